@@ -1,0 +1,34 @@
+PYTHON ?= python3
+RUN := .venv-run
+DEV := .venv
+
+.PHONY: demo test lint bench clean
+
+demo: $(RUN)/installed
+	$(RUN)/bin/reynard serve $(ARGS)
+
+test: lint
+	$(DEV)/bin/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(DEV)/installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy framework/reynard extensions
+	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
+	$(DEV)/bin/lint-imports
+
+bench: $(RUN)/installed
+	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf $(RUN) $(DEV) build dist *.egg-info
+
+$(RUN)/installed: setup.cfg
+	$(PYTHON) -m venv $(RUN)
+	$(RUN)/bin/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(DEV)/installed: setup.cfg
+	$(PYTHON) -m venv $(DEV)
+	$(DEV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

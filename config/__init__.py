@@ -1,0 +1,1 @@
+"""The demo's configuration. Installed as `reynard.demo`."""

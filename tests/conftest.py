@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import settings
+
+from support.processes import ServerProcess
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts real servers: `serve()` for the demo, `serve(config, *flags)` otherwise. A traceback fails the test."""
+    started = []
+
+    def start(*arguments, tracebacks=False, **options):
+        server = ServerProcess(*arguments, cwd=tmp_path, **options)
+        started.append((server, tracebacks))
+        return server
+
+    yield start
+    for server, _ in started:
+        server.stop()
+    for server, tracebacks in started:
+        assert tracebacks or "Traceback" not in server.output, server.output

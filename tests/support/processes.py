@@ -1,0 +1,67 @@
+"""Runs `reynard serve` as a real process on a free loopback port."""
+
+import re
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+REYNARD = str(Path(sys.executable).with_name("reynard"))
+ROOT = Path(__file__).parents[2]
+
+
+class ServerProcess:
+    def __init__(self, *arguments, cwd, program=REYNARD, port=0):
+        self._command = [program, "serve", *map(str, arguments)]
+        self._cwd = cwd
+        self._changed = threading.Condition()
+        self.port = port
+        self.output = ""
+        self.start()
+
+    def start(self):
+        """Starts the server; after `stop` or `kill`, on the same port."""
+        mark = len(self.output)
+        self._ended = False
+        self.process = subprocess.Popen(
+            [*self._command, "--port", str(self.port)],
+            cwd=self._cwd,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        self.port = int(self.waitFor(r"http://127\.0\.0\.1:(\d+)/", since=mark)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                with self._changed:
+                    self.output += line
+                    self._changed.notify_all()
+        with self._changed:
+            self._ended = True
+            self._changed.notify_all()
+
+    def waitFor(self, pattern, since=0, timeout=60):
+        """The first match of `pattern` in the output from position `since`, once it has been printed."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._ended or re.search(pattern, self.output[since:]), timeout)
+            match = re.search(pattern, self.output[since:])
+        assert match, f"The server never printed {pattern!r}:\n{self.output}"
+        return match
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+            self._reader.join()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
