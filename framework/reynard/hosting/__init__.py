@@ -1,0 +1,1 @@
+"""Loads extensions, dispatches to them, and gives them the API."""

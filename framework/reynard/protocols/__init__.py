@@ -1,0 +1,1 @@
+"""Bytes to core requests, and notices to bytes."""

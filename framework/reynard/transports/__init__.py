@@ -1,0 +1,1 @@
+"""Sockets: framing, heartbeats and back-pressure."""

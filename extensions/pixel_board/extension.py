@@ -1,0 +1,89 @@
+import string
+from typing import Annotated, Literal
+
+import attrs
+from msgspec import Meta
+
+from reynard import JoinMe, LoginRequest, Refusal, Room, RoomExtension, User, ZoneExtension, command, event
+
+Side = Annotated[int, Meta(ge=1, le=256)]
+
+
+@attrs.frozen
+class BoardSettings:
+    width: Side = 32
+    height: Side = 32
+
+
+@attrs.frozen
+class LobbySettings(BoardSettings):
+    roomSize: Annotated[int, Meta(ge=1, le=10_000)] = 4
+
+
+@attrs.define
+class Grid:
+    cells: bytearray = attrs.Factory(bytearray)
+    """The digits 0 and 1, row by row."""
+
+
+class Board(RoomExtension[Grid]):
+    settings: BoardSettings
+
+    def created(self) -> None:
+        self.state.cells = bytearray(b"0" * self.settings.width * self.settings.height)
+
+    @command
+    def grid(self, user: User) -> None:
+        grid = {"cells": self.state.cells.decode(), "width": self.settings.width, "height": self.settings.height}
+        self.api.sendResponse("grid", grid, user)
+
+    @command
+    def upd(self, user: User, on: bool | Literal[0, 1], x: int, y: int) -> None:
+        width, height = self.settings.width, self.settings.height
+        if not (0 <= x < width and 0 <= y < height):
+            raise Refusal("badRequest", f"({x}, {y}) is off the grid, which is {width} by {height}.")
+        self.state.cells[y * width + x] = b"01"[on]
+        self.api.broadcast("upd", {"on": bool(on), "x": x, "y": y})
+
+
+@attrs.define
+class Tally:
+    roomsMade: int = 0
+
+
+class Lobby(ZoneExtension[Tally]):
+    settings: LobbySettings
+
+    @event
+    async def loginRequest(self, request: LoginRequest) -> None:
+        nick = request.nick.strip() or "".join(self.api.random.choices(string.ascii_letters, k=12))
+        try:
+            user = await self.api.loginUser(request.session, nick)
+        except Refusal as refusal:
+            self.api.sendResponse("logKO", {"err": refusal.message}, request.session)
+            raise
+        self.api.sendResponse("logOK", {"id": user.id, "name": user.name}, user)
+
+    @event
+    def joinMe(self, request: JoinMe) -> None:
+        self.seat(request.user)
+
+    @command("jme")
+    def seat(self, user: User) -> None:
+        room = self.zone.firstFreeRoom()
+        if user.room is not None and user.room.group == "default":
+            room = user.room
+        room = room or self.openRoom(user)
+        self.api.sendRoomList(user)
+        if user not in room:
+            self.api.joinRoom(user, room)
+
+    def openRoom(self, owner: User) -> Room:
+        while True:
+            self.state.roomsMade += 1
+            name = f"AutoRoom_{self.state.roomsMade}"
+            if self.zone.findRoom(name) is None:
+                grid = BoardSettings(self.settings.width, self.settings.height)
+                return self.api.createRoom(
+                    name, maxUsers=self.settings.roomSize, owner=owner, extension=Board, settings=grid
+                )

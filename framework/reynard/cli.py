@@ -1,0 +1,84 @@
+"""The `reynard` command."""
+
+import importlib.resources
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import attrs
+import click
+from rich.console import Console
+from rich.text import Text
+
+from .config import Config, ConfigError, loadConfig
+from .config.address import LOOPBACK, Address
+from .hosting.errors import ExtensionError
+from .logs import configureLogging
+from .network import ListenError, Process
+from .scaffold import ScaffoldError, writeGame
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="reynard")
+def main() -> None:
+    """Reynard, a multiplayer game server."""
+
+
+@main.command()
+@click.argument("config", required=False, type=click.Path(path_type=Path))
+@click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
+def serve(config: Path | None, host: str | None, port: int | None) -> None:
+    """Run the server. Without CONFIG, run the demo."""
+    configureLogging()
+    process = Process()
+    with _explained():
+        loaded = loadConfig(config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml")))
+        isClean = process.serve(_listeningOn(loaded, host, port), _announce)
+    raise SystemExit(0 if isClean else 1)
+
+
+@main.command()
+@click.argument("config", type=click.Path(path_type=Path))
+def check(config: Path) -> None:
+    """Validate CONFIG, and load its extensions."""
+    Process()
+    with _explained():
+        loaded = loadConfig(config)
+    _say(f"{config} is valid.")
+    for name, zone in loaded.zones.items():
+        extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
+        _say(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
+
+
+@main.command()
+@click.argument("name", type=click.Path(path_type=Path))
+def new(name: Path) -> None:
+    """Write a runnable game into the folder NAME."""
+    with _explained():
+        config = writeGame(name)
+    _say(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (ConfigError, ExtensionError, ListenError, ScaffoldError) as error:
+        Console(stderr=True, soft_wrap=True).print(Text(str(error), style="red"))
+        raise SystemExit(1) from None
+
+
+def _listeningOn(config: Config, host: str | None, port: int | None) -> Config:
+    if host is None and port is None:
+        return config
+    given = config.http if isinstance(config.http, Address) else Address(LOOPBACK, 8080)
+    return attrs.evolve(config, http=Address(host or given.host, given.port if port is None else port))
+
+
+def _announce(url: str) -> None:
+    _say(Text.assemble("Reynard is ready. Open ", (url, "bold underline"), " and stop with Ctrl-C."))
+
+
+def _say(text: str | Text) -> None:
+    Console(soft_wrap=True, markup=False, highlight=False, emoji=False).print(text)

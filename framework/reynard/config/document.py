@@ -1,0 +1,118 @@
+"""Reads a YAML file into dicts and lists, and remembers the line of every key."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
+
+from ..hosting.settings import KeyPath, Spelt
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_VALUES = 500_000
+_TAG = "tag:yaml.org,2002:"
+
+
+class ConfigError(Exception):
+    """A configuration cannot be used. The message gives the file, the line and the cause."""
+
+
+class Document:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._lines: dict[KeyPath, int] = {(): 1}
+        self._yaml = YAML(typ="safe", pure=True)
+        self._values = 0
+        text = self._read()
+        try:
+            root = self._yaml.compose(text)
+            self.data = None if root is None else self._build(root, ())
+        except MarkedYAMLError as error:
+            raise self._syntaxError(error, text) from None
+        except ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            cause = f"the character U+{error.character:04X} is not allowed. Is the file saved as UTF-8?"
+            raise self._errorOn(line, cause) from None
+        except RecursionError:
+            raise self._errorOn(1, "the file is nested too deeply, or an alias contains itself") from None
+        except (YAMLError, AssertionError) as error:
+            raise self._errorOn(1, f"this is not valid YAML: {error}") from None
+
+    def errorAt(self, path: KeyPath, cause: str) -> ConfigError:
+        while path not in self._lines:
+            path = path[:-1]
+        return self._errorOn(self._lines[path], cause)
+
+    def _errorOn(self, line: int, cause: str) -> ConfigError:
+        return ConfigError(f"{self._file}:{line}: {cause}")
+
+    def _read(self) -> str:
+        try:
+            with self._file.open("rb") as stream:
+                content = stream.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES:
+                raise ConfigError(f"{self._file}: the file is larger than {MAX_BYTES // 2**20} MiB")
+            return content.decode("utf-8-sig")
+        except OSError as error:
+            raise ConfigError(f"{self._file}: {error.strerror}") from None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise self._errorOn(line, "the file is not UTF-8 text. Save it as UTF-8") from None
+
+    def _syntaxError(self, error: MarkedYAMLError, text: str) -> ConfigError:
+        line = (error.problem_mark or error.context_mark).line + 1
+        cause = str(error.problem)
+        if error.context and error.context_mark:
+            cause += f" ({error.context} from line {error.context_mark.line + 1})"
+        source = "".join(text.split("\n")[line - 1 : line])
+        if "\t" in source:
+            cause = "there is a tab here, and YAML needs spaces"
+        elif "mapping values are not allowed" in cause:
+            cause += ". Check the indentation, put a space after each key's colon, and quote text that holds `: `"
+        return self._errorOn(line, f"this is not valid YAML: {cause}")
+
+    def _build(self, node: Node, path: KeyPath) -> Any:
+        # Aliases can make a small file expand without end.
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self.errorAt(path, f"the file expands to more than {MAX_VALUES} values")
+        if not str(node.tag).startswith(_TAG):
+            raise self._errorOn(node.start_mark.line + 1, f"{node.tag} reads as a YAML tag. Put the text in quotes")
+        if isinstance(node, MappingNode):
+            return self._buildMapping(node, path)
+        if isinstance(node, SequenceNode):
+            self._lines |= {(*path, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
+            return [self._build(item, (*path, index)) for index, item in enumerate(node.value)]
+        kind = str(node.tag).removeprefix(_TAG)
+        if kind == "null":
+            return None
+        if kind not in ("int", "float", "bool"):
+            return str(node.value)
+        try:
+            return Spelt(self._yaml.constructor.construct_object(node), node.value)
+        except (ValueError, KeyError, IndexError):
+            return str(node.value)
+
+    def _buildMapping(self, node: MappingNode, path: KeyPath) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        for keyNode, valueNode in node.value:
+            line = keyNode.start_mark.line + 1
+            if not isinstance(keyNode, ScalarNode):
+                raise self._errorOn(line, "a key must be plain text. Put it in quotes")
+            # A key is always its spelling, so a room may be called `no` or `007`.
+            key = str(keyNode.value)
+            if key in lines:
+                raise self._errorOn(line, f"the key {key!r} is repeated; it is on line {lines[key]} already")
+            lines[key] = self._lines[*path, key] = line
+            if keyNode.tag == _TAG + "merge":
+                for source in valueNode.value if isinstance(valueNode, SequenceNode) else [valueNode]:
+                    if not isinstance(source, MappingNode):
+                        raise self._errorOn(line, "`<<` can only merge `key: value` entries")
+                    merged = self._build(source, path) | merged
+            else:
+                own[key] = self._build(valueNode, (*path, key))
+        self._lines |= {(*path, key): line for key, line in lines.items()}
+        return merged | own

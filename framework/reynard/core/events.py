@@ -1,0 +1,141 @@
+"""The internal events that extensions receive. A handler is named after its event: `userJoin` takes a `UserJoin`."""
+
+from typing import Literal
+
+import attrs
+
+from .room import Room
+from .session import Session
+from .user import User
+
+ExitReason = Literal["left", "moved", "destroyed", "loggedOut", "lost"]
+
+
+class Event:
+    __slots__ = ()
+
+
+@attrs.frozen
+class ServerReady(Event):
+    """Every extension has started, and the configured rooms exist."""
+
+
+@attrs.frozen
+class LoginRequest(Event):
+    """A client wants to log in. Let it in with `await api.loginUser`; returning without that refuses it."""
+
+    session: Session
+    nick: str
+    password: str | None = attrs.field(repr=False)
+    token: str | None = attrs.field(repr=False)
+
+
+@attrs.frozen
+class JoinMe(Event):
+    """A user asks to be put in a room of the zone's choosing."""
+
+    user: User
+
+
+@attrs.frozen
+class JoinRequest(Event):
+    """A client asks to join a room. Raise `Refusal` to keep it out."""
+
+    user: User
+    room: Room
+    asSpectator: bool
+
+
+@attrs.frozen
+class UserJoin(Event):
+    """A user has entered a room. Exactly one `UserExit` follows, unless the server stops first."""
+
+    user: User
+    room: Room
+    playerId: int | None
+    isSpectator: bool
+
+
+@attrs.frozen
+class UserExit(Event):
+    """A user has left a room, for whatever reason. `playerId` is the number that they had."""
+
+    user: User
+    room: Room
+    playerId: int | None
+    isSpectator: bool
+    reason: ExitReason
+
+
+@attrs.frozen
+class UserLost(Event):
+    """A user's connection has ended. Follows the `UserExit` of each of `rooms`."""
+
+    user: User
+    rooms: tuple[Room, ...]
+
+
+@attrs.frozen
+class LogOut(Event):
+    """A user has logged out and is still connected. Follows the `UserExit` of each of `rooms`."""
+
+    user: User
+    rooms: tuple[Room, ...]
+
+
+@attrs.frozen
+class NewRoom(Event):
+    room: Room
+
+
+@attrs.frozen
+class RoomLost(Event):
+    """A room has been destroyed. Follows the `UserExit` of each member."""
+
+    room: Room
+
+
+@attrs.frozen
+class SpectatorSwitched(Event):
+    """A spectator has become player number `playerId`."""
+
+    user: User
+    room: Room
+    playerId: int
+
+
+@attrs.frozen
+class PlayerSwitched(Event):
+    """The player who had the number `playerId` has become a spectator."""
+
+    user: User
+    room: Room
+    playerId: int
+
+
+@attrs.define
+class PublicMessage(Event):
+    """Chat on its way to a room. Assign to `text` to change it, or raise `Refusal` to stop it."""
+
+    user: User = attrs.field(on_setattr=attrs.setters.frozen)
+    room: Room = attrs.field(on_setattr=attrs.setters.frozen)
+    text: str = attrs.field(validator=attrs.validators.instance_of(str))
+
+
+@attrs.define
+class PrivateMessage(Event):
+    """Chat on its way to one user. Assign to `text` to change it, or raise `Refusal` to stop it."""
+
+    user: User = attrs.field(on_setattr=attrs.setters.frozen)
+    to: User = attrs.field(on_setattr=attrs.setters.frozen)
+    text: str = attrs.field(validator=attrs.validators.instance_of(str))
+
+
+def _byName(*kinds: type[Event]) -> dict[str, type[Event]]:
+    return {kind.__name__[0].lower() + kind.__name__[1:]: kind for kind in kinds}
+
+
+ROOM_EVENTS = _byName(
+    JoinRequest, UserJoin, UserExit, UserLost, LogOut, RoomLost, SpectatorSwitched, PlayerSwitched, PublicMessage
+)
+ZONE_EVENTS = _byName(ServerReady, LoginRequest, JoinMe, NewRoom, PrivateMessage) | ROOM_EVENTS

@@ -1,0 +1,95 @@
+"""A zone's users and rooms, kept so that no look-up scans them."""
+
+import bisect
+import heapq
+from typing import TypeVar
+
+from .names import foldName
+from .room import Room
+from .user import User
+
+Named = TypeVar("Named", User, Room)
+
+
+class UserIndex:
+    def __init__(self, maxNameLength: int) -> None:
+        self._maxNameLength = maxNameLength
+        self.byKey: dict[str, User] = {}
+        self._byId: dict[int, User] = {}
+        self._byName: dict[str, User] = {}
+
+    def add(self, user: User) -> None:
+        self.byKey[user.key] = self._byId[user.id] = self._byName[foldName(user.name)] = user
+
+    def remove(self, user: User) -> None:
+        del self.byKey[user.key], self._byId[user.id], self._byName[foldName(user.name)]
+
+    def find(self, nameOrId: str | int) -> User | None:
+        if isinstance(nameOrId, int):
+            return self._byId.get(nameOrId)
+        return _findByName(self._byName, nameOrId, self._maxNameLength)
+
+
+class _Group:
+    def __init__(self) -> None:
+        self.ids: list[int] = []
+        # A heap that has every room with a free place. Rooms that have filled up or gone leave it when they surface.
+        self.candidates: list[int] = []
+        self.isCandidate: set[int] = set()
+
+
+class RoomIndex:
+    def __init__(self, maxNameLength: int) -> None:
+        self._maxNameLength = maxNameLength
+        self.byId: dict[int, Room] = {}
+        self._byName: dict[str, Room] = {}
+        self._ids: list[int] = []
+        self._groups: dict[str, _Group] = {}
+
+    def add(self, room: Room) -> None:
+        self.byId[room.id] = self._byName[foldName(room.name)] = room
+        bisect.insort(self._ids, room.id)
+        bisect.insort(self._groups.setdefault(room.group, _Group()).ids, room.id)
+        self.placeFreed(room)
+
+    def remove(self, room: Room) -> None:
+        del self.byId[room.id], self._byName[foldName(room.name)]
+        group = self._groups[room.group]
+        for ids in (self._ids, group.ids):
+            del ids[bisect.bisect_left(ids, room.id)]
+        group.isCandidate.discard(room.id)
+        if not group.ids:
+            del self._groups[room.group]
+        elif len(group.candidates) > 2 * len(group.ids):
+            group.candidates = sorted(group.isCandidate)
+
+    def placeFreed(self, room: Room) -> None:
+        group = self._groups[room.group]
+        if room.id not in group.isCandidate:
+            group.isCandidate.add(room.id)
+            heapq.heappush(group.candidates, room.id)
+
+    def find(self, nameOrId: str | int) -> Room | None:
+        if isinstance(nameOrId, int):
+            return self.byId.get(nameOrId)
+        return _findByName(self._byName, nameOrId, self._maxNameLength)
+
+    def firstFree(self, groupName: str) -> Room | None:
+        group = self._groups.get(groupName)
+        while group and group.candidates:
+            room = self.byId.get(group.candidates[0])
+            if room is not None and not room.isFull and not room.hasPassword:
+                return room
+            group.isCandidate.discard(heapq.heappop(group.candidates))
+        return None
+
+    def page(self, group: str | None, after: int, size: int) -> tuple[list[Room], bool]:
+        """Up to `size` rooms with ids above `after`, and whether more follow."""
+        ids = self._ids if group is None else self._groups.get(group, _Group()).ids
+        start = bisect.bisect_right(ids, after)
+        return [self.byId[id] for id in ids[start : start + size]], start + size < len(ids)
+
+
+def _findByName(byName: dict[str, Named], name: str, maxLength: int) -> Named | None:
+    # No name is this long in any spelling, and folding long text is slow.
+    return None if len(name) > 4 * maxLength else byName.get(foldName(name))

@@ -1,0 +1,49 @@
+"""Every bound that the server enforces. docs/limits.md explains each."""
+
+from typing import Annotated
+
+import attrs
+from msgspec import Meta
+
+Count = Annotated[int, Meta(ge=1, le=2**31)]
+Seconds = Annotated[float, Meta(gt=0, le=10**8)]
+
+
+@attrs.frozen(kw_only=True)
+class Limits:
+    maxMessageBytes: Count = 64 * 1024
+    maxNesting: Annotated[int, Meta(ge=2, le=200)] = 32
+    maxMessagesPerSecond: Count = 1000
+    maxOutputBytes: Count = 2 * 1024 * 1024
+    maxPendingRequests: Count = 2000
+    maxPendingBytes: Count = 1024 * 1024
+    maxQueuedCommands: Count = 2000
+
+    heartbeatInterval: Seconds = 10
+    heartbeatTimeout: Seconds = 30
+    handshakeTimeout: Seconds = 10
+    downloadTimeout: Seconds = 300
+    loginTimeout: Seconds = 60
+    closeTimeout: Seconds = 5
+    handlerTimeout: Seconds = 30
+    shutdownTimeout: Seconds = 10
+
+    maxNameLength: Annotated[int, Meta(ge=24, le=1000)] = 50
+    maxTextLength: Count = 2000
+    maxRooms: Count = 100_000
+    maxOwnedRooms: Count = 10
+    maxJoinedRooms: Count = 32
+    maxClientRoomSize: Count = 1000
+    emptyRoomGrace: Seconds = 60
+    roomListPage: Count = 50
+    maxRoomListPage: Count = 200
+    roomListInterval: Seconds = 0.25
+    maxWatchedGroups: Count = 32
+
+    maxTimers: Count = 10_000
+    maxSpawned: Count = 1000
+    maxThreads: Count = 16
+
+    def __attrs_post_init__(self) -> None:
+        if self.heartbeatTimeout <= self.heartbeatInterval:
+            raise ValueError(f"heartbeatTimeout must be longer than heartbeatInterval ({self.heartbeatInterval:g})")

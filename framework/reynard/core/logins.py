@@ -1,0 +1,66 @@
+"""The rules of entering and leaving a zone."""
+
+import itertools
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+
+from .events import Event, LogOut, UserLost
+from .indexes import UserIndex
+from .names import cleanName
+from .notices import CoreEvent
+from .refusal import Refusal
+from .rooms import Rooms
+from .session import Session
+from .user import User
+from .world import World
+from .zone import Zone
+
+
+class Logins:
+    def __init__(
+        self, world: World, zone: Zone, users: UserIndex, rooms: Rooms, publish: Callable[[Event], None]
+    ) -> None:
+        self._world = world
+        self._users = users
+        self._rooms = rooms
+        self._zone = zone
+        self._publish = publish
+        self._guestNames = (f"Guest_{number}" for number in itertools.count(1))
+
+    def login(self, session: Session, name: str) -> User:
+        """A blank name gets a guest name."""
+        if session.isClosed:
+            raise Refusal("connectionClosed", "The client has disconnected.")
+        if session.user is not None:
+            raise Refusal("alreadyLoggedIn", "You are logged in already.")
+        if self._zone.userCount >= self._zone.maxUsers:
+            raise Refusal("zoneFull", "This zone is full.")
+        if name.strip():
+            name = cleanName(name, self._world.limits.maxNameLength)
+            if self._users.find(name) is not None:
+                raise Refusal("nameTaken", f"The name {name} is taken.")
+        else:
+            name = next(name for name in self._guestNames if self._users.find(name) is None)
+        key = "g" + urlsafe_b64encode(self._world.entropy(12)).decode()
+        user = session.user = User(next(self._world.userIds), name, key, session)
+        self._users.add(user)
+        return user
+
+    def disconnect(self, user: User, code: str, message: str) -> None:
+        if user.isLoggedIn:
+            user.session.dismiss(code, message)
+            self.logout(user)
+
+    def logout(self, user: User) -> None:
+        if self._users.byKey.get(user.key) is not user:
+            return
+        rooms, session = user.rooms, user.session
+        self._rooms.vacate(user, "lost" if session.isClosed else "loggedOut")
+        self._users.remove(user)
+        user.isLoggedIn = False
+        session.user = None
+        session.send(CoreEvent("loggedOut", None, None))
+        session.onLogout()
+        self._publish((UserLost if session.isClosed else LogOut)(user, rooms))
+        # Last, so that the extension of a room that now goes has heard all of the above.
+        self._rooms.forget(user, rooms)

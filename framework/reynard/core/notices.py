@@ -1,0 +1,45 @@
+"""What the server tells clients, before any protocol has given it a shape.
+
+A notice holds plain data that nobody changes afterwards, so it is encoded once for all who share a wire format.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+
+
+@attrs.define(eq=False)
+class Notice:
+    frames: "dict[Format, bytes]" = attrs.field(factory=dict, init=False, repr=False)
+
+
+@attrs.define(eq=False)
+class Answer(Notice):
+    requestId: int
+    result: Any
+
+
+@attrs.define(eq=False)
+class Failure(Notice):
+    requestId: int | None
+    code: str
+    message: str
+
+
+@attrs.define(eq=False)
+class CoreEvent(Notice):
+    name: str
+    roomId: int | None
+    data: Any
+
+
+@attrs.define(eq=False)
+class ExtensionMessage(Notice):
+    name: str
+    roomId: int | None
+    data: Any
+
+
+Format = Callable[[Notice], bytes]
+"""A protocol and a framing together: makes the bytes that go on the socket."""

@@ -1,0 +1,11 @@
+class Refusal(Exception):
+    """Says no to a request. The client gets `code` to act on and `message` to show."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = str(code)
+        # Half a surrogate pair could not be sent.
+        self.message = str(message).encode(errors="replace").decode()
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"

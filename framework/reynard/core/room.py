@@ -1,0 +1,173 @@
+import itertools
+from typing import Any, Literal, get_args
+
+import attrs
+
+from .refusal import Refusal
+from .user import User, describeUser
+
+DEFAULT_GROUP = "default"
+_MAX_SIZE = 2**31 - 1
+
+Lifetime = Literal["untilEmpty", "withOwner", "kept"]
+
+
+@attrs.frozen(kw_only=True)
+class RoomOptions:
+    maxUsers: int | None = None
+    maxSpectators: int = 0
+    isGame: bool = False
+    isLimbo: bool = False
+    password: str | None = attrs.field(default=None, repr=False)
+    group: str = DEFAULT_GROUP
+
+    def __attrs_post_init__(self) -> None:
+        if self.maxUsers is not None and not 1 <= self.maxUsers <= _MAX_SIZE:
+            raise Refusal("badRequest", f"maxUsers must be from 1 to {_MAX_SIZE}.")
+        if not 0 <= self.maxSpectators <= _MAX_SIZE:
+            raise Refusal("badRequest", f"maxSpectators must be from 0 to {_MAX_SIZE}.")
+        if self.maxSpectators and not self.isGame:
+            raise Refusal("badRequest", "maxSpectators needs isGame: only game rooms have spectators.")
+        if self.isGame and self.isLimbo:
+            raise Refusal("badRequest", "isGame and isLimbo cannot both be set.")
+
+
+@attrs.frozen
+class Seat:
+    playerId: int | None = None
+    isSpectator: bool = False
+
+
+_ORDINARY_SEAT = Seat()
+_SPECTATOR_SEAT = Seat(isSpectator=True)
+
+
+class Room:
+    """A place where users meet. Extensions read it, and change it through the API."""
+
+    # Not an attrs class: the codec would then accept a room in game state or in a message.
+    __slots__ = (
+        "_users",
+        "group",
+        "id",
+        "isDestroyed",
+        "isGame",
+        "isLimbo",
+        "lifetime",
+        "maxSpectators",
+        "maxUsers",
+        "name",
+        "owner",
+        "password",
+        "seats",
+        "spectatorCount",
+    )
+
+    def __init__(self, id: int, name: str, options: RoomOptions, lifetime: Lifetime, owner: User | None) -> None:
+        if lifetime not in get_args(Lifetime):
+            raise ValueError(f"lifetime must be one of {', '.join(get_args(Lifetime))}, not {lifetime!r}")
+        self.id = id
+        self.name = name
+        self.group = options.group
+        self.isGame = bool(options.isGame)
+        self.isLimbo = bool(options.isLimbo)
+        self.maxUsers = options.maxUsers or (10_000 if options.isLimbo else 50)
+        self.maxSpectators = options.maxSpectators
+        self.password = options.password or None
+        self.lifetime = lifetime
+        self.owner = owner
+        self.isDestroyed = False
+        self.spectatorCount = 0
+        self.seats: dict[User, Seat] = {}
+        self._users: tuple[User, ...] | None = ()
+
+    def __repr__(self) -> str:
+        return f"<Room {self.id} {self.name!r}>"
+
+    def __contains__(self, user: User) -> bool:
+        return user in self.seats
+
+    @property
+    def users(self) -> tuple[User, ...]:
+        """Everyone inside, spectators included, in order of arrival."""
+        if self._users is None:
+            self._users = tuple(self.seats)
+        return self._users
+
+    @property
+    def players(self) -> list[User]:
+        """Everyone but the spectators; in a game room, by player number."""
+        players = [user for user, seat in self.seats.items() if not seat.isSpectator]
+        return sorted(players, key=lambda user: self.seats[user].playerId or 0)
+
+    @property
+    def spectators(self) -> list[User]:
+        return [user for user, seat in self.seats.items() if seat.isSpectator]
+
+    @property
+    def userCount(self) -> int:
+        return len(self.seats) - self.spectatorCount
+
+    @property
+    def isFull(self) -> bool:
+        return self.userCount >= self.maxUsers
+
+    @property
+    def hasPassword(self) -> bool:
+        return self.password is not None
+
+    def playerId(self, user: User) -> int | None:
+        """The number of a player in a game room, from 1. None for anybody else."""
+        return self.seats.get(user, _ORDINARY_SEAT).playerId
+
+    def isSpectator(self, user: User) -> bool:
+        return self.seats.get(user, _ORDINARY_SEAT).isSpectator
+
+    def freeSeat(self, asSpectator: bool) -> Seat:
+        if asSpectator:
+            if not self.isGame:
+                raise Refusal("notGameRoom", f"{self.name} is not a game room, so it has no spectators.")
+            if self.spectatorCount >= self.maxSpectators:
+                raise Refusal("roomFull", f"{self.name} has no place left for a spectator.")
+            return _SPECTATOR_SEAT
+        if self.isFull:
+            raise Refusal("roomFull", f"{self.name} is full.")
+        if not self.isGame:
+            return _ORDINARY_SEAT
+        taken = {seat.playerId for seat in self.seats.values()}
+        return Seat(next(number for number in itertools.count(1) if number not in taken))
+
+    def takeSeat(self, user: User, seat: Seat) -> None:
+        self.spectatorCount += seat.isSpectator - self.isSpectator(user)
+        if user not in self.seats:
+            user.rooms += (self,)
+            user.room = self
+            self._users = None
+        self.seats[user] = seat
+
+    def vacateSeat(self, user: User) -> Seat:
+        seat = self.seats.pop(user)
+        self.spectatorCount -= seat.isSpectator
+        self._users = None
+        user.rooms = tuple(room for room in user.rooms if room is not self)
+        user.room = user.rooms[-1] if user.rooms else None
+        return seat
+
+
+def describeRoom(room: Room) -> dict[str, Any]:
+    return {
+        "id": room.id,
+        "name": room.name,
+        "group": room.group,
+        "isGame": room.isGame,
+        "isLimbo": room.isLimbo,
+        "hasPassword": room.hasPassword,
+        "userCount": room.userCount,
+        "maxUsers": room.maxUsers,
+        "spectatorCount": room.spectatorCount,
+        "maxSpectators": room.maxSpectators,
+    }
+
+
+def describeMember(user: User, seat: Seat) -> dict[str, Any]:
+    return {**describeUser(user), "playerId": seat.playerId, "isSpectator": seat.isSpectator}

@@ -1,0 +1,180 @@
+"""The rules of rooms. Each operation checks first and then acts, so a refusal changes nothing."""
+
+import hmac
+from collections.abc import Callable
+
+from .events import Event, ExitReason, NewRoom, PlayerSwitched, RoomLost, SpectatorSwitched, UserExit, UserJoin
+from .indexes import RoomIndex, UserIndex
+from .listing import RoomListing
+from .names import cleanName
+from .notices import CoreEvent
+from .refusal import Refusal
+from .room import Lifetime, Room, RoomOptions, describeMember, describeRoom
+from .user import User, deliver
+from .world import Cancellable, World
+
+
+class Rooms:
+    def __init__(self, world: World, users: UserIndex, publish: Callable[[Event], None]) -> None:
+        """`publish` must only queue the event: no extension runs in the middle of an operation."""
+        self._world = world
+        self._users = users
+        self._publish = publish
+        self.index = RoomIndex(world.limits.maxNameLength)
+        self.listing = RoomListing(world, self.index)
+        self._owned: dict[User, dict[Room, None]] = {}
+        self._neverEntered: dict[Room, Cancellable] = {}
+
+    def create(self, name: str, options: RoomOptions, owner: User | None, lifetime: Lifetime | None) -> Room:
+        limits = self._world.limits
+        name = cleanName(name, limits.maxNameLength)
+        cleanName(options.group, limits.maxNameLength)
+        if owner is not None:
+            self.checkPresent(owner)
+        elif lifetime == "withOwner":
+            raise ValueError("The lifetime withOwner needs an owner")
+        if self.index.find(name) is not None:
+            raise Refusal("nameTaken", f"There is a room called {name} already.")
+        if len(self.index.byId) >= limits.maxRooms:
+            raise Refusal("tooManyRooms", "This zone cannot hold more rooms.")
+        lifetime = lifetime or ("untilEmpty" if options.isGame else "withOwner" if owner else "kept")
+
+        room = Room(next(self._world.roomIds), name, options, lifetime, owner)
+        self.index.add(room)
+        if owner is not None:
+            self._owned.setdefault(owner, {})[room] = None
+        if lifetime != "kept":
+            self._neverEntered[room] = self._world.clock.callLater(limits.emptyRoomGrace, self.destroy, room)
+        self.listing.changed(room, isNew=True)
+        self._publish(NewRoom(room))
+        return room
+
+    def createForClient(self, name: str, options: RoomOptions, owner: User) -> Room:
+        limits = self._world.limits
+        if max(options.maxUsers or 0, options.maxSpectators) > limits.maxClientRoomSize:
+            raise Refusal("badRequest", f"maxUsers and maxSpectators can be at most {limits.maxClientRoomSize}.")
+        if len(self._owned.get(owner, ())) >= limits.maxOwnedRooms:
+            raise Refusal("tooManyRooms", f"You can own at most {limits.maxOwnedRooms} rooms.")
+        return self.create(name, options, owner, None)
+
+    def destroy(self, room: Room) -> None:
+        if room.isDestroyed:
+            return
+        self._checkExists(room)
+        room.isDestroyed = True
+        for user in room.users:
+            self._unseat(user, room, "destroyed", notify=False)
+        self._endGrace(room)
+        if room.owner is not None:
+            del self._owned[room.owner][room]
+        self.index.remove(room)
+        self.listing.changed(room)
+        self._publish(RoomLost(room))
+
+    def join(
+        self,
+        user: User,
+        room: Room,
+        *,
+        leave: bool | Room = True,
+        password: str | None = None,
+        asSpectator: bool = False,
+        notify: bool = True,
+    ) -> None:
+        self.checkAdmission(user, room, password)
+        seat = room.freeSeat(asSpectator)
+        previous = leave if isinstance(leave, Room) else user.room if leave else None
+        if previous is not None:
+            self.checkInside(user, previous)
+            self.leave(user, previous, "moved", notify)
+        elif len(user.rooms) >= self._world.limits.maxJoinedRooms:
+            raise Refusal("tooManyRooms", f"You can be in at most {len(user.rooms)} rooms.")
+
+        if notify and not room.isLimbo:
+            deliver(CoreEvent("userEntered", room.id, describeMember(user, seat)), room.seats)
+        room.takeSeat(user, seat)
+        self._endGrace(room)
+        self.listing.changed(room)
+        self.showRoom(user, room)
+        self._publish(UserJoin(user, room, seat.playerId, seat.isSpectator))
+
+    def showRoom(self, user: User, room: Room) -> None:
+        shown = (user,) if room.isLimbo else room.seats
+        members = [describeMember(member, room.seats[member]) for member in shown]
+        user.session.send(CoreEvent("roomJoined", room.id, {**describeRoom(room), "users": members}))
+
+    def leave(self, user: User, room: Room, reason: ExitReason = "left", notify: bool = True) -> None:
+        self.checkInside(user, room)
+        self._unseat(user, room, reason, notify)
+        self._destroyIfFinished(room)
+
+    def switch(self, user: User, room: Room, asSpectator: bool) -> None:
+        self.checkInside(user, room)
+        if not room.isGame:
+            raise Refusal("notGameRoom", f"{room.name} is not a game room, so it has no spectators.")
+        before = room.seats[user]
+        if before.isSpectator == asSpectator:
+            return
+        seat = room.freeSeat(asSpectator)
+        room.takeSeat(user, seat)
+        self.index.placeFreed(room)
+        self.listing.changed(room)
+        deliver(CoreEvent("userSwitched", room.id, describeMember(user, seat)), room.seats)
+        playerId = seat.playerId or before.playerId
+        assert playerId is not None
+        self._publish((PlayerSwitched if asSpectator else SpectatorSwitched)(user, room, playerId))
+
+    def vacate(self, user: User, reason: ExitReason) -> None:
+        """Takes a user who is leaving the zone out of every room. `forget` must follow."""
+        for room in user.rooms:
+            self._unseat(user, room, reason, notify=True)
+
+    def forget(self, user: User, vacated: tuple[Room, ...]) -> None:
+        """Ends a departed user's watches and ownerships, and the rooms that lived by them."""
+        self.listing.unwatch(user)
+        for room in vacated:
+            self._destroyIfFinished(room)
+        for room in self._owned.pop(user, ()):
+            room.owner = None
+            if room.lifetime == "withOwner":
+                self._destroyIfFinished(room)
+
+    def checkAdmission(self, user: User, room: Room, password: str | None) -> None:
+        """Everything that `join` checks, but for space."""
+        self.checkPresent(user)
+        self._checkExists(room)
+        if user in room:
+            raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
+        if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
+            raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
+
+    def checkPresent(self, user: User) -> None:
+        if user.session.isClosed:
+            raise Refusal("connectionClosed", f"{user.name} has disconnected.")
+        if self._users.byKey.get(user.key) is not user:
+            raise Refusal("notLoggedIn", f"{user.name} is not logged in to this zone.")
+
+    def checkInside(self, user: User, room: Room) -> None:
+        if user not in room.seats:
+            raise Refusal("notInRoom", f"You are not in {room.name}.")
+
+    def _checkExists(self, room: Room) -> None:
+        if self.index.byId.get(room.id) is not room:
+            raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
+
+    def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:
+        seat = room.vacateSeat(user)
+        self.index.placeFreed(room)
+        self.listing.changed(room)
+        user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
+        if notify and not room.isLimbo:
+            deliver(CoreEvent("userLeft", room.id, describeMember(user, seat)), room.seats)
+        self._publish(UserExit(user, room, seat.playerId, seat.isSpectator, reason))
+
+    def _destroyIfFinished(self, room: Room) -> None:
+        if not room.seats and (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)):
+            self.destroy(room)
+
+    def _endGrace(self, room: Room) -> None:
+        if (timer := self._neverEntered.pop(room, None)) is not None:
+            timer.cancel()

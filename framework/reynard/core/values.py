@@ -1,0 +1,52 @@
+"""Plain data: what every protocol can carry."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from .refusal import Refusal
+
+_MIN_INTEGER, _MAX_INTEGER = -(2**63), 2**64 - 1
+
+
+def checkInbound(value: Any, levels: int) -> None:
+    """Refuses decoded input that nests deeper than `levels`, or that could not be sent on to another client."""
+    kind = type(value)
+    if kind is dict or kind is list:
+        if levels == 0:
+            raise Refusal("badRequest", "The message is nested too deeply.")
+        if kind is dict:
+            for key in value:
+                if type(key) is not str:
+                    raise Refusal("badRequest", "Keys must be strings.")
+            value = value.values()
+        for item in value:
+            kind = type(item)
+            # The commonest cases, without a call.
+            if not (kind is str or kind is bool or (kind is int and _MIN_INTEGER <= item <= _MAX_INTEGER)):
+                checkInbound(item, levels - 1)
+    elif kind is int:
+        if not _MIN_INTEGER <= value <= _MAX_INTEGER:
+            raise Refusal("badRequest", "Integers must fit 64 bits.")
+    elif kind is float:
+        if not math.isfinite(value):
+            raise Refusal("badRequest", "Numbers must be finite.")
+    elif value is not None and kind not in (str, bool, bytes):
+        raise Refusal("badRequest", "The message holds a value of an unknown type.")
+
+
+def refuseUnplain(value: object) -> Any:
+    raise TypeError(f"{value!r} is not plain data. Use a user's key or name, a room's id, or an attrs class")
+
+
+_checkEncodable = msgspec.msgpack.Encoder().encode
+
+
+def plain(value: Any) -> Any:
+    """A copy made of dicts, lists and scalars. Raises now for what would fail to encode later."""
+    if value is None:
+        return None
+    copy = msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True, enc_hook=refuseUnplain)
+    _checkEncodable(copy)
+    return copy

@@ -1,0 +1,241 @@
+"""`self.api`: everything that an extension can do."""
+
+import asyncio
+import math
+import random
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
+
+from ..core.notices import ExtensionMessage
+from ..core.refusal import Refusal
+from ..core.room import DEFAULT_GROUP, Lifetime, Room, RoomOptions
+from ..core.session import Session
+from ..core.user import User, deliver
+from ..core.values import plain
+from .extension import RoomExtension
+from .inputs import CallInput
+from .signatures import Method
+
+if TYPE_CHECKING:
+    from .host import Host
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Api:
+    __slots__ = ("_host",)
+
+    def __init__(self, host: "Host") -> None:
+        self._host = host
+
+    def createRoom(
+        self,
+        name: str,
+        *,
+        maxUsers: int | None = None,
+        maxSpectators: int = 0,
+        isGame: bool = False,
+        isLimbo: bool = False,
+        password: str | None = None,
+        group: str = DEFAULT_GROUP,
+        owner: User | None = None,
+        lifetime: Lifetime | None = None,
+        extension: type[RoomExtension[Any]] | None = None,
+        settings: Mapping[str, Any] | object = None,
+    ) -> Room:
+        """`settings` are those of `extension`: a dict, or an instance of its settings class."""
+        options = RoomOptions(
+            maxUsers=maxUsers,
+            maxSpectators=maxSpectators,
+            isGame=isGame,
+            isLimbo=isLimbo,
+            password=password,
+            group=group,
+        )
+        return self._host.zone.createRoom(name, options, owner, lifetime, extension, settings)
+
+    def destroyRoom(self, room: Room) -> None:
+        """Puts everybody out, and removes the room. Does nothing if it is gone already."""
+        self._host.zone.rooms.destroy(room)
+
+    def joinRoom(
+        self,
+        user: User,
+        room: Room,
+        *,
+        leave: bool | Room = True,
+        password: str | None = None,
+        asSpectator: bool = False,
+        notify: bool = True,
+    ) -> None:
+        """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
+        self._host.zone.rooms.join(user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify)
+
+    def leaveRoom(self, user: User, room: Room, *, notify: bool = True) -> None:
+        self._host.zone.rooms.leave(user, room, notify=notify)
+
+    def switchToSpectator(self, user: User, room: Room) -> None:
+        self._host.zone.rooms.switch(user, room, asSpectator=True)
+
+    def switchToPlayer(self, user: User, room: Room) -> None:
+        self._host.zone.rooms.switch(user, room, asSpectator=False)
+
+    def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
+        """Sends the first page of the zone's rooms, or of `rooms`."""
+        self._host.effect(deliver, self._host.zone.rooms.listing.asEvent(rooms), (user,))
+
+    def logoutUser(self, user: User) -> None:
+        self._host.effect(self._host.zone.logins.logout, user)
+
+    def disconnectUser(self, user: User, code: str = "kicked", message: str = "You have been disconnected.") -> None:
+        """Tells the client why, and closes its connection."""
+        self._host.effect(self._host.zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
+
+    def sendResponse(self, name: str, data: Any, to: User | Session | Iterable[User]) -> None:
+        """Sends a message to a user, to several, or to a session that is not logged in."""
+        message = self._message(name, data, self._host.room)
+        if isinstance(to, Session):
+            self._host.effect(to.send, message)
+            return
+        users = (to,) if isinstance(to, User) else tuple(to)
+        for user in users:
+            if not isinstance(user, User):
+                raise TypeError(f"sendResponse needs users, not {user!r}. zone.userByKey finds one from its key")
+        self._host.effect(deliver, message, users)
+
+    def _message(self, name: str, data: Any, room: Room | None) -> ExtensionMessage:
+        if not isinstance(name, str):
+            raise TypeError(f"A message's name must be a string, not {name!r}")
+        return ExtensionMessage(name, room.id if room else None, plain(data))
+
+    def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
+        if exclude is not None:
+            users = [user for user in users if user is not exclude]
+        self._host.effect(deliver, message, users)
+
+    @property
+    def random(self) -> random.Random:
+        self._host.checkActing()
+        return self._host.random
+
+    def now(self) -> float:
+        """Seconds since 1970."""
+        return self._host.now()
+
+    def after(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
+        """Calls one of this extension's methods later. The id that it returns can be kept in the state."""
+        return self._addTimer(seconds, method, args, interval=None)
+
+    def every(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
+        """Like `after`, again and again. Ticks that come while the last one still runs are skipped."""
+        if seconds <= 0:
+            raise ValueError(f"A timer's interval must be above zero, not {seconds!r}")
+        return self._addTimer(seconds, method, args, interval=seconds)
+
+    def cancel(self, timer: int | None) -> None:
+        """Does nothing for None, or for a timer that has fired."""
+        self._host.checkActing()
+        if timer is not None:
+            self._host.timers.cancel(timer)
+
+    def _addTimer(self, seconds: float, function: Any, args: tuple[Any, ...], interval: float | None) -> int:
+        self._host.checkActing()
+        if not math.isfinite(seconds):
+            raise ValueError(f"A timer's delay must be finite, not {seconds!r}")
+        method = self._ownMethod(function)
+        return self._host.timers.add(self.now() + seconds, method.name, method.pack(args), interval)
+
+    def _ownMethod(self, function: Any) -> Method:
+        if getattr(function, "__self__", None) is not self._host.extension:
+            raise TypeError(f"{function!r} is not a method of this extension. Pass self.method and its arguments")
+        return self._host.spec.method(function.__name__)
+
+    @overload
+    async def io(
+        self, function: Callable[Arguments, Awaitable[Result]], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result: ...
+    @overload
+    async def io(
+        self, function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result: ...
+    def io(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
+        """Awaits an async function, or runs a blocking one in a thread. A room's turn lasts until it is done."""
+        return self._host.outside.run(partial(function, *args, **kwargs))
+
+    def spawn(
+        self,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        then: Callable[[Any], Any] | None = None,
+        failed: Callable[[str], Any] | None = None,
+    ) -> None:
+        """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
+        self._host.effect(self._host.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed))
+
+    def _sequel(self, function: Any) -> str | None:
+        if function is None:
+            return None
+        method = self._ownMethod(function)
+        method.checkArity(1)
+        return method.name
+
+    def call(self, target: str | Room, method: str, *args: Any) -> Awaitable[Any]:
+        """Calls a method of the zone extension named `target`, or of a room's. Await it if you want the result."""
+        host = self._host.zone.hostOf(target)
+        input = CallInput(method, host.spec.method(method).pack(args))
+        if host is self._host and host.room is not None:
+            raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
+        answer = _Answer(loop=host.runtime.loop)
+
+        def done(result: Any, refusal: Refusal | None) -> None:
+            if answer.cancelled() or not answer.isAwaited:
+                host.unheard(input, result, refusal)
+            if not answer.cancelled():
+                answer.settle(result, refusal)
+
+        host.post(input, done)
+        return answer
+
+
+class _Answer(asyncio.Future[Any]):
+    """The result of `api.call`, which its caller is free to ignore."""
+
+    isAwaited = False
+
+    def add_done_callback(self, *args: Any, **options: Any) -> None:
+        self.isAwaited = True
+        super().add_done_callback(*args, **options)
+
+    def settle(self, result: Any, refusal: Refusal | None) -> None:
+        if refusal is None:
+            self.set_result(result)
+        else:
+            self.set_exception(refusal)
+            # Reading it keeps asyncio from reporting it a second time.
+            self.exception()
+
+
+class ZoneApi(Api):
+    __slots__ = ()
+
+    async def loginUser(self, session: Session, name: str = "") -> User:
+        """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name."""
+        return self._host.zone.admit(session, name)
+
+    def broadcast(self, name: str, data: Any = None, room: Room | None = None, *, exclude: User | None = None) -> None:
+        """Sends a message to everyone in a room, or in the whole zone."""
+        users = room.users if room else self._host.zone.public.users
+        self._broadcast(self._message(name, data, room), users, exclude)
+
+
+class RoomApi(Api):
+    __slots__ = ()
+
+    def broadcast(self, name: str, data: Any = None, *, exclude: User | None = None) -> None:
+        """Sends a message to everyone who is in the room now."""
+        room = self._host.room
+        assert room is not None
+        self._broadcast(self._message(name, data, room), room.users, exclude)

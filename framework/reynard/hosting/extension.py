@@ -1,0 +1,77 @@
+"""The base classes and decorators that extensions are written with."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, overload
+
+from typing_extensions import TypeVar
+from zope.interface import implementer
+
+from ..core.room import Room
+from ..core.zone import Zone
+from ..interfaces import IExtension, IRoomExtension
+
+if TYPE_CHECKING:
+    from .api import RoomApi, ZoneApi
+
+State = TypeVar("State", default=None)
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+@implementer(IExtension)
+class Extension(Generic[State]):
+    web: ClassVar[str | None] = None
+    """The folder to serve at /ZONE/, relative to the class's file. By default `web`, if there is one."""
+
+    state: State
+    settings: Any
+    """To take settings, annotate this with an attrs class."""
+    zone: Zone
+    log: "logging.LoggerAdapter[logging.Logger]"
+
+    def start(self) -> Awaitable[None] | None:
+        """Runs at each load of the code, before any handler. Opens what the extension owns."""
+        return None
+
+    def stop(self) -> Awaitable[None] | None:
+        """Runs last, when the code is unloaded. Closes what `start` opened."""
+        return None
+
+
+class ZoneExtension(Extension[State]):
+    """Serves a whole zone. Its handlers run in order for each client, and side by side for different clients."""
+
+    api: "ZoneApi"
+
+
+@implementer(IRoomExtension)
+class RoomExtension(Extension[State]):
+    """Serves one room. Its handlers take turns, and `self.state` holds everything that they must remember."""
+
+    api: "RoomApi"
+    room: Room
+
+    def created(self) -> Awaitable[None] | None:
+        """Runs once in a room's life, after the first `start`."""
+        return None
+
+
+@overload
+def command(name: str, /) -> Callable[[Handler], Handler]: ...
+@overload
+def command(handler: Handler, /) -> Handler: ...
+def command(handlerOrName: Any, /) -> Any:
+    """Lets clients call a method. `@command("jme")` gives it another name on the wire."""
+
+    def mark(handler: Any) -> Any:
+        name = handlerOrName if isinstance(handlerOrName, str) else handler.__name__
+        handler.reynardCommands = (*getattr(handler, "reynardCommands", ()), name)
+        return handler
+
+    return mark if isinstance(handlerOrName, str) else mark(handlerOrName)
+
+
+def event(handler: Handler, /) -> Handler:
+    """Makes a method the handler of the internal event that it is named after."""
+    vars(handler)["reynardEvent"] = True
+    return handler

@@ -1,0 +1,115 @@
+"""Everything that makes an extension run."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import attrs
+
+from ..core.events import Event
+from ..core.refusal import Refusal
+from ..core.user import User
+from .timers import Timer
+
+if TYPE_CHECKING:
+    from .host import Host
+
+Done = Callable[[Any, Refusal | None], object]
+"""Takes a handler's result, or why there is none."""
+
+
+class Input:
+    __slots__ = ()
+
+    hasAnswer: ClassVar[bool] = False
+    """Whether somebody wants what the handler returns."""
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def invoke(self, host: "Host") -> Any:
+        raise NotImplementedError
+
+
+@attrs.define
+class CommandInput(Input):
+    user: User
+    command: str
+    arguments: Any
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return self.command
+
+    def invoke(self, host: "Host") -> Any:
+        if host.room is not None:
+            host.zone.rooms.checkInside(self.user, host.room)
+        command = host.spec.commands[self.command]
+        return command.function(host.extension, self.user, **command.parse(self.arguments))
+
+
+@attrs.frozen
+class EventInput(Input):
+    event: Event
+
+    @property
+    def name(self) -> str:
+        kind = type(self.event).__name__
+        return kind[0].lower() + kind[1:]
+
+    def invoke(self, host: "Host") -> Any:
+        handler = host.spec.handlers.get(type(self.event))
+        return handler(host.extension, self.event) if handler else None
+
+
+@attrs.frozen
+class MethodInput(Input):
+    """The outcome of `spawn`."""
+
+    method: str
+    arguments: bytes
+
+    @property
+    def name(self) -> str:
+        return self.method
+
+    def invoke(self, host: "Host") -> Any:
+        if host.room is not None and host.room.isDestroyed:
+            raise Refusal("noSuchRoom", f"There is no room called {host.room.name}.")
+        method = host.spec.method(self.method)
+        return method.function(host.extension, *method.unpack(self.arguments))
+
+
+@attrs.frozen
+class CallInput(MethodInput):
+    """A call from another extension."""
+
+    hasAnswer = True
+
+
+@attrs.frozen
+class TimerInput(Input):
+    timer: Timer
+
+    @property
+    def name(self) -> str:
+        return self.timer.method
+
+    def invoke(self, host: "Host") -> Any:
+        if not host.isActive or not host.timers.take(self.timer, host.now()):
+            return None
+        return MethodInput(self.timer.method, self.timer.arguments).invoke(host)
+
+
+@attrs.frozen
+class HookInput(Input):
+    hook: str
+
+    @property
+    def name(self) -> str:
+        return self.hook
+
+    def invoke(self, host: "Host") -> Any:
+        return getattr(host.extension, self.hook)()

@@ -1,0 +1,51 @@
+"""Work that an extension does outside itself: `api.io` and `api.spawn`."""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .inputs import MethodInput
+
+if TYPE_CHECKING:
+    from .host import Host
+
+
+class OutsideWork:
+    def __init__(self, host: "Host") -> None:
+        self._host = host
+        self._spawned: set[asyncio.Task[None]] = set()
+
+    async def run(self, work: Callable[[], Any]) -> Any:
+        result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
+        return await result if inspect.isawaitable(result) else result
+
+    def spawn(self, work: Callable[[], Any], then: str | None, failed: str | None) -> None:
+        host = self._host
+        if len(self._spawned) >= host.runtime.world.limits.maxSpawned:
+            self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
+        elif host.isActive:
+            task = host.runtime.startTask(self._runSpawned(work, then, failed))
+            self._spawned.add(task)
+            task.add_done_callback(self._spawned.discard)
+
+    def cancel(self) -> None:
+        for task in self._spawned:
+            task.cancel()
+
+    async def _runSpawned(self, work: Callable[[], Any], then: str | None, failed: str | None) -> None:
+        try:
+            self._continue(then, await self.run(work))
+        except (Exception, SystemExit) as error:
+            self._report(error, failed)
+
+    def _report(self, error: BaseException, failed: str | None) -> None:
+        if failed is None:
+            self._host.unheard(MethodInput("spawn", b""), None, self._host.refusalFor("spawn", error))
+        else:
+            self._host.log.warning("spawn of %s failed: %r", self._host, error)
+            self._continue(failed, f"{type(error).__name__}: {error}")
+
+    def _continue(self, method: str | None, value: Any) -> None:
+        if method is not None and self._host.isActive:
+            self._host.tell(MethodInput(method, self._host.spec.method(method).pack((value,))))

@@ -1,0 +1,41 @@
+"""What all the zones of one server share."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ..core.lanes import Scheduler
+from ..core.world import World
+
+if TYPE_CHECKING:
+    from .host import Host
+
+
+class Inspector:
+    """Looks over the shoulder of every extension. The test kit has one that is strict."""
+
+    def handlerReturned(self, host: "Host", name: str) -> None:
+        """May raise, which fails the handler."""
+
+    def handlerFailed(self, error: BaseException) -> None:
+        pass
+
+
+@attrs.define
+class Runtime:
+    world: World
+    loop: asyncio.AbstractEventLoop
+    inThread: Callable[[Callable[[], Any]], Awaitable[Any]]
+    inspector: Inspector = attrs.Factory(Inspector)
+    scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
+    isStopping: bool = False
+    # The loop holds its tasks only weakly.
+    _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
+
+    def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        task = self.loop.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task

@@ -1,0 +1,122 @@
+"""Builds attrs objects from YAML or from dicts, and says exactly where a value is wrong."""
+
+import re
+import types
+import typing
+from typing import Annotated, Any, Literal, Union
+
+import attrs
+import msgspec
+
+from ..core.refusal import Refusal
+from .errors import suggest
+
+KeyPath = tuple[str | int, ...]
+
+_WORDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "str": "text",
+    "object": "`key: value` entries",
+    "array": "a list",
+    "null": "nothing",
+}
+
+
+class SettingsError(ValueError):
+    def __init__(self, path: KeyPath, cause: str) -> None:
+        super().__init__(f"{'.'.join(map(str, path))}: {cause}" if path else cause)
+        self.path = path
+        self.cause = cause
+
+
+@attrs.frozen
+class Spelt:
+    """An unquoted YAML value with its spelling, since `007` is a number or text depending on what it sets."""
+
+    value: Any
+    text: str
+
+
+@attrs.frozen
+class Unparsed:
+    """The type of a field whose class is not known yet."""
+
+    data: Any = None
+
+
+def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
+    if kind is Unparsed:
+        return Unparsed(data)
+    bare = typing.get_args(kind)[0] if typing.get_origin(kind) is Annotated else kind
+    origin, parameters = typing.get_origin(bare), typing.get_args(bare)
+    if origin in (Union, types.UnionType) and len(parameters) == 2 and type(None) in parameters:
+        if data is None:
+            return None
+        if bare is kind:
+            return structure(next(each for each in parameters if each is not type(None)), data, path)
+    if isinstance(bare, type) and attrs.has(bare):
+        return data if isinstance(data, bare) else _structureClass(bare, data, path)
+    if bare is kind and origin is dict and isinstance(data, dict | None):
+        return {
+            _convert(parameters[0], key, (*path, key), strict=False): structure(parameters[1], item, (*path, key))
+            for key, item in (data or {}).items()
+        }
+    if bare is kind and origin is list and isinstance(data, list | None):
+        return [structure(parameters[0], item, (*path, index)) for index, item in enumerate(data or ())]
+    if isinstance(data, Spelt) and (bare is str or (origin is Literal and data.text in parameters)):
+        data = data.text
+    return _convert(kind, data, path)
+
+
+def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:
+    if data is None:
+        data = {}
+    if not isinstance(data, dict):
+        raise SettingsError(path, f"expected {_WORDS['object']}, but found {_show(data)}")
+    fields = {field.alias: field for field in attrs.fields(kind) if field.init}
+    hints = typing.get_type_hints(kind, include_extras=True)
+    values = {}
+    for key, item in data.items():
+        if key not in fields:
+            raise SettingsError((*path, key), f"unknown key {key!r}. {suggest(str(key), fields)}")
+        values[key] = structure(hints.get(fields[key].name, Any), item, (*path, key))
+    for key, field in fields.items():
+        if key not in values and field.default is attrs.NOTHING:
+            raise SettingsError(path, f"the key {key!r} is missing")
+    try:
+        return kind(**values)
+    except (Refusal, ValueError, TypeError) as error:
+        cause = error.message if isinstance(error, Refusal) else str(error.args[0] if error.args else error)
+        blamed = next((word for word in re.findall(r"\w+", cause) if word in values), None)
+        raise SettingsError((*path, blamed) if blamed else path, cause) from None
+
+
+def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
+    try:
+        return msgspec.convert(_unspelt(data), kind, strict=strict, str_keys=True)
+    except msgspec.ValidationError as error:
+        cause = re.sub(r", got `\w+`$", "", str(error))
+        cause = re.sub(r"`(\w+)`", lambda match: _WORDS.get(match[1], match[0]), cause)
+        if cause.startswith("Invalid enum value") and typing.get_origin(kind) is Literal:
+            cause = "Expected one of " + ", ".join(map(str, typing.get_args(kind)))
+        raise SettingsError(path, f"{cause[0].lower()}{cause[1:]}, but found {_show(data)}") from None
+    except TypeError as error:
+        raise SettingsError(path, f"this setting's type cannot be read from YAML: {error}") from None
+
+
+def _unspelt(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _unspelt(item) for key, item in data.items()}
+    if isinstance(data, list):
+        return [_unspelt(item) for item in data]
+    return data.value if isinstance(data, Spelt) else data
+
+
+def _show(data: Any) -> str:
+    if isinstance(data, Spelt):
+        return data.text
+    if isinstance(data, dict | list | None):
+        return _WORDS["object" if isinstance(data, dict) else "null" if data is None else "array"]
+    return repr(data)[:80]

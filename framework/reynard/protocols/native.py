@@ -1,0 +1,104 @@
+"""The native protocol, in JSON or MessagePack. docs/protocol.md specifies it."""
+
+from types import ModuleType
+from typing import Annotated, Any
+
+import msgspec
+from zope.interface import implementer
+
+from ..core import requests
+from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ..core.refusal import Refusal
+from ..core.values import checkInbound
+from ..interfaces import IWireProtocol
+
+_OPS: dict[str, type[requests.Request]] = {
+    "login": requests.Login,
+    "logout": requests.Logout,
+    "ping": requests.Ping,
+    "joinMe": requests.JoinMe,
+    "getRoomList": requests.GetRoomList,
+    "createRoom": requests.CreateRoom,
+    "joinRoom": requests.JoinRoom,
+    "leaveRoom": requests.LeaveRoom,
+    "switchToSpectator": requests.SwitchToSpectator,
+    "switchToPlayer": requests.SwitchToPlayer,
+    "publicMessage": requests.PublicMessage,
+    "privateMessage": requests.PrivateMessage,
+}
+
+_UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+_TOO_DEEP = "The message is nested too deeply."
+
+
+class _Addressed(msgspec.Struct, kw_only=True, gc=False):
+    id: Annotated[int, msgspec.Meta(ge=0, le=2**53)] | None = None
+
+
+class _Envelope(_Addressed, forbid_unknown_fields=True):
+    op: str
+    data: Any = None
+    cmd: str | None = None
+    room: requests.RoomRef | None = None
+    ext: str | None = None
+
+
+@implementer(IWireProtocol)
+class NativeProtocol:
+    def __init__(self, encoding: ModuleType, maxNesting: int) -> None:
+        """`encoding` is `msgspec.json` or `msgspec.msgpack`."""
+        self.isText = encoding is msgspec.json
+        self._decodeEnvelope = encoding.Decoder(_Envelope).decode
+        self._decodeId = encoding.Decoder(_Addressed).decode
+        self._encode = encoding.Encoder().encode
+        self._maxNesting = maxNesting
+
+    def decode(self, message: bytes) -> tuple[int | None, requests.Request | Refusal]:
+        try:
+            envelope = self._decodeEnvelope(message)
+        except _UNREADABLE as error:
+            cause = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
+            return self._salvageId(message), Refusal("badRequest", cause[:300])
+        try:
+            checkInbound(envelope.data, self._maxNesting)
+            return envelope.id, _request(envelope)
+        except msgspec.ValidationError as error:
+            return envelope.id, Refusal("badRequest", str(error)[:300])
+        except Refusal as refusal:
+            return envelope.id, refusal
+
+    def _salvageId(self, message: bytes) -> int | None:
+        try:
+            addressed: _Addressed = self._decodeId(message)
+        except _UNREADABLE:
+            return None
+        return addressed.id
+
+    def encode(self, notice: Notice) -> bytes:
+        shape: dict[str, Any]
+        if isinstance(notice, ExtensionMessage):
+            shape = {"msg": notice.name, "room": notice.roomId, "data": notice.data}
+        elif isinstance(notice, CoreEvent):
+            shape = {"event": notice.name, "room": notice.roomId, "data": notice.data}
+        elif isinstance(notice, Answer):
+            shape = {"re": notice.requestId, "ok": notice.result}
+        else:
+            assert isinstance(notice, Failure)
+            shape = {"re": notice.requestId, "error": {"code": notice.code, "message": notice.message}}
+        encoded: bytes = self._encode(shape)
+        return encoded
+
+
+def _request(envelope: _Envelope) -> requests.Request:
+    if envelope.op == "call":
+        if envelope.cmd is None:
+            raise Refusal("badRequest", "A call needs `cmd`.")
+        return requests.Call(envelope.cmd, envelope.data, envelope.room, envelope.ext)
+    if envelope.op not in _OPS:
+        raise Refusal("badRequest", f"There is no op called {envelope.op[:100]!r}.")
+    if envelope.cmd is not None or envelope.ext is not None:
+        raise Refusal("badRequest", "Only a call takes `cmd` and `ext`.")
+    data = {} if envelope.data is None else envelope.data
+    if envelope.room is not None and isinstance(data, dict):
+        data = {"room": envelope.room, **data}
+    return msgspec.convert(data, _OPS[envelope.op])

@@ -1,0 +1,136 @@
+"""A client that a test drives step by step. It sees exactly what a real one is sent."""
+
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..core.refusal import Refusal
+from ..protocols.native import NativeProtocol
+
+if TYPE_CHECKING:
+    from .server import MemoryServer
+
+Json = dict[str, Any]
+
+
+class Pending:
+    """A request that has been sent."""
+
+    def __init__(self, client: "ScriptedClient", id: int) -> None:
+        self._client = client
+        self.id = id
+        self.answers: list[Json] = []
+
+    @property
+    def isAnswered(self) -> bool:
+        return bool(self.answers)
+
+    def result(self) -> Any:
+        """Runs the server, and its clock if need be, until the answer comes. Raises `Refusal` for an error."""
+        server = self._client.server
+        server.runUntil(lambda: self.isAnswered or not self._client.isConnected)
+        if not self.answers:
+            raise Refusal("connectionClosed", "The connection ended before the answer came.")
+        if error := self.answers[0].get("error"):
+            cause = server.errors[-1] if error["code"] == "internalError" and server.errors else None
+            raise Refusal(error["code"], error["message"]) from cause
+        return self.answers[0]["ok"]
+
+
+class _MemoryLink:
+    address = "127.0.0.1"
+
+    def __init__(self, client: "ScriptedClient", protocol: NativeProtocol) -> None:
+        self._client = client
+        self.format = protocol.encode
+        self.conversation = client.server.reception.open(self)
+        self.isOpen = True
+
+    def write(self, frame: bytes) -> None:
+        if self.isOpen:
+            self._client.frameReceived(frame)
+
+    def close(self, stopping: bool = False) -> None:
+        if self.isOpen:
+            self.isOpen = False
+            self._client.server.loop.call_soon(self.conversation.connectionLost)
+
+
+class ScriptedClient:
+    def __init__(self, server: "MemoryServer", protocol: NativeProtocol) -> None:
+        self.server = server
+        self.received: list[Json] = []
+        """Every answer, event and message since the last `clear`, as it was on the wire."""
+        self.user: Json = {}
+        self._protocol = protocol
+        self._pending: dict[int, Pending] = {}
+        self._link = _MemoryLink(self, protocol)
+
+    @property
+    def isConnected(self) -> bool:
+        return self._link.isOpen
+
+    @property
+    def key(self) -> str:
+        return str(self.user["key"])
+
+    def frameReceived(self, frame: bytes) -> None:
+        message = msgspec.json.decode(frame)
+        self.received.append(message)
+        if message.get("re") in self._pending:
+            self._pending[message["re"]].answers.append(message)
+
+    def messages(self, name: str) -> list[Any]:
+        """The data of each extension message of that name."""
+        return [each["data"] for each in self.received if each.get("msg") == name]
+
+    def events(self, name: str) -> list[Any]:
+        """The data of each core event of that name."""
+        return [each["data"] for each in self.received if each.get("event") == name]
+
+    def clear(self) -> None:
+        self.received.clear()
+
+    def send(self, op: str, data: Any = None, **envelope: Any) -> Pending:
+        """Sends a request without waiting, so that several can be under way at once."""
+        pending = Pending(self, len(self._pending) + 1)
+        self._pending[pending.id] = pending
+        self.sendFrame(msgspec.json.encode({"id": pending.id, "op": op, "data": data, **envelope}))
+        return pending
+
+    def sendFrame(self, frame: bytes) -> None:
+        if self.isConnected:
+            self.server.loop.call_soon(self._link.conversation.receive, *self._protocol.decode(frame), len(frame))
+
+    def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
+        return self.send(op, data, **envelope).result()
+
+    def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> Json:
+        self.user = self.request("login", {"zone": self.server.zone(zone).name, "nick": nick, **credentials})["user"]
+        return self.user
+
+    def logout(self) -> None:
+        self.request("logout")
+
+    def joinMe(self) -> None:
+        self.request("joinMe")
+
+    def joinRoom(self, room: int | str, **options: Any) -> Any:
+        return self.request("joinRoom", {"room": room, **options})
+
+    def leaveRoom(self, room: int | str | None = None) -> None:
+        self.request("leaveRoom", {"room": room})
+
+    def publicMessage(self, text: str) -> None:
+        self.request("publicMessage", {"text": text})
+
+    def privateMessage(self, to: str, text: str) -> None:
+        self.request("privateMessage", {"to": to, "text": text})
+
+    def call(self, command: str, /, **arguments: Any) -> Any:
+        return self.request("call", arguments, cmd=command)
+
+    def close(self) -> None:
+        """Closes the connection on purpose."""
+        self._link.close()
+        self.server.advance(0)

@@ -1,0 +1,121 @@
+"""What every socket transport does: heartbeats, a limit on the rate of input, and an orderly close."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Generic, Protocol, TypeVar
+
+import attrs
+
+from ..core.limits import Limits
+from ..core.notices import Format
+from ..core.refusal import Refusal
+from ..core.requests import Request
+from ..core.session import Link
+from .outbox import Flusher, Outbox
+
+Unit = TypeVar("Unit")
+
+
+class Listener(Protocol):
+    """Hears what comes in on a link."""
+
+    def receive(self, id: int | None, request: Request | Refusal, size: int) -> None: ...
+
+    def connectionLost(self) -> None: ...
+
+
+@attrs.define
+class Switchboard:
+    """What the connections of one server share."""
+
+    loop: asyncio.AbstractEventLoop
+    limits: Limits
+    flusher: Flusher
+    answer: Callable[[Link], Listener]
+    connections: "set[Connection[Any]]" = attrs.Factory(set)
+
+
+class Connection(Generic[Unit]):
+    """A subclass cuts the stream into units, hands them to `unitsReceived`, and gets them back in `handle`."""
+
+    def __init__(self, transport: Any, switchboard: Switchboard, format: Format) -> None:
+        self.format = format
+        self.address: str = getattr(transport.getPeer(), "host", "")
+        self.isOpen = True
+        self._transport = transport
+        self._switchboard = switchboard
+        limits, loop = switchboard.limits, switchboard.loop
+        self._outbox = Outbox(transport, switchboard.flusher, limits.maxOutputBytes)
+        self.write = self._outbox.write
+        # Silence is counted in beats and not read off a clock, so that a stalled server blames nobody.
+        self._silentBeats = 0
+        self._timer = loop.call_later(limits.heartbeatInterval, self._beat)
+        self._allowance = limits.maxMessagesPerSecond
+        self._windowEnd = loop.time() + 1
+        self._throttle: asyncio.Handle | None = None
+        switchboard.connections.add(self)
+        self.listener = switchboard.answer(self)
+
+    def ping(self) -> None:
+        raise NotImplementedError
+
+    def sayGoodbye(self, stopping: bool) -> None:
+        raise NotImplementedError
+
+    def handle(self, unit: Unit) -> None:
+        raise NotImplementedError
+
+    def caughtUp(self) -> None:
+        """Every unit that has arrived has been handled."""
+
+    def unitsReceived(self, units: list[Unit]) -> None:
+        self._silentBeats = 0
+        for index, unit in enumerate(units):
+            if not self.isOpen:
+                return
+            if not self._allowance and not self._renewAllowance():
+                self._transport.pauseProducing()
+                loop = self._switchboard.loop
+                self._throttle = loop.call_later(self._windowEnd - loop.time(), self._endThrottle, units[index:])
+                return
+            self._allowance -= 1
+            self.handle(unit)
+        self.caughtUp()
+
+    def _renewAllowance(self, force: bool = False) -> bool:
+        now = self._switchboard.loop.time()
+        if force or now >= self._windowEnd:
+            self._allowance, self._windowEnd = self._switchboard.limits.maxMessagesPerSecond, now + 1
+        return self._allowance > 0
+
+    def _endThrottle(self, units: list[Unit]) -> None:
+        self._throttle = None
+        self._renewAllowance(force=True)
+        self._transport.resumeProducing()
+        self.unitsReceived(units)
+
+    def _beat(self) -> None:
+        limits = self._switchboard.limits
+        if self._throttle is None and self._silentBeats * limits.heartbeatInterval >= limits.heartbeatTimeout:
+            self._outbox.abort()
+        else:
+            self._silentBeats += 1
+            self.ping()
+            self._timer = self._switchboard.loop.call_later(limits.heartbeatInterval, self._beat)
+
+    def close(self, stopping: bool = False) -> None:
+        if self.isOpen:
+            self.isOpen = False
+            self.sayGoodbye(stopping)
+            self._outbox.finish()
+            self._timer.cancel()
+            self._timer = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self._outbox.abort)
+
+    def connectionLost(self) -> None:
+        self.isOpen = False
+        self._outbox.stopProducing()
+        self._timer.cancel()
+        if self._throttle is not None:
+            self._throttle.cancel()
+        self._switchboard.connections.discard(self)
+        self.listener.connectionLost()

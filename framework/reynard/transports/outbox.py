@@ -1,0 +1,110 @@
+"""The write path: gather a connection's frames, and send them once per turn of the event loop."""
+
+from typing import Any
+
+from twisted.internet import tcp
+from twisted.internet.interfaces import IPushProducer, ISSLTransport
+from zope.interface import implementer
+
+from ..core.world import Clock
+
+
+class Flusher:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._due: list[Outbox] = []
+
+    def add(self, outbox: "Outbox") -> None:
+        if not self._due:
+            self._clock.callSoon(self._flush)
+        self._due.append(outbox)
+
+    def _flush(self) -> None:
+        due, self._due = self._due, []
+        for outbox in due:
+            outbox.flush()
+
+
+@implementer(IPushProducer)
+class Outbox:
+    """Twisted buffers without limit, so this holds back what the peer is not reading, and counts it."""
+
+    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
+
+    def __init__(self, transport: Any, flusher: Flusher, limit: int) -> None:
+        self._transport = transport
+        self._flusher = flusher
+        self._limit = limit
+        self._isOpen = True
+        self._frames: list[bytes] = []
+        # Not None while the transport's own buffer is in use.
+        self._held: list[bytes] | None = None
+        self._backlog = 0
+        # Under TLS, writing to the socket would bypass the encryption.
+        isPlain = isinstance(transport, tcp.Connection) and not ISSLTransport.providedBy(transport)
+        self._socket = transport.getHandle() if isPlain else None
+        # Only a pull producer is told whenever the buffer has emptied, which the shortcut must know.
+        transport.registerProducer(self, not isPlain)
+
+    def write(self, frame: bytes) -> None:
+        if not self._frames:
+            self._flusher.add(self)
+        self._frames.append(frame)
+
+    def flush(self) -> None:
+        frames, self._frames = self._frames, []
+        if not (frames and self._isOpen):
+            return
+        if self._held is None:
+            self._send(b"".join(frames))
+        else:
+            self._held += frames
+            self._backlog += sum(map(len, frames))
+        if self._backlog > self._limit:
+            self.abort()
+
+    def _send(self, data: bytes) -> None:
+        if self._socket is not None:
+            try:
+                sent = self._socket.send(data)
+            except OSError:
+                # Full or broken: the transport knows what to do in either case.
+                sent = 0
+            if sent == len(data):
+                return
+            data = data[sent:]
+            self._held = []
+        self._transport.write(data)
+        if self._held is not None:
+            self._backlog = len(data)
+
+    def finish(self) -> None:
+        """Sends what is left, then ends the stream."""
+        self.flush()
+        if self._isOpen:
+            self._transport.writeSequence(self._held or [])
+            self.stopProducing()
+            # A registered producer would keep the connection open.
+            self._transport.unregisterProducer()
+            if self._socket is None:
+                self._transport.loseConnection()
+            else:
+                # Closing outright with unread input resets the connection, and the peer loses our last words.
+                self._transport.loseWriteConnection()
+
+    def abort(self) -> None:
+        self.stopProducing()
+        self._transport.abortConnection()
+
+    def pauseProducing(self) -> None:
+        if self._held is None:
+            self._held = []
+
+    def resumeProducing(self) -> None:
+        held, self._held, self._backlog = self._held, None, 0
+        if held:
+            self._send(b"".join(held))
+
+    def stopProducing(self) -> None:
+        self._isOpen = False
+        self._held, self._backlog = None, 0

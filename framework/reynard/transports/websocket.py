@@ -1,0 +1,116 @@
+"""WebSocket, on the sans-I/O layer of the `websockets` library."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from twisted.web.resource import Resource
+from twisted.web.server import NOT_DONE_YET
+from websockets import datastructures, http11
+from websockets.frames import CloseCode, Frame, Opcode
+from websockets.protocol import Protocol, Side, State
+from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
+from zope.interface.verify import verifyObject
+
+from ..core.notices import Notice
+from ..interfaces import IWireProtocol
+from .connection import Connection, Switchboard
+from .http import BoundedRequest
+
+_PING = Frame(Opcode.PING, b"").serialize(mask=False)
+_DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
+
+
+class WebSocketFormat:
+    """A wire protocol in WebSocket frames. Frames from a server are not masked, so all recipients share one."""
+
+    def __init__(self, protocol: IWireProtocol) -> None:
+        verifyObject(IWireProtocol, protocol)
+        self.decode = protocol.decode
+        self._encode = protocol.encode
+        self._first = 0x80 | (Opcode.TEXT if protocol.isText else Opcode.BINARY)
+
+    def __call__(self, notice: Notice) -> bytes:
+        payload = self._encode(notice)
+        size = len(payload)
+        if size < 126:
+            return bytes((self._first, size)) + payload
+        if size < 65536:
+            return bytes((self._first, 126)) + size.to_bytes(2) + payload
+        return bytes((self._first, 127)) + size.to_bytes(8) + payload
+
+
+class WebSocketConnection(Connection[Frame]):
+    def __init__(self, transport: Any, switchboard: Switchboard, format: WebSocketFormat) -> None:
+        self._decode = format.decode
+        self._parser = Protocol(Side.SERVER, max_size=switchboard.limits.maxMessageBytes)
+        self._fragments: bytearray | None = None
+        super().__init__(transport, switchboard, format)
+
+    def dataReceived(self, data: bytes) -> None:
+        if self.isOpen:
+            self._parser.receive_data(data)
+            self.unitsReceived(self._parser.events_received())  # type: ignore[arg-type]
+
+    def handle(self, unit: Frame) -> None:
+        if unit.opcode not in _DATA:
+            return
+        message = unit.data
+        if not unit.fin or self._fragments is not None:
+            self._fragments = self._fragments or bytearray()
+            self._fragments += message
+            if not unit.fin:
+                return
+            message, self._fragments = self._fragments, None
+        id, request = self._decode(bytes(message))
+        self.listener.receive(id, request, len(message))
+
+    def caughtUp(self) -> None:
+        self._sendControlFrames()
+        if self._parser.eof_sent:
+            self.listener.connectionLost()
+
+    def ping(self) -> None:
+        self.write(_PING)
+
+    def sayGoodbye(self, stopping: bool) -> None:
+        if self._parser.state is State.OPEN:
+            self._parser.send_close(CloseCode.SERVICE_RESTART if stopping else CloseCode.NORMAL_CLOSURE)
+        self._sendControlFrames()
+
+    def _sendControlFrames(self) -> None:
+        for frame in self._parser.data_to_send():
+            self.write(frame)
+
+
+class WebSocketResource(Resource):
+    """Shakes hands, and takes the socket over from the web server."""
+
+    isLeaf = True
+
+    def __init__(self, switchboard: Switchboard, protocols: Mapping[str | None, IWireProtocol]) -> None:
+        """`protocols` goes by subprotocol; None is for a client that asks for none of them."""
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._switchboard = switchboard
+        self._formats = {name: WebSocketFormat(protocol) for name, protocol in protocols.items()}
+
+    def _choose(self, handshake: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+        return next((name for name in offered if name in self._formats), None)
+
+    def render_GET(self, request: BoundedRequest) -> bytes | int:
+        headers = datastructures.Headers()
+        for name, values in request.requestHeaders.getAllRawHeaders():
+            for value in values:
+                if name.lower().startswith((b"connection", b"upgrade", b"sec-websocket")):
+                    headers[name.decode("latin-1")] = value.decode("ascii", "replace")
+        handshake = ServerProtocol(select_subprotocol=lambda handshake, offered: self._choose(handshake, offered))
+        response = handshake.accept(http11.Request("/", headers))
+        if response.status_code != 101:
+            request.setResponseCode(response.status_code)
+            request.setHeader("content-type", "text/plain; charset=utf-8")
+            return bytes(response.body)
+        front = request.front
+        connection = WebSocketConnection(front.leaveHttp(), self._switchboard, self._formats[handshake.subprotocol])
+        front.handOver(connection.dataReceived, connection.connectionLost)
+        connection.write(response.serialize())
+        return NOT_DONE_YET

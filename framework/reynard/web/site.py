@@ -1,0 +1,93 @@
+"""The routes: `/`, `/healthz`, the browser client, and each zone's web files under `/ZONE/`."""
+
+import html
+import os.path
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from string import Template
+from typing import Any
+from urllib.parse import quote
+
+from twisted.web import pages, static, util
+from twisted.web.resource import Resource
+
+from ..hosting.hostedzone import HostedZone
+
+_HERE = Path(__file__).parent
+_CLIENT = _HERE.parent / "client"
+_CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".mjs": "text/javascript; charset=utf-8",
+    ".ts": "text/plain; charset=utf-8",
+    ".wasm": "application/wasm",
+}
+
+
+class Site(Resource):
+    isLeaf = True
+
+    def __init__(self, zones: Mapping[str, HostedZone], endpoints: Mapping[str, Resource]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._zones = zones
+        self._endpoints = endpoints
+
+    def render(self, request: Any) -> Any:
+        return self._find(request, [segment.decode(errors="replace") for segment in request.postpath]).render(request)
+
+    def _find(self, request: Any, path: list[str]) -> Any:
+        match path:
+            case [name] if name in self._endpoints:
+                return self._endpoints[name]
+            case [""]:
+                return _data(self._gameList(), _CONTENT_TYPES[".html"])
+            case ["healthz"]:
+                return _data("ok\n", "text/plain")
+            case ["reynard.js" | "reynard.d.ts"]:
+                return _file(request, [_CLIENT], path)
+            case [name, *rest] if name in self._zones:
+                return _file(request, _webFolders(self._zones[name]), rest, folderName=path[-1])
+        return pages.notFound()
+
+    def _gameList(self) -> str:
+        cards = "".join(_card(zone) for zone in self._zones.values())
+        return Template((_HERE / "index.html").read_text(encoding="utf-8")).substitute(
+            games=cards or "<li><p>This server has no zones yet.</p></li>"
+        )
+
+
+def _card(zone: HostedZone) -> str:
+    options, count = zone.plan.options, zone.public.userCount
+    title = html.escape(options.title or zone.name)
+    if any((folder / "index.html").is_file() for folder in _webFolders(zone)):
+        title = f'<a href="{quote(zone.name)}/">{title}</a>'
+    return f"<li><h2>{title}</h2><p>{html.escape(options.description)}</p><small>{count} online</small></li>"
+
+
+def _webFolders(zone: HostedZone) -> list[Path]:
+    return list(dict.fromkeys(spec.webFolder for spec in zone.plan.specs if spec.webFolder))
+
+
+def _data(text: str, contentType: str) -> Resource:
+    return static.Data(text.encode(), contentType)  # type: ignore[no-untyped-call]
+
+
+def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: str = "") -> Any:
+    """The file at `path` in the first folder that has it. Hidden files are not served, and folders are not listed."""
+    if path[-1:] == [""]:
+        path = [*path[:-1], "index.html"]
+    if any(not name or name.startswith(".") or not set(name).isdisjoint("/\\:\0") for name in path):
+        return pages.notFound()
+    for folder in folders:
+        target = folder.joinpath(*path)
+        if os.path.isfile(target):
+            file = static.File(str(target), defaultType="application/octet-stream")
+            file.contentTypes = file.contentTypes | _CONTENT_TYPES
+            # Browsers ask again each time, so that an edited page shows at once.
+            request.setHeader("cache-control", "no-cache")
+            return file
+        if folderName and os.path.isdir(target):
+            query = request.uri.partition(b"?")
+            return util.Redirect(f"./{quote(folderName)}/".encode() + query[1] + query[2])
+    return pages.notFound()
