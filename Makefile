@@ -15,7 +15,7 @@ lint: $(DEV)/installed
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy framework/reynard extensions
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
-	$(DEV)/bin/lint-imports
+	$(DEV)/bin/lint-imports --no-logo
 
 bench: $(RUN)/installed
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)

@@ -63,8 +63,8 @@ class Process:
         _raiseDescriptorLimit()
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
         # A call that never returns must not keep the process alive.
-        threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
-        threads.start()  # type: ignore[no-untyped-call]
+        threads.threadFactory = partial(threading.Thread, daemon=True)
+        threads.start()
         clock: Any = LoopClock(self._loop)
         server = Server(config, self._loop, clock, partial(self._inThread, threads))
         main = self._loop.create_task(self._run(server, announce))

@@ -135,6 +135,6 @@ def _planZone(name: str, zone: ZoneSection, limits: Limits, loader: Loader) -> Z
                 raise ValueError("an autoJoin room cannot have a password")
         with _blame(*at, "group"):
             cleanName(room.group, limits.maxNameLength)
-        extension = room.extension and planExtension(room.extension, (*at, "extension"), forRoom=True)
+        extension = planExtension(room.extension, (*at, "extension"), forRoom=True) if room.extension else None
         rooms[key] = RoomPlan(room, room.autoJoin, extension)
     return ZonePlan(name, zone, extensions, rooms, list(dict.fromkeys(named + nearby)))

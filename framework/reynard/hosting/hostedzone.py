@@ -76,7 +76,7 @@ class HostedZone:
 
     def _wait(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":
         ended = self.runtime.loop.create_future()
-        begin(lambda result, refusal: ended.cancelled() or ended.set_result(refusal))
+        begin(lambda result, refusal: None if ended.cancelled() else ended.set_result(refusal))
         return ended
 
     def createRoom(

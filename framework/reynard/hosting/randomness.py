@@ -25,7 +25,7 @@ class SeededRandom(random.Random):
     def seed(self, a: Any = None, version: int = 2) -> None:
         self.setstate((random.Random(a).randbytes(16), 0))
 
-    def getstate(self) -> tuple[bytes, int]:
+    def getstate(self) -> tuple[Any, ...]:
         return self._key, self._drawn
 
     def setstate(self, state: tuple[Any, ...]) -> None:

@@ -94,7 +94,7 @@ def _checkArity(function: Callable[..., Any], count: int, complaint: str) -> Non
 def _stateArgument(cls: Any) -> Any:
     """What `cls` puts in the brackets of `Extension[...]`, through any generic classes in between."""
     if cls is Extension:
-        return cls.__parameters__[0]
+        return vars(cls)["__parameters__"][0]
     bases = vars(cls).get("__orig_bases__", cls.__bases__)
     found = None
     for base in bases:

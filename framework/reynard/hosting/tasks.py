@@ -20,7 +20,7 @@ class _Bridged(Coroutine[Any, Any, Any]):
     def send(self, value: Any) -> Any:
         return _waitable(self._coroutine.send(value))
 
-    def throw(self, *error: Any) -> Any:  # type: ignore[override]
+    def throw(self, *error: Any) -> Any:
         return _waitable(self._coroutine.throw(*error))
 
     def close(self) -> None:

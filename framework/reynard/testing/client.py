@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..protocols.native import NativeProtocol
 
@@ -42,7 +43,7 @@ class _MemoryLink:
 
     def __init__(self, client: "ScriptedClient", protocol: NativeProtocol) -> None:
         self._client = client
-        self.format = protocol.encode
+        self.format: Format = protocol.encode
         self.conversation = client.server.reception.open(self)
         self.isOpen = True
 

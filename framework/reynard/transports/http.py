@@ -14,7 +14,7 @@ from .connection import Switchboard
 
 class BoundedRequest(server.Request):
     def __init__(self, channel: "_Channel", *args: Any, **options: Any) -> None:
-        super().__init__(channel, *args, **options)  # type: ignore[no-untyped-call]
+        super().__init__(channel, *args, **options)
         self.front = channel.front
         self._bodyBytes = 0
 
@@ -23,7 +23,7 @@ class BoundedRequest(server.Request):
         if self._bodyBytes > self.front.limits.maxMessageBytes:
             self.front.refuse(b"413 Content Too Large")
         else:
-            super().handleContentChunk(data)  # type: ignore[no-untyped-call]
+            super().handleContentChunk(data)
 
     def process(self) -> None:
         if self._bodyBytes > self.front.limits.maxMessageBytes:
@@ -31,11 +31,11 @@ class BoundedRequest(server.Request):
         self.front.allow(self.front.limits.downloadTimeout)
         self.notifyFinish().addCallbacks(lambda _: self.front.allow(self.front.limits.handshakeTimeout), lambda _: None)
         self.setHeader("x-content-type-options", "nosniff")
-        super().process()  # type: ignore[no-untyped-call]
+        super().process()
 
 
 class _Channel(http.HTTPChannel):
-    requestFactory = BoundedRequest
+    requestFactory: Any = BoundedRequest
     front: "HttpFront"
     site: server.Site
 
@@ -49,7 +49,7 @@ class HttpFront(protocol.Protocol):
         self.limits = switchboard.limits
         self._loop = switchboard.loop
         self._deadline: asyncio.Handle | None = None
-        channel = _Channel()  # type: ignore[no-untyped-call]
+        channel = _Channel()
         channel.site, channel.front = site, self
         self._channel: _Channel | None = channel
         self._lost: Callable[[], None] | None = None
@@ -57,11 +57,11 @@ class HttpFront(protocol.Protocol):
     def connectionMade(self) -> None:
         assert self._channel is not None
         self.allow(self.limits.handshakeTimeout)
-        self._channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
+        self._channel.makeConnection(self.transport)
 
     def dataReceived(self, data: bytes) -> None:
         if self._channel is not None:
-            self._channel.dataReceived(data)  # type: ignore[no-untyped-call]
+            self._channel.dataReceived(data)
 
     def allow(self, seconds: float | None) -> None:
         """Sets the deadline of the present request, or of the wait for the next."""
@@ -101,7 +101,7 @@ class HttpFront(protocol.Protocol):
         self.allow(None)
         channel, self._channel = self._channel, None
         if channel is not None:
-            channel.connectionLost(reason)  # type: ignore[no-untyped-call]
+            channel.connectionLost(reason)
 
 
 class HttpFactory(protocol.ServerFactory):

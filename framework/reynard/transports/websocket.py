@@ -90,7 +90,7 @@ class WebSocketResource(Resource):
 
     def __init__(self, switchboard: Switchboard, protocols: Mapping[str | None, IWireProtocol]) -> None:
         """`protocols` goes by subprotocol; None is for a client that asks for none of them."""
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self._switchboard = switchboard
         self._formats = {name: WebSocketFormat(protocol) for name, protocol in protocols.items()}
 

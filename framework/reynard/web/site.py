@@ -29,7 +29,7 @@ class Site(Resource):
     isLeaf = True
 
     def __init__(self, zones: Mapping[str, HostedZone], endpoints: Mapping[str, Resource]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self._zones = zones
         self._endpoints = endpoints
 
@@ -70,7 +70,7 @@ def _webFolders(zone: HostedZone) -> list[Path]:
 
 
 def _data(text: str, contentType: str) -> Resource:
-    return static.Data(text.encode(), contentType)  # type: ignore[no-untyped-call]
+    return static.Data(text.encode(), contentType)
 
 
 def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: str = "") -> Any:
