@@ -1,0 +1,56 @@
+"""Opens a transport and puts a client on it."""
+
+from collections.abc import Coroutine, Generator
+from typing import Any
+
+from reynard.client.client import Client
+from reynard.client.transport import WebSocketTransport
+
+
+class Connecting(Coroutine[Any, Any, Client]):
+    """A coroutine that gives a `Client`, and that `async with` accepts too."""
+
+    def __init__(self, opening: Coroutine[Any, Any, Client]) -> None:
+        self._opening = opening
+
+    def __await__(self) -> Generator[Any, None, Client]:
+        return self._opening.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self._opening.send(value)
+
+    def throw(self, *exception: Any) -> Any:
+        return self._opening.throw(*exception)
+
+    def close(self) -> None:
+        self._opening.close()
+
+    async def __aenter__(self) -> Client:
+        self._client = await self._opening
+        return self._client
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._client.close()
+
+
+def connect(
+    url: str,
+    *,
+    msgpack: bool = False,
+    connectTimeout: float = 10,
+    heartbeatInterval: float = 20,
+    maxMessageBytes: int = 16 * 2**20,
+) -> Connecting:
+    """Connects to a server, given as `http://host:port` or as its WebSocket URL. Refuses with `connectionFailed`."""
+
+    async def opening() -> Client:
+        transport = await WebSocketTransport.open(
+            url,
+            msgpack=msgpack,
+            connectTimeout=connectTimeout,
+            heartbeatInterval=heartbeatInterval,
+            maxMessageBytes=maxMessageBytes,
+        )
+        return Client(transport)
+
+    return Connecting(opening())

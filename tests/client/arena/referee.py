@@ -1,0 +1,29 @@
+"""A game for the clients' tests: each command makes the server do one thing that a client must cope with."""
+
+import asyncio
+
+from reynard import Refusal, User, ZoneExtension, command
+
+
+class Referee(ZoneExtension):
+    @command
+    def add(self, user: User, a: int, b: int) -> int:
+        return a + b
+
+    @command
+    def refuse(self, user: User) -> None:
+        raise Refusal("foul", "That is a foul.")
+
+    @command
+    def count(self, user: User, upTo: int) -> None:
+        for number in range(1, upTo + 1):
+            self.api.sendResponse("number", number, user)
+
+    @command
+    async def stall(self, user: User) -> None:
+        self.api.sendResponse("stalling", None, user)
+        await asyncio.Event().wait()
+
+    @command
+    def kick(self, user: User) -> None:
+        self.api.disconnectUser(user)

@@ -1,0 +1,45 @@
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.processes import ROOT
+from support.programs import requireProgram
+
+CLIENT = ROOT / "framework/reynard/client"
+SCENARIOS = Path(__file__).with_name("scenarios.mjs")
+
+DESCRIBE = """
+const module = await import(process.argv[1]);
+const client = await module.connect(process.argv[2]);
+await client.login("arena");
+const members = (object) =>
+  [...Object.keys(object), ...Object.getOwnPropertyNames(Object.getPrototypeOf(object))].sort();
+const found = { exports: Object.keys(module), Client: members(client), Room: members(await client.joinMe()) };
+console.log(JSON.stringify(found));
+await client.close();
+"""
+
+
+def node(*arguments):
+    command = [requireProgram("node"), "--experimental-websocket", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("scenario", re.findall(r"^  async (\w+)\(\)", SCENARIOS.read_text("utf-8"), re.M))
+def test_under_node(arena, scenario):
+    assert node(SCENARIOS, scenario, arena.url, arena.process.pid) == "passed\n"
+
+
+def test_the_declarations_name_exactly_what_the_module_has(arena):
+    declarations = (CLIENT / "reynard.d.ts").read_text("utf-8")
+    declared = {"exports": sorted(re.findall(r"^export (?:class|function) (\w+)", declarations, re.M))}
+    for name in ("Client", "Room"):
+        body = re.search(rf"^export class {name}\b.*?^}}", declarations, re.M | re.S)[0]
+        declared[name] = sorted(re.findall(r"^  (?:readonly |private )?(\w+)[(<:]", body, re.M))
+    found = node("--input-type=module", "--eval", DESCRIBE, (CLIENT / "reynard.js").as_uri(), arena.url)
+    assert json.loads(found) == declared

@@ -1,0 +1,25 @@
+import re
+import subprocess
+import sys
+
+from reynard.client import Client
+from support.processes import ROOT
+
+MANUAL = (ROOT / "docs/clients.md").read_text("utf-8")
+
+
+def test_the_python_sample_prints_what_the_manual_says(serve):
+    [(code, output)] = re.findall(r"```python\n(.*?)```\s+```output\n(.*?)```", MANUAL, re.S)
+    code = code.replace("http://127.0.0.1:8080", serve().url)
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (result.stdout, result.stderr) == (output, "")
+
+
+def test_both_clients_have_the_methods_that_the_manual_lists():
+    table = MANUAL[MANUAL.index("| Method |") : MANUAL.index("| Property |")]
+    listed = set(re.findall(r"`(\w+)\(", table))
+    assert listed == {name for name in dir(Client) if not name.startswith("_") and callable(getattr(Client, name))}
+
+    declarations = (ROOT / "framework/reynard/client/reynard.d.ts").read_text("utf-8")
+    body = re.search(r"^export class Client\b.*?^}", declarations, re.M | re.S)[0]
+    assert set(re.findall(r"^  (\w+)[(<]", body, re.M)) == listed - {"nextEvent", "nextMessage"}
