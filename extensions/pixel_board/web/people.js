@@ -1,0 +1,57 @@
+// Who is here, and what they say. Whatever a user wrote goes into the page as text, never as markup.
+
+const MAX_LINES = 200;
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function nameOf(user) {
+  const name = element("bdi", "name", user.name);
+  // The golden angle gives neighbouring ids distant hues.
+  name.style.setProperty("--hue", (user.id * 137.5 + 70) % 360);
+  return name;
+}
+
+export function showMembers(list, seats, room) {
+  const members = [...(room?.users.values() ?? [])];
+  const you = (user) => (user === room.me ? [element("small", "", " (you)")] : []);
+  list.replaceChildren(...members.map((user) => element("li", "", nameOf(user), ...you(user))));
+  seats.textContent = room ? `${room.userCount} of ${room.maxUsers}` : "";
+}
+
+export class ChatLog {
+  #log;
+
+  constructor(log) {
+    this.#log = log;
+  }
+
+  say(user, text) {
+    this.#add(element("p", "said", nameOf(user), " ", element("bdi", "", text)));
+  }
+
+  note(user, deed) {
+    this.#add(element("p", "note", element("bdi", "", user.name), ` ${deed}`));
+  }
+
+  warn(text) {
+    this.#add(element("p", "error", text));
+    this.scrollToEnd();
+  }
+
+  scrollToEnd() {
+    this.#log.scrollTop = this.#log.scrollHeight;
+  }
+
+  #add(line) {
+    const log = this.#log;
+    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
+    log.append(line);
+    if (log.childElementCount > MAX_LINES) log.firstElementChild.remove();
+    if (following) this.scrollToEnd();
+  }
+}
