@@ -189,6 +189,21 @@ async def test_a_login_whose_caller_gave_up_still_sets_the_user(arena):
 
 
 @run
+async def test_a_listener_may_close_its_client_in_the_middle_of_a_burst(arena):
+    client = await connect(arena.url)
+    await client.login("arena")
+    closed = asyncio.Event()
+
+    async def leave(number):
+        await client.close()
+        closed.set()
+
+    client.onMessage("number", leave)
+    assert await refusalCode(client.call("count", [500])) == "connectionClosed"
+    await closed.wait()
+
+
+@run
 async def test_a_kicked_client_knows_why(arena):
     async with connect(arena.url) as client:
         await client.login("arena")

@@ -135,6 +135,9 @@ class Client(Listenable):
         try:
             await self._transport.send({"id": requestId, **request})
             answer = await waiter
+        except Exception:
+            self._logins.discard(requestId)  # It could not be encoded, so no answer will come.
+            raise
         finally:
             del self._pending[requestId]
         if answer is None:
