@@ -134,6 +134,18 @@ def test_a_stopped_server_is_shown_and_there_is_a_way_back(serve, visit):
     expectPixels(join(visit, server, "Bob"), {(1, 2)})
 
 
+def test_coming_back_to_a_name_in_use_offers_another(serve, visit):
+    server = serve()
+    page = join(visit, server, "Ada")
+    server.kill()
+    server.start()
+    join(visit, server, "Ada")
+    page.get_by_role("button", name="Join again").click()
+    expect(page.get_by_role("alert")).to_contain_text("That name is in use")
+    submitName(page, "Ada 2")
+    expect(page.get_by_role("listitem")).to_have_text(["Ada", "Ada 2 (you)"])
+
+
 def test_the_board_takes_its_shape_from_the_server(serve, visit, tmp_path):
     config = tmp_path / "wide.yaml"
     config.write_text("zones: {pixel: {extensions: {lobby: {use: pixelBoard, settings: {width: 12, height: 5}}}}}")

@@ -10,6 +10,7 @@ const ERROR_TEXT = {
   nameTaken: "That name is taken. Try another.",
   connectionFailed: "The server can't be reached. Try again in a moment.",
 };
+const NAME_STILL_HELD = "That name is in use, perhaps by your lost connection. Wait half a minute, or try another.";
 
 const $ = (id) => document.getElementById(id);
 const explain = (error) => ERROR_TEXT[error.code] ?? error.message;
@@ -101,7 +102,8 @@ async function join() {
     showStudio();
   } catch (error) {
     client?.close();
-    if ($("studio").hidden || error.code === "nameTaken") showWelcome(explain(error));
+    if ($("studio").hidden) showWelcome(explain(error));
+    else if (error.code === "nameTaken") showWelcome(NAME_STILL_HELD);
     else showOffline(explain(error));
   }
 }
