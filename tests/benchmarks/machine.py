@@ -1,0 +1,51 @@
+"""The hardware and versions that a figure belongs to, and the choice of cores."""
+
+import os
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+
+_PACKAGES = ("reynard", "Twisted", "uvloop", "websockets", "msgspec")
+
+
+def describeMachine() -> str:
+    model = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
+    gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+    versions = [f"{platform.python_implementation()} {platform.python_version()}"]
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions.append(f"{package} {metadata.version(package)}")
+    serverCore, generatorCore = _chooseCores()
+    return (
+        f"Hardware: {model[1] if model else platform.machine()}, {os.cpu_count()} cores, {gigabytes:.0f} GB\n"
+        f"Versions: Linux {platform.release()}, {', '.join(versions)}\n"
+        f"Cores:    server on {serverCore}, generator on {generatorCore}; load average {os.getloadavg()[0]:.2f}"
+    )
+
+
+@contextmanager
+def pinnedApart(serverPid: int) -> Iterator[None]:
+    """Gives the server one core and this process another, if there are two."""
+    allowed = os.sched_getaffinity(0)
+    serverCore, generatorCore = _chooseCores()
+    os.sched_setaffinity(serverPid, {serverCore})
+    os.sched_setaffinity(0, {generatorCore})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def _chooseCores() -> tuple[int, int]:
+    *others, server = sorted(os.sched_getaffinity(0))
+    # Two hardware threads of one core would slow each other.
+    apart = [core for core in others if _siblingsOf(core) != _siblingsOf(server)]
+    return server, (apart or others or [server])[-1]
+
+
+def _siblingsOf(core: int) -> str:
+    path = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
+    return path.read_text() if path.exists() else str(core)

@@ -1,0 +1,105 @@
+"""The painting workload: each client sets pixels at a steady rate, and its whole room is told."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count, product
+
+import msgspec
+
+from .benchmark import BenchmarkError, Figure
+from .frames import jsonFrame
+from .generator import Client, Generator, loadGenerator
+from .ledger import Ledger
+from .native import askAll
+from .pixelboard import fillRooms, pixelConfig
+from .server import runningServer
+from .usage import CpuUse
+
+# A room goes through these in turn, so the pixel itself tells which message a delivery belongs to.
+_STROKES = [
+    ((on, x, y), jsonFrame({"op": "call", "cmd": "upd", "data": {"on": on, "x": x, "y": y}}))
+    for on, y, x in product((True, False), range(32), range(32))
+]
+
+
+def measurePainting(clients: int, roomSize: int, rate: float, seconds: float) -> list[Figure]:
+    with runningServer(pixelConfig(roomSize)) as server, loadGenerator(server.port) as generator:
+        painting = Painting(generator, fillRooms(generator, clients, roomSize), rate)
+        painting.run(seconds / 5)
+        before = CpuUse.soFar(server.process.pid)
+        delays = painting.run(seconds)
+        used = CpuUse.soFar(server.process.pid) - before
+        painting.finish()
+    latencies = painting.latencies()
+    return [
+        Figure("Server CPU per delivery", 1e6 * used.server / len(latencies), "µs"),
+        Figure("Latency p50", 1e3 * percentile(latencies, 50), "ms"),
+        Figure("Latency p99", 1e3 * percentile(latencies, 99), "ms"),
+        Figure("Clients", clients, ""),
+        Figure("Deliveries checked", len(latencies), ""),
+        *used.shares(),
+        Figure("Generator lateness p99", 1e3 * percentile(delays, 99), "ms", warnAbove=5),
+    ]
+
+
+def percentile(values: list[float], percent: int) -> float:
+    return sorted(values)[len(values) * percent // 100]
+
+
+class Painting:
+    def __init__(self, generator: Generator, rooms: dict[int, list[Client]], rate: float) -> None:
+        self._generator = generator
+        self._period = 1 / rate
+        self._clients = [client for members in rooms.values() for client in members]
+        self._ledgers = []
+        strokes = []
+        for roomId, members in rooms.items():
+            ledger = Ledger(f"room {roomId}", len(members), partial(_pixelOf, roomId))
+            self._ledgers.append(ledger)
+            for seat, client in enumerate(members):
+                client.onMessage = partial(ledger.receive, seat)
+                strokes.append(partial(_paint, client, seat, ledger))
+        # Real clients do not keep step with each other. The seed gives every run the same schedule.
+        dice = random.Random(0)
+        dice.shuffle(strokes)
+        phases = sorted(dice.uniform(0, self._period) for _ in strokes)
+        self._round = [(phase - phases[0], stroke) for phase, stroke in zip(phases, strokes, strict=True)]
+
+    def run(self, seconds: float) -> list[float]:
+        """Paints, then waits for the last delivery. Returns how late each message was sent."""
+        for ledger in self._ledgers:
+            ledger.latencies.clear()
+        delays = self._generator.play(self._schedule(seconds))
+        self._generator.waitForNone(lambda: sum(ledger.missing for ledger in self._ledgers), "deliveries")
+        return delays
+
+    def latencies(self) -> list[float]:
+        """Of each delivery in the last `run`."""
+        return [latency for ledger in self._ledgers for latency in ledger.latencies]
+
+    def finish(self) -> None:
+        """Makes sure that no surplus delivery was still on its way."""
+        for client, heard in askAll(self._generator, self._clients, "ping").items():
+            if len(heard) > 1:
+                raise BenchmarkError(f"Wrong delivery: client {client.number} got {heard[0]} after the last one.")
+
+    def _schedule(self, seconds: float) -> Iterator[tuple[float, Callable[[], None]]]:
+        for start in count():
+            for phase, stroke in self._round:
+                if (offset := start * self._period + phase) >= seconds:
+                    return
+                yield offset, stroke
+
+
+def _paint(client: Client, seat: int, ledger: Ledger) -> None:
+    pixel, frame = _STROKES[ledger.sent % len(_STROKES)]
+    ledger.expect(seat, pixel)
+    client.send(frame)
+
+
+def _pixelOf(roomId: int, payload: bytes) -> tuple[bool, int, int] | None:
+    match msgspec.json.decode(payload):
+        case {"msg": "upd", "room": room, "data": {"on": bool(on), "x": int(x), "y": int(y)}} if room == roomId:
+            return on, x, y
+    return None
