@@ -63,7 +63,7 @@ class Process:
         _raiseDescriptorLimit()
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
         # A call that never returns must not keep the process alive.
-        threads.threadFactory = partial(threading.Thread, daemon=True)
+        threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
         threads.start()
         clock: Any = LoopClock(self._loop)
         server = Server(config, self._loop, clock, partial(self._inThread, threads))

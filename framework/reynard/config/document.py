@@ -10,7 +10,7 @@ from ruamel.yaml.reader import ReaderError
 from ..hosting.settings import KeyPath, Spelt
 
 MAX_BYTES = 4 * 1024 * 1024
-MAX_VALUES = 500_000
+MAX_VALUES = 200_000
 _TAG = "tag:yaml.org,2002:"
 
 

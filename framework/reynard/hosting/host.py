@@ -40,6 +40,7 @@ class Host:
         self.isActive = True
         """False once the extension is on its way out: no more timers, calls or outside work."""
         self.hasStopped = False
+        self._awaiting: set[asyncio.Task[None]] = set()
         self.timers = Timers(self.runtime.world, self._fire)
         self.outside = OutsideWork(self)
         self._seed = self.runtime.world.entropy(16)
@@ -94,6 +95,12 @@ class Host:
         self.retire()
         self.post(HookInput("stop"), stopped)
 
+    async def finishHandlers(self) -> None:
+        """Waits for the handlers that are under way, and for those that were queued behind them."""
+        await asyncio.sleep(0)
+        while self._awaiting:
+            await asyncio.wait(self._awaiting)
+
     def retire(self) -> None:
         self.isActive = False
         self.timers.stop()
@@ -113,7 +120,8 @@ class Host:
         try:
             result = input.invoke(self)
             if result is not None and inspect.isawaitable(result):
-                self.runtime.startTask(self._await(input, result, done))
+                self._awaiting.add(task := self.runtime.startTask(self._await(input, result, done)))
+                task.add_done_callback(self._awaiting.discard)
                 return
             result = self._finish(input, result)
         except HANDLER_FAILURES as error:

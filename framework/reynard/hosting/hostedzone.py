@@ -69,9 +69,12 @@ class HostedZone:
         """A shutdown is not a departure: no room is destroyed, and nobody leaves one."""
         for host in self.hosts.values():
             host.retire()
+        for host in self.hosts.values():
+            await host.finishHandlers()
         while running := [host for host in self.roomHosts.values() if not host.hasStopped]:
             await asyncio.gather(*[self._wait(host.stop if host.isActive else host.whenIdle) for host in running])
         for host in reversed(self.hosts.values()):
+            await host.finishHandlers()
             await self._wait(host.stop)
 
     def _wait(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":

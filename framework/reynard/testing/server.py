@@ -113,9 +113,11 @@ class MemoryServer:
         """Stops the server. Raises the first error of a handler that `takeErrors` has not taken."""
         if not self.loop.is_closed():
             self._complete(self._server.stop())
+            errors = self.takeErrors()
             for task in asyncio.all_tasks(self.loop):
                 task.cancel()
             self.advance(0)
+            self._inspector.errors = errors
             self.loop.close()
             self._config.loader.close()
         if errors := self.takeErrors():

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from io import BytesIO
 from typing import Any
 
 from twisted.internet import error, protocol
@@ -14,24 +15,30 @@ from .connection import Switchboard
 
 class BoundedRequest(server.Request):
     def __init__(self, channel: "_Channel", *args: Any, **options: Any) -> None:
-        super().__init__(channel, *args, **options)
+        super().__init__(channel, *args, **options)  # type: ignore[no-untyped-call]
         self.front = channel.front
         self._bodyBytes = 0
+
+    def gotLength(self, length: int | None) -> None:
+        if length is not None and length > self.front.limits.maxMessageBytes:
+            self._bodyBytes = length
+            self.front.refuse(b"413 Content Too Large")
+        self.content = BytesIO()
 
     def handleContentChunk(self, data: bytes) -> None:
         self._bodyBytes += len(data)
         if self._bodyBytes > self.front.limits.maxMessageBytes:
             self.front.refuse(b"413 Content Too Large")
         else:
-            super().handleContentChunk(data)
+            super().handleContentChunk(data)  # type: ignore[no-untyped-call]
 
     def process(self) -> None:
         if self._bodyBytes > self.front.limits.maxMessageBytes:
             return
         self.front.allow(self.front.limits.downloadTimeout)
         self.notifyFinish().addCallbacks(lambda _: self.front.allow(self.front.limits.handshakeTimeout), lambda _: None)
-        self.setHeader("x-content-type-options", "nosniff")
-        super().process()
+        self.setHeader("x-content-type-options", "nosniff")  # type: ignore[no-untyped-call]
+        super().process()  # type: ignore[no-untyped-call]
 
 
 class _Channel(http.HTTPChannel):
@@ -49,7 +56,7 @@ class HttpFront(protocol.Protocol):
         self.limits = switchboard.limits
         self._loop = switchboard.loop
         self._deadline: asyncio.Handle | None = None
-        channel = _Channel()
+        channel = _Channel()  # type: ignore[no-untyped-call]
         channel.site, channel.front = site, self
         self._channel: _Channel | None = channel
         self._lost: Callable[[], None] | None = None
@@ -57,11 +64,11 @@ class HttpFront(protocol.Protocol):
     def connectionMade(self) -> None:
         assert self._channel is not None
         self.allow(self.limits.handshakeTimeout)
-        self._channel.makeConnection(self.transport)
+        self._channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
 
     def dataReceived(self, data: bytes) -> None:
         if self._channel is not None:
-            self._channel.dataReceived(data)
+            self._channel.dataReceived(data)  # type: ignore[no-untyped-call]
 
     def allow(self, seconds: float | None) -> None:
         """Sets the deadline of the present request, or of the wait for the next."""
@@ -101,7 +108,7 @@ class HttpFront(protocol.Protocol):
         self.allow(None)
         channel, self._channel = self._channel, None
         if channel is not None:
-            channel.connectionLost(reason)
+            channel.connectionLost(reason)  # type: ignore[no-untyped-call]
 
 
 class HttpFactory(protocol.ServerFactory):

@@ -1,5 +1,6 @@
 """WebSocket, on the sans-I/O layer of the `websockets` library."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from .connection import Connection, Switchboard
 from .http import BoundedRequest
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
+_UNPRINTABLE = re.compile(rb"[^\t -~]")
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
 
@@ -90,7 +92,7 @@ class WebSocketResource(Resource):
 
     def __init__(self, switchboard: Switchboard, protocols: Mapping[str | None, IWireProtocol]) -> None:
         """`protocols` goes by subprotocol; None is for a client that asks for none of them."""
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._switchboard = switchboard
         self._formats = {name: WebSocketFormat(protocol) for name, protocol in protocols.items()}
 
@@ -102,12 +104,12 @@ class WebSocketResource(Resource):
         for name, values in request.requestHeaders.getAllRawHeaders():
             for value in values:
                 if name.lower().startswith((b"connection", b"upgrade", b"sec-websocket")):
-                    headers[name.decode("latin-1")] = value.decode("ascii", "replace")
+                    headers[name.decode("latin-1")] = _UNPRINTABLE.sub(b"?", value).decode()
         handshake = ServerProtocol(select_subprotocol=lambda handshake, offered: self._choose(handshake, offered))
         response = handshake.accept(http11.Request("/", headers))
         if response.status_code != 101:
             request.setResponseCode(response.status_code)
-            request.setHeader("content-type", "text/plain; charset=utf-8")
+            request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
             return bytes(response.body)
         front = request.front
         connection = WebSocketConnection(front.leaveHttp(), self._switchboard, self._formats[handshake.subprotocol])

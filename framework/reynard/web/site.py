@@ -29,7 +29,7 @@ class Site(Resource):
     isLeaf = True
 
     def __init__(self, zones: Mapping[str, HostedZone], endpoints: Mapping[str, Resource]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._zones = zones
         self._endpoints = endpoints
 

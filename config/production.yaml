@@ -1,0 +1,28 @@
+# A starting point for a public server. docs/configuration.md explains every key, and docs/limits.md every limit.
+# Check it with `reynard check production.yaml` before you deploy.
+
+listen:
+  # Loopback, behind a proxy that ends TLS and passes WebSocket upgrades on. 0.0.0.0:8080 would serve everyone directly.
+  http: 127.0.0.1:8080
+
+limits:
+  # Fit these to what your game's clients really send.
+  maxMessageBytes: 16384
+  maxMessagesPerSecond: 300
+  # Keep this below the proxy's idle timeout, or the proxy closes quiet connections.
+  heartbeatInterval: 10
+  # Keep this below the time that your process manager allows between SIGTERM and SIGKILL.
+  shutdownTimeout: 10
+
+zones:
+  pixel:
+    title: Pixel board
+    maxUsers: 5000
+    extensions:
+      pixel:
+        # An installed extension by name. For your own game, name a file beside this one: game.py:Lobby
+        use: pixelBoard
+        settings:
+          width: 48
+          height: 32
+          roomSize: 8

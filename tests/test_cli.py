@@ -1,0 +1,54 @@
+import socket
+import subprocess
+
+import pytest
+
+from support.processes import REYNARD, ROOT
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(*arguments):
+        return subprocess.run([REYNARD, *map(str, arguments)], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+
+    return command
+
+
+def test_check_accepts_the_bundled_files(run):
+    for file in (ROOT / "config").glob("*.yaml"):
+        result = run("check", file)
+        assert (result.returncode, result.stderr) == (0, "")
+        assert "zone pixel" in result.stdout
+
+
+@pytest.mark.parametrize("command", ["check", "serve"])
+def test_a_bad_file_is_explained_in_one_line(run, tmp_path, command):
+    (tmp_path / "a.yaml").write_text("zones:\n  z:\n    roms: {}\n")
+    result = run(command, "a.yaml")
+    assert (result.returncode, result.stderr) == (
+        1,
+        "a.yaml:3: zones.z.roms: unknown key 'roms'. Did you mean 'rooms'?\n",
+    )
+    assert run(command, "b.yaml").stderr == "b.yaml: No such file or directory\n"
+
+
+def test_a_busy_port_is_explained_in_one_line(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = run("serve", "--port", port)
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Cannot listen on 127.0.0.1:{port}: the port is in use.")
+    assert result.stderr.count("\n") == 1
+
+
+def test_an_extension_that_cannot_start_stops_those_that_did(run, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from reynard import ZoneExtension\n"
+        "class Good(ZoneExtension):\n    def stop(self): self.log.info('closing the pool')\n"
+        "class Bad(ZoneExtension):\n    def start(self): raise OSError('no database')\n"
+    )
+    (tmp_path / "a.yaml").write_text("zones: {z: {extensions: {a: {use: game.py:Good}, b: {use: game.py:Bad}}}}")
+    result = run("serve", "a.yaml", "--port", 0)
+    assert result.returncode == 1
+    for text in ("OSError: no database", "reynard.extension.z.a: closing the pool", "Bad in zone 'z' could not start"):
+        assert text in result.stderr

@@ -1,0 +1,78 @@
+import http.client
+import socket
+
+import pytest
+
+from support.processes import ServerProcess
+from support.sockets import RawClient
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    files = {
+        "game.py": "from reynard import ZoneExtension\nclass Lobby(ZoneExtension): pass",
+        "web/index.html": "front page",
+        "web/art/é b.js": "script",
+        "web/.secret": "hidden",
+        "server.yaml": "zones:\n  café: {title: <b>, extensions: {a: {use: game.py:Lobby}}}\n  bare:\n",
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(content, encoding="utf-8")
+    running = ServerProcess("server.yaml", cwd=folder)
+    yield running
+    running.stop()
+    assert "Traceback" not in running.output
+
+
+def fetch(server, path, method="GET", **options):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+    connection.request(method, path, **options)
+    response = connection.getresponse()
+    return response, response.read().decode()
+
+
+def test_the_front_page_links_the_zones_that_have_a_page(server):
+    page = fetch(server, "/")[1]
+    assert '<a href="caf%C3%A9/">&lt;b&gt;</a>' in page
+    assert "<h2>bare</h2>" in page
+
+
+def test_web_files_and_the_client_are_served(server):
+    assert fetch(server, "/caf%C3%A9?x=1")[0].getheader("location") == "./caf%C3%A9/?x=1"
+    assert fetch(server, "/caf%C3%A9/")[1] == "front page"
+    assert fetch(server, "/healthz")[1] == "ok\n"
+    for path in ("/caf%C3%A9/art/%C3%A9%20b.js", "/reynard.js"):
+        assert fetch(server, path)[0].getheader("content-type") == "text/javascript; charset=utf-8"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["../game.py", "%2e%2e/game.py", "..%2fgame.py", "%2fgame.py", ".secret", "art/", "%00", "%ff", "x" * 999, "/a"],
+)
+def test_nothing_outside_the_web_folder_is_served(server, path):
+    assert fetch(server, f"/caf%C3%A9/{path}")[0].status == 404
+
+
+def test_bad_requests_get_a_status(server):
+    assert fetch(server, "/ws")[0].status == 426
+    assert fetch(server, "/ws", "HEAD")[0].status in (405, 426)
+    assert fetch(server, "/ws", headers={"Connection": "Upgrade", "Upgrade": "websocket\xff\x01"})[0].status == 400
+    assert fetch(server, "/ws", headers={"Connection": "Upgrade", "Upgrade": "websocket"})[0].status == 400
+    assert fetch(server, "/", "POST", body="x")[0].status == 405
+    assert fetch(server, "/reynard.js", headers={"Range": "bytes=9-1", "If-Modified-Since": "x"})[0].status == 200
+    assert fetch(server, "/", "POST", headers={"Content-Length": str(2**40)})[0].status == 413
+
+
+def test_an_endless_chunked_body_is_cut_off(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n10001\r\n" + b"x" * 0x10001)
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_a_kept_alive_connection_can_become_a_websocket(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+    connection.request("GET", "/healthz")
+    connection.getresponse().read()
+    assert RawClient(server, connected=connection.sock).request("ping") == {"re": 1, "ok": None}

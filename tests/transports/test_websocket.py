@@ -1,0 +1,155 @@
+import json
+import signal
+import socket
+from types import SimpleNamespace
+
+import msgspec
+from websockets.frames import Frame, Opcode
+
+from support.sockets import RawClient
+
+MSGPACK = SimpleNamespace(dumps=msgspec.msgpack.encode, loads=msgspec.msgpack.decode)
+
+
+def leaves(name):
+    return lambda message: message.get("event") == "userLeft" and message["data"]["name"] == name
+
+
+def test_nine_sockets_at_once_end_up_in_rooms_of_four_four_and_one(serve):
+    server = serve()
+    clients = [RawClient(server) for _ in range(9)]
+    for client in clients:
+        client.send("login", {"zone": "pixel"})
+        client.send("joinMe")
+    rooms = [client.readUntil(lambda message: message.get("event") == "roomJoined")["room"] for client in clients]
+    assert sorted(rooms.count(room) for room in set(rooms)) == [1, 4, 4]
+
+
+def test_json_and_msgpack_clients_share_a_room_at_every_frame_size(serveHall):
+    server = serveHall()
+    text = RawClient(server, subprotocols=["unknown"]).join("Ada", "z")
+    binary = RawClient(server, subprotocols=["unknown", "reynard.msgpack"], codec=MSGPACK).join("Bob", "z")
+    assert (text.protocol.subprotocol, binary.protocol.subprotocol) == (None, "reynard.msgpack")
+    for size in [*range(60, 95), *range(65470, 65505), 1_500_000]:
+        binary.send("call", {"number": 0, "size": size}, cmd="shout")
+        heard = [client.readUntil(lambda message: "msg" in message) for client in (text, binary)]
+        assert heard[0] == heard[1] and len(heard[0]["data"]["padding"]) == size
+
+
+def test_fragments_and_split_reads_make_one_message(serveHall):
+    client = RawClient(serveHall())
+    pieces = [
+        Frame(Opcode.TEXT, b"", fin=False),
+        Frame(Opcode.CONT, b'{"id": 1,', fin=False),
+        Frame(Opcode.PING, b"x"),
+        Frame(Opcode.CONT, b'"op": "ping"}'),
+    ]
+    client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for byte in b"".join(piece.serialize(mask=True) for piece in pieces):
+        client.socket.sendall(bytes([byte]))
+    assert client.readUntil(lambda message: True) == {"re": 1, "ok": None}
+
+
+def test_bad_input_gets_an_error_or_a_close_and_harms_nobody(serveHall):
+    server = serveHall()
+    witness = RawClient(server).join("Witness", "z")
+    for frame in ("{", "[" * 60000, b"\xff\xfe", "null", '{"op": "call", "cmd": "shout", "data": {"size": 1e99}}'):
+        witness.sendFrame(frame)
+        assert witness.readUntil(lambda message: True)["error"]["code"] == "badRequest"
+    for data, code in (
+        (Frame(Opcode.TEXT, b"x" * 70_000).serialize(mask=True), 1009),
+        (b"\x81\xff" + (2**40).to_bytes(8), 1009),
+        (Frame(Opcode.TEXT, b"x" * 999, fin=False).serialize(mask=True) * 2, 1002),
+        (Frame(Opcode.TEXT, b"{}").serialize(mask=False), 1002),
+        (b"GET / HTTP/1.1\r\n\r\n", 1002),
+    ):
+        client = RawClient(server).join(f"Rude{len(data)}", "z")
+        client.socket.sendall(data)
+        assert client.readToEnd() == code
+    assert witness.request("ping")["ok"] is None
+
+
+def test_a_silent_peer_is_dropped_while_one_that_only_answers_pings_stays(serveHall):
+    server = serveHall(heartbeatInterval=0.25, heartbeatTimeout=1.5)
+    tab = RawClient(server).join("Tab", "z")
+    silent = RawClient(server).join("Silent", "z")
+    tab.readUntil(leaves("Silent"))
+    assert tab.pings >= 6
+    assert silent.readToEnd() == 1006
+    assert "ok" in tab.request("ping")
+    assert RawClient(server).join("Silent", "z").login["user"]["name"] == "Silent"
+
+
+def test_a_connection_that_never_logs_in_is_closed(serveHall):
+    server = serveHall(loginTimeout=0.2, handshakeTimeout=1)
+    client = RawClient(server)
+    assert client.readToEnd() == 1000
+    assert client.received[-1]["data"]["code"] == "loginTimeout"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as halfway:
+        halfway.sendall(b"GET /ws HTTP/1.1\r\n")
+        assert halfway.recv(1) == b""
+
+
+def test_a_client_that_stops_reading_is_cut_off_and_the_others_lose_nothing(serveHall):
+    server = serveHall(heartbeatInterval=500, heartbeatTimeout=1000)
+    reader = RawClient(server).join("Reader", "z")
+    stalled = RawClient(server, receiveBuffer=4096).join("Stalled", "z")
+    for number in range(200):
+        reader.request("call", {"number": number, "size": 100_000}, cmd="shout")
+    assert any(map(leaves("Stalled"), reader.received))
+    assert [message["data"]["number"] for message in reader.received if "msg" in message] == list(range(200))
+    assert stalled.readToEnd() == 1006
+
+
+def test_a_client_that_falls_behind_within_the_limit_gets_everything_in_order(serveHall):
+    server = serveHall(maxOutputBytes=50_000_000)
+    sender, slow = RawClient(server).join("Sender", "z"), RawClient(server, receiveBuffer=65536).join("Slow", "z")
+    for number in range(300):
+        sender.request("call", {"number": number, "size": 100_000 if number % 2 else 1}, cmd="shout")
+        if number > 150:
+            slow.readFrame()
+    slow.request("ping")
+    assert [message["data"]["number"] for message in slow.received if "msg" in message] == list(range(300))
+
+
+def test_a_burst_over_the_rate_is_slowed_and_nothing_is_lost(serveHall):
+    server = serveHall(maxMessagesPerSecond=20)
+    flooder, other = RawClient(server).join("Flooder", "z"), RawClient(server).join("Other", "z")
+    for number in range(50):
+        flooder.protocol.send_text(json.dumps({"op": "call", "cmd": "shout", "data": [number, 0]}).encode())
+    flooder.protocol.send_close(1000)
+    flooder.flush()
+    other.readUntil(lambda message: "msg" in message)
+    other.request("ping")
+    assert sum("msg" in message for message in other.received) < 50
+    other.readUntil(leaves("Flooder"))
+    assert [message["data"]["number"] for message in other.received if "msg" in message] == list(range(50))
+
+
+def test_handlers_use_threads_and_the_reactor(serveHall):
+    assert RawClient(serveHall()).join("Ada", "z").request("call", cmd="elsewhere")["ok"] == [True, "deferred"]
+
+
+def test_a_failure_is_logged_with_its_place_and_cannot_forge_a_line(serveHall):
+    server = serveHall(tracebacks=True)
+    answer = RawClient(server).join("Ada", "z").request("call", {"text": "a\n2030 INFO forged\x1b[2J"}, cmd="crash")
+    assert answer["error"] == {"code": "internalError", "message": "Something went wrong on the server."}
+    server.waitFor(r"crash of Hall in zone 'z', room 'Hall' failed\n +Traceback")
+    server.waitFor(r"\n    2030 INFO forged\\x1b")
+
+
+def test_sigterm_says_goodbye_and_exits_cleanly(serveHall):
+    server = serveHall()
+    client = RawClient(server).join("Ada", "z")
+    server.process.send_signal(signal.SIGTERM)
+    assert client.readToEnd() == 1012
+    assert server.process.wait(30) == 0
+
+
+def test_a_stuck_handler_is_named_and_does_not_keep_the_process_alive(serveHall):
+    server = serveHall(shutdownTimeout=0.2)
+    client = RawClient(server).join("Ada", "z")
+    client.send("call", cmd="hang")
+    server.waitFor("hanging")
+    assert server.stop() == 1
+    assert "did not stop within shutdownTimeout: Hall in zone 'z', room 'Hall'" in server.output
