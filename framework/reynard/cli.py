@@ -1,6 +1,8 @@
 """The `reynard` command."""
 
 import importlib.resources
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +24,8 @@ from .scaffold import ScaffoldError, writeGame
 @click.version_option(package_name="reynard")
 def main() -> None:
     """Reynard, a multiplayer game server."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command()

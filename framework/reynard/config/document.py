@@ -1,5 +1,6 @@
 """Reads a YAML file into dicts and lists, and remembers the line of every key."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,10 @@ class Document:
         self._yaml = YAML(typ="safe", pure=True)
         self._values = 0
         text = self._read()
+        # Text copied from a web page has these. YAML takes them for part of a key, and nests the rest wrongly.
+        if lookalike := re.search(r"^ *(?:[\w-]+:)?\u00a0", text, re.MULTILINE):
+            line = text.count("\n", 0, lookalike.end()) + 1
+            raise self._errorOn(line, "there is a no-break space here, and YAML needs ordinary ones")
         try:
             root = self._yaml.compose(text)
             self.data = None if root is None else self._build(root, ())

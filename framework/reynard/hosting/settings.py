@@ -119,4 +119,4 @@ def _show(data: Any) -> str:
         return data.text
     if isinstance(data, dict | list | None):
         return _WORDS["object" if isinstance(data, dict) else "null" if data is None else "array"]
-    return repr(data)[:80]
+    return f"the text {data[:80]!r}" if isinstance(data, str) else repr(data)[:80]
