@@ -1,6 +1,7 @@
 """The contracts of the seams. Each is verified when its implementation is loaded."""
 
-from collections.abc import Awaitable
+from asyncio import Future
+from collections.abc import Awaitable, Mapping
 
 from zope.interface import Attribute, Interface
 
@@ -36,3 +37,27 @@ class IWireProtocol(Interface):
 
     def encode(notice: Notice) -> bytes:
         """The same bytes for every recipient."""
+
+
+class IStore(Interface):
+    """Versioned bytes under keys, in namespaces. A method that fails raises `Refusal("storeUnavailable", ...)`."""
+
+    def open() -> Awaitable[None]:
+        """Creates or upgrades the schema, and claims the store for this server. Raises `StoreError`."""
+
+    def close() -> Awaitable[None]:
+        """Finishes the commits that have been asked for, and lets go."""
+
+    def read(namespace: str, key: str) -> Awaitable[tuple[bytes, int] | None]:
+        """The value and its version."""
+
+    def scan(namespace: str, prefix: str, after: str | None, limit: int) -> Awaitable[list[tuple[str, bytes, int]]]:
+        """Keys with their values and versions, in code point order."""
+
+    def commit(namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> "Future[int]":
+        """Applies all of `writes` (None deletes) or none, and gives their version once they would survive a crash.
+
+        Fails with `Refusal("conflict", ...)` unless each key of `expected` has that version, where 0 means absent.
+        Commits are queued when asked for, whether or not they are awaited, and apply in that order. A key never has
+        the same version twice.
+        """
