@@ -51,7 +51,9 @@ def test_the_game_passes_ruff_as_it_comes(game):
 
 
 def test_the_game_passes_ruff_with_the_rules_of_this_project(game):
-    rules = ["--config", ROOT / "pyproject.toml"]
+    # To a game, reynard is one more library, so its imports sort with the others.
+    sorting = "lint.isort = {known-first-party = [], known-third-party = ['reynard']}"
+    rules = ["--config", ROOT / "pyproject.toml", "--config", sorting]
     succeed(sys.executable, "-m", "ruff", "check", *rules, cwd=game)
     assert "already formatted" in succeed(sys.executable, "-m", "ruff", "format", "--check", *rules, cwd=game)
 
