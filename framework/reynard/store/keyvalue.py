@@ -1,0 +1,151 @@
+"""What an extension gets as `self.api.store`. It uses only `read`, `scan` and `commit`, which replay records."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from ..core.refusal import Refusal
+from ..core.values import refuseUnplain
+from ..interfaces import IStore
+from .keys import checkKeys
+
+T = TypeVar("T")
+
+MAX_LIST_LIMIT = 1000
+MAX_TRANSACTION_KEYS = 1000
+
+_encoder = msgspec.msgpack.Encoder(enc_hook=refuseUnplain)
+
+
+class Entry(NamedTuple):
+    key: str
+    value: Any
+    version: int
+
+
+class KeyValueStore:
+    """Data under string keys. Any method may raise `Refusal("storeUnavailable", ...)`."""
+
+    def __init__(self, store: IStore, namespace: str, maxValueBytes: int) -> None:
+        checkKeys(namespace)
+        self._store = store
+        self._namespace = namespace
+        self._maxValueBytes = maxValueBytes
+
+    async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
+        """The value, decoded as `type`, or `default` if there is none."""
+        return (await self.read(key, default, type))[0]
+
+    async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
+        """The value and its version, or `default` and 0."""
+        checkKeys(key)
+        found = await self._store.read(self._namespace, key)
+        return (default, 0) if found is None else (_decode(key, found[0], type), found[1])
+
+    async def put(self, key: str, value: Any, *, version: int | None = None) -> int:
+        """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent."""
+        return await self._write(key, _encode(key, value, self._maxValueBytes), version)
+
+    async def delete(self, key: str, *, version: int | None = None) -> None:
+        """An absent key is no error. With `version`, refuses with `conflict` unless the key has it."""
+        await self._write(key, None, version)
+
+    async def list(
+        self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
+    ) -> list[Entry]:
+        """One page, in code point order. Pass its last key as `after` for the next."""
+        checkKeys(prefix, "" if after is None else after)
+        if not isinstance(limit, int) or not 1 <= limit <= MAX_LIST_LIMIT:
+            raise ValueError(f"limit must be from 1 to {MAX_LIST_LIMIT}, not {limit!r}")
+        rows = await self._store.scan(self._namespace, prefix, after, limit)
+        return [Entry(key, _decode(key, value, type), version) for key, value, version in rows]
+
+    async def transaction(self, work: "Callable[[Transaction], Awaitable[T]]", *, attempts: int = 20) -> T:
+        """Runs `work`, commits all of its writes or none, and gives what it returned.
+
+        If a key that it read has changed meanwhile, `work` runs again, so it should have no other effects. When the
+        attempts are used up, this refuses with `conflict`.
+        """
+        if attempts < 1:
+            raise ValueError(f"attempts must be at least 1, not {attempts!r}")
+        while True:
+            transaction = Transaction(self._store, self._namespace, self._maxValueBytes)
+            try:
+                result = await work(transaction)
+            finally:
+                transaction._isOver = True
+            try:
+                await transaction._commit()
+                return result
+            except Refusal as refusal:
+                attempts -= 1
+                if refusal.code != "conflict" or attempts < 1:
+                    raise
+
+    async def _write(self, key: str, value: bytes | None, version: int | None) -> int:
+        checkKeys(key)
+        if version is not None and not isinstance(version, int):
+            raise TypeError(f"version must be an int, not {version!r}")
+        return await self._store.commit(self._namespace, {} if version is None else {key: version}, {key: value})
+
+
+class Transaction:
+    """Remembers the version of what it reads, and holds its writes back until the end."""
+
+    def __init__(self, store: IStore, namespace: str, maxValueBytes: int) -> None:
+        self._store = store
+        self._namespace = namespace
+        self._maxValueBytes = maxValueBytes
+        self._reads: dict[str, tuple[bytes | None, int]] = {}
+        self._writes: dict[str, bytes | None] = {}
+        self._keys: set[str] = set()
+        self._isOver = False
+
+    async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
+        """What this transaction wrote to the key, or else what it first read there."""
+        self._touch(key)
+        if key not in self._writes and key not in self._reads:
+            found = await self._store.read(self._namespace, key)
+            self._reads.setdefault(key, found or (None, 0))
+        value = self._writes[key] if key in self._writes else self._reads[key][0]
+        return default if value is None else _decode(key, value, type)
+
+    def put(self, key: str, value: Any) -> None:
+        self._touch(key)
+        self._writes[key] = _encode(key, value, self._maxValueBytes)
+
+    def delete(self, key: str) -> None:
+        self._touch(key)
+        self._writes[key] = None
+
+    def _touch(self, key: str) -> None:
+        if self._isOver:
+            raise RuntimeError("This transaction is over")
+        checkKeys(key)
+        if key not in self._keys and len(self._keys) >= MAX_TRANSACTION_KEYS:
+            raise ValueError(f"A transaction uses at most {MAX_TRANSACTION_KEYS} keys")
+        self._keys.add(key)
+
+    async def _commit(self) -> None:
+        # Reads alone are checked too: otherwise they might never have been true at the same moment.
+        if self._writes or len(self._reads) > 1:
+            expected = {key: version for key, (_, version) in self._reads.items()}
+            await self._store.commit(self._namespace, expected, self._writes)
+
+
+def _encode(key: str, value: Any, maxBytes: int) -> bytes:
+    try:
+        encoded = _encoder.encode(value)
+    except (TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError) as error:
+        raise TypeError(f"The value for {key!r} cannot be stored: {error}") from None
+    if len(encoded) > maxBytes:
+        raise ValueError(f"The value for {key!r} takes {len(encoded)} bytes, and maxStoredBytes is {maxBytes}")
+    return encoded
+
+
+def _decode(key: str, value: bytes, kind: Any) -> Any:
+    try:
+        return msgspec.msgpack.decode(value, type=kind)
+    except msgspec.DecodeError as error:
+        raise TypeError(f"The value stored under {key!r} does not fit the type asked for: {error}") from None
