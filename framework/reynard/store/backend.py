@@ -1,0 +1,57 @@
+"""What differs between the kinds of database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Subquery, Table
+from sqlalchemy.exc import DBAPIError
+
+from .errors import StoreError
+
+Row = tuple[bytes, bytes, int, bytes]
+"""A namespace, a key, a number and a value."""
+
+
+class Backend(ABC):
+    """Blocks, and belongs to the store's thread. Only `interrupt` is called from another."""
+
+    name: str
+    """Where the store is, without credentials."""
+
+    begin: str
+    """The SQL that starts a writing transaction."""
+
+    insert: Callable[[Table], Any]
+    """The dialect's INSERT, which has ON CONFLICT."""
+
+    rows: Subquery
+    """What `pack` was given, as the columns `namespace`, `key`, `number` and `value`.
+
+    So one fixed statement serves a batch of any size. `executemany` would have to win the GIL back after every row,
+    which takes up to 5 ms while the server's main thread is busy.
+    """
+
+    @abstractmethod
+    def pack(self, rows: Sequence[Row]) -> dict[str, Any]:
+        """The parameters for a statement that uses `rows`."""
+
+    @abstractmethod
+    def connect(self) -> Connection:
+        """Claims the store, and gives a connection in autocommit mode. Any earlier one has ended for good by then."""
+
+    @abstractmethod
+    def release(self) -> None:
+        """Gives up what `connect` took, even if it failed. The connection has been closed."""
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Ends the wait of the statement that is running, as far as that is possible."""
+
+    def explain(self, error: BaseException) -> str:
+        """The driver's words on one line. SQLAlchemy's own would quote the statement."""
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        return " ".join(str(cause).split()) or type(cause).__name__
+
+    def inUse(self) -> StoreError:
+        return StoreError(f"The store {self.name} is in use by another server. Stop that one, or use another store.")

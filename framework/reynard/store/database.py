@@ -1,0 +1,143 @@
+"""The blocking half of the SQL store: one connection, its transactions, and what to do when it breaks."""
+
+import contextlib
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from sqlalchemy import Connection, select
+from sqlalchemy.exc import SQLAlchemyError
+
+from .backend import Backend
+from .errors import StoreError
+from .schema import makeCurrent, state
+from .statements import Commit, Read, Scan, Statements
+
+T = TypeVar("T")
+
+
+class OutcomeUnknown(Exception):
+    """The connection broke during COMMIT, and the database could not be asked in time what became of it."""
+
+
+class Database:
+    """Belongs to the store's thread. Only `abandon` and `resume` are called from another."""
+
+    def __init__(self, backend: Backend, patience: float) -> None:
+        self._backend = backend
+        self._patience = patience
+        self._statements = Statements(backend)
+        self._connection: Connection | None = None
+        self._owner = secrets.token_hex(16)
+        self._lastVersion = 0
+        self._isSuperseded = False
+        self._isAbandoned = threading.Event()
+
+    def open(self) -> None:
+        try:
+            connection = self._connection = self._backend.connect()
+            connection.exec_driver_sql(self._backend.begin)
+            makeCurrent(connection, self._backend.name)
+            self._lastVersion = connection.execute(select(state.c.version)).scalar_one()
+            connection.execute(state.update().values(owner=self._owner))
+            connection.exec_driver_sql("COMMIT")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            with contextlib.suppress(SQLAlchemyError):
+                connection.close()
+        self._backend.release()
+
+    def abandon(self) -> None:
+        """Nobody waits for the work in hand any more, so no further step of it may start."""
+        self._isAbandoned.set()
+        self._backend.interrupt()
+
+    def resume(self) -> None:
+        self._isAbandoned.clear()
+
+    def read(self, reads: Sequence[Read]) -> list[tuple[bytes, int] | None]:
+        return self._attempt(lambda connection: self._statements.read(connection, reads))
+
+    def scan(self, scan: Scan) -> list[tuple[str, bytes, int]]:
+        return self._attempt(lambda connection: self._statements.scan(connection, scan))
+
+    def commit(self, commits: Sequence[Commit]) -> list[int | None]:
+        """In one transaction. Gives each commit's version, or None for a conflict."""
+        # A failed batch uses up its versions too, so the stored count shows which batch committed last.
+        first = self._lastVersion + 1
+        self._lastVersion += len(commits)
+
+        def write(connection: Connection) -> tuple[Connection, list[int | None]]:
+            connection.exec_driver_sql(self._backend.begin)
+            outcomes = self._statements.apply(connection, commits, first)
+            self._checkWanted()
+            return connection, outcomes
+
+        connection, outcomes = self._attempt(write)
+        try:
+            connection.exec_driver_sql("COMMIT")
+        except Exception:
+            if self._recover() or not self._hasCommitted():
+                raise
+        return outcomes
+
+    def _attempt(self, work: Callable[[Connection], T]) -> T:
+        """A connection that broke while it was idle costs nobody a refusal: the work runs again on a new one."""
+        mayRetry = self._connection is not None
+        while True:
+            self._checkWanted()
+            connection = self._connection or self._reconnect()
+            try:
+                return work(connection)
+            except Exception:
+                if self._recover() or not mayRetry:
+                    raise
+                mayRetry = False
+
+    def _recover(self) -> bool:
+        """Rolls back after an error. Gives whether the connection has survived."""
+        if (connection := self._connection) is not None:
+            if not connection.invalidated:
+                # SQLite objects if the error has ended the transaction already.
+                with contextlib.suppress(SQLAlchemyError):
+                    connection.exec_driver_sql("ROLLBACK")
+            if not connection.invalidated:
+                return True
+        self.close()
+        return False
+
+    def _reconnect(self) -> Connection:
+        if not self._isSuperseded:
+            try:
+                self._connection = self._backend.connect()
+                if self._connection.scalar(select(state.c.owner)) == self._owner:
+                    return self._connection
+            except BaseException:
+                self.close()
+                raise
+            # What this server holds in memory may be out of date now, so it must never write again.
+            self._isSuperseded = True
+            self.close()
+        raise StoreError("Another server opened the store while this one was cut off from it. Restart this server.")
+
+    def _hasCommitted(self) -> bool:
+        deadline = time.monotonic() + 2 * self._patience
+        while True:
+            try:
+                stored = self._attempt(lambda connection: connection.scalar(select(state.c.version)))
+                return bool(stored == self._lastVersion)
+            except Exception as error:
+                if self._isSuperseded or time.monotonic() > deadline or self._isAbandoned.wait(self._patience / 50):
+                    cause = self._backend.explain(error)
+                    raise OutcomeUnknown(f"the connection broke during a commit of unknown outcome: {cause}") from None
+
+    def _checkWanted(self) -> None:
+        if self._isAbandoned.is_set():
+            raise TimeoutError("the database did not answer in time")

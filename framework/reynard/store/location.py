@@ -1,0 +1,45 @@
+"""Picks the backend for a data folder or a URL."""
+
+from pathlib import Path
+
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
+
+from .backend import Backend
+from .errors import StoreError
+
+FILE_NAME = "store.sqlite"
+
+# It quotes nothing, since there is no telling where the password is in a malformed URL.
+_BAD_URL = (
+    "The store's URL must look like postgresql://user:password@host:5432/database or sqlite:///path/to/file. "
+    "In a user name or password, write @ as %40, ? as %3F and % as %25."
+)
+
+
+def backendFor(location: Path | str, patience: float) -> Backend:
+    """Imports only the dialect that is used."""
+    if isinstance(location, Path):
+        return _sqlite(location / FILE_NAME, patience)
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise StoreError(_BAD_URL) from None
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
+        return _sqlite(Path(str(url.database)), patience)
+    # A stray @ would turn a part of the password into the host, which error messages show.
+    isAmbiguous = location.count("@") > 1 or "?" in location.rpartition("@")[0]
+    if url.drivername not in ("postgresql", "postgres", "postgresql+psycopg") or isAmbiguous:
+        raise StoreError(_BAD_URL)
+    from .postgresql import PostgresqlBackend
+
+    try:
+        return PostgresqlBackend(url, patience)
+    except (ArgumentError, ValueError):
+        raise StoreError(_BAD_URL) from None
+
+
+def _sqlite(file: Path, patience: float) -> Backend:
+    from .sqlite import SqliteBackend
+
+    return SqliteBackend(file, patience)

@@ -1,0 +1,121 @@
+"""A store in PostgreSQL, through psycopg."""
+
+import contextlib
+import math
+import secrets
+import socket
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import URL, BigInteger, Connection, LargeBinary, NullPool, create_engine, event, text
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.exc import OperationalError
+
+from .backend import Backend, Row
+from .errors import StoreError
+
+_CLAIM = int.from_bytes(b"reynard")
+_LOCK_NOT_AVAILABLE = "55P03"
+
+# Settings that the server's version lacks are passed over.
+_CONFIGURE = text(
+    "SELECT set_config(name, wanted, false) FROM pg_settings"
+    " JOIN unnest(CAST(:names AS text[]), CAST(:values AS text[])) AS chosen(name, wanted) USING (name)"
+)
+_BE_DURABLE = text(
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+)
+_END_EARLIER_CONNECTIONS = text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = :name AND pid <> pg_backend_pid()"
+)
+_ROWS = text(
+    "SELECT * FROM unnest(CAST(:namespaces AS bytea[]), CAST(:keys AS bytea[]), CAST(:numbers AS bigint[]),"
+    " CAST(:contents AS bytea[])) AS given(namespace, key, number, value)"
+)
+
+
+class PostgresqlBackend(Backend):
+    def __init__(self, url: URL, patience: float) -> None:
+        self.name = URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
+        self.begin = "BEGIN"
+        self.insert = postgresql.insert
+        self.rows = _ROWS.columns(
+            namespace=LargeBinary, key=LargeBinary, number=BigInteger, value=LargeBinary
+        ).subquery()
+        self._patience = patience
+        self._passwords = [url.password, *url.normalized_query.get("password", ())]
+        self._application = f"reynard-{secrets.token_hex(8)}"
+        self._socket: socket.socket | None = None
+        defaults = {
+            "connect_timeout": math.ceil(patience),
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "keepalives_count": 3,
+            "tcp_user_timeout": math.ceil(patience * 2000),
+        }
+        options = {name: value for name, value in defaults.items() if name not in url.query}
+        try:
+            self._engine = create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                poolclass=NullPool,
+                isolation_level="AUTOCOMMIT",
+                hide_parameters=True,
+                use_native_hstore=False,
+                # A prepared plan made while the table was small would go on scanning all of it.
+                connect_args={**options, "application_name": self._application, "prepare_threshold": None},
+            )
+        except ImportError:
+            raise StoreError(
+                "A PostgreSQL store needs psycopg. Install it: pip install 'reynard[postgresql]'"
+            ) from None
+        event.listen(self._engine, "connect", self._connected, insert=True)
+
+    def pack(self, rows: Sequence[Row]) -> dict[str, Any]:
+        columns = map(list, zip(*rows, strict=True))
+        return dict(zip(("namespaces", "keys", "numbers", "contents"), columns, strict=True))
+
+    def connect(self) -> Connection:
+        settings = {
+            "lock_timeout": math.ceil(self._patience * 500),
+            "statement_timeout": math.ceil(self._patience * 2000),
+            # The claim lasts as long as the connection: through idle times, but not long past the loss of our machine.
+            "idle_session_timeout": 0,
+            "tcp_keepalives_idle": 10,
+            "tcp_keepalives_interval": 5,
+            "tcp_keepalives_count": 3,
+            "tcp_user_timeout": 25_000,
+        }
+        connection = self._engine.connect()
+        try:
+            connection.execute(_CONFIGURE, {"names": list(settings), "values": list(map(str, settings.values()))})
+            connection.execute(_BE_DURABLE)
+            # The database may not have noticed that our last connection broke. It frees the claim only after that
+            # connection's transaction has committed or rolled back.
+            connection.execute(_END_EARLIER_CONNECTIONS, {"name": self._application})
+            connection.exec_driver_sql(f"SELECT pg_advisory_lock({_CLAIM})")
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, OperationalError) and getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+                raise self.inUse() from None
+            raise
+        return connection
+
+    def release(self) -> None:
+        if self._socket is not None:
+            self._socket.close()
+        self._socket = None
+
+    def interrupt(self) -> None:
+        # A frozen database enforces no timeout, and its kernel goes on answering keepalives.
+        if duplicate := self._socket:
+            with contextlib.suppress(OSError):
+                duplicate.shutdown(socket.SHUT_RDWR)
+
+    def explain(self, error: BaseException) -> str:
+        words = super().explain(error)
+        for password in filter(None, self._passwords):
+            words = words.replace(password, "***")
+        return words
+
+    def _connected(self, driver: Any, record: object) -> None:
+        self._socket = socket.socket(fileno=socket.dup(driver.fileno()))

@@ -1,0 +1,60 @@
+"""The tables of the current format, and how a database gets them."""
+
+from pathlib import Path
+
+from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, String, Table, select
+
+from .errors import StoreError
+
+# Alembic's revisions, oldest first. Listing them here spares a server that has nothing to upgrade from importing it.
+FORMATS = ("1",)
+
+metadata = MetaData()
+entries = Table(
+    "reynard_entries",
+    metadata,
+    Column("namespace", LargeBinary, primary_key=True),
+    Column("key", LargeBinary, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    # Last, so that SQLite finds the version without walking a long value.
+    Column("value", LargeBinary, nullable=False),
+)
+# One row: the server that opened the store last, and the highest version that has been given out.
+state = Table(
+    "reynard_state",
+    metadata,
+    Column("owner", String(64), primary_key=True),
+    Column("version", BigInteger, nullable=False),
+)
+formats = Table("reynard_format", MetaData(), Column("version_num", String(32), primary_key=True))
+
+
+def checkFormat(connection: Connection, name: str) -> None:
+    """Only reads."""
+    found = connection.scalar(select(formats.c.version_num))
+    if found is not None and found not in FORMATS:
+        raise StoreError(
+            f"The store {name} has format {found}, from a newer release of Reynard. This one reads formats up to "
+            f"{FORMATS[-1]}. Upgrade Reynard, or restore a backup. The store has not been changed."
+        )
+
+
+def makeCurrent(connection: Connection, name: str) -> None:
+    """Creates or upgrades the tables, within the caller's transaction."""
+    if not connection.dialect.has_table(connection, formats.name):
+        metadata.create_all(connection, checkfirst=False)
+        formats.create(connection)
+        connection.execute(state.insert().values(owner="", version=0))
+        connection.execute(formats.insert().values(version_num=FORMATS[-1]))
+    elif connection.scalar(select(formats.c.version_num)) != FORMATS[-1]:
+        checkFormat(connection, name)
+        _upgrade(connection)
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    command.upgrade(config, "head")

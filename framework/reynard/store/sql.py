@@ -1,0 +1,109 @@
+"""The store on SQLite or PostgreSQL. The database is only ever touched from the store's own thread."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zope.interface import implementer
+
+from ..interfaces import IStore
+from .batcher import Batcher
+from .database import Database
+from .errors import StoreError, unavailable
+from .futures import settle
+from .keys import encodeKey
+from .location import backendFor
+from .outages import log
+from .statements import Commit, Read, Scan
+from .worker import Worker
+
+# Long, because it includes upgrading a large store.
+_OPEN_DEADLINE = 600
+
+
+class _Parts(NamedTuple):
+    worker: Worker
+    database: Database
+    batcher: Batcher
+
+
+@implementer(IStore)
+class SqlStore:
+    def __init__(
+        self, location: Path | str, loop: asyncio.AbstractEventLoop, *, patience: float = 5, deadline: float = 20
+    ) -> None:
+        """A Path is the data folder, and a str is a URL.
+
+        `patience` scales the waits for a connection, a lock or a statement. `deadline` bounds a batch as a whole.
+        """
+        self._location = location
+        self._loop = loop
+        self._patience = patience
+        self._deadline = deadline
+        self._parts: _Parts | None = None
+
+    async def open(self) -> None:
+        if self._parts is not None:
+            raise RuntimeError("The store is open already")
+        backend = backendFor(self._location, self._patience)
+        database = Database(backend, self._patience)
+        worker = Worker(self._loop)
+        try:
+            await self._inThread(worker, database.open, _OPEN_DEADLINE)
+        except BaseException as error:
+            database.abandon()
+            worker.stop(database.close)
+            if isinstance(error, StoreError) or not isinstance(error, Exception):
+                raise
+            raise StoreError(f"Cannot open the store {backend.name}: {backend.explain(error)}") from None
+        self._parts = _Parts(worker, database, Batcher(self._loop, worker, backend, database, self._deadline))
+
+    async def close(self) -> None:
+        parts, self._parts = self._parts, None
+        if parts is None:
+            return
+        try:
+            await parts.batcher.drain()
+            await self._inThread(parts.worker, parts.database.close, self._deadline)
+        except TimeoutError:
+            log.error("The store did not close within %g seconds", self._deadline)
+        finally:
+            parts.worker.stop(parts.database.close)
+
+    def read(self, namespace: str, key: str) -> "asyncio.Future[tuple[bytes, int] | None]":
+        return self._submit(Read((encodeKey(namespace), encodeKey(key))))
+
+    def scan(
+        self, namespace: str, prefix: str, after: str | None, limit: int
+    ) -> "asyncio.Future[list[tuple[str, bytes, int]]]":
+        first = encodeKey(prefix)
+        # The least key after another is that key and a NUL. No key holds the byte FF.
+        start = first if after is None else max(first, encodeKey(after) + b"\0")
+        return self._submit(Scan(encodeKey(namespace), start, first + b"\xff", min(max(limit, 0), 2**31 - 1)))
+
+    def commit(
+        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]
+    ) -> "asyncio.Future[int]":
+        # Checked and copied here, so that one caller's mistake cannot fail the batch of the others.
+        space = encodeKey(namespace)
+        commit = Commit(
+            {(space, encodeKey(key)): version for key, version in expected.items()},
+            {(space, encodeKey(key)): None if value is None else bytes(value) for key, value in writes.items()},
+        )
+        size = sum(len(space) + len(key) + len(value or b"") for (_, key), value in commit.writes.items())
+        return self._submit(commit, size + sum(len(space) + len(key) for _, key in commit.expected))
+
+    def _submit(self, operation: Commit | Read | Scan, size: int = 0) -> "asyncio.Future[Any]":
+        future: asyncio.Future[Any] = self._loop.create_future()
+        if self._parts is None:
+            settle(future, unavailable())
+        else:
+            self._parts.batcher.submit(operation, size, future)
+        return future
+
+    def _inThread(self, worker: Worker, work: Callable[[], None], seconds: float) -> "asyncio.Future[None]":
+        future: asyncio.Future[None] = self._loop.create_future()
+        late = TimeoutError(f"no answer within {seconds:g} seconds")
+        worker.run(work, lambda outcome: settle(future, outcome), seconds, lambda: settle(future, late))
+        return future

@@ -1,0 +1,123 @@
+"""The embedded store: one SQLite file."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, LargeBinary, NullPool, String, bindparam, create_engine, func, inspect, select
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import DatabaseError
+
+from .backend import Backend, Row
+from .errors import StoreError
+from .schema import checkFormat, formats
+
+_PRAGMAS = (
+    # With NORMAL, a power cut could take back commits that were acknowledged. FULL syncs the log at each one.
+    "synchronous = FULL",
+    # On macOS, a plain fsync leaves the data in the drive's cache.
+    "fullfsync = ON",
+    "journal_size_limit = 16777216",
+)
+
+
+class SqliteBackend(Backend):
+    def __init__(self, file: Path, patience: float) -> None:
+        self._file = file.resolve()
+        self._patience = patience
+        self._claim: sqlite3.Connection | None = None
+        self._driver: sqlite3.Connection | None = None
+        self.name = str(self._file)
+        self.begin = "BEGIN IMMEDIATE"
+        self.insert = sqlite.insert
+
+        # SQLite has no arrays, and its JSON has no bytes. So the rows are one blob, and JSON says where to cut it.
+        each = func.json_each(bindparam("layout", type_=String)).table_valued("value")
+        blob = bindparam("blob", type_=LargeBinary)
+        fields = [func.json_extract(each.c.value, f"$[{index}]") for index in range(7)]
+        self.rows = select(
+            func.substr(blob, fields[0], fields[1]).label("namespace"),
+            func.substr(blob, fields[2], fields[3]).label("key"),
+            func.substr(blob, fields[4], fields[5]).label("value"),
+            fields[6].label("number"),
+        ).subquery()
+
+    def pack(self, rows: Sequence[Row]) -> dict[str, Any]:
+        # The blob is never empty, since any part of an empty one is NULL.
+        blob = bytearray(1)
+        layout = []
+        for namespace, key, number, value in rows:
+            places: list[int] = []
+            for part in (namespace, key, value):
+                places += (len(blob) + 1, len(part))
+                blob += part
+            layout.append((*places, number))
+        return {"blob": blob, "layout": msgspec.json.encode(layout).decode()}
+
+    def connect(self) -> Connection:
+        folder = self._file.parent
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for path in (folder, self._file):
+            if path.exists() and not os.access(path, os.W_OK):
+                raise StoreError(f"Cannot open the store: this user may not write to {path}.")
+        self._takeClaim()
+        if self._file.exists():
+            self._checkFile()
+        connection = self._open("rwc")
+        try:
+            if connection.exec_driver_sql("PRAGMA journal_mode = WAL").scalar() != "wal":
+                raise StoreError(f"The store {self.name} is on a file system where SQLite cannot keep its log.")
+            for pragma in _PRAGMAS:
+                connection.exec_driver_sql(f"PRAGMA {pragma}").close()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def release(self) -> None:
+        if self._claim is not None:
+            self._claim.close()
+        self._claim = self._driver = None
+
+    def interrupt(self) -> None:
+        if driver := self._driver:
+            with contextlib.suppress(sqlite3.ProgrammingError):
+                driver.interrupt()
+
+    def _takeClaim(self) -> None:
+        # SQLite's own file lock is portable and dies with the process. On a file of its own, it lets backups read.
+        self._claim = sqlite3.connect(f"{self._file}.lock", timeout=self._patience / 2, isolation_level=None)
+        try:
+            self._claim.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise self.inUse() from None
+            raise
+
+    def _checkFile(self) -> None:
+        # On closing, a writable connection would fold the log of a crashed server into the file. A read-only one
+        # would leave a new, empty log behind.
+        try:
+            with self._open("ro" if Path(f"{self._file}-wal").exists() else "rw") as connection:
+                tables = inspect(connection).get_table_names()
+                if formats.name in tables:
+                    checkFormat(connection, self.name)
+                elif tables:
+                    raise StoreError(f"{self.name} is not a Reynard store: it is another program's database.")
+        except DatabaseError as error:
+            if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+                raise StoreError(f"{self.name} is not a Reynard store: it is not an SQLite file.") from None
+            raise
+
+    def _open(self, mode: str) -> Connection:
+        def create() -> sqlite3.Connection:
+            self._driver = sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=self._patience)
+            return self._driver
+
+        return create_engine(
+            "sqlite://", creator=create, poolclass=NullPool, isolation_level="AUTOCOMMIT", hide_parameters=True
+        ).connect()

@@ -1,0 +1,94 @@
+"""The store's operations as SQL. A batch takes the same few statements, whatever its size."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
+
+from .backend import Backend
+from .keys import decodeKey
+from .schema import entries, state
+
+Place = tuple[bytes, bytes]
+"""A namespace and a key."""
+
+
+class Commit(NamedTuple):
+    expected: dict[Place, int]
+    writes: dict[Place, bytes | None]
+
+
+class Read(NamedTuple):
+    place: Place
+
+
+class Scan(NamedTuple):
+    namespace: bytes
+    start: bytes
+    end: bytes
+    limit: int
+
+
+class Statements:
+    def __init__(self, backend: Backend) -> None:
+        self._pack = backend.pack
+        rows = backend.rows
+        # An outer join keeps SQLite from making the table its outer loop.
+        joined = rows.outerjoin(entries, and_(entries.c.namespace == rows.c.namespace, entries.c.key == rows.c.key))
+        # One row for all, since sqlite3 gives up the GIL for each row that it fetches.
+        pair = cast(rows.c.number, String) + ":" + cast(entries.c.version, String)
+        self._versions = select(func.aggregate_strings(pair, ",")).select_from(joined)
+        self._read = select(rows.c.number, entries.c.value, entries.c.version).select_from(joined)
+        # Without a WHERE, SQLite would take ON CONFLICT for a join's condition.
+        source = select(rows.c.namespace, rows.c.key, rows.c.number, rows.c.value).where(true())
+        insert = backend.insert(entries).from_select(["namespace", "key", "version", "value"], source)
+        self._put = insert.on_conflict_do_update(
+            index_elements=["namespace", "key"],
+            set_={"version": insert.excluded.version, "value": insert.excluded.value},
+        )
+        places = select(rows.c.namespace, rows.c.key)
+        self._delete = entries.delete().where(tuple_(entries.c.namespace, entries.c.key).in_(places))
+        self._advance = state.update().values(version=bindparam("last"))
+        self._scan = (
+            select(entries.c.key, entries.c.value, entries.c.version)
+            .where(entries.c.namespace == bindparam("namespace"))
+            .where(entries.c.key >= bindparam("start"), entries.c.key < bindparam("end"))
+            .order_by(entries.c.key)
+            .limit(bindparam("limit"))
+        )
+
+    def apply(self, connection: Connection, commits: Sequence[Commit], first: int) -> list[int | None]:
+        """Within the caller's transaction. Gives each commit's version, counting from `first`; None is a conflict."""
+        versions = self._versionsOf(connection, list({place for commit in commits for place in commit.expected}))
+        values: dict[Place, bytes | None] = {}
+        outcomes: list[int | None] = []
+        for version, commit in enumerate(commits, first):
+            if any(versions.get(place, 0) != expected for place, expected in commit.expected.items()):
+                outcomes.append(None)
+                continue
+            outcomes.append(version)
+            for place, value in commit.writes.items():
+                values[place] = value
+                versions[place] = 0 if value is None else version
+        if deleted := [(*place, 0, b"") for place, value in values.items() if value is None]:
+            connection.execute(self._delete, self._pack(deleted))
+        if written := [(*place, versions[place], value) for place, value in values.items() if value is not None]:
+            connection.execute(self._put, self._pack(written))
+        connection.execute(self._advance, {"last": first + len(commits) - 1})
+        return outcomes
+
+    def read(self, connection: Connection, reads: Sequence[Read]) -> list[tuple[bytes, int] | None]:
+        places = list({read.place for read in reads})
+        rows = connection.execute(self._read, self._pack([(*place, at, b"") for at, place in enumerate(places)]))
+        found = {places[at]: (value, version) for at, value, version in rows if version is not None}
+        return [found.get(read.place) for read in reads]
+
+    def scan(self, connection: Connection, scan: Scan) -> list[tuple[str, bytes, int]]:
+        rows = connection.execute(self._scan, scan._asdict())
+        return [(decodeKey(key), value, version) for key, value, version in rows]
+
+    def _versionsOf(self, connection: Connection, places: list[Place]) -> dict[Place, int]:
+        if not places:
+            return {}
+        pairs = connection.scalar(self._versions, self._pack([(*place, at, b"") for at, place in enumerate(places)]))
+        return {places[int(at)]: int(version) for at, version in (p.split(":") for p in (pairs or "").split(",") if p)}
