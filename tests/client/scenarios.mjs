@@ -16,7 +16,7 @@ async function enter(nick, options) {
 }
 
 async function dies(signal) {
-  const client = await enter("Ada", { heartbeatInterval: 0.5 });
+  const client = await enter("Ada", { heartbeatInterval: 0.5, reconnect: false });
   const room = await client.joinMe();
   const statuses = [];
   client.on("statusChanged", (status) => statuses.push(status));
@@ -137,7 +137,7 @@ const scenarios = {
   },
 
   async a_stopped_server_is_told_from_one_that_cannot_be_reached() {
-    const client = await enter("Ada");
+    const client = await enter("Ada", { reconnect: false });
     await refused(connect(`${url}/elsewhere`), "connectionFailed");
     process.kill(Number(serverPid), "SIGTERM");
     await nextEvent(client, "statusChanged");

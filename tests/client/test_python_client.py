@@ -214,7 +214,7 @@ async def test_a_kicked_client_knows_why(arena):
 
 @run
 async def test_a_stopped_server_is_told_from_one_that_cannot_be_reached(arena):
-    async with connect(arena.url) as client:
+    async with connect(arena.url, reconnect=False) as client:
         await client.login("arena")
         arena.process.terminate()
         await client.nextEvent("statusChanged")
@@ -227,7 +227,7 @@ async def test_a_stopped_server_is_told_from_one_that_cannot_be_reached(arena):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
 @run
 async def test_everything_pending_fails_when_the_server_dies(arena, blow):
-    client = await asyncio.create_task(connect(arena.url, heartbeatInterval=0.5))
+    client = await asyncio.create_task(connect(arena.url, heartbeatInterval=0.5, reconnect=False))
     await client.login("arena")
     room = await client.joinMe()
     pending = [asyncio.create_task(client.call("stall")), client.nextMessage("never"), room.nextEvent("userLeft")]

@@ -1,4 +1,4 @@
-"""A session: requests and their answers, the user and their rooms. The transport is passed in."""
+"""What a program sees of its session: requests, the user and their rooms."""
 
 import asyncio
 from typing import Any, Self
@@ -7,28 +7,30 @@ import msgspec
 
 from reynard.client.listeners import Listenable, log
 from reynard.client.room import Room
+from reynard.client.session import Resumed, Session
 from reynard.client.shapes import Member, RoomInfo, RoomList, User
-from reynard.client.transport import Message, Transport
+from reynard.client.transport import Dropped, Message, garbled
 from reynard.core.refusal import Refusal
 
 RoomRef = Room | RoomInfo | int | str
 
 
 class Client(Listenable):
-    """One connection to a server, made by `connect`. A request that fails raises `Refusal`."""
+    """One session with a server, made by `connect`. It outlives a dropped connection.
 
-    def __init__(self, transport: Transport) -> None:
+    A request that fails raises `Refusal`.
+    """
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.status = "connected"
         self.closeReason: Refusal | None = None
         self.user: User | None = None
         self.rooms: dict[int, Room] = {}
-        self._transport = transport
-        self._lastId = 0
-        self._pending: dict[int, asyncio.Future[Message | None]] = {}
-        # Apart from `_pending`, because a login whose caller gave up still logs the user in.
-        self._logins: set[int] = set()
-        self._farewell: Refusal | None = None
+        self._session = session
+        self._watches: set[str | None] = set()
+        # During a reset, the ids of the rooms that the server has yet to describe.
+        self._awaitedRooms: set[int] | None = None
         self._reader = asyncio.create_task(self._read())
 
     async def __aenter__(self) -> Self:
@@ -109,88 +111,79 @@ class Client(Listenable):
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""
-        return await self._ask(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
+        return await self._session.ask(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
 
     async def send(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> None:
         """Runs a command without asking for an answer. The server's refusal goes to the `error` event."""
-        self._requireOpen()
-        await self._transport.send(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
+        await self._session.tell(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
 
     async def request(self, op: str, data: object = None) -> Any:
         """Makes any request of the protocol."""
-        return await self._ask(_given(op=op, data=data))
+        listing = data if op == "getRoomList" and isinstance(data, dict) else {}
+        group, watch = listing.get("group"), listing.get("watch")
+        # At once too, or a reset could renew a watch whose ending is still on its way.
+        if watch is False:
+            self._noteWatch(group, watch)
+
+        def note(ok: Any) -> None:
+            if op == "login":
+                self.user = msgspec.convert(ok["user"], User)
+            elif watch is not None:
+                self._noteWatch(group, watch)
+
+        return await self._session.ask(_given(op=op, data=data), note)
 
     async def close(self) -> None:
         """Leaves the server for good. Pending requests fail with `connectionClosed`."""
+        if self.status == "reconnecting":
+            self._reader.cancel()
         self._finish(None)
-        await self._transport.close()
-        await asyncio.shield(self._reader)
+        await self._session.close()
+        await asyncio.wait([self._reader])
 
-    async def _ask(self, request: Message) -> Any:
-        self._requireOpen()
-        self._lastId = requestId = self._lastId + 1
-        self._pending[requestId] = waiter = asyncio.get_running_loop().create_future()
-        if request["op"] == "login":
-            self._logins.add(requestId)
-        try:
-            await self._transport.send({"id": requestId, **request})
-            answer = await waiter
-        except Exception:
-            self._logins.discard(requestId)  # It could not be encoded, so no answer will come.
-            raise
-        finally:
-            del self._pending[requestId]
-        if answer is None:
-            raise self._closedRefusal()
-        if error := answer.get("error"):
-            raise Refusal(error["code"], error["message"])
-        return answer.get("ok")
+    def _noteWatch(self, group: str | None, watch: bool) -> None:
+        if watch:
+            self._watches.add(group)
+        elif group is None:
+            self._watches.clear()
+        else:
+            self._watches.discard(group)
 
     async def _read(self) -> None:
         try:
             while True:
-                message = await self._transport.receive()
-                if self.status != "closed":
-                    self._receive(message)
+                try:
+                    self._receive(await self._session.receive())
+                except Dropped:
+                    self._setStatus("reconnecting")
+                    await self._carryOn(await self._session.resume())
                 # Whoever awaited that message resumes first, and so can wait for the next without missing it.
                 await asyncio.sleep(0)
         except Refusal as reason:
-            self._finish(self._farewell or reason)
+            self._finish(reason)
         except Exception:
             log.exception("Could not follow the server")
-            self._finish(Refusal("connectionLost", "The server sent something that is not a Reynard message."))
-            await self._transport.close()
+            self._finish(garbled())
+            await self._session.close()
 
     def _receive(self, message: Message) -> None:
+        if self.status == "closed":
+            return
         if "msg" in message:
             if room := self.rooms.get(message.get("room", -1)):
                 room._messages.emit(message["msg"], message.get("data"))
             self._messages.emit(message["msg"], message.get("data"))
         elif "event" in message:
             self._handleEvent(message["event"], message.get("room", -1), message.get("data"))
-        elif "re" in message:
-            self._settle(message)
-
-    def _settle(self, answer: Message) -> None:
-        requestId = answer["re"]
-        if requestId is None:
-            self._reportError(Refusal(answer["error"]["code"], answer["error"]["message"]))
-            return
-        if requestId in self._logins:
-            self._logins.remove(requestId)
-            if "ok" in answer:
-                self.user = msgspec.convert(answer["ok"]["user"], User)
-        waiter = self._pending.get(requestId)
-        if waiter and not waiter.done():
-            waiter.set_result(answer)
+        elif "error" in message and message.get("re") is None:
+            self._reportError(Refusal(message["error"]["code"], message["error"]["message"]))
 
     def _handleEvent(self, event: str, roomId: int, data: Any) -> None:
         if event == "roomJoined":
-            self.rooms[roomId] = Room(self, data)
-        elif event == "loggedOut":
+            self._enter(roomId, data)
+            return
+        if event == "loggedOut":
             self._forgetUser(Refusal("notLoggedIn", "The user has logged out."))
-        elif event == "disconnected":
-            self._farewell = Refusal(data["code"], data["message"])
         if room := self.rooms.get(roomId):
             if event == "roomLeft":
                 self.rooms.pop(roomId).joined = False
@@ -200,6 +193,44 @@ class Client(Listenable):
                 room._endWaits(_leftRefusal(room))
         self._events.emit(event, data)
 
+    def _enter(self, roomId: int, data: Any) -> None:
+        # A room that is described again after a reset has not been joined again.
+        if known := self.rooms.pop(roomId, None):
+            self.rooms[roomId] = known
+            known._describe(data)
+        else:
+            self.rooms[roomId] = Room(self, data)
+            self._events.emit("roomJoined", data)
+        if self._awaitedRooms:
+            self._awaitedRooms.discard(roomId)
+            self._announceReturn()
+
+    async def _carryOn(self, resumed: Resumed) -> None:
+        if resumed.reset:
+            self.user = resumed.user
+            self._awaitedRooms = set(resumed.rooms)
+            for group in self._watches:
+                self._session.enqueue(_given(op="getRoomList", data=_given(group=group, limit=1, watch=True)))
+            for roomId in [each for each in self.rooms if each not in resumed.rooms]:
+                self._handleEvent("roomLeft", roomId, {"reason": "reset"})
+        await self._session.flush()
+        self._announceReturn()
+
+    def _announceReturn(self) -> None:
+        """Waits for the rooms, so that listeners find them up to date."""
+        if self._awaitedRooms:
+            return
+        wasReset, self._awaitedRooms = self._awaitedRooms is not None, None
+        self._setStatus("connected")
+        if wasReset:
+            for listenable in (*self.rooms.values(), self):
+                listenable._events.emit("reset", None)
+
+    def _setStatus(self, status: str) -> None:
+        if self.status not in (status, "closed"):
+            self.status = status
+            self._events.emit("statusChanged", status)
+
     def _reportError(self, refusal: Refusal) -> None:
         if "error" in self._events:
             self._events.emit("error", refusal)
@@ -208,29 +239,21 @@ class Client(Listenable):
 
     def _forgetUser(self, refusal: Refusal) -> None:
         self.user = None
+        self._watches.clear()
         for room in self.rooms.values():
             room.joined = False
             room._endWaits(refusal)
         self.rooms.clear()
 
-    def _requireOpen(self) -> None:
-        if self.status == "closed":
-            raise self._closedRefusal()
-
-    def _closedRefusal(self) -> Refusal:
-        return Refusal("connectionClosed", self.closeReason.message if self.closeReason else "The client is closed.")
-
     def _finish(self, reason: Refusal | None) -> None:
         if self.status == "closed":
             return
-        self.status = "closed"
         self.closeReason = reason
-        self._forgetUser(self._closedRefusal())
-        for waiter in self._pending.values():
-            if not waiter.done():
-                waiter.set_result(None)
-        self._events.emit("statusChanged", self.status)
-        self._endWaits(self._closedRefusal())
+        ending = Refusal("connectionClosed", reason.message if reason else "The client is closed.")
+        self._session.end(ending)
+        self._forgetUser(ending)
+        self._setStatus("closed")
+        self._endWaits(ending)
 
 
 def _given(**values: object) -> Message:

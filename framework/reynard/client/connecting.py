@@ -1,9 +1,11 @@
 """Opens a transport and puts a client on it."""
 
 from collections.abc import Coroutine, Generator
+from functools import partial
 from typing import Any
 
 from reynard.client.client import Client
+from reynard.client.session import Patience, Session
 from reynard.client.transport import WebSocketTransport
 
 
@@ -38,19 +40,24 @@ def connect(
     *,
     msgpack: bool = False,
     connectTimeout: float = 10,
-    heartbeatInterval: float = 20,
+    heartbeatInterval: float = 10,
+    reconnect: bool = True,
+    reconnectTimeout: float = 120,
+    maxQueuedRequests: int = 500,
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
     """Connects to a server, given as `http://host:port` or as its WebSocket URL. Refuses with `connectionFailed`."""
+    dial = partial(
+        WebSocketTransport.open,
+        url,
+        msgpack=msgpack,
+        connectTimeout=connectTimeout,
+        heartbeatInterval=heartbeatInterval,
+        maxMessageBytes=maxMessageBytes,
+    )
+    patience = Patience(connectTimeout, reconnect, reconnectTimeout, maxQueuedRequests)
 
     async def opening() -> Client:
-        transport = await WebSocketTransport.open(
-            url,
-            msgpack=msgpack,
-            connectTimeout=connectTimeout,
-            heartbeatInterval=heartbeatInterval,
-            maxMessageBytes=maxMessageBytes,
-        )
-        return Client(transport)
+        return Client(Session(await dial(), dial, patience))
 
     return Connecting(opening())

@@ -66,16 +66,18 @@ class Listeners:
         if entries is None:
             return
         for ticket, listener in list(entries.items()):
-            if ticket not in entries:
-                continue
-            try:
-                result = listener(data)
-            # A listener can't be cancelled while it runs, so a CancelledError is its own, like any other.
-            except (Exception, asyncio.CancelledError):
-                log.exception("A listener for %s failed", name)
-            else:
-                if inspect.iscoroutine(result):
-                    self._run(name, result)
+            if ticket in entries:
+                self.notify(name, listener, data)
+
+    def notify(self, name: str, listener: Listener, data: Any) -> None:
+        try:
+            result = listener(data)
+        # A listener can't be cancelled while it runs, so a CancelledError is its own, like any other.
+        except (Exception, asyncio.CancelledError):
+            log.exception("A listener for %s failed", name)
+        else:
+            if inspect.iscoroutine(result):
+                self._run(name, result)
 
     def end(self, refusal: Refusal) -> None:
         """Nothing more will come, so whoever waits, now or later, is refused."""

@@ -1,13 +1,29 @@
 /** Connects to a server, by default the one that served the page. Rejects with the code `connectionFailed`. */
 export function connect(url?: string | URL, options?: ConnectOptions): Promise<Client>;
+export function connect(options: ConnectOptions): Promise<Client>;
+
+/**
+ * Continues the session of the page that this one has replaced, if that one connected with `surviveReload`.
+ * Gives a client that is logged in and in its rooms, or null if there is no session to continue.
+ */
+export function resume(url?: string | URL, options?: ConnectOptions): Promise<Client | null>;
+export function resume(options: ConnectOptions): Promise<Client | null>;
 
 export interface ConnectOptions {
   /** The WebSocket class to use in place of the global one. */
   WebSocket?: new (url: string) => unknown;
   /** Seconds to wait for the connection. The default is 10. */
   connectTimeout?: number;
-  /** Seconds of silence before the server is pinged, and again before it is given up. The default is 20. */
+  /** Seconds of silence before the server is pinged, and again before it is given up. The default is 10. */
   heartbeatInterval?: number;
+  /** Whether to resume the session after a drop. The default is true. */
+  reconnect?: boolean;
+  /** Seconds after a drop at which to stop trying. The default is 120. */
+  reconnectTimeout?: number;
+  /** How many requests may wait for a connection. Further ones fail with `busy`. The default is 500. */
+  maxQueuedRequests?: number;
+  /** Keeps the user's seats when the page goes, for `resume` to take up. The default is false. */
+  surviveReload?: boolean;
 }
 
 /** A "no" from the server, or from the client when the connection fails. */
@@ -27,6 +43,9 @@ export interface Member extends User {
   /** From 1 for the players of a game room. */
   playerId: number | null;
   isSpectator: boolean;
+  /** The connection has dropped, and the seat is being kept. */
+  isAway: boolean;
+  isBot: boolean;
 }
 
 export interface RoomInfo {
@@ -53,15 +72,21 @@ export interface RoomList {
 export type RoomRef = RoomInfo | number | string;
 
 /** Only `closed` is final. Later releases may add other values. */
-export type Status = "connected" | "closed" | (string & {});
+export type Status = "connected" | "reconnecting" | "closed" | (string & {});
 
 export type Unsubscribe = () => void;
 
 export interface RoomEvents {
-  roomLeft: { reason: "left" | "moved" | "destroyed" | "loggedOut" | (string & {}) };
+  roomLeft: { reason: "left" | "moved" | "destroyed" | "loggedOut" | "reset" | (string & {}) };
   userEntered: Member;
   userLeft: Member;
   userSwitched: Member;
+  userAway: Member;
+  userBack: Member;
+  state: any;
+  patch: { op: "add" | "remove" | "replace"; path: string; value?: any }[];
+  /** The session has resumed, but messages were lost. Fetch again whatever is not in a view. */
+  reset: null;
   publicMessage: { user: User; text: string };
 }
 
@@ -77,11 +102,11 @@ export interface ClientEvents extends RoomEvents {
   error: Refusal;
 }
 
-/** One connection to a server. Every promise rejects with a `Refusal`. */
+/** One session with a server, across dropped connections. Every promise rejects with a `Refusal`. */
 export class Client {
   private constructor();
   readonly status: Status;
-  /** Why the connection ended; null while it lasts, and after `close`. */
+  /** Why the client closed; null while it lasts, and after `close`. */
   readonly closeReason: Refusal | null;
   readonly user: User | null;
   /** The room last joined, of those that the user is still in. */
@@ -125,7 +150,7 @@ export interface CreateRoomOptions {
   group?: string;
 }
 
-/** One stay in a room. Joining the same room again gives a new object. */
+/** One stay in a room. It lasts through a resume; joining the same room again gives a new object. */
 export class Room implements RoomInfo {
   private constructor();
   readonly id: number;
@@ -142,6 +167,8 @@ export class Room implements RoomInfo {
   readonly users: ReadonlyMap<number, Member>;
   /** This client's own entry in `users`. */
   readonly me: Member | null;
+  /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
+  readonly state: any;
   /** False once the user has left. */
   readonly joined: boolean;
 
@@ -151,4 +178,8 @@ export class Room implements RoomInfo {
   leave(): Promise<void>;
   on<E extends keyof RoomEvents>(event: E, listener: (data: RoomEvents[E], room: Room) => void): Unsubscribe;
   onMessage<Data = any>(name: string, listener: (data: Data, room: Room) => void): Unsubscribe;
+  /** Calls the listener with the view: at once if it has come, and after each change. */
+  onState<View = any>(listener: (view: View, room: Room) => void): Unsubscribe;
+  /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
+  onState<Part = any>(path: string, listener: (part: Part | undefined, room: Room) => void): Unsubscribe;
 }

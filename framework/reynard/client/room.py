@@ -1,21 +1,35 @@
 """A room as one of its members sees it."""
 
-from typing import TYPE_CHECKING, Any
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, overload
 
 import msgspec
 
-from reynard.client.listeners import Listenable
+from reynard.client.listeners import Listenable, Listener, Unsubscribe
+from reynard.client.mirror import Mirror
 from reynard.client.shapes import Member, RoomInfo
+from reynard.core.refusal import Refusal
 
 if TYPE_CHECKING:
     from reynard.client.client import Client
 
+_MEMBER_EVENTS = {"userEntered", "userSwitched", "userAway", "userBack", "userLeft"}
+
 
 class Room(Listenable):
-    """One stay in a room. Joining the same room again gives a new object."""
+    """One stay in a room. It lasts through a resume; joining the same room again gives a new object."""
 
     def __init__(self, client: "Client", data: dict[str, Any]) -> None:
         super().__init__()
+        self.users: dict[int, Member] = {}
+        self.joined = True
+        self._client = client
+        self._user = client.user
+        self._mirror = Mirror()
+        self._describe(data)
+
+    def _describe(self, data: dict[str, Any]) -> None:
         info = msgspec.convert(data, RoomInfo)
         self.id = info.id
         self.name = info.name
@@ -27,10 +41,8 @@ class Room(Listenable):
         self.maxUsers = info.maxUsers
         self.spectatorCount = info.spectatorCount
         self.maxSpectators = info.maxSpectators
-        self.users = {member.id: member for member in msgspec.convert(data.get("users", []), list[Member])}
-        self.joined = True
-        self._client = client
-        self._user = client.user
+        self.users.clear()
+        self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
 
     def __repr__(self) -> str:
         return f"<Room {self.id} {self.name!r}>"
@@ -39,6 +51,25 @@ class Room(Listenable):
     def me(self) -> Member | None:
         """This client's own entry in `users`."""
         return self.users.get(self._user.id) if self._user else None
+
+    @property
+    def state(self) -> Any:
+        """The user's view of the room, or None until it comes. Each change makes a new value; don't modify it."""
+        return self._mirror.view
+
+    @overload
+    def onState(self, listener: Listener, /) -> Unsubscribe: ...
+
+    @overload
+    def onState(self, path: str, listener: Listener, /) -> Unsubscribe: ...
+
+    def onState(self, path: Any, listener: Any = None, /) -> Unsubscribe:
+        """Calls `listener` with the view, or its part at a JSON pointer: at once if it has come, and on each change."""
+        return self._mirror.watch(path, listener) if isinstance(path, str) else self._mirror.watch("", path)
+
+    def untilState(self, where: Callable[[Any], object] | None = None) -> asyncio.Future[Any]:
+        """The first view that `where` accepts, the present one included."""
+        return self._mirror.until(where)
 
     async def call(self, cmd: str, data: object = None, *, ext: str | None = None) -> Any:
         return await self._client.call(cmd, data, room=self, ext=ext)
@@ -53,9 +84,18 @@ class Room(Listenable):
         await self._client.leaveRoom(self)
 
     def _apply(self, event: str, data: Any) -> None:
-        if event not in ("userEntered", "userSwitched", "userLeft"):
-            return
-        member = msgspec.convert(data, Member)
+        if event == "state":
+            self._mirror.replace(data)
+        elif event == "patch":
+            self._mirror.patch(data)
+        elif event in _MEMBER_EVENTS:
+            self._applyToMember(event, msgspec.convert(data, Member))
+
+    def _endWaits(self, refusal: Refusal) -> None:
+        super()._endWaits(refusal)
+        self._mirror.end(refusal)
+
+    def _applyToMember(self, event: str, member: Member) -> None:
         if before := self.users.get(member.id):
             self._count(before, -1)
         if event == "userLeft":

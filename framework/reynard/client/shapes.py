@@ -12,6 +12,8 @@ class User(msgspec.Struct, frozen=True, kw_only=True):
 class Member(User, frozen=True, kw_only=True):
     playerId: int | None
     isSpectator: bool
+    isAway: bool = False
+    isBot: bool = False
 
 
 class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ from typing import Any, Protocol, Self
 from urllib.parse import urlsplit
 
 import msgspec
-from websockets import CloseCode, ConnectionClosed, Subprotocol, WebSocketException
+from websockets import CloseCode, ConnectionClosed, State, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
 from reynard.core.refusal import Refusal
@@ -17,15 +17,35 @@ _JSON_DECODER = msgspec.json.Decoder(Message)
 _MSGPACK_DECODER = msgspec.msgpack.Decoder(Message)
 
 
+class Dropped(Exception):
+    """A connection has ended. Unless `isFinal`, the session may go on over another."""
+
+    def __init__(self, reason: Refusal, *, isFinal: bool = False) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.isFinal = isFinal
+
+
 class Transport(Protocol):
-    async def send(self, message: Message) -> None:
+    """One connection."""
+
+    @property
+    def isOpen(self) -> bool: ...
+
+    def encode(self, message: Message) -> bytes:
+        """The frame for `send`, on this connection or on one that replaces it."""
+
+    async def send(self, frame: bytes) -> None:
         """Writes in the order called, then waits while the server is behind. An ending shows only in `receive`."""
 
     async def receive(self) -> Message:
-        """The next message. Once the connection has ended, raises a `Refusal` that says why."""
+        """The next message. Once the connection has ended or fallen silent, raises `Dropped`."""
 
     async def close(self) -> None:
         """Tells the server that the user is leaving on purpose."""
+
+    def abort(self) -> None:
+        """Ends the connection at once, but not the session."""
 
 
 class WebSocketTransport:
@@ -55,8 +75,14 @@ class WebSocketTransport:
             raise Refusal("connectionFailed", f"Could not connect to {url}: {error}") from error
         return cls(socket)
 
-    async def send(self, message: Message) -> None:
-        frame = msgspec.msgpack.encode(message) if self._binary else msgspec.json.encode(message)
+    @property
+    def isOpen(self) -> bool:
+        return self._socket.state is State.OPEN
+
+    def encode(self, message: Message) -> bytes:
+        return msgspec.msgpack.encode(message) if self._binary else msgspec.json.encode(message)
+
+    async def send(self, frame: bytes) -> None:
         try:
             await self._socket.send(frame, text=not self._binary)
         except ConnectionClosed:
@@ -67,19 +93,27 @@ class WebSocketTransport:
             frame = await self._socket.recv(decode=False)
             return (_MSGPACK_DECODER if self._binary else _JSON_DECODER).decode(frame)
         except ConnectionClosed as closed:
-            raise _closeReason(closed) from None
+            raise _dropped(closed) from None
         except (msgspec.DecodeError, UnicodeDecodeError):
             await self._socket.close(CloseCode.INVALID_DATA)
-            raise Refusal("connectionLost", "The server sent something that is not a Reynard message.") from None
+            raise Dropped(garbled(), isFinal=True) from None
 
     async def close(self) -> None:
         await self._socket.close(CloseCode.NORMAL_CLOSURE)
 
+    def abort(self) -> None:
+        self._socket.transport.abort()
 
-def _closeReason(closed: ConnectionClosed) -> Refusal:
-    codes = [frame.code for frame in (closed.rcvd, closed.sent) if frame]
+
+def garbled() -> Refusal:
+    return Refusal("connectionLost", "The server sent something that is not a Reynard message.")
+
+
+def _dropped(closed: ConnectionClosed) -> Dropped:
+    codes = {frame.code for frame in (closed.rcvd, closed.sent) if frame}
     if CloseCode.SERVICE_RESTART in codes:
-        return Refusal("serverStopped", "The server has stopped.")
+        return Dropped(Refusal("serverStopped", "The server has stopped."))
     if CloseCode.MESSAGE_TOO_BIG in codes:
-        return Refusal("connectionLost", "A message was too large.")
-    return Refusal("connectionLost", "The connection was lost.")
+        return Dropped(Refusal("connectionLost", "A message was too large."), isFinal=True)
+    isBroken = CloseCode.PROTOCOL_ERROR in codes or CloseCode.INVALID_DATA in codes
+    return Dropped(Refusal("connectionLost", "The connection was lost."), isFinal=isBroken)

@@ -1,0 +1,76 @@
+"""Keeps a copy of one view, and tells listeners when their part of it changes."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from reynard.client.listeners import Listener, Listeners, Unsubscribe
+from reynard.client.patches import applyPatch, splitPointer
+from reynard.core.refusal import Refusal
+
+_STATE = "the state"
+
+
+class Mirror:
+    def __init__(self) -> None:
+        self.view: Any = None
+        self._hasView = False
+        self._listeners = Listeners()
+
+    def replace(self, view: Any) -> None:
+        self.view = view
+        self._hasView = True
+        self._listeners.emit(_STATE, view)
+
+    def patch(self, operations: Any) -> None:
+        self.replace(applyPatch(self.view, operations))
+
+    def watch(self, path: str, listener: Listener) -> Unsubscribe:
+        if not callable(listener):
+            raise TypeError(f"The listener for {_STATE} is not callable.")
+        steps = splitPointer(path)
+        last = object()
+
+        def check(view: Any) -> object:
+            nonlocal last
+            before, last = last, _partAt(view, steps)
+            return None if _isSame(before, last) else listener(last)
+
+        unsubscribe = self._listeners.add(_STATE, check)
+        if self._hasView:
+            self._listeners.notify(_STATE, check, self.view)
+        return unsubscribe
+
+    def until(self, where: Callable[[Any], object] | None) -> asyncio.Future[Any]:
+        if self._hasView and (where is None or where(self.view)):
+            present = asyncio.get_running_loop().create_future()
+            present.set_result(self.view)
+            return present
+        return self._listeners.next(_STATE, where)
+
+    def end(self, refusal: Refusal) -> None:
+        self._listeners.end(refusal)
+
+
+def _partAt(value: Any, steps: list[str]) -> Any:
+    for step in steps:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and step.isascii() and step.isdigit() and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            return None
+    return value
+
+
+def _isSame(a: Any, b: Any) -> bool:
+    """Unlike `==`, tells `true` from 1."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(_isSame(value, b[key]) for key, value in a.items())
+    if isinstance(a, list):
+        return len(a) == len(b) and all(map(_isSame, a, b))
+    return bool(a == b)
