@@ -1,6 +1,5 @@
 """The embedded store: one SQLite file."""
 
-import contextlib
 import os
 import sqlite3
 from collections.abc import Sequence
@@ -30,7 +29,6 @@ class SqliteBackend(Backend):
         self._file = file.resolve()
         self._patience = patience
         self._claim: sqlite3.Connection | None = None
-        self._driver: sqlite3.Connection | None = None
         self.name = str(self._file)
         self.begin = "BEGIN IMMEDIATE"
         self.insert = sqlite.insert
@@ -81,12 +79,10 @@ class SqliteBackend(Backend):
     def release(self) -> None:
         if self._claim is not None:
             self._claim.close()
-        self._claim = self._driver = None
+        self._claim = None
 
     def interrupt(self) -> None:
-        if driver := self._driver:
-            with contextlib.suppress(sqlite3.ProgrammingError):
-                driver.interrupt()
+        """A wait for a lock ends by itself, and nothing can end a wait for the disk."""
 
     def _takeClaim(self) -> None:
         # SQLite's own file lock is portable and dies with the process. On a file of its own, it lets backups read.
@@ -115,8 +111,7 @@ class SqliteBackend(Backend):
 
     def _open(self, mode: str) -> Connection:
         def create() -> sqlite3.Connection:
-            self._driver = sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=self._patience)
-            return self._driver
+            return sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=self._patience)
 
         return create_engine(
             "sqlite://", creator=create, poolclass=NullPool, isolation_level="AUTOCOMMIT", hide_parameters=True
