@@ -9,3 +9,9 @@ zones:
     extensions:
       pixel:
         use: pixelBoard
+    rooms:
+      Gallery:
+        group: gallery
+        maxUsers: 50
+        extension:
+          use: pixelGallery

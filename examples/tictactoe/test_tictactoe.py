@@ -15,21 +15,27 @@ def play(first, second, cells):
         (second if move % 2 else first).call("place", cell=cell)
 
 
-def seenBy(client):
-    return client.messages("game")[-1]
-
-
 def test_three_in_a_row_wins(server):
     x, o = server.join(), server.join()
     play(x, o, [0, 3, 1, 4, 2])
-    assert seenBy(o)["result"] == "X"
-    assert seenBy(o)["winningCells"] == [0, 1, 2]
+    assert o.state["result"] == "X"
+    assert o.state["winningCells"] == [0, 1, 2]
 
 
 def test_a_player_who_leaves_forfeits(server):
     x, o = server.join(), server.join()
     x.close()
-    assert seenBy(o)["result"] == "forfeit"
+    assert o.state["result"] == "forfeit"
+
+
+def test_a_game_goes_on_after_a_crash(server):
+    x, o = server.join(), server.join()
+    play(x, o, [0, 3])
+    server.restart(crash=True)
+    x.resume()
+    o.resume()
+    play(x, o, [1, 4, 2])
+    assert o.state["result"] == "X"
 
 
 def test_a_move_out_of_turn_is_refused(server):
@@ -41,13 +47,13 @@ def test_a_move_out_of_turn_is_refused(server):
 def test_a_full_board_without_a_line_is_a_draw(server):
     x, o = server.join(), server.join()
     play(x, o, [0, 1, 2, 4, 3, 5, 7, 6, 8])
-    assert seenBy(x)["result"] == "draw"
+    assert x.state["result"] == "draw"
 
 
 def test_a_line_made_with_the_last_square_wins(server):
     x, o = server.join(), server.join()
     play(x, o, [0, 1, 2, 3, 4, 5, 7, 6, 8])
-    assert seenBy(x)["result"] == "X"
+    assert x.state["result"] == "X"
 
 
 @pytest.mark.parametrize(("cell", "code"), [(4, "cellTaken"), (9, "badRequest"), (-1, "badRequest")])
@@ -78,10 +84,10 @@ def test_the_next_game_starts_when_both_are_ready(server):
     x, o = server.join(), server.join()
     play(x, o, [0, 3, 1, 4, 2])
     o.call("ready")
-    assert seenBy(x)["result"] == "X"
+    assert x.state["result"] == "X"
     x.call("ready")
-    assert seenBy(x)["cells"] == [""] * 9
-    assert seenBy(x)["marks"] == {o.key: "X", x.key: "O"}
+    assert x.state["cells"] == [""] * 9
+    assert x.state["marks"] == {o.key: "X", x.key: "O"}
 
 
 def test_a_player_can_neither_play_alone_nor_restart_a_game(server):
@@ -98,10 +104,10 @@ def test_leaving_after_a_game_keeps_its_result_and_frees_the_seat(server):
     play(x, o, [0, 3, 1, 4, 2])
     x.call("ready")
     x.close()
-    assert seenBy(o)["result"] == "X"
+    assert o.state["result"] == "X"
     o.call("ready")
     newcomer = server.join()
-    assert seenBy(newcomer)["marks"] == {o.key: "X", newcomer.key: "O"}
+    assert newcomer.state["marks"] == {o.key: "X", newcomer.key: "O"}
 
 
 def test_a_table_goes_with_its_last_player(server):

@@ -18,6 +18,8 @@ class Game:
 
 
 class Table(RoomExtension[Game]):
+    durable = True
+
     @command
     def place(self, user: User, cell: Annotated[int, Meta(ge=0, le=8)]) -> None:
         game, mark = self.state, self.state.marks.get(user.key)
@@ -32,13 +34,12 @@ class Table(RoomExtension[Game]):
             game.turn, game.result = None, "draw"
         else:
             game.turn = "O" if mark == "X" else "X"
-        self.api.broadcast("game", self.visible())
 
     def winningCells(self) -> list[int]:
         cells = self.state.cells
         return [cell for a, b, c in LINES if cells[a] == cells[b] == cells[c] != "" for cell in (a, b, c)]
 
-    def visible(self) -> dict[str, object]:
+    def view(self, user: User) -> dict[str, object]:
         return {**attrs.asdict(self.state), "winningCells": self.winningCells()}
 
     @command
@@ -48,7 +49,6 @@ class Table(RoomExtension[Game]):
         self.state.ready.append(user.key)
         if len(self.state.ready) == 2:
             self.state = Game(marks=dict(zip(self.state.ready, "XO", strict=True)), turn="X")
-        self.api.broadcast("game", self.visible())
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
@@ -59,7 +59,6 @@ class Table(RoomExtension[Game]):
         self.state.ready = [key for key in self.state.ready if key != departure.user.key]
         if self.state.turn is not None:
             self.state.turn, self.state.result = None, "forfeit"
-        self.api.broadcast("game", self.visible())
 
 
 class Lobby(ZoneExtension):

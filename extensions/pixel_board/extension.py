@@ -24,13 +24,14 @@ class LobbySettings(BoardSettings):
 class Grid:
     cells: bytearray = attrs.Factory(bytearray)
     """The digits 0 and 1, row by row."""
+    width: int = 0
 
 
 class Board(RoomExtension[Grid]):
     settings: BoardSettings
 
     def created(self) -> None:
-        self.state.cells = bytearray(b"0" * self.settings.width * self.settings.height)
+        self.state = Grid(bytearray(b"0" * self.settings.width * self.settings.height), self.settings.width)
 
     @command
     def grid(self, user: User) -> None:
@@ -44,6 +45,20 @@ class Board(RoomExtension[Grid]):
             raise Refusal("badRequest", f"({x}, {y}) is off the grid, which is {width} by {height}.")
         self.state.cells[y * width + x] = b"01"[on]
         self.api.broadcast("upd", {"on": bool(on), "x": x, "y": y})
+
+
+class Gallery(Board):
+    """A board whose picture outlasts the server."""
+
+    durable = True
+    saveInterval = 2
+
+    def start(self) -> None:
+        # The settings may have changed since the picture was saved. What no longer fits is cut off.
+        old, width, height = self.state, self.settings.width, self.settings.height
+        if old.cells and (old.width, len(old.cells)) != (width, width * height):
+            rows = (old.cells[y * old.width : (y + 1) * old.width] for y in range(height))
+            self.state = Grid(bytearray().join(row[:width].ljust(width, b"0") for row in rows), width)
 
 
 @attrs.define

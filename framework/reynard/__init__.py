@@ -12,6 +12,8 @@ from .core.events import (
     RoomLost,
     ServerReady,
     SpectatorSwitched,
+    UserAway,
+    UserBack,
     UserExit,
     UserJoin,
     UserLost,
@@ -21,9 +23,11 @@ from .core.room import Room
 from .core.session import Session
 from .core.user import User
 from .core.zone import Zone
+from .hosting.bot import Bot
 from .hosting.extension import RoomExtension, ZoneExtension, command, event
 
 __all__ = [
+    "Bot",
     "JoinMe",
     "JoinRequest",
     "LogOut",
@@ -40,6 +44,8 @@ __all__ = [
     "Session",
     "SpectatorSwitched",
     "User",
+    "UserAway",
+    "UserBack",
     "UserExit",
     "UserJoin",
     "UserLost",

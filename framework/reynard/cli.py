@@ -15,9 +15,12 @@ from rich.text import Text
 from .config import Config, ConfigError, loadConfig
 from .config.address import LOOPBACK, Address
 from .hosting.errors import ExtensionError
+from .hosting.replay.tape import TapeError
 from .logs import configureLogging
 from .network import ListenError, Process
 from .scaffold import ScaffoldError, writeGame
+from .store.errors import StoreError
+from .testing.replay import replayFile
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,13 +35,18 @@ def main() -> None:
 @click.argument("config", required=False, type=click.Path(path_type=Path))
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
-def serve(config: Path | None, host: str | None, port: int | None) -> None:
-    """Run the server. Without CONFIG, run the demo."""
+@click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
+@click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
+def serve(config: Path | None, host: str | None, port: int | None, data: Path | None, reload: bool) -> None:
+    """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     configureLogging()
     process = Process()
+    file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
+    data = data or (config.parent if config else Path()) / "reynard-data"
     with _explained():
-        loaded = loadConfig(config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml")))
-        isClean = process.serve(_listeningOn(loaded, host, port), _announce)
+        isClean = process.serve(
+            lambda: _listeningOn(loadConfig(file), host, port), data.absolute(), file if reload else None, _announce
+        )
     raise SystemExit(0 if isClean else 1)
 
 
@@ -49,6 +57,10 @@ def check(config: Path) -> None:
     Process()
     with _explained():
         loaded = loadConfig(config)
+        for zone in loaded.zones.values():
+            for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
+                if plan is not None:
+                    plan.instantiate()
     _say(f"{config} is valid.")
     for name, zone in loaded.zones.items():
         extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
@@ -64,11 +76,24 @@ def new(name: Path) -> None:
     _say(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
 
 
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--config", type=click.Path(path_type=Path), help="The YAML that names the code. Default: the recorded one."
+)
+def replay(file: Path, config: Path | None) -> None:
+    """Run a recording against the present code, and show the first difference."""
+    with _explained():
+        report = replayFile(file, config)
+    _say(str(report))
+    raise SystemExit(1 if report.difference else 0)
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (ConfigError, ExtensionError, ListenError, ScaffoldError) as error:
+    except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, TapeError) as error:
         Console(stderr=True, soft_wrap=True).print(Text(str(error), style="red"))
         raise SystemExit(1) from None
 

@@ -2,12 +2,14 @@
 
 from asyncio import Future
 from collections.abc import Awaitable, Mapping
+from typing import Any
 
 from zope.interface import Attribute, Interface
 
 from .core.notices import Notice
 from .core.refusal import Refusal
 from .core.requests import Request
+from .core.user import User
 
 
 class IExtension(Interface):
@@ -19,12 +21,18 @@ class IExtension(Interface):
     def stop() -> Awaitable[None] | None:
         """Runs last, when the code is unloaded. Closes what `start` opened."""
 
+    def migrate(old: dict[str, Any]) -> object:
+        """Turns the state that code with another state class has left into the present one, or a dict of its fields."""
+
 
 class IRoomExtension(IExtension):
     """An extension with one instance for each of its rooms."""
 
     def created() -> Awaitable[None] | None:
         """Runs once in a room's life, after the first `start`."""
+
+    def view(user: User) -> object:
+        """What `user` may see of the room. Changes nothing."""
 
 
 class IWireProtocol(Interface):

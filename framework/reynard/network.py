@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import contextlib
 import errno
+import logging
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -19,15 +21,20 @@ from twisted.internet import asyncioreactor, endpoints
 from twisted.internet.error import CannotListenError
 from twisted.python.threadpool import ThreadPool
 
-from .config import Config
+from .config import Config, ConfigError
 from .config.address import LOOPBACK, Address
+from .hosting.errors import ExtensionError
 from .protocols.native import NativeProtocol
 from .server import Server
+from .store.errors import StoreError
 from .transports.connection import Switchboard
 from .transports.http import HttpFactory
 from .transports.outbox import Flusher
 from .transports.websocket import WebSocketResource
+from .watching import watchSources
 from .web.site import Site
+
+log = logging.getLogger("reynard.server")
 
 # Room for everybody reconnecting at once. The system lowers it to its own maximum.
 _BACKLOG = 4096
@@ -58,26 +65,36 @@ class Process:
         asyncioreactor.install(self._loop)
         self._reactor: Any = sys.modules["twisted.internet.reactor"]
 
-    def serve(self, config: Config, announce: Callable[[str], None]) -> bool:
-        """Serves until SIGINT or SIGTERM. Returns whether it stopped cleanly."""
+    def serve(
+        self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Callable[[str], None]
+    ) -> bool:
+        """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
+        # SQLAlchemy is slow to import, and no other command needs it.
+        from .store.sql import SqlStore
+
+        config = load()
         _raiseDescriptorLimit()
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
         # A call that never returns must not keep the process alive.
         threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
         threads.start()
         clock: Any = LoopClock(self._loop)
-        server = Server(config, self._loop, clock, partial(self._inThread, threads))
-        main = self._loop.create_task(self._run(server, announce))
+        store = SqlStore(config.store or data, self._loop)
+        server = Server(config, self._loop, clock, partial(self._inThread, threads), store, data)
+        main = self._loop.create_task(self._run(server, load, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
         self._reactor.run(installSignalHandlers=False)
         return main.result()
 
-    async def _run(self, server: Server, announce: Callable[[str], None]) -> bool:
-        limits = server.config.limits
-        switchboard = Switchboard(self._loop, limits, Flusher(server.runtime.world.clock), server.reception.open)
-        stopping = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: self._loop.call_soon_threadsafe(stopping.set))
+    async def _run(
+        self, server: Server, load: Callable[[], Config], watched: Path | None, announce: Callable[[str], None]
+    ) -> bool:
+        world, limits = server.runtime.world, server.config.limits
+        switchboard = Switchboard(self._loop, world, Flusher(world.clock), server.reception.open)
+        stopping, changed = asyncio.Event(), asyncio.Event()
+        for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), partial(self._signalled, event))
         webSocket = WebSocketResource(
             switchboard,
             {
@@ -85,12 +102,16 @@ class Process:
                 "reynard.msgpack": NativeProtocol(msgspec.msgpack, limits.maxNesting),
             },
         )
+        # First, so that a second server is told of the port and not of the store. Clients wait in the backlog.
+        port = await self._listen(server.config.http, HttpFactory(Site(server.zones, {"ws": webSocket}), switchboard))
+        port.stopReading()
         try:
             await server.start()
-            factory = HttpFactory(Site(server.zones, {"ws": webSocket}), switchboard)
-            port = await self._listen(server.config.http, factory)
-            announce(_urlOf(port, server.config.http))
-            await stopping.wait()
+            port.startReading()
+            server.runtime.startTask(_reloadOn(changed, server, load))
+            with watchSources(watched, server, partial(self._signalled, changed)):
+                announce(_urlOf(port, server.config.http))
+                await stopping.wait()
             await port.stopListening()
         finally:
             isClean = await server.stop()
@@ -100,6 +121,9 @@ class Process:
             await asyncio.sleep(0.01)
         return isClean
 
+    def _signalled(self, event: asyncio.Event, *details: object) -> None:
+        self._loop.call_soon_threadsafe(event.set)
+
     async def _listen(self, where: Address | str, factory: HttpFactory) -> Any:
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
@@ -107,7 +131,7 @@ class Process:
                 return await endpoints.serverFromString(self._reactor, where).listen(factory)
             host = where.host if ":" in where.host else socket.gethostbyname(where.host)
             return self._reactor.listenTCP(where.port, factory, backlog=_BACKLOG, interface=host)
-        except (CannotListenError, OSError, ValueError, TypeError, ImportError) as error:
+        except (CannotListenError, OSError, ValueError, TypeError, ImportError, OverflowError, LookupError) as error:
             cause: Any = getattr(error, "socketError", error)
             if getattr(cause, "errno", None) == errno.EADDRINUSE:
                 cause = "the port is in use. Stop the program that has it, or choose another with --port"
@@ -128,6 +152,21 @@ class Process:
 
         threads.callInThread(run)
         return asyncio.wrap_future(future, loop=self._loop)
+
+
+async def _reloadOn(changed: asyncio.Event, server: Server, load: Callable[[], Config]) -> None:
+    """Requests that come during a reload make one more."""
+    while await changed.wait():
+        changed.clear()
+        try:
+            stragglers = await server.reload(load)
+        except (ConfigError, ExtensionError, StoreError) as error:
+            log.error("Not reloaded. The old code keeps serving: %s", error)
+        except Exception:
+            log.exception("The reload failed")
+        else:
+            versions = ", ".join(f"{name} {plan.codeVersion}" for name, plan in server.config.zones.items())
+            log.info("Reloaded: %s%s", versions, f". Rooms left on old code: {stragglers}" if stragglers else "")
 
 
 def _urlOf(port: Any, where: Address | str) -> str:

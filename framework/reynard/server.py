@@ -4,16 +4,29 @@ import asyncio
 import logging
 import os
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
-from .config import Config
+import attrs
+
+from .config import Config, ConfigError
+from .core.refusal import Refusal
 from .core.world import Clock, World
-from .hosting.conversation import Reception
+from .hosting.durable.restore import findRooms, openRooms
+from .hosting.errors import ExtensionError
 from .hosting.hostedzone import HostedZone
+from .hosting.reception import Reception
+from .hosting.reload import ZoneReload
+from .hosting.replay.shelf import Shelf
 from .hosting.runtime import Inspector, Runtime
 from .hosting.tasks import makeTask
+from .interfaces import IStore
+from .store.errors import StoreError
 
 log = logging.getLogger("reynard.server")
+
+# These size things that are built once.
+_FIXED_LIMITS = ("maxNameLength", "maxNesting", "maxThreads")
 
 
 class Server:
@@ -23,33 +36,135 @@ class Server:
         loop: asyncio.AbstractEventLoop,
         clock: Clock,
         inThread: Callable[[Callable[[], Any]], Awaitable[Any]],
+        store: IStore,
+        data: Path | None,
         entropy: Callable[[int], bytes] = os.urandom,
         inspector: Inspector | None = None,
     ) -> None:
+        """Recordings go under `data`. Without it, nothing is recorded."""
         loop.set_task_factory(makeTask)
         self.config = config
-        self.runtime = Runtime(World(clock, config.limits, entropy), loop, inThread, inspector or Inspector())
+        world = World(clock, config.limits, entropy)
+        shelf = None if data is None else Shelf(data / "recordings", world, inThread)
+        self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector())
         self.zones = {name: HostedZone(self.runtime, plan) for name, plan in config.zones.items()}
         self.reception = Reception(self.runtime, self.zones)
+        self._changing = asyncio.Lock()
 
     async def start(self) -> None:
-        """Raises `ExtensionError` if an extension cannot start. Call `stop` even then."""
-        for zone in self.zones.values():
+        """Raises `StoreError`, or `ExtensionError` if an extension cannot start. Call `stop` even then."""
+        await self.runtime.store.open()
+        await self._startZones(list(self.zones.values()))
+        self.reception.startGraces()
+
+    async def _startZones(self, zones: list[HostedZone]) -> None:
+        try:
+            # All before any room runs, so that no new room takes a saved one's id.
+            found = [await findRooms(zone) for zone in zones]
+        except Refusal as refusal:
+            raise StoreError(f"The saved rooms cannot be read: {refusal.message}") from None
+        for zone, rooms in zip(zones, found, strict=True):
+            openRooms(zone, rooms, self.reception.adopt)
+        for zone in zones:
             await zone.start()
+        for zone in zones:
+            await zone.announceReady(zone.hosts.values())
+
+    async def reload(self, load: Callable[[], Config]) -> int:
+        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving.
+
+        Gives the number of rooms that failed on their own, and stay on their old code.
+        """
+        async with self._changing:
+            if self.runtime.isStopping:
+                raise ConfigError("The server is stopping")
+            with self.config.loader.replaced():
+                config = load()
+                try:
+                    reloads, added = await self._swap(config)
+                except BaseException:
+                    config.loader.close()
+                    raise
+            self._adopt(config)
+            self.zones.update(added)
+            for reload in reloads:
+                reload.admit()
+            stragglers = sum([await reload.finish(self.reception.adopt) for reload in reloads])
+            self.reception.startGraces()
+            return stragglers
+
+    async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, HostedZone]]:
+        reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
+        added = {name: HostedZone(self.runtime, plan) for name, plan in config.zones.items() if name not in self.zones}
+        for reload in reloads:
+            await reload.rehearse()
+        try:
+            await self._startZones(list(added.values()))
+            await asyncio.gather(*[reload.pause() for reload in reloads])
+            for reload in reloads:
+                await reload.swap()
+        except (ExtensionError, StoreError):
+            for reload in reloads:
+                await reload.undo()
+            for zone in added.values():
+                await zone.stop()
+                self.reception.forget(zone)
+            raise
+        return reloads, added
+
+    def _adopt(self, config: Config) -> None:
+        old = self.config
+        fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
+        changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
+        changed += [
+            name
+            for name, same in (("listen", config.http == old.http), ("store", config.store == old.store))
+            if not same
+        ]
+        if changed:
+            log.warning("These change only at a restart: %s", ", ".join(changed))
+        self.config = attrs.evolve(config, limits=attrs.evolve(config.limits, **fixed), http=old.http, store=old.store)
+        self.runtime.world.limits = self.config.limits
+        for name, zone in self.zones.items():
+            if name not in config.zones and zone.isListed:
+                zone.isListed = False
+                log.warning("The zone %r takes no more logins. It serves those who are inside until a restart", name)
         for zone in self.zones.values():
-            await zone.announceReady()
+            for spec in old.zones[zone.name].specs if zone.isListed and zone.name in old.zones else ():
+                spec.isOutdated = spec not in config.zones[zone.name].specs
 
     async def stop(self) -> bool:
-        """Whether everything stopped within `shutdownTimeout`."""
-        self.runtime.isStopping = True
+        """Whether everything was saved and stopped within `shutdownTimeout`."""
+        runtime, seconds = self.runtime, self.config.limits.shutdownTimeout
+        runtime.isStopping = True
+        hurry = runtime.world.clock.callLater(seconds / 2, self._hurry)
         try:
-            async with asyncio.timeout(self.config.limits.shutdownTimeout):
-                await asyncio.gather(*[zone.stop() for zone in self.zones.values()])
+            async with asyncio.timeout(seconds):
+                async with self._changing:
+                    await asyncio.gather(*[zone.stop() for zone in self.zones.values()])
+                self.reception.closeAll()
+                if runtime.shelf is not None:
+                    await runtime.shelf.flush()
+                await runtime.store.close()
         except TimeoutError:
-            hosts = [host for zone in self.zones.values() for host in (*zone.roomHosts.values(), *zone.hosts.values())]
-            late = "; ".join(str(host) for host in hosts if not host.hasStopped)
-            log.error("These did not stop within shutdownTimeout: %s", late)
+            self._nameUnfinished("did not stop within shutdownTimeout", ["the store"])
             return False
         finally:
+            hurry.cancel()
             self.reception.closeAll()
-        return True
+        isClean = not self._nameUnfinished("could not be saved", [])
+        return isClean and not any(host.wasCutShort for zone in self.zones.values() for host in zone.allHosts)
+
+    def _hurry(self) -> None:
+        for zone in self.zones.values():
+            for host in zone.allHosts:
+                host.hurry()
+
+    def _nameUnfinished(self, complaint: str, otherwise: list[str]) -> list[str]:
+        names = [str(host) for zone in self.zones.values() for host in zone.allHosts if not host.hasStopped]
+        names += [
+            f"the end of {key} in zone {name!r}" for name, zone in self.zones.items() for key in zone.vault.deletions
+        ]
+        if names := names or otherwise:
+            log.error("These %s: %s", complaint, "; ".join(names))
+        return names

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 
@@ -14,6 +15,8 @@ ROOT = Path(__file__).parents[2]
 class ServerProcess:
     def __init__(self, *arguments, cwd, program=REYNARD, port=0):
         self._command = [program, "serve", *map(str, arguments)]
+        if "--data" not in self._command:
+            self._command += ["--data", tempfile.mkdtemp(prefix="data-", dir=cwd)]
         self._cwd = cwd
         self._changed = threading.Condition()
         self.port = port
@@ -62,6 +65,12 @@ class ServerProcess:
         finally:
             self.process.kill()
             self._reader.join()
+
+    def reload(self):
+        """Sends SIGHUP, and gives the line that reports the outcome."""
+        mark = len(self.output)
+        self.process.send_signal(signal.SIGHUP)
+        return self.waitFor(r"(Reloaded|Not reloaded|The reload failed).*", since=mark)[0]
 
     def kill(self):
         self.stop(signal.SIGKILL)

@@ -50,6 +50,7 @@ class ListenSection:
 @attrs.frozen
 class FileSection:
     listen: ListenSection = attrs.Factory(ListenSection)
+    store: str | None = None
     limits: Limits = attrs.Factory(Limits)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)
 
@@ -57,6 +58,7 @@ class FileSection:
 @attrs.frozen
 class Config:
     http: Address | str
+    store: str | None = attrs.field(repr=False)
     limits: Limits
     zones: dict[str, ZonePlan]
     loader: Loader
@@ -65,16 +67,16 @@ class Config:
 def loadConfig(file: Path) -> Config:
     """Reads the file, and loads the extensions that it names."""
     document = Document(file)
-    return _plan(document.data, file.parent, document.errorAt)
+    return _plan(document.data, file, document.errorAt)
 
 
 def configFromDict(data: dict[str, Any]) -> Config:
     """As `loadConfig`, from the same keys in a dict. Here `use` may also be a class."""
-    return _plan(data, Path.cwd(), lambda path, cause: ConfigError(cause))
+    return _plan(data, None, lambda path, cause: ConfigError(cause))
 
 
-def _plan(data: Any, folder: Path, errorAt: Callable[[KeyPath, str], ConfigError]) -> Config:
-    loader = Loader(folder)
+def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], ConfigError]) -> Config:
+    loader = Loader(source.parent if source else Path.cwd())
     try:
         file: FileSection = structure(FileSection, data)
         if not file.zones:
@@ -85,7 +87,11 @@ def _plan(data: Any, folder: Path, errorAt: Callable[[KeyPath, str], ConfigError
     except SettingsError as error:
         loader.close()
         raise errorAt(error.path, str(error)) from None
-    return Config(http, file.limits, zones, loader)
+    for name, zone in file.zones.items():
+        sections = [*zone.extensions.values(), *(room.extension for room in zone.rooms.values() if room.extension)]
+        version = loader.versionOf(section.use.data for section in sections if isinstance(section.use.data, str))
+        zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
+    return Config(http, file.store, file.limits, zones, loader)
 
 
 @contextmanager

@@ -68,8 +68,24 @@ class UserExit(Event):
 
 
 @attrs.frozen
+class UserAway(Event):
+    """A user's connection has dropped. They keep their seats until `UserBack`, or until the zone's grace runs out."""
+
+    user: User
+    rooms: tuple[Room, ...]
+
+
+@attrs.frozen
+class UserBack(Event):
+    """A user who was away has resumed."""
+
+    user: User
+    rooms: tuple[Room, ...]
+
+
+@attrs.frozen
 class UserLost(Event):
-    """A user's connection has ended. Follows the `UserExit` of each of `rooms`."""
+    """A user has gone for good. Follows the `UserExit` of each of `rooms`."""
 
     user: User
     rooms: tuple[Room, ...]
@@ -136,6 +152,19 @@ def _byName(*kinds: type[Event]) -> dict[str, type[Event]]:
 
 
 ROOM_EVENTS = _byName(
-    JoinRequest, UserJoin, UserExit, UserLost, LogOut, RoomLost, SpectatorSwitched, PlayerSwitched, PublicMessage
+    JoinRequest,
+    UserJoin,
+    UserExit,
+    UserAway,
+    UserBack,
+    UserLost,
+    LogOut,
+    RoomLost,
+    SpectatorSwitched,
+    PlayerSwitched,
+    PublicMessage,
 )
 ZONE_EVENTS = _byName(ServerReady, LoginRequest, JoinMe, NewRoom, PrivateMessage) | ROOM_EVENTS
+
+SEAT_EVENTS = (UserJoin, UserExit, UserAway, UserBack, SpectatorSwitched, PlayerSwitched)
+"""Those that tell of a change in who is in a room, or how."""

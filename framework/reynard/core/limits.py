@@ -14,7 +14,9 @@ class Limits:
     maxMessageBytes: Count = 64 * 1024
     maxNesting: Annotated[int, Meta(ge=2, le=200)] = 32
     maxMessagesPerSecond: Count = 1000
+    maxBytesPerSecond: Count = 256 * 1024
     maxOutputBytes: Count = 2 * 1024 * 1024
+    maxResumeBytes: Count = 256 * 1024
     maxPendingRequests: Count = 2000
     maxPendingBytes: Count = 1024 * 1024
     maxQueuedCommands: Count = 2000
@@ -35,6 +37,7 @@ class Limits:
     maxJoinedRooms: Count = 32
     maxClientRoomSize: Count = 1000
     emptyRoomGrace: Seconds = 60
+    idleRoomTimeout: Seconds = 300
     roomListPage: Count = 50
     maxRoomListPage: Count = 200
     roomListInterval: Seconds = 0.25
@@ -43,6 +46,9 @@ class Limits:
     maxTimers: Count = 10_000
     maxSpawned: Count = 1000
     maxThreads: Count = 16
+    maxStoredBytes: Count = 4 * 1024 * 1024
+    maxRecordingBytes: Count = 8 * 1024 * 1024
+    maxRecordingsBytes: Annotated[int, Meta(ge=1)] = 256 * 1024 * 1024
 
     def __attrs_post_init__(self) -> None:
         if self.heartbeatTimeout <= self.heartbeatInterval:

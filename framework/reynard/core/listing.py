@@ -21,6 +21,8 @@ class RoomListing:
         self._watchers: dict[str | None, dict[User, None]] = {}
         self._watched: dict[User, set[str | None]] = {}
         self._isNew: dict[Room, bool] = {}
+        # Shared, because each recipient's history keeps its frame for a while.
+        self._firstPage: CoreEvent | None = None
 
     def page(self, group: str | None = None, after: int | None = None, size: int | None = None) -> dict[str, Any]:
         limits = self._world.limits
@@ -29,11 +31,10 @@ class RoomListing:
 
     def asEvent(self, rooms: Iterable[Room] | None) -> CoreEvent:
         if rooms is None:
-            page = self.page()
-        else:
-            chosen = islice(rooms, self._world.limits.maxRoomListPage)
-            page = {"rooms": [describeRoom(room) for room in chosen], "next": None}
-        return CoreEvent("roomList", None, page)
+            self._firstPage = self._firstPage or CoreEvent("roomList", None, self.page())
+            return self._firstPage
+        chosen = islice(rooms, self._world.limits.maxRoomListPage)
+        return CoreEvent("roomList", None, {"rooms": [describeRoom(room) for room in chosen], "next": None})
 
     def watch(self, user: User, group: str | None) -> None:
         limits = self._world.limits
@@ -57,6 +58,10 @@ class RoomListing:
             self._watched.pop(user, None)
 
     def changed(self, room: Room, isNew: bool = False) -> None:
+        if self._firstPage is not None:
+            last = self._firstPage.data["next"]
+            if last is None or room.id <= last or room.isDestroyed:
+                self._firstPage = None
         if None in self._watchers or room.group in self._watchers:
             if not self._isNew:
                 self._world.clock.callLater(self._world.limits.roomListInterval, self._flush)

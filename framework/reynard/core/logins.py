@@ -4,7 +4,7 @@ import itertools
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 
-from .events import Event, LogOut, UserLost
+from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
 from .names import cleanName
 from .notices import CoreEvent
@@ -26,8 +26,9 @@ class Logins:
         self._zone = zone
         self._publish = publish
         self._guestNames = (f"Guest_{number}" for number in itertools.count(1))
+        self._botNames = (f"Bot_{number}" for number in itertools.count(1))
 
-    def login(self, session: Session, name: str) -> User:
+    def login(self, session: Session, name: str, isBot: bool = False) -> User:
         """A blank name gets a guest name."""
         if session.isClosed:
             raise Refusal("connectionClosed", "The client has disconnected.")
@@ -40,11 +41,26 @@ class Logins:
             if self._users.find(name) is not None:
                 raise Refusal("nameTaken", f"The name {name} is taken.")
         else:
-            name = next(name for name in self._guestNames if self._users.find(name) is None)
-        key = "g" + urlsafe_b64encode(self._world.entropy(12)).decode()
-        user = session.user = User(next(self._world.userIds), name, key, session)
-        self._users.add(user)
+            name = next(
+                name for name in (self._botNames if isBot else self._guestNames) if self._users.find(name) is None
+            )
+        key = ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()
+        user = User(self._world.userIds.take(), name, key, session, isBot)
+        self.add(user)
         return user
+
+    def add(self, user: User) -> None:
+        """Lets in a user whose id, name and key are free."""
+        user.session.user = user
+        self._users.add(user)
+
+    def wentAway(self, user: User) -> None:
+        self._rooms.tellOthers(user, "userAway")
+        self._publish(UserAway(user, user.rooms))
+
+    def cameBack(self, user: User) -> None:
+        self._rooms.tellOthers(user, "userBack")
+        self._publish(UserBack(user, user.rooms))
 
     def disconnect(self, user: User, code: str, message: str) -> None:
         if user.isLoggedIn:
@@ -55,6 +71,8 @@ class Logins:
         if self._users.byKey.get(user.key) is not user:
             return
         rooms, session = user.rooms, user.session
+        if session.isAway:
+            session.close()
         self._rooms.vacate(user, "lost" if session.isClosed else "loggedOut")
         self._users.remove(user)
         user.isLoggedIn = False

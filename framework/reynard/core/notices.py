@@ -8,6 +8,8 @@ from typing import Any
 
 import attrs
 
+from .history import History
+
 
 @attrs.define(eq=False)
 class Notice:
@@ -18,6 +20,13 @@ class Notice:
 class Answer(Notice):
     requestId: int
     result: Any
+
+
+@attrs.define(eq=False)
+class Welcome(Answer):
+    """The answer to a login: the first message that counts for resuming."""
+
+    history: History
 
 
 @attrs.define(eq=False)
@@ -32,6 +41,12 @@ class CoreEvent(Notice):
     name: str
     roomId: int | None
     data: Any
+
+
+@attrs.define(eq=False)
+class ViewEvent(CoreEvent):
+    view: bytes
+    """The whole view after this event, in MessagePack, for a recipient that has no wire."""
 
 
 @attrs.define(eq=False)

@@ -24,6 +24,11 @@ class Login(Request):
     token: str | None = None
 
 
+class Resume(Request):
+    resumeToken: str
+    seen: Annotated[int, Meta(ge=0)] | None = None
+
+
 class Logout(Request):
     pass
 

@@ -16,12 +16,15 @@ Lifetime = Literal["untilEmpty", "withOwner", "kept"]
 class RoomOptions:
     maxUsers: int | None = None
     maxSpectators: int = 0
-    isGame: bool = False
-    isLimbo: bool = False
+    isGame: bool = attrs.field(default=False, converter=bool)
+    isLimbo: bool = attrs.field(default=False, converter=bool)
     password: str | None = attrs.field(default=None, repr=False)
     group: str = DEFAULT_GROUP
 
     def __attrs_post_init__(self) -> None:
+        for name, kind in (("maxUsers", int | None), ("maxSpectators", int), ("password", str | None), ("group", str)):
+            if not isinstance(getattr(self, name), kind):
+                raise TypeError(f"{name} cannot be a {type(getattr(self, name)).__name__}")
         if self.maxUsers is not None and not 1 <= self.maxUsers <= _MAX_SIZE:
             raise Refusal("badRequest", f"maxUsers must be from 1 to {_MAX_SIZE}.")
         if not 0 <= self.maxSpectators <= _MAX_SIZE:
@@ -48,8 +51,12 @@ class Room:
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
         "_users",
+        "codeVersion",
+        "emptySince",
+        "expiresAfter",
         "group",
         "id",
+        "isConfigured",
         "isDestroyed",
         "isGame",
         "isLimbo",
@@ -57,8 +64,10 @@ class Room:
         "maxSpectators",
         "maxUsers",
         "name",
+        "options",
         "owner",
         "password",
+        "reserved",
         "seats",
         "spectatorCount",
     )
@@ -69,17 +78,27 @@ class Room:
         self.id = id
         self.name = name
         self.group = options.group
-        self.isGame = bool(options.isGame)
-        self.isLimbo = bool(options.isLimbo)
-        self.maxUsers = options.maxUsers or (10_000 if options.isLimbo else 50)
-        self.maxSpectators = options.maxSpectators
-        self.password = options.password or None
+        self.isGame = options.isGame
+        self.isLimbo = options.isLimbo
+        self.adjust(options)
         self.lifetime = lifetime
         self.owner = owner
-        self.isDestroyed = False
+        self.expiresAfter: float | None = None
+        self.emptySince: float | None = None
+        self.codeVersion: str | None = None
+        self.isConfigured = self.isDestroyed = False
         self.spectatorCount = 0
         self.seats: dict[User, Seat] = {}
+        self.reserved: dict[str, Seat] = {}
         self._users: tuple[User, ...] | None = ()
+
+    def adjust(self, options: RoomOptions) -> None:
+        """Takes those options that can change while people are inside."""
+        # A copy, since the YAML's subclass holds more than can be stored.
+        self.options = RoomOptions(**{name: getattr(options, name) for name in attrs.fields_dict(RoomOptions)})
+        self.maxUsers = options.maxUsers or (10_000 if self.isLimbo else 50)
+        self.maxSpectators = options.maxSpectators
+        self.password = options.password or None
 
     def __repr__(self) -> str:
         return f"<Room {self.id} {self.name!r}>"
@@ -110,7 +129,12 @@ class Room:
 
     @property
     def isFull(self) -> bool:
-        return self.userCount >= self.maxUsers
+        awaited = len(self.reserved.keys() - {user.key for user in self.players}) if self.reserved else 0
+        return self.userCount + awaited >= self.maxUsers
+
+    @property
+    def isDeserted(self) -> bool:
+        return all(user.isBot for user in self.seats)
 
     @property
     def hasPassword(self) -> bool:
@@ -123,18 +147,20 @@ class Room:
     def isSpectator(self, user: User) -> bool:
         return self.seats.get(user, _ORDINARY_SEAT).isSpectator
 
-    def freeSeat(self, asSpectator: bool) -> Seat:
+    def freeSeat(self, key: str, asSpectator: bool) -> Seat:
         if asSpectator:
             if not self.isGame:
                 raise Refusal("notGameRoom", f"{self.name} is not a game room, so it has no spectators.")
             if self.spectatorCount >= self.maxSpectators:
                 raise Refusal("roomFull", f"{self.name} has no place left for a spectator.")
             return _SPECTATOR_SEAT
+        if key in self.reserved:
+            return self.reserved[key]
         if self.isFull:
             raise Refusal("roomFull", f"{self.name} is full.")
         if not self.isGame:
             return _ORDINARY_SEAT
-        taken = {seat.playerId for seat in self.seats.values()}
+        taken = {seat.playerId for seat in (*self.seats.values(), *self.reserved.values())}
         return Seat(next(number for number in itertools.count(1) if number not in taken))
 
     def takeSeat(self, user: User, seat: Seat) -> None:
@@ -166,8 +192,15 @@ def describeRoom(room: Room) -> dict[str, Any]:
         "maxUsers": room.maxUsers,
         "spectatorCount": room.spectatorCount,
         "maxSpectators": room.maxSpectators,
+        "codeVersion": room.codeVersion,
     }
 
 
 def describeMember(user: User, seat: Seat) -> dict[str, Any]:
-    return {**describeUser(user), "playerId": seat.playerId, "isSpectator": seat.isSpectator}
+    return {
+        **describeUser(user),
+        "playerId": seat.playerId,
+        "isSpectator": seat.isSpectator,
+        "isAway": user.isAway,
+        "isBot": user.isBot,
+    }

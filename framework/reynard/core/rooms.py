@@ -1,6 +1,7 @@
 """The rules of rooms. Each operation checks first and then acts, so a refusal changes nothing."""
 
 import hmac
+import math
 from collections.abc import Callable
 
 from .events import Event, ExitReason, NewRoom, PlayerSwitched, RoomLost, SpectatorSwitched, UserExit, UserJoin
@@ -9,7 +10,7 @@ from .listing import RoomListing
 from .names import cleanName
 from .notices import CoreEvent
 from .refusal import Refusal
-from .room import Lifetime, Room, RoomOptions, describeMember, describeRoom
+from .room import Lifetime, Room, RoomOptions, Seat, describeMember, describeRoom
 from .user import User, deliver
 from .world import Cancellable, World
 
@@ -23,9 +24,16 @@ class Rooms:
         self.index = RoomIndex(world.limits.maxNameLength)
         self.listing = RoomListing(world, self.index)
         self._owned: dict[User, dict[Room, None]] = {}
-        self._neverEntered: dict[Room, Cancellable] = {}
+        self._expiries: dict[Room, Cancellable] = {}
 
-    def create(self, name: str, options: RoomOptions, owner: User | None, lifetime: Lifetime | None) -> Room:
+    def create(
+        self,
+        name: str,
+        options: RoomOptions,
+        owner: User | None,
+        lifetime: Lifetime | None,
+        expiresAfter: float | None = None,
+    ) -> Room:
         limits = self._world.limits
         name = cleanName(name, limits.maxNameLength)
         cleanName(options.group, limits.maxNameLength)
@@ -38,16 +46,35 @@ class Rooms:
         if len(self.index.byId) >= limits.maxRooms:
             raise Refusal("tooManyRooms", "This zone cannot hold more rooms.")
         lifetime = lifetime or ("untilEmpty" if options.isGame else "withOwner" if owner else "kept")
+        if expiresAfter is not None and not (lifetime == "kept" and 0 < expiresAfter < math.inf):
+            raise ValueError("expiresAfter is a number of seconds above zero, and needs the lifetime kept")
 
-        room = Room(next(self._world.roomIds), name, options, lifetime, owner)
+        room = Room(self._world.roomIds.take(), name, options, lifetime, owner)
+        room.expiresAfter = expiresAfter
+        self.add(room)
+        return room
+
+    def add(self, room: Room) -> None:
+        """Opens an empty room whose id and name are free."""
         self.index.add(room)
-        if owner is not None:
-            self._owned.setdefault(owner, {})[room] = None
-        if lifetime != "kept":
-            self._neverEntered[room] = self._world.clock.callLater(limits.emptyRoomGrace, self.destroy, room)
+        if room.owner is not None:
+            self._owned.setdefault(room.owner, {})[room] = None
+        if room.lifetime == "kept":
+            self._beginExpiry(room)
+        else:
+            self._expiries[room] = self._world.clock.callLater(self._world.limits.emptyRoomGrace, self.destroy, room)
         self.listing.changed(room, isNew=True)
         self._publish(NewRoom(room))
-        return room
+
+    def adjust(self, room: Room, options: RoomOptions) -> None:
+        """Nobody is put out of a room that has shrunk."""
+        room.adjust(options)
+        self.index.placeFreed(room)
+        self.listing.changed(room)
+
+    def closeOnceEmpty(self, room: Room) -> None:
+        room.lifetime = "untilEmpty"
+        self._destroyIfFinished(room)
 
     def createForClient(self, name: str, options: RoomOptions, owner: User) -> Room:
         limits = self._world.limits
@@ -60,11 +87,11 @@ class Rooms:
     def destroy(self, room: Room) -> None:
         if room.isDestroyed:
             return
-        self._checkExists(room)
+        self.checkExists(room)
         room.isDestroyed = True
         for user in room.users:
             self._unseat(user, room, "destroyed", notify=False)
-        self._endGrace(room)
+        self._endExpiry(room)
         if room.owner is not None:
             del self._owned[room.owner][room]
         self.index.remove(room)
@@ -82,21 +109,26 @@ class Rooms:
         notify: bool = True,
     ) -> None:
         self.checkAdmission(user, room, password)
-        seat = room.freeSeat(asSpectator)
+        seat = room.freeSeat(user.key, asSpectator)
         previous = leave if isinstance(leave, Room) else user.room if leave else None
         if previous is not None:
             self.checkInside(user, previous)
             self.leave(user, previous, "moved", notify)
         elif len(user.rooms) >= self._world.limits.maxJoinedRooms:
             raise Refusal("tooManyRooms", f"You can be in at most {len(user.rooms)} rooms.")
+        self.enter(user, room, seat, notify)
 
+    def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
+        """The last step of a join, without its checks."""
         if notify and not room.isLimbo:
             deliver(CoreEvent("userEntered", room.id, describeMember(user, seat)), room.seats)
         room.takeSeat(user, seat)
-        self._endGrace(room)
+        if not user.isBot:
+            self._endExpiry(room)
         self.listing.changed(room)
-        self.showRoom(user, room)
+        # First, so that a durable room can hold back the news until the seat is saved.
         self._publish(UserJoin(user, room, seat.playerId, seat.isSpectator))
+        self.showRoom(user, room)
 
     def showRoom(self, user: User, room: Room) -> None:
         shown = (user,) if room.isLimbo else room.seats
@@ -106,7 +138,8 @@ class Rooms:
     def leave(self, user: User, room: Room, reason: ExitReason = "left", notify: bool = True) -> None:
         self.checkInside(user, room)
         self._unseat(user, room, reason, notify)
-        self._destroyIfFinished(room)
+        if not user.isBot:
+            self._destroyIfFinished(room)
 
     def switch(self, user: User, room: Room, asSpectator: bool) -> None:
         self.checkInside(user, room)
@@ -115,7 +148,7 @@ class Rooms:
         before = room.seats[user]
         if before.isSpectator == asSpectator:
             return
-        seat = room.freeSeat(asSpectator)
+        seat = room.freeSeat(user.key, asSpectator)
         room.takeSeat(user, seat)
         self.index.placeFreed(room)
         self.listing.changed(room)
@@ -123,6 +156,22 @@ class Rooms:
         playerId = seat.playerId or before.playerId
         assert playerId is not None
         self._publish((PlayerSwitched if asSpectator else SpectatorSwitched)(user, room, playerId))
+
+    def reserve(self, room: Room, key: str) -> None:
+        self.checkExists(room)
+        seat = room.seats.get(user) if (user := self._users.byKey.get(key)) else None
+        room.reserved[key] = room.freeSeat(key, asSpectator=False) if seat is None or seat.isSpectator else seat
+
+    def unreserve(self, room: Room, key: str) -> None:
+        self.checkExists(room)
+        room.reserved.pop(key, None)
+        self.index.placeFreed(room)
+
+    def tellOthers(self, user: User, name: str) -> None:
+        for room in user.rooms:
+            if not room.isLimbo:
+                others = (member for member in room.seats if member is not user)
+                deliver(CoreEvent(name, room.id, describeMember(user, room.seats[user])), others)
 
     def vacate(self, user: User, reason: ExitReason) -> None:
         """Takes a user who is leaving the zone out of every room. `forget` must follow."""
@@ -132,17 +181,31 @@ class Rooms:
     def forget(self, user: User, vacated: tuple[Room, ...]) -> None:
         """Ends a departed user's watches and ownerships, and the rooms that lived by them."""
         self.listing.unwatch(user)
-        for room in vacated:
+        for room in () if user.isBot else vacated:
             self._destroyIfFinished(room)
         for room in self._owned.pop(user, ()):
             room.owner = None
             if room.lifetime == "withOwner":
                 self._destroyIfFinished(room)
 
+    def find(self, nameOrId: str | int) -> Room:
+        room = self.index.find(nameOrId)
+        if room is None:
+            raise Refusal("noSuchRoom", "There is no such room.")
+        return room
+
+    def joined(self, user: User, nameOrId: str | int | None) -> Room:
+        """A room that the user is in; by default, the last joined."""
+        room = user.room if nameOrId is None else self.find(nameOrId)
+        if room is None:
+            raise Refusal("notInRoom", "You are not in a room.")
+        self.checkInside(user, room)
+        return room
+
     def checkAdmission(self, user: User, room: Room, password: str | None) -> None:
         """Everything that `join` checks, but for space."""
         self.checkPresent(user)
-        self._checkExists(room)
+        self.checkExists(room)
         if user in room:
             raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
         if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
@@ -158,12 +221,14 @@ class Rooms:
         if user not in room.seats:
             raise Refusal("notInRoom", f"You are not in {room.name}.")
 
-    def _checkExists(self, room: Room) -> None:
+    def checkExists(self, room: Room) -> None:
         if self.index.byId.get(room.id) is not room:
             raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
 
     def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:
         seat = room.vacateSeat(user)
+        if room.expiresAfter is not None and not user.isBot and room.isDeserted:
+            self._beginExpiry(room)
         self.index.placeFreed(room)
         self.listing.changed(room)
         user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
@@ -172,9 +237,22 @@ class Rooms:
         self._publish(UserExit(user, room, seat.playerId, seat.isSpectator, reason))
 
     def _destroyIfFinished(self, room: Room) -> None:
-        if not room.seats and (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)):
+        if (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)) and room.isDeserted:
             self.destroy(room)
 
-    def _endGrace(self, room: Room) -> None:
-        if (timer := self._neverEntered.pop(room, None)) is not None:
+    def _beginExpiry(self, room: Room) -> None:
+        if room.expiresAfter is not None:
+            clock = self._world.clock
+            room.emptySince = room.emptySince or clock.now()
+            left = room.emptySince + room.expiresAfter - clock.now()
+            self._expiries[room] = clock.callLater(max(0, left), self.destroy, room)
+
+    def _endExpiry(self, room: Room) -> None:
+        room.emptySince = None
+        if (timer := self._expiries.pop(room, None)) is not None:
             timer.cancel()
+
+    def stop(self) -> None:
+        """No room runs out of time while the server is stopping."""
+        while self._expiries:
+            self._expiries.popitem()[1].cancel()

@@ -1,8 +1,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
+from .history import History
 from .lanes import Lane
-from .notices import CoreEvent, Format, Notice
+from .notices import CoreEvent, Format, Notice, Welcome
+from .tickets import Ticket
 
 if TYPE_CHECKING:
     from .user import User
@@ -21,50 +23,120 @@ class Link(Protocol):
 
 
 class Session:
-    """One client, logged in or not."""
+    """One client, logged in or not. Once logged in, it can outlast its connection and take up another."""
 
-    __slots__ = ("_format", "_held", "address", "lane", "link", "onLogout", "user")
+    __slots__ = (
+        "_format",
+        "_held",
+        "_holds",
+        "address",
+        "history",
+        "isAway",
+        "isClosed",
+        "lane",
+        "link",
+        "onLogout",
+        "ticket",
+        "user",
+    )
 
-    def __init__(self, link: Link, lane: Lane, onLogout: Callable[[], None]) -> None:
-        self.link: Link | None = link
+    def __init__(self, link: Link | None, lane: Lane, onLogout: Callable[[], None]) -> None:
+        self.link = link
         self.lane = lane
         self.onLogout = onLogout
-        self.address = link.address
+        self.address = link.address if link else ""
         self.user: User | None = None
-        self._format = link.format
+        self.ticket: Ticket | None = None
+        self.history: History | None = None
+        self.isAway = False
+        self.isClosed = False
+        self._format = link.format if link else None
         self._held: list[Notice] | None = None
-
-    @property
-    def isClosed(self) -> bool:
-        return self.link is None
+        self._holds = 0
 
     def send(self, notice: Notice) -> None:
         if self._held is not None:
             self._held.append(notice)
-        elif self.link is not None:
+        elif self._format is not None:
             frame = notice.frames.get(self._format)
             if frame is None:
                 frame = notice.frames[self._format] = self._format(notice)
-            self.link.write(frame)
+            if self.link is not None:
+                self.link.write(frame)
+            if self.history is not None:
+                self.history.add(frame)
 
-    def hold(self) -> None:
-        """Keeps messages back until `release`, which lets the login answer go first."""
-        self._held = []
+    def sendAtOnce(self, notice: Notice) -> None:
+        """Goes ahead of what is being held."""
+        held, self._held = self._held, None
+        self.send(notice)
+        self._held = held
 
-    def release(self, first: Notice | None = None) -> None:
-        held, self._held = self._held or [], None
-        if first is not None:
-            self.send(first)
+    def hold(self) -> int:
+        """Keeps messages back until each hold has had its `release`. Returns the place of the next one."""
+        self._holds += 1
+        if self._held is None:
+            self._held = []
+        return len(self._held)
+
+    def release(self, welcome: Welcome | None = None, place: int = 0) -> None:
+        """`welcome` goes ahead of everything that was sent after its hold began."""
+        if self._held is not None:
+            if welcome is not None:
+                self._held.insert(place, welcome)
+            self._holds -= 1
+            if not self._holds:
+                self._sendHeld()
+
+    def _sendHeld(self) -> None:
+        held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
+            if isinstance(notice, Welcome) and self.user is not None:
+                self.history = notice.history
             self.send(notice)
+
+    def detach(self) -> None:
+        """Lets go of the connection. Messages go on being kept."""
+        link, self.link, self.isAway = self.link, None, True
+        if link is not None:
+            link.close()
+
+    def rewind(self, link: Link, seen: int) -> list[bytes] | None:
+        """What a client on `link` has missed, if all of that is still here and it can read it."""
+        return self.history.rewind(seen) if self.history is not None and link.format == self._format else None
+
+    def forget(self, history: History) -> None:
+        """Drops every message that has not arrived, and starts counting again."""
+        self.history = history
+        if self._held is not None:
+            self._held.clear()
+
+    def attach(self, link: Link, greeting: Notice | None, missed: list[bytes]) -> None:
+        assert self.history is not None
+        if self.link is not None:
+            self.link.write(self.link.format(_farewell("takenOver", "This session goes on in another connection.")))
+            self.link.close()
+        self.link, self._format, self.address, self.isAway = link, link.format, link.address, False
+        if greeting is not None:
+            link.write(frame := link.format(greeting))
+            self.history.addGreeting(frame)
+        for frame in missed:
+            link.write(frame)
+            self.history.add(frame)
 
     def dismiss(self, code: str, message: str) -> None:
         """Closes the connection for good, and says why."""
-        self.send(CoreEvent("disconnected", None, {"code": code, "message": message}))
+        self.send(_farewell(code, message))
         self.close()
 
     def close(self, stopping: bool = False) -> None:
-        self.release()
+        self._sendHeld()
         link, self.link = self.link, None
+        self._format = self.history = None
+        self.isAway, self.isClosed = False, True
         if link is not None:
             link.close(stopping)
+
+
+def _farewell(code: str, message: str) -> CoreEvent:
+    return CoreEvent("disconnected", None, {"code": code, "message": message})

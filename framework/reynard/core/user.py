@@ -12,13 +12,14 @@ class User:
     """Somebody who is logged in to a zone. Game state names them by `key`."""
 
     # Not an attrs class: the codec would then accept a user in game state or in a message.
-    __slots__ = ("id", "isLoggedIn", "key", "name", "room", "rooms", "session")
+    __slots__ = ("id", "isBot", "isLoggedIn", "key", "name", "room", "rooms", "session")
 
-    def __init__(self, id: int, name: str, key: str, session: Session) -> None:
+    def __init__(self, id: int, name: str, key: str, session: Session, isBot: bool = False) -> None:
         self.id = id
         self.name = name
         self.key = key
         self.session = session
+        self.isBot = isBot
         self.isLoggedIn = True
         self.rooms: tuple[Room, ...] = ()
         self.room: Room | None = None
@@ -26,6 +27,11 @@ class User:
 
     def __repr__(self) -> str:
         return f"<User {self.id} {self.name!r}>"
+
+    @property
+    def isAway(self) -> bool:
+        """Whether the connection has dropped, and the user may still resume."""
+        return self.isLoggedIn and self.session.isAway
 
 
 def describeUser(user: User) -> dict[str, Any]:

@@ -47,6 +47,6 @@ def plain(value: Any) -> Any:
     """A copy made of dicts, lists and scalars. Raises now for what would fail to encode later."""
     if value is None:
         return None
-    copy = msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True, enc_hook=refuseUnplain)
+    copy = msgspec.to_builtins(value, builtin_types=(bytes, bytearray), str_keys=True, enc_hook=refuseUnplain)
     _checkEncodable(copy)
     return copy

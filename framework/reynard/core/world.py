@@ -1,7 +1,6 @@
 """What the core takes from outside: time, entropy and ids."""
 
-import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import attrs
@@ -25,9 +24,21 @@ class Clock(Protocol):
 
 
 @attrs.define
+class Ids:
+    last: int = 0
+
+    def take(self) -> int:
+        self.last += 1
+        return self.last
+
+    def skipTo(self, used: int) -> None:
+        self.last = max(self.last, used)
+
+
+@attrs.define
 class World:
     clock: Clock
     limits: Limits
     entropy: Callable[[int], bytes]
-    userIds: Iterator[int] = attrs.Factory(lambda: itertools.count(1))
-    roomIds: Iterator[int] = attrs.Factory(lambda: itertools.count(1))
+    userIds: Ids = attrs.Factory(Ids)
+    roomIds: Ids = attrs.Factory(Ids)

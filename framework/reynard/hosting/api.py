@@ -1,6 +1,5 @@
 """`self.api`: everything that an extension can do."""
 
-import asyncio
 import math
 import random
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
@@ -8,14 +7,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from ..core.notices import ExtensionMessage
-from ..core.refusal import Refusal
 from ..core.room import DEFAULT_GROUP, Lifetime, Room, RoomOptions
+from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User, deliver
 from ..core.values import plain
+from ..core.zone import Zone
+from ..store.keyvalue import KeyValueStore
+from .answer import Answer
+from .bot import Bot, BotSession
 from .extension import RoomExtension
-from .inputs import CallInput
+from .inputs import CallInput, NoInput
 from .signatures import Method
+from .witness import WitnessedStore, nameOf
 
 if TYPE_CHECKING:
     from .host import Host
@@ -42,6 +46,7 @@ class Api:
         group: str = DEFAULT_GROUP,
         owner: User | None = None,
         lifetime: Lifetime | None = None,
+        expiresAfter: float | None = None,
         extension: type[RoomExtension[Any]] | None = None,
         settings: Mapping[str, Any] | object = None,
     ) -> Room:
@@ -54,11 +59,12 @@ class Api:
             password=password,
             group=group,
         )
-        return self._host.zone.createRoom(name, options, owner, lifetime, extension, settings)
+        self._host.witness.acted("createRoom", name)
+        return self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
 
     def destroyRoom(self, room: Room) -> None:
         """Puts everybody out, and removes the room. Does nothing if it is gone already."""
-        self._host.zone.rooms.destroy(room)
+        self._on("destroyRoom", room).destroy(room)
 
     def joinRoom(
         self,
@@ -71,16 +77,61 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
-        self._host.zone.rooms.join(user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify)
+        self._on("joinRoom", room, user.key).join(
+            user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify
+        )
 
     def leaveRoom(self, user: User, room: Room, *, notify: bool = True) -> None:
-        self._host.zone.rooms.leave(user, room, notify=notify)
+        self._on("leaveRoom", room, user.key).leave(user, room, notify=notify)
 
     def switchToSpectator(self, user: User, room: Room) -> None:
-        self._host.zone.rooms.switch(user, room, asSpectator=True)
+        self._on("switchToSpectator", room, user.key).switch(user, room, asSpectator=True)
 
     def switchToPlayer(self, user: User, room: Room) -> None:
-        self._host.zone.rooms.switch(user, room, asSpectator=False)
+        self._on("switchToPlayer", room, user.key).switch(user, room, asSpectator=False)
+
+    def reserveSeat(self, room: Room, key: str) -> None:
+        """Keeps a player's place, and their number, for the user with that key, whether or not they are online."""
+        if not isinstance(key, str):
+            raise TypeError(f"reserveSeat takes a user's key, not {key!r}")
+        self._on("reserveSeat", room, key).reserve(room, key)
+        self._save(room)
+
+    def releaseSeat(self, room: Room, key: str) -> None:
+        """Ends a reservation. A user who is inside stays."""
+        self._on("releaseSeat", room, key).unreserve(room, key)
+        self._save(room)
+
+    def _save(self, room: Room) -> None:
+        host = self._host.zone.roomHosts.get(room)
+        if host is not None and host.spec.durable:
+            host.tell(NoInput())
+
+    def _on(self, operation: str, room: Room, *details: str) -> Rooms:
+        self._host.witness.acted(operation, room.name, *details)
+        return self._host.zone.rooms
+
+    def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
+        """Logs a bot in and seats it, or raises `Refusal` and changes nothing. It logs out when it leaves the room."""
+        if not (isinstance(bot, type) and issubclass(bot, Bot)):
+            raise TypeError(f"addBot takes a subclass of Bot, not {bot!r}")
+        zone = self._host.zone
+
+        def seat() -> User:
+            zone.rooms.checkExists(room)
+            place = room.freeSeat("", asSpectator)
+            user = zone.logins.login(BotSession(zone, bot), name, isBot=True)
+            zone.rooms.enter(user, room, place)
+            return user
+
+        self._on("addBot", room, bot.__name__)
+        return self._host.witness.seatBot(seat)
+
+    @property
+    def store(self) -> KeyValueStore:
+        host = self._host
+        name = host.spec.cls.storeName or (host.spec.cls.__name__ if host.room else host.name)
+        return KeyValueStore(WitnessedStore(host), f"{host.zone.name}/{name}", host.runtime.world.limits.maxStoredBytes)
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
@@ -162,7 +213,12 @@ class Api:
     ) -> Result: ...
     def io(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
         """Awaits an async function, or runs a blocking one in a thread. A room's turn lasts until it is done."""
-        return self._host.outside.run(partial(function, *args, **kwargs))
+        host, work = self._host, partial(function, *args, **kwargs)
+
+        async def run() -> Any:
+            return await host.witness.outcome(("io", nameOf(function)), partial(host.outside.run, work), function)
+
+        return run()
 
     def spawn(
         self,
@@ -175,47 +231,27 @@ class Api:
         """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
         self._host.effect(self._host.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed))
 
-    def _sequel(self, function: Any) -> str | None:
+    def _sequel(self, function: Any) -> Method | None:
         if function is None:
             return None
         method = self._ownMethod(function)
         method.checkArity(1)
-        return method.name
+        return method
 
     def call(self, target: str | Room, method: str, *args: Any) -> Awaitable[Any]:
         """Calls a method of the zone extension named `target`, or of a room's. Await it if you want the result."""
-        host = self._host.zone.hostOf(target)
-        input = CallInput(method, host.spec.method(method).pack(args))
-        if host is self._host and host.room is not None:
-            raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
-        answer = _Answer(loop=host.runtime.loop)
-
-        def done(result: Any, refusal: Refusal | None) -> None:
-            if answer.cancelled() or not answer.isAwaited:
-                host.unheard(input, result, refusal)
-            if not answer.cancelled():
-                answer.settle(result, refusal)
-
-        host.post(input, done)
+        question = ("call", target if isinstance(target, str) else target.name, method)
+        answer: Awaitable[Any] = self._host.witness.outcome(question, partial(self._call, target, method, args))
         return answer
 
-
-class _Answer(asyncio.Future[Any]):
-    """The result of `api.call`, which its caller is free to ignore."""
-
-    isAwaited = False
-
-    def add_done_callback(self, *args: Any, **options: Any) -> None:
-        self.isAwaited = True
-        super().add_done_callback(*args, **options)
-
-    def settle(self, result: Any, refusal: Refusal | None) -> None:
-        if refusal is None:
-            self.set_result(result)
-        else:
-            self.set_exception(refusal)
-            # Reading it keeps asyncio from reporting it a second time.
-            self.exception()
+    def _call(self, target: str | Room, method: str, args: tuple[Any, ...]) -> Answer:
+        host = self._host.zone.hostOf(target)
+        input = CallInput(method, host.spec.method(method).pack(args), isFromRoom=self._host.room is not None)
+        if host is self._host and host.room is not None:
+            raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
+        answer = Answer(host.runtime.loop, partial(host.unheard, input, None))
+        host.post(input, answer.settle)
+        return answer
 
 
 class ZoneApi(Api):
@@ -225,10 +261,11 @@ class ZoneApi(Api):
         """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name."""
         return self._host.zone.admit(session, name)
 
-    def broadcast(self, name: str, data: Any = None, room: Room | None = None, *, exclude: User | None = None) -> None:
-        """Sends a message to everyone in a room, or in the whole zone."""
-        users = room.users if room else self._host.zone.public.users
-        self._broadcast(self._message(name, data, room), users, exclude)
+    def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
+        """Sends a message to everyone in a room, or in `self.zone`."""
+        if not isinstance(to, Room | Zone):
+            raise TypeError(f"broadcast needs a room, or self.zone for everybody, not {to!r}")
+        self._broadcast(self._message(name, data, to if isinstance(to, Room) else None), to.users, exclude)
 
 
 class RoomApi(Api):

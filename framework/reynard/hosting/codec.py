@@ -1,5 +1,7 @@
 """Turns game state and timer arguments into bytes and back. What cannot make that trip is not data."""
 
+import hashlib
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -10,12 +12,20 @@ from ..core.values import refuseUnplain
 
 encode = msgspec.msgpack.Encoder(enc_hook=refuseUnplain).encode
 
+_PARTS = ("types", "item_type", "item_types", "key_type", "value_type")
+
 
 class Codec:
     def __init__(self, kind: Any) -> None:
         """Raises TypeError for a type that has no stored form."""
         checkType(kind)
+        self._kind = kind
         self.decode = msgspec.msgpack.Decoder(kind).decode
+
+    @cached_property
+    def shape(self) -> str:
+        """Differs between two types if the names or the types of their fields do."""
+        return hashlib.sha256(outline(self._kind).encode()).hexdigest()[:16]
 
     def encodeChecked(self, value: Any, what: str) -> bytes:
         try:
@@ -46,11 +56,25 @@ def checkType(kind: Any) -> None:
             pending.extend(node)
         elif isinstance(node, inspect.Type | inspect.Field) and id(node) not in seen:
             seen.add(id(node))
-            pending.extend(
-                getattr(node, name)
-                for name in ("type", "types", "fields", "item_type", "item_types", "key_type", "value_type")
-                if hasattr(node, name)
-            )
+            pending.extend(getattr(node, name) for name in (*_PARTS, "type", "fields") if hasattr(node, name))
+
+
+def outline(kind: Any) -> str:
+    return _outline(inspect.type_info(kind), [])
+
+
+def _outline(node: Any, within: list[Any]) -> str:
+    if any(node is each for each in within):
+        return "..."
+    if isinstance(node, tuple):
+        return ",".join(_outline(each, within) for each in node)
+    if isinstance(node, inspect.Metadata):
+        return _outline(node.type, within)
+    if hasattr(node, "fields"):
+        fields = sorted(f"{field.name}:{_outline(field.type, [*within, node])}" for field in node.fields)
+        return f"{{{','.join(fields)}}}"
+    parts = (_outline(getattr(node, name), within) for name in _PARTS if hasattr(node, name))
+    return f"{type(node).__name__}({';'.join(parts)})"
 
 
 def _firstDifference(before: Any, after: Any, path: str) -> str | None:

@@ -1,61 +1,79 @@
-"""One client's requests: taken in order, bounded, and answered once each."""
+"""One session's requests: taken in order, bounded, and answered once each, on whichever connection it has."""
 
-from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core import events, requests
+from ..core.history import History
 from ..core.lanes import Lane
-from ..core.notices import Answer, Failure, Notice
+from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
 from ..core.session import Link, Session
+from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User, describeUser
 from ..core.world import Cancellable
+from .errors import repeatedRequest
 from .hostedzone import HostedZone
 from .inputs import CommandInput
-from .operations import OPERATIONS, consult, route
+from .operations import MOVES, OPERATIONS, consult, refusalOf
 from .roomhost import RoomHost
-from .runtime import Runtime
 
-
-class Reception:
-    """Where transports bring their connections."""
-
-    def __init__(self, runtime: Runtime, zones: dict[str, HostedZone]) -> None:
-        self.runtime = runtime
-        self.zones = zones
-        self.conversations: dict[Conversation, None] = {}
-
-    def open(self, link: Link) -> "Conversation":
-        return Conversation(self, link)
-
-    def closeAll(self) -> None:
-        for conversation in list(self.conversations):
-            conversation.session.close(stopping=True)
+if TYPE_CHECKING:
+    from .reception import Reception
 
 
 class Conversation:
-    __slots__ = ("_loginDeadline", "_pendingBytes", "_reception", "_runtime", "_zone", "session")
+    __slots__ = (
+        "_afterCommands",
+        "_commandsInRooms",
+        "_deadline",
+        "_hasPinged",
+        "_isUnconfirmed",
+        "_lastRequest",
+        "_pendingBytes",
+        "_reception",
+        "_runtime",
+        "_taken",
+        "_wasReset",
+        "session",
+        "zone",
+    )
 
-    def __init__(self, reception: Reception, link: Link) -> None:
+    def __init__(self, reception: "Reception", link: Link | None) -> None:
         self._reception = reception
         self._runtime = reception.runtime
-        self.session = Session(link, Lane(self._runtime.scheduler), self._expectLogin)
-        self._zone: HostedZone | None = None
+        self.session = Session(link, Lane(self._runtime.scheduler), self._loggedOut)
+        self.zone: HostedZone | None = None
         self._pendingBytes = 0
-        self._loginDeadline: Cancellable | None = None
+        self._commandsInRooms = 0
+        self._afterCommands: Callable[[], None] | None = None
+        self._lastRequest = 0
+        # Ids up to this one were taken on an earlier connection.
+        self._taken = -1
+        # From a resume until the client shows that it has the answer.
+        self._isUnconfirmed = self._wasReset = self._hasPinged = False
+        # For logging in, or for coming back.
+        self._deadline: Cancellable | None = None
         reception.conversations[self] = None
-        self._expectLogin()
+        if link is not None:
+            self._expectLogin()
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
         limits = runtime.world.limits
-        if runtime.isStopping:
-            return
+        if self._isUnconfirmed:
+            self._confirm()
+        if id is not None:
+            if id <= self._taken:
+                request = repeatedRequest()
+            elif id > self._lastRequest:
+                self._lastRequest = id
         if isinstance(request, Refusal):
             self._send(id, None, request)
         elif type(request) is requests.Ping:
-            self._send(id, None, None)
+            if id is not None:
+                session.sendAtOnce(Answer(id, None))
         elif self._pendingBytes >= limits.maxPendingBytes or session.lane.waiting >= limits.maxPendingRequests:
             self._send(id, None, Refusal("busy", "Too many of your requests are waiting."))
         else:
@@ -63,16 +81,9 @@ class Conversation:
             session.lane.run(partial(self._begin, id, request, size))
             runtime.scheduler.drain()
 
-    def connectionLost(self) -> None:
-        self.session.close()
-        self._reception.conversations.pop(self, None)
-        self._endLoginDeadline()
-        if self.session.user is not None and self._zone is not None and not self._runtime.isStopping:
-            self._zone.logins.logout(self.session.user)
-
     def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
         """Holds the client's lane until the request is answered, or has been handed to a room."""
-        user, zone = self.session.user, self._zone
+        user, zone = self.session.user, self.zone
         try:
             if self.session.isClosed:
                 raise Refusal("connectionClosed", "The client has disconnected.")
@@ -82,55 +93,70 @@ class Conversation:
                 raise Refusal("notLoggedIn", "Log in first.")
             elif type(request) is requests.Call:
                 self._call(zone, user, id, request, size)
+            elif self._commandsInRooms and isinstance(request, MOVES):
+                # The user's own commands would otherwise find that the user has left.
+                self._afterCommands = partial(self._begin, id, request, size)
             else:
                 OPERATIONS[type(request)](zone, user, request, partial(self._end, id, size))
-        except Refusal as refusal:
-            self._end(id, size, None, refusal)
+        except Exception as error:
+            self._end(id, size, None, refusalOf(error, self._runtime))
 
     def _call(self, zone: HostedZone, user: User, id: int | None, request: requests.Call, size: int) -> None:
-        host = route(zone, user, request)
-        input = CommandInput(user, request.cmd, request.arguments)
-        if not isinstance(host, RoomHost):
-            host.ask(input, partial(self._end, id, size))
-        elif host.lane.waiting >= self._runtime.world.limits.maxQueuedCommands:
-            raise Refusal("busy", "Too many commands are waiting in this room.")
-        else:
+        host = zone.route(user, request)
+        input = CommandInput(user, request.cmd, request.arguments, id)
+        if isinstance(host, RoomHost):
             # A slow room must not hold up what this client does elsewhere.
             self.session.lane.release()
-            host.ask(input, partial(self._answer, id, size))
+            self._commandsInRooms += 1
+            host.ask(input, partial(self._roomAnswered, id, size))
+        else:
+            host.ask(input, partial(self._end, id, size))
+
+    def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
+        self._answer(id, size, result, refusal)
+        self._commandsInRooms -= 1
+        if self._afterCommands is not None and not self._commandsInRooms:
+            self.session.lane.pushUrgent(self._afterCommands)
+            self._afterCommands = None
+            self.session.lane.release()
 
     def _login(self, id: int | None, request: requests.Login, size: int) -> None:
-        session = self.session
+        session, world = self.session, self._runtime.world
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
-        zone = self._zone = self._reception.zones.get(request.zone)
-        if zone is None:
+        zone = self.zone = self._reception.zones.get(request.zone)
+        if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
         hosts = zone.listeners(events.LoginRequest)
         event = events.LoginRequest(session, request.nick or "", request.password, request.token)
+        # Before the handlers run, since one may seat the user in a durable room.
+        ticket, token = Ticket.issue(world.entropy)
+        session.ticket = ticket
 
         def admit() -> dict[str, Any]:
             user = session.user if hosts else zone.admit(session, event.nick)
             if user is None:
                 raise Refusal("loginRefused", "You were not let in.")
-            token = urlsafe_b64encode(self._runtime.world.entropy(24)).decode()
             return {"user": describeUser(user), "resumeToken": token}
 
         def conclude(result: Any, refusal: Refusal | None) -> None:
             zone.loggingIn.discard(session)
-            if refusal is None:
-                self._endLoginDeadline()
-                session.release(first=_answerFor(id, result, None))
-            else:
+            if refusal is not None:
                 if session.user is not None:
                     zone.logins.logout(session.user)
                 session.release()
                 self._send(id, None, refusal)
+            elif not session.isClosed:
+                self._setDeadline(None)
+                self._reception.resumable[ticket.digest] = self
+                session.release(
+                    None if id is None else Welcome(id, result, History(world.limits.maxResumeBytes)), place
+                )
             self._end(None, size, None, None)
 
         zone.loggingIn.add(session)
-        session.hold()
-        consult(hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
+        place = session.hold()
+        consult(zone, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self.session.lane.release()
@@ -138,29 +164,109 @@ class Conversation:
 
     def _answer(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self._pendingBytes -= size
-        if id is not None or refusal is not None:
-            self._send(id, result, refusal)
+        self._send(id, result, refusal)
 
     def _send(self, id: int | None, result: Any, refusal: Refusal | None) -> None:
-        if (notice := _answerFor(id, result, refusal)) is not None:
-            self.session.send(notice)
+        if refusal is not None:
+            self.session.send(Failure(id, refusal.code, refusal.message))
+        elif id is not None:
+            self.session.send(Answer(id, result))
+
+    def connectionLost(self, isFinal: bool) -> None:
+        session, zone = self.session, self.zone
+        # Without a history, the client has never been sent its token.
+        isKept = not (isFinal or session.history is None or self._runtime.isStopping)
+        if not isKept or session.user is None or zone is None or not zone.plan.options.resumeGrace:
+            self.end()
+        else:
+            session.detach()
+            self.awaitReturn()
+            zone.logins.wentAway(session.user)
+
+    def awaitReturn(self) -> None:
+        if self.session.isAway and self._deadline is None and self.zone is not None:
+            self._setDeadline(self.zone.plan.options.resumeGrace, self.end)
+
+    def restore(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> None:
+        self.zone, self._lastRequest = zone, max(lastRequest, 0)
+        self.session.ticket, self.session.isAway = ticket, True
+        self._reception.resumable[ticket.digest] = self
+
+    def resume(self, link: Link, id: int, token: Token, seen: int | None) -> None:
+        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
+        if zone is None or user is None or ticket is None or session.isClosed:
+            raise noSession()
+        # A client that missed the news of a reset is still counting the old way.
+        mayCount = not (self._wasReset and token.serial != ticket.newest)
+        newToken = ticket.exchange(token)
+        missed = session.rewind(link, seen) if seen is not None and mayCount else None
+        if missed is None:
+            session.forget(History(self._runtime.world.limits.maxResumeBytes))
+        self._taken = self._lastRequest
+        self._isUnconfirmed, self._wasReset, self._hasPinged = True, missed is None, False
+        self._setDeadline(None)
+        wasAway = session.isAway
+        greeting = {
+            "resumeToken": newToken,
+            "lastRequest": self._lastRequest,
+            "reset": missed is None,
+            "user": describeUser(user),
+            "rooms": [room.id for room in user.rooms],
+        }
+        session.attach(link, Answer(id, greeting), missed or [])
+        if missed is None:
+            zone.rooms.listing.unwatch(user)
+            for room in user.rooms:
+                zone.rooms.showRoom(user, room)
+                if room in zone.roomHosts:
+                    zone.roomHosts[room].views.resend(user)
+        if wasAway:
+            zone.logins.cameBack(user)
+
+    def pinged(self) -> None:
+        self._hasPinged = True
+        if self.session.history is not None:
+            self.session.history.pinged()
+
+    def ponged(self) -> None:
+        if self._isUnconfirmed and self._hasPinged:
+            self._confirm()
+        if self.session.history is not None:
+            self.session.history.ponged()
+
+    def _confirm(self) -> None:
+        self._isUnconfirmed = self._wasReset = False
+        if self.session.ticket is not None:
+            self.session.ticket.confirm()
+
+    def end(self) -> None:
+        """Closes the session for good. Does nothing a second time."""
+        session = self.session
+        session.close(stopping=self._runtime.isStopping)
+        if session.user is not None and self.zone is not None and not self._runtime.isStopping:
+            self.zone.logins.logout(session.user)
+        self._loggedOut()
+
+    def _loggedOut(self) -> None:
+        session = self.session
+        if session.ticket is not None:
+            self._reception.resumable.pop(session.ticket.digest, None)
+        session.ticket = session.history = None
+        self._lastRequest, self._taken = 0, -1
+        if session.isClosed:
+            self._reception.conversations.pop(self, None)
+            self._setDeadline(None)
+        elif self._deadline is None:
+            self._expectLogin()
 
     def _expectLogin(self) -> None:
-        if self._loginDeadline is None and not self.session.isClosed:
-            world = self._runtime.world
-            self._loginDeadline = world.clock.callLater(world.limits.loginTimeout, self._loginOverdue)
+        self._setDeadline(self._runtime.world.limits.loginTimeout, self._loginOverdue)
 
     def _loginOverdue(self) -> None:
         self.session.dismiss("loginTimeout", "You did not log in in time.")
-        self.connectionLost()
+        self.end()
 
-    def _endLoginDeadline(self) -> None:
-        if self._loginDeadline is not None:
-            self._loginDeadline.cancel()
-            self._loginDeadline = None
-
-
-def _answerFor(id: int | None, result: Any, refusal: Refusal | None) -> Notice | None:
-    if refusal is not None:
-        return Failure(id, refusal.code, refusal.message)
-    return None if id is None else Answer(id, result)
+    def _setDeadline(self, seconds: float | None, action: Callable[[], None] = lambda: None) -> None:
+        if self._deadline is not None:
+            self._deadline.cancel()
+        self._deadline = None if seconds is None else self._runtime.world.clock.callLater(seconds, action)

@@ -1,5 +1,14 @@
+import asyncio
 import difflib
+import importlib
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
+
+from ..core.refusal import Refusal
+
+# sys.exit() in a game must not stop the server, nor a stray cancellation hold a room for ever.
+HANDLER_FAILURES = (Exception, SystemExit, asyncio.CancelledError)
 
 
 class ExtensionError(Exception):
@@ -12,3 +21,21 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(word[:100].casefold(), byFolded, n=1):
         return f"Did you mean {byFolded[nearest[0]]!r}?"
     return f"Choose from: {', '.join(byFolded.values())}." if byFolded else "There are none."
+
+
+def internalError() -> Refusal:
+    return Refusal("internalError", "Something went wrong on the server.")
+
+
+def repeatedRequest() -> Refusal:
+    return Refusal("repeatedRequest", "A request with this id has been taken already.")
+
+
+def explain(error: BaseException) -> str:
+    """One line that says where a game's code raised, and what."""
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
+    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    places = dict.fromkeys(f"{frame.filename}:{frame.lineno}: " for frame in frames[:1] + frames[-1:])
+    return f"{''.join(places)}{type(error).__name__}: {error}"

@@ -8,6 +8,7 @@ from typing_extensions import TypeVar
 from zope.interface import implementer
 
 from ..core.room import Room
+from ..core.user import User
 from ..core.zone import Zone
 from ..interfaces import IExtension, IRoomExtension
 
@@ -23,6 +24,9 @@ class Extension(Generic[State]):
     web: ClassVar[str | None] = None
     """The folder to serve at /ZONE/, relative to the class's file. By default `web`, if there is one."""
 
+    storeName: ClassVar[str | None] = None
+    """The namespace of `api.store` within the zone. By default the YAML's key, or a room extension's class name."""
+
     state: State
     settings: Any
     """To take settings, annotate this with an attrs class."""
@@ -37,6 +41,10 @@ class Extension(Generic[State]):
         """Runs last, when the code is unloaded. Closes what `start` opened."""
         return None
 
+    def migrate(self, old: dict[str, Any]) -> State | dict[str, Any]:
+        """Turns the fields of an earlier state class into the present one, or into a dict of its fields."""
+        return old
+
 
 class ZoneExtension(Extension[State]):
     """Serves a whole zone. Its handlers run in order for each client, and side by side for different clients."""
@@ -48,12 +56,22 @@ class ZoneExtension(Extension[State]):
 class RoomExtension(Extension[State]):
     """Serves one room. Its handlers take turns, and `self.state` holds everything that they must remember."""
 
+    durable: ClassVar[bool] = False
+    """Whether the room survives a crash. Each change is then committed before anybody hears of it."""
+    saveInterval: ClassVar[float | None] = None
+    """Makes a durable room save at most this many seconds after a change, and not wait for that."""
+    patchRate: ClassVar[float | None] = None
+    """The most patches that a member is sent in a second."""
+
     api: "RoomApi"
     room: Room
 
     def created(self) -> Awaitable[None] | None:
         """Runs once in a room's life, after the first `start`."""
         return None
+
+    def view(self, user: User) -> Any:
+        """What `user` may see of the room. Without this method, clients are sent no state."""
 
 
 @overload

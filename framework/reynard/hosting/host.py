@@ -1,65 +1,79 @@
-"""Runs the handlers of one extension instance, and contains their failures."""
+"""Runs the handlers of one extension, and contains their failures. A host outlasts reloads; its instance does not."""
 
 import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..core.lanes import Lane
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.values import plain
-from .api import Api, ZoneApi
+from .api import Api
+from .errors import HANDLER_FAILURES, internalError
 from .extension import Extension
 from .inputs import Done, HookInput, Input, TimerInput
+from .migration import timerMisfit
 from .outside import OutsideWork
+from .plans import ExtensionPlan
 from .randomness import SeededRandom
-from .spec import Spec
 from .timers import Timer, Timers
+from .witness import NO_WITNESS
 
 if TYPE_CHECKING:
     from .hostedzone import HostedZone
 
-# sys.exit() in a game must not stop the server, nor a stray cancellation hold a room for ever.
-HANDLER_FAILURES = (Exception, SystemExit, asyncio.CancelledError)
-
 
 class Host:
-    """Hosts a zone extension. `RoomHost` adds turns."""
+    """What `ZoneHost` and `RoomHost` share."""
 
     room: Room | None = None
+    extension: Extension[Any]
 
-    def __init__(self, zone: "HostedZone", name: str, spec: Spec, extension: Extension[Any]) -> None:
+    def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
         self.runtime = zone.runtime
         self.name = name
-        self.spec = spec
-        self.extension = extension
+        self.plan, self.spec = plan, plan.spec
         self.isActive = True
         """False once the extension is on its way out: no more timers, calls or outside work."""
         self.hasStopped = False
-        self._awaiting: set[asyncio.Task[None]] = set()
+        self.wasCutShort = False
+        self.witness = NO_WITNESS
         self.timers = Timers(self.runtime.world, self._fire)
         self.outside = OutsideWork(self)
-        self._seed = self.runtime.world.entropy(16)
+        self.random = SeededRandom(self.runtime.world.entropy(16))
         self.log = logging.LoggerAdapter(
             logging.getLogger(f"reynard.extension.{zone.name}.{name}"),
             {"zone": zone.name, "room": self.room.name if self.room else None},
         )
-        vars(extension).update(api=self._makeApi(), zone=zone.public, log=self.log)
-
-    def _makeApi(self) -> Api:
-        return ZoneApi(self)
+        self._awaiting: set[asyncio.Task[None]] = set()
+        self._deadlines: set[asyncio.Timeout] = set()
+        self._isHurried = False
 
     def __str__(self) -> str:
         room = f", room {self.room.name!r}" if self.room else ""
         return f"{self.spec.cls.__name__} in zone {self.zone.name!r}{room}"
 
-    @cached_property
-    def random(self) -> SeededRandom:
-        return SeededRandom(self._seed)
+    def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
+        """Makes `extension` the one that gets all input from now on. Its `start` must come first."""
+        self.plan, self.spec, self.extension = plan, plan.spec, extension
+        vars(extension).update(api=self._makeApi(), zone=self.zone.public, log=self.log)
+        for timer in list(self.timers.byId.values()):
+            if timer.isFromStart and timerMisfit(plan.spec, timer):
+                self.timers.cancel(timer.id)
+
+    def _makeApi(self) -> Api:
+        raise NotImplementedError
+
+    def ask(self, input: Input, done: Done) -> None:
+        """Runs `input` as soon as the extension may. Not for use inside a handler or a room operation."""
+        raise NotImplementedError
+
+    def post(self, input: Input, done: Done) -> None:
+        """Runs `input` later, from the top of the stack."""
+        raise NotImplementedError
 
     def now(self) -> float:
         return self.runtime.world.clock.now()
@@ -71,14 +85,6 @@ class Host:
         """Does something that the world outside the extension sees."""
         action(*args)
 
-    def ask(self, input: Input, done: Done) -> None:
-        """Runs `input` as soon as the extension may. Not for use inside a handler or a room operation."""
-        self.perform(input, done)
-
-    def post(self, input: Input, done: Done) -> None:
-        """Runs `input` later, from the top of the stack."""
-        Lane(self.runtime.scheduler).push(partial(self.perform, input, done))
-
     def tell(self, input: Input) -> None:
         self.post(input, partial(self.unheard, input))
 
@@ -86,14 +92,6 @@ class Host:
         """The end of an input that nobody waits for."""
         if refusal is not None and refusal.code != "internalError":
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
-
-    def stop(self, done: Done) -> None:
-        def stopped(result: Any, refusal: Refusal | None) -> None:
-            self.hasStopped = True
-            done(result, refusal)
-
-        self.retire()
-        self.post(HookInput("stop"), stopped)
 
     async def finishHandlers(self) -> None:
         """Waits for the handlers that are under way, and for those that were queued behind them."""
@@ -105,6 +103,13 @@ class Host:
         self.isActive = False
         self.timers.stop()
         self.outside.cancel()
+
+    def hurry(self) -> None:
+        """Cancels every handler that waits, now or later, so that the hooks get the rest of the shutdown's time."""
+        self._isHurried = True
+        for deadline in self._deadlines:
+            if not deadline.expired():
+                deadline.reschedule(self.runtime.loop.time())
 
     def _fire(self, timer: Timer) -> None:
         input = TimerInput(timer)
@@ -130,18 +135,24 @@ class Host:
             done(result, None)
 
     async def _await(self, input: Input, pending: Awaitable[Any], done: Done) -> None:
-        seconds = self.runtime.world.limits.handlerTimeout
-        deadline = asyncio.timeout(seconds)
+        seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
+        deadline = asyncio.timeout(0 if self._isHurried and not isHook else seconds)
+        if not isHook:
+            self._deadlines.add(deadline)
+        refusal = result = None
         try:
             async with deadline:
                 result = await pending
             result = self._finish(input, result)
         except HANDLER_FAILURES as error:
-            if deadline.expired():
+            if deadline.expired() and self._isHurried:
+                self.wasCutShort = True
+                error.add_note("The server is stopping, and half of shutdownTimeout has passed.")
+            elif deadline.expired():
                 error.add_note(f"The handler ran longer than handlerTimeout ({seconds:g} s).")
-            done(None, self.refusalFor(input.name, error))
-        else:
-            done(result, None)
+            result, refusal = None, self.refusalFor(input.name, error)
+        self._deadlines.discard(deadline)
+        done(result, refusal)
 
     def _finish(self, input: Input, result: Any) -> Any:
         self.runtime.inspector.handlerReturned(self, input.name)
@@ -153,6 +164,9 @@ class Host:
             error = error.exceptions[0]
         if isinstance(error, Refusal):
             return error
+        self.reportFailure(name, error)
+        return internalError()
+
+    def reportFailure(self, name: str, error: BaseException) -> None:
         self.log.error("%s of %s failed", name, self, exc_info=error)
         self.runtime.inspector.handlerFailed(error)
-        return Refusal("internalError", "Something went wrong on the server.")

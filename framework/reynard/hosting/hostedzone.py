@@ -1,11 +1,11 @@
-"""A running zone: its core, its extensions, and the routing of events between them."""
+"""A running zone: its core, its extensions, and the routing of commands and events between them."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..core import events
+from ..core import events, requests
 from ..core.indexes import UserIndex
 from ..core.lanes import Lane
 from ..core.logins import Logins
@@ -15,15 +15,17 @@ from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User
 from ..core.zone import Zone
+from .durable.keeper import checkStorable
+from .durable.vault import Vault
 from .errors import ExtensionError, suggest
-from .extension import Extension
 from .host import Host
-from .inputs import Done, EventInput, HookInput
-from .plans import ExtensionPlan, ZonePlan
+from .inputs import EventInput
+from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .roomhost import RoomHost
 from .runtime import Runtime
-from .settings import structure
+from .settings import structure, unstructure
 from .spec import specOf
+from .zonehost import ZoneHost
 
 
 class HostedZone:
@@ -31,56 +33,75 @@ class HostedZone:
         self.runtime = runtime
         self.plan = plan
         self.name = plan.name
+        self.isListed = True
+        """False once a reload has taken the zone out of the YAML: it serves those who are inside, and no others."""
         world = runtime.world
-        users = UserIndex(world.limits.maxNameLength)
-        self.rooms = Rooms(world, users, self._publish)
+        users = self.users = UserIndex(world.limits.maxNameLength)
+        self.rooms = Rooms(world, users, self.publish)
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
-        self.logins = Logins(world, self.public, users, self.rooms, self._publish)
-        self.hosts: dict[str, Host] = {}
+        self.logins = Logins(world, self.public, users, self.rooms, self.publish)
+        self.vault = Vault(runtime, plan.name)
+        self.hosts: dict[str, ZoneHost] = {}
         self.roomHosts: dict[Room, RoomHost] = {}
         self.loggingIn: set[Session] = set()
         # Keeps the zone extensions' newRoom and roomLost in order for each room.
         self._roomLanes: dict[Room, Lane] = {}
+        for name, extension in plan.extensions.items():
+            host = self.hosts[name] = ZoneHost(self, name, extension)
+            host.install(extension, extension.instantiate())
+
+    @property
+    def allHosts(self) -> list[Host]:
+        return [*self.roomHosts.values(), *self.hosts.values()]
 
     async def start(self) -> None:
-        for name, plan in self.plan.extensions.items():
-            self.hosts[name] = Host(self, name, plan.spec, _instantiate(plan))
+        """The durable rooms are back already, so that an extension's `start` finds them."""
         for host in self.hosts.values():
-            if refusal := await self._wait(partial(host.post, HookInput("start"))):
-                # Only those that have started are stopped.
-                self.hosts = dict(list(self.hosts.items())[: list(self.hosts).index(host.name)])
+            if refusal := await host.start():
                 raise ExtensionError(f"{host} could not start ({refusal.code})")
-        for name, room in self.plan.rooms.items():
-            try:
-                self._openRoom(name, room.options, None, "kept", room.extension)
-            except Refusal as error:
-                raise ExtensionError(f"The room {name!r} of zone {self.name!r} cannot be made: {error}") from None
-        for roomHost in list(self.roomHosts.values()):
-            await self._wait(roomHost.whenIdle)
+        for host in self.hosts.values():
+            host.admitInput()
+        for name, plan in self.plan.rooms.items():
+            room = self.public.findRoom(name)
+            if room is None or not room.isConfigured:
+                self.openConfigured(name, plan)
+        for roomHost in [host for host in self.roomHosts.values() if host.room.isConfigured]:
+            await self.runtime.waitFor(roomHost.whenIdle)
             if roomHost.breakdown is not None:
                 raise ExtensionError(f"{roomHost} could not start")
 
-    async def announceReady(self) -> None:
+    async def announceReady(self, hosts: Iterable[ZoneHost]) -> None:
         input = EventInput(events.ServerReady())
-        for host in self.hosts.values():
-            host.unheard(input, None, await self._wait(partial(host.post, input)))
+        for host in hosts:
+            host.unheard(input, None, await self.runtime.waitFor(partial(host.post, input)))
 
     async def stop(self) -> None:
         """A shutdown is not a departure: no room is destroyed, and nobody leaves one."""
+        self.rooms.stop()
         for host in self.hosts.values():
             host.retire()
+        # First, in case a slow handler or hook uses up the time.
+        await asyncio.gather(*[host.keeper.saveEarly() for host in self.roomHosts.values() if host.keeper])
         for host in self.hosts.values():
             await host.finishHandlers()
-        while running := [host for host in self.roomHosts.values() if not host.hasStopped]:
-            await asyncio.gather(*[self._wait(host.stop if host.isActive else host.whenIdle) for host in running])
+        ended: set[RoomHost] = set()
+        while running := [host for host in self.roomHosts.values() if host not in ended]:
+            ended.update(running)
+            await asyncio.gather(*[host.life.end() for host in running])
         for host in reversed(self.hosts.values()):
             await host.finishHandlers()
-            await self._wait(host.stop)
+            await host.stop()
+            host.hasStopped = True
 
-    def _wait(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":
-        ended = self.runtime.loop.create_future()
-        begin(lambda result, refusal: None if ended.cancelled() else ended.set_result(refusal))
-        return ended
+    def openConfigured(self, name: str, plan: RoomPlan) -> None:
+        try:
+            extension = plan.extension.instantiate() if plan.extension else None
+            room = self.rooms.create(name, plan.options, None, "kept")
+        except Refusal as error:
+            raise ExtensionError(f"The room {name!r} of zone {self.name!r} cannot be made: {error}") from None
+        room.isConfigured = True
+        if plan.extension is not None:
+            self.openHost(room, plan.extension, extension)
 
     def createRoom(
         self,
@@ -88,29 +109,31 @@ class HostedZone:
         options: RoomOptions,
         owner: User | None,
         lifetime: Lifetime | None,
-        extension: type | None,
+        expiresAfter: float | None,
+        kind: type | None,
         settings: Any,
     ) -> Room:
-        if extension is None:
+        if kind is None:
             if settings is not None:
                 raise TypeError("settings are those of a room's extension, and this room has none")
-            return self._openRoom(name, options, owner, lifetime, None)
-        spec = specOf(extension)
+            return self.rooms.create(name, options, owner, lifetime, expiresAfter)
+        spec = specOf(kind)
         if not spec.isForRooms:
-            raise TypeError(f"{extension.__name__} is not a RoomExtension")
+            raise TypeError(f"{kind.__name__} is not a RoomExtension")
         settings = structure(spec.settingsType, dict(settings) if isinstance(settings, Mapping) else settings)
-        return self._openRoom(name, options, owner, lifetime, ExtensionPlan(spec, settings))
-
-    def _openRoom(
-        self, name: str, options: RoomOptions, owner: User | None, lifetime: Lifetime | None, plan: ExtensionPlan | None
-    ) -> Room:
-        if plan is None:
-            return self.rooms.create(name, options, owner, lifetime)
-        extension = _instantiate(plan)
-        room = self.rooms.create(name, options, owner, lifetime)
-        host = self.roomHosts[room] = RoomHost(self, room, plan.spec, extension)
-        host.begin()
+        plan = ExtensionPlan(spec, settings)
+        if spec.isOutdated:
+            plan = self.plan.planFor(spec.reference, unstructure(settings))
+        if plan.spec.durable:
+            checkStorable(plan.settings)
+        extension = plan.instantiate()
+        room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
+        self.openHost(room, plan, extension)
         return room
+
+    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+        host = self.roomHosts[room] = RoomHost(self, room, plan)
+        host.life.begin(extension)
 
     def admit(self, session: Session, name: str) -> User:
         if session not in self.loggingIn and not session.isClosed:
@@ -128,20 +151,43 @@ class HostedZone:
             raise LookupError(f"The room {target.name!r} has no extension")
         return self.roomHosts[target]
 
+    def route(self, user: User, request: requests.Call) -> Host:
+        """The extension that gets a command."""
+        name = request.cmd
+        room = user.room if request.room is None else self.rooms.joined(user, request.room)
+        if request.ext is not None:
+            if request.ext not in self.hosts:
+                raise Refusal("unknownCommand", f"There is no extension called {request.ext[:100]!r} here.")
+            if name in self.hosts[request.ext].spec.commands:
+                return self.hosts[request.ext]
+        roomHost = self.roomHosts.get(room) if room is not None else None
+        if roomHost is not None and name in roomHost.spec.commands:
+            roomHost.checkBacklog()
+            return roomHost
+        if request.ext is None:
+            for host in self.hosts.values():
+                if name in host.spec.commands:
+                    return host
+        if room is None and any(spec.isForRooms and name in spec.commands for spec in self.plan.specs):
+            raise Refusal("notInRoom", f"Join a room before you call {name}.")
+        raise Refusal("unknownCommand", f"There is no command called {name[:100]!r} here.")
+
     def listeners(self, kind: type[events.Event], room: Room | None = None) -> list[Host]:
         """The zone's extensions that handle an event, in the order of the configuration, and then the room's."""
-        hosts: Iterable[Host] = self.hosts.values()
-        if room in self.roomHosts:
-            hosts = (*hosts, self.roomHosts[room])
-        return [host for host in hosts if kind in host.spec.handlers]
+        hosts: list[Host] = [host for host in self.hosts.values() if kind in host.spec.handlers]
+        roomHost = self.roomHosts.get(room) if room is not None else None
+        # A room that sleeps is always asked, so that nobody joins one that cannot be loaded.
+        if roomHost is not None and (kind in roomHost.spec.handlers or roomHost.life.isAsleep):
+            hosts.append(roomHost)
+        return hosts
 
-    def _publish(self, event: Any) -> None:
+    def publish(self, event: Any) -> None:
         input = EventInput(event)
         for host in self.listeners(type(event)):
             lane = self._laneFor(event)
             # Ahead of the client's waiting requests, so that userJoin comes before the user's next command.
-            lane.pushUrgent(partial(host.perform, input, partial(self._heard, lane, host, input)))
-        for room in event.rooms if isinstance(event, events.UserLost | events.LogOut) else (event.room,):
+            lane.pushUrgent(partial(host.ask, input, partial(self._heard, lane, host, input)))
+        for room in event.rooms if hasattr(event, "rooms") else (event.room,):
             if (roomHost := self.roomHosts.get(room)) is not None:
                 roomHost.hear(event)
         if isinstance(event, events.RoomLost):
@@ -156,10 +202,3 @@ class HostedZone:
     def _heard(self, lane: Lane, host: Host, input: EventInput, result: Any, refusal: Refusal | None) -> None:
         lane.release()
         host.unheard(input, result, refusal)
-
-
-def _instantiate(plan: ExtensionPlan) -> Extension[Any]:
-    extension = plan.spec.cls()
-    extension.settings = plan.settings
-    extension.state = plan.spec.stateType()
-    return extension

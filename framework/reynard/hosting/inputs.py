@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 
-from ..core.events import Event
+from ..core.events import Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.user import User
 from .timers import Timer
@@ -24,6 +24,11 @@ class Input:
     """Whether somebody wants what the handler returns."""
 
     @property
+    def isRefusable(self) -> bool:
+        """Whether somebody waits to hear that it failed. Anything else has happened, whatever the store says."""
+        return self.hasAnswer
+
+    @property
     def name(self) -> str:
         raise NotImplementedError
 
@@ -36,6 +41,7 @@ class CommandInput(Input):
     user: User
     command: str
     arguments: Any
+    requestId: int | None = None
 
     hasAnswer = True
 
@@ -46,13 +52,19 @@ class CommandInput(Input):
     def invoke(self, host: "Host") -> Any:
         if host.room is not None:
             host.zone.rooms.checkInside(self.user, host.room)
-        command = host.spec.commands[self.command]
+        command = host.spec.commands.get(self.command)
+        if command is None:
+            raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
         return command.function(host.extension, self.user, **command.parse(self.arguments))
 
 
 @attrs.frozen
 class EventInput(Input):
     event: Event
+
+    @property
+    def isRefusable(self) -> bool:
+        return isinstance(self.event, JoinRequest | PublicMessage)
 
     @property
     def name(self) -> str:
@@ -86,6 +98,8 @@ class MethodInput(Input):
 class CallInput(MethodInput):
     """A call from another extension."""
 
+    isFromRoom: bool = False
+
     hasAnswer = True
 
 
@@ -98,7 +112,7 @@ class TimerInput(Input):
         return self.timer.method
 
     def invoke(self, host: "Host") -> Any:
-        if not host.isActive or not host.timers.take(self.timer, host.now()):
+        if not host.timers.take(self.timer, host.now()):
             return None
         return MethodInput(self.timer.method, self.timer.arguments).invoke(host)
 
@@ -113,3 +127,15 @@ class HookInput(Input):
 
     def invoke(self, host: "Host") -> Any:
         return getattr(host.extension, self.hook)()
+
+
+@attrs.frozen
+class NoInput(Input):
+    """A turn without a handler, after which a room is saved and shown as after any other."""
+
+    @property
+    def name(self) -> str:
+        return "saving"
+
+    def invoke(self, host: "Host") -> Any:
+        return None

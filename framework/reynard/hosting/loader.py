@@ -1,16 +1,20 @@
-"""Finds the class that a `use:` line names."""
+"""Finds the class that a `use:` line names, and knows which modules belong to the games."""
 
+import contextlib
+import hashlib
 import importlib
 import importlib.metadata
 import importlib.util
 import sys
-import traceback
+import typing
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 
-from .errors import ExtensionError, suggest
+from .errors import ExtensionError, explain, suggest
 from .extension import Extension
+from .references import ALIAS
 from .spec import Spec, specOf
 
 ENTRY_POINTS = "reynard.extensions"
@@ -21,6 +25,8 @@ class Loader:
         self._folder = folder
         self._addedToPath: list[str] = []
         self._loadedBefore = set(sys.modules)
+        # For each `use`: its package, and the folder whose loose modules it may import.
+        self._origins: dict[str, tuple[str, str | None]] = {}
 
     def load(self, use: str) -> list[Spec]:
         """The named extension, then the others that its file or package defines. All of them are verified."""
@@ -32,12 +38,60 @@ class Loader:
         except ExtensionError:
             raise
         except (Exception, SystemExit) as error:
-            raise ExtensionError(f"{source} cannot be imported: {_explain(error)}") from None
+            raise ExtensionError(f"{source} cannot be imported: {explain(error)}") from None
+        root = _rootOf(module.__name__)
+        folder = _folderOf(root)
+        isLoose = folder in self._addedToPath or folder == str(self._folder.resolve())
+        self._origins[use] = root, folder if isLoose else None
         defined = _extensionsOf(module)
         if not hasattr(module, className := className.strip()):
             hint = suggest(className, (cls.__name__ for cls in defined))
             raise ExtensionError(f"{source} has no class called {className!r}. {hint}")
         return [specOf(cls) for cls in (getattr(module, className), *defined)]
+
+    def modules(self, uses: Iterable[str] | None = None) -> dict[str, ModuleType]:
+        """The loaded modules behind these `use` lines, or behind all."""
+        origins = list(self._origins.values()) if uses is None else [self._origins[use] for use in uses]
+        folders = {folder for _, folder in origins if folder}
+        roots = {root for root, _ in origins}
+        roots.update(name for name in set(sys.modules) - self._loadedBefore if _folderOf(name) in folders)
+        return {name: module for name, module in sys.modules.copy().items() if _rootOf(name) in roots}
+
+    def files(self, uses: Iterable[str] | None = None) -> list[Path]:
+        files = (getattr(module, "__file__", None) for module in self.modules(uses).values())
+        return sorted(Path(file) for file in files if file)
+
+    def versionOf(self, uses: Iterable[str]) -> str:
+        digest = hashlib.sha256()
+        for file in self.files(uses):
+            with contextlib.suppress(OSError):
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+        return digest.hexdigest()[:12]
+
+    @contextlib.contextmanager
+    def replaced(self) -> Iterator[None]:
+        """Inside, another loader imports the games afresh. If that raises, the present modules come back."""
+        modules, folders = self.modules(), self._addedToPath.copy()
+        for name, module in modules.items():
+            del sys.modules[name]
+            # Bytecode is checked by whole seconds and size, so a quick edit could go unnoticed.
+            with contextlib.suppress(OSError):
+                Path(getattr(module, "__cached__", None) or "").unlink()
+        self.close()
+        try:
+            yield
+        except BaseException:
+            roots = {_rootOf(name) for name in modules}
+            for name in [name for name in sys.modules if _rootOf(name) in roots]:
+                del sys.modules[name]
+            sys.modules.update(modules)
+            for folder in folders:
+                self._makeImportable(Path(folder))
+            raise
+        finally:
+            # typing remembers `RoomExtension[Game]`, and with it the old classes.
+            for clearCache in getattr(typing, "_cleanups", ()):
+                clearCache()
 
     def close(self) -> None:
         """Forgets the modules that came from the games' folders, so that another loader starts afresh."""
@@ -74,7 +128,7 @@ class Loader:
         file, name = (path / "__init__.py", path.name) if path.is_dir() else (path, path.stem)
         if not _ownsName(file, name):
             # A game called `random` or `mahjong` must not hide the library of that name.
-            name = f"{name.replace('.', '_')}_{zlib.crc32(bytes(file)):08x}"
+            name = ALIAS.format(name=name.replace(".", "_"), crc=zlib.crc32(bytes(file)))
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, file)
             assert spec is not None and spec.loader is not None
@@ -105,6 +159,11 @@ def _ownsName(file: Path, name: str) -> bool:
     return spec is not None and spec.origin is not None and Path(spec.origin).resolve() == file.resolve()
 
 
+def _rootOf(name: str) -> str:
+    """The package that a reload replaces along with this module. A bundled game is one, and Reynard is not."""
+    return ".".join(name.split(".")[: 3 if name.startswith("reynard.games.") else 1])
+
+
 def _folderOf(name: str) -> str | None:
     """The folder in which a top-level module was found."""
     module = None if "." in name else sys.modules.get(name)
@@ -132,12 +191,3 @@ def _extensionsOf(module: ModuleType) -> list[type]:
         if isinstance(value, type) and Extension in value.__mro__ and value.__module__ != Extension.__module__
     )
     return list(dict.fromkeys(classes))
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
-    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen")
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
-    places = dict.fromkeys(f"{frame.filename}:{frame.lineno}: " for frame in frames[:1] + frames[-1:])
-    return f"{''.join(places)}{type(error).__name__}: {error}"

@@ -1,5 +1,6 @@
 """What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,12 +8,36 @@ from ..core import chat, events, requests
 from ..core.refusal import Refusal
 from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
+from .errors import internalError
 from .host import Host
 from .hostedzone import HostedZone
 from .inputs import Done, EventInput
+from .runtime import Runtime
+
+log = logging.getLogger("reynard.server")
+
+MOVES = (
+    requests.JoinMe,
+    requests.JoinRoom,
+    requests.LeaveRoom,
+    requests.Logout,
+    requests.SwitchToPlayer,
+    requests.SwitchToSpectator,
+)
+"""The requests that may cost a user a seat."""
+
+
+def refusalOf(error: Exception, runtime: Runtime) -> Refusal:
+    """A fault outside any handler costs one request, and not the connection."""
+    if isinstance(error, Refusal):
+        return error
+    log.error("A request failed", exc_info=error)
+    runtime.inspector.handlerFailed(error)
+    return internalError()
 
 
 def consult(
+    zone: HostedZone,
     hosts: Sequence[Host],
     event: events.Event,
     act: Callable[[], Any],
@@ -24,7 +49,7 @@ def consult(
 
         def heard(result: Any, refusal: Refusal | None) -> None:
             if refusal is None:
-                consult(hosts[1:], event, act, done, isSettled)
+                consult(zone, hosts[1:], event, act, done, isSettled)
             else:
                 done(None, refusal)
 
@@ -32,44 +57,15 @@ def consult(
         return
     try:
         result = act()
-    except Refusal as refusal:
-        done(None, refusal)
+    except Exception as error:
+        done(None, refusalOf(error, zone.runtime))
     else:
         done(result, None)
 
 
-def findRoom(zone: HostedZone, reference: requests.RoomRef) -> Room:
-    room = zone.rooms.index.find(reference)
-    if room is None:
-        raise Refusal("noSuchRoom", "There is no such room.")
-    return room
-
-
-def joinedRoom(zone: HostedZone, user: User, reference: requests.RoomRef | None) -> Room:
-    room = user.room if reference is None else findRoom(zone, reference)
-    if room is None:
-        raise Refusal("notInRoom", "You are not in a room.")
-    zone.rooms.checkInside(user, room)
-    return room
-
-
-def route(zone: HostedZone, user: User, request: requests.Call) -> Host:
-    """The extension that gets a command."""
-    name = request.cmd
-    room = user.room if request.room is None else joinedRoom(zone, user, request.room)
-    named = zone.hosts.get(request.ext) if request.ext is not None else None
-    if named is not None and name in named.spec.commands:
-        return named
-    roomHost = zone.roomHosts.get(room) if room is not None else None
-    if roomHost is not None and name in roomHost.spec.commands:
-        return roomHost
-    if request.ext is None:
-        for host in zone.hosts.values():
-            if name in host.spec.commands:
-                return host
-    if room is None and any(spec.isForRooms and name in spec.commands for spec in zone.plan.specs):
-        raise Refusal("notInRoom", f"Join a room before you call {name}.")
-    raise Refusal("unknownCommand", f"There is no command called {name[:100]!r} here.")
+def _checkSeating(zone: HostedZone, room: Room) -> None:
+    if room in zone.roomHosts:
+        zone.roomHosts[room].checkSeating()
 
 
 def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:
@@ -79,7 +75,7 @@ def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) 
 
 def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) -> None:
     if hosts := zone.listeners(events.JoinMe):
-        consult(hosts, events.JoinMe(user), lambda: None, done)
+        consult(zone, hosts, events.JoinMe(user), lambda: None, done)
         return
     rooms = [room for name, plan in zone.plan.rooms.items() if plan.autoJoin and (room := zone.public.findRoom(name))]
     if not rooms:
@@ -92,14 +88,17 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
 
 
 def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: Done) -> None:
-    room = findRoom(zone, request.room)
+    room = zone.rooms.find(request.room)
     zone.rooms.checkAdmission(user, room, request.password)
+    _checkSeating(zone, room)
 
     def join() -> dict[str, Any]:
         zone.rooms.join(user, room, leave=request.leave, password=request.password, asSpectator=request.asSpectator)
         return describeRoom(room)
 
-    consult(zone.listeners(events.JoinRequest, room), events.JoinRequest(user, room, request.asSpectator), join, done)
+    consult(
+        zone, zone.listeners(events.JoinRequest, room), events.JoinRequest(user, room, request.asSpectator), join, done
+    )
 
 
 def _getRoomList(zone: HostedZone, user: User, request: requests.GetRoomList, done: Done) -> None:
@@ -123,20 +122,21 @@ def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done
 
 
 def _leaveRoom(zone: HostedZone, user: User, request: requests.LeaveRoom, done: Done) -> None:
-    zone.rooms.leave(user, joinedRoom(zone, user, request.room))
+    zone.rooms.leave(user, zone.rooms.joined(user, request.room))
     done(None, None)
 
 
 def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: Done) -> None:
-    room = joinedRoom(zone, user, request.room)
+    room = zone.rooms.joined(user, request.room)
+    _checkSeating(zone, room)
     zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
     done(describeMember(user, room.seats[user]), None)
 
 
 def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
-    room = joinedRoom(zone, user, request.room)
+    room = zone.rooms.joined(user, request.room)
     message = events.PublicMessage(user, room, chat.checkText(request.text, zone.runtime.world.limits))
-    consult(zone.listeners(events.PublicMessage, room), message, lambda: chat.deliverPublic(message), done)
+    consult(zone, zone.listeners(events.PublicMessage, room), message, lambda: chat.deliverPublic(message), done)
 
 
 def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
@@ -144,7 +144,7 @@ def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessa
     if recipient is None:
         raise Refusal("noSuchUser", "Nobody of that name is here.")
     message = events.PrivateMessage(user, recipient, chat.checkText(request.text, zone.runtime.world.limits))
-    consult(zone.listeners(events.PrivateMessage), message, lambda: chat.deliverPrivate(message), done)
+    consult(zone, zone.listeners(events.PrivateMessage), message, lambda: chat.deliverPrivate(message), done)
 
 
 OPERATIONS: dict[type[requests.Request], Callable[[HostedZone, User, Any, Done], None]] = {

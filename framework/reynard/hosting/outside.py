@@ -5,7 +5,11 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from twisted.internet.defer import Deferred
+
+from .errors import HANDLER_FAILURES
 from .inputs import MethodInput
+from .signatures import Method
 
 if TYPE_CHECKING:
     from .host import Host
@@ -16,11 +20,18 @@ class OutsideWork:
         self._host = host
         self._spawned: set[asyncio.Task[None]] = set()
 
+    @property
+    def isBusy(self) -> bool:
+        return bool(self._spawned)
+
     async def run(self, work: Callable[[], Any]) -> Any:
         result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
+        if isinstance(result, Deferred):
+            raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
         return await result if inspect.isawaitable(result) else result
 
-    def spawn(self, work: Callable[[], Any], then: str | None, failed: str | None) -> None:
+    def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
+        """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
         host = self._host
         if len(self._spawned) >= host.runtime.world.limits.maxSpawned:
             self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
@@ -33,19 +44,20 @@ class OutsideWork:
         for task in self._spawned:
             task.cancel()
 
-    async def _runSpawned(self, work: Callable[[], Any], then: str | None, failed: str | None) -> None:
+    async def _runSpawned(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         try:
             self._continue(then, await self.run(work))
-        except (Exception, SystemExit) as error:
-            self._report(error, failed)
+        except HANDLER_FAILURES as error:
+            if self._host.isActive or not isinstance(error, asyncio.CancelledError):
+                self._report(error, failed)
 
-    def _report(self, error: BaseException, failed: str | None) -> None:
+    def _report(self, error: BaseException, failed: Method | None) -> None:
         if failed is None:
             self._host.unheard(MethodInput("spawn", b""), None, self._host.refusalFor("spawn", error))
         else:
             self._host.log.warning("spawn of %s failed: %r", self._host, error)
             self._continue(failed, f"{type(error).__name__}: {error}")
 
-    def _continue(self, method: str | None, value: Any) -> None:
+    def _continue(self, method: Method | None, value: Any) -> None:
         if method is not None and self._host.isActive:
-            self._host.tell(MethodInput(method, self._host.spec.method(method).pack((value,))))
+            self._host.tell(MethodInput(method.name, method.pack((value,))))

@@ -1,18 +1,32 @@
 """A zone as the configuration describes it, with its code loaded and its settings checked."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import attrs
+from msgspec import Meta
 
 from ..core.limits import Count
 from ..core.room import RoomOptions
-from .spec import Spec
+from .errors import ExtensionError, explain
+from .extension import Extension
+from .references import resolve
+from .settings import SettingsError, restructure
+from .spec import Spec, specOf
 
 
 @attrs.frozen
 class ExtensionPlan:
     spec: Spec
     settings: Any
+
+    def instantiate(self) -> Extension[Any]:
+        try:
+            extension = self.spec.cls()
+            extension.settings = self.settings
+            extension.state = self.spec.stateType()
+        except (Exception, SystemExit) as error:
+            raise ExtensionError(f"{self.spec.cls.__name__} cannot be made: {explain(error)}") from None
+        return extension
 
 
 @attrs.frozen
@@ -28,6 +42,8 @@ class ZoneOptions:
     description: str = ""
     maxUsers: Count = 100_000
     allowCreateRoom: bool = False
+    resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
+    record: bool = False
 
 
 @attrs.frozen
@@ -38,3 +54,20 @@ class ZonePlan:
     rooms: dict[str, RoomPlan]
     specs: list[Spec]
     """Every extension class in the zone's code, the named ones first."""
+    codeVersion: str = ""
+    source: str | None = None
+    """The path of the YAML file."""
+
+    def planFor(self, reference: str, settings: Any) -> ExtensionPlan:
+        """For a room that other code has made. Its class may have moved to another module of the zone."""
+        name = reference.partition(":")[2]
+        namesakes = [spec for spec in self.specs if spec.isForRooms and spec.cls.__qualname__ == name]
+        exact = [spec for spec in namesakes if spec.reference == reference]
+        if exact or len(namesakes) == 1:
+            spec = (exact or namesakes)[0]
+        elif (cls := resolve(reference)) is None or not (spec := specOf(cls)).isForRooms:
+            raise ExtensionError(f"the code has no room extension {name}. If you renamed it, add `{name} = NewName`")
+        try:
+            return ExtensionPlan(spec, restructure(spec.settingsType, settings))
+        except SettingsError as error:
+            raise ExtensionError(f"its settings no longer fit: {error}") from None

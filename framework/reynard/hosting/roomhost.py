@@ -4,15 +4,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..core.events import Event, RoomLost
+from ..core import events
 from ..core.lanes import Lane
 from ..core.refusal import Refusal
 from ..core.room import Room
+from ..store.errors import unavailable
 from .api import Api, RoomApi
+from .durable.keeper import Keeper
+from .errors import HANDLER_FAILURES, repeatedRequest
 from .extension import Extension
 from .host import Host
-from .inputs import Done, EventInput, HookInput, Input
-from .spec import Spec
+from .inputs import CommandInput, Done, EventInput, Input
+from .plans import ExtensionPlan
+from .roomlife import RoomLife
+from .roster import Roster
+from .views import Views
+from .witness import Effect
 
 if TYPE_CHECKING:
     from .hostedzone import HostedZone
@@ -21,44 +28,37 @@ if TYPE_CHECKING:
 class RoomHost(Host):
     room: Room
 
-    def __init__(self, zone: "HostedZone", room: Room, spec: Spec, extension: Extension[Any]) -> None:
-        self.room = vars(extension)["room"] = room
-        super().__init__(zone, spec.cls.__name__, spec, extension)
+    def __init__(self, zone: "HostedZone", room: Room, plan: ExtensionPlan) -> None:
+        self.room = room
+        super().__init__(zone, plan.spec.cls.__name__, plan)
         self.lane = Lane(self.runtime.scheduler)
+        self.roster = Roster(room)
+        self.views = Views(self)
+        self.life = RoomLife(self)
+        self.keeper: Keeper | None = None
         self.breakdown: Refusal | None = None
         """The answer to everything, once the extension has stopped or failed to start."""
-        self._needsStop = False
+        self.clockReads = 0
+        self.packedState = b""
+        """In a durable room, the state as the last handler that returned left it."""
         # What the current turn will do if it returns. None between turns.
-        self._effects: list[tuple[Callable[..., object], tuple[Any, ...]]] | None = None
+        self._effects: list[Effect] | None = None
+        # What earlier turns will do once the store works again.
+        self._withheld: list[Effect] = []
+        self._frozenAt: float | None = None
+
+    def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
+        vars(extension)["room"] = self.room
+        super().install(plan, extension)
+        self.views.invalidate()
 
     def _makeApi(self) -> Api:
         return RoomApi(self)
 
-    def begin(self) -> None:
-        self.post(HookInput("start"), self._started)
-        self.post(HookInput("created"), self._begun)
-
-    def _started(self, result: Any, refusal: Refusal | None) -> None:
-        self._needsStop = refusal is None
-        self._begun(result, refusal)
-
-    def _begun(self, result: Any, refusal: Refusal | None) -> None:
-        if refusal is not None and self.breakdown is None:
-            self.log.error("%s could not start (%s), so the room is closed", self, refusal.code)
-            self.breakdown = Refusal("internalError", "The room could not start.")
-            self.zone.rooms.destroy(self.room)
-
-    def hear(self, event: Event) -> None:
-        if not self.isActive:
-            return
-        if type(event) in self.spec.handlers:
-            self.tell(EventInput(event))
-        if isinstance(event, RoomLost):
-            self.stop(self._stopped)
-
-    def _stopped(self, result: Any, refusal: Refusal | None) -> None:
-        self.breakdown = self.breakdown or Refusal("noSuchRoom", f"There is no room called {self.room.name}.")
-        del self.zone.roomHosts[self.room]
+    def now(self) -> float:
+        """Stands still through a plain `def` handler, so that a replay can give the same time."""
+        self.clockReads += 1
+        return self._frozenAt or self.witness.readClock(self.runtime.world.clock.now())
 
     def checkActing(self) -> None:
         if self._effects is None:
@@ -72,6 +72,43 @@ class RoomHost(Host):
         else:
             self._effects.append((action, args))
 
+    def checkBacklog(self) -> None:
+        """Raises if a client may not add to this room's queue."""
+        if self.lane.waiting >= self.runtime.world.limits.maxQueuedCommands:
+            raise Refusal("busy", "Too many commands are waiting in this room.")
+        if self.life.isStuck:
+            raise unavailable()
+
+    def checkSeating(self) -> None:
+        """Raises if a client may not take or change a seat here."""
+        self.checkBacklog()
+        if self.breakdown is not None:
+            raise self.breakdown.with_traceback(None)
+        if self.keeper is not None and self.keeper.isBehind:
+            raise unavailable()
+
+    def hear(self, event: events.Event) -> None:
+        if not self.isActive:
+            return
+        self.witness.heard(event)
+        input = EventInput(event)
+        done: Done = partial(self.unheard, input)
+        if isinstance(event, events.UserJoin):
+            self.roster.expect(event.user)
+            if self.spec.durable and self.spec.saveInterval is None:
+                # Nobody is told of a seat that a crash could take away again.
+                event.user.session.hold()
+                done = partial(self._seatSaved, input, event.user.session.release)
+        elif isinstance(event, events.UserExit):
+            self.views.forget(event.user)
+        self.post(input, done)
+        if isinstance(event, events.RoomLost):
+            self.life.roomLost()
+
+    def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
+        release()
+        self.unheard(input, result, refusal)
+
     def ask(self, input: Input, done: Done) -> None:
         self.lane.run(partial(self._beginTurn, input, done))
 
@@ -80,29 +117,81 @@ class RoomHost(Host):
 
     def whenIdle(self, done: Done) -> None:
         """Calls back once the turns that are queued now have run."""
+        self.lane.push(partial(self._leaveLane, done, None, None))
 
-        def reached() -> None:
-            self.lane.release()
-            done(None, None)
-
-        self.lane.push(reached)
+    def refreshViews(self) -> None:
+        self.whenIdle(lambda result, refusal: self._release([]) if self.life.isRunning else None)
 
     def _beginTurn(self, input: Input, done: Done) -> None:
-        if self.breakdown is not None and not (self._needsStop and input == HookInput("stop")):
-            self.lane.release()
-            done(None, self.breakdown)
-            return
-        self._effects = []
-        self.timers.beginTurn()
-        self.perform(input, partial(self._endTurn, done))
+        if self.life.isAsleep and self.breakdown is None:
+            self.life.wake(input, partial(self._leaveLane, done))
+        else:
+            self.take(input, partial(self._leaveLane, done))
 
-    def _endTurn(self, done: Done, result: Any, refusal: Refusal | None) -> None:
-        effects, self._effects = self._effects, None
-        self.timers.endTurn(undo=refusal is not None)
+    def _leaveLane(self, done: Done, result: Any, refusal: Refusal | None) -> None:
         try:
-            if refusal is None and effects:
-                for action, args in effects:
-                    action(*args)
             done(result, refusal)
         finally:
             self.lane.release()
+
+    def take(self, input: Input, done: Done) -> None:
+        """One turn, for a caller that holds the lane."""
+        now = self.life.lastUsed = self.runtime.world.clock.now()
+        if type(input) is EventInput and isinstance(input.event, events.SEAT_EVENTS):
+            self.roster.announce(input.event, now)
+            self.views.invalidate()
+        if self.breakdown is not None:
+            done(None, self.breakdown)
+            return
+        if self.keeper is not None and type(input) is CommandInput and self.roster.hasApplied(input):
+            done(None, repeatedRequest())
+            return
+        self._effects, self._frozenAt = [], now
+        self.timers.beginTurn()
+        self.witness.turnBegan(input, now)
+        self.perform(input, partial(self._endTurn, input, done))
+        self._frozenAt = None
+
+    def _finish(self, input: Input, result: Any) -> Any:
+        result = super()._finish(input, result)
+        if self.spec.durable:
+            packed = self.spec.packState(self.extension.state)
+            if packed != self.packedState:
+                self.spec.checkUnpacks(packed)
+            self.packedState = packed
+        return result
+
+    def _endTurn(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
+        effects, self._effects, self._frozenAt = self._effects or [], None, None
+        if self.keeper is None:
+            self._conclude(done, effects, result, refusal)
+        else:
+            self.keeper.settle(input, refusal, partial(self._conclude, done, effects, result))
+
+    def _conclude(self, done: Done, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
+        if refusal is not None:
+            effects, result = [], None
+        self.witness.turnEnded(effects, result, refusal)
+        self.timers.endTurn(undo=refusal is not None)
+        self._release(effects)
+        done(result, refusal)
+
+    def _release(self, effects: list[Effect]) -> None:
+        if self.keeper is not None and self.keeper.isBehind:
+            self._withheld += effects
+            return
+        if self._withheld:
+            effects, self._withheld = self._withheld + effects, []
+        if self.spec.hasView and self.life.isRunning:
+            self.views.update()
+        for action, args in effects:
+            try:
+                action(*args)
+            except HANDLER_FAILURES as error:
+                self.reportFailure("sending", error)
+
+    def encodedState(self) -> bytes | None:
+        """For use between turns. None if the state is not data."""
+        if self.keeper is not None:
+            return self.keeper.checkpoint.state
+        return self.spec.tryPack(self.extension.state)

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ..core.lanes import Scheduler
+from ..core.refusal import Refusal
 from ..core.world import World
+from ..interfaces import IStore
+from .inputs import Done
 
 if TYPE_CHECKING:
     from .host import Host
+    from .replay.shelf import Shelf
 
 
 class Inspector:
@@ -28,6 +32,8 @@ class Runtime:
     world: World
     loop: asyncio.AbstractEventLoop
     inThread: Callable[[Callable[[], Any]], Awaitable[Any]]
+    store: IStore
+    shelf: "Shelf | None"
     inspector: Inspector = attrs.Factory(Inspector)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     isStopping: bool = False
@@ -39,3 +45,8 @@ class Runtime:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    def waitFor(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":
+        ended = self.loop.create_future()
+        begin(lambda result, refusal: None if ended.cancelled() else ended.set_result(refusal))
+        return ended

@@ -1,5 +1,6 @@
 """Builds attrs objects from YAML or from dicts, and says exactly where a value is wrong."""
 
+import enum
 import re
 import types
 import typing
@@ -68,6 +69,30 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
     if isinstance(data, Spelt) and (bare is str or (origin is Literal and data.text in parameters)):
         data = data.text
     return _convert(kind, data, path)
+
+
+def unstructure(settings: Any) -> dict[str, Any]:
+    """The settings without any of their game's classes, which a reload replaces."""
+
+    def convert(value: Any) -> Any:
+        if attrs.has(type(value)):
+            return {
+                field.alias: convert(getattr(value, field.name)) for field in attrs.fields(type(value)) if field.init
+            }
+        if isinstance(value, dict):
+            return {convert(key): convert(item) for key, item in value.items()}
+        if isinstance(value, list | tuple | set | frozenset):
+            return [convert(item) for item in value]
+        return value.value if isinstance(value, enum.Enum) else value
+
+    converted: dict[str, Any] = convert(settings)
+    return converted
+
+
+def restructure(kind: Any, settings: dict[str, Any] | None) -> Any:
+    """The reverse of `unstructure`. A setting that the code no longer has is left out."""
+    known = {field.alias for field in attrs.fields(kind)}
+    return structure(kind, {key: value for key, value in (settings or {}).items() if key in known})
 
 
 def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:

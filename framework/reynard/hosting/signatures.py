@@ -9,7 +9,7 @@ import msgspec
 
 from ..core.refusal import Refusal
 from ..core.values import checkInbound
-from .codec import Codec, checkType
+from .codec import Codec, checkType, encode, outline
 
 
 def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Parameter]:
@@ -32,13 +32,16 @@ class Command:
         self.function = function
         if len(inspect.signature(function).parameters) < 2:
             raise TypeError("a command takes the user first, as in (self, user)")
-        self._parameters = _parameters(function, skip=2)
+        first, *self._parameters = _parameters(function, skip=1)
+        if first.annotation in (int, float, str, bool, bytes):
+            raise TypeError(f"a command takes the user first, as in (self, user, {first.name})")
         fields: list[Any] = [
             (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
             for each in self._parameters
         ]
         self._arguments = msgspec.defstruct("Arguments", fields, kw_only=True, forbid_unknown_fields=True)
         checkType(self._arguments)
+        self._hasNumberKeys = "DictType(IntType" in outline(self._arguments)
 
     def parse(self, arguments: Any) -> dict[str, Any]:
         try:
@@ -46,7 +49,13 @@ class Command:
                 arguments = self._named(arguments)
             elif arguments is None:
                 arguments = {}
-            return msgspec.structs.asdict(msgspec.convert(arguments, self._arguments, str_keys=True))
+            parsed = msgspec.convert(arguments, self._arguments, str_keys=True)
+            if self._hasNumberKeys:
+                # A key was text when the message was checked, and may spell a number that could not be sent on.
+                encode(parsed)
+            return msgspec.structs.asdict(parsed)
+        except OverflowError:
+            raise Refusal("badRequest", "Integers must fit 64 bits.") from None
         except msgspec.ValidationError as error:
             raise Refusal("badRequest", str(error)) from None
 

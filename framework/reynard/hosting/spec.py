@@ -1,6 +1,7 @@
 """Reads an extension class, and refuses one that could not work."""
 
 import inspect
+import math
 import sys
 import typing
 from collections.abc import Callable
@@ -8,15 +9,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
+import msgspec
 from zope.interface.exceptions import Invalid
 from zope.interface.verify import verifyClass
 
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
 from ..interfaces import IExtension, IRoomExtension
-from .codec import Codec
-from .errors import ExtensionError, suggest
+from .codec import Codec, encode
+from .errors import ExtensionError, explain, suggest
 from .extension import Extension, RoomExtension
+from .references import referenceTo
 from .signatures import Command, Method
+
+_HOOKS = ("start", "stop", "created", "migrate", "view")
 
 
 @attrs.frozen
@@ -30,6 +35,9 @@ class Spec:
     def __init__(self, cls: type[Extension[Any]]) -> None:
         self.cls = cls
         self.isForRooms = issubclass(cls, RoomExtension)
+        self.reference = referenceTo(cls)
+        self.isOutdated = False
+        """Whether a reload has put another class in its place."""
         self.commands: dict[str, Command] = {}
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
         self._methods: dict[str, Method] = {}
@@ -42,15 +50,56 @@ class Spec:
             self.codec.encodeChecked(self.stateType(), "The state")
             self.settingsType = _settingsType(cls)
             self.webFolder = _webFolder(cls)
+            self._readOptions()
             for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
                 self._read(name, culprit)
         except (Invalid, TypeError, NameError) as error:
             raise ExtensionError(f"{_locate(culprit)}: {error}") from None
+        except (Exception, SystemExit) as error:
+            raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
+
+    def _readOptions(self) -> None:
+        cls: Any = self.cls
+        self.durable = bool(getattr(cls, "durable", False))
+        self.saveInterval = _positive(cls, "saveInterval")
+        self.patchRate = _positive(cls, "patchRate")
+        self.hasView = self.isForRooms and cls.view is not RoomExtension.view
+        if self.durable and not self.isForRooms:
+            raise TypeError("only a room extension can be durable. A zone extension keeps lasting data in api.store")
+        if self.saveInterval is not None and not self.durable:
+            raise TypeError("saveInterval needs durable = True")
+        if not (cls.storeName is None or (isinstance(cls.storeName, str) and 0 < len(cls.storeName) <= 100)):
+            raise TypeError("storeName must be a string of 1 to 100 characters")
+        for name in ("view", "migrate") if self.isForRooms else ("migrate",):
+            if inspect.iscoroutinefunction(getattr(cls, name)):
+                raise TypeError(f"{name} cannot be async")
+
+    def packState(self, state: Any) -> bytes:
+        try:
+            return encode(state)
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise ExtensionError(f"the state cannot be stored: {error}") from None
+
+    def tryPack(self, state: Any) -> bytes | None:
+        try:
+            return self.packState(state)
+        except ExtensionError:
+            return None
+
+    def checkUnpacks(self, packed: bytes) -> None:
+        try:
+            self.codec.decode(packed)
+        except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
+            raise ExtensionError(
+                f"the state does not fit its annotations, so it could not be loaded: {error}"
+            ) from None
 
     def _read(self, name: str, function: Any) -> None:
         # An override stays a command or a handler without being decorated again.
         versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
         commands = next(filter(None, (getattr(each, "reynardCommands", ()) for each in versions)), ())
+        if commands and name in _HOOKS and (self.isForRooms or name not in ("created", "view")):
+            raise TypeError(f'{name} is a hook. Give the command another method name, under @command("{name}")')
         for wireName in commands:
             if wireName in self.commands:
                 raise TypeError(f"there is a command called {wireName!r} already")
@@ -67,7 +116,12 @@ class Spec:
 
     def method(self, name: str) -> Method:
         if name not in self._methods:
-            function = inspect.getattr_static(self.cls, name, None)
+            # A private method is stored under the name of the class that defines it.
+            spellings = [
+                name,
+                *(f"_{base.__name__.lstrip('_')}{name}" for base in self.cls.__mro__ if name[:2] == "__"),
+            ]
+            function = next(filter(None, (inspect.getattr_static(self.cls, each, None) for each in spellings)), None)
             if not inspect.isfunction(function):
                 raise TypeError(f"{self.cls.__name__} has no method called {name!r}")
             self._methods[name] = Method(name, function)
@@ -82,6 +136,13 @@ def specOf(cls: object) -> Spec:
         cls.reynardSpec = Spec(cls)  # type: ignore[attr-defined]
     spec: Spec = vars(cls)["reynardSpec"]
     return spec
+
+
+def _positive(cls: type, name: str) -> float | None:
+    value = getattr(cls, name, None)
+    if value is not None and not (type(value) in (int, float) and 0 < value < math.inf):
+        raise TypeError(f"{name} must be a number above zero, not {value!r}")
+    return value
 
 
 def _checkArity(function: Callable[..., Any], count: int, complaint: str) -> None:
@@ -109,6 +170,8 @@ def _stateArgument(cls: Any) -> Any:
 def _stateType(cls: type) -> Any:
     kind = _stateArgument(cls)
     if kind is None or kind is type(None) or isinstance(kind, TypeVar):
+        if next(base for base in cls.__mro__ if "state" in inspect.get_annotations(base)) is not Extension:
+            raise TypeError("name the state's class in brackets, as in class Table(RoomExtension[Game])")
         return type(None)
     if not (isinstance(kind, type) and attrs.has(kind)):
         raise TypeError(f"the state must be an attrs class, not {kind!r}")
@@ -118,6 +181,8 @@ def _stateType(cls: type) -> Any:
 
 def _settingsType(cls: type) -> Any:
     owner = next(base for base in cls.__mro__ if "settings" in inspect.get_annotations(base))
+    if hasattr(cls, "settings"):
+        raise TypeError("settings is only annotated, as in `settings: Rules`. Put defaults in that class")
     if owner is Extension:
         return NoSettings
     kind = inspect.get_annotations(owner)["settings"]

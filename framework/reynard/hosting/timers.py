@@ -1,6 +1,6 @@
 """An extension's timers. Each is data: a method's name, packed arguments and a deadline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import attrs
 
@@ -14,6 +14,7 @@ class Timer:
     method: str
     arguments: bytes
     interval: float | None
+    isFromStart: bool = False
 
 
 class Timers:
@@ -25,22 +26,55 @@ class Timers:
         self._armed: dict[int, Cancellable] = {}
         # What each id held before the current turn changed it. None outside turns.
         self._before: dict[int, Timer | None] | None = None
-        self._isStopped = False
+        # While `start` runs: the earlier timers that it has not set again.
+        self._inherited: dict[int, Timer] | None = None
+        self._superseded: set[int] = set()
+        self._isPaused = self._isStopped = False
 
     def add(self, deadline: float, method: str, arguments: bytes, interval: float | None) -> int:
+        if self._inherited is not None and (kept := self._setAgain(method, arguments, interval)) is not None:
+            return kept
         if len(self.byId) >= self._world.limits.maxTimers:
             raise RuntimeError(f"An extension can have at most {len(self.byId)} timers (the limit maxTimers)")
         self.lastId += 1
-        self._change(self.lastId, Timer(self.lastId, deadline, method, arguments, interval))
+        self._change(
+            self.lastId, Timer(self.lastId, deadline, method, arguments, interval, self._inherited is not None)
+        )
         return self.lastId
+
+    def _setAgain(self, method: str, arguments: bytes, interval: float | None) -> int | None:
+        """`start` runs at every load, and its timers must not pile up. The same timer stays; a changed one goes."""
+        assert self._inherited is not None
+        earlier = [timer for timer in self._inherited.values() if timer.method == method and timer.id in self.byId]
+        same = next((timer for timer in earlier if timer.arguments == arguments), None)
+        if same is None:
+            self._superseded.update(timer.id for timer in earlier if timer.isFromStart)
+            return None
+        del self._inherited[same.id]
+        if same.interval == interval:
+            return same.id
+        self.cancel(same.id)
+        return None
+
+    def beginStart(self) -> None:
+        self._inherited = self.byId.copy()
+
+    def endStart(self) -> None:
+        for id in self._superseded.intersection(self._inherited or ()):
+            self.cancel(id)
+        self._inherited = None
+        self._superseded.clear()
 
     def cancel(self, id: int) -> None:
         if id in self.byId:
             self._change(id, None)
 
+    def isDue(self, timer: Timer) -> bool:
+        return not (self._isPaused or self._isStopped) and self.byId.get(timer.id) is timer
+
     def take(self, timer: Timer, now: float) -> bool:
         """Marks a timer as fired, whatever becomes of its turn. False if it was cancelled while it waited."""
-        if self.byId.get(timer.id) is not timer:
+        if not self.isDue(timer):
             return False
         self._put(timer.id, None)
         if timer.interval is not None:
@@ -50,7 +84,7 @@ class Timers:
 
     def arm(self, id: int) -> None:
         """A repeating timer is armed again only once its handler is done, so that its ticks never pile up."""
-        if id in self.byId and id not in self._armed and not self._isStopped:
+        if id in self.byId and id not in self._armed and not (self._isPaused or self._isStopped):
             clock, timer = self._world.clock, self.byId[id]
             self._armed[id] = clock.callLater(max(0, timer.deadline - clock.now()), self._fire, timer)
 
@@ -63,10 +97,35 @@ class Timers:
             for id, timer in before.items():
                 self._put(id, timer)
 
-    def stop(self) -> None:
-        self._isStopped = True
+    def changes(self) -> list[tuple[Timer, bool]]:
+        """The timers that the current turn has set (True) or cancelled."""
+        pairs = [(before, self.byId.get(id)) for id, before in (self._before or {}).items()]
+        return [(timer, timer is after) for before, after in pairs if (timer := after or before) is not None]
+
+    def saved(self) -> tuple[tuple[Timer, ...], int]:
+        return tuple(self.byId.values()), self.lastId
+
+    def restore(self, timers: Iterable[Timer], lastId: int) -> None:
+        for id in list(self.byId):
+            self._put(id, None)
+        for timer in timers:
+            self._put(timer.id, timer)
+        self.lastId = lastId
+
+    def pause(self) -> None:
+        self._isPaused = True
         while self._armed:
             self._armed.popitem()[1].cancel()
+
+    def resume(self) -> None:
+        if self._isPaused:
+            self._isPaused = False
+            for id in self.byId:
+                self.arm(id)
+
+    def stop(self) -> None:
+        self._isStopped = True
+        self.pause()
 
     def _change(self, id: int, timer: Timer | None) -> None:
         if self._before is not None:

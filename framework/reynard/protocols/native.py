@@ -14,6 +14,7 @@ from ..interfaces import IWireProtocol
 
 _OPS: dict[str, type[requests.Request]] = {
     "login": requests.Login,
+    "resume": requests.Resume,
     "logout": requests.Logout,
     "ping": requests.Ping,
     "joinMe": requests.JoinMe,

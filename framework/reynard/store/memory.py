@@ -26,6 +26,12 @@ class MemoryStore:
         self._version = 0
         self._namespaces: dict[str, dict[str, tuple[bytes, int]]] = {}
 
+    def copy(self, loop: asyncio.AbstractEventLoop) -> "MemoryStore":
+        """What a disk would hold after a crash at this moment."""
+        copy = MemoryStore(loop)
+        copy._version, copy._namespaces = self._version, {name: dict(each) for name, each in self._namespaces.items()}
+        return copy
+
     def open(self) -> "asyncio.Future[None]":
         self._isOpen = True
         return self._later(None)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..client.patches import applyPatch
 from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..protocols.native import NativeProtocol
@@ -41,20 +42,21 @@ class Pending:
 class _MemoryLink:
     address = "127.0.0.1"
 
-    def __init__(self, client: "ScriptedClient", protocol: NativeProtocol) -> None:
+    def __init__(self, client: "ScriptedClient", format: Format) -> None:
         self._client = client
-        self.format: Format = protocol.encode
-        self.conversation = client.server.reception.open(self)
+        self._loop = client.server.loop
+        self.format = format
+        self.visit = client.server.reception.open(self)
         self.isOpen = True
 
     def write(self, frame: bytes) -> None:
         if self.isOpen:
             self._client.frameReceived(frame)
 
-    def close(self, stopping: bool = False) -> None:
+    def close(self, stopping: bool = False, isFinal: bool = False) -> None:
         if self.isOpen:
             self.isOpen = False
-            self._client.server.loop.call_soon(self.conversation.connectionLost)
+            self._loop.call_soon(self.visit.connectionLost, isFinal)
 
 
 class ScriptedClient:
@@ -62,10 +64,15 @@ class ScriptedClient:
         self.server = server
         self.received: list[Json] = []
         """Every answer, event and message since the last `clear`, as it was on the wire."""
+        self.frames: list[bytes] = []
+        """The bytes of everything that it has ever received."""
         self.user: Json = {}
+        self.resumeToken = ""
+        self._seen = 0
+        self._views: dict[int, Any] = {}
         self._protocol = protocol
         self._pending: dict[int, Pending] = {}
-        self._link = _MemoryLink(self, protocol)
+        self._link = _MemoryLink(self, protocol.encode)
 
     @property
     def isConnected(self) -> bool:
@@ -78,8 +85,36 @@ class ScriptedClient:
     def frameReceived(self, frame: bytes) -> None:
         message = msgspec.json.decode(frame)
         self.received.append(message)
+        self.frames.append(frame)
+        self._follow(message)
         if message.get("re") in self._pending:
             self._pending[message["re"]].answers.append(message)
+
+    def _follow(self, message: Json) -> None:
+        self._seen += 1
+        match message:
+            case {"ok": {"resumeToken": str(token), "user": user} as welcome}:
+                self.resumeToken, self.user = token, user
+                if welcome.get("reset", True):
+                    self._seen, self._views = 1, {}
+            case {"event": "roomJoined", "room": room}:
+                self._views[room] = None
+            case {"event": "roomLeft", "room": room}:
+                self._views.pop(room, None)
+            case {"event": "state", "room": room, "data": view}:
+                self._views[room] = view
+            case {"event": "patch", "room": room, "data": patch}:
+                self._views[room] = applyPatch(self._views[room], patch)
+
+    @property
+    def state(self) -> Any:
+        """The view of the room last joined, built from its snapshot and patches. None if there is none."""
+        self.server.advance(0)
+        return next(reversed(self._views.values()), None)
+
+    def stateOf(self, room: int) -> Any:
+        self.server.advance(0)
+        return self._views[room]
 
     def messages(self, name: str) -> list[Any]:
         """The data of each extension message of that name."""
@@ -101,13 +136,13 @@ class ScriptedClient:
 
     def sendFrame(self, frame: bytes) -> None:
         if self.isConnected:
-            self.server.loop.call_soon(self._link.conversation.receive, *self._protocol.decode(frame), len(frame))
+            self.server.loop.call_soon(self._link.visit.receive, *self._protocol.decode(frame), len(frame))
 
     def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
         return self.send(op, data, **envelope).result()
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> Json:
-        self.user = self.request("login", {"zone": self.server.zone(zone).name, "nick": nick, **credentials})["user"]
+        self.request("login", {"zone": zone or self.server.zone().name, "nick": nick, **credentials})
         return self.user
 
     def logout(self) -> None:
@@ -133,5 +168,25 @@ class ScriptedClient:
 
     def close(self) -> None:
         """Closes the connection on purpose."""
-        self._link.close()
+        self._link.close(isFinal=True)
         self.server.advance(0)
+
+    def drop(self) -> None:
+        """Loses the connection. Requests that have been sent still arrive, but their answers don't."""
+        self.cut()
+        self.server.advance(0)
+
+    def cut(self) -> None:
+        self._link.close()
+
+    def resume(self) -> Json:
+        """Comes back on a new connection, and gives the server's answer. Raises `Refusal` if the session has ended."""
+        old, self._link = self._link, _MemoryLink(self, self._protocol.encode)
+        old.close()
+        seen = self._seen
+        try:
+            answer: Json = self.request("resume", {"resumeToken": self.resumeToken, "seen": seen})
+        except Refusal:
+            self._seen = seen
+            raise
+        return answer

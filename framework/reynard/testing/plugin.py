@@ -6,7 +6,8 @@ from typing import Any
 
 import pytest
 
-from .server import MemoryServer, Subject
+from .server import MemoryServer
+from .subjects import Subject
 
 
 @pytest.fixture

@@ -8,18 +8,19 @@ from typing import Any, Self
 
 import msgspec
 
-from ..config import configFromDict, loadConfig
 from ..core.room import Room
 from ..core.zone import Zone
-from ..hosting.extension import RoomExtension, ZoneExtension
+from ..hosting.errors import ExtensionError
 from ..hosting.hostedzone import HostedZone
+from ..hosting.inputs import NoInput
+from ..hosting.roomhost import RoomHost
 from ..protocols.native import NativeProtocol
 from ..server import Server
+from ..store.memory import MemoryStore
 from .client import ScriptedClient
 from .clock import VirtualLoop
 from .inspector import StrictInspector
-
-Subject = str | PathLike[str] | dict[str, Any] | type[RoomExtension[Any]] | type[ZoneExtension[Any]]
+from .subjects import Subject, configOf
 
 _EPOCH = 1_700_000_000.0
 _PATIENCE = 3600
@@ -28,24 +29,34 @@ _PATIENCE = 3600
 class MemoryServer:
     """The real core and hosting, without sockets or threads. The same seed gives the same run."""
 
-    def __init__(self, subject: Subject, *, seed: int = 0, **options: Any) -> None:
+    def __init__(
+        self, subject: Subject, *, seed: int = 0, data: str | PathLike[str] | None = None, **options: Any
+    ) -> None:
         """`subject` is a YAML file, the same keys in a dict, or one extension class.
 
         A class gets a zone called `test`, and a room extension also an `autoJoin` room called `Room`. `options` are
-        then `settings`, and that room's or that zone's other keys.
+        then `settings`, and that room's or that zone's other keys. Recordings go under the folder `data`.
         """
-        if isinstance(subject, type):
-            subject = _configAround(subject, options)
-        elif options:
-            raise TypeError(f"{', '.join(options)}: options go with an extension class only")
-        self._config = configFromDict(subject) if isinstance(subject, dict) else loadConfig(Path(subject))
+        self.clients: list[ScriptedClient] = []
+        self._subject, self._options = subject, options
+        self._data = None if data is None else Path(data)
+        self._entropy = random.Random(seed).randbytes
         self._inspector = StrictInspector()
-        self._protocol = NativeProtocol(msgspec.json, self._config.limits.maxNesting)
-        self.loop = VirtualLoop(_EPOCH)
-        self.loop.set_exception_handler(self._loopFailed)
-        clock: Any = self.loop
-        inThread = partial(self.loop.run_in_executor, None)
-        self._server = Server(self._config, self.loop, clock, inThread, random.Random(seed).randbytes, self._inspector)
+        loop = VirtualLoop(_EPOCH)
+        self._start(loop, MemoryStore(loop))
+
+    def _start(self, loop: VirtualLoop, store: MemoryStore) -> None:
+        self.loop, self.store = loop, store
+        loop.set_exception_handler(self._loopFailed)
+        clock: Any = loop
+        inThread = partial(loop.run_in_executor, None)
+        try:
+            config = configOf(self._subject, self._options)
+            self._server = Server(config, loop, clock, inThread, store, self._data, self._entropy, self._inspector)
+        except Exception:
+            loop.close()
+            raise
+        self._protocol = NativeProtocol(msgspec.json, config.limits.maxNesting)
         self.reception = self._server.reception
         try:
             self._complete(self._server.start())
@@ -61,7 +72,8 @@ class MemoryServer:
         self.close()
 
     def connect(self) -> ScriptedClient:
-        return ScriptedClient(self, self._protocol)
+        self.clients.append(client := ScriptedClient(self, self._protocol))
+        return client
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> ScriptedClient:
         client = self.connect()
@@ -97,7 +109,36 @@ class MemoryServer:
         if not isinstance(target, Room) and target not in hosted.hosts:
             target = hosted.public.findRoom(target) or str(target)
         assert not isinstance(target, int)
-        return hosted.hostOf(target).extension
+        host = hosted.hostOf(target)
+        if isinstance(host, RoomHost) and host.life.isAsleep:
+            host.tell(NoInput())
+            self.advance(0)
+        return host.extension
+
+    def reload(self, subject: Subject | None = None, **options: Any) -> None:
+        """As SIGHUP does, or with another subject. Raises the cause if the old code goes on serving."""
+        subject, options = subject or self._subject, self._optionsFor(subject, options)
+        stragglers = self._complete(self._server.reload(partial(configOf, subject, options)))
+        self._subject, self._options = subject, options
+        if stragglers:
+            causes = self.takeErrors()
+            raise ExtensionError(f"Rooms that stay on their old code: {stragglers}") from next(iter(causes), None)
+
+    def restart(
+        self, subject: Subject | None = None, *, crash: bool = False, downtime: float = 0, **options: Any
+    ) -> None:
+        """Stops, or with `crash` is killed, and starts again on the same store. Every client can then try `resume`."""
+        loop = VirtualLoop(self.now() + downtime)
+        survivor = self.store.copy(loop) if crash else None
+        if crash:
+            for client in self.clients:
+                client.cut()
+        self._stop()
+        self._subject, self._options = subject or self._subject, self._optionsFor(subject, options)
+        self._start(loop, survivor or self.store.copy(loop))
+
+    def _optionsFor(self, subject: Subject | None, options: dict[str, Any]) -> dict[str, Any]:
+        return {**self._options, **options} if subject is None or isinstance(subject, type) else options
 
     @property
     def errors(self) -> list[BaseException]:
@@ -111,6 +152,11 @@ class MemoryServer:
 
     def close(self) -> None:
         """Stops the server. Raises the first error of a handler that `takeErrors` has not taken."""
+        self._stop()
+        if errors := self.takeErrors():
+            raise errors[0]
+
+    def _stop(self) -> None:
         if not self.loop.is_closed():
             self._complete(self._server.stop())
             errors = self.takeErrors()
@@ -119,9 +165,7 @@ class MemoryServer:
             self.advance(0)
             self._inspector.errors = errors
             self.loop.close()
-            self._config.loader.close()
-        if errors := self.takeErrors():
-            raise errors[0]
+            self._server.config.loader.close()
 
     def _hosted(self, name: str | None) -> HostedZone:
         zones = self._server.zones
@@ -134,10 +178,3 @@ class MemoryServer:
 
     def _loopFailed(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self.errors.append(context.get("exception") or RuntimeError(context["message"]))
-
-
-def _configAround(extension: type, options: dict[str, Any]) -> dict[str, Any]:
-    use = {"use": extension, "settings": options.pop("settings", None)}
-    if issubclass(extension, RoomExtension):
-        return {"zones": {"test": {"rooms": {"Room": {"autoJoin": True, "extension": use, **options}}}}}
-    return {"zones": {"test": {"extensions": {"main": use}, **options}}}

@@ -11,6 +11,7 @@ from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.session import Link
+from ..core.world import World
 from .outbox import Flusher, Outbox
 
 Unit = TypeVar("Unit")
@@ -21,7 +22,12 @@ class Listener(Protocol):
 
     def receive(self, id: int | None, request: Request | Refusal, size: int) -> None: ...
 
-    def connectionLost(self) -> None: ...
+    def pinged(self) -> None: ...
+
+    def ponged(self) -> None: ...
+
+    def connectionLost(self, isFinal: bool = False) -> None:
+        """`isFinal`: the client has left on purpose, or broken the framing, so no seat is kept for it."""
 
 
 @attrs.define
@@ -29,10 +35,14 @@ class Switchboard:
     """What the connections of one server share."""
 
     loop: asyncio.AbstractEventLoop
-    limits: Limits
+    world: World
     flusher: Flusher
     answer: Callable[[Link], Listener]
     connections: "set[Connection[Any]]" = attrs.Factory(set)
+
+    @property
+    def limits(self) -> Limits:
+        return self.world.limits
 
 
 class Connection(Generic[Unit]):
@@ -51,6 +61,7 @@ class Connection(Generic[Unit]):
         self._silentBeats = 0
         self._timer = loop.call_later(limits.heartbeatInterval, self._beat)
         self._allowance = limits.maxMessagesPerSecond
+        self._byteAllowance = limits.maxBytesPerSecond
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
         switchboard.connections.add(self)
@@ -62,7 +73,8 @@ class Connection(Generic[Unit]):
     def sayGoodbye(self, stopping: bool) -> None:
         raise NotImplementedError
 
-    def handle(self, unit: Unit) -> None:
+    def handle(self, unit: Unit) -> int:
+        """Gives the unit's size."""
         raise NotImplementedError
 
     def caughtUp(self) -> None:
@@ -73,20 +85,23 @@ class Connection(Generic[Unit]):
         for index, unit in enumerate(units):
             if not self.isOpen:
                 return
-            if not self._allowance and not self._renewAllowance():
+            if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
                 self._transport.pauseProducing()
                 loop = self._switchboard.loop
                 self._throttle = loop.call_later(self._windowEnd - loop.time(), self._endThrottle, units[index:])
                 return
             self._allowance -= 1
-            self.handle(unit)
+            self._byteAllowance -= self.handle(unit)
         self.caughtUp()
 
     def _renewAllowance(self, force: bool = False) -> bool:
         now = self._switchboard.loop.time()
         if force or now >= self._windowEnd:
-            self._allowance, self._windowEnd = self._switchboard.limits.maxMessagesPerSecond, now + 1
-        return self._allowance > 0
+            limits = self._switchboard.limits
+            self._allowance, self._byteAllowance = limits.maxMessagesPerSecond, limits.maxBytesPerSecond
+            self._windowEnd = now + 1
+            return True
+        return False
 
     def _endThrottle(self, units: list[Unit]) -> None:
         self._throttle = None
@@ -101,6 +116,7 @@ class Connection(Generic[Unit]):
         else:
             self._silentBeats += 1
             self.ping()
+            self.listener.pinged()
             self._timer = self._switchboard.loop.call_later(limits.heartbeatInterval, self._beat)
 
     def close(self, stopping: bool = False) -> None:

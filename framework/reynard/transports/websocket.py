@@ -21,6 +21,7 @@ from .http import BoundedRequest
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
+_DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
 
 
 class WebSocketFormat:
@@ -54,9 +55,14 @@ class WebSocketConnection(Connection[Frame]):
             self._parser.receive_data(data)
             self.unitsReceived(self._parser.events_received())  # type: ignore[arg-type]
 
-    def handle(self, unit: Frame) -> None:
-        if unit.opcode not in _DATA:
-            return
+    def handle(self, unit: Frame) -> int:
+        if unit.opcode in _DATA:
+            self._assemble(unit)
+        elif unit.opcode is Opcode.PONG:
+            self.listener.ponged()
+        return len(unit.data)
+
+    def _assemble(self, unit: Frame) -> None:
         message = unit.data
         if not unit.fin or self._fragments is not None:
             self._fragments = self._fragments or bytearray()
@@ -70,7 +76,8 @@ class WebSocketConnection(Connection[Frame]):
     def caughtUp(self) -> None:
         self._sendControlFrames()
         if self._parser.eof_sent:
-            self.listener.connectionLost()
+            goodbye = self._parser.close_rcvd
+            self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in _DELIBERATE)
 
     def ping(self) -> None:
         self.write(_PING)

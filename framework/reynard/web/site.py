@@ -2,6 +2,7 @@
 
 import html
 import os.path
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from string import Template
@@ -22,6 +23,11 @@ _CONTENT_TYPES = {
     ".mjs": "text/javascript; charset=utf-8",
     ".ts": "text/plain; charset=utf-8",
     ".wasm": "application/wasm",
+}
+# Twisted logs a traceback for other forms of these, and a server may ignore them.
+_CONDITIONS = {
+    b"range": re.compile(rb"bytes=(\d{1,18}-\d{0,18}|-[1-9]\d{0,17})"),
+    b"if-modified-since": re.compile(rb"\w{3}, \d\d \w{3} 2\d{3} \d\d:\d\d:\d\d GMT"),
 }
 
 
@@ -51,7 +57,7 @@ class Site(Resource):
         return pages.notFound()
 
     def _gameList(self) -> str:
-        cards = "".join(_card(zone) for zone in self._zones.values())
+        cards = "".join(_card(zone) for zone in self._zones.values() if zone.isListed)
         return Template((_HERE / "index.html").read_text(encoding="utf-8")).substitute(
             games=cards or "<li><p>This server has no zones yet.</p></li>"
         )
@@ -84,6 +90,9 @@ def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: st
         if os.path.isfile(target):
             file = static.File(str(target), defaultType="application/octet-stream")
             file.contentTypes = file.contentTypes | _CONTENT_TYPES
+            for header, shape in _CONDITIONS.items():
+                if not shape.fullmatch(request.getHeader(header) or b""):
+                    request.requestHeaders.removeHeader(header)
             # Browsers ask again each time, so that an edited page shows at once.
             request.setHeader("cache-control", "no-cache")
             return file

@@ -1,0 +1,54 @@
+"""The frames that a client may not have received yet."""
+
+
+class _Greeting(bytes):
+    """The answer to a `resume`. It counts like any message, but means nothing on a later connection."""
+
+
+class History:
+    __slots__ = ("_bytes", "_ceiling", "_forgotten", "_frames", "_limit", "_marks")
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        # Trimming in strides keeps `add` at constant cost.
+        self._ceiling = limit + limit // 4
+        self._frames: list[bytes] = []
+        self._bytes = 0
+        self._forgotten = 0
+        self._marks = (0, 0)
+
+    def add(self, frame: bytes) -> None:
+        self._frames.append(frame)
+        self._bytes += len(frame)
+        if self._bytes > self._ceiling:
+            excess, count = self._bytes - self._limit, 0
+            while excess > 0:
+                excess -= len(self._frames[count])
+                count += 1
+            self._forget(count)
+
+    def addGreeting(self, frame: bytes) -> None:
+        self.add(_Greeting(frame))
+
+    def pinged(self) -> None:
+        self._marks = (self._marks[1], self._forgotten + len(self._frames))
+
+    def ponged(self) -> None:
+        # A browser answers a ping before its page has read what came just ahead, so this stays one beat behind.
+        self._forget(max(0, self._marks[0] - self._forgotten))
+
+    def rewind(self, seen: int) -> list[bytes] | None:
+        """Takes out the frames after the first `seen`. None if some of them are gone."""
+        start = seen - self._forgotten
+        if not 0 <= start <= len(self._frames):
+            return None
+        missed = [frame for frame in self._frames[start:] if type(frame) is not _Greeting]
+        if sum(map(len, missed)) > self._limit:
+            return None
+        self._frames, self._bytes, self._forgotten, self._marks = [], 0, seen, (0, 0)
+        return missed
+
+    def _forget(self, count: int) -> None:
+        self._bytes -= sum(map(len, self._frames[:count]))
+        self._forgotten += count
+        del self._frames[:count]

@@ -1,0 +1,30 @@
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from ..core.refusal import Refusal
+
+
+class Answer(asyncio.Future[Any]):
+    """The result of a call, which its caller is free to ignore. A refusal then goes to `unheard`."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, unheard: Callable[[Refusal], object]) -> None:
+        super().__init__(loop=loop)
+        self._unheard = unheard
+        self._isAwaited = False
+
+    def add_done_callback(self, *args: Any, **options: Any) -> None:
+        self._isAwaited = True
+        super().add_done_callback(*args, **options)
+
+    def settle(self, result: Any, refusal: Refusal | None) -> None:
+        if refusal is not None and (self.cancelled() or not self._isAwaited):
+            self._unheard(refusal)
+        if self.cancelled():
+            return
+        if refusal is None:
+            self.set_result(result)
+        else:
+            self.set_exception(refusal)
+            # Reading it keeps asyncio from reporting it a second time.
+            self.exception()

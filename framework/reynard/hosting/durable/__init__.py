@@ -1,0 +1,1 @@
+"""Rooms that survive a crash: their stored form, saving, and restoring."""

@@ -1,0 +1,268 @@
+"""Gives a durable room its state back after a failed turn, and saves it after one that changed it."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...core.refusal import Refusal
+from ...core.room import Seat
+from ...core.world import Cancellable
+from ..bot import BotSession
+from ..codec import encode
+from ..inputs import CommandInput, Input, NoInput
+from ..roster import Member
+from ..settings import unstructure
+from ..timers import Timer
+from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
+from .vault import RETRY_SECONDS
+
+if TYPE_CHECKING:
+    from ..roomhost import RoomHost
+
+Finish = Callable[[Refusal | None], object]
+
+
+class Checkpoint(NamedTuple):
+    """A room between two turns."""
+
+    state: bytes
+    random: tuple[Any, ...]
+    timers: tuple[Timer, ...]
+    lastTimerId: int
+    members: tuple[Member, ...]
+    reserved: dict[str, Seat]
+    emptySince: float | None
+
+
+class Keeper:
+    """This one only rolls back, which is all that a replay needs."""
+
+    isBehind = False
+    """Whether the room has changes that the store has refused, and that nobody may see yet."""
+
+    def __init__(self, host: "RoomHost") -> None:
+        self._host = host
+        self.checkpoint = self._capture(host.spec.packState(host.extension.state))
+
+    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
+        """Ends a turn. `finish` gets the refusal that stands, if any."""
+        if refusal is not None:
+            self._rollBack()
+        self._advance(input, refusal)
+        finish(refusal)
+
+    def roomLost(self) -> None:
+        pass
+
+    async def flush(self) -> bool:
+        """Saves the last checkpoint, and gives whether the store has it."""
+        return True
+
+    async def saveEarly(self) -> None:
+        """Saves what can be saved while a turn may be under way."""
+
+    def close(self) -> None:
+        pass
+
+    def _advance(self, input: Input, refusal: Refusal | None) -> None:
+        self.checkpoint = self._capture(self._host.packedState if refusal is None else self.checkpoint.state)
+
+    def _capture(self, state: bytes) -> Checkpoint:
+        host, room = self._host, self._host.room
+        timers, lastId = host.timers.saved()
+        return Checkpoint(
+            state, host.random.getstate(), timers, lastId, host.roster.listed, room.reserved.copy(), room.emptySince
+        )
+
+    def _rollBack(self) -> None:
+        host = self._host
+        host.extension.state = host.spec.codec.decode(self.checkpoint.state)
+        host.random.setstate(self.checkpoint.random)
+        host.timers.endTurn(undo=True)
+        host.timers.lastId = self.checkpoint.lastTimerId
+
+
+class _Saver(Keeper):
+    def __init__(self, host: "RoomHost") -> None:
+        super().__init__(host)
+        # Fixed here, since a save may come while the room is moving to other code.
+        self._spec, self._codeVersion = host.spec, host.room.codeVersion
+        self._settings = None if host.room.isConfigured else unstructure(host.plan.settings)
+        self._saved: Checkpoint | None = None
+        self._isDoubtful = False
+        self._timer: Cancellable | None = None
+        self._deletion: asyncio.Future[int] | None = None
+
+    @property
+    def _isGone(self) -> bool:
+        return self._host.room.isDestroyed and not self._host.life.keepsRecord
+
+    def roomLost(self) -> None:
+        if self._isGone and self._deletion is None:
+            self._deletion = self._host.zone.vault.delete(self._host.life.key)
+
+    async def flush(self) -> bool:
+        if self._isGone:
+            self.roomLost()
+        elif self._isDoubtful or self.checkpoint != self._saved:
+            await asyncio.wait([self._write()])
+            return not self._isDoubtful
+        return True
+
+    def close(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+
+    def _advance(self, input: Input, refusal: Refusal | None) -> None:
+        before = self.checkpoint
+        super()._advance(input, refusal)
+        if type(input) is CommandInput and input.requestId is not None:
+            member = self._host.roster.members.get(input.user)
+            if member is not None and self.checkpoint != before:
+                member.lastRequest = input.requestId
+
+    def _write(self) -> "asyncio.Future[int]":
+        write = self._host.zone.vault.write(self._host.life.key, self._record())
+        write.add_done_callback(partial(self._written, self.checkpoint))
+        return write
+
+    def _written(self, checkpoint: Checkpoint, write: "asyncio.Future[int]") -> None:
+        # A refused write may have happened after all, so only another write makes sure of what the store holds.
+        self._isDoubtful = write.exception() is not None
+        if not self._isDoubtful:
+            self._saved = checkpoint
+
+    def _later(self, seconds: float, action: Callable[[], object]) -> None:
+        def due() -> None:
+            self._timer = None
+            action()
+
+        if self._timer is None and self._host.isActive:
+            self._timer = self._host.runtime.world.clock.callLater(seconds, due)
+
+    def _record(self) -> SavedRoom:
+        room, point = self._host.room, self.checkpoint
+        return SavedRoom(
+            format=FORMAT,
+            id=room.id,
+            name=room.name,
+            options=room.options,
+            lifetime=room.lifetime,
+            ownerKey=room.owner.key if room.owner else None,
+            expiresAfter=room.expiresAfter,
+            emptySince=point.emptySince,
+            reserved=point.reserved,
+            members=[_describe(member) for member in point.members],
+            extension=self._spec.reference,
+            settings=self._settings,
+            codeVersion=self._codeVersion,
+            shape=self._spec.codec.shape,
+            state=point.state,
+            randomKey=point.random[0],
+            randomDrawn=point.random[1],
+            timers=point.timers,
+            lastTimerId=point.lastTimerId,
+        )
+
+
+class StrictKeeper(_Saver):
+    """Commits each change before anybody hears of it."""
+
+    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
+        if refusal is not None:
+            self._rollBack()
+            if input.isRefusable:
+                finish(refusal)
+                return
+        before = self.checkpoint
+        member = self._host.roster.members.get(input.user) if type(input) is CommandInput else None
+        undo = partial(self._withdraw, before, member, member.lastRequest if member else 0)
+        self._advance(input, refusal)
+        if self._isGone:
+            self.roomLost()
+            assert self._deletion is not None
+            # Nothing is left to roll back to, so whatever becomes of the deletion, the turn stands.
+            self.isBehind = False
+            self._deletion.add_done_callback(lambda deletion: finish(refusal))
+        elif self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
+            self._write().add_done_callback(
+                partial(self._committed, undo if input.isRefusable else None, finish, refusal)
+            )
+        else:
+            finish(refusal)
+
+    def _committed(
+        self, undo: Callable[[], None] | None, finish: Finish, refusal: Refusal | None, write: "asyncio.Future[int]"
+    ) -> None:
+        failure = write.exception()
+        if failure is None:
+            if self.isBehind:
+                self.isBehind = False
+                self._host.timers.resume()
+        elif undo is not None:
+            assert isinstance(failure, Refusal)
+            refusal = failure
+            undo()
+        else:
+            # An event or a timer cannot be refused. Its change stands, unseen, and no timer adds to it.
+            self.isBehind = True
+            self._host.timers.pause()
+        if failure is not None:
+            self._later(RETRY_SECONDS, partial(self._host.tell, NoInput()))
+        finish(refusal)
+
+    def _withdraw(self, before: Checkpoint, member: Member | None, lastRequest: int) -> None:
+        self.checkpoint = before
+        self._rollBack()
+        self._host.witness.turnWithdrawn()
+        if member is not None:
+            member.lastRequest = lastRequest
+
+
+class PeriodicKeeper(_Saver):
+    """Saves some time after a change. Turns never wait for it."""
+
+    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
+        super().settle(input, refusal, finish)
+        self._saveLater()
+
+    async def saveEarly(self) -> None:
+        await self.flush()
+
+    def _saveLater(self) -> None:
+        if self._timer is None and (self._isDoubtful or self.checkpoint != self._saved):
+            assert self._spec.saveInterval is not None
+            self._later(self._spec.saveInterval, self._save)
+
+    def _save(self) -> None:
+        if not self._isGone:
+            self._write().add_done_callback(lambda write: self._saveLater() if self._host.keeper is self else None)
+
+
+def keeperFor(host: "RoomHost") -> Keeper | None:
+    if not host.spec.durable:
+        return None
+    return StrictKeeper(host) if host.spec.saveInterval is None else PeriodicKeeper(host)
+
+
+def checkStorable(settings: Any) -> None:
+    try:
+        encode(unstructure(settings))
+    except (TypeError, OverflowError) as error:
+        raise TypeError(f"The settings of a durable room must be data: {error}") from None
+
+
+def _describe(member: Member) -> SavedMember:
+    user, ticket = member.user, member.ticket
+    return SavedMember(
+        id=user.id,
+        name=user.name,
+        key=user.key,
+        seat=member.seat,
+        joinedAt=member.joinedAt,
+        lastRequest=member.lastRequest,
+        ticket=None if ticket is None else SavedTicket(ticket.digest, ticket.secret, ticket.confirmed),
+        bot=user.session.reference if isinstance(user.session, BotSession) else None,
+    )

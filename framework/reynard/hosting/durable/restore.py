@@ -1,0 +1,149 @@
+"""Brings a zone's durable rooms back from the store, with their members seated and away."""
+
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ...core.events import UserExit
+from ...core.lanes import Lane
+from ...core.room import Room
+from ...core.session import Session
+from ...core.tickets import Ticket
+from ...core.user import User
+from ..bot import BotSession, findBot
+from ..errors import ExtensionError
+from ..extension import Extension
+from ..migration import revive
+from ..plans import ExtensionPlan, ZonePlan
+from ..roomhost import RoomHost
+from ..roster import Member
+from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
+from .vault import configuredKey
+
+if TYPE_CHECKING:
+    from ..hostedzone import HostedZone
+
+log = logging.getLogger("reynard.server")
+
+Adopt = Callable[["HostedZone", Ticket, int], Session]
+"""Makes the session of a user who is away, from their ticket and the id of their last request."""
+
+
+@attrs.define
+class Found:
+    saved: SavedRoom
+    plan: ExtensionPlan
+    extension: Extension[Any] | None
+    """None for a room that may sleep."""
+    isConfigured: bool
+
+
+async def findRooms(zone: "HostedZone") -> list[Found]:
+    """Reads every record. One that cannot be used stays in the store as it is."""
+    world, found = zone.runtime.world, []
+    configured = {configuredKey(name): name for name in zone.plan.rooms}
+    async for key, packed in zone.vault.scan():
+        label = repr(configured[key]) if key in configured else key
+        try:
+            if key.startswith("room/"):
+                world.roomIds.skipTo(int(key.removeprefix("room/")))
+            saved = decodeRoom(packed)
+            label = repr(saved.name)
+            world.roomIds.skipTo(saved.id)
+            world.userIds.skipTo(max((member.id for member in saved.members), default=0))
+            if key.startswith("room/"):
+                found.append(_fitCreated(zone.plan, saved))
+            elif key in configured and (room := fitConfigured(zone.plan, configured[key], saved)):
+                found.append(room)
+        except ExtensionError as error:
+            problem = f"The room {label} of zone {zone.name!r} cannot be restored: {error}"
+            if key in configured or isinstance(error, NewerFormat):
+                raise ExtensionError(problem) from None
+            log.error("%s. It stays in the store", problem)
+    return found
+
+
+def fitConfigured(zone: ZonePlan, name: str, saved: SavedRoom) -> Found | None:
+    """The YAML has the last word on a configured room's name and options."""
+    room = zone.rooms[name]
+    if room.extension is None or not room.extension.spec.durable:
+        return None
+    saved.name, saved.options, saved.lifetime = name, room.options, "kept"
+    return Found(saved, room.extension, revive(room.extension, saved.state, saved.shape, saved.timers), True)
+
+
+def _fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
+    plan = zone.planFor(saved.extension, saved.settings)
+    extension = revive(plan, saved.state, saved.shape, saved.timers)
+    saved.state = b""
+    return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
+
+
+def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
+    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
+    rooms: list[tuple[Found, Room]] = []
+    taken = {configuredKey(name) for name in zone.plan.rooms}
+    for each in sorted(found, key=lambda each: -each.saved.id):
+        saved = each.saved
+        if not each.isConfigured and configuredKey(saved.name) in taken:
+            log.error("The room %r of zone %r cannot be restored: its name is taken", saved.name, zone.name)
+            continue
+        taken.add(configuredKey(saved.name))
+        room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
+        room.expiresAfter, room.emptySince, room.reserved = saved.expiresAfter, saved.emptySince, saved.reserved
+        room.isConfigured = each.isConfigured
+        rooms.append((each, room))
+    rooms.reverse()
+    seats = [(member, room) for each, room in rooms for member in each.saved.members]
+    returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
+    for each, room in rooms:
+        room.owner = zone.public.userByKey(each.saved.ownerKey or "")
+        zone.rooms.add(room)
+    for member, room in sorted(seats, key=lambda seat: seat[0].joinedAt):
+        if (user := zone.public.userByKey(member.key)) is not None:
+            zone.rooms.enter(user, room, member.seat, notify=False)
+    for each, room in rooms:
+        _openHost(zone, each, room)
+    for user in returning:
+        if not user.isBot:
+            zone.logins.wentAway(user)
+
+
+def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
+    """Where two records disagree about who has a name, the later login wins."""
+    users = []
+    for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
+        if zone.public.userByKey(member.key) or zone.public.findUser(member.name) or zone.public.findUser(member.id):
+            continue
+        session: Session
+        if member.ticket is not None:
+            ticket = Ticket(member.ticket.digest, member.ticket.secret, member.ticket.confirmed)
+            session = adopt(zone, ticket, member.lastRequest)
+        elif member.bot is not None and (kind := findBot(member.bot)) is not None:
+            session = BotSession(zone, kind)
+        else:
+            continue
+        users.append(user := User(member.id, member.name, member.key, session, isBot=member.bot is not None))
+        zone.logins.add(user)
+    return users
+
+
+def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
+    host = zone.roomHosts[room] = RoomHost(zone, room, found.plan)
+    host.life.resume(found.saved, found.extension)
+    for member in found.saved.members:
+        user = zone.public.userByKey(member.key) or _departed(zone, member)
+        host.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, member.lastRequest))
+        if not user.isLoggedIn:
+            host.hear(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
+
+
+def _departed(zone: "HostedZone", member: SavedMember) -> User:
+    """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
+    session = Session(None, Lane(zone.runtime.scheduler), lambda: None)
+    session.close()
+    user = User(member.id, member.name, member.key, session, isBot=member.bot is not None)
+    user.isLoggedIn = False
+    return user

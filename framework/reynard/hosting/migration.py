@@ -1,0 +1,73 @@
+"""Fits what other code left behind, in memory or in the store, to the present code."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from .codec import encode
+from .errors import ExtensionError, explain
+from .extension import Extension
+from .plans import ExtensionPlan
+from .spec import Spec
+from .timers import Timer
+
+if TYPE_CHECKING:
+    from .host import Host
+
+
+def successor(host: "Host", plan: ExtensionPlan) -> Extension[Any]:
+    """A new instance that carries on from a copy of the present one's state."""
+    return revive(plan, host.spec.packState(host.extension.state), host.spec.codec.shape, host.timers.byId.values())
+
+
+def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:
+    """A new instance that carries on from `state`. Raises `ExtensionError` rather than lose any of it."""
+    extension = plan.instantiate()
+    extension.state = fitState(plan.spec, extension, state, shape)
+    for timer in timers:
+        if not timer.isFromStart and (misfit := timerMisfit(plan.spec, timer)):
+            raise ExtensionError(f"a timer is still set for {timer.method}, but {misfit}. Keep the method as it was")
+    return extension
+
+
+def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) -> Any:
+    if shape == spec.codec.shape:
+        try:
+            return spec.codec.decode(state)
+        except (msgspec.ValidationError, ValueError, TypeError):
+            pass  # A validator has become stricter, and `migrate` may know what to do.
+    try:
+        migrated = encode(extension.migrate(msgspec.msgpack.decode(state) or {}) or {})
+    except (Exception, SystemExit) as error:
+        raise ExtensionError(f"migrate failed: {explain(error)}") from None
+    try:
+        fitted = None if spec.stateType is type(None) else spec.codec.decode(migrated)
+        lost = _firstLost(msgspec.msgpack.decode(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
+    except (msgspec.ValidationError, ValueError, TypeError) as error:
+        raise ExtensionError(f"the old state does not fit the new class: {error}. Convert it in migrate") from None
+    if lost:
+        raise ExtensionError(f"the new state class has no place for {lost}. Move it or drop it in migrate")
+    return fitted
+
+
+def timerMisfit(spec: Spec, timer: Timer) -> str | None:
+    try:
+        spec.method(timer.method).unpack(timer.arguments)
+    except (TypeError, msgspec.ValidationError) as error:
+        return str(error)
+    return None
+
+
+def _firstLost(before: Any, after: Any, path: str) -> str | None:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key, value in before.items():
+            # A key that is not text belongs to a dict and not to a class, so decoding has kept it in some form.
+            if key not in after and isinstance(key, str):
+                return f"{path}.{key}"
+            if lost := _firstLost(value, after.get(key), f"{path}.{key}"):
+                return lost
+    if isinstance(before, list) and isinstance(after, list):
+        pairs = enumerate(zip(before, after, strict=False))
+        return next(filter(None, (_firstLost(old, new, f"{path}[{index}]") for index, (old, new) in pairs)), None)
+    return None

@@ -1,0 +1,94 @@
+"""Where transports bring their connections, and where a connection finds the session that it resumes."""
+
+from ..core import requests
+from ..core.notices import Failure
+from ..core.refusal import Refusal
+from ..core.session import Link, Session
+from ..core.tickets import Ticket, Token, noSession
+from .conversation import Conversation
+from .hostedzone import HostedZone
+from .runtime import Runtime
+
+
+class Reception:
+    def __init__(self, runtime: Runtime, zones: dict[str, HostedZone]) -> None:
+        self.runtime = runtime
+        self.zones = zones
+        self.conversations: dict[Conversation, None] = {}
+        self.resumable: dict[bytes, Conversation] = {}
+        """By the digest of their ticket."""
+
+    def open(self, link: Link) -> "Visit":
+        return Visit(self, link)
+
+    def adopt(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> Session:
+        """The session of a user whose connection ended with the previous process."""
+        conversation = Conversation(self, None)
+        conversation.restore(zone, ticket, lastRequest)
+        return conversation.session
+
+    def startGraces(self) -> None:
+        """Restored users' time to come back runs from when they can."""
+        for conversation in list(self.resumable.values()):
+            conversation.awaitReturn()
+
+    def forget(self, zone: HostedZone) -> None:
+        """Drops the restored users of a zone that has never opened."""
+        for digest, conversation in list(self.resumable.items()):
+            if conversation.zone is zone:
+                del self.resumable[digest], self.conversations[conversation]
+
+    def closeAll(self) -> None:
+        for conversation in list(self.conversations):
+            conversation.session.close(stopping=True)
+
+
+class Visit:
+    """One connection. It begins with a session of its own, and may exchange that for an older one."""
+
+    __slots__ = ("_conversation", "_link", "_reception")
+
+    def __init__(self, reception: Reception, link: Link) -> None:
+        self._reception = reception
+        self._link = link
+        self._conversation = Conversation(reception, link)
+
+    def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
+        conversation = self._conversation
+        if conversation.session.link is not self._link or self._reception.runtime.isStopping:
+            return
+        if type(request) is not requests.Resume:
+            conversation.receive(id, request, size)
+            return
+        try:
+            self._resume(id, request)
+        except Refusal as refusal:
+            conversation.session.send(Failure(id, refusal.code, refusal.message))
+
+    def _resume(self, id: int | None, request: requests.Resume) -> None:
+        if id is None:
+            raise Refusal("badRequest", "A resume needs an id, since its answer holds the new token.")
+        session = self._conversation.session
+        if session.user is not None or session.lane.busy:
+            raise Refusal("alreadyLoggedIn", "This connection has a session already.")
+        token = Token.parse(request.resumeToken)
+        resumed = self._reception.resumable.get(token.digest)
+        if resumed is None:
+            raise noSession()
+        resumed.resume(self._link, id, token, request.seen)
+        session.link = None
+        self._conversation.end()
+        self._conversation = resumed
+
+    def pinged(self) -> None:
+        if self._conversation.session.link is self._link:
+            self._conversation.pinged()
+
+    def ponged(self) -> None:
+        if self._conversation.session.link is self._link:
+            self._conversation.ponged()
+
+    def connectionLost(self, isFinal: bool = False) -> None:
+        session = self._conversation.session
+        if session.link is self._link or session.isClosed:
+            self._conversation.connectionLost(isFinal)

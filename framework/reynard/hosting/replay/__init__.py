@@ -1,0 +1,1 @@
+"""Recordings of rooms. `reynard.testing` plays them back."""

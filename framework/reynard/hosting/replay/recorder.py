@@ -1,0 +1,199 @@
+"""Writes down what goes into each of a room's turns, and what comes out."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ...core import events
+from ...core.notices import ExtensionMessage
+from ...core.refusal import Refusal
+from ...core.user import User
+from ..codec import encode
+from ..inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, TimerInput
+from ..references import referenceTo
+from ..settings import unstructure
+from ..witness import NO_WITNESS, Effect, Witness, nameOf
+from .shelf import Shelf, Tape
+from .tape import SIGNATURE, SUFFIX, Header, Outcome, Person, Presence, Turn, editBetween, frame
+
+if TYPE_CHECKING:
+    from ..roomhost import RoomHost
+
+_NOT_DATA = (TypeError, ValueError, OverflowError, RecursionError)
+
+
+def recorderFor(host: "RoomHost") -> Witness:
+    shelf = host.runtime.shelf
+    return Recorder(host, shelf) if shelf is not None and host.zone.plan.options.record else NO_WITNESS
+
+
+def personOf(user: User) -> Person:
+    return Person(user.id, user.name, user.key, user.isBot)
+
+
+def actionsOf(host: "RoomHost", effects: list[Effect], refusal: Refusal | None) -> list[Any]:
+    """What a turn that is ending has sent, and done to its timers."""
+    actions: list[Any] = []
+    for action, args in effects:
+        if isinstance(args[0], ExtensionMessage):
+            recipients = [user.key for user in args[1]] if len(args) > 1 else []
+            actions.append(["send", args[0].name, args[0].data, recipients])
+        elif action.__name__ == "spawn":
+            actions.append(["spawn", nameOf(args[0])])
+        else:
+            actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
+    for timer, isSet in host.timers.changes() if refusal is None else ():
+        details = [msgspec.msgpack.decode(timer.arguments), timer.deadline, timer.interval] if isSet else []
+        actions.append(["setTimer" if isSet else "cancelTimer", timer.method, *details])
+    return actions
+
+
+class Recorder(Witness):
+    def __init__(self, host: "RoomHost", shelf: Shelf) -> None:
+        self._host = host
+        self._shelf = shelf
+        self._turn: Turn | None = None
+        self._moves: list[Presence] = []
+        self._state = host.spec.tryPack(host.extension.state) or b""
+        self._tape = Tape(shelf.folder / self._fileName())
+        self._append(self._header(), SIGNATURE)
+
+    def _fileName(self) -> str:
+        host, shelf = self._host, self._shelf
+        shelf.tapesMade += 1
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(host.runtime.world.clock.now()))
+        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (host.zone.name, host.room.name))
+        return "-".join((stamp, *words, str(host.room.id), str(shelf.tapesMade))) + SUFFIX
+
+    def _header(self) -> Header:
+        host, room = self._host, self._host.room
+        timers, lastTimerId = host.timers.saved()
+        randomKey, randomDrawn = host.random.getstate()
+        return Header(
+            config=host.zone.plan.source,
+            zone=host.zone.name,
+            roomId=room.id,
+            roomName=room.name,
+            options=attrs.evolve(room.options, password=None),
+            extension=host.spec.reference,
+            settings=unstructure(host.plan.settings),
+            codeVersion=host.zone.plan.codeVersion,
+            shape=host.spec.codec.shape,
+            state=self._state,
+            randomKey=randomKey,
+            randomDrawn=randomDrawn,
+            timers=timers,
+            lastTimerId=lastTimerId,
+            present=[self._presence(user) for user in room.seats],
+        )
+
+    def _presence(self, user: User) -> Presence:
+        return Presence(personOf(user), self._host.room.seats.get(user), user.isAway)
+
+    def heard(self, event: Any) -> None:
+        if isinstance(event, events.SEAT_EVENTS) and not self._tape.isEnded:
+            self._moves.append(self._presence(event.user))
+
+    def turnBegan(self, input: Input, time: float) -> None:
+        isStale = isinstance(input, TimerInput) and not self._host.timers.isDue(input.timer)
+        self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
+        if self._turn is not None:
+            self._turn.moves, self._turn.isRoomGone = self._takeMoves(), self._host.room.isDestroyed
+
+    def _takeMoves(self) -> list[Presence]:
+        moves, self._moves = self._moves, []
+        return moves
+
+    def readClock(self, now: float) -> float:
+        if self._turn is not None:
+            self._turn.clock.append(now)
+        return now
+
+    def acted(self, *action: Any) -> None:
+        if self._turn is not None:
+            self._turn.actions.append(action)
+
+    def seatBot(self, seat: Callable[[], User]) -> User:
+        user = seat()
+        if self._turn is not None:
+            self._turn.bots.append(personOf(user))
+        return user
+
+    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        if self._turn is None:
+            return begin()
+        self._turn.outcomes.append(outcome := Outcome(question))
+        future = asyncio.ensure_future(begin())
+        # Not through the future's own method: the answer to a call would take that for being awaited.
+        asyncio.Future.add_done_callback(future, partial(self._arrived, self._turn, outcome))
+        return future
+
+    def _arrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
+        if future.cancelled() or turn is not self._turn:
+            return
+        outcome.moves = self._takeMoves()
+        error = future.exception()
+        if isinstance(error, Refusal):
+            outcome.kind, outcome.value = "refusal", [error.code, error.message]
+        elif error is not None:
+            outcome.kind, outcome.value = "error", [referenceTo(type(error)), str(error).encode(errors="replace")]
+        else:
+            try:
+                outcome.kind, outcome.value = "value", encode(future.result())
+            except _NOT_DATA:
+                outcome.kind, outcome.value = "opaque", type(future.result()).__name__
+
+    def turnWithdrawn(self) -> None:
+        turn, self._turn = self._turn, None
+        if turn is not None:
+            self._moves[:0] = [*turn.moves, *(move for outcome in turn.outcomes for move in outcome.moves)]
+
+    def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
+        turn, self._turn = self._turn, None
+        if turn is None:
+            return
+        state = self._host.encodedState()
+        if state is None:
+            self._giveUp("its state is not data")
+            return
+        turn.result, turn.refusal = result, refusal.code if refusal else None
+        turn.actions += actionsOf(self._host, effects, refusal)
+        turn.edit, self._state = editBetween(self._state, state), state
+        self._append(turn)
+
+    def close(self) -> None:
+        self._tape.isEnded = True
+
+    def _append(self, entry: Header | Turn, prefix: bytes = b"") -> None:
+        try:
+            self._shelf.append(self._tape, prefix + frame(entry))
+        except _NOT_DATA as error:
+            self._giveUp(str(error))
+
+    def _giveUp(self, cause: str) -> None:
+        self._host.log.warning("The recording of %s ends here: %s", self._host, cause)
+        self.close()
+
+
+def _describe(input: Input, time: float) -> Turn | None:
+    match input:
+        case CommandInput():
+            return Turn(time, "command", input.name, personOf(input.user), input.arguments)
+        case EventInput(event):
+            fields = attrs.asdict(event, recurse=False)  # type: ignore[arg-type]
+            user = fields.pop("user", None)
+            details = {name: value for name, value in fields.items() if name not in ("room", "rooms")}
+            return Turn(time, "event", input.name, personOf(user) if user else None, details)
+        case TimerInput(timer):
+            return Turn(time, "timer", input.name, None, timer.id)
+        case MethodInput():
+            return Turn(time, "call" if isinstance(input, CallInput) else "spawned", input.name, None, input.arguments)
+        case HookInput():
+            return Turn(time, "hook", input.name)
+    return None

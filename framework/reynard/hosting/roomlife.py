@@ -1,0 +1,250 @@
+"""Loads and unloads a room's extension: at its creation, a restart, a reload, an idle spell and its end.
+
+Each of these holds the room's lane, so no turn runs in the middle of one.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..core.refusal import Refusal
+from ..core.world import Cancellable
+from .durable.keeper import keeperFor
+from .durable.records import SavedRoom
+from .durable.vault import RETRY_SECONDS, keyOf
+from .errors import ExtensionError
+from .extension import Extension
+from .inputs import Done, HookInput, Input, NoInput
+from .migration import revive, successor
+from .plans import ExtensionPlan
+from .replay.recorder import recorderFor
+
+if TYPE_CHECKING:
+    from .roomhost import RoomHost
+
+
+class RoomLife:
+    def __init__(self, host: "RoomHost") -> None:
+        self._host = host
+        self.key = keyOf(host.room)
+        self.keepsRecord = False
+        """Whether what is saved outlasts the room, as for one that has been taken out of the YAML."""
+        self.isRunning = False
+        self.isAsleep = False
+        self.isStuck = False
+        """Whether the lane is waiting for the store to give the room back."""
+        self.lastUsed = 0.0
+        self._idleCheck: Cancellable | None = None
+
+    def begin(self, extension: Extension[Any]) -> None:
+        host = self._host
+        host.install(host.plan, extension)
+        self._setVersion(host.zone.plan.codeVersion)
+        # Without a Task, so that plain hooks have run by the time of the creator's next request.
+        host.lane.push(partial(self._start, self._created))
+
+    def _created(self, result: Any, refusal: Refusal | None) -> None:
+        if refusal is not None:
+            self._begun(None, refusal)
+        else:
+            self._host.take(HookInput("created"), self._begun)
+
+    def _begun(self, result: Any, refusal: Refusal | None) -> None:
+        host = self._host
+        if refusal is None:
+            self._keep()
+            host.take(NoInput(), lambda result, refusal: host.lane.release())
+            return
+        host.log.error("%s could not start (%s), so the room is closed", host, refusal.code)
+        host.breakdown = Refusal("internalError", "The room could not start.")
+        host.zone.rooms.destroy(host.room)
+        host.lane.release()
+
+    def resume(self, saved: SavedRoom, extension: Extension[Any] | None) -> None:
+        """Carries on from the store. Without `extension`, the room sleeps until it is needed."""
+        host = self._host
+        host.random.setstate((saved.randomKey, saved.randomDrawn))
+        host.timers.restore(saved.timers, saved.lastTimerId)
+        self._setVersion(host.zone.plan.codeVersion)
+        self.isAsleep = True
+        if extension is not None:
+            self._exclusively(partial(self._carryOn, extension))
+
+    def wake(self, input: Input, done: Done) -> None:
+        """Loads the room for `input`, whose job holds the lane."""
+        self._host.runtime.startTask(self._wake(input, done))
+
+    async def _wake(self, input: Input, done: Done) -> None:
+        host = self._host
+        while self.isAsleep and host.breakdown is None:
+            try:
+                saved = await host.zone.vault.read(self.key)
+                await self._carryOn(revive(host.plan, saved.state, saved.shape, saved.timers))
+            except ExtensionError as error:
+                self._breakDown(str(error))
+            except Refusal as refusal:
+                if input.isRefusable or host.runtime.isStopping:
+                    done(None, refusal)
+                    return
+                self.isStuck = True
+                await asyncio.sleep(RETRY_SECONDS)
+                self.isStuck = False
+        host.take(input, done)
+
+    async def _carryOn(self, extension: Extension[Any]) -> None:
+        self._host.install(self._host.plan, extension)
+        if await self._host.runtime.waitFor(self._start) is not None:
+            self._breakDown("its start failed")
+            return
+        self.isAsleep = False
+        await self._keepAndShow()
+
+    def _breakDown(self, cause: str) -> None:
+        host = self._host
+        host.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", host, cause)
+        host.breakdown = Refusal("internalError", "The room could not be loaded.")
+        host.timers.pause()
+        for user in host.room.users:
+            if user in host.room:
+                host.zone.rooms.leave(user, host.room)
+
+    def switch(self, plan: ExtensionPlan) -> "asyncio.Future[bool]":
+        """Moves to other code, and gives whether that worked. If not, the old code carries on."""
+        return self._exclusively(partial(self._switch, plan))
+
+    async def _switch(self, plan: ExtensionPlan) -> bool:
+        host = self._host
+        if not host.isActive:
+            return True
+        if self.isAsleep:
+            host.plan, host.spec, host.breakdown = plan, plan.spec, None
+            host.timers.resume()
+            self._setVersion(host.zone.plan.codeVersion)
+            return True
+        if host.keeper is not None and host.keeper.isBehind:
+            host.log.error("%s stays on its old code: the store has not taken its last change", host)
+            return False
+        await self._stop()
+        oldPlan, old, keeper, timers = host.plan, host.extension, host.keeper, host.timers.saved()
+        try:
+            host.install(plan, successor(host, plan))
+            # What the new code's `start` does is saved only once it has returned.
+            host.keeper = None
+            if (refusal := await host.runtime.waitFor(self._start)) is not None:
+                raise ExtensionError(f"its start failed ({refusal.code})")
+        except ExtensionError as error:
+            host.log.error("%s stays on its old code: %s", host, error)
+            host.install(oldPlan, old)
+            host.keeper = keeper
+            host.timers.restore(*timers)
+            await host.runtime.waitFor(self._start)
+            self.isRunning = True
+            return False
+        if keeper is not None:
+            keeper.close()
+        self._setVersion(host.zone.plan.codeVersion)
+        await self._keepAndShow()
+        if keeper is not None and host.keeper is None:
+            host.zone.vault.delete(self.key)
+        return True
+
+    def roomLost(self) -> None:
+        if self._host.keeper is not None:
+            self._host.keeper.roomLost()
+        self.end()
+
+    def end(self) -> "asyncio.Future[bool]":
+        """Stops the extension, after the turns that are queued. Gives whether everything is saved."""
+        self._host.retire()
+        return self._exclusively(self._end)
+
+    async def _end(self) -> bool:
+        host = self._host
+        if self._idleCheck is not None:
+            self._idleCheck.cancel()
+        if self.isRunning:
+            breakdown, host.breakdown = host.breakdown, None
+            await self._stop()
+            host.breakdown = breakdown
+        host.breakdown = host.breakdown or Refusal("noSuchRoom", f"There is no room called {host.room.name}.")
+        host.hasStopped = host.keeper is None or await host.keeper.flush()
+        if host.keeper is not None:
+            host.keeper.close()
+        if not host.runtime.isStopping and host.zone.roomHosts.get(host.room) is host:
+            del host.zone.roomHosts[host.room]
+        return host.hasStopped
+
+    def _checkIdleIn(self, seconds: float) -> None:
+        if self._idleCheck is not None:
+            self._idleCheck.cancel()
+        self._idleCheck = self._host.runtime.world.clock.callLater(seconds, self._exclusively, self._sleepIfIdle)
+
+    async def _sleepIfIdle(self) -> None:
+        host = self._host
+        if host.keeper is None or not host.isActive:
+            return
+        world = host.runtime.world
+        left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.now()
+        if left > 0.001 or host.room.seats or host.outside.isBusy or not await host.keeper.flush():
+            self._checkIdleIn(left if left > 0.001 else world.limits.idleRoomTimeout)
+            return
+        await self._stop()
+        if not await host.keeper.flush():
+            await host.runtime.waitFor(self._start)
+            self.isRunning = True
+            self._checkIdleIn(world.limits.idleRoomTimeout)
+            return
+        host.keeper.close()
+        host.keeper, self.isAsleep = None, True
+        del host.extension
+
+    def _start(self, done: Done) -> None:
+        host = self._host
+
+        def started(result: Any, refusal: Refusal | None) -> None:
+            host.timers.endStart()
+            self.isRunning = refusal is None
+            if refusal is not None:
+                host.witness.close()
+            done(result, refusal)
+
+        host.witness = recorderFor(host)
+        host.timers.beginStart()
+        host.take(HookInput("start"), started)
+
+    async def _stop(self) -> None:
+        self.isRunning = False
+        await self._host.runtime.waitFor(partial(self._host.take, HookInput("stop")))
+        self._host.witness.close()
+
+    def _keep(self) -> None:
+        host = self._host
+        host.keeper = keeperFor(host)
+        host.timers.resume()
+        if host.keeper is not None and host.room.lifetime == "kept":
+            self._checkIdleIn(host.runtime.world.limits.idleRoomTimeout)
+
+    async def _keepAndShow(self) -> None:
+        self._keep()
+        await self._host.runtime.waitFor(partial(self._host.take, NoInput()))
+
+    def _setVersion(self, version: str) -> None:
+        self._host.room.codeVersion = version
+        self._host.zone.rooms.listing.changed(self._host.room)
+
+    def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
+        host = self._host
+        ended = host.runtime.loop.create_future()
+
+        async def run() -> None:
+            outcome = False
+            try:
+                outcome = await work()
+            finally:
+                host.lane.release()
+                if not ended.done():
+                    ended.set_result(outcome)
+
+        host.lane.push(lambda: host.runtime.startTask(run()))
+        return ended

@@ -1,0 +1,67 @@
+"""Who is in a room, as far as its extension has been told. The room itself may be ahead of this."""
+
+import attrs
+
+from ..core import events
+from ..core.room import Room, Seat
+from ..core.tickets import Ticket
+from ..core.user import User
+from .inputs import CommandInput
+
+
+@attrs.define(eq=False)
+class Member:
+    user: User
+    seat: Seat
+    ticket: Ticket | None
+    joinedAt: float
+    lastRequest: int = -1
+    """The id of the user's last command that changed a durable room."""
+
+
+class Roster:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self.members: dict[User, Member] = {}
+        self._unannounced: dict[User, int] = {}
+        self._listed: tuple[Member, ...] | None = None
+
+    def expect(self, user: User) -> None:
+        """The user's `userJoin` has been queued."""
+        self._unannounced[user] = self._unannounced.get(user, 0) + 1
+
+    def announce(self, event: events.Event, now: float) -> None:
+        """The turn of `event` begins."""
+        match event:
+            case events.UserJoin(user, _, playerId, isSpectator):
+                if others := self._unannounced.pop(user, 1) - 1:
+                    self._unannounced[user] = others
+                self.add(
+                    Member(user, Seat(playerId, isSpectator), user.session.ticket if user.isLoggedIn else None, now)
+                )
+            case events.UserExit(user):
+                self.members.pop(user, None)
+                self._listed = None
+            case events.SpectatorSwitched(user, _, playerId) if user in self.members:
+                self.add(attrs.evolve(self.members[user], seat=Seat(playerId)))
+            case events.PlayerSwitched(user) if user in self.members:
+                self.add(attrs.evolve(self.members[user], seat=Seat(isSpectator=True)))
+
+    def add(self, member: Member) -> None:
+        self.members[member.user] = member
+        self._listed = None
+
+    def hasApplied(self, command: CommandInput) -> bool:
+        member = self.members.get(command.user)
+        return member is not None and command.requestId is not None and command.requestId <= member.lastRequest
+
+    @property
+    def listed(self) -> tuple[Member, ...]:
+        """The same tuple until something changes."""
+        if self._listed is None:
+            self._listed = tuple(self.members.values())
+        return self._listed
+
+    def audience(self) -> list[User]:
+        """Those who are inside, and whose present stay the extension knows of."""
+        return [user for user in self._room.seats if user not in self._unannounced]

@@ -1,0 +1,51 @@
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+from .client import ScriptedClient
+from .server import MemoryServer
+from .subjects import Subject
+
+Secret = TypeVar("Secret")
+
+
+def checkSecrecy(
+    subject: Subject,
+    play: Callable[[MemoryServer, Secret], ScriptedClient | Iterable[ScriptedClient]],
+    *secrets: Secret,
+    **options: Any,
+) -> None:
+    """Plays one game for each secret, and fails unless all who don't hold it are sent the same bytes in each.
+
+    `play(server, secret)` returns the clients that may know the secret. `options` go to `MemoryServer`.
+    """
+    if len(secrets) < 2:
+        raise ValueError("checkSecrecy compares games, so it needs at least two secrets")
+    first, *others = [_sentToOutsiders(subject, play, secret, options) for secret in secrets]
+    for secret, sent in zip(secrets[1:], others, strict=True):
+        if sent.keys() != first.keys():
+            raise ValueError("play must connect the same clients, and return the same ones, for every secret")
+        for outsider, frames in sent.items():
+            for number, pair in enumerate(zip_longest(first[outsider], frames, fillvalue=b"nothing"), 1):
+                if pair[0] != pair[1]:
+                    raise AssertionError(
+                        f"The secret reaches {outsider}, in message {number}:\n"
+                        f"  with {secrets[0]!r}: {pair[0].decode()}\n  with {secret!r}: {pair[1].decode()}"
+                    )
+
+
+def _sentToOutsiders(subject: Subject, play: Any, secret: object, options: dict[str, Any]) -> dict[str, list[bytes]]:
+    with MemoryServer(subject, **options) as server:
+        insiders = play(server, secret)
+        if insiders is None:
+            raise ValueError("play must return the clients that hold the secret, or [] if none does")
+        insiders = [insiders] if isinstance(insiders, ScriptedClient) else list(insiders)
+        server.advance(0)
+        sent = {
+            f"client {number} ({client.user.get('name', 'not logged in')})": list(client.frames)
+            for number, client in enumerate(server.clients, 1)
+            if client not in insiders
+        }
+    if not any(sent.values()):
+        raise ValueError("Nobody but the holders of the secret was sent anything, so nothing has been checked")
+    return sent

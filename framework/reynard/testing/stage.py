@@ -1,0 +1,246 @@
+"""One room, alone in its zone, whose turns and surroundings come from a recording."""
+
+import asyncio
+import logging
+import random
+import typing
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, Self
+
+import attrs
+import msgspec
+
+from ..core import events
+from ..core.lanes import Lane
+from ..core.limits import Limits
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.session import Session
+from ..core.user import User
+from ..core.world import World
+from ..hosting import inputs
+from ..hosting.codec import encode
+from ..hosting.durable.keeper import Keeper
+from ..hosting.errors import explain
+from ..hosting.hostedzone import HostedZone
+from ..hosting.migration import revive
+from ..hosting.plans import ExtensionPlan, ZonePlan
+from ..hosting.references import resolve
+from ..hosting.replay.recorder import actionsOf
+from ..hosting.replay.tape import Header, Outcome, Person, Presence, Turn
+from ..hosting.roomhost import RoomHost
+from ..hosting.runtime import Runtime
+from ..hosting.tasks import makeTask
+from ..hosting.timers import Timer
+from ..hosting.witness import Effect, Witness
+from ..store.memory import MemoryStore
+from .clock import VirtualLoop
+
+
+class Divergence(Exception):
+    """The code does something other than what was recorded."""
+
+
+@attrs.define
+class Played:
+    actions: list[Any] = attrs.Factory(list)
+    result: Any = None
+    refusal: str | None = None
+    cause: str = ""
+
+
+class _Zone(HostedZone):
+    def publish(self, event: Any) -> None:
+        """Every event that the room heard is in the recording."""
+
+    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+        """Rooms that this one makes run no code."""
+
+
+class _Host(RoomHost):
+    failure: BaseException | None = None
+
+    def _fire(self, timer: Timer) -> None:
+        """The recording says when."""
+
+    def _release(self, effects: list[Effect]) -> None:
+        """Nothing is sent or spawned."""
+
+    def reportFailure(self, name: str, error: BaseException) -> None:
+        self.failure = error
+
+
+class _Unrecorded:
+    """In place of a result that was not data, such as a connection. It can be passed around, but not used."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __getattr__(self, name: str) -> "_Unrecorded":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _Unrecorded(name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise RuntimeError(f"{self.__name__} belongs to a result of api.io that was not data, and so was not recorded")
+
+
+class Stage(Witness):
+    def __init__(self, header: Header, zone: ZonePlan, plan: ExtensionPlan, limits: Limits) -> None:
+        extension = revive(plan, header.state, header.shape, header.timers)
+        self._loop = VirtualLoop(0)
+        self._loop.set_task_factory(makeTask)
+        self._turn = Turn(0, "hook", "")
+        self._played = Played()
+        self._divergence: Divergence | None = None
+        self._people: dict[str, User] = {}
+        clock: Any = _Clock(self._loop, lambda: self._turn.time)
+        world = World(clock, limits, random.Random(0).randbytes)
+        world.roomIds.skipTo(header.roomId)
+        runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), MemoryStore(self._loop), None)
+        self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
+        self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
+        self._zone.rooms.add(self._room)
+        host = self._host = _Host(self._zone, self._room, plan)
+        host.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})
+        host.witness = self
+        host.random.setstate((header.randomKey, header.randomDrawn))
+        host.timers.restore(header.timers, header.lastTimerId)
+        host.install(plan, extension)
+        self._move(header.present)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for task in asyncio.all_tasks(self._loop):
+            task.cancel()
+        self._loop.run(0)
+        self._loop.close()
+
+    @property
+    def state(self) -> Any:
+        return self._host.extension.state
+
+    def play(self, turn: Turn) -> Played:
+        host = self._host
+        self._turn, self._played, host.failure = turn, Played(), None
+        self._move(turn.moves)
+        self._room.isDestroyed = turn.isRoomGone
+        isStart = (turn.kind, turn.name) == ("hook", "start")
+        if isStart:
+            host.timers.beginStart()
+        ended = self._loop.create_future()
+        self._loop.call_soon(host.take, self._inputOf(turn), lambda result, refusal: ended.set_result(None))
+        self._loop.run(2 * host.runtime.world.limits.handlerTimeout, ended.done)
+        if isStart:
+            host.timers.endStart()
+            host.keeper = Keeper(host) if host.spec.durable else None
+        if self._divergence is not None:
+            raise self._divergence
+        return self._played
+
+    def _inputOf(self, turn: Turn) -> inputs.Input:
+        if turn.kind == "command" and turn.person is not None:
+            return inputs.CommandInput(self._user(turn.person), turn.name, turn.arguments)
+        if turn.kind == "event":
+            kind: Any = events.ROOM_EVENTS[turn.name]
+            known = {"user": turn.person and self._user(turn.person), "room": self._room, "rooms": (self._room,)}
+            fields = {name: value for name, value in known.items() if name in attrs.fields_dict(kind)}
+            return inputs.EventInput(kind(**fields, **turn.arguments))
+        if turn.kind == "timer":
+            if turn.arguments not in self._host.timers.byId:
+                raise Divergence("That timer is not set.")
+            return inputs.TimerInput(self._host.timers.byId[turn.arguments])
+        if turn.kind == "hook":
+            return inputs.HookInput(turn.name)
+        return (inputs.CallInput if turn.kind == "call" else inputs.MethodInput)(turn.name, turn.arguments)
+
+    def _user(self, person: Person) -> User:
+        if person.key not in self._people:
+            session = Session(None, Lane(self._zone.runtime.scheduler), lambda: None)
+            self._people[person.key] = User(person.id, person.name, person.key, session, person.isBot)
+            self._zone.logins.add(self._people[person.key])
+        return self._people[person.key]
+
+    def _move(self, moves: list[Presence]) -> None:
+        for move in moves:
+            user = self._user(move.person)
+            user.session.isAway = move.isAway
+            if move.seat is not None:
+                self._room.takeSeat(user, move.seat)
+            elif user in self._room:
+                self._room.vacateSeat(user)
+
+    def readClock(self, now: float) -> float:
+        clock = self._turn.clock
+        return clock.pop(0) if len(clock) > 1 else clock[0] if clock else now
+
+    def acted(self, *action: Any) -> None:
+        self._played.actions.append(action)
+
+    def seatBot(self, seat: Callable[[], User]) -> User:
+        user = seat()
+        if self._turn.bots:
+            self._zone.users.remove(user)
+            user.id, user.name, user.key, _ = msgspec.structs.astuple(self._turn.bots.pop(0))
+            self._zone.users.add(user)
+            self._people[user.key] = user
+        return user
+
+    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        asked, outcomes = msgspec.msgpack.decode(encode(question)), self._turn.outcomes
+        index = next((index for index, each in enumerate(outcomes) if each.question == asked), None)
+        if index is None:
+            recorded = "; ".join(repr(each.question) for each in outcomes) or "nothing more"
+            self._divergence = Divergence(f"It asks for something else:\n  recorded: {recorded}\n  now:      {asked!r}")
+            raise self._divergence
+        future = self._loop.create_future()
+        self._loop.call_soon(self._settle, future, outcomes.pop(index), kind)
+        return future
+
+    def _settle(self, future: "asyncio.Future[Any]", outcome: Outcome, kind: Any) -> None:
+        if future.done() or outcome.kind == "pending":
+            return
+        self._move(outcome.moves)
+        if outcome.kind == "value":
+            future.set_result(_decodeAs(kind, outcome.value))
+        elif outcome.kind == "opaque":
+            future.set_result(_Unrecorded(outcome.value))
+        else:
+            future.set_exception(Refusal(*outcome.value) if outcome.kind == "refusal" else _rebuild(*outcome.value))
+            future.exception()
+
+    def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
+        played, failure = self._played, self._host.failure
+        played.actions += actionsOf(self._host, effects, refusal)
+        played.result, played.refusal = result, refusal.code if refusal else None
+        played.cause = f" ({explain(failure)})" if failure else ""
+
+
+class _Clock:
+    def __init__(self, loop: VirtualLoop, now: Callable[[], float]) -> None:
+        self.now, self.callSoon = now, loop.callSoon
+
+    def callLater(self, delay: float, function: Callable[..., object], *args: Any) -> "_Clock":
+        return self
+
+    def cancel(self) -> None:
+        """Nothing happens by itself on this clock."""
+
+
+def _decodeAs(function: Any, packed: bytes) -> Any:
+    """The return annotation of what `io` ran turns dicts back into attrs objects."""
+    try:
+        return msgspec.msgpack.decode(packed, type=typing.get_type_hints(function)["return"])
+    except (KeyError, NameError, TypeError, msgspec.ValidationError):
+        return msgspec.msgpack.decode(packed)
+
+
+def _rebuild(reference: str, text: bytes) -> Exception:
+    kind = resolve(reference, mayImport=False)
+    kind = kind if kind is not None and issubclass(kind, Exception) else Exception
+    error: Exception = kind.__new__(kind)
+    error.args = (text.decode(errors="replace"),)
+    return error

@@ -1,0 +1,52 @@
+"""`reynard serve --reload`: notices when the YAML or a game's code is saved."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .server import Server
+
+
+@contextmanager
+def watchSources(config: Path | None, server: Server, changed: Callable[[], None]) -> Iterator[None]:
+    """Calls `changed` from another thread. Does nothing without `config`."""
+    if config is None:
+        yield
+        return
+    stop, ready = threading.Event(), threading.Event()
+    thread = threading.Thread(target=_watch, args=(config.resolve(), server, changed, ready, stop), daemon=True)
+    thread.start()
+    ready.wait(5)
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _watch(
+    config: Path, server: Server, changed: Callable[[], None], ready: threading.Event, stop: threading.Event
+) -> None:
+    import watchfiles
+
+    def isSource(change: object, path: str) -> bool:
+        file = Path(path)
+        return file == config or (file.suffix == ".py" and not file.name.startswith((".", "test_")))
+
+    def folders() -> set[Path]:
+        # Folders and not files, since editors save by renaming. Not their subfolders, which may hold a whole venv.
+        return {folder for file in (config, *server.config.loader.files()) if (folder := file.parent).is_dir()}
+
+    while not stop.is_set():
+        loader, watched = server.config.loader, folders()
+        for changes in watchfiles.watch(
+            *watched, watch_filter=isSource, recursive=False, stop_event=stop, rust_timeout=200, yield_on_timeout=True
+        ):
+            ready.set()
+            if changes:
+                changed()
+            elif loader is not server.config.loader:
+                loader = server.config.loader
+                if folders() != watched:
+                    break
