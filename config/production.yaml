@@ -5,6 +5,9 @@ listen:
   # Loopback, behind a proxy that ends TLS and passes WebSocket upgrades on. 0.0.0.0:8080 would serve everyone directly.
   http: 127.0.0.1:8080
 
+# Durable rooms and api.store live in SQLite, in the folder that --data names. Back it up, or use PostgreSQL:
+# store: postgresql://reynard:password@127.0.0.1:5432/reynard
+
 limits:
   # Fit these to what your game's clients really send.
   maxMessageBytes: 16384
@@ -18,6 +21,8 @@ zones:
   pixel:
     title: Pixel board
     maxUsers: 5000
+    # Longer than a restart takes, so that players whose connection drops find their seats again.
+    resumeGrace: 30
     extensions:
       pixel:
         # An installed extension by name. For your own game, name a file beside this one: game.py:Lobby

@@ -41,6 +41,24 @@ def test_a_busy_port_is_explained_in_one_line(run):
     assert result.stderr.count("\n") == 1
 
 
+@pytest.mark.parametrize(
+    ("listen", "body", "cause"),
+    [
+        ("tcp:99999:interface=127.0.0.1", "pass", "Cannot listen"),
+        ("systemd:domain=INET:index=0", "pass", "Cannot listen"),
+        ("127.0.0.1:0", "def __init__(self): raise OSError('no')", "game.py:3: OSError: no"),
+    ],
+)
+def test_other_reasons_not_to_start_take_one_line(run, tmp_path, listen, body, cause):
+    (tmp_path / "game.py").write_text(f"from reynard import ZoneExtension\nclass Lobby(ZoneExtension):\n    {body}\n")
+    (tmp_path / "a.yaml").write_text(
+        f"listen: {{http: '{listen}'}}\nzones: {{z: {{extensions: {{a: {{use: game.py:Lobby}}}}}}}}"
+    )
+    result = run("serve", "a.yaml")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert cause in result.stderr
+
+
 def test_an_extension_that_cannot_start_stops_those_that_did(run, tmp_path):
     (tmp_path / "game.py").write_text(
         "from reynard import ZoneExtension\n"

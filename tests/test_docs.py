@@ -283,7 +283,7 @@ def test_the_dice_of_the_readme_stay_secret_until_they_are_revealed(sampleServer
         roller.call("roll")
     assert watcher.received == []
     server.advance(30)
-    assert watcher.messages("revealed") == [{roller.key: roll}]
+    assert watcher.state == {roller.key: roll}
 
 
 def test_the_auction_sells_to_the_last_bidder_after_a_quiet_spell(sampleServer):
@@ -305,6 +305,13 @@ def test_the_word_game_does_its_outside_work(sampleServer, tmp_path):
     assert [player.call("play", word=word) for word in ("fox", "xof", "vixen")] == [3, 3, 8]
     player.call("challenge", word="xof")
     assert player.messages("ruling") == [{"isValid": False}]
+
+
+def test_the_bot_guesses_the_number(sampleServer):
+    server = sampleServer("docs/extensions.md", "guessing.yaml")
+    watcher = server.join()
+    server.advance(10)
+    assert watcher.state["low"] == watcher.state["high"] == server.extension("Den").state.secret
 
 
 def test_the_doorman_checks_logins_joins_and_chat(sampleServer):
@@ -352,7 +359,7 @@ def test_every_name_that_the_package_exports_is_documented():
 
 
 def test_the_api_is_documented_with_its_real_parameters():
-    headings = ["Timers", "Outside work", "Messages", "Rooms", "Users", "Time and chance"]
+    headings = ["Timers", "Outside work", "Messages", "Rooms", "Users", "Time, chance and storage"]
     documented = {entry for heading in headings for entry in entries(section("docs/extensions.md", heading))}
     lifetimes = {"lifetime", *typing.get_args(Lifetime)}
     assert documented - lifetimes == {spell(api, name) for api in (RoomApi, ZoneApi) for name in publicNames(api)}
@@ -368,7 +375,7 @@ def test_the_documented_members_of_zones_rooms_users_and_sessions_exist(reynardS
         assert documented <= {spell(type(thing), name) for name in publicNames(thing)}
 
 
-@pytest.mark.parametrize(("cls", "internal"), [(MemoryServer, set()), (ScriptedClient, {"frameReceived"})])
+@pytest.mark.parametrize(("cls", "internal"), [(MemoryServer, set()), (ScriptedClient, {"frameReceived", "cut"})])
 def test_the_test_kit_is_documented_with_its_real_parameters(cls, internal):
     documented = set(entries(section("docs/testing.md", cls.__name__)))
     assert documented >= {spell(cls, name) for name in publicNames(cls) - internal}

@@ -105,16 +105,20 @@ class Process:
         # First, so that a second server is told of the port and not of the store. Clients wait in the backlog.
         port = await self._listen(server.config.http, HttpFactory(Site(server.zones, {"ws": webSocket}), switchboard))
         port.stopReading()
+        reloading = None
         try:
             await server.start()
             port.startReading()
-            server.runtime.startTask(_reloadOn(changed, server, load))
+            reloading = server.runtime.startTask(_reloadOn(changed, server, load))
             with watchSources(watched, server, partial(self._signalled, changed)):
                 announce(_urlOf(port, server.config.http))
                 await stopping.wait()
             await port.stopListening()
         finally:
             isClean = await server.stop()
+            if reloading is not None:
+                reloading.cancel()
+                await asyncio.wait([reloading], timeout=1)
         # Clients get a moment to read their last messages.
         deadline = self._loop.time() + min(1, limits.closeTimeout)
         while switchboard.connections and self._loop.time() < deadline:

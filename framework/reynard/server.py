@@ -152,8 +152,9 @@ class Server:
         finally:
             hurry.cancel()
             self.reception.closeAll()
-        isClean = not self._nameUnfinished("could not be saved", [])
-        return isClean and not any(host.wasCutShort for zone in self.zones.values() for host in zone.allHosts)
+        if late := [str(host) for zone in self.zones.values() for host in zone.allHosts if host.wasCutShort]:
+            log.error("These had a handler cut short: %s", "; ".join(late))
+        return not (self._nameUnfinished("could not be saved", []) or late)
 
     def _hurry(self) -> None:
         for zone in self.zones.values():

@@ -212,7 +212,7 @@ def test_a_user_who_is_logged_out_hears_no_more_and_may_come_back(server):
     ada.login("Ada")
     api.sendResponse("stale", None, before)
     api.disconnectUser(before)
-    api.broadcast("fresh")
+    api.broadcast("fresh", None, server.zone())
     assert (ada.messages("stale"), ada.messages("fresh")) == ([], [None])
     with refused("notLoggedIn"):
         api.joinRoom(before, server.zone().findRoom("Room"))

@@ -117,6 +117,19 @@ class Churn(RuleBasedStateMachine):
     def close(self, index):
         self.clients[index].close()
 
+    @rule(index=CLIENTS)
+    def drop(self, index):
+        self.clients[index].drop()
+
+    @rule(index=CLIENTS)
+    def resume(self, index):
+        client = self.clients[index]
+        if not client.isConnected:
+            try:
+                assert client.resume()["reset"] is False
+            except Refusal:
+                client.close()
+
     @rule(seconds=st.sampled_from([0.3, 2, 5, 70]))
     def wait(self, seconds):
         self.server.advance(seconds)
@@ -125,7 +138,7 @@ class Churn(RuleBasedStateMachine):
     def seatsAndNamesAddUp(self):
         zone = self.server.zone()
         assert len({user.name.casefold() for user in zone.users}) == zone.userCount <= 4
-        assert zone.userCount <= sum(client.isConnected for client in self.clients)
+        assert sum(not user.isAway for user in zone.users) <= sum(client.isConnected for client in self.clients)
         seats = {(user, room) for room in zone.rooms for user in room.users}
         assert seats == {(user, room) for user in zone.users for room in user.rooms}
         for room in zone.rooms:
@@ -148,7 +161,7 @@ class Churn(RuleBasedStateMachine):
             assert server.zone().users == []
             assert [(room.name, room.users) for room in server.zone().rooms] == [(name, ()) for name in ROOMS[:3]]
             assert not any(self.inside.values())
-            assert not server.reception.conversations
+            assert not server.reception.conversations and not server.reception.resumable
             assert len(server.reception.zones["test"].roomHosts) == 1
 
 

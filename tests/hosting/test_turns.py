@@ -130,6 +130,7 @@ def test_a_slow_room_holds_up_no_other(server, ada):
     slow = ada.send("call", {"seconds": 20}, cmd="slow", room="Room")
     ada.call("quick")
     assert not slow.isAnswered
+    slow.result()
 
 
 @pytest.mark.parametrize("how", ["refusal", "bug", "exit", "cancel"])
@@ -147,16 +148,20 @@ def test_a_turn_that_raises_sends_nothing_and_changes_no_timer(server, ada, how,
 def test_commands_overflow_the_queue_but_events_do_not(server, ada):
     sent = [ada.send("call", cmd="slow") for _ in range(5)]
     for name in "bcde":
-        server.join(name)
+        client = server.login(name)
+        with refused("busy"):
+            client.joinMe()
+        server.extension("Other").api.joinRoom(server.zone().findUser(name), server.zone().findRoom("Room"))
     server.advance(10)
     assert [each.answers[0].get("error", {}).get("code") for each in sent] == [None] * 4 + ["busy"]
     assert server.extension().state.lines == ["slow"] * 4 + [f"join {name}" for name in "bcde"]
 
 
-def test_a_command_whose_sender_has_left_is_refused(server, ada):
+def test_a_command_whose_sender_has_been_put_out_is_refused(server, ada):
     ada.send("call", cmd="slow")
     late = ada.send("call", cmd="quick")
-    ada.leaveRoom()
+    server.advance(0)
+    server.extension("Other").api.leaveRoom(server.zone().findUser("Ada"), server.zone().findRoom("Room"))
     with refused("notInRoom"):
         late.result()
 

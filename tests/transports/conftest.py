@@ -8,6 +8,9 @@ from twisted.internet import reactor, task
 from reynard import RoomExtension, command
 
 class Hall(RoomExtension):
+    def stop(self):
+        self.log.info("stopped")
+
     @command
     def shout(self, user, number: int, size: int):
         self.api.broadcast("shout", {"number": number, "padding": "x" * size})
@@ -32,9 +35,9 @@ class Hall(RoomExtension):
 def serveHall(serve, tmp_path):
     """A real server with the zone `z` and one room, under the given limits."""
 
-    def start(tracebacks=False, **limits):
+    def start(tracebacks=False, resumeGrace=0, **limits):
         (tmp_path / "hall.py").write_text(GAME)
-        zone = {"rooms": {"Hall": {"autoJoin": True, "extension": {"use": "hall.py:Hall"}}}}
+        zone = {"resumeGrace": resumeGrace, "rooms": {"Hall": {"autoJoin": True, "extension": {"use": "hall.py:Hall"}}}}
         (tmp_path / "server.yaml").write_text(json.dumps({"limits": limits, "zones": {"z": zone}}))
         return serve("server.yaml", tracebacks=tracebacks)
 

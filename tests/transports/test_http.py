@@ -33,6 +33,22 @@ def fetch(server, path, method="GET", **options):
     return response, response.read().decode()
 
 
+@pytest.mark.parametrize(
+    "headers",
+    [
+        *({"Range": value} for value in ("bytes=x", "bytes=5-1", "bytes=-0", "bytes=0-1,900-", "lines=1-2", "bytes=-")),
+        *({"If-Modified-Since": value} for value in ("", "soon", "a b c", "Sun, 99 Xxx 2020 99:00:00 GMT", "1 1")),
+    ],
+)
+def test_a_malformed_condition_is_ignored(server, headers):
+    assert fetch(server, "/caf%C3%A9/", headers=headers)[1] == "front page"
+    assert "Traceback" not in server.output
+
+
+def test_a_range_is_served(server):
+    assert fetch(server, "/caf%C3%A9/", headers={"Range": "bytes=6-"})[1] == "page"
+
+
 def test_the_front_page_links_the_zones_that_have_a_page(server):
     page = fetch(server, "/")[1]
     assert '<a href="caf%C3%A9/">&lt;b&gt;</a>' in page

@@ -4,6 +4,7 @@ import socket
 from types import SimpleNamespace
 
 import msgspec
+import pytest
 from websockets.frames import Frame, Opcode
 
 from support.sockets import RawClient
@@ -80,6 +81,21 @@ def test_a_silent_peer_is_dropped_while_one_that_only_answers_pings_stays(serveH
     assert RawClient(server).join("Silent", "z").login["user"]["name"] == "Silent"
 
 
+@pytest.mark.parametrize(
+    ("code", "event"), [(1000, "userLeft"), (1001, "userLeft"), (4000, "userAway"), (None, "userAway")]
+)
+def test_the_way_a_client_closes_decides_whether_its_seat_is_kept(serveHall, code, event):
+    server = serveHall(resumeGrace=300)
+    witness, client = RawClient(server).join("Witness", "z"), RawClient(server).join("Ada", "z")
+    if code is None:
+        client.socket.close()
+    else:
+        client.protocol.send_close(code)
+        client.flush()
+    witness.readUntil(lambda message: message.get("event") in ("userLeft", "userAway"))
+    assert witness.received[-1]["event"] == event
+
+
 def test_a_connection_that_never_logs_in_is_closed(serveHall):
     server = serveHall(loginTimeout=0.2, handshakeTimeout=1)
     client = RawClient(server)
@@ -112,8 +128,9 @@ def test_a_client_that_falls_behind_within_the_limit_gets_everything_in_order(se
     assert [message["data"]["number"] for message in slow.received if "msg" in message] == list(range(300))
 
 
-def test_a_burst_over_the_rate_is_slowed_and_nothing_is_lost(serveHall):
-    server = serveHall(maxMessagesPerSecond=20)
+@pytest.mark.parametrize("limit", [{"maxMessagesPerSecond": 20}, {"maxBytesPerSecond": 1000}])
+def test_a_burst_over_the_rate_is_slowed_and_nothing_is_lost(serveHall, limit):
+    server = serveHall(**limit)
     flooder, other = RawClient(server).join("Flooder", "z"), RawClient(server).join("Other", "z")
     for number in range(50):
         flooder.protocol.send_text(json.dumps({"op": "call", "cmd": "shout", "data": [number, 0]}).encode())
@@ -147,9 +164,11 @@ def test_sigterm_says_goodbye_and_exits_cleanly(serveHall):
 
 
 def test_a_stuck_handler_is_named_and_does_not_keep_the_process_alive(serveHall):
-    server = serveHall(shutdownTimeout=0.2)
+    server = serveHall(shutdownTimeout=2, tracebacks=True)
     client = RawClient(server).join("Ada", "z")
     client.send("call", cmd="hang")
     server.waitFor("hanging")
     assert server.stop() == 1
-    assert "did not stop within shutdownTimeout: Hall in zone 'z', room 'Hall'" in server.output
+    assert "had a handler cut short: Hall in zone 'z', room 'Hall'" in server.output
+    assert "[Hall]: stopped" in server.output
+    assert "Task was destroyed" not in server.output

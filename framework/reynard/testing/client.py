@@ -68,7 +68,7 @@ class ScriptedClient:
         """The bytes of everything that it has ever received."""
         self.user: Json = {}
         self.resumeToken = ""
-        self._seen = 0
+        self._seen = self._lastId = 0
         self._views: dict[int, Any] = {}
         self._protocol = protocol
         self._pending: dict[int, Pending] = {}
@@ -95,6 +95,7 @@ class ScriptedClient:
         match message:
             case {"ok": {"resumeToken": str(token), "user": user} as welcome}:
                 self.resumeToken, self.user = token, user
+                self._lastId = max(self._lastId, welcome.get("lastRequest", 0))
                 if welcome.get("reset", True):
                     self._seen, self._views = 1, {}
             case {"event": "roomJoined", "room": room}:
@@ -129,7 +130,8 @@ class ScriptedClient:
 
     def send(self, op: str, data: Any = None, **envelope: Any) -> Pending:
         """Sends a request without waiting, so that several can be under way at once."""
-        pending = Pending(self, len(self._pending) + 1)
+        self._lastId += 1
+        pending = Pending(self, self._lastId)
         self._pending[pending.id] = pending
         self.sendFrame(msgspec.json.encode({"id": pending.id, "op": op, "data": data, **envelope}))
         return pending

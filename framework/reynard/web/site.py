@@ -24,11 +24,8 @@ _CONTENT_TYPES = {
     ".ts": "text/plain; charset=utf-8",
     ".wasm": "application/wasm",
 }
-# Twisted logs a traceback for other forms of these, and a server may ignore them.
-_CONDITIONS = {
-    b"range": re.compile(rb"bytes=(\d{1,18}-\d{0,18}|-[1-9]\d{0,17})"),
-    b"if-modified-since": re.compile(rb"\w{3}, \d\d \w{3} 2\d{3} \d\d:\d\d:\d\d GMT"),
-}
+_RANGE = re.compile(rb"bytes=(?:(\d{1,18})-(\d{0,18})|-[1-9]\d{0,17})")
+_HTTP_DATE = re.compile(rb"\w{3}, \d\d \w{3} 2\d{3} \d\d:\d\d:\d\d GMT")
 
 
 class Site(Resource):
@@ -79,6 +76,11 @@ def _data(text: str, contentType: str) -> Resource:
     return static.Data(text.encode(), contentType)
 
 
+def _isPlainRange(header: bytes) -> bool:
+    match = _RANGE.fullmatch(header)
+    return match is not None and not (match[2] and int(match[1]) > int(match[2]))
+
+
 def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: str = "") -> Any:
     """The file at `path` in the first folder that has it. Hidden files are not served, and folders are not listed."""
     if path[-1:] == [""]:
@@ -90,9 +92,11 @@ def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: st
         if os.path.isfile(target):
             file = static.File(str(target), defaultType="application/octet-stream")
             file.contentTypes = file.contentTypes | _CONTENT_TYPES
-            for header, shape in _CONDITIONS.items():
-                if not shape.fullmatch(request.getHeader(header) or b""):
-                    request.requestHeaders.removeHeader(header)
+            if not _isPlainRange(request.getHeader(b"range") or b""):
+                # Twisted logs a traceback for a malformed one, and a server may ignore this header.
+                request.requestHeaders.removeHeader("range")
+            if not _HTTP_DATE.fullmatch(request.getHeader(b"if-modified-since") or b""):
+                request.requestHeaders.removeHeader("if-modified-since")
             # Browsers ask again each time, so that an edited page shows at once.
             request.setHeader("cache-control", "no-cache")
             return file
