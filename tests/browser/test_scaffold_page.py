@@ -33,6 +33,8 @@ def test_the_page_of_a_new_game_plays_a_round(tmp_path, serve, visit):
         assert low <= high
     expect(watcher.get_by_role("log")).to_contain_text(f"Guest_2 found {middle}.")
 
+    # The table is not durable, so there is no session to resume.
     server.stop()
-    expect(player.get_by_role("status")).to_contain_text("The server has stopped.")
+    server.start()
+    expect(player.get_by_role("status")).to_contain_text("Reload the page to try again.")
     expect(player.get_by_label("Your guess")).to_be_disabled()

@@ -10,6 +10,7 @@ from support.programs import requireProgram
 
 CLIENT = ROOT / "framework/reynard/client"
 SCENARIOS = Path(__file__).with_name("scenarios.mjs")
+RESUMING = Path(__file__).with_name("resuming.mjs")
 
 DESCRIBE = """
 const module = await import(process.argv[1]);
@@ -30,16 +31,35 @@ def node(*arguments):
     return result.stdout
 
 
-@pytest.mark.parametrize("scenario", re.findall(r"^  async (\w+)\(\)", SCENARIOS.read_text("utf-8"), re.M))
+def scenariosIn(script):
+    return re.findall(r"^  async (\w+)\(\)", script.read_text("utf-8"), re.M)
+
+
+@pytest.mark.parametrize("scenario", scenariosIn(SCENARIOS))
 def test_under_node(arena, scenario):
     assert node(SCENARIOS, scenario, arena.url, arena.process.pid) == "passed\n"
 
 
+@pytest.mark.parametrize("scenario", scenariosIn(RESUMING))
+def test_under_node_on_a_bad_network(arena, proxy, scenario):
+    command = [requireProgram("node"), "--experimental-websocket", RESUMING, scenario, arena.url, proxy.url]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            while (line := process.stdout.readline()).startswith("["):
+                target, method, *arguments = json.loads(line)
+                getattr({"server": arena, "proxy": proxy}[target], method)(*arguments)
+                print("done", file=process.stdin, flush=True)
+            # It ends by itself only if its clients have left no timer running.
+            assert (line, process.wait(60)) == ("passed\n", 0)
+        finally:
+            process.kill()
+
+
 def test_the_declarations_name_exactly_what_the_module_has(arena):
     declarations = (CLIENT / "reynard.d.ts").read_text("utf-8")
-    declared = {"exports": sorted(re.findall(r"^export (?:class|function) (\w+)", declarations, re.M))}
+    declared = {"exports": sorted(set(re.findall(r"^export (?:class|function) (\w+)", declarations, re.M)))}
     for name in ("Client", "Room"):
         body = re.search(rf"^export class {name}\b.*?^}}", declarations, re.M | re.S)[0]
-        declared[name] = sorted(re.findall(r"^  (?:readonly |private )?(\w+)[(<:]", body, re.M))
+        declared[name] = sorted(set(re.findall(r"^  (?:readonly |private )?(\w+)[(<:]", body, re.M)))
     found = node("--input-type=module", "--eval", DESCRIBE, (CLIENT / "reynard.js").as_uri(), arena.url)
     assert json.loads(found) == declared

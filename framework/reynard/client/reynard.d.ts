@@ -60,6 +60,8 @@ export interface RoomInfo {
   maxUsers: number;
   spectatorCount: number;
   maxSpectators: number;
+  /** Of the room's extension, if it has one. */
+  codeVersion: string | null;
 }
 
 export interface RoomList {
@@ -69,7 +71,7 @@ export interface RoomList {
 }
 
 /** A room, its id or its name. */
-export type RoomRef = RoomInfo | number | string;
+export type RoomRef = Room | RoomInfo | number | string;
 
 /** Only `closed` is final. Later releases may add other values. */
 export type Status = "connected" | "reconnecting" | "closed" | (string & {});
@@ -151,7 +153,7 @@ export interface CreateRoomOptions {
 }
 
 /** One stay in a room. It lasts through a resume; joining the same room again gives a new object. */
-export class Room implements RoomInfo {
+export class Room implements Omit<RoomInfo, "codeVersion"> {
   private constructor();
   readonly id: number;
   readonly name: string;

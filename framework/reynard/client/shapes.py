@@ -27,6 +27,7 @@ class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
     maxUsers: int
     spectatorCount: int
     maxSpectators: int
+    codeVersion: str | None = None
 
 
 class RoomList(msgspec.Struct, frozen=True, kw_only=True):

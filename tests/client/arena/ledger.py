@@ -1,0 +1,37 @@
+"""A durable room with a view, which shows exactly what was applied, how often and in what order."""
+
+import json
+from typing import Any
+
+import attrs
+
+from reynard import RoomExtension, User, command
+
+
+@attrs.define
+class Entries:
+    entries: list[str] = attrs.Factory(list)
+    document: str = "null"
+
+
+class Ledger(RoomExtension[Entries]):
+    durable = True
+
+    @command
+    def enter(self, user: User, entry: str) -> int:
+        self.state.entries.append(entry)
+        self.api.broadcast("entered", entry)
+        return len(self.state.entries)
+
+    @command
+    def show(self, user: User, document: str) -> None:
+        self.state.document = document
+
+    @command
+    def flood(self, user: User) -> None:
+        """Sends more than the server keeps for a user who is away."""
+        for _ in range(20):
+            self.api.broadcast("noise", "x" * 10_000)
+
+    def view(self, user: User) -> dict[str, Any]:
+        return {"you": user.name, "entries": self.state.entries, "document": json.loads(self.state.document)}
