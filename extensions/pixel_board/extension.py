@@ -35,8 +35,10 @@ class Board(RoomExtension[Grid]):
 
     @command
     def grid(self, user: User) -> None:
-        grid = {"cells": self.state.cells.decode(), "width": self.settings.width, "height": self.settings.height}
-        self.api.sendResponse("grid", grid, user)
+        self.api.sendResponse("grid", self.picture(), user)
+
+    def picture(self) -> dict[str, str | int]:
+        return {"cells": self.state.cells.decode(), "width": self.settings.width, "height": self.settings.height}
 
     @command
     def upd(self, user: User, on: bool | Literal[0, 1], x: int, y: int) -> None:
@@ -59,6 +61,7 @@ class Gallery(Board):
         if old.cells and (old.width, len(old.cells)) != (width, width * height):
             rows = (old.cells[y * old.width : (y + 1) * old.width] for y in range(height))
             self.state = Grid(bytearray().join(row[:width].ljust(width, b"0") for row in rows), width)
+            self.api.broadcast("grid", self.picture())
 
 
 @attrs.define

@@ -17,6 +17,17 @@ def cellsSeenBy(client):
     return client.messages("grid")[-1]["cells"]
 
 
+def galleryOf(**settings):
+    room = {"extension": {"use": "pixelGallery", "settings": settings}}
+    return {"zones": {"pixel": {"rooms": {"Gallery": room}}}}
+
+
+def visitGallery(server, nick=""):
+    client = server.login(nick)
+    client.joinRoom("Gallery")
+    return client
+
+
 def automaticRooms(server):
     return {room.name: room.userCount for room in server.zone().rooms if room.group == "default"}
 
@@ -90,3 +101,87 @@ def test_grid_and_room_size_are_settings(reynardServer):
     last.call("upd", on=True, x=0, y=1)
     assert cellsSeenBy(last) == "000100"
     assert automaticRooms(server) == {"AutoRoom_1": 2, "AutoRoom_2": 1}
+
+
+def test_nobody_is_seated_in_the_gallery_unasked_and_join_me_leads_out_of_it(server):
+    visitor = visitGallery(server)
+    server.join()
+    visitor.joinMe()
+    assert (automaticRooms(server), server.zone().findRoom("Gallery").userCount) == ({"AutoRoom_1": 2}, 0)
+
+
+def test_the_gallery_keeps_its_picture_while_it_is_empty(server):
+    painter = visitGallery(server)
+    painter.call("upd", on=True, x=1, y=0)
+    painter.close()
+    server.advance(24 * 3600)
+    assert cellsSeenBy(visitGallery(server)) == "01" + "0" * 1022
+
+
+def test_a_dropped_visitor_gets_the_pixels_that_were_drawn_meanwhile(server):
+    ada, bob = visitGallery(server), visitGallery(server)
+    ada.drop()
+    bob.call("upd", on=True, x=1, y=0)
+    assert ada.messages("upd") == []
+    assert not ada.resume()["reset"]
+    assert ada.messages("upd") == [{"on": True, "x": 1, "y": 0}]
+
+
+def test_a_clean_stop_saves_the_gallerys_last_pixel(server):
+    visitGallery(server).call("upd", on=True, x=1, y=0)
+    server.restart()
+    assert cellsSeenBy(visitGallery(server)) == "01" + "0" * 1022
+
+
+def test_a_crash_costs_the_gallery_at_most_two_seconds_of_steady_drawing(server):
+    painter = visitGallery(server)
+    for x in range(20):
+        painter.call("upd", on=True, x=x, y=0)
+        server.advance(0.5)
+    server.restart(crash=True)
+    assert cellsSeenBy(visitGallery(server)).startswith("1" * 17)
+
+
+def test_only_the_gallerys_visitors_resume_after_a_crash(server):
+    visitor, other = visitGallery(server), server.join()
+    visitor.call("upd", on=True, x=1, y=0)
+    server.advance(2)
+    server.restart(crash=True)
+    assert visitor.resume()["reset"]
+    assert cellsSeenBy(visitor) == "01" + "0" * 1022
+    with refused("noSession"):
+        other.resume()
+
+
+def test_a_reload_keeps_every_picture(server):
+    clients = visitGallery(server), server.join()
+    for client in clients:
+        client.call("upd", on=True, x=1, y=0)
+    server.reload()
+    assert [cellsSeenBy(client) for client in clients] == ["01" + "0" * 1022] * 2
+
+
+@pytest.mark.parametrize("change", ["reload", "restart"])
+@pytest.mark.parametrize(
+    ("width", "height", "rows"), [(2, 1, "10"), (4, 3, "1010 0100 0000"), (2, 3, "10 01 00"), (6, 1, "101000")]
+)
+def test_a_resized_gallery_is_cropped_or_padded(reynardServer, change, width, height, rows):
+    server = reynardServer(galleryOf(width=3, height=2))
+    painter = visitGallery(server)
+    for x, y in (0, 0), (2, 0), (1, 1):
+        painter.call("upd", on=True, x=x, y=y)
+    getattr(server, change)(galleryOf(width=width, height=height))
+    grid = {"cells": rows.replace(" ", ""), "width": width, "height": height}
+    if change == "reload":
+        # Unasked, or an open page would go on drawing on the old shape.
+        assert painter.messages("grid") == [grid]
+    visitor = visitGallery(server)
+    visitor.call("grid")
+    assert visitor.messages("grid") == [grid]
+
+
+def test_a_reload_with_another_size_leaves_open_rooms_as_they_are(reynardServer):
+    server = reynardServer(Lobby, settings={"width": 3, "height": 1, "roomSize": 1})
+    early = server.join()
+    server.reload(settings={"width": 5, "height": 1, "roomSize": 1})
+    assert (cellsSeenBy(early), cellsSeenBy(server.join())) == ("000", "00000")

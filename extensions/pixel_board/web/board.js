@@ -46,9 +46,12 @@ export class Board {
     this.#picture = picture;
     this.#strokes.clear();
     this.#cursor = { x: picture.width >> 1, y: picture.height >> 1 };
-    this.#canvas.style.setProperty("--ratio", picture.width / picture.height);
-    picture.onChange = () => this.#redrawSoon();
-    this.#redrawSoon();
+    picture.onChange = () => {
+      // A reload of the server's settings can reshape the picture.
+      this.#canvas.style.setProperty("--ratio", picture.width / picture.height);
+      this.#redrawSoon();
+    };
+    picture.onChange();
   }
 
   #cellAt({ clientX, clientY }) {

@@ -1,16 +1,22 @@
 // Joins the server, and connects it to the board, the member list and the chat.
 
-import { connect } from "/reynard.js";
+import { connect, resume } from "/reynard.js";
 import { Board } from "./board.js";
 import { ChatLog, showMembers } from "./people.js";
 import { Picture } from "./picture.js";
 
-const STATUS_TEXT = { idle: "Not connected", connecting: "Connecting…", connected: "Connected", closed: "Disconnected" };
+const STATUS_TEXT = {
+  idle: "Not connected",
+  connecting: "Connecting…",
+  connected: "Connected",
+  reconnecting: "Reconnecting…",
+  closed: "Disconnected",
+};
 const ERROR_TEXT = {
   nameTaken: "That name is taken. Try another.",
   connectionFailed: "The server can't be reached. Try again in a moment.",
 };
-const NAME_STILL_HELD = "That name is in use, perhaps by your lost connection. Wait half a minute, or try another.";
+const VISIT_KEY = "pixelBoard visit";
 
 const $ = (id) => document.getElementById(id);
 const explain = (error) => ERROR_TEXT[error.code] ?? error.message;
@@ -21,17 +27,44 @@ const board = new Board($("board"), {
   announce: (text) => ($("cursorText").textContent = text),
 });
 let client = null;
+let gallery = null;
 let errorTimer;
+
+// The name and the place, with which to log in again once the session has ended.
+let visit = null;
+
+function remember(latest) {
+  visit = latest;
+  try {
+    sessionStorage.setItem(VISIT_KEY, JSON.stringify(visit));
+  } catch {
+    // Where storage is blocked, a reload starts afresh.
+  }
+}
+
+function recall() {
+  try {
+    return JSON.parse(sessionStorage.getItem(VISIT_KEY));
+  } catch {
+    return null;
+  }
+}
 
 function showStatus(status) {
   $("status").dataset.status = status;
   $("status").textContent = STATUS_TEXT[status] ?? STATUS_TEXT.connecting;
   $("join").disabled = $("rejoin").disabled = status === "connecting";
-  $("board").inert = status !== "connected";
-  for (const control of $("chatForm").elements) control.disabled = status !== "connected";
+  // What is drawn or said while reconnecting waits in the client.
+  const isSeated = status === "connected" || status === "reconnecting";
+  $("waiting").hidden = status !== "reconnecting";
+  $("board").inert = !isSeated;
+  $("leave").hidden = !isSeated;
+  $("move").disabled = status !== "connected";
+  for (const control of $("chatForm").elements) control.disabled = !isSeated;
 }
 
 function showWelcome(problem) {
+  remember(null);
   showStatus("idle");
   $("studio").hidden = true;
   $("welcome").hidden = false;
@@ -41,7 +74,7 @@ function showWelcome(problem) {
 }
 
 function showStudio() {
-  showStatus("connected");
+  showStatus(client.status);
   $("welcome").hidden = $("offline").hidden = true;
   $("studio").hidden = false;
   $("board").focus({ preventScroll: true, focusVisible: false });
@@ -56,72 +89,101 @@ function showOffline(problem) {
 }
 
 function showBoardError(error) {
-  if (error.code === "connectionClosed") return;
+  if (error.code === "connectionClosed" || error.code === "outcomeUnknown") return;
   $("boardError").textContent = explain(error);
   clearTimeout(errorTimer);
   errorTimer = setTimeout(() => ($("boardError").textContent = ""), 4000);
 }
 
 function follow(room) {
+  const inGallery = room.group === "gallery";
   const refreshMembers = () => showMembers($("people"), $("seats"), room);
   const greet = (deed) => (user) => {
     chat.note(user, deed);
     refreshMembers();
   };
+  remember({ nick: client.user.name, inGallery });
+  $("nick").value = client.user.name;
   $("roomName").textContent = room.name;
-  greet("joined")(room.me);
+  $("move").textContent = inGallery ? "Leave Gallery" : "Visit Gallery";
+  greet(`joined ${room.name}`)(room.me);
   room.on("userEntered", greet("joined"));
   room.on("userLeft", greet("left"));
+  for (const event of ["userAway", "userBack", "reset"]) room.on(event, refreshMembers);
   room.on("publicMessage", ({ user, text }) => chat.say(user, text));
 
   // Updates that come before the grid are already in it.
   let picture = null;
+  const showError = (error) => room.joined && showBoardError(error);
+  const fetchGrid = () => room.call("grid").catch(showError);
   room.onMessage("upd", (update) => picture?.confirm(update));
-  return (grid) => {
+  room.onMessage("grid", (grid) => {
+    if (picture) return picture.load(grid);
     picture = new Picture(grid, (update) => room.call("upd", update));
-    picture.onError = showBoardError;
+    picture.onError = showError;
     board.show(picture);
-  };
+    showStudio();
+  });
+  room.on("reset", fetchGrid);
+  fetchGrid();
+}
+
+async function takeSeat(inGallery) {
+  if (inGallery) await client.joinRoom(gallery);
+  else await client.call("jme");
+}
+
+// Takes charge of a client that has logged in or resumed.
+async function enter() {
+  const current = client;
+  current.on("roomJoined", (_, room) => follow(room));
+  current.on("roomLeft", ({ reason }) => reason !== "moved" && reason !== "reset" && current.close());
+  current.on("reset", () => current.room ?? takeSeat(false).catch(showBoardError));
+  current.on("statusChanged", (status) => {
+    const reason = current.closeReason;
+    if (status !== "closed") showStatus(status);
+    else if (reason?.code === "noSession" && visit) join(visit);
+    else if (!visit || $("studio").hidden) showWelcome(reason ? explain(reason) : "");
+    else showOffline(reason?.message ?? "You are no longer in the room.");
+  });
+  if (current.room) follow(current.room);
+  gallery = (await current.getRoomList({ group: "gallery" })).rooms.find((room) => room.name === "Gallery");
+  $("move").hidden = !gallery;
+  // A full gallery is no reason to stay outside.
+  if (!current.room && gallery && visit?.inGallery) await takeSeat(true).catch(showBoardError);
+  if (!current.room) await takeSeat(false);
 }
 
 // Connects only now, because the server closes a connection that is slow to log in.
-async function join() {
+async function join({ nick }, resumed = null) {
   showStatus("connecting");
   $("welcomeError").textContent = "";
+  let attempt = resumed;
   try {
-    client = await connect();
-    let showGrid;
-    client.on("roomJoined", (_, room) => (showGrid = follow(room)));
-    client.onMessage("grid", (grid) => showGrid(grid));
-    const user = await client.login("pixel", $("nick").value.trim());
-    await client.joinMe();
-    await client.call("grid");
-    // Coming back keeps a name that the server invented.
-    $("nick").value = user.name;
-    watchForTheEnd(client);
-    showStudio();
+    client = attempt ??= await connect({ surviveReload: true });
+    if (!resumed) await attempt.login("pixel", nick);
+    await enter();
   } catch (error) {
-    client?.close();
-    if ($("studio").hidden) showWelcome(explain(error));
-    else if (error.code === "nameTaken") showWelcome(NAME_STILL_HELD);
+    if (visit && attempt?.closeReason?.code === "noSession") return; // The next attempt has begun.
+    attempt?.close();
+    if ($("studio").hidden || error.code === "nameTaken") showWelcome(explain(error));
     else showOffline(explain(error));
   }
 }
 
-function watchForTheEnd(seated) {
-  seated.on("roomLeft", () => seated.close());
-  seated.on("statusChanged", (status) => {
-    if (status === "closed") showOffline(seated.closeReason?.message ?? "You are no longer in the room.");
-    else showStatus(status);
-  });
-}
-
 $("welcome").addEventListener("submit", (event) => {
   event.preventDefault();
-  join();
+  join({ nick: $("nick").value.trim() });
 });
 
-$("rejoin").addEventListener("click", join);
+$("rejoin").addEventListener("click", () => join(visit));
+
+$("move").addEventListener("click", () => takeSeat(!visit.inGallery).catch(showBoardError));
+
+$("leave").addEventListener("click", () => {
+  remember(null);
+  client.close();
+});
 
 $("chatForm").addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -132,9 +194,17 @@ $("chatForm").addEventListener("submit", async (event) => {
   try {
     await client.publicMessage(text);
   } catch (error) {
-    chat.warn(`Not sent: ${explain(error)}`);
+    chat.warn(error.code === "outcomeUnknown" ? "That may not have been sent." : `Not sent: ${explain(error)}`);
     $("chatText").value ||= text;
   }
 });
 
-showStatus("idle");
+visit = recall();
+if (visit) {
+  $("welcome").hidden = true;
+  $("nick").value = visit.nick;
+  showStatus("connecting");
+  join(visit, await resume());
+} else {
+  showStatus("idle");
+}

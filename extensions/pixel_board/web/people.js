@@ -18,8 +18,11 @@ function nameOf(user) {
 
 export function showMembers(list, seats, room) {
   const members = [...(room?.users.values() ?? [])];
-  const you = (user) => (user === room.me ? [element("small", "", " (you)")] : []);
-  list.replaceChildren(...members.map((user) => element("li", "", nameOf(user), ...you(user))));
+  const entry = (user) => {
+    const remark = user === room.me ? " (you)" : user.isAway ? " (away)" : "";
+    return element("li", user.isAway ? "away" : "", nameOf(user), element("small", "", remark));
+  };
+  list.replaceChildren(...members.map(entry));
   seats.textContent = room ? `${room.userCount} of ${room.maxUsers}` : "";
 }
 

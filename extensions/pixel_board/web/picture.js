@@ -12,11 +12,18 @@ export class Picture {
   #outbox = new Map();
   #inFlight = 0;
 
-  constructor({ cells, width, height }, submit) {
+  constructor(grid, submit) {
+    this.#submit = submit;
+    this.load(grid);
+  }
+
+  load({ cells, width, height }) {
+    // Under another width, the same index is another pixel.
+    if (width !== this.width) this.#unconfirmed.clear();
     this.width = width;
     this.height = height;
     this.#cells = Array.from(cells, (cell) => cell === "1");
-    this.#submit = submit;
+    this.onChange();
   }
 
   contains(x, y) {
@@ -57,10 +64,12 @@ export class Picture {
     try {
       await this.#submit(update);
     } catch (error) {
-      this.onError(error);
+      // Setting a pixel twice does no harm.
+      if (error.code !== "outcomeUnknown") this.onError(error);
+      else if (this.#unconfirmed.get(index) === update) this.#outbox.set(index, update);
     }
     this.#inFlight -= 1;
-    if (this.#unconfirmed.get(index) === update) this.#unconfirmed.delete(index);
+    if (this.#unconfirmed.get(index) === update && !this.#outbox.has(index)) this.#unconfirmed.delete(index);
     this.onChange();
     this.#flush();
   }
