@@ -1,0 +1,7 @@
+zones:
+  test:
+    record: true
+    rooms:
+      Room:
+        autoJoin: true
+        extension: {use: "tally:Tally", settings: {factor: 1}}
