@@ -24,6 +24,10 @@ class Figure:
     warnAbove: float | None = None
 
 
+def percentile(values: list[float], percent: int) -> float:
+    return sorted(values)[len(values) * percent // 100]
+
+
 class Benchmark(Protocol):
     """A module. Its name selects it on the command line, and its docstring heads its table."""
 

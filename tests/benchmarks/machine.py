@@ -31,7 +31,9 @@ def pinnedApart(serverPid: int) -> Iterator[None]:
     """Gives the server one core and this process another, if there are two."""
     allowed = os.sched_getaffinity(0)
     serverCore, generatorCore = _chooseCores()
-    os.sched_setaffinity(serverPid, {serverCore})
+    # Affinity belongs to a thread, and the store has one of its own.
+    for thread in os.listdir(f"/proc/{serverPid}/task"):
+        os.sched_setaffinity(int(thread), {serverCore})
     os.sched_setaffinity(0, {generatorCore})
     try:
         yield

@@ -10,7 +10,8 @@ from .benchmark import BenchmarkError
 from .frames import jsonFrame
 from .generator import Client, Generator
 
-_ids = count(1)
+requestIds = count(1)
+"""Shared, since ids must rise through each session."""
 
 
 def askAll(
@@ -18,9 +19,10 @@ def askAll(
     clients: Iterable[Client],
     op: str,
     dataFor: Callable[[Client], object] = lambda client: None,
+    **envelope: object,
 ) -> dict[Client, list[dict]]:
     """Sends a request from each client. Returns what each heard from then on, once all have their answers."""
-    id = next(_ids)
+    id = next(requestIds)
     heard = {client: [] for client in clients}
     waiting = set(heard)
 
@@ -34,6 +36,6 @@ def askAll(
 
     for client in heard:
         client.onMessage = partial(hear, client)
-        client.send(jsonFrame({"id": id, "op": op, "data": dataFor(client)}))
+        client.send(jsonFrame({"id": id, "op": op, "data": dataFor(client), **envelope}))
     generator.waitForNone(lambda: len(waiting), f"answers to {op}")
     return heard

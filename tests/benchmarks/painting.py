@@ -1,17 +1,16 @@
 """The painting workload: each client sets pixels at a steady rate, and its whole room is told."""
 
-import random
-from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, product
+from itertools import product
 
 import msgspec
 
-from .benchmark import BenchmarkError, Figure
+from .benchmark import BenchmarkError, Figure, percentile
 from .frames import jsonFrame
 from .generator import Client, Generator, loadGenerator
 from .ledger import Ledger
 from .native import askAll
+from .pace import Pace
 from .pixelboard import fillRooms, pixelConfig
 from .server import runningServer
 from .usage import CpuUse
@@ -43,14 +42,9 @@ def measurePainting(clients: int, roomSize: int, rate: float, seconds: float) ->
     ]
 
 
-def percentile(values: list[float], percent: int) -> float:
-    return sorted(values)[len(values) * percent // 100]
-
-
 class Painting:
     def __init__(self, generator: Generator, rooms: dict[int, list[Client]], rate: float) -> None:
         self._generator = generator
-        self._period = 1 / rate
         self._clients = [client for members in rooms.values() for client in members]
         self._ledgers = []
         strokes = []
@@ -60,17 +54,13 @@ class Painting:
             for seat, client in enumerate(members):
                 client.onMessage = partial(ledger.receive, seat)
                 strokes.append(partial(_paint, client, seat, ledger))
-        # Real clients do not keep step with each other. The seed gives every run the same schedule.
-        dice = random.Random(0)
-        dice.shuffle(strokes)
-        phases = sorted(dice.uniform(0, self._period) for _ in strokes)
-        self._round = [(phase - phases[0], stroke) for phase, stroke in zip(phases, strokes, strict=True)]
+        self._pace = Pace(strokes, rate)
 
     def run(self, seconds: float) -> list[float]:
         """Paints, then waits for the last delivery. Returns how late each message was sent."""
         for ledger in self._ledgers:
             ledger.latencies.clear()
-        delays = self._generator.play(self._schedule(seconds))
+        delays = self._generator.play(self._pace.schedule(seconds))
         self._generator.waitForNone(lambda: sum(ledger.missing for ledger in self._ledgers), "deliveries")
         return delays
 
@@ -83,13 +73,6 @@ class Painting:
         for client, heard in askAll(self._generator, self._clients, "ping").items():
             if len(heard) > 1:
                 raise BenchmarkError(f"Wrong delivery: client {client.number} got {heard[0]} after the last one.")
-
-    def _schedule(self, seconds: float) -> Iterator[tuple[float, Callable[[], None]]]:
-        for start in count():
-            for phase, stroke in self._round:
-                if (offset := start * self._period + phase) >= seconds:
-                    return
-                yield offset, stroke
 
 
 def _paint(client: Client, seat: int, ledger: Ledger) -> None:

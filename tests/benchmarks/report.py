@@ -1,8 +1,10 @@
-"""Turns the figures of several runs into a Markdown table."""
+"""Turns the figures of several runs into a Markdown table, and puts tables into a page."""
 
 from statistics import median
 
 from .benchmark import Figure
+
+RESULTS = "\n## Results\n"
 
 
 def tabulate(runs: list[list[Figure]]) -> str:
@@ -18,6 +20,15 @@ def tabulate(runs: list[list[Figure]]) -> str:
     lines = [f"| {title:<{width}} | {' | '.join(f'{cell:>9}' for cell in cells)} |" for title, *cells in rows]
     lines.insert(1, f"|{'-' * (width + 2)}|{'----------:|' * 3}")
     return "\n".join([*lines, "", *warnings]).rstrip()
+
+
+def replaceResults(page: str, machine: str, tables: list[str]) -> str:
+    """Rewrites the section headed `RESULTS`. Each table starts with a line of the form `name: description`."""
+    before, _, rest = page.partition(RESULTS)
+    _, heading, after = rest.partition("\n## ")
+    facts = "\n".join(f"- {' '.join(line.split())}" for line in machine.splitlines())
+    sections = ["### " + table.replace(": ", "\n\n", 1) for table in tables]
+    return before + RESULTS + "\n" + "\n\n".join([facts, *sections]) + "\n" + heading + after
 
 
 def _rounded(value: float) -> str:

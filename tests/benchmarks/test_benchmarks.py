@@ -15,8 +15,10 @@ from benchmarks.ledger import Ledger
 from benchmarks.native import askAll
 from benchmarks.painting import Painting
 from benchmarks.pixelboard import fillRooms, pixelConfig
-from benchmarks.report import tabulate
+from benchmarks.report import replaceResults, tabulate
+from benchmarks.seating import roomOf, seat, zoneOf
 from benchmarks.server import runningServer
+from benchmarks.table import Table, collect
 from support.processes import ROOT
 
 FAULTY_BOARD = """
@@ -31,17 +33,18 @@ class Board(RoomExtension):
 """
 
 
-def bench(*arguments):
+def bench(*arguments, folder):
     command = [sys.executable, "-m", "benchmarks", *arguments]
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
-    result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests"), "TMPDIR": str(folder)}
+    result = subprocess.run(command, env=environment, cwd=folder, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, result.stderr
     return result.stdout
 
 
 @pytest.mark.parametrize("name", BENCHMARKS)
-def test_each_benchmark_runs_alone_and_prints_its_table(name):
-    output = bench(name, "--runs", "1", "--clients", "9", "--seconds", "0.5")
+def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name, tmp_path):
+    output = bench(name, "--runs", "1", "--clients", "9", "--seconds", "0.5", folder=tmp_path)
+    assert not list(tmp_path.iterdir())
     assert f"{name}: {BENCHMARKS[name].__doc__}" in output
     assert output.count("Median") == 1
     assert "Generator CPU" in output
@@ -116,3 +119,21 @@ def test_the_table_gives_median_and_spread_and_warns_of_a_saturated_generator():
     table = tabulate([[Figure("Generator CPU", share, "%", warnAbove=80)] for share in (99, 20, 30)])
     assert "| Generator CPU, % | 30 | 20 | 99 |" in " ".join(table.split())
     assert "WARNING: Generator CPU was over 80 in 1 of 3 runs." in table
+
+
+def test_a_table_counts_one_patch_for_each_member_and_fails_on_a_refusal():
+    config = zoneOf({"Field": roomOf("field.py:Shared", entities=2)})
+    with runningServer(config) as server, loadGenerator(server.port) as generator:
+        [members] = seat(generator, ["Field"], 3)
+        table = Table(members, "nudge", lambda sent: {"entity": "e0"} if sent < 2 else {})
+        table.send()
+        table.send()
+        assert (len(collect(generator, [table])), table.patches) == (2, 6)
+        table.send()
+        with pytest.raises(BenchmarkError, match="badRequest"):
+            collect(generator, [table])
+
+
+def test_new_results_replace_only_their_section_of_a_page():
+    page = replaceResults("# Top\n\n## Results\n\n### old\n\n## Method\n", "Cores:    2", ["new: Fast.\n\n| 1 |"])
+    assert page == "# Top\n\n## Results\n\n- Cores: 2\n\n### new\n\nFast.\n\n| 1 |\n\n## Method\n"

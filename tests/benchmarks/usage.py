@@ -35,11 +35,11 @@ class CpuUse:
     def __sub__(self, earlier: "CpuUse") -> "CpuUse":
         return CpuUse(*(now - then for now, then in zip(attrs.astuple(self), attrs.astuple(earlier), strict=True)))
 
-    def shares(self) -> list[Figure]:
+    def shares(self, isFlatOut: bool = False) -> list[Figure]:
         """These show a run that says more about a full core or a busy machine than about the server."""
         others = max(0.0, self.elapsed * os.cpu_count() - self.idle - self.server - self.generator)
         return [
-            Figure("Server CPU", 100 * self.server / self.elapsed, "% of a core", warnAbove=90),
+            Figure("Server CPU", 100 * self.server / self.elapsed, "% of a core", warnAbove=None if isFlatOut else 90),
             Figure("Generator CPU", 100 * self.generator / self.elapsed, "% of a core", warnAbove=80),
             Figure("Other CPU", 100 * others / self.elapsed, "% of a core", warnAbove=15),
         ]
