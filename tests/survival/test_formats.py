@@ -28,7 +28,9 @@ def test_rooms_of_format_1_play_on(serve, tmp_path):
     ada, bob = players = [Player(server, each["token"]) for each in known.values()]
     for player, then in zip(players, known.values(), strict=True):
         resumed = player.resume()
-        assert (resumed["user"], resumed["rooms"]) == (then["user"], [then["room"]])
+        # Later releases may say more about a user.
+        assert resumed["user"].items() >= then["user"].items()
+        assert resumed["rooms"] == [then["room"]]
         assert player.untilView(lambda view: view["bells"]) == {"rolls": then["rolls"], "bells": ["overdue"]}
 
     seats = {each["name"]: (each["playerId"], each["isBot"]) for each in ada.heard("roomJoined")[0]["users"]}
