@@ -31,10 +31,20 @@ import reynard
 from reynard import Refusal, RoomExtension, ZoneExtension
 from reynard.cli import main
 from reynard.config import ConfigError
-from reynard.config.schema import RESERVED_NAMES, ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
+from reynard.config.planner import RESERVED_NAMES
+from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
 from reynard.core.limits import Limits
+from reynard.core.requests import OP_NAMES
 from reynard.core.room import Lifetime
+from reynard.features.accounts.feature import AccountOptions
+from reynard.features.accounts.websites import JwtOptions
+from reynard.features.friends import FriendOptions
+from reynard.features.matchmaking.options import GameOptions, MatchOptions
+from reynard.features.moderation.feature import ModerationOptions
+from reynard.features.moderation.flood import FloodOptions
+from reynard.features.ratings import RatingOptions
+from reynard.hosting import featureapi
 from reynard.hosting.api import RoomApi, ZoneApi
 from reynard.hosting.spec import specOf
 from reynard.testing import MemoryServer, ScriptedClient
@@ -353,7 +363,7 @@ def test_the_table_of_limits_has_every_limit_with_its_default():
 
 
 def test_every_name_that_the_package_exports_is_documented():
-    text = PAGES["docs/extensions.md"] + PAGES["docs/events.md"]
+    text = PAGES["docs/extensions.md"] + PAGES["docs/events.md"] + PAGES["docs/features.md"]
     events = {kind.__name__ for kind in ZONE_EVENTS.values()}
     assert [name for name in reynard.__all__ if name not in events and not re.search(rf"\b{name}\b", text)] == []
 
@@ -361,8 +371,47 @@ def test_every_name_that_the_package_exports_is_documented():
 def test_the_api_is_documented_with_its_real_parameters():
     headings = ["Timers", "Outside work", "Messages", "Rooms", "Users", "Time, chance and storage"]
     documented = {entry for heading in headings for entry in entries(section("docs/extensions.md", heading))}
+    documented |= set(tableOf("`api`"))
     lifetimes = {"lifetime", *typing.get_args(Lifetime)}
     assert documented - lifetimes == {spell(api, name) for api in (RoomApi, ZoneApi) for name in publicNames(api)}
+
+
+def tableOf(title):
+    """The first column of the table in features.md whose first heading is `title`."""
+    return entries(re.search(rf"^\| {title} \|.*\n((?:\|.*\n)+)", prose("docs/features.md"), re.M)[1])
+
+
+@pytest.mark.parametrize("name", ["accounts", "friends", "matchmaking", "ratings", "moderation"])
+def test_each_features_api_is_documented_with_its_real_parameters(name):
+    cls = getattr(featureapi, f"{name.title()}Api")
+    assert set(tableOf(f"`api.{name}`")) == {spell(cls, member) for member in publicNames(cls)}
+
+
+@pytest.mark.parametrize(
+    ("title", "cls"),
+    [
+        ("`accounts`", AccountOptions),
+        ("`jwt`", JwtOptions),
+        ("`friends`", FriendOptions),
+        ("`matchmaking`", MatchOptions),
+        ("a game", GameOptions),
+        ("`ratings`", RatingOptions),
+        ("`moderation`", ModerationOptions),
+        ("`flood`", FloodOptions),
+    ],
+)
+def test_each_features_yaml_keys_are_those_of_its_table(title, cls):
+    assert set(tableOf(f"Key of {title}")) == {field.name for field in attrs.fields(cls) if field.init}
+
+
+def test_every_request_is_documented_with_its_keys():
+    tables = re.findall(
+        r"^\| `op` \|.*\n((?:\|.*\n)+)", prose("docs/protocol.md") + prose("docs/feature-requests.md"), re.M
+    )
+    keys = {op: set(codeIn(row[1])) for row in rows("".join(tables)) for op in codeIn(row[0])}
+    assert keys.keys() == set(OP_NAMES.values())
+    for kind, op in OP_NAMES.items():
+        assert set(kind.__struct_fields__) - {"arguments"} <= keys[op], op
 
 
 def test_the_documented_members_of_zones_rooms_users_and_sessions_exist(reynardServer):

@@ -1,15 +1,19 @@
 """Every name that an extension author needs."""
 
 from .core.events import (
+    ClientRequest,
     JoinMe,
     JoinRequest,
     LoginRequest,
     LogOut,
+    MatchRated,
     NewRoom,
     PlayerSwitched,
     PrivateMessage,
     PublicMessage,
+    RoomChanged,
     RoomLost,
+    RoomVariablesChanged,
     ServerReady,
     SpectatorSwitched,
     UserAway,
@@ -17,6 +21,7 @@ from .core.events import (
     UserExit,
     UserJoin,
     UserLost,
+    UserVariablesChanged,
 )
 from .core.refusal import Refusal
 from .core.room import Room
@@ -25,21 +30,27 @@ from .core.user import User
 from .core.zone import Zone
 from .hosting.bot import Bot
 from .hosting.extension import RoomExtension, ZoneExtension, command, event
+from .interfaces import Identity
 
 __all__ = [
     "Bot",
+    "ClientRequest",
+    "Identity",
     "JoinMe",
     "JoinRequest",
     "LogOut",
     "LoginRequest",
+    "MatchRated",
     "NewRoom",
     "PlayerSwitched",
     "PrivateMessage",
     "PublicMessage",
     "Refusal",
     "Room",
+    "RoomChanged",
     "RoomExtension",
     "RoomLost",
+    "RoomVariablesChanged",
     "ServerReady",
     "Session",
     "SpectatorSwitched",
@@ -49,6 +60,7 @@ __all__ = [
     "UserExit",
     "UserJoin",
     "UserLost",
+    "UserVariablesChanged",
     "Zone",
     "ZoneExtension",
     "command",

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from .config import Config, ConfigError, loadConfig
 from .config.address import LOOPBACK, Address
+from .config.schema import dataFolder
 from .hosting.errors import ExtensionError
 from .hosting.replay.tape import TapeError
 from .logs import configureLogging
@@ -21,6 +22,7 @@ from .network import ListenError, Process
 from .scaffold import ScaffoldError, writeGame
 from .store.errors import StoreError
 from .testing.replay import replayFile
+from .users import user
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -42,10 +44,12 @@ def serve(config: Path | None, host: str | None, port: int | None, data: Path | 
     configureLogging()
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
-    data = data or (config.parent if config else Path()) / "reynard-data"
     with _explained():
         isClean = process.serve(
-            lambda: _listeningOn(loadConfig(file), host, port), data.absolute(), file if reload else None, _announce
+            lambda: _listeningOn(loadConfig(file), host, port),
+            dataFolder(config, data),
+            file if reload else None,
+            _announce,
         )
     raise SystemExit(0 if isClean else 1)
 
@@ -87,6 +91,9 @@ def replay(file: Path, config: Path | None) -> None:
         report = replayFile(file, config)
     _say(str(report))
     raise SystemExit(1 if report.difference else 0)
+
+
+main.add_command(user)
 
 
 @contextmanager

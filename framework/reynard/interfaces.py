@@ -2,8 +2,9 @@
 
 from asyncio import Future
 from collections.abc import Awaitable, Mapping
-from typing import Any
+from typing import Any, Literal
 
+import attrs
 from zope.interface import Attribute, Interface
 
 from .core.notices import Notice
@@ -33,6 +34,30 @@ class IRoomExtension(IExtension):
 
     def view(user: User) -> object:
         """What `user` may see of the room. Changes nothing."""
+
+    def isAwaited(user: User) -> bool:
+        """Whether this player's `idleTimeout` is running. Changes nothing."""
+
+
+@attrs.frozen
+class Identity:
+    """Somebody whom an authenticator vouches for. The same `id` always leads to the same account."""
+
+    id: str = attrs.field(validator=attrs.validators.matches_re("(?s).+"))
+    name: str = attrs.field(validator=attrs.validators.instance_of(str))
+    role: Literal["user", "moderator", "admin"] | None = attrs.field(
+        default=None, validator=attrs.validators.in_((None, "user", "moderator", "admin"))
+    )
+    """None keeps the role that the account has."""
+
+
+class IAuthenticator(Interface):
+    """Checks credentials that are not those of Reynard's own accounts."""
+
+    def authenticate(
+        nick: str, password: str | None, token: str | None
+    ) -> Identity | Awaitable[Identity | None] | None:
+        """None passes credentials of another kind on to the next. Raises `Refusal` for wrong ones of its own kind."""
 
 
 class IWireProtocol(Interface):

@@ -26,6 +26,6 @@ def configureLogging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(SafeFormatter())
     logging.basicConfig(level=logging.INFO, handlers=[handler])
-    for library in ("twisted", "websockets"):
+    for library in ("twisted", "watchfiles", "websockets"):
         logging.getLogger(library).setLevel(logging.WARNING)
     globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .config.schema import RESERVED_NAMES
+from .config.planner import RESERVED_NAMES
 
 _TEMPLATE = Path(__file__).parent / "template"
 

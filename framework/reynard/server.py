@@ -12,6 +12,7 @@ import attrs
 from .config import Config, ConfigError
 from .core.refusal import Refusal
 from .core.world import Clock, World
+from .features.accounts.passwords import Cost
 from .hosting.durable.restore import findRooms, openRooms
 from .hosting.errors import ExtensionError
 from .hosting.hostedzone import HostedZone
@@ -20,13 +21,14 @@ from .hosting.reload import ZoneReload
 from .hosting.replay.shelf import Shelf
 from .hosting.runtime import Inspector, Runtime
 from .hosting.tasks import makeTask
+from .hosting.zonelife import announceReady, startZone, stopZone
 from .interfaces import IStore
 from .store.errors import StoreError
 
 log = logging.getLogger("reynard.server")
 
 # These size things that are built once.
-_FIXED_LIMITS = ("maxNameLength", "maxNesting", "maxThreads")
+_FIXED_LIMITS = ("maxHashThreads", "maxNameLength", "maxNesting", "maxThreads")
 
 
 class Server:
@@ -40,14 +42,16 @@ class Server:
         data: Path | None,
         entropy: Callable[[int], bytes] = os.urandom,
         inspector: Inspector | None = None,
+        passwordCost: Cost | None = None,
     ) -> None:
         """Recordings go under `data`. Without it, nothing is recorded."""
         loop.set_task_factory(makeTask)
         self.config = config
         world = World(clock, config.limits, entropy)
         shelf = None if data is None else Shelf(data / "recordings", world, inThread)
-        self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector())
-        self.zones = {name: HostedZone(self.runtime, plan) for name, plan in config.zones.items()}
+        self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector(), passwordCost or Cost())
+        self.zones = self.runtime.zones
+        self.zones.update({name: HostedZone(self.runtime, plan) for name, plan in config.zones.items()})
         self.reception = Reception(self.runtime, self.zones)
         self._changing = asyncio.Lock()
 
@@ -66,9 +70,9 @@ class Server:
         for zone, rooms in zip(zones, found, strict=True):
             openRooms(zone, rooms, self.reception.adopt)
         for zone in zones:
-            await zone.start()
+            await startZone(zone)
         for zone in zones:
-            await zone.announceReady(zone.hosts.values())
+            await announceReady(zone.hosts.values())
 
     async def reload(self, load: Callable[[], Config]) -> int:
         """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving.
@@ -107,7 +111,7 @@ class Server:
             for reload in reloads:
                 await reload.undo()
             for zone in added.values():
-                await zone.stop()
+                await stopZone(zone)
                 self.reception.forget(zone)
             raise
         return reloads, added
@@ -141,7 +145,7 @@ class Server:
         try:
             async with asyncio.timeout(seconds):
                 async with self._changing:
-                    await asyncio.gather(*[zone.stop() for zone in self.zones.values()])
+                    await asyncio.gather(*[stopZone(zone) for zone in self.zones.values()])
                 self.reception.closeAll()
                 if runtime.shelf is not None:
                     await runtime.shelf.flush()
@@ -151,9 +155,9 @@ class Server:
             return False
         finally:
             hurry.cancel()
+            if late := [str(host) for zone in self.zones.values() for host in zone.allHosts if host.wasCutShort]:
+                log.error("These had a handler cut short: %s", "; ".join(late))
             self.reception.closeAll()
-        if late := [str(host) for zone in self.zones.values() for host in zone.allHosts if host.wasCutShort]:
-            log.error("These had a handler cut short: %s", "; ".join(late))
         return not (self._nameUnfinished("could not be saved", []) or late)
 
     def _hurry(self) -> None:

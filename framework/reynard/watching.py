@@ -35,18 +35,24 @@ def _watch(
         return file == config or (file.suffix == ".py" and not file.name.startswith((".", "test_")))
 
     def folders() -> set[Path]:
-        # Folders and not files, since editors save by renaming. Not their subfolders, which may hold a whole venv.
-        return {folder for file in (config, *server.config.loader.files()) if (folder := file.parent).is_dir()}
+        # Folders and not files, since editors save by renaming. Only packages below them, and never a whole venv.
+        found = {folder for file in (config, *server.config.loader.files()) if (folder := file.parent).is_dir()}
+        pending = list(found)
+        while pending:
+            packages = {marker.parent.resolve() for marker in pending.pop().glob("*/__init__.py")} - found
+            found |= packages
+            pending += packages
+        return found
 
     while not stop.is_set():
-        loader, watched = server.config.loader, folders()
+        watched = folders()
         for changes in watchfiles.watch(
-            *watched, watch_filter=isSource, recursive=False, stop_event=stop, rust_timeout=200, yield_on_timeout=True
+            *watched, watch_filter=isSource, recursive=False, stop_event=stop, rust_timeout=500, yield_on_timeout=True
         ):
             ready.set()
             if changes:
                 changed()
-            elif loader is not server.config.loader:
-                loader = server.config.loader
-                if folders() != watched:
-                    break
+            if folders() != watched:
+                # A file may have been saved in a new folder before it was watched.
+                changed()
+                break

@@ -169,7 +169,7 @@ def test_a_temporary_room_that_nobody_enters_goes_after_the_grace(server, isGame
         ({"name": "a", "maxUsers": 1001}, "badRequest"),
         ({"name": "a", "isGame": True, "maxSpectators": -1}, "badRequest"),
         ({"name": "a", "pasword": "typo"}, "badRequest"),
-        ({"name": "a", "extension": "os:system"}, "badRequest"),
+        ({"name": "a", "extension": "os:system"}, "notAllowed"),
     ],
 )
 def test_a_bad_room_is_not_created(server, data, code):

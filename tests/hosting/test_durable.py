@@ -285,13 +285,15 @@ def test_a_timers_change_stays_unseen_until_the_store_takes_it(server):
     assert ada.state == ada.messages("noted") == ["ring"] * 5
 
 
-def test_a_destroyed_room_stays_gone_even_if_the_store_failed_then(server):
+def test_the_move_that_ends_a_room_is_answered_once_the_room_has_gone_from_the_store(server):
     ada = server.login()
     ada.call("open", name="Table", options={})
     server.store.isFailing = True
-    ada.call("finish")
+    last = ada.send("call", cmd="finish")
+    server.advance(60)
+    assert not last.isAnswered
     server.store.isFailing = False
-    server.advance(2)
+    last.result()
     server.restart(crash=True)
     assert server.zone().findRoom("Table") is None
     assert list(records(server)) == ["configured/room"]

@@ -361,9 +361,8 @@ def test_a_sleeping_room_wakes_on_the_new_code(reynardServer, edit, tmp_path):
     server.reload()
     server.advance(1000)
     edit(EXTENSION, "rings: int = 0", "rings: str = ''")
-    server.reload()
-    with refused("internalError"):
-        ada.joinRoom("Ada")
+    with pytest.raises(ExtensionError, match="room 'Ada': the old state does not fit"):
+        server.reload()
     edit(EXTENSION, "rings: str = ''", "rings: float = 0")
     server.reload()
     ada.joinRoom("Ada")

@@ -167,6 +167,7 @@ class OtherState(Dice):
 
 class OtherTimer(Dice):
     async def start(self):
+        self.feed = await self.api.io(Feed)
         self.api.every(8, self.tick)
 
 
@@ -244,6 +245,14 @@ def test_a_folder_that_cannot_be_written_does_not_stop_the_game(tmp_path, caplog
         server.advance(2)
         assert ada.call("roll") > 0
     assert caplog.text.count("cannot be written") == 1
+
+
+def test_a_damaged_length_is_not_taken_for_a_crash(recording):
+    content = bytearray(recording.read_bytes())
+    content[24 + int.from_bytes(content[20:24])] = 0xFF
+    recording.write_bytes(content)
+    with pytest.raises(TapeError, match="damaged: the length"):
+        checkReplay(recording, Dice)
 
 
 def test_a_recording_that_a_crash_cut_short_replays_up_to_there(recording):

@@ -20,8 +20,9 @@ def deliverPublic(message: PublicMessage) -> None:
     deliver(CoreEvent("publicMessage", room.id, {"user": describeUser(user), "text": message.text}), room.seats)
 
 
-def deliverPrivate(message: PrivateMessage) -> None:
+def deliverPrivate(message: PrivateMessage, isBlocked: bool) -> None:
+    """A blocked sender is not told."""
     if not message.to.isLoggedIn:
         raise Refusal("noSuchUser", f"{message.to.name} has left.")
     notice = CoreEvent("privateMessage", None, {"user": describeUser(message.user), "text": message.text})
-    deliver(notice, (message.to,))
+    deliver(notice, () if isBlocked else (message.to,))

@@ -1,6 +1,6 @@
 """The internal events that extensions receive. A handler is named after its event: `userJoin` takes a `UserJoin`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
@@ -8,7 +8,7 @@ from .room import Room
 from .session import Session
 from .user import User
 
-ExitReason = Literal["left", "moved", "destroyed", "loggedOut", "lost"]
+ExitReason = Literal["left", "moved", "destroyed", "loggedOut", "lost", "kicked", "idle"]
 
 
 class Event:
@@ -28,6 +28,7 @@ class LoginRequest(Event):
     nick: str
     password: str | None = attrs.field(repr=False)
     token: str | None = attrs.field(repr=False)
+    isRegistration: bool = False
 
 
 @attrs.frozen
@@ -147,6 +148,48 @@ class PrivateMessage(Event):
     text: str = attrs.field(validator=attrs.validators.instance_of(str))
 
 
+@attrs.frozen
+class ClientRequest(Event):
+    """A client asks something of one of the zone's features. Raise `Refusal` to stop it."""
+
+    user: User
+    room: Room | None
+    op: str
+    data: dict[str, Any]
+
+
+@attrs.frozen
+class RoomChanged(Event):
+    """A room has been locked, unlocked or resized."""
+
+    room: Room
+
+
+@attrs.frozen
+class RoomVariablesChanged(Event):
+    """In `changes`, None stands for a variable that has gone."""
+
+    room: Room
+    changes: dict[str, Any]
+
+
+@attrs.frozen
+class UserVariablesChanged(Event):
+    user: User
+    rooms: tuple[Room, ...]
+    changes: dict[str, Any]
+
+
+@attrs.frozen
+class MatchRated(Event):
+    """A reported match has changed these ratings, given by user key. `room` is the one that reported it."""
+
+    room: Room | None
+    matchId: str
+    board: str
+    ratings: dict[str, int]
+
+
 def _byName(*kinds: type[Event]) -> dict[str, type[Event]]:
     return {kind.__name__[0].lower() + kind.__name__[1:]: kind for kind in kinds}
 
@@ -163,8 +206,15 @@ ROOM_EVENTS = _byName(
     SpectatorSwitched,
     PlayerSwitched,
     PublicMessage,
+    ClientRequest,
+    RoomChanged,
+    RoomVariablesChanged,
+    UserVariablesChanged,
+    MatchRated,
 )
 ZONE_EVENTS = _byName(ServerReady, LoginRequest, JoinMe, NewRoom, PrivateMessage) | ROOM_EVENTS
 
-SEAT_EVENTS = (UserJoin, UserExit, UserAway, UserBack, SpectatorSwitched, PlayerSwitched)
+MEMBER_EVENTS = (UserJoin, UserExit, UserAway, UserBack, SpectatorSwitched, PlayerSwitched, UserVariablesChanged)
 """Those that tell of a change in who is in a room, or how."""
+SHOWN_EVENTS = (*MEMBER_EVENTS, RoomChanged, RoomVariablesChanged)
+"""Those that tell of a change in what a view may show, beside the state."""

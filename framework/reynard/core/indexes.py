@@ -78,7 +78,7 @@ class RoomIndex:
         group = self._groups.get(groupName)
         while group and group.candidates:
             room = self.byId.get(group.candidates[0])
-            if room is not None and not room.isFull and not room.hasPassword:
+            if room is not None and room.isOpen:
                 return room
             group.isCandidate.discard(heapq.heappop(group.candidates))
         return None

@@ -50,6 +50,19 @@ class Limits:
     maxRecordingBytes: Count = 8 * 1024 * 1024
     maxRecordingsBytes: Annotated[int, Meta(ge=1)] = 256 * 1024 * 1024
 
+    maxHashThreads: Count = 1
+    maxQueuedPasswords: Count = 500
+    maxFailedLogins: Count = 5
+    maxRegistrations: Count = 1000
+    attemptWindow: Seconds = 300
+    maxVariables: Count = 50
+    maxVariableBytes: Count = 8192
+    maxObjectBytes: Count = 8192
+    maxFriends: Count = 200
+    maxInvitations: Count = 20
+    maxLeaderboardPage: Annotated[int, Meta(ge=1, le=999)] = 100
+    maxSanctions: Count = 100_000
+
     def __attrs_post_init__(self) -> None:
         if self.heartbeatTimeout <= self.heartbeatInterval:
             raise ValueError(f"heartbeatTimeout must be longer than heartbeatInterval ({self.heartbeatInterval:g})")

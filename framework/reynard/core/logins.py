@@ -11,7 +11,7 @@ from .notices import CoreEvent
 from .refusal import Refusal
 from .rooms import Rooms
 from .session import Session
-from .user import User
+from .user import Role, User
 from .world import World
 from .zone import Zone
 
@@ -28,14 +28,20 @@ class Logins:
         self._guestNames = (f"Guest_{number}" for number in itertools.count(1))
         self._botNames = (f"Bot_{number}" for number in itertools.count(1))
 
-    def login(self, session: Session, name: str, isBot: bool = False) -> User:
-        """A blank name gets a guest name."""
+    def checkSession(self, session: Session) -> None:
         if session.isClosed:
             raise Refusal("connectionClosed", "The client has disconnected.")
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
+
+    def checkSpace(self) -> None:
         if self._zone.userCount >= self._zone.maxUsers:
             raise Refusal("zoneFull", "This zone is full.")
+
+    def login(self, session: Session, name: str, isBot: bool = False, key: str = "", role: Role = "guest") -> User:
+        """A blank name gets a guest name. `key` is an account's, which must not be logged in."""
+        self.checkSession(session)
+        self.checkSpace()
         if name.strip():
             name = cleanName(name, self._world.limits.maxNameLength)
             if self._users.find(name) is not None:
@@ -44,8 +50,8 @@ class Logins:
             name = next(
                 name for name in (self._botNames if isBot else self._guestNames) if self._users.find(name) is None
             )
-        key = ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()
-        user = User(self._world.userIds.take(), name, key, session, isBot)
+        key = key or ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()
+        user = User(self._world.userIds.take(), name, key, session, isBot, role)
         self.add(user)
         return user
 

@@ -1,12 +1,13 @@
 """What clients ask for, once a protocol has decoded it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from .room import DEFAULT_GROUP
 
 RoomRef = int | str
+PageSize = Annotated[int, Meta(ge=1)]
 
 
 class Request(Struct, forbid_unknown_fields=True, gc=False):
@@ -22,6 +23,12 @@ class Login(Request):
     nick: str | None = None
     password: str | None = None
     token: str | None = None
+
+
+class Register(Request):
+    zone: str
+    nick: str
+    password: str
 
 
 class Resume(Request):
@@ -43,7 +50,7 @@ class JoinMe(Request):
 
 class GetRoomList(Request):
     group: str | None = None
-    limit: Annotated[int, Meta(ge=1)] | None = None
+    limit: PageSize | None = None
     after: int | None = None
     watch: bool | None = None
 
@@ -55,6 +62,7 @@ class CreateRoom(Request):
     isGame: bool = False
     password: str | None = None
     group: str = DEFAULT_GROUP
+    extension: str | None = None
 
 
 class JoinRoom(Request):
@@ -90,3 +98,164 @@ class Call(Request):
     arguments: Any
     room: RoomRef | None = None
     ext: str | None = None
+
+
+# The rest are answered by a zone's features.
+
+
+class ChangePassword(Request):
+    password: str
+    newPassword: str
+
+
+class RevokeToken(Request):
+    token: str | None = None
+
+
+class SetRole(Request):
+    name: str
+    role: Literal["user", "moderator", "admin"]
+
+
+class Finger(Request):
+    name: str | None = None
+
+
+class SetProfile(Request):
+    profile: dict[str, Any]
+
+
+class SetUserVariables(Request):
+    variables: dict[str, Any]
+
+
+class SetRoomVariables(RoomRequest):
+    variables: dict[str, Any]
+    isPrivate: bool = False
+    isPersistent: bool = False
+
+
+class ObjectMessage(RoomRequest):
+    object: Any
+    to: list[int | str] | None = None
+
+
+class FindRooms(Request):
+    where: dict[str, Any]
+    group: str | None = None
+    hasSpace: bool = False
+    limit: PageSize | None = None
+    after: int | None = None
+
+
+class GetFriends(Request):
+    pass
+
+
+class AddFriend(Request):
+    name: str
+
+
+class AnswerFriendRequest(Request):
+    name: str
+    accept: bool
+
+
+class RemoveFriend(Request):
+    name: str
+
+
+class SetBlocked(Request):
+    name: str
+    isBlocked: bool = True
+
+
+class SetFriendVariables(Request):
+    variables: dict[str, Any]
+
+
+class QuickJoin(Request):
+    game: str
+    where: dict[str, Any] = field(default_factory=dict)
+
+
+class EnterQueue(Request):
+    game: str
+
+
+class LeaveQueue(Request):
+    pass
+
+
+class Invite(RoomRequest):
+    name: str
+
+
+class AnswerInvitation(Request):
+    id: int
+    accept: bool
+    asSpectator: bool = False
+
+
+class ChangeRoom(RoomRequest):
+    isLocked: bool | None = None
+    maxUsers: int | None = None
+    maxSpectators: int | None = None
+
+
+class KickFromRoom(RoomRequest):
+    name: str
+
+
+class GetRating(Request):
+    name: str | None = None
+    board: str = "default"
+
+
+class GetLeaderboard(Request):
+    board: str = "default"
+    limit: PageSize = 20
+    after: str | None = None
+
+
+class Kick(Request):
+    name: str
+    reason: str = ""
+
+
+class SanctionRequest(Request):
+    name: str
+    reason: str = ""
+    seconds: float | None = None
+    byAddress: bool = False
+
+
+class Ban(SanctionRequest):
+    pass
+
+
+class Mute(SanctionRequest):
+    pass
+
+
+class GetSanctions(Request):
+    after: str | None = None
+
+
+class LiftSanction(Request):
+    id: str
+
+
+class Announce(Request):
+    text: str
+    name: str | None = None
+    room: RoomRef | None = None
+    everywhere: bool = False
+
+
+def _kinds(base: type[Request]) -> list[type[Request]]:
+    return [leaf for kind in base.__subclasses__() for leaf in _kinds(kind) or [kind]]
+
+
+OP_NAMES = {kind: kind.__name__[0].lower() + kind.__name__[1:] for kind in _kinds(Request)}
+"""Each request's name, on the wire and in a zone's `forbid`."""

@@ -1,10 +1,12 @@
 import itertools
+import math
+from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 import attrs
 
 from .refusal import Refusal
-from .user import User, describeUser
+from .user import NO_VARIABLES, User, describeUser
 
 DEFAULT_GROUP = "default"
 _MAX_SIZE = 2**31 - 1
@@ -20,6 +22,7 @@ class RoomOptions:
     isLimbo: bool = attrs.field(default=False, converter=bool)
     password: str | None = attrs.field(default=None, repr=False)
     group: str = DEFAULT_GROUP
+    idleTimeout: float | None = None
 
     def __attrs_post_init__(self) -> None:
         for name, kind in (("maxUsers", int | None), ("maxSpectators", int), ("password", str | None), ("group", str)):
@@ -31,6 +34,8 @@ class RoomOptions:
             raise Refusal("badRequest", f"maxSpectators must be from 0 to {_MAX_SIZE}.")
         if self.maxSpectators and not self.isGame:
             raise Refusal("badRequest", "maxSpectators needs isGame: only game rooms have spectators.")
+        if self.idleTimeout is not None and not (self.isGame and 0 < self.idleTimeout < math.inf):
+            raise Refusal("badRequest", "idleTimeout is a number of seconds above zero, and needs isGame.")
         if self.isGame and self.isLimbo:
             raise Refusal("badRequest", "isGame and isLimbo cannot both be set.")
 
@@ -39,6 +44,15 @@ class RoomOptions:
 class Seat:
     playerId: int | None = None
     isSpectator: bool = False
+
+
+@attrs.frozen
+class Claim:
+    """Whose a room variable is: a user's, by key, or the server's."""
+
+    owner: str | None
+    isPrivate: bool = False
+    isPersistent: bool = False
 
 
 _ORDINARY_SEAT = Seat()
@@ -51,15 +65,18 @@ class Room:
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
         "_users",
+        "claims",
         "codeVersion",
         "emptySince",
         "expiresAfter",
         "group",
         "id",
+        "idleTimeout",
         "isConfigured",
         "isDestroyed",
         "isGame",
         "isLimbo",
+        "isLocked",
         "lifetime",
         "maxSpectators",
         "maxUsers",
@@ -70,6 +87,7 @@ class Room:
         "reserved",
         "seats",
         "spectatorCount",
+        "variables",
     )
 
     def __init__(self, id: int, name: str, options: RoomOptions, lifetime: Lifetime, owner: User | None) -> None:
@@ -86,7 +104,9 @@ class Room:
         self.expiresAfter: float | None = None
         self.emptySince: float | None = None
         self.codeVersion: str | None = None
-        self.isConfigured = self.isDestroyed = False
+        self.isConfigured = self.isDestroyed = self.isLocked = False
+        self.variables = NO_VARIABLES
+        self.claims: Mapping[str, Claim] = NO_VARIABLES
         self.spectatorCount = 0
         self.seats: dict[User, Seat] = {}
         self.reserved: dict[str, Seat] = {}
@@ -99,6 +119,7 @@ class Room:
         self.maxUsers = options.maxUsers or (10_000 if self.isLimbo else 50)
         self.maxSpectators = options.maxSpectators
         self.password = options.password or None
+        self.idleTimeout = options.idleTimeout
 
     def __repr__(self) -> str:
         return f"<Room {self.id} {self.name!r}>"
@@ -131,6 +152,14 @@ class Room:
     def isFull(self) -> bool:
         awaited = len(self.reserved.keys() - {user.key for user in self.players}) if self.reserved else 0
         return self.userCount + awaited >= self.maxUsers
+
+    @property
+    def isOpen(self) -> bool:
+        """Whether a stranger could join as a player."""
+        return not (self.isFull or self.hasPassword or self.isLocked)
+
+    def isRunBy(self, user: User) -> bool:
+        return user is self.owner or user.hasRole("moderator")
 
     @property
     def isDeserted(self) -> bool:
@@ -188,6 +217,8 @@ def describeRoom(room: Room) -> dict[str, Any]:
         "isGame": room.isGame,
         "isLimbo": room.isLimbo,
         "hasPassword": room.hasPassword,
+        "isLocked": room.isLocked,
+        "ownerId": room.owner.id if room.owner else None,
         "userCount": room.userCount,
         "maxUsers": room.maxUsers,
         "spectatorCount": room.spectatorCount,
@@ -203,4 +234,5 @@ def describeMember(user: User, seat: Seat) -> dict[str, Any]:
         "isSpectator": seat.isSpectator,
         "isAway": user.isAway,
         "isBot": user.isBot,
+        "variables": user.variables,
     }

@@ -4,7 +4,19 @@ import hmac
 import math
 from collections.abc import Callable
 
-from .events import Event, ExitReason, NewRoom, PlayerSwitched, RoomLost, SpectatorSwitched, UserExit, UserJoin
+import attrs
+
+from .events import (
+    Event,
+    ExitReason,
+    NewRoom,
+    PlayerSwitched,
+    RoomChanged,
+    RoomLost,
+    SpectatorSwitched,
+    UserExit,
+    UserJoin,
+)
 from .indexes import RoomIndex, UserIndex
 from .listing import RoomListing
 from .names import cleanName
@@ -54,35 +66,50 @@ class Rooms:
         self.add(room)
         return room
 
-    def add(self, room: Room) -> None:
+    def add(self, room: Room, isRestored: bool = False) -> None:
         """Opens an empty room whose id and name are free."""
         self.index.add(room)
         if room.owner is not None:
             self._owned.setdefault(room.owner, {})[room] = None
         if room.lifetime == "kept":
             self._beginExpiry(room)
-        else:
+        elif not (isRestored and room.lifetime == "withOwner" and room.owner):
             self._expiries[room] = self._world.clock.callLater(self._world.limits.emptyRoomGrace, self.destroy, room)
         self.listing.changed(room, isNew=True)
         self._publish(NewRoom(room))
 
-    def adjust(self, room: Room, options: RoomOptions) -> None:
+    def adjust(self, room: Room, options: RoomOptions, isLocked: bool) -> None:
         """Nobody is put out of a room that has shrunk."""
+        before = room.options, room.isLocked
         room.adjust(options)
-        self.index.placeFreed(room)
-        self.listing.changed(room)
+        room.isLocked = isLocked
+        if (room.options, room.isLocked) != before:
+            self.index.placeFreed(room)
+            self.listing.changed(room)
+            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
+            self._publish(RoomChanged(room))
+
+    def change(self, room: Room, isLocked: bool | None, maxUsers: int | None, maxSpectators: int | None) -> None:
+        """None leaves a thing as it is."""
+        self.checkExists(room)
+        sizes = {"maxUsers": maxUsers, "maxSpectators": maxSpectators}
+        options = attrs.evolve(room.options, **{name: size for name, size in sizes.items() if size is not None})  # type: ignore[arg-type]
+        for size, count in ((maxUsers, room.userCount), (maxSpectators, room.spectatorCount)):
+            if size is not None and size < count:
+                raise Refusal("badRequest", f"{room.name} holds more people than that.")
+        self.adjust(room, options, room.isLocked if isLocked is None else bool(isLocked))
 
     def closeOnceEmpty(self, room: Room) -> None:
         room.lifetime = "untilEmpty"
         self._destroyIfFinished(room)
 
-    def createForClient(self, name: str, options: RoomOptions, owner: User) -> Room:
-        limits = self._world.limits
-        if max(options.maxUsers or 0, options.maxSpectators) > limits.maxClientRoomSize:
-            raise Refusal("badRequest", f"maxUsers and maxSpectators can be at most {limits.maxClientRoomSize}.")
-        if len(self._owned.get(owner, ())) >= limits.maxOwnedRooms:
-            raise Refusal("tooManyRooms", f"You can own at most {limits.maxOwnedRooms} rooms.")
-        return self.create(name, options, owner, None)
+    def checkClientSize(self, *sizes: int | None) -> None:
+        if max(size or 0 for size in sizes) > (limit := self._world.limits.maxClientRoomSize):
+            raise Refusal("badRequest", f"maxUsers and maxSpectators can be at most {limit}.")
+
+    def checkClientMayOwn(self, owner: User) -> None:
+        if len(self._owned.get(owner, ())) >= (limit := self._world.limits.maxOwnedRooms):
+            raise Refusal("tooManyRooms", f"You can own at most {limit} rooms.")
 
     def destroy(self, room: Room) -> None:
         if room.isDestroyed:
@@ -133,7 +160,9 @@ class Rooms:
     def showRoom(self, user: User, room: Room) -> None:
         shown = (user,) if room.isLimbo else room.seats
         members = [describeMember(member, room.seats[member]) for member in shown]
-        user.session.send(CoreEvent("roomJoined", room.id, {**describeRoom(room), "users": members}))
+        user.session.send(
+            CoreEvent("roomJoined", room.id, {**describeRoom(room), "variables": room.variables, "users": members})
+        )
 
     def leave(self, user: User, room: Room, reason: ExitReason = "left", notify: bool = True) -> None:
         self.checkInside(user, room)
@@ -185,6 +214,8 @@ class Rooms:
             self._destroyIfFinished(room)
         for room in self._owned.pop(user, ()):
             room.owner = None
+            self.listing.changed(room)
+            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
             if room.lifetime == "withOwner":
                 self._destroyIfFinished(room)
 
@@ -210,6 +241,11 @@ class Rooms:
             raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
         if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
             raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
+
+    def checkLock(self, user: User, room: Room) -> None:
+        """A lock stops clients' own requests, and not the server."""
+        if room.isLocked and not (room.isRunBy(user) or user.key in room.reserved):
+            raise Refusal("roomLocked", f"{room.name} is locked.")
 
     def checkPresent(self, user: User) -> None:
         if user.session.isClosed:

@@ -9,6 +9,9 @@ from .tickets import Ticket
 if TYPE_CHECKING:
     from .user import User
 
+# Past this, news of a seat that is not saved yet is the lesser evil.
+_MAX_HELD = 10_000
+
 
 class Link(Protocol):
     """The connection under a session."""
@@ -57,6 +60,8 @@ class Session:
     def send(self, notice: Notice) -> None:
         if self._held is not None:
             self._held.append(notice)
+            if len(self._held) > _MAX_HELD and self.history is not None:
+                self._sendHeld()
         elif self._format is not None:
             frame = notice.frames.get(self._format)
             if frame is None:
@@ -130,7 +135,9 @@ class Session:
         self.close()
 
     def close(self, stopping: bool = False) -> None:
-        self._sendHeld()
+        if not stopping:
+            self._sendHeld()
+        self._held = None
         link, self.link = self.link, None
         self._format = self.history = None
         self.isAway, self.isClosed = False, True

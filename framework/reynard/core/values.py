@@ -1,10 +1,12 @@
 """Plain data: what every protocol can carry."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
+from .limits import Limits
 from .refusal import Refusal
 
 _MIN_INTEGER, _MAX_INTEGER = -(2**63), 2**64 - 1
@@ -50,3 +52,19 @@ def plain(value: Any) -> Any:
     copy = msgspec.to_builtins(value, builtin_types=(bytes, bytearray), str_keys=True, enc_hook=refuseUnplain)
     _checkEncodable(copy)
     return copy
+
+
+def sizeOf(value: Any) -> int:
+    return len(_checkEncodable(value))
+
+
+def merged(variables: Mapping[str, Any], changes: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+    """A new dict with the changes made, where None deletes. A set that is too large already may still shrink."""
+    if not all(type(name) is str and 0 < len(name) <= limits.maxNameLength for name in changes):
+        raise Refusal("badName", f"A variable's name must have from 1 to {limits.maxNameLength} characters.")
+    result = {name: value for name, value in {**variables, **plain(dict(changes))}.items() if value is not None}
+    if len(result) > max(limits.maxVariables, len(variables)):
+        raise Refusal("tooLarge", f"There can be at most {limits.maxVariables} variables.")
+    if sizeOf(result) > max(limits.maxVariableBytes, sizeOf(variables)):
+        raise Refusal("tooLarge", f"The variables can take at most {limits.maxVariableBytes} bytes together.")
+    return result

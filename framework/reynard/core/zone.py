@@ -41,5 +41,5 @@ class Zone:
         return self._rooms.find(nameOrId)
 
     def firstFreeRoom(self, group: str = DEFAULT_GROUP) -> Room | None:
-        """The oldest room of the group that has a free place and no password."""
+        """The oldest room of the group that has a free place, and neither a password nor a lock."""
         return self._rooms.firstFree(group)

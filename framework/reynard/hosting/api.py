@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from ..core.notices import ExtensionMessage
-from ..core.room import DEFAULT_GROUP, Lifetime, Room, RoomOptions
+from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User, deliver
@@ -17,6 +17,7 @@ from ..store.keyvalue import KeyValueStore
 from .answer import Answer
 from .bot import Bot, BotSession
 from .extension import RoomExtension
+from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .inputs import CallInput, NoInput
 from .signatures import Method
 from .witness import WitnessedStore, nameOf
@@ -44,6 +45,7 @@ class Api:
         isLimbo: bool = False,
         password: str | None = None,
         group: str = DEFAULT_GROUP,
+        idleTimeout: float | None = None,
         owner: User | None = None,
         lifetime: Lifetime | None = None,
         expiresAfter: float | None = None,
@@ -58,9 +60,12 @@ class Api:
             isLimbo=isLimbo,
             password=password,
             group=group,
+            idleTimeout=idleTimeout,
         )
         self._host.witness.acted("createRoom", name)
-        return self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        room = self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        self._host.madeRoom(room)
+        return room
 
     def destroyRoom(self, room: Room) -> None:
         """Puts everybody out, and removes the room. Does nothing if it is gone already."""
@@ -77,7 +82,7 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
-        self._on("joinRoom", room, user.key).join(
+        self._on("joinRoom", room, user.key, asSpectator).join(
             user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify
         )
 
@@ -89,6 +94,58 @@ class Api:
 
     def switchToPlayer(self, user: User, room: Room) -> None:
         self._on("switchToPlayer", room, user.key).switch(user, room, asSpectator=False)
+
+    def changeRoom(
+        self, room: Room, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
+    ) -> None:
+        """A lock stops clients from joining by themselves. A room cannot shrink below those who are inside."""
+        self._on("changeRoom", room, isLocked, maxUsers, maxSpectators).change(room, isLocked, maxUsers, maxSpectators)
+
+    def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
+        """None deletes one."""
+        self._host.witness.acted("setUserVariables", user.key, variables)
+        self._host.zone.features.need("variables").setOfUser(user, variables)
+
+    def setRoomVariables(
+        self,
+        room: Room,
+        variables: Mapping[str, Any],
+        *,
+        owner: User | None = None,
+        isPrivate: bool = True,
+        isPersistent: bool = False,
+    ) -> None:
+        """None deletes one. Without `owner` they are the server's, and stay."""
+        claim = Claim(owner.key if owner else None, bool(isPrivate), bool(isPersistent))
+        self._on("setRoomVariables", room, variables, claim)
+        self._host.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
+
+    async def findRooms(
+        self, where: Mapping[str, Any], *, group: str | None = None, hasSpace: bool = False, limit: int = 50
+    ) -> list[Room]:
+        """The oldest rooms whose variables have all of these values."""
+        rooms: list[Room] = self._host.zone.features.need("variables").find(where, group, hasSpace, 0, limit)
+        return rooms
+
+    @property
+    def accounts(self) -> AccountsApi:
+        return AccountsApi(self._host, "accounts")
+
+    @property
+    def friends(self) -> FriendsApi:
+        return FriendsApi(self._host, "friends")
+
+    @property
+    def matchmaking(self) -> MatchmakingApi:
+        return MatchmakingApi(self._host, "queues")
+
+    @property
+    def ratings(self) -> RatingsApi:
+        return RatingsApi(self._host, "ratings")
+
+    @property
+    def moderation(self) -> ModerationApi:
+        return ModerationApi(self._host, "moderation")
 
     def reserveSeat(self, room: Room, key: str) -> None:
         """Keeps a player's place, and their number, for the user with that key, whether or not they are online."""
@@ -107,7 +164,7 @@ class Api:
         if host is not None and host.spec.durable:
             host.tell(NoInput())
 
-    def _on(self, operation: str, room: Room, *details: str) -> Rooms:
+    def _on(self, operation: str, room: Room, *details: object) -> Rooms:
         self._host.witness.acted(operation, room.name, *details)
         return self._host.zone.rooms
 
@@ -216,7 +273,9 @@ class Api:
         host, work = self._host, partial(function, *args, **kwargs)
 
         async def run() -> Any:
-            return await host.witness.outcome(("io", nameOf(function)), partial(host.outside.run, work), function)
+            return await host.witness.outcome(
+                ("io", nameOf(function), *args, *kwargs.values()), partial(host.outside.run, work), function
+            )
 
         return run()
 
@@ -240,26 +299,32 @@ class Api:
 
     def call(self, target: str | Room, method: str, *args: Any) -> Awaitable[Any]:
         """Calls a method of the zone extension named `target`, or of a room's. Await it if you want the result."""
-        question = ("call", target if isinstance(target, str) else target.name, method)
+        question = ("call", target if isinstance(target, str) else target.name, method, *args)
         answer: Awaitable[Any] = self._host.witness.outcome(question, partial(self._call, target, method, args))
         return answer
 
     def _call(self, target: str | Room, method: str, args: tuple[Any, ...]) -> Answer:
         host = self._host.zone.hostOf(target)
-        input = CallInput(method, host.spec.method(method).pack(args), isFromRoom=self._host.room is not None)
+        input = CallInput(method, host.spec.method(method).pack(args), self._host.room)
         if host is self._host and host.room is not None:
             raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
         answer = Answer(host.runtime.loop, partial(host.unheard, input, None))
-        host.post(input, answer.settle)
+        host.post(input, host.zone.noteCall(self._host.room, host.room, answer.settle))
         return answer
 
 
 class ZoneApi(Api):
     __slots__ = ()
 
-    async def loginUser(self, session: Session, name: str = "") -> User:
-        """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name."""
-        return self._host.zone.admit(session, name)
+    async def loginUser(self, session: Session, name: str = "", *, externalId: str | None = None) -> User:
+        """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name.
+
+        Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
+        """
+        zone = self._host.zone
+        attempt = zone.attemptOf(session)
+        attempt.externalId = externalId
+        return await zone.door.admit(session, name, attempt)
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
         """Sends a message to everyone in a room, or in `self.zone`."""

@@ -13,10 +13,12 @@ from ..core.session import Link, Session
 from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User, describeUser
 from ..core.world import Cancellable
+from ..features.accounts.feature import Attempt
+from .consulting import consult, refusalOf
 from .errors import repeatedRequest
 from .hostedzone import HostedZone
 from .inputs import CommandInput
-from .operations import MOVES, OPERATIONS, consult, refusalOf
+from .operations import MOVES, carryOut
 from .roomhost import RoomHost
 
 if TYPE_CHECKING:
@@ -87,17 +89,20 @@ class Conversation:
         try:
             if self.session.isClosed:
                 raise Refusal("connectionClosed", "The client has disconnected.")
-            if type(request) is requests.Login:
+            if type(request) is requests.Login or type(request) is requests.Register:
                 self._login(id, request, size)
-            elif user is None or zone is None:
+                return
+            if user is None or zone is None:
                 raise Refusal("notLoggedIn", "Log in first.")
-            elif type(request) is requests.Call:
+            if zone.plan.options.forbid:
+                zone.checkAllowed(request)
+            if type(request) is requests.Call:
                 self._call(zone, user, id, request, size)
             elif self._commandsInRooms and isinstance(request, MOVES):
                 # The user's own commands would otherwise find that the user has left.
                 self._afterCommands = partial(self._begin, id, request, size)
             else:
-                OPERATIONS[type(request)](zone, user, request, partial(self._end, id, size))
+                carryOut(zone, user, request, partial(self._end, id, size))
         except Exception as error:
             self._end(id, size, None, refusalOf(error, self._runtime))
 
@@ -120,7 +125,7 @@ class Conversation:
             self._afterCommands = None
             self.session.lane.release()
 
-    def _login(self, id: int | None, request: requests.Login, size: int) -> None:
+    def _login(self, id: int | None, request: requests.Login | requests.Register, size: int) -> None:
         session, world = self.session, self._runtime.world
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
@@ -128,25 +133,34 @@ class Conversation:
         if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
         hosts = zone.listeners(events.LoginRequest)
-        event = events.LoginRequest(session, request.nick or "", request.password, request.token)
+        zone.checkAllowed(request)
+        isRegistration = isinstance(request, requests.Register)
+        if isRegistration and zone.features.accounts is None:
+            raise Refusal("notAllowed", "This zone has no accounts.")
+        attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(hosts))
+        event = events.LoginRequest(session, request.nick or "", attempt.password, attempt.token, isRegistration)
         # Before the handlers run, since one may seat the user in a durable room.
         ticket, token = Ticket.issue(world.entropy)
         session.ticket = ticket
 
-        def admit() -> dict[str, Any]:
-            user = session.user if hosts else zone.admit(session, event.nick)
-            if user is None:
+        def admit() -> object:
+            if hosts and session.user is None:
                 raise Refusal("loginRefused", "You were not let in.")
-            return {"user": describeUser(user), "resumeToken": token}
+            if hosts or zone.features.accounts is None:
+                return session.user or zone.door.admitGuest(session, event.nick)
+            return zone.door.admit(session, event.nick, attempt)
 
         def conclude(result: Any, refusal: Refusal | None) -> None:
-            zone.loggingIn.discard(session)
+            del zone.loggingIn[session]
             if refusal is not None:
                 if session.user is not None:
                     zone.logins.logout(session.user)
                 session.release()
                 self._send(id, None, refusal)
             elif not session.isClosed:
+                result = {"user": describeUser(result), "resumeToken": token}
+                if attempt.grantedToken is not None:
+                    result["token"] = attempt.grantedToken
                 self._setDeadline(None)
                 self._reception.resumable[ticket.digest] = self
                 session.release(
@@ -154,9 +168,9 @@ class Conversation:
                 )
             self._end(None, size, None, None)
 
-        zone.loggingIn.add(session)
+        zone.loggingIn[session] = attempt
         place = session.hold()
-        consult(zone, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
+        consult(self._runtime, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self.session.lane.release()
@@ -196,6 +210,10 @@ class Conversation:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         if zone is None or user is None or ticket is None or session.isClosed:
             raise noSession()
+        if "resume" in zone.plan.options.forbid:
+            raise Refusal("notAllowed", "This zone does not let clients resume.")
+        if zone.features.moderation is not None:
+            zone.features.moderation.checkEntry(user.key, user.role, link.address)
         # A client that missed the news of a reset is still counting the old way.
         mayCount = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)

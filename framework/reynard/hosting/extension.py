@@ -73,6 +73,10 @@ class RoomExtension(Extension[State]):
     def view(self, user: User) -> Any:
         """What `user` may see of the room. Without this method, clients are sent no state."""
 
+    def isAwaited(self, user: User) -> bool:
+        """Whether the room's `idleTimeout` is running for this player, as when it is their move."""
+        return True
+
 
 @overload
 def command(name: str, /) -> Callable[[Handler], Handler]: ...

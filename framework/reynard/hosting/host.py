@@ -50,7 +50,7 @@ class Host:
         )
         self._awaiting: set[asyncio.Task[None]] = set()
         self._deadlines: set[asyncio.Timeout] = set()
-        self._isHurried = False
+        self.isHurried = False
 
     def __str__(self) -> str:
         room = f", room {self.room.name!r}" if self.room else ""
@@ -85,6 +85,9 @@ class Host:
         """Does something that the world outside the extension sees."""
         action(*args)
 
+    def madeRoom(self, room: Room) -> None:
+        pass
+
     def tell(self, input: Input) -> None:
         self.post(input, partial(self.unheard, input))
 
@@ -99,6 +102,10 @@ class Host:
         while self._awaiting:
             await asyncio.wait(self._awaiting)
 
+    @property
+    def isBusy(self) -> bool:
+        return bool(self._awaiting)
+
     def retire(self) -> None:
         self.isActive = False
         self.timers.stop()
@@ -106,17 +113,19 @@ class Host:
 
     def hurry(self) -> None:
         """Cancels every handler that waits, now or later, so that the hooks get the rest of the shutdown's time."""
-        self._isHurried = True
+        self.isHurried = True
         for deadline in self._deadlines:
             if not deadline.expired():
                 deadline.reschedule(self.runtime.loop.time())
 
     def _fire(self, timer: Timer) -> None:
+        if self.zone.isClosing:
+            return
         input = TimerInput(timer)
 
         def fired(result: Any, refusal: Refusal | None) -> None:
             self.unheard(input, result, refusal)
-            self.timers.arm(timer.id)
+            self.timers.fired(timer)
 
         self.ask(input, fired)
 
@@ -136,7 +145,7 @@ class Host:
 
     async def _await(self, input: Input, pending: Awaitable[Any], done: Done) -> None:
         seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
-        deadline = asyncio.timeout(0 if self._isHurried and not isHook else seconds)
+        deadline = asyncio.timeout(0 if self.isHurried and not isHook else seconds)
         if not isHook:
             self._deadlines.add(deadline)
         refusal = result = None
@@ -145,7 +154,7 @@ class Host:
                 result = await pending
             result = self._finish(input, result)
         except HANDLER_FAILURES as error:
-            if deadline.expired() and self._isHurried:
+            if deadline.expired() and self.isHurried:
                 self.wasCutShort = True
                 error.add_note("The server is stopping, and half of shutdownTimeout has passed.")
             elif deadline.expired():

@@ -1,7 +1,7 @@
 """A running zone: its core, its extensions, and the routing of commands and events between them."""
 
-import asyncio
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Awaitable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,16 +10,20 @@ from ..core.indexes import UserIndex
 from ..core.lanes import Lane
 from ..core.logins import Logins
 from ..core.refusal import Refusal
-from ..core.room import Lifetime, Room, RoomOptions
+from ..core.room import Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User
 from ..core.zone import Zone
+from ..features.accounts.feature import Attempt
+from ..features.door import Door
+from ..features.switches import Features
+from .consulting import consult
 from .durable.keeper import checkStorable
 from .durable.vault import Vault
 from .errors import ExtensionError, suggest
 from .host import Host
-from .inputs import EventInput
+from .inputs import Done, EventInput
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .roomhost import RoomHost
 from .runtime import Runtime
@@ -43,7 +47,13 @@ class HostedZone:
         self.vault = Vault(runtime, plan.name)
         self.hosts: dict[str, ZoneHost] = {}
         self.roomHosts: dict[Room, RoomHost] = {}
-        self.loggingIn: set[Session] = set()
+        self.loggingIn: dict[Session, Attempt] = {}
+        self.calledRooms: Counter[Room] = Counter()
+        """Those that a zone extension has called, itself or through others, and has no answer from."""
+        self.isClosing = False
+        self.door = Door(self)
+        self.features: Features = Features(self)
+        self.features.configure(plan.options)
         # Keeps the zone extensions' newRoom and roomLost in order for each room.
         self._roomLanes: dict[Room, Lane] = {}
         for name, extension in plan.extensions.items():
@@ -54,45 +64,6 @@ class HostedZone:
     def allHosts(self) -> list[Host]:
         return [*self.roomHosts.values(), *self.hosts.values()]
 
-    async def start(self) -> None:
-        """The durable rooms are back already, so that an extension's `start` finds them."""
-        for host in self.hosts.values():
-            if refusal := await host.start():
-                raise ExtensionError(f"{host} could not start ({refusal.code})")
-        for host in self.hosts.values():
-            host.admitInput()
-        for name, plan in self.plan.rooms.items():
-            room = self.public.findRoom(name)
-            if room is None or not room.isConfigured:
-                self.openConfigured(name, plan)
-        for roomHost in [host for host in self.roomHosts.values() if host.room.isConfigured]:
-            await self.runtime.waitFor(roomHost.whenIdle)
-            if roomHost.breakdown is not None:
-                raise ExtensionError(f"{roomHost} could not start")
-
-    async def announceReady(self, hosts: Iterable[ZoneHost]) -> None:
-        input = EventInput(events.ServerReady())
-        for host in hosts:
-            host.unheard(input, None, await self.runtime.waitFor(partial(host.post, input)))
-
-    async def stop(self) -> None:
-        """A shutdown is not a departure: no room is destroyed, and nobody leaves one."""
-        self.rooms.stop()
-        for host in self.hosts.values():
-            host.retire()
-        # First, in case a slow handler or hook uses up the time.
-        await asyncio.gather(*[host.keeper.saveEarly() for host in self.roomHosts.values() if host.keeper])
-        for host in self.hosts.values():
-            await host.finishHandlers()
-        ended: set[RoomHost] = set()
-        while running := [host for host in self.roomHosts.values() if host not in ended]:
-            ended.update(running)
-            await asyncio.gather(*[host.life.end() for host in running])
-        for host in reversed(self.hosts.values()):
-            await host.finishHandlers()
-            await host.stop()
-            host.hasStopped = True
-
     def openConfigured(self, name: str, plan: RoomPlan) -> None:
         try:
             extension = plan.extension.instantiate() if plan.extension else None
@@ -102,6 +73,24 @@ class HostedZone:
         room.isConfigured = True
         if plan.extension is not None:
             self.openHost(room, plan.extension, extension)
+        self.setConfiguredVariables(room, plan.variables, {})
+
+    def setConfiguredVariables(
+        self, room: Room, variables: Mapping[str, tuple[Any, bool]], earlier: Mapping[str, tuple[Any, bool]]
+    ) -> None:
+        """Applies what the YAML has changed since `earlier`."""
+        for name in {**earlier, **variables} if self.features.variables else ():
+            if variables.get(name) != earlier.get(name):
+                value, isPrivate = variables.get(name, (None, True))
+                try:
+                    self.features.need("variables").setOfRoom(room, {name: value}, None, Claim(None, isPrivate))
+                except Refusal as refusal:
+                    raise ExtensionError(f"The variable {name!r} of {room.name!r} cannot be set: {refusal}") from None
+
+    def openGame(self, game: str, name: str) -> Room:
+        assert self.plan.options.matchmaking is not None
+        options = self.plan.options.matchmaking.game(game)
+        return self.openRoom(name, options.roomOptions(game), None, None, None, options.extension)
 
     def createRoom(
         self,
@@ -116,7 +105,7 @@ class HostedZone:
         if kind is None:
             if settings is not None:
                 raise TypeError("settings are those of a room's extension, and this room has none")
-            return self.rooms.create(name, options, owner, lifetime, expiresAfter)
+            return self.openRoom(name, options, owner, lifetime, expiresAfter, None)
         spec = specOf(kind)
         if not spec.isForRooms:
             raise TypeError(f"{kind.__name__} is not a RoomExtension")
@@ -124,6 +113,19 @@ class HostedZone:
         plan = ExtensionPlan(spec, settings)
         if spec.isOutdated:
             plan = self.plan.planFor(spec.reference, unstructure(settings))
+        return self.openRoom(name, options, owner, lifetime, expiresAfter, plan)
+
+    def openRoom(
+        self,
+        name: str,
+        options: RoomOptions,
+        owner: User | None,
+        lifetime: Lifetime | None,
+        expiresAfter: float | None,
+        plan: ExtensionPlan | None,
+    ) -> Room:
+        if plan is None:
+            return self.rooms.create(name, options, owner, lifetime, expiresAfter)
         if plan.spec.durable:
             checkStorable(plan.settings)
         extension = plan.instantiate()
@@ -135,10 +137,50 @@ class HostedZone:
         host = self.roomHosts[room] = RoomHost(self, room, plan)
         host.life.begin(extension)
 
-    def admit(self, session: Session, name: str) -> User:
-        if session not in self.loggingIn and not session.isClosed:
+    def attemptOf(self, session: Session) -> Attempt:
+        if session not in self.loggingIn:
+            self.logins.checkSession(session)
             raise Refusal("loginRefused", "That client is not asking to log in to this zone.")
-        return self.logins.login(session, name)
+        return self.loggingIn[session]
+
+    def checkAllowed(self, request: requests.Request) -> None:
+        if requests.OP_NAMES[type(request)] in self.plan.options.forbid:
+            raise Refusal("notAllowed", "This zone does not let clients do that.")
+
+    def checkSeating(self, room: Room) -> None:
+        if room in self.roomHosts:
+            self.roomHosts[room].checkSeating()
+
+    def isResponsive(self, room: Room) -> bool:
+        host = self.roomHosts.get(room)
+        return host is None or not (host.life.isStuck or (host.keeper is not None and host.keeper.isRefusing))
+
+    async def vetJoin(self, user: User, room: Room, asSpectator: bool) -> None:
+        hosts, event = self.listeners(events.JoinRequest, room), events.JoinRequest(user, room, asSpectator)
+        if refusal := await self.runtime.waitFor(partial(consult, self.runtime, hosts, event, lambda: None)):
+            raise refusal
+
+    def drained(self, session: Session) -> Awaitable[object]:
+        def reached(done: Done) -> None:
+            session.lane.release()
+            done(None, None)
+
+        return self.runtime.waitFor(lambda done: session.lane.push(partial(reached, done)))
+
+    def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done:
+        if callee is None or not (caller is None or caller in self.calledRooms):
+            return done
+
+        def answered(result: Any, refusal: Refusal | None) -> None:
+            self.calledRooms[callee] -= 1
+            if not self.calledRooms[callee]:
+                del self.calledRooms[callee]
+            done(result, refusal)
+
+        self.calledRooms[callee] += 1
+        for host in self.hosts.values():
+            host.reconsider()
+        return answered
 
     def hostOf(self, target: str | Room) -> Host:
         if isinstance(target, str):
@@ -192,9 +234,12 @@ class HostedZone:
                 roomHost.hear(event)
         if isinstance(event, events.RoomLost):
             self._roomLanes.pop(event.room, None)
+        self.features.hear(event)
 
     def _laneFor(self, event: Any) -> Lane:
-        if isinstance(event, events.NewRoom | events.RoomLost):
+        if isinstance(event, events.MatchRated):
+            return Lane(self.runtime.scheduler)
+        if not hasattr(event, "user"):
             return self._roomLanes.setdefault(event.room, Lane(self.runtime.scheduler))
         user: User = event.user
         return user.session.lane

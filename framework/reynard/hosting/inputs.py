@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 
-from ..core.events import Event, JoinRequest, PublicMessage
+from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
+from ..core.room import Room
 from ..core.user import User
 from .timers import Timer
 
@@ -64,7 +65,7 @@ class EventInput(Input):
 
     @property
     def isRefusable(self) -> bool:
-        return isinstance(self.event, JoinRequest | PublicMessage)
+        return isinstance(self.event, ClientRequest | JoinRequest | PublicMessage)
 
     @property
     def name(self) -> str:
@@ -98,7 +99,7 @@ class MethodInput(Input):
 class CallInput(MethodInput):
     """A call from another extension."""
 
-    isFromRoom: bool = False
+    fromRoom: Room | None = None
 
     hasAnswer = True
 

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from .errors import ExtensionError, explain, suggest
 from .extension import Extension
@@ -30,6 +31,10 @@ class Loader:
 
     def load(self, use: str) -> list[Spec]:
         """The named extension, then the others that its file or package defines. All of them are verified."""
+        named, module = self.find(use)
+        return [specOf(cls) for cls in (named, *_extensionsOf(module))]
+
+    def find(self, use: str) -> tuple[Any, ModuleType]:
         source, _, className = use.strip().rpartition(":")
         if not source:
             source, className = _entryPoint(className)
@@ -43,11 +48,10 @@ class Loader:
         folder = _folderOf(root)
         isLoose = folder in self._addedToPath or folder == str(self._folder.resolve())
         self._origins[use] = root, folder if isLoose else None
-        defined = _extensionsOf(module)
         if not hasattr(module, className := className.strip()):
-            hint = suggest(className, (cls.__name__ for cls in defined))
+            hint = suggest(className, (cls.__name__ for cls in _extensionsOf(module)))
             raise ExtensionError(f"{source} has no class called {className!r}. {hint}")
-        return [specOf(cls) for cls in (getattr(module, className), *defined)]
+        return getattr(module, className), module
 
     def modules(self, uses: Iterable[str] | None = None) -> dict[str, ModuleType]:
         """The loaded modules behind these `use` lines, or behind all."""

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 def successor(host: "Host", plan: ExtensionPlan) -> Extension[Any]:
     """A new instance that carries on from a copy of the present one's state."""
+    for name in host.outside.sequels:
+        try:
+            plan.spec.method(name).checkArity(1)
+        except TypeError as error:
+            raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
     return revive(plan, host.spec.packState(host.extension.state), host.spec.codec.shape, host.timers.byId.values())
 
 
@@ -35,17 +40,22 @@ def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) ->
     if shape == spec.codec.shape:
         try:
             return spec.codec.decode(state)
-        except (msgspec.ValidationError, ValueError, TypeError):
+        except Exception:
             pass  # A validator has become stricter, and `migrate` may know what to do.
     try:
-        migrated = encode(extension.migrate(msgspec.msgpack.decode(state) or {}) or {})
+        returned = extension.migrate(msgspec.msgpack.decode(state) or {})
+        migrated = encode({} if returned is None else returned)
     except (Exception, SystemExit) as error:
         raise ExtensionError(f"migrate failed: {explain(error)}") from None
+    if returned is None and spec.stateType is not type(None):
+        raise ExtensionError("migrate returned None. Return the new state, or a dict of its fields")
     try:
         fitted = None if spec.stateType is type(None) else spec.codec.decode(migrated)
         lost = _firstLost(msgspec.msgpack.decode(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
-    except (msgspec.ValidationError, ValueError, TypeError) as error:
-        raise ExtensionError(f"the old state does not fit the new class: {error}. Convert it in migrate") from None
+    except Exception as error:
+        raise ExtensionError(
+            f"the old state does not fit the new class: {str(error) or explain(error)}. Convert it in migrate"
+        ) from None
     if lost:
         raise ExtensionError(f"the new state class has no place for {lost}. Move it or drop it in migrate")
     return fitted
@@ -54,8 +64,8 @@ def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) ->
 def timerMisfit(spec: Spec, timer: Timer) -> str | None:
     try:
         spec.method(timer.method).unpack(timer.arguments)
-    except (TypeError, msgspec.ValidationError) as error:
-        return str(error)
+    except Exception as error:
+        return str(error) or explain(error)
     return None
 
 

@@ -1,71 +1,59 @@
 """What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
 
-import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
+
+import msgspec
 
 from ..core import chat, events, requests
 from ..core.refusal import Refusal
-from ..core.room import Room, RoomOptions, describeMember, describeRoom
+from ..core.room import RoomOptions, describeMember, describeRoom
 from ..core.user import User
-from .errors import internalError
-from .host import Host
+from ..core.values import plain
+from .consulting import consult
 from .hostedzone import HostedZone
-from .inputs import Done, EventInput
-from .runtime import Runtime
-
-log = logging.getLogger("reynard.server")
+from .inputs import Done
 
 MOVES = (
+    requests.AnswerInvitation,
     requests.JoinMe,
     requests.JoinRoom,
     requests.LeaveRoom,
     requests.Logout,
+    requests.QuickJoin,
     requests.SwitchToPlayer,
     requests.SwitchToSpectator,
 )
 """The requests that may cost a user a seat."""
 
 
-def refusalOf(error: Exception, runtime: Runtime) -> Refusal:
-    """A fault outside any handler costs one request, and not the connection."""
-    if isinstance(error, Refusal):
-        return error
-    log.error("A request failed", exc_info=error)
-    runtime.inspector.handlerFailed(error)
-    return internalError()
+def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+    _OPERATIONS.get(type(request), _useFeature)(zone, user, request, done)
 
 
-def consult(
-    zone: HostedZone,
-    hosts: Sequence[Host],
-    event: events.Event,
-    act: Callable[[], Any],
-    done: Done,
-    isSettled: Callable[[], bool] = lambda: False,
-) -> None:
-    """Asks each extension in order, and then acts. The first refusal wins."""
-    if hosts and not isSettled():
+def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+    handler, room = zone.features.handlerOf(request), None
+    if isinstance(request, requests.RoomRequest):
+        room = zone.rooms.joined(user, request.room)
+        request = msgspec.structs.replace(request, room=room.id)
+    # These become turns of the rooms concerned.
+    for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
+        if each in zone.roomHosts:
+            zone.roomHosts[each].checkBacklog()
+    hosts = zone.listeners(events.ClientRequest, room)
+    holdsSecrets = isinstance(request, requests.ChangePassword | requests.RevokeToken)
+    data = plain(request) if hosts and not holdsSecrets else {}
 
-        def heard(result: Any, refusal: Refusal | None) -> None:
-            if refusal is None:
-                consult(zone, hosts[1:], event, act, done, isSettled)
-            else:
-                done(None, refusal)
+    def act() -> Any:
+        zone.rooms.checkPresent(user)
+        return handler(user, request)
 
-        hosts[0].ask(EventInput(event), heard)
-        return
-    try:
-        result = act()
-    except Exception as error:
-        done(None, refusalOf(error, zone.runtime))
-    else:
-        done(result, None)
+    consult(zone.runtime, hosts, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done)
 
 
-def _checkSeating(zone: HostedZone, room: Room) -> None:
-    if room in zone.roomHosts:
-        zone.roomHosts[room].checkSeating()
+def _screen(zone: HostedZone, user: User, text: str) -> str:
+    moderation, text = zone.features.moderation, chat.checkText(text, zone.runtime.world.limits)
+    return text if moderation is None else moderation.screenChat(user, text)
 
 
 def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:
@@ -75,13 +63,13 @@ def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) 
 
 def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) -> None:
     if hosts := zone.listeners(events.JoinMe):
-        consult(zone, hosts, events.JoinMe(user), lambda: None, done)
+        consult(zone.runtime, hosts, events.JoinMe(user), lambda: None, done)
         return
     rooms = [room for name, plan in zone.plan.rooms.items() if plan.autoJoin and (room := zone.public.findRoom(name))]
     if not rooms:
         raise Refusal("noSuchRoom", "This zone has no room to put you in.")
     if not any(user in room for room in rooms):
-        room = next((room for room in rooms if not room.isFull), rooms[0])
+        room = next((room for room in rooms if room.isOpen), rooms[0])
         _askToJoin(zone, user, requests.JoinRoom(room.id), lambda result, refusal: done(None, refusal))
     else:
         done(None, None)
@@ -90,14 +78,20 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
 def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: Done) -> None:
     room = zone.rooms.find(request.room)
     zone.rooms.checkAdmission(user, room, request.password)
-    _checkSeating(zone, room)
+    zone.rooms.checkLock(user, room)
+    zone.checkSeating(room)
 
     def join() -> dict[str, Any]:
+        zone.rooms.checkLock(user, room)
         zone.rooms.join(user, room, leave=request.leave, password=request.password, asSpectator=request.asSpectator)
         return describeRoom(room)
 
     consult(
-        zone, zone.listeners(events.JoinRequest, room), events.JoinRequest(user, room, request.asSpectator), join, done
+        zone.runtime,
+        zone.listeners(events.JoinRequest, room),
+        events.JoinRequest(user, room, request.asSpectator),
+        join,
+        done,
     )
 
 
@@ -118,7 +112,18 @@ def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done
         password=request.password,
         group=request.group,
     )
-    done(describeRoom(zone.rooms.createForClient(request.name, options, user)), None)
+    zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
+    zone.rooms.checkClientMayOwn(user)
+    matchmaking, moderation = zone.plan.options.matchmaking, zone.features.moderation
+    if matchmaking is not None and request.group in matchmaking.games:
+        raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
+    if request.extension is not None and request.extension not in zone.plan.roomExtensions:
+        raise Refusal("notAllowed", "This zone does not let clients use that extension.")
+    if moderation is not None:
+        moderation.checkName(request.name)
+        moderation.checkName(request.group)
+    plan = None if request.extension is None else zone.plan.roomExtensions[request.extension]
+    done(describeRoom(zone.openRoom(request.name, options, user, None, None, plan)), None)
 
 
 def _leaveRoom(zone: HostedZone, user: User, request: requests.LeaveRoom, done: Done) -> None:
@@ -128,26 +133,33 @@ def _leaveRoom(zone: HostedZone, user: User, request: requests.LeaveRoom, done: 
 
 def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
-    _checkSeating(zone, room)
+    zone.checkSeating(room)
     zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
     done(describeMember(user, room.seats[user]), None)
 
 
 def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
-    message = events.PublicMessage(user, room, chat.checkText(request.text, zone.runtime.world.limits))
-    consult(zone, zone.listeners(events.PublicMessage, room), message, lambda: chat.deliverPublic(message), done)
+    message = events.PublicMessage(user, room, _screen(zone, user, request.text))
+    consult(
+        zone.runtime, zone.listeners(events.PublicMessage, room), message, lambda: chat.deliverPublic(message), done
+    )
 
 
 def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
     recipient = zone.public.findUser(request.to)
     if recipient is None:
         raise Refusal("noSuchUser", "Nobody of that name is here.")
-    message = events.PrivateMessage(user, recipient, chat.checkText(request.text, zone.runtime.world.limits))
-    consult(zone, zone.listeners(events.PrivateMessage), message, lambda: chat.deliverPrivate(message), done)
+    message = events.PrivateMessage(user, recipient, _screen(zone, user, request.text))
+
+    def deliver() -> None:
+        friends = zone.features.friends
+        chat.deliverPrivate(message, isBlocked=friends is not None and friends.hasBlocked(recipient, user))
+
+    consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
 
 
-OPERATIONS: dict[type[requests.Request], Callable[[HostedZone, User, Any, Done], None]] = {
+_OPERATIONS: dict[type[requests.Request], Callable[[HostedZone, User, Any, Done], None]] = {
     requests.Logout: _logout,
     requests.JoinMe: _joinMe,
     requests.JoinRoom: _askToJoin,

@@ -18,29 +18,46 @@ if TYPE_CHECKING:
 class OutsideWork:
     def __init__(self, host: "Host") -> None:
         self._host = host
-        self._spawned: set[asyncio.Task[None]] = set()
+        # Each with the names of the methods that may follow it.
+        self._spawned: dict[asyncio.Task[None], list[str]] = {}
+        self._running: set[asyncio.Task[Any] | None] = set()
+        self._isCancelled = False
 
     @property
     def isBusy(self) -> bool:
         return bool(self._spawned)
 
+    @property
+    def sequels(self) -> set[str]:
+        return {name for names in self._spawned.values() for name in names}
+
+    @property
+    def isCurrent(self) -> bool:
+        """Whether the code that is running now is outside work, and not a turn."""
+        return asyncio.current_task(self._host.runtime.loop) in self._running
+
     async def run(self, work: Callable[[], Any]) -> Any:
-        result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
-        if isinstance(result, Deferred):
-            raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
-        return await result if inspect.isawaitable(result) else result
+        self._running.add(task := asyncio.current_task())
+        try:
+            result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
+            if isinstance(result, Deferred):
+                raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
+            return await result if inspect.isawaitable(result) else result
+        finally:
+            self._running.discard(task)
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
         host = self._host
         if len(self._spawned) >= host.runtime.world.limits.maxSpawned:
             self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
-        elif host.isActive:
+        elif not self._isCancelled:
             task = host.runtime.startTask(self._runSpawned(work, then, failed))
-            self._spawned.add(task)
-            task.add_done_callback(self._spawned.discard)
+            self._spawned[task] = [method.name for method in (then, failed) if method is not None]
+            task.add_done_callback(self._spawned.pop)
 
     def cancel(self) -> None:
+        self._isCancelled = True
         for task in self._spawned:
             task.cancel()
 
@@ -48,7 +65,7 @@ class OutsideWork:
         try:
             self._continue(then, await self.run(work))
         except HANDLER_FAILURES as error:
-            if self._host.isActive or not isinstance(error, asyncio.CancelledError):
+            if not (self._isCancelled and isinstance(error, asyncio.CancelledError)):
                 self._report(error, failed)
 
     def _report(self, error: BaseException, failed: Method | None) -> None:
@@ -59,5 +76,5 @@ class OutsideWork:
             self._continue(failed, f"{type(error).__name__}: {error}")
 
     def _continue(self, method: Method | None, value: Any) -> None:
-        if method is not None and self._host.isActive:
+        if method is not None and not self._isCancelled:
             self._host.tell(MethodInput(method.name, method.pack((value,))))

@@ -6,8 +6,10 @@ import attrs
 from msgspec import Meta
 
 from ..core.limits import Count
+from ..core.requests import OP_NAMES
 from ..core.room import RoomOptions
-from .errors import ExtensionError, explain
+from ..features.switches import FeatureOptions
+from .errors import ExtensionError, explain, suggest
 from .extension import Extension
 from .references import resolve
 from .settings import SettingsError, restructure
@@ -34,16 +36,26 @@ class RoomPlan:
     options: RoomOptions
     autoJoin: bool
     extension: ExtensionPlan | None
+    variables: dict[str, tuple[Any, bool]]
+    """Each value, and whether it is private."""
 
 
 @attrs.frozen(kw_only=True)
-class ZoneOptions:
+class ZoneOptions(FeatureOptions):
     title: str | None = None
     description: str = ""
     maxUsers: Count = 100_000
     allowCreateRoom: bool = False
     resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
     record: bool = False
+    forbid: list[str] = attrs.Factory(list)
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        known = [name for name in OP_NAMES.values() if name != "ping"]
+        for name in self.forbid:
+            if name not in known:
+                raise ValueError(f"forbid has {name!r}, which is no request to a zone. {suggest(name, known)}")
 
 
 @attrs.frozen
@@ -52,6 +64,7 @@ class ZonePlan:
     options: ZoneOptions
     extensions: dict[str, ExtensionPlan]
     rooms: dict[str, RoomPlan]
+    roomExtensions: dict[str, ExtensionPlan]
     specs: list[Spec]
     """Every extension class in the zone's code, the named ones first."""
     codeVersion: str = ""

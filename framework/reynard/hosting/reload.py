@@ -10,16 +10,18 @@ from ..core.events import UserJoin
 from ..core.refusal import Refusal
 from ..core.room import Room
 from .bot import BotSession
+from .durable.errands import resumeErrands
 from .durable.restore import Adopt, Found, fitConfigured, openRooms
 from .durable.vault import configuredKey
 from .errors import ExtensionError
 from .extension import Extension
 from .hostedzone import HostedZone
-from .migration import successor
+from .migration import revive, successor
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .roomhost import RoomHost
 from .settings import unstructure
 from .zonehost import ZoneHost
+from .zonelife import announceReady
 
 log = logging.getLogger("reynard.server")
 
@@ -44,15 +46,21 @@ class ZoneReload:
         for name, plan in self._new.extensions.items():
             with _blame(zone.hosts.get(name, name)):
                 successor(zone.hosts[name], plan) if name in zone.hosts else plan.instantiate()
-        for count, host in enumerate(list(zone.roomHosts.values())):
-            with _blame(host):
-                if host.isActive and (roomPlan := self._planOf(host)) is not None and host.life.isRunning:
-                    successor(host, roomPlan)
-            if not count % _ROOMS_PER_STRIDE:
-                await asyncio.sleep(0)
+        hosts = list(zone.roomHosts.values())
+        for start in range(0, len(hosts), _ROOMS_PER_STRIDE):
+            await asyncio.gather(*[self._rehearseRoom(host) for host in hosts[start : start + _ROOMS_PER_STRIDE]])
         for name, room in self._new.rooms.items():
             with _blame(f"The room {name!r} of zone {zone.name!r}"):
                 await self._rehearseConfigured(name, room)
+
+    async def _rehearseRoom(self, host: RoomHost) -> None:
+        with _blame(host):
+            if not host.isActive or (plan := self._planOf(host)) is None:
+                return
+            if host.life.isRunning:
+                successor(host, plan)
+            elif host.life.isAsleep and (saved := await self._zone.vault.find(host.life.key)) is not None:
+                revive(plan, saved.state, saved.shape, saved.timers)
 
     async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:
         zone, key = self._zone, configuredKey(name)
@@ -62,13 +70,10 @@ class ZoneReload:
             raise ExtensionError("a room that was made at run time has that name")
         if plan.extension is not None:
             plan.extension.instantiate()
-            if plan.extension.spec.durable and (host is None or host.life.isAsleep):
-                try:
-                    saved = await zone.vault.find(key)
-                except Refusal as refusal:
-                    raise ExtensionError(refusal.message) from None
+            if plan.extension.spec.durable and host is None:
+                saved = await zone.vault.find(key)
                 self._found[key] = None if saved is None else fitConfigured(self._new, name, saved)
-                if self._found[key] and room is not None and host is None:
+                if self._found[key] and room is not None:
                     raise ExtensionError("the store holds an earlier life of it, which only a restart can bring back")
 
     def _planOf(self, host: RoomHost) -> ExtensionPlan | None:
@@ -81,16 +86,17 @@ class ZoneReload:
         """Lets the zone extensions' handlers finish, and keeps further input waiting."""
         hosts = self._oldHosts.values()
         for host in hosts:
-            host.holdInput(exceptCalls=True)
-        for host in (*hosts, *hosts):
-            await host.finishHandlers()
-        for host in hosts:
             host.holdInput()
+        try:
+            async with asyncio.timeout(2 * self._zone.runtime.world.limits.handlerTimeout):
+                for host in (*hosts, *hosts):
+                    await host.finishHandlers()
+        except TimeoutError:
+            raise ExtensionError(f"The extensions of zone {self._zone.name!r} keep each other busy") from None
 
     async def swap(self) -> None:
         zone = self._zone
         for host in reversed(self._oldHosts.values()):
-            await host.finishHandlers()
             await host.stop()
             self._stopped.insert(0, (host, host.plan, host.extension, host.timers.saved()))
         hosts = {}
@@ -108,6 +114,8 @@ class ZoneReload:
         if self._stopped or zone.plan is self._new:
             for host in reversed(zone.hosts.values()):
                 await host.stop()
+        for room in [room for host in zone.hosts.values() for room in host.roomsOfStart]:
+            zone.rooms.destroy(room)
         hosts, zone.hosts, zone.plan = zone.hosts, self._oldHosts, self._old
         for host, plan, extension, timers in self._stopped:
             host.install(plan, extension)
@@ -128,11 +136,17 @@ class ZoneReload:
         """The point of no return."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
+        self._zone.features.configure(self._new.options)
         self._reopen(self._oldHosts)
 
     async def finish(self, adopt: Adopt) -> int:
         """Moves each room between two of its turns. Gives how many stay on their old code."""
         zone = self._zone
+        try:
+            await zone.features.load()
+        except Refusal as refusal:
+            log.error("The zone %r cannot read its data. Reload again: %s", zone.name, refusal.message)
+        resumeErrands(zone)
         hosts = [host for host in zone.roomHosts.values() if host.isActive]
         switches = []
         for count, host in enumerate(hosts):
@@ -144,7 +158,7 @@ class ZoneReload:
         for user in zone.public.users:
             if isinstance(user.session, BotSession):
                 user.session.renew()
-        await zone.announceReady([host for name, host in zone.hosts.items() if name not in self._oldHosts])
+        await announceReady([host for name, host in zone.hosts.items() if name not in self._oldHosts])
         return stragglers
 
     def _move(self, host: RoomHost) -> "asyncio.Future[bool]":
@@ -159,7 +173,10 @@ class ZoneReload:
             return host.life.switch(plan)
         if host.life.key in self._newRooms:
             host.room.codeVersion = None
-            return host.life.end()
+            ended = host.life.end()
+            if host.spec.durable:
+                ended.add_done_callback(lambda _: self._zone.vault.delete(host.life.key))
+            return ended
         outcome.set_result(True)
         return outcome
 
@@ -188,7 +205,9 @@ class ZoneReload:
         if (options.isGame, options.isLimbo, options.group) != (room.isGame, room.isLimbo, room.group):
             log.warning("The room %r keeps its options until a restart, as isGame, isLimbo or group changed", room.name)
         else:
-            zone.rooms.adjust(room, options)
+            zone.rooms.adjust(room, options, room.isLocked)
+        earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
+        zone.setConfiguredVariables(room, plan.variables, earlier.variables if earlier else {})
         if room in zone.roomHosts:
             zone.roomHosts[room].life.keepsRecord = False
         elif plan.extension is not None:
@@ -203,3 +222,5 @@ def _blame(culprit: object) -> Iterator[None]:
         yield
     except ExtensionError as error:
         raise ExtensionError(f"{culprit}: {error}") from None
+    except Refusal as refusal:
+        raise ExtensionError(f"{culprit}: {refusal.message}") from None

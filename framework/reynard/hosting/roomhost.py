@@ -10,6 +10,7 @@ from ..core.refusal import Refusal
 from ..core.room import Room
 from ..store.errors import unavailable
 from .api import Api, RoomApi
+from .durable.errands import Errand
 from .durable.keeper import Keeper
 from .errors import HANDLER_FAILURES, repeatedRequest
 from .extension import Extension
@@ -60,6 +61,19 @@ class RoomHost(Host):
         self.clockReads += 1
         return self._frozenAt or self.witness.readClock(self.runtime.world.clock.now())
 
+    @property
+    def _commitsFirst(self) -> bool:
+        return self.spec.durable and self.spec.saveInterval is None
+
+    @property
+    def _isAheadOfStore(self) -> bool:
+        """Without a keeper, a durable room is starting, and is saved once it has."""
+        return self._commitsFirst if self.keeper is None else self.keeper.isBehind
+
+    @property
+    def isInTurn(self) -> bool:
+        return self._effects is not None
+
     def checkActing(self) -> None:
         if self._effects is None:
             raise RuntimeError(
@@ -95,7 +109,7 @@ class RoomHost(Host):
         done: Done = partial(self.unheard, input)
         if isinstance(event, events.UserJoin):
             self.roster.expect(event.user)
-            if self.spec.durable and self.spec.saveInterval is None:
+            if self._commitsFirst:
                 # Nobody is told of a seat that a crash could take away again.
                 event.user.session.hold()
                 done = partial(self._seatSaved, input, event.user.session.release)
@@ -106,7 +120,10 @@ class RoomHost(Host):
             self.life.roomLost()
 
     def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
-        release()
+        if self.keeper is not None and self.keeper.isBehind:
+            self._withheld.insert(0, (release, ()))
+        else:
+            release()
         self.unheard(input, result, refusal)
 
     def ask(self, input: Input, done: Done) -> None:
@@ -137,7 +154,7 @@ class RoomHost(Host):
     def take(self, input: Input, done: Done) -> None:
         """One turn, for a caller that holds the lane."""
         now = self.life.lastUsed = self.runtime.world.clock.now()
-        if type(input) is EventInput and isinstance(input.event, events.SEAT_EVENTS):
+        if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
         if self.breakdown is not None:
@@ -163,10 +180,14 @@ class RoomHost(Host):
 
     def _endTurn(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
+        if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
+            self.zone.features.idle.acted(input.user, self.room)
         if self.keeper is None:
             self._conclude(done, effects, result, refusal)
         else:
-            self.keeper.settle(input, refusal, partial(self._conclude, done, effects, result))
+            standing = self._withheld + effects if refusal is None else self._withheld
+            errands = [action for action, _ in standing if type(action) is Errand]
+            self.keeper.settle(input, refusal, errands, partial(self._conclude, done, effects, result))
 
     def _conclude(self, done: Done, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         if refusal is not None:
@@ -177,18 +198,30 @@ class RoomHost(Host):
         done(result, refusal)
 
     def _release(self, effects: list[Effect]) -> None:
-        if self.keeper is not None and self.keeper.isBehind:
+        if self._isAheadOfStore:
             self._withheld += effects
             return
         if self._withheld:
             effects, self._withheld = self._withheld + effects, []
         if self.spec.hasView and self.life.isRunning:
             self.views.update()
+        if self.room.idleTimeout and self.life.isRunning:
+            self._updateAwaited()
         for action, args in effects:
             try:
                 action(*args)
             except HANDLER_FAILURES as error:
                 self.reportFailure("sending", error)
+
+    def _updateAwaited(self) -> None:
+        extension: Any = self.extension
+        try:
+            players = [user for user in self.roster.audience() if not self.room.isSpectator(user)]
+            awaited = [user for user in players if extension.isAwaited(user)]
+        except HANDLER_FAILURES as error:
+            self.reportFailure("isAwaited", error)
+            awaited = []
+        self.zone.features.idle.awaitOnly(self.room, awaited)
 
     def encodedState(self) -> bytes | None:
         """For use between turns. None if the state is not data."""

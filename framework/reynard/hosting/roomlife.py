@@ -15,13 +15,16 @@ from .durable.records import SavedRoom
 from .durable.vault import RETRY_SECONDS, keyOf
 from .errors import ExtensionError
 from .extension import Extension
-from .inputs import Done, HookInput, Input, NoInput
+from .inputs import Done, EventInput, HookInput, Input, NoInput
 from .migration import revive, successor
 from .plans import ExtensionPlan
 from .replay.recorder import recorderFor
 
 if TYPE_CHECKING:
     from .roomhost import RoomHost
+
+# How long the timers of a room that cannot be loaded wait before they make it try again.
+_REST_SECONDS = 30
 
 
 class RoomLife:
@@ -35,6 +38,8 @@ class RoomLife:
         self.isStuck = False
         """Whether the lane is waiting for the store to give the room back."""
         self.lastUsed = 0.0
+        # The events that came while the room could not be loaded.
+        self._missed: list[Input] = []
         self._idleCheck: Cancellable | None = None
 
     def begin(self, extension: Extension[Any]) -> None:
@@ -69,7 +74,13 @@ class RoomLife:
         self._setVersion(host.zone.plan.codeVersion)
         self.isAsleep = True
         if extension is not None:
-            self._exclusively(partial(self._carryOn, extension))
+            self._exclusively(partial(self._resume, extension))
+
+    async def _resume(self, extension: Extension[Any]) -> None:
+        try:
+            await self._carryOn(extension)
+        except ExtensionError as error:
+            self._stayAsleep(error)
 
     def wake(self, input: Input, done: Done) -> None:
         """Loads the room for `input`, whose job holds the lane."""
@@ -77,12 +88,16 @@ class RoomLife:
 
     async def _wake(self, input: Input, done: Done) -> None:
         host = self._host
-        while self.isAsleep and host.breakdown is None:
+        while self.isAsleep:
             try:
                 saved = await host.zone.vault.read(self.key)
                 await self._carryOn(revive(host.plan, saved.state, saved.shape, saved.timers))
             except ExtensionError as error:
-                self._breakDown(str(error))
+                if type(input) is EventInput and not input.isRefusable:
+                    self._missed.append(input)
+                self._stayAsleep(error)
+                done(None, Refusal("internalError", "The room could not be loaded."))
+                return
             except Refusal as refusal:
                 if input.isRefusable or host.runtime.isStopping:
                     done(None, refusal)
@@ -95,16 +110,21 @@ class RoomLife:
     async def _carryOn(self, extension: Extension[Any]) -> None:
         self._host.install(self._host.plan, extension)
         if await self._host.runtime.waitFor(self._start) is not None:
-            self._breakDown("its start failed")
-            return
+            raise ExtensionError("its start failed")
         self.isAsleep = False
         await self._keepAndShow()
+        host = self._host
+        if host.keeper is None:
+            host.zone.vault.delete(self.key)
+        while self._missed:
+            missed = self._missed.pop(0)
+            host.unheard(missed, None, await host.runtime.waitFor(partial(host.take, missed)))
 
-    def _breakDown(self, cause: str) -> None:
+    def _stayAsleep(self, cause: ExtensionError) -> None:
         host = self._host
         host.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", host, cause)
-        host.breakdown = Refusal("internalError", "The room could not be loaded.")
         host.timers.pause()
+        host.runtime.world.clock.callLater(_REST_SECONDS, lambda: host.timers.resume() if self.isAsleep else None)
         for user in host.room.users:
             if user in host.room:
                 host.zone.rooms.leave(user, host.room)
@@ -118,7 +138,7 @@ class RoomLife:
         if not host.isActive:
             return True
         if self.isAsleep:
-            host.plan, host.spec, host.breakdown = plan, plan.spec, None
+            host.plan, host.spec = plan, plan.spec
             host.timers.resume()
             self._setVersion(host.zone.plan.codeVersion)
             return True
@@ -150,7 +170,8 @@ class RoomLife:
         return True
 
     def roomLost(self) -> None:
-        if self._host.keeper is not None:
+        # A turn that is under way deletes the record along with its own commit.
+        if self._host.keeper is not None and not self._host.isInTurn:
             self._host.keeper.roomLost()
         self.end()
 

@@ -42,6 +42,8 @@ class Roster:
             case events.UserExit(user):
                 self.members.pop(user, None)
                 self._listed = None
+            case events.UserVariablesChanged(user) if user in self.members:
+                self.add(attrs.evolve(self.members[user]))
             case events.SpectatorSwitched(user, _, playerId) if user in self.members:
                 self.add(attrs.evolve(self.members[user], seat=Seat(playerId)))
             case events.PlayerSwitched(user) if user in self.members:

@@ -1,7 +1,7 @@
 """What all the zones of one server share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -9,11 +9,13 @@ import attrs
 from ..core.lanes import Scheduler
 from ..core.refusal import Refusal
 from ..core.world import World
+from ..features.accounts.passwords import Cost, Passwords
 from ..interfaces import IStore
 from .inputs import Done
 
 if TYPE_CHECKING:
     from .host import Host
+    from .hostedzone import HostedZone
     from .replay.shelf import Shelf
 
 
@@ -35,10 +37,18 @@ class Runtime:
     store: IStore
     shelf: "Shelf | None"
     inspector: Inspector = attrs.Factory(Inspector)
+    passwordCost: Cost = attrs.Factory(Cost)
+    passwords: Passwords = attrs.Factory(
+        lambda self: Passwords(self.world, self.inThread, self.passwordCost), takes_self=True
+    )
+    zones: "dict[str, HostedZone]" = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     isStopping: bool = False
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
+
+    def everyZone(self) -> "Iterable[HostedZone]":
+        return self.zones.values()
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
         task = self.loop.create_task(coroutine)

@@ -10,6 +10,7 @@ import attrs
 import msgspec
 
 from ..core.refusal import Refusal
+from ..features.feature import Switch
 from .errors import suggest
 
 KeyPath = tuple[str | int, ...]
@@ -53,10 +54,13 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
     bare = typing.get_args(kind)[0] if typing.get_origin(kind) is Annotated else kind
     origin, parameters = typing.get_origin(bare), typing.get_args(bare)
     if origin in (Union, types.UnionType) and len(parameters) == 2 and type(None) in parameters:
+        inner = next(each for each in parameters if each is not type(None))
+        if isinstance(inner, type) and issubclass(inner, Switch) and not isinstance(data, dict | Switch):
+            return structure(inner, None, path) if data is None or _convert(bool, data, path) else None
         if data is None:
             return None
         if bare is kind:
-            return structure(next(each for each in parameters if each is not type(None)), data, path)
+            return structure(inner, data, path)
     if isinstance(bare, type) and attrs.has(bare):
         return data if isinstance(data, bare) else _structureClass(bare, data, path)
     if bare is kind and origin is dict and isinstance(data, dict | None):

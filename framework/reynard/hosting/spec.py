@@ -21,7 +21,7 @@ from .extension import Extension, RoomExtension
 from .references import referenceTo
 from .signatures import Command, Method
 
-_HOOKS = ("start", "stop", "created", "migrate", "view")
+_HOOKS = ("start", "stop", "created", "migrate", "view", "isAwaited")
 
 
 @attrs.frozen
@@ -70,7 +70,7 @@ class Spec:
             raise TypeError("saveInterval needs durable = True")
         if not (cls.storeName is None or (isinstance(cls.storeName, str) and 0 < len(cls.storeName) <= 100)):
             raise TypeError("storeName must be a string of 1 to 100 characters")
-        for name in ("view", "migrate") if self.isForRooms else ("migrate",):
+        for name in ("view", "isAwaited", "migrate") if self.isForRooms else ("migrate",):
             if inspect.iscoroutinefunction(getattr(cls, name)):
                 raise TypeError(f"{name} cannot be async")
 
@@ -98,7 +98,7 @@ class Spec:
         # An override stays a command or a handler without being decorated again.
         versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
         commands = next(filter(None, (getattr(each, "reynardCommands", ()) for each in versions)), ())
-        if commands and name in _HOOKS and (self.isForRooms or name not in ("created", "view")):
+        if commands and name in _HOOKS and (self.isForRooms or name not in ("created", "view", "isAwaited")):
             raise TypeError(f'{name} is a hook. Give the command another method name, under @command("{name}")')
         for wireName in commands:
             if wireName in self.commands:

@@ -28,6 +28,8 @@ class Timers:
         self._before: dict[int, Timer | None] | None = None
         # While `start` runs: the earlier timers that it has not set again.
         self._inherited: dict[int, Timer] | None = None
+        # The method of a one-shot timer from `start` that is running. If it sets itself again, that is the same timer.
+        self._chain: str | None = None
         self._superseded: set[int] = set()
         self._isPaused = self._isStopped = False
 
@@ -37,27 +39,22 @@ class Timers:
         if len(self.byId) >= self._world.limits.maxTimers:
             raise RuntimeError(f"An extension can have at most {len(self.byId)} timers (the limit maxTimers)")
         self.lastId += 1
-        self._change(
-            self.lastId, Timer(self.lastId, deadline, method, arguments, interval, self._inherited is not None)
-        )
+        isFromStart = self._inherited is not None or method == self._chain
+        self._change(self.lastId, Timer(self.lastId, deadline, method, arguments, interval, isFromStart))
         return self.lastId
 
     def _setAgain(self, method: str, arguments: bytes, interval: float | None) -> int | None:
         """`start` runs at every load, and its timers must not pile up. The same timer stays; a changed one goes."""
         assert self._inherited is not None
         earlier = [timer for timer in self._inherited.values() if timer.method == method and timer.id in self.byId]
-        same = next((timer for timer in earlier if timer.arguments == arguments), None)
+        same = next((timer for timer in earlier if (timer.arguments, timer.interval) == (arguments, interval)), None)
         if same is None:
-            self._superseded.update(timer.id for timer in earlier if timer.isFromStart)
+            self._superseded.update(timer.id for timer in earlier)
             return None
-        del self._inherited[same.id]
-        if same.interval == interval:
-            return same.id
-        self.cancel(same.id)
-        return None
+        return self._inherited.pop(same.id).id
 
     def beginStart(self) -> None:
-        self._inherited = self.byId.copy()
+        self._inherited = {id: timer for id, timer in self.byId.items() if timer.isFromStart}
 
     def endStart(self) -> None:
         for id in self._superseded.intersection(self._inherited or ()):
@@ -77,10 +74,15 @@ class Timers:
         if not self.isDue(timer):
             return False
         self._put(timer.id, None)
+        self._chain = timer.method if timer.isFromStart and timer.interval is None else None
         if timer.interval is not None:
             due = timer.deadline + timer.interval
             self.byId[timer.id] = attrs.evolve(timer, deadline=due if due > now else now + timer.interval)
         return True
+
+    def fired(self, timer: Timer) -> None:
+        self._chain = None
+        self.arm(timer.id)
 
     def arm(self, id: int) -> None:
         """A repeating timer is armed again only once its handler is done, so that its ticks never pile up."""
@@ -92,7 +94,7 @@ class Timers:
         self._before = {}
 
     def endTurn(self, undo: bool) -> None:
-        before, self._before = self._before, None
+        before, self._before, self._chain = self._before, None, None
         if undo and before:
             for id, timer in before.items():
                 self._put(id, timer)

@@ -46,9 +46,11 @@ class Views:
         hasSent = self._show(host.roster.audience())
         self._source = source if host.clockReads == clockReads else None
         if hasSent and host.spec.patchRate is not None:
-            self._pause = host.runtime.world.clock.callLater(1 / host.spec.patchRate, self._endPause)
+            self._pause = host.runtime.world.clock.callLater(1 / host.spec.patchRate, self.endPause)
 
-    def _endPause(self) -> None:
+    def endPause(self) -> None:
+        if self._pause is not None:
+            self._pause.cancel()
         self._pause = None
         if self._isDue:
             self._isDue = False

@@ -1,11 +1,11 @@
 """Runs a zone extension. Its handlers run side by side, except that input waits while its code is being loaded."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..core.lanes import Lane
 from ..core.refusal import Refusal
+from ..core.room import Room
 from .api import Api, ZoneApi
 from .host import Host
 from .inputs import CallInput, Done, HookInput, Input
@@ -21,13 +21,19 @@ class ZoneHost(Host):
         self.isRunning = False
         """From a `start` that returned until `stop`."""
         self._waiting: list[tuple[Input, Done]] = []
-        self._mayPass: Callable[[Input], bool] | None = _isCallFromZone
+        self._isHolding = True
+        self.roomsOfStart: list[Room] = []
+        """Those that its `start` has made, until the reload can no longer fail."""
+
+    def madeRoom(self, room: Room) -> None:
+        if self._isHolding and not self.isRunning:
+            self.roomsOfStart.append(room)
 
     def _makeApi(self) -> Api:
         return ZoneApi(self)
 
     def ask(self, input: Input, done: Done) -> None:
-        if self._mayPass is not None and not self._mayPass(input):
+        if self._isHolding and not self._isNeeded(input):
             self._waiting.append((input, done))
         elif self.hasStopped:
             done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
@@ -37,14 +43,24 @@ class ZoneHost(Host):
     def post(self, input: Input, done: Done) -> None:
         Lane(self.runtime.scheduler).push(partial(self.ask, input, done))
 
-    def holdInput(self, exceptCalls: bool = False) -> None:
-        """Other zone extensions can always call, since their own `start` and `stop` may need to."""
-        self._mayPass = _isCall if exceptCalls else _isCallFromZone
+    def _isNeeded(self, input: Input) -> bool:
+        """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
+        return isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+
+    def holdInput(self) -> None:
+        self._isHolding = True
 
     def admitInput(self) -> None:
-        waiting, self._waiting, self._mayPass = self._waiting, [], None
+        self._isHolding, self.roomsOfStart = False, []
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        waiting, self._waiting = self._waiting, []
         for input, done in waiting:
-            self.post(input, done)
+            if self._isHolding and not self._isNeeded(input):
+                self._waiting.append((input, done))
+            else:
+                self.post(input, done)
 
     async def start(self) -> Refusal | None:
         self.timers.beginStart()
@@ -57,11 +73,3 @@ class ZoneHost(Host):
         if self.isRunning:
             self.isRunning = False
             await self.runtime.waitFor(partial(self.perform, HookInput("stop")))
-
-
-def _isCall(input: Input) -> bool:
-    return isinstance(input, CallInput)
-
-
-def _isCallFromZone(input: Input) -> bool:
-    return isinstance(input, CallInput) and not input.isFromRoom

@@ -12,21 +12,7 @@ from ..core.refusal import Refusal
 from ..core.values import checkInbound
 from ..interfaces import IWireProtocol
 
-_OPS: dict[str, type[requests.Request]] = {
-    "login": requests.Login,
-    "resume": requests.Resume,
-    "logout": requests.Logout,
-    "ping": requests.Ping,
-    "joinMe": requests.JoinMe,
-    "getRoomList": requests.GetRoomList,
-    "createRoom": requests.CreateRoom,
-    "joinRoom": requests.JoinRoom,
-    "leaveRoom": requests.LeaveRoom,
-    "switchToSpectator": requests.SwitchToSpectator,
-    "switchToPlayer": requests.SwitchToPlayer,
-    "publicMessage": requests.PublicMessage,
-    "privateMessage": requests.PrivateMessage,
-}
+_OPS = {name: kind for kind, name in requests.OP_NAMES.items()}
 
 _UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 _TOO_DEEP = "The message is nested too deeply."

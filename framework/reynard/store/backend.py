@@ -37,8 +37,8 @@ class Backend(ABC):
         """The parameters for a statement that uses `rows`."""
 
     @abstractmethod
-    def connect(self) -> Connection:
-        """Claims the store, and gives a connection in autocommit mode. Any earlier one has ended for good by then."""
+    def connect(self, claim: bool) -> Connection:
+        """Gives a connection in autocommit mode. Once the store is claimed, any earlier one has ended for good."""
 
     @abstractmethod
     def release(self) -> None:

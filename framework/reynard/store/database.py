@@ -25,7 +25,8 @@ class OutcomeUnknown(Exception):
 class Database:
     """Belongs to the store's thread. Only `abandon` and `resume` are called from another."""
 
-    def __init__(self, backend: Backend, patience: float) -> None:
+    def __init__(self, backend: Backend, patience: float, isVisitor: bool) -> None:
+        self._isVisitor = isVisitor
         self._backend = backend
         self._patience = patience
         self._statements = Statements(backend)
@@ -37,11 +38,15 @@ class Database:
 
     def open(self) -> None:
         try:
-            connection = self._connection = self._backend.connect()
+            connection = self._connection = self._backend.connect(claim=not self._isVisitor)
             connection.exec_driver_sql(self._backend.begin)
-            makeCurrent(connection, self._backend.name)
-            self._lastVersion = connection.execute(select(state.c.version)).scalar_one()
-            connection.execute(state.update().values(owner=self._owner))
+            makeCurrent(connection, self._backend.name, mayUpgrade=not self._isVisitor)
+            if self._isVisitor:
+                # The server counts versions in its memory, so these come from a range that it will never reach.
+                self._lastVersion = 2**62 + secrets.randbits(61)
+            else:
+                self._lastVersion = connection.execute(select(state.c.version)).scalar_one()
+                connection.execute(state.update().values(owner=self._owner))
             connection.exec_driver_sql("COMMIT")
         except BaseException:
             self.close()
@@ -76,6 +81,7 @@ class Database:
 
         def write(connection: Connection) -> tuple[Connection, list[int | None]]:
             connection.exec_driver_sql(self._backend.begin)
+            self._statements.lock(connection, None if self._isVisitor else self._lastVersion)
             outcomes = self._statements.apply(connection, commits, first)
             self._checkWanted()
             return connection, outcomes
@@ -114,9 +120,11 @@ class Database:
         return False
 
     def _reconnect(self) -> Connection:
+        if self._isVisitor:
+            raise StoreError("the connection broke")
         if not self._isSuperseded:
             try:
-                self._connection = self._backend.connect()
+                self._connection = self._backend.connect(claim=True)
                 if self._connection.scalar(select(state.c.owner)) == self._owner:
                     return self._connection
             except BaseException:

@@ -74,7 +74,7 @@ class PostgresqlBackend(Backend):
         columns = map(list, zip(*rows, strict=True))
         return dict(zip(("namespaces", "keys", "numbers", "contents"), columns, strict=True))
 
-    def connect(self) -> Connection:
+    def connect(self, claim: bool) -> Connection:
         settings = {
             "lock_timeout": math.ceil(self._patience * 500),
             "statement_timeout": math.ceil(self._patience * 2000),
@@ -92,7 +92,8 @@ class PostgresqlBackend(Backend):
             # The database may not have noticed that our last connection broke. It frees the claim only after that
             # connection's transaction has committed or rolled back.
             connection.execute(_END_EARLIER_CONNECTIONS, {"name": self._application})
-            connection.exec_driver_sql(f"SELECT pg_advisory_lock({_CLAIM})")
+            if claim:
+                connection.exec_driver_sql(f"SELECT pg_advisory_lock({_CLAIM})")
         except BaseException as error:
             connection.close()
             if isinstance(error, OperationalError) and getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:

@@ -39,7 +39,7 @@ def checkFormat(connection: Connection, name: str) -> None:
         )
 
 
-def makeCurrent(connection: Connection, name: str) -> None:
+def makeCurrent(connection: Connection, name: str, mayUpgrade: bool) -> None:
     """Creates or upgrades the tables, within the caller's transaction."""
     if not connection.dialect.has_table(connection, formats.name):
         metadata.create_all(connection, checkfirst=False)
@@ -48,6 +48,8 @@ def makeCurrent(connection: Connection, name: str) -> None:
         connection.execute(formats.insert().values(version_num=FORMATS[-1]))
     elif connection.scalar(select(formats.c.version_num)) != FORMATS[-1]:
         checkFormat(connection, name)
+        if not mayUpgrade:
+            raise StoreError(f"The store {name} has an older format. Start this release's server once, to upgrade it.")
         _upgrade(connection)
 
 

@@ -31,23 +31,31 @@ class _Parts(NamedTuple):
 @implementer(IStore)
 class SqlStore:
     def __init__(
-        self, location: Path | str, loop: asyncio.AbstractEventLoop, *, patience: float = 5, deadline: float = 20
+        self,
+        location: Path | str,
+        loop: asyncio.AbstractEventLoop,
+        *,
+        patience: float = 5,
+        deadline: float = 20,
+        isVisitor: bool = False,
     ) -> None:
         """A Path is the data folder, and a str is a URL.
 
         `patience` scales the waits for a connection, a lock or a statement. `deadline` bounds a batch as a whole.
+        A visitor makes a few changes beside a server that may be running, and does not claim the store.
         """
         self._location = location
         self._loop = loop
         self._patience = patience
         self._deadline = deadline
+        self._isVisitor = isVisitor
         self._parts: _Parts | None = None
 
     async def open(self) -> None:
         if self._parts is not None:
             raise RuntimeError("The store is open already")
         backend = backendFor(self._location, self._patience)
-        database = Database(backend, self._patience)
+        database = Database(backend, self._patience, self._isVisitor)
         worker = Worker(self._loop)
         try:
             await self._inThread(worker, database.open, _OPEN_DEADLINE)

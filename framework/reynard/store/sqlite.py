@@ -56,13 +56,14 @@ class SqliteBackend(Backend):
             layout.append((*places, number))
         return {"blob": blob, "layout": msgspec.json.encode(layout).decode()}
 
-    def connect(self) -> Connection:
+    def connect(self, claim: bool) -> Connection:
         folder = self._file.parent
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for path in (folder, self._file):
             if path.exists() and not os.access(path, os.W_OK):
                 raise StoreError(f"Cannot open the store: this user may not write to {path}.")
-        self._takeClaim()
+        if claim:
+            self._takeClaim()
         if self._file.exists():
             self._checkFile()
         connection = self._open("rwc")

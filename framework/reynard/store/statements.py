@@ -57,6 +57,13 @@ class Statements:
             .limit(bindparam("limit"))
         )
 
+    def lock(self, connection: Connection, lastVersion: int | None) -> None:
+        """Makes any other writer wait for the end of the transaction, and counts the versions that it will use."""
+        if lastVersion is None:
+            connection.execute(state.update().values(version=state.c.version))
+        else:
+            connection.execute(self._advance, {"last": lastVersion})
+
     def apply(self, connection: Connection, commits: Sequence[Commit], first: int) -> list[int | None]:
         """Within the caller's transaction. Gives each commit's version, counting from `first`; None is a conflict."""
         versions = self._versionsOf(connection, list({place for commit in commits for place in commit.expected}))
@@ -74,7 +81,6 @@ class Statements:
             connection.execute(self._delete, self._pack(deleted))
         if written := [(*place, versions[place], value) for place, value in values.items() if value is not None]:
             connection.execute(self._put, self._pack(written))
-        connection.execute(self._advance, {"last": first + len(commits) - 1})
         return outcomes
 
     def read(self, connection: Connection, reads: Sequence[Read]) -> list[tuple[bytes, int] | None]:

@@ -40,12 +40,11 @@ class Pending:
 
 
 class _MemoryLink:
-    address = "127.0.0.1"
-
     def __init__(self, client: "ScriptedClient", format: Format) -> None:
         self._client = client
         self._loop = client.server.loop
         self.format = format
+        self.address = client.address
         self.visit = client.server.reception.open(self)
         self.isOpen = True
 
@@ -60,8 +59,10 @@ class _MemoryLink:
 
 
 class ScriptedClient:
-    def __init__(self, server: "MemoryServer", protocol: NativeProtocol) -> None:
+    def __init__(self, server: "MemoryServer", protocol: NativeProtocol, address: str) -> None:
         self.server = server
+        self.address = address
+        self.token: str | None = None
         self.received: list[Json] = []
         """Every answer, event and message since the last `clear`, as it was on the wire."""
         self.frames: list[bytes] = []
@@ -95,6 +96,7 @@ class ScriptedClient:
         match message:
             case {"ok": {"resumeToken": str(token), "user": user} as welcome}:
                 self.resumeToken, self.user = token, user
+                self.token = welcome.get("token", self.token)
                 self._lastId = max(self._lastId, welcome.get("lastRequest", 0))
                 if welcome.get("reset", True):
                     self._seen, self._views = 1, {}

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import msgspec
 
+from ..features.switches import FeatureOptions
 from ..hosting.codec import encode
 from ..hosting.diff import diff
 from ..hosting.errors import ExtensionError
@@ -45,7 +46,11 @@ def replayFile(file: Path, subject: Subject | None) -> Report:
     subject = subject or header.config
     if subject is None:
         raise TapeError(f"{file} was recorded without a YAML file. Name one with --config")
-    options = {"settings": header.settings} if isinstance(subject, type) else {}
+    options = (
+        {"settings": header.settings, **dict.fromkeys(attrs.fields_dict(FeatureOptions), True)}
+        if isinstance(subject, type)
+        else {}
+    )
     config = configOf(subject, options)
     try:
         zone = next(iter(config.zones.values())) if isinstance(subject, type) else config.zones.get(header.zone)
@@ -76,6 +81,8 @@ def _compareOutput(turn: Turn, played: Played) -> None:
     if played.refusal != turn.refusal:
         recorded, now = (f"refused with {code}" if code else "accepted" for code in (turn.refusal, played.refusal))
         raise Divergence(f"  recorded: {recorded}\n  now:      {now}{played.cause}")
+    if played.unasked:
+        raise Divergence(f"It no longer asks for {_show(played.unasked[0])}")
     _compare("The answer", turn.result, played.result)
     for index in range(max(len(turn.actions), len(played.actions))):
         before, after = (next(iter(actions[index:]), "nothing") for actions in (turn.actions, played.actions))

@@ -1,7 +1,9 @@
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, TypeVar
 
+from ..core.refusal import Refusal
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject
@@ -34,13 +36,26 @@ def checkSecrecy(
                     )
 
 
+def _deliverAll(server: MemoryServer) -> None:
+    """Sends what a patch rate or a dropped connection is holding back, without letting time pass."""
+    server.advance(0)
+    for zone in server.reception.zones.values():
+        for host in zone.roomHosts.values():
+            host.views.endPause()
+    for client in server.clients:
+        if not client.isConnected:
+            with suppress(Refusal):
+                client.resume()
+    server.advance(0)
+
+
 def _sentToOutsiders(subject: Subject, play: Any, secret: object, options: dict[str, Any]) -> dict[str, list[bytes]]:
     with MemoryServer(subject, **options) as server:
         insiders = play(server, secret)
         if insiders is None:
             raise ValueError("play must return the clients that hold the secret, or [] if none does")
         insiders = [insiders] if isinstance(insiders, ScriptedClient) else list(insiders)
-        server.advance(0)
+        _deliverAll(server)
         sent = {
             f"client {number} ({client.user.get('name', 'not logged in')})": list(client.frames)
             for number, client in enumerate(server.clients, 1)

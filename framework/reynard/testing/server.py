@@ -9,7 +9,9 @@ from typing import Any, Self
 import msgspec
 
 from ..core.room import Room
+from ..core.user import Role
 from ..core.zone import Zone
+from ..features.accounts.passwords import Cost
 from ..hosting.errors import ExtensionError
 from ..hosting.hostedzone import HostedZone
 from ..hosting.inputs import NoInput
@@ -24,6 +26,7 @@ from .subjects import Subject, configOf
 
 _EPOCH = 1_700_000_000.0
 _PATIENCE = 3600
+_CHEAP = Cost(passes=1, kibibytes=8)
 
 
 class MemoryServer:
@@ -52,7 +55,9 @@ class MemoryServer:
         inThread = partial(loop.run_in_executor, None)
         try:
             config = configOf(self._subject, self._options)
-            self._server = Server(config, loop, clock, inThread, store, self._data, self._entropy, self._inspector)
+            self._server = Server(
+                config, loop, clock, inThread, store, self._data, self._entropy, self._inspector, _CHEAP
+            )
         except Exception:
             loop.close()
             raise
@@ -71,13 +76,21 @@ class MemoryServer:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def connect(self) -> ScriptedClient:
-        self.clients.append(client := ScriptedClient(self, self._protocol))
+    def connect(self, address: str = "127.0.0.1") -> ScriptedClient:
+        self.clients.append(client := ScriptedClient(self, self._protocol, address))
         return client
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> ScriptedClient:
         client = self.connect()
         client.login(nick, zone, **credentials)
+        return client
+
+    def register(self, nick: str, role: Role = "user", zone: str | None = None) -> ScriptedClient:
+        """A client that is logged in to a new account, whose password is `password`."""
+        client = self.connect()
+        client.request("register", {"zone": self.zone(zone).name, "nick": nick, "password": "password"})
+        if role != "user":
+            self._complete(self._hosted(zone).features.need("accounts").setRole(client.key, role))
         return client
 
     def join(self, nick: str = "", zone: str | None = None) -> ScriptedClient:

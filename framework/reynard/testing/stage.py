@@ -27,7 +27,7 @@ from ..hosting.hostedzone import HostedZone
 from ..hosting.migration import revive
 from ..hosting.plans import ExtensionPlan, ZonePlan
 from ..hosting.references import resolve
-from ..hosting.replay.recorder import actionsOf
+from ..hosting.replay.recorder import actionsOf, portray
 from ..hosting.replay.tape import Header, Outcome, Person, Presence, Turn
 from ..hosting.roomhost import RoomHost
 from ..hosting.runtime import Runtime
@@ -48,6 +48,8 @@ class Played:
     result: Any = None
     refusal: str | None = None
     cause: str = ""
+    unasked: list[Any] = attrs.Factory(list)
+    """What the recorded turn asked of the outside, and this one has not."""
 
 
 class _Zone(HostedZone):
@@ -93,11 +95,15 @@ class Stage(Witness):
         self._loop.set_task_factory(makeTask)
         self._turn = Turn(0, "hook", "")
         self._played = Played()
+        self._input: inputs.Input = inputs.NoInput()
+        self._began = 0.0
         self._divergence: Divergence | None = None
-        self._people: dict[str, User] = {}
+        self._people: dict[int, User] = {}
         clock: Any = _Clock(self._loop, lambda: self._turn.time)
         world = World(clock, limits, random.Random(0).randbytes)
         world.roomIds.skipTo(header.roomId)
+        # A new bot has an id of this range until it gets its recorded one.
+        world.userIds.skipTo(2**53)
         runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), MemoryStore(self._loop), None)
         self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
         self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
@@ -127,18 +133,30 @@ class Stage(Witness):
         host = self._host
         self._turn, self._played, host.failure = turn, Played(), None
         self._move(turn.moves)
-        self._room.isDestroyed = turn.isRoomGone
+        room = self._room
+        room.isDestroyed = turn.isRoomGone
+        if turn.facts is not None:
+            room.adjust(turn.facts.options)
+            if (variables := self._zone.features.variables) is not None:
+                variables.write(room, turn.facts.variables, turn.facts.claims)
+            room.isLocked = turn.facts.isLocked
+        self._began, self._input = self._loop.time(), self._inputOf(turn)
+        later = [self._loop.call_later(seconds, self._moveNext) for seconds, _ in turn.laterMoves]
         isStart = (turn.kind, turn.name) == ("hook", "start")
         if isStart:
             host.timers.beginStart()
         ended = self._loop.create_future()
-        self._loop.call_soon(host.take, self._inputOf(turn), lambda result, refusal: ended.set_result(None))
+        self._loop.call_soon(host.take, self._input, lambda result, refusal: ended.set_result(None))
         self._loop.run(2 * host.runtime.world.limits.handlerTimeout, ended.done)
+        for handle in later:
+            handle.cancel()
+        self._move([move for _, move in turn.laterMoves])
         if isStart:
             host.timers.endStart()
             host.keeper = Keeper(host) if host.spec.durable else None
         if self._divergence is not None:
             raise self._divergence
+        self._played.unasked = [outcome.question for outcome in turn.outcomes]
         return self._played
 
     def _inputOf(self, turn: Turn) -> inputs.Input:
@@ -158,52 +176,66 @@ class Stage(Witness):
         return (inputs.CallInput if turn.kind == "call" else inputs.MethodInput)(turn.name, turn.arguments)
 
     def _user(self, person: Person) -> User:
-        if person.key not in self._people:
+        user = self._people.get(person.id)
+        if user is None:
             session = Session(None, Lane(self._zone.runtime.scheduler), lambda: None)
-            self._people[person.key] = User(person.id, person.name, person.key, session, person.isBot)
-            self._zone.logins.add(self._people[person.key])
-        return self._people[person.key]
+            user = self._people[person.id] = User(person.id, person.name, person.key, session, person.isBot)
+            for namesake in (self._zone.public.userByKey(person.key), self._zone.public.findUser(person.name)):
+                self._logOut(namesake)
+            self._zone.logins.add(user)
+        user.role = person.role
+        return user
+
+    def _logOut(self, user: User | None) -> None:
+        if user is not None and user.isLoggedIn:
+            user.isLoggedIn = False
+            self._zone.users.remove(user)
+
+    def _moveNext(self) -> None:
+        self._move([self._turn.laterMoves.pop(0)[1]])
 
     def _move(self, moves: list[Presence]) -> None:
         for move in moves:
             user = self._user(move.person)
-            user.session.isAway = move.isAway
+            user.session.isAway, user.variables = move.isAway, move.variables
             if move.seat is not None:
                 self._room.takeSeat(user, move.seat)
             elif user in self._room:
                 self._room.vacateSeat(user)
+            if not move.isLoggedIn:
+                self._logOut(user)
 
     def readClock(self, now: float) -> float:
         clock = self._turn.clock
         return clock.pop(0) if len(clock) > 1 else clock[0] if clock else now
 
     def acted(self, *action: Any) -> None:
-        self._played.actions.append(action)
+        self._played.actions.append(portray(action))
 
     def seatBot(self, seat: Callable[[], User]) -> User:
         user = seat()
         if self._turn.bots:
             self._zone.users.remove(user)
-            user.id, user.name, user.key, _ = msgspec.structs.astuple(self._turn.bots.pop(0))
+            user.id, user.name, user.key, *_ = msgspec.structs.astuple(self._turn.bots.pop(0))
             self._zone.users.add(user)
-            self._people[user.key] = user
+            self._people[user.id] = user
         return user
 
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
-        asked, outcomes = msgspec.msgpack.decode(encode(question)), self._turn.outcomes
+        asked, outcomes = msgspec.msgpack.decode(encode(portray(question))), self._turn.outcomes
         index = next((index for index, each in enumerate(outcomes) if each.question == asked), None)
         if index is None:
             recorded = "; ".join(repr(each.question) for each in outcomes) or "nothing more"
             self._divergence = Divergence(f"It asks for something else:\n  recorded: {recorded}\n  now:      {asked!r}")
             raise self._divergence
         future = self._loop.create_future()
-        self._loop.call_soon(self._settle, future, outcomes.pop(index), kind)
+        outcome = outcomes.pop(index)
+        self._loop.call_at(self._began + outcome.after, self._settle, future, outcome, kind)
         return future
 
     def _settle(self, future: "asyncio.Future[Any]", outcome: Outcome, kind: Any) -> None:
         if future.done() or outcome.kind == "pending":
             return
-        self._move(outcome.moves)
         if outcome.kind == "value":
             future.set_result(_decodeAs(kind, outcome.value))
         elif outcome.kind == "opaque":
@@ -214,7 +246,7 @@ class Stage(Witness):
 
     def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         played, failure = self._played, self._host.failure
-        played.actions += actionsOf(self._host, effects, refusal)
+        played.actions += actionsOf(self._host, self._input, effects, refusal)
         played.result, played.refusal = result, refusal.code if refusal else None
         played.cause = f" ({explain(failure)})" if failure else ""
 
@@ -232,10 +264,13 @@ class _Clock:
 
 def _decodeAs(function: Any, packed: bytes) -> Any:
     """The return annotation of what `io` ran turns dicts back into attrs objects."""
+    untyped = msgspec.msgpack.decode(packed)
     try:
-        return msgspec.msgpack.decode(packed, type=typing.get_type_hints(function)["return"])
+        typed = msgspec.msgpack.decode(packed, type=typing.get_type_hints(function)["return"])
     except (KeyError, NameError, TypeError, msgspec.ValidationError):
-        return msgspec.msgpack.decode(packed)
+        return untyped
+    # An int that was annotated as a float stays an int.
+    return untyped if typed == untyped and type(typed) in (float, list, dict) else typed
 
 
 def _rebuild(reference: str, text: bytes) -> Exception:

@@ -4,12 +4,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from ..config import Config, configFromDict, loadConfig
+from ..features.switches import FeatureOptions
 from ..hosting.extension import RoomExtension, ZoneExtension
 
 Subject = str | PathLike[str] | dict[str, Any] | type[RoomExtension[Any]] | type[ZoneExtension[Any]]
 
-_ZONE_KEYS = ("record", "resumeGrace")
+_ZONE_KEYS = ("record", "resumeGrace", *attrs.fields_dict(FeatureOptions))
 
 
 def configOf(subject: Subject, options: dict[str, Any]) -> Config:

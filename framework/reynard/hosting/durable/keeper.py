@@ -1,19 +1,21 @@
 """Gives a durable room its state back after a failed turn, and saves it after one that changed it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...core.refusal import Refusal
-from ...core.room import Seat
+from ...core.room import Claim, RoomOptions, Seat
 from ...core.world import Cancellable
+from ...store.errors import unavailable
 from ..bot import BotSession
 from ..codec import encode
 from ..inputs import CommandInput, Input, NoInput
 from ..roster import Member
 from ..settings import unstructure
 from ..timers import Timer
+from .errands import Errand
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
 from .vault import RETRY_SECONDS
 
@@ -33,6 +35,10 @@ class Checkpoint(NamedTuple):
     members: tuple[Member, ...]
     reserved: dict[str, Seat]
     emptySince: float | None
+    options: RoomOptions
+    isLocked: bool
+    variables: Mapping[str, Any]
+    claims: Mapping[str, Claim]
 
 
 class Keeper:
@@ -40,12 +46,14 @@ class Keeper:
 
     isBehind = False
     """Whether the room has changes that the store has refused, and that nobody may see yet."""
+    isRefusing = False
+    """Whether the store has refused the last change, so that commands are likely to fail."""
 
     def __init__(self, host: "RoomHost") -> None:
         self._host = host
         self.checkpoint = self._capture(host.spec.packState(host.extension.state))
 
-    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
+    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
             self._rollBack()
@@ -72,7 +80,17 @@ class Keeper:
         host, room = self._host, self._host.room
         timers, lastId = host.timers.saved()
         return Checkpoint(
-            state, host.random.getstate(), timers, lastId, host.roster.listed, room.reserved.copy(), room.emptySince
+            state,
+            host.random.getstate(),
+            timers,
+            lastId,
+            host.roster.listed,
+            room.reserved.copy(),
+            room.emptySince,
+            room.options,
+            room.isLocked,
+            room.variables,
+            room.claims,
         )
 
     def _rollBack(self) -> None:
@@ -92,7 +110,9 @@ class _Saver(Keeper):
         self._saved: Checkpoint | None = None
         self._isDoubtful = False
         self._timer: Cancellable | None = None
-        self._deletion: asyncio.Future[int] | None = None
+        self._deletion: asyncio.Task[bool] | None = None
+        # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
+        self._errands: dict[str, bytes | None] = {}
 
     @property
     def _isGone(self) -> bool:
@@ -100,7 +120,7 @@ class _Saver(Keeper):
 
     def roomLost(self) -> None:
         if self._isGone and self._deletion is None:
-            self._deletion = self._host.zone.vault.delete(self._host.life.key)
+            self._deletion = self._host.zone.vault.delete(self._host.life.key, self._errands)
 
     async def flush(self) -> bool:
         if self._isGone:
@@ -124,7 +144,7 @@ class _Saver(Keeper):
                 member.lastRequest = input.requestId
 
     def _write(self) -> "asyncio.Future[int]":
-        write = self._host.zone.vault.write(self._host.life.key, self._record())
+        write = self._host.zone.vault.write(self._host.life.key, self._record(), self._errands)
         write.add_done_callback(partial(self._written, self.checkpoint))
         return write
 
@@ -148,7 +168,7 @@ class _Saver(Keeper):
             format=FORMAT,
             id=room.id,
             name=room.name,
-            options=room.options,
+            options=point.options,
             lifetime=room.lifetime,
             ownerKey=room.owner.key if room.owner else None,
             expiresAfter=room.expiresAfter,
@@ -164,39 +184,52 @@ class _Saver(Keeper):
             randomDrawn=point.random[1],
             timers=point.timers,
             lastTimerId=point.lastTimerId,
+            isLocked=point.isLocked,
+            variables=dict(point.variables),
+            claims=dict(point.claims),
         )
 
 
 class StrictKeeper(_Saver):
     """Commits each change before anybody hears of it."""
 
-    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
+    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
             if input.isRefusable:
-                finish(refusal)
+                # A refusal's words could give away what has not been saved.
+                finish(unavailable() if self.isBehind else refusal)
                 return
         before = self.checkpoint
         member = self._host.roster.members.get(input.user) if type(input) is CommandInput else None
         undo = partial(self._withdraw, before, member, member.lastRequest if member else 0)
         self._advance(input, refusal)
+        for errand in errands:
+            errand.isStored, self._errands[errand.key] = True, errand.packed
         if self._isGone:
+            if self._errands:
+                self._deletion = None
             self.roomLost()
             assert self._deletion is not None
-            # Nothing is left to roll back to, so whatever becomes of the deletion, the turn stands.
-            self.isBehind = False
-            self._deletion.add_done_callback(lambda deletion: finish(refusal))
-        elif self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
+            # Nothing is left to roll back to, so the turn waits for as long as the store takes.
+            self._deletion.add_done_callback(partial(self._deleted, finish, refusal))
+        elif errands or self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
             self._write().add_done_callback(
                 partial(self._committed, undo if input.isRefusable else None, finish, refusal)
             )
         else:
             finish(refusal)
 
+    def _deleted(self, finish: Finish, refusal: Refusal | None, deletion: "asyncio.Task[bool]") -> None:
+        self._errands, self.isBehind = {}, deletion.cancelled() or not deletion.result()
+        finish(unavailable() if self.isBehind else refusal)
+
     def _committed(
         self, undo: Callable[[], None] | None, finish: Finish, refusal: Refusal | None, write: "asyncio.Future[int]"
     ) -> None:
         failure = write.exception()
+        self.isRefusing = failure is not None
+        self._errands = dict.fromkeys(self._errands) if self.isRefusing else {}
         if failure is None:
             if self.isBehind:
                 self.isBehind = False
@@ -224,8 +257,10 @@ class StrictKeeper(_Saver):
 class PeriodicKeeper(_Saver):
     """Saves some time after a change. Turns never wait for it."""
 
-    def settle(self, input: Input, refusal: Refusal | None, finish: Finish) -> None:
-        super().settle(input, refusal, finish)
+    _hasTried = False
+
+    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
+        super().settle(input, refusal, errands, finish)
         self._saveLater()
 
     async def saveEarly(self) -> None:
@@ -234,9 +269,11 @@ class PeriodicKeeper(_Saver):
     def _saveLater(self) -> None:
         if self._timer is None and (self._isDoubtful or self.checkpoint != self._saved):
             assert self._spec.saveInterval is not None
-            self._later(self._spec.saveInterval, self._save)
+            # The first comes at once, or one reload after another would put it off for ever.
+            self._later(self._spec.saveInterval if self._hasTried else 0, self._save)
 
     def _save(self) -> None:
+        self._hasTried = True
         if not self._isGone:
             self._write().add_done_callback(lambda write: self._saveLater() if self._host.keeper is self else None)
 
@@ -265,4 +302,6 @@ def _describe(member: Member) -> SavedMember:
         lastRequest=member.lastRequest,
         ticket=None if ticket is None else SavedTicket(ticket.digest, ticket.secret, ticket.confirmed),
         bot=user.session.reference if isinstance(user.session, BotSession) else None,
+        role=user.role,
+        variables=dict(user.variables),
     )

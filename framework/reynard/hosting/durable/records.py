@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from ...core.room import Lifetime, RoomOptions, Seat
+from ...core.room import Claim, Lifetime, RoomOptions, Seat
+from ...core.user import Role
 from ..errors import ExtensionError
 from ..timers import Timer
 
@@ -26,6 +27,8 @@ class SavedMember(msgspec.Struct):
     lastRequest: int
     ticket: SavedTicket | None
     bot: str | None
+    role: Role = "guest"
+    variables: dict[str, Any] = {}
 
 
 class _Versioned(msgspec.Struct):
@@ -51,6 +54,9 @@ class SavedRoom(_Versioned):
     randomDrawn: int
     timers: tuple[Timer, ...]
     lastTimerId: int
+    isLocked: bool = False
+    variables: dict[str, Any] = {}
+    claims: dict[str, Claim] = {}
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -19,6 +19,7 @@ from ..migration import revive
 from ..plans import ExtensionPlan, ZonePlan
 from ..roomhost import RoomHost
 from ..roster import Member
+from .errands import PREFIX
 from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
 from .vault import configuredKey
 
@@ -45,6 +46,9 @@ async def findRooms(zone: "HostedZone") -> list[Found]:
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
     async for key, packed in zone.vault.scan():
+        if key.startswith(PREFIX):
+            zone.vault.unfinished[key] = packed
+            continue
         label = repr(configured[key]) if key in configured else key
         try:
             if key.startswith("room/"):
@@ -93,14 +97,15 @@ def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
         taken.add(configuredKey(saved.name))
         room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
         room.expiresAfter, room.emptySince, room.reserved = saved.expiresAfter, saved.emptySince, saved.reserved
-        room.isConfigured = each.isConfigured
+        room.isConfigured, room.isLocked = each.isConfigured, saved.isLocked
+        room.variables, room.claims = saved.variables, saved.claims
         rooms.append((each, room))
     rooms.reverse()
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
     for each, room in rooms:
         room.owner = zone.public.userByKey(each.saved.ownerKey or "")
-        zone.rooms.add(room)
+        zone.rooms.add(room, isRestored=True)
     for member, room in sorted(seats, key=lambda seat: seat[0].joinedAt):
         if (user := zone.public.userByKey(member.key)) is not None:
             zone.rooms.enter(user, room, member.seat, notify=False)
@@ -125,7 +130,8 @@ def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) 
             session = BotSession(zone, kind)
         else:
             continue
-        users.append(user := User(member.id, member.name, member.key, session, isBot=member.bot is not None))
+        users.append(user := User(member.id, member.name, member.key, session, member.bot is not None, member.role))
+        user.variables = member.variables
         zone.logins.add(user)
     return users
 
@@ -135,7 +141,9 @@ def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
     host.life.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _departed(zone, member)
-        host.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, member.lastRequest))
+        # An account that has logged in again since this was saved counts its requests anew.
+        lastRequest = member.lastRequest if user.id == member.id else -1
+        host.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
         if not user.isLoggedIn:
             host.hear(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
 

@@ -2,10 +2,10 @@
 
 import asyncio
 import zlib
-from collections.abc import AsyncIterator
-from functools import partial
+from collections.abc import AsyncIterator, Mapping
 
 from ...core.names import foldName
+from ...core.refusal import Refusal
 from ...core.room import Room
 from ..codec import encode
 from ..errors import ExtensionError
@@ -30,8 +30,10 @@ class Vault:
     def __init__(self, runtime: Runtime, zoneName: str) -> None:
         self._runtime = runtime
         self._namespace = f"{zoneName}:rooms"
-        self.deletions: dict[str, asyncio.Future[int]] = {}
-        """The latest attempt for each record that is yet to go."""
+        self.deletions: dict[str, asyncio.Task[bool]] = {}
+        """For each record that is yet to go."""
+        self.unfinished: dict[str, bytes] = {}
+        """The errands that were found at the start."""
 
     async def scan(self) -> AsyncIterator[tuple[str, bytes]]:
         after = None
@@ -48,22 +50,31 @@ class Vault:
             raise ExtensionError("its record has gone from the store")
         return saved
 
-    def write(self, key: str, saved: SavedRoom) -> "asyncio.Future[int]":
-        self.deletions.pop(key, None)
-        return self._runtime.store.commit(self._namespace, {}, {key: encode(saved)})
+    def write(self, key: str, saved: SavedRoom, alongside: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
+        for each in (key, *alongside):
+            self.deletions.pop(each, None)
+        return self._runtime.store.commit(self._namespace, {}, {key: encode(saved), **alongside})
 
-    def delete(self, key: str) -> "asyncio.Future[int]":
-        """Gives the first attempt. There are more until one works."""
-        attempt = self.deletions[key] = self._runtime.store.commit(self._namespace, {}, {key: None})
-        attempt.add_done_callback(partial(self._attempted, key))
-        return attempt
+    def delete(self, key: str, alongside: Mapping[str, bytes | None] | None = None) -> "asyncio.Task[bool]":
+        """Tries until it works, and gives True, or until the server stops."""
+        writes = {key: None, **(alongside or {})}
+        # The first attempt is made here, to keep its place among the writes.
+        first = self._runtime.store.commit(self._namespace, {}, writes)
+        task = self.deletions[key] = self._runtime.startTask(self._persist(key, writes, first))
+        return task
 
-    def _attempted(self, key: str, attempt: "asyncio.Future[int]") -> None:
-        if attempt.exception() is not None:
-            self._runtime.world.clock.callLater(RETRY_SECONDS, self._retry, key, attempt)
-        elif self.deletions.get(key) is attempt:
+    async def _persist(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
+        while True:
+            try:
+                await attempt
+                break
+            except Refusal:
+                if self._runtime.isStopping:
+                    return False
+            await asyncio.sleep(RETRY_SECONDS)
+            if self.deletions.get(key) is not asyncio.current_task():
+                writes.pop(key, None)
+            attempt = self._runtime.store.commit(self._namespace, {}, writes)
+        if self.deletions.get(key) is asyncio.current_task():
             del self.deletions[key]
-
-    def _retry(self, key: str, attempt: "asyncio.Future[int]") -> None:
-        if self.deletions.get(key) is attempt:
-            self.delete(key)
+        return True

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +14,15 @@ from ...core import events
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.user import User
+from ...core.values import plain
 from ..codec import encode
-from ..inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, TimerInput
+from ..durable.errands import Errand
+from ..inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
 from ..references import referenceTo
 from ..settings import unstructure
 from ..witness import NO_WITNESS, Effect, Witness, nameOf
 from .shelf import Shelf, Tape
-from .tape import SIGNATURE, SUFFIX, Header, Outcome, Person, Presence, Turn, editBetween, frame
+from .tape import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
 
 if TYPE_CHECKING:
     from ..roomhost import RoomHost
@@ -34,23 +36,38 @@ def recorderFor(host: "RoomHost") -> Witness:
 
 
 def personOf(user: User) -> Person:
-    return Person(user.id, user.name, user.key, user.isBot)
+    return Person(user.id, user.name, user.key, user.isBot, user.role)
 
 
-def actionsOf(host: "RoomHost", effects: list[Effect], refusal: Refusal | None) -> list[Any]:
+def portray(parts: Iterable[Any]) -> list[Any]:
+    """A copy that can be stored and compared. All that is not data looks alike."""
+    portrait = []
+    for part in parts:
+        try:
+            portrait.append(part.key if isinstance(part, User) else plain(part))
+        except _NOT_DATA:
+            portrait.append("?")
+    return portrait
+
+
+def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
     """What a turn that is ending has sent, and done to its timers."""
     actions: list[Any] = []
     for action, args in effects:
-        if isinstance(args[0], ExtensionMessage):
+        if isinstance(action, Errand):
+            actions.append(["report", *portray([action.match])])
+        elif isinstance(args[0], ExtensionMessage):
             recipients = [user.key for user in args[1]] if len(args) > 1 else []
             actions.append(["send", args[0].name, args[0].data, recipients])
         elif action.__name__ == "spawn":
-            actions.append(["spawn", nameOf(args[0])])
+            actions.append(["spawn", nameOf(args[0]), *portray(args[0].args)])
         else:
             actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
     for timer, isSet in host.timers.changes() if refusal is None else ():
         details = [msgspec.msgpack.decode(timer.arguments), timer.deadline, timer.interval] if isSet else []
         actions.append(["setTimer" if isSet else "cancelTimer", timer.method, *details])
+    if isinstance(input, EventInput) and isinstance(input.event, events.PublicMessage):
+        actions.append(["text", input.event.text])
     return actions
 
 
@@ -59,7 +76,10 @@ class Recorder(Witness):
         self._host = host
         self._shelf = shelf
         self._turn: Turn | None = None
+        self._input: Input = NoInput()
         self._moves: list[Presence] = []
+        self._facts: Facts | None = None
+        self._lastMoment = 0.0
         self._state = host.spec.tryPack(host.extension.state) or b""
         self._tape = Tape(shelf.folder / self._fileName())
         self._append(self._header(), SIGNATURE)
@@ -94,30 +114,47 @@ class Recorder(Witness):
         )
 
     def _presence(self, user: User) -> Presence:
-        return Presence(personOf(user), self._host.room.seats.get(user), user.isAway)
+        return Presence(
+            personOf(user), self._host.room.seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
+        )
 
     def heard(self, event: Any) -> None:
-        if isinstance(event, events.SEAT_EVENTS) and not self._tape.isEnded:
-            self._moves.append(self._presence(event.user))
+        if isinstance(event, (*events.MEMBER_EVENTS, events.UserLost, events.LogOut)) and not self._tape.isEnded:
+            if self._turn is None:
+                self._moves.append(self._presence(event.user))
+            else:
+                self._turn.laterMoves.append((self._moment(self._turn), self._presence(event.user)))
+
+    def _moment(self, turn: Turn) -> float:
+        """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
+        self._lastMoment = max(self._host.runtime.world.clock.now() - turn.time, self._lastMoment + 1e-5)
+        return self._lastMoment
 
     def turnBegan(self, input: Input, time: float) -> None:
         isStale = isinstance(input, TimerInput) and not self._host.timers.isDue(input.timer)
         self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
-        if self._turn is not None:
-            self._turn.moves, self._turn.isRoomGone = self._takeMoves(), self._host.room.isDestroyed
+        if (turn := self._turn) is not None:
+            room = self._host.room
+            facts = Facts(attrs.evolve(room.options, password=None), room.isLocked, {**room.variables}, {**room.claims})
+            turn.moves, turn.isRoomGone, turn.facts = (
+                self._moves,
+                room.isDestroyed,
+                None if facts == self._facts else facts,
+            )
+            self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
 
-    def _takeMoves(self) -> list[Presence]:
-        moves, self._moves = self._moves, []
-        return moves
+    @property
+    def _isInTurn(self) -> bool:
+        return self._turn is not None and self._host.isInTurn and not self._host.outside.isCurrent
 
     def readClock(self, now: float) -> float:
-        if self._turn is not None:
+        if self._turn is not None and self._isInTurn:
             self._turn.clock.append(now)
         return now
 
     def acted(self, *action: Any) -> None:
-        if self._turn is not None:
-            self._turn.actions.append(action)
+        if self._turn is not None and self._isInTurn:
+            self._turn.actions.append(portray(action))
 
     def seatBot(self, seat: Callable[[], User]) -> User:
         user = seat()
@@ -126,10 +163,14 @@ class Recorder(Witness):
         return user
 
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
-        if self._turn is None:
+        if self._turn is None or not self._isInTurn:
             return begin()
-        self._turn.outcomes.append(outcome := Outcome(question))
-        future = asyncio.ensure_future(begin())
+        self._turn.outcomes.append(outcome := Outcome(portray(question)))
+        try:
+            future = asyncio.ensure_future(begin())
+        except Exception as error:
+            _note(outcome, error)
+            raise
         # Not through the future's own method: the answer to a call would take that for being awaited.
         asyncio.Future.add_done_callback(future, partial(self._arrived, self._turn, outcome))
         return future
@@ -137,22 +178,13 @@ class Recorder(Witness):
     def _arrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
         if future.cancelled() or turn is not self._turn:
             return
-        outcome.moves = self._takeMoves()
-        error = future.exception()
-        if isinstance(error, Refusal):
-            outcome.kind, outcome.value = "refusal", [error.code, error.message]
-        elif error is not None:
-            outcome.kind, outcome.value = "error", [referenceTo(type(error)), str(error).encode(errors="replace")]
-        else:
-            try:
-                outcome.kind, outcome.value = "value", encode(future.result())
-            except _NOT_DATA:
-                outcome.kind, outcome.value = "opaque", type(future.result()).__name__
+        outcome.after = self._moment(turn)
+        _note(outcome, future.exception() or future)
 
     def turnWithdrawn(self) -> None:
         turn, self._turn = self._turn, None
         if turn is not None:
-            self._moves[:0] = [*turn.moves, *(move for outcome in turn.outcomes for move in outcome.moves)]
+            self._moves, self._facts = [*turn.moves, *(move for _, move in turn.laterMoves)], None
 
     def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         turn, self._turn = self._turn, None
@@ -163,7 +195,7 @@ class Recorder(Witness):
             self._giveUp("its state is not data")
             return
         turn.result, turn.refusal = result, refusal.code if refusal else None
-        turn.actions += actionsOf(self._host, effects, refusal)
+        turn.actions += actionsOf(self._host, self._input, effects, refusal)
         turn.edit, self._state = editBetween(self._state, state), state
         self._append(turn)
 
@@ -181,15 +213,27 @@ class Recorder(Witness):
         self.close()
 
 
+def _note(outcome: Outcome, ending: "BaseException | asyncio.Future[Any]") -> None:
+    if isinstance(ending, Refusal):
+        outcome.kind, outcome.value = "refusal", [ending.code, ending.message]
+    elif isinstance(ending, BaseException):
+        outcome.kind, outcome.value = "error", [referenceTo(type(ending)), str(ending).encode(errors="replace")]
+    else:
+        try:
+            outcome.kind, outcome.value = "value", encode(ending.result())
+        except _NOT_DATA:
+            outcome.kind, outcome.value = "opaque", type(ending.result()).__name__
+
+
 def _describe(input: Input, time: float) -> Turn | None:
     match input:
         case CommandInput():
-            return Turn(time, "command", input.name, personOf(input.user), input.arguments)
+            return Turn(time, "command", input.name, personOf(input.user), plain(input.arguments))
         case EventInput(event):
             fields = attrs.asdict(event, recurse=False)  # type: ignore[arg-type]
             user = fields.pop("user", None)
             details = {name: value for name, value in fields.items() if name not in ("room", "rooms")}
-            return Turn(time, "event", input.name, personOf(user) if user else None, details)
+            return Turn(time, "event", input.name, personOf(user) if user else None, plain(details))
         case TimerInput(timer):
             return Turn(time, "timer", input.name, None, timer.id)
         case MethodInput():

@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from ...core.room import RoomOptions, Seat
+from ...core.room import Claim, RoomOptions, Seat
+from ...core.user import Role
 from ..codec import encode
 from ..timers import Timer
 
@@ -27,6 +28,7 @@ class Person(msgspec.Struct, array_like=True):
     name: str
     key: str
     isBot: bool
+    role: Role = "guest"
 
 
 class Presence(msgspec.Struct, array_like=True):
@@ -35,6 +37,17 @@ class Presence(msgspec.Struct, array_like=True):
     person: Person
     seat: Seat | None
     isAway: bool
+    isLoggedIn: bool = True
+    variables: dict[str, Any] = {}
+
+
+class Facts(msgspec.Struct, array_like=True):
+    """What a room is like from now on."""
+
+    options: RoomOptions
+    isLocked: bool
+    variables: dict[str, Any]
+    claims: dict[str, Claim]
 
 
 class Header(msgspec.Struct):
@@ -61,7 +74,8 @@ class Outcome(msgspec.Struct, omit_defaults=True):
     question: Any
     kind: Literal["pending", "value", "refusal", "error", "opaque"] = "pending"
     value: Any = None
-    moves: list[Presence] = []
+    after: float = 0
+    """Seconds into the turn."""
 
 
 class Turn(msgspec.Struct, omit_defaults=True):
@@ -71,6 +85,9 @@ class Turn(msgspec.Struct, omit_defaults=True):
     person: Person | None = None
     arguments: Any = None
     moves: list[Presence] = []
+    laterMoves: list[tuple[float, Presence]] = []
+    """Those during the turn, each after so many seconds."""
+    facts: Facts | None = None
     isRoomGone: bool = False
     clock: list[float] = []
     outcomes: list[Outcome] = []
@@ -121,3 +138,14 @@ def _entries(data: bytes) -> Iterator[bytes]:
     while (end := start + 4 + int.from_bytes(data[start : start + 4])) <= len(data):
         yield data[start + 4 : end]
         start = end
+    if start + 4 < len(data) and _isWhole(data[start + 4 :]):
+        raise msgspec.DecodeError(f"the length at byte {len(SIGNATURE) + start} is wrong")
+
+
+def _isWhole(tail: bytes) -> bool:
+    """Whether it begins with a complete entry, which one that a crash has cut short does not."""
+    try:
+        msgspec.msgpack.decode(tail)
+    except msgspec.DecodeError as error:
+        return "truncated" not in str(error)
+    return True

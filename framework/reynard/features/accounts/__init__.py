@@ -1,0 +1,1 @@
+"""Who a user is: accounts, their passwords and tokens, and their profiles."""

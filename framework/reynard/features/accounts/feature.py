@@ -1,0 +1,223 @@
+"""Finds out which account a login is for, and lets users look after theirs."""
+
+import asyncio
+import inspect
+from collections.abc import Hashable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import attrs
+from msgspec import Meta
+
+from ...core import requests
+from ...core.addresses import networkOf
+from ...core.limits import Seconds
+from ...core.names import cleanName, foldName
+from ...core.notices import CoreEvent
+from ...core.refusal import Refusal
+from ...core.session import Session
+from ...core.user import Role, User, deliver, describeUser
+from ...interfaces import IAuthenticator, Identity
+from ..feature import Feature, Switch, answers, requireRole
+from .book import DEFAULT_REALM, Account, AccountBook, badToken, isOurToken
+from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
+from .websites import JwtAuthenticator, JwtOptions
+
+Visibility = Literal["public", "private", "readOnly"]
+
+
+@attrs.frozen(kw_only=True)
+class AccountOptions(Switch):
+    allowGuests: bool = True
+    allowRegistration: bool = True
+    secondLogin: Literal["replace", "refuse"] = "replace"
+    realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
+    minPasswordLength: Annotated[int, Meta(ge=1, le=MAX_PASSWORD_LENGTH)] = 8
+    tokenLifetime: Seconds = 30 * 24 * 3600
+    profile: dict[str, Visibility] = attrs.Factory(dict)
+    jwt: JwtOptions | None = None
+    authenticators: dict[str, Any] = attrs.Factory(dict)
+    """By name. The configuration's loader puts instances here."""
+
+
+@attrs.define
+class Attempt:
+    """One client's request to log in."""
+
+    password: str | None = attrs.field(repr=False)
+    token: str | None = attrs.field(repr=False)
+    isRegistration: bool
+    isCustom: bool
+    """Whether an extension handles it. Credentials that mean nothing here may then be its own."""
+    externalId: str | None = None
+    deservesToken: bool = False
+    grantedToken: str | None = attrs.field(default=None, repr=False)
+
+
+class Accounts(Feature[AccountOptions]):
+    @property
+    def book(self) -> AccountBook:
+        return AccountBook(self.zone.runtime.store, self.options.realm, self.world.clock.now, self.world.entropy)
+
+    async def load(self) -> None:
+        """Takes up the roles that `reynard user` has changed."""
+        users = [user for user in self.zone.public.users if user.role != "guest"]
+        for start in range(0, len(users), 500):
+            batch = users[start : start + 500]
+            for user, account in zip(
+                batch, await asyncio.gather(*[self.book.byKey(u.key) for u in batch]), strict=True
+            ):
+                self._applyRole(user, account.role if account else "user")
+
+    async def find(self, name: str) -> Account | None:
+        isShort = len(name) <= 4 * self.world.limits.maxNameLength
+        return await self.book.byName(name) if isShort else None
+
+    async def require(self, name: str) -> Account:
+        if (account := await self.find(name)) is None:
+            raise Refusal("noSuchUser", "There is no account of that name.")
+        return account
+
+    async def identify(self, session: Session, name: str, attempt: Attempt) -> Account | None:
+        """None for a guest."""
+        name = cleanName(name, self.world.limits.maxNameLength) if name.strip() else ""
+        if attempt.externalId is not None:
+            return await self._link("extension", Identity(attempt.externalId, name))
+        if attempt.isRegistration:
+            return await self._register(session, name, attempt)
+        if attempt.token and isOurToken(attempt.token):
+            account = await self.book.byToken(attempt.token)
+            attempt.grantedToken = attempt.token
+            return account
+        known = await self.find(name) if name else None
+        hasCredentials = attempt.token or attempt.password
+        if hasCredentials and (vouched := await self._checkCredentials(session, name, known, attempt)):
+            return vouched
+        if known is not None:
+            raise Refusal("nameRegistered", f"The name {known.name} is registered. Log in with its password.")
+        if not self.options.allowGuests:
+            raise Refusal("notRegistered", "This zone is for registered users.")
+        return None
+
+    async def _checkCredentials(
+        self, session: Session, name: str, known: Account | None, attempt: Attempt
+    ) -> Account | None:
+        checkWanted = partial(self._checkWanted, session, name)
+        checkWanted()
+        try:
+            if attempt.password and known is not None and known.passwordHash is not None:
+                await self._verify(session, known, attempt.password)
+                attempt.deservesToken = True
+                return known
+            for scheme, authenticator in self._authenticators().items():
+                identity: Any = authenticator.authenticate(name, attempt.password, attempt.token)
+                if inspect.isawaitable(identity):
+                    async with asyncio.timeout(self.world.limits.handlerTimeout):
+                        identity = await identity
+                if identity is not None:
+                    # Again, since other guesses may have failed while this one was under way.
+                    checkWanted()
+                    return await self._link(scheme, identity)
+            if attempt.isCustom and known is None:
+                return None
+            raise badToken() if attempt.token else _wrongPassword()
+        except Refusal as refusal:
+            self._countFailure(session, name, refusal)
+            raise
+
+    def _authenticators(self) -> dict[str, IAuthenticator]:
+        jwt = self.options.jwt
+        return ({"jwt": JwtAuthenticator(jwt, self.world.clock.now)} if jwt else {}) | self.options.authenticators
+
+    async def _verify(self, session: Session, account: Account, password: str) -> None:
+        passwords, checkWanted = self.zone.runtime.passwords, partial(self._checkWanted, session, account.name)
+        if not (account.passwordHash and await passwords.verify(password, account.passwordHash, checkWanted)):
+            raise _wrongPassword()
+        passwords.tallies.clear(next(iter(self._budgets(session, account.name))))
+
+    def _budgets(self, session: Session, name: str) -> dict[Hashable, int]:
+        """Tight for one guesser, and loose enough that a stranger cannot easily lock an account or an office out."""
+        limit, network = self.world.limits.maxFailedLogins, networkOf(session.address)
+        who = self.options.realm, foldName(name)
+        return {(who, network): limit, who: 10 * limit, network: 20 * limit} if name else {network: 20 * limit}
+
+    def _checkWanted(self, session: Session, name: str) -> None:
+        if session.isClosed:
+            raise Refusal("connectionClosed", "The client has disconnected.")
+        for what, limit in self._budgets(session, name).items():
+            self.zone.runtime.passwords.tallies.check(what, limit)
+
+    def _countFailure(self, session: Session, name: str, refusal: Refusal) -> None:
+        if refusal.code not in ("tooManyAttempts", "connectionClosed", "busy", "storeUnavailable"):
+            for what in self._budgets(session, name):
+                self.zone.runtime.passwords.tallies.add(what)
+
+    async def _link(self, scheme: str, identity: Identity) -> Account:
+        name = cleanName(identity.name, self.world.limits.maxNameLength)
+        if (moderation := self.zone.features.moderation) is not None:
+            moderation.checkName(name)
+        return await self.book.link(scheme, identity.id, name, identity.role)
+
+    async def _register(self, session: Session, name: str, attempt: Attempt) -> Account:
+        if not self.options.allowRegistration:
+            raise Refusal("notAllowed", "This zone does not take registrations.")
+        cleanName(name, self.world.limits.maxNameLength)
+        checkNewPassword(attempt.password or "", self.options.minPasswordLength)
+        if self.zone.public.findUser(name) is not None or await self.find(name) is not None:
+            raise Refusal("nameTaken", f"The name {name} is taken.")
+        passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
+        passwords.tallies.check(origin, self.world.limits.maxRegistrations)
+        passwords.tallies.add(origin)
+        passwordHash = await passwords.hash(attempt.password or "", partial(self.zone.logins.checkSession, session))
+        attempt.deservesToken = True
+        return await self.book.create(name, passwordHash)
+
+    async def grantToken(self, account: Account, attempt: Attempt) -> None:
+        if attempt.deservesToken:
+            attempt.grantedToken = await self.book.issueToken(account, self.options.tokenLifetime)
+
+    async def setRole(self, key: str, role: Role) -> None:
+        if role not in ("user", "moderator", "admin"):
+            raise Refusal("badRequest", "An account's role is user, moderator or admin.")
+        await self.book.setRole(key, role)
+        for zone in self.zone.runtime.everyZone():
+            if (accounts := zone.features.accounts) is not None and (user := zone.public.userByKey(key)) is not None:
+                accounts._applyRole(user, role)
+
+    def _applyRole(self, user: User, role: Role) -> None:
+        if user.role != role:
+            user.role = role
+            others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
+            deliver(CoreEvent("roleChanged", None, describeUser(user)), dict.fromkeys((user, *others)))
+
+    @answers(requests.SetRole)
+    async def _setRole(self, user: User, request: requests.SetRole) -> None:
+        requireRole(user, "admin")
+        account = await self.require(request.name)
+        if account.role == "admin":
+            raise Refusal("notAllowed", "An admin's role is changed on the server, with `reynard user`.")
+        await self.setRole(account.key, request.role)
+
+    @answers(requests.ChangePassword)
+    async def _changePassword(self, user: User, request: requests.ChangePassword) -> dict[str, str]:
+        requireRole(user, "user")
+        checkNewPassword(request.newPassword, self.options.minPasswordLength)
+        checkWanted = partial(self._checkWanted, user.session, user.name)
+        checkWanted()
+        try:
+            await self._verify(user.session, await self.require(user.name), request.password)
+        except Refusal as refusal:
+            self._countFailure(user.session, user.name, refusal)
+            raise
+        passwordHash = await self.zone.runtime.passwords.hash(request.newPassword, checkWanted)
+        account = await self.book.setPassword(user.key, passwordHash)
+        return {"token": await self.book.issueToken(account, self.options.tokenLifetime)}
+
+    @answers(requests.RevokeToken)
+    async def _revokeToken(self, user: User, request: requests.RevokeToken) -> None:
+        requireRole(user, "user")
+        await self.book.revoke(user.key, request.token)
+
+
+def _wrongPassword() -> Refusal:
+    return Refusal("wrongPassword", "The name or the password is wrong.")

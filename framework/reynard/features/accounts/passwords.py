@@ -1,0 +1,100 @@
+"""Argon2, off the loop and a few at a time, and the count of failed logins."""
+
+import asyncio
+import unicodedata
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
+from typing import Any, NamedTuple
+
+from ...core.refusal import Refusal
+from ...core.world import World
+
+MAX_PASSWORD_LENGTH = 256
+_MAX_TALLIES = 100_000
+
+
+class Cost(NamedTuple):
+    passes: int = 2
+    kibibytes: int = 19 * 1024
+
+
+def checkNewPassword(password: str, minLength: int) -> None:
+    if not minLength <= len(password) <= MAX_PASSWORD_LENGTH:
+        raise Refusal("badPassword", f"A password must have from {minLength} to {MAX_PASSWORD_LENGTH} characters.")
+
+
+def hashPassword(password: str, cost: Cost) -> str:
+    # Not imported until a zone needs it.
+    from argon2 import PasswordHasher
+
+    return PasswordHasher(cost.passes, cost.kibibytes, parallelism=1).hash(_spell(password))
+
+
+def _matches(password: str, passwordHash: str) -> bool:
+    from argon2 import PasswordHasher
+    from argon2.exceptions import VerifyMismatchError
+
+    try:
+        return PasswordHasher().verify(passwordHash, _spell(password))
+    except VerifyMismatchError:
+        return False
+
+
+def _spell(password: str) -> bytes:
+    """Keyboards differ in how they compose an accented letter."""
+    return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+
+
+class Tallies:
+    """Counts things for `attemptWindow` from the first of them."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._counts: OrderedDict[Hashable, tuple[float, int]] = OrderedDict()
+
+    def check(self, what: Hashable, limit: int) -> None:
+        end, count = self._counts.get(what, (0, 0))
+        if count >= limit and (left := end - self._world.clock.now()) > 0:
+            raise Refusal("tooManyAttempts", f"Too many attempts. Try again in {int(left) + 1} seconds.")
+
+    def add(self, what: Hashable) -> None:
+        counts, now = self._counts, self._world.clock.now()
+        while counts and (len(counts) >= _MAX_TALLIES or next(iter(counts.values()))[0] <= now):
+            counts.popitem(last=False)
+        end, count = counts.get(what, (0, 0))
+        counts[what] = (end, count + 1) if end > now else (now + self._world.limits.attemptWindow, 1)
+
+    def clear(self, what: Hashable) -> None:
+        self._counts.pop(what, None)
+
+
+class Passwords:
+    """One for the whole server."""
+
+    def __init__(self, world: World, inThread: Callable[[Callable[[], Any]], Awaitable[Any]], cost: Cost) -> None:
+        self.tallies = Tallies(world)
+        self._world = world
+        self._inThread = inThread
+        self._cost = cost
+        self._turns = asyncio.Semaphore(world.limits.maxHashThreads)
+        self._waiting = 0
+
+    async def hash(self, password: str, checkWanted: Callable[[], None]) -> str:
+        return str(await self._run(partial(hashPassword, password, self._cost), checkWanted))
+
+    async def verify(self, password: str, passwordHash: str, checkWanted: Callable[[], None]) -> bool:
+        isShort = len(password) <= MAX_PASSWORD_LENGTH
+        return isShort and bool(await self._run(partial(_matches, password, passwordHash), checkWanted))
+
+    async def _run(self, work: Callable[[], Any], checkWanted: Callable[[], None]) -> Any:
+        """`checkWanted` runs when the turn has come, so that guesses sent all at once are throttled like others."""
+        if self._waiting >= self._world.limits.maxQueuedPasswords:
+            raise Refusal("busy", "Too many people are logging in. Try again in a moment.")
+        self._waiting += 1
+        try:
+            async with self._turns:
+                checkWanted()
+                return await self._inThread(work)
+        finally:
+            self._waiting -= 1

@@ -1,0 +1,56 @@
+"""What a zone keeps about an account, and which of it other players may see."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...core import requests
+from ...core.refusal import Refusal
+from ...core.user import User, isAccountKey
+from ...core.values import merged
+from ...store.keyvalue import Transaction
+from ..feature import Feature, answers, keyPart, requireRole
+from .feature import AccountOptions
+
+
+class Profiles(Feature[AccountOptions]):
+    async def read(self, key: str) -> dict[str, Any]:
+        fields: dict[str, Any] = await self.records("profiles").get(keyPart(key), {})
+        return fields
+
+    async def update(self, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
+        if not isAccountKey(key):
+            raise Refusal("notRegistered", "Only an account has a profile.")
+
+        async def rewrite(transaction: Transaction) -> dict[str, Any]:
+            fields = merged(await transaction.get(keyPart(key), {}), changes, self.world.limits)
+            transaction.put(keyPart(key), fields)
+            return fields
+
+        return await self.records("profiles").transaction(rewrite)
+
+    def _shown(self, fields: dict[str, Any], isOwn: bool) -> dict[str, Any]:
+        visible = [name for name, visibility in self.options.profile.items() if isOwn or visibility != "private"]
+        return {name: fields[name] for name in visible if name in fields}
+
+    @answers(requests.Finger)
+    async def _finger(self, user: User, request: requests.Finger) -> dict[str, Any]:
+        present = user if request.name is None else self.zone.public.findUser(request.name)
+        if present is not None and present.role == "guest":
+            return {"name": present.name, "key": present.key, "role": "guest", "createdAt": None, "profile": {}}
+        account = await self.zone.features.need("accounts").require(request.name or (present.name if present else ""))
+        profile = self._shown(await self.read(account.key), isOwn=account.key == user.key)
+        return {
+            "name": account.name,
+            "key": account.key,
+            "role": account.role,
+            "createdAt": account.createdAt,
+            "profile": profile,
+        }
+
+    @answers(requests.SetProfile)
+    async def _setProfile(self, user: User, request: requests.SetProfile) -> dict[str, Any]:
+        requireRole(user, "user")
+        for name in request.profile:
+            if self.options.profile.get(name, "readOnly") == "readOnly":
+                raise Refusal("notAllowed", f"Your profile has no field {name[:50]!r} that you may set.")
+        return self._shown(await self.update(user.key, request.profile), isOwn=True)

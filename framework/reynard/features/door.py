@@ -1,0 +1,73 @@
+"""The one way into a zone, whether or not an extension handles the login."""
+
+import attrs
+
+from ..core.refusal import Refusal
+from ..core.session import Session
+from ..core.user import User
+from .accounts.book import Account
+from .accounts.feature import Attempt
+from .feature import Home
+
+
+@attrs.define
+class Door:
+    _zone: Home
+
+    def admitGuest(self, session: Session, name: str) -> User:
+        """All there is to it in a zone without accounts."""
+        self._screen(session, name, None)
+        return self._zone.logins.login(session, name)
+
+    async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
+        zone = self._zone
+        accounts, friends = zone.features.accounts, zone.features.friends
+        if accounts is None:
+            if attempt.externalId is not None:
+                zone.features.need("accounts")
+            return self.admitGuest(session, name)
+        zone.logins.checkSession(session)
+        if attempt.isRegistration:
+            zone.logins.checkSpace()
+            self._screen(session, name, None)
+        account = await accounts.identify(session, name, attempt)
+        if account is None:
+            return self.admitGuest(session, name)
+        self._screen(session, account.name, account)
+        self._rivalOf(account)
+        await accounts.grantToken(account, attempt)
+        while True:
+            contacts = await friends.read(account.key) if friends else None
+            zone.logins.checkSession(session)
+            self._screen(session, account.name, account)
+            if (rival := self._rivalOf(account)) is None:
+                break
+            await self._replace(rival, account)
+        user = zone.logins.login(session, account.name, key=account.key, role=account.role)
+        if friends is not None and contacts is not None:
+            friends.arrived(user, contacts)
+        return user
+
+    def _screen(self, session: Session, name: str, account: Account | None) -> None:
+        if (moderation := self._zone.features.moderation) is not None:
+            if account is None:
+                moderation.checkName(name)
+                moderation.checkEntry(None, "guest", session.address)
+            else:
+                moderation.checkEntry(account.key, account.role, session.address)
+
+    def _rivalOf(self, account: Account) -> User | None:
+        """Who is in the way: the account itself, or a guest who took its name before it was registered."""
+        zone, accounts = self._zone.public, self._zone.features.accounts
+        earlier = zone.userByKey(account.key)
+        if earlier is not None and not earlier.isAway and accounts and accounts.options.secondLogin == "refuse":
+            raise Refusal("alreadyConnected", "That account is logged in on another connection.")
+        return earlier or zone.findUser(account.name)
+
+    async def _replace(self, rival: User, account: Account) -> None:
+        if rival.key == account.key:
+            self._zone.logins.disconnect(rival, "replaced", "This account has logged in on another connection.")
+        else:
+            self._zone.logins.disconnect(rival, "nameTaken", "Your name belongs to an account, which has logged in.")
+        # So that extensions hear the last of the one before they hear of the other, which may have the same key.
+        await self._zone.drained(rival.session)

@@ -1,0 +1,135 @@
+"""What every feature is made of, and what it is given."""
+
+import hashlib
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from ..core.events import Event
+from ..core.logins import Logins
+from ..core.notices import CoreEvent
+from ..core.refusal import Refusal
+from ..core.requests import Request
+from ..core.room import Room
+from ..core.rooms import Rooms
+from ..core.session import Session
+from ..core.user import Role, User, deliver
+from ..core.world import World
+from ..core.zone import Zone
+from ..interfaces import IStore
+from ..store.keyvalue import KeyValueStore
+
+if TYPE_CHECKING:
+    from .accounts.passwords import Passwords
+    from .switches import Features
+
+Options = TypeVar("Options")
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+_MAX_RECORD_BYTES = 16 * 1024 * 1024
+
+
+class Switch:
+    """A YAML section that turns a feature on: with `true`, with its keys, or just by being there."""
+
+    __slots__ = ()
+
+
+class Shared(Protocol):
+    """What the zones of a server have in common."""
+
+    world: World
+    store: IStore
+    passwords: "Passwords"
+    isStopping: bool
+
+    def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> Any: ...
+
+    def everyZone(self) -> Iterable["Home"]: ...
+
+
+class Home(Protocol):
+    """The zone that a feature serves."""
+
+    name: str
+    public: Zone
+    rooms: Rooms
+    logins: Logins
+    features: "Features"
+
+    @property
+    def runtime(self) -> Shared: ...
+
+    def publish(self, event: Event) -> None: ...
+
+    def openGame(self, game: str, name: str) -> Room:
+        """Makes a room for one of `matchmaking.games`."""
+
+    def checkSeating(self, room: Room) -> None:
+        """Raises if the room's extension cannot take a newcomer now."""
+
+    def isResponsive(self, room: Room) -> bool:
+        """Whether the room's extension could take a move now."""
+
+    def drained(self, session: Session) -> Awaitable[object]:
+        """Done once the zone's extensions have handled the events of this session so far."""
+
+    def vetJoin(self, user: User, room: Room, asSpectator: bool) -> Awaitable[None]:
+        """Raises if a `joinRequest` handler refuses."""
+
+
+class Feature(Generic[Options]):
+    def __init__(self, zone: Home, options: Options) -> None:
+        self.zone = zone
+        self.options = options
+        self.world = zone.runtime.world
+
+    async def load(self) -> None:
+        """Reads what it needs from the store. Runs at the start, with restored users inside, and at each reload."""
+
+    def close(self) -> None:
+        pass
+
+    def hear(self, event: Event) -> None:
+        """Runs in the middle of a room operation, so it must not start another."""
+
+    def records(self, name: str) -> KeyValueStore:
+        return recordsIn(self.zone.runtime.store, f"{self.zone.name}:{name}")
+
+    def findUser(self, name: str | int) -> User:
+        user = self.zone.public.findUser(name)
+        if user is None:
+            raise Refusal("noSuchUser", "Nobody of that name is here.")
+        return user
+
+
+def answers(kind: type[Request]) -> Callable[[Handler], Handler]:
+    """Makes a method `(user, request)` of a feature the handler of a client's request. It may be async."""
+
+    def mark(handler: Handler) -> Handler:
+        vars(handler)["answers"] = kind
+        return handler
+
+    return mark
+
+
+def recordsIn(store: IStore, namespace: str) -> KeyValueStore:
+    """An extension's namespace holds a slash after the zone's name, so it cannot be one with a colon there."""
+    return KeyValueStore(store, namespace, _MAX_RECORD_BYTES)
+
+
+def keyPart(text: str) -> str:
+    """Any text as one step of a store key."""
+    isPlain = len(text) <= 64 and "/" not in text and not text.startswith("#")
+    return text if isPlain else "#" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def requireRole(user: User, role: Role) -> None:
+    if not user.hasRole(role):
+        if role == "user":
+            raise Refusal("notRegistered", "That needs an account.")
+        raise Refusal("notAllowed", f"That needs the role {role}.")
+
+
+def tell(user: User | None, name: str, data: Any) -> None:
+    if user is not None:
+        deliver(CoreEvent(name, None, data), (user,))

@@ -1,0 +1,253 @@
+"""Friend lists, presence and blocking."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import msgspec
+
+from ..core import events, requests
+from ..core.notices import CoreEvent
+from ..core.refusal import Refusal
+from ..core.user import User, deliver, isAccountKey
+from ..core.values import merged
+from ..store.keyvalue import Transaction
+from .feature import Feature, Home, Switch, answers, keyPart, requireRole, tell
+
+
+@attrs.frozen(kw_only=True)
+class FriendOptions(Switch):
+    needsPermission: bool = False
+
+
+class Contacts(msgspec.Struct):
+    """One account's record. Each dict gives names by key."""
+
+    friends: dict[str, str] = {}
+    requests: dict[str, str] = {}
+    blocked: dict[str, str] = {}
+    variables: dict[str, Any] = {}
+
+
+@attrs.frozen
+class Party:
+    key: str
+    name: str
+
+
+class Friends(Feature[FriendOptions]):
+    def __init__(self, zone: Home, options: FriendOptions) -> None:
+        super().__init__(zone, options)
+        self._online: dict[str, Contacts] = {}
+        # For each key, those who are online and have it on their list.
+        self._watchers: dict[str, dict[str, None]] = {}
+        # A block by or of a guest cannot outlast the guest, so it is not stored.
+        self._passingBlocks: dict[str, dict[str, str]] = {}
+
+    async def load(self) -> None:
+        for user in self.zone.public.users:
+            if user.role != "guest" and user.key not in self._online:
+                contacts = await self.read(user.key)
+                if user.isLoggedIn:
+                    self._remember(user.key, contacts)
+
+    async def read(self, key: str) -> Contacts:
+        contacts: Contacts = await self.records("friends").get(keyPart(key), Contacts(), type=Contacts)
+        return contacts
+
+    def arrived(self, user: User, contacts: Contacts) -> None:
+        self._remember(user.key, contacts)
+        self._tellWatchers(Party(user.key, user.name), contacts)
+
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut):
+            user = event.user
+            self._passingBlocks.pop(user.key, None)
+            if (contacts := self._online.get(user.key)) is not None:
+                self._remember(user.key, None)
+                self._tellWatchers(Party(user.key, user.name), contacts)
+
+    def hasBlocked(self, user: User, other: User) -> bool:
+        contacts = self._online.get(user.key)
+        return other.key in self._passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
+
+    def _remember(self, key: str, contacts: Contacts | None) -> None:
+        for friend in self._online.pop(key, Contacts()).friends:
+            del self._watchers[friend][key]
+            if not self._watchers[friend]:
+                del self._watchers[friend]
+        if contacts is not None:
+            self._online[key] = contacts
+            for friend in contacts.friends:
+                self._watchers.setdefault(friend, {})[key] = None
+
+    def _entry(self, friend: Party, contacts: Contacts, viewer: str | None) -> dict[str, Any]:
+        """To somebody whom they have blocked, a friend is never online."""
+        isHidden = viewer in contacts.blocked
+        user = None if isHidden else self.zone.public.userByKey(friend.key)
+        name, variables = user.name if user else friend.name, {} if isHidden else contacts.variables
+        return {"key": friend.key, "name": name, "isOnline": user is not None, "variables": variables}
+
+    def _tellWatchers(self, party: Party, contacts: Contacts) -> None:
+        keys = [key for key in self._watchers.get(party.key, ()) if key not in contacts.blocked]
+        if keys:
+            notice = CoreEvent("friendChanged", None, self._entry(party, contacts, None))
+            deliver(notice, filter(None, map(self.zone.public.userByKey, keys)))
+
+    async def describe(self, key: str) -> dict[str, Any]:
+        own = await self.read(key)
+        theirs = await asyncio.gather(*[self.read(friend) for friend in own.friends])
+        blocked = own.blocked | self._passingBlocks.get(key, {})
+        return {
+            "friends": [
+                self._entry(Party(*friend), contacts, key)
+                for friend, contacts in zip(own.friends.items(), theirs, strict=True)
+            ],
+            "requests": [{"key": key, "name": name} for key, name in own.requests.items()],
+            "blocked": [{"key": key, "name": name} for key, name in blocked.items()],
+            "variables": own.variables,
+        }
+
+    async def _edit(self, one: Party, other: Party, edit: Callable[[Contacts, Contacts], None]) -> None:
+        """Changes two records together, and tells each of the two what is new for them."""
+        if one.key == other.key:
+            raise Refusal("badRequest", "That is you.")
+
+        async def rewrite(transaction: Transaction) -> tuple[list[Contacts], list[Contacts]]:
+            # Each `get` decodes a copy of its own.
+            before, after = [
+                [await transaction.get(party.key, Contacts(), Contacts) for party in (one, other)] for _ in range(2)
+            ]
+            edit(*after)
+            for party, old, new in zip((one, other), before, after, strict=True):
+                self._checkSizes(old, new)
+                if new != old:
+                    transaction.put(party.key, new)
+            return before, after
+
+        before, after = await self.records("friends").transaction(rewrite)
+        for party, contacts in zip((one, other), after, strict=True):
+            if party.key in self._online:
+                self._remember(party.key, contacts)
+        self._report(one, other, before, after)
+        self._report(other, one, before[::-1], after[::-1])
+
+    def _checkSizes(self, old: Contacts, new: Contacts) -> None:
+        limit = self.world.limits.maxFriends
+        for name in ("friends", "requests", "blocked"):
+            if len(getattr(new, name)) > max(limit, len(getattr(old, name))):
+                raise Refusal("listFull", f"A list can hold at most {limit} people.")
+
+    def _report(self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts]) -> None:
+        user = self.zone.public.userByKey(viewer.key)
+        old, new = (
+            self._entry(other, theirs, viewer.key) if other.key in own.friends else None
+            for own, theirs in (before, after)
+        )
+        if new != old:
+            tell(user, "friendRemoved" if new is None else "friendChanged", new or attrs.asdict(other))
+        if other.key in after[0].requests and other.key not in before[0].requests:
+            tell(user, "friendRequest", attrs.asdict(other))
+
+    async def befriend(self, one: Party, other: Party) -> None:
+        await self._edit(one, other, lambda own, theirs: _join(one, other, own, theirs))
+
+    async def part(self, one: Party, other: Party, bothWays: bool) -> None:
+        def edit(own: Contacts, theirs: Contacts) -> None:
+            own.friends.pop(other.key, None)
+            theirs.requests.pop(one.key, None)
+            if bothWays:
+                theirs.friends.pop(one.key, None)
+
+        await self._edit(one, other, edit)
+
+    async def _parties(self, user: User, name: str) -> tuple[Party, Party]:
+        requireRole(user, "user")
+        account = await self.zone.features.need("accounts").require(name)
+        return Party(user.key, user.name), Party(account.key, account.name)
+
+    @answers(requests.GetFriends)
+    async def _getFriends(self, user: User, request: requests.GetFriends) -> dict[str, Any]:
+        return await self.describe(user.key)
+
+    @answers(requests.AddFriend)
+    async def _addFriend(self, user: User, request: requests.AddFriend) -> None:
+        if (moderation := self.zone.features.moderation) is not None:
+            moderation.checkSpeech(user)
+        me, other = await self._parties(user, request.name)
+
+        def edit(own: Contacts, theirs: Contacts) -> None:
+            if not self.options.needsPermission:
+                own.friends[other.key] = other.name
+            elif other.key in own.requests:
+                _join(me, other, own, theirs)
+            elif other.key not in own.friends and me.key not in theirs.blocked:
+                theirs.requests[me.key] = me.name
+
+        await self._edit(me, other, edit)
+
+    @answers(requests.AnswerFriendRequest)
+    async def _answerFriendRequest(self, user: User, request: requests.AnswerFriendRequest) -> None:
+        me, other = await self._parties(user, request.name)
+
+        def edit(own: Contacts, theirs: Contacts) -> None:
+            if own.requests.pop(other.key, None) is None:
+                raise Refusal("noSuchRequest", f"{other.name} is not asking to be your friend.")
+            if request.accept:
+                _join(me, other, own, theirs)
+
+        await self._edit(me, other, edit)
+
+    @answers(requests.RemoveFriend)
+    async def _removeFriend(self, user: User, request: requests.RemoveFriend) -> None:
+        await self.part(*await self._parties(user, request.name), bothWays=self.options.needsPermission)
+
+    @answers(requests.SetBlocked)
+    async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:
+        passing = self._passingBlocks.setdefault(user.key, {})
+        present = self.zone.public.findUser(request.name)
+        departed = next((key for key, name in passing.items() if name == request.name), None)
+        if not request.isBlocked and departed is not None:
+            del passing[departed]
+        elif user.role == "guest" or (present is not None and not isAccountKey(present.key)):
+            other = self.findUser(request.name)
+            if other is user:
+                raise Refusal("badRequest", "That is you.")
+            passing.pop(other.key, None)
+            if request.isBlocked:
+                if len(passing) >= self.world.limits.maxFriends:
+                    del passing[next(iter(passing))]
+                passing[other.key] = other.name
+        else:
+            me, account = await self._parties(user, request.name)
+
+            def edit(own: Contacts, theirs: Contacts) -> None:
+                if request.isBlocked:
+                    own.blocked[account.key] = account.name
+                    own.requests.pop(account.key, None)
+                else:
+                    own.blocked.pop(account.key, None)
+
+            await self._edit(me, account, edit)
+
+    @answers(requests.SetFriendVariables)
+    async def _setFriendVariables(self, user: User, request: requests.SetFriendVariables) -> None:
+        requireRole(user, "user")
+
+        async def rewrite(transaction: Transaction) -> Contacts:
+            own: Contacts = await transaction.get(user.key, Contacts(), Contacts)
+            own.variables = merged(own.variables, request.variables, self.world.limits)
+            transaction.put(user.key, own)
+            return own
+
+        contacts = await self.records("friends").transaction(rewrite)
+        if user.key in self._online:
+            self._remember(user.key, contacts)
+        self._tellWatchers(Party(user.key, user.name), contacts)
+
+
+def _join(one: Party, other: Party, own: Contacts, theirs: Contacts) -> None:
+    for party, contacts in ((other, own), (one, theirs)):
+        contacts.friends[party.key] = party.name
+        contacts.requests.pop(party.key, None)

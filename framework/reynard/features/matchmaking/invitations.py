@@ -1,0 +1,103 @@
+"""Invitations to a room, which stand in for its password."""
+
+import itertools
+from typing import Any
+
+import attrs
+
+from ...core import events, requests
+from ...core.refusal import Refusal
+from ...core.room import Room, describeRoom
+from ...core.user import User, describeUser
+from ...core.world import Cancellable
+from ..feature import Feature, Home, answers, tell
+from .options import MatchOptions
+
+
+@attrs.define(eq=False)
+class Invitation:
+    id: int
+    sender: User
+    recipient: User
+    room: Room
+    isDelivered: bool
+    """A blocked sender's runs its course unseen, so that they cannot tell."""
+    expiry: Cancellable
+
+
+class Invitations(Feature[MatchOptions]):
+    def __init__(self, zone: Home, options: MatchOptions) -> None:
+        super().__init__(zone, options)
+        self._ids = itertools.count(1)
+        self._of: dict[User, dict[int, Invitation]] = {}
+        """Those that each user has sent or received."""
+
+    def close(self) -> None:
+        while self._of:
+            self._end(next(iter(next(iter(self._of.values())).values())), "cancelled")
+
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, events.UserExit | events.UserLost | events.LogOut):
+            for each in list(self._of.get(event.user, {}).values()):
+                if not isinstance(event, events.UserExit) or (each.sender, each.room) == (event.user, event.room):
+                    self._end(each, "cancelled")
+
+    def send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
+        self.zone.rooms.checkPresent(recipient)
+        self.zone.rooms.checkInside(sender, room)
+        if recipient in room:
+            raise Refusal("alreadyInRoom", f"{recipient.name} is in {room.name} already.")
+        sent = [each for each in self._of.get(sender, {}).values() if each.sender is sender]
+        if any((each.recipient, each.room) == (recipient, room) for each in sent):
+            raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
+        if len(sent) >= self.world.limits.maxInvitations:
+            raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
+        friends, seconds, id = self.zone.features.friends, self.options.invitationLifetime, next(self._ids)
+        isDelivered = friends is None or not friends.hasBlocked(recipient, sender)
+        expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
+        invitation = Invitation(id, sender, recipient, room, isDelivered, expiry)
+        for user in (sender, recipient):
+            self._of.setdefault(user, {})[id] = invitation
+        shape = {"id": id, "user": describeUser(sender), "room": describeRoom(room), "seconds": seconds}
+        tell(recipient if isDelivered else None, "invitation", shape)
+        return shape
+
+    def _end(self, invitation: Invitation, outcome: str) -> None:
+        invitation.expiry.cancel()
+        for user in (invitation.sender, invitation.recipient):
+            del self._of[user][invitation.id]
+            if not self._of[user]:
+                del self._of[user]
+            if user is invitation.sender or invitation.isDelivered:
+                tell(user, "invitationEnded", {"id": invitation.id, "outcome": outcome})
+
+    def _received(self, user: User, id: int) -> Invitation:
+        invitation = self._of.get(user, {}).get(id)
+        if invitation is None or invitation.recipient is not user or not invitation.isDelivered:
+            raise Refusal("noSuchInvitation", "That invitation has ended.")
+        return invitation
+
+    @answers(requests.Invite)
+    def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
+        room, recipient = self.zone.rooms.joined(user, request.room), self.findUser(request.name)
+        _checkLock(user, room)
+        if (moderation := self.zone.features.moderation) is not None:
+            moderation.checkSpeech(user)
+        return self.send(user, recipient, room)
+
+    @answers(requests.AnswerInvitation)
+    async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
+        invitation = self._received(user, request.id)
+        room = invitation.room
+        if request.accept:
+            self.zone.checkSeating(room)
+            await self.zone.vetJoin(user, room, request.asSpectator)
+            _checkLock(self._received(user, request.id).sender, room)
+            self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
+        self._end(invitation, "accepted" if request.accept else "declined")
+        return describeRoom(room) if request.accept else None
+
+
+def _checkLock(sender: User, room: Room) -> None:
+    if room.isLocked and not room.isRunBy(sender):
+        raise Refusal("roomLocked", f"{room.name} is locked, so only its owner can invite.")

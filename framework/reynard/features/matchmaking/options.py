@@ -1,0 +1,43 @@
+from typing import Annotated, Any
+
+import attrs
+from msgspec import Meta
+
+from ...core.limits import Seconds
+from ...core.refusal import Refusal
+from ...core.room import RoomOptions
+from ..feature import Switch
+
+Points = Annotated[float, Meta(ge=0, le=10**9)]
+
+
+@attrs.frozen(kw_only=True)
+class GameOptions:
+    players: Annotated[int, Meta(ge=1, le=1000)] = 2
+    maxSpectators: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    idleTimeout: Seconds | None = None
+    extension: Any = None
+    """The configuration's loader puts a plan here."""
+    board: str = "default"
+    ratingGap: Points = 100
+    gapPerSecond: Points = 10
+
+    def roomOptions(self, group: str) -> RoomOptions:
+        return RoomOptions(
+            maxUsers=self.players,
+            maxSpectators=self.maxSpectators,
+            isGame=True,
+            group=group,
+            idleTimeout=self.idleTimeout,
+        )
+
+
+@attrs.frozen(kw_only=True)
+class MatchOptions(Switch):
+    games: dict[str, GameOptions] = attrs.Factory(dict)
+    invitationLifetime: Seconds = 60
+
+    def game(self, name: str) -> GameOptions:
+        if name not in self.games:
+            raise Refusal("noSuchGame", "This zone has no game of that name.")
+        return self.games[name]

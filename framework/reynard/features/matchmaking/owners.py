@@ -1,0 +1,35 @@
+"""What the owner of a room, or a moderator, may do to it."""
+
+from typing import Any
+
+from ...core import requests
+from ...core.refusal import Refusal
+from ...core.room import Room, describeRoom
+from ...core.user import User
+from ..feature import Feature, answers
+from .options import MatchOptions
+
+
+class Owners(Feature[MatchOptions]):
+    def _roomRunBy(self, user: User, reference: requests.RoomRef | None) -> Room:
+        room = self.zone.rooms.joined(user, reference)
+        if not room.isRunBy(user):
+            raise Refusal("notAllowed", f"Only the owner of {room.name} can do that.")
+        return room
+
+    @answers(requests.ChangeRoom)
+    def _changeRoom(self, user: User, request: requests.ChangeRoom) -> dict[str, Any]:
+        room = self._roomRunBy(user, request.room)
+        self.zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
+        self.zone.rooms.change(room, request.isLocked, request.maxUsers, request.maxSpectators)
+        return describeRoom(room)
+
+    @answers(requests.KickFromRoom)
+    def _kickFromRoom(self, user: User, request: requests.KickFromRoom) -> None:
+        room, target = self._roomRunBy(user, request.room), self.findUser(request.name)
+        if target not in room:
+            raise Refusal("noSuchUser", f"{target.name} is not in {room.name}.")
+        if target is user or (target.hasRole("moderator") and target.hasRole(user.role)):
+            raise Refusal("notAllowed", f"You cannot put {target.name} out.")
+        self.zone.rooms.unreserve(room, target.key)
+        self.zone.rooms.leave(target, room, "kicked")

@@ -1,0 +1,121 @@
+"""A queue for each game, which brings together players of similar rating, and grows less choosy as they wait."""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from ...core import events, requests
+from ...core.refusal import Refusal
+from ...core.user import User
+from ...core.world import Cancellable
+from ..feature import Feature, Home, answers, tell
+from .options import GameOptions, MatchOptions
+from .quick import openGame
+
+log = logging.getLogger("reynard.server")
+
+_ROUND_SECONDS = 1
+# Making a room takes a while, and running games must not wait for thousands.
+_ROOMS_PER_STRIDE = 20
+
+
+class Waiter(NamedTuple):
+    user: User
+    game: str
+    rating: float
+    since: float
+
+
+def formParties(waiters: list[Waiter], game: GameOptions, now: float) -> Iterator[list[Waiter]]:
+    """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
+    party: list[Waiter] = []
+    for waiter in sorted(waiters, key=lambda waiter: waiter.rating):
+        party.append(waiter)
+        if len(party) == game.players:
+            shortestWait = now - max(each.since for each in party)
+            if waiter.rating - party[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
+                yield party
+                party = []
+            else:
+                del party[0]
+
+
+class Queues(Feature[MatchOptions]):
+    def __init__(self, zone: Home, options: MatchOptions) -> None:
+        super().__init__(zone, options)
+        self._waiting: dict[User, Waiter] = {}
+        self._next: Cancellable | None = None
+
+    async def load(self) -> None:
+        for waiter in [each for each in self._waiting.values() if each.game not in self.options.games]:
+            self.leave(waiter.user, "closed")
+
+    def close(self) -> None:
+        if self._next is not None:
+            self._next.cancel()
+        for user in list(self._waiting):
+            self.leave(user, "closed")
+
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut):
+            self._waiting.pop(event.user, None)
+
+    def gameOf(self, user: User) -> str | None:
+        return self._waiting[user].game if user in self._waiting else None
+
+    async def enter(self, user: User, game: str, rating: float | None = None) -> None:
+        board, ratings = self.options.game(game).board, self.zone.features.ratings
+        if rating is None:
+            rating = (await ratings.standing(user.key, user.name, board)).rating if ratings else 0
+        self.zone.rooms.checkPresent(user)
+        if self.gameOf(user) != game:
+            self._waiting.pop(user, None)
+            self._waiting[user] = Waiter(user, game, rating, self.world.clock.now())
+        if self._next is None:
+            self._next = self.world.clock.callLater(_ROUND_SECONDS, self._round)
+
+    def leave(self, user: User, reason: str) -> None:
+        if (waiter := self._waiting.pop(user, None)) is not None:
+            tell(user, "queueLeft", {"game": waiter.game, "reason": reason})
+
+    def _round(self) -> None:
+        byGame: dict[str, list[Waiter]] = {name: [] for name in self.options.games}
+        for waiter in self._waiting.values():
+            if waiter.game in byGame and not waiter.user.isAway:
+                byGame[waiter.game].append(waiter)
+        games, now = self.options.games, self.world.clock.now()
+        self._seatSome(party for name, waiters in byGame.items() for party in formParties(waiters, games[name], now))
+
+    def _seatSome(self, parties: Iterator[list[Waiter]]) -> None:
+        stride = list(islice(parties, _ROOMS_PER_STRIDE))
+        if stride:
+            self._next = self.world.clock.callLater(0, self._seatSome, parties)
+        else:
+            self._next = self.world.clock.callLater(_ROUND_SECONDS, self._round) if self._waiting else None
+        for party in stride:
+            if all(self._waiting.get(each.user) is each and not each.user.isAway for each in party):
+                self._seat(party)
+
+    def _seat(self, party: list[Waiter]) -> None:
+        try:
+            self.options.game(party[0].game)
+            room = openGame(self.zone, party[0].game)
+        except Exception as error:
+            log.error("No room could be made for %r: %s", party[0].game, error)
+            for waiter in party:
+                self.leave(waiter.user, error.code if isinstance(error, Refusal) else "internalError")
+            return
+        for waiter in sorted(party, key=lambda waiter: waiter.since):
+            self.leave(waiter.user, "matched")
+            # So that no stranger is put in the place of a player who leaves.
+            self.zone.rooms.reserve(room, waiter.user.key)
+            self.zone.rooms.join(waiter.user, room)
+
+    @answers(requests.EnterQueue)
+    async def _enterQueue(self, user: User, request: requests.EnterQueue) -> None:
+        await self.enter(user, request.game)
+
+    @answers(requests.LeaveQueue)
+    def _leaveQueue(self, user: User, request: requests.LeaveQueue) -> None:
+        self.leave(user, "left")

@@ -1,0 +1,48 @@
+"""Join-or-create. It is one step, so any number of requests at once fill each room before they make the next."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...core import requests
+from ...core.refusal import Refusal
+from ...core.room import Claim, Room, describeRoom
+from ...core.user import User
+from ...core.values import merged
+from ..feature import Feature, Home, answers
+from .options import MatchOptions
+
+
+def openGame(zone: Home, game: str) -> Room:
+    world = zone.runtime.world
+    number = world.roomIds.last + 1
+    while zone.public.findRoom(name := f"{game[: world.limits.maxNameLength - 12]} {number}") is not None:
+        number += 1
+    return zone.openGame(game, name)
+
+
+class QuickJoins(Feature[MatchOptions]):
+    def seat(self, user: User, game: str, where: Mapping[str, Any]) -> Room:
+        zone, variables = self.zone, self.zone.features.variables
+        self.options.game(game)
+        zone.rooms.checkPresent(user)
+        if where and variables is None:
+            raise Refusal("notAllowed", "This zone has no variables.")
+        if where and variables is not None:
+            merged({}, where, self.world.limits)
+            room = min(variables.matching(where, game, hasSpace=True), key=lambda room: room.id, default=None)
+        else:
+            room = zone.public.firstFreeRoom(game)
+        for own in user.rooms:
+            if own.group == game and (own is room or not own.isSpectator(user)):
+                return own
+        if room is None:
+            room = openGame(zone, game)
+            if where and variables is not None:
+                variables.setOfRoom(room, where, None, Claim(None, isPrivate=True))
+        zone.checkSeating(room)
+        zone.rooms.join(user, room)
+        return room
+
+    @answers(requests.QuickJoin)
+    def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
+        return describeRoom(self.seat(user, request.game, request.where))

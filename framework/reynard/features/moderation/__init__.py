@@ -1,0 +1,1 @@
+"""Keeping order: sanctions, announcements, a word filter and a flood limit."""

@@ -1,0 +1,118 @@
+"""The features of one zone. One that is off is None, and costs a test for that."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import attrs
+
+from ..core.events import Event
+from ..core.refusal import Refusal
+from ..core.requests import Request
+from .accounts.feature import AccountOptions, Accounts
+from .accounts.profiles import Profiles
+from .feature import Feature, Home
+from .friends import FriendOptions, Friends
+from .idle import IdleWatch
+from .matchmaking.invitations import Invitations
+from .matchmaking.options import MatchOptions
+from .matchmaking.owners import Owners
+from .matchmaking.queues import Queues
+from .matchmaking.quick import QuickJoins
+from .moderation.feature import Moderation, ModerationOptions
+from .ratings import RatingOptions, Ratings
+from .variables import VariableOptions, Variables
+
+
+@attrs.frozen(kw_only=True)
+class FeatureOptions:
+    accounts: AccountOptions | None = None
+    variables: VariableOptions | None = None
+    friends: FriendOptions | None = None
+    matchmaking: MatchOptions | None = None
+    ratings: RatingOptions | None = None
+    moderation: ModerationOptions | None = None
+
+    def __attrs_post_init__(self) -> None:
+        for name in ("friends", "ratings"):
+            if getattr(self, name) is not None and self.accounts is None:
+                raise ValueError(f"{name} needs the section `accounts` in the same zone")
+
+
+# Each attribute of `Features`, with its class and the section that switches it on.
+_PARTS: dict[str, tuple[type[Feature[Any]], str]] = {
+    "accounts": (Accounts, "accounts"),
+    "profiles": (Profiles, "accounts"),
+    "variables": (Variables, "variables"),
+    "friends": (Friends, "friends"),
+    "ratings": (Ratings, "ratings"),
+    "moderation": (Moderation, "moderation"),
+    "quickJoins": (QuickJoins, "matchmaking"),
+    "queues": (Queues, "matchmaking"),
+    "invitations": (Invitations, "matchmaking"),
+    "owners": (Owners, "matchmaking"),
+}
+_HANDLERS = {
+    vars(function)["answers"]: (part, function)
+    for part, (kind, _) in _PARTS.items()
+    for _, function in inspect.getmembers(kind, inspect.isfunction)
+    if "answers" in vars(function)
+}
+
+
+class Features:
+    accounts: Accounts | None = None
+    profiles: Profiles | None = None
+    variables: Variables | None = None
+    friends: Friends | None = None
+    ratings: Ratings | None = None
+    moderation: Moderation | None = None
+    quickJoins: QuickJoins | None = None
+    queues: Queues | None = None
+    invitations: Invitations | None = None
+    owners: Owners | None = None
+
+    def __init__(self, zone: Home) -> None:
+        self._zone = zone
+        self._running: list[Feature[Any]] = []
+        self.idle = IdleWatch(zone)
+
+    def configure(self, options: FeatureOptions) -> None:
+        """A feature that stays on keeps what it has in memory."""
+        self._running = []
+        for part, (kind, section) in _PARTS.items():
+            feature, chosen = getattr(self, part), getattr(options, section)
+            if chosen is not None:
+                feature = feature or kind(self._zone, chosen)
+                feature.options = chosen
+                self._running.append(feature)
+            elif feature is not None:
+                feature.close()
+            setattr(self, part, None if chosen is None else feature)
+
+    async def load(self) -> None:
+        for feature in self._running:
+            await feature.load()
+
+    def close(self) -> None:
+        self.idle.close()
+        for feature in self._running:
+            feature.close()
+
+    def hear(self, event: Event) -> None:
+        self.idle.hear(event)
+        for feature in self._running:
+            feature.hear(event)
+
+    def handlerOf(self, request: Request) -> Callable[..., Any]:
+        part, function = _HANDLERS[type(request)]
+        if (feature := getattr(self, part)) is None:
+            raise Refusal("notAllowed", f"This zone has no {_PARTS[part][1]}.")
+        return partial(function, feature)
+
+    def need(self, part: str) -> Any:
+        """For an extension, whose author or admin has made a mistake if the feature is off."""
+        if (feature := getattr(self, part)) is None:
+            raise RuntimeError(f"Add the section `{_PARTS[part][1]}` to the zone {self._zone.name!r} in the YAML")
+        return feature

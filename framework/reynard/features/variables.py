@@ -1,0 +1,164 @@
+"""User and room variables, object messages, and finding rooms by their variables."""
+
+import heapq
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from ..core import events, requests
+from ..core.notices import CoreEvent
+from ..core.refusal import Refusal
+from ..core.room import Claim, Room, describeRoom
+from ..core.user import User, deliver, describeUser
+from ..core.values import merged, sizeOf
+from .feature import Feature, Home, Switch, answers
+
+
+@attrs.frozen
+class VariableOptions(Switch):
+    pass
+
+
+class Variables(Feature[VariableOptions]):
+    def __init__(self, zone: Home, options: VariableOptions) -> None:
+        super().__init__(zone, options)
+        # Dicts serve as sets that keep their order.
+        self._roomsWith: dict[Hashable, dict[Room, None]] = {}
+        self._roomsClaimedBy: dict[str, dict[Room, None]] = {}
+        for room in zone.public.rooms:
+            self._enter(room)
+
+    def hear(self, event: events.Event) -> None:
+        match event:
+            case events.NewRoom(room):
+                self._enter(room)
+            case events.RoomLost(room):
+                self._withdraw(room)
+            case events.UserExit(user, room) if room in self._roomsClaimedBy.get(user.key, ()):
+                self._dropClaims(room, user.key, alsoPersistent=False)
+            case events.UserLost(user) | events.LogOut(user):
+                for room in list(self._roomsClaimedBy.get(user.key, ())):
+                    self._dropClaims(room, user.key, alsoPersistent=True)
+
+    async def load(self) -> None:
+        """A restored room may hold variables of somebody who has not come back with it."""
+        for key in [key for key in self._roomsClaimedBy if self.zone.public.userByKey(key) is None]:
+            for room in list(self._roomsClaimedBy[key]):
+                self._dropClaims(room, key, alsoPersistent=True)
+
+    def setOfUser(self, user: User, changes: Mapping[str, Any]) -> None:
+        self.zone.rooms.checkPresent(user)
+        before, user.variables = user.variables, merged(user.variables, changes, self.world.limits)
+        if changed := _difference(before, user.variables):
+            others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
+            notice = CoreEvent("userVariables", None, {"user": user.id, "changes": changed})
+            deliver(notice, dict.fromkeys((user, *others)))
+            self.zone.publish(events.UserVariablesChanged(user, user.rooms, dict(changed)))
+
+    def setOfRoom(self, room: Room, changes: Mapping[str, Any], owner: User | None, claim: Claim) -> None:
+        """As the server, which may overwrite anything."""
+        self.zone.rooms.checkExists(room)
+        if owner is not None:
+            self.zone.rooms.checkInside(owner, room)
+        self.write(room, merged(room.variables, changes, self.world.limits), dict.fromkeys(changes, claim))
+
+    def _dropClaims(self, room: Room, key: str, alsoPersistent: bool) -> None:
+        if not room.isDestroyed:
+            claims = room.claims.items()
+            gone = {name for name, claim in claims if claim.owner == key and (alsoPersistent or not claim.isPersistent)}
+            self.write(room, {name: value for name, value in room.variables.items() if name not in gone}, {})
+
+    def write(self, room: Room, variables: Mapping[str, Any], claims: Mapping[str, Claim]) -> None:
+        changed, oldClaims = _difference(room.variables, variables), room.claims
+        self._withdraw(room)
+        # Replaced and never changed in place, so that a saved room and a sent message can share them.
+        room.variables, room.claims = variables, {name: claims.get(name) or oldClaims[name] for name in variables}
+        self._enter(room)
+        if changed:
+            deliver(CoreEvent("roomVariables", room.id, {"changes": changed}), room.seats)
+        if changed or room.claims != oldClaims:
+            self.zone.publish(events.RoomVariablesChanged(room, dict(changed)))
+
+    def _entries(self, room: Room) -> Iterator[tuple[dict[Any, dict[Room, None]], Hashable]]:
+        for name, value in room.variables.items():
+            if isinstance(value, str | int | float):
+                yield self._roomsWith, _term(name, value)
+        for owner in {claim.owner for claim in room.claims.values()} - {None}:
+            yield self._roomsClaimedBy, owner
+
+    def _enter(self, room: Room) -> None:
+        for index, key in self._entries(room):
+            index.setdefault(key, {})[room] = None
+
+    def _withdraw(self, room: Room) -> None:
+        for index, key in self._entries(room):
+            del index[key][room]
+            if not index[key]:
+                del index[key]
+
+    def matching(self, where: Mapping[str, Any], group: str | None, hasSpace: bool) -> Iterator[Room]:
+        """In no particular order. The cost is that of the rarest term."""
+        if not 1 <= len(where) <= self.world.limits.maxVariables:
+            raise Refusal("badRequest", f"`where` takes from 1 to {self.world.limits.maxVariables} variables.")
+        if not all(isinstance(value, str | int | float) for value in where.values()):
+            raise Refusal("badRequest", "Rooms are found by strings, numbers and booleans.")
+        rarest, *others = sorted((self._roomsWith.get(_term(*pair), {}) for pair in where.items()), key=len)
+        return (
+            room
+            for room in rarest
+            if group in (None, room.group) and all(room in each for each in others) and (room.isOpen or not hasSpace)
+        )
+
+    def find(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int) -> list[Room]:
+        later = (room for room in self.matching(where, group, hasSpace) if room.id > after)
+        return heapq.nsmallest(limit, later, key=lambda room: room.id)
+
+    @answers(requests.FindRooms)
+    def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
+        size = min(request.limit or self.world.limits.roomListPage, self.world.limits.maxRoomListPage)
+        rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1)
+        page = [{**describeRoom(room), "variables": room.variables} for room in rooms[:size]]
+        return {"rooms": page, "next": page[-1]["id"] if len(rooms) > size else None}
+
+    @answers(requests.SetUserVariables)
+    def _setUserVariables(self, user: User, request: requests.SetUserVariables) -> None:
+        self.setOfUser(user, request.variables)
+
+    @answers(requests.SetRoomVariables)
+    def _setRoomVariables(self, user: User, request: requests.SetRoomVariables) -> None:
+        room = self.zone.rooms.joined(user, request.room)
+        claims = {}
+        for name, value in request.variables.items():
+            old = room.claims.get(name)
+            isServers = old is not None and old.owner is None
+            if old is not None and old.owner != user.key and (old.isPrivate or (isServers and value is None)):
+                raise Refusal("notAllowed", f"The variable {name!r} belongs to somebody else.")
+            if not isServers:
+                claims[name] = Claim(user.key, request.isPrivate, request.isPersistent)
+        self.write(room, merged(room.variables, request.variables, self.world.limits), claims)
+        self.zone.features.idle.acted(user, room)
+
+    @answers(requests.ObjectMessage)
+    def _objectMessage(self, user: User, request: requests.ObjectMessage) -> None:
+        room = self.zone.rooms.joined(user, request.room)
+        if sizeOf(request.object) > self.world.limits.maxObjectBytes:
+            raise Refusal("tooLarge", f"An object can take at most {self.world.limits.maxObjectBytes} bytes.")
+        if request.to is None:
+            recipients = [other for other in room.seats if other is not user]
+        else:
+            recipients = list(dict.fromkeys(self.findUser(each) for each in dict.fromkeys(request.to)))
+            if not all(other in room for other in recipients):
+                raise Refusal("noSuchUser", "Not all of those are in the room.")
+        deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": request.object}), recipients)
+        self.zone.features.idle.acted(user, room)
+
+
+def _term(name: str, value: Any) -> Hashable:
+    # Python takes True for 1, and JSON does not.
+    return name, type(value) is bool, value
+
+
+def _difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    changed = {name: value for name, value in after.items() if repr(before.get(name)) != repr(value)}
+    return changed | {name: None for name in before if name not in after}

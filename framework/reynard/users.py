@@ -1,0 +1,136 @@
+"""`reynard user`: looks after accounts from the command line, whether or not the server is running."""
+
+import asyncio
+import os
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from .config import ConfigError
+from .config.schema import dataFolder, readStoreKeys
+from .core.limits import Limits
+from .core.names import cleanName
+from .core.refusal import Refusal
+from .core.user import ROLES, Role
+from .features.accounts.book import DEFAULT_REALM, Account, AccountBook
+from .features.accounts.feature import AccountOptions
+from .features.accounts.passwords import Cost, checkNewPassword, hashPassword
+from .store.errors import StoreError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_ROLE = click.Choice(ROLES[1:])
+
+
+def _onStore(command: Command) -> Command:
+    path = click.Path(path_type=Path)
+    click.option("--config", type=path, help="The server's YAML. Without it, the demo's store.")(command)
+    click.option("--data", type=path, help="The data folder, if `reynard serve` is given one.")(command)
+    click.option("--realm", default=DEFAULT_REALM, help="The accounts' realm, if the YAML names one.")(command)
+    return command
+
+
+@click.group()
+def user() -> None:
+    """Add accounts, and set their roles and passwords."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--role", type=_ROLE, default="user")
+@_onStore
+def add(name: str, role: Role, **place: Any) -> None:
+    """Add an account. Asks for its password, or reads one line from standard input."""
+
+    async def work(book: AccountBook, limits: Limits) -> None:
+        clean = cleanName(name, limits.maxNameLength)
+        if await book.byName(clean) is not None:
+            raise Refusal("nameTaken", f"The name {clean} is taken.")
+        await book.create(clean, _askPassword(), role)
+        click.echo(f"Added {clean}, with the role {role}.")
+
+    _run(work, **place)
+
+
+@user.command("role")
+@click.argument("name")
+@click.argument("role", type=_ROLE)
+@_onStore
+def setRole(name: str, role: Role, **place: Any) -> None:
+    """Set an account's role. It holds from the next login or reload."""
+
+    async def work(book: AccountBook, limits: Limits) -> None:
+        account = await _named(book, name)
+        await book.setRole(account.key, role)
+        click.echo(f"{account.name} has the role {role}.")
+
+    _run(work, **place)
+
+
+@user.command()
+@click.argument("name")
+@_onStore
+def password(name: str, **place: Any) -> None:
+    """Set an account's password, and revoke its tokens."""
+
+    async def work(book: AccountBook, limits: Limits) -> None:
+        account = await _named(book, name)
+        await book.setPassword(account.key, _askPassword())
+        click.echo(f"{account.name} has a new password.")
+
+    _run(work, **place)
+
+
+@user.command("list")
+@_onStore
+def listAccounts(**place: Any) -> None:
+    """Print each account's role and name."""
+
+    async def work(book: AccountBook, limits: Limits) -> None:
+        after = None
+        while page := await book.page(after):
+            for account in page:
+                click.echo(f"{account.role:9} {account.name}")
+            after = page[-1].key
+
+    _run(work, **place)
+
+
+async def _named(book: AccountBook, name: str) -> Account:
+    if (account := await book.byName(name)) is None:
+        raise Refusal("noSuchUser", f"There is no account called {name!r}. Check --config, --data and --realm.")
+    return account
+
+
+def _askPassword() -> str:
+    if sys.stdin.isatty():
+        typed = click.prompt("Password", hide_input=True, confirmation_prompt=True)
+    else:
+        typed = sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
+    checkNewPassword(typed, AccountOptions().minPasswordLength)
+    return hashPassword(typed, Cost())
+
+
+def _run(
+    work: Callable[[AccountBook, Limits], Awaitable[None]], config: Path | None, data: Path | None, realm: str
+) -> None:
+    from .store.sql import SqlStore
+
+    async def main() -> None:
+        url, limits = readStoreKeys(config) if config else (None, Limits())
+        store = SqlStore(url or dataFolder(config, data), asyncio.get_running_loop(), isVisitor=True)
+        await store.open()
+        try:
+            await work(AccountBook(store, realm, time.time, os.urandom), limits)
+        finally:
+            await store.close()
+
+    try:
+        asyncio.run(main())
+    except (ConfigError, StoreError, Refusal, ValueError) as error:
+        click.echo(error.message if isinstance(error, Refusal) else str(error), err=True)
+        raise SystemExit(1) from None
