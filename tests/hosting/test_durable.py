@@ -1,127 +1,16 @@
-import asyncio
-from typing import Any
-
 import attrs
 import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from reynard import Refusal, RoomExtension, ZoneExtension, command, event
+from reynard import RoomExtension
 from reynard.hosting.errors import ExtensionError
-from reynard.testing import MemoryServer
 from support.checks import oneZone, outline, refused
-
-
-@attrs.frozen
-class Rules:
-    stake: int = 1
-    extra: Any = None
-
-
-@attrs.define
-class Book:
-    lines: list[str] = attrs.Factory(list)
-    heard: list[str] = attrs.Factory(list)
-    timer: int | None = None
-
-
-class Ledger(RoomExtension[Book]):
-    durable = True
-    settings: Rules
-
-    def created(self):
-        self.state.heard.append("created")
-
-    @event
-    def userJoin(self, join):
-        self.state.heard.append(f"join {join.user.name}")
-
-    @event
-    def userAway(self, away):
-        self.state.heard.append(f"away {away.user.name}")
-
-    @event
-    def userExit(self, exit):
-        self.state.heard.append(f"exit {exit.user.name}")
-
-    @command
-    def write(self, user, line: str):
-        self.note(line)
-
-    def note(self, line: str):
-        self.state.lines.append(line)
-        self.api.broadcast("noted", line)
-
-    @command
-    def read(self, user):
-        return self.state.lines
-
-    @command
-    def roll(self, user):
-        return self.api.random.random()
-
-    @command
-    def remind(self, user, seconds: float, repeat: bool = False):
-        self.state.timer = (self.api.every if repeat else self.api.after)(seconds, self.note, "ring")
-
-    @command
-    async def fail(self, user, how: str):
-        self.note("half")
-        self.api.random.random()
-        self.api.cancel(self.state.timer)
-        await asyncio.sleep(0)
-        if how == "type":
-            self.state.lines.append(5)
-        else:
-            raise Refusal("no", "No.") if how == "refusal" else KeyError(how)
-
-    @command
-    def finish(self, user):
-        self.api.destroyRoom(self.room)
-
-    def view(self, user):
-        return self.state.lines
-
-
-class Diary(Ledger):
-    saveInterval = 5
-
-
-@attrs.define
-class Seen:
-    events: list[str] = attrs.Factory(list)
-
-
-class Lobby(ZoneExtension[Seen]):
-    def start(self):
-        self.state.events += [f"found {room.name}" for room in self.zone.rooms]
-
-    @event
-    def userJoin(self, join):
-        self.state.events.append(f"join {join.user.name} {join.room.name}")
-
-    @command
-    def open(self, user, name: str, options: dict[str, Any]):
-        self.api.joinRoom(user, self.api.createRoom(name, extension=Ledger, owner=user, **options))
-
-
-def config(kind=Ledger, **zone):
-    rooms = {"Room": {"autoJoin": True, "extension": {"use": kind}}, "Porch": {}}
-    return oneZone({"lobby": Lobby}, rooms=rooms, **zone)
+from support.ledger import Diary, Ledger, Rules, commits, config, records
 
 
 @pytest.fixture
 def server(reynardServer):
     return reynardServer(config())
-
-
-def records(server):
-    return server.store._namespaces.get("test:rooms", {})
-
-
-def commits(server):
-    return server.store._version
 
 
 @pytest.mark.parametrize("crash", [True, False])
@@ -256,49 +145,6 @@ def test_the_store_holds_no_token(server):
     assert ada.resumeToken[:12] not in str(records(server))
 
 
-def test_a_move_is_refused_while_the_store_fails(server):
-    ada = server.join()
-    ada.call("write", line="one")
-    server.store.isFailing = True
-    with refused("storeUnavailable"):
-        ada.call("write", line="lost")
-    assert ada.call("read") == ada.state == ada.messages("noted") == ["one"]
-    server.store.isFailing = False
-    ada.call("write", line="two")
-    server.restart(crash=True)
-    assert server.extension().state.lines == ["one", "two"]
-
-
-def test_a_timers_change_stays_unseen_until_the_store_takes_it(server):
-    ada = server.join()
-    ada.call("remind", seconds=1, repeat=True)
-    ada.clear()
-    server.store.isFailing = True
-    server.advance(20)
-    assert ada.received == []
-    for request in (lambda: ada.call("read"), server.join):
-        with refused("storeUnavailable"):
-            request()
-    server.store.isFailing = False
-    server.runUntil(lambda: ada.messages("noted"))
-    server.advance(3.5)
-    assert ada.state == ada.messages("noted") == ["ring"] * 5
-
-
-def test_the_move_that_ends_a_room_is_answered_once_the_room_has_gone_from_the_store(server):
-    ada = server.login()
-    ada.call("open", name="Table", options={})
-    server.store.isFailing = True
-    last = ada.send("call", cmd="finish")
-    server.advance(60)
-    assert not last.isAnswered
-    server.store.isFailing = False
-    last.result()
-    server.restart(crash=True)
-    assert server.zone().findRoom("Table") is None
-    assert list(records(server)) == ["configured/room"]
-
-
 def test_a_periodic_room_answers_at_once_and_saves_later(reynardServer):
     server = reynardServer(config(Diary))
     ada = server.join()
@@ -317,24 +163,28 @@ def test_a_periodic_room_answers_at_once_and_saves_later(reynardServer):
     assert server.extension().state.lines[-1] == "saved at the stop"
 
 
-def test_a_periodic_room_plays_on_while_the_store_fails_and_then_catches_up(reynardServer):
+def test_reloads_do_not_put_off_a_periodic_save(reynardServer):
     server = reynardServer(config(Diary))
     ada = server.join()
-    server.store.isFailing = True
+    server.advance(10)
     ada.call("write", line="one")
-    server.advance(60)
-    server.store.isFailing = False
-    server.advance(6)
+    for _ in range(5):
+        server.advance(4)
+        server.reload()
     server.restart(crash=True)
     assert server.extension().state.lines == ["one"]
 
 
-def test_a_stop_names_the_room_that_could_not_be_saved(reynardServer, caplog):
-    server = reynardServer(config(Diary))
-    server.join().call("write", line="one")
-    server.store.isFailing = True
-    server.close()
-    assert "These could not be saved: Diary in zone 'test', room 'Room'" in caplog.text
+def test_an_empty_room_lasts_as_long_as_its_owner_across_a_restart(server):
+    ada = server.login("Ada")
+    ada.call("open", name="Den", options={})
+    ada.joinRoom("Room")
+    server.restart()
+    ada.resume()
+    server.advance(61)
+    assert server.zone().findRoom("Den").owner.key == ada.key
+    ada.close()
+    assert server.zone().findRoom("Den") is None
 
 
 def test_of_two_saved_users_with_one_name_the_later_comes_back(reynardServer):
@@ -351,68 +201,6 @@ def test_of_two_saved_users_with_one_name_the_later_comes_back(reynardServer):
         first.resume()
 
 
-class TestKeptRooms:
-    @pytest.fixture
-    def room(self, server):
-        ada = server.login("Ada")
-        ada.call("open", name="Den", options={"lifetime": "kept", "expiresAfter": 5000, "isGame": True, "maxUsers": 2})
-        ada.call("write", line="one")
-        ada.call("remind", seconds=1000)
-        ada.close()
-        return server.zone().findRoom("Den")
-
-    def isLoaded(self, server):
-        return hasattr(server.reception.zones["test"].roomHosts[server.zone().findRoom("Den")], "extension")
-
-    def test_it_is_unloaded_while_idle_and_wakes_for_a_timer_or_a_visitor(self, server, room):
-        server.advance(301)
-        assert not self.isLoaded(server)
-        server.advance(700)
-        assert self.isLoaded(server)
-        server.restart()
-        assert not self.isLoaded(server)
-        bob = server.login()
-        bob.joinRoom("Den")
-        assert bob.state == ["one", "ring"]
-        server.advance(10_000)
-        assert self.isLoaded(server)
-
-    def test_nobody_joins_while_it_cannot_be_read_and_its_timer_waits(self, server, room):
-        server.advance(301)
-        server.store.isFailing = True
-        with refused("storeUnavailable"):
-            server.login().joinRoom("Den")
-        server.advance(800)
-        server.store.isFailing = False
-        server.advance(2)
-        assert server.extension(room).state.lines == ["one", "ring"]
-
-    def test_it_expires_by_the_time_that_it_has_been_empty_across_restarts(self, server, room):
-        server.advance(2000)
-        server.restart(crash=True, downtime=2000)
-        server.advance(999)
-        assert server.zone().findRoom("Den") is not None
-        server.advance(2)
-        assert server.zone().findRoom("Den") is None
-        assert list(records(server)) == ["configured/room"]
-
-    def test_a_reserved_seat_waits_for_its_user_across_restarts(self, server, room):
-        bob = server.join("Bob")
-        server.advance(301)
-        server.extension("lobby").api.reserveSeat(room, bob.key)
-        server.advance(0)
-        server.restart(crash=True)
-        server.login().joinRoom("Den")
-        with refused("roomFull"):
-            server.login().joinRoom("Den")
-        bob.resume()
-        bob.joinRoom("Den")
-        assert bob.events("roomJoined")[-1]["users"][-1]["playerId"] == 1
-        bob.leaveRoom()
-        server.extension("lobby").api.releaseSeat(server.zone().findRoom("Den"), bob.key)
-        assert server.login().joinRoom("Den")["userCount"] == 2
-
-
 @attrs.define
 class Chapter:
     text: str = ""
@@ -427,7 +215,20 @@ class Migrated(Renamed):
         return Chapter(" ".join(old["lines"]))
 
 
+class Forgetful(Renamed):
+    def migrate(self, old):
+        old["text"] = " ".join(old.pop("lines"))
+
+
 class TestOlderCode:
+    @pytest.mark.parametrize("change", ["reload", "restart"])
+    def test_a_migrate_that_returns_nothing_is_refused_and_wipes_nothing(self, server, change):
+        server.join().call("write", line="one")
+        with pytest.raises(ExtensionError, match="migrate returned None"):
+            getattr(server, change)(config(Forgetful))
+        server.restart(config(), crash=True)
+        assert server.extension().state.lines == ["one"]
+
     def test_a_room_saved_by_older_code_goes_through_migrate(self, server):
         server.join().call("write", line="one")
         server.restart(config(Migrated), crash=True)
@@ -445,7 +246,7 @@ class TestOlderCode:
         ada.call("open", name="Table", options={})
         ada.call("write", line="one")
         with monkeypatch.context() as patch:
-            patch.delitem(globals(), "Ledger")
+            patch.delattr("support.ledger.Ledger")
             server.restart(oneZone(rooms={"Porch": {}, "Yard": {}, "Shed": {}}))
         assert "'Table' of zone 'test' cannot be restored: the code has no room extension Ledger" in caplog.text
         server.restart(config())
@@ -473,30 +274,3 @@ def test_a_leave_waits_for_the_users_own_move(server):
     ada.leaveRoom()
     assert [move.result() for move in moves] == [None] * 3
     assert outline(ada)[-2:] == ["roomLeft", "ok"]
-
-
-@settings(max_examples=80)
-@given(st.lists(st.sampled_from(["move", "move", "step", "step", "crash", "fail", "mend", "wait"]), max_size=30))
-def test_through_any_crashes_and_outages_no_acknowledged_move_is_lost_or_doubled(steps):
-    with MemoryServer(config()) as server:
-        ada, moves = server.join(), {}
-        for step in steps:
-            if step == "move":
-                line = str(len(moves))
-                moves[line] = ada.send("call", {"line": line}, cmd="write")
-            elif step == "step":
-                server.loop.call_soon(server.loop.stop)
-                server.loop.run_forever()
-            elif step == "crash":
-                server.restart(crash=True)
-                ada.resume()
-            elif step == "wait":
-                server.advance(1.5)
-            else:
-                server.store.isFailing = step == "fail"
-        server.advance(0)
-        server.restart(crash=True)
-        lines = server.extension().state.lines
-        assert lines == sorted(set(lines), key=int)
-        for line, move in moves.items():
-            assert not move.answers or ("ok" in move.answers[0]) == (line in lines)

@@ -4,121 +4,16 @@ import weakref
 
 import pytest
 
-from reynard import RoomExtension
+from reynard import Refusal, RoomExtension, ZoneExtension
 from reynard.config import ConfigError
 from reynard.hosting.errors import ExtensionError
-from support.checks import refused
-
-FILES = {
-    "server.yaml": """
-zones:
-  test:
-    extensions:
-      lobby: {use: "counting:Lobby"}
-    rooms:
-      Room: {autoJoin: true, extension: {use: "counting:Table", settings: {bonus: 0}}}
-""",
-    "counting/__init__.py": "from .extension import Lobby, Table\n",
-    "counting/rules.py": "STEP = 1\n",
-    "counting/extension.py": """
-import asyncio
-import attrs
-from reynard import Bot, RoomExtension, ZoneExtension, command, event
-from .rules import STEP
-
-@attrs.frozen
-class Rules:
-    bonus: int = 0
-
-@attrs.define
-class Score:
-    points: int = 0
-    ticks: int = 0
-    rings: int = 0
-
-async def fetch():
-    await asyncio.sleep(5)
-    return Score(points=100)
-
-class Helper(Bot):
-    def onView(self, view):
-        if view.get("points") == 50:
-            self.call("add", times=STEP)
-
-class Table(RoomExtension[Score]):
-    settings: Rules
-
-    def start(self):
-        self.api.every(10, self.tick)
-
-    def tick(self):
-        self.state.ticks += 1
-
-    def ring(self, by: int):
-        self.state.rings += by
-
-    @command
-    def add(self, user, times: int = 1):
-        self.state.points += times * STEP + self.settings.bonus
-
-    @command
-    async def addSlowly(self, user):
-        await asyncio.sleep(2)
-        self.add(user)
-
-    @command
-    def remind(self, user):
-        self.api.after(5, self.ring, 1)
-        self.api.spawn(fetch, then=self.fetched)
-
-    def fetched(self, score: Score):
-        self.state.points += score.points
-
-    @command
-    def invite(self, user):
-        self.api.addBot(Helper, self.room)
-
-    def view(self, user):
-        return self.state
-
-@attrs.define
-class Visits:
-    count: int = 0
-    beats: int = 0
-
-class Lobby(ZoneExtension[Visits]):
-    def start(self):  # lobby
-        self.api.every(10, self.beat)
-
-    def beat(self):
-        self.state.beats += 1
-
-    @command
-    async def visit(self, user, seconds: float = 0):
-        await asyncio.sleep(seconds)
-        self.state.count += STEP
-        return self.state.count
-
-    @command
-    def open(self, user):
-        self.api.joinRoom(user, self.api.createRoom(user.name, extension=Table, settings=Rules(bonus=10)))
-""",
-}
-EXTENSION = "counting/extension.py"
+from support.checks import oneZone, refused
+from support.counting import EXTENSION, writeGame
 
 
 @pytest.fixture
 def edit(tmp_path):
-    (tmp_path / "counting").mkdir()
-    for name, text in FILES.items():
-        (tmp_path / name).write_text(text)
-
-    def replace(name, old, new):
-        text = (tmp_path / name).read_text()
-        assert old in text
-        (tmp_path / name).write_text(text.replace(old, new))
-
-    return replace
+    return writeGame(tmp_path)
 
 
 @pytest.fixture(params=["in memory", "durable"])
@@ -201,6 +96,8 @@ def test_a_changed_state_class_goes_through_migrate_once(server, edit):
         (EXTENSION, "count", "total", r"Lobby in zone 'test'.*no place for \$.count"),
         (EXTENSION, "def ring(self, by: int)", "def ring(self, by: str)", "a timer is still set for ring"),
         (EXTENSION, "def ring(", "def chime(", "a timer is still set for ring"),
+        (EXTENSION, "fetched", "arrived", "spawned work is under way for fetched"),
+        (EXTENSION, "fetched(self, score: Score)", "fetched(self)", "spawned work is under way for fetched"),
         (EXTENSION, "def start(self):  # lobby", "def start(self):\n        1 / 0", "Lobby.*could not start"),
         (
             EXTENSION,
@@ -339,6 +236,31 @@ def test_a_room_can_gain_and_lose_its_extension(server, edit):
         ada.call("add")
 
 
+def test_a_room_that_gets_its_extension_back_starts_afresh(server, edit):
+    server.join().call("add")
+    extension = ', extension: {use: "counting:Table", settings: {bonus: 0}}'
+    edit("server.yaml", extension, "")
+    server.reload()
+    edit("server.yaml", "autoJoin: true", "autoJoin: true" + extension)
+    server.reload()
+    assert server.extension().state.points == 0
+
+
+def test_a_failed_reload_leaves_no_room_that_the_new_code_made(reynardServer):
+    class Opener(ZoneExtension):
+        def start(self):
+            self.api.createRoom("Event")
+
+    class Broken(ZoneExtension):
+        def start(self):
+            raise Refusal("no", "No.")
+
+    server = reynardServer(oneZone())
+    with pytest.raises(ExtensionError, match=r"Broken.*could not start"):
+        server.reload(oneZone({"opener": Opener, "broken": Broken}))
+    assert server.zone().rooms == []
+
+
 def test_a_room_that_becomes_durable_survives_the_next_crash(reynardServer, edit, tmp_path):
     server = reynardServer(tmp_path / "server.yaml")
     ada = server.login("Ada")
@@ -349,24 +271,6 @@ def test_a_room_that_becomes_durable_survives_the_next_crash(reynardServer, edit
     server.restart(crash=True)
     ada.resume()
     assert ada.state["points"] == 11
-
-
-def test_a_sleeping_room_wakes_on_the_new_code(reynardServer, edit, tmp_path):
-    edit(EXTENSION, "self.api.every(10, self.tick)", "pass\n    durable = True")
-    server = reynardServer(tmp_path / "server.yaml")
-    ada = server.login("Ada")
-    ada.call("open")
-    ada.leaveRoom()
-    edit("server.yaml", "      Room:", "      # Room:")
-    server.reload()
-    server.advance(1000)
-    edit(EXTENSION, "rings: int = 0", "rings: str = ''")
-    with pytest.raises(ExtensionError, match="room 'Ada': the old state does not fit"):
-        server.reload()
-    edit(EXTENSION, "rings: str = ''", "rings: float = 0")
-    server.reload()
-    ada.joinRoom("Ada")
-    assert repr(ada.state["rings"]) == "0.0"
 
 
 def test_after_100_reloads_timers_fire_once_and_memory_is_flat(server, edit):

@@ -173,6 +173,22 @@ def test_the_secrecy_check_shows_a_leak():
         checkSecrecy(Leaky, dealing, "AA", "AAA")
 
 
+def test_the_secrecy_check_waits_for_a_patch_that_is_held_back():
+    class Paced(Table):
+        patchRate = 20
+
+        def view(self, user):
+            return self.state.hands
+
+    def play(server, hand):
+        holder, _ = server.join(), server.join()
+        holder.call("hold", value=hand)
+        return holder
+
+    with pytest.raises(AssertionError, match="The secret reaches"):
+        checkSecrecy(Paced, play, "AA", "KK")
+
+
 @pytest.mark.parametrize("play", [lambda server, secret: server.join(), lambda server, secret: None])
 def test_a_secrecy_check_that_could_not_fail_is_refused(play):
     with pytest.raises(ValueError, match=r"nothing has been checked|must return"):
