@@ -12,8 +12,13 @@ class Player(RawClient):
         self.server = server
         self.token = token
 
-    def logIn(self, nick):
-        answer = self.request("login", {"zone": "test", "nick": nick})["ok"]
+    def ask(self, op, **data):
+        answer = self.request(op, data)
+        assert "ok" in answer, answer
+        return answer["ok"]
+
+    def logIn(self, nick="", op="login", **credentials):
+        answer = self.ask(op, zone="test", nick=nick, **credentials)
         self.user, self.token = answer["user"], answer["resumeToken"]
         return self
 

@@ -1,8 +1,10 @@
 """The game whose rooms the files beside it hold. They name its classes, methods and fields, so leave those alone."""
 
+import os
+
 import attrs
 
-from reynard import Bot, RoomExtension, User, ZoneExtension, command
+from reynard import Bot, Identity, RoomExtension, User, ZoneExtension, command
 
 
 @attrs.define
@@ -20,6 +22,16 @@ class Follower(Bot):
     def onMessage(self, name: str, data: str) -> None:
         if data != self.name:
             self.call("roll")
+
+
+@attrs.frozen
+class Cards:
+    def authenticate(self, nick: str, password: str | None, token: str | None) -> Identity | None:
+        return Identity(id="card-7", name="Eve") if token == "card-7" else None
+
+
+async def crash() -> None:
+    os._exit(9)
 
 
 class Table(RoomExtension[Game]):
@@ -46,6 +58,28 @@ class Table(RoomExtension[Game]):
         self.state.rolls.append((user.name, self.api.random.randint(1, self.settings.sides)))
         self.api.broadcast("rolled", user.name)
 
+    @command
+    async def describe(self, user: User) -> dict[str, object]:
+        room = self.room
+        return {
+            "role": user.role,
+            "userVariables": user.variables,
+            "roomVariables": room.variables,
+            "isLocked": room.isLocked,
+            "idleTimeout": room.idleTimeout,
+            "rating": await self.api.ratings.get(user.key),
+        }
+
+    @command
+    def win(self, user: User, matchId: str, loser: str) -> None:
+        self.report(matchId, user.key, loser, False)
+
+    def report(self, matchId: str, winner: str, loser: str, crashes: bool) -> None:
+        if crashes:
+            # Spawned work begins once the turn is committed, and so gets in before the rating.
+            self.api.spawn(crash)
+        self.api.ratings.report(matchId, {winner: 1, loser: 2})
+
     def view(self, user: User) -> Game:
         return self.state
 
@@ -53,6 +87,18 @@ class Table(RoomExtension[Game]):
 class Lobby(ZoneExtension):
     @command
     def open(self, user: User) -> None:
-        self.api.createRoom(
-            "Private", maxUsers=3, isGame=True, password="sesame", owner=user, extension=Table, settings={"sides": 1000}
+        room = self.api.createRoom(
+            "Private",
+            maxUsers=3,
+            isGame=True,
+            password="sesame",
+            idleTimeout=900,
+            owner=user,
+            extension=Table,
+            settings={"sides": 1000},
         )
+        self.api.setRoomVariables(room, {"map": "harbour"})
+
+    @command
+    async def report(self, user: User, matchId: str, loser: str, crashes: bool = False) -> None:
+        await self.api.call(self.zone.findRoom("Hall"), "report", matchId, user.key, loser, crashes)
