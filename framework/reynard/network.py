@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import contextlib
 import errno
+import gc
 import logging
 import os
 import signal
@@ -72,6 +73,7 @@ class Process:
         # SQLAlchemy is slow to import, and no other command needs it.
         from .store.sql import SqlStore
 
+        _calmCollector()
         config = load()
         _raiseDescriptorLimit()
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
@@ -180,6 +182,14 @@ def _urlOf(port: Any, where: Address | str) -> str:
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(bound.host, bound.host)
     scheme = "https" if isinstance(where, str) and where.startswith(("ssl:", "tls:")) else "http"
     return f"{scheme}://{f'[{host}]' if ':' in host else host}:{bound.port}/"
+
+
+def _calmCollector() -> None:
+    """With Python's defaults, what is in flight keeps setting off full collections, and each stalls every room."""
+    gc.collect()
+    # The libraries live as long as the process, so no collection need look at them again.
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 10)
 
 
 def _raiseDescriptorLimit() -> None:

@@ -44,15 +44,16 @@ def _watch(
             pending += packages
         return found
 
+    watched: set[Path] = set()
     while not stop.is_set():
-        watched = folders()
+        watched = {folder for folder in watched if folder.is_dir()} | folders()
         for changes in watchfiles.watch(
             *watched, watch_filter=isSource, recursive=False, stop_event=stop, rust_timeout=500, yield_on_timeout=True
         ):
             ready.set()
             if changes:
                 changed()
-            if folders() != watched:
+            if folders() - watched:
                 # A file may have been saved in a new folder before it was watched.
                 changed()
                 break

@@ -1,93 +1,102 @@
 """Finds the RFC 6902 operations between two views.
 
-Views are compared as MessagePack, so an unchanged part costs one comparison of bytes and is never decoded.
+Views are compared as MessagePack, so an unchanged part costs one comparison of bytes and is never decoded. The scans
+for what has changed are written with `map` and `compress`, which run without the interpreter.
 """
 
-from typing import Any, NamedTuple
+from itertools import compress, count
+from operator import ne
+from typing import Any
 
 import msgspec
 from msgspec import Raw
 
 from ..core.values import plain
 
+Operation = dict[str, Any]
+Memo = dict[tuple[str, bytes, bytes], list[Operation]]
+"""The operations for large parts that have been compared already, as they often are in each member's view."""
+
+_decode = msgspec.msgpack.Decoder().decode
 _decodeMap = msgspec.msgpack.Decoder(dict[Any, Raw]).decode
 _decodeArray = msgspec.msgpack.Decoder(list[Raw]).decode
+_encode = msgspec.msgpack.Encoder().encode
 _MAPS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
 _ARRAYS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
-# About what an operation takes on the wire beside its path and its value.
-_OVERHEAD = 24
-
-
-class _Step(NamedTuple):
-    op: str
-    path: str
-    value: Raw | None = None
-
-    @property
-    def size(self) -> int:
-        return _OVERHEAD + len(self.path) + (len(self.value) if self.value is not None else 0)
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+_WORTH_REMEMBERING = 48
 
 
 def unpack(packed: bytes | Raw) -> Any:
-    return plain(msgspec.msgpack.decode(packed))
+    value = _decode(packed)
+    return value if type(value) in _SCALARS else plain(value)
 
 
-def diff(old: bytes, new: bytes) -> list[dict[str, Any]]:
-    steps = [] if old == new else _between(Raw(old), Raw(new), "")
-    return [
-        {"op": op, "path": path} if value is None else {"op": op, "path": path, "value": unpack(value)}
-        for op, path, value in steps
-    ]
+def diff(old: bytes, new: bytes, memo: Memo | None = None) -> list[Operation]:
+    return [] if old == new else _compare(old, new, "", {} if memo is None else memo)
 
 
-def _between(old: Raw, new: Raw, path: str) -> list[_Step]:
-    whole = _Step("replace", path, new)
-    tags = {memoryview(old)[0], memoryview(new)[0]}
-    if tags <= _MAPS:
-        steps = _betweenMaps(_decodeMap(old), _decodeMap(new), path)
-    elif tags <= _ARRAYS:
-        steps = _betweenArrays(_decodeArray(old), _decodeArray(new), path)
-    else:
-        return [whole]
+def _between(oldPart: Raw, newPart: Raw, path: str, memo: Memo) -> list[Operation]:
+    old, new = bytes(oldPart), bytes(newPart)
+    if len(new) < _WORTH_REMEMBERING:
+        return _compare(old, new, path, memo)
+    operations = memo.get(key := (path, old, new))
+    if operations is None:
+        operations = memo[key] = _compare(old, new, path, memo)
+    return operations
+
+
+def _compare(old: bytes, new: bytes, path: str, memo: Memo) -> list[Operation]:
+    operations = None
+    if old[0] in _MAPS and new[0] in _MAPS:
+        operations = _betweenMaps(_decodeMap(old), _decodeMap(new), path, memo)
+    elif old[0] in _ARRAYS and new[0] in _ARRAYS:
+        operations = _betweenArrays(_decodeArray(old), _decodeArray(new), path, memo)
     # A few small steps are kept even where the whole is shorter, so that the same change has the same shape.
-    return [whole] if len(steps) > 4 and sum(step.size for step in steps) > 2 * whole.size else steps
+    if operations is None or (len(operations) > 4 and len(_encode(operations)) > 2 * (len(new) + len(path) + 24)):
+        return [{"op": "replace", "path": path, "value": unpack(new)}]
+    return operations
 
 
-def _betweenMaps(old: dict[Any, Raw], new: dict[Any, Raw], path: str) -> list[_Step]:
-    steps = [_Step("remove", _child(path, key)) for key in old if key not in new]
-    for key, value in new.items():
-        before = old.get(key)
-        if before is None:
-            steps.append(_Step("add", _child(path, key), value))
-        elif before != value:
-            steps += _between(before, value, _child(path, key))
-    return steps
+def _betweenMaps(old: dict[Any, Raw], new: dict[Any, Raw], path: str, memo: Memo) -> list[Operation]:
+    operations: list[Operation] = []
+    added = 0
+    for key in compress(new, map(ne, map(old.get, new), new.values())):
+        if key in old:
+            operations += _between(old[key], new[key], _child(path, key), memo)
+        else:
+            added += 1
+            operations.append({"op": "add", "path": _child(path, key), "value": unpack(new[key])})
+    if len(old) + added > len(new):
+        operations[:0] = [{"op": "remove", "path": _child(path, key)} for key in old if key not in new]
+    return operations
 
 
-def _betweenArrays(old: list[Raw], new: list[Raw], path: str) -> list[_Step]:
-    steps = _aligned(old, new, path)
-    if len(steps) > 2 and new and new[0] in old[1:]:
+def _betweenArrays(old: list[Raw], new: list[Raw], path: str, memo: Memo) -> list[Operation]:
+    changed = sum(map(ne, old, new)) if len(new) > 3 and old and old[0] != new[0] else 0
+    if changed > 2 and new[0] in old:
         # A log of fixed length: entries leave at the front and arrive at the back.
-        gone = old.index(new[0], 1)
-        if gone < len(steps) and old[gone:] == new[: len(old) - gone]:
-            slid = [_Step("remove", f"{path}/0")] * gone + _aligned(old[gone:], new, path)
-            return min(steps, slid, key=len)
-    return steps
+        gone = old.index(new[0])
+        if 2 * gone < changed and old[gone:] == new[: len(old) - gone]:
+            return [{"op": "remove", "path": f"{path}/0"}] * gone + _aligned(old[gone:], new, path, memo)
+    return _aligned(old, new, path, memo)
 
 
-def _aligned(old: list[Raw], new: list[Raw], path: str) -> list[_Step]:
+def _aligned(old: list[Raw], new: list[Raw], path: str, memo: Memo) -> list[Operation]:
     """Takes a difference in length to be one run of insertions or removals."""
     shared = paired = min(len(old), len(new))
     if len(old) != len(new):
-        start = next((index for index in range(shared) if old[index] != new[index]), shared)
-        while paired > start and old[paired - shared - 1] == new[paired - shared - 1]:
-            paired -= 1
-    steps = []
-    for index in [index for index in range(paired) if old[index] != new[index]]:
-        steps += _between(old[index], new[index], f"{path}/{index}")
-    steps += [_Step("remove", f"{path}/{paired}")] * (len(old) - shared)
-    steps += [_Step("add", f"{path}/{index}", new[index]) for index in range(paired, paired + len(new) - shared)]
-    return steps
+        head = next(compress(count(), map(ne, old, new)), shared)
+        tail = next(compress(count(), map(ne, reversed(old), reversed(new))), shared)
+        paired = max(head, shared - tail)
+    operations: list[Operation] = []
+    for index in compress(range(paired), map(ne, old, new)):
+        operations += _between(old[index], new[index], f"{path}/{index}", memo)
+    if len(old) > shared:
+        operations += [{"op": "remove", "path": f"{path}/{paired}"}] * (len(old) - shared)
+    for index in range(paired, paired + len(new) - shared):
+        operations.append({"op": "add", "path": f"{path}/{index}", "value": unpack(new[index])})
+    return operations
 
 
 def _child(path: str, key: Any) -> str:

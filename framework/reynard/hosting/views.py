@@ -6,7 +6,7 @@ from ..core.notices import ViewEvent
 from ..core.user import User
 from ..core.world import Cancellable
 from .codec import encode
-from .diff import diff, unpack
+from .diff import Memo, diff, unpack
 from .errors import HANDLER_FAILURES
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Views:
 
     def resend(self, user: User) -> None:
         if user in self._shown:
-            user.session.send(self._notice(None, self._shown[user]))
+            user.session.send(self._notice(None, self._shown[user], {}))
 
     def update(self) -> None:
         host = self._host
@@ -43,7 +43,7 @@ class Views:
         if source is not None and source == self._source:
             return
         clockReads = host.clockReads
-        hasSent = self._show(host.roster.audience())
+        hasSent = self._show(host.roster.audience(), source)
         self._source = source if host.clockReads == clockReads else None
         if hasSent and host.spec.patchRate is not None:
             self._pause = host.runtime.world.clock.callLater(1 / host.spec.patchRate, self.endPause)
@@ -56,11 +56,11 @@ class Views:
             self._isDue = False
             self._host.refreshViews()
 
-    def _show(self, users: list[User]) -> bool:
+    def _show(self, users: list[User], wholeState: bytes | None = None) -> bool:
         """Returns whether anybody was sent a patch."""
         extension: Any = self._host.extension
         notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
-        wholeState: bytes | None = None
+        memo: Memo = {}
         failure: BaseException | None = None
         for user in users:
             old = self._shown.get(user)
@@ -69,7 +69,7 @@ class Views:
                 new = (wholeState := wholeState or encode(view)) if view is extension.state else encode(view)
                 if new == old:
                     continue
-                notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new))
+                notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new, memo))
             except HANDLER_FAILURES as error:
                 failure = failure or error
                 continue
@@ -81,7 +81,7 @@ class Views:
             self._host.reportFailure("view", failure)
         return any(old is not None for old, _ in notices)
 
-    def _notice(self, old: bytes | None, new: bytes) -> ViewEvent:
+    def _notice(self, old: bytes | None, new: bytes, memo: Memo) -> ViewEvent:
         if old is None:
             return ViewEvent("state", self._host.room.id, unpack(new), new)
-        return ViewEvent("patch", self._host.room.id, diff(old, new), new)
+        return ViewEvent("patch", self._host.room.id, diff(old, new, memo), new)
