@@ -1,10 +1,17 @@
 import pytest
 from hypothesis import settings
 
+from support.postgres import Postgres
 from support.processes import ServerProcess
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

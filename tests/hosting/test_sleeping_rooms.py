@@ -16,6 +16,16 @@ def isLoaded(server, name):
     return hasattr(server.reception.zones["test"].roomHosts[server.zone().findRoom(name)], "extension")
 
 
+def test_a_room_that_stops_being_durable_in_its_sleep_wakes_and_leaves_the_store(server):
+    ada = server.join()
+    ada.call("write", line="one")
+    ada.close()
+    server.advance(301)
+    server.reload(config(type("Plain", (Ledger,), {"durable": False})))
+    server.advance(0)
+    assert (isLoaded(server, "Room"), records(server), server.extension().state.lines) == (True, {}, ["one"])
+
+
 class TestKeptRooms:
     @pytest.fixture
     def room(self, server):

@@ -4,7 +4,6 @@ import inspect
 import pytest
 
 from reynard.store.sql import SqlStore
-from support.postgres import Postgres
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -23,12 +22,6 @@ def loop():
     loop = asyncio.new_event_loop()
     yield loop
     loop.close()
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as server:
-        yield server
 
 
 @pytest.fixture

@@ -138,7 +138,7 @@ async def test_commits_that_wait_together_share_one_transaction(location, openSt
     store = await openStore(location)
     statements.clear()
     await asyncio.gather(*(store.commit("n", {str(room): 0}, {str(room): b"1"}) for room in range(500)))
-    assert [statement.split()[0] for statement, _ in statements] == ["BEGIN", "SELECT", "INSERT", "UPDATE", "COMMIT"]
+    assert [statement.split()[0] for statement, _ in statements] == ["BEGIN", "UPDATE", "SELECT", "INSERT", "COMMIT"]
 
 
 async def test_sqlite_finds_every_key_through_the_whole_index(tmp_path, openStore, statements):
@@ -156,7 +156,7 @@ async def test_sqlite_finds_every_key_through_the_whole_index(tmp_path, openStor
 
 def test_sqlite_syncs_its_log_at_each_commit(tmp_path):
     backend = SqliteBackend(tmp_path / "file", 1)
-    with backend.connect() as connection:
+    with backend.connect(claim=True) as connection:
         settings = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
     backend.release()
     assert settings == ["wal", 2]

@@ -140,6 +140,9 @@ class RoomLife:
         if self.isAsleep:
             host.plan, host.spec = plan, plan.spec
             host.timers.resume()
+            if not plan.spec.durable:
+                # Only a durable room may live in the store.
+                host.tell(NoInput())
             self._setVersion(host.zone.plan.codeVersion)
             return True
         if host.keeper is not None and host.keeper.isBehind:
