@@ -23,18 +23,22 @@ from .core.events import (
     UserLost,
     UserVariablesChanged,
 )
+from .core.packed import Packed
 from .core.refusal import Refusal
 from .core.room import Room
 from .core.session import Session
 from .core.user import User
 from .core.zone import Zone
 from .hosting.bot import Bot
-from .hosting.extension import RoomExtension, ZoneExtension, command, event
+from .hosting.extension import RoomExtension, ZoneExtension, command, event, route
+from .hosting.routes import HttpRequest, HttpResponse
 from .interfaces import Identity
 
 __all__ = [
     "Bot",
     "ClientRequest",
+    "HttpRequest",
+    "HttpResponse",
     "Identity",
     "JoinMe",
     "JoinRequest",
@@ -42,6 +46,7 @@ __all__ = [
     "LoginRequest",
     "MatchRated",
     "NewRoom",
+    "Packed",
     "PlayerSwitched",
     "PrivateMessage",
     "PublicMessage",
@@ -65,4 +70,5 @@ __all__ = [
     "ZoneExtension",
     "command",
     "event",
+    "route",
 ]

@@ -17,8 +17,9 @@ from .config.address import LOOPBACK, Address
 from .config.schema import dataFolder
 from .hosting.errors import ExtensionError
 from .hosting.replay.tape import TapeError
+from .listeners import ListenError
 from .logs import configureLogging
-from .network import ListenError, Process
+from .network import Process
 from .scaffold import ScaffoldError, writeGame
 from .store.errors import StoreError
 from .testing.replay import replayFile
@@ -37,16 +38,19 @@ def main() -> None:
 @click.argument("config", required=False, type=click.Path(path_type=Path))
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
+@click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
-def serve(config: Path | None, host: str | None, port: int | None, data: Path | None, reload: bool) -> None:
+def serve(
+    config: Path | None, host: str | None, port: int | None, tcpPort: int | None, data: Path | None, reload: bool
+) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     configureLogging()
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
     with _explained():
         isClean = process.serve(
-            lambda: _listeningOn(loadConfig(file), host, port),
+            lambda: _withTcpPort(_listeningOn(loadConfig(file), host, port), tcpPort, config is None or port == 0),
             dataFolder(config, data),
             file if reload else None,
             _announce,
@@ -112,8 +116,19 @@ def _listeningOn(config: Config, host: str | None, port: int | None) -> Config:
     return attrs.evolve(config, http=Address(host or given.host, given.port if port is None else port))
 
 
-def _announce(url: str) -> None:
-    _say(Text.assemble("Reynard is ready. Open ", (url, "bold underline"), " and stop with Ctrl-C."))
+def _withTcpPort(config: Config, port: int | None, mayMove: bool) -> Config:
+    """A port that its user did not choose is no reason not to start."""
+    if port is not None:
+        return attrs.evolve(config, tcp=Address(config.tcp.host if isinstance(config.tcp, Address) else LOOPBACK, port))
+    if isinstance(config.tcp, Address):
+        return attrs.evolve(config, tcp=attrs.evolve(config.tcp, mayMove=mayMove))
+    return config
+
+
+def _announce(urls: dict[str, str]) -> None:
+    if "tcp" in urls:
+        _say(f"TCP clients connect to {urls['tcp']}")
+    _say(Text.assemble("Reynard is ready. Open ", (urls["http"], "bold underline"), " and stop with Ctrl-C."))
 
 
 def _say(text: str | Text) -> None:

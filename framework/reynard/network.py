@@ -3,12 +3,10 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import errno
 import gc
 import logging
 import os
 import signal
-import socket
 import sys
 import threading
 import time
@@ -17,32 +15,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-from twisted.internet import asyncioreactor, endpoints
-from twisted.internet.error import CannotListenError
+from twisted.internet import asyncioreactor
 from twisted.python.threadpool import ThreadPool
 
 from .config import Config, ConfigError
-from .config.address import LOOPBACK, Address
 from .hosting.errors import ExtensionError
-from .protocols.native import NativeProtocol
+from .listeners import Listeners
 from .server import Server
 from .store.errors import StoreError
 from .transports.connection import Switchboard
-from .transports.http import HttpFactory
 from .transports.outbox import Flusher
-from .transports.websocket import WebSocketResource
 from .watching import watchSources
-from .web.site import Site
 
 log = logging.getLogger("reynard.server")
-
-# Room for everybody reconnecting at once. The system lowers it to its own maximum.
-_BACKLOG = 4096
-
-
-class ListenError(Exception):
-    pass
 
 
 class LoopClock:
@@ -67,7 +52,7 @@ class Process:
         self._reactor: Any = sys.modules["twisted.internet.reactor"]
 
     def serve(
-        self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Callable[[str], None]
+        self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Callable[[dict[str, str]], None]
     ) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
         # SQLAlchemy is slow to import, and no other command needs it.
@@ -89,7 +74,11 @@ class Process:
         return main.result()
 
     async def _run(
-        self, server: Server, load: Callable[[], Config], watched: Path | None, announce: Callable[[str], None]
+        self,
+        server: Server,
+        load: Callable[[], Config],
+        watched: Path | None,
+        announce: Callable[[dict[str, str]], None],
     ) -> bool:
         world, limits = server.runtime.world, server.config.limits
         switchboard = Switchboard(self._loop, world, Flusher(world.clock), server.reception.open)
@@ -97,25 +86,18 @@ class Process:
         for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
-        webSocket = WebSocketResource(
-            switchboard,
-            {
-                None: NativeProtocol(msgspec.json, limits.maxNesting),
-                "reynard.msgpack": NativeProtocol(msgspec.msgpack, limits.maxNesting),
-            },
-        )
-        # First, so that a second server is told of the port and not of the store. Clients wait in the backlog.
-        port = await self._listen(server.config.http, HttpFactory(Site(server.zones, {"ws": webSocket}), switchboard))
-        port.stopReading()
+        # First, so that a second server is told of the port and not of the store.
+        listeners = Listeners(self._reactor)
+        await listeners.bind(server, switchboard)
         reloading = None
         try:
             await server.start()
-            port.startReading()
+            listeners.accept()
             reloading = server.runtime.startTask(_reloadOn(changed, server, load))
             with watchSources(watched, server, partial(self._signalled, changed)):
-                announce(_urlOf(port, server.config.http))
+                announce(listeners.urls)
                 await stopping.wait()
-            await port.stopListening()
+            await listeners.close()
         finally:
             isClean = await server.stop()
             if reloading is not None:
@@ -129,19 +111,6 @@ class Process:
 
     def _signalled(self, event: asyncio.Event, *details: object) -> None:
         self._loop.call_soon_threadsafe(event.set)
-
-    async def _listen(self, where: Address | str, factory: HttpFactory) -> Any:
-        label = where if isinstance(where, str) else f"{where.host}:{where.port}"
-        try:
-            if isinstance(where, str):
-                return await endpoints.serverFromString(self._reactor, where).listen(factory)
-            host = where.host if ":" in where.host else socket.gethostbyname(where.host)
-            return self._reactor.listenTCP(where.port, factory, backlog=_BACKLOG, interface=host)
-        except (CannotListenError, OSError, ValueError, TypeError, ImportError, OverflowError, LookupError) as error:
-            cause: Any = getattr(error, "socketError", error)
-            if getattr(cause, "errno", None) == errno.EADDRINUSE:
-                cause = "the port is in use. Stop the program that has it, or choose another with --port"
-            raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
 
     def _inThread(self, threads: ThreadPool, work: Callable[[], Any]) -> "asyncio.Future[Any]":
         future: concurrent.futures.Future[Any] = concurrent.futures.Future()
@@ -173,15 +142,6 @@ async def _reloadOn(changed: asyncio.Event, server: Server, load: Callable[[], C
         else:
             versions = ", ".join(f"{name} {plan.codeVersion}" for name, plan in server.config.zones.items())
             log.info("Reloaded: %s%s", versions, f". Rooms left on old code: {stragglers}" if stragglers else "")
-
-
-def _urlOf(port: Any, where: Address | str) -> str:
-    bound = port.getHost()
-    if not hasattr(bound, "port"):
-        return str(where)
-    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(bound.host, bound.host)
-    scheme = "https" if isinstance(where, str) and where.startswith(("ssl:", "tls:")) else "http"
-    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{bound.port}/"
 
 
 def _calmCollector() -> None:

@@ -122,12 +122,17 @@ class Server:
         changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
         changed += [
             name
-            for name, same in (("listen", config.http == old.http), ("store", config.store == old.store))
+            for name, same in (
+                ("listen", (config.http, config.tcp) == (old.http, old.tcp)),
+                ("store", config.store == old.store),
+            )
             if not same
         ]
         if changed:
             log.warning("These change only at a restart: %s", ", ".join(changed))
-        self.config = attrs.evolve(config, limits=attrs.evolve(config.limits, **fixed), http=old.http, store=old.store)
+        self.config = attrs.evolve(
+            config, limits=attrs.evolve(config.limits, **fixed), http=old.http, tcp=old.tcp, store=old.store
+        )
         self.runtime.world.limits = self.config.limits
         for name, zone in self.zones.items():
             if name not in config.zones and zone.isListed:

@@ -20,6 +20,7 @@ class ServerProcess:
         self._cwd = cwd
         self._changed = threading.Condition()
         self.port = port
+        self.tcpPort = self.tcpUrl = None
         self.output = ""
         self.start()
 
@@ -28,7 +29,7 @@ class ServerProcess:
         mark = len(self.output)
         self._ended = False
         self.process = subprocess.Popen(
-            [*self._command, "--port", str(self.port)],
+            [*self._command, "--port", str(self.port), *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else [])],
             cwd=self._cwd,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -38,6 +39,8 @@ class ServerProcess:
         self._reader.start()
         self.port = int(self.waitFor(r"http://127\.0\.0\.1:(\d+)/", since=mark)[1])
         self.url = f"http://127.0.0.1:{self.port}"
+        if tcp := re.search(r"tcp://127\.0\.0\.1:(\d+)", self.output[mark:]):
+            self.tcpUrl, self.tcpPort = tcp[0], int(tcp[1])
         self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
 
     def _read(self):

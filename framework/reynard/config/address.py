@@ -11,6 +11,8 @@ LOOPBACK = "127.0.0.1"
 class Address:
     host: str
     port: int
+    mayMove: bool = False
+    """Whether any free port will do if this one is in use."""
 
 
 def parseAddress(text: str) -> Address | str:

@@ -19,6 +19,7 @@ from .sections import FileSection
 @attrs.frozen
 class Config:
     http: Address | str
+    tcp: Address | str | None
     store: str | None = attrs.field(repr=False)
     limits: Limits
     zones: dict[str, ZonePlan]
@@ -58,6 +59,8 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
             raise SettingsError(("zones",), "a server needs at least one zone")
         with blame("listen", "http"):
             http = parseAddress(file.listen.http or f"{LOOPBACK}:8080")
+        with blame("listen", "tcp"):
+            tcp = None if file.listen.tcp is None else parseAddress(file.listen.tcp)
         planners = {name: ZonePlanner(name, file.limits, loader) for name in file.zones}
         zones = {name: planners[name].plan(zone) for name, zone in file.zones.items()}
     except SettingsError as error:
@@ -66,4 +69,4 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     for name, planner in planners.items():
         version = loader.versionOf(planner.uses)
         zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
-    return Config(http, file.store, file.limits, zones, loader)
+    return Config(http, tcp, file.store, file.limits, zones, loader)

@@ -58,6 +58,7 @@ class ZoneSection(ZoneOptions):
 @attrs.frozen
 class ListenSection:
     http: str | None = None
+    tcp: str | None = None
 
 
 @attrs.frozen

@@ -20,6 +20,8 @@ class Limits:
     maxPendingRequests: Count = 2000
     maxPendingBytes: Count = 1024 * 1024
     maxQueuedCommands: Count = 2000
+    maxPendingRoutes: Count = 1000
+    maxPollers: Count = 20_000
 
     heartbeatInterval: Seconds = 10
     heartbeatTimeout: Seconds = 30

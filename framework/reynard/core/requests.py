@@ -259,3 +259,11 @@ def _kinds(base: type[Request]) -> list[type[Request]]:
 
 OP_NAMES = {kind: kind.__name__[0].lower() + kind.__name__[1:] for kind in _kinds(Request)}
 """Each request's name, on the wire and in a zone's `forbid`."""
+
+
+class PackedCall(Request):
+    """Has no name: it becomes a `Call` once its room's layouts have been looked up."""
+
+    type: int
+    tag: int
+    payload: bytes

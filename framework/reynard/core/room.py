@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 import attrs
 
+from .packed import Packed
 from .refusal import Refusal
 from .user import NO_VARIABLES, User, describeUser
 
@@ -77,6 +78,7 @@ class Room:
         "isGame",
         "isLimbo",
         "isLocked",
+        "layouts",
         "lifetime",
         "maxSpectators",
         "maxUsers",
@@ -107,6 +109,7 @@ class Room:
         self.isConfigured = self.isDestroyed = self.isLocked = False
         self.variables = NO_VARIABLES
         self.claims: Mapping[str, Claim] = NO_VARIABLES
+        self.layouts: Mapping[str, Packed] = NO_VARIABLES
         self.spectatorCount = 0
         self.seats: dict[User, Seat] = {}
         self.reserved: dict[str, Seat] = {}

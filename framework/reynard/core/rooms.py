@@ -2,7 +2,7 @@
 
 import hmac
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import attrs
 
@@ -21,6 +21,7 @@ from .indexes import RoomIndex, UserIndex
 from .listing import RoomListing
 from .names import cleanName
 from .notices import CoreEvent
+from .packed import Packed, describeLayouts
 from .refusal import Refusal
 from .room import Lifetime, Room, RoomOptions, Seat, describeMember, describeRoom
 from .user import User, deliver
@@ -99,6 +100,13 @@ class Rooms:
                 raise Refusal("badRequest", f"{room.name} holds more people than that.")
         self.adjust(room, options, room.isLocked if isLocked is None else bool(isLocked))
 
+    def setCode(self, room: Room, version: str | None, layouts: Mapping[str, Packed]) -> None:
+        isSame = describeLayouts(layouts) == describeLayouts(room.layouts)
+        room.codeVersion, room.layouts = version, layouts
+        self.listing.changed(room)
+        if not isSame:
+            deliver(CoreEvent("packed", room.id, describeLayouts(layouts)), room.seats)
+
     def closeOnceEmpty(self, room: Room) -> None:
         room.lifetime = "untilEmpty"
         self._destroyIfFinished(room)
@@ -163,6 +171,8 @@ class Rooms:
         user.session.send(
             CoreEvent("roomJoined", room.id, {**describeRoom(room), "variables": room.variables, "users": members})
         )
+        if room.layouts:
+            user.session.send(CoreEvent("packed", room.id, describeLayouts(room.layouts)))
 
     def leave(self, user: User, room: Room, reason: ExitReason = "left", notify: bool = True) -> None:
         self.checkInside(user, room)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from ..core.notices import ExtensionMessage
+from ..core.packed import PackedMessage, deliverPacked, tagOf
 from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
 from ..core.session import Session
@@ -205,23 +206,30 @@ class Api:
         """Sends a message to a user, to several, or to a session that is not logged in."""
         message = self._message(name, data, self._host.room)
         if isinstance(to, Session):
-            self._host.effect(to.send, message)
+            self._host.effect(to.send, ExtensionMessage(message.name, message.roomId, message.data))
             return
         users = (to,) if isinstance(to, User) else tuple(to)
         for user in users:
             if not isinstance(user, User):
                 raise TypeError(f"sendResponse needs users, not {user!r}. zone.userByKey finds one from its key")
-        self._host.effect(deliver, message, users)
+        self._broadcast(message, users, None)
 
     def _message(self, name: str, data: Any, room: Room | None) -> ExtensionMessage:
         if not isinstance(name, str):
             raise TypeError(f"A message's name must be a string, not {name!r}")
+        if room is not None and (layout := self._host.spec.layouts.get(name)) is not None:
+            # Unpacked again, so that every client gets the same numbers, whichever form it is sent.
+            payload = layout.pack(plain(data))
+            return PackedMessage(name, room.id, layout.unpack(payload), layout.type, tagOf(room), payload)
         return ExtensionMessage(name, room.id if room else None, plain(data))
 
     def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
         if exclude is not None:
             users = [user for user in users if user is not exclude]
-        self._host.effect(deliver, message, users)
+        if type(message) is PackedMessage:
+            self._host.effect(deliverPacked, message, users, self._host.room, self._host.spec.layouts)
+        else:
+            self._host.effect(deliver, message, users)
 
     @property
     def random(self) -> random.Random:

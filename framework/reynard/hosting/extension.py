@@ -1,12 +1,13 @@
 """The base classes and decorators that extensions are written with."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, overload
 
 from typing_extensions import TypeVar
 from zope.interface import implementer
 
+from ..core.packed import Packed
 from ..core.room import Room
 from ..core.user import User
 from ..core.zone import Zone
@@ -62,6 +63,8 @@ class RoomExtension(Extension[State]):
     """Makes a durable room save at most this many seconds after a change, and not wait for that."""
     patchRate: ClassVar[float | None] = None
     """The most patches that a member is sent in a second."""
+    packed: ClassVar[Mapping[str, Packed]] = {}
+    """The messages and commands that travel as a few bytes, by name."""
 
     api: "RoomApi"
     room: Room
@@ -91,6 +94,18 @@ def command(handlerOrName: Any, /) -> Any:
         return handler
 
     return mark if isinstance(handlerOrName, str) else mark(handlerOrName)
+
+
+def route(path: str, methods: Sequence[str] = ("GET",)) -> Callable[[Handler], Handler]:
+    """Makes a method of a zone extension answer HTTP requests at `/ZONE/path`. `{name}` in it fills a parameter."""
+    if not isinstance(path, str):
+        raise TypeError('route takes a path, as in @route("scores")')
+
+    def mark(handler: Handler) -> Handler:
+        vars(handler)["reynardRoutes"] = (*getattr(handler, "reynardRoutes", ()), (path, methods))
+        return handler
+
+    return mark
 
 
 def event(handler: Handler, /) -> Handler:

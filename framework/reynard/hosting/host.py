@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..core.values import plain
 from .api import Api
 from .errors import HANDLER_FAILURES, internalError
 from .extension import Extension
@@ -165,7 +164,7 @@ class Host:
 
     def _finish(self, input: Input, result: Any) -> Any:
         self.runtime.inspector.handlerReturned(self, input.name)
-        return plain(result) if input.hasAnswer else None
+        return input.answerFrom(result)
 
     def refusalFor(self, name: str, error: BaseException) -> Refusal:
         # A TaskGroup wraps what its tasks raise.

@@ -51,6 +51,7 @@ class HostedZone:
         self.calledRooms: Counter[Room] = Counter()
         """Those that a zone extension has called, itself or through others, and has no answer from."""
         self.isClosing = False
+        self.routesUnderWay = 0
         self.door = Door(self)
         self.features: Features = Features(self)
         self.features.configure(plan.options)

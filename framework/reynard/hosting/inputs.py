@@ -9,6 +9,7 @@ from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
+from ..core.values import plain
 from .timers import Timer
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ class Input:
 
     def invoke(self, host: "Host") -> Any:
         raise NotImplementedError
+
+    def answerFrom(self, result: Any) -> Any:
+        return plain(result) if self.hasAnswer else None
 
 
 @attrs.define

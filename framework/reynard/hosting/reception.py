@@ -1,10 +1,12 @@
 """Where transports bring their connections, and where a connection finds the session that it resumes."""
 
 from ..core import requests
-from ..core.notices import Failure
+from ..core.notices import CoreEvent, Failure
+from ..core.packed import isTagClear, tagOf
 from ..core.refusal import Refusal
 from ..core.session import Link, Session
 from ..core.tickets import Ticket, Token, noSession
+from ..core.user import User
 from .conversation import Conversation
 from .hostedzone import HostedZone
 from .runtime import Runtime
@@ -57,6 +59,8 @@ class Visit:
         conversation = self._conversation
         if conversation.session.link is not self._link or self._reception.runtime.isStopping:
             return
+        if type(request) is requests.PackedCall:
+            request = _unpack(conversation.session.user, request)
         if type(request) is not requests.Resume:
             conversation.receive(id, request, size)
             return
@@ -80,6 +84,12 @@ class Visit:
         self._conversation.end()
         self._conversation = resumed
 
+    def sendHeartbeat(self) -> None:
+        session = self._conversation.session
+        # Before a login or a resume has been answered, the client could not tell whether to count it.
+        if session.link is self._link and session.history is not None:
+            session.sendAtOnce(CoreEvent("heartbeat", None, None))
+
     def pinged(self) -> None:
         if self._conversation.session.link is self._link:
             self._conversation.pinged()
@@ -92,3 +102,16 @@ class Visit:
         session = self._conversation.session
         if session.link is self._link or session.isClosed:
             self._conversation.connectionLost(isFinal)
+
+
+def _unpack(user: User | None, packed: requests.PackedCall) -> requests.Call | Refusal:
+    room = next((room for room in user.rooms if tagOf(room) == packed.tag), None) if user else None
+    if user is None or room is None or not isTagClear(user, room):
+        return Refusal("notInRoom", "You are not in exactly one room with that tag.")
+    for name, layout in room.layouts.items():
+        if layout.type == packed.type:
+            try:
+                return requests.Call(name, layout.unpack(packed.payload), room.id)
+            except Refusal as refusal:
+                return refusal
+    return Refusal("unknownCommand", f"This room has no packed message of type {packed.type}.")

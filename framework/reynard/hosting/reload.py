@@ -172,7 +172,7 @@ class ZoneReload:
         if plan is not None:
             return host.life.switch(plan)
         if host.life.key in self._newRooms:
-            host.room.codeVersion = None
+            self._zone.rooms.setCode(host.room, None, {})
             ended = host.life.end()
             if host.spec.durable:
                 ended.add_done_callback(lambda _: self._zone.vault.delete(host.life.key))

@@ -45,7 +45,7 @@ class RoomLife:
     def begin(self, extension: Extension[Any]) -> None:
         host = self._host
         host.install(host.plan, extension)
-        self._setVersion(host.zone.plan.codeVersion)
+        self._showCode()
         # Without a Task, so that plain hooks have run by the time of the creator's next request.
         host.lane.push(partial(self._start, self._created))
 
@@ -71,7 +71,7 @@ class RoomLife:
         host = self._host
         host.random.setstate((saved.randomKey, saved.randomDrawn))
         host.timers.restore(saved.timers, saved.lastTimerId)
-        self._setVersion(host.zone.plan.codeVersion)
+        self._showCode()
         self.isAsleep = True
         if extension is not None:
             self._exclusively(partial(self._resume, extension))
@@ -143,7 +143,7 @@ class RoomLife:
             if not plan.spec.durable:
                 # Only a durable room may live in the store.
                 host.tell(NoInput())
-            self._setVersion(host.zone.plan.codeVersion)
+            self._showCode()
             return True
         if host.keeper is not None and host.keeper.isBehind:
             host.log.error("%s stays on its old code: the store has not taken its last change", host)
@@ -166,7 +166,7 @@ class RoomLife:
             return False
         if keeper is not None:
             keeper.close()
-        self._setVersion(host.zone.plan.codeVersion)
+        self._showCode()
         await self._keepAndShow()
         if keeper is not None and host.keeper is None:
             host.zone.vault.delete(self.key)
@@ -253,9 +253,9 @@ class RoomLife:
         self._keep()
         await self._host.runtime.waitFor(partial(self._host.take, NoInput()))
 
-    def _setVersion(self, version: str) -> None:
-        self._host.room.codeVersion = version
-        self._host.zone.rooms.listing.changed(self._host.room)
+    def _showCode(self) -> None:
+        host = self._host
+        host.zone.rooms.setCode(host.room, host.zone.plan.codeVersion, host.spec.layouts)
 
     def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
         host = self._host

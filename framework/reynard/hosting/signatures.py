@@ -1,8 +1,9 @@
 """Checks the arguments of commands, timers and calls against the annotations of their methods."""
 
 import inspect
+import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -28,13 +29,14 @@ def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Paramet
 class Command:
     """A method that clients call."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], first: str = "user") -> None:
         self.function = function
         if len(inspect.signature(function).parameters) < 2:
-            raise TypeError("a command takes the user first, as in (self, user)")
-        first, *self._parameters = _parameters(function, skip=1)
-        if first.annotation in (int, float, str, bool, bytes):
-            raise TypeError(f"a command takes the user first, as in (self, user, {first.name})")
+            raise TypeError(f"it takes the {first} first, as in (self, {first})")
+        leading, *self._parameters = _parameters(function, skip=1)
+        if leading.annotation in (int, float, str, bool, bytes):
+            raise TypeError(f"it takes the {first} first, as in (self, {first}, {leading.name})")
+        self.names = [parameter.name for parameter in self._parameters]
         fields: list[Any] = [
             (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
             for each in self._parameters
@@ -62,18 +64,43 @@ class Command:
     def _named(self, arguments: list[Any]) -> dict[str, Any]:
         if len(arguments) > len(self._parameters):
             raise Refusal("badRequest", f"Expected at most {len(self._parameters)} arguments, got {len(arguments)}.")
-        named = {}
-        for parameter, value in zip(self._parameters, arguments, strict=False):
-            if isinstance(value, str):
-                try:
-                    spelt = msgspec.convert(value, parameter.annotation, strict=False)
-                except msgspec.ValidationError as error:
-                    raise Refusal("badRequest", f"{error} - at `$.{parameter.name}`") from None
-                if spelt is None or isinstance(spelt, int | float):
-                    value = msgspec.to_builtins(spelt)
-                    checkInbound(value, 0)
-            named[parameter.name] = value
-        return named
+        return {
+            parameter.name: _read(value, parameter.annotation, parameter.name) if isinstance(value, str) else value
+            for parameter, value in zip(self._parameters, arguments, strict=False)
+        }
+
+    def parseForm(self, spelt: Mapping[str, list[str]], typed: Mapping[str, Any]) -> dict[str, Any]:
+        """Text is read as its parameter's type. Unknown names are ignored, as on the web they usually are."""
+        arguments = {name: typed[name] for name in self.names if name in typed}
+        for parameter in self._parameters:
+            if values := spelt.get(name := parameter.name):
+                item = _itemType(parameter.annotation)
+                arguments[name] = (
+                    _read(values[-1], parameter.annotation, name)
+                    if item is None
+                    else [_read(each, item, name) for each in values]
+                )
+        return self.parse(arguments)
+
+
+def _itemType(kind: Any) -> Any:
+    """X for `list[X]`, also where that is optional or annotated. None for anything else."""
+    if typing.get_origin(kind) is list:
+        return typing.get_args(kind)[0]
+    isWrapped = typing.get_origin(kind) in (typing.Annotated, typing.Union, types.UnionType)
+    return next(filter(None, map(_itemType, typing.get_args(kind))), None) if isWrapped else None
+
+
+def _read(text: str, kind: Any, name: str) -> Any:
+    """The number, boolean or null that `text` spells, if that is what `kind` wants, and else the text."""
+    try:
+        spelt = msgspec.convert(text, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Refusal("badRequest", f"{error} - at `$.{name}`") from None
+    if not (spelt is None or isinstance(spelt, int | float)):
+        return text
+    checkInbound(value := msgspec.to_builtins(spelt), 0)
+    return value
 
 
 class Method:

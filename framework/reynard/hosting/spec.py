@@ -4,7 +4,7 @@ import inspect
 import math
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,11 +14,13 @@ from zope.interface.exceptions import Invalid
 from zope.interface.verify import verifyClass
 
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
+from ..core.packed import Packed
 from ..interfaces import IExtension, IRoomExtension
 from .codec import Codec, encode
 from .errors import ExtensionError, explain, suggest
 from .extension import Extension, RoomExtension
 from .references import referenceTo
+from .routes import Route
 from .signatures import Command, Method
 
 _HOOKS = ("start", "stop", "created", "migrate", "view", "isAwaited")
@@ -40,6 +42,7 @@ class Spec:
         """Whether a reload has put another class in its place."""
         self.commands: dict[str, Command] = {}
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
+        self.routes: list[Route] = []
         self._methods: dict[str, Method] = {}
         culprit: Any = cls
         try:
@@ -53,6 +56,8 @@ class Spec:
             self._readOptions()
             for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
                 self._read(name, culprit)
+            # A fixed step wins over a parameter.
+            self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
         except (Invalid, TypeError, NameError) as error:
             raise ExtensionError(f"{_locate(culprit)}: {error}") from None
         except (Exception, SystemExit) as error:
@@ -64,6 +69,9 @@ class Spec:
         self.saveInterval = _positive(cls, "saveInterval")
         self.patchRate = _positive(cls, "patchRate")
         self.hasView = self.isForRooms and cls.view is not RoomExtension.view
+        self.layouts = _layouts(cls) if self.isForRooms else {}
+        if isinstance(getattr(cls, "packed", None), Mapping) and not self.isForRooms:
+            raise TypeError("only a room extension can have packed messages")
         if self.durable and not self.isForRooms:
             raise TypeError("only a room extension can be durable. A zone extension keeps lasting data in api.store")
         if self.saveInterval is not None and not self.durable:
@@ -104,6 +112,8 @@ class Spec:
             if wireName in self.commands:
                 raise TypeError(f"there is a command called {wireName!r} already")
             self.commands[wireName] = Command(function)
+        for path, methods in next(filter(None, (getattr(each, "reynardRoutes", ()) for each in versions)), ()):
+            self._addRoute(Route(function, path, methods))
         events = ROOM_EVENTS if self.isForRooms else ZONE_EVENTS
         if any(hasattr(each, "reynardEvent") for each in versions):
             if name not in events:
@@ -113,6 +123,13 @@ class Spec:
             self.handlers[events[name]] = function
         elif name in events and not commands:
             raise TypeError("it is named after an event. Add @event, or rename it")
+
+    def _addRoute(self, route: Route) -> None:
+        if self.isForRooms:
+            raise TypeError("only a zone extension can have routes")
+        if any(each.steps == route.steps and set(each.methods) & set(route.methods) for each in self.routes):
+            raise TypeError(f"there is a route for {'/'.join(route.steps)!r} already")
+        self.routes.append(route)
 
     def method(self, name: str) -> Method:
         if name not in self._methods:
@@ -136,6 +153,15 @@ def specOf(cls: object) -> Spec:
         cls.reynardSpec = Spec(cls)  # type: ignore[attr-defined]
     spec: Spec = vars(cls)["reynardSpec"]
     return spec
+
+
+def _layouts(cls: Any) -> dict[str, Packed]:
+    given = cls.packed.items() if isinstance(cls.packed, Mapping) else [(None, None)]
+    if not all(isinstance(name, str) and isinstance(layout, Packed) for name, layout in given):
+        raise TypeError('packed gives layouts by name, as in {"position": Packed(1, x="float")}')
+    if len({layout.type for layout in cls.packed.values()}) < len(cls.packed):
+        raise TypeError("each packed message needs a type of its own")
+    return dict(cls.packed)
 
 
 def _positive(cls: type, name: str) -> float | None:

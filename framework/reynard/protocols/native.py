@@ -8,12 +8,15 @@ from zope.interface import implementer
 
 from ..core import requests
 from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ..core.packed import PackedMessage
 from ..core.refusal import Refusal
 from ..core.values import checkInbound
 from ..interfaces import IWireProtocol
 
 _OPS = {name: kind for kind, name in requests.OP_NAMES.items()}
 
+# The one byte that starts neither MessagePack nor UTF-8.
+_PACKED = b"\xc1"
 _UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 _TOO_DEEP = "The message is nested too deeply."
 
@@ -32,8 +35,9 @@ class _Envelope(_Addressed, forbid_unknown_fields=True):
 
 @implementer(IWireProtocol)
 class NativeProtocol:
-    def __init__(self, encoding: ModuleType, maxNesting: int) -> None:
-        """`encoding` is `msgspec.json` or `msgspec.msgpack`."""
+    def __init__(self, encoding: ModuleType, maxNesting: int, packs: bool = False) -> None:
+        """`encoding` is `msgspec.json` or `msgspec.msgpack`. `packs` needs a transport that can carry bytes."""
+        self._packs = packs
         self.isText = encoding is msgspec.json
         self._decodeEnvelope = encoding.Decoder(_Envelope).decode
         self._decodeId = encoding.Decoder(_Addressed).decode
@@ -44,6 +48,8 @@ class NativeProtocol:
         try:
             envelope = self._decodeEnvelope(message)
         except _UNREADABLE as error:
+            if self._packs and message.startswith(_PACKED) and len(message) >= 4:
+                return None, requests.PackedCall(message[1], int.from_bytes(message[2:4]), message[4:])
             cause = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
             return self._salvageId(message), Refusal("badRequest", cause[:300])
         try:
@@ -64,6 +70,8 @@ class NativeProtocol:
     def encode(self, notice: Notice) -> bytes:
         shape: dict[str, Any]
         if isinstance(notice, ExtensionMessage):
+            if self._packs and type(notice) is PackedMessage:
+                return _PACKED + bytes((notice.type,)) + notice.tag.to_bytes(2) + notice.payload
             shape = {"msg": notice.name, "room": notice.roomId, "data": notice.data}
         elif isinstance(notice, CoreEvent):
             shape = {"event": notice.name, "room": notice.roomId, "data": notice.data}

@@ -5,6 +5,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import unquote, urlencode
 
 import msgspec
 
@@ -16,6 +17,8 @@ from ..hosting.errors import ExtensionError
 from ..hosting.hostedzone import HostedZone
 from ..hosting.inputs import NoInput
 from ..hosting.roomhost import RoomHost
+from ..hosting.routes import HttpResponse
+from ..hosting.routing import serveRoute
 from ..protocols.native import NativeProtocol
 from ..server import Server
 from ..store.memory import MemoryStore
@@ -98,6 +101,28 @@ class MemoryServer:
         client = self.login(nick, zone)
         client.joinMe()
         return client
+
+    def fetch(
+        self, url: str, method: str = "GET", *, form: dict[str, Any] | None = None, json: Any = None
+    ) -> HttpResponse:
+        """Asks a route, as in `/ZONE/path?query`. Web files are not served."""
+        path, _, query = url.partition("?")
+        name, *steps = map(unquote, path.removeprefix("/").split("/"))
+        kind, body = "application/x-www-form-urlencoded", urlencode(form or {}, doseq=True).encode()
+        if json is not None:
+            kind, body = "application/json", msgspec.json.encode(json)
+        responses: list[HttpResponse] = []
+
+        def ask() -> None:
+            zone, headers = self._server.zones.get(name), {"content-type": kind}
+            if not (
+                zone and serveRoute(zone, method, steps, query.encode(), headers, body, "127.0.0.1", responses.append)
+            ):
+                responses.append(HttpResponse("No route has that path.", status=404))
+
+        self.loop.call_soon(ask)
+        self.runUntil(lambda: bool(responses))
+        return responses[0]
 
     def now(self) -> float:
         return self.loop.now()

@@ -1,1 +1,1 @@
-"""Sockets: framing, heartbeats and back-pressure."""
+"""WebSocket, TCP and HTTP polling: framing, heartbeats and back-pressure."""

@@ -1,4 +1,4 @@
-"""What every socket transport does: heartbeats, a limit on the rate of input, and an orderly close."""
+"""What every transport does: heartbeats, a limit on the rate of input, and an orderly close."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,6 +21,9 @@ class Listener(Protocol):
     """Hears what comes in on a link."""
 
     def receive(self, id: int | None, request: Request | Refusal, size: int) -> None: ...
+
+    def sendHeartbeat(self) -> None:
+        """For a transport that has no ping of its own."""
 
     def pinged(self) -> None: ...
 
@@ -46,17 +49,16 @@ class Switchboard:
 
 
 class Connection(Generic[Unit]):
-    """A subclass cuts the stream into units, hands them to `unitsReceived`, and gets them back in `handle`."""
+    """A subclass cuts its input into units, hands them to `unitsReceived`, and gets them back in `handle`."""
 
-    def __init__(self, transport: Any, switchboard: Switchboard, format: Format) -> None:
+    write: Callable[[bytes], None]
+
+    def __init__(self, switchboard: Switchboard, format: Format, address: str) -> None:
         self.format = format
-        self.address: str = getattr(transport.getPeer(), "host", "")
+        self.address = address
         self.isOpen = True
-        self._transport = transport
         self._switchboard = switchboard
         limits, loop = switchboard.limits, switchboard.loop
-        self._outbox = Outbox(transport, switchboard.flusher, limits.maxOutputBytes)
-        self.write = self._outbox.write
         # Silence is counted in beats and not read off a clock, so that a stalled server blames nobody.
         self._silentBeats = 0
         self._timer = loop.call_later(limits.heartbeatInterval, self._beat)
@@ -65,17 +67,26 @@ class Connection(Generic[Unit]):
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
         switchboard.connections.add(self)
-        self.listener = switchboard.answer(self)
+        link: Any = self
+        self.listener = switchboard.answer(link)
 
     def ping(self) -> None:
         raise NotImplementedError
 
-    def sayGoodbye(self, stopping: bool) -> None:
+    def finish(self, stopping: bool) -> None:
+        """Sends what is left, and says that nothing more will come."""
+        raise NotImplementedError
+
+    def abort(self) -> None:
+        """Ends the connection now. `connectionLost` must follow."""
         raise NotImplementedError
 
     def handle(self, unit: Unit) -> int:
         """Gives the unit's size."""
         raise NotImplementedError
+
+    def setReading(self, isOn: bool) -> None:
+        pass
 
     def caughtUp(self) -> None:
         """Every unit that has arrived has been handled."""
@@ -86,7 +97,7 @@ class Connection(Generic[Unit]):
             if not self.isOpen:
                 return
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
-                self._transport.pauseProducing()
+                self.setReading(False)
                 loop = self._switchboard.loop
                 self._throttle = loop.call_later(self._windowEnd - loop.time(), self._endThrottle, units[index:])
                 return
@@ -106,32 +117,53 @@ class Connection(Generic[Unit]):
     def _endThrottle(self, units: list[Unit]) -> None:
         self._throttle = None
         self._renewAllowance(force=True)
-        self._transport.resumeProducing()
+        self.setReading(True)
         self.unitsReceived(units)
 
     def _beat(self) -> None:
         limits = self._switchboard.limits
         if self._throttle is None and self._silentBeats * limits.heartbeatInterval >= limits.heartbeatTimeout:
-            self._outbox.abort()
+            self.abort()
         else:
             self._silentBeats += 1
+            self._timer = self._switchboard.loop.call_later(limits.heartbeatInterval, self._beat)
             self.ping()
             self.listener.pinged()
-            self._timer = self._switchboard.loop.call_later(limits.heartbeatInterval, self._beat)
 
     def close(self, stopping: bool = False) -> None:
         if self.isOpen:
             self.isOpen = False
-            self.sayGoodbye(stopping)
-            self._outbox.finish()
             self._timer.cancel()
-            self._timer = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self._outbox.abort)
+            self._timer = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self.abort)
+            self.finish(stopping)
 
     def connectionLost(self) -> None:
         self.isOpen = False
-        self._outbox.stopProducing()
         self._timer.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
         self._switchboard.connections.discard(self)
         self.listener.connectionLost()
+
+
+class SocketConnection(Connection[Unit]):
+    """One that has a socket to itself."""
+
+    def __init__(self, transport: Any, switchboard: Switchboard, format: Format) -> None:
+        self._transport = transport
+        self._outbox = Outbox(transport, switchboard.flusher, switchboard.limits.maxOutputBytes)
+        self.write = self._outbox.write
+        super().__init__(switchboard, format, getattr(transport.getPeer(), "host", ""))
+
+    def finish(self, stopping: bool) -> None:
+        self._outbox.finish()
+
+    def abort(self) -> None:
+        self._outbox.abort()
+
+    def setReading(self, isOn: bool) -> None:
+        (self._transport.resumeProducing if isOn else self._transport.pauseProducing)()
+
+    def connectionLost(self) -> None:
+        self._outbox.stopProducing()
+        super().connectionLost()

@@ -1,6 +1,6 @@
 """The write path: gather a connection's frames, and send them once per turn of the event loop."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer, ISSLTransport
@@ -9,12 +9,16 @@ from zope.interface import implementer
 from ..core.world import Clock
 
 
+class Flushable(Protocol):
+    def flush(self) -> None: ...
+
+
 class Flusher:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._due: list[Outbox] = []
+        self._due: list[Flushable] = []
 
-    def add(self, outbox: "Outbox") -> None:
+    def add(self, outbox: Flushable) -> None:
         if not self._due:
             self._clock.callSoon(self._flush)
         self._due.append(outbox)

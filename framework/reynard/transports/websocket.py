@@ -14,14 +14,16 @@ from websockets.typing import Subprotocol
 from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
+from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
-from .connection import Connection, Switchboard
+from .connection import SocketConnection, Switchboard
 from .http import BoundedRequest
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
+_TEXT, _BINARY = 0x80 | Opcode.TEXT, 0x80 | Opcode.BINARY
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
-_DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
+DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
 
 
 class WebSocketFormat:
@@ -31,19 +33,20 @@ class WebSocketFormat:
         verifyObject(IWireProtocol, protocol)
         self.decode = protocol.decode
         self._encode = protocol.encode
-        self._first = 0x80 | (Opcode.TEXT if protocol.isText else Opcode.BINARY)
+        self._first = _TEXT if protocol.isText else _BINARY
 
     def __call__(self, notice: Notice) -> bytes:
         payload = self._encode(notice)
         size = len(payload)
+        first = _BINARY if isinstance(notice, PackedMessage) else self._first
         if size < 126:
-            return bytes((self._first, size)) + payload
+            return bytes((first, size)) + payload
         if size < 65536:
-            return bytes((self._first, 126)) + size.to_bytes(2) + payload
-        return bytes((self._first, 127)) + size.to_bytes(8) + payload
+            return bytes((first, 126)) + size.to_bytes(2) + payload
+        return bytes((first, 127)) + size.to_bytes(8) + payload
 
 
-class WebSocketConnection(Connection[Frame]):
+class WebSocketConnection(SocketConnection[Frame]):
     def __init__(self, transport: Any, switchboard: Switchboard, format: WebSocketFormat) -> None:
         self._decode = format.decode
         self._parser = Protocol(Side.SERVER, max_size=switchboard.limits.maxMessageBytes)
@@ -77,15 +80,16 @@ class WebSocketConnection(Connection[Frame]):
         self._sendControlFrames()
         if self._parser.eof_sent:
             goodbye = self._parser.close_rcvd
-            self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in _DELIBERATE)
+            self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in DELIBERATE)
 
     def ping(self) -> None:
         self.write(_PING)
 
-    def sayGoodbye(self, stopping: bool) -> None:
+    def finish(self, stopping: bool) -> None:
         if self._parser.state is State.OPEN:
             self._parser.send_close(CloseCode.SERVICE_RESTART if stopping else CloseCode.NORMAL_CLOSURE)
         self._sendControlFrames()
+        super().finish(stopping)
 
     def _sendControlFrames(self) -> None:
         for frame in self._parser.data_to_send():

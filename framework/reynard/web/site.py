@@ -1,4 +1,4 @@
-"""The routes: `/`, `/healthz`, the browser client, and each zone's web files under `/ZONE/`."""
+"""The routes: `/`, `/healthz`, the browser client, and each zone's own routes and web files under `/ZONE/`."""
 
 import html
 import os.path
@@ -9,10 +9,12 @@ from string import Template
 from typing import Any
 from urllib.parse import quote
 
-from twisted.web import pages, static, util
+from twisted.web import pages, server, static, util
 from twisted.web.resource import Resource
 
 from ..hosting.hostedzone import HostedZone
+from ..hosting.routes import HttpResponse
+from ..hosting.routing import serveRoute
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
@@ -37,11 +39,14 @@ class Site(Resource):
         self._endpoints = endpoints
 
     def render(self, request: Any) -> Any:
-        return self._find(request, [segment.decode(errors="replace") for segment in request.postpath]).render(request)
+        path = [segment.decode(errors="replace") for segment in request.postpath]
+        if len(path) > 1 and path[0] in self._zones and _route(self._zones[path[0]], request, path[1:]):
+            return server.NOT_DONE_YET
+        return self._find(request, path).render(request)
 
     def _find(self, request: Any, path: list[str]) -> Any:
         match path:
-            case [name] if name in self._endpoints:
+            case [name, *_] if name in self._endpoints:
                 return self._endpoints[name]
             case [""]:
                 return _data(self._gameList(), _CONTENT_TYPES[".html"])
@@ -58,6 +63,31 @@ class Site(Resource):
         return Template((_HERE / "index.html").read_text(encoding="utf-8")).substitute(
             games=cards or "<li><p>This server has no zones yet.</p></li>"
         )
+
+
+def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:
+    losses: list[object] = []
+    request.notifyFinish().addErrback(losses.append)
+
+    def respond(response: HttpResponse) -> None:
+        if not losses:
+            request.setResponseCode(response.status)
+            for name, value in {"cache-control": "no-store", "content-type": response.contentType}.items():
+                request.setHeader(name, value)
+            for name, value in response.headers.items():
+                request.setHeader(name, value)
+            if response.status not in (204, 304):
+                request.setHeader("content-length", str(len(response.body)))
+            request.write(response.body)
+            request.finish()
+
+    headers = {
+        name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
+        for name, values in request.requestHeaders.getAllRawHeaders()
+    }
+    query, address = request.uri.partition(b"?")[2], getattr(request.getClientAddress(), "host", "")
+    method, body = request.method.decode("latin-1"), request.content.getvalue()
+    return serveRoute(zone, method, steps, query, headers, body, address, respond)
 
 
 def _card(zone: HostedZone) -> str:

@@ -1,0 +1,85 @@
+"""Layouts for messages that travel as a few bytes."""
+
+import math
+import struct
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import attrs
+
+from .notices import ExtensionMessage
+from .refusal import Refusal
+
+if TYPE_CHECKING:
+    from .room import Room
+    from .user import User
+
+Kind = Literal["byte", "short", "int", "float"]
+
+_CODES = {"byte": "B", "short": "h", "int": "i", "float": "f"}
+
+
+class Packed:
+    """A message's type, from 0 to 255, and its fields in order: `Packed(1, x="float", y="float")`."""
+
+    def __init__(self, type: int, /, **fields: Kind) -> None:
+        if not (isinstance(type, int) and 0 <= type <= 255):
+            raise ValueError(f"A packed message's type is a number from 0 to 255, not {type!r}")
+        for name, kind in fields.items():
+            if kind not in _CODES:
+                raise ValueError(f"The field {name} is a {kind!r}. Choose from: {', '.join(_CODES)}")
+        self.type = int(type)
+        self.fields = fields
+        self._struct = struct.Struct(">" + "".join(_CODES[kind] for kind in fields.values()))
+
+    def pack(self, data: Any) -> bytes:
+        data = {} if data is None else data
+        if not isinstance(data, dict) or data.keys() != self.fields.keys():
+            raise TypeError(f"This packed message takes exactly the fields {list(self.fields)}, not {data!r}")
+        try:
+            payload = self._struct.pack(*map(data.get, self.fields))
+        except (struct.error, OverflowError) as error:
+            raise ValueError(f"{data!r} does not fit {self.fields}: {error}") from None
+        if not all(map(math.isfinite, data.values())):
+            raise ValueError(f"The numbers of a packed message must be finite, unlike {data!r}")
+        return payload
+
+    def unpack(self, payload: bytes) -> dict[str, Any]:
+        if len(payload) != self._struct.size or not all(map(math.isfinite, values := self._struct.unpack(payload))):
+            raise Refusal(
+                "badRequest", f"A message of type {self.type} has {self._struct.size} bytes of finite numbers."
+            )
+        return dict(zip(self.fields, values, strict=True))
+
+
+def describeLayouts(layouts: Mapping[str, Packed]) -> list[dict[str, Any]]:
+    return [
+        {"type": layout.type, "name": name, "fields": [list(field) for field in layout.fields.items()]}
+        for name, layout in layouts.items()
+    ]
+
+
+def tagOf(room: "Room") -> int:
+    """All of a room's id that a packed message has space for."""
+    return room.id & 0xFFFF
+
+
+def isTagClear(user: "User", room: "Room") -> bool:
+    return user in room and (len(user.rooms) == 1 or [tagOf(each) for each in user.rooms].count(tagOf(room)) == 1)
+
+
+@attrs.define(eq=False)
+class PackedMessage(ExtensionMessage):
+    """A protocol that has no packed form sends it as any other message."""
+
+    type: int
+    tag: int
+    payload: bytes
+
+
+def deliverPacked(message: PackedMessage, users: "Iterable[User]", room: "Room", layouts: Mapping[str, Packed]) -> None:
+    """Whoever could not tell the room from its tag, or has not been sent its layouts, gets the long form."""
+    spelt = ExtensionMessage(message.name, message.roomId, message.data)
+    for user in users:
+        if user.isLoggedIn:
+            user.session.send(message if layouts is room.layouts and isTagClear(user, room) else spelt)

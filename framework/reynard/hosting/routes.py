@@ -1,0 +1,123 @@
+"""A zone extension's own HTTP routes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ..core.refusal import Refusal
+from ..core.values import plain
+from .inputs import Input
+from .signatures import Command
+
+if TYPE_CHECKING:
+    from .host import Host
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_OWN_HEADERS = ("connection", "content-length", "transfer-encoding")
+
+
+@attrs.frozen(kw_only=True)
+class HttpRequest:
+    method: str
+    path: str
+    """Below `/ZONE/`."""
+    headers: Mapping[str, str] = attrs.field(repr=False)
+    """By their names in lower case."""
+    params: Mapping[str, Any] = attrs.field(repr=False)
+    """Everything in the query, the body and the path, unchecked. Of a repeated name, the last value."""
+    body: bytes = attrs.field(repr=False)
+    address: str = attrs.field(repr=False)
+
+
+def _asBytes(body: str | bytes) -> bytes:
+    return body.encode() if isinstance(body, str) else bytes(memoryview(body))
+
+
+@attrs.frozen
+class HttpResponse:
+    body: bytes = attrs.field(converter=_asBytes)
+    status: int = attrs.field(default=200, kw_only=True)
+    contentType: str = attrs.field(default="text/plain; charset=utf-8", kw_only=True)
+    headers: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.status not in range(200, 600):
+            raise ValueError(f"An HTTP status is from 200 to 599, not {self.status!r}")
+        for name, value in {"content-type": self.contentType, **self.headers}.items():
+            if not _TOKEN.fullmatch(name) or name.lower() in _OWN_HEADERS or _CONTROLS.search(value):
+                raise ValueError(f"The header {name!r} cannot be sent with that name or that value")
+            value.encode()
+
+
+def asResponse(result: Any) -> HttpResponse:
+    if isinstance(result, HttpResponse):
+        return result
+    if result is None:
+        return HttpResponse(b"", status=204)
+    if isinstance(result, str):
+        return HttpResponse(result)
+    return HttpResponse(msgspec.json.encode(plain(result)), contentType="application/json")
+
+
+def refusalResponse(refusal: Refusal) -> HttpResponse:
+    statuses = {"notAllowed": 403, "conflict": 409, "internalError": 500, "busy": 503, "storeUnavailable": 503}
+    status = 404 if refusal.code.startswith("noSuch") else statuses.get(refusal.code, 400)
+    return attrs.evolve(asResponse({"error": {"code": refusal.code, "message": refusal.message}}), status=status)
+
+
+class Route:
+    def __init__(self, function: Callable[..., Any], path: str, methods: Sequence[str]) -> None:
+        self.function = function
+        self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
+        self.steps = path.removeprefix("/").split("/")
+        self.arguments = Command(function, first="request")
+        if not self.methods or not set(self.methods) <= set(METHODS):
+            raise TypeError(f"a route's methods are among {', '.join(METHODS)}")
+        for step in self.steps:
+            if not set(step).isdisjoint("{}") and step not in [f"{{{name}}}" for name in self.arguments.names]:
+                raise TypeError(f"{step} in the route's path must be a whole step, and name one of its parameters")
+
+    def match(self, steps: Sequence[str]) -> dict[str, str] | None:
+        """The parameters in the path, if it is this route's."""
+        if len(steps) != len(self.steps):
+            return None
+        pairs = list(zip(self.steps, steps, strict=True))
+        if all(given if own.startswith("{") else own == given for own, given in pairs):
+            return {own[1:-1]: given for own, given in pairs if own.startswith("{")}
+        return None
+
+
+@attrs.frozen
+class RouteInput(Input):
+    request: HttpRequest
+    steps: Sequence[str]
+    spelt: Mapping[str, list[str]]
+    """The values of the query and of a form."""
+    typed: Mapping[str, Any]
+    """Those of a JSON body."""
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.request.method} {self.request.path[:100]!r}"
+
+    def invoke(self, host: "Host") -> Any:
+        # Found only now, since a reload may have come in between.
+        for route in host.spec.routes:
+            if self.request.method in route.methods and (inPath := route.match(self.steps)) is not None:
+                spelt = {name: values for name, values in self.spelt.items() if name not in self.typed}
+                typed = {name: value for name, value in self.typed.items() if name not in inPath}
+                arguments = route.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
+                request = attrs.evolve(self.request, params={**self.request.params, **inPath})
+                return route.function(host.extension, request, **arguments)
+        raise Refusal("noSuchRoute", "There is nothing here any more.")
+
+    def answerFrom(self, result: Any) -> HttpResponse:
+        return asResponse(result)

@@ -1,0 +1,195 @@
+"""HTTP long polling: one connection made of many requests, any of which may be lost or repeated."""
+
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from typing import Any
+
+from twisted.web.resource import Resource
+from twisted.web.server import NOT_DONE_YET
+from zope.interface.verify import verifyObject
+
+from ..core.notices import Notice
+from ..interfaces import IWireProtocol
+from .connection import Connection, Switchboard
+from .websocket import DELIBERATE
+
+_HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
+_LOST = b"closed 1006\n"
+
+
+class LineFormat:
+    def __init__(self, wire: IWireProtocol) -> None:
+        verifyObject(IWireProtocol, wire)
+        self.decode = wire.decode
+        self._encode = wire.encode
+
+    def __call__(self, notice: Notice) -> bytes:
+        return self._encode(notice) + b"\n"
+
+
+class _Held:
+    """A place for one HTTP request that is waiting for its response."""
+
+    def __init__(self) -> None:
+        self.request: Any = None
+
+    def hold(self, request: Any) -> None:
+        self.request = request
+        request.notifyFinish().addErrback(lambda _: self._abandoned(request))
+
+    def _abandoned(self, request: Any) -> None:
+        if self.request is request:
+            self.request = None
+
+    def respond(self, status: int, body: bytes = b"") -> None:
+        request, self.request = self.request, None
+        if request is not None:
+            request.write(_respond(request, status, body))
+            request.finish()
+
+
+class PollingConnection(Connection[bytes]):
+    def __init__(
+        self, switchboard: Switchboard, format: LineFormat, address: str, forget: Callable[[], object]
+    ) -> None:
+        self._decode = format.decode
+        self._forget = forget
+        self._sends = 0
+        self._sending, self._receiving = _Held(), _Held()
+        self._unconfirmed: list[bytes] = []
+        self._unconfirmedBytes = self._confirmed = 0
+        self._pingedAt: int | None = None
+        self._status = b"open\n"
+        self._isFlushDue = False
+        self.write = self._write
+        super().__init__(switchboard, format, address)
+
+    def send(self, request: Any, number: int, messages: list[bytes]) -> None:
+        """A send is answered once its messages have been taken, which is what holds a fast client back."""
+        isRepeat = number == self._sends
+        if not isRepeat and (number != self._sends + 1 or self._throttle is not None):
+            request.write(_respond(request, 409, b"Sends are numbered from 1, and each waits for the one before.\n"))
+            request.finish()
+            return
+        self._sending.respond(503)
+        self._sending.hold(request)
+        self._sends = number
+        if self._throttle is None:
+            self.unitsReceived([] if isRepeat else messages)
+
+    def handle(self, unit: bytes) -> int:
+        self.listener.receive(*self._decode(unit), len(unit))
+        return len(unit)
+
+    def caughtUp(self) -> None:
+        self._sending.respond(204)
+
+    def receive(self, request: Any, seen: int) -> None:
+        count = seen - self._confirmed
+        if not 0 <= count <= len(self._unconfirmed):
+            request.write(_respond(request, 409, b"That is not a number of messages that you can have seen.\n"))
+            request.finish()
+            return
+        self._unconfirmedBytes -= sum(map(len, self._unconfirmed[:count]))
+        del self._unconfirmed[:count]
+        self._confirmed, self._silentBeats = seen, 0
+        if self._pingedAt is not None and seen >= self._pingedAt:
+            self._pingedAt = None
+            self.listener.ponged()
+        self._receiving.respond(200, self._status)
+        self._receiving.hold(request)
+        if self._unconfirmed or not self.isOpen:
+            self._deliver()
+
+    def leave(self, code: int) -> None:
+        self.listener.connectionLost(isFinal=code in DELIBERATE)
+        self.abort()
+
+    def _write(self, frame: bytes) -> None:
+        self._unconfirmed.append(frame)
+        self._unconfirmedBytes += len(frame)
+        if not self._isFlushDue:
+            self._isFlushDue = True
+            self._switchboard.flusher.add(self)
+
+    def flush(self) -> None:
+        self._isFlushDue = False
+        if self._unconfirmedBytes > self._switchboard.limits.maxOutputBytes:
+            self.abort()
+        elif self._unconfirmed:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        if self._receiving.request is not None:
+            self._receiving.respond(200, self._status + b"".join(self._unconfirmed))
+
+    def ping(self) -> None:
+        """The next poll is the pong. This also keeps proxies from giving up on one that has waited long."""
+        self._pingedAt = self._confirmed + len(self._unconfirmed)
+        self._deliver()
+
+    def finish(self, stopping: bool) -> None:
+        self._status = b"closed 1012\n" if stopping else b"closed 1000\n"
+        self._sending.respond(204)
+        self._deliver()
+
+    def abort(self) -> None:
+        self._forget()
+        self._unconfirmed.clear()
+        self._sending.respond(410, _LOST)
+        self._receiving.respond(410, _LOST)
+        self.connectionLost()
+
+
+class PollingResource(Resource):
+    isLeaf = True
+
+    def __init__(self, switchboard: Switchboard, wire: IWireProtocol) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._switchboard = switchboard
+        self._format = LineFormat(wire)
+        self._connections: dict[bytes, PollingConnection] = {}
+
+    def render_POST(self, request: Any) -> bytes | int:
+        verb = b"/".join(request.postpath[1:])
+        if verb == b"open":
+            return self._open(request)
+        if verb not in (b"send", b"receive", b"close"):
+            return _respond(request, 404, b"Choose from: open, send, receive, close.\n")
+        head, _, rest = request.content.getvalue().partition(b"\n")
+        if (match := _HEAD.fullmatch(head)) is None:
+            return _respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")
+        connection, number = self._connections.get(match[1]), int(match[2])
+        if connection is None:
+            return _respond(request, 410, _LOST)
+        if verb == b"receive":
+            connection.receive(request, number)
+        elif not connection.isOpen:
+            return _respond(request, 204)
+        elif verb == b"send":
+            connection.send(request, number, [line for line in rest.split(b"\n") if line.strip()])
+        else:
+            connection.leave(number)
+            return _respond(request, 204)
+        return NOT_DONE_YET
+
+    def _open(self, request: Any) -> bytes:
+        switchboard, connections = self._switchboard, self._connections
+        # Nothing else would bound them, since they hold no socket between requests.
+        if len(connections) >= switchboard.limits.maxPollers:
+            return _respond(request, 503, b"The server has too many connections.\n")
+        id, address = urlsafe_b64encode(switchboard.world.entropy(24)), getattr(request.getClientAddress(), "host", "")
+        connections[id] = PollingConnection(switchboard, self._format, address, lambda: connections.pop(id, None))
+        return _respond(request, 200, id + b"\n")
+
+
+def _respond(request: Any, status: int, body: bytes = b"") -> bytes:
+    request.setResponseCode(status)
+    request.setHeader("content-type", "text/plain; charset=utf-8")
+    request.setHeader("cache-control", "no-store")
+    # As with WebSocket, a page of any origin may connect. No cookie plays a part.
+    request.setHeader("access-control-allow-origin", "*")
+    if status != 204:
+        request.setHeader("content-length", str(len(body)))
+    return body

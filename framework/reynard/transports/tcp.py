@@ -1,0 +1,100 @@
+"""Raw TCP: each message behind a 4-byte big-endian length."""
+
+from typing import Any
+
+from twisted.internet import protocol
+from twisted.python.failure import Failure
+from zope.interface.verify import verifyObject
+
+from ..core.notices import CoreEvent, Notice
+from ..core.requests import Ping
+from ..interfaces import IWireProtocol
+from .connection import SocketConnection, Switchboard
+
+
+class Splitter:
+    """Cuts a stream into messages, wherever its reads happen to end."""
+
+    def __init__(self, maxBytes: int) -> None:
+        self.isOverlong = False
+        """Whether it has come to a length over the limit, after which the stream means nothing."""
+        self._maxBytes = maxBytes
+        self._unread = bytearray()
+
+    def feed(self, data: bytes) -> list[bytes]:
+        unread, messages, start = self._unread, [], 0
+        if not self.isOverlong:
+            unread += data
+        while len(unread) >= start + 4:
+            size = int.from_bytes(unread[start : start + 4])
+            self.isOverlong = size > self._maxBytes
+            if self.isOverlong or len(unread) < start + 4 + size:
+                break
+            messages.append(bytes(unread[start + 4 : start + 4 + size]))
+            start += 4 + size
+        del unread[:start]
+        return messages
+
+
+class TcpFormat:
+    def __init__(self, wire: IWireProtocol) -> None:
+        verifyObject(IWireProtocol, wire)
+        self.decode = wire.decode
+        self._encode = wire.encode
+
+    def __call__(self, notice: Notice) -> bytes:
+        payload = self._encode(notice)
+        return len(payload).to_bytes(4) + payload
+
+
+class TcpConnection(SocketConnection[bytes]):
+    def __init__(self, transport: Any, switchboard: Switchboard, format: TcpFormat) -> None:
+        self._decode = format.decode
+        self._splitter = Splitter(switchboard.limits.maxMessageBytes)
+        super().__init__(transport, switchboard, format)
+
+    def dataReceived(self, data: bytes) -> None:
+        # Only a whole message is a sign of life, so that a trickle of bytes holds no seat.
+        if self.isOpen and ((messages := self._splitter.feed(data)) or self._splitter.isOverlong):
+            self.unitsReceived(messages)
+
+    def handle(self, unit: bytes) -> int:
+        id, request = self._decode(unit)
+        if id is None and type(request) is Ping:
+            self.listener.ponged()
+        else:
+            self.listener.receive(id, request, len(unit))
+        return len(unit)
+
+    def caughtUp(self) -> None:
+        if self._splitter.isOverlong and self.isOpen:
+            cause = f"A message can have at most {self._switchboard.limits.maxMessageBytes} bytes."
+            self.write(self.format(CoreEvent("disconnected", None, {"code": "tooLarge", "message": cause})))
+            self.listener.connectionLost(isFinal=True)
+
+    def ping(self) -> None:
+        self.listener.sendHeartbeat()
+
+
+class _Front(protocol.Protocol):
+    def __init__(self, switchboard: Switchboard, format: TcpFormat) -> None:
+        self._switchboard = switchboard
+        self._format = format
+
+    def connectionMade(self) -> None:
+        self._connection = TcpConnection(self.transport, self._switchboard, self._format)
+        self.dataReceived = self._connection.dataReceived  # type: ignore[method-assign]
+
+    def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
+        self._connection.connectionLost()
+
+
+class TcpFactory(protocol.ServerFactory):
+    noisy = False
+
+    def __init__(self, switchboard: Switchboard, wire: IWireProtocol) -> None:
+        self._switchboard = switchboard
+        self._format = TcpFormat(wire)
+
+    def buildProtocol(self, addr: Any) -> _Front:
+        return _Front(self._switchboard, self._format)
