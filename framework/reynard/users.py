@@ -6,13 +6,13 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from .config import ConfigError
-from .config.schema import dataFolder, readStoreKeys
-from .core.limits import Limits
+from .config.schema import dataFolder, readKeys
+from .config.sections import FileSection
 from .core.names import cleanName
 from .core.refusal import Refusal
 from .core.user import ROLES, Role
@@ -26,11 +26,27 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _ROLE = click.Choice(ROLES[1:])
 
 
+class _Rules(NamedTuple):
+    realm: str
+    maxNameLength: int
+    minPasswordLength: int
+
+
+def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
+    sections = [zone.accounts for zone in file.zones.values() if zone.accounts is not None]
+    realms = list(dict.fromkeys(section.realm for section in sections))
+    if realms and realm not in realms and (realm is not None or len(realms) > 1):
+        raise ValueError(f"Name one of the YAML's realms with --realm: {', '.join(realms)}.")
+    realm = realm or next(iter(realms), DEFAULT_REALM)
+    lengths = [section.minPasswordLength for section in sections if section.realm == realm]
+    return _Rules(realm, file.limits.maxNameLength, max(lengths, default=AccountOptions().minPasswordLength))
+
+
 def _onStore(command: Command) -> Command:
     path = click.Path(path_type=Path)
     click.option("--config", type=path, help="The server's YAML. Without it, the demo's store.")(command)
     click.option("--data", type=path, help="The data folder, if `reynard serve` is given one.")(command)
-    click.option("--realm", default=DEFAULT_REALM, help="The accounts' realm, if the YAML names one.")(command)
+    click.option("--realm", help="The accounts' realm, if the YAML has several.")(command)
     return command
 
 
@@ -46,11 +62,11 @@ def user() -> None:
 def add(name: str, role: Role, **place: Any) -> None:
     """Add an account. Asks for its password, or reads one line from standard input."""
 
-    async def work(book: AccountBook, limits: Limits) -> None:
-        clean = cleanName(name, limits.maxNameLength)
+    async def work(book: AccountBook, rules: _Rules) -> None:
+        clean = cleanName(name, rules.maxNameLength)
         if await book.byName(clean) is not None:
             raise Refusal("nameTaken", f"The name {clean} is taken.")
-        await book.create(clean, _askPassword(), role)
+        await book.create(clean, _askPassword(rules), role)
         click.echo(f"Added {clean}, with the role {role}.")
 
     _run(work, **place)
@@ -63,7 +79,7 @@ def add(name: str, role: Role, **place: Any) -> None:
 def setRole(name: str, role: Role, **place: Any) -> None:
     """Set an account's role. It holds from the next login or reload."""
 
-    async def work(book: AccountBook, limits: Limits) -> None:
+    async def work(book: AccountBook, rules: _Rules) -> None:
         account = await _named(book, name)
         await book.setRole(account.key, role)
         click.echo(f"{account.name} has the role {role}.")
@@ -77,9 +93,9 @@ def setRole(name: str, role: Role, **place: Any) -> None:
 def password(name: str, **place: Any) -> None:
     """Set an account's password, and revoke its tokens."""
 
-    async def work(book: AccountBook, limits: Limits) -> None:
+    async def work(book: AccountBook, rules: _Rules) -> None:
         account = await _named(book, name)
-        await book.setPassword(account.key, _askPassword())
+        await book.setPassword(account.key, _askPassword(rules))
         click.echo(f"{account.name} has a new password.")
 
     _run(work, **place)
@@ -90,7 +106,7 @@ def password(name: str, **place: Any) -> None:
 def listAccounts(**place: Any) -> None:
     """Print each account's role and name."""
 
-    async def work(book: AccountBook, limits: Limits) -> None:
+    async def work(book: AccountBook, rules: _Rules) -> None:
         after = None
         while page := await book.page(after):
             for account in page:
@@ -106,26 +122,27 @@ async def _named(book: AccountBook, name: str) -> Account:
     return account
 
 
-def _askPassword() -> str:
+def _askPassword(rules: _Rules) -> str:
     if sys.stdin.isatty():
         typed = click.prompt("Password", hide_input=True, confirmation_prompt=True)
     else:
         typed = sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
-    checkNewPassword(typed, AccountOptions().minPasswordLength)
+    checkNewPassword(typed, rules.minPasswordLength)
     return hashPassword(typed, Cost())
 
 
 def _run(
-    work: Callable[[AccountBook, Limits], Awaitable[None]], config: Path | None, data: Path | None, realm: str
+    work: Callable[[AccountBook, _Rules], Awaitable[None]], config: Path | None, data: Path | None, realm: str | None
 ) -> None:
     from .store.sql import SqlStore
 
     async def main() -> None:
-        url, limits = readStoreKeys(config) if config else (None, Limits())
-        store = SqlStore(url or dataFolder(config, data), asyncio.get_running_loop(), isVisitor=True)
+        file = readKeys(config) if config else FileSection()
+        rules = _rulesOf(file, realm)
+        store = SqlStore(file.store or dataFolder(config, data), asyncio.get_running_loop(), isVisitor=True)
         await store.open()
         try:
-            await work(AccountBook(store, realm, time.time, os.urandom), limits)
+            await work(AccountBook(store, rules.realm, time.time, os.urandom), rules)
         finally:
             await store.close()
 

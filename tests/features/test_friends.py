@@ -180,3 +180,23 @@ def test_a_reload_switches_friends_on_for_those_who_are_there(start):
     assert presence(ada) == [True, False]
     with pytest.raises(ConfigError, match="friends needs the section `accounts`"):
         server.reload(oneZone(friends=True))
+
+
+def test_a_blocked_user_cannot_take_up_a_request_that_came_before_the_block(start):
+    server = start(accounts=True, friends={"needsPermission": True})
+    ada, eve = server.register("Ada"), server.register("Eve")
+    ada.request("addFriend", {"name": "Eve"})
+    ada.request("setBlocked", {"name": "Eve"})
+    eve.request("addFriend", {"name": "Ada"})
+    eve.request("setFriendVariables", {"variables": {"status": "You cannot get rid of me"}})
+    assert ada.events("friendChanged") == []
+
+
+def test_friend_variables_are_sent_only_when_they_change_and_not_without_bound(server, pair):
+    ada, bob = pair
+    for variables in ({"large": "x" * 8000}, {}, {"large": "x" * 8000}):
+        bob.request("setFriendVariables", {"variables": variables})
+    assert len(ada.events("friendChanged")) == 1
+    with refused("busy"):
+        for number in range(40):
+            bob.request("setFriendVariables", {"variables": {"n": number}})

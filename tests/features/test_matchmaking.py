@@ -31,7 +31,7 @@ class Table(RoomExtension):
     durable = True
 
 
-GAMES = {"duel": {"extension": {"use": Table}}, "party": {"players": 4}}
+GAMES = {"duel": {"extension": {"use": Table}, "choices": {"mode": ["x", "y"]}}, "party": {"players": 4}}
 
 
 @pytest.fixture
@@ -71,8 +71,8 @@ class TestQuickJoin:
         [
             ("quickJoin", {"game": "chess"}, "noSuchGame"),
             ("enterQueue", {"game": "chess"}, "noSuchGame"),
-            ("quickJoin", {"game": "duel", "where": {"a": []}}, "badRequest"),
-            ("quickJoin", {"game": "duel", "where": {"a": "x" * 9000}}, "tooLarge"),
+            ("quickJoin", {"game": "duel", "where": {"mode": "z"}}, "badRequest"),
+            ("quickJoin", {"game": "duel", "where": {"stake": 1}}, "badRequest"),
             ("createRoom", {"name": "Trap", "group": "duel"}, "notAllowed"),
         ],
     )
@@ -136,6 +136,18 @@ class TestQueue:
             spread = max(each.rating for each in party) - min(each.rating for each in party)
             assert all(spread <= 100 - 10 * each.since for each in party)
         assert sum(map(len, formParties(waiters, game, now=100))) == len(waiters) - len(waiters) % players
+
+
+def test_the_queue_does_not_pull_a_player_out_of_the_match_that_they_have_found_meanwhile(start):
+    server = start(matchmaking={"games": {"duel": {}}})
+    ada, bob, cy = (server.login(name) for name in ("Ada", "Bob", "Cy"))
+    ada.request("enterQueue", {"game": "duel"})
+    server.advance(30)
+    room = ada.request("quickJoin", {"game": "duel"})
+    bob.request("quickJoin", {"game": "duel"})
+    cy.request("enterQueue", {"game": "duel"})
+    server.advance(2)
+    assert [user.name for user in server.zone().findRoom(room["id"]).players] == ["Ada", "Bob"]
 
 
 @pytest.fixture

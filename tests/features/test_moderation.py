@@ -160,6 +160,7 @@ def test_an_extension_bans_without_waiting_and_announces(server):
         ("darning a sock", "darning a sock"),
         ("heckler, check", "*******, check"),
         ("ｄａｒｎ dárn da\u0301rn d\u200barn", "**** **** ***** *****"),
+        ("daRn1 ⓓⓐⓡⓝ da\x00rn da\x7frn", "***** **** ***** *****"),
         ("BigDarn99 darn_it", "********* ****_it"),
         ("你好笨蛋啊 <b>", "***** <b>"),
     ],
@@ -200,6 +201,30 @@ def test_a_flood_is_warned_and_then_kicked(server):
     codes = [each.answers[0].get("error", {}).get("code") for each in sent if each.answers]
     assert codes == [None] * 3 + ["flooding"] * 2
     assert (ada.events("disconnected")[0]["code"], len(bob.events("publicMessage"))) == ("flooding", 3)
+
+
+def test_logging_in_again_does_not_reset_an_accounts_flood_limit(start):
+    server = start(accounts=True, moderation=True)
+    ada, eve = server.join("Ada"), server.register("Eve")
+    for _ in range(10):
+        eve.privateMessage("Ada", "Buy gold")
+    eve.logout()
+    eve.login(token=eve.token)
+    with refused("flooding"):
+        eve.privateMessage("Ada", "Buy gold")
+    assert len(ada.events("privateMessage")) == 10
+
+
+def test_logging_in_again_on_one_connection_does_not_end_a_guests_flood_limit(start):
+    server = start(moderation=True)
+    server.join("Ada")
+    eve = server.login("Eve")
+    for _ in range(10):
+        eve.privateMessage("Ada", "Buy gold")
+    eve.logout()
+    eve.login("Eve")
+    with refused("flooding"):
+        eve.privateMessage("Ada", "Buy gold")
 
 
 def test_warnings_are_forgotten_in_time(server):

@@ -13,7 +13,7 @@ def user(request, tmp_path):
     if request.param == "postgresql":
         (postgres := request.getfixturevalue("postgres")).start()
         store = f"store: {postgres.newDatabase()}\n"
-    (tmp_path / "server.yaml").write_text(store + "zones:\n  z:\n    accounts:\n")
+    (tmp_path / "server.yaml").write_text(store + "zones:\n  z:\n    accounts: {realm: main}\n")
 
     def run(*arguments, typed=""):
         command = [REYNARD, "user", *arguments, "--config", "server.yaml", "--data", "data"]
@@ -57,6 +57,7 @@ def test_a_mistake_takes_one_line(user):
         (("add", "ADA"), "is taken"),
         (("add", "Bob"), "from 8 to 256 characters"),
         (("role", "Bob", "admin"), "no account called 'Bob'"),
+        (("list", "--realm", "other"), "realms with --realm: main"),
     ]:
         status, output = user(*arguments, typed="short")
         assert (status, output.count("\n")) == (1, 1)

@@ -78,6 +78,7 @@ def test_a_persistent_variable_goes_when_its_owner_leaves_the_zone(server, pair)
         ({"": 1}, "badName"),
         ({"x" * 51: 1}, "badName"),
         ({"big": "x" * 8192}, "tooLarge"),
+        ({"bigAsJson": "\1" * 1400}, "tooLarge"),
         ({str(number): 1 for number in range(48)}, "tooLarge"),
     ],
 )
@@ -136,6 +137,27 @@ def test_rooms_are_found_by_their_variables_in_pages(server):
             server.login().request("findRooms", {"where": where})
 
 
+def test_coming_and_going_cannot_bury_a_room_in_one_users_variables(server, pair):
+    ada, bob = pair
+    bob.request("setUserVariables", {"variables": {"large": "x" * 8000}})
+    joins = [(bob.send("leaveRoom"), bob.send("joinRoom", {"room": "Hall"}))[1] for _ in range(400)]
+    server.advance(0)
+    assert joins[-1].answers[0]["error"]["code"] == "busy"
+    assert sum(map(len, ada.frames)) < 300_000
+    server.advance(1)
+    assert bob.joinRoom("Hall")["name"] == "Hall"
+
+
+def test_a_search_pays_for_the_rooms_that_it_looks_at(start):
+    rooms = {str(number): {"variables": {"open": True}} for number in range(200)}
+    client = start(variables=True, rooms=rooms, limits={"maxBytesPerSecond": 4000}).login()
+    for _ in range(50):
+        client.request("findRooms", {"where": {"open": True}, "limit": 1})
+    with refused("busy"):
+        for _ in range(4):
+            client.request("findRooms", {"where": {"open": True}, "group": "none"})
+
+
 def test_a_reload_applies_only_what_the_yaml_has_changed(server, pair):
     write(pair[0], {"topic": "written"})
     variables = {"topic": ROOMS["Hall"]["variables"]["topic"], "season": 2}
@@ -149,6 +171,9 @@ def test_a_reload_applies_only_what_the_yaml_has_changed(server, pair):
         ({"rooms": {"A": {"variables": {"a": 1}}}}, "need `variables: true`"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": {"valeu": 1}}}}}, "Did you mean 'value'"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": "x" * 9000}}}}, "at most 8192 bytes"),
+        ({"variables": True, "rooms": {"A": {"variables": {"a": 10**30}}}}, "64 bits"),
+        ({"variables": True, "rooms": {"A": {"variables": {"a": float("nan")}}}}, "finite"),
+        ({"variables": True, "rooms": {"A": {"variables": {"a": {"x": 1}}}}}, "write {value: "),
     ],
 )
 def test_a_wrong_variable_in_the_yaml_is_explained(start, zone, cause):

@@ -44,6 +44,9 @@ class RawClient:
                 return None
         return self._events.popleft()
 
+    def encode(self, request):
+        return self._codec.dumps(request)
+
     def sendFrame(self, payload):
         if isinstance(payload, str):
             self.protocol.send_text(payload.encode())
@@ -54,14 +57,15 @@ class RawClient:
     def send(self, op, data=None, **envelope):
         self._lastId += 1
         request = {"id": self._lastId, "op": op, "data": data, **envelope}
-        self.sendFrame(self._codec.dumps(request))
+        self.sendFrame(self.encode(request))
         return request["id"]
 
     def readFrame(self):
         """False once the connection has ended."""
         frame = self._nextEvent()
         if isinstance(frame, Frame) and frame.opcode in (Opcode.TEXT, Opcode.BINARY):
-            self.received.append(self._codec.loads(bytes(frame.data)))
+            data = bytes(frame.data)
+            self.received.append({"packed": data} if data[0] == 0xC1 else self._codec.loads(data))
         self.pings += frame is not None and frame.opcode is Opcode.PING
         return frame is not None
 
@@ -82,6 +86,13 @@ class RawClient:
         self.login = self.request("login", {"zone": zone, "nick": nick})["ok"]
         assert "ok" in self.request("joinMe")
         return self
+
+    def drop(self):
+        self.socket.close()
+
+    def leave(self):
+        self.protocol.send_close(1000)
+        self.flush()
 
     def readToEnd(self):
         """The close code, once the server has closed the connection."""

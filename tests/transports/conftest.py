@@ -5,9 +5,15 @@ import pytest
 GAME = """
 import threading, time
 from twisted.internet import reactor, task
-from reynard import RoomExtension, command
+from reynard import Packed, RoomExtension, command
 
 class Hall(RoomExtension):
+    packed = {"move": Packed(7, x="float", y="float")}
+
+    @command
+    def move(self, user, x: float, y: float):
+        self.api.broadcast("move", {"x": x, "y": y})
+
     def stop(self):
         self.log.info("stopped")
 
@@ -31,14 +37,19 @@ class Hall(RoomExtension):
 """
 
 
+def writeHall(folder, limits, resumeGrace=0, zones=("z",)):
+    (folder / "hall.py").write_text(GAME)
+    zone = {"resumeGrace": resumeGrace, "rooms": {"Hall": {"autoJoin": True, "extension": {"use": "hall.py:Hall"}}}}
+    config = {"listen": {"tcp": "0"}, "limits": limits, "zones": dict.fromkeys(zones, zone)}
+    (folder / "server.yaml").write_text(json.dumps(config))
+
+
 @pytest.fixture
 def serveHall(serve, tmp_path):
     """A real server with the zone `z` and one room, under the given limits."""
 
     def start(tracebacks=False, resumeGrace=0, **limits):
-        (tmp_path / "hall.py").write_text(GAME)
-        zone = {"resumeGrace": resumeGrace, "rooms": {"Hall": {"autoJoin": True, "extension": {"use": "hall.py:Hall"}}}}
-        (tmp_path / "server.yaml").write_text(json.dumps({"limits": limits, "zones": {"z": zone}}))
+        writeHall(tmp_path, limits, resumeGrace)
         return serve("server.yaml", tracebacks=tracebacks)
 
     return start

@@ -6,12 +6,23 @@ import pytest
 from support.processes import ServerProcess
 from support.sockets import RawClient
 
+GAME = """
+import asyncio
+from reynard import HttpResponse, ZoneExtension, route
+
+class Lobby(ZoneExtension):
+    @route("echo/{word}", ["POST"])
+    async def echo(self, request, word: str, times: int):
+        await asyncio.sleep(0)
+        return HttpResponse(word * times, status=201, headers={"X-Agent": request.headers["x-agent"]})
+"""
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     files = {
-        "game.py": "from reynard import ZoneExtension\nclass Lobby(ZoneExtension): pass",
+        "game.py": GAME,
         "web/index.html": "front page",
         "web/art/é b.js": "script",
         "web/.secret": "hidden",
@@ -43,6 +54,14 @@ def fetch(server, path, method="GET", **options):
 def test_a_malformed_condition_is_ignored(server, headers):
     assert fetch(server, "/caf%C3%A9/", headers=headers)[1] == "front page"
     assert "Traceback" not in server.output
+
+
+def test_a_route_is_served_uncached_even_after_a_caller_has_hung_up(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as impatient:
+        impatient.sendall(b"POST /caf%C3%A9/echo/a?times=1 HTTP/1.1\r\nX-Agent: gone\r\n\r\n")
+    response, body = fetch(server, "/caf%C3%A9/echo/%C3%A9%2F", "POST", body="times=2", headers={"x-agent": "test"})
+    assert (response.status, body, response.getheader("x-agent")) == (201, "é/é/", "test")
+    assert response.getheader("cache-control") == "no-store"
 
 
 def test_a_range_is_served(server):

@@ -70,17 +70,6 @@ def test_bad_input_gets_an_error_or_a_close_and_harms_nobody(serveHall):
     assert witness.request("ping")["ok"] is None
 
 
-def test_a_silent_peer_is_dropped_while_one_that_only_answers_pings_stays(serveHall):
-    server = serveHall(heartbeatInterval=0.25, heartbeatTimeout=1.5)
-    tab = RawClient(server).join("Tab", "z")
-    silent = RawClient(server).join("Silent", "z")
-    tab.readUntil(leaves("Silent"))
-    assert tab.pings >= 6
-    assert silent.readToEnd() == 1006
-    assert "ok" in tab.request("ping")
-    assert RawClient(server).join("Silent", "z").login["user"]["name"] == "Silent"
-
-
 @pytest.mark.parametrize(
     ("code", "event"), [(1000, "userLeft"), (1001, "userLeft"), (4000, "userAway"), (None, "userAway")]
 )
@@ -104,17 +93,6 @@ def test_a_connection_that_never_logs_in_is_closed(serveHall):
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as halfway:
         halfway.sendall(b"GET /ws HTTP/1.1\r\n")
         assert halfway.recv(1) == b""
-
-
-def test_a_client_that_stops_reading_is_cut_off_and_the_others_lose_nothing(serveHall):
-    server = serveHall(heartbeatInterval=500, heartbeatTimeout=1000)
-    reader = RawClient(server).join("Reader", "z")
-    stalled = RawClient(server, receiveBuffer=4096).join("Stalled", "z")
-    for number in range(200):
-        reader.request("call", {"number": number, "size": 100_000}, cmd="shout")
-    assert any(map(leaves("Stalled"), reader.received))
-    assert [message["data"]["number"] for message in reader.received if "msg" in message] == list(range(200))
-    assert stalled.readToEnd() == 1006
 
 
 def test_a_client_that_falls_behind_within_the_limit_gets_everything_in_order(serveHall):

@@ -73,6 +73,8 @@ class Document:
         source = "".join(text.split("\n")[line - 1 : line])
         if "\t" in source:
             cause = "there is a tab here, and YAML needs spaces"
+        elif "undefined alias" in cause or "scanning an alias" in cause:
+            cause += ". Put text that starts with * in quotes"
         elif "mapping values are not allowed" in cause:
             cause += ". Check the indentation, put a space after each key's colon, and quote text that holds `: `"
         return self._errorOn(line, f"this is not valid YAML: {cause}")

@@ -1,5 +1,6 @@
 """Checks a zone's section of the YAML, and loads the code that it names."""
 
+import difflib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from zope.interface.verify import verifyClass
 from ..core.limits import Limits
 from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal
-from ..core.values import merged
+from ..core.values import checkInbound, merged
 from ..hosting.errors import ExtensionError
 from ..hosting.loader import Loader
 from ..hosting.plans import ExtensionPlan, RoomPlan, ZonePlan
@@ -98,6 +99,9 @@ class ZonePlanner:
             cleanName(room.group, self._limits.maxNameLength)
         if room.variables and zone.variables is None:
             raise SettingsError((*at, "variables"), "a room's variables need `variables: true` in its zone")
+        for name, value in room.variables.items():
+            if isinstance(value, dict) and not difflib.get_close_matches("value", list(map(str, value))):
+                raise SettingsError((*at, "variables", name), "to give a variable entries, write {value: {...}}")
         given = {
             name: structure(
                 VariableSection, value if isinstance(value, dict) else {"value": value}, (*at, "variables", name)
@@ -105,7 +109,8 @@ class ZonePlanner:
             for name, value in room.variables.items()
         }
         with blame(*at, "variables"):
-            merged({}, {name: each.value for name, each in given.items()}, self._limits)
+            checkInbound(values := {name: each.value for name, each in given.items()}, self._limits.maxNesting)
+            merged({}, values, self._limits)
         extension = self._extension(room.extension, (*at, "extension"), forRoom=True) if room.extension else None
         variables = {name: (each.value, each.isPrivate) for name, each in given.items()}
         return RoomPlan(room, room.autoJoin, extension, variables)

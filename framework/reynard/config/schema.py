@@ -32,14 +32,14 @@ def loadConfig(file: Path) -> Config:
     return _plan(document.data, file, document.errorAt)
 
 
-def readStoreKeys(file: Path) -> tuple[str | None, Limits]:
-    """The store's URL and the limits, without loading any code."""
+def readKeys(file: Path) -> FileSection:
+    """The file's values, without loading any code."""
     document = Document(file)
     try:
         section: FileSection = structure(FileSection, document.data)
     except SettingsError as error:
         raise document.errorAt(error.path, str(error)) from None
-    return section.store, section.limits
+    return section
 
 
 def dataFolder(config: Path | None, given: Path | None) -> Path:

@@ -237,5 +237,9 @@ def describeMember(user: User, seat: Seat) -> dict[str, Any]:
         "isSpectator": seat.isSpectator,
         "isAway": user.isAway,
         "isBot": user.isBot,
-        "variables": user.variables,
     }
+
+
+def describeArrival(user: User, seat: Seat) -> dict[str, Any]:
+    """A member whom the recipient has not met."""
+    return {**describeMember(user, seat), "variables": user.variables}

@@ -23,7 +23,7 @@ from .names import cleanName
 from .notices import CoreEvent
 from .packed import Packed, describeLayouts
 from .refusal import Refusal
-from .room import Lifetime, Room, RoomOptions, Seat, describeMember, describeRoom
+from .room import Lifetime, Room, RoomOptions, Seat, describeArrival, describeMember, describeRoom
 from .user import User, deliver
 from .world import Cancellable, World
 
@@ -156,7 +156,7 @@ class Rooms:
     def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
         """The last step of a join, without its checks."""
         if notify and not room.isLimbo:
-            deliver(CoreEvent("userEntered", room.id, describeMember(user, seat)), room.seats)
+            deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room.seats)
         room.takeSeat(user, seat)
         if not user.isBot:
             self._endExpiry(room)
@@ -167,7 +167,7 @@ class Rooms:
 
     def showRoom(self, user: User, room: Room) -> None:
         shown = (user,) if room.isLimbo else room.seats
-        members = [describeMember(member, room.seats[member]) for member in shown]
+        members = [describeArrival(member, room.seats[member]) for member in shown]
         user.session.send(
             CoreEvent("roomJoined", room.id, {**describeRoom(room), "variables": room.variables, "users": members})
         )

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Protocol
 from .history import History
 from .lanes import Lane
 from .notices import CoreEvent, Format, Notice, Welcome
+from .refusal import Refusal
 from .tickets import Ticket
+from .world import World
 
 if TYPE_CHECKING:
     from .user import User
@@ -29,6 +31,7 @@ class Session:
     """One client, logged in or not. Once logged in, it can outlast its connection and take up another."""
 
     __slots__ = (
+        "_debtUntil",
         "_format",
         "_held",
         "_holds",
@@ -56,6 +59,7 @@ class Session:
         self._format = link.format if link else None
         self._held: list[Notice] | None = None
         self._holds = 0
+        self._debtUntil = 0.0
 
     def send(self, notice: Notice) -> None:
         if self._held is not None:
@@ -70,6 +74,14 @@ class Session:
                 self.link.write(frame)
             if self.history is not None:
                 self.history.add(frame)
+
+    def checkCredit(self, world: World) -> None:
+        if self._debtUntil > world.clock.now() + 1:
+            raise Refusal("busy", "You are asking for too much. Try again in a moment.")
+
+    def charge(self, world: World, size: int) -> None:
+        """For a small request that costs as much as one of `size` bytes would, which the transport cannot see."""
+        self._debtUntil = max(self._debtUntil, world.clock.now()) + size / world.limits.maxBytesPerSecond
 
     def sendAtOnce(self, notice: Notice) -> None:
         """Goes ahead of what is being held."""

@@ -55,16 +55,28 @@ def plain(value: Any) -> Any:
 
 
 def sizeOf(value: Any) -> int:
-    return len(_checkEncodable(value))
+    """In the longer of the two encodings."""
+    return max(len(_checkEncodable(value)), len(msgspec.json.encode(value)))
 
 
-def merged(variables: Mapping[str, Any], changes: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
-    """A new dict with the changes made, where None deletes. A set that is too large already may still shrink."""
+def isSame(one: Any, other: Any) -> bool:
+    """Unlike `==`, tells 1 from 1.0 and True."""
+    return one is other or _checkEncodable(one) == _checkEncodable(other)
+
+
+def merged(
+    variables: Mapping[str, Any], changes: Mapping[str, Any], limits: Limits, byServer: bool = False
+) -> dict[str, Any]:
+    """A new dict with the changes made, where None deletes. A set that is too large already may still shrink.
+
+    The server may go to twice the limits, so that no client can leave it without space.
+    """
     if not all(type(name) is str and 0 < len(name) <= limits.maxNameLength for name in changes):
         raise Refusal("badName", f"A variable's name must have from 1 to {limits.maxNameLength} characters.")
     result = {name: value for name, value in {**variables, **plain(dict(changes))}.items() if value is not None}
-    if len(result) > max(limits.maxVariables, len(variables)):
-        raise Refusal("tooLarge", f"There can be at most {limits.maxVariables} variables.")
-    if sizeOf(result) > max(limits.maxVariableBytes, sizeOf(variables)):
-        raise Refusal("tooLarge", f"The variables can take at most {limits.maxVariableBytes} bytes together.")
+    count, size = (limit * (1 + byServer) for limit in (limits.maxVariables, limits.maxVariableBytes))
+    if len(result) > max(count, len(variables)):
+        raise Refusal("tooLarge", f"There can be at most {count} variables.")
+    if (needed := sizeOf(result)) > size and needed > sizeOf(variables):
+        raise Refusal("tooLarge", f"The variables can take at most {size} bytes together.")
     return result

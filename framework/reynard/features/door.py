@@ -1,5 +1,7 @@
 """The one way into a zone, whether or not an extension handles the login."""
 
+import asyncio
+
 import attrs
 
 from ..core.refusal import Refusal
@@ -21,7 +23,7 @@ class Door:
 
     async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
         zone = self._zone
-        accounts, friends = zone.features.accounts, zone.features.friends
+        accounts = zone.features.accounts
         if accounts is None:
             if attempt.externalId is not None:
                 zone.features.need("accounts")
@@ -37,7 +39,14 @@ class Door:
         self._rivalOf(account)
         await accounts.grantToken(account, attempt)
         while True:
-            contacts = await friends.read(account.key) if friends else None
+            # Read last, since a role, a block or the YAML may have changed while the password was waiting.
+            friends = zone.features.friends
+            latest, contacts = await asyncio.gather(
+                accounts.book.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
+            )
+            account = latest or account
+            if friends is not zone.features.friends:
+                continue
             zone.logins.checkSession(session)
             self._screen(session, account.name, account)
             if (rival := self._rivalOf(account)) is None:

@@ -11,7 +11,7 @@ from ..core import events, requests
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.user import User, deliver, isAccountKey
-from ..core.values import merged
+from ..core.values import isSame, merged, sizeOf
 from ..store.keyvalue import Transaction
 from .feature import Feature, Home, Switch, answers, keyPart, requireRole, tell
 
@@ -82,18 +82,23 @@ class Friends(Feature[FriendOptions]):
             for friend in contacts.friends:
                 self._watchers.setdefault(friend, {})[key] = None
 
-    def _entry(self, friend: Party, contacts: Contacts, viewer: str | None) -> dict[str, Any]:
-        """To somebody whom they have blocked, a friend is never online."""
-        isHidden = viewer in contacts.blocked
+    def _entry(self, friend: Party, theirs: Contacts, viewer: str, own: Contacts) -> dict[str, Any]:
+        """To somebody whom they have blocked, a friend is never online. A block either way hides the variables."""
+        isHidden = viewer in theirs.blocked
         user = None if isHidden else self.zone.public.userByKey(friend.key)
-        name, variables = user.name if user else friend.name, {} if isHidden else contacts.variables
+        variables = {} if isHidden or friend.key in own.blocked else theirs.variables
+        name = user.name if user else friend.name
         return {"key": friend.key, "name": name, "isOnline": user is not None, "variables": variables}
 
-    def _tellWatchers(self, party: Party, contacts: Contacts) -> None:
-        keys = [key for key in self._watchers.get(party.key, ()) if key not in contacts.blocked]
-        if keys:
-            notice = CoreEvent("friendChanged", None, self._entry(party, contacts, None))
-            deliver(notice, filter(None, map(self.zone.public.userByKey, keys)))
+    def _tellWatchers(self, party: Party, contacts: Contacts, isPresence: bool = True) -> None:
+        notices: dict[bool, CoreEvent] = {}
+        for key in self._watchers.get(party.key, ()):
+            own, watcher = self._online[key], self.zone.public.userByKey(key)
+            hasBlocked = party.key in own.blocked
+            if watcher is not None and key not in contacts.blocked and (isPresence or not hasBlocked):
+                if hasBlocked not in notices:
+                    notices[hasBlocked] = CoreEvent("friendChanged", None, self._entry(party, contacts, key, own))
+                deliver(notices[hasBlocked], (watcher,))
 
     async def describe(self, key: str) -> dict[str, Any]:
         own = await self.read(key)
@@ -101,7 +106,7 @@ class Friends(Feature[FriendOptions]):
         blocked = own.blocked | self._passingBlocks.get(key, {})
         return {
             "friends": [
-                self._entry(Party(*friend), contacts, key)
+                self._entry(Party(*friend), contacts, key, own)
                 for friend, contacts in zip(own.friends.items(), theirs, strict=True)
             ],
             "requests": [{"key": key, "name": name} for key, name in own.requests.items()],
@@ -142,7 +147,7 @@ class Friends(Feature[FriendOptions]):
     def _report(self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts]) -> None:
         user = self.zone.public.userByKey(viewer.key)
         old, new = (
-            self._entry(other, theirs, viewer.key) if other.key in own.friends else None
+            self._entry(other, theirs, viewer.key, own) if other.key in own.friends else None
             for own, theirs in (before, after)
         )
         if new != old:
@@ -226,6 +231,7 @@ class Friends(Feature[FriendOptions]):
                 if request.isBlocked:
                     own.blocked[account.key] = account.name
                     own.requests.pop(account.key, None)
+                    theirs.requests.pop(me.key, None)
                 else:
                     own.blocked.pop(account.key, None)
 
@@ -235,16 +241,22 @@ class Friends(Feature[FriendOptions]):
     async def _setFriendVariables(self, user: User, request: requests.SetFriendVariables) -> None:
         requireRole(user, "user")
 
-        async def rewrite(transaction: Transaction) -> Contacts:
+        user.session.checkCredit(self.world)
+
+        async def rewrite(transaction: Transaction) -> Contacts | None:
             own: Contacts = await transaction.get(user.key, Contacts(), Contacts)
-            own.variables = merged(own.variables, request.variables, self.world.limits)
+            before, own.variables = own.variables, merged(own.variables, request.variables, self.world.limits)
+            if isSame(before, own.variables):
+                return None
             transaction.put(user.key, own)
             return own
 
-        contacts = await self.records("friends").transaction(rewrite)
-        if user.key in self._online:
-            self._remember(user.key, contacts)
-        self._tellWatchers(Party(user.key, user.name), contacts)
+        if (contacts := await self.records("friends").transaction(rewrite)) is not None:
+            # Friends are sent the whole set.
+            user.session.charge(self.world, sizeOf(contacts.variables))
+            if user.key in self._online:
+                self._remember(user.key, contacts)
+            self._tellWatchers(Party(user.key, user.name), contacts, isPresence=False)
 
 
 def _join(one: Party, other: Party, own: Contacts, theirs: Contacts) -> None:

@@ -108,8 +108,10 @@ class Ratings(Feature[RatingOptions]):
     async def _apply(self, match: Match) -> list[tuple[Standing, float]]:
         """Gives each new standing with the rating before. Guests and bots are left out."""
         accounts, board = self.zone.features.accounts, keyPart(match.board)
+        if accounts is None:
+            raise Refusal("notAllowed", "This zone has no accounts.")
         keys = [key for key in match.places if isAccountKey(key)]
-        found = await asyncio.gather(*[accounts.book.byKey(key) for key in keys]) if accounts else []
+        found = await asyncio.gather(*[accounts.book.byKey(key) for key in keys])
         names = {account.key: account.name for account in found if account is not None}
         if len(names) < 2:
             return []

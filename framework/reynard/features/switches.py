@@ -24,6 +24,8 @@ from .moderation.feature import Moderation, ModerationOptions
 from .ratings import RatingOptions, Ratings
 from .variables import VariableOptions, Variables
 
+_RETRY_SECONDS = 1
+
 
 @attrs.frozen(kw_only=True)
 class FeatureOptions:
@@ -94,6 +96,15 @@ class Features:
     async def load(self) -> None:
         for feature in self._running:
             await feature.load()
+
+    async def loadEventually(self) -> None:
+        """For a reload, which cannot be refused any more. If the store fails, this goes on in the background."""
+        try:
+            await self.load()
+        except Refusal:
+            runtime = self._zone.runtime
+            if not runtime.isStopping:
+                runtime.world.clock.callLater(_RETRY_SECONDS, lambda: runtime.startTask(self.loadEventually()))
 
     def close(self) -> None:
         self.idle.close()

@@ -1,7 +1,8 @@
 """User and room variables, object messages, and finding rooms by their variables."""
 
-import heapq
+import bisect
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -11,8 +12,11 @@ from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.room import Claim, Room, describeRoom
 from ..core.user import User, deliver, describeUser
-from ..core.values import merged, sizeOf
+from ..core.values import isSame, merged, sizeOf
 from .feature import Feature, Home, Switch, answers
+
+# Looking at a room costs about as much as reading this many bytes of a request.
+_BYTES_PER_ROOM = 8
 
 
 @attrs.frozen
@@ -23,9 +27,9 @@ class VariableOptions(Switch):
 class Variables(Feature[VariableOptions]):
     def __init__(self, zone: Home, options: VariableOptions) -> None:
         super().__init__(zone, options)
-        # Dicts serve as sets that keep their order.
-        self._roomsWith: dict[Hashable, dict[Room, None]] = {}
-        self._roomsClaimedBy: dict[str, dict[Room, None]] = {}
+        # Each holds rooms in the order of their ids.
+        self._roomsWith: dict[Hashable, list[Room]] = {}
+        self._roomsClaimedBy: dict[str, list[Room]] = {}
         for room in zone.public.rooms:
             self._enter(room)
 
@@ -47,9 +51,9 @@ class Variables(Feature[VariableOptions]):
             for room in list(self._roomsClaimedBy[key]):
                 self._dropClaims(room, key, alsoPersistent=True)
 
-    def setOfUser(self, user: User, changes: Mapping[str, Any]) -> None:
+    def setOfUser(self, user: User, changes: Mapping[str, Any], byServer: bool = True) -> None:
         self.zone.rooms.checkPresent(user)
-        before, user.variables = user.variables, merged(user.variables, changes, self.world.limits)
+        before, user.variables = user.variables, merged(user.variables, changes, self.world.limits, byServer)
         if changed := _difference(before, user.variables):
             others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
             notice = CoreEvent("userVariables", None, {"user": user.id, "changes": changed})
@@ -61,7 +65,9 @@ class Variables(Feature[VariableOptions]):
         self.zone.rooms.checkExists(room)
         if owner is not None:
             self.zone.rooms.checkInside(owner, room)
-        self.write(room, merged(room.variables, changes, self.world.limits), dict.fromkeys(changes, claim))
+        self.write(
+            room, merged(room.variables, changes, self.world.limits, byServer=True), dict.fromkeys(changes, claim)
+        )
 
     def _dropClaims(self, room: Room, key: str, alsoPersistent: bool) -> None:
         if not room.isDestroyed:
@@ -80,7 +86,7 @@ class Variables(Feature[VariableOptions]):
         if changed or room.claims != oldClaims:
             self.zone.publish(events.RoomVariablesChanged(room, dict(changed)))
 
-    def _entries(self, room: Room) -> Iterator[tuple[dict[Any, dict[Room, None]], Hashable]]:
+    def _entries(self, room: Room) -> Iterator[tuple[dict[Any, list[Room]], Hashable]]:
         for name, value in room.variables.items():
             if isinstance(value, str | int | float):
                 yield self._roomsWith, _term(name, value)
@@ -89,41 +95,58 @@ class Variables(Feature[VariableOptions]):
 
     def _enter(self, room: Room) -> None:
         for index, key in self._entries(room):
-            index.setdefault(key, {})[room] = None
+            rooms = index.setdefault(key, [])
+            place = bisect.bisect_left(rooms, room.id, key=_idOf)
+            if rooms[place : place + 1] != [room]:
+                rooms.insert(place, room)
 
     def _withdraw(self, room: Room) -> None:
         for index, key in self._entries(room):
-            del index[key][room]
+            del index[key][bisect.bisect_left(index[key], room.id, key=_idOf)]
             if not index[key]:
                 del index[key]
 
-    def matching(self, where: Mapping[str, Any], group: str | None, hasSpace: bool) -> Iterator[Room]:
-        """In no particular order. The cost is that of the rarest term."""
+    def find(
+        self,
+        where: Mapping[str, Any],
+        group: str | None,
+        hasSpace: bool,
+        after: int,
+        limit: int,
+        payer: User | None = None,
+    ) -> list[Room]:
+        """The oldest first. It looks only at rooms that have the rarest of the values."""
         if not 1 <= len(where) <= self.world.limits.maxVariables:
             raise Refusal("badRequest", f"`where` takes from 1 to {self.world.limits.maxVariables} variables.")
         if not all(isinstance(value, str | int | float) for value in where.values()):
             raise Refusal("badRequest", "Rooms are found by strings, numbers and booleans.")
-        rarest, *others = sorted((self._roomsWith.get(_term(*pair), {}) for pair in where.items()), key=len)
-        return (
+        terms = sorted((_term(*pair) for pair in where.items()), key=lambda term: len(self._roomsWith.get(term, ())))
+        rooms = self._roomsWith.get(terms[0], [])
+        start = bisect.bisect_right(rooms, after, key=_idOf)
+        fitting = (
             room
-            for room in rarest
-            if group in (None, room.group) and all(room in each for each in others) and (room.isOpen or not hasSpace)
+            for room in map(rooms.__getitem__, range(start, len(rooms)))
+            if group in (None, room.group)
+            and (room.isOpen or not hasSpace)
+            and all(_term(name, room.variables.get(name)) == (name, *rest) for name, *rest in terms[1:])
         )
-
-    def find(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int) -> list[Room]:
-        later = (room for room in self.matching(where, group, hasSpace) if room.id > after)
-        return heapq.nsmallest(limit, later, key=lambda room: room.id)
+        found = list(islice(fitting, max(limit, 0)))
+        if payer is not None:
+            end = bisect.bisect_right(rooms, found[-1].id, key=_idOf) if len(found) == limit else len(rooms)
+            payer.session.charge(self.world, (end - start) * len(terms) * _BYTES_PER_ROOM)
+        return found
 
     @answers(requests.FindRooms)
     def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
+        user.session.checkCredit(self.world)
         size = min(request.limit or self.world.limits.roomListPage, self.world.limits.maxRoomListPage)
-        rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1)
+        rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1, user)
         page = [{**describeRoom(room), "variables": room.variables} for room in rooms[:size]]
         return {"rooms": page, "next": page[-1]["id"] if len(rooms) > size else None}
 
     @answers(requests.SetUserVariables)
     def _setUserVariables(self, user: User, request: requests.SetUserVariables) -> None:
-        self.setOfUser(user, request.variables)
+        self.setOfUser(user, request.variables, byServer=False)
 
     @answers(requests.SetRoomVariables)
     def _setRoomVariables(self, user: User, request: requests.SetRoomVariables) -> None:
@@ -154,11 +177,15 @@ class Variables(Feature[VariableOptions]):
         self.zone.features.idle.acted(user, room)
 
 
-def _term(name: str, value: Any) -> Hashable:
+def _idOf(room: Room) -> int:
+    return room.id
+
+
+def _term(name: str, value: Any) -> tuple[str, bool, Any]:
     # Python takes True for 1, and JSON does not.
     return name, type(value) is bool, value
 
 
 def _difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
-    changed = {name: value for name, value in after.items() if repr(before.get(name)) != repr(value)}
+    changed = {name: value for name, value in after.items() if not isSame(before.get(name), value)}
     return changed | {name: None for name in before if name not in after}

@@ -9,7 +9,7 @@ from ..core import chat, events, requests
 from ..core.refusal import Refusal
 from ..core.room import RoomOptions, describeMember, describeRoom
 from ..core.user import User
-from ..core.values import plain
+from ..core.values import plain, sizeOf
 from .consulting import consult
 from .hostedzone import HostedZone
 from .inputs import Done
@@ -28,6 +28,10 @@ MOVES = (
 
 
 def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | requests.QuickJoin):
+        # Everybody in the room is sent them.
+        user.session.checkCredit(zone.runtime.world)
+        user.session.charge(zone.runtime.world, sizeOf(user.variables))
     _OPERATIONS.get(type(request), _useFeature)(zone, user, request, done)
 
 

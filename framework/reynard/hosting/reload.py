@@ -142,10 +142,7 @@ class ZoneReload:
     async def finish(self, adopt: Adopt) -> int:
         """Moves each room between two of its turns. Gives how many stay on their old code."""
         zone = self._zone
-        try:
-            await zone.features.load()
-        except Refusal as refusal:
-            log.error("The zone %r cannot read its data. Reload again: %s", zone.name, refusal.message)
+        await zone.features.loadEventually()
         resumeErrands(zone)
         hosts = [host for host in zone.roomHosts.values() if host.isActive]
         switches = []

@@ -103,7 +103,10 @@ def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:
     if data is None:
         data = {}
     if not isinstance(data, dict):
-        raise SettingsError(path, f"expected {_WORDS['object']}, but found {_show(data)}")
+        # A class that has a secret may have been given just that.
+        isSecret = not all(field.repr for field in attrs.fields(kind) if field.default is attrs.NOTHING)
+        found = f"among them {attrs.fields(kind)[0].alias}" if isSecret else f"but found {_show(data)}"
+        raise SettingsError(path, f"expected {_WORDS['object']}, {found}")
     fields = {field.alias: field for field in attrs.fields(kind) if field.init}
     hints = typing.get_type_hints(kind, include_extras=True)
     values = {}

@@ -70,12 +70,17 @@ class AccountBook:
 
         return await self._records.transaction(add)
 
-    async def link(self, scheme: str, externalId: str, name: str, role: Role | None) -> Account:
-        """The account of somebody whom another system vouches for. It is made at their first visit."""
+    async def link(self, scheme: str, externalId: str, name: str | Refusal, role: Role | None) -> Account:
+        """The account of somebody whom another system vouches for. It is made at their first visit.
+
+        `name` may be what is wrong with the name, which matters only then.
+        """
         link = f"external/{keyPart(scheme)}/{keyPart(externalId)}"
 
         async def find(transaction: Transaction) -> Account:
             if (key := await transaction.get(link)) is None:
+                if isinstance(name, Refusal):
+                    raise name
                 account = Account(self._newKey(), name, role or "user", self._now())
                 await _claimName(transaction, account)
                 transaction.put(link, account.key)
@@ -84,7 +89,8 @@ class AccountBook:
             before = account.name, account.role
             account.role = role or account.role
             # A new name that is not free is no reason to lock its owner out.
-            if name != account.name and await transaction.get(_nameKey(name), key) == key and not _isInvented(name):
+            isNew = isinstance(name, str) and name != account.name and not _isInvented(name)
+            if isNew and isinstance(name, str) and await transaction.get(_nameKey(name), key) == key:
                 transaction.delete(_nameKey(account.name))
                 transaction.put(_nameKey(name), key)
                 account.name = name

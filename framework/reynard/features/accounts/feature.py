@@ -17,7 +17,7 @@ from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.session import Session
 from ...core.user import Role, User, deliver, describeUser
-from ...interfaces import IAuthenticator, Identity
+from ...interfaces import Identity
 from ..feature import Feature, Switch, answers, requireRole
 from .book import DEFAULT_REALM, Account, AccountBook, badToken, isOurToken
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
@@ -80,15 +80,19 @@ class Accounts(Feature[AccountOptions]):
 
     async def identify(self, session: Session, name: str, attempt: Attempt) -> Account | None:
         """None for a guest."""
-        name = cleanName(name, self.world.limits.maxNameLength) if name.strip() else ""
         if attempt.externalId is not None:
             return await self._link("extension", Identity(attempt.externalId, name))
-        if attempt.isRegistration:
-            return await self._register(session, name, attempt)
         if attempt.token and isOurToken(attempt.token):
             account = await self.book.byToken(attempt.token)
             attempt.grantedToken = attempt.token
             return account
+        # A signature cannot be guessed, so it is not throttled.
+        jwt = self.options.jwt and JwtAuthenticator(self.options.jwt, self.world.clock.now)
+        if jwt and (identity := jwt.authenticate(name, None, attempt.token)) is not None:
+            return await self._link("jwt", identity)
+        name = cleanName(name, self.world.limits.maxNameLength) if name.strip() else ""
+        if attempt.isRegistration:
+            return await self._register(session, name, attempt)
         known = await self.find(name) if name else None
         hasCredentials = attempt.token or attempt.password
         if hasCredentials and (vouched := await self._checkCredentials(session, name, known, attempt)):
@@ -109,7 +113,7 @@ class Accounts(Feature[AccountOptions]):
                 await self._verify(session, known, attempt.password)
                 attempt.deservesToken = True
                 return known
-            for scheme, authenticator in self._authenticators().items():
+            for scheme, authenticator in self.options.authenticators.items():
                 identity: Any = authenticator.authenticate(name, attempt.password, attempt.token)
                 if inspect.isawaitable(identity):
                     async with asyncio.timeout(self.world.limits.handlerTimeout):
@@ -124,10 +128,6 @@ class Accounts(Feature[AccountOptions]):
         except Refusal as refusal:
             self._countFailure(session, name, refusal)
             raise
-
-    def _authenticators(self) -> dict[str, IAuthenticator]:
-        jwt = self.options.jwt
-        return ({"jwt": JwtAuthenticator(jwt, self.world.clock.now)} if jwt else {}) | self.options.authenticators
 
     async def _verify(self, session: Session, account: Account, password: str) -> None:
         passwords, checkWanted = self.zone.runtime.passwords, partial(self._checkWanted, session, account.name)
@@ -153,9 +153,13 @@ class Accounts(Feature[AccountOptions]):
                 self.zone.runtime.passwords.tallies.add(what)
 
     async def _link(self, scheme: str, identity: Identity) -> Account:
-        name = cleanName(identity.name, self.world.limits.maxNameLength)
-        if (moderation := self.zone.features.moderation) is not None:
-            moderation.checkName(name)
+        name: str | Refusal
+        try:
+            name = cleanName(identity.name, self.world.limits.maxNameLength)
+            if (moderation := self.zone.features.moderation) is not None:
+                moderation.checkName(name)
+        except Refusal as refusal:
+            name = refusal
         return await self.book.link(scheme, identity.id, name, identity.role)
 
     async def _register(self, session: Session, name: str, attempt: Attempt) -> Account:
@@ -205,7 +209,9 @@ class Accounts(Feature[AccountOptions]):
         checkWanted = partial(self._checkWanted, user.session, user.name)
         checkWanted()
         try:
-            await self._verify(user.session, await self.require(user.name), request.password)
+            if (account := await self.book.byKey(user.key)) is None:
+                raise _wrongPassword()
+            await self._verify(user.session, account, request.password)
         except Refusal as refusal:
             self._countFailure(user.session, user.name, refusal)
             raise

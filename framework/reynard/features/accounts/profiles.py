@@ -17,12 +17,12 @@ class Profiles(Feature[AccountOptions]):
         fields: dict[str, Any] = await self.records("profiles").get(keyPart(key), {})
         return fields
 
-    async def update(self, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
+    async def update(self, key: str, changes: Mapping[str, Any], byServer: bool = True) -> dict[str, Any]:
         if not isAccountKey(key):
             raise Refusal("notRegistered", "Only an account has a profile.")
 
         async def rewrite(transaction: Transaction) -> dict[str, Any]:
-            fields = merged(await transaction.get(keyPart(key), {}), changes, self.world.limits)
+            fields = merged(await transaction.get(keyPart(key), {}), changes, self.world.limits, byServer)
             transaction.put(keyPart(key), fields)
             return fields
 
@@ -53,4 +53,4 @@ class Profiles(Feature[AccountOptions]):
         for name in request.profile:
             if self.options.profile.get(name, "readOnly") == "readOnly":
                 raise Refusal("notAllowed", f"Your profile has no field {name[:50]!r} that you may set.")
-        return self._shown(await self.update(user.key, request.profile), isOwn=True)
+        return self._shown(await self.update(user.key, request.profile, byServer=False), isOwn=True)

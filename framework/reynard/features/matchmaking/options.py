@@ -18,6 +18,7 @@ class GameOptions:
     idleTimeout: Seconds | None = None
     extension: Any = None
     """The configuration's loader puts a plan here."""
+    choices: dict[str, list[str | bool | int | float]] = attrs.Factory(dict)
     board: str = "default"
     ratingGap: Points = 100
     gapPerSecond: Points = 10

@@ -60,6 +60,9 @@ class Queues(Feature[MatchOptions]):
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
             self._waiting.pop(event.user, None)
+        elif isinstance(event, events.UserJoin) and event.room.group in self.options.games and not event.isSpectator:
+            # A later pairing would pull them out of that match.
+            self.leave(event.user, "left")
 
     def gameOf(self, user: User) -> str | None:
         return self._waiting[user].game if user in self._waiting else None
@@ -69,6 +72,9 @@ class Queues(Feature[MatchOptions]):
         if rating is None:
             rating = (await ratings.standing(user.key, user.name, board)).rating if ratings else 0
         self.zone.rooms.checkPresent(user)
+        if self.zone.features.queues is not self or self.zone.runtime.isStopping:
+            raise Refusal("notAllowed", "This zone has no matchmaking.")
+        self.options.game(game)
         if self.gameOf(user) != game:
             self._waiting.pop(user, None)
             self._waiting[user] = Waiter(user, game, rating, self.world.clock.now())

@@ -7,7 +7,7 @@ from ...core import requests
 from ...core.refusal import Refusal
 from ...core.room import Claim, Room, describeRoom
 from ...core.user import User
-from ...core.values import merged
+from ...core.values import isSame, merged
 from ..feature import Feature, Home, answers
 from .options import MatchOptions
 
@@ -29,7 +29,7 @@ class QuickJoins(Feature[MatchOptions]):
             raise Refusal("notAllowed", "This zone has no variables.")
         if where and variables is not None:
             merged({}, where, self.world.limits)
-            room = min(variables.matching(where, game, hasSpace=True), key=lambda room: room.id, default=None)
+            room = next(iter(variables.find(where, game, hasSpace=True, after=0, limit=1)), None)
         else:
             room = zone.public.firstFreeRoom(game)
         for own in user.rooms:
@@ -45,4 +45,9 @@ class QuickJoins(Feature[MatchOptions]):
 
     @answers(requests.QuickJoin)
     def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
+        choices = self.options.game(request.game).choices
+        # They become the server's variables, which an extension will trust.
+        for name, value in request.where.items():
+            if not any(isSame(value, choice) for choice in choices.get(name, ())):
+                raise Refusal("badRequest", f"This game does not offer that as {name[:50]!r}.")
         return describeRoom(self.seat(user, request.game, request.where))

@@ -15,7 +15,7 @@ from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.user import ROLES, Role, User, deliver, describeUser, isAccountKey
 from ..feature import Feature, Home, Switch, answers, requireRole, tell
-from .flood import FloodOptions, Pace
+from .flood import FloodOptions, Paces
 from .sanctions import Kind, Sanction, Sanctions
 from .words import WordFilter
 
@@ -44,7 +44,7 @@ class Moderation(Feature[ModerationOptions]):
     def __init__(self, zone: Home, options: ModerationOptions) -> None:
         super().__init__(zone, options)
         self._sanctions = Sanctions(self.world, self.records("sanctions"))
-        self._paces: dict[User, Pace] = {}
+        self._paces = Paces()
         self._isLoaded = False
 
     async def load(self) -> None:
@@ -55,7 +55,6 @@ class Moderation(Feature[ModerationOptions]):
 
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
-            self._paces.pop(event.user, None)
             self._sanctions.guestLeft(event.user.key)
 
     def _against(self, kind: Kind, key: str | None, role: Role, address: str) -> Sanction | None:
@@ -63,6 +62,8 @@ class Moderation(Feature[ModerationOptions]):
         return self._sanctions.find(kind, key, None if role in ("moderator", "admin") else networkOf(address))
 
     def checkEntry(self, key: str | None, role: Role, address: str) -> None:
+        if not self._isLoaded:
+            raise Refusal("storeUnavailable", "The zone cannot check its bans yet. Try again in a moment.")
         if (ban := self._against("ban", key, role, address)) is not None:
             raise Refusal("banned", _explain(ban))
 
@@ -75,7 +76,9 @@ class Moderation(Feature[ModerationOptions]):
         if (mute := self._against("mute", user.key, user.role, user.session.address)) is not None:
             raise Refusal("muted", _explain(mute))
         flood = self.options.flood
-        offences = self._paces.setdefault(user, Pace()).offencesAfter(self.world.clock.now(), flood)
+        offences = self._paces.offencesAfter(
+            user.session if user.role == "guest" else user.key, self.world.clock.now(), flood
+        )
         if offences > flood.warnings:
             self.zone.logins.disconnect(user, "flooding", "You have been disconnected for sending too much.")
         if offences:
@@ -188,12 +191,18 @@ class Moderation(Feature[ModerationOptions]):
         elif request.room is not None:
             recipients = self.zone.rooms.find(request.room).users
         elif request.everywhere:
-            recipients = [each for zone in self.zone.runtime.everyZone() for each in zone.public.users]
+            realms = (None, _realmOf(self.zone))
+            zones = [zone for zone in self.zone.runtime.everyZone() if _realmOf(zone) in realms]
+            recipients = [each for zone in zones for each in zone.public.users]
         deliver(announcement(checkText(request.text, self.world.limits), user), recipients)
 
 
 def announcement(text: str, sender: User | None) -> CoreEvent:
     return CoreEvent("announcement", None, {"user": describeUser(sender) if sender else None, "text": text})
+
+
+def _realmOf(zone: Home) -> str | None:
+    return zone.features.accounts.options.realm if zone.features.accounts else None
 
 
 def _checkOutranks(user: User, role: Role) -> None:

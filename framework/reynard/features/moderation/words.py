@@ -38,7 +38,16 @@ class WordFilter:
 
 
 def _isInWord(character: str) -> bool:
-    return character.isalnum() or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
+    if character.isalnum() or character.isspace():
+        return character.isalnum()
+    category = unicodedata.category(character)
+    # The last are letters in circles and the like.
+    return category in ("Mn", "Mc", "Me", "Cf", "Cc") or (category == "So" and _isLetterlike(character))
+
+
+def _isLetterlike(character: str) -> bool:
+    letters = unicodedata.normalize("NFKD", character)
+    return len(letters) == 1 and letters.isalnum()
 
 
 def _parts(word: str) -> Iterator[str]:
@@ -49,11 +58,16 @@ def _parts(word: str) -> Iterator[str]:
             yield word[start:index]
             start = index
     yield word[start:]
+    yield from re.split(r"[\d\x00-\x1f\x7f-\x9f]+", word)
 
 
 def _skeleton(word: str) -> str:
-    if word.isascii():
+    if word.isascii() and word.isalnum():
         return word.lower()
     # Letter by letter, since normalising a long run of accents takes quadratic time.
     letters = "".join(unicodedata.normalize("NFKD", character) for character in word)
-    return foldName("".join(character for character in letters if not unicodedata.combining(character)))
+    return foldName("".join(character for character in letters if not _isDecoration(character)))
+
+
+def _isDecoration(character: str) -> bool:
+    return bool(unicodedata.combining(character)) or unicodedata.category(character) == "Cc"

@@ -229,14 +229,14 @@ class StrictKeeper(_Saver):
     ) -> None:
         failure = write.exception()
         self.isRefusing = failure is not None
-        self._errands = dict.fromkeys(self._errands) if self.isRefusing else {}
         if failure is None:
+            self._errands = {}
             if self.isBehind:
                 self.isBehind = False
                 self._host.timers.resume()
         elif undo is not None:
             assert isinstance(failure, Refusal)
-            refusal = failure
+            refusal, self._errands = failure, dict.fromkeys(self._errands)
             undo()
         else:
             # An event or a timer cannot be refused. Its change stands, unseen, and no timer adds to it.
