@@ -1,0 +1,22 @@
+"""The zone's extension. The features do nearly everything, so it has one rule and the page."""
+
+from reynard import ClientRequest, Refusal, ZoneExtension, event
+
+# For each request, the key that holds what other people will read.
+SHOWN = {
+    "setProfile": "profile",
+    "setUserVariables": "variables",
+    "setRoomVariables": "variables",
+    "setFriendVariables": "variables",
+}
+
+
+class Lobby(ZoneExtension):
+    @event
+    def clientRequest(self, request: ClientRequest) -> None:
+        """The word filter reads only chat and names. The page shows no value that is not a string."""
+        if request.op not in SHOWN:
+            return
+        for value in request.data[SHOWN[request.op]].values():
+            if isinstance(value, str) and self.api.moderation.mask(value) != value:
+                raise Refusal("badWords", "That holds a word that is not allowed here.")

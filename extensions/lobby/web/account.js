@@ -1,0 +1,88 @@
+// One's own status, colour, profile and password, and the way out.
+
+import { ask, Dialog } from "./dialogs.js";
+import { $, button, element, field, textOf } from "./dom.js";
+import { confirmLeaving } from "./duel.js";
+import { HUES, nameOf } from "./names.js";
+import { attempt, complain, notice } from "./notices.js";
+import { forgetToken, saveAccount } from "./saved.js";
+
+function colourChoice(chosen) {
+  const options = [...HUES].map(([value, hue]) => {
+    const swatch = element("span", { className: "swatch" });
+    swatch.style.setProperty("--hue", hue);
+    const input = element("input", { type: "radio", name: "colour", value, ariaLabel: value });
+    input.checked = value === chosen;
+    return element("label", { title: value }, input, swatch);
+  });
+  return element("fieldset", { className: "choice", ariaLabel: "Colour of your name" }, ...options);
+}
+
+export function mountAccount({ client }) {
+  const hasAccount = client.user.role !== "guest";
+
+  async function save({ status, colour, motto, email }) {
+    const variables = { status: status.value.trim() || null, colour: colour.value || null };
+    await client.setUserVariables(variables);
+    if (!hasAccount) return;
+    await client.setFriendVariables(variables);
+    await client.setProfile({ motto: motto.value.trim() || null, email: email.value.trim() || null });
+  }
+
+  // User variables end with a visit. The copy that friends see is stored.
+  async function restoreVariables() {
+    const { status, colour } = (await client.getFriends()).variables;
+    if (status || colour) await client.setUserVariables({ status, colour, ...client.variables });
+  }
+
+  function changePassword() {
+    const change = async ({ old, fresh }) => {
+      await client.changePassword(old.value, fresh.value);
+      saveAccount(client);
+      notice("Your password has been changed.");
+    };
+    const secret = { type: "password", required: true };
+    const old = field("Present password", { ...secret, name: "old", autocomplete: "current-password" });
+    const fresh = field("New password", { ...secret, name: "fresh", autocomplete: "new-password" });
+    ask("Change password", "Change", change, old, fresh);
+  }
+
+  async function logOut() {
+    const { token } = client;
+    forgetToken(token);
+    // Out of the server's reach, forgetting the token has to do.
+    if (token && client.status === "connected") await client.revokeToken({ token }).catch(complain);
+    await client.close();
+  }
+
+  async function logOutEverywhere() {
+    const { token } = client;
+    await client.revokeToken();
+    forgetToken(token);
+    await client.close();
+  }
+
+  async function edit() {
+    const { profile } = await client.finger();
+    const dialog = new Dialog("Your profile");
+    const text = (label, name, value, maxLength) => field(label, { name, maxLength, value: textOf(value) });
+    const fields = [text("Status", "status", client.variables.status, 60), colourChoice(client.variables.colour)];
+    if (!hasAccount) {
+      const hint = element("p", { className: "hint" }, "With an account you also get a motto, friends and a rating.");
+      return dialog.show(dialog.form("Save", save, ...fields), hint);
+    }
+    fields.push(text("Motto", "motto", profile.motto, 200));
+    fields.push(text("Email (only you see it)", "email", profile.email, 200));
+    const actions = [button("Change password", changePassword), dialog.action("Log out everywhere", logOutEverywhere)];
+    dialog.show(dialog.form("Save", save, ...fields), element("div", { className: "actions" }, ...actions));
+  }
+
+  const draw = () => $("me").replaceChildren(nameOf({ name: client.user.name, variables: client.variables }));
+  for (const event of ["userVariables", "reset"]) client.on(event, draw);
+  draw();
+  $("me").hidden = $("logOut").hidden = false;
+  $("me").onclick = attempt(edit);
+  $("logOut").textContent = hasAccount ? "Log out" : "Leave";
+  $("logOut").onclick = () => confirmLeaving(client, logOut);
+  if (hasAccount) restoreVariables().catch(complain);
+}

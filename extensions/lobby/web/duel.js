@@ -1,0 +1,81 @@
+// A match of rock, paper, scissors, drawn from the room's view.
+
+import { ask } from "./dialogs.js";
+import { $, element, quoted, small } from "./dom.js";
+import { HANDS, pictureOf } from "./hands.js";
+import { nameOf } from "./names.js";
+import { attempt, complain } from "./notices.js";
+import { playNow } from "./play.js";
+
+const viewOf = ({ room }) => (room?.group === "duel" ? room.state : null);
+const isUnderWay = (view) => view?.players.length === 2 && !view.winner;
+
+// Runs work that takes the user out of their room, after asking if that would forfeit a match.
+export function confirmLeaving(client, work) {
+  if (!isUnderWay(viewOf(client))) return work().catch(complain);
+  ask("Give up the match?", "Give up", work, element("p", {}, "Leaving now counts as a loss."));
+}
+
+function verdictOf(view, me, other) {
+  if (!other) return ["Waiting for an opponent…"];
+  if (view.winner === me.key) return view.isForfeit ? [quoted(other.name), " has left. You win!"] : ["You win!"];
+  if (view.winner) return [quoted(other.name), " wins."];
+  if (me.hasChosen) return ["Waiting for ", quoted(other.name), "…"];
+  if (view.round === 1) return ["Choose your hand."];
+  const outcome = !view.lastWinner ? "A tie." : view.lastWinner === me.key ? "Your round!" : "Their round.";
+  return [`${outcome} Choose again.`];
+}
+
+function hintOf(view, other, rated) {
+  if (!other) return "You can invite somebody from their profile.";
+  if (rated) return `Your rating is now ${rated.rating} (${rated.change < 0 ? "−" : "+"}${Math.abs(rated.change)}).`;
+  if (view.winner) return view.isRated ? "" : "A match with a guest is not rated.";
+  return `First to two.${view.idleTimeout ? ` You have ${view.idleTimeout} seconds for each hand.` : ""}`;
+}
+
+export function mountDuel({ client, tabs }) {
+  let rated = null;
+
+  const buttons = Object.entries(HANDS).map(([hand, label]) => {
+    const onclick = attempt(() => client.room.call("choose", { hand }));
+    return element("button", { value: hand, onclick }, pictureOf(hand), label);
+  });
+
+  // The last round's hands stay up until the user has chosen the next.
+  function side(player, view, showsLast) {
+    if (!player) return element("div", {}, small("Free seat"), pictureOf(null), small("\u00a0"));
+    const member = [...client.room.users.values()].find(({ key }) => key === player.key);
+    const hand = showsLast ? player.lastHand : player.hand;
+    const doing = member?.isAway ? "is away" : player.hasChosen ? "has chosen" : "is thinking";
+    const caption = showsLast && hand ? `played ${hand}` : isUnderWay(view) ? doing : "\u00a0";
+    return element("div", {}, nameOf(member ?? player), pictureOf(hand), small(caption));
+  }
+
+  function draw() {
+    const view = viewOf(client);
+    const me = view?.players.find(({ key }) => key === client.user.key);
+    $("duel").hidden = !me;
+    if (!me) return;
+    const other = view.players.find((player) => player !== me);
+    const score = element("p", { id: "score" }, `${me.score} : ${other?.score ?? 0}`);
+    $("sides").replaceChildren(side(me, view, !me.hasChosen), score, side(other, view, !me.hasChosen));
+    $("verdict").replaceChildren(...verdictOf(view, me, other));
+    $("duelHint").textContent = hintOf(view, other, view.winner && rated);
+    $("hands").hidden = !isUnderWay(view);
+    for (const button of buttons) [button.disabled, button.ariaPressed] = [me.hasChosen, button.value === me.hand];
+    $("again").hidden = !view.winner;
+    $("leaveDuel").textContent = isUnderWay(view) ? "Give up" : "Back to the Hall";
+  }
+
+  client.on("roomJoined", () => (rated = null));
+  // The clock starts when the opponent comes, whichever tab is open.
+  client.on("userEntered", (_, room) => room.group === "duel" && tabs.show("chat"));
+  client.on("ratingChanged", (standing) => (rated = standing));
+  for (const event of ["roomJoined", "roomLeft", "state", "patch", "userAway", "userBack", "ratingChanged"]) {
+    client.on(event, draw);
+  }
+  $("hands").append(...buttons);
+  $("again").onclick = attempt(() => playNow(client));
+  $("leaveDuel").onclick = () => confirmLeaving(client, () => client.joinMe());
+  draw();
+}

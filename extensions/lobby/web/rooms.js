@@ -1,0 +1,60 @@
+// The list of rooms, and making and joining one.
+
+import { ask } from "./dialogs.js";
+import { $, field, item, quoted, row, small, words } from "./dom.js";
+import { confirmLeaving } from "./duel.js";
+import { attempt } from "./notices.js";
+import { sizeField } from "./room.js";
+
+const MAX_ROOMS = 200;
+
+export function mountRooms({ client, tabs }) {
+  const rooms = new Map();
+
+  async function join(room) {
+    if (client.rooms.has(room.id)) return tabs.show("chat");
+    if (!room.hasPassword) return client.joinRoom(room);
+    const enter = ({ password }) => client.joinRoom(room, { password: password.value });
+    ask(quoted(room.name), "Join", enter, field("Room password", { name: "password", type: "password" }));
+  }
+
+  async function create({ title, size, password }) {
+    const secret = password.value || undefined;
+    const room = await client.createRoom(title.value.trim(), { maxUsers: size.valueAsNumber, password: secret });
+    await client.joinRoom(room, { password: secret });
+  }
+
+  async function offerCreation() {
+    const password = { name: "password", type: "password", placeholder: "Optional", autocomplete: "new-password" };
+    const title = field("Room name", { name: "title", maxLength: 50, required: true });
+    ask("New room", "Create", create, title, sizeField(10), field("Room password", password));
+  }
+
+  function entry(room) {
+    const barrier = [room.isLocked && "locked", room.hasPassword && "password"].filter(Boolean).join(", ");
+    const seats = small(`${room.userCount}/${room.maxUsers}`);
+    const line = row(() => confirmLeaving(client, () => join(room)), words(quoted(room.name), small(barrier)), seats);
+    line.ariaCurrent = client.rooms.has(room.id);
+    return item(line);
+  }
+
+  const draw = () => $("rooms").replaceChildren(...[...rooms.values()].slice(0, MAX_ROOMS).map(entry));
+
+  function update({ added, changed = [], removed = [] }) {
+    for (const room of [...added, ...changed]) rooms.set(room.id, room);
+    for (const id of removed) rooms.delete(id);
+    draw();
+  }
+
+  const load = attempt(async () => {
+    const page = await client.getRoomList({ group: "default", limit: MAX_ROOMS, watch: true });
+    rooms.clear();
+    update({ added: page.rooms });
+  });
+
+  client.on("roomListChanged", update);
+  for (const event of ["roomJoined", "roomLeft"]) client.on(event, draw);
+  client.on("reset", load);
+  $("newRoom").onclick = () => confirmLeaving(client, offerCreation);
+  load();
+}

@@ -1,0 +1,269 @@
+import re
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from support.processes import REYNARD
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
+MARKUP = "<img src=x onerror=alert(1)>"
+PASSWORD = "correct horse"
+
+# A client that is not the page, and so sets values of any shape.
+ODD_CLIENT = """async (password) => {
+  const client = await (await import("/reynard.js")).connect();
+  await client.register("lobby", "Odd", password);
+  await client.joinMe();
+  const odd = { toString: 1, valueOf: 1 };
+  await client.setUserVariables({ status: odd, colour: odd });
+  await client.setRoomVariables({ topic: [odd] });
+  await client.setProfile({ motto: odd });
+  await client.publicMessage("Done");
+}"""
+
+
+@pytest.fixture
+def server(serve, tmp_path):
+    return serve("--data", tmp_path / "data")
+
+
+@pytest.fixture
+def arrive(server, visit):
+    def arrive(nick, way="Register", **options):
+        page = visit(f"{server.url}/lobby/", **options)
+        knock(page, nick, way)
+        expectRoom(page, "Hall")
+        return page
+
+    return arrive
+
+
+def knock(page, nick, way, password=PASSWORD):
+    page.get_by_role("radio", name=way).check()
+    page.get_by_label("Your name").fill(nick)
+    if way != "Guest":
+        page.get_by_label("Password", exact=True).fill(password)
+    page.locator("#enter").click()
+
+
+def press(scope, *names):
+    for name in names:
+        scope.get_by_role("button", name=name, exact=True).click()
+
+
+def submit(page, button, fields):
+    dialog = page.get_by_role("dialog")
+    for label, value in fields.items():
+        dialog.get_by_label(label).fill(value)
+    press(dialog, button)
+
+
+def lookUp(page, name):
+    press(page, "People")
+    page.get_by_label("Name to look up").fill(name)
+    press(page, "Look up")
+    return page.get_by_role("dialog")
+
+
+def say(page, text):
+    page.get_by_label("Message", exact=True).fill(text)
+    press(page, "Send")
+
+
+def shows(page, id, text):
+    expect(page.locator(f"#{id}")).to_contain_text(text, use_inner_text=True)
+
+
+def expectRoom(page, name):
+    expect(page.locator("#roomName")).to_have_text(name)
+
+
+def roomEntry(page, name):
+    return page.locator("#rooms").get_by_role("button", name=name)
+
+
+def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive):
+    page = arrive("Ada")
+    page.locator("#me").click()
+    submit(page, "Save", {"Status": "Back soon"})
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.reload()
+    shows(page, "people", "Back soon")
+
+    # The page that has been reloaded still has the token with which to log in again.
+    server.stop()
+    expect(page.get_by_role("status")).to_have_text("Reconnecting…")
+    server.start()
+    shows(page, "chatLog", "You are in Hall")
+    shows(page, "people", "Back soon")
+
+    second = page.context.new_page()
+    second.goto(page.url)
+    press(second, "Continue as Ada")
+    expectRoom(second, "Hall")
+    expect(page.locator("#doorError")).to_be_visible()
+    press(second, "Log out")
+    expect(second.locator("#door")).to_be_visible()
+    expect(second.locator("#comeBack")).to_be_hidden()
+    press(page, "Continue as Ada")
+    shows(page, "doorError", "Your saved login has ended")
+
+    knock(page, "Ada", "Guest")
+    shows(page, "doorError", "is registered")
+    knock(page, "Ada", "Log in")
+    page.locator("#me").click()
+    press(page, "Change password")
+    submit(page, "Change", {"Present password": PASSWORD, "New password": "battery staple"})
+    shows(page, "notices", "has been changed")
+    page.locator("#me").click()
+    press(page, "Log out everywhere")
+    knock(page, "Ada", "Log in")
+    shows(page, "doorError", "is wrong")
+
+
+def test_an_owner_runs_a_room_and_a_guest_visits_it_on_a_phone(arrive):
+    ada, guy = arrive("Ada"), arrive("Guy", "Guest", **PHONE)
+    press(ada, "New room")
+    submit(ada, "Create", {"Room name": MARKUP, "Room password": "sesame"})
+    expectRoom(ada, MARKUP)
+    press(ada, "Topic")
+    submit(ada, "Save", {"Topic": MARKUP * 5})
+
+    press(guy, "Play")
+    roomEntry(guy, MARKUP).click()
+    submit(guy, "Join", {"Room password": "wrong"})
+    expect(guy.get_by_role("dialog")).to_contain_text("not the password")
+    submit(guy, "Join", {"Room password": "sesame"})
+    shows(guy, "topic", MARKUP)
+    expect(guy.locator("#manageRoom")).to_be_hidden()
+    say(guy, f"{MARKUP} noob")
+    shows(ada, "chatLog", f"Guy {MARKUP} ****")
+    assert guy.evaluate("document.documentElement.scrollWidth") == 360
+
+    press(ada, "Manage")
+    ada.get_by_label("Locked").check()
+    submit(ada, "Save", {"Places": "3"})
+    shows(guy, "roomFacts", "2 of 3, locked")
+    press(lookUp(ada, "Guy"), "Put out of room")
+    shows(guy, "notices", "put out")
+    expectRoom(guy, "Hall")
+
+    press(lookUp(ada, "Guy"), "Invite here")
+    press(guy, "Decline")
+    shows(ada, "notices", "declined")
+    press(lookUp(ada, "Guy"), "Invite here")
+    press(guy, "Join")
+    expectRoom(guy, MARKUP)
+    assert ada.locator("img").count() == guy.locator("img").count() == 0
+
+
+def test_friends_profiles_private_messages_and_blocks(arrive):
+    ada, bob = arrive("Ada"), arrive(MARKUP)
+    bob.locator("#me").click()
+    bob.get_by_role("radio", name="green").check()
+    submit(bob, "Save", {"Status": "<b>Busy</b>", "Motto": "<i>Onward</i>", "Email": "bob@example.invalid"})
+    expect(bob.get_by_role("dialog")).to_have_count(0)
+    shows(ada, "people", "<b>Busy</b>")
+    expect(ada.locator("#people .name").last).to_have_css("--hue", "130")
+    profile = lookUp(ada, MARKUP)
+    expect(profile).to_contain_text("<i>Onward</i>")
+    expect(profile).not_to_contain_text("example.invalid")
+
+    press(profile, "Add friend")
+    press(bob, "Friends", "Accept")
+    press(ada, "Friends")
+    shows(ada, "friends", re.compile(r"<b>Busy</b>\s+online"))
+    ada.locator("#friends button").click()
+    press(ada, "Message")
+    say(ada, "Psst")
+    shows(bob, "chatLog", "Ada to you Psst")
+    press(bob, "Reply")
+    say(bob, "Yes?")
+    shows(ada, "chatLog", "to you Yes?")
+
+    press(lookUp(bob, "Ada"), "Block")
+    shows(ada, "friends", "offline")
+    say(ada, "Unheard")
+    shows(ada, "chatLog", "Unheard")
+    press(bob, "Friends", "Unblock")
+    shows(ada, "friends", "online")
+    expect(bob.locator("#chatLog")).not_to_contain_text("Unheard")
+    press(bob, "Log out")
+    shows(ada, "friends", "offline")
+
+    bob.evaluate(ODD_CLIENT, PASSWORD)
+    shows(ada, "chatLog", "Odd Done")
+    expect(ada.locator("#topic")).to_have_text("")
+    expect(lookUp(ada, "Odd")).to_contain_text("Rating")
+    assert ada.locator("img, b, i").count() == 0
+
+
+def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
+    ada, bob = arrive("Ada"), arrive("Bob")
+    press(ada, "Play now")
+    shows(ada, "verdict", "Waiting for an opponent")
+    press(bob, "Play now", "Rock")
+    shows(ada, "sides", "has chosen")
+    press(ada, "Paper")
+    shows(bob, "verdict", "Their round")
+    ada.reload()
+    shows(ada, "score", "1 : 0")
+    shows(ada, "sides", "played rock")
+    press(ada, "Scissors")
+    press(bob, "Paper")
+    shows(ada, "verdict", "You win!")
+    shows(bob, "duelHint", "984 (−16)")
+    press(bob, "Back to the Hall", "Ranking")
+    shows(bob, "ranking", re.compile(r"1\s+Ada\s+1 match\s+1016\s+2\s+Bob"))
+    expect(lookUp(bob, "Ada")).to_contain_text("Wins1")
+    press(bob, "Close", "Find an equal", "Stop looking", "Find an equal")
+
+    press(ada, "Find an equal")
+    shows(ada, "verdict", "Choose your hand")
+    press(ada, "Give up")
+    press(ada.get_by_role("dialog"), "Give up")
+    expectRoom(ada, "Hall")
+    shows(bob, "verdict", "Ada has left. You win!")
+    press(bob, "Play again")
+    shows(bob, "verdict", "Waiting for an opponent")
+
+
+def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, tmp_path):
+    bob = arrive("Bob")
+    command = [REYNARD, "user", "add", "Mo", "--role", "moderator", "--data", tmp_path / "data"]
+    subprocess.run(command, input=PASSWORD, text=True, check=True, timeout=60)
+    mo = arrive("Mo", "Log in")
+    expect(bob.get_by_role("button", name="Mod", exact=True)).to_be_hidden()
+
+    def punish(how):
+        press(lookUp(mo, "Bob"), "Moderate")
+        mo.get_by_label("Reason").fill(MARKUP)
+        mo.get_by_label("Mute or ban for").select_option("1 day")
+        press(mo, how)
+
+    punish("Mute")
+    shows(bob, "chatLog", "You are muted until")
+    say(bob, "Hello")
+    shows(bob, "chatLog", "Not sent")
+    shows(mo, "sanctions", MARKUP)
+    press(mo, "Lift")
+    expect(mo.locator("#sanctionsHint")).to_be_visible()
+    say(bob, "Sorry")
+    shows(mo, "chatLog", "Bob Sorry")
+    mo.get_by_label("Announcement").fill(MARKUP)
+    press(mo, "Announce")
+    shows(bob, "chatLog", f"Announcement from Mo {MARKUP}")
+
+    punish("Kick")
+    shows(bob, "doorError", f"disconnected you. {MARKUP}")
+    press(bob, "Continue as Bob")
+    expectRoom(bob, "Hall")
+    punish("Ban")
+    shows(bob, "doorError", "You are banned until")
+    press(bob, "Continue as Bob")
+    shows(bob, "doorError", "You are banned until")
+    press(mo, "Lift")
+    expect(mo.locator("#sanctionsHint")).to_be_visible()
+    press(bob, "Continue as Bob")
+    expectRoom(bob, "Hall")

@@ -1,0 +1,162 @@
+import pytest
+
+from reynard.testing import checkSecrecy
+from support.checks import refused
+from support.processes import ROOT
+
+DEMO = ROOT / "config/demo.yaml"
+DUEL = {"game": "duel"}
+
+
+@pytest.fixture
+def server(reynardServer):
+    return reynardServer(DEMO)
+
+
+def seat(*players):
+    for player in players:
+        player.request("quickJoin", DUEL)
+    return players
+
+
+def accounts(server, *names):
+    return [server.register(name, zone="lobby") for name in names or ("Ada", "Bob")]
+
+
+def win(winner, loser, rounds=2):
+    for _ in range(rounds):
+        winner.call("choose", hand="paper")
+        loser.call("choose", hand="rock")
+
+
+def record(server, *players):
+    """Each one's rating and wins, once the timers that are due have run."""
+    server.advance(0.01)
+    return [(each.request("getRating")["rating"], each.request("finger")["profile"].get("wins")) for each in players]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "scores"),
+    [("rock", "scissors", [1, 0]), ("paper", "scissors", [0, 1]), ("paper", "rock", [1, 0]), ("rock", "rock", [0, 0])],
+)
+def test_a_round_is_scored_and_shown_once_both_have_chosen(server, first, second, scores):
+    ada, bob = seat(*accounts(server))
+    ada.call("choose", hand=first)
+    bob.call("choose", hand=second)
+    assert [(each["score"], each["lastHand"]) for each in bob.state["players"]] == [
+        (scores[0], first),
+        (scores[1], second),
+    ]
+    assert (bob.state["round"], bob.state["winner"]) == (2, None)
+
+
+def test_two_rounds_win_the_match_which_is_rated_and_counted_once(server):
+    ada, bob = seat(*accounts(server))
+    win(ada, bob)
+    assert bob.state["winner"] == ada.key
+    with refused("notYourTurn"):
+        bob.call("choose", hand="rock")
+    ada.leaveRoom()
+    bob.leaveRoom()
+    assert record(server, ada, bob) == [(1016, 1), (984, None)]
+    assert bob.request("finger", {"name": "Ada"})["profile"] == {"wins": 1}
+
+    win(*seat(ada, bob))
+    assert record(server, ada) == [(1031, 2)]
+    with refused("notAllowed"):
+        bob.request("setProfile", {"profile": {"wins": 99}})
+
+
+def test_a_hand_needs_an_opponent_and_cannot_be_changed(server):
+    ada, bob = accounts(server)
+    seat(ada)
+    with refused("notYourTurn"):
+        ada.call("choose", hand="rock")
+    seat(bob)
+    with refused("badRequest"):
+        ada.call("choose", hand="lizard")
+    ada.call("choose", hand="rock")
+    with refused("notYourTurn"):
+        ada.call("choose", hand="paper")
+
+
+@pytest.mark.parametrize("ending", ["none", "forfeit", "crash"])
+def test_the_opponent_learns_nothing_of_a_hand(ending):
+    def play(server, hand):
+        ada, bob = seat(*accounts(server))
+        ada.call("choose", hand=hand)
+        if ending == "forfeit":
+            ada.leaveRoom()
+        elif ending == "crash":
+            server.restart(crash=True)
+            bob.resume()
+        return ada
+
+    checkSecrecy(DEMO, play, "rock", "paper", "scissors")
+
+
+def test_leaving_forfeits_and_no_stranger_gets_the_seat(server):
+    ada, bob, cy = accounts(server, "Ada", "Bob", "Cy")
+    seat(ada, bob)
+    ada.leaveRoom()
+    assert (bob.state["winner"], bob.state["isForfeit"]) == (bob.key, True)
+    assert record(server, ada, bob) == [(984, None), (1016, 1)]
+    seat(cy)
+    assert [each["name"] for each in cy.state["players"]] == ["Cy"]
+
+
+def test_only_the_awaited_player_is_idle(server):
+    ada, bob = accounts(server)
+    seat(ada)
+    server.advance(300)
+    seat(bob)
+    ada.call("choose", hand="rock")
+    server.advance(61)
+    assert (ada.events("roomLeft"), bob.events("roomLeft")) == ([], [{"reason": "idle"}])
+    server.advance(300)
+    assert (ada.state["winner"], ada.events("roomLeft")) == (ada.key, [])
+
+
+def test_the_queue_makes_a_match_and_a_quick_join_leaves_it(server):
+    ada, bob, cy = accounts(server, "Ada", "Bob", "Cy")
+    for player in (cy, ada, bob):
+        player.request("enterQueue", DUEL)
+    seat(cy)
+    server.advance(1)
+    assert [each["name"] for each in ada.state["players"]] == ["Ada", "Bob"]
+    assert cy.events("queueLeft") == [{"game": "duel", "reason": "left"}]
+
+
+def test_a_match_with_a_guest_is_not_rated(server):
+    ada, guest = seat(*accounts(server, "Ada"), server.login("Guy", zone="lobby"))
+    win(guest, ada)
+    assert (ada.state["isRated"], record(server, ada, guest)) == (False, [(1000, None), (1000, None)])
+
+
+def test_a_match_goes_on_after_a_crash_and_counts_once_after_another(server):
+    ada, bob = seat(*accounts(server))
+    win(ada, bob, rounds=1)
+    ada.call("choose", hand="scissors")
+    for isFirst in (True, False):
+        server.restart(crash=True)
+        ada.resume()
+        bob.resume()
+        if isFirst:
+            bob.call("choose", hand="paper")
+    assert record(server, ada, bob) == [(1016, 1), (984, None)]
+
+
+def test_a_moderator_cannot_win_by_putting_the_opponent_out(server):
+    moderator, _ = seat(server.register("Mo", role="moderator", zone="lobby"), *accounts(server, "Bob"))
+    with refused("notAllowed"):
+        moderator.request("kickFromRoom", {"name": "Bob"})
+
+
+@pytest.mark.parametrize("op", ["setProfile", "setUserVariables", "setRoomVariables", "setFriendVariables"])
+def test_forbidden_words_stay_out_of_what_the_page_shows(server, op):
+    [ada] = accounts(server, "Ada")
+    ada.joinMe()
+    key = "profile" if op == "setProfile" else "variables"
+    ada.request(op, {key: {"motto": [1, {}]}})
+    with refused("badWords"):
+        ada.request(op, {key: {"motto": "Hello, noob"}})
