@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from support.processes import REYNARD
+from support.processes import REYNARD, ServerProcess
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -23,9 +23,18 @@ ODD_CLIENT = """async (password) => {
 }"""
 
 
-@pytest.fixture
-def server(serve, tmp_path):
-    return serve("--data", tmp_path / "data")
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(scope="module")
+def server(data):
+    """One for all the tests, so each has names of its own."""
+    running = ServerProcess("--data", data, cwd=data)
+    yield running
+    running.stop()
+    assert "Traceback" not in running.output, running.output
 
 
 @pytest.fixture
@@ -123,12 +132,12 @@ def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive
 
 
 def test_an_owner_runs_a_room_and_a_guest_visits_it_on_a_phone(arrive):
-    ada, guy = arrive("Ada"), arrive("Guy", "Guest", **PHONE)
-    press(ada, "New room")
-    submit(ada, "Create", {"Room name": MARKUP, "Room password": "sesame"})
-    expectRoom(ada, MARKUP)
-    press(ada, "Topic")
-    submit(ada, "Save", {"Topic": MARKUP * 5})
+    eve, guy = arrive("Eve"), arrive("Guy", "Guest", **PHONE)
+    press(eve, "New room")
+    submit(eve, "Create", {"Room name": MARKUP, "Room password": "sesame"})
+    expectRoom(eve, MARKUP)
+    press(eve, "Topic")
+    submit(eve, "Save", {"Topic": MARKUP * 5})
 
     press(guy, "Play")
     roomEntry(guy, MARKUP).click()
@@ -138,100 +147,100 @@ def test_an_owner_runs_a_room_and_a_guest_visits_it_on_a_phone(arrive):
     shows(guy, "topic", MARKUP)
     expect(guy.locator("#manageRoom")).to_be_hidden()
     say(guy, f"{MARKUP} noob")
-    shows(ada, "chatLog", f"Guy {MARKUP} ****")
+    shows(eve, "chatLog", f"Guy {MARKUP} ****")
     assert guy.evaluate("document.documentElement.scrollWidth") == 360
 
-    press(ada, "Manage")
-    ada.get_by_label("Locked").check()
-    submit(ada, "Save", {"Places": "3"})
+    press(eve, "Manage")
+    eve.get_by_label("Locked").check()
+    submit(eve, "Save", {"Places": "3"})
     shows(guy, "roomFacts", "2 of 3, locked")
-    press(lookUp(ada, "Guy"), "Put out of room")
+    press(lookUp(eve, "Guy"), "Put out of room")
     shows(guy, "notices", "put out")
     expectRoom(guy, "Hall")
 
-    press(lookUp(ada, "Guy"), "Invite here")
+    press(lookUp(eve, "Guy"), "Invite here")
     press(guy, "Decline")
-    shows(ada, "notices", "declined")
-    press(lookUp(ada, "Guy"), "Invite here")
+    shows(eve, "notices", "declined")
+    press(lookUp(eve, "Guy"), "Invite here")
     press(guy, "Join")
     expectRoom(guy, MARKUP)
-    assert ada.locator("img").count() == guy.locator("img").count() == 0
+    assert eve.locator("img").count() == guy.locator("img").count() == 0
 
 
 def test_friends_profiles_private_messages_and_blocks(arrive):
-    ada, bob = arrive("Ada"), arrive(MARKUP)
+    fay, bob = arrive("Fay"), arrive(MARKUP)
     bob.locator("#me").click()
     bob.get_by_role("radio", name="green").check()
     submit(bob, "Save", {"Status": "<b>Busy</b>", "Motto": "<i>Onward</i>", "Email": "bob@example.invalid"})
     expect(bob.get_by_role("dialog")).to_have_count(0)
-    shows(ada, "people", "<b>Busy</b>")
-    expect(ada.locator("#people .name").last).to_have_css("--hue", "130")
-    profile = lookUp(ada, MARKUP)
+    shows(fay, "people", "<b>Busy</b>")
+    expect(fay.locator("#people .name").last).to_have_css("--hue", "130")
+    profile = lookUp(fay, MARKUP)
     expect(profile).to_contain_text("<i>Onward</i>")
     expect(profile).not_to_contain_text("example.invalid")
 
     press(profile, "Add friend")
     press(bob, "Friends", "Accept")
-    press(ada, "Friends")
-    shows(ada, "friends", re.compile(r"<b>Busy</b>\s+online"))
-    ada.locator("#friends button").click()
-    press(ada, "Message")
-    say(ada, "Psst")
-    shows(bob, "chatLog", "Ada to you Psst")
+    press(fay, "Friends")
+    shows(fay, "friends", re.compile(r"<b>Busy</b>\s+online"))
+    fay.locator("#friends button").click()
+    press(fay, "Message")
+    say(fay, "Psst")
+    shows(bob, "chatLog", "Fay to you Psst")
     press(bob, "Reply")
     say(bob, "Yes?")
-    shows(ada, "chatLog", "to you Yes?")
+    shows(fay, "chatLog", "to you Yes?")
 
-    press(lookUp(bob, "Ada"), "Block")
-    shows(ada, "friends", "offline")
-    say(ada, "Unheard")
-    shows(ada, "chatLog", "Unheard")
+    press(lookUp(bob, "Fay"), "Block")
+    shows(fay, "friends", "offline")
+    say(fay, "Unheard")
+    shows(fay, "chatLog", "Unheard")
     press(bob, "Friends", "Unblock")
-    shows(ada, "friends", "online")
+    shows(fay, "friends", "online")
     expect(bob.locator("#chatLog")).not_to_contain_text("Unheard")
     press(bob, "Log out")
-    shows(ada, "friends", "offline")
+    shows(fay, "friends", "offline")
 
     bob.evaluate(ODD_CLIENT, PASSWORD)
-    shows(ada, "chatLog", "Odd Done")
-    expect(ada.locator("#topic")).to_have_text("")
-    expect(lookUp(ada, "Odd")).to_contain_text("Rating")
-    assert ada.locator("img, b, i").count() == 0
+    shows(fay, "chatLog", "Odd Done")
+    expect(fay.locator("#topic")).to_have_text("")
+    expect(lookUp(fay, "Odd")).to_contain_text("Rating")
+    assert fay.locator("img, b, i").count() == 0
 
 
 def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
-    ada, bob = arrive("Ada"), arrive("Bob")
-    press(ada, "Play now")
-    shows(ada, "verdict", "Waiting for an opponent")
-    press(bob, "Play now", "Rock")
-    shows(ada, "sides", "has chosen")
-    press(ada, "Paper")
-    shows(bob, "verdict", "Their round")
-    ada.reload()
-    shows(ada, "score", "1 : 0")
-    shows(ada, "sides", "played rock")
-    press(ada, "Scissors")
-    press(bob, "Paper")
-    shows(ada, "verdict", "You win!")
-    shows(bob, "duelHint", "984 (−16)")
-    press(bob, "Back to the Hall", "Ranking")
-    shows(bob, "ranking", re.compile(r"1\s+Ada\s+1 match\s+1016\s+2\s+Bob"))
-    expect(lookUp(bob, "Ada")).to_contain_text("Wins1")
-    press(bob, "Close", "Find an equal", "Stop looking", "Find an equal")
+    kim, lee = arrive("Kim"), arrive("Lee")
+    press(kim, "Play now")
+    shows(kim, "verdict", "Waiting for an opponent")
+    press(lee, "Play now", "Rock")
+    shows(kim, "sides", "has chosen")
+    press(kim, "Paper")
+    shows(lee, "verdict", "Their round")
+    kim.reload()
+    shows(kim, "score", "1 : 0")
+    shows(kim, "sides", "played rock")
+    press(kim, "Scissors")
+    press(lee, "Paper")
+    shows(kim, "verdict", "You win!")
+    shows(lee, "duelHint", "984 (−16)")
+    press(lee, "Back to the Hall", "Ranking")
+    shows(lee, "ranking", re.compile(r"1\s+Kim\s+1 match\s+1016\s+2\s+Lee"))
+    expect(lookUp(lee, "Kim")).to_contain_text("Wins1")
+    press(lee, "Close", "Find an equal", "Stop looking", "Find an equal")
 
-    press(ada, "Find an equal")
-    shows(ada, "verdict", "Choose your hand")
-    press(ada, "Give up")
-    press(ada.get_by_role("dialog"), "Give up")
-    expectRoom(ada, "Hall")
-    shows(bob, "verdict", "Ada has left. You win!")
-    press(bob, "Play again")
-    shows(bob, "verdict", "Waiting for an opponent")
+    press(kim, "Find an equal")
+    shows(kim, "verdict", "Choose your hand")
+    press(kim, "Give up")
+    press(kim.get_by_role("dialog"), "Give up")
+    expectRoom(kim, "Hall")
+    shows(lee, "verdict", "Kim has left. You win!")
+    press(lee, "Play again")
+    shows(lee, "verdict", "Waiting for an opponent")
 
 
-def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, tmp_path):
+def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, data):
     bob = arrive("Bob")
-    command = [REYNARD, "user", "add", "Mo", "--role", "moderator", "--data", tmp_path / "data"]
+    command = [REYNARD, "user", "add", "Mo", "--role", "moderator", "--data", data]
     subprocess.run(command, input=PASSWORD, text=True, check=True, timeout=60)
     mo = arrive("Mo", "Log in")
     expect(bob.get_by_role("button", name="Mod", exact=True)).to_be_hidden()
