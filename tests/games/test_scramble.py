@@ -1,0 +1,246 @@
+from itertools import chain
+
+import pytest
+
+from reynard import Refusal
+from reynard.games.scramble.bot import chooseMove
+from reynard.testing import checkSecrecy
+
+DAY = 24 * 60 * 60
+
+
+def config(**settings):
+    lobby = {"use": "reynard.games.scramble:Lobby", "settings": settings}
+    return {"zones": {"scramble": {"extensions": {"lobby": lobby}}}}
+
+
+@pytest.fixture
+def server(reynardServer):
+    return reynardServer(config())
+
+
+def sitDown(server):
+    """Two players in a game, and the number and the ticket of each."""
+    ada, bob = server.login("Ada"), server.login("Bob")
+    first = ada.call("newGame")
+    return ada, bob, first, bob.call("joinGame", number=first["number"])
+
+
+def gameOf(server, claim):
+    return server.extension(f"Game {claim['number']}").state.game
+
+
+def move(player):
+    command, arguments = chooseMove(player.state)
+    player.call(command, **arguments)
+
+
+def refused(code, client, command, **arguments):
+    with pytest.raises(Refusal, match=code):
+        client.call(command, **arguments)
+
+
+def comeBack(server, claim):
+    client = server.login()
+    client.call("returnToGame", **claim)
+    server.advance(0)
+    return client
+
+
+def test_the_tiles_are_dealt_when_the_second_player_sits_down(server):
+    ada, bob = server.login("Ada"), server.login("Bob")
+    claim = ada.call("newGame")
+    refused("noRound", ada, "draw", turn=0)
+    bob.call("joinGame", number=claim["number"])
+    assert (len(ada.state["hand"]), len(bob.state["hand"]), bob.state["poolSize"]) == (14, 14, 78)
+    assert [player["name"] for player in ada.state["players"]] == ["Ada", "Bob"]
+    assert (ada.state["ticket"], ada.state["openingPoints"]) == (claim["ticket"], 30)
+
+
+def test_a_stale_or_malformed_move_is_refused(server):
+    ada, bob, *_ = sitDown(server)
+    refused("notYourTurn", bob, "draw", turn=1)
+    ada.call("draw", turn=1)
+    bob.call("draw", turn=2)
+    refused("staleTurn", ada, "draw", turn=1)
+    refused("roundNotOver", ada, "nextRound", turn=3)
+    for table in ([[104, 105, 106]], [[-1, 0, 1]], [1, 2, 3], [[]] * 107):
+        refused("badRequest", ada, "play", turn=3, table=table)
+
+
+def test_rounds_follow_each_other_once_both_are_ready(server):
+    ada, bob, claim, _ = sitDown(server)
+    total = 0
+    for number in (1, 2):
+        assert (ada.state["round"], ada.state["toMove"]) == (number, number - 1)
+        while not (result := ada.state["result"]):
+            move([ada, bob][ada.state["toMove"]])
+            game = gameOf(server, claim)
+            assert sorted(chain(game.pool, ada.state["hand"], bob.state["hand"], *bob.state["table"])) == [*range(106)]
+        total += result["penalties"][1] - result["penalties"][0]
+        assert [player["score"] for player in bob.state["players"]] == [total, -total]
+        ada.call("nextRound", turn=ada.state["turn"])
+        assert bob.state["round"] == number
+        bob.call("nextRound", turn=bob.state["turn"])
+
+
+def test_the_free_seat_needs_the_password_and_guessing_is_slow(server):
+    ada, bob = server.login(), server.login()
+    number = ada.call("newGame", password="sésame")["number"]
+    for guess in ["", *"123456789"]:
+        refused("wrongPassword", bob, "joinGame", number=number, password=guess)
+    refused("tooManyAttempts", bob, "joinGame", number=number, password="sésame")
+    server.advance(60)
+    bob.call("joinGame", number=number, password="sésame")
+    assert bob.state["you"] == 1
+
+
+@pytest.mark.parametrize("againstBot", [False, True])
+def test_the_number_alone_gives_no_seat_even_when_the_players_have_left(server, againstBot):
+    ada, bob = server.login("Ada"), server.login("Bob")
+    number = ada.call("newGame", againstBot=againstBot)["number"]
+    if not againstBot:
+        bob.call("joinGame", number=number)
+    ada.close()
+    bob.close()
+    stranger = server.login("Ada")
+    refused("gameFull", stranger, "joinGame", number=number)
+    refused("noSuchGame", stranger, "joinGame", number=7)
+    for ticket in ("", "0" * 32, "é"):
+        refused("wrongTicket", stranger, "returnToGame", number=number, ticket=ticket)
+        refused("wrongTicket", stranger, "endGame", number=number, ticket=ticket)
+        assert stranger.call("describeGames", games=[{"number": number, "ticket": ticket}]) == [None]
+    for asSpectator in (False, True):
+        with pytest.raises(Refusal, match="notAllowed"):
+            stranger.joinRoom(f"Game {number}", asSpectator=asSpectator)
+    assert stranger.events("state") == []
+
+
+def test_a_ticket_moves_the_seat_to_the_newest_session(server):
+    ada, _, claim, _ = sitDown(server)
+    hand = ada.state["hand"]
+    again = comeBack(server, claim)
+    assert again.state["hand"] == hand
+    assert ada.events("roomLeft") == [{"reason": "left"}]
+    refused("gameFull", ada, "joinGame", number=claim["number"])
+    again.call("draw", turn=1)
+
+
+def test_a_player_sees_the_opponent_go_and_come(server):
+    ada, bob, _, claim = sitDown(server)
+    seen = []
+    for step in (bob.drop, bob.resume, bob.close, lambda: comeBack(server, claim)):
+        step()
+        server.advance(0)
+        seen.append(ada.state["players"][1]["isPresent"])
+    assert seen == [False, True, False, True]
+
+
+def test_two_guests_continue_days_after_a_crash(server):
+    ada, bob, *claims = sitDown(server)
+    for player in [ada, bob] * 8:
+        move(player)
+    views = [ada.state, bob.state]
+    server.restart(crash=True, downtime=3 * DAY)
+    server.advance(3600)
+    server.restart(downtime=DAY)
+    players = [comeBack(server, claim) for claim in claims]
+    assert [player.state for player in players] == views
+    assert players[0].key != ada.key
+    move(players[0])
+
+
+def test_the_bot_plays_on_after_a_crash_and_days_later_to_the_end_of_the_round(server):
+    ada = server.login("Ada")
+    claim = ada.call("newGame", againstBot=True)
+    move(ada)
+    server.restart(crash=True)
+    ada.resume()
+    server.advance(1)
+    assert ada.state["turn"] == 3
+    move(ada)
+    ada.close()
+    server.advance(600)
+    assert server.zone().users == []
+
+    server.restart(crash=True, downtime=5 * DAY)
+    ada = comeBack(server, claim)
+    server.advance(1)
+    while not ada.state["result"]:
+        move(ada)
+        server.advance(1)
+    assert ada.state["players"][1]["hasOpened"]
+    ada.call("nextRound", turn=ada.state["turn"])
+    server.advance(1)
+    assert (ada.state["round"], ada.state["toMove"]) == (2, 0)
+
+
+def test_a_game_that_nobody_visits_expires_and_frees_its_place(reynardServer):
+    server = reynardServer(config(keepDays=2, maxGames=1))
+    ada = server.login()
+    claim = ada.call("newGame", againstBot=True)
+    ada.close()
+    server.advance(0)
+    server.restart(downtime=2 * DAY - 10)
+    bob = server.login()
+    assert bob.call("describeGames", games=[claim])[0]["toMove"] == 0
+    refused("tooManyGames", bob, "newGame")
+    server.advance(11)
+    assert bob.call("describeGames", games=[claim]) == [None]
+    bob.call("newGame")
+
+
+def test_games_are_limited_by_user_address_and_zone_across_restarts(reynardServer):
+    server = reynardServer(config(maxGamesPerUser=2, maxGamesPerAddress=3, maxGames=4))
+    ada = server.login()
+    claim, _ = ada.call("newGame"), ada.call("newGame")
+    refused("too many", ada, "newGame")
+    server.login().call("newGame")
+    server.restart(crash=True)
+    refused("too many", server.login(), "newGame")
+
+    others = [server.connect(f"192.0.2.{host}") for host in (1, 2)]
+    for other in others:
+        other.login()
+    first, second = [other.send("call", cmd="newGame") for other in others]
+    first.result()
+    with pytest.raises(Refusal, match="no room"):
+        second.result()
+    server.login().call("endGame", **claim)
+    others[1].call("newGame")
+
+
+def test_a_seat_that_could_not_be_saved_stays_free(server):
+    ada, bob = server.login(), server.login()
+    number = ada.call("newGame")["number"]
+    server.advance(0)
+    server.store.isFailing = True
+    attempt = bob.send("call", {"number": number}, cmd="joinGame")
+    server.advance(1)
+    server.store.isFailing = False
+    with pytest.raises(Refusal, match="storeUnavailable"):
+        attempt.result()
+    assert not any(bob.events("state"))
+    carol = server.login()
+    carol.call("joinGame", number=number)
+    assert carol.state["you"] == 1
+
+
+def test_neither_the_opponent_nor_a_stranger_learns_a_hand_the_pool_or_a_ticket():
+    def play(server, shift):
+        ada, bob, stranger = server.login(), server.login(), server.login()
+        claim = ada.call("newGame", password=f"secret {shift}")
+        bob.call("joinGame", number=claim["number"], password=f"secret {shift}")
+        state = server.extension(f"Game {claim['number']}").state
+        hidden = state.game.hands[0] + state.game.pool
+        hidden = hidden[shift:] + hidden[:shift]
+        state.game.hands[0], state.game.pool = hidden[:14], hidden[14:]
+        state.seats[0].ticket = f"ticket {shift}"
+        ada.call("draw", turn=1)
+        refused("notYourTile", bob, "play", turn=2, table=[[0, 1, 2]])
+        bob.drop()
+        stranger.request("getRoomList")
+        refused("gameFull", stranger, "joinGame", number=claim["number"])
+        return ada
+
+    checkSecrecy(config(), play, 0, 20, 50)
