@@ -1,12 +1,23 @@
 """The protocol's records. Keys that a newer server adds are ignored."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import msgspec
+
+Variables = Mapping[str, Any]
+
+
+def merged(variables: Variables, changes: Variables) -> Variables:
+    """A new mapping, without those that `changes` has as None."""
+    return {name: value for name, value in {**variables, **changes}.items() if value is not None}
 
 
 class User(msgspec.Struct, frozen=True, kw_only=True):
     id: int
     name: str
     key: str
+    role: str = "guest"
 
 
 class Member(User, frozen=True, kw_only=True):
@@ -14,6 +25,11 @@ class Member(User, frozen=True, kw_only=True):
     isSpectator: bool
     isAway: bool = False
     isBot: bool = False
+    variables: Variables = {}
+
+    def __hash__(self) -> int:
+        # The generated one would fail on `variables`.
+        return hash(self.id)
 
 
 class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +39,8 @@ class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
     isGame: bool
     isLimbo: bool
     hasPassword: bool
+    isLocked: bool = False
+    ownerId: int | None = None
     userCount: int
     maxUsers: int
     spectatorCount: int
@@ -33,3 +51,72 @@ class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
 class RoomList(msgspec.Struct, frozen=True, kw_only=True):
     rooms: list[RoomInfo]
     next: int | None
+
+
+class FoundRoom(RoomInfo, frozen=True, kw_only=True):
+    variables: Variables
+
+
+class FoundRooms(msgspec.Struct, frozen=True, kw_only=True):
+    rooms: list[FoundRoom]
+    next: int | None
+
+
+class Person(msgspec.Struct, frozen=True, kw_only=True):
+    key: str
+    name: str
+
+
+class UserInfo(Person, frozen=True, kw_only=True):
+    role: str
+    createdAt: float | None
+    profile: Variables
+
+
+class Friend(Person, frozen=True, kw_only=True):
+    isOnline: bool
+    variables: Variables
+
+
+class FriendList(msgspec.Struct, frozen=True, kw_only=True):
+    friends: list[Friend]
+    requests: list[Person]
+    blocked: list[Person]
+    variables: Variables
+
+
+class Invitation(msgspec.Struct, frozen=True, kw_only=True):
+    id: int
+    user: User
+    room: RoomInfo
+    seconds: float
+
+
+class Standing(Person, frozen=True, kw_only=True):
+    rating: int
+    matches: int
+
+
+class RankedStanding(Standing, frozen=True, kw_only=True):
+    rank: int
+
+
+class Leaderboard(msgspec.Struct, frozen=True, kw_only=True):
+    entries: list[RankedStanding]
+    next: str | None
+
+
+class Sanction(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    name: str | None
+    byAddress: bool
+    reason: str
+    by: str | None
+    since: float
+    until: float | None
+
+
+class SanctionList(msgspec.Struct, frozen=True, kw_only=True):
+    sanctions: list[Sanction]
+    next: str | None

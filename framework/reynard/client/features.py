@@ -1,0 +1,180 @@
+"""The client's methods for the requests that a zone's features answer."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from reynard.client.requester import Requester, RoomRef, given, idOrName
+from reynard.client.room import Room
+from reynard.client.shapes import (
+    FoundRooms,
+    FriendList,
+    Invitation,
+    Leaderboard,
+    RoomInfo,
+    Sanction,
+    SanctionList,
+    Standing,
+    User,
+    UserInfo,
+    Variables,
+)
+
+Where = Mapping[str, str | float | bool]
+
+
+class FeatureRequests(Requester):
+    # Accounts
+
+    async def register(self, zone: str, nick: str, password: str) -> User:
+        """Makes an account, and logs in to it."""
+        return msgspec.convert((await self._ask("register", zone=zone, nick=nick, password=password))["user"], User)
+
+    async def changePassword(self, password: str, newPassword: str) -> str:
+        """Revokes every token, and gives a new one."""
+        token: str = (await self._ask("changePassword", password=password, newPassword=newPassword))["token"]
+        return token
+
+    async def revokeToken(self, *, token: str | None = None) -> None:
+        """Without `token`, revokes all of the account's."""
+        await self._ask("revokeToken", token=token)
+
+    async def finger(self, *, name: str | None = None) -> UserInfo:
+        """Looks a user up; by default, oneself."""
+        return await self._askFor(UserInfo, "finger", name=name)
+
+    async def setProfile(self, profile: Variables) -> Variables:
+        """Sets these fields, where None deletes, and gives the whole profile."""
+        fields: Variables = await self._ask("setProfile", profile=dict(profile))
+        return fields
+
+    async def setRole(self, name: str, role: str) -> None:
+        await self._ask("setRole", name=name, role=role)
+
+    # Variables
+
+    async def setUserVariables(self, variables: Variables) -> None:
+        await self._ask("setUserVariables", variables=dict(variables))
+
+    async def setRoomVariables(
+        self, variables: Variables, *, room: RoomRef | None = None, isPrivate: bool = False, isPersistent: bool = False
+    ) -> None:
+        await self._ask(
+            "setRoomVariables", variables=dict(variables), room=room, isPrivate=isPrivate, isPersistent=isPersistent
+        )
+
+    async def objectMessage(
+        self, object: object, *, room: RoomRef | None = None, to: Sequence[str | int] | None = None
+    ) -> None:
+        """`to` holds members' names or ids. The default is all the others."""
+        # None is an object too.
+        await self.request("objectMessage", {"object": object, **given(room=idOrName(room), to=to)})
+
+    async def findRooms(
+        self,
+        where: Where,
+        *,
+        group: str | None = None,
+        hasSpace: bool = False,
+        limit: int | None = None,
+        after: int | None = None,
+    ) -> FoundRooms:
+        return await self._askFor(
+            FoundRooms, "findRooms", where=dict(where), group=group, hasSpace=hasSpace, limit=limit, after=after
+        )
+
+    # Friends
+
+    async def getFriends(self) -> FriendList:
+        return await self._askFor(FriendList, "getFriends")
+
+    async def addFriend(self, name: str) -> None:
+        """Adds the account, or asks it if the zone needs permission."""
+        await self._ask("addFriend", name=name)
+
+    async def answerFriendRequest(self, name: str, accept: bool) -> None:
+        await self._ask("answerFriendRequest", name=name, accept=accept)
+
+    async def removeFriend(self, name: str) -> None:
+        """It also withdraws a request."""
+        await self._ask("removeFriend", name=name)
+
+    async def setBlocked(self, name: str, *, isBlocked: bool = True) -> None:
+        await self._ask("setBlocked", name=name, isBlocked=isBlocked)
+
+    async def setFriendVariables(self, variables: Variables) -> None:
+        await self._ask("setFriendVariables", variables=dict(variables))
+
+    # Matchmaking
+
+    async def quickJoin(self, game: str, *, where: Where | None = None) -> Room:
+        """Joins the game's oldest open room, or a new one."""
+        return self._roomFor(await self._ask("quickJoin", game=game, where=dict(where or {})))
+
+    async def enterQueue(self, game: str) -> None:
+        """The event `queueLeft` tells how the wait has ended."""
+        await self._ask("enterQueue", game=game)
+
+    async def leaveQueue(self) -> None:
+        await self._ask("leaveQueue")
+
+    async def invite(self, name: str, *, room: RoomRef | None = None) -> Invitation:
+        return await self._askFor(Invitation, "invite", name=name, room=room)
+
+    async def answerInvitation(self, id: int, accept: bool, *, asSpectator: bool = False) -> Room | None:
+        """Gives the room that has been joined, or None after declining."""
+        info = await self._ask("answerInvitation", id=id, accept=accept, asSpectator=asSpectator)
+        return None if info is None else self._roomFor(info)
+
+    async def changeRoom(
+        self,
+        *,
+        room: RoomRef | None = None,
+        isLocked: bool | None = None,
+        maxUsers: int | None = None,
+        maxSpectators: int | None = None,
+    ) -> RoomInfo:
+        return await self._askFor(
+            RoomInfo, "changeRoom", room=room, isLocked=isLocked, maxUsers=maxUsers, maxSpectators=maxSpectators
+        )
+
+    async def kickFromRoom(self, name: str, *, room: RoomRef | None = None) -> None:
+        await self._ask("kickFromRoom", name=name, room=room)
+
+    # Ratings
+
+    async def getRating(self, *, name: str | None = None, board: str | None = None) -> Standing:
+        return await self._askFor(Standing, "getRating", name=name, board=board)
+
+    async def getLeaderboard(
+        self, *, board: str | None = None, limit: int | None = None, after: str | None = None
+    ) -> Leaderboard:
+        return await self._askFor(Leaderboard, "getLeaderboard", board=board, limit=limit, after=after)
+
+    # Moderation
+
+    async def kick(self, name: str, *, reason: str = "") -> None:
+        """Disconnects the user."""
+        await self._ask("kick", name=name, reason=reason)
+
+    async def ban(
+        self, name: str, *, reason: str = "", seconds: float | None = None, byAddress: bool = False
+    ) -> Sanction:
+        return await self._askFor(Sanction, "ban", name=name, reason=reason, seconds=seconds, byAddress=byAddress)
+
+    async def mute(
+        self, name: str, *, reason: str = "", seconds: float | None = None, byAddress: bool = False
+    ) -> Sanction:
+        return await self._askFor(Sanction, "mute", name=name, reason=reason, seconds=seconds, byAddress=byAddress)
+
+    async def getSanctions(self, *, after: str | None = None) -> SanctionList:
+        return await self._askFor(SanctionList, "getSanctions", after=after)
+
+    async def liftSanction(self, id: str) -> None:
+        await self._ask("liftSanction", id=id)
+
+    async def announce(
+        self, text: str, *, name: str | None = None, room: RoomRef | None = None, everywhere: bool = False
+    ) -> None:
+        """To the zone, or with one of the keywords to a user, a room or every zone."""
+        await self._ask("announce", text=text, name=name, room=room, everywhere=everywhere)
