@@ -7,8 +7,10 @@ DEV := .venv
 demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
 
+# The tests start hundreds of servers, so bytecode is made even where Python is told not to write it.
 test: lint
-	$(DEV)/bin/pytest -n 2 --dist loadfile $(ARGS)
+	$(DEV)/bin/python -m compileall -q framework
+	$(DEV)/bin/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .

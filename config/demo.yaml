@@ -1,6 +1,7 @@
 # What `reynard serve` runs when it is given no file.
 listen:
   http: 127.0.0.1:8080
+  tcp: 127.0.0.1:9340
 
 zones:
   pixel:
@@ -15,3 +16,43 @@ zones:
         maxUsers: 50
         extension:
           use: pixelGallery
+
+  lobby:
+    title: Lobby
+    description: Chat, make friends, and play rated rock, paper, scissors.
+    allowCreateRoom: true
+    accounts:
+      profile: {motto: public, email: private, wins: readOnly}
+    variables: true
+    friends: {needsPermission: true}
+    ratings: true
+    moderation:
+      words: [noob]
+    matchmaking:
+      games:
+        duel:
+          idleTimeout: 60
+          extension:
+            use: lobbyDuel
+    extensions:
+      lobby:
+        use: lobby
+    rooms:
+      Hall:
+        autoJoin: true
+        maxUsers: 200
+        variables:
+          topic: {value: "Welcome! Click a name to see who it is.", isPrivate: false}
+      Garden:
+        maxUsers: 20
+
+  beacon:
+    title: Beacon
+    description: A marker that the server moves, in 16 bytes a position.
+    resumeGrace: 5
+    rooms:
+      Sky:
+        autoJoin: true
+        maxUsers: 500
+        extension:
+          use: beacon

@@ -16,6 +16,7 @@ PACKAGED_AS = {"framework/reynard": "reynard", "extensions": "reynard/games", "c
 PAGES = {
     "/reynard.js": "framework/reynard/client/reynard.js",
     "/pixel/": "extensions/pixel_board/web/index.html",
+    "/lobby/": "extensions/lobby/web/index.html",
 }
 
 

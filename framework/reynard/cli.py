@@ -22,7 +22,6 @@ from .logs import configureLogging
 from .network import Process
 from .scaffold import ScaffoldError, writeGame
 from .store.errors import StoreError
-from .testing.replay import replayFile
 from .users import user
 
 
@@ -48,13 +47,13 @@ def serve(
     configureLogging()
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
+
+    def load() -> Config:
+        loaded = _listeningOn(loadConfig(file), host, port)
+        return attrs.evolve(loaded, tcp=_tcpAddress(loaded.tcp, tcpPort, isAnyPort=port == 0, isDemo=config is None))
+
     with _explained():
-        isClean = process.serve(
-            lambda: _withTcpPort(_listeningOn(loadConfig(file), host, port), tcpPort, config is None or port == 0),
-            dataFolder(config, data),
-            file if reload else None,
-            _announce,
-        )
+        isClean = process.serve(load, dataFolder(config, data), file if reload else None, _announce)
     raise SystemExit(0 if isClean else 1)
 
 
@@ -91,6 +90,9 @@ def new(name: Path) -> None:
 )
 def replay(file: Path, config: Path | None) -> None:
     """Run a recording against the present code, and show the first difference."""
+    # The test kit is of no use to a running server.
+    from .testing.replay import replayFile
+
     with _explained():
         report = replayFile(file, config)
     _say(str(report))
@@ -116,13 +118,13 @@ def _listeningOn(config: Config, host: str | None, port: int | None) -> Config:
     return attrs.evolve(config, http=Address(host or given.host, given.port if port is None else port))
 
 
-def _withTcpPort(config: Config, port: int | None, mayMove: bool) -> Config:
-    """A port that its user did not choose is no reason not to start."""
+def _tcpAddress(given: Address | str | None, port: int | None, isAnyPort: bool, isDemo: bool) -> Address | str | None:
     if port is not None:
-        return attrs.evolve(config, tcp=Address(config.tcp.host if isinstance(config.tcp, Address) else LOOPBACK, port))
-    if isinstance(config.tcp, Address):
-        return attrs.evolve(config, tcp=attrs.evolve(config.tcp, mayMove=mayMove))
-    return config
+        return Address(given.host if isinstance(given, Address) else LOOPBACK, port)
+    if isinstance(given, Address):
+        # A port that its user did not choose is no reason for the demo not to start.
+        return Address(given.host, 0 if isAnyPort else given.port, mayMove=isDemo)
+    return given
 
 
 def _announce(urls: dict[str, str]) -> None:

@@ -21,7 +21,8 @@ def visit(browser):
 
     def hear(message):
         # The browser itself reports a server that a test has stopped.
-        if message.type == "error" and not message.text.startswith("WebSocket connection to"):
+        isOutage = message.text.startswith("WebSocket connection to") or "/poll/" in message.location["url"]
+        if message.type == "error" and not isOutage:
             errors.append(message.text)
 
     def openPage(url, **options):

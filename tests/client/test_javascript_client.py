@@ -11,6 +11,7 @@ from support.programs import requireProgram
 CLIENT = ROOT / "framework/reynard/client"
 SCENARIOS = Path(__file__).with_name("scenarios.mjs")
 RESUMING = Path(__file__).with_name("resuming.mjs")
+FEATURES = Path(__file__).with_name("features.mjs")
 
 DESCRIBE = """
 const module = await import(process.argv[1]);
@@ -27,7 +28,7 @@ await client.close();
 def node(*arguments):
     command = [requireProgram("node"), "--experimental-websocket", *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
 
@@ -42,12 +43,25 @@ def test_under_node(arena, scenario):
 
 @pytest.mark.parametrize("scenario", scenariosIn(RESUMING))
 def test_under_node_on_a_bad_network(arena, proxy, scenario):
-    command = [requireProgram("node"), "--experimental-websocket", RESUMING, scenario, arena.url, proxy.url]
+    takeOrders(RESUMING, scenario, arena, proxy)
+
+
+@pytest.mark.parametrize("scenario", scenariosIn(FEATURES))
+def test_the_features_under_node(club, clubProxy, admin, scenario):
+    takeOrders(FEATURES, scenario, club, clubProxy)
+
+
+def test_polling_packed_messages_and_gliding_under_node(arena):
+    assert re.search(r"pass 8\n.* fail 0\n", node(SCENARIOS.with_name("polling.mjs"), arena.url))
+
+
+def takeOrders(script, scenario, server, proxy):
+    command = [requireProgram("node"), "--experimental-websocket", script, scenario, server.url, proxy.url]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             while (line := process.stdout.readline()).startswith("["):
                 target, method, *arguments = json.loads(line)
-                getattr({"server": arena, "proxy": proxy}[target], method)(*arguments)
+                getattr({"server": server, "proxy": proxy}[target], method)(*arguments)
                 print("done", file=process.stdin, flush=True)
             # It ends by itself only if its clients have left no timer running.
             assert (line, process.wait(60)) == ("passed\n", 0)

@@ -16,8 +16,8 @@ def test_the_python_sample_prints_what_the_manual_says(serve):
 
 
 def test_both_clients_have_the_methods_that_the_manual_lists():
-    table = MANUAL[MANUAL.index("| Method |") : MANUAL.index("| Property |")]
-    listed = set(re.findall(r"`(\w+)\(", table))
+    tables = "".join(re.findall(r"^\| Method \|.*?\n\n", MANUAL, re.M | re.S))
+    listed = set(re.findall(r"`(\w+)\(", tables))
     assert listed == {name for name in dir(Client) if not name.startswith("_") and callable(getattr(Client, name))}
 
     declarations = (ROOT / "framework/reynard/client/reynard.d.ts").read_text("utf-8")

@@ -3,7 +3,45 @@
 from reynard.client.client import Client
 from reynard.client.connecting import connect
 from reynard.client.room import Room
-from reynard.client.shapes import Member, RoomInfo, RoomList, User
+from reynard.client.shapes import (
+    FoundRoom,
+    FoundRooms,
+    Friend,
+    FriendList,
+    Invitation,
+    Leaderboard,
+    Member,
+    Person,
+    RankedStanding,
+    RoomInfo,
+    RoomList,
+    Sanction,
+    SanctionList,
+    Standing,
+    User,
+    UserInfo,
+)
 from reynard.core.refusal import Refusal
 
-__all__ = ["Client", "Member", "Refusal", "Room", "RoomInfo", "RoomList", "User", "connect"]
+__all__ = [
+    "Client",
+    "FoundRoom",
+    "FoundRooms",
+    "Friend",
+    "FriendList",
+    "Invitation",
+    "Leaderboard",
+    "Member",
+    "Person",
+    "RankedStanding",
+    "Refusal",
+    "Room",
+    "RoomInfo",
+    "RoomList",
+    "Sanction",
+    "SanctionList",
+    "Standing",
+    "User",
+    "UserInfo",
+    "connect",
+]

@@ -5,17 +5,18 @@ from typing import Any, Self
 
 import msgspec
 
+from reynard.client.features import FeatureRequests
 from reynard.client.listeners import Listenable, log
+from reynard.client.packing import pack, unpack
+from reynard.client.requester import RoomRef, given, idOrName
 from reynard.client.room import Room
-from reynard.client.session import Resumed, Session
-from reynard.client.shapes import Member, RoomInfo, RoomList, User
+from reynard.client.session import LOGIN_OPS, Resumed, Session
+from reynard.client.shapes import Member, RoomInfo, RoomList, User, Variables, merged
 from reynard.client.transport import Dropped, Message, garbled
 from reynard.core.refusal import Refusal
 
-RoomRef = Room | RoomInfo | int | str
 
-
-class Client(Listenable):
+class Client(FeatureRequests, Listenable):
     """One session with a server, made by `connect`. It outlives a dropped connection.
 
     A request that fails raises `Refusal`.
@@ -26,6 +27,8 @@ class Client(Listenable):
         self.status = "connected"
         self.closeReason: Refusal | None = None
         self.user: User | None = None
+        self.token: str | None = None
+        self.variables: Variables = {}
         self.rooms: dict[int, Room] = {}
         self._session = session
         self._watches: set[str | None] = set()
@@ -47,7 +50,7 @@ class Client(Listenable):
     async def login(
         self, zone: str, nick: str | None = None, *, password: str | None = None, token: str | None = None
     ) -> User:
-        answer = await self.request("login", _given(zone=zone, nick=nick, password=password, token=token))
+        answer = await self.request("login", given(zone=zone, nick=nick, password=password, token=token))
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:
@@ -61,7 +64,7 @@ class Client(Listenable):
     async def getRoomList(
         self, *, group: str | None = None, limit: int | None = None, after: int | None = None, watch: bool | None = None
     ) -> RoomList:
-        answer = await self.request("getRoomList", _given(group=group, limit=limit, after=after, watch=watch))
+        answer = await self.request("getRoomList", given(group=group, limit=limit, after=after, watch=watch))
         return msgspec.convert(answer, RoomList)
 
     async def createRoom(
@@ -73,65 +76,64 @@ class Client(Listenable):
         isGame: bool | None = None,
         password: str | None = None,
         group: str | None = None,
+        extension: str | None = None,
     ) -> RoomInfo:
         """Creates a room without joining it."""
-        data = _given(
-            name=name, maxUsers=maxUsers, maxSpectators=maxSpectators, isGame=isGame, password=password, group=group
-        )
+        data = given(name=name, isGame=isGame, password=password, group=group, extension=extension)
+        data |= given(maxUsers=maxUsers, maxSpectators=maxSpectators)
         return msgspec.convert(await self.request("createRoom", data), RoomInfo)
 
     async def joinRoom(
         self, room: RoomRef, *, password: str | None = None, asSpectator: bool = False, leave: bool = True
     ) -> Room:
         """Leaves the room last joined, unless `leave` is false."""
-        data = _given(room=_idOrName(room), password=password, asSpectator=asSpectator, leave=leave)
-        info = await self.request("joinRoom", data)
-        if joined := self.rooms.get(info["id"]):
-            return joined
-        # An extension has moved the user on already.
-        passed = Room(self, info)
-        passed.joined = False
-        passed._endWaits(_leftRefusal(passed))
-        return passed
+        data = given(room=idOrName(room), password=password, asSpectator=asSpectator, leave=leave)
+        return self._roomFor(await self.request("joinRoom", data))
 
     async def leaveRoom(self, room: RoomRef | None = None) -> None:
-        await self.request("leaveRoom", _given(room=_idOrName(room)))
+        await self.request("leaveRoom", given(room=idOrName(room)))
 
     async def switchToSpectator(self, room: RoomRef | None = None) -> Member:
-        return msgspec.convert(await self.request("switchToSpectator", _given(room=_idOrName(room))), Member)
+        return await self._switch("switchToSpectator", room)
 
     async def switchToPlayer(self, room: RoomRef | None = None) -> Member:
-        return msgspec.convert(await self.request("switchToPlayer", _given(room=_idOrName(room))), Member)
+        return await self._switch("switchToPlayer", room)
 
     async def publicMessage(self, text: str, *, room: RoomRef | None = None) -> None:
-        await self.request("publicMessage", _given(text=text, room=_idOrName(room)))
+        await self.request("publicMessage", given(text=text, room=idOrName(room)))
 
     async def privateMessage(self, to: str, text: str) -> None:
         await self.request("privateMessage", {"to": to, "text": text})
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""
-        return await self._session.ask(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
+        return await self._session.ask(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data))
 
     async def send(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> None:
         """Runs a command without asking for an answer. The server's refusal goes to the `error` event."""
-        await self._session.tell(_given(op="call", cmd=cmd, room=_idOrName(room), ext=ext, data=data))
+        target = self.room if room is None else room
+        packed = pack(target, self.rooms.values(), cmd, data) if isinstance(target, Room) and ext is None else None
+        await self._session.tell(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data), packed)
 
     async def request(self, op: str, data: object = None) -> Any:
         """Makes any request of the protocol."""
-        listing = data if op == "getRoomList" and isinstance(data, dict) else {}
-        group, watch = listing.get("group"), listing.get("watch")
+        keys = data if isinstance(data, dict) else {}
+        group, watch = keys.get("group"), keys.get("watch") if op == "getRoomList" else None
         # At once too, or a reset could renew a watch whose ending is still on its way.
         if watch is False:
             self._noteWatch(group, watch)
 
         def note(ok: Any) -> None:
-            if op == "login":
-                self.user = msgspec.convert(ok["user"], User)
+            if op in LOGIN_OPS:
+                self.user, self.token = msgspec.convert(ok["user"], User), ok.get("token")
+            elif op == "changePassword":
+                self.token = ok["token"]
+            elif op == "revokeToken" and keys.get("token") in (None, self.token):
+                self.token = None
             elif watch is not None:
                 self._noteWatch(group, watch)
 
-        return await self._session.ask(_given(op=op, data=data), note)
+        return await self._session.ask(given(op=op, data=data), note)
 
     async def close(self) -> None:
         """Leaves the server for good. Pending requests fail with `connectionClosed`."""
@@ -140,6 +142,19 @@ class Client(Listenable):
         self._finish(None)
         await self._session.close()
         await asyncio.wait([self._reader])
+
+    async def _switch(self, op: str, room: RoomRef | None) -> Member:
+        member = await self._askFor(Member, op, room=room)
+        return msgspec.structs.replace(member, variables=self.variables)
+
+    def _roomFor(self, info: Message) -> Room:
+        if joined := self.rooms.get(info["id"]):
+            return joined
+        # An extension has moved the user on already.
+        passed = Room(self, info)
+        passed.joined = False
+        passed._endWaits(_leftRefusal(passed))
+        return passed
 
     def _noteWatch(self, group: str | None, watch: bool) -> None:
         if watch:
@@ -169,6 +184,8 @@ class Client(Listenable):
     def _receive(self, message: Message) -> None:
         if self.status == "closed":
             return
+        if "packed" in message:
+            message = unpack(message["packed"], self.rooms.values())
         if "msg" in message:
             if room := self.rooms.get(message.get("room", -1)):
                 room._messages.emit(message["msg"], message.get("data"))
@@ -182,7 +199,11 @@ class Client(Listenable):
         if event == "roomJoined":
             self._enter(roomId, data)
             return
+        if event in ("userVariables", "roleChanged"):
+            self._handleUserEvent(event, data["user" if event == "userVariables" else "id"], data)
+            return
         if event == "loggedOut":
+            self.token = None
             self._forgetUser(Refusal("notLoggedIn", "The user has logged out."))
         if room := self.rooms.get(roomId):
             if event == "roomLeft":
@@ -193,13 +214,28 @@ class Client(Listenable):
                 room._endWaits(_leftRefusal(room))
         self._events.emit(event, data)
 
+    def _handleUserEvent(self, event: str, userId: int, data: Any) -> None:
+        """These come once, however many rooms are shared with that user."""
+        if self.user and self.user.id == userId:
+            if event == "roleChanged":
+                self.user = msgspec.convert(data, User)
+            else:
+                self.variables = merged(self.variables, data["changes"])
+        shared = [room for room in self.rooms.values() if userId in room.users]
+        for room in shared:
+            room._apply(event, data)
+        for listenable in (*shared, self):
+            listenable._events.emit(event, data)
+
     def _enter(self, roomId: int, data: Any) -> None:
-        # A room that is described again after a reset has not been joined again.
         if known := self.rooms.pop(roomId, None):
-            self.rooms[roomId] = known
             known._describe(data)
-        else:
-            self.rooms[roomId] = Room(self, data)
+        room = self.rooms[roomId] = known or Room(self, data)
+        # After a reset, nothing else tells of changes to these.
+        if room.me:
+            self.variables = room.me.variables
+        # A room that is described again after a reset has not been joined again.
+        if not known:
             self._events.emit("roomJoined", data)
         if self._awaitedRooms:
             self._awaitedRooms.discard(roomId)
@@ -210,7 +246,7 @@ class Client(Listenable):
             self.user = resumed.user
             self._awaitedRooms = set(resumed.rooms)
             for group in self._watches:
-                self._session.enqueue(_given(op="getRoomList", data=_given(group=group, limit=1, watch=True)))
+                self._session.enqueue(given(op="getRoomList", data=given(group=group, limit=1, watch=True)))
             for roomId in [each for each in self.rooms if each not in resumed.rooms]:
                 self._handleEvent("roomLeft", roomId, {"reason": "reset"})
         await self._session.flush()
@@ -239,6 +275,7 @@ class Client(Listenable):
 
     def _forgetUser(self, refusal: Refusal) -> None:
         self.user = None
+        self.variables = {}
         self._watches.clear()
         for room in self.rooms.values():
             room.joined = False
@@ -254,14 +291,6 @@ class Client(Listenable):
         self._forgetUser(ending)
         self._setStatus("closed")
         self._endWaits(ending)
-
-
-def _given(**values: object) -> Message:
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def _idOrName(room: RoomRef | None) -> int | str | None:
-    return room.id if isinstance(room, Room | RoomInfo) else room
 
 
 def _leftRefusal(room: Room) -> Refusal:

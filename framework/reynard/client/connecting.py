@@ -1,12 +1,13 @@
 """Opens a transport and puts a client on it."""
 
-from collections.abc import Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from functools import partial
 from typing import Any
 
 from reynard.client.client import Client
 from reynard.client.session import Patience, Session
-from reynard.client.transport import WebSocketTransport
+from reynard.client.tcp import TcpTransport
+from reynard.client.transport import Transport, WebSocketTransport
 
 
 class Connecting(Coroutine[Any, Any, Client]):
@@ -46,11 +47,12 @@ def connect(
     maxQueuedRequests: int = 500,
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
-    """Connects to a server, given as `http://host:port` or as its WebSocket URL. Refuses with `connectionFailed`."""
+    """Connects to a server, given as `http://host:port`, `tcp://host:port` or a WebSocket URL, or refuses."""
+    opener: Callable[..., Awaitable[Transport]]
+    opener = TcpTransport.open if url.lower().startswith("tcp:") else partial(WebSocketTransport.open, msgpack=msgpack)
     dial = partial(
-        WebSocketTransport.open,
+        opener,
         url,
-        msgpack=msgpack,
         connectTimeout=connectTimeout,
         heartbeatInterval=heartbeatInterval,
         maxMessageBytes=maxMessageBytes,

@@ -10,6 +10,8 @@ export function resume(url?: string | URL, options?: ConnectOptions): Promise<Cl
 export function resume(options: ConnectOptions): Promise<Client | null>;
 
 export interface ConnectOptions {
+  /** The default, `auto`, is WebSocket, and HTTP polling where that does not get through. */
+  transport?: "auto" | "websocket" | "polling";
   /** The WebSocket class to use in place of the global one. */
   WebSocket?: new (url: string) => unknown;
   /** Seconds to wait for the connection. The default is 10. */
@@ -32,11 +34,23 @@ export class Refusal extends Error {
   readonly code: string;
 }
 
+export type Role = "guest" | "user" | "moderator" | "admin";
+
+/** Values that a client may have chosen: check their types. Each change makes a new object; don't modify it. */
+export type Variables = Readonly<Record<string, unknown>>;
+
+/** Values to set, where null deletes. */
+export type Changes = Readonly<Record<string, unknown>>;
+
+/** The values that a room's variables must have. */
+export type Where = Readonly<Record<string, string | number | boolean>>;
+
 export interface User {
   id: number;
   name: string;
   /** How game state names the user. */
   key: string;
+  role: Role;
 }
 
 export interface Member extends User {
@@ -46,6 +60,7 @@ export interface Member extends User {
   /** The connection has dropped, and the seat is being kept. */
   isAway: boolean;
   isBot: boolean;
+  variables: Variables;
 }
 
 export interface RoomInfo {
@@ -55,6 +70,8 @@ export interface RoomInfo {
   isGame: boolean;
   isLimbo: boolean;
   hasPassword: boolean;
+  isLocked: boolean;
+  ownerId: number | null;
   /** Without the spectators. */
   userCount: number;
   maxUsers: number;
@@ -70,6 +87,81 @@ export interface RoomList {
   next: number | null;
 }
 
+export interface FoundRoom extends RoomInfo {
+  variables: Variables;
+}
+
+export interface FoundRooms {
+  rooms: FoundRoom[];
+  next: number | null;
+}
+
+export interface Person {
+  key: string;
+  name: string;
+}
+
+export interface UserInfo extends Person {
+  role: Role;
+  /** Seconds since 1970; null for a guest. */
+  createdAt: number | null;
+  profile: Variables;
+}
+
+export interface Friend extends Person {
+  isOnline: boolean;
+  variables: Variables;
+}
+
+export interface FriendList {
+  friends: Friend[];
+  requests: Person[];
+  blocked: Person[];
+  /** One's own friend variables. */
+  variables: Variables;
+}
+
+export interface Invitation {
+  id: number;
+  /** The sender. */
+  user: User;
+  room: RoomInfo;
+  /** Until it expires. */
+  seconds: number;
+}
+
+export interface Standing extends Person {
+  rating: number;
+  matches: number;
+}
+
+export interface RankedStanding extends Standing {
+  rank: number;
+}
+
+export interface Leaderboard {
+  entries: RankedStanding[];
+  next: string | null;
+}
+
+export interface Sanction {
+  id: string;
+  kind: "ban" | "mute";
+  name: string | null;
+  byAddress: boolean;
+  reason: string;
+  /** The moderator's name; null for an extension. */
+  by: string | null;
+  /** Seconds since 1970. */
+  since: number;
+  until: number | null;
+}
+
+export interface SanctionList {
+  sanctions: Sanction[];
+  next: string | null;
+}
+
 /** A room, its id or its name. */
 export type RoomRef = Room | RoomInfo | number | string;
 
@@ -79,24 +171,40 @@ export type Status = "connected" | "reconnecting" | "closed" | (string & {});
 export type Unsubscribe = () => void;
 
 export interface RoomEvents {
-  roomLeft: { reason: "left" | "moved" | "destroyed" | "loggedOut" | "reset" | (string & {}) };
+  roomLeft: { reason: "left" | "moved" | "destroyed" | "loggedOut" | "kicked" | "idle" | "reset" | (string & {}) };
+  roomChanged: RoomInfo;
   userEntered: Member;
-  userLeft: Member;
-  userSwitched: Member;
-  userAway: Member;
-  userBack: Member;
+  userLeft: Omit<Member, "variables">;
+  userSwitched: Omit<Member, "variables">;
+  userAway: Omit<Member, "variables">;
+  userBack: Omit<Member, "variables">;
   state: any;
   patch: { op: "add" | "remove" | "replace"; path: string; value?: any }[];
   /** The session has resumed, but messages were lost. Fetch again whatever is not in a view. */
   reset: null;
   publicMessage: { user: User; text: string };
+  objectMessage: { user: User; object: unknown };
+  roomVariables: { changes: Changes };
+  /** `user` is an id. */
+  userVariables: { user: number; changes: Changes };
+  roleChanged: User;
 }
 
 export interface ClientEvents extends RoomEvents {
-  roomJoined: RoomInfo & { users: Member[] };
+  roomJoined: RoomInfo & { users: Member[]; variables: Variables };
   privateMessage: { user: User; text: string };
   roomList: RoomList;
   roomListChanged: { added: RoomInfo[]; changed: RoomInfo[]; removed: number[] };
+  friendChanged: Friend;
+  friendRemoved: Person;
+  friendRequest: Person;
+  queueLeft: { game: string; reason: "matched" | "left" | "closed" | (string & {}) };
+  invitation: Invitation;
+  invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };
+  ratingChanged: Standing & { board: string; change: number };
+  /** `user` is null for the server. */
+  announcement: { user: User | null; text: string };
+  muted: { reason: string; until: number | null };
   loggedOut: null;
   disconnected: { code: string; message: string };
   statusChanged: Status;
@@ -108,9 +216,15 @@ export interface ClientEvents extends RoomEvents {
 export class Client {
   private constructor();
   readonly status: Status;
+  /** How the client is connected, or last was. */
+  readonly transport: "websocket" | "polling";
   /** Why the client closed; null while it lasts, and after `close`. */
   readonly closeReason: Refusal | null;
   readonly user: User | null;
+  /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
+  readonly token: string | null;
+  /** The user's own variables. */
+  readonly variables: Variables;
   /** The room last joined, of those that the user is still in. */
   readonly room: Room | null;
   /** The rooms that the user is in, by id. */
@@ -142,6 +256,56 @@ export class Client {
   onMessage<Data = any>(name: string, listener: (data: Data, room: Room | null) => void): Unsubscribe;
   /** Leaves the server for good. Pending requests fail with `connectionClosed`. */
   close(): Promise<void>;
+
+  /** Makes an account, and logs in to it. */
+  register(zone: string, nick: string, password: string): Promise<User>;
+  /** Revokes every token, and gives a new one. */
+  changePassword(password: string, newPassword: string): Promise<string>;
+  /** Without `token`, revokes all of the account's. */
+  revokeToken(options?: { token?: string }): Promise<void>;
+  /** Looks a user up; by default, oneself. */
+  finger(options?: { name?: string }): Promise<UserInfo>;
+  /** Gives the whole profile. */
+  setProfile(profile: Changes): Promise<Variables>;
+  setRole(name: string, role: Exclude<Role, "guest">): Promise<void>;
+
+  setUserVariables(variables: Changes): Promise<void>;
+  setRoomVariables(variables: Changes, options?: RoomVariableOptions & { room?: RoomRef }): Promise<void>;
+  /** `to` holds members' names or ids. The default is all the others. */
+  objectMessage(object: unknown, options?: { room?: RoomRef; to?: (string | number)[] }): Promise<void>;
+  findRooms(where: Where, options?: FindRoomsOptions): Promise<FoundRooms>;
+
+  getFriends(): Promise<FriendList>;
+  /** Adds the account, or asks it if the zone needs permission. */
+  addFriend(name: string): Promise<void>;
+  answerFriendRequest(name: string, accept: boolean): Promise<void>;
+  /** It also withdraws a request. */
+  removeFriend(name: string): Promise<void>;
+  setBlocked(name: string, options?: { isBlocked?: boolean }): Promise<void>;
+  setFriendVariables(variables: Changes): Promise<void>;
+
+  /** Joins the game's oldest open room, or a new one. */
+  quickJoin(game: string, options?: { where?: Where }): Promise<Room>;
+  /** The event `queueLeft` tells how the wait has ended. */
+  enterQueue(game: string): Promise<void>;
+  leaveQueue(): Promise<void>;
+  invite(name: string, options?: { room?: RoomRef }): Promise<Invitation>;
+  /** Gives the room that has been joined, or null after declining. */
+  answerInvitation(id: number, accept: boolean, options?: { asSpectator?: boolean }): Promise<Room | null>;
+  changeRoom(options: ChangeRoomOptions & { room?: RoomRef }): Promise<RoomInfo>;
+  kickFromRoom(name: string, options?: { room?: RoomRef }): Promise<void>;
+
+  getRating(options?: { name?: string; board?: string }): Promise<Standing>;
+  getLeaderboard(options?: { board?: string; limit?: number; after?: string | null }): Promise<Leaderboard>;
+
+  /** Disconnects the user. */
+  kick(name: string, options?: { reason?: string }): Promise<void>;
+  ban(name: string, options?: SanctionOptions): Promise<Sanction>;
+  mute(name: string, options?: SanctionOptions): Promise<Sanction>;
+  getSanctions(options?: { after?: string | null }): Promise<SanctionList>;
+  liftSanction(id: string): Promise<void>;
+  /** To the zone, or with one of the options to a user, a room or every zone. */
+  announce(text: string, options?: { name?: string; room?: RoomRef; everywhere?: boolean }): Promise<void>;
 }
 
 export interface CreateRoomOptions {
@@ -150,6 +314,35 @@ export interface CreateRoomOptions {
   isGame?: boolean;
   password?: string;
   group?: string;
+  /** One of the zone's `roomExtensions`. */
+  extension?: string;
+}
+
+export interface ChangeRoomOptions {
+  isLocked?: boolean;
+  maxUsers?: number;
+  maxSpectators?: number;
+}
+
+export interface RoomVariableOptions {
+  /** Only their owner may write them. */
+  isPrivate?: boolean;
+  /** They stay until their owner leaves the zone, and not only the room. */
+  isPersistent?: boolean;
+}
+
+export interface FindRoomsOptions {
+  group?: string;
+  hasSpace?: boolean;
+  limit?: number;
+  after?: number | null;
+}
+
+export interface SanctionOptions {
+  reason?: string;
+  /** The default is for ever. */
+  seconds?: number | null;
+  byAddress?: boolean;
 }
 
 /** One stay in a room. It lasts through a resume; joining the same room again gives a new object. */
@@ -161,6 +354,9 @@ export class Room implements Omit<RoomInfo, "codeVersion"> {
   readonly isGame: boolean;
   readonly isLimbo: boolean;
   readonly hasPassword: boolean;
+  readonly isLocked: boolean;
+  readonly ownerId: number | null;
+  readonly variables: Variables;
   readonly userCount: number;
   readonly maxUsers: number;
   readonly spectatorCount: number;
@@ -178,10 +374,27 @@ export class Room implements Omit<RoomInfo, "codeVersion"> {
   send(cmd: string, data?: object, options?: { ext?: string }): void;
   publicMessage(text: string): Promise<void>;
   leave(): Promise<void>;
+  setRoomVariables(variables: Changes, options?: RoomVariableOptions): Promise<void>;
+  objectMessage(object: unknown, options?: { to?: (string | number)[] }): Promise<void>;
+  invite(name: string): Promise<Invitation>;
+  changeRoom(options: ChangeRoomOptions): Promise<RoomInfo>;
+  kickFromRoom(name: string): Promise<void>;
+  announce(text: string): Promise<void>;
   on<E extends keyof RoomEvents>(event: E, listener: (data: RoomEvents[E], room: Room) => void): Unsubscribe;
   onMessage<Data = any>(name: string, listener: (data: Data, room: Room) => void): Unsubscribe;
   /** Calls the listener with the view: at once if it has come, and after each change. */
   onState<View = any>(listener: (view: View, room: Room) => void): Unsubscribe;
   /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
   onState<Part = any>(path: string, listener: (part: Part | undefined, room: Room) => void): Unsubscribe;
+}
+
+/** Smooths positions that come now and then. Times are in milliseconds, as from `performance.now()`. */
+export class Glide<Position extends object = Record<string, number>> {
+  /** `seconds` is how long each move takes. The default is 0.1. */
+  constructor(seconds?: number);
+  /** Sets off from where it is now. The first position is taken at once. */
+  moveTo(position: Position, now?: number): void;
+  jumpTo(position: Position): void;
+  /** Where it is. Null before the first position. */
+  at(now?: number): Position | null;
 }

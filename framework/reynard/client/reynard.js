@@ -1,5 +1,6 @@
 // The Reynard client for browsers and Node. Its API is described in reynard.d.ts.
-// From the top: connecting, the transport, the session that outlives it, listeners, views, Room and Client.
+// From the top: connecting, the transports, the session that outlives them, listeners, views, packed messages,
+// Room and Client, the requests of a zone's features, and Glide.
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -19,13 +20,13 @@ export async function connect(url, options) {
 
 export async function resume(url, options) {
   const settings = { ...settingsFrom(url, options), surviveReload: true };
-  const token = takeToken(settings);
-  const client = token && (await start(settings, token));
+  const handover = takeHandover(settings);
+  const client = handover?.resumeToken && (await start(settings, handover));
   return client?.status === "connected" ? client : null;
 }
 
-function start(settings, token) {
-  const client = new Client(settings, token);
+function start(settings, handover) {
+  const client = new Client(settings, handover);
   return new Promise((resolve) => {
     const unsubscribe = client.on("statusChanged", (status) => {
       if (status === "reconnecting") return;
@@ -41,90 +42,77 @@ function settingsFrom(url, options = {}) {
   const { reconnect = true, reconnectTimeout = 120, maxQueuedRequests = 500, surviveReload = false } = options;
   const page = globalThis.location?.href;
   if (!url && !page) throw new TypeError("Outside a browser, connect needs the server's URL.");
-  if (!WebSocket) throw new TypeError("There is no global WebSocket here. Pass one as the WebSocket option.");
+  const { transport = "auto" } = options;
+  if (!["auto", "websocket", "polling"].includes(transport)) throw new TypeError(`There is no transport ${transport}.`);
+  if (!WebSocket && transport === "websocket") throw new TypeError("There is no global WebSocket here. Pass one.");
   const target = new URL(url || "/", page);
   target.protocol = target.protocol.replace("http", "ws");
   if (target.pathname === "/") target.pathname = "/ws";
   const patience = { connectTimeout, heartbeatInterval, reconnect, reconnectTimeout, maxQueuedRequests };
-  return { url: target.href, WebSocket, surviveReload, ...patience };
+  const pollUrl = `${target.origin.replace("ws", "http")}${target.pathname.replace(/\/ws$/, "")}/poll/`;
+  return { url: target.href, pollUrl, transport, WebSocket, surviveReload, ...patience };
 }
 
 // The games of one server share an origin, and so a tab's storage.
-const tokenKey = ({ url }) => `reynard ${url} ${location.pathname}`;
+const handoverKey = ({ url }) => `reynard ${url} ${location.pathname}`;
 
-// A token is in storage only between two pages. So a duplicated tab has none, and can't take the seat of the first.
-function takeToken(settings) {
+// Tokens are in storage only between two pages. So a duplicated tab has none, and can't take the seat of the first.
+function takeHandover(settings) {
   try {
-    const token = sessionStorage.getItem(tokenKey(settings));
-    sessionStorage.removeItem(tokenKey(settings));
-    return token;
+    const stored = sessionStorage.getItem(handoverKey(settings));
+    sessionStorage.removeItem(handoverKey(settings));
+    return JSON.parse(stored);
   } catch {
     return null; // Storage is blocked, or this is not a browser.
   }
 }
 
-function leaveToken(settings, token) {
+function leaveHandover(settings, handover) {
   try {
-    sessionStorage.setItem(tokenKey(settings), token);
+    sessionStorage.setItem(handoverKey(settings), JSON.stringify(handover));
     return true;
   } catch {
     return false;
   }
 }
 
-// ---- The transport
+// ---- The transports
 
 const lost = (message = "The connection was lost.") => new Refusal("connectionLost", message);
 const garbled = () => lost("The server sent something that is not a Reynard message.");
 
 // A transport is one connection. It carries whole messages and knows nothing of their meaning. It calls
 // `onEnd(reason, isFinal)` at most once, never after `close`, and delivers nothing afterwards.
-class WebSocketTransport {
-  #socket;
+class Transport {
+  hasEnded = false;
+  hasOpened = false;
   #owner;
-  #closed;
   #heartbeat;
   #quietBeats = 0;
-  #ended = false;
 
-  constructor({ url, WebSocket, heartbeatInterval }, owner) {
-    const socket = (this.#socket = new WebSocket(url));
+  constructor(owner) {
     this.#owner = owner;
-    this.#closed = new Promise((resolve) => socket.addEventListener("close", resolve));
-    socket.addEventListener("open", () => this.#open(heartbeatInterval));
-    socket.addEventListener("message", ({ data }) => this.#receive(data));
-    socket.addEventListener("close", ({ code }) => this.drop(...closeReason(code)));
-    // Some implementations report a failure to connect only as an error.
-    socket.addEventListener("error", () => this.#heartbeat ?? this.drop(lost()));
-  }
-
-  get isOpen() {
-    return !this.#ended && this.#socket.readyState === 1;
-  }
-
-  send(frame) {
-    this.#socket.send(frame);
   }
 
   drop(reason, isFinal = false) {
-    if (this.#ended) return;
+    if (this.hasEnded) return;
     // Not 1000, which tells the server that the user has left on purpose.
     this.#stop(4000);
     this.#owner.onEnd(reason, isFinal);
   }
 
   async close() {
-    if (this.#ended) return;
-    this.#stop(1000);
-    // A dead server never completes the closing handshake.
+    if (this.hasEnded) return;
+    // A dead server never confirms it.
     let timer;
-    await Promise.race([this.#closed, new Promise((resolve) => (timer = setTimeout(resolve, 2000)))]);
+    await Promise.race([this.#stop(1000), new Promise((resolve) => (timer = setTimeout(resolve, 2000)))]);
     clearTimeout(timer);
   }
 
   // Counts beats rather than time, so a throttled or suspended tab doesn't take its own sleep for a dead server.
-  #open(interval) {
-    if (this.#ended) return;
+  opened(interval) {
+    if (this.hasEnded) return;
+    this.hasOpened = true;
     this.#heartbeat = setInterval(() => {
       this.#quietBeats += 1;
       if (this.#quietBeats === 2) this.#owner.onQuiet();
@@ -133,11 +121,11 @@ class WebSocketTransport {
     this.#owner.onOpen();
   }
 
-  #receive(frame) {
-    if (this.#ended) return;
+  received(frame) {
+    if (this.hasEnded) return;
     this.#quietBeats = 0;
     try {
-      this.#owner.onMessage(JSON.parse(frame));
+      this.#owner.onMessage(typeof frame === "string" ? JSON.parse(frame) : { packed: new DataView(frame) });
     } catch (error) {
       console.error("Could not follow the server:", error);
       this.drop(garbled(), true);
@@ -145,9 +133,145 @@ class WebSocketTransport {
   }
 
   #stop(code) {
-    this.#ended = true;
+    this.hasEnded = true;
     clearInterval(this.#heartbeat);
-    this.#socket.close(code);
+    return this.hangUp(code);
+  }
+}
+
+class WebSocketTransport extends Transport {
+  name = "websocket";
+  #socket;
+  #closed;
+
+  constructor({ url, WebSocket, heartbeatInterval }, owner) {
+    super(owner);
+    let socket;
+    try {
+      socket = this.#socket = new WebSocket(url);
+    } catch {
+      // There is none, or the page's policy forbids it.
+      queueMicrotask(() => this.drop(lost()));
+      return;
+    }
+    socket.binaryType = "arraybuffer";
+    this.#closed = new Promise((resolve) => socket.addEventListener("close", resolve));
+    socket.addEventListener("open", () => this.opened(heartbeatInterval));
+    socket.addEventListener("message", ({ data }) => this.received(data));
+    socket.addEventListener("close", ({ code }) => this.drop(...closeReason(code)));
+    // Some implementations report a failure to connect only as an error.
+    socket.addEventListener("error", () => this.hasOpened || this.drop(lost()));
+  }
+
+  get isOpen() {
+    return !this.hasEnded && this.#socket?.readyState === 1;
+  }
+
+  send(frame, packed) {
+    this.#socket.send(packed ?? frame);
+  }
+
+  hangUp(code) {
+    this.#socket?.close(code);
+    return this.#closed;
+  }
+}
+
+const POLLING_TRIES = 5;
+// In UTF-16 units, and so at most 12 kB: far below what a server takes in one request.
+const BATCH_LENGTH = 4000;
+
+class PollingTransport extends Transport {
+  name = "polling";
+  #url;
+  #id;
+  #outbox = [];
+  #sends = 0;
+  #sending = null;
+  #isLeaving = false;
+  #stopped = new AbortController();
+
+  constructor({ pollUrl, heartbeatInterval, surviveReload }, owner, openingTries) {
+    super(owner);
+    this.#url = pollUrl;
+    // A browser closes a page's sockets, but knows nothing of this connection.
+    const { signal } = this.#stopped;
+    if (!surviveReload) globalThis.addEventListener?.("pagehide", () => this.#sayGoodbye(1001), { signal });
+    this.#listen(heartbeatInterval, openingTries).catch((error) => this.#fail(error));
+  }
+
+  get isOpen() {
+    return this.hasOpened && !this.hasEnded;
+  }
+
+  send(frame) {
+    this.#outbox.push(frame);
+    this.#sending ??= this.#sendAll().catch((error) => this.#fail(error));
+  }
+
+  async hangUp(code) {
+    // As on a socket, what was sent before a deliberate close still arrives.
+    this.#isLeaving = code === 1000;
+    if (this.#isLeaving) await this.#sending;
+    this.#stopped.abort();
+    await this.#sayGoodbye(code);
+  }
+
+  #sayGoodbye(code) {
+    if (!this.#id) return;
+    const options = { method: "POST", body: `${this.#id} ${code}`, keepalive: true, signal: AbortSignal.timeout(2000) };
+    return fetch(`${this.#url}close`, options).catch(ignore);
+  }
+
+  async #listen(heartbeatInterval, openingTries) {
+    this.#id = (await this.#post("open", "", openingTries)).trim();
+    if (!/^[\w-]{32}$/.test(this.#id)) throw garbled();
+    this.opened(heartbeatInterval);
+    for (let seen = 0; !this.hasEnded; ) {
+      // Each line ends in a newline, so a last one without it has been cut short, and comes again.
+      const [status, ...frames] = (await this.#post("receive", `${this.#id} ${seen}`)).split("\n").slice(0, -1);
+      seen += frames.length;
+      for (const frame of frames) this.received(frame);
+      if (status !== "open") this.drop(...closeReason(Number(status?.split(" ")[1])));
+    }
+  }
+
+  async #sendAll() {
+    // What is sent in one go shares a request.
+    await null;
+    while (this.#outbox.length) {
+      let [count, length] = [1, this.#outbox[0].length];
+      while (count < this.#outbox.length && (length += this.#outbox[count].length + 1) <= BATCH_LENGTH) count += 1;
+      await this.#post("send", [`${this.#id} ${++this.#sends}`, ...this.#outbox.splice(0, count)].join("\n"));
+    }
+    this.#sending = null;
+  }
+
+  // The server applies a repeated request once, so any failure can be retried.
+  async #post(verb, body, tries = POLLING_TRIES) {
+    for (let failures = 1; ; failures += 1) {
+      let status = null;
+      try {
+        const signal = this.#isLeaving ? AbortSignal.timeout(2000) : this.#stopped.signal;
+        const response = await fetch(this.#url + verb, { method: "POST", body, cache: "no-store", signal });
+        status = response.status;
+        const text = await response.text();
+        if (response.ok) return text;
+      } catch {
+        status = null;
+      }
+      if (status === 410 || this.hasEnded) throw lost();
+      if (status === 413) throw Object.assign(lost("A message was too large."), { isFinal: true });
+      if (failures >= tries) {
+        const cause = status ? `with status ${status}` : "without a response";
+        throw new Refusal("pollingFailed", `${failures} requests in a row to ${this.#url} failed, the last ${cause}.`);
+      }
+      await new Promise((resolve) => setTimeout(resolve, 50 * 2 ** failures));
+    }
+  }
+
+  #fail(error) {
+    this.drop(error instanceof Refusal ? error : lost(), error.isFinal === true);
   }
 }
 
@@ -160,6 +284,7 @@ function closeReason(code) {
 // ---- The session
 
 const RESUME_ID = 0;
+const LOGIN_OPS = ["login", "register"];
 const PASSING_TROUBLE = ["busy", "internalError", "storeUnavailable"];
 
 const refusalFrom = ({ code, message }) => new Refusal(code, message);
@@ -178,6 +303,7 @@ class Session {
   #phase = "opening"; // Then live, away or ended.
   #timer;
   #attempts = 0;
+  #lastTransport = null; // The name of the last that opened.
   #deadline = Infinity;
   #lastId = 0;
   #queue = []; // Requests that the server cannot have taken.
@@ -193,17 +319,18 @@ class Session {
     this.#dial();
     if (!settings.surviveReload) return;
     const { signal } = this.#pageListeners;
-    const park = () => this.#token && leaveToken(settings, this.#token) && this.#transport.drop(lost());
+    const handover = () => ({ ...owner.keepsakes(), resumeToken: this.#token });
+    const park = () => this.#token && leaveHandover(settings, handover()) && this.#transport.drop(lost());
     globalThis.addEventListener?.("pagehide", park, { signal });
     // A page that the Back button has thawed reconnects as after any drop.
-    globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeToken(settings), { signal });
+    globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
   }
 
   // `onOk` runs before the next message is handled, which a promise's callbacks may not.
   ask(request, onOk = ignore) {
     return new Promise((resolve, reject) => {
       const accept = (ok) => {
-        if (request.op === "login") [this.#token, this.#seen] = [ok.resumeToken, 1];
+        if (LOGIN_OPS.includes(request.op)) [this.#token, this.#seen] = [ok.resumeToken, 1];
         onOk(ok);
         resolve(ok);
       };
@@ -211,8 +338,12 @@ class Session {
     });
   }
 
-  tell(request) {
-    this.#submit(request, { reject: ignore });
+  get transport() {
+    return this.#lastTransport;
+  }
+
+  tell(request, packed) {
+    this.#submit(request, { reject: ignore, packed });
   }
 
   close() {
@@ -240,18 +371,34 @@ class Session {
     while (this.#queue.length && this.#canWrite) {
       const request = this.#queue.shift();
       if (request.id) this.#written.set(request.id, request);
-      this.#transport.send(request.frame);
+      this.#transport.send(request.frame, request.packed);
     }
   }
 
-  #dial() {
-    this.#transport = new WebSocketTransport(this.#settings, {
-      onOpen: () => this.#greet(),
+  #dial(name = this.#lastTransport, isRetest = false) {
+    const { transport: chosen, connectTimeout } = this.#settings;
+    const Kind = (chosen === "auto" ? name : chosen) === "polling" ? PollingTransport : WebSocketTransport;
+    const owner = {
+      onOpen: () => {
+        // The socket may have failed only because the server was not back yet.
+        if (transport.name === "polling" && this.#lastTransport === "websocket" && !isRetest) {
+          transport.close();
+          return this.#dial("websocket", true);
+        }
+        this.#lastTransport = transport.name;
+        this.#greet();
+      },
       onMessage: (message) => this.#receive(message),
       onQuiet: () => this.#phase === "live" && this.ask({ op: "ping" }).catch(ignore),
-      onEnd: (reason, isFinal) => this.#recover(reason, isFinal),
-    });
-    this.#timer = setTimeout(() => this.#transport.drop(lost()), this.#settings.connectTimeout * 1000);
+      onEnd: (reason, isFinal) => {
+        const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasOpened;
+        return mayFallBack ? this.#dial("polling", isRetest) : this.#recover(reason, isFinal);
+      },
+    };
+    // While the session is away, it does the retrying itself.
+    const transport = (this.#transport = new Kind(this.#settings, owner, this.#phase === "away" ? 1 : POLLING_TRIES));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => transport.drop(lost()), connectTimeout * 1000);
   }
 
   #greet() {
@@ -302,9 +449,12 @@ class Session {
     const { url, reconnect, reconnectTimeout } = this.#settings;
     clearTimeout(this.#timer);
     if (this.#phase === "opening" && !this.#token) {
-      return this.#end(new Refusal("connectionFailed", `Could not connect to ${url}.`));
+      const detail = reason.code === "pollingFailed" ? ` ${reason.message}` : "";
+      return this.#end(new Refusal("connectionFailed", `Could not connect to ${url}.${detail}`));
     }
     if (isFinal || !this.#token || !reconnect) return this.#end(this.#farewell ?? reason);
+    if (this.#phase === "live" && reason.code === "pollingFailed") this.#owner.onError(reason);
+    if (this.#phase === "ended") return;
     const now = performance.now() / 1000;
     if (this.#phase !== "away") this.#deadline = now + reconnectTimeout;
     else if (now >= this.#deadline) {
@@ -414,27 +564,78 @@ function applyPatch(view, operations) {
   return holder.view;
 }
 
+// ---- Packed messages
+
+const PACKED_HEADER = 4;
+const FIELD_KINDS = { byte: ["Uint8", 1], short: ["Int16", 2], int: ["Int32", 4], float: ["Float32", 4] };
+
+const tagOf = (room) => room.id % 65536;
+
+function* fieldsOf(layout) {
+  let offset = PACKED_HEADER;
+  for (const [name, kind] of layout.fields) {
+    const [type, size] = FIELD_KINDS[kind];
+    yield { name, type, offset, next: (offset += size) };
+  }
+}
+
+function unpack(bytes, rooms) {
+  const room = rooms.find((each) => tagOf(each) === bytes.getUint16(2));
+  const layout = room[layouts].find(({ type }) => type === bytes.getUint8(1));
+  const entries = [...fieldsOf(layout)].map(({ name, type, offset }) => [name, bytes[`get${type}`](offset)]);
+  return { msg: layout.name, room: room.id, data: Object.fromEntries(entries) };
+}
+
+// Gives nothing if it must go in the ordinary form, where the server will say what is wrong with it.
+function pack(room, rooms, cmd, data) {
+  const layout = room.joined && room[layouts].find(({ name }) => name === cmd);
+  if (!layout || rooms.some((each) => each !== room && tagOf(each) === tagOf(room))) return;
+  const fields = [...fieldsOf(layout)];
+  if (Object.keys(data ?? {}).length !== fields.length) return;
+  const bytes = new DataView(new ArrayBuffer(fields.at(-1)?.next ?? PACKED_HEADER));
+  bytes.setUint16(0, 0xc100 + layout.type);
+  bytes.setUint16(2, tagOf(room));
+  for (const { name, type, offset } of fields) {
+    const value = data[name];
+    if (typeof value !== "number") return;
+    bytes[`set${type}`](offset, value);
+    const kept = bytes[`get${type}`](offset);
+    if (type === "Float32" ? !Number.isFinite(kept) : kept !== value) return;
+  }
+  return bytes.buffer;
+}
+
 // ---- Rooms and the client
 
 // What the client does to its rooms. Symbols keep these out of the public API.
 const apply = Symbol("apply");
 const deliver = Symbol("deliver");
 const end = Symbol("end");
+const clientOf = Symbol("client");
+const layouts = Symbol("layouts");
 
-const ROOM_KEYS = "id name group isGame isLimbo hasPassword userCount maxUsers spectatorCount maxSpectators".split(" ");
+const ROOM_KEYS = [
+  ...["id", "name", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
+  ...["userCount", "maxUsers", "spectatorCount", "maxSpectators"],
+];
 const MEMBER_EVENTS = ["userEntered", "userSwitched", "userAway", "userBack", "userLeft"];
+
+// Gives a new object. Only `changes` can hold null, since that is no variable's value.
+const merged = (variables, changes) =>
+  Object.fromEntries(Object.entries({ ...variables, ...changes }).filter(([, value]) => value !== null));
 
 export class Room {
   users = new Map();
+  variables = {};
   state = null;
   joined = true;
-  #client;
   #userId;
   #hasState = false;
   #listeners = { event: new Listeners(), msg: new Listeners(), view: new Listeners() };
 
   constructor(client, info) {
-    this.#client = client;
+    Object.defineProperty(this, clientOf, { value: client });
+    Object.defineProperty(this, layouts, { value: [], writable: true });
     this.#userId = client.user?.id;
     this[apply]("roomJoined", info);
   }
@@ -444,19 +645,19 @@ export class Room {
   }
 
   call(cmd, data, { ext } = {}) {
-    return this.#client.call(cmd, data, { room: this, ext });
+    return this[clientOf].call(cmd, data, { room: this, ext });
   }
 
   send(cmd, data, { ext } = {}) {
-    this.#client.send(cmd, data, { room: this, ext });
+    this[clientOf].send(cmd, data, { room: this, ext });
   }
 
   publicMessage(text) {
-    return this.#client.publicMessage(text, { room: this });
+    return this[clientOf].publicMessage(text, { room: this });
   }
 
   leave() {
-    return this.#client.leaveRoom(this);
+    return this[clientOf].leaveRoom(this);
   }
 
   on(event, listener) {
@@ -483,17 +684,27 @@ export class Room {
   }
 
   [apply](event, data) {
+    if (event === "roomJoined" || event === "roomChanged") for (const key of ROOM_KEYS) this[key] = data[key];
     if (event === "roomJoined") {
-      for (const key of ROOM_KEYS) this[key] = data[key];
+      this.variables = data.variables ?? {};
       this.users.clear();
       for (const member of data.users ?? []) this.users.set(member.id, member);
+    } else if (event === "packed") {
+      this[layouts] = data;
+    } else if (event === "roomVariables") {
+      this.variables = merged(this.variables, data.changes);
+    } else if (event === "userVariables") {
+      const member = this.users.get(data.user);
+      this.users.set(member.id, { ...member, variables: merged(member.variables, data.changes) });
+    } else if (event === "roleChanged") {
+      this.users.set(data.id, { ...this.users.get(data.id), role: data.role });
     } else if (event === "state" || event === "patch") {
       this.state = event === "state" ? data : applyPatch(this.state, data);
       this.#hasState = true;
       this.#listeners.view.emit("changed");
     } else if (MEMBER_EVENTS.includes(event)) {
       if (event === "userLeft") this.users.delete(data.id);
-      else this.users.set(data.id, data);
+      else this.users.set(data.id, { ...this.users.get(data.id), ...data }); // Only an arrival has `variables`.
       if (this.isLimbo) return;
       this.spectatorCount = [...this.users.values()].filter((user) => user.isSpectator).length;
       this.userCount = this.users.size - this.spectatorCount;
@@ -511,10 +722,20 @@ export class Room {
 
 const idOrName = (room) => (typeof room === "object" ? room?.id : room);
 
+function roomFor(client, info) {
+  if (client.rooms.has(info.id)) return client.rooms.get(info.id);
+  // An extension has moved the user on already.
+  const passed = new Room(client, info);
+  passed[end]();
+  return passed;
+}
+
 export class Client {
   status = "connecting";
   closeReason = null;
   user = null;
+  token = null;
+  variables = {};
   rooms = new Map();
   #session;
   #watches = new Set();
@@ -522,8 +743,12 @@ export class Client {
   #closing = Promise.resolve();
   #listeners = { event: new Listeners(), msg: new Listeners() };
 
-  constructor(settings, token) {
-    this.#session = new Session(settings, token, {
+  constructor(settings, handover) {
+    this.token = handover?.token ?? null;
+    this.variables = handover?.variables ?? {};
+    this.#session = new Session(settings, handover?.resumeToken ?? null, {
+      // What the answer to a resume does not repeat.
+      keepsakes: () => ({ token: this.token, variables: this.variables }),
       onLive: (resumed) => this.#carryOn(resumed),
       onAway: () => this.#setStatus("reconnecting"),
       onMessage: (message) => this.#receive(message),
@@ -534,6 +759,10 @@ export class Client {
 
   get room() {
     return [...this.rooms.values()].at(-1) ?? null;
+  }
+
+  get transport() {
+    return this.#session.transport;
   }
 
   async login(zone, nick, { password, token } = {}) {
@@ -558,24 +787,19 @@ export class Client {
   }
 
   async joinRoom(room, options = {}) {
-    const info = await this.request("joinRoom", { ...options, room: idOrName(room) });
-    if (this.rooms.has(info.id)) return this.rooms.get(info.id);
-    // An extension has moved the user on already.
-    const passed = new Room(this, info);
-    passed[end]();
-    return passed;
+    return roomFor(this, await this.request("joinRoom", { ...options, room: idOrName(room) }));
   }
 
   async leaveRoom(room) {
     await this.request("leaveRoom", { room: idOrName(room) });
   }
 
-  switchToSpectator(room) {
-    return this.request("switchToSpectator", { room: idOrName(room) });
+  async switchToSpectator(room) {
+    return { ...(await this.request("switchToSpectator", { room: idOrName(room) })), variables: this.variables };
   }
 
-  switchToPlayer(room) {
-    return this.request("switchToPlayer", { room: idOrName(room) });
+  async switchToPlayer(room) {
+    return { ...(await this.request("switchToPlayer", { room: idOrName(room) })), variables: this.variables };
   }
 
   async publicMessage(text, { room } = {}) {
@@ -592,7 +816,9 @@ export class Client {
 
   send(cmd, data, { room, ext } = {}) {
     try {
-      this.#session.tell({ op: "call", cmd, room: idOrName(room), ext, data });
+      const target = room ?? this.room;
+      const packed = target instanceof Room && !ext ? pack(target, [...this.rooms.values()], cmd, data) : undefined;
+      this.#session.tell({ op: "call", cmd, room: idOrName(room), ext, data }, packed);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.#reportError(error);
@@ -604,7 +830,9 @@ export class Client {
     // At once too, or a reset could renew a watch whose ending is still on its way.
     if (watch === false) this.#noteWatch(group, false);
     return this.#session.ask({ op, data }, (ok) => {
-      if (op === "login") this.user = ok.user;
+      if (LOGIN_OPS.includes(op)) [this.user, this.token] = [ok.user, ok.token ?? null];
+      if (op === "changePassword") this.token = ok.token;
+      if (op === "revokeToken" && (data?.token ?? this.token) === this.token) this.token = null;
       if (typeof watch === "boolean") this.#noteWatch(group, watch);
     });
   }
@@ -628,12 +856,15 @@ export class Client {
     else this.#watches.delete(group);
   }
 
-  #receive({ event, msg, room: roomId, data }) {
+  #receive(message) {
+    const { event, msg, room: roomId, data } = message.packed ? unpack(message.packed, [...this.rooms.values()]) : message;
     if (event !== undefined) this.#handleEvent(event, roomId, data);
     else if (msg !== undefined) this.#deliver("msg", msg, data, this.rooms.get(roomId));
   }
 
   #handleEvent(event, roomId, data) {
+    if (event === "userVariables") return this.#handleUserEvent(event, data.user, data);
+    if (event === "roleChanged") return this.#handleUserEvent(event, data.id, data);
     let room = this.rooms.get(roomId);
     // A room that is described again after a reset has not been joined again.
     const isNews = !(event === "roomJoined" && room);
@@ -641,11 +872,28 @@ export class Client {
     if (event === "roomJoined") {
       this.rooms.delete(roomId);
       this.rooms.set(roomId, (room ??= new Room(this, data)));
+      // After a reset, nothing else tells of changes to these.
+      this.variables = room.me?.variables ?? this.variables;
     }
     if (event === "roomLeft" && room) this.#forgetRoom(room);
-    if (event === "loggedOut") this.#forgetUser();
+    if (event === "loggedOut") {
+      this.token = null;
+      this.#forgetUser();
+    }
     if (isNews) this.#deliver("event", event, data, room);
     if (event === "roomJoined" && this.#awaitedRooms?.delete(roomId)) this.#announceReturn();
+  }
+
+  // These come once, however many rooms are shared with that user.
+  #handleUserEvent(event, userId, data) {
+    if (userId === this.user?.id) {
+      if (event === "roleChanged") this.user = data;
+      else this.variables = merged(this.variables, data.changes);
+    }
+    const shared = [...this.rooms.values()].filter((room) => room.users.has(userId));
+    for (const room of shared) room[apply](event, data);
+    for (const room of shared) room[deliver]("event", event, data);
+    this.#listeners.event.emit(event, data);
   }
 
   #carryOn(resumed) {
@@ -694,6 +942,7 @@ export class Client {
 
   #forgetUser() {
     this.user = null;
+    this.variables = {};
     this.#watches.clear();
     for (const room of this.rooms.values()) this.#forgetRoom(room);
   }
@@ -702,5 +951,115 @@ export class Client {
     this.closeReason = reason;
     this.#forgetUser();
     this.#setStatus("closed");
+  }
+}
+
+// ---- The requests of a zone's features
+
+// Each becomes a method of Client, which takes these keys in order, and then any others in one object.
+const REQUIRED_KEYS = {
+  register: ["zone", "nick", "password"],
+  changePassword: ["password", "newPassword"],
+  revokeToken: [],
+  finger: [],
+  setProfile: ["profile"],
+  setRole: ["name", "role"],
+
+  setUserVariables: ["variables"],
+  setRoomVariables: ["variables"],
+  objectMessage: ["object"],
+  findRooms: ["where"],
+
+  getFriends: [],
+  addFriend: ["name"],
+  answerFriendRequest: ["name", "accept"],
+  removeFriend: ["name"],
+  setBlocked: ["name"],
+  setFriendVariables: ["variables"],
+
+  quickJoin: ["game"],
+  enterQueue: ["game"],
+  leaveQueue: [],
+  invite: ["name"],
+  answerInvitation: ["id", "accept"],
+  changeRoom: [],
+  kickFromRoom: ["name"],
+
+  getRating: [],
+  getLeaderboard: [],
+
+  kick: ["name"],
+  ban: ["name"],
+  mute: ["name"],
+  getSanctions: [],
+  liftSanction: ["id"],
+  announce: ["text"],
+};
+
+// Those that are methods of Room too.
+const ROOM_OPS = ["setRoomVariables", "objectMessage", "invite", "changeRoom", "kickFromRoom", "announce"];
+
+// Where a method gives something other than the answer itself.
+const RESULTS = {
+  register: (ok) => ok.user,
+  changePassword: (ok) => ok.token,
+  quickJoin: (ok, client) => roomFor(client, ok),
+  answerInvitation: (ok, client) => roomFor(client, ok),
+};
+
+async function askFeature(client, op, values, fixed) {
+  const keys = REQUIRED_KEYS[op];
+  const options = values[keys.length] ?? {};
+  if (typeof options !== "object") throw new TypeError(`The optional keys of ${op} go in an object.`);
+  const data = { ...options, ...Object.fromEntries(keys.map((key, index) => [key, values[index]])), ...fixed };
+  const ok = await client.request(op, { ...data, room: idOrName(data.room) });
+  if (ok === null) return op === "answerInvitation" ? null : undefined;
+  return RESULTS[op]?.(ok, client) ?? ok;
+}
+
+function defineMethod({ prototype }, name, method) {
+  Object.defineProperty(method, "name", { value: name });
+  Object.defineProperty(prototype, name, { value: method, writable: true, configurable: true });
+}
+
+for (const op of Object.keys(REQUIRED_KEYS)) {
+  defineMethod(Client, op, function (...values) {
+    return askFeature(this, op, values);
+  });
+}
+
+for (const op of ROOM_OPS) {
+  defineMethod(Room, op, function (...values) {
+    return askFeature(this[clientOf], op, values, { room: this });
+  });
+}
+
+// ---- Glide
+
+export class Glide {
+  #milliseconds;
+  #from = null;
+  #to = null;
+  #since = 0;
+
+  constructor(seconds = 0.1) {
+    if (!(seconds >= 0)) throw new TypeError("A glide takes a number of seconds.");
+    this.#milliseconds = seconds * 1000;
+  }
+
+  moveTo(position, now = performance.now()) {
+    [this.#from, this.#to, this.#since] = [{ ...position, ...this.at(now) }, { ...position }, now];
+  }
+
+  jumpTo(position) {
+    this.#from = this.#to = { ...position };
+  }
+
+  at(now = performance.now()) {
+    if (!this.#to) return null;
+    const elapsed = Math.max(now - this.#since, 0);
+    const share = elapsed >= this.#milliseconds ? 1 : elapsed / this.#milliseconds;
+    const between = (from, to) => (typeof to === "number" && share < 1 ? from + (to - from) * share : to);
+    return Object.fromEntries(Object.entries(this.#to).map(([key, to]) => [key, between(this.#from[key], to)]));
   }
 }

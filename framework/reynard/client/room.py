@@ -1,14 +1,15 @@
 """A room as one of its members sees it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import msgspec
 
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
 from reynard.client.mirror import Mirror
-from reynard.client.shapes import Member, RoomInfo
+from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
+from reynard.core.packed import Packed
 from reynard.core.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -27,22 +28,28 @@ class Room(Listenable):
         self._client = client
         self._user = client.user
         self._mirror = Mirror()
+        self._layouts: dict[str, Packed] = {}
         self._describe(data)
 
     def _describe(self, data: dict[str, Any]) -> None:
-        info = msgspec.convert(data, RoomInfo)
+        self._takeInfo(msgspec.convert(data, RoomInfo))
+        self.variables: Variables = data.get("variables", {})
+        self.users.clear()
+        self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
+
+    def _takeInfo(self, info: RoomInfo) -> None:
         self.id = info.id
         self.name = info.name
         self.group = info.group
         self.isGame = info.isGame
         self.isLimbo = info.isLimbo
         self.hasPassword = info.hasPassword
+        self.isLocked = info.isLocked
+        self.ownerId = info.ownerId
         self.userCount = info.userCount
         self.maxUsers = info.maxUsers
         self.spectatorCount = info.spectatorCount
         self.maxSpectators = info.maxSpectators
-        self.users.clear()
-        self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
 
     def __repr__(self) -> str:
         return f"<Room {self.id} {self.name!r}>"
@@ -83,6 +90,30 @@ class Room(Listenable):
     async def leave(self) -> None:
         await self._client.leaveRoom(self)
 
+    async def setRoomVariables(
+        self, variables: Variables, *, isPrivate: bool = False, isPersistent: bool = False
+    ) -> None:
+        await self._client.setRoomVariables(variables, room=self, isPrivate=isPrivate, isPersistent=isPersistent)
+
+    async def objectMessage(self, object: object, *, to: Sequence[str | int] | None = None) -> None:
+        await self._client.objectMessage(object, room=self, to=to)
+
+    async def invite(self, name: str) -> Invitation:
+        return await self._client.invite(name, room=self)
+
+    async def changeRoom(
+        self, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
+    ) -> RoomInfo:
+        return await self._client.changeRoom(
+            room=self, isLocked=isLocked, maxUsers=maxUsers, maxSpectators=maxSpectators
+        )
+
+    async def kickFromRoom(self, name: str) -> None:
+        await self._client.kickFromRoom(name, room=self)
+
+    async def announce(self, text: str) -> None:
+        await self._client.announce(text, room=self)
+
     def _apply(self, event: str, data: Any) -> None:
         if event == "state":
             self._mirror.replace(data)
@@ -90,6 +121,17 @@ class Room(Listenable):
             self._mirror.patch(data)
         elif event in _MEMBER_EVENTS:
             self._applyToMember(event, msgspec.convert(data, Member))
+        elif event == "packed":
+            self._layouts = {each["name"]: Packed(each["type"], **dict(each["fields"])) for each in data}
+        elif event == "roomChanged":
+            self._takeInfo(msgspec.convert(data, RoomInfo))
+        elif event == "roomVariables":
+            self.variables = merged(self.variables, data["changes"])
+        elif event == "userVariables":
+            member = self.users[data["user"]]
+            self.users[member.id] = msgspec.structs.replace(member, variables=merged(member.variables, data["changes"]))
+        elif event == "roleChanged":
+            self.users[data["id"]] = msgspec.structs.replace(self.users[data["id"]], role=data["role"])
 
     def _endWaits(self, refusal: Refusal) -> None:
         super()._endWaits(refusal)
@@ -98,6 +140,8 @@ class Room(Listenable):
     def _applyToMember(self, event: str, member: Member) -> None:
         if before := self.users.get(member.id):
             self._count(before, -1)
+            # Only an arrival comes with them.
+            member = msgspec.structs.replace(member, variables=before.variables)
         if event == "userLeft":
             self.users.pop(member.id, None)
         else:

@@ -13,6 +13,8 @@ from reynard.client.shapes import User
 from reynard.client.transport import Dropped, Message, Transport
 from reynard.core.refusal import Refusal
 
+LOGIN_OPS = ("login", "register")
+
 _RESUME_ID = 0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
@@ -88,9 +90,9 @@ class Session:
                 self._queue.remove(request)
             raise
 
-    async def tell(self, message: Message) -> None:
+    async def tell(self, message: Message, packed: bytes | None = None) -> None:
         self._requireRoom()
-        self._queue.append(_Request(None, message["op"], self._transport.encode(message)))
+        self._queue.append(_Request(None, message["op"], packed or self._transport.encode(message)))
         await self.flush()
 
     def enqueue(self, message: Message) -> _Request:
@@ -168,7 +170,7 @@ class Session:
         if error := answer.get("error"):
             request.refuse(error["code"], error["message"])
             return
-        if request.op == "login":
+        if request.op in LOGIN_OPS:
             self._token, self._seen = answer["ok"].get("resumeToken"), 1
         request.accept(answer.get("ok"))
 

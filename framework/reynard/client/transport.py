@@ -11,6 +11,8 @@ from reynard.core.refusal import Refusal
 
 Message = dict[str, Any]
 
+PACKED = b"\xc1"
+
 _MSGPACK = Subprotocol("reynard.msgpack")
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _JSON_DECODER = msgspec.json.Decoder(Message)
@@ -84,14 +86,14 @@ class WebSocketTransport:
 
     async def send(self, frame: bytes) -> None:
         try:
-            await self._socket.send(frame, text=not self._binary)
+            await self._socket.send(frame, text=not (self._binary or frame.startswith(PACKED)))
         except ConnectionClosed:
             return
 
     async def receive(self) -> Message:
         try:
             frame = await self._socket.recv(decode=False)
-            return (_MSGPACK_DECODER if self._binary else _JSON_DECODER).decode(frame)
+            return decode(frame, self._binary)
         except ConnectionClosed as closed:
             raise _dropped(closed) from None
         except (msgspec.DecodeError, UnicodeDecodeError):
@@ -103,6 +105,13 @@ class WebSocketTransport:
 
     def abort(self) -> None:
         self._socket.transport.abort()
+
+
+def decode(frame: bytes, isMsgpack: bool) -> Message:
+    """A packed message stays as it is, since only its room knows the layout."""
+    if frame.startswith(PACKED):
+        return {"packed": frame}
+    return (_MSGPACK_DECODER if isMsgpack else _JSON_DECODER).decode(frame)
 
 
 def garbled() -> Refusal:

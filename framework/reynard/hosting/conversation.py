@@ -67,7 +67,7 @@ class Conversation:
         if self._isUnconfirmed:
             self._confirm()
         if id is not None:
-            if id <= self._taken:
+            if id <= self._taken and type(request) is not requests.Ping:
                 request = repeatedRequest()
             elif id > self._lastRequest:
                 self._lastRequest = id

@@ -1,3 +1,6 @@
+listen:
+  tcp: 127.0.0.1:0
+
 limits:
   maxResumeBytes: 50000
 
@@ -16,4 +19,5 @@ zones:
     resumeGrace: 300
     rooms:
       Ledger: {maxUsers: 10, autoJoin: true, extension: {use: "ledger.py:Ledger"}}
+      Pong: {extension: {use: "pong.py:Pong"}}
       Porch: {maxUsers: 10}
