@@ -34,7 +34,7 @@ class Register:
     makers: dict[str, Maker] = attrs.Factory(dict)
     """By room name. A copy of what is in the store, so that a limit is checked and used in one step."""
     guesses: dict[int, int] = attrs.Factory(dict)
-    """Wrong passwords in this minute, by game number."""
+    """Attempts to join in this minute, by game number."""
 
 
 def _roomName(number: int) -> str:
@@ -83,13 +83,10 @@ class Lobby(ZoneExtension[Register]):
     async def joinGame(self, user: User, number: int, password: Secret = "") -> Claim:
         room, guesses = self.roomOf(number), self.state.guesses
         if guesses.get(number, 0) >= GUESSES_PER_MINUTE:
-            raise Refusal("tooManyAttempts", "Too many wrong passwords. Try again in a minute.")
-        try:
-            return Claim(number, await self.api.call(room, "admit", user.key, password))
-        except Refusal as refusal:
-            if refusal.code == "wrongPassword":
-                guesses[number] = guesses.get(number, 0) + 1
-            raise
+            raise Refusal("tooManyAttempts", "That game has been tried too often. Try again in a minute.")
+        # Counted before the outcome is known, or simultaneous guesses would all get through.
+        guesses[number] = guesses.get(number, 0) + 1
+        return Claim(number, await self.api.call(room, "admit", user.key, password))
 
     @command
     async def returnToGame(self, user: User, number: int, ticket: Secret) -> None:

@@ -118,6 +118,8 @@ class Table(RoomExtension[Sitting]):
     def admit(self, key: str, password: str) -> str:
         """Gives the user the free seat, or the one that their key has already. Returns its ticket."""
         state, user = self.state, self.userOf(key)
+        if not state.number:
+            raise Refusal("noSuchGame", "That game is still being set up.")
         if (player := self.findPlayer(user)) is None:
             if len(state.seats) == 2:
                 raise Refusal("gameFull", "That game has its two players.")

@@ -1,0 +1,161 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from reynard.games.scramble.strategy import findOpening, findPlay
+
+# In this deal both open at once, each draws, and the table is rearranged before the first player goes out.
+SETTINGS = {"handSize": 5, "dealSeed": 37814}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+# The server refuses the handshake at any other path, as a proxy without WebSocket would.
+BLOCK_WEBSOCKET = """window.WebSocket = class extends WebSocket {
+  constructor(url, ...rest) { super(String(url).replace(/ws$/, "blocked"), ...rest); }
+}"""
+
+
+@pytest.fixture
+def server(serve, tmp_path):
+    lobby = {"use": "reynard.games.scramble:Lobby", "settings": SETTINGS}
+    path = tmp_path / "server.yaml"
+    path.write_text(json.dumps({"zones": {"scramble": {"extensions": {"lobby": lobby}}}}))
+    return serve(path)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tilesIn(page, selector):
+    script = "rows => rows.map(row => [...row.querySelectorAll('.tile')].map(tile => Number(tile.dataset.tile)))"
+    return page.locator(selector).evaluate_all(script)
+
+
+def tileAt(tile):
+    return f'[data-tile="{tile}"]'
+
+
+def pointIn(page, selector, across):
+    script = """([selector, across]) => {
+      const box = document.querySelector(selector).getBoundingClientRect();
+      return { x: box.x + box.width * across, y: box.y + box.height / 2 };
+    }"""
+    return page.evaluate(script, [selector, across])
+
+
+def dragByMouse(page, tile, target):
+    page.mouse.move(**pointIn(page, tileAt(tile), 0.5))
+    page.mouse.down()
+    page.mouse.move(**pointIn(page, target, 0.95), steps=2)
+    page.mouse.up()
+
+
+def dragByTouch(page, tile, target):
+    start, end = pointIn(page, tileAt(tile), 0.5), pointIn(page, target, 0.95)
+    screen = page.context.new_cdp_session(page)
+    for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    screen.detach()
+
+
+def takeTurn(page, turn, drag):
+    expect(page.locator("#game")).to_have_attribute("data-turn", str(turn))
+    expect(page.locator("#turn")).to_have_text("Your turn.")
+    [hand], table = tilesIn(page, "#rack"), tilesIn(page, ".set")
+    mustOpen = "to open" in page.locator("#hint").inner_text()
+    better = findOpening(hand, table, 30) if mustOpen else findPlay(hand, table)
+    for tiles in better or []:
+        start = next((old for old in table if set(old) <= set(tiles)), tiles[:1])
+        if start not in table:
+            drag(page, start[0], "#newSet")
+        for tile in tiles:
+            if tile not in start:
+                drag(page, tile, f".set:has({tileAt(start[0])})")
+    press(page, "Play" if better else "Draw")
+    expect(page.locator("#game")).to_have_attribute("data-turn", str(turn + 1))
+
+
+def test_two_pages_finish_a_round_without_websocket_and_across_a_crash(server, visit):
+    ada, bob = pages = visit("about:blank"), visit("about:blank", **PHONE)
+    polled, frames = set(), []
+    for page in pages:
+        page.add_init_script(BLOCK_WEBSOCKET)
+        page.on("request", lambda request: "/poll/" in request.url and polled.add(request.frame.page))
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+
+    ada.goto(f"{server.url}/scramble/")
+    ada.get_by_label("Your name").fill("<i>Ada</i>")
+    ada.get_by_label("Password for the new game").fill("sesame")
+    press(ada, "New game")
+    expect(ada.locator("#invitation")).to_be_visible()
+    bob.goto(ada.get_by_label("Link to this game").input_value())
+    press(bob, "Join")
+    expect(bob.locator("#homeError")).to_contain_text("needs its password")
+    bob.get_by_label("Password of that game").fill("sesame")
+    press(bob, "Join")
+    expect(bob.locator("#turn")).to_have_text("<i>Ada</i>'s turn.")
+
+    for turn in range(1, 8):
+        if turn == 4:
+            server.kill()
+            for page in pages:
+                expect(page.locator("#status")).to_have_text("Reconnecting…")
+            server.start()
+            for page in pages:
+                expect(page.locator("#status")).to_have_text("Connected")
+        takeTurn(*((ada, turn, dragByMouse) if turn % 2 else (bob, turn, dragByTouch)))
+
+    expect(ada.locator("#result h2")).to_have_text("You win 8 points")
+    expect(bob.locator("#result h2")).to_have_text("<i>Ada</i> wins 8 points")
+    expect(bob.locator(".player b")).to_have_text(["-8", "8"])
+    assert bob.evaluate("document.documentElement.scrollWidth") == 375
+    assert (polled, frames) == (set(pages), [])
+
+    press(bob, "Next round")
+    press(bob, "My games")
+    expect(bob.locator("#games")).to_contain_text("Against <i>Ada</i>")
+    expect(ada.locator("#them")).to_contain_text("Away")
+    press(ada, "Next round")
+    expect(ada.locator("#round")).to_contain_text("Round 2")
+
+
+def test_clicks_and_keys_move_tiles_and_a_new_tab_gets_the_seat_back(server, visit):
+    page = visit(f"{server.url}/scramble/")
+    press(page, "Play the computer")
+    expect(page.locator("#turn")).to_have_text("Your turn.")
+    [hand] = tilesIn(page, "#rack")
+    [[first, *others]] = findOpening(hand, [], 30)
+
+    page.locator("#rack .tile").first.press("Shift+ArrowRight")
+    assert tilesIn(page, "#rack") == [[hand[1], hand[0], *hand[2:]]]
+    press(page, "Sort")
+    page.click(tileAt(first))
+    press(page, "New set")
+    expect(page.locator(".set.invalid")).to_have_count(1)
+    expect(page.locator("#play")).to_be_disabled()
+    press(page, "Undo")
+    assert tilesIn(page, "#rack") == [hand]
+
+    for tile in (*others, first):
+        page.locator(tileAt(tile)).press("Space")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+    press(page, "Play")
+    expect(page.locator("#hint")).to_contain_text("Fox laid")
+    shown = tilesIn(page, ".set, #rack")
+
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    tab.get_by_role("button", name="Continue").click()
+    expect(page.locator("#offline")).to_contain_text("somewhere else")
+    expect(tab.locator("#turn")).to_have_text("Your turn.")
+    tab.reload()
+    expect(tab.locator("#turn")).to_have_text("Your turn.")
+    assert tilesIn(tab, ".set, #rack") == shown
+
+    press(tab, "My games")
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="End game").click()
+    expect(tab.locator("#saved")).to_be_hidden()
+    press(page, "Sit down again")
+    expect(page.locator("#homeError")).to_have_text("There is no game with that number.")
