@@ -46,6 +46,16 @@ zones:
       Garden:
         maxUsers: 20
 
+  scramble:
+    title: Scramble
+    description: Tile rummy for two, against a friend or the computer.
+    # The list would show strangers the numbers of the games that are waiting for a player.
+    forbid: [getRoomList]
+    extensions:
+      lobby:
+        use: scramble
+        settings: {mailbox: true}
+
   beacon:
     title: Beacon
     description: A marker that the server moves, in 16 bytes a position.

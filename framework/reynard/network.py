@@ -97,6 +97,7 @@ class Process:
             with watchSources(watched, server, partial(self._signalled, changed)):
                 announce(listeners.urls)
                 await stopping.wait()
+            switchboard.isClosing = True
             await listeners.close()
         finally:
             isClean = await server.stop()

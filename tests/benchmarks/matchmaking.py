@@ -1,5 +1,6 @@
 """The rated queue pairs and seats a crowd, and then one ten times as large."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def run(options: Options) -> list[Figure]:
     return [
         Figure(f"Server CPU for {fewer:,} players", 1e3 * small.server, "ms"),
         Figure(f"Server CPU for {10 * fewer:,} players", 1e3 * large.server, "ms"),
-        Figure("Ratio", large.server / small.server, ""),
+        Figure("Ratio", large.server / max(small.server, 1 / os.sysconf("SC_CLK_TCK")), ""),
         *large.shares(isFlatOut=True),
     ]
 

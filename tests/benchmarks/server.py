@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from support.processes import ServerProcess
+from support.processes import REYNARD, ServerProcess
 
 from .benchmark import BenchmarkError
 from .machine import pinnedApart
@@ -18,7 +18,7 @@ def runningServer(config: dict) -> Iterator[ServerProcess]:
         path = Path(folder, "server.yaml")
         # JSON is YAML too.
         path.write_text(json.dumps(config))
-        server = ServerProcess(path, cwd=folder)
+        server = ServerProcess(path, cwd=folder, program=REYNARD)
         try:
             with pinnedApart(server.process.pid):
                 yield server

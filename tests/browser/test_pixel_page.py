@@ -182,8 +182,9 @@ def test_a_page_whose_session_has_ended_logs_in_again(serve, visit):
     server.start()
     expect(page.get_by_role("status")).to_have_text("Connected")
     drag(page, (1, 2), (1, 2))
-    expectPixels(join(visit, server, "Bob"), {(1, 2)})
+    expectPixels(witness := join(visit, server, "Bob"), {(1, 2)})
 
+    witness.close()
     page.goto("about:blank")
     server.stop()
     server.start()

@@ -91,6 +91,14 @@ def test_a_request_waits_for_its_answer_even_offline(server, accept):
     assert presence(ada) == [True] * accept
 
 
+@pytest.mark.parametrize("needsPermission", [True])
+def test_the_one_who_was_asked_hears_that_a_request_is_withdrawn(server):
+    ada, bob = server.register("Ada"), server.register("Bob")
+    for op in ("addFriend", "removeFriend"):
+        ada.request(op, {"name": "Bob"})
+    assert (bob.events("friendRequestEnded"), names(bob, "requests")) == ([{"key": ada.key, "name": "Ada"}], [])
+
+
 def test_a_blocked_user_gets_through_with_nothing_and_is_not_told(server, pair):
     ada, bob = pair
     ada.request("setBlocked", {"name": "Bob"})

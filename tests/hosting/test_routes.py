@@ -49,6 +49,7 @@ def server(reynardServer):
     ("url", "options", "expected"),
     [
         ("7", {}, [7, "a", False, None, ""]),
+        ("7", {"json": [1]}, [7, "a", False, None, ""]),
         ("7?side=b&isOn=true&tags=1&tags=2&note=007&nocache=1&number=9", {}, [7, "b", True, [1, 2], "007"]),
         ("7?note=query&side=b", {"form": {"note": "é &=+%"}}, [7, "b", False, None, "é &=+%"]),
         ("7?note=query&tags=x", {"json": {"note": "json", "tags": [3], "number": 9}}, [7, "a", False, [3], "json"]),
@@ -64,7 +65,6 @@ def test_parameters_come_from_the_path_the_body_and_the_query(server, url, optio
     [
         *((url, {}) for url in ("0", "x", "9" * 30, "7?side=c", "7?tags=x", "7?note=%ff", "7?" + "a=1&" * 1001)),
         ("7", {"json": {"isOn": "true"}}),
-        ("7", {"json": [1]}),
         ("7", {"json": {"other": json.loads("[" * 50 + "]" * 50)}}),
     ],
 )
@@ -86,6 +86,11 @@ def test_a_fixed_step_wins_and_other_paths_and_methods_are_refused(server):
 def test_a_refusal_has_its_status_and_a_bug_shows_nothing(server, code, status):
     response = server.fetch(f"/test/fail?code={code}")
     assert (response.status, b"bug" in response.body, len(server.takeErrors())) == (status, False, code == "bug")
+
+
+@pytest.mark.parametrize("step", ["..", "a%2Fb", "a%5Cb", "%00", "%ff"])
+def test_a_step_of_the_path_is_never_more_than_one(server, step):
+    assert server.fetch(f"/test/games/{step}").status == 404
 
 
 def test_a_users_text_cannot_add_a_header(server):

@@ -213,6 +213,13 @@ def test_a_patch_comes_before_the_turns_messages_and_its_answer(reynardServer):
     assert outline(ada) == ["patch", "shown", "ok"]
 
 
+def test_a_test_can_wait_for_a_view(reynardServer):
+    server = reynardServer(Table)
+    ada = server.join()
+    server.runUntil(lambda: ada.state is not None)
+    assert ada.state == {"public": None, "hand": None}
+
+
 def test_equal_views_are_encoded_once(reynardServer):
     ada, bob = seat(reynardServer(Table), "Ada", "Bob")
     ada.call("show", value=1)

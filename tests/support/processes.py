@@ -8,13 +8,17 @@ import tempfile
 import threading
 from pathlib import Path
 
+from .forking import ForkedProcess
+
 REYNARD = str(Path(sys.executable).with_name("reynard"))
 ROOT = Path(__file__).parents[2]
 
 
 class ServerProcess:
-    def __init__(self, *arguments, cwd, program=REYNARD, port=0):
-        self._command = [program, "serve", *map(str, arguments)]
+    def __init__(self, *arguments, cwd, program=None, port=0):
+        """Without `program`, the server is forked from one that has been imported already."""
+        self._program = program
+        self._command = ["serve", *map(str, arguments)]
         if "--data" not in self._command:
             self._command += ["--data", tempfile.mkdtemp(prefix="data-", dir=cwd)]
         self._cwd = cwd
@@ -28,13 +32,17 @@ class ServerProcess:
         """Starts the server; after `stop` or `kill`, on the same port."""
         mark = len(self.output)
         self._ended = False
-        self.process = subprocess.Popen(
-            [*self._command, "--port", str(self.port), *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else [])],
-            cwd=self._cwd,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
+        arguments = [
+            *self._command,
+            "--port",
+            str(self.port),
+            *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else []),
+        ]
+        if self._program is None:
+            self.process = ForkedProcess(arguments, self._cwd)
+        else:
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+            self.process = subprocess.Popen([self._program, *arguments], cwd=self._cwd, **pipes)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         self.port = int(self.waitFor(r"http://127\.0\.0\.1:(\d+)/", since=mark)[1])

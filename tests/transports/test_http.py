@@ -59,8 +59,8 @@ def test_a_malformed_condition_is_ignored(server, headers):
 def test_a_route_is_served_uncached_even_after_a_caller_has_hung_up(server):
     with socket.create_connection(("127.0.0.1", server.port)) as impatient:
         impatient.sendall(b"POST /caf%C3%A9/echo/a?times=1 HTTP/1.1\r\nX-Agent: gone\r\n\r\n")
-    response, body = fetch(server, "/caf%C3%A9/echo/%C3%A9%2F", "POST", body="times=2", headers={"x-agent": "test"})
-    assert (response.status, body, response.getheader("x-agent")) == (201, "é/é/", "test")
+    response, body = fetch(server, "/caf%C3%A9/echo/%C3%A9%20", "POST", body="times=2", headers={"x-agent": "test"})
+    assert (response.status, body, response.getheader("x-agent")) == (201, "é é ", "test")
     assert response.getheader("cache-control") == "no-store"
 
 

@@ -66,6 +66,12 @@ def test_a_response_that_was_lost_comes_again(client):
     assert heard(client) == [1]
 
 
+def test_the_same_backlog_cannot_be_fetched_without_end(client):
+    client.sendFrame(shout(1))
+    statuses = [client.ask("receive", client.seen)[0] for _ in range(25)]
+    assert (statuses[:20], statuses[-3:]) == ([200] * 20, [410] * 3)
+
+
 def test_a_waiting_poll_is_answered_by_a_message_and_an_abandoned_one_loses_nothing(server, client):
     body = b"%s %d" % (client.id, client.seen)
     begin(server, "receive", body).close()
@@ -83,6 +89,7 @@ def test_a_waiting_poll_is_answered_by_a_message_and_an_abandoned_one_loses_noth
         ("send", b"", 400),
         ("receive", b"x" * 32 + b" -1", 400),
         ("receive", b"x" * 32 + b" " + b"9" * 5000, 400),
+        ("send", b"x" * 32 + b" 1\n\n\n", 400),
         ("other", b"", 404),
         ("open", b"", 200),
     ],

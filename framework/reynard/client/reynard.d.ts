@@ -198,6 +198,7 @@ export interface ClientEvents extends RoomEvents {
   friendChanged: Friend;
   friendRemoved: Person;
   friendRequest: Person;
+  friendRequestEnded: Person;
   queueLeft: { game: string; reason: "matched" | "left" | "closed" | (string & {}) };
   invitation: Invitation;
   invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };

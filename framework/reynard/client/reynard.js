@@ -180,6 +180,8 @@ class WebSocketTransport extends Transport {
 const POLLING_TRIES = 5;
 // In UTF-16 units, and so at most 12 kB: far below what a server takes in one request.
 const BATCH_LENGTH = 4000;
+// Anything else is not the server's, such as the sign-in page of a wireless network.
+const RESPONSES = { open: /^[\w-]{32}\n$/, receive: /^(open|closed \d+)\n/, send: /^$/ };
 
 class PollingTransport extends Transport {
   name = "polling";
@@ -188,12 +190,13 @@ class PollingTransport extends Transport {
   #outbox = [];
   #sends = 0;
   #sending = null;
-  #isLeaving = false;
+  #batchLength = BATCH_LENGTH;
+  #patience;
   #stopped = new AbortController();
 
-  constructor({ pollUrl, heartbeatInterval, surviveReload }, owner, openingTries) {
+  constructor({ pollUrl, connectTimeout, heartbeatInterval, surviveReload }, owner, openingTries) {
     super(owner);
-    this.#url = pollUrl;
+    [this.#url, this.#patience] = [pollUrl, connectTimeout * 1000];
     // A browser closes a page's sockets, but knows nothing of this connection.
     const { signal } = this.#stopped;
     if (!surviveReload) globalThis.addEventListener?.("pagehide", () => this.#sayGoodbye(1001), { signal });
@@ -211,8 +214,9 @@ class PollingTransport extends Transport {
 
   async hangUp(code) {
     // As on a socket, what was sent before a deliberate close still arrives.
-    this.#isLeaving = code === 1000;
-    if (this.#isLeaving) await this.#sending;
+    let timer;
+    if (code === 1000) await Promise.race([this.#sending, new Promise((resolve) => (timer = setTimeout(resolve, 1000)))]);
+    clearTimeout(timer);
     this.#stopped.abort();
     await this.#sayGoodbye(code);
   }
@@ -225,7 +229,6 @@ class PollingTransport extends Transport {
 
   async #listen(heartbeatInterval, openingTries) {
     this.#id = (await this.#post("open", "", openingTries)).trim();
-    if (!/^[\w-]{32}$/.test(this.#id)) throw garbled();
     this.opened(heartbeatInterval);
     for (let seen = 0; !this.hasEnded; ) {
       // Each line ends in a newline, so a last one without it has been cut short, and comes again.
@@ -241,8 +244,16 @@ class PollingTransport extends Transport {
     await null;
     while (this.#outbox.length) {
       let [count, length] = [1, this.#outbox[0].length];
-      while (count < this.#outbox.length && (length += this.#outbox[count].length + 1) <= BATCH_LENGTH) count += 1;
-      await this.#post("send", [`${this.#id} ${++this.#sends}`, ...this.#outbox.splice(0, count)].join("\n"));
+      while (count < this.#outbox.length && (length += this.#outbox[count].length + 1) <= this.#batchLength) count += 1;
+      try {
+        await this.#post("send", [`${this.#id} ${this.#sends + 1}`, ...this.#outbox.slice(0, count)].join("\n"));
+        this.#outbox.splice(0, count);
+        this.#sends += 1;
+      } catch (error) {
+        // This server takes less at once.
+        if (!error.isFinal || count === 1) throw error;
+        this.#batchLength /= 4;
+      }
     }
     this.#sending = null;
   }
@@ -251,14 +262,22 @@ class PollingTransport extends Transport {
   async #post(verb, body, tries = POLLING_TRIES) {
     for (let failures = 1; ; failures += 1) {
       let status = null;
+      // A poll may wait, and the heartbeat watches it. Nothing else would notice a send that hangs.
+      const attempt = new AbortController();
+      const giveUp = () => attempt.abort();
+      const timer = verb === "send" ? setTimeout(giveUp, this.#patience) : undefined;
+      this.#stopped.signal.addEventListener("abort", giveUp);
       try {
-        const signal = this.#isLeaving ? AbortSignal.timeout(2000) : this.#stopped.signal;
-        const response = await fetch(this.#url + verb, { method: "POST", body, cache: "no-store", signal });
+        if (this.#stopped.signal.aborted) giveUp();
+        const response = await fetch(this.#url + verb, { method: "POST", body, cache: "no-store", signal: attempt.signal });
         status = response.status;
         const text = await response.text();
-        if (response.ok) return text;
+        if (status === (verb === "send" ? 204 : 200) && RESPONSES[verb].test(text)) return text;
       } catch {
         status = null;
+      } finally {
+        clearTimeout(timer);
+        this.#stopped.signal.removeEventListener("abort", giveUp);
       }
       if (status === 410 || this.hasEnded) throw lost();
       if (status === 413) throw Object.assign(lost("A message was too large."), { isFinal: true });
@@ -343,7 +362,9 @@ class Session {
   }
 
   tell(request, packed) {
-    this.#submit(request, { reject: ignore, packed });
+    // While it waits, the layouts may change; and behind an unanswered request, so may the default room.
+    const mayPack = this.#canWrite && !this.#queue.length && (request.room !== undefined || !this.#written.size);
+    this.#submit(request, { reject: ignore, packed: mayPack ? packed : undefined });
   }
 
   close() {
@@ -687,6 +708,7 @@ export class Room {
     if (event === "roomJoined" || event === "roomChanged") for (const key of ROOM_KEYS) this[key] = data[key];
     if (event === "roomJoined") {
       this.variables = data.variables ?? {};
+      this[layouts] = [];
       this.users.clear();
       for (const member of data.users ?? []) this.users.set(member.id, member);
     } else if (event === "packed") {

@@ -28,11 +28,11 @@ class Room(Listenable):
         self._client = client
         self._user = client.user
         self._mirror = Mirror()
-        self._layouts: dict[str, Packed] = {}
         self._describe(data)
 
     def _describe(self, data: dict[str, Any]) -> None:
         self._takeInfo(msgspec.convert(data, RoomInfo))
+        self._layouts: dict[str, Packed] = {}
         self.variables: Variables = data.get("variables", {})
         self.users.clear()
         self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})

@@ -92,6 +92,9 @@ class Session:
 
     async def tell(self, message: Message, packed: bytes | None = None) -> None:
         self._requireRoom()
+        # While it waits, the layouts may change; and behind an unanswered request, so may the default room.
+        if not self._canWrite or self._queue or (self._written and "room" not in message):
+            packed = None
         self._queue.append(_Request(None, message["op"], packed or self._transport.encode(message)))
         await self.flush()
 

@@ -24,6 +24,7 @@ class TcpTransport:
         self._heartbeatInterval = heartbeatInterval
         self._maxMessageBytes = maxMessageBytes
         self._quietBeats = 0
+        self._isResuming = False
         self._ended = asyncio.Event()
         self._timer = asyncio.get_running_loop().call_later(heartbeatInterval / 2, self._beat)
 
@@ -44,6 +45,7 @@ class TcpTransport:
         return not self._writer.is_closing()
 
     def encode(self, message: Message) -> bytes:
+        self._isResuming = self._isResuming or message["op"] == "resume"
         return msgspec.msgpack.encode(message)
 
     async def send(self, frame: bytes) -> None:
@@ -68,7 +70,7 @@ class TcpTransport:
         except (msgspec.DecodeError, UnicodeDecodeError):
             self.abort()
             raise Dropped(garbled(), isFinal=True) from None
-        self._quietBeats = 0
+        self._quietBeats, self._isResuming = 0, False
         if message.get("event") == "heartbeat":
             self._write(self.encode(_PONG))
         return message
@@ -76,7 +78,8 @@ class TcpTransport:
     def _beat(self) -> None:
         self._quietBeats += 1
         self._timer = asyncio.get_running_loop().call_later(self._heartbeatInterval / 2, self._beat)
-        if self._quietBeats == 2:
+        # Not during a resume: any request would tell the server that its answer had arrived.
+        if self._quietBeats == 2 and not self._isResuming:
             self._write(self.encode(_PING))
         elif self._quietBeats == 4:
             self.abort()

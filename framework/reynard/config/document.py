@@ -30,6 +30,9 @@ class Document:
         if lookalike := re.search(r"^ *(?:[\w-]+:)?\u00a0", text, re.MULTILINE):
             line = text.count("\n", 0, lookalike.end()) + 1
             raise self._errorOn(line, "there is a no-break space here, and YAML needs ordinary ones")
+        # The parser takes seconds to find this out.
+        if run := re.search(r"(?:[\[{] ?){100}", text):
+            raise self._errorOn(text.count("\n", 0, run.start()) + 1, "the file is nested too deeply")
         try:
             root = self._yaml.compose(text)
             self.data = None if root is None else self._build(root, ())

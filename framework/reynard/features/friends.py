@@ -154,6 +154,8 @@ class Friends(Feature[FriendOptions]):
             tell(user, "friendRemoved" if new is None else "friendChanged", new or attrs.asdict(other))
         if other.key in after[0].requests and other.key not in before[0].requests:
             tell(user, "friendRequest", attrs.asdict(other))
+        elif other.key in before[0].requests and other.key not in after[0].requests:
+            tell(user, "friendRequestEnded", attrs.asdict(other))
 
     async def befriend(self, one: Party, other: Party) -> None:
         await self._edit(one, other, lambda own, theirs: _join(one, other, own, theirs))

@@ -60,6 +60,8 @@ def asResponse(result: Any) -> HttpResponse:
         return result
     if result is None:
         return HttpResponse(b"", status=204)
+    if isinstance(result, bytes | bytearray):
+        return HttpResponse(bytes(result), contentType="application/octet-stream")
     if isinstance(result, str):
         return HttpResponse(result)
     return HttpResponse(msgspec.json.encode(plain(result)), contentType="application/json")
@@ -69,6 +71,11 @@ def refusalResponse(refusal: Refusal) -> HttpResponse:
     statuses = {"notAllowed": 403, "conflict": 409, "internalError": 500, "busy": 503, "storeUnavailable": 503}
     status = 404 if refusal.code.startswith("noSuch") else statuses.get(refusal.code, 400)
     return attrs.evolve(asResponse({"error": {"code": refusal.code, "message": refusal.message}}), status=status)
+
+
+def _isPlainStep(step: str) -> bool:
+    """So that a handler can use it as one step of a key or a path."""
+    return step not in ("", ".", "..") and set(step).isdisjoint("/\\\0\ufffd")
 
 
 class Route:
@@ -88,7 +95,7 @@ class Route:
         if len(steps) != len(self.steps):
             return None
         pairs = list(zip(self.steps, steps, strict=True))
-        if all(given if own.startswith("{") else own == given for own, given in pairs):
+        if all(_isPlainStep(given) if own.startswith("{") else own == given for own, given in pairs):
             return {own[1:-1]: given for own, given in pairs if own.startswith("{")}
         return None
 

@@ -23,13 +23,17 @@ def serveRoute(
     body: bytes,
     address: str,
     respond: Callable[[HttpResponse], object],
+    hasFile: Callable[[], bool] = lambda: False,
 ) -> bool:
     """Gives whether a route has the path. If so, `respond` is called once, now or later."""
     hosts = zone.hosts.values() if zone.isListed else ()
     found = [(host, route) for host in hosts for route in host.spec.routes if route.match(steps) is not None]
     if not found:
         return False
+    method = "GET" if method == "HEAD" else method
     host = next((host for host, route in found if method in route.methods), None)
+    if host is None and method == "GET" and hasFile():
+        return False
     if host is None:
         allowed = dict.fromkeys(method for _, route in found for method in route.methods)
         respond(HttpResponse("That method is not allowed here.\n", status=405, headers={"allow": ", ".join(allowed)}))
@@ -61,14 +65,15 @@ def _parameters(
 ) -> tuple[dict[str, list[str]], dict[str, Any]]:
     kind = contentType.partition(";")[0].strip().lower()
     try:
-        spelt = _form(query) | (_form(body) if kind in ("", "application/x-www-form-urlencoded") else {})
-        typed = msgspec.json.decode(body, type=dict) if kind == "application/json" and body else {}
+        isForm = kind == "application/x-www-form-urlencoded" or (not kind and body.isascii())
+        spelt = _form(query) | (_form(body) if isForm else {})
+        typed = msgspec.json.decode(body) if kind == "application/json" and body else {}
     except UnicodeDecodeError:
         raise Refusal("badRequest", "The parameters are not UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal("badRequest", f"The parameters cannot be read: {str(error)[:200]}") from None
     checkInbound(typed, nesting)
-    return spelt, typed
+    return spelt, typed if isinstance(typed, dict) else {}
 
 
 def _form(encoded: bytes) -> dict[str, list[str]]:

@@ -85,8 +85,8 @@ class Command:
 
 def _itemType(kind: Any) -> Any:
     """X for `list[X]`, also where that is optional or annotated. None for anything else."""
-    if typing.get_origin(kind) is list:
-        return typing.get_args(kind)[0]
+    if kind is list or typing.get_origin(kind) is list:
+        return next(iter(typing.get_args(kind)), Any)
     isWrapped = typing.get_origin(kind) in (typing.Annotated, typing.Union, types.UnionType)
     return next(filter(None, map(_itemType, typing.get_args(kind))), None) if isWrapped else None
 

@@ -112,12 +112,17 @@ class ScriptedClient:
     @property
     def state(self) -> Any:
         """The view of the room last joined, built from its snapshot and patches. None if there is none."""
-        self.server.advance(0)
+        self._catchUp()
         return next(reversed(self._views.values()), None)
 
     def stateOf(self, room: int) -> Any:
-        self.server.advance(0)
+        self._catchUp()
         return self._views[room]
+
+    def _catchUp(self) -> None:
+        # It is running already when `runUntil` asks.
+        if not self.server.loop.is_running():
+            self.server.advance(0)
 
     def messages(self, name: str) -> list[Any]:
         """The data of each extension message of that name."""

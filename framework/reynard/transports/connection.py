@@ -42,6 +42,8 @@ class Switchboard:
     flusher: Flusher
     answer: Callable[[Link], Listener]
     connections: "set[Connection[Any]]" = attrs.Factory(set)
+    isClosing: bool = False
+    """HTTP connections that are open already can still ask for a new connection then."""
 
     @property
     def limits(self) -> Limits:

@@ -16,6 +16,8 @@ from .websocket import DELIBERATE
 
 _HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
 _LOST = b"closed 1006\n"
+# A tiny request must not fetch the same backlog without end.
+_MAX_REPEATS = 20
 
 
 class LineFormat:
@@ -55,7 +57,7 @@ class PollingConnection(Connection[bytes]):
     ) -> None:
         self._decode = format.decode
         self._forget = forget
-        self._sends = 0
+        self._sends = self._repeats = 0
         self._sending, self._receiving = _Held(), _Held()
         self._unconfirmed: list[bytes] = []
         self._unconfirmedBytes = self._confirmed = 0
@@ -65,7 +67,7 @@ class PollingConnection(Connection[bytes]):
         self.write = self._write
         super().__init__(switchboard, format, address)
 
-    def send(self, request: Any, number: int, messages: list[bytes]) -> None:
+    def send(self, request: Any, number: int, lines: bytes) -> None:
         """A send is answered once its messages have been taken, which is what holds a fast client back."""
         isRepeat = number == self._sends
         if not isRepeat and (number != self._sends + 1 or self._throttle is not None):
@@ -76,7 +78,7 @@ class PollingConnection(Connection[bytes]):
         self._sending.hold(request)
         self._sends = number
         if self._throttle is None:
-            self.unitsReceived([] if isRepeat else messages)
+            self.unitsReceived([] if isRepeat or not lines else lines.removesuffix(b"\n").split(b"\n"))
 
     def handle(self, unit: bytes) -> int:
         self.listener.receive(*self._decode(unit), len(unit))
@@ -90,6 +92,12 @@ class PollingConnection(Connection[bytes]):
         if not 0 <= count <= len(self._unconfirmed):
             request.write(_respond(request, 409, b"That is not a number of messages that you can have seen.\n"))
             request.finish()
+            return
+        self._repeats = self._repeats + 1 if self._unconfirmed and not count else 0
+        if self._repeats > _MAX_REPEATS:
+            self._receiving.respond(410, _LOST)
+            self._receiving.hold(request)
+            self.abort()
             return
         self._unconfirmedBytes -= sum(map(len, self._unconfirmed[:count]))
         del self._unconfirmed[:count]
@@ -151,7 +159,11 @@ class PollingResource(Resource):
         self._format = LineFormat(wire)
         self._connections: dict[bytes, PollingConnection] = {}
 
-    def render_POST(self, request: Any) -> bytes | int:
+    def render(self, request: Any) -> bytes | int:
+        if request.method != b"POST":
+            request.setHeader("allow", "POST")
+            request.setHeader("access-control-allow-headers", "content-type")
+            return _respond(request, 204 if request.method == b"OPTIONS" else 405)
         verb = b"/".join(request.postpath[1:])
         if verb == b"open":
             return self._open(request)
@@ -160,6 +172,8 @@ class PollingResource(Resource):
         head, _, rest = request.content.getvalue().partition(b"\n")
         if (match := _HEAD.fullmatch(head)) is None:
             return _respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")
+        if rest.startswith(b"\n") or b"\n\n" in rest:
+            return _respond(request, 400, b"No line may be empty.\n")
         connection, number = self._connections.get(match[1]), int(match[2])
         if connection is None:
             return _respond(request, 410, _LOST)
@@ -168,7 +182,7 @@ class PollingResource(Resource):
         elif not connection.isOpen:
             return _respond(request, 204)
         elif verb == b"send":
-            connection.send(request, number, [line for line in rest.split(b"\n") if line.strip()])
+            connection.send(request, number, rest)
         else:
             connection.leave(number)
             return _respond(request, 204)
@@ -177,8 +191,8 @@ class PollingResource(Resource):
     def _open(self, request: Any) -> bytes:
         switchboard, connections = self._switchboard, self._connections
         # Nothing else would bound them, since they hold no socket between requests.
-        if len(connections) >= switchboard.limits.maxPollers:
-            return _respond(request, 503, b"The server has too many connections.\n")
+        if len(connections) >= switchboard.limits.maxPollers or switchboard.isClosing:
+            return _respond(request, 503, b"The server is full, or stopping.\n")
         id, address = urlsafe_b64encode(switchboard.world.entropy(24)), getattr(request.getClientAddress(), "host", "")
         connections[id] = PollingConnection(switchboard, self._format, address, lambda: connections.pop(id, None))
         return _respond(request, 200, id + b"\n")

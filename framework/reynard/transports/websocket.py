@@ -111,6 +111,9 @@ class WebSocketResource(Resource):
         return next((name for name in offered if name in self._formats), None)
 
     def render_GET(self, request: BoundedRequest) -> bytes | int:
+        if self._switchboard.isClosing:
+            request.setResponseCode(503)
+            return b"The server is stopping.\n"
         headers = datastructures.Headers()
         for name, values in request.requestHeaders.getAllRawHeaders():
             for value in values:

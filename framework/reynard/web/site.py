@@ -87,7 +87,11 @@ def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:
     }
     query, address = request.uri.partition(b"?")[2], getattr(request.getClientAddress(), "host", "")
     method, body = request.method.decode("latin-1"), request.content.getvalue()
-    return serveRoute(zone, method, steps, query, headers, body, address, respond)
+
+    def hasFile() -> bool:
+        return isinstance(_file(request, _webFolders(zone), steps), static.File)
+
+    return serveRoute(zone, method, steps, query, headers, body, address, respond, hasFile)
 
 
 def _card(zone: HostedZone) -> str:

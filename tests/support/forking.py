@@ -1,0 +1,109 @@
+"""Starts `reynard` by forking a process that has imported it already, which saves most of a second each time.
+
+Each command is still a process of its own, which runs the real command line and can be signalled and killed.
+"""
+
+import atexit
+import contextlib
+import functools
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+
+_asking = threading.Lock()
+
+
+@functools.cache
+def _template():
+    ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    with theirs:
+        process = subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs)
+    # It ends when this socket does.
+    atexit.register(lambda: (ours.close(), process.wait()))
+    return ours
+
+
+class ForkedProcess:
+    """As much of `subprocess.Popen` as the tests use. `stdout` has standard error too."""
+
+    def __init__(self, arguments, cwd):
+        (output, outputEnd), (news, newsEnd) = os.pipe(), os.pipe()
+        order = {"arguments": arguments, "cwd": os.fspath(cwd), "environment": dict(os.environ)}
+        with _asking:
+            socket.send_fds(_template(), [json.dumps(order).encode()], [outputEnd, newsEnd])
+        os.close(outputEnd)
+        os.close(newsEnd)
+        self.stdout = os.fdopen(output, encoding="utf-8")
+        self.returncode = None
+        self._news = os.fdopen(news, "rb", buffering=0)
+        self.pid = int(self._news.readline())
+
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            if not select.select([self._news], [], [], timeout)[0]:
+                raise subprocess.TimeoutExpired("reynard", timeout)
+            with self._news:
+                self.returncode = int(self._news.readline())
+        return self.returncode
+
+    def send_signal(self, number):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.wait(0)
+        if self.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+
+def _serveOrders():
+    """Returns only in a process that is to run a command."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=os.dup(0)) as orders:
+        while True:
+            message, ends, _, _ = socket.recv_fds(orders, 1 << 20, 2)
+            if not message:
+                sys.exit()
+            if not os.fork():
+                break
+            for end in ends:
+                os.close(end)
+    # This one stays as the command's parent, to report its id and its status.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    output, news = ends
+    if pid := os.fork():
+        try:
+            os.close(output)
+            os.write(news, b"%d\n" % pid)
+            os.write(news, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        finally:
+            os._exit(0)
+    for target, source in enumerate((os.open(os.devnull, os.O_RDONLY), output, output)):
+        os.dup2(source, target)
+    os.close(output)
+    os.close(news)
+    return json.loads(message)
+
+
+if __name__ == "__main__":
+    import gc
+
+    import reynard.store.sql
+    import reynard.store.sqlite  # noqa: F401
+    from reynard.cli import main
+
+    gc.freeze()
+    order = _serveOrders()
+    os.chdir(order["cwd"])
+    os.environ.clear()
+    os.environ.update(order["environment"])
+    main(order["arguments"], prog_name="reynard")
