@@ -91,6 +91,8 @@ def _serveOrders():
         os.dup2(source, target)
     os.close(output)
     os.close(news)
+    # The old objects remember whether they could seek.
+    sys.stdout, sys.stderr = (os.fdopen(end, "w", buffering=1, encoding="utf-8", closefd=False) for end in (1, 2))
     return json.loads(message)
 
 
