@@ -27,7 +27,7 @@ async function dies(signal) {
   try {
     await refused(pending, "connectionClosed");
   } finally {
-    process.kill(Number(serverPid), "SIGKILL");
+    if (signal !== "SIGKILL") process.kill(Number(serverPid), "SIGKILL");
   }
   await refused(client.call("add"), "connectionClosed");
   const error = nextEvent(client, "error");
