@@ -1,6 +1,7 @@
 PYTHON ?= python3
 RUN := .venv-run
 DEV := .venv
+PEERS := tests/smartfox/node_modules
 
 .PHONY: demo test lint bench clean
 
@@ -8,7 +9,7 @@ demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
 
 # The tests start hundreds of servers, so bytecode is made even where Python is told not to write it.
-test: lint
+test: lint $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework
 	$(DEV)/bin/pytest -n 3 --dist loadfile $(ARGS)
 
@@ -23,7 +24,7 @@ bench: $(RUN)/installed
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf $(RUN) $(DEV) build dist *.egg-info
+	rm -rf $(RUN) $(DEV) $(PEERS) build dist *.egg-info
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
@@ -34,3 +35,9 @@ $(DEV)/installed: setup.cfg
 	$(PYTHON) -m venv $(DEV)
 	$(DEV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
+
+# Other people's SmartFoxServer clients. Without npm, the tests that use them are skipped.
+$(PEERS)/installed: tests/smartfox/package.json
+	if command -v npm >/dev/null; then \
+	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
+	fi

@@ -2,6 +2,7 @@
 listen:
   http: 127.0.0.1:8080
   tcp: 127.0.0.1:9340
+  smartfox: 127.0.0.1:9339
 
 zones:
   pixel:

@@ -411,7 +411,7 @@ def test_every_request_is_documented_with_its_keys():
     keys = {op: set(codeIn(row[1])) for row in rows("".join(tables)) for op in codeIn(row[0])}
     assert keys.keys() == set(OP_NAMES.values())
     for kind, op in OP_NAMES.items():
-        assert set(kind.__struct_fields__) - {"arguments"} <= keys[op], op
+        assert set(kind.__struct_fields__) - {"arguments", "isExtLoose"} <= keys[op], op
 
 
 def test_the_documented_members_of_zones_rooms_users_and_sessions_exist(reynardServer):

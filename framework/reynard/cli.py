@@ -38,10 +38,17 @@ def main() -> None:
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
 @click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
+@click.option("--smartfox-port", "smartfoxPort", type=click.IntRange(0, 65535), help="That of SmartFoxServer clients.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 def serve(
-    config: Path | None, host: str | None, port: int | None, tcpPort: int | None, data: Path | None, reload: bool
+    config: Path | None,
+    host: str | None,
+    port: int | None,
+    tcpPort: int | None,
+    smartfoxPort: int | None,
+    data: Path | None,
+    reload: bool,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     configureLogging()
@@ -49,8 +56,12 @@ def serve(
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
 
     def load() -> Config:
-        loaded = _listeningOn(loadConfig(file), host, port)
-        return attrs.evolve(loaded, tcp=_tcpAddress(loaded.tcp, tcpPort, isAnyPort=port == 0, isDemo=config is None))
+        loaded = loadConfig(file)
+        listen = {"http": _httpAddress(loaded.listen["http"], host, port)}
+        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort)):
+            if where := _otherAddress(loaded.listen.get(key), chosen, isAnyPort=port == 0, isDemo=config is None):
+                listen[key] = where
+        return attrs.evolve(loaded, listen=listen)
 
     with _explained():
         isClean = process.serve(load, dataFolder(config, data), file if reload else None, _announce)
@@ -111,14 +122,14 @@ def _explained() -> Iterator[None]:
         raise SystemExit(1) from None
 
 
-def _listeningOn(config: Config, host: str | None, port: int | None) -> Config:
+def _httpAddress(given: Address | str, host: str | None, port: int | None) -> Address | str:
     if host is None and port is None:
-        return config
-    given = config.http if isinstance(config.http, Address) else Address(LOOPBACK, 8080)
-    return attrs.evolve(config, http=Address(host or given.host, given.port if port is None else port))
+        return given
+    given = given if isinstance(given, Address) else Address(LOOPBACK, 8080)
+    return Address(host or given.host, given.port if port is None else port)
 
 
-def _tcpAddress(given: Address | str | None, port: int | None, isAnyPort: bool, isDemo: bool) -> Address | str | None:
+def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool, isDemo: bool) -> Address | str | None:
     if port is not None:
         return Address(given.host if isinstance(given, Address) else LOOPBACK, port)
     if isinstance(given, Address):
@@ -128,8 +139,9 @@ def _tcpAddress(given: Address | str | None, port: int | None, isAnyPort: bool, 
 
 
 def _announce(urls: dict[str, str]) -> None:
-    if "tcp" in urls:
-        _say(f"TCP clients connect to {urls['tcp']}")
+    for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
+        if key in urls:
+            _say(f"{clients} clients connect to {urls[key]}")
     _say(Text.assemble("Reynard is ready. Open ", (urls["http"], "bold underline"), " and stop with Ctrl-C."))
 
 

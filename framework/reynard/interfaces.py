@@ -1,8 +1,8 @@
 """The contracts of the seams. Each is verified when its implementation is loaded."""
 
 from asyncio import Future
-from collections.abc import Awaitable, Mapping
-from typing import Any, Literal
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Literal, Protocol
 
 import attrs
 from zope.interface import Attribute, Interface
@@ -11,6 +11,8 @@ from .core.notices import Notice
 from .core.refusal import Refusal
 from .core.requests import Request
 from .core.user import User
+from .core.world import World
+from .core.zone import Zone
 
 
 class IExtension(Interface):
@@ -70,6 +72,36 @@ class IWireProtocol(Interface):
 
     def encode(notice: Notice) -> bytes:
         """The same bytes for every recipient."""
+
+
+class Line(Protocol):
+    """What an interpreter has of its connection. The transport frames the messages."""
+
+    world: World
+
+    @property
+    def zone(self) -> Zone | None:
+        """That of the latest login. To be read only."""
+
+    def send(self, message: bytes) -> None: ...
+
+    def share(self, notice: Notice, encode: Callable[..., bytes], *args: Any) -> None:
+        """Sends `encode(notice, *args)`, which is worked out once for all recipients."""
+
+    def ask(self, id: int, request: Request, size: int) -> None:
+        """Not from inside `tell`."""
+
+    def close(self) -> None: ...
+
+
+class IInterpreter(Interface):
+    """A wire protocol whose bytes depend on what the client has been told. One is made for each `Line`."""
+
+    def receive(message: bytes) -> int:
+        """Gives the message's size once unpacked. Never raises."""
+
+    def tell(notice: Notice) -> None:
+        """Never raises."""
 
 
 class IStore(Interface):

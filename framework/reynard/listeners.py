@@ -2,6 +2,8 @@
 
 import errno
 import socket
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,14 +11,19 @@ from twisted.internet import endpoints, protocol
 from twisted.internet.error import CannotListenError
 
 from .config.address import LOOPBACK, Address
+from .interfaces import Line
 from .protocols.native import NativeProtocol
+from .protocols.smartfox1 import SmartFox1, policy
+from .protocols.smartfox2 import SmartFox2
 from .server import Server
 from .transports.connection import Switchboard
 from .transports.http import HttpFactory
 from .transports.polling import PollingResource
-from .transports.tcp import TcpFactory
-from .transports.websocket import WebSocketResource
-from .web.site import Site
+from .transports.tcp import TcpConnection, TcpFactory, TcpFormat
+from .transports.tunnel import TunnelResource
+from .transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
+from .transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
+from .web.site import Generated, Site
 
 # Room for everybody reconnecting at once. The system lowers it to its own maximum.
 _BACKLOG = 4096
@@ -32,19 +39,44 @@ class Listeners:
         """By their key under `listen`."""
         self._reactor = reactor
         self._ports: list[Any] = []
+        self._smartfoxPort: int | None = None
 
     async def bind(self, server: Server, switchboard: Switchboard) -> None:
         """Clients wait in the backlog until `accept`."""
-        config, nesting = server.config, server.config.limits.maxNesting
-        binary = NativeProtocol(msgspec.msgpack, nesting, packs=True)
-        subprotocols = {None: NativeProtocol(msgspec.json, nesting, packs=True), "reynard.msgpack": binary}
-        transports = {
+        listen, nesting = server.config.listen, server.config.limits.maxNesting
+        json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
+
+        def over(kind: Callable[..., Any], speech: object) -> Callable[[Any], Any]:
+            return lambda transport: kind(transport, switchboard, speech)
+
+        def smartFox1(line: Line, isSocket: bool = True) -> SmartFox1:
+            return SmartFox1(line, server.config.smartfox, self._smartfoxPort, isSocket)
+
+        def smartFox2(line: Line) -> SmartFox2:
+            return SmartFox2(line, server.config.smartfox)
+
+        subprotocols = {
+            None: over(NativeWebSocket, WebSocketFormat(json)),
+            "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
+        }
+        paths = {
             "ws": WebSocketResource(switchboard, subprotocols),
             "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
+            "smartfox": WebSocketResource(switchboard, {None: over(XmlWebSocketConnection, smartFox1)}),
+            "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
+            "BlueBox/websocket": WebSocketResource(switchboard, {None: over(InterpretedWebSocket, smartFox2)}),
+            "crossdomain.xml": Generated(
+                lambda: policy(server.config.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
+            ),
         }
-        await self._bind("http", config.http, HttpFactory(Site(server.zones, transports), switchboard))
-        if config.tcp is not None:
-            await self._bind("tcp", config.tcp, TcpFactory(switchboard, binary))
+        await self._bind("http", listen["http"], HttpFactory(Site(server.zones, paths), switchboard))
+        if "tcp" in listen:
+            await self._bind("tcp", listen["tcp"], TcpFactory(over(TcpConnection, TcpFormat(binary))))
+        if "smartfox" in listen:
+            await self._bind("smartfox", listen["smartfox"], TcpFactory(over(XmlSocketConnection, smartFox1)))
+            self._smartfoxPort = getattr(self._ports[-1].getHost(), "port", None)
+            if self._smartfoxPort is not None:
+                keepAlive(self._ports[-1].socket, server.config.limits)
 
     def accept(self) -> None:
         for port in self._ports:

@@ -120,18 +120,11 @@ class Server:
         old = self.config
         fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
         changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
-        changed += [
-            name
-            for name, same in (
-                ("listen", (config.http, config.tcp) == (old.http, old.tcp)),
-                ("store", config.store == old.store),
-            )
-            if not same
-        ]
+        changed += [name for name in ("listen", "store") if getattr(config, name) != getattr(old, name)]
         if changed:
             log.warning("These change only at a restart: %s", ", ".join(changed))
         self.config = attrs.evolve(
-            config, limits=attrs.evolve(config.limits, **fixed), http=old.http, tcp=old.tcp, store=old.store
+            config, limits=attrs.evolve(config.limits, **fixed), listen=old.listen, store=old.store
         )
         self.runtime.world.limits = self.config.limits
         for name, zone in self.zones.items():

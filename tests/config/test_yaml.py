@@ -37,7 +37,7 @@ def load(tmp_path):
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(load, content):
     config, clean = load(content), load(CLEAN)
-    assert (config.http, config.limits, config.zones) == (clean.http, clean.limits, clean.zones)
+    assert (config.listen, config.limits, config.zones) == (clean.listen, clean.limits, clean.zones)
     assert config.zones["café"].rooms["Salle à manger"].options.maxUsers == 5
 
 
@@ -68,7 +68,7 @@ def test_anchors_and_merges_work(load):
     ],
 )
 def test_the_listener_is_on_loopback_unless_told_otherwise(load, text, address):
-    assert load(f"listen:\n  http: {text}\nzones:\n  z:\n").http == address
+    assert load(f"listen:\n  http: {text}\nzones:\n  z:\n").listen["http"] == address
 
 
 BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))

@@ -49,6 +49,8 @@ class ServerProcess:
         self.url = f"http://127.0.0.1:{self.port}"
         if tcp := re.search(r"tcp://127\.0\.0\.1:(\d+)", self.output[mark:]):
             self.tcpUrl, self.tcpPort = tcp[0], int(tcp[1])
+        if smartfox := re.search(r"smartfox://127\.0\.0\.1:(\d+)", self.output[mark:]):
+            self.smartfoxPort = int(smartfox[1])
         self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
 
     def _read(self):

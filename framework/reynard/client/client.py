@@ -15,6 +15,8 @@ from reynard.client.shapes import Member, RoomInfo, RoomList, User, Variables, m
 from reynard.client.transport import Dropped, Message, garbled
 from reynard.core.refusal import Refusal
 
+Params = dict[str, Any] | None
+
 
 class Client(FeatureRequests, Listenable):
     """One session with a server, made by `connect`. It outlives a dropped connection.
@@ -48,9 +50,15 @@ class Client(FeatureRequests, Listenable):
         return next(reversed(self.rooms.values()), None)
 
     async def login(
-        self, zone: str, nick: str | None = None, *, password: str | None = None, token: str | None = None
+        self,
+        zone: str,
+        nick: str | None = None,
+        *,
+        password: str | None = None,
+        token: str | None = None,
+        params: Params = None,
     ) -> User:
-        answer = await self.request("login", given(zone=zone, nick=nick, password=password, token=token))
+        answer = await self.request("login", given(zone=zone, nick=nick, password=password, token=token, params=params))
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:
@@ -84,9 +92,9 @@ class Client(FeatureRequests, Listenable):
         return msgspec.convert(await self.request("createRoom", data), RoomInfo)
 
     async def joinRoom(
-        self, room: RoomRef, *, password: str | None = None, asSpectator: bool = False, leave: bool = True
+        self, room: RoomRef, *, password: str | None = None, asSpectator: bool = False, leave: bool | int = True
     ) -> Room:
-        """Leaves the room last joined, unless `leave` is false."""
+        """Leaves the room last joined, unless `leave` is false or the id of another."""
         data = given(room=idOrName(room), password=password, asSpectator=asSpectator, leave=leave)
         return self._roomFor(await self.request("joinRoom", data))
 
@@ -99,11 +107,11 @@ class Client(FeatureRequests, Listenable):
     async def switchToPlayer(self, room: RoomRef | None = None) -> Member:
         return await self._switch("switchToPlayer", room)
 
-    async def publicMessage(self, text: str, *, room: RoomRef | None = None) -> None:
-        await self.request("publicMessage", given(text=text, room=idOrName(room)))
+    async def publicMessage(self, text: str, *, room: RoomRef | None = None, params: Params = None) -> None:
+        await self.request("publicMessage", given(text=text, room=idOrName(room), params=params))
 
-    async def privateMessage(self, to: str, text: str) -> None:
-        await self.request("privateMessage", {"to": to, "text": text})
+    async def privateMessage(self, to: str | int, text: str, *, params: Params = None) -> None:
+        await self.request("privateMessage", given(to=to, text=text, params=params))
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""

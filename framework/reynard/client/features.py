@@ -57,10 +57,21 @@ class FeatureRequests(Requester):
         await self._ask("setUserVariables", variables=dict(variables))
 
     async def setRoomVariables(
-        self, variables: Variables, *, room: RoomRef | None = None, isPrivate: bool = False, isPersistent: bool = False
+        self,
+        variables: Variables,
+        *,
+        room: RoomRef | None = None,
+        isPrivate: bool = False,
+        isPersistent: bool = False,
+        keepOwner: bool = False,
     ) -> None:
         await self._ask(
-            "setRoomVariables", variables=dict(variables), room=room, isPrivate=isPrivate, isPersistent=isPersistent
+            "setRoomVariables",
+            variables=dict(variables),
+            room=room,
+            isPrivate=isPrivate,
+            isPersistent=isPersistent,
+            keepOwner=keepOwner,
         )
 
     async def objectMessage(
@@ -98,6 +109,10 @@ class FeatureRequests(Requester):
     async def removeFriend(self, name: str) -> None:
         """It also withdraws a request."""
         await self._ask("removeFriend", name=name)
+
+    async def locateFriend(self, name: str | int) -> list[int]:
+        """The ids of the rooms that a friend is in."""
+        return list(await self._ask("locateFriend", name=name))
 
     async def setBlocked(self, name: str, *, isBlocked: bool = True) -> None:
         await self._ask("setBlocked", name=name, isBlocked=isBlocked)

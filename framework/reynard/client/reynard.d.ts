@@ -182,7 +182,7 @@ export interface RoomEvents {
   patch: { op: "add" | "remove" | "replace"; path: string; value?: any }[];
   /** The session has resumed, but messages were lost. Fetch again whatever is not in a view. */
   reset: null;
-  publicMessage: { user: User; text: string };
+  publicMessage: { user: User; text: string; params?: Params };
   objectMessage: { user: User; object: unknown };
   roomVariables: { changes: Changes };
   /** `user` is an id. */
@@ -192,7 +192,7 @@ export interface RoomEvents {
 
 export interface ClientEvents extends RoomEvents {
   roomJoined: RoomInfo & { users: Member[]; variables: Variables };
-  privateMessage: { user: User; text: string };
+  privateMessage: { user: User; text: string; params?: Params };
   roomList: RoomList;
   roomListChanged: { added: RoomInfo[]; changed: RoomInfo[]; removed: number[] };
   friendChanged: Friend;
@@ -231,7 +231,7 @@ export class Client {
   /** The rooms that the user is in, by id. */
   readonly rooms: ReadonlyMap<number, Room>;
 
-  login(zone: string, nick?: string, options?: { password?: string; token?: string }): Promise<User>;
+  login(zone: string, nick?: string, options?: { password?: string; token?: string; params?: Params }): Promise<User>;
   logout(): Promise<void>;
   /** Asks the game for a seat. Gives null if it has not seated the user yet. */
   joinMe(): Promise<Room | null>;
@@ -239,12 +239,15 @@ export class Client {
   /** Creates a room without joining it. */
   createRoom(name: string, options?: CreateRoomOptions): Promise<RoomInfo>;
   /** Leaves the room last joined, unless `leave` is false. */
-  joinRoom(room: RoomRef, options?: { password?: string; asSpectator?: boolean; leave?: boolean }): Promise<Room>;
+  joinRoom(
+    room: RoomRef,
+    options?: { password?: string; asSpectator?: boolean; leave?: boolean | number },
+  ): Promise<Room>;
   leaveRoom(room?: RoomRef): Promise<void>;
   switchToSpectator(room?: RoomRef): Promise<Member>;
   switchToPlayer(room?: RoomRef): Promise<Member>;
-  publicMessage(text: string, options?: { room?: RoomRef }): Promise<void>;
-  privateMessage(to: string, text: string): Promise<void>;
+  publicMessage(text: string, options?: { room?: RoomRef; params?: Params }): Promise<void>;
+  privateMessage(to: string | number, text: string, options?: { params?: Params }): Promise<void>;
   /** Runs an extension's command and gives what it returns. */
   call<Result = any>(cmd: string, data?: object, options?: { room?: RoomRef; ext?: string }): Promise<Result>;
   /** Runs a command without asking for an answer. A failure goes to the `error` event. */
@@ -282,6 +285,8 @@ export class Client {
   answerFriendRequest(name: string, accept: boolean): Promise<void>;
   /** It also withdraws a request. */
   removeFriend(name: string): Promise<void>;
+  /** The ids of the rooms that a friend is in. */
+  locateFriend(name: string | number): Promise<number[]>;
   setBlocked(name: string, options?: { isBlocked?: boolean }): Promise<void>;
   setFriendVariables(variables: Changes): Promise<void>;
 
@@ -325,7 +330,12 @@ export interface ChangeRoomOptions {
   maxSpectators?: number;
 }
 
+/** A game's own data, beside a login or a chat message. */
+export type Params = Record<string, unknown>;
+
 export interface RoomVariableOptions {
+  /** A variable that exists keeps its owner and its flags. */
+  keepOwner?: boolean;
   /** Only their owner may write them. */
   isPrivate?: boolean;
   /** They stay until their owner leaves the zone, and not only the room. */
@@ -373,7 +383,7 @@ export class Room implements Omit<RoomInfo, "codeVersion"> {
 
   call<Result = any>(cmd: string, data?: object, options?: { ext?: string }): Promise<Result>;
   send(cmd: string, data?: object, options?: { ext?: string }): void;
-  publicMessage(text: string): Promise<void>;
+  publicMessage(text: string, options?: { params?: Params }): Promise<void>;
   leave(): Promise<void>;
   setRoomVariables(variables: Changes, options?: RoomVariableOptions): Promise<void>;
   objectMessage(object: unknown, options?: { to?: (string | number)[] }): Promise<void>;

@@ -673,8 +673,8 @@ export class Room {
     this[clientOf].send(cmd, data, { room: this, ext });
   }
 
-  publicMessage(text) {
-    return this[clientOf].publicMessage(text, { room: this });
+  publicMessage(text, options = {}) {
+    return this[clientOf].publicMessage(text, { ...options, room: this });
   }
 
   leave() {
@@ -787,8 +787,8 @@ export class Client {
     return this.#session.transport;
   }
 
-  async login(zone, nick, { password, token } = {}) {
-    return (await this.request("login", { zone, nick, password, token })).user;
+  async login(zone, nick, { password, token, params } = {}) {
+    return (await this.request("login", { zone, nick, password, token, params })).user;
   }
 
   async logout() {
@@ -824,12 +824,12 @@ export class Client {
     return { ...(await this.request("switchToPlayer", { room: idOrName(room) })), variables: this.variables };
   }
 
-  async publicMessage(text, { room } = {}) {
-    await this.request("publicMessage", { text, room: idOrName(room) });
+  async publicMessage(text, { room, params } = {}) {
+    await this.request("publicMessage", { text, room: idOrName(room), params });
   }
 
-  async privateMessage(to, text) {
-    await this.request("privateMessage", { to, text });
+  async privateMessage(to, text, { params } = {}) {
+    await this.request("privateMessage", { to, text, params });
   }
 
   call(cmd, data, { room, ext } = {}) {
@@ -996,6 +996,7 @@ const REQUIRED_KEYS = {
   addFriend: ["name"],
   answerFriendRequest: ["name", "accept"],
   removeFriend: ["name"],
+  locateFriend: ["name"],
   setBlocked: ["name"],
   setFriendVariables: ["variables"],
 

@@ -84,16 +84,18 @@ class Room(Listenable):
     async def send(self, cmd: str, data: object = None, *, ext: str | None = None) -> None:
         await self._client.send(cmd, data, room=self, ext=ext)
 
-    async def publicMessage(self, text: str) -> None:
-        await self._client.publicMessage(text, room=self)
+    async def publicMessage(self, text: str, *, params: dict[str, Any] | None = None) -> None:
+        await self._client.publicMessage(text, room=self, params=params)
 
     async def leave(self) -> None:
         await self._client.leaveRoom(self)
 
     async def setRoomVariables(
-        self, variables: Variables, *, isPrivate: bool = False, isPersistent: bool = False
+        self, variables: Variables, *, isPrivate: bool = False, isPersistent: bool = False, keepOwner: bool = False
     ) -> None:
-        await self._client.setRoomVariables(variables, room=self, isPrivate=isPrivate, isPersistent=isPersistent)
+        await self._client.setRoomVariables(
+            variables, room=self, isPrivate=isPrivate, isPersistent=isPersistent, keepOwner=keepOwner
+        )
 
     async def objectMessage(self, object: object, *, to: Sequence[str | int] | None = None) -> None:
         await self._client.objectMessage(object, room=self, to=to)

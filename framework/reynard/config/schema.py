@@ -10,6 +10,7 @@ from ..core.limits import Limits
 from ..hosting.loader import Loader
 from ..hosting.plans import ZonePlan
 from ..hosting.settings import KeyPath, SettingsError, structure
+from ..protocols.smartfox import SmartFoxOptions
 from .address import LOOPBACK, Address, parseAddress
 from .document import ConfigError, Document
 from .planner import ZonePlanner, blame
@@ -18,10 +19,11 @@ from .sections import FileSection
 
 @attrs.frozen
 class Config:
-    http: Address | str
-    tcp: Address | str | None
+    listen: dict[str, Address | str]
+    """By the key in the YAML. `http` is always there."""
     store: str | None = attrs.field(repr=False)
     limits: Limits
+    smartfox: SmartFoxOptions
     zones: dict[str, ZonePlan]
     loader: Loader
 
@@ -57,10 +59,13 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
         file: FileSection = structure(FileSection, data)
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")
-        with blame("listen", "http"):
-            http = parseAddress(file.listen.http or f"{LOOPBACK}:8080")
-        with blame("listen", "tcp"):
-            tcp = None if file.listen.tcp is None else parseAddress(file.listen.tcp)
+        listen = {}
+        for key, text in (attrs.asdict(file.listen) | {"http": file.listen.http or f"{LOOPBACK}:8080"}).items():
+            if text is not None:
+                with blame("listen", key):
+                    listen[key] = parseAddress(text)
+        for name in file.smartfox.types.keys() - file.zones.keys():
+            raise SettingsError(("smartfox", "types", name), "there is no zone of that name")
         planners = {name: ZonePlanner(name, file.limits, loader) for name in file.zones}
         zones = {name: planners[name].plan(zone) for name, zone in file.zones.items()}
     except SettingsError as error:
@@ -69,4 +74,4 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     for name, planner in planners.items():
         version = loader.versionOf(planner.uses)
         zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
-    return Config(http, tcp, file.store, file.limits, zones, loader)
+    return Config(listen, file.store, file.limits, file.smartfox, zones, loader)

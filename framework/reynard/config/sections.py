@@ -10,6 +10,7 @@ from ..features.accounts.feature import AccountOptions
 from ..features.matchmaking.options import GameOptions, MatchOptions
 from ..hosting.plans import ZoneOptions
 from ..hosting.settings import Unparsed
+from ..protocols.smartfox import SmartFoxOptions
 
 
 @attrs.frozen
@@ -59,6 +60,7 @@ class ZoneSection(ZoneOptions):
 class ListenSection:
     http: str | None = None
     tcp: str | None = None
+    smartfox: str | None = None
 
 
 @attrs.frozen
@@ -66,4 +68,5 @@ class FileSection:
     listen: ListenSection = attrs.Factory(ListenSection)
     store: str | None = None
     limits: Limits = attrs.Factory(Limits)
+    smartfox: SmartFoxOptions = attrs.Factory(SmartFoxOptions)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)

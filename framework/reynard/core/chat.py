@@ -1,10 +1,15 @@
 """Who hears chat."""
 
+from typing import Any
+
 from .events import PrivateMessage, PublicMessage
 from .limits import Limits
 from .notices import CoreEvent
 from .refusal import Refusal
 from .user import deliver, describeUser
+from .values import sizeOf
+
+Params = dict[str, Any] | None
 
 
 def checkText(text: str, limits: Limits) -> str:
@@ -13,16 +18,26 @@ def checkText(text: str, limits: Limits) -> str:
     return text
 
 
-def deliverPublic(message: PublicMessage) -> None:
+def checkObject(value: Any, limits: Limits) -> None:
+    if value is not None and sizeOf(value) > limits.maxObjectBytes:
+        raise Refusal("tooLarge", f"An object can take at most {limits.maxObjectBytes} bytes.")
+
+
+def _describe(message: PublicMessage | PrivateMessage, params: Params) -> dict[str, Any]:
+    data = {"user": describeUser(message.user), "text": message.text}
+    return data if params is None else {**data, "params": params}
+
+
+def deliverPublic(message: PublicMessage, params: Params) -> None:
     user, room = message.user, message.room
     if user not in room:
         raise Refusal("notInRoom", f"You are not in {room.name}.")
-    deliver(CoreEvent("publicMessage", room.id, {"user": describeUser(user), "text": message.text}), room.seats)
+    deliver(CoreEvent("publicMessage", room.id, _describe(message, params)), room.seats)
 
 
-def deliverPrivate(message: PrivateMessage, isBlocked: bool) -> None:
+def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> None:
     """A blocked sender is not told."""
     if not message.to.isLoggedIn:
         raise Refusal("noSuchUser", f"{message.to.name} has left.")
-    notice = CoreEvent("privateMessage", None, {"user": describeUser(message.user), "text": message.text})
+    notice = CoreEvent("privateMessage", None, _describe(message, params))
     deliver(notice, () if isBlocked else (message.to,))

@@ -1,5 +1,7 @@
 """The internal events that extensions receive. A handler is named after its event: `userJoin` takes a `UserJoin`."""
 
+import hashlib
+import hmac
 from typing import Any, Literal
 
 import attrs
@@ -29,6 +31,15 @@ class LoginRequest(Event):
     password: str | None = attrs.field(repr=False)
     token: str | None = attrs.field(repr=False)
     isRegistration: bool = False
+    params: dict[str, Any] = attrs.field(factory=dict, repr=False)
+    key: str | None = attrs.field(default=None, repr=False)
+    digest: str | None = attrs.field(default=None, repr=False)
+
+    def checkPassword(self, expected: str) -> bool:
+        """Whether the client has shown that it knows `expected`, in the clear or as the MD5 of `key` and that."""
+        hashed = hashlib.md5(f"{self.key}{expected}".encode()).hexdigest()
+        proofs = ((self.password, expected), (self.digest and self.digest.lower(), hashed))
+        return any(given and hmac.compare_digest(given.encode(), right.encode()) for given, right in proofs)
 
 
 @attrs.frozen

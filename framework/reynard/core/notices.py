@@ -3,7 +3,7 @@
 A notice holds plain data that nobody changes afterwards, so it is encoded once for all who share a wire format.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import attrs
@@ -13,7 +13,8 @@ from .history import History
 
 @attrs.define(eq=False)
 class Notice:
-    frames: "dict[Format, bytes]" = attrs.field(factory=dict, init=False, repr=False)
+    frames: dict[Hashable, bytes] = attrs.field(factory=dict, init=False, repr=False)
+    """By the format that made them."""
 
 
 @attrs.define(eq=False)

@@ -23,6 +23,7 @@ class Login(Request):
     nick: str | None = None
     password: str | None = None
     token: str | None = None
+    params: dict[str, Any] | None = None
 
 
 class Register(Request):
@@ -69,7 +70,7 @@ class JoinRoom(Request):
     room: RoomRef
     password: str | None = None
     asSpectator: bool = False
-    leave: bool = True
+    leave: bool | int = True
 
 
 class LeaveRoom(RoomRequest):
@@ -86,11 +87,13 @@ class SwitchToPlayer(RoomRequest):
 
 class PublicMessage(RoomRequest):
     text: str
+    params: dict[str, Any] | None = None
 
 
 class PrivateMessage(Request):
-    to: str
+    to: str | int
     text: str
+    params: dict[str, Any] | None = None
 
 
 class Call(Request):
@@ -98,6 +101,8 @@ class Call(Request):
     arguments: Any
     room: RoomRef | None = None
     ext: str | None = None
+    isExtLoose: bool = False
+    """Whether an `ext` that names no zone extension is passed over. It may be a client's name for the room's."""
 
 
 # The rest are answered by a zone's features.
@@ -133,6 +138,7 @@ class SetRoomVariables(RoomRequest):
     variables: dict[str, Any]
     isPrivate: bool = False
     isPersistent: bool = False
+    keepOwner: bool = False
 
 
 class ObjectMessage(RoomRequest):
@@ -163,6 +169,10 @@ class AnswerFriendRequest(Request):
 
 class RemoveFriend(Request):
     name: str
+
+
+class LocateFriend(Request):
+    name: str | int
 
 
 class SetBlocked(Request):
@@ -248,7 +258,7 @@ class LiftSanction(Request):
 
 class Announce(Request):
     text: str
-    name: str | None = None
+    name: str | int | None = None
     room: RoomRef | None = None
     everywhere: bool = False
 
@@ -267,3 +277,11 @@ class PackedCall(Request):
     type: int
     tag: int
     payload: bytes
+
+
+class KeyedLogin(Request):
+    """A login of a client that has been given a key, with which it may have hashed its password."""
+
+    login: Login
+    key: str
+    digest: str | None

@@ -27,6 +27,12 @@ class Link(Protocol):
         """Sends what has been written, then closes. Nothing more is heard from the link."""
 
 
+class InterpretedLink:
+    """A link whose bytes depend on what it has said before. It is given notices, and cannot be resumed."""
+
+    tell: Callable[[Notice], None]
+
+
 class Session:
     """One client, logged in or not. Once logged in, it can outlast its connection and take up another."""
 
@@ -35,6 +41,7 @@ class Session:
         "_format",
         "_held",
         "_holds",
+        "_tell",
         "address",
         "history",
         "isAway",
@@ -56,7 +63,8 @@ class Session:
         self.history: History | None = None
         self.isAway = False
         self.isClosed = False
-        self._format = link.format if link else None
+        self._tell = link.tell if isinstance(link, InterpretedLink) else None
+        self._format = link.format if link and not self._tell else None
         self._held: list[Notice] | None = None
         self._holds = 0
         self._debtUntil = 0.0
@@ -74,6 +82,8 @@ class Session:
                 self.link.write(frame)
             if self.history is not None:
                 self.history.add(frame)
+        elif self._tell is not None:
+            self._tell(notice)
 
     def checkCredit(self, world: World) -> None:
         if self._debtUntil > world.clock.now() + 1:
@@ -151,7 +161,7 @@ class Session:
             self._sendHeld()
         self._held = None
         link, self.link = self.link, None
-        self._format = self.history = None
+        self._format = self._tell = self.history = None
         self.isAway, self.isClosed = False, True
         if link is not None:
             link.close(stopping)

@@ -210,6 +210,15 @@ class Friends(Feature[FriendOptions]):
     async def _removeFriend(self, user: User, request: requests.RemoveFriend) -> None:
         await self.part(*await self._parties(user, request.name), bothWays=self.options.needsPermission)
 
+    @answers(requests.LocateFriend)
+    def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
+        """Anybody who does not show as an online friend is nowhere."""
+        requireRole(user, "user")
+        friend, own = self.zone.public.findUser(request.name), self._online.get(user.key, Contacts())
+        if friend is None or friend.key not in own.friends or self.hasBlocked(friend, user):
+            return []
+        return [room.id for room in friend.rooms]
+
     @answers(requests.SetBlocked)
     async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:
         passing = self._passingBlocks.setdefault(user.key, {})

@@ -8,11 +8,12 @@ from typing import Any
 import attrs
 
 from ..core import events, requests
+from ..core.chat import checkObject
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.room import Claim, Room, describeRoom
 from ..core.user import User, deliver, describeUser
-from ..core.values import isSame, merged, sizeOf
+from ..core.values import isSame, merged
 from .feature import Feature, Home, Switch, answers
 
 # Looking at a room costs about as much as reading this many bytes of a request.
@@ -150,14 +151,16 @@ class Variables(Feature[VariableOptions]):
 
     @answers(requests.SetRoomVariables)
     def _setRoomVariables(self, user: User, request: requests.SetRoomVariables) -> None:
-        room = self.zone.rooms.joined(user, request.room)
+        room = self.zone.rooms.find(request.room or 0)
+        if room.owner is not user:
+            self.zone.rooms.checkInside(user, room)
         claims = {}
         for name, value in request.variables.items():
             old = room.claims.get(name)
             isServers = old is not None and old.owner is None
             if old is not None and old.owner != user.key and (old.isPrivate or (isServers and value is None)):
                 raise Refusal("notAllowed", f"The variable {name!r} belongs to somebody else.")
-            if not isServers:
+            if not (isServers or (old is not None and request.keepOwner)):
                 claims[name] = Claim(user.key, request.isPrivate, request.isPersistent)
         self.write(room, merged(room.variables, request.variables, self.world.limits), claims)
         self.zone.features.idle.acted(user, room)
@@ -165,8 +168,7 @@ class Variables(Feature[VariableOptions]):
     @answers(requests.ObjectMessage)
     def _objectMessage(self, user: User, request: requests.ObjectMessage) -> None:
         room = self.zone.rooms.joined(user, request.room)
-        if sizeOf(request.object) > self.world.limits.maxObjectBytes:
-            raise Refusal("tooLarge", f"An object can take at most {self.world.limits.maxObjectBytes} bytes.")
+        checkObject(request.object, self.world.limits)
         if request.to is None:
             recipients = [other for other in room.seats if other is not user]
         else:

@@ -92,6 +92,9 @@ class Conversation:
             if type(request) is requests.Login or type(request) is requests.Register:
                 self._login(id, request, size)
                 return
+            if type(request) is requests.KeyedLogin:
+                self._login(id, request.login, size, request.key, request.digest)
+                return
             if user is None or zone is None:
                 raise Refusal("notLoggedIn", "Log in first.")
             if zone.plan.options.forbid:
@@ -125,7 +128,14 @@ class Conversation:
             self._afterCommands = None
             self.session.lane.release()
 
-    def _login(self, id: int | None, request: requests.Login | requests.Register, size: int) -> None:
+    def _login(
+        self,
+        id: int | None,
+        request: requests.Login | requests.Register,
+        size: int,
+        key: str | None = None,
+        digest: str | None = None,
+    ) -> None:
         session, world = self.session, self._runtime.world
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
@@ -138,7 +148,9 @@ class Conversation:
         if isRegistration and zone.features.accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
         attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(hosts))
-        event = events.LoginRequest(session, request.nick or "", attempt.password, attempt.token, isRegistration)
+        attempt.isHashed = bool(digest and not request.password)
+        nick, params = request.nick or "", getattr(request, "params", None) or {}
+        event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
         # Before the handlers run, since one may seat the user in a durable room.
         ticket, token = Ticket.issue(world.entropy)
         session.ticket = ticket

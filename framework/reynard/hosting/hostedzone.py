@@ -196,18 +196,21 @@ class HostedZone:
 
     def route(self, user: User, request: requests.Call) -> Host:
         """The extension that gets a command."""
-        name = request.cmd
+        name, ext = request.cmd, request.ext
         room = user.room if request.room is None else self.rooms.joined(user, request.room)
-        if request.ext is not None:
-            if request.ext not in self.hosts:
-                raise Refusal("unknownCommand", f"There is no extension called {request.ext[:100]!r} here.")
-            if name in self.hosts[request.ext].spec.commands:
-                return self.hosts[request.ext]
+        if ext is not None:
+            if ext in self.hosts:
+                if name in self.hosts[ext].spec.commands:
+                    return self.hosts[ext]
+            elif request.isExtLoose:
+                ext = None
+            else:
+                raise Refusal("unknownCommand", f"There is no extension called {ext[:100]!r} here.")
         roomHost = self.roomHosts.get(room) if room is not None else None
         if roomHost is not None and name in roomHost.spec.commands:
             roomHost.checkBacklog()
             return roomHost
-        if request.ext is None:
+        if ext is None:
             for host in self.hosts.values():
                 if name in host.spec.commands:
                     return host

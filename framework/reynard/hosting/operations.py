@@ -1,13 +1,14 @@
 """What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from ..core import chat, events, requests
 from ..core.refusal import Refusal
-from ..core.room import RoomOptions, describeMember, describeRoom
+from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
 from ..core.values import plain, sizeOf
 from .consulting import consult
@@ -38,7 +39,7 @@ def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done
 def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
     handler, room = zone.features.handlerOf(request), None
     if isinstance(request, requests.RoomRequest):
-        room = zone.rooms.joined(user, request.room)
+        room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
     # These become turns of the rooms concerned.
     for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
@@ -55,8 +56,17 @@ def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: D
     consult(zone.runtime, hosts, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done)
 
 
-def _screen(zone: HostedZone, user: User, text: str) -> str:
-    moderation, text = zone.features.moderation, chat.checkText(text, zone.runtime.world.limits)
+def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> Room | None:
+    """An owner may set a room's variables without being inside."""
+    if isinstance(request, requests.SetRoomVariables) and request.room is not None:
+        room = zone.rooms.find(request.room)
+        return room if room.owner is user else None
+    return None
+
+
+def _screen(zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage) -> str:
+    moderation, text = zone.features.moderation, chat.checkText(request.text, zone.runtime.world.limits)
+    chat.checkObject(request.params, zone.runtime.world.limits)
     return text if moderation is None else moderation.screenChat(user, text)
 
 
@@ -87,7 +97,8 @@ def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: D
 
     def join() -> dict[str, Any]:
         zone.rooms.checkLock(user, room)
-        zone.rooms.join(user, room, leave=request.leave, password=request.password, asSpectator=request.asSpectator)
+        leave = request.leave if isinstance(request.leave, bool) else zone.rooms.joined(user, request.leave)
+        zone.rooms.join(user, room, leave=leave, password=request.password, asSpectator=request.asSpectator)
         return describeRoom(room)
 
     consult(
@@ -144,21 +155,21 @@ def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: D
 
 def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
-    message = events.PublicMessage(user, room, _screen(zone, user, request.text))
-    consult(
-        zone.runtime, zone.listeners(events.PublicMessage, room), message, lambda: chat.deliverPublic(message), done
-    )
+    message = events.PublicMessage(user, room, _screen(zone, user, request))
+    deliver = partial(chat.deliverPublic, message, request.params)
+    consult(zone.runtime, zone.listeners(events.PublicMessage, room), message, deliver, done)
 
 
 def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
     recipient = zone.public.findUser(request.to)
     if recipient is None:
         raise Refusal("noSuchUser", "Nobody of that name is here.")
-    message = events.PrivateMessage(user, recipient, _screen(zone, user, request.text))
+    message = events.PrivateMessage(user, recipient, _screen(zone, user, request))
 
     def deliver() -> None:
         friends = zone.features.friends
-        chat.deliverPrivate(message, isBlocked=friends is not None and friends.hasBlocked(recipient, user))
+        isBlocked = friends is not None and friends.hasBlocked(recipient, user)
+        chat.deliverPrivate(message, request.params, isBlocked)
 
     consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
 

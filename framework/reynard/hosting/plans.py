@@ -1,5 +1,6 @@
 """A zone as the configuration describes it, with its code loaded and its settings checked."""
 
+import re
 from typing import Annotated, Any
 
 import attrs
@@ -14,6 +15,8 @@ from .extension import Extension
 from .references import resolve
 from .settings import SettingsError, restructure
 from .spec import Spec, specOf
+
+_ORIGIN = re.compile(r"\*|https?://(\*\.)?[A-Za-z0-9.-]+(:([0-9]+|\*))?/?")
 
 
 @attrs.frozen
@@ -49,6 +52,7 @@ class ZoneOptions(FeatureOptions):
     resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
     record: bool = False
     forbid: list[str] = attrs.Factory(list)
+    embedIn: list[str] = attrs.Factory(list)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -56,6 +60,11 @@ class ZoneOptions(FeatureOptions):
         for name in self.forbid:
             if name not in known:
                 raise ValueError(f"forbid has {name!r}, which is no request to a zone. {suggest(name, known)}")
+        for origin in self.embedIn:
+            if not _ORIGIN.fullmatch(origin):
+                raise ValueError(
+                    f"embedIn has {origin!r}, which is neither * nor an origin such as https://example.com"
+                )
 
 
 @attrs.frozen

@@ -7,6 +7,7 @@ from ..core.refusal import Refusal
 from ..core.session import Link, Session
 from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User
+from ..core.zone import Zone
 from .conversation import Conversation
 from .hostedzone import HostedZone
 from .runtime import Runtime
@@ -54,6 +55,10 @@ class Visit:
         self._reception = reception
         self._link = link
         self._conversation = Conversation(reception, link)
+
+    @property
+    def zone(self) -> Zone | None:
+        return self._conversation.zone.public if self._conversation.zone else None
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         conversation = self._conversation

@@ -12,18 +12,14 @@ from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.session import Link
 from ..core.world import World
+from ..core.zone import Zone
 from .outbox import Flusher, Outbox
 
 Unit = TypeVar("Unit")
 
 
 class Listener(Protocol):
-    """Hears what comes in on a link."""
-
-    def receive(self, id: int | None, request: Request | Refusal, size: int) -> None: ...
-
-    def sendHeartbeat(self) -> None:
-        """For a transport that has no ping of its own."""
+    """Hears what becomes of a connection."""
 
     def pinged(self) -> None: ...
 
@@ -33,6 +29,18 @@ class Listener(Protocol):
         """`isFinal`: the client has left on purpose, or broken the framing, so no seat is kept for it."""
 
 
+class Receiver(Listener, Protocol):
+    """Also takes the requests that come in."""
+
+    @property
+    def zone(self) -> Zone | None: ...
+
+    def receive(self, id: int | None, request: Request | Refusal, size: int) -> None: ...
+
+    def sendHeartbeat(self) -> None:
+        """For a transport that has no ping of its own."""
+
+
 @attrs.define
 class Switchboard:
     """What the connections of one server share."""
@@ -40,8 +48,10 @@ class Switchboard:
     loop: asyncio.AbstractEventLoop
     world: World
     flusher: Flusher
-    answer: Callable[[Link], Listener]
+    answer: Callable[[Link], Receiver]
     connections: "set[Connection[Any]]" = attrs.Factory(set)
+    pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
+    """Those that are made of HTTP requests, by their secret id."""
     isClosing: bool = False
     """HTTP connections that are open already can still ask for a new connection then."""
 
@@ -49,14 +59,22 @@ class Switchboard:
     def limits(self) -> Limits:
         return self.world.limits
 
+    @property
+    def hasRoomForPoller(self) -> bool:
+        # Nothing else would bound them, since they hold no socket between requests.
+        return len(self.pollers) < self.limits.maxPollers and not self.isClosing
+
 
 class Connection(Generic[Unit]):
     """A subclass cuts its input into units, hands them to `unitsReceived`, and gets them back in `handle`."""
 
     write: Callable[[bytes], None]
+    format: Format
+    """Of one that is its session's link."""
+    listener: Listener
 
-    def __init__(self, switchboard: Switchboard, format: Format, address: str) -> None:
-        self.format = format
+    def __init__(self, switchboard: Switchboard, listen: Callable[[], Listener] | None, address: str) -> None:
+        """Without `listen`, the connection is the link of a new session."""
         self.address = address
         self.isOpen = True
         self._switchboard = switchboard
@@ -70,7 +88,7 @@ class Connection(Generic[Unit]):
         self._throttle: asyncio.Handle | None = None
         switchboard.connections.add(self)
         link: Any = self
-        self.listener = switchboard.answer(link)
+        self.listener = listen() if listen else switchboard.answer(link)
 
     def ping(self) -> None:
         raise NotImplementedError
@@ -151,11 +169,15 @@ class Connection(Generic[Unit]):
 class SocketConnection(Connection[Unit]):
     """One that has a socket to itself."""
 
-    def __init__(self, transport: Any, switchboard: Switchboard, format: Format) -> None:
+    def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
         self._transport = transport
         self._outbox = Outbox(transport, switchboard.flusher, switchboard.limits.maxOutputBytes)
         self.write = self._outbox.write
-        super().__init__(switchboard, format, getattr(transport.getPeer(), "host", ""))
+        super().__init__(switchboard, listen, getattr(transport.getPeer(), "host", ""))
+
+    def writeFirst(self, data: bytes) -> None:
+        """Goes ahead of what has been written in this turn of the loop."""
+        self._outbox.writeFirst(data)
 
     def finish(self, stopping: bool) -> None:
         self._outbox.finish()

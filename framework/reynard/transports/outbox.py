@@ -55,6 +55,10 @@ class Outbox:
             self._flusher.add(self)
         self._frames.append(frame)
 
+    def writeFirst(self, data: bytes) -> None:
+        self.write(b"")
+        self._frames.insert(0, data)
+
     def flush(self) -> None:
         frames, self._frames = self._frames, []
         if not (frames and self._isOpen):

@@ -2,7 +2,6 @@
 
 import re
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
 from typing import Any
 
 from twisted.web.resource import Resource
@@ -11,7 +10,7 @@ from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..interfaces import IWireProtocol
-from .connection import Connection, Switchboard
+from .connection import Connection, Receiver, Switchboard
 from .websocket import DELIBERATE
 
 _HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
@@ -30,7 +29,7 @@ class LineFormat:
         return self._encode(notice) + b"\n"
 
 
-class _Held:
+class Held:
     """A place for one HTTP request that is waiting for its response."""
 
     def __init__(self) -> None:
@@ -47,31 +46,31 @@ class _Held:
     def respond(self, status: int, body: bytes = b"") -> None:
         request, self.request = self.request, None
         if request is not None:
-            request.write(_respond(request, status, body))
+            request.write(respond(request, status, body))
             request.finish()
 
 
 class PollingConnection(Connection[bytes]):
-    def __init__(
-        self, switchboard: Switchboard, format: LineFormat, address: str, forget: Callable[[], object]
-    ) -> None:
-        self._decode = format.decode
-        self._forget = forget
+    listener: Receiver
+
+    def __init__(self, switchboard: Switchboard, format: LineFormat, address: str, id: bytes) -> None:
+        self.format, self._decode = format, format.decode
+        self._id = id
         self._sends = self._repeats = 0
-        self._sending, self._receiving = _Held(), _Held()
+        self._sending, self._receiving = Held(), Held()
         self._unconfirmed: list[bytes] = []
         self._unconfirmedBytes = self._confirmed = 0
         self._pingedAt: int | None = None
         self._status = b"open\n"
         self._isFlushDue = False
         self.write = self._write
-        super().__init__(switchboard, format, address)
+        super().__init__(switchboard, None, address)
 
     def send(self, request: Any, number: int, lines: bytes) -> None:
         """A send is answered once its messages have been taken, which is what holds a fast client back."""
         isRepeat = number == self._sends
         if not isRepeat and (number != self._sends + 1 or self._throttle is not None):
-            request.write(_respond(request, 409, b"Sends are numbered from 1, and each waits for the one before.\n"))
+            request.write(respond(request, 409, b"Sends are numbered from 1, and each waits for the one before.\n"))
             request.finish()
             return
         self._sending.respond(503)
@@ -90,7 +89,7 @@ class PollingConnection(Connection[bytes]):
     def receive(self, request: Any, seen: int) -> None:
         count = seen - self._confirmed
         if not 0 <= count <= len(self._unconfirmed):
-            request.write(_respond(request, 409, b"That is not a number of messages that you can have seen.\n"))
+            request.write(respond(request, 409, b"That is not a number of messages that you can have seen.\n"))
             request.finish()
             return
         self._repeats = self._repeats + 1 if self._unconfirmed and not count else 0
@@ -143,7 +142,7 @@ class PollingConnection(Connection[bytes]):
         self._deliver()
 
     def abort(self) -> None:
-        self._forget()
+        self._switchboard.pollers.pop(self._id, None)
         self._unconfirmed.clear()
         self._sending.respond(410, _LOST)
         self._receiving.respond(410, _LOST)
@@ -157,48 +156,46 @@ class PollingResource(Resource):
         super().__init__()  # type: ignore[no-untyped-call]
         self._switchboard = switchboard
         self._format = LineFormat(wire)
-        self._connections: dict[bytes, PollingConnection] = {}
 
     def render(self, request: Any) -> bytes | int:
         if request.method != b"POST":
             request.setHeader("allow", "POST")
             request.setHeader("access-control-allow-headers", "content-type")
-            return _respond(request, 204 if request.method == b"OPTIONS" else 405)
+            return respond(request, 204 if request.method == b"OPTIONS" else 405)
         verb = b"/".join(request.postpath[1:])
         if verb == b"open":
             return self._open(request)
         if verb not in (b"send", b"receive", b"close"):
-            return _respond(request, 404, b"Choose from: open, send, receive, close.\n")
+            return respond(request, 404, b"Choose from: open, send, receive, close.\n")
         head, _, rest = request.content.getvalue().partition(b"\n")
         if (match := _HEAD.fullmatch(head)) is None:
-            return _respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")
+            return respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")
         if rest.startswith(b"\n") or b"\n\n" in rest:
-            return _respond(request, 400, b"No line may be empty.\n")
-        connection, number = self._connections.get(match[1]), int(match[2])
-        if connection is None:
-            return _respond(request, 410, _LOST)
+            return respond(request, 400, b"No line may be empty.\n")
+        connection, number = self._switchboard.pollers.get(match[1]), int(match[2])
+        if not isinstance(connection, PollingConnection):
+            return respond(request, 410, _LOST)
         if verb == b"receive":
             connection.receive(request, number)
         elif not connection.isOpen:
-            return _respond(request, 204)
+            return respond(request, 204)
         elif verb == b"send":
             connection.send(request, number, rest)
         else:
             connection.leave(number)
-            return _respond(request, 204)
+            return respond(request, 204)
         return NOT_DONE_YET
 
     def _open(self, request: Any) -> bytes:
-        switchboard, connections = self._switchboard, self._connections
-        # Nothing else would bound them, since they hold no socket between requests.
-        if len(connections) >= switchboard.limits.maxPollers or switchboard.isClosing:
-            return _respond(request, 503, b"The server is full, or stopping.\n")
+        switchboard = self._switchboard
+        if not switchboard.hasRoomForPoller:
+            return respond(request, 503, b"The server is full, or stopping.\n")
         id, address = urlsafe_b64encode(switchboard.world.entropy(24)), getattr(request.getClientAddress(), "host", "")
-        connections[id] = PollingConnection(switchboard, self._format, address, lambda: connections.pop(id, None))
-        return _respond(request, 200, id + b"\n")
+        switchboard.pollers[id] = PollingConnection(switchboard, self._format, address, id)
+        return respond(request, 200, id + b"\n")
 
 
-def _respond(request: Any, status: int, body: bytes = b"") -> bytes:
+def respond(request: Any, status: int, body: bytes = b"") -> bytes:
     request.setResponseCode(status)
     request.setHeader("content-type", "text/plain; charset=utf-8")
     request.setHeader("cache-control", "no-store")

@@ -1,5 +1,6 @@
 """Raw TCP: each message behind a 4-byte big-endian length."""
 
+from collections.abc import Callable
 from typing import Any
 
 from twisted.internet import protocol
@@ -9,7 +10,7 @@ from zope.interface.verify import verifyObject
 from ..core.notices import CoreEvent, Notice
 from ..core.requests import Ping
 from ..interfaces import IWireProtocol
-from .connection import SocketConnection, Switchboard
+from .connection import Receiver, SocketConnection, Switchboard
 
 
 class Splitter:
@@ -48,10 +49,12 @@ class TcpFormat:
 
 
 class TcpConnection(SocketConnection[bytes]):
+    listener: Receiver
+
     def __init__(self, transport: Any, switchboard: Switchboard, format: TcpFormat) -> None:
-        self._decode = format.decode
+        self.format, self._decode = format, format.decode
         self._splitter = Splitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard, format)
+        super().__init__(transport, switchboard)
 
     def dataReceived(self, data: bytes) -> None:
         # Only a whole message is a sign of life, so that a trickle of bytes holds no seat.
@@ -77,12 +80,11 @@ class TcpConnection(SocketConnection[bytes]):
 
 
 class _Front(protocol.Protocol):
-    def __init__(self, switchboard: Switchboard, format: TcpFormat) -> None:
-        self._switchboard = switchboard
-        self._format = format
+    def __init__(self, connect: Callable[[Any], Any]) -> None:
+        self._connect = connect
 
     def connectionMade(self) -> None:
-        self._connection = TcpConnection(self.transport, self._switchboard, self._format)
+        self._connection = self._connect(self.transport)
         self.dataReceived = self._connection.dataReceived  # type: ignore[method-assign]
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
@@ -92,9 +94,9 @@ class _Front(protocol.Protocol):
 class TcpFactory(protocol.ServerFactory):
     noisy = False
 
-    def __init__(self, switchboard: Switchboard, wire: IWireProtocol) -> None:
-        self._switchboard = switchboard
-        self._format = TcpFormat(wire)
+    def __init__(self, connect: Callable[[Any], SocketConnection[bytes]]) -> None:
+        """`connect` makes a connection of a transport."""
+        self._connect = connect
 
     def buildProtocol(self, addr: Any) -> _Front:
-        return _Front(self._switchboard, self._format)
+        return _Front(self._connect)

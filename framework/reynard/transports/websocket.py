@@ -1,7 +1,7 @@
 """WebSocket, on the sans-I/O layer of the `websockets` library."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from twisted.web.resource import Resource
@@ -16,14 +16,24 @@ from zope.interface.verify import verifyObject
 from ..core.notices import Notice
 from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
-from .connection import SocketConnection, Switchboard
+from .connection import Listener, Receiver, SocketConnection, Switchboard
 from .http import BoundedRequest
+from .interpreted import Bridge, MakeInterpreter
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _TEXT, _BINARY = 0x80 | Opcode.TEXT, 0x80 | Opcode.BINARY
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
-_DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
+DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
+
+
+def frameOf(payload: bytes, first: int = _BINARY) -> bytes:
+    size = len(payload)
+    if size < 126:
+        return bytes((first, size)) + payload
+    if size < 65536:
+        return bytes((first, 126)) + size.to_bytes(2) + payload
+    return bytes((first, 127)) + size.to_bytes(8) + payload
 
 
 class WebSocketFormat:
@@ -36,45 +46,43 @@ class WebSocketFormat:
         self._first = _TEXT if protocol.isText else _BINARY
 
     def __call__(self, notice: Notice) -> bytes:
-        payload = self._encode(notice)
-        size = len(payload)
-        first = _BINARY if isinstance(notice, PackedMessage) else self._first
-        if size < 126:
-            return bytes((first, size)) + payload
-        if size < 65536:
-            return bytes((first, 126)) + size.to_bytes(2) + payload
-        return bytes((first, 127)) + size.to_bytes(8) + payload
+        return frameOf(self._encode(notice), _BINARY if isinstance(notice, PackedMessage) else self._first)
 
 
 class WebSocketConnection(SocketConnection[Frame]):
-    def __init__(self, transport: Any, switchboard: Switchboard, format: WebSocketFormat) -> None:
-        self._decode = format.decode
+    def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
         self._parser = Protocol(Side.SERVER, max_size=switchboard.limits.maxMessageBytes)
         self._fragments: bytearray | None = None
-        super().__init__(transport, switchboard, format)
+        super().__init__(transport, switchboard, listen)
 
     def dataReceived(self, data: bytes) -> None:
         if self.isOpen:
             self._parser.receive_data(data)
-            self.unitsReceived(self._parser.events_received())  # type: ignore[arg-type]
+            self.unitsReceived(self.unitsOf(self._parser.events_received()))  # type: ignore[arg-type]
+
+    def unitsOf(self, frames: list[Frame]) -> list[Frame]:
+        return frames
+
+    def messageReceived(self, message: bytes) -> int:
+        """Gives the bytes that it has cost beyond its own."""
+        raise NotImplementedError
 
     def handle(self, unit: Frame) -> int:
-        if unit.opcode in _DATA:
-            self._assemble(unit)
-        elif unit.opcode is Opcode.PONG:
+        if unit.opcode in DATA:
+            return len(unit.data) + self._assemble(unit)
+        if unit.opcode is Opcode.PONG:
             self.listener.ponged()
         return len(unit.data)
 
-    def _assemble(self, unit: Frame) -> None:
+    def _assemble(self, unit: Frame) -> int:
         message = unit.data
         if not unit.fin or self._fragments is not None:
             self._fragments = self._fragments or bytearray()
             self._fragments += message
             if not unit.fin:
-                return
+                return 0
             message, self._fragments = self._fragments, None
-        id, request = self._decode(bytes(message))
-        self.listener.receive(id, request, len(message))
+        return self.messageReceived(bytes(message))
 
     def caughtUp(self) -> None:
         self._sendControlFrames()
@@ -96,19 +104,46 @@ class WebSocketConnection(SocketConnection[Frame]):
             self.write(frame)
 
 
+class NativeWebSocket(WebSocketConnection):
+    listener: Receiver
+
+    def __init__(self, transport: Any, switchboard: Switchboard, format: WebSocketFormat) -> None:
+        self.format, self._decode = format, format.decode
+        super().__init__(transport, switchboard)
+
+    def messageReceived(self, message: bytes) -> int:
+        id, request = self._decode(message)
+        self.listener.receive(id, request, len(message))
+        return 0
+
+
+class InterpretedWebSocket(WebSocketConnection):
+    """One message to a binary frame."""
+
+    listener: Bridge
+
+    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
+        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, frameOf, make))
+
+    def messageReceived(self, message: bytes) -> int:
+        return self.listener.messageReceived(message) - len(message)
+
+
 class WebSocketResource(Resource):
     """Shakes hands, and takes the socket over from the web server."""
 
     isLeaf = True
 
-    def __init__(self, switchboard: Switchboard, protocols: Mapping[str | None, IWireProtocol]) -> None:
-        """`protocols` goes by subprotocol; None is for a client that asks for none of them."""
+    def __init__(
+        self, switchboard: Switchboard, connectors: Mapping[str | None, Callable[[Any], WebSocketConnection]]
+    ) -> None:
+        """Each makes a connection of a transport. They go by subprotocol, where None stands for no known one."""
         super().__init__()  # type: ignore[no-untyped-call]
         self._switchboard = switchboard
-        self._formats = {name: WebSocketFormat(protocol) for name, protocol in protocols.items()}
+        self._connectors = connectors
 
     def _choose(self, handshake: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-        return next((name for name in offered if name in self._formats), None)
+        return next((name for name in offered if name in self._connectors), None)
 
     def render_GET(self, request: BoundedRequest) -> bytes | int:
         if self._switchboard.isClosing:
@@ -126,7 +161,7 @@ class WebSocketResource(Resource):
             request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
             return bytes(response.body)
         front = request.front
-        connection = WebSocketConnection(front.leaveHttp(), self._switchboard, self._formats[handshake.subprotocol])
+        connection = self._connectors[handshake.subprotocol](front.leaveHttp())
+        connection.writeFirst(response.serialize())
         front.handOver(connection.dataReceived, connection.connectionLost)
-        connection.write(response.serialize())
         return NOT_DONE_YET

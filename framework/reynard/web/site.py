@@ -3,7 +3,7 @@
 import html
 import os.path
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -40,14 +40,18 @@ class Site(Resource):
 
     def render(self, request: Any) -> Any:
         path = [segment.decode(errors="replace") for segment in request.postpath]
-        if len(path) > 1 and path[0] in self._zones and _route(self._zones[path[0]], request, path[1:]):
+        zone = self._zones.get(path[0]) if path else None
+        ancestors = " ".join(["'self'", *(zone.plan.options.embedIn if zone else ())])
+        request.setHeader("content-security-policy", f"frame-ancestors {ancestors}")
+        if len(path) > 1 and zone is not None and _route(zone, request, path[1:]):
             return server.NOT_DONE_YET
         return self._find(request, path).render(request)
 
     def _find(self, request: Any, path: list[str]) -> Any:
+        for depth in (2, 1):
+            if (endpoint := self._endpoints.get("/".join(path[:depth]))) is not None:
+                return endpoint
         match path:
-            case [name, *_] if name in self._endpoints:
-                return self._endpoints[name]
             case [""]:
                 return _data(self._gameList(), _CONTENT_TYPES[".html"])
             case ["healthz"]:
@@ -63,6 +67,21 @@ class Site(Resource):
         return Template((_HERE / "index.html").read_text(encoding="utf-8")).substitute(
             games=cards or "<li><p>This server has no zones yet.</p></li>"
         )
+
+
+class Generated(Resource):
+    """A small document that is made for each request."""
+
+    isLeaf = True
+
+    def __init__(self, make: Callable[[], bytes], contentType: str) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._make = make
+        self._contentType = contentType
+
+    def render_GET(self, request: Any) -> bytes:
+        request.setHeader("content-type", self._contentType)
+        return self._make()
 
 
 def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:

@@ -49,6 +49,8 @@ class Attempt:
     isRegistration: bool
     isCustom: bool
     """Whether an extension handles it. Credentials that mean nothing here may then be its own."""
+    isHashed: bool = False
+    """Whether the client has sent a hash in place of its password."""
     externalId: str | None = None
     deservesToken: bool = False
     grantedToken: str | None = attrs.field(default=None, repr=False)
@@ -97,6 +99,8 @@ class Accounts(Feature[AccountOptions]):
         hasCredentials = attempt.token or attempt.password
         if hasCredentials and (vouched := await self._checkCredentials(session, name, known, attempt)):
             return vouched
+        if attempt.isHashed and (known is not None or not attempt.isCustom):
+            raise Refusal("hashedPassword", "An account needs its password or a token, and this client sent a hash.")
         if known is not None:
             raise Refusal("nameRegistered", f"The name {known.name} is registered. Log in with its password.")
         if not self.options.allowGuests:

@@ -1,0 +1,78 @@
+"""Lets a protocol that has no request ids make requests, and hear how each has ended."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ..core.refusal import Refusal
+from ..core.requests import Request
+from ..interfaces import Line
+
+log = logging.getLogger("reynard.protocols")
+
+Succeeded = Callable[[Any], object]
+Failed = Callable[[Refusal], object]
+
+
+class Interpreter:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self._lastId = self.size = 0
+        self._unanswered: dict[int, tuple[Succeeded | None, Failed]] = {}
+        self._unasked: deque[tuple[int, Request, int]] = deque()
+        self._isAsking = False
+
+    def translate(self, message: bytes) -> int:
+        """Asks for what the message wants, or answers it. Gives its size once unpacked."""
+        raise NotImplementedError
+
+    def tellMessage(self, message: ExtensionMessage) -> None:
+        raise NotImplementedError
+
+    def tellEvent(self, event: CoreEvent) -> None:
+        raise NotImplementedError
+
+    def receive(self, message: bytes) -> int:
+        self.size, self._isAsking = len(message), True
+        try:
+            return self.translate(message)
+        finally:
+            self._askAll()
+
+    def ask(self, request: Request, succeeded: Succeeded | None, failed: Failed) -> int:
+        self._lastId += 1
+        self._unanswered[self._lastId] = succeeded, failed
+        self._unasked.append((self._lastId, request, self.size))
+        # An answer may be told in the middle of a room operation, where no other may start.
+        if not self._isAsking:
+            self._isAsking = True
+            self.line.world.clock.callSoon(self._askAll)
+        return self._lastId
+
+    def _askAll(self) -> None:
+        self._isAsking = True
+        try:
+            while self._unasked:
+                self.line.ask(*self._unasked.popleft())
+        finally:
+            self._isAsking = False
+
+    def tell(self, notice: Notice) -> None:
+        try:
+            self._dispatch(notice)
+        except Exception:
+            # The rest of a broadcast must go out.
+            log.exception("A message could not be translated")
+
+    def _dispatch(self, notice: Notice) -> None:
+        if isinstance(notice, ExtensionMessage):
+            self.tellMessage(notice)
+        elif isinstance(notice, CoreEvent):
+            self.tellEvent(notice)
+        elif isinstance(notice, Answer):
+            if (succeeded := self._unanswered.pop(notice.requestId)[0]) is not None:
+                succeeded(notice.result)
+        elif isinstance(notice, Failure) and notice.requestId is not None:
+            self._unanswered.pop(notice.requestId)[1](Refusal(notice.code, notice.message))

@@ -1,0 +1,231 @@
+"""What each `sys` request asks of the core."""
+
+import string
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element
+
+from ...core import requests
+from ...core.refusal import Refusal
+from ..smartfox import Data, Variable
+from . import shapes
+from .markup import attribute, child, escape, integer, unescape
+from .shapes import frame
+from .values import readObject, readScalar
+
+if TYPE_CHECKING:
+    from .client import SmartFox1
+
+_KEY_ALPHABET = string.ascii_letters + string.digits + "_-"
+_RECIPIENTS = "_$$_"
+_FAILURES = {
+    "login": ("logKO", 0, "<login e='{}' />"),
+    "joinRoom": ("joinKO", -1, "<error msg='{}' />"),
+    "autoJoin": ("joinKO", -1, "<error msg='{}' />"),
+    "createRoom": ("createRmKO", -1, "<room e='{}' />"),
+}
+
+
+def refuse(client: "SmartFox1", action: str, refusal: Refusal) -> None:
+    if action in _FAILURES:
+        answer, roomId, content = _FAILURES[action]
+        client.line.send(frame(answer, roomId, content.format(escape(refusal.message))))
+    else:
+        client.complain(action, refusal)
+
+
+def _refusing(client: "SmartFox1", body: Element) -> Callable[[Refusal], None]:
+    return partial(refuse, client, body.get("action", ""))
+
+
+def _roomOf(body: Element) -> int | None:
+    return roomId if (roomId := integer(body.get("r", "-1"))) > 0 else None
+
+
+def _text(body: Element) -> str:
+    return unescape(child(body, "txt").text or "")
+
+
+def _checkVersion(client: "SmartFox1", body: Element) -> None:
+    version = body.find("ver")
+    digits = "" if version is None else version.get("v", "")
+    isKnown = len(digits) == 3 and digits.isdecimal() and digits.startswith("1")
+    client.line.send(frame("apiOK" if isKnown else "apiKO", 0))
+    if not isKnown:
+        client.line.close()
+
+
+def _randomKey(client: "SmartFox1", body: Element) -> None:
+    client.key = client.key or "".join(_KEY_ALPHABET[byte % 64] for byte in client.line.world.entropy(16))
+    client.line.send(frame("rndK", -1, f"<k>{client.key}</k>"))
+
+
+def _login(client: "SmartFox1", body: Element) -> None:
+    def welcome(answer: Data) -> None:
+        user = answer["user"]
+        client.userId = user["id"]
+        who = f"n='{escape(user['name'])}' id='{user['id']}' mod='{shapes.isModerator(user)}'"
+        client.line.send(frame("logOK", 0, f"<login {who}/>"))
+
+    element = child(body, "login")
+    login = requests.Login(attribute(element, "z"), element.findtext("nick"), element.findtext("pword") or None)
+    request = requests.KeyedLogin(login, client.key, login.password) if client.key else login
+    client.ask(request, welcome, _refusing(client, body))
+
+
+def _logout(client: "SmartFox1", body: Element) -> None:
+    client.ask(requests.Logout(), None, _refusing(client, body))
+
+
+def _getRoomList(client: "SmartFox1", body: Element) -> None:
+    def refused(refusal: Refusal) -> None:
+        client.showRooms([])
+        client.complain("getRmList", refusal)
+
+    request = requests.GetRoomList(limit=client.line.world.limits.maxRoomListPage, watch=True)
+    client.ask(request, lambda page: client.showRooms(page["rooms"]), refused)
+
+
+def _autoJoin(client: "SmartFox1", body: Element) -> None:
+    client.ask(requests.JoinMe(), None, _refusing(client, body))
+
+
+def _joinRoom(client: "SmartFox1", body: Element) -> None:
+    element = child(body, "room")
+    roomId = integer(element.get("id") or attribute(body, "r"))
+    leave: bool | int = element.get("leave", "1") == "1"
+    if leave and (old := integer(element.get("old", "-1"))) > 0:
+        # A client goes on calling a room current after it has left it.
+        leave = old if old in client.joined else False
+    request = requests.JoinRoom(roomId, element.get("pwd"), element.get("spec") == "1", leave)
+    client.ask(request, None, _refusing(client, body))
+
+
+def _roomVariables(parent: Element) -> list[Variable]:
+    return [
+        (attribute(each, "n"), readScalar(each), each.get("pr") == "1", each.get("pe") == "1")
+        for each in parent.iterfind("vars/var")
+    ]
+
+
+def _createRoom(client: "SmartFox1", body: Element) -> None:
+    element, left = child(body, "room"), _roomOf(body)
+    variables, isGame, extension = _roomVariables(element), element.get("gam") == "1", element.find("xt")
+    request = requests.CreateRoom(
+        child(element, "name").text or "",
+        maxUsers=integer(element.findtext("max") or "0") or None,
+        maxSpectators=integer(element.get("spec", "0")) if isGame else 0,
+        isGame=isGame,
+        password=element.findtext("pwd") or None,
+        extension=None if extension is None else extension.get("n") or None,
+    )
+
+    def furnished(room: Data) -> None:
+        client.announceRoom(room)
+        if isGame:
+            leave = element.get("exit", "1") == "1" and (left if left in client.joined else True)
+            join = requests.JoinRoom(room["id"], request.password, element.get("jas") == "1", leave or False)
+            client.ask(join, None, partial(refuse, client, "joinRoom"))
+
+    client.ask(request, lambda room: client.furnish(room, variables, furnished), _refusing(client, body))
+
+
+def _leaveRoom(client: "SmartFox1", body: Element) -> None:
+    element = body.find("rm")
+    roomId = _roomOf(body) if element is None else integer(attribute(element, "id"))
+    client.ask(requests.LeaveRoom(room=roomId), None, _refusing(client, body))
+
+
+def _switch(client: "SmartFox1", body: Element) -> None:
+    action, roomId = attribute(body, "action"), _roomOf(body) or client.currentRoom
+    wantsToPlay = action == "swSpec"
+    wasSo = roomId in client.seats and (client.seats[roomId] > 0 if wantsToPlay else client.seats[roomId] < 0)
+
+    def repeatSeat(outcome: Any) -> None:
+        """The client takes its player id from the answer, so a failure repeats the one that it has."""
+        if roomId in client.rooms and (wasSo or isinstance(outcome, Refusal)):
+            client.line.send(frame(action, roomId, f"<pid id='{client.seats.get(roomId, 0)}' />"))
+        if isinstance(outcome, Refusal):
+            client.complain(action, outcome)
+
+    kind = requests.SwitchToPlayer if wantsToPlay else requests.SwitchToSpectator
+    client.ask(kind(room=roomId), repeatSeat, repeatSeat)
+
+
+def _publicMessage(client: "SmartFox1", body: Element) -> None:
+    client.ask(requests.PublicMessage(_text(body), room=_roomOf(body)), None, client.chatRefused)
+
+
+def _privateMessage(client: "SmartFox1", body: Element) -> None:
+    recipient = integer(attribute(child(body, "txt"), "rcp"))
+    client.ask(requests.PrivateMessage(recipient, _text(body)), None, client.chatRefused)
+
+
+def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
+    element = child(body, "txt")
+    if (kind := attribute(element, "t")) not in ("u", "r", "z"):
+        raise Refusal("badRequest", "A moderator's message goes to u, r or z.")
+    name, room = (integer(attribute(element, "id")) if kind == each else None for each in "ur")
+    client.ask(requests.Announce(_text(body), name, room), None, client.chatRefused)
+
+
+def _setUserVariables(client: "SmartFox1", body: Element) -> None:
+    changes = {attribute(each, "n"): readScalar(each) for each in child(body, "vars").iterfind("var")}
+
+    def ended(outcome: Refusal | None) -> None:
+        client.ownChanges.remove(changes)
+        if outcome is not None:
+            client.complain("setUvars", outcome)
+
+    client.ownChanges.append(changes)
+    client.ask(requests.SetUserVariables(changes), ended, ended)
+
+
+def _setRoomVariables(client: "SmartFox1", body: Element) -> None:
+    keepOwner = child(body, "vars").get("so") == "0"
+    roomId = _roomOf(body) or client.currentRoom
+    client.setRoomVariables(roomId, _roomVariables(body), _refusing(client, body), keepOwner)
+
+
+def _objectMessage(client: "SmartFox1", body: Element) -> None:
+    members, roomId = readObject(body.text, client.line.world.limits.maxNesting - 1), _roomOf(body)
+    to: list[int | str] | None = None
+    if body.get("action") == "asObjG":
+        to = [integer(each) for each in str(members.pop(_RECIPIENTS, None) or "").split(",") if each]
+    client.ask(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
+
+
+def _roundTrip(client: "SmartFox1", body: Element) -> None:
+    client.line.send(frame("roundTripRes", client.currentRoom))
+
+
+ACTIONS: dict[str, Callable[["SmartFox1", Element], None]] = {
+    "verChk": _checkVersion,
+    "rndK": _randomKey,
+    "login": _login,
+    "logout": _logout,
+    "getRmList": _getRoomList,
+    "autoJoin": _autoJoin,
+    "joinRoom": _joinRoom,
+    "createRoom": _createRoom,
+    "leaveRoom": _leaveRoom,
+    "swSpec": _switch,
+    "swPl": _switch,
+    "pubMsg": _publicMessage,
+    "prvMsg": _privateMessage,
+    "modMsg": _moderatorMessage,
+    "setUvars": _setUserVariables,
+    "setRvars": _setRoomVariables,
+    "asObj": _objectMessage,
+    "asObjG": _objectMessage,
+    "roundTrip": _roundTrip,
+    "loadB": lambda client, body: client.buddies.load(body),
+    "addB": lambda client, body: client.buddies.add(body),
+    "bPrm": lambda client, body: client.buddies.answer(body),
+    "remB": lambda client, body: client.buddies.remove(body),
+    "clearB": lambda client, body: client.buddies.clear(body),
+    "setB": lambda client, body: client.buddies.block(body),
+    "setBvars": lambda client, body: client.buddies.setVariables(body),
+    "roomB": lambda client, body: client.buddies.locate(body),
+}

@@ -1,0 +1,126 @@
+"""One 1.x client: what it has been told, and in which form it talks to extensions."""
+
+import re
+from functools import partial
+from typing import Any
+
+from zope.interface import implementer
+
+from ...core import requests
+from ...core.notices import CoreEvent, ExtensionMessage
+from ...core.refusal import Refusal
+from ...interfaces import IInterpreter, Line
+from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions, complaint
+from . import forms, shapes
+from .actions import ACTIONS, refuse
+from .buddies import Buddies
+from .events import EVENTS
+from .markup import attribute, child, parse
+
+_ACTION = re.compile(rb"""action\s*=\s*['"](\w{1,30})""")
+_MAX_REMEMBERED_FORMS = 256
+
+
+@implementer(IInterpreter)
+class SmartFox1(SmartFoxInterpreter):
+    events = EVENTS
+    buddies: Buddies
+
+    def __init__(self, line: Line, options: SmartFoxOptions, port: int | None = None, isSocket: bool = True) -> None:
+        super().__init__(line, options)
+        self.key = ""
+        self.ownChanges: list[Data] = []
+        self._port = port
+        self._lastForm: forms.Form = forms.writeXml
+        self._forms: dict[str, forms.Form] = {}
+        if isSocket and options.pushPolicy:
+            line.send(shapes.policy(options.domains, port))
+
+    def forgetAll(self) -> None:
+        super().forgetAll()
+        self.seats: dict[int, int] = {}
+        """Its player id in each of its rooms."""
+        self.buddies = Buddies(self)
+
+    @property
+    def currentRoom(self) -> int:
+        return next(reversed(self.joined), -1)
+
+    def roomWith(self, userId: int) -> int | None:
+        return next((roomId for roomId in reversed(self.joined) if userId in self.joined[roomId]), None)
+
+    def translate(self, message: bytes) -> int:
+        content = message.removeprefix(b"\xef\xbb\xbf").lstrip()
+        try:
+            if content.startswith(b"<"):
+                self._readXml(content)
+            elif content.startswith(b"{"):
+                self._call(forms.readJson(content, self.line.world.limits.maxNesting))
+            elif content:
+                self._call(forms.readString(content))
+        except Refusal as refusal:
+            # Even of a malformed frame, since a join that is never answered blocks all later ones.
+            action = _ACTION.search(content, 0, 200) if content.startswith(b"<") else None
+            refuse(self, action[1].decode() if action else "", refusal)
+        return len(message)
+
+    def _readXml(self, document: bytes) -> None:
+        root = parse(document)
+        if root.tag == "policy-file-request":
+            self.line.send(shapes.policy(self.options.domains, self._port))
+            return
+        body = child(root, "body")
+        kind, action = (root.tag, root.get("t")), attribute(body, "action")
+        if kind == ("msg", "xt") and action == "xtReq":
+            self._call(forms.readXml(body, self.line.world.limits.maxNesting))
+        elif kind == ("msg", "sys") and action in ACTIONS:
+            ACTIONS[action](self, body)
+        else:
+            raise Refusal("badRequest", f"There is no action called {action[:100]!r}.")
+
+    def _call(self, call: forms.Call) -> None:
+        form, ext, cmd, roomId, arguments = call
+        self._lastForm = form
+        if cmd in self._forms or (len(self._forms) < _MAX_REMEMBERED_FORMS and len(cmd) <= 100):
+            self._forms[cmd] = form
+        # Clients fill the room in with whatever they have.
+        room = roomId if roomId in self.joined else None
+        request = requests.Call(cmd, arguments, room, ext, isExtLoose=True)
+        self.ask(request, partial(self._answered, form, cmd, room), partial(self._refused, form, cmd))
+
+    def _answered(self, form: forms.Form, cmd: str, roomId: int | None, result: Any) -> None:
+        if result is not None:
+            self.line.send(form(ExtensionMessage(cmd, roomId, result)))
+
+    def _refused(self, form: forms.Form, cmd: str, refusal: Refusal) -> None:
+        self.line.send(form(complaint(cmd, refusal)))
+
+    def tellMessage(self, message: ExtensionMessage) -> None:
+        self.line.share(message, self._forms.get(message.name, self._lastForm))
+
+    def showRooms(self, rooms: list[Data]) -> None:
+        """A game may act on each list that it gets, so what one frame cannot hold follows as added rooms."""
+        fit = shapes.fitting(shapes.listedRoom(room, self.listedVariables(room)) for room in rooms)
+        self.rooms.update((room["id"], room["group"]) for room in rooms[: len(fit)])
+        self.line.send(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
+        for room in rooms[len(fit) :]:
+            self.announceRoom(room)
+            self.sayCounts(room)
+
+    def sayRoomAdded(self, room: Data) -> None:
+        self.line.send(shapes.roomAdded(room, self.listedVariables(room)))
+
+    def sayRoomGone(self, roomId: int) -> None:
+        self.line.send(shapes.roomGone(roomId))
+
+    def sayCounts(self, room: Data) -> None:
+        self.line.send(shapes.counts(room))
+
+    def sayEntered(self, event: CoreEvent) -> None:
+        self.line.share(event, shapes.entered)
+
+    def sayLeft(self, event: CoreEvent) -> None:
+        self.line.share(event, shapes.left)
+
+    def sayNotice(self, text: str) -> None:
+        self.line.send(shapes.words("dmnMsg", 0, 0, text))

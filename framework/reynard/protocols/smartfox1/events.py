@@ -1,0 +1,102 @@
+"""How each of the core's events is told. One that is not listed has no counterpart."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...core.notices import CoreEvent
+from ...core.room import describeRoom
+from . import shapes
+from .shapes import frame
+from .values import writeVariables
+
+if TYPE_CHECKING:
+    from .client import SmartFox1
+
+
+def _roomJoined(client: "SmartFox1", event: CoreEvent) -> None:
+    room, roomId = event.data, event.data["id"]
+    client.announceRoom(room)
+    [own] = [member for member in room["users"] if member["id"] == client.userId]
+    client.seats[roomId] = shapes.playerId(own)
+    head = f"<pid id='{client.seats[roomId]}'/>{writeVariables(room['variables'])}"
+    others, ownElement = [member for member in room["users"] if member is not own], shapes.user(own)
+    fit = shapes.fitting(map(shapes.user, others), len((head + ownElement).encode()))
+    client.joined[roomId] = {member["id"] for member in (own, *others[: len(fit)])}
+    client.line.send(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
+    for member in others[len(fit) :]:
+        client.userEntered(CoreEvent("userEntered", roomId, member))
+    if len(fit) < len(others):
+        client.sayCounts(room)
+
+
+def _roomLeft(client: "SmartFox1", event: CoreEvent) -> None:
+    roomId, reason = event.roomId or 0, event.data["reason"]
+    client.seats.pop(roomId, None)
+    if client.joined.pop(roomId, None) is not None and reason not in ("moved", "loggedOut"):
+        client.line.send(frame("leaveRoom", roomId, f"<rm id='{roomId}' />"))
+    if reason == "destroyed":
+        client.dropRoom(roomId)
+
+
+def _userSwitched(client: "SmartFox1", event: CoreEvent) -> None:
+    member, roomId = event.data, event.roomId or 0
+    if member["id"] == client.userId:
+        seat = client.seats[roomId] = shapes.playerId(member)
+        client.line.send(frame("swPl" if member["isSpectator"] else "swSpec", roomId, f"<pid id='{seat}' />"))
+    else:
+        client.shareAbout(member, event, shapes.switched)
+
+
+def _privateMessage(client: "SmartFox1", event: CoreEvent) -> None:
+    """It must name a room that the client knows, in which the client looks for the sender."""
+    senderId, zone = event.data["user"]["id"], client.line.zone
+    sender = zone.findUser(senderId) if zone and not client.rooms else None
+    if sender is not None and sender.room is not None:
+        client.announceRoom(describeRoom(sender.room))
+    roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
+    client.line.send(shapes.words("prvMsg", roomId, senderId, event.data["text"]))
+
+
+def _announcement(client: "SmartFox1", event: CoreEvent) -> None:
+    if (sender := event.data["user"]) is None:
+        client.sayNotice(event.data["text"])
+    else:
+        roomId = client.roomWith(sender["id"]) or -1
+        client.line.send(shapes.words("modMsg", roomId, sender["id"], event.data["text"]))
+
+
+def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
+    userId, changes = event.data["user"], event.data["changes"]
+    # A client applies its own changes by itself.
+    isEcho = userId == client.userId and any(changes.items() <= own.items() for own in client.ownChanges)
+    if not isEcho and (roomId := client.roomWith(userId)):
+        client.line.send(shapes.userVariables(event, roomId))
+
+
+def _loggedOut(client: "SmartFox1", event: CoreEvent) -> None:
+    client.line.send(frame("logout", 0))
+    client.forgetAll()
+
+
+EVENTS: dict[str, Callable[["SmartFox1", CoreEvent], None]] = {
+    "roomList": lambda client, event: client.showRooms(event.data["rooms"]),
+    "roomListChanged": lambda client, event: client.roomListChanged(event),
+    "roomJoined": _roomJoined,
+    "roomLeft": _roomLeft,
+    "userEntered": lambda client, event: client.userEntered(event),
+    "userLeft": lambda client, event: client.userLeft(event),
+    "userSwitched": _userSwitched,
+    "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
+    "privateMessage": _privateMessage,
+    "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
+    "announcement": _announcement,
+    "userVariables": _userVariables,
+    "roomVariables": lambda client, event: client.line.share(event, shapes.roomVariables),
+    "state": lambda client, event: client.viewChanged(event),
+    "patch": lambda client, event: client.viewChanged(event),
+    "friendChanged": lambda client, event: client.buddies.changed(event),
+    "friendRemoved": lambda client, event: client.buddies.removed(event),
+    "friendRequest": lambda client, event: client.buddies.requested(event),
+    "loggedOut": _loggedOut,
+    "disconnected": lambda client, event: client.sayNotice(event.data["message"]),
+}

@@ -1,0 +1,100 @@
+"""The three forms of extension calls and messages: XML, JSON, and strings between separators."""
+
+import string
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Literal, NamedTuple
+from xml.etree.ElementTree import Element
+
+import msgspec
+
+from ...core.notices import ExtensionMessage
+from ...core.refusal import Refusal
+from ...core.values import checkInbound
+from ..smartfox import asObject
+from .markup import cdata, integer
+from .values import readObject, spell, writeObject
+
+Form = Callable[[ExtensionMessage], bytes]
+
+_SEPARATORS = frozenset(string.punctuation) - {"-"}
+_TO_FULL_WIDTH = 0xFEE0
+
+
+class Call(NamedTuple):
+    form: Form
+    ext: str
+    cmd: str
+    roomId: int
+    arguments: Any
+
+
+class _JsonBody(msgspec.Struct):
+    x: str
+    c: str
+    r: int | None = None
+    p: Any = None
+
+
+class _JsonCall(msgspec.Struct):
+    t: Literal["xt"]
+    b: _JsonBody
+
+
+_decodeJson = msgspec.json.Decoder(_JsonCall).decode
+
+
+def readXml(body: Element, levels: int) -> Call:
+    members = readObject(body.text, levels + 1)
+    ext, cmd = members.get("name"), members.get("cmd")
+    if not (isinstance(ext, str) and isinstance(cmd, str)):
+        raise Refusal("badRequest", "An extension call needs the strings name and cmd.")
+    return Call(writeXml, ext, cmd, integer(body.get("r", "-1")), members.get("param"))
+
+
+def readJson(message: bytes, levels: int) -> Call:
+    try:
+        body = _decodeJson(message).b
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Refusal("badRequest", str(error)[:300]) from None
+    except RecursionError:
+        raise Refusal("badRequest", "The message is nested too deeply.") from None
+    checkInbound(body.p, levels)
+    return Call(writeJson, body.x, body.c, body.r or -1, body.p)
+
+
+def readString(message: bytes) -> Call:
+    """The first character is the separator."""
+    try:
+        text = message.decode()
+    except UnicodeDecodeError:
+        raise Refusal("badRequest", "The message is not UTF-8.") from None
+    separator = text[0]
+    fields = text.removesuffix(separator).split(separator)
+    if len(fields) < 5 or fields[1] != "xt" or separator not in _SEPARATORS:
+        raise Refusal("badRequest", "Expected XML, JSON, or %xt%EXTENSION%COMMAND%ROOM%.")
+    return Call(stringForm(separator), fields[2], fields[3], integer(fields[4]), fields[5:])
+
+
+def writeXml(message: ExtensionMessage) -> bytes:
+    document = writeObject({"_cmd": message.name, **asObject(message.data)})
+    return f"<msg t='xt'><body action='xtRes' r='-1'>{cdata(document)}</body></msg>".encode()
+
+
+def writeJson(message: ExtensionMessage) -> bytes:
+    return msgspec.json.encode({"b": {"r": -1, "o": {"_cmd": message.name, **asObject(message.data)}}, "t": "xt"})
+
+
+@cache
+def stringForm(separator: str) -> Form:
+    # The form has no escapes, so a look-alike stands in for the separator.
+    standIns = {ord(separator): chr(ord(separator) + _TO_FULL_WIDTH), 0: "\ufffd"}
+
+    def write(message: ExtensionMessage) -> bytes:
+        data = message.data
+        values = data if isinstance(data, list | tuple) else asObject(data).values()
+        fields = [str(value) if type(value) is int else spell(value)[1].translate(standIns) for value in values]
+        head = "", "xt", message.name.translate(standIns), str(message.roomId or -1)
+        return separator.join((*head, *fields, "")).encode()
+
+    return write

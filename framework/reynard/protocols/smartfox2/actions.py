@@ -1,0 +1,200 @@
+"""What each request asks of the core."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ...core import requests
+from ...core.notices import ExtensionMessage
+from ...core.refusal import Refusal
+from ...core.room import DEFAULT_GROUP
+from ...core.values import plain
+from ..smartfox import Data, Variable
+from . import shapes
+from .packets import COMPRESS_ABOVE
+from .shapes import Id, Speech
+
+if TYPE_CHECKING:
+    from .client import SmartFox2
+
+_REQUIRED: Any = object()
+_TO_USER, _TO_ROOM, _TO_ZONE = 0, 1, 3
+
+
+def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any:
+    if (value := parameters.get(key)) is None:
+        if default is _REQUIRED:
+            raise Refusal("badRequest", f"The request needs the key {key}.")
+        return default
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise Refusal("badRequest", f"{error}, for the key {key}.") from None
+    return value
+
+
+def _handshake(client: "SmartFox2", parameters: Data) -> None:
+    client.send(
+        Id.handshake, tk=client.key, ct=COMPRESS_ABOVE, ms=min(client.line.world.limits.maxMessageBytes, 2**31 - 1)
+    )
+
+
+def _login(client: "SmartFox2", parameters: Data) -> None:
+    zone, nick = _get(parameters, "zn", str), _get(parameters, "un", str, "")
+    params = plain(_get(parameters, "p", dict, {}))
+    password, token = (_get(params, key, str, None) for key in ("password", "token"))
+    login = requests.Login(zone, nick, password, token, params)
+    request = requests.KeyedLogin(login, client.key, _get(parameters, "pw", str, "") or None)
+    client.ask(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
+
+
+def _logout(client: "SmartFox2", parameters: Data) -> None:
+    client.ask(requests.Logout(), None, client.refusing(Id.logout))
+
+
+def _roomName(client: "SmartFox2", room: int | str | None) -> str:
+    live = client.liveRoom(room) if isinstance(room, int) and room in client.rooms else None
+    return live.name if live else str(room)
+
+
+def _joinRoom(client: "SmartFox2", parameters: Data) -> None:
+    room = _get(parameters, "i", int) if "i" in parameters else _get(parameters, "n", str)
+    left = _get(parameters, "rl", int, None)
+    leave = True if left is None else left if left in client.joined else False
+    request = requests.JoinRoom(room, _get(parameters, "p", str, None), _get(parameters, "sp", bool, False), leave)
+
+    def refused(refusal: Refusal) -> None:
+        live = client.line.zone.findUser(client.userId or 0) if client.line.zone else None
+        subject = live.name if live and refusal.code == "alreadyInRoom" else _roomName(client, room)
+        client.refusing(Id.joinRoom, subject)(refusal)
+
+    client.ask(request, None, refused)
+
+
+def _variables(parameters: Data, key: str) -> list[Variable]:
+    """Each comes as its name, its kind, its value and its flags."""
+    found = []
+    for slots in _get(parameters, key, list[list[Any]], []):
+        if len(slots) < 3 or not isinstance(slots[0], str):
+            raise Refusal("badRequest", "A variable needs a name, a kind and a value.")
+        found.append((slots[0], plain(slots[2]), slots[3:4] == [True], slots[4:5] == [True]))
+    return found
+
+
+def _createRoom(client: "SmartFox2", parameters: Data) -> None:
+    if "aoi" in parameters:
+        raise Refusal("notAllowed", "This server has no MMO rooms.")
+    isGame, variables = _get(parameters, "ig", bool, False), _variables(parameters, "rv")
+    autoJoin, left = _get(parameters, "aj", bool, False), _get(parameters, "rl", int, None)
+    request = requests.CreateRoom(
+        _get(parameters, "n", str),
+        maxUsers=_get(parameters, "mu", int, None),
+        maxSpectators=_get(parameters, "ms", int, 0) if isGame else 0,
+        isGame=isGame,
+        password=_get(parameters, "p", str, "") or None,
+        group=_get(parameters, "g", str, "") or DEFAULT_GROUP,
+        extension=_get(parameters, "xn", str, "") or None,
+    )
+
+    def furnished(room: Data) -> None:
+        client.announceRoom(room)
+        if autoJoin:
+            join = requests.JoinRoom(room["id"], request.password, leave=left if left in client.joined else False)
+            client.ask(join, None, client.refusing(Id.joinRoom, room["name"]))
+
+    refused = client.refusing(Id.createRoom, request.name)
+    client.ask(request, lambda room: client.furnish(room, variables, furnished), refused)
+
+
+def _message(client: "SmartFox2", parameters: Data) -> None:
+    kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
+    if kind == Speech.object:
+        to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
+        client.ask(requests.ObjectMessage(params or {}, to, room=room), None, partial(client.complain, "objectMessage"))
+        return
+    text = _get(parameters, "m", str)
+    if kind == Speech.public:
+        request = requests.PublicMessage(text, params, room=_get(parameters, "r", int, None))
+        client.ask(request, None, client.chatRefused)
+    elif kind == Speech.private:
+        # A client shows its own message only once that has come back.
+        echo = shapes.speech(Speech.private, {"user": {"id": client.userId}, "text": text, "params": params})
+        private = requests.PrivateMessage(_get(parameters, "rc", int), text, params)
+        client.ask(private, lambda _: client.line.send(echo), client.chatRefused)
+    elif kind in (Speech.moderator, Speech.admin) and (mode := parameters.get("rm")) in (_TO_USER, _TO_ROOM, _TO_ZONE):
+        name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
+        client.ask(requests.Announce(text, name, room), None, client.chatRefused)
+    else:
+        client.sayNotice("This server does not carry messages to a buddy or a group.")
+
+
+def _setRoomVariables(client: "SmartFox2", parameters: Data) -> None:
+    refused = partial(client.complain, "setRoomVariables")
+    client.setRoomVariables(_get(parameters, "r", int), _variables(parameters, "vl"), refused)
+
+
+def _setUserVariables(client: "SmartFox2", parameters: Data) -> None:
+    variables, refused = _variables(parameters, "vl"), partial(client.complain, "setUserVariables")
+    if any(isPrivate for _, _, isPrivate, _ in variables):
+        refused(Refusal("notAllowed", "This server has no private user variables."))
+    else:
+        client.ask(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
+
+
+def _call(client: "SmartFox2", parameters: Data) -> None:
+    cmd, roomId = _get(parameters, "c", str), _get(parameters, "r", int, -1)
+    room = None if roomId < 0 else roomId
+
+    def answered(result: Any) -> None:
+        if result is not None:
+            client.tellMessage(ExtensionMessage(cmd, room if room in client.joined else None, result))
+
+    request = requests.Call(cmd, plain(_get(parameters, "p", dict, None)), room)
+    client.ask(request, answered, partial(client.complain, cmd))
+
+
+def _leaveRoom(client: "SmartFox2", parameters: Data) -> None:
+    client.ask(requests.LeaveRoom(room=_get(parameters, "r", int, None)), None, partial(client.complain, "leaveRoom"))
+
+
+def _subscribe(client: "SmartFox2", parameters: Data) -> None:
+    group = _get(parameters, "g", str)
+    client.subscribe(group, lambda rooms: client.send(Id.subscribe, g=group, rl=rooms), client.refusing(Id.subscribe))
+
+
+def _unsubscribe(client: "SmartFox2", parameters: Data) -> None:
+    group = _get(parameters, "g", str)
+
+    def ended(page: Data) -> None:
+        client.rooms = {id: each for id, each in client.rooms.items() if each != group or id in client.joined}
+        client.groups.discard(group)
+        client.send(Id.unsubscribe, g=group)
+
+    client.ask(requests.GetRoomList(group, limit=1, watch=False), ended, client.refusing(Id.unsubscribe))
+
+
+def _switch(id: Id, client: "SmartFox2", parameters: Data) -> None:
+    room = _get(parameters, "r", int, next(reversed(client.joined), None))
+    kind = requests.SwitchToPlayer if id is Id.switchToPlayer else requests.SwitchToSpectator
+    client.ask(kind(room=room), None, client.refusing(id, _roomName(client, room)))
+
+
+ACTIONS: dict[int, Callable[["SmartFox2", Data], None]] = {
+    Id.handshake: _handshake,
+    Id.login: _login,
+    Id.logout: _logout,
+    Id.joinRoom: _joinRoom,
+    Id.createRoom: _createRoom,
+    Id.message: _message,
+    Id.roomVariables: _setRoomVariables,
+    Id.userVariables: _setUserVariables,
+    Id.extension: _call,
+    Id.leaveRoom: _leaveRoom,
+    Id.subscribe: _subscribe,
+    Id.unsubscribe: _unsubscribe,
+    Id.switchToPlayer: partial(_switch, Id.switchToPlayer),
+    Id.switchToSpectator: partial(_switch, Id.switchToSpectator),
+    Id.ping: lambda client, parameters: client.send(Id.ping),
+}

@@ -1,0 +1,127 @@
+"""One 2X client, and what it has been told."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from zope.interface import implementer
+
+from ...core import requests
+from ...core.notices import CoreEvent, ExtensionMessage, Notice
+from ...core.refusal import Refusal
+from ...core.room import DEFAULT_GROUP, Claim
+from ...interfaces import IInterpreter, Line
+from ..interpreter import Failed
+from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
+from . import packets, shapes, values
+from .actions import ACTIONS
+from .events import EVENTS
+from .shapes import Id, Speech
+
+# The packet's own objects, around what a game sends.
+_ENVELOPE_LEVELS = 2
+
+
+@implementer(IInterpreter)
+class SmartFox2(SmartFoxInterpreter):
+    events = EVENTS
+
+    def __init__(self, line: Line, options: SmartFoxOptions) -> None:
+        super().__init__(line, options)
+        self.key = line.world.entropy(16).hex()
+        self.zoneName = ""
+        self.types: shapes.Types = {}
+        # What comes between a login and its room list, since the client needs the two in one packet, and first.
+        self._early: list[Notice] | None = None
+
+    def forgetAll(self) -> None:
+        super().forgetAll()
+        self.groups: set[str] = set()
+
+    def send(self, id: int, /, **parameters: Any) -> None:
+        self.line.send(packets.pack(int(id), parameters))
+
+    def refusing(self, id: int, subject: str = "", zone: str = "") -> Failed:
+        return lambda refusal: self.line.send(shapes.error(id, refusal, subject, zone))
+
+    def translate(self, message: bytes) -> int:
+        limits, size, id = self.line.world.limits, len(message), -1
+        try:
+            size = max(size, len(payload := packets.unpack(message, limits.maxMessageBytes)))
+            self.size = size
+            match values.decode(payload, limits.maxNesting + _ENVELOPE_LEVELS):
+                case {"a": int(id), "p": dict(parameters)} if 0 <= id < Id.userEntered:
+                    if id not in ACTIONS:
+                        raise Refusal("badRequest", f"This server does not support the request {id}.")
+                    ACTIONS[id](self, parameters)
+                case _:
+                    raise Refusal("badRequest", "A packet holds an object with a request id in a, and an object in p.")
+        except Refusal as refusal:
+            self._refuse(id, refusal)
+            if refusal.code == "tooLarge":
+                return limits.maxMessageBytes
+        return size
+
+    def _refuse(self, id: int, refusal: Refusal) -> None:
+        if id in shapes.HAVE_ERRORS:
+            self.refusing(id)(refusal)
+        else:
+            self.complain("" if id < 0 else str(id), refusal)
+
+    def welcome(self, zone: str, answer: Data) -> None:
+        def greet(rooms: list[Any]) -> None:
+            early, self._early = self._early or [], None
+            token = {"p": {"token": answer["token"]}} if "token" in answer else {}
+            self.send(Id.login, zn=zone, un=user["name"], id=user["id"], pi=shapes.privilege(user), rl=rooms, **token)
+            for notice in early:
+                self.tell(notice)
+
+        user = answer["user"]
+        self.userId, self.zoneName, self.types = user["id"], zone, self.options.types.get(zone, {})
+        self._early = []
+        self._listRequest = self.subscribe(DEFAULT_GROUP, greet, lambda refusal: greet([]))
+
+    def tell(self, notice: Notice) -> None:
+        isLast = isinstance(notice, CoreEvent) and notice.name == "disconnected"
+        if self._early is None or isLast or getattr(notice, "requestId", None) == self._listRequest:
+            super().tell(notice)
+        else:
+            self._early.append(notice)
+
+    def subscribe(self, group: str, listed: Callable[[list[Any]], None], refused: Failed) -> int:
+        def succeeded(page: Data) -> None:
+            self.groups.add(group)
+            # A room that the client is told of again loses its members there.
+            rooms = [room for room in page["rooms"] if room["id"] not in self.joined]
+            self.rooms.update((room["id"], group) for room in rooms)
+            listed([self.describe(room, self.listedVariables(room)) for room in rooms])
+
+        request = requests.GetRoomList(group, self.line.world.limits.maxRoomListPage, watch=True)
+        return self.ask(request, succeeded, refused)
+
+    def claimsOf(self, roomId: int) -> Mapping[str, Claim]:
+        return live.claims if (live := self.liveRoom(roomId)) else {}
+
+    def describe(self, room: Data, variables: Mapping[str, Any]) -> list[Any]:
+        return shapes.room(room, shapes.roomVariables(variables, self.claimsOf(room["id"]), self.types))
+
+    def tellMessage(self, message: ExtensionMessage) -> None:
+        self.line.share(message, shapes.extensionMessage, self.types)
+
+    def sayRoomAdded(self, room: Data) -> None:
+        self.send(Id.createRoom, r=self.describe(room, self.listedVariables(room)))
+
+    def sayRoomGone(self, roomId: int) -> None:
+        self.send(Id.roomRemoved, r=roomId)
+
+    def sayCounts(self, room: Data) -> None:
+        self.line.send(shapes.counts(room))
+
+    def sayEntered(self, event: CoreEvent) -> None:
+        self.line.share(event, shapes.entered, self.types)
+
+    def sayLeft(self, event: CoreEvent) -> None:
+        self.line.share(event, shapes.left)
+
+    def sayNotice(self, text: str) -> None:
+        notice = {"user": shapes.SERVER, "text": text}
+        self.line.send(shapes.speech(Speech.admin, notice, sd=shapes.user(shapes.SERVER, {})))

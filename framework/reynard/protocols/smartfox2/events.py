@@ -1,0 +1,91 @@
+"""How each of the core's events is told. One that is not listed has no counterpart."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...core.notices import CoreEvent
+from . import shapes
+from .shapes import Id, Speech
+from .values import Typed
+
+if TYPE_CHECKING:
+    from .client import SmartFox2
+
+_REASONS = {"loginTimeout": 0, "banned": 2}
+_KICKED = 1
+
+
+def _roomList(client: "SmartFox2", event: CoreEvent) -> None:
+    for room in event.data["rooms"]:
+        client.announceRoom(room)
+
+
+def _roomJoined(client: "SmartFox2", event: CoreEvent) -> None:
+    room = event.data
+    client.rooms[room["id"]] = room["group"]
+    client.joined[room["id"]] = {member["id"] for member in room["users"]}
+    users = [shapes.user(member, client.types) for member in room["users"]]
+    client.send(Id.joinRoom, r=client.describe(room, room["variables"]), ul=users)
+
+
+def _roomLeft(client: "SmartFox2", event: CoreEvent) -> None:
+    roomId, reason = event.roomId or 0, event.data["reason"]
+    if client.joined.pop(roomId, None) is not None and reason != "loggedOut":
+        client.send(Id.userLeft, r=roomId, u=client.userId)
+        if client.rooms.get(roomId) not in client.groups:
+            # The client forgets such a room by itself.
+            client.rooms.pop(roomId, None)
+    if reason == "destroyed":
+        client.dropRoom(roomId)
+
+
+def _privateMessage(client: "SmartFox2", event: CoreEvent) -> None:
+    client.line.send(shapes.speech(Speech.private, event.data, sd=shapes.user(event.data["user"], {})))
+
+
+def _announcement(client: "SmartFox2", event: CoreEvent) -> None:
+    if (sender := event.data["user"]) is None:
+        client.sayNotice(event.data["text"])
+    else:
+        kind = Speech.admin if sender["role"] == "admin" else Speech.moderator
+        client.line.send(shapes.speech(kind, event.data, sd=shapes.user(sender, {})))
+
+
+def _userVariables(client: "SmartFox2", event: CoreEvent) -> None:
+    if client.knows(event.data["user"]):
+        client.line.share(event, shapes.userVariablesChanged, client.types)
+
+
+def _roomVariables(client: "SmartFox2", event: CoreEvent) -> None:
+    client.line.share(event, shapes.roomVariablesChanged, client.claimsOf(event.roomId or 0), client.types)
+
+
+def _loggedOut(client: "SmartFox2", event: CoreEvent) -> None:
+    client.send(Id.logout, zn=client.zoneName)
+    client.forgetAll()
+
+
+def _disconnected(client: "SmartFox2", event: CoreEvent) -> None:
+    client.sayNotice(event.data["message"])
+    client.send(Id.disconnect, dr=Typed("byte", _REASONS.get(event.data["code"], _KICKED)))
+
+
+EVENTS: dict[str, Callable[["SmartFox2", CoreEvent], None]] = {
+    "roomList": _roomList,
+    "roomListChanged": lambda client, event: client.roomListChanged(event),
+    "roomJoined": _roomJoined,
+    "roomLeft": _roomLeft,
+    "userEntered": lambda client, event: client.userEntered(event),
+    "userLeft": lambda client, event: client.userLeft(event),
+    "userSwitched": lambda client, event: client.shareAbout(event.data, event, shapes.switched),
+    "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
+    "privateMessage": _privateMessage,
+    "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
+    "announcement": _announcement,
+    "userVariables": _userVariables,
+    "roomVariables": _roomVariables,
+    "state": lambda client, event: client.viewChanged(event),
+    "patch": lambda client, event: client.viewChanged(event),
+    "loggedOut": _loggedOut,
+    "disconnected": _disconnected,
+}

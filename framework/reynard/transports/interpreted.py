@@ -1,0 +1,60 @@
+"""Joins a connection to an interpreter: a wire protocol that keeps tables for each client."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from zope.interface.verify import verifyObject
+
+from ..core.notices import Notice
+from ..core.requests import Request
+from ..core.session import InterpretedLink
+from ..core.zone import Zone
+from ..interfaces import IInterpreter, Line
+from .connection import Switchboard
+
+Framing = Callable[[bytes], bytes]
+MakeInterpreter = Callable[[Line], IInterpreter]
+
+
+class _Carrier(Protocol):
+    address: str
+    write: Callable[[bytes], None]
+
+    def close(self, stopping: bool = False) -> None: ...
+
+
+class Bridge(InterpretedLink):
+    """The connection's listener, the session's link, and the interpreter's line."""
+
+    def __init__(self, connection: _Carrier, switchboard: Switchboard, framing: Framing, make: MakeInterpreter) -> None:
+        self.world, self.address = switchboard.world, connection.address
+        self._write, self._framing, self.close = connection.write, framing, connection.close
+        interpreter = make(self)
+        verifyObject(IInterpreter, interpreter)
+        self.tell, self.messageReceived = interpreter.tell, interpreter.receive
+        link: Any = self
+        self._visit = switchboard.answer(link)
+        self.ask: Callable[[int, Request, int], None] = self._visit.receive
+
+    @property
+    def zone(self) -> Zone | None:
+        return self._visit.zone
+
+    def send(self, message: bytes) -> None:
+        self._write(self._framing(message))
+
+    def share(self, notice: Notice, encode: Callable[..., bytes], *args: Any) -> None:
+        key = encode, self._framing
+        if (frame := notice.frames.get(key)) is None:
+            frame = notice.frames[key] = self._framing(encode(notice, *args))
+        self._write(frame)
+
+    def pinged(self) -> None:
+        pass
+
+    def ponged(self) -> None:
+        pass
+
+    def connectionLost(self, isFinal: bool = False) -> None:
+        # These clients have no way to resume, so no seat is kept.
+        self._visit.connectionLost(isFinal=True)

@@ -1,0 +1,111 @@
+"""Flash's XMLSocket: messages that each end in a NUL, over TCP or as a byte stream inside WebSocket frames."""
+
+import socket
+from typing import Any
+
+from websockets.frames import Frame
+
+from ..core.limits import Limits
+from ..core.notices import CoreEvent
+from .connection import SocketConnection, Switchboard
+from .interpreted import Bridge, MakeInterpreter
+from .websocket import DATA, WebSocketConnection, frameOf
+
+
+class NulSplitter:
+    def __init__(self, maxBytes: int) -> None:
+        self.isOverlong = False
+        self._maxBytes = maxBytes
+        self._unread = bytearray()
+
+    def feed(self, data: bytes) -> list[bytes]:
+        """The messages that are complete, up to the first that is too long."""
+        if self.isOverlong:
+            return []
+        *messages, rest = data.split(b"\0")
+        if messages and self._unread:
+            messages[0] = bytes(self._unread) + messages[0]
+            self._unread.clear()
+        self._unread += rest
+        for index, message in enumerate(messages):
+            if len(message) > self._maxBytes:
+                self.isOverlong = True
+                return messages[:index]
+        self.isOverlong = len(self._unread) > self._maxBytes
+        return messages
+
+
+def _terminated(message: bytes) -> bytes:
+    return message + b"\0"
+
+
+def _inBinaryFrame(message: bytes) -> bytes:
+    return frameOf(message + b"\0")
+
+
+def _endIfOverlong(splitter: NulSplitter, bridge: Bridge, limits: Limits) -> None:
+    if splitter.isOverlong:
+        cause = f"A message can have at most {limits.maxMessageBytes} bytes."
+        bridge.tell(CoreEvent("disconnected", None, {"code": "tooLarge", "message": cause}))
+        bridge.connectionLost()
+
+
+class XmlSocketConnection(SocketConnection[bytes]):
+    listener: Bridge
+
+    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
+        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
+        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _terminated, make))
+
+    def dataReceived(self, data: bytes) -> None:
+        if self.isOpen:
+            self.unitsReceived(self._splitter.feed(data))
+
+    def handle(self, unit: bytes) -> int:
+        return self.listener.messageReceived(unit)
+
+    def caughtUp(self) -> None:
+        if self.isOpen:
+            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+
+    def ping(self) -> None:
+        """The protocol has no ping. The system's keep-alive finds dead peers: see `keepAlive`."""
+        self._silentBeats = 0
+
+
+def keepAlive(listening: socket.socket, limits: Limits) -> None:
+    """Has the system probe the silent peers of a listening socket, whose connections inherit its options."""
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    interval = min(max(1, round(limits.heartbeatInterval)), 32767)
+    for name, value in (
+        ("TCP_KEEPIDLE", interval),
+        ("TCP_KEEPINTVL", interval),
+        ("TCP_USER_TIMEOUT", min(round(limits.heartbeatTimeout * 1000), 2**31 - 1)),
+    ):
+        # Not every system has each.
+        if hasattr(socket, name):
+            listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+
+
+class XmlWebSocketConnection(WebSocketConnection):
+    listener: Bridge
+
+    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
+        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
+        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _inBinaryFrame, make))
+
+    def unitsOf(self, frames: list[Frame]) -> list[Any]:
+        """Each message counts against the rate, however many share a frame. So does a frame that completes none."""
+        return [
+            unit
+            for frame in frames
+            for unit in (frame.opcode in DATA and self._splitter.feed(bytes(frame.data))) or [b""]
+        ]
+
+    def handle(self, unit: Any) -> int:
+        return self.listener.messageReceived(unit)
+
+    def caughtUp(self) -> None:
+        super().caughtUp()
+        if self.isOpen:
+            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)

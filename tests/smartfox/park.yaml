@@ -1,0 +1,34 @@
+listen:
+  smartfox: 0
+smartfox:
+  types:
+    chat:
+      typed: {x: short, path: "int[]", speed: float}
+      pet: {age: byte}
+limits:
+  roomListInterval: 0.01
+zones:
+  chat:
+    allowCreateRoom: true
+    accounts: {}
+    variables: true
+    friends: {needsPermission: true}
+    moderation:
+      flood: {messages: 1000}
+    extensions:
+      ext: {use: "park.py:Keeper"}
+    roomExtensions:
+      ext: {use: "park.py:Duel"}
+    rooms:
+      Hall:
+        autoJoin: true
+        variables: {topic: hi}
+      Duel: {isGame: true, maxUsers: 1, maxSpectators: 4, password: pw, extension: {use: "park.py:Duel"}}
+      Limbo: {isLimbo: true, maxUsers: 100000}
+      Attic: {group: upstairs}
+  plain:
+    accounts: {}
+    forbid: [getRoomList]
+  pixel:
+    extensions:
+      pixel: {use: pixelBoard}

@@ -1,0 +1,25 @@
+"""Runs the npm package sfs2x-api, unmodified, against a real server."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.programs import requireProgram
+from support.sockets import RawClient
+
+SCRIPT = Path(__file__).with_name("two.cjs")
+SCENARIOS = re.findall(r"^  async (\w+)\(\) \{$", SCRIPT.read_text("utf-8"), re.M)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_under_node(park, peers, scenario):
+    if scenario == "logins_and_their_errors":
+        native = RawClient(park)
+        assert "ok" in native.request("register", {"zone": "plain", "nick": "Argon", "password": "correct horse"})
+        assert "ok" in native.request("logout")
+    command = [requireProgram("node"), SCRIPT, str(park.port), scenario]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
+    # The client prints a warning for a packet that it cannot place.
+    assert (result.stdout, result.stderr) == ("passed\n", "")
