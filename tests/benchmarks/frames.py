@@ -4,15 +4,15 @@ from itertools import cycle
 
 import msgspec
 
-TEXT, PING, PONG = 0x81, 0x89, 0x8A
+TEXT, BINARY, PING, PONG = 0x81, 0x82, 0x89, 0x8A
 """A frame's first byte."""
 
 _MASK = b"\x5a\x17\xc3\x68"
 
 
-def handshake(port: int) -> bytes:
+def handshake(port: int, path: str) -> bytes:
     return (
-        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
         "Sec-WebSocket-Key: cmV5bmFyZCBiZW5jaCAwMQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
     ).encode()
 

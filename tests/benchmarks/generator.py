@@ -47,7 +47,7 @@ class Client:
             self.isOpen, data = True, rest
         whole, self._unread = frames.splitFrames(data)
         for kind, payload in whole:
-            if kind == frames.TEXT:
+            if kind in (frames.TEXT, frames.BINARY):
                 self.onMessage(payload)
             elif kind == frames.PING:
                 self.send(frames.frame(frames.PONG, payload))
@@ -65,14 +65,14 @@ class Generator:
         self._poller = select.epoll()
         self._clients: dict[int, Client] = {}
 
-    def connect(self, count: int) -> list[Client]:
+    def connect(self, count: int, path: str = "/ws") -> list[Client]:
         """Returns once they have all shaken hands."""
         clients = []
         for _ in range(count):
             client = Client(len(self._clients), self._port)
             self._clients[client.socket.fileno()] = client
             self._poller.register(client.socket, select.EPOLLIN)
-            client.send(frames.handshake(self._port))
+            client.send(frames.handshake(self._port, path))
             clients.append(client)
         self.waitForNone(lambda: sum(not client.isOpen for client in clients), "handshakes")
         return clients

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import product
+from typing import ClassVar
 
 import msgspec
 
@@ -15,16 +16,38 @@ from .pixelboard import fillRooms, pixelConfig
 from .server import runningServer
 from .usage import CpuUse
 
+Pixel = tuple[bool, int, int]
+
 # A room goes through these in turn, so the pixel itself tells which message a delivery belongs to.
-_STROKES = [
-    ((on, x, y), jsonFrame({"op": "call", "cmd": "upd", "data": {"on": on, "x": x, "y": y}}))
-    for on, y, x in product((True, False), range(32), range(32))
-]
+_PIXELS = [(on, x, y) for on, y, x in product((True, False), range(32), range(32))]
 
 
-def measurePainting(clients: int, roomSize: int, rate: float, seconds: float) -> list[Figure]:
-    with runningServer(pixelConfig(roomSize)) as server, loadGenerator(server.port) as generator:
-        painting = Painting(generator, fillRooms(generator, clients, roomSize), rate)
+class NativeBrush:
+    """How one protocol's clients paint."""
+
+    config: ClassVar[dict] = {}
+    fillRooms = staticmethod(fillRooms)
+
+    def frameOf(self, on: bool, x: int, y: int) -> bytes:
+        return jsonFrame({"op": "call", "cmd": "upd", "data": {"on": on, "x": x, "y": y}})
+
+    def pixelOf(self, roomId: int, payload: bytes) -> Pixel | None:
+        match msgspec.json.decode(payload):
+            case {"msg": "upd", "room": room, "data": {"on": bool(on), "x": int(x), "y": int(y)}} if room == roomId:
+                return on, x, y
+        return None
+
+    def roundTrip(self, generator: Generator, clients: list[Client]) -> dict[Client, list]:
+        """What each heard, up to and with the answer."""
+        return askAll(generator, clients, "ping")
+
+
+def measurePainting(
+    clients: int, roomSize: int, rate: float, seconds: float, brush: NativeBrush | None = None
+) -> list[Figure]:
+    brush = brush or NativeBrush()
+    with runningServer(pixelConfig(roomSize) | brush.config) as server, loadGenerator(server.port) as generator:
+        painting = Painting(generator, brush.fillRooms(generator, clients, roomSize), rate, brush)
         painting.run(seconds / 5)
         before = CpuUse.soFar(server.process.pid)
         delays = painting.run(seconds)
@@ -43,17 +66,19 @@ def measurePainting(clients: int, roomSize: int, rate: float, seconds: float) ->
 
 
 class Painting:
-    def __init__(self, generator: Generator, rooms: dict[int, list[Client]], rate: float) -> None:
+    def __init__(self, generator: Generator, rooms: dict[int, list[Client]], rate: float, brush: NativeBrush) -> None:
+        self._brush = brush
+        frames = [(pixel, brush.frameOf(*pixel)) for pixel in _PIXELS]
         self._generator = generator
         self._clients = [client for members in rooms.values() for client in members]
         self._ledgers = []
         strokes = []
         for roomId, members in rooms.items():
-            ledger = Ledger(f"room {roomId}", len(members), partial(_pixelOf, roomId))
+            ledger = Ledger(f"room {roomId}", len(members), partial(brush.pixelOf, roomId))
             self._ledgers.append(ledger)
             for seat, client in enumerate(members):
                 client.onMessage = partial(ledger.receive, seat)
-                strokes.append(partial(_paint, client, seat, ledger))
+                strokes.append(partial(_paint, frames, client, seat, ledger))
         self._pace = Pace(strokes, rate)
 
     def run(self, seconds: float) -> list[float]:
@@ -70,19 +95,12 @@ class Painting:
 
     def finish(self) -> None:
         """Makes sure that no surplus delivery was still on its way."""
-        for client, heard in askAll(self._generator, self._clients, "ping").items():
+        for client, heard in self._brush.roundTrip(self._generator, self._clients).items():
             if len(heard) > 1:
                 raise BenchmarkError(f"Wrong delivery: client {client.number} got {heard[0]} after the last one.")
 
 
-def _paint(client: Client, seat: int, ledger: Ledger) -> None:
-    pixel, frame = _STROKES[ledger.sent % len(_STROKES)]
+def _paint(frames: list[tuple[Pixel, bytes]], client: Client, seat: int, ledger: Ledger) -> None:
+    pixel, frame = frames[ledger.sent % len(frames)]
     ledger.expect(seat, pixel)
     client.send(frame)
-
-
-def _pixelOf(roomId: int, payload: bytes) -> tuple[bool, int, int] | None:
-    match msgspec.json.decode(payload):
-        case {"msg": "upd", "room": room, "data": {"on": bool(on), "x": int(x), "y": int(y)}} if room == roomId:
-            return on, x, y
-    return None

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from support.flash import FlashClient
+
 HERE = Path(__file__).parent
 
 
@@ -17,3 +19,17 @@ def peers():
     if not (HERE / "node_modules/installed").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
     return HERE / "node_modules"
+
+
+@pytest.fixture
+def flash(park):
+    """Connects 1.x clients to the park."""
+    clients = []
+
+    def connect(*carrier):
+        clients.append(FlashClient(park, *carrier))
+        return clients[-1]
+
+    yield connect
+    for client in clients:
+        client.carrier.close()

@@ -236,6 +236,7 @@ const scenarios = {
       [new SFS.InitBuddyListRequest(), "buddyError"],
       [new SFS.QuickJoinGameRequest(anyRoom, ["default"]), "roomJoinError"],
       [new SFS.QuickJoinOrCreateRoomRequest(anyRoom, ["default"], new SFS.RoomSettings("Q")), "roomJoinError"],
+      [new SFS.CreateSFSGameRequest(new SFS.SFSGameSettings("G")), "roomCreationError"],
     ]) {
       assert.match((await mod.ask(request, event)).errorMessage, /does not support/);
     }

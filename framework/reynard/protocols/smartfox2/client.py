@@ -62,8 +62,8 @@ class SmartFox2(SmartFoxInterpreter):
         return size
 
     def _refuse(self, id: int, refusal: Refusal) -> None:
-        if id in shapes.HAVE_ERRORS:
-            self.refusing(id)(refusal)
+        if id in shapes.ERROR_IDS:
+            self.refusing(shapes.ERROR_IDS[id])(refusal)
         else:
             self.complain("" if id < 0 else str(id), refusal)
 

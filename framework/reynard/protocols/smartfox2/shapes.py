@@ -48,8 +48,8 @@ class Speech(IntEnum):
 
 
 SERVER = {"id": 0, "name": "Server", "role": "admin"}
-HAVE_ERRORS = frozenset({0, 1, 4, 6, 8, 9, 15, 16, 17, 18, 19, 31, *range(200, 206), 301, 302})
-"""The requests whose failure a client reports to its game."""
+ERROR_IDS = {id: id for id in (0, 1, 4, 6, 8, 9, 15, 16, 17, 18, 19, *range(200, 206), 301)} | {31: 4, 302: 6, 303: 4}
+"""The id under which a client expects each request's failure. It takes no notice of any other."""
 _FREE_TEXT = 28
 # The client has its own words for these, and fills in what the request was about.
 _ERRORS: dict[int, dict[str, int]] = {
