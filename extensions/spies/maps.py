@@ -1,0 +1,58 @@
+"""Map files, and the setting that adds more."""
+
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+from msgspec import Meta
+
+from reynard import ConfigError, readYaml
+
+from .building import SIZE, Building
+from .plans import build
+from .rules import ITEMS
+
+BUNDLED = Path(__file__).with_name("maps")
+
+
+@attrs.frozen
+class Map:
+    """Also a game's settings, so that it keeps its map whatever becomes of the file."""
+
+    # It names the group of a game's room too, and 24 characters fit any `maxNameLength`.
+    name: Annotated[str, Meta(min_length=1, max_length=24)]
+    floors: list[str]
+    items: Annotated[int, Meta(ge=1, le=len(ITEMS))] = 4
+    building: Building = attrs.field(init=False, repr=False, eq=False)
+
+    @building.default
+    def _build(self) -> Building:
+        if not (self.name.strip() and self.name.isprintable()):
+            raise ValueError("name must be one line of visible text")
+        if not 1 <= len(self.floors) <= SIZE:
+            raise ValueError(f"a map has 1 to {SIZE} floors, and this has {len(self.floors)}")
+        return build(self.floors, self.name)
+
+
+@attrs.frozen
+class Settings:
+    maps: Path | None = None
+    atlas: dict[str, Map] = attrs.field(init=False, repr=False, eq=False)
+    """By name, smallest first. Read here, so that a bad file stops `reynard check` and a reload."""
+
+    @atlas.default
+    def _readMaps(self) -> dict[str, Map]:
+        if self.maps is not None and not self.maps.is_dir():
+            raise ValueError(f"maps must be a folder, and there is none at {self.maps}")
+        atlas = _readFolder(BUNDLED) | (_readFolder(self.maps) if self.maps else {})
+        return dict(sorted(atlas.items(), key=lambda entry: len(entry[1].building)))
+
+
+def _readFolder(folder: Path) -> dict[str, Map]:
+    maps: dict[str, Map] = {}
+    for file in sorted(folder.iterdir()):
+        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith("."):
+            found = readYaml(file, Map)
+            if maps.setdefault(found.name, found) is not found:
+                raise ConfigError(f"{file}: another map in this folder is called {found.name!r} too")
+    return maps

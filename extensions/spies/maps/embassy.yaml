@@ -1,0 +1,9 @@
+name: Embassy
+items: 4
+floors:
+  - |
+    o-o-X-o
+    |   | |
+    o-o-o o
+    | |   |
+    o o-o-o
