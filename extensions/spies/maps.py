@@ -31,7 +31,7 @@ class Map:
             raise ValueError("name must be one line of visible text")
         if not 1 <= len(self.floors) <= SIZE:
             raise ValueError(f"a map has 1 to {SIZE} floors, and this has {len(self.floors)}")
-        return build(self.floors, self.name)
+        return build(tuple(self.floors), self.name)
 
 
 @attrs.frozen

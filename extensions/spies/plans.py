@@ -1,6 +1,7 @@
 """Turns a map's floor plans, which are drawn in text, into a building."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from random import Random
 
 from .building import OPPOSITE, SIZE, STEPS, Building, Side, makeChamber, numberOf, placeOf
@@ -16,7 +17,9 @@ _MARKS = {
 }
 
 
-def build(floors: list[str], seed: str) -> Building:
+# Each game makes its map anew from its settings.
+@lru_cache(maxsize=100)
+def build(floors: tuple[str, ...], seed: str) -> Building:
     """Raises ValueError for plans that cannot be played. The same seed gives the same furniture."""
     marks = [mark for floor, plan in enumerate(floors) for mark in _read(floor, plan)]
     sides: dict[int, set[Side]] = {number: set() for number, mark in marks if mark in "oux"}

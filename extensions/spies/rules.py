@@ -115,7 +115,8 @@ class Moment:
         door = self._doorInReach(seat, side)
         if door.id in self.match.openDoors:
             self.match.openDoors.remove(door.id)
-        elif not self._springs(self.match.traps, door.id, "trap", seat, DOOR_SPOTS[side]):
+        else:
+            self._springs(self.match.traps, door.id, "trap", seat, DOOR_SPOTS[side])
             self.match.openDoors.add(door.id)
 
     def goDoor(self, seat: int, side: Side) -> None:
@@ -156,6 +157,7 @@ class Moment:
         elif tool == "trap" and side is not None and index is None:
             door = self._doorInReach(seat, side)
             if self._springs(match.traps, door.id, "trap", seat, DOOR_SPOTS[side]):
+                match.openDoors.add(door.id)
                 return
             match.openDoors.discard(door.id)
             match.traps[door.id] = seat

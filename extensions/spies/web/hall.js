@@ -1,0 +1,50 @@
+// The list of games, the form for a new one, and the ranking.
+
+import { $, element, onSubmit, quoted, toast } from "./dom.js";
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+// Gives a function that fetches everything again.
+export function mountHall(client) {
+  function gameRow({ id, map, players, maxPlayers, isStarted }) {
+    const join = () => client.call("joinGame", { game: id }).catch(toast);
+    const isOpen = !isStarted && players.length < maxPlayers;
+    const names = players.flatMap((name, index) => [index ? ", " : "", quoted(name)]);
+    return element(
+      "li",
+      {},
+      element("span", { className: "grow" }, element("b", {}, map), element("small", {}, ...names)),
+      element("span", { className: "muted" }, isStarted ? "Under way" : `${players.length} of ${maxPlayers}`),
+      isOpen && element("button", { onclick: join }, "Join"),
+    );
+  }
+
+  function showGames(games) {
+    $("games").replaceChildren(...games.map(gameRow));
+    $("noGames").hidden = games.length > 0;
+  }
+
+  function showMaps(maps) {
+    const select = $("createForm").elements.map;
+    const chosen = select.value;
+    const option = ({ name, floors, chambers }) =>
+      new Option(`${name}: ${counted(chambers, "chamber")}, ${counted(floors, "floor")}`, name, false, name === chosen);
+    select.replaceChildren(...maps.map(option));
+  }
+
+  function showRanking({ entries }) {
+    const row = ({ rank, name, rating }) =>
+      element("li", {}, element("span", { className: "muted" }, `${rank}`), element("span", { className: "grow" }, quoted(name)), `${rating}`);
+    $("ranking").replaceChildren(...entries.map(row));
+    $("noRanking").hidden = entries.length > 0;
+  }
+
+  client.onMessage("games", showGames);
+  onSubmit($("createForm"), ({ map }) => client.call("createGame", { map: map.value || null }).catch(toast));
+  return () =>
+    Promise.all([
+      client.call("getMaps").then(showMaps),
+      client.call("getGames").then(showGames),
+      client.getLeaderboard({ limit: 5 }).then(showRanking),
+    ]);
+}
