@@ -363,7 +363,7 @@ def test_the_table_of_limits_has_every_limit_with_its_default():
 
 
 def test_every_name_that_the_package_exports_is_documented():
-    text = PAGES["docs/extensions.md"] + PAGES["docs/events.md"] + PAGES["docs/features.md"]
+    text = "".join(PAGES[f"docs/{name}.md"] for name in ("extensions", "events", "features", "configuration"))
     events = {kind.__name__ for kind in ZONE_EVENTS.values()}
     assert [name for name in reynard.__all__ if name not in events and not re.search(rf"\b{name}\b", text)] == []
 

@@ -1,5 +1,6 @@
 """Every name that an extension author needs."""
 
+from .config.document import ConfigError, readYaml
 from .core.events import (
     ClientRequest,
     JoinMe,
@@ -37,6 +38,7 @@ from .interfaces import Identity
 __all__ = [
     "Bot",
     "ClientRequest",
+    "ConfigError",
     "HttpRequest",
     "HttpResponse",
     "Identity",
@@ -70,5 +72,6 @@ __all__ = [
     "ZoneExtension",
     "command",
     "event",
+    "readYaml",
     "route",
 ]

@@ -1,27 +1,41 @@
 """Reads a YAML file into dicts and lists, and remembers the line of every key."""
 
 import re
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from ..hosting.settings import KeyPath, Spelt
+from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
 _TAG = "tag:yaml.org,2002:"
+
+Data = TypeVar("Data")
 
 
 class ConfigError(Exception):
     """A configuration cannot be used. The message gives the file, the line and the cause."""
 
 
+def readYaml(file: str | PathLike[str], kind: type[Data]) -> Data:
+    """Reads a data file into an attrs class, by the rules of the configuration. Raises `ConfigError`."""
+    document = Document(Path(file))
+    try:
+        data: Data = structure(kind, document.data)
+    except SettingsError as error:
+        raise document.errorAt(error.path, str(error)) from None
+    return data
+
+
 class Document:
     def __init__(self, file: Path) -> None:
         self._file = file
+        self._folder = file.absolute().parent
         self._lines: dict[KeyPath, int] = {(): 1}
         self._yaml = YAML(typ="safe", pure=True)
         self._values = 0
@@ -98,11 +112,16 @@ class Document:
         if kind == "null":
             return None
         if kind not in ("int", "float", "bool"):
-            return str(node.value)
+            return self._text(node)
         try:
-            return Spelt(self._yaml.constructor.construct_object(node), node.value)
+            return Spelt(self._yaml.constructor.construct_object(node), self._text(node))
         except (ValueError, KeyError, IndexError):
-            return str(node.value)
+            return self._text(node)
+
+    def _text(self, node: Node) -> FileText:
+        text = FileText(node.value)
+        text.folder = self._folder
+        return text
 
     def _buildMapping(self, node: MappingNode, path: KeyPath) -> dict[str, Any]:
         merged: dict[str, Any] = {}

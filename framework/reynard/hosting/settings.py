@@ -1,9 +1,11 @@
 """Builds attrs objects from YAML or from dicts, and says exactly where a value is wrong."""
 
 import enum
+import os.path
 import re
 import types
 import typing
+from pathlib import Path
 from typing import Annotated, Any, Literal, Union
 
 import attrs
@@ -41,6 +43,12 @@ class Spelt:
     text: str
 
 
+class FileText(str):
+    """Text from a YAML file. If it sets a `Path`, that is relative to the file's folder."""
+
+    folder: Path
+
+
 @attrs.frozen
 class Unparsed:
     """The type of a field whose class is not known yet."""
@@ -70,6 +78,8 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
         }
     if bare is kind and origin is list and isinstance(data, list | None):
         return [structure(parameters[0], item, (*path, index)) for index, item in enumerate(data or ())]
+    if bare is Path:
+        return _structurePath(data.text if isinstance(data, Spelt) else data, path)
     if isinstance(data, Spelt) and (bare is str or (origin is Literal and data.text in parameters)):
         data = data.text
     return _convert(kind, data, path)
@@ -87,6 +97,8 @@ def unstructure(settings: Any) -> dict[str, Any]:
             return {convert(key): convert(item) for key, item in value.items()}
         if isinstance(value, list | tuple | set | frozenset):
             return [convert(item) for item in value]
+        if isinstance(value, Path):
+            return str(value)
         return value.value if isinstance(value, enum.Enum) else value
 
     converted: dict[str, Any] = convert(settings)
@@ -121,8 +133,15 @@ def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:
         return kind(**values)
     except (Refusal, ValueError, TypeError) as error:
         cause = error.message if isinstance(error, Refusal) else str(error.args[0] if error.args else error)
+        if len(error.args) == 2 and isinstance(error.args[1], tuple):
+            raise SettingsError((*path, *error.args[1]), cause) from None
         blamed = next((word for word in re.findall(r"\w+", cause) if word in values), None)
         raise SettingsError((*path, blamed) if blamed else path, cause) from None
+
+
+def _structurePath(data: Any, path: KeyPath) -> Path:
+    folder = data.folder if isinstance(data, FileText) else Path.cwd()
+    return folder / os.path.expanduser(data if isinstance(data, Path) else _convert(str, data, path))
 
 
 def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
@@ -143,6 +162,8 @@ def _unspelt(data: Any) -> Any:
         return {key: _unspelt(item) for key, item in data.items()}
     if isinstance(data, list):
         return [_unspelt(item) for item in data]
+    if isinstance(data, FileText):
+        return str(data)
     return data.value if isinstance(data, Spelt) else data
 
 
