@@ -17,7 +17,7 @@ _MARKS = {
 }
 
 
-# Each game makes its map anew from its settings.
+# At a reload or a restart, every game makes its map anew from its settings.
 @lru_cache(maxsize=100)
 def build(floors: tuple[str, ...], seed: str) -> Building:
     """Raises ValueError for plans that cannot be played. The same seed gives the same furniture."""
@@ -81,4 +81,6 @@ def _reachable(sides: dict[int, set[Side]], start: int) -> set[int]:
 
 def _faultIn(number: int, fault: str) -> ValueError:
     floor, row, column = placeOf(number)
-    return ValueError(f"on floor {floor + 1}, the chamber in row {row + 1}, column {column + 1} {fault}", ("floors", floor))
+    return ValueError(
+        f"on floor {floor + 1}, the chamber in row {row + 1}, column {column + 1} {fault}", ("floors", floor)
+    )

@@ -196,7 +196,9 @@ class Moment:
         spy = self.match.spies[seat]
         if spy.chamber is not None:
             spy.health, spy.tools = HEALTH, KIT.copy()
-            self._enter(seat, self.random.choice([each for each in self.building if each != spy.chamber]), _landing(seat))
+            self._enter(
+                seat, self.random.choice([each for each in self.building if each != spy.chamber]), _landing(seat)
+            )
 
     def leave(self, seat: int) -> None:
         self._dropItems(seat)
@@ -238,7 +240,9 @@ class Moment:
         self._checkReach(seat, furniture[index].spot)
         return furniture[index]
 
-    def _springs(self, armed: dict[int, int], place: int, kind: Literal["bomb", "trap"], seat: int, spot: Point) -> bool:
+    def _springs(
+        self, armed: dict[int, int], place: int, kind: Literal["bomb", "trap"], seat: int, spot: Point
+    ) -> bool:
         """Each goes off once, so none can block the way for good."""
         if armed.pop(place, None) is None:
             return False

@@ -151,7 +151,10 @@ class Table(RoomExtension[Game]):
             self.play(Moment.breathe, chamber)
 
     def play(
-        self, action: Callable[Concatenate[Moment, Arguments], Outcome], *args: Arguments.args, **kwargs: Arguments.kwargs
+        self,
+        action: Callable[Concatenate[Moment, Arguments], Outcome],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
     ) -> Outcome:
         match = self.state.match
         assert match is not None
@@ -189,7 +192,7 @@ class Table(RoomExtension[Game]):
     def checkHost(self, user: User) -> None:
         if self.state.match is not None:
             raise Refusal("alreadyStarted", "The game is under way.")
-        if self.room.users[:1] != [user]:
+        if user not in self.room.users[:1]:
             raise Refusal("notHost", "Only the host can do that.")
 
     def findSeat(self, key: str) -> int | None:

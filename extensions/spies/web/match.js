@@ -20,6 +20,7 @@ export class Match {
   #errands;
   #notes;
   #pointer = null;
+  #causes = [];
   #isSteering = false;
   #ending = new AbortController();
 
@@ -136,13 +137,21 @@ export class Match {
     drawPlan(this.#layout, this.#view, this.#notes.visited);
   }
 
+  #draw(view, now) {
+    const pointedAt = this.#pointer && this.#scene.thingAt(this.#pointer, view, now);
+    this.#scene.draw(view, now, { pointedAt, searched: (index) => this.#notes.searched.includes(`${view.chamber} ${index}`) });
+    $("scene").style.cursor = pointedAt && Object.keys(pointedAt).length > 1 ? "pointer" : "";
+  }
+
   #frame() {
     if (this.#ending.signal.aborted) return;
     const [view, now] = [this.#view, this.#clock.now()];
-    const pointedAt = this.#pointer && this.#scene.thingAt(this.#pointer, view, now);
     const elapsed = minutes(Math.max(now - view.startedAt, 0));
-    this.#scene.draw(view, now, { pointedAt, searched: (index) => this.#notes.searched.includes(`${view.chamber} ${index}`) });
-    $("scene").style.cursor = pointedAt && Object.keys(pointedAt).length > 1 ? "pointer" : "";
+    const isMoving = this.#scene.isMoving(view, now);
+    // A picture that stands still is not drawn again, to spare the battery.
+    const causes = [view, this.#pointer, $("scene").clientWidth, isMoving && now];
+    if (causes.some((cause, index) => cause !== this.#causes[index])) this.#draw(view, now);
+    this.#causes = causes;
     if ($("elapsed").textContent !== elapsed) $("elapsed").textContent = elapsed;
     requestAnimationFrame(() => this.#frame());
   }

@@ -82,6 +82,11 @@ export class Scene {
     return index < 0 ? { spot: unproject(point) } : { furniture: index, spot: furniture[index].spot };
   }
 
+  // Whether the picture would change by itself.
+  isMoving(view, now) {
+    return this.#effects.length > 0 || view.hasCloud || this.#spies(view, now).some((spy) => spy.isRunning);
+  }
+
   draw(view, now, { pointedAt, searched }) {
     if (!this.#canvas.clientHeight) return;
     const context = contextOf(this.#canvas, WIDTH);
@@ -127,12 +132,12 @@ export class Scene {
   #spies(view, now) {
     return Object.entries(view.spies)
       .map(([seat, spy]) => ({ ...spy, seat: Number(seat), spot: positionOf(spy.run, this.#layout.speed, now) }))
+      .map((spy) => ({ ...spy, isRunning: spy.spot[0] !== spy.run[2] || spy.spot[1] !== spy.run[3] }))
       .sort((one, other) => one.spot[1] - other.spot[1]);
   }
 
-  #drawSpy(context, { seat, run, health, spot }, now) {
+  #drawSpy(context, { seat, run, health, spot, isRunning }, now) {
     const latest = (kind) => this.#effects.findLast((effect) => effect.kind === kind && effect.seat === seat);
-    const isRunning = spot[0] !== run[2] || spot[1] !== run[3];
     const deed = latest("hit") ?? latest("search");
     const heading = Math.sign((deed?.spot[0] ?? run[2]) - spot[0]);
     if (heading) this.#facing.set(seat, heading);
