@@ -1,6 +1,7 @@
 // A game between its matches: the players, the host's controls, and the last result.
 
 import { $, dot, element, minutes, quoted, toast } from "./dom.js";
+import { icon } from "./icons.js";
 import { COATS, drawSpy } from "./spy.js";
 
 function showResult(result, myName) {
@@ -61,6 +62,7 @@ export function mountBriefing(client, room) {
   $("startGame").onclick = () => ask("startGame");
   return (map) => {
     layout = map;
+    $("wanted").replaceChildren(...map.items.map((item) => element("li", {}, icon(item), item)));
     draw();
   };
 }

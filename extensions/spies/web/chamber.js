@@ -22,7 +22,7 @@ const DOOR_POINTS = {
   east: (across, up) => project(100, 19 + 22 * across, up * DOOR),
   // The near wall is cut away, so that it hides nobody.
   south: (across, up) => [project(40 + 20 * across, 60)[0], HEIGHT - 2 - 42 * up],
-  up: (across, up) => [project(81 + 16 * across, 0)[0], CEILING + 34 - 32 * up],
+  up: (across, up) => [project(82 + 14 * across, 0)[0], CEILING + 34 - 32 * up],
   down: (across, up) => project(13 + 18 * across, 52 - 12 * up),
 };
 

@@ -39,12 +39,9 @@ export function mountHall(client) {
     $("noRanking").hidden = entries.length > 0;
   }
 
+  const fetchRanking = () => client.getLeaderboard({ limit: 5 }).then(showRanking);
   client.onMessage("games", showGames);
+  client.on("ratingChanged", () => fetchRanking().catch(toast));
   onSubmit($("createForm"), ({ map }) => client.call("createGame", { map: map.value || null }).catch(toast));
-  return () =>
-    Promise.all([
-      client.call("getMaps").then(showMaps),
-      client.call("getGames").then(showGames),
-      client.getLeaderboard({ limit: 5 }).then(showRanking),
-    ]);
+  return () => Promise.all([client.call("getMaps").then(showMaps), client.call("getGames").then(showGames), fetchRanking()]);
 }

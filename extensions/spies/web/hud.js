@@ -57,9 +57,11 @@ export class Hud {
   }
 
   showRoster(view, room) {
-    const present = new Set([...room.users.values()].filter((user) => !user.isAway).map((user) => user.name));
-    const row = (name, seat) =>
-      element("li", { className: present.has(name) ? "" : "gone" }, dot(COATS[seat]), quoted(name), !present.has(name) && " (away)");
+    const row = (name, seat) => {
+      const user = [...room.users.values()].find((each) => each.name === name);
+      const note = !user ? " (gone)" : user.isAway && " (away)";
+      return element("li", { className: note ? "gone" : "" }, dot(COATS[seat]), quoted(name), note);
+    };
     $("roster").replaceChildren(...view.names.map(row));
   }
 

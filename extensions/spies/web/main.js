@@ -95,6 +95,8 @@ async function settleIn(client) {
   });
   client.onMessage("kicked", () => toast({ message: "The host has put you out of the game." }));
   client.on("statusChanged", (status) => {
+    // A computer that has slept has lost count of the time too.
+    if (status === "connected") clock.set(client).catch(toast);
     if (status !== "closed") return showStatus();
     const hasLapsed = client.closeReason?.code === "noSession" && client.token;
     showDoor(client.closeReason?.message);

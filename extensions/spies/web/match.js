@@ -39,8 +39,8 @@ export class Match {
     this.update(view);
     this.#listen(room);
     this.#hud.showRoster(view, room);
-    // A frame must not take the keyboard from somebody who is typing in the page around it.
-    if (document.hasFocus() && document.activeElement.tagName !== "INPUT") this.#focus();
+    // A frame must not take the keyboard from the page around it, nor a match from a half-written message.
+    if (document.hasFocus() && !$("chatForm").elements.text.value) this.#focus();
     scrollTo(0, 0);
     this.#frame();
   }

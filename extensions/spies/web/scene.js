@@ -105,7 +105,8 @@ export class Scene {
     const spies = this.#spies(view, now);
     for (const spy of spies) this.#drawSpy(context, spy, now);
     if (view.hasCloud) drawCloud(context, now);
-    for (const spy of spies) this.#drawLabel(context, spy, view);
+    const labels = [];
+    for (const spy of spies) this.#drawLabel(context, spy, view, labels);
     this.#effects = drawEffects(context, this.#effects, now);
     if (view.spies[view.seat].health) return;
     paint(context, box(0, 0, WIDTH, HEIGHT), "rgb(40 0 0 / 0.4)", 0);
@@ -154,13 +155,19 @@ export class Scene {
     placed(context, project(...shown), SPY_SCALE * sizeAt(shown[1]), () => drawSpy(context, pose));
   }
 
-  #drawLabel(context, { seat, health, spot }, view) {
+  // `labels` are the places that are taken, which a name moves up from.
+  #drawLabel(context, { seat, health, spot }, view, labels) {
     if (!health) return;
     const [x, y] = project(clamp(spot[0], 3, 97), Math.max(spot[1], 4), SPY_HEIGHT * SPY_SCALE + 12);
     const isMine = seat === view.seat;
     const size = this.#canvas.clientWidth < 500 ? 24 : 17;
     if (isMine && view.tool) return drawBadge(context, view.tool, [x, y - 12]);
-    write(context, isMine ? "You" : view.names[seat], [clamp(x, 90, WIDTH - 90), y - size], size, COATS[seat]);
+    const name = isMine ? "You" : view.names[seat];
+    const half = Math.min(name.length * size * 0.33, 150);
+    const label = { x: clamp(x, half, WIDTH - half), y: y - size, half };
+    while (labels.some((other) => Math.abs(other.x - label.x) < other.half + half && Math.abs(other.y - label.y) < size)) label.y -= size;
+    labels.push(label);
+    write(context, name, [label.x, label.y], size, COATS[seat]);
     for (let pip = 0; pip < this.#layout.health; pip++) {
       paint(context, box(x + 12 * (pip - this.#layout.health / 2), y - 3, 12, 6), pip < health ? "#ee5a5a" : "#3a3d48", 1.5);
     }
