@@ -1,5 +1,7 @@
 """Map files, and the setting that adds more."""
 
+import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -15,23 +17,27 @@ from .rules import ITEMS
 BUNDLED = Path(__file__).with_name("maps")
 
 
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 @attrs.frozen
 class Map:
     """Also a game's settings, so that it keeps its map whatever becomes of the file."""
 
     # It names the group of a game's room too, and 24 characters fit any `maxNameLength`.
-    name: Annotated[str, Meta(min_length=1, max_length=24)]
+    name: Annotated[str, Meta(min_length=1, max_length=24)] = attrs.field(converter=_tidy)
     floors: list[str]
     items: Annotated[int, Meta(ge=1, le=len(ITEMS))] = 4
     building: Building = attrs.field(init=False, repr=False, eq=False)
 
     @building.default
     def _build(self) -> Building:
-        if not (self.name.strip() and self.name.isprintable()):
-            raise ValueError("name must be one line of visible text")
+        if not re.search(r"\w", self.name) or re.search("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", self.name):
+            raise ValueError("name must have a letter or a digit, and no control characters")
         if not 1 <= len(self.floors) <= SIZE:
             raise ValueError(f"a map has 1 to {SIZE} floors, and this has {len(self.floors)}")
-        return build(tuple(self.floors), self.name)
+        return build(tuple(self.floors))
 
 
 @attrs.frozen

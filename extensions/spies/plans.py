@@ -19,8 +19,8 @@ _MARKS = {
 
 # At a reload or a restart, every game makes its map anew from its settings.
 @lru_cache(maxsize=100)
-def build(floors: tuple[str, ...], seed: str) -> Building:
-    """Raises ValueError for plans that cannot be played. The same seed gives the same furniture."""
+def build(floors: tuple[str, ...]) -> Building:
+    """Raises ValueError for plans that cannot be played. The same chambers always get the same furniture."""
     marks = [mark for floor, plan in enumerate(floors) for mark in _read(floor, plan)]
     sides: dict[int, set[Side]] = {number: set() for number, mark in marks if mark in "oux"}
     for number, mark in marks:
@@ -39,7 +39,7 @@ def build(floors: tuple[str, ...], seed: str) -> Building:
     wall = next((side for side in _WALLS if side not in sides[way]), None)
     if wall is None:
         raise _faultIn(way, "has four doors, which leaves no wall for the exit")
-    random = Random(seed)
+    random = Random(str(sorted(sides)))
     return {number: makeChamber(number, sides[number], wall if number == way else None, random) for number in sides}
 
 

@@ -83,13 +83,17 @@ def test_a_map_reads_the_same_however_it_is_typed_or_saved(read, text):
         ("o-o", "-".join("o" * 9), "8: .*at most 8 by 8"),
         ("- |\n    X", "-\n    X", r"5: .*starts with `- \|`"),
         ("items: 2", "items: 6", "2: items: expected"),
-        ("Cottage", '" "', "1: name: name must be"),
+        ("Cottage", '" "', "1: name: name must have a letter"),
         ("floors:\n", "floors:\n" + "  - o\n" * 7, "3: .*1 to 8 floors, and this has 9"),
     ],
 )
 def test_a_map_that_cannot_be_played_is_refused_with_its_line_and_cause(read, old, new, complaint):
     with pytest.raises(ConfigError, match=f"map.yaml:{complaint}"):
         read(COTTAGE.replace(old, new))
+
+
+def test_a_name_is_the_same_whatever_spaces_and_accents_it_was_pasted_with(read):
+    assert read(COTTAGE.replace("Cottage", "Cafe\u0301\u00a0 noir")).name == "Caf\u00e9 noir"
 
 
 def test_the_exit_needs_a_wall_and_the_items_need_room():

@@ -17,7 +17,8 @@ function adviceFor(view, layout) {
   if (!view.spies[view.seat].health) return "You will be back in a moment, with new tools.";
   if (view.hasCloud) return "Gas! Get out of this chamber.";
   if (view.tool) return TOOL_HINTS[view.tool];
-  return missing ? `Search the furniture: ${missing} more to find.` : "You have everything. Run for the exit!";
+  if (!missing) return "You have everything. Run for the exit!";
+  return `${missing} more to find, in the furniture${view.names.length > 1 ? " or on a rival" : ""}.`;
 }
 
 export class Hud {

@@ -95,7 +95,7 @@ export class Scene {
     const piece = chamber.furniture[pointedAt?.furniture];
     if (piece || pointedAt?.door) paint(context, piece ? furnitureOutline(piece) : doorOutline(pointedAt.door), "rgb(255 244 200 / 0.2)", 0);
     chamber.furniture.forEach(({ kind, spot }, index) => {
-      if (view.myBombs.includes(index)) drawBadge(context, "bomb", project(...spot, FURNITURE[kind].height + 16));
+      if (view.myBombs.includes(index)) drawBadge(context, "bomb", project(...spot, FURNITURE[kind].height / 2));
       else if (searched(index)) {
         placed(context, project(...spot, FURNITURE[kind].height + 8), 1, () => paint(context, "M-11-1l4-4 5 5 10-11 4 4L-2 8Z", "#e6dfcd", 1.5));
       }
