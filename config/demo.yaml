@@ -56,6 +56,15 @@ zones:
         use: scramble
         settings: {mailbox: true}
 
+  spies:
+    title: Spies
+    description: Search a building, trap your rivals, and get out with the secrets. For one to five.
+    accounts: {allowGuests: false}
+    ratings: true
+    extensions:
+      lobby:
+        use: spies
+
   beacon:
     title: Beacon
     description: A marker that the server moves, in 16 bytes a position.
