@@ -75,6 +75,12 @@ class AccountsApi(_Part):
     def setProfile(self, key: str, fields: Mapping[str, Any]) -> Awaitable[dict[str, Any]]:
         return self._ask("setProfile", self._features.need("profiles").update, key, plain(fields))
 
+    def addToProfile(self, key: str, amounts: Mapping[str, float], *, once: str) -> Awaitable[dict[str, Any]]:
+        """A second call for the same account with the same `once` adds nothing."""
+        if not all(type(amount) in (int, float) for amount in amounts.values()):
+            raise TypeError(f"addToProfile adds numbers, not {dict(amounts)!r}")
+        return self._ask("addToProfile", self._features.need("profiles").add, key, plain(amounts), once)
+
 
 class FriendsApi(_Part):
     def list(self, key: str) -> Awaitable[dict[str, Any]]:

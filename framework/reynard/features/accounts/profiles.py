@@ -28,6 +28,25 @@ class Profiles(Feature[AccountOptions]):
 
         return await self.records("profiles").transaction(rewrite)
 
+    async def add(self, key: str, amounts: Mapping[str, float], once: str) -> dict[str, Any]:
+        if not isAccountKey(key):
+            raise Refusal("notRegistered", "Only an account has a profile.")
+
+        async def rewrite(transaction: Transaction) -> dict[str, Any]:
+            fields: dict[str, Any] = await transaction.get(keyPart(key), {})
+            if await transaction.get(marker := f"added/{keyPart(key)}/{keyPart(once)}") is not None:
+                return fields
+            for name in amounts:
+                if type(fields.get(name, 0)) not in (int, float):
+                    raise Refusal("badRequest", f"The profile's field {name!r} does not hold a number.")
+            sums = {name: fields.get(name, 0) + amount for name, amount in amounts.items()}
+            fields = merged(fields, sums, self.world.limits, byServer=True)
+            transaction.put(keyPart(key), fields)
+            transaction.put(marker, self.world.clock.now())
+            return fields
+
+        return await self.records("profiles").transaction(rewrite)
+
     def _shown(self, fields: dict[str, Any], isOwn: bool) -> dict[str, Any]:
         visible = [name for name, visibility in self.options.profile.items() if isOwn or visibility != "private"]
         return {name: fields[name] for name in visible if name in fields}
