@@ -1,0 +1,93 @@
+"""Makes tables, lists them, and shows people to their seats."""
+
+from collections.abc import Iterable
+from itertools import count
+from random import Random
+from typing import Annotated, Any
+
+import attrs
+from msgspec import Meta
+
+from reynard import Refusal, Room, User, ZoneExtension, command
+
+from .positions import layOut
+from .settings import LobbySettings, TableSettings
+from .table import SeatNumber, Table
+
+GROUP = "mahjongTables"
+LISTED_TABLES = 50
+
+
+def _peopleIn(users: Iterable[User]) -> list[str]:
+    return [user.name for user in users if not user.isBot]
+
+
+class Lobby(ZoneExtension):
+    settings: LobbySettings
+
+    @command
+    def listTables(self, user: User) -> list[dict[str, Any]]:
+        """Those with a free seat come first."""
+        tables = sorted(self.tables(), key=lambda room: not any(player.isBot for player in room.players))
+        return [
+            {"table": room.id, "name": room.name, "people": _peopleIn(room.players), "spectators": room.spectatorCount}
+            for room in tables[:LISTED_TABLES]
+        ]
+
+    @command
+    async def newTable(self, user: User) -> int:
+        room = self.makeTable(user)
+        try:
+            await self.joinTable(user, room.id)
+        except Refusal:
+            self.api.destroyRoom(room)
+            raise
+        return room.id
+
+    @command
+    async def joinTable(self, user: User, table: int, seat: SeatNumber | None = None) -> int:
+        number: int = await self.api.call(self.roomOf(table), "seatPerson", user.key, seat)
+        return number
+
+    @command
+    async def dealHand(self, user: User, position: Annotated[str, Meta(max_length=500)]) -> int:
+        if not self.settings.debug:
+            raise Refusal("notAllowed", "dealHand needs the setting debug: true.")
+        try:
+            layOut(Random(), position)
+        except ValueError as error:
+            raise Refusal("badPosition", str(error)) from None
+        table = user.room.id if user.room and user.room.group == GROUP else await self.newTable(user)
+        await self.api.call(self.roomOf(table), "startFrom", position)
+        return table
+
+    def roomOf(self, table: int) -> Room:
+        room = self.zone.findRoom(table)
+        if room is None or room.group != GROUP:
+            raise Refusal("noSuchTable", "That table has closed.")
+        return room
+
+    def tables(self) -> list[Room]:
+        return [room for room in self.zone.rooms if room.group == GROUP]
+
+    def makeTable(self, user: User) -> Room:
+        settings = self.settings
+        # Or one person could leave bots playing at every table that the server allows.
+        for room in self.tables():
+            if room.owner is user and _peopleIn(room.users) in ([], [user.name]):
+                self.api.destroyRoom(room)
+        if len(self.tables()) >= settings.maxTables:
+            raise Refusal("tooManyTables", "There is no room for another table. Join one that is open.")
+        return self.api.createRoom(
+            next(name for number in count(1) if self.zone.findRoom(name := f"Table {number}") is None),
+            maxUsers=4,
+            maxSpectators=settings.maxSpectators,
+            isGame=True,
+            group=GROUP,
+            idleTimeout=settings.idleSeconds,
+            owner=user,
+            lifetime="kept",
+            expiresAfter=settings.keepSeconds,
+            extension=Table,
+            settings={name: getattr(settings, name) for name in attrs.fields_dict(TableSettings)},
+        )

@@ -1,0 +1,298 @@
+"""The room of one table: who sits where, the clock, and the records."""
+
+from typing import Annotated, Any
+
+import attrs
+from msgspec import Meta
+
+from reynard import (
+    JoinRequest,
+    PlayerSwitched,
+    Refusal,
+    RoomExtension,
+    RoomLost,
+    SpectatorSwitched,
+    User,
+    UserExit,
+    command,
+    event,
+)
+
+from . import rules
+from .bot import StandIn
+from .game import SEATS, Game, Move, MoveKind, seatsAfter
+from .offers import DEPOSIT
+from .positions import Position, layOut
+from .settings import TableSettings
+from .tiles import KINDS
+from .views import hasChoice, privateView, publicView
+
+Tile = Annotated[int, Meta(ge=0, lt=KINDS)]
+SeatNumber = Annotated[int, Meta(ge=0, le=3)]
+
+BRIEF_WINDOW = 1
+RETRY_SECONDS = 5
+
+
+@attrs.define
+class Seat:
+    key: str = ""
+    name: str = ""
+    isBot: bool = True
+    isReady: bool = False
+    account: str | None = None
+    """Whose record this hand goes to. It stays when they leave, so that leaving avoids no loss."""
+
+
+@attrs.frozen
+class Entry:
+    id: str
+    account: str
+    amounts: dict[str, int]
+
+
+@attrs.define
+class Sitting:
+    game: Game = attrs.Factory(Game)
+    seats: list[Seat] = attrs.Factory(lambda: [Seat() for _ in SEATS])
+    seen: dict[str, int] = attrs.Factory(dict)
+    """For each person who has played in this hand, the seat whose tiles they know."""
+    timer: int | None = None
+    opened: float = 0
+    windowSeconds: float = 0
+    holders: list[int] = attrs.Factory(list)
+    urged: float = 0
+    unrecorded: list[Entry] = attrs.Factory(list)
+
+
+class Table(RoomExtension[Sitting]):
+    durable = True
+    settings: TableSettings
+
+    def created(self) -> None:
+        self.state.game.rounds = self.settings.rounds
+        self.fillSeats()
+
+    def view(self, user: User) -> dict[str, Any] | None:
+        state, game, seat = self.state, self.state.game, self.findSeat(user)
+        # Most moves ask nothing of a bot, and then it costs no patch and no thought.
+        if user.isBot and (seat is None or not hasChoice(game, seat)):
+            return None
+        view = publicView(game) | {"mine": None if seat is None else privateView(game, seat)}
+        if user.isBot:
+            return view
+        return view | {
+            "seats": [{"name": each.name, "isBot": each.isBot, "isReady": each.isReady} for each in state.seats],
+            "isHolding": seat in state.holders,
+            "seconds": {
+                "turn": self.room.idleTimeout,
+                "claim": state.windowSeconds,
+                "hold": self.settings.holdSeconds,
+                "score": self.settings.scoreSeconds,
+                "urge": self.settings.urgeSeconds,
+            },
+        }
+
+    # Play
+
+    @command
+    def move(self, user: User, step: int, kind: MoveKind, tile: Tile | None = None) -> None:
+        game, seat = self.state.game, self.seatOf(user)
+        rules.play(game, seat, step, Move(kind, tile))
+        if game.step != step:
+            self.beginPhase()
+        elif seat in self.state.holders:
+            self.state.holders.remove(seat)
+            self.timeWindow()
+
+    @command
+    def hold(self, user: User, step: int) -> None:
+        """Open to those who have no claim too, so that it proves nothing."""
+        seat = self.seatOf(user)
+        rules.checkMayAnswer(self.state.game, seat, step)
+        if seat not in self.state.holders:
+            self.state.holders.append(seat)
+            self.timeWindow()
+
+    @command
+    def ready(self, user: User) -> None:
+        seat = self.state.seats[self.seatOf(user)]
+        if self.isUnderWay:
+            raise Refusal("handUnderWay", "A hand is being played.")
+        seat.isReady = True
+        self.dealIfReady()
+
+    @command
+    def urge(self, user: User) -> None:
+        state, seat = self.state, self.seatOf(user)
+        # Any command that succeeds would restart the idler's own clock.
+        if self.isAwaited(user):
+            raise Refusal("yourTurn", "The table is waiting for you.")
+        if self.api.now() < state.urged + self.settings.urgeSeconds:
+            raise Refusal("tooSoon", "The table has only just been urged.")
+        state.urged = self.api.now()
+        self.api.broadcast("urged", {"by": seat, "seat": state.game.turn if state.game.phase == "discard" else None})
+
+    def isAwaited(self, user: User) -> bool:
+        return self.state.game.phase == "discard" and self.state.seats[self.state.game.turn].key == user.key
+
+    @property
+    def isUnderWay(self) -> bool:
+        return self.state.game.phase in ("discard", "claim")
+
+    @property
+    def people(self) -> list[User]:
+        return [user for user in self.room.users if not user.isBot]
+
+    def beginPhase(self) -> None:
+        state = self.state
+        self.api.cancel(state.timer)
+        state.timer, state.holders = None, []
+        if state.game.phase == "claim":
+            self.openWindow()
+        elif state.game.phase == "score":
+            self.enterRecords()
+            state.timer = self.api.after(self.settings.scoreSeconds, self.dealIfWatched)
+
+    def openWindow(self) -> None:
+        """Its length depends on who is at the table, and never on their tiles while anybody else could notice."""
+        state, game = self.state, self.state.game
+        claimants = [seat for seat in seatsAfter(game.turn) if not state.seats[seat].isBot]
+        isAlone = len(self.people) == 1
+        state.opened = self.api.now()
+        state.windowSeconds = self.settings.claimSeconds if claimants and not isAlone else BRIEF_WINDOW
+        state.holders = [seat for seat in claimants if isAlone and hasChoice(game, seat)]
+        self.timeWindow()
+
+    def timeWindow(self) -> None:
+        state = self.state
+        seconds = max(state.windowSeconds, self.settings.holdSeconds if state.holders else 0)
+        self.api.cancel(state.timer)
+        state.timer = self.api.after(max(0, state.opened + seconds - self.api.now()), self.closeWindow)
+
+    def closeWindow(self) -> None:
+        rules.closeWindow(self.state.game)
+        self.beginPhase()
+
+    def dealIfReady(self) -> None:
+        """One person starts a table. After a hand, all have their time to read the score."""
+        people = [seat.isReady for seat in self.state.seats if not seat.isBot]
+        if any(people) and (all(people) or self.state.game.phase == "deal"):
+            self.deal(layOut(self.api.random))
+
+    def dealIfWatched(self) -> None:
+        if self.people:
+            self.deal(layOut(self.api.random))
+        else:
+            self.state.timer = self.api.after(self.settings.scoreSeconds, self.dealIfWatched)
+
+    def deal(self, position: Position) -> None:
+        state = self.state
+        if state.game.phase == "score":
+            rules.passDeal(state.game)
+        rules.deal(state.game, position)
+        state.seen = {seat.key: number for number, seat in enumerate(state.seats) if not seat.isBot}
+        for seat in state.seats:
+            seat.isReady, seat.account = False, None if seat.isBot else seat.account
+        self.beginPhase()
+
+    def startFrom(self, text: str) -> None:
+        """For the lobby's `dealHand`."""
+        position = layOut(self.api.random, text)
+        self.state.game = Game(self.settings.rounds, step=self.state.game.step)
+        self.deal(position)
+
+    # Records
+
+    def enterRecords(self) -> None:
+        state, result = self.state, self.state.game.result
+        assert result is not None
+        handId = self.api.random.randbytes(12).hex()
+        for number, seat in enumerate(state.seats):
+            if seat.account is not None:
+                stake = DEPOSIT * state.game.players[number].isInRiichi
+                amounts = {"games": 1, "wins": int(number == result.winner), "score": result.changes[number] - stake}
+                state.unrecorded.append(Entry(handId, seat.account, amounts))
+        if state.unrecorded:
+            # In a later turn, because a profile is not rolled back if this one fails to commit.
+            self.api.after(0, self.writeRecords)
+
+    async def writeRecords(self) -> None:
+        entries = self.state.unrecorded
+        try:
+            while entries:
+                await self.api.accounts.addToProfile(entries[0].account, entries[0].amounts, once=entries[0].id)
+                del entries[0]
+        except Refusal as refusal:
+            self.log.warning("A record is not written yet: %s", refusal.message)
+            self.api.after(RETRY_SECONDS, self.writeRecords)
+
+    @event
+    async def roomLost(self, loss: RoomLost) -> None:
+        await self.writeRecords()
+
+    # Seats
+
+    def seatPerson(self, key: str, wanted: int | None) -> int:
+        """For the lobby's `joinTable`. The person takes over from a bot, with its tiles and its score."""
+        state, user = self.state, self.zone.userByKey(key)
+        if user is None:
+            raise Refusal("notLoggedIn", "You have left.")
+        self.fillSeats()
+        if self.findSeat(user) is not None:
+            raise Refusal("alreadySeated", "You have a seat at this table.")
+        free = [number for number in SEATS if state.seats[number].isBot and wanted in (None, number)]
+        if not free:
+            raise Refusal("seatTaken", "That table is full." if wanted is None else "That seat is taken.")
+        number = state.seen.get(key, free[0]) if self.isUnderWay else free[0]
+        if number not in free:
+            raise Refusal("seenTiles", "You have seen another seat's tiles. Wait for the next hand.")
+        if bot := self.zone.userByKey(state.seats[number].key):
+            self.api.leaveRoom(bot, self.room)
+        if user in self.room:
+            self.api.switchToPlayer(user, self.room)
+        else:
+            self.api.joinRoom(user, self.room)
+        state.seats[number] = Seat(key, user.name, isBot=False, account=key if user.hasRole("user") else None)
+        state.seen[key] = number
+        return number
+
+    def fillSeats(self) -> None:
+        if self.room.isDestroyed:
+            return
+        # Joins and switches are not undone when the store refuses their turn, which leaves a player without a seat.
+        for user in self.room.players:
+            if self.findSeat(user) is None:
+                self.api.leaveRoom(user, self.room)
+        present = {user.key for user in self.room.players}
+        for number, seat in enumerate(self.state.seats):
+            if seat.key not in present:
+                bot = self.api.addBot(StandIn, self.room)
+                self.state.seats[number] = Seat(bot.key, bot.name, account=seat.account)
+        if self.state.game.phase == "score":
+            self.dealIfReady()
+
+    def findSeat(self, user: User) -> int | None:
+        return next((number for number, seat in enumerate(self.state.seats) if seat.key == user.key), None)
+
+    def seatOf(self, user: User) -> int:
+        if (seat := self.findSeat(user)) is None:
+            raise Refusal("notSeated", "You have no seat at this table.")
+        return seat
+
+    @event
+    def joinRequest(self, request: JoinRequest) -> None:
+        if not request.asSpectator:
+            raise Refusal("notAllowed", "Take a seat with joinTable.")
+
+    @event
+    def userExit(self, departure: UserExit) -> None:
+        self.fillSeats()
+
+    @event
+    def playerSwitched(self, switch: PlayerSwitched) -> None:
+        self.fillSeats()
+
+    @event
+    def spectatorSwitched(self, switch: SpectatorSwitched) -> None:
+        self.fillSeats()
