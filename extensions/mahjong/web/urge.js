@@ -1,0 +1,51 @@
+// The Urge button, and the gong that answers it.
+
+import { $, attempt } from "./dom.js";
+
+const MUTED = "mahjong.muted";
+
+let audio, hiding, cooling;
+
+function showMuting() {
+  $("mute").ariaPressed = localStorage.getItem(MUTED) !== null;
+}
+
+function strike() {
+  audio ??= new AudioContext();
+  // A browser stays silent until the page has been touched, and would then play all that it had saved up.
+  if (!navigator.userActivation.hasBeenActive) return;
+  audio.resume();
+  // Partials that are no multiples of each other sound like metal.
+  for (const [pitch, loudness] of [[196, 0.25], [293, 0.12], [467, 0.08], [731, 0.04]]) {
+    const tone = new OscillatorNode(audio, { frequency: pitch });
+    const level = new GainNode(audio, { gain: loudness });
+    level.gain.setTargetAtTime(0, audio.currentTime, 0.4);
+    tone.connect(level).connect(audio.destination);
+    tone.start();
+    tone.stop(audio.currentTime + 2.5);
+  }
+}
+
+function showUrge({ seats, mine, seconds }, { by, seat }) {
+  const whom = seat === null ? "the table" : seat === mine?.seat ? "you" : seats[seat].isBot ? "the bot" : seats[seat].name;
+  $("gongText").textContent = `${by === mine?.seat ? "You urge" : `${seats[by].name} urges`} ${whom} to hurry!`;
+  $("gong").hidden = false;
+  $("urge").disabled = true;
+  clearTimeout(hiding);
+  clearTimeout(cooling);
+  hiding = setTimeout(() => ($("gong").hidden = true), 2500);
+  cooling = setTimeout(() => ($("urge").disabled = false), 1000 * seconds.urge);
+  if (localStorage.getItem(MUTED) === null) strike();
+}
+
+export function listenForUrges(room) {
+  $("urge").onclick = () => attempt(room.call("urge"));
+  room.onMessage("urged", (urge) => room.state && showUrge(room.state, urge));
+}
+
+$("mute").onclick = () => {
+  if (localStorage.getItem(MUTED) === null) localStorage.setItem(MUTED, "yes");
+  else localStorage.removeItem(MUTED);
+  showMuting();
+};
+showMuting();
