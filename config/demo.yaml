@@ -56,6 +56,17 @@ zones:
         use: scramble
         settings: {mailbox: true}
 
+  mahjong:
+    title: MahJong
+    description: Japanese riichi for four. Bots fill the empty seats.
+    accounts:
+      profile: {games: readOnly, wins: readOnly, score: readOnly}
+    extensions:
+      lobby:
+        use: mahjong
+    rooms:
+      Hall: {autoJoin: true, maxUsers: 500}
+
   beacon:
     title: Beacon
     description: A marker that the server moves, in 16 bytes a position.

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import click
 
-from . import big, durable, logins, matchmaking, memory, small, views
+from . import big, durable, logins, mahjongtables, matchmaking, memory, small, views
 from .benchmark import Benchmark, BenchmarkError, Options
 from .machine import describeMachine
 from .report import RESULTS, replaceResults, tabulate
 
 BENCHMARKS: dict[str, Benchmark] = {
-    module.__name__.rpartition(".")[2]: module for module in (small, big, memory, durable, views, logins, matchmaking)
+    module.__name__.rpartition(".")[2]: module
+    for module in (small, big, memory, durable, views, logins, matchmaking, mahjongtables)
 }
 
 
