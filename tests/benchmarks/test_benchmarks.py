@@ -13,7 +13,7 @@ from benchmarks.frames import PING, TEXT, splitFrames
 from benchmarks.generator import loadGenerator
 from benchmarks.ledger import Ledger
 from benchmarks.native import askAll
-from benchmarks.painting import Painting
+from benchmarks.painting import NativeBrush, Painting
 from benchmarks.pixelboard import fillRooms, pixelConfig
 from benchmarks.report import replaceResults, tabulate
 from benchmarks.seating import roomOf, seat, zoneOf
@@ -53,7 +53,7 @@ def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name
 
 def test_painting_times_one_delivery_for_each_message_and_member():
     with runningServer(pixelConfig(4)) as server, loadGenerator(server.port) as generator:
-        painting = Painting(generator, fillRooms(generator, clients=9, roomSize=4), rate=8)
+        painting = Painting(generator, fillRooms(generator, clients=9, roomSize=4), rate=8, brush=NativeBrush())
         painting.run(0.25)
         painting.finish()
     assert len(painting.latencies()) == 2 * (4 * 4 + 4 * 4 + 1)
@@ -75,7 +75,7 @@ def test_a_faulty_delivery_fails_the_run(tmp_path, fault, complaint):
         runningServer({"zones": {"pixel": {"rooms": {"Board": room}}}}) as server,
         loadGenerator(server.port, patience=3) as generator,
     ):
-        painting = Painting(generator, fillRooms(generator, clients=2, roomSize=2), rate=8)
+        painting = Painting(generator, fillRooms(generator, clients=2, roomSize=2), rate=8, brush=NativeBrush())
         with pytest.raises(BenchmarkError, match=complaint):
             painting.run(0.25)
 

@@ -209,3 +209,20 @@ def test_the_first_free_room_is_the_oldest_open_one_of_its_group(server):
     api.destroyRoom(first)
     assert zone.firstFreeRoom("duels") is second
     assert zone.firstFreeRoom("unknown") is None
+
+
+def test_a_join_can_name_the_one_room_to_leave(server):
+    ada = server.join("Ada")
+    ada.joinRoom("Annex", leave=False)
+    ada.request("joinRoom", {"room": "Cell", "leave": server.zone().findRoom("Hall").id})
+    assert whereIs(server, "Ada") == ["Annex", "Cell"]
+
+
+def test_chat_carries_a_games_params_within_a_limit_and_finds_a_user_by_id(server):
+    ada, bob = server.join("Ada"), server.join("Bob")
+    ada.request("publicMessage", {"text": "Hi", "params": {"colour": 3}})
+    ada.request("privateMessage", {"to": server.zone().findUser("Bob").id, "text": "Psst", "params": {"a": [1]}})
+    with refused("tooLarge"):
+        ada.request("publicMessage", {"text": "Hi", "params": {"a": "x" * 9000}})
+    heard = bob.events("publicMessage") + bob.events("privateMessage")
+    assert [each["params"] for each in heard] == [{"colour": 3}, {"a": [1]}]

@@ -208,3 +208,13 @@ def test_friend_variables_are_sent_only_when_they_change_and_not_without_bound(s
     with refused("busy"):
         for number in range(40):
             bob.request("setFriendVariables", {"variables": {"n": number}})
+
+
+def test_only_an_online_friend_can_be_located(server, pair):
+    ada, bob = pair
+    stranger = server.register("Cy")
+    bob.joinMe(), stranger.joinMe()
+    hall = server.zone().findRoom("Hall").id
+    assert [ada.request("locateFriend", {"name": name}) for name in ("bob", "Cy", "Nobody")] == [[hall], [], []]
+    bob.request("setBlocked", {"name": "Ada"})
+    assert ada.request("locateFriend", {"name": "Bob"}) == []

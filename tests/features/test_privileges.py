@@ -36,6 +36,7 @@ TABLE = [
     ("addFriend", {"name": "Ada"}, "user"),
     ("answerFriendRequest", {"name": "Ada", "accept": True}, "user"),
     ("removeFriend", {"name": "Ada"}, "user"),
+    ("locateFriend", {"name": "Ada"}, "user"),
     ("setBlocked", {"name": "Ada"}, "guest"),
     ("setFriendVariables", {"variables": {"a": 1}}, "user"),
     ("quickJoin", {"game": "duel"}, "guest"),

@@ -255,3 +255,21 @@ def test_clients_copies_and_the_index_always_match_the_rooms(steps):
         for client in clients:
             client.close()
         assert [room.variables for room in server.zone().rooms] == [{}, {}]
+
+
+def test_a_write_that_keeps_the_owner_leaves_with_that_owner(server, pair):
+    ada, bob = pair
+    write(ada, {"lent": 1, "taken": 1})
+    write(bob, {"lent": 2}, keepOwner=True)
+    write(bob, {"taken": 2})
+    ada.joinRoom("Yard")
+    assert hall(server) == CONFIGURED | {"taken": 2}
+
+
+def test_from_outside_a_room_only_its_owner_writes(server, pair):
+    ada, bob = pair
+    den = ada.request("createRoom", {"name": "Den"})["id"]
+    ada.request("setRoomVariables", {"variables": {"map": "ice"}}, room=den)
+    with refused("notInRoom"):
+        bob.request("setRoomVariables", {"variables": {"map": "mud"}}, room=den)
+    assert server.zone().findRoom(den).variables == {"map": "ice"}

@@ -1,5 +1,6 @@
 import contextlib
 import zlib
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -66,7 +67,7 @@ def test_chat_survives_its_layer_of_entities(text):
 def test_any_split_of_a_stream_gives_the_same_messages_up_to_the_first_that_is_too_long(messages, cuts):
     stream, splitter = b"".join(each + b"\0" for each in messages), NulSplitter(10)
     edges = [0, *sorted(cuts), len(stream) + 100]
-    found = [each for start, end in zip(edges, edges[1:], strict=False) for each in splitter.feed(stream[start:end])]
+    found = [each for start, end in pairwise(edges) for each in splitter.feed(stream[start:end])]
     tooLong = next((index for index, each in enumerate(messages) if len(each) > 10), None)
     assert (found, splitter.isOverlong) == (messages[:tooLong], tooLong is not None)
 

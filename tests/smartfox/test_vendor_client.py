@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import requireProgram
+from support.programs import requirePeers, requireProgram
 from support.sockets import RawClient
 
 SCRIPT = Path(__file__).with_name("two.cjs")
@@ -14,7 +14,8 @@ SCENARIOS = re.findall(r"^  async (\w+)\(\) \{$", SCRIPT.read_text("utf-8"), re.
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_under_node(park, peers, scenario):
+def test_under_node(park, scenario):
+    requirePeers()
     if scenario == "logins_and_their_errors":
         native = RawClient(park)
         assert "ok" in native.request("register", {"zone": "plain", "nick": "Argon", "password": "correct horse"})

@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+from support.flash import FlashClient
 from support.sockets import RawClient
 
 POLICY = "<cross-domain-policy><allow-access-from domain='*' to-ports='{}' /></cross-domain-policy>"
@@ -30,7 +31,7 @@ def test_logins_and_their_failures(flash):
     ann, other = flash(), flash()
     assert ann.login("a<b>&'\" é") == "<login n='a&lt;b&gt;&amp;&apos;&quot; é' id='1' mod='0'/>"
     assert other.login("x", "nowhere", answer="logKO") == "<login e='There is no zone of that name.' />"
-    assert "is taken" in other.login("A<b>&'\" é", answer="logKO")
+    assert "is taken" in other.login("a<B>&'\" É", answer="logKO")
     assert "after all" in other.login("doomed", answer="logKO")
     assert other.unclaimed[1:] == []
     assert "mod='1'" in other.login("Mod")
@@ -108,7 +109,7 @@ def test_a_created_game_is_announced_before_it_is_joined_and_goes_once_empty(fla
     assert bob.content("roomAdd") == added.format("<vars />")
     assert "already" in bob.ask("createRoom", game, answer="createRmKO")
     bob.ask("createRoom", room.format(0, "Den", f"<vars>{variables}</vars>"), answer="roomAdd")
-    assert variable("map", "s", "ice") in ann.next("Den") + ann.join("Den", pwd="pw")
+    assert variable("map", "s", "ice") in ann.next("[Den]") + ann.join("Den", pwd="pw")
     for client in (ann, bob):
         assert client.next("roomDel") == "<msg t='sys'><body action='roomDel'><rm id='5'/></body></msg>"
     ann.send("%xt%ext%raze%-1%Den%")
@@ -253,12 +254,14 @@ def test_every_recorded_request_is_understood_and_a_malformed_one_costs_only_its
     client = flash().enter("bob")
     unreadable = ("malformed", "There is no action", " needs ", "Expected a", "Expected XML", "There is no type")
     lines = Path(__file__).with_name("requests1.jsonl").read_text("utf-8").splitlines()
-    assert len(lines) == 59
+    assert len(lines) == 69
     for record in map(json.loads, lines):
         client.send(record["frame"])
         answers = "".join(client.settle())
-        # The command `cmd` takes none of the recorded arguments.
-        complaints = [each for each in unreadable if each in answers.replace("Expected at most", "")]
+        # The command `cmd` takes none of the recorded arguments, and Bob is only a guest.
+        complaints = [
+            each for each in unreadable if each in re.sub("Expected at most|That needs", "", answers)
+        ]
         assert complaints == ([] if record["isWellFormed"] else ["malformed"]), (record, answers)
 
 
@@ -291,3 +294,19 @@ def test_what_cannot_be_read_is_refused_and_the_connection_goes_on(flash):
         client.send(frame, "")
         [answer] = client.settle()
         assert cause in answer
+
+
+def test_the_settings_choose_the_policy_and_show_variables_in_the_list(serve, tmp_path):
+    (tmp_path / "server.yaml").write_text(
+        "listen: {smartfox: 0}\n"
+        "smartfox: {domains: ['*.example.com'], pushPolicy: false, listVariables: true}\n"
+        "zones: {chat: {variables: true, rooms: {Hall: {variables: {topic: hi}}}}}\n"
+    )
+    server = serve("server.yaml")
+    client = FlashClient(server)
+    client.send(system("verChk", 0, "<ver v='158' />"), "<policy-file-request/>")
+    policy = POLICY.replace("*", "*.example.com").format(server.smartfoxPort)
+    assert [client.read(), client.read()] == [system("apiOK", 0), policy]
+    client.login("ann")
+    assert variable("topic", "s", "hi") in client.ask("getRmList", answer="rmList")
+    client.carrier.close()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -14,3 +15,11 @@ def requireProgram(*names):
     if os.environ.get("CI"):
         pytest.fail(f"{names[0]} is not installed")
     pytest.skip(f"{names[0]} is not installed")
+
+
+def requirePeers():
+    """The folder of the npm packages that `make test` installs."""
+    folder = Path(__file__).parents[1] / "smartfox/node_modules"
+    if not (folder / "installed").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
+    return folder

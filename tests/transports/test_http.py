@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from reynard.config import ConfigError, configFromDict
 from support.processes import ServerProcess
 from support.sockets import RawClient
 
@@ -26,7 +27,8 @@ def server(tmp_path_factory):
         "web/index.html": "front page",
         "web/art/é b.js": "script",
         "web/.secret": "hidden",
-        "server.yaml": "zones:\n  café: {title: <b>, extensions: {a: {use: game.py:Lobby}}}\n  bare:\n",
+        "server.yaml": "zones:\n  café: {title: <b>, extensions: {a: {use: game.py:Lobby}}}\n  bare:\n"
+        "  framed: {embedIn: ['https://a.example', 'http://b.example:81']}\n",
     }
     for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -111,3 +113,15 @@ def test_a_kept_alive_connection_can_become_a_websocket(server):
     connection.request("GET", "/healthz")
     connection.getresponse().read()
     assert RawClient(server, connected=connection.sock).request("ping") == {"re": 1, "ok": None}
+
+
+def test_only_the_origins_that_a_zone_lists_may_frame_it(server):
+    policies = [fetch(server, path)[0].getheader("content-security-policy") for path in ("/", "/bare/", "/framed/")]
+    own = "frame-ancestors 'self'"
+    assert policies == [own, own, f"{own} https://a.example http://b.example:81"]
+
+
+@pytest.mark.parametrize("origin", ["a.example", "https://a.example; script-src *", "https://a.example\n", ""])
+def test_what_is_no_origin_cannot_get_into_the_header(origin):
+    with pytest.raises(ConfigError, match="nor an origin"):
+        configFromDict({"zones": {"game": {"embedIn": [origin]}}})
