@@ -18,7 +18,6 @@ from .config.schema import dataFolder
 from .hosting.errors import ExtensionError
 from .hosting.replay.tape import TapeError
 from .listeners import ListenError
-from .logs import configureLogging
 from .network import Process
 from .scaffold import ScaffoldError, writeGame
 from .store.errors import StoreError
@@ -51,7 +50,6 @@ def serve(
     reload: bool,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
-    configureLogging()
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
 
@@ -138,11 +136,14 @@ def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool
     return given
 
 
-def _announce(urls: dict[str, str]) -> None:
+def _announce(urls: dict[str, str], setupCode: str | None) -> None:
     for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
         if key in urls:
             _say(f"{clients} clients connect to {urls[key]}")
     _say(Text.assemble("Reynard is ready. Open ", (urls["http"], "bold underline"), " and stop with Ctrl-C."))
+    if setupCode is not None:
+        site = urls["http"] if urls["http"].endswith("/") else "/"
+        _say(f"There is no admin yet. This link makes one, and works once: {site}admin/#setup={setupCode}")
 
 
 def _say(text: str | Text) -> None:

@@ -2,24 +2,28 @@
 
 import errno
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import msgspec
-from twisted.internet import endpoints, protocol
+from twisted.internet import endpoints
 from twisted.internet.error import CannotListenError
+from twisted.internet.ssl import CertificateOptions
+from twisted.web.resource import Resource
 
 from .config.address import LOOPBACK, Address
+from .core.addresses import LOCAL
 from .interfaces import Line
 from .protocols.native import NativeProtocol
 from .protocols.smartfox1 import SmartFox1, policy
 from .protocols.smartfox2 import SmartFox2
 from .server import Server
 from .transports.connection import Switchboard
-from .transports.http import HttpFactory
+from .transports.entrance import Entrance
+from .transports.http import httpFronts
 from .transports.polling import PollingResource
-from .transports.tcp import TcpConnection, TcpFactory, TcpFormat
+from .transports.tcp import TcpConnection, TcpFormat, TcpFront
 from .transports.tunnel import TunnelResource
 from .transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
 from .transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
@@ -34,15 +38,18 @@ class ListenError(Exception):
 
 
 class Listeners:
-    def __init__(self, reactor: Any) -> None:
+    def __init__(self, reactor: Any, server: Server, switchboard: Switchboard) -> None:
         self.urls: dict[str, str] = {}
         """By their key under `listen`."""
         self._reactor = reactor
+        self._server = server
+        self._switchboard = switchboard
         self._ports: list[Any] = []
         self._smartfoxPort: int | None = None
 
-    async def bind(self, server: Server, switchboard: Switchboard) -> None:
+    async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
         """Clients wait in the backlog until `accept`."""
+        server, switchboard = self._server, self._switchboard
         listen, nesting = server.config.listen, server.config.limits.maxNesting
         json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
 
@@ -60,23 +67,35 @@ class Listeners:
             "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
         }
         paths = {
-            "ws": WebSocketResource(switchboard, subprotocols),
+            "ws": WebSocketResource(subprotocols),
             "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
-            "smartfox": WebSocketResource(switchboard, {None: over(XmlWebSocketConnection, smartFox1)}),
+            "smartfox": WebSocketResource({None: over(XmlWebSocketConnection, smartFox1)}),
             "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
-            "BlueBox/websocket": WebSocketResource(switchboard, {None: over(InterpretedWebSocket, smartFox2)}),
+            "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
             "crossdomain.xml": Generated(
                 lambda: policy(server.config.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
             ),
         }
-        await self._bind("http", listen["http"], HttpFactory(Site(server.zones, paths), switchboard))
+        await self._bind("http", listen["http"], httpFronts(Site(server.zones, {**paths, **otherPaths}), switchboard))
         if "tcp" in listen:
-            await self._bind("tcp", listen["tcp"], TcpFactory(over(TcpConnection, TcpFormat(binary))))
+            await self._bind(
+                "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))
+            )
         if "smartfox" in listen:
-            await self._bind("smartfox", listen["smartfox"], TcpFactory(over(XmlSocketConnection, smartFox1)))
+            await self._bind(
+                "smartfox", listen["smartfox"], partial(TcpFront, switchboard, over(XmlSocketConnection, smartFox1))
+            )
             self._smartfoxPort = getattr(self._ports[-1].getHost(), "port", None)
             if self._smartfoxPort is not None:
                 keepAlive(self._ports[-1].socket, server.config.limits)
+
+    def _certificateOf(self, key: str) -> CertificateOptions | None:
+        config = self._server.config
+        return config.certificate if config.keys.tls and key in config.keys.tls.listeners else None
+
+    def isLocalOnly(self) -> bool:
+        """Whether only this machine can reach the HTTP listener."""
+        return getattr(self._ports[0].getHost(), "host", "") in LOCAL
 
     def accept(self) -> None:
         for port in self._ports:
@@ -86,7 +105,8 @@ class Listeners:
         for port in self._ports:
             await port.stopListening()
 
-    async def _bind(self, key: str, where: Address | str, factory: protocol.ServerFactory) -> None:
+    async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
+        factory = Entrance(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
             if isinstance(where, str):
@@ -98,21 +118,21 @@ class Listeners:
             cause: Any = getattr(error, "socketError", error)
             if getattr(cause, "errno", None) == errno.EADDRINUSE:
                 if isinstance(where, Address) and where.mayMove:
-                    await self._bind(key, Address(where.host, 0), factory)
+                    await self._bind(key, Address(where.host, 0), makeProtocol)
                     return
                 option = "--port" if key == "http" else f"--{key}-port"
                 cause = f"the port is in use. Stop the program that has it, or choose another with {option}"
             raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
         port.stopReading()
         self._ports.append(port)
-        self.urls[key] = _urlOf(key, port, where)
+        self.urls[key] = _urlOf(key, port, where, self._certificateOf(key) is not None)
 
 
-def _urlOf(key: str, port: Any, where: Address | str) -> str:
+def _urlOf(key: str, port: Any, where: Address | str, hasTls: bool) -> str:
     bound = port.getHost()
     if not hasattr(bound, "port"):
         return str(where)
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(bound.host, bound.host)
     place = f"{f'[{host}]' if ':' in host else host}:{bound.port}"
-    isSecure = isinstance(where, str) and where.startswith(("ssl:", "tls:"))
+    isSecure = hasTls or (isinstance(where, str) and where.startswith(("ssl:", "tls:")))
     return f"http{'s' * isSecure}://{place}/" if key == "http" else f"{'tls' if isSecure else key}://{place}"

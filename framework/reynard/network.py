@@ -18,16 +18,22 @@ from typing import Any
 from twisted.internet import asyncioreactor
 from twisted.python.threadpool import ThreadPool
 
-from .config import Config, ConfigError
-from .hosting.errors import ExtensionError
+from .cockpit import Cockpit
+from .config import Config
 from .listeners import Listeners
+from .logs import Logs
+from .monitoring.watchdog import watchLoop
+from .reloader import Reloader
 from .server import Server
-from .store.errors import StoreError
+from .transports.admission import Admission
 from .transports.connection import Switchboard
 from .transports.outbox import Flusher
 from .watching import watchSources
 
 log = logging.getLogger("reynard.server")
+
+Announce = Callable[[dict[str, str], str | None], None]
+"""Takes the listeners' URLs, and the code for setting up the first admin."""
 
 
 class LoopClock:
@@ -51,16 +57,15 @@ class Process:
         asyncioreactor.install(self._loop)
         self._reactor: Any = sys.modules["twisted.internet.reactor"]
 
-    def serve(
-        self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Callable[[dict[str, str]], None]
-    ) -> bool:
+    def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
         # SQLAlchemy is slow to import, and no other command needs it.
         from .store.sql import SqlStore
 
         _calmCollector()
+        logs = Logs()
         config = load()
-        _raiseDescriptorLimit()
+        logs.adjust(config.keys.log)
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
         # A call that never returns must not keep the process alive.
         threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
@@ -68,35 +73,38 @@ class Process:
         clock: Any = LoopClock(self._loop)
         store = SqlStore(config.store or data, self._loop)
         server = Server(config, self._loop, clock, partial(self._inThread, threads), store, data)
-        main = self._loop.create_task(self._run(server, load, watched, announce))
+        reloader = Reloader(server, load, lambda config: logs.adjust(config.keys.log))
+        main = self._loop.create_task(self._run(server, reloader, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
+        watchLoop(server.runtime.meter, stopped := threading.Event())
         self._reactor.run(installSignalHandlers=False)
+        stopped.set()
         return main.result()
 
-    async def _run(
-        self,
-        server: Server,
-        load: Callable[[], Config],
-        watched: Path | None,
-        announce: Callable[[dict[str, str]], None],
-    ) -> bool:
+    async def _run(self, server: Server, reloader: Reloader, watched: Path | None, announce: Announce) -> bool:
         world, limits = server.runtime.world, server.config.limits
-        switchboard = Switchboard(self._loop, world, Flusher(world.clock), server.reception.open)
+        admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
+        switchboard = Switchboard(self._loop, world, Flusher(world.clock), admission, server.reception.open)
         stopping, changed = asyncio.Event(), asyncio.Event()
         for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
+        listeners = Listeners(self._reactor, server, switchboard)
+        cockpit = Cockpit(server, switchboard, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
-        listeners = Listeners(self._reactor)
-        await listeners.bind(server, switchboard)
+        await listeners.bind(cockpit.paths)
         reloading = None
         try:
             await server.start()
+            setupCode = await cockpit.access.offerSetup()
+            cockpit.pulse.start()
             listeners.accept()
-            reloading = server.runtime.startTask(_reloadOn(changed, server, load))
+            reloading = server.runtime.startTask(reloader.follow(changed))
             with watchSources(watched, server, partial(self._signalled, changed)):
-                announce(listeners.urls)
+                announce(listeners.urls, setupCode)
                 await stopping.wait()
+            cockpit.readiness.isDraining = True
+            await _drain(server.config.keys.drainTime, stopping)
             switchboard.isClosing = True
             await listeners.close()
         finally:
@@ -130,19 +138,13 @@ class Process:
         return asyncio.wrap_future(future, loop=self._loop)
 
 
-async def _reloadOn(changed: asyncio.Event, server: Server, load: Callable[[], Config]) -> None:
-    """Requests that come during a reload make one more."""
-    while await changed.wait():
-        changed.clear()
-        try:
-            stragglers = await server.reload(load)
-        except (ConfigError, ExtensionError, StoreError) as error:
-            log.error("Not reloaded. The old code keeps serving: %s", error)
-        except Exception:
-            log.exception("The reload failed")
-        else:
-            versions = ", ".join(f"{name} {plan.codeVersion}" for name, plan in server.config.zones.items())
-            log.info("Reloaded: %s%s", versions, f". Rooms left on old code: {stragglers}" if stragglers else "")
+async def _drain(seconds: float, stopping: asyncio.Event) -> None:
+    """Serves on, so that a load balancer can notice. A second signal ends that."""
+    if seconds:
+        log.info("Draining: stopping in %g seconds", seconds)
+        stopping.clear()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), seconds)
 
 
 def _calmCollector() -> None:
@@ -153,11 +155,14 @@ def _calmCollector() -> None:
     gc.set_threshold(20_000, 5, 10)
 
 
-def _raiseDescriptorLimit() -> None:
-    """Each client takes a descriptor, and the usual soft limit is 1024."""
-    if os.name == "posix":
-        import resource
+def _raiseDescriptorLimit() -> int:
+    """Each client takes a descriptor, and the usual soft limit is 1024. Gives the new limit."""
+    if os.name != "posix":
+        return sys.maxsize
+    import resource
 
-        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft

@@ -35,6 +35,8 @@ class _Rules(NamedTuple):
 def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
     sections = [zone.accounts for zone in file.zones.values() if zone.accounts is not None]
     realms = list(dict.fromkeys(section.realm for section in sections))
+    if file.admin is not None and (file.admin.realm != DEFAULT_REALM or realm == DEFAULT_REALM):
+        realms = list(dict.fromkeys([*realms, file.admin.realm]))
     if realms and realm not in realms and (realm is not None or len(realms) > 1):
         raise ValueError(f"Name one of the YAML's realms with --realm: {', '.join(realms)}.")
     realm = realm or next(iter(realms), DEFAULT_REALM)

@@ -47,9 +47,10 @@ def connect(
     maxQueuedRequests: int = 500,
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
-    """Connects to a server, given as `http://host:port`, `tcp://host:port` or a WebSocket URL, or refuses."""
+    """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
     opener: Callable[..., Awaitable[Transport]]
-    opener = TcpTransport.open if url.lower().startswith("tcp:") else partial(WebSocketTransport.open, msgpack=msgpack)
+    isRaw = url.lower().startswith(("tcp:", "tls:"))
+    opener = TcpTransport.open if isRaw else partial(WebSocketTransport.open, msgpack=msgpack)
     dial = partial(
         opener,
         url,

@@ -35,7 +35,9 @@ class TcpTransport:
             if not (parts.hostname and parts.port):
                 raise ValueError("expected tcp://HOST:PORT")
             async with asyncio.timeout(connectTimeout):
-                reader, writer = await asyncio.open_connection(parts.hostname, parts.port)
+                reader, writer = await asyncio.open_connection(
+                    parts.hostname, parts.port, ssl=parts.scheme == "tls" or None
+                )
         except (OSError, ValueError) as error:
             raise Refusal("connectionFailed", f"Could not connect to {url}: {error or 'timed out'}") from error
         return cls(reader, writer, heartbeatInterval, maxMessageBytes)
@@ -89,7 +91,7 @@ class TcpTransport:
         self._write(self.encode({"op": "logout"}))
         with contextlib.suppress(OSError):
             if self.isOpen:
-                self._writer.write_eof()
+                (self._writer.write_eof if self._writer.can_write_eof() else self._writer.close)()
             async with asyncio.timeout(2):
                 await self._ended.wait()
         self.abort()

@@ -17,7 +17,9 @@ class Address:
 
 def parseAddress(text: str) -> Address | str:
     """Reads `PORT`, `HOST:PORT` or `[IPV6]:PORT`. A Twisted endpoint string comes back as it is."""
-    if re.match(r"(tcp6?|ssl|unix|systemd|haproxy|tls):.", text):
+    if text.startswith("haproxy:"):
+        raise ValueError("that would let any client claim any address. Use proxies.proxyProtocol")
+    if re.match(r"(tcp6?|ssl|unix|systemd|tls):.", text):
         return text
     match = re.fullmatch(r"(?:(?:\[([^\]]+)\]|([^:\s/]*)):)?([0-9]{1,9})", text)
     if match is None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+from twisted.internet.ssl import CertificateOptions
 
 from ..core.limits import Limits
 from ..hosting.loader import Loader
@@ -26,6 +27,8 @@ class Config:
     smartfox: SmartFoxOptions
     zones: dict[str, ZonePlan]
     loader: Loader
+    keys: FileSection = attrs.field(repr=False)
+    certificate: CertificateOptions | None
 
 
 def loadConfig(file: Path) -> Config:
@@ -64,6 +67,8 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
             if text is not None:
                 with blame("listen", key):
                     listen[key] = parseAddress(text)
+        with blame("tls"):
+            certificate = file.tls.load() if file.tls else None
         for name in file.smartfox.types.keys() - file.zones.keys():
             raise SettingsError(("smartfox", "types", name), "there is no zone of that name")
         planners = {name: ZonePlanner(name, file.limits, loader) for name in file.zones}
@@ -74,4 +79,4 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     for name, planner in planners.items():
         version = loader.versionOf(planner.uses)
         zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
-    return Config(listen, file.store, file.limits, file.smartfox, zones, loader)
+    return Config(listen, file.store, file.limits, file.smartfox, zones, loader, file, certificate)

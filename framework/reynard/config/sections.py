@@ -1,16 +1,21 @@
 """The keys of the YAML file."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import attrs
+from msgspec import Meta
 
 from ..core.limits import Limits
+from ..core.origins import checkOrigins
 from ..core.room import RoomOptions
 from ..features.accounts.feature import AccountOptions
 from ..features.matchmaking.options import GameOptions, MatchOptions
 from ..hosting.plans import ZoneOptions
 from ..hosting.settings import Unparsed
 from ..protocols.smartfox import SmartFoxOptions
+from ..transports.proxies import ProxyOptions
+from ..transports.tls import TlsOptions
+from .operations import AdminOptions, LogOptions, MetricsOptions
 
 
 @attrs.frozen
@@ -67,6 +72,16 @@ class ListenSection:
 class FileSection:
     listen: ListenSection = attrs.Factory(ListenSection)
     store: str | None = None
+    tls: TlsOptions | None = None
+    origins: list[str] | None = None
+    proxies: ProxyOptions = attrs.Factory(ProxyOptions)
+    admin: AdminOptions | None = attrs.Factory(AdminOptions)
+    metrics: MetricsOptions = attrs.Factory(MetricsOptions)
+    log: LogOptions = attrs.Factory(LogOptions)
+    drainTime: Annotated[float, Meta(ge=0, le=10**8)] = 0
     limits: Limits = attrs.Factory(Limits)
     smartfox: SmartFoxOptions = attrs.Factory(SmartFoxOptions)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        checkOrigins(self.origins or (), "origins")

@@ -16,18 +16,18 @@ class UserIndex:
         self._maxNameLength = maxNameLength
         self.byKey: dict[str, User] = {}
         self._byId: dict[int, User] = {}
-        self._byName: dict[str, User] = {}
+        self.byFoldedName: dict[str, User] = {}
 
     def add(self, user: User) -> None:
-        self.byKey[user.key] = self._byId[user.id] = self._byName[foldName(user.name)] = user
+        self.byKey[user.key] = self._byId[user.id] = self.byFoldedName[foldName(user.name)] = user
 
     def remove(self, user: User) -> None:
-        del self.byKey[user.key], self._byId[user.id], self._byName[foldName(user.name)]
+        del self.byKey[user.key], self._byId[user.id], self.byFoldedName[foldName(user.name)]
 
     def find(self, nameOrId: str | int) -> User | None:
         if isinstance(nameOrId, int):
             return self._byId.get(nameOrId)
-        return _findByName(self._byName, nameOrId, self._maxNameLength)
+        return _findByName(self.byFoldedName, nameOrId, self._maxNameLength)
 
 
 class _Group:
@@ -42,18 +42,18 @@ class RoomIndex:
     def __init__(self, maxNameLength: int) -> None:
         self._maxNameLength = maxNameLength
         self.byId: dict[int, Room] = {}
-        self._byName: dict[str, Room] = {}
+        self.byFoldedName: dict[str, Room] = {}
         self._ids: list[int] = []
         self._groups: dict[str, _Group] = {}
 
     def add(self, room: Room) -> None:
-        self.byId[room.id] = self._byName[foldName(room.name)] = room
+        self.byId[room.id] = self.byFoldedName[foldName(room.name)] = room
         bisect.insort(self._ids, room.id)
         bisect.insort(self._groups.setdefault(room.group, _Group()).ids, room.id)
         self.placeFreed(room)
 
     def remove(self, room: Room) -> None:
-        del self.byId[room.id], self._byName[foldName(room.name)]
+        del self.byId[room.id], self.byFoldedName[foldName(room.name)]
         group = self._groups[room.group]
         for ids in (self._ids, group.ids):
             del ids[bisect.bisect_left(ids, room.id)]
@@ -72,7 +72,7 @@ class RoomIndex:
     def find(self, nameOrId: str | int) -> Room | None:
         if isinstance(nameOrId, int):
             return self.byId.get(nameOrId)
-        return _findByName(self._byName, nameOrId, self._maxNameLength)
+        return _findByName(self.byFoldedName, nameOrId, self._maxNameLength)
 
     def firstFree(self, groupName: str) -> Room | None:
         group = self._groups.get(groupName)

@@ -21,6 +21,8 @@ class Limits:
     maxPendingBytes: Count = 1024 * 1024
     maxQueuedCommands: Count = 2000
     maxPendingRoutes: Count = 1000
+    maxConnections: Count = 100_000
+    maxConnectionsPerAddress: Count = 20_000
     maxPollers: Count = 20_000
 
     heartbeatInterval: Seconds = 10
@@ -30,6 +32,7 @@ class Limits:
     loginTimeout: Seconds = 60
     closeTimeout: Seconds = 5
     handlerTimeout: Seconds = 30
+    slowHandlerTime: Seconds = 0.1
     shutdownTimeout: Seconds = 10
 
     maxNameLength: Annotated[int, Meta(ge=24, le=1000)] = 50
@@ -64,6 +67,7 @@ class Limits:
     maxInvitations: Count = 20
     maxLeaderboardPage: Annotated[int, Meta(ge=1, le=999)] = 100
     maxSanctions: Count = 100_000
+    maxAuditEntries: Count = 100_000
 
     def __attrs_post_init__(self) -> None:
         if self.heartbeatTimeout <= self.heartbeatInterval:

@@ -141,7 +141,7 @@ class Session:
     def attach(self, link: Link, greeting: Notice | None, missed: list[bytes]) -> None:
         assert self.history is not None
         if self.link is not None:
-            self.link.write(self.link.format(_farewell("takenOver", "This session goes on in another connection.")))
+            self.link.write(self.link.format(farewell("takenOver", "This session goes on in another connection.")))
             self.link.close()
         self.link, self._format, self.address, self.isAway = link, link.format, link.address, False
         if greeting is not None:
@@ -153,7 +153,7 @@ class Session:
 
     def dismiss(self, code: str, message: str) -> None:
         """Closes the connection for good, and says why."""
-        self.send(_farewell(code, message))
+        self.send(farewell(code, message))
         self.close()
 
     def close(self, stopping: bool = False) -> None:
@@ -167,5 +167,5 @@ class Session:
             link.close(stopping)
 
 
-def _farewell(code: str, message: str) -> CoreEvent:
+def farewell(code: str, message: str) -> CoreEvent:
     return CoreEvent("disconnected", None, {"code": code, "message": message})

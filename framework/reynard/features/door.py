@@ -58,12 +58,13 @@ class Door:
         return user
 
     def _screen(self, session: Session, name: str, account: Account | None) -> None:
-        if (moderation := self._zone.features.moderation) is not None:
-            if account is None:
-                moderation.checkName(name)
-                moderation.checkEntry(None, "guest", session.address)
-            else:
-                moderation.checkEntry(account.key, account.role, session.address)
+        features = self._zone.features
+        if account is not None:
+            features.enforcer.checkEntry(account.key, account.role, session.address)
+            return
+        if features.moderation is not None:
+            features.moderation.checkName(name)
+        features.enforcer.checkEntry(None, "guest", session.address)
 
     def _rivalOf(self, account: Account) -> User | None:
         """Who is in the way: the account itself, or a guest who took its name before it was registered."""

@@ -180,8 +180,7 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.AddFriend)
     async def _addFriend(self, user: User, request: requests.AddFriend) -> None:
-        if (moderation := self.zone.features.moderation) is not None:
-            moderation.checkSpeech(user)
+        self.zone.features.checkSpeech(user)
         me, other = await self._parties(user, request.name)
 
         def edit(own: Contacts, theirs: Contacts) -> None:

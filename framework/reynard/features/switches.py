@@ -10,6 +10,7 @@ import attrs
 from ..core.events import Event
 from ..core.refusal import Refusal
 from ..core.requests import Request
+from ..core.user import User
 from .accounts.feature import AccountOptions, Accounts
 from .accounts.profiles import Profiles
 from .feature import Feature, Home
@@ -20,6 +21,7 @@ from .matchmaking.options import MatchOptions
 from .matchmaking.owners import Owners
 from .matchmaking.queues import Queues
 from .matchmaking.quick import QuickJoins
+from .moderation.enforcer import Enforcer
 from .moderation.feature import Moderation, ModerationOptions
 from .ratings import RatingOptions, Ratings
 from .variables import VariableOptions, Variables
@@ -79,10 +81,11 @@ class Features:
         self._zone = zone
         self._running: list[Feature[Any]] = []
         self.idle = IdleWatch(zone)
+        self.enforcer = Enforcer(zone)
 
     def configure(self, options: FeatureOptions) -> None:
         """A feature that stays on keeps what it has in memory."""
-        self._running = []
+        self._running = [self.enforcer]
         for part, (kind, section) in _PARTS.items():
             feature, chosen = getattr(self, part), getattr(options, section)
             if chosen is not None:
@@ -115,6 +118,12 @@ class Features:
         self.idle.hear(event)
         for feature in self._running:
             feature.hear(event)
+
+    def checkSpeech(self, user: User) -> None:
+        """For anything by which a user gets another's attention."""
+        self.enforcer.checkMuted(user)
+        if self.moderation is not None:
+            self.moderation.checkPace(user)
 
     def handlerOf(self, request: Request) -> Callable[..., Any]:
         part, function = _HANDLERS[type(request)]

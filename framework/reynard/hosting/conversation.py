@@ -64,6 +64,7 @@ class Conversation:
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
         limits = runtime.world.limits
+        runtime.meter.requests += 1
         if self._isUnconfirmed:
             self._confirm()
         if id is not None:
@@ -224,8 +225,7 @@ class Conversation:
             raise noSession()
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
-        if zone.features.moderation is not None:
-            zone.features.moderation.checkEntry(user.key, user.role, link.address)
+        zone.features.enforcer.checkEntry(user.key, user.role, link.address)
         # A client that missed the news of a reset is still counting the old way.
         mayCount = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)

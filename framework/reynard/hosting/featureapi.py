@@ -13,7 +13,8 @@ from ..core.values import plain
 from ..core.zone import Zone
 from ..features.accounts.book import Account
 from ..features.friends import Party
-from ..features.moderation.feature import Target, announcement
+from ..features.moderation.enforcer import Target
+from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind
 from ..features.ratings import checkedMatch
 from .answer import Answer
@@ -150,17 +151,17 @@ class ModerationApi(_Part):
     ) -> Any:
         if name is None and address is None:
             raise TypeError(f"{kind} needs a name, an address, or both")
-        named = Target() if name is None else await self._feature.targetNamed(name, byAddress=False)
-        return await self._feature.impose(
+        named = Target() if name is None else await self._features.enforcer.targetNamed(name, byAddress=False)
+        return await self._features.enforcer.impose(
             kind, Target(named.name, named.key, named.role, address), reason, seconds, None
         )
 
     def lift(self, id: str) -> Awaitable[None]:
-        return self._ask("lift", self._feature.lift, id)
+        return self._ask("lift", self._features.enforcer.lift, id)
 
     def list(self, after: str | None = None) -> Awaitable[dict[str, Any]]:
         async def page(after: str | None) -> Any:
-            return self._feature.page(after)
+            return self._features.enforcer.page(after)
 
         return self._ask("list", page, after)
 

@@ -13,6 +13,7 @@ from .api import Api
 from .errors import HANDLER_FAILURES, internalError
 from .extension import Extension
 from .inputs import Done, HookInput, Input, TimerInput
+from .meter import Metered
 from .migration import timerMisfit
 from .outside import OutsideWork
 from .plans import ExtensionPlan
@@ -34,7 +35,7 @@ class Host:
         self.zone = zone
         self.runtime = zone.runtime
         self.name = name
-        self.plan, self.spec = plan, plan.spec
+        self._adopt(plan)
         self.isActive = True
         """False once the extension is on its way out: no more timers, calls or outside work."""
         self.hasStopped = False
@@ -55,9 +56,14 @@ class Host:
         room = f", room {self.room.name!r}" if self.room else ""
         return f"{self.spec.cls.__name__} in zone {self.zone.name!r}{room}"
 
+    def _adopt(self, plan: ExtensionPlan) -> None:
+        self.plan, self.spec = plan, plan.spec
+        self.timings = self.runtime.meter.timings[self.zone.name, plan.spec.cls.__name__]
+
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
         """Makes `extension` the one that gets all input from now on. Its `start` must come first."""
-        self.plan, self.spec, self.extension = plan, plan.spec, extension
+        self._adopt(plan)
+        self.extension = extension
         vars(extension).update(api=self._makeApi(), zone=self.zone.public, log=self.log)
         for timer in list(self.timers.byId.values()):
             if timer.isFromStart and timerMisfit(plan.spec, timer):
@@ -130,15 +136,17 @@ class Host:
 
     def perform(self, input: Input, done: Done) -> None:
         """Runs the handler now. Only an awaitable costs a Task."""
+        label = input.labelIn(self)
         try:
-            result = input.invoke(self)
+            result = self.runtime.meter.run(self, label, input.invoke, self)
             if result is not None and inspect.isawaitable(result):
+                result = Metered(self, label, result) if inspect.iscoroutine(result) else result
                 self._awaiting.add(task := self.runtime.startTask(self._await(input, result, done)))
                 task.add_done_callback(self._awaiting.discard)
                 return
             result = self._finish(input, result)
         except HANDLER_FAILURES as error:
-            done(None, self.refusalFor(input.name, error))
+            done(None, self.refusalFor(label, error))
         else:
             done(result, None)
 
@@ -158,7 +166,7 @@ class Host:
                 error.add_note("The server is stopping, and half of shutdownTimeout has passed.")
             elif deadline.expired():
                 error.add_note(f"The handler ran longer than handlerTimeout ({seconds:g} s).")
-            result, refusal = None, self.refusalFor(input.name, error)
+            result, refusal = None, self.refusalFor(input.labelIn(self), error)
         self._deadlines.discard(deadline)
         done(result, refusal)
 
@@ -177,4 +185,5 @@ class Host:
 
     def reportFailure(self, name: str, error: BaseException) -> None:
         self.log.error("%s of %s failed", name, self, exc_info=error)
+        self.runtime.meter.failed(self, name, error)
         self.runtime.inspector.handlerFailed(error)

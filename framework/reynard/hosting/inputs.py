@@ -34,6 +34,10 @@ class Input:
     def name(self) -> str:
         raise NotImplementedError
 
+    def labelIn(self, host: "Host") -> str:
+        """A name in which a client has had no say, so that there are few."""
+        return self.name
+
     def invoke(self, host: "Host") -> Any:
         raise NotImplementedError
 

@@ -67,7 +67,8 @@ def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> R
 def _screen(zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage) -> str:
     moderation, text = zone.features.moderation, chat.checkText(request.text, zone.runtime.world.limits)
     chat.checkObject(request.params, zone.runtime.world.limits)
-    return text if moderation is None else moderation.screenChat(user, text)
+    zone.features.checkSpeech(user)
+    return text if moderation is None else moderation.screenChat(text)
 
 
 def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:

@@ -1,12 +1,12 @@
 """A zone as the configuration describes it, with its code loaded and its settings checked."""
 
-import re
 from typing import Annotated, Any
 
 import attrs
 from msgspec import Meta
 
 from ..core.limits import Count
+from ..core.origins import checkOrigins
 from ..core.requests import OP_NAMES
 from ..core.room import RoomOptions
 from ..features.switches import FeatureOptions
@@ -15,8 +15,6 @@ from .extension import Extension
 from .references import resolve
 from .settings import SettingsError, restructure
 from .spec import Spec, specOf
-
-_ORIGIN = re.compile(r"\*|https?://(\*\.)?[A-Za-z0-9.-]+(:([0-9]+|\*))?/?")
 
 
 @attrs.frozen
@@ -60,11 +58,7 @@ class ZoneOptions(FeatureOptions):
         for name in self.forbid:
             if name not in known:
                 raise ValueError(f"forbid has {name!r}, which is no request to a zone. {suggest(name, known)}")
-        for origin in self.embedIn:
-            if not _ORIGIN.fullmatch(origin):
-                raise ValueError(
-                    f"embedIn has {origin!r}, which is neither * nor an origin such as https://example.com"
-                )
+        checkOrigins(self.embedIn, "embedIn")
 
 
 @attrs.frozen

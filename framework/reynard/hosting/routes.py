@@ -99,6 +99,14 @@ class Route:
             return {own[1:-1]: given for own, given in pairs if own.startswith("{")}
         return None
 
+    def parse(
+        self, inPath: Mapping[str, str], spelt: Mapping[str, list[str]], typed: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The path wins over a JSON body, and that over the query."""
+        spelt = {name: values for name, values in spelt.items() if name not in typed}
+        typed = {name: value for name, value in typed.items() if name not in inPath}
+        return self.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
+
 
 @attrs.frozen
 class RouteInput(Input):
@@ -115,16 +123,20 @@ class RouteInput(Input):
     def name(self) -> str:
         return f"{self.request.method} {self.request.path[:100]!r}"
 
+    def _routeIn(self, host: "Host") -> Route | None:
+        """Found only when it runs, since a reload may have come in between."""
+        routes = (route for route in host.spec.routes if self.request.method in route.methods)
+        return next((route for route in routes if route.match(self.steps) is not None), None)
+
+    def labelIn(self, host: "Host") -> str:
+        return route.function.__name__ if (route := self._routeIn(host)) else "route"
+
     def invoke(self, host: "Host") -> Any:
-        # Found only now, since a reload may have come in between.
-        for route in host.spec.routes:
-            if self.request.method in route.methods and (inPath := route.match(self.steps)) is not None:
-                spelt = {name: values for name, values in self.spelt.items() if name not in self.typed}
-                typed = {name: value for name, value in self.typed.items() if name not in inPath}
-                arguments = route.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
-                request = attrs.evolve(self.request, params={**self.request.params, **inPath})
-                return route.function(host.extension, request, **arguments)
-        raise Refusal("noSuchRoute", "There is nothing here any more.")
+        if (route := self._routeIn(host)) is None:
+            raise Refusal("noSuchRoute", "There is nothing here any more.")
+        inPath = route.match(self.steps) or {}
+        request = attrs.evolve(self.request, params={**self.request.params, **inPath})
+        return route.function(host.extension, request, **route.parse(inPath, self.spelt, self.typed))
 
     def answerFrom(self, result: Any) -> HttpResponse:
         return asResponse(result)

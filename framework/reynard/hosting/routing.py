@@ -47,7 +47,7 @@ def serveRoute(
     try:
         if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
             raise Refusal("busy", "The server cannot take this request now.")
-        spelt, typed = _parameters(query, headers.get("content-type", ""), body, limits.maxNesting)
+        spelt, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
     except Refusal as refusal:
         respond(refusalResponse(refusal))
         return True
@@ -60,7 +60,7 @@ def serveRoute(
     return True
 
 
-def _parameters(
+def readParameters(
     query: bytes, contentType: str, body: bytes, nesting: int
 ) -> tuple[dict[str, list[str]], dict[str, Any]]:
     kind = contentType.partition(";")[0].strip().lower()

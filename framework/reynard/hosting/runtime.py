@@ -12,6 +12,7 @@ from ..core.world import World
 from ..features.accounts.passwords import Cost, Passwords
 from ..interfaces import IStore
 from .inputs import Done
+from .meter import Meter
 
 if TYPE_CHECKING:
     from .host import Host
@@ -43,6 +44,7 @@ class Runtime:
     )
     zones: "dict[str, HostedZone]" = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
+    meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
     isStopping: bool = False
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)

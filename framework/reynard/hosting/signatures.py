@@ -61,6 +61,11 @@ class Command:
         except msgspec.ValidationError as error:
             raise Refusal("badRequest", str(error)) from None
 
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of the arguments."""
+        [own], definitions = msgspec.json.schema_components([self._arguments])
+        return {**definitions.pop(own["$ref"].rpartition("/")[2]), "$defs": definitions}
+
     def _named(self, arguments: list[Any]) -> dict[str, Any]:
         if len(arguments) > len(self._parameters):
             raise Refusal("badRequest", f"Expected at most {len(self._parameters)} arguments, got {len(arguments)}.")

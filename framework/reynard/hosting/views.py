@@ -1,5 +1,6 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on state that has been released."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core.notices import ViewEvent
@@ -43,7 +44,7 @@ class Views:
         if source is not None and source == self._source:
             return
         clockReads = host.clockReads
-        hasSent = self._show(host.roster.audience(), source)
+        hasSent = host.runtime.meter.run(host, "view", partial(self._show, wholeState=source), host.roster.audience())
         self._source = source if host.clockReads == clockReads else None
         if hasSent and host.spec.patchRate is not None:
             self._pause = host.runtime.world.clock.callLater(1 / host.spec.patchRate, self.endPause)

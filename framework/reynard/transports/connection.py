@@ -6,6 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
 
+from ..core.addresses import networkOf
 from ..core.limits import Limits
 from ..core.notices import Format
 from ..core.refusal import Refusal
@@ -13,7 +14,9 @@ from ..core.requests import Request
 from ..core.session import Link
 from ..core.world import World
 from ..core.zone import Zone
+from .admission import Admission
 from .outbox import Flusher, Outbox
+from .proxies import addressOf
 
 Unit = TypeVar("Unit")
 
@@ -48,6 +51,7 @@ class Switchboard:
     loop: asyncio.AbstractEventLoop
     world: World
     flusher: Flusher
+    admission: Admission
     answer: Callable[[Link], Receiver]
     connections: "set[Connection[Any]]" = attrs.Factory(set)
     pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
@@ -59,10 +63,14 @@ class Switchboard:
     def limits(self) -> Limits:
         return self.world.limits
 
-    @property
-    def hasRoomForPoller(self) -> bool:
-        # Nothing else would bound them, since they hold no socket between requests.
-        return len(self.pollers) < self.limits.maxPollers and not self.isClosing
+    def checkClient(self, address: str, isPoller: bool = False) -> None:
+        """Raises if it may not connect."""
+        if self.isClosing:
+            raise Refusal("serverStopping", "The server is stopping.")
+        if isPoller and len(self.pollers) >= self.limits.maxPollers:
+            self.admission.refuse("maxPollers", "the server is at maxPollers")
+            raise Refusal("serverFull", "The server is full.")
+        self.admission.checkClient(address)
 
 
 class Connection(Generic[Unit]):
@@ -87,6 +95,7 @@ class Connection(Generic[Unit]):
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
         switchboard.connections.add(self)
+        switchboard.admission.clients.add(networkOf(address))
         link: Any = self
         self.listener = listen() if listen else switchboard.answer(link)
 
@@ -162,7 +171,9 @@ class Connection(Generic[Unit]):
         self._timer.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
-        self._switchboard.connections.discard(self)
+        if self in self._switchboard.connections:
+            self._switchboard.connections.remove(self)
+            self._switchboard.admission.clients.remove(networkOf(self.address))
         self.listener.connectionLost()
 
 
@@ -173,7 +184,7 @@ class SocketConnection(Connection[Unit]):
         self._transport = transport
         self._outbox = Outbox(transport, switchboard.flusher, switchboard.limits.maxOutputBytes)
         self.write = self._outbox.write
-        super().__init__(switchboard, listen, getattr(transport.getPeer(), "host", ""))
+        super().__init__(switchboard, listen, addressOf(transport))
 
     def writeFirst(self, data: bytes) -> None:
         """Goes ahead of what has been written in this turn of the loop."""

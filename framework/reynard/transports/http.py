@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -10,7 +11,12 @@ from twisted.python.failure import Failure
 from twisted.web import http, server
 from twisted.web.resource import Resource
 
+from ..core.addresses import Networks
+from ..core.refusal import Refusal
 from .connection import Switchboard
+from .proxies import addressOf
+
+_SIGNS_OF_A_PROXY = ("forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip")
 
 
 class BoundedRequest(server.Request):
@@ -18,6 +24,36 @@ class BoundedRequest(server.Request):
         super().__init__(channel, *args, **options)  # type: ignore[no-untyped-call]
         self.front = channel.front
         self._bodyBytes = 0
+
+    @property
+    def address(self) -> str:
+        """The client's, as far as trusted proxies vouch for it."""
+        proxies = self.front.switchboard.admission.rules().proxies
+        return proxies.clientOf(
+            addressOf(self.front.transport), self.requestHeaders.getRawHeaders(b"x-forwarded-for", [])
+        )
+
+    def isFrom(self, networks: Networks) -> bool:
+        """Never where a proxy is at work and has not vouched for the client, who would pass for the proxy."""
+        address = self.address
+        isVouched = address != addressOf(self.front.transport)
+        return address in networks and (isVouched or not any(map(self.header, _SIGNS_OF_A_PROXY)))
+
+    def header(self, name: str) -> str | None:
+        value = self.getHeader(name.encode())
+        return None if value is None else value.decode("latin-1")
+
+    def connectRefusal(self, isPoller: bool = False) -> tuple[int, bytes] | None:
+        """The status and the body of the response, if this request may not open a client's connection."""
+        switchboard = self.front.switchboard
+        try:
+            switchboard.admission.checkOrigin(self.header("origin"), self.header("host"))
+            switchboard.checkClient(self.address, isPoller)
+        except Refusal as refusal:
+            return {"notAllowed": 403, "tooManyConnections": 429}.get(
+                refusal.code, 503
+            ), f"{refusal.message}\n".encode()
+        return None
 
     def gotLength(self, length: int | None) -> None:
         if length is not None and length > self.front.limits.maxMessageBytes:
@@ -53,7 +89,7 @@ class HttpFront(protocol.Protocol):
     transport: Any
 
     def __init__(self, site: server.Site, switchboard: Switchboard) -> None:
-        self.limits = switchboard.limits
+        self.switchboard, self.limits = switchboard, switchboard.limits
         self._loop = switchboard.loop
         self._deadline: asyncio.Handle | None = None
         channel = _Channel()  # type: ignore[no-untyped-call]
@@ -111,12 +147,5 @@ class HttpFront(protocol.Protocol):
             channel.connectionLost(reason)  # type: ignore[no-untyped-call]
 
 
-class HttpFactory(protocol.ServerFactory):
-    noisy = False
-
-    def __init__(self, root: Resource, switchboard: Switchboard) -> None:
-        self._site = server.Site(root, parsePOSTFormSubmission=False)
-        self._switchboard = switchboard
-
-    def buildProtocol(self, addr: Any) -> HttpFront:
-        return HttpFront(self._site, self._switchboard)
+def httpFronts(root: Resource, switchboard: Switchboard) -> Callable[[], HttpFront]:
+    return partial(HttpFront, server.Site(root, parsePOSTFormSubmission=False), switchboard)

@@ -7,7 +7,7 @@ from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..core.requests import Request
-from ..core.session import InterpretedLink
+from ..core.session import InterpretedLink, farewell
 from ..core.zone import Zone
 from ..interfaces import IInterpreter, Line
 from .connection import Switchboard
@@ -48,6 +48,10 @@ class Bridge(InterpretedLink):
         if (frame := notice.frames.get(key)) is None:
             frame = notice.frames[key] = self._framing(encode(notice, *args))
         self._write(frame)
+
+    def dismiss(self, code: str, message: str) -> None:
+        self.tell(farewell(code, message))
+        self.connectionLost()
 
     def pinged(self) -> None:
         pass

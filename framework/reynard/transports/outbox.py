@@ -15,6 +15,8 @@ class Flushable(Protocol):
 
 class Flusher:
     def __init__(self, clock: Clock) -> None:
+        self.messages = 0
+        """Sent to all clients so far."""
         self._clock = clock
         self._due: list[Flushable] = []
 
@@ -33,7 +35,7 @@ class Flusher:
 class Outbox:
     """Twisted buffers without limit, so this holds back what the peer is not reading, and counts it."""
 
-    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
+    __slots__ = ("_backlog", "_controls", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
 
     def __init__(self, transport: Any, flusher: Flusher, limit: int) -> None:
         self._transport = transport
@@ -41,6 +43,7 @@ class Outbox:
         self._limit = limit
         self._isOpen = True
         self._frames: list[bytes] = []
+        self._controls = 0
         # Not None while the transport's own buffer is in use.
         self._held: list[bytes] | None = None
         self._backlog = 0
@@ -55,14 +58,21 @@ class Outbox:
             self._flusher.add(self)
         self._frames.append(frame)
 
+    def writeControl(self, frame: bytes) -> None:
+        """For what the transport itself has to say, which is no message."""
+        self._controls += 1
+        self.write(frame)
+
     def writeFirst(self, data: bytes) -> None:
-        self.write(b"")
-        self._frames.insert(0, data)
+        self.writeControl(data)
+        self._frames.insert(0, self._frames.pop())
 
     def flush(self) -> None:
         frames, self._frames = self._frames, []
         if not (frames and self._isOpen):
             return
+        self._flusher.messages += len(frames) - self._controls
+        self._controls = 0
         if self._held is None:
             self._send(b"".join(frames))
         else:

@@ -114,6 +114,7 @@ class PollingConnection(Connection[bytes]):
         self.abort()
 
     def _write(self, frame: bytes) -> None:
+        self._switchboard.flusher.messages += 1
         self._unconfirmed.append(frame)
         self._unconfirmedBytes += len(frame)
         if not self._isFlushDue:
@@ -188,9 +189,9 @@ class PollingResource(Resource):
 
     def _open(self, request: Any) -> bytes:
         switchboard = self._switchboard
-        if not switchboard.hasRoomForPoller:
-            return respond(request, 503, b"The server is full, or stopping.\n")
-        id, address = urlsafe_b64encode(switchboard.world.entropy(24)), getattr(request.getClientAddress(), "host", "")
+        if (refusal := request.connectRefusal(isPoller=True)) is not None:
+            return respond(request, *refusal)
+        id, address = urlsafe_b64encode(switchboard.world.entropy(24)), request.address
         switchboard.pollers[id] = PollingConnection(switchboard, self._format, address, id)
         return respond(request, 200, id + b"\n")
 
@@ -199,7 +200,7 @@ def respond(request: Any, status: int, body: bytes = b"") -> bytes:
     request.setResponseCode(status)
     request.setHeader("content-type", "text/plain; charset=utf-8")
     request.setHeader("cache-control", "no-store")
-    # As with WebSocket, a page of any origin may connect. No cookie plays a part.
+    # The origin is checked when a connection opens. No cookie plays a part.
     request.setHeader("access-control-allow-origin", "*")
     if status != 204:
         request.setHeader("content-length", str(len(body)))

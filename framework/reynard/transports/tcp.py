@@ -7,10 +7,13 @@ from twisted.internet import protocol
 from twisted.python.failure import Failure
 from zope.interface.verify import verifyObject
 
-from ..core.notices import CoreEvent, Notice
+from ..core.notices import Notice
+from ..core.refusal import Refusal
 from ..core.requests import Ping
+from ..core.session import farewell
 from ..interfaces import IWireProtocol
 from .connection import Receiver, SocketConnection, Switchboard
+from .proxies import addressOf
 
 
 class Splitter:
@@ -72,31 +75,34 @@ class TcpConnection(SocketConnection[bytes]):
     def caughtUp(self) -> None:
         if self._splitter.isOverlong and self.isOpen:
             cause = f"A message can have at most {self._switchboard.limits.maxMessageBytes} bytes."
-            self.write(self.format(CoreEvent("disconnected", None, {"code": "tooLarge", "message": cause})))
-            self.listener.connectionLost(isFinal=True)
+            self.dismiss("tooLarge", cause)
+
+    def dismiss(self, code: str, message: str) -> None:
+        self.write(self.format(farewell(code, message)))
+        self.listener.connectionLost(isFinal=True)
 
     def ping(self) -> None:
         self.listener.sendHeartbeat()
 
 
-class _Front(protocol.Protocol):
-    def __init__(self, connect: Callable[[Any], Any]) -> None:
+class TcpFront(protocol.Protocol):
+    transport: Any
+
+    def __init__(self, switchboard: Switchboard, connect: Callable[[Any], Any]) -> None:
+        """`connect` makes a connection of a transport."""
+        self._switchboard = switchboard
         self._connect = connect
 
     def connectionMade(self) -> None:
+        try:
+            self._switchboard.checkClient(addressOf(self.transport))
+            refusal = None
+        except Refusal as error:
+            refusal = error
         self._connection = self._connect(self.transport)
         self.dataReceived = self._connection.dataReceived  # type: ignore[method-assign]
+        if refusal is not None:
+            self._connection.dismiss(refusal.code, refusal.message)
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self._connection.connectionLost()
-
-
-class TcpFactory(protocol.ServerFactory):
-    noisy = False
-
-    def __init__(self, connect: Callable[[Any], SocketConnection[bytes]]) -> None:
-        """`connect` makes a connection of a transport."""
-        self._connect = connect
-
-    def buildProtocol(self, addr: Any) -> _Front:
-        return _Front(self._connect)

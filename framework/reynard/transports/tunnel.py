@@ -73,6 +73,7 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
             self._polling.respond(200, b"".join(unsent) or _NOTHING)
 
     def _write(self, frame: bytes) -> None:
+        self._switchboard.flusher.messages += 1
         self._unsent.append(frame)
         self._unsentBytes += len(frame)
         if len(self._unsent) == 1 or self._unsentBytes > self._switchboard.limits.maxOutputBytes:
@@ -113,11 +114,10 @@ class TunnelResource(Resource):
             return respond(request, 400, b"The form needs the field sfsHttp.\n")
         text, switchboard = fields["sfsHttp"][0].encode("latin-1"), self._switchboard
         if text == b"connect":
-            if not switchboard.hasRoomForPoller:
-                return respond(request, 503, _LOST)
+            if (refusal := request.connectRefusal(isPoller=True)) is not None:
+                return respond(request, refusal[0], _LOST)
             token = switchboard.world.entropy(_TOKEN_LENGTH // 2).hex().encode()
-            address = getattr(request.getClientAddress(), "host", "")
-            switchboard.pollers[token] = TunnelConnection(switchboard, self._make, address, token)
+            switchboard.pollers[token] = TunnelConnection(switchboard, self._make, request.address, token)
             return respond(request, 200, b"#" + token)
         connection, message = switchboard.pollers.get(text[:_TOKEN_LENGTH]), text[_TOKEN_LENGTH:]
         if not isinstance(connection, TunnelConnection):

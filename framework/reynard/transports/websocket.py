@@ -19,6 +19,7 @@ from ..interfaces import IWireProtocol
 from .connection import Listener, Receiver, SocketConnection, Switchboard
 from .http import BoundedRequest
 from .interpreted import Bridge, MakeInterpreter
+from .proxies import addressOf, readdress
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _TEXT, _BINARY = 0x80 | Opcode.TEXT, 0x80 | Opcode.BINARY
@@ -91,7 +92,7 @@ class WebSocketConnection(SocketConnection[Frame]):
             self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in DELIBERATE)
 
     def ping(self) -> None:
-        self.write(_PING)
+        self._outbox.writeControl(_PING)
 
     def finish(self, stopping: bool) -> None:
         if self._parser.state is State.OPEN:
@@ -101,7 +102,7 @@ class WebSocketConnection(SocketConnection[Frame]):
 
     def _sendControlFrames(self) -> None:
         for frame in self._parser.data_to_send():
-            self.write(frame)
+            self._outbox.writeControl(frame)
 
 
 class NativeWebSocket(WebSocketConnection):
@@ -134,21 +135,19 @@ class WebSocketResource(Resource):
 
     isLeaf = True
 
-    def __init__(
-        self, switchboard: Switchboard, connectors: Mapping[str | None, Callable[[Any], WebSocketConnection]]
-    ) -> None:
+    def __init__(self, connectors: Mapping[str | None, Callable[[Any], WebSocketConnection]]) -> None:
         """Each makes a connection of a transport. They go by subprotocol, where None stands for no known one."""
         super().__init__()  # type: ignore[no-untyped-call]
-        self._switchboard = switchboard
         self._connectors = connectors
 
     def _choose(self, handshake: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
         return next((name for name in offered if name in self._connectors), None)
 
     def render_GET(self, request: BoundedRequest) -> bytes | int:
-        if self._switchboard.isClosing:
-            request.setResponseCode(503)
-            return b"The server is stopping.\n"
+        if (refusal := request.connectRefusal()) is not None:
+            request.setResponseCode(refusal[0])
+            request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
+            return refusal[1]
         headers = datastructures.Headers()
         for name, values in request.requestHeaders.getAllRawHeaders():
             for value in values:
@@ -161,6 +160,8 @@ class WebSocketResource(Resource):
             request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
             return bytes(response.body)
         front = request.front
+        if (address := request.address) != addressOf(front.transport):
+            readdress(front.transport, address)
         connection = self._connectors[handshake.subprotocol](front.leaveHttp())
         connection.writeFirst(response.serialize())
         front.handOver(connection.dataReceived, connection.connectionLost)

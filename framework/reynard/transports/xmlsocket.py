@@ -6,7 +6,6 @@ from typing import Any
 from websockets.frames import Frame
 
 from ..core.limits import Limits
-from ..core.notices import CoreEvent
 from .connection import SocketConnection, Switchboard
 from .interpreted import Bridge, MakeInterpreter
 from .websocket import DATA, WebSocketConnection, frameOf
@@ -45,9 +44,7 @@ def _inBinaryFrame(message: bytes) -> bytes:
 
 def _endIfOverlong(splitter: NulSplitter, bridge: Bridge, limits: Limits) -> None:
     if splitter.isOverlong:
-        cause = f"A message can have at most {limits.maxMessageBytes} bytes."
-        bridge.tell(CoreEvent("disconnected", None, {"code": "tooLarge", "message": cause}))
-        bridge.connectionLost()
+        bridge.dismiss("tooLarge", f"A message can have at most {limits.maxMessageBytes} bytes.")
 
 
 class XmlSocketConnection(SocketConnection[bytes]):
@@ -67,6 +64,9 @@ class XmlSocketConnection(SocketConnection[bytes]):
     def caughtUp(self) -> None:
         if self.isOpen:
             _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+
+    def dismiss(self, code: str, message: str) -> None:
+        self.listener.dismiss(code, message)
 
     def ping(self) -> None:
         """The protocol has no ping. The system's keep-alive finds dead peers: see `keepAlive`."""

@@ -1,33 +1,22 @@
 """The routes: `/`, `/healthz`, the browser client, and each zone's own routes and web files under `/ZONE/`."""
 
 import html
-import os.path
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import quote
 
-from twisted.web import pages, server, static, util
+from twisted.web import pages, server, static
 from twisted.web.resource import Resource
 
 from ..hosting.hostedzone import HostedZone
-from ..hosting.routes import HttpResponse
 from ..hosting.routing import serveRoute
+from .files import fileAt
+from .responding import responder
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
-_CONTENT_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".html": "text/html; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".mjs": "text/javascript; charset=utf-8",
-    ".ts": "text/plain; charset=utf-8",
-    ".wasm": "application/wasm",
-}
-_RANGE = re.compile(rb"bytes=(?:(\d{1,18})-(\d{0,18})|-[1-9]\d{0,17})")
-_HTTP_DATE = re.compile(rb"\w{3}, \d\d \w{3} 2\d{3} \d\d:\d\d:\d\d GMT")
 
 
 class Site(Resource):
@@ -53,13 +42,13 @@ class Site(Resource):
                 return endpoint
         match path:
             case [""]:
-                return _data(self._gameList(), _CONTENT_TYPES[".html"])
+                return _data(self._gameList(), "text/html; charset=utf-8")
             case ["healthz"]:
                 return _data("ok\n", "text/plain")
             case ["reynard.js" | "reynard.d.ts"]:
-                return _file(request, [_CLIENT], path)
+                return fileAt(request, [_CLIENT], path)
             case [name, *rest] if name in self._zones:
-                return _file(request, _webFolders(self._zones[name]), rest, folderName=path[-1])
+                return fileAt(request, _webFolders(self._zones[name]), rest, folderName=path[-1])
         return pages.notFound()
 
     def _gameList(self) -> str:
@@ -85,32 +74,17 @@ class Generated(Resource):
 
 
 def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:
-    losses: list[object] = []
-    request.notifyFinish().addErrback(losses.append)
-
-    def respond(response: HttpResponse) -> None:
-        if not losses:
-            request.setResponseCode(response.status)
-            for name, value in {"cache-control": "no-store", "content-type": response.contentType}.items():
-                request.setHeader(name, value)
-            for name, value in response.headers.items():
-                request.setHeader(name, value)
-            if response.status not in (204, 304):
-                request.setHeader("content-length", str(len(response.body)))
-            request.write(response.body)
-            request.finish()
-
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
         for name, values in request.requestHeaders.getAllRawHeaders()
     }
-    query, address = request.uri.partition(b"?")[2], getattr(request.getClientAddress(), "host", "")
+    query = request.uri.partition(b"?")[2]
     method, body = request.method.decode("latin-1"), request.content.getvalue()
 
     def hasFile() -> bool:
-        return isinstance(_file(request, _webFolders(zone), steps), static.File)
+        return isinstance(fileAt(request, _webFolders(zone), steps), static.File)
 
-    return serveRoute(zone, method, steps, query, headers, body, address, respond, hasFile)
+    return serveRoute(zone, method, steps, query, headers, body, request.address, responder(request), hasFile)
 
 
 def _card(zone: HostedZone) -> str:
@@ -127,33 +101,3 @@ def _webFolders(zone: HostedZone) -> list[Path]:
 
 def _data(text: str, contentType: str) -> Resource:
     return static.Data(text.encode(), contentType)
-
-
-def _isPlainRange(header: bytes) -> bool:
-    match = _RANGE.fullmatch(header)
-    return match is not None and not (match[2] and int(match[1]) > int(match[2]))
-
-
-def _file(request: Any, folders: Iterable[Path], path: list[str], folderName: str = "") -> Any:
-    """The file at `path` in the first folder that has it. Hidden files are not served, and folders are not listed."""
-    if path[-1:] == [""]:
-        path = [*path[:-1], "index.html"]
-    if any(not name or name.startswith(".") or not set(name).isdisjoint("/\\:\0") for name in path):
-        return pages.notFound()
-    for folder in folders:
-        target = folder.joinpath(*path)
-        if os.path.isfile(target):
-            file = static.File(str(target), defaultType="application/octet-stream")
-            file.contentTypes = file.contentTypes | _CONTENT_TYPES
-            if not _isPlainRange(request.getHeader(b"range") or b""):
-                # Twisted logs a traceback for a malformed one, and a server may ignore this header.
-                request.requestHeaders.removeHeader("range")
-            if not _HTTP_DATE.fullmatch(request.getHeader(b"if-modified-since") or b""):
-                request.requestHeaders.removeHeader("if-modified-since")
-            # Browsers ask again each time, so that an edited page shows at once.
-            request.setHeader("cache-control", "no-cache")
-            return file
-        if folderName and os.path.isdir(target):
-            query = request.uri.partition(b"?")
-            return util.Redirect(f"./{quote(folderName)}/".encode() + query[1] + query[2])
-    return pages.notFound()

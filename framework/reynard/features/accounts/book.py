@@ -62,6 +62,10 @@ class AccountBook:
         entries = await self._records.list("account/", after=after and f"account/{after}", limit=500, type=Account)
         return [entry.value for entry in entries]
 
+    async def hasAdmin(self) -> bool:
+        """One who can log in with a password."""
+        return bool(await self._records.list("admin/", limit=1))
+
     async def create(self, name: str, passwordHash: str, role: Role = "user") -> Account:
         async def add(transaction: Transaction) -> Account:
             account = Account(self._newKey(), name, role, self._now(), passwordHash)
@@ -166,6 +170,10 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
 
 def _put(transaction: Transaction, account: Account) -> Account:
     transaction.put(f"account/{account.key}", account)
+    if account.role == "admin" and account.passwordHash is not None:
+        transaction.put(f"admin/{account.key}", True)
+    else:
+        transaction.delete(f"admin/{account.key}")
     return account
 
 

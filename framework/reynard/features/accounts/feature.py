@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-from collections.abc import Hashable
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -12,7 +11,7 @@ from msgspec import Meta
 from ...core import requests
 from ...core.addresses import networkOf
 from ...core.limits import Seconds
-from ...core.names import cleanName, foldName
+from ...core.names import cleanName
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.session import Session
@@ -137,24 +136,16 @@ class Accounts(Feature[AccountOptions]):
         passwords, checkWanted = self.zone.runtime.passwords, partial(self._checkWanted, session, account.name)
         if not (account.passwordHash and await passwords.verify(password, account.passwordHash, checkWanted)):
             raise _wrongPassword()
-        passwords.tallies.clear(next(iter(self._budgets(session, account.name))))
-
-    def _budgets(self, session: Session, name: str) -> dict[Hashable, int]:
-        """Tight for one guesser, and loose enough that a stranger cannot easily lock an account or an office out."""
-        limit, network = self.world.limits.maxFailedLogins, networkOf(session.address)
-        who = self.options.realm, foldName(name)
-        return {(who, network): limit, who: 10 * limit, network: 20 * limit} if name else {network: 20 * limit}
+        passwords.tallies.guessedRight(self.options.realm, account.name, session.address)
 
     def _checkWanted(self, session: Session, name: str) -> None:
         if session.isClosed:
             raise Refusal("connectionClosed", "The client has disconnected.")
-        for what, limit in self._budgets(session, name).items():
-            self.zone.runtime.passwords.tallies.check(what, limit)
+        self.zone.runtime.passwords.tallies.checkGuess(self.options.realm, name, session.address)
 
     def _countFailure(self, session: Session, name: str, refusal: Refusal) -> None:
         if refusal.code not in ("tooManyAttempts", "connectionClosed", "busy", "storeUnavailable"):
-            for what in self._budgets(session, name):
-                self.zone.runtime.passwords.tallies.add(what)
+            self.zone.runtime.passwords.tallies.guessedWrong(self.options.realm, name, session.address)
 
     async def _link(self, scheme: str, identity: Identity) -> Account:
         name: str | Refusal

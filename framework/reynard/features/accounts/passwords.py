@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...core.addresses import networkOf
+from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.world import World
 
@@ -65,8 +67,21 @@ class Tallies:
         end, count = counts.get(what, (0, 0))
         counts[what] = (end, count + 1) if end > now else (now + self._world.limits.attemptWindow, 1)
 
-    def clear(self, what: Hashable) -> None:
-        self._counts.pop(what, None)
+    def _budgets(self, realm: str, name: str, address: str) -> dict[Hashable, int]:
+        """Tight for one guesser, and loose enough that a stranger cannot easily lock an account or an office out."""
+        limit, network, who = self._world.limits.maxFailedLogins, networkOf(address), (realm, foldName(name))
+        return {(who, network): limit, who: 10 * limit, network: 20 * limit} if name else {network: 20 * limit}
+
+    def checkGuess(self, realm: str, name: str, address: str) -> None:
+        for what, limit in self._budgets(realm, name, address).items():
+            self.check(what, limit)
+
+    def guessedWrong(self, realm: str, name: str, address: str) -> None:
+        for what in self._budgets(realm, name, address):
+            self.add(what)
+
+    def guessedRight(self, realm: str, name: str, address: str) -> None:
+        self._counts.pop(next(iter(self._budgets(realm, name, address))), None)
 
 
 class Passwords:

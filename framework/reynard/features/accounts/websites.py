@@ -31,8 +31,6 @@ class JwtOptions:
             raise ValueError(f"key must be a secret of at least {_MIN_SECRET_BYTES} bytes")
         try:
             prepared = jwt.get_algorithm_by_name(self.algorithm).prepare_key(self.key)
-        except NotImplementedError:
-            raise ValueError(f"algorithm {self.algorithm} needs an extra: pip install 'reynard[jwt]'") from None
         except (jwt.PyJWTError, ValueError, TypeError):
             prepared = None
         if prepared is None or hasattr(prepared, "sign"):

@@ -81,8 +81,7 @@ class Invitations(Feature[MatchOptions]):
     def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
         room, recipient = self.zone.rooms.joined(user, request.room), self.findUser(request.name)
         _checkLock(user, room)
-        if (moderation := self.zone.features.moderation) is not None:
-            moderation.checkSpeech(user)
+        self.zone.features.checkSpeech(user)
         return self.send(user, recipient, room)
 
     @answers(requests.AnswerInvitation)

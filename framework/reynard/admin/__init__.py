@@ -1,0 +1,1 @@
+"""The admin console: its page, and the JSON API under it."""

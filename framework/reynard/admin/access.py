@@ -1,0 +1,121 @@
+"""Who is an admin: logging in, the sessions that follow, and the link that sets up the first account."""
+
+import asyncio
+import contextlib
+import hashlib
+import hmac
+import logging
+from base64 import urlsafe_b64encode
+from functools import partial
+
+import attrs
+
+from ..config.operations import AdminOptions
+from ..core.names import cleanName
+from ..core.refusal import Refusal
+from ..features.accounts.book import Account, AccountBook
+from ..features.accounts.passwords import checkNewPassword
+from ..server import Server
+
+log = logging.getLogger("reynard.audit")
+
+MIN_PASSWORD_LENGTH = 8
+_MAX_SESSIONS = 1000
+_STORE_PATIENCE = 1
+
+
+@attrs.frozen
+class _Session:
+    account: Account
+    realm: str
+    expiry: float
+
+
+class Access:
+    """Sessions are in memory, so that the console works while the store is down."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._runtime = server.runtime
+        self._sessions: dict[bytes, _Session] = {}
+        self._setupCode: str | None = None
+        self._settingUp = asyncio.Lock()
+
+    @property
+    def _options(self) -> AdminOptions:
+        return self._server.config.keys.admin or AdminOptions()
+
+    @property
+    def _book(self) -> AccountBook:
+        world = self._runtime.world
+        return AccountBook(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
+
+    def _newSecret(self) -> str:
+        return urlsafe_b64encode(self._runtime.world.entropy(24)).decode()
+
+    async def offerSetup(self) -> str | None:
+        """The code for making the first admin, if there is none."""
+        # A store that has just failed is no reason not to serve.
+        with contextlib.suppress(Refusal):
+            if self._server.config.keys.admin is not None and not await self._book.hasAdmin():
+                self._setupCode = self._newSecret()
+        return self._setupCode
+
+    async def setUp(self, code: str, name: str, password: str) -> tuple[Account, str]:
+        async with self._settingUp:
+            isRight = self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
+            if not isRight or await self._book.hasAdmin():
+                raise Refusal(
+                    "notAllowed", "This set-up link has been used, or is from an earlier start of the server."
+                )
+            name = cleanName(name, self._runtime.world.limits.maxNameLength)
+            checkNewPassword(password, MIN_PASSWORD_LENGTH)
+            passwordHash = await self._runtime.passwords.hash(password, lambda: None)
+            account = await self._book.create(name, passwordHash, "admin")
+            self._setupCode = None
+        return account, self._begin(account)
+
+    async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
+        passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
+        guesser = self._options.realm, name, address
+        checkWanted = partial(passwords.tallies.checkGuess, *guesser)
+        checkWanted()
+        account = await self._book.byName(name)
+        if not (
+            account and account.passwordHash and await passwords.verify(password, account.passwordHash, checkWanted)
+        ):
+            passwords.tallies.guessedWrong(*guesser)
+            log.warning("A login as %r from %s failed", name, address)
+            raise Refusal("wrongPassword", "The name or the password is wrong.")
+        passwords.tallies.guessedRight(*guesser)
+        if account.role != "admin":
+            raise Refusal("notAllowed", "That account is not an admin.")
+        return account, self._begin(account)
+
+    def _begin(self, account: Account) -> str:
+        token, options = self._newSecret(), self._options
+        expiry = self._runtime.world.clock.now() + options.sessionLifetime
+        self._sessions[_digest(token)] = _Session(account, options.realm, expiry)
+        if len(self._sessions) > _MAX_SESSIONS:
+            del self._sessions[next(iter(self._sessions))]
+        return token
+
+    def logOut(self, token: str) -> None:
+        self._sessions.pop(_digest(token), None)
+
+    async def identify(self, token: str) -> Account:
+        """Reads the account each time, since `reynard user` may have changed its role or its password."""
+        session = self._sessions.get(_digest(token))
+        if session and session.expiry > self._runtime.world.clock.now() and session.realm == self._options.realm:
+            latest: Account | None = session.account
+            with contextlib.suppress(Refusal, TimeoutError):
+                async with asyncio.timeout(_STORE_PATIENCE):
+                    latest = await self._book.byKey(session.account.key)
+            if latest and (latest.role, latest.passwordHash) == ("admin", session.account.passwordHash):
+                return latest
+        self.logOut(token)
+        raise Refusal("notLoggedIn", "Log in as an admin.")
+
+
+def _digest(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode()).digest()

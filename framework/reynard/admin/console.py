@@ -1,0 +1,132 @@
+"""Serves `/admin/`. Every request for the API passes the same guards here."""
+
+import inspect
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import attrs
+import msgspec
+from twisted.web import pages, util
+from twisted.web.resource import Resource
+
+from ..core.refusal import Refusal
+from ..hosting.errors import suggest
+from ..hosting.routes import HttpResponse, refusalResponse
+from ..hosting.routing import readParameters
+from ..server import Server
+from ..transports.http import BoundedRequest
+from ..web.files import fileAt
+from ..web.responding import respondWith
+from .access import Access
+from .audit import Audit
+from .calls import Caller, Endpoint
+
+_WEB = Path(__file__).parent / "web"
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    # The games' pages share this origin, and must get no handle on the console's window.
+    "cross-origin-opener-policy": "same-origin",
+    "referrer-policy": "same-origin",
+}
+_STATUSES = {"notLoggedIn": 401, "wrongPassword": 401, "nameTaken": 409, "tooManyAttempts": 429}
+_SECRETS = ("password", "settings")
+
+
+class Console(Resource):
+    isLeaf = True
+
+    def __init__(self, server: Server, access: Access, audit: Audit, routes: Iterable[object]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._server = server
+        self._access = access
+        self._audit = audit
+        self._endpoints: list[tuple[object, Endpoint]] = [
+            (owner, vars(function)["endpoint"])
+            for owner in routes
+            for _, function in inspect.getmembers(type(owner), inspect.isfunction)
+            if "endpoint" in vars(function)
+        ]
+
+    def render(self, request: Any) -> Any:
+        options = self._server.config.keys.admin
+        if options is None:
+            return pages.notFound().render(request)
+        if options.allow is not None and not request.isFrom(options.networks):
+            return pages.forbidden(message="Your address is not under admin.allow.").render(request)
+        for name, value in _HEADERS.items():
+            request.setHeader(name, value)
+        path = [segment.decode(errors="replace") for segment in request.postpath[1:]]
+        if path[:1] == ["api"]:
+            return respondWith(
+                request, self._server.runtime, self._answer(request, path[1:], request.content.getvalue())
+            )
+        return (fileAt(request, [_WEB], path) if path else util.Redirect(b"admin/")).render(request)
+
+    async def _answer(self, request: BoundedRequest, steps: list[str], body: bytes) -> HttpResponse:
+        try:
+            result = await self._call(request, steps, body)
+        except Refusal as refusal:
+            response = refusalResponse(refusal)
+            status = _STATUSES.get(refusal.code, response.status)
+            return attrs.evolve(
+                response, status=status, headers={"www-authenticate": "Bearer"} if status == 401 else {}
+            )
+        if isinstance(result, HttpResponse):
+            return result
+        return HttpResponse(msgspec.json.encode({} if result is None else result), contentType="application/json")
+
+    async def _call(self, request: BoundedRequest, steps: list[str], body: bytes) -> Any:
+        _checkSameSite(request)
+        method = request.method.decode("latin-1")
+        matches = [(owner, each) for owner, each in self._endpoints if each.match(steps) is not None]
+        owner, endpoint = next((pair for pair in matches if method in pair[1].methods), (None, None))
+        caller = Caller(request.address, (request.header("authorization") or "").removeprefix("Bearer "))
+        if endpoint is None or not endpoint.isPublic:
+            caller.name = (await self._access.identify(caller.token)).name
+        if endpoint is None:
+            allowed = ", ".join(each.methods[0] for _, each in matches)
+            if not allowed:
+                raise Refusal("noSuchRoute", "There is no such route.")
+            refusal = refusalResponse(Refusal("badRequest", f"This route takes {allowed}."))
+            return attrs.evolve(refusal, status=405, headers={"allow": allowed})
+        if method != "GET" and self._server.runtime.isStopping:
+            raise Refusal("busy", "The server is stopping.")
+        arguments = self._argumentsOf(request, endpoint, steps, body)
+        caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
+        outcome = "internalError"
+        try:
+            result = endpoint.function(owner, caller, **arguments)
+            result = await result if inspect.isawaitable(result) else result
+            outcome = "ok"
+            return result
+        except Refusal as refusal:
+            outcome = refusal.code
+            raise
+        finally:
+            # Strangers must not be able to fill the store.
+            if method != "GET" and caller.name:
+                await self._audit.record(
+                    caller.name, caller.address, endpoint.function.__name__, caller.details, outcome
+                )
+
+    def _argumentsOf(
+        self, request: BoundedRequest, endpoint: Endpoint, steps: list[str], body: bytes
+    ) -> dict[str, Any]:
+        kind = (request.header("content-type") or "").partition(";")[0].strip().lower()
+        # No other site can make a browser send that type without asking first, and the answer is no.
+        if (body or endpoint.isPublic) and not (kind == "application/json" and body.lstrip().startswith(b"{")):
+            raise Refusal("badRequest", "Send a JSON object, with Content-Type: application/json.")
+        spelt, typed = readParameters(request.uri.partition(b"?")[2], kind, body, self._server.config.limits.maxNesting)
+        names = endpoint.arguments.names
+        for name in {*spelt, *typed}.difference(names):
+            raise Refusal("badRequest", f"There is no parameter called {name[:100]!r}. {suggest(name, names)}")
+        return endpoint.parse(endpoint.match(steps) or {}, spelt, typed)
+
+
+def _checkSameSite(request: BoundedRequest) -> None:
+    """Beyond this, there is no cookie: a request has only the credentials that its sender has put in it."""
+    site, origin = request.header("sec-fetch-site"), request.header("origin")
+    isOwn = origin is None or origin.partition("://")[2] == request.header("host")
+    if not (isOwn if site is None else site in ("same-origin", "none")):
+        raise Refusal("notAllowed", "The admin API takes no requests from other sites' pages.")

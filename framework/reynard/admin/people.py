@@ -1,0 +1,103 @@
+"""The routes about users."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import attrs
+
+from ..core.chat import checkText
+from ..core.names import foldName
+from ..core.refusal import Refusal
+from ..core.user import User, deliver, describeUser, isAccountKey
+from ..features.moderation.enforcer import Target
+from ..features.moderation.feature import announcement
+from ..features.moderation.sanctions import Kind
+from ..hosting.hostedzone import HostedZone
+from ..server import Server
+from .calls import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
+
+
+def describe(zone: HostedZone, user: User) -> dict[str, Any]:
+    return {
+        **describeUser(user),
+        "zone": zone.name,
+        "address": user.session.address,
+        "isAway": user.isAway,
+        "isBot": user.isBot,
+        "rooms": [{"id": room.id, "name": room.name} for room in user.rooms],
+    }
+
+
+@attrs.frozen
+class PeopleRoutes:
+    _server: Server
+
+    @endpoint("GET", "users")
+    def users(
+        self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
+    ) -> dict[str, Any]:
+        part, exact = foldName(search), search.strip()
+
+        def matching(zone: HostedZone) -> Collection[User]:
+            byName = zone.users.byFoldedName
+            if not part:
+                return byName.values()
+            return [user for name, user in byName.items() if part in name or user.session.address == exact]
+
+        page, total = pageOf([(each, matching(each)) for each in zonesNamed(self._server, zone)], offset, limit)
+        return {"users": [describe(*pair) for pair in page], "total": total}
+
+    @endpoint("POST", "zones/{zone}/users/{user}/kick")
+    def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:
+        enforcer = zoneNamed(self._server, zone).features.enforcer
+        target = enforcer.findUser(user)
+        caller.details["name"] = target.name
+        enforcer.kick(target, reason, caller.name)
+
+    @endpoint("GET", "zones/{zone}/sanctions")
+    def sanctions(self, caller: Caller, zone: str, after: str | None = None) -> dict[str, Any]:
+        enforcer = zoneNamed(self._server, zone).features.enforcer
+        page = enforcer.page(after)
+        page["sanctions"] = [
+            each | {"address": enforcer.sanctions.byId[each["id"]].network} for each in page["sanctions"]
+        ]
+        return page
+
+    @endpoint("POST", "zones/{zone}/sanctions")
+    async def impose(
+        self,
+        caller: Caller,
+        zone: str,
+        kind: Kind,
+        name: str | None = None,
+        address: str | None = None,
+        reason: str = "",
+        seconds: float | None = None,
+    ) -> dict[str, Any]:
+        enforcer = zoneNamed(self._server, zone).features.enforcer
+        if name is None and address is None:
+            raise Refusal("badRequest", "Give a name, an address, or both.")
+        target = Target() if name is None else await enforcer.targetNamed(name, byAddress=False)
+        if address is None and kind == "ban" and name is not None and not isAccountKey(target.key or ""):
+            # Nothing else would keep a guest out.
+            address = caller.details["address"] = enforcer.findUser(name).session.address
+        sanction = await enforcer.impose(kind, attrs.evolve(target, address=address), reason, seconds, caller.name)
+        caller.details["id"] = sanction["id"]
+        return sanction
+
+    @endpoint("DELETE", "zones/{zone}/sanctions/{id}")
+    async def lift(self, caller: Caller, zone: str, id: str) -> None:
+        enforcer = zoneNamed(self._server, zone).features.enforcer
+        if (sanction := enforcer.sanctions.byId.get(id)) is not None:
+            caller.details |= {"kind": sanction.kind, "name": sanction.name, "address": sanction.network}
+        await enforcer.lift(id)
+
+    @endpoint("POST", "announcements")
+    def announce(self, caller: Caller, text: str, zone: str | None = None, room: int | None = None) -> dict[str, int]:
+        zones = zonesNamed(self._server, zone)
+        if room is not None and zone is None:
+            raise Refusal("badRequest", "A room needs its zone.")
+        users: Iterable[User] = (user for each in zones for user in each.public.users)
+        recipients = list(users if room is None else zones[0].rooms.find(room).users)
+        deliver(announcement(checkText(text, self._server.config.limits), None), recipients)
+        return {"recipients": len(recipients)}

@@ -1,0 +1,34 @@
+// The session is kept for this tab only, where the games' pages, which share the origin, cannot read it.
+const KEY = "reynard.admin";
+
+export const session = () => JSON.parse(sessionStorage.getItem(KEY));
+
+export function setSession(value) {
+  sessionStorage.setItem(KEY, JSON.stringify(value));
+  dispatchEvent(new Event("sessionchange"));
+}
+
+/** `steps` is the path, and `data` the query or the body. Throws an Error that an admin can read. */
+export async function request(method, steps, data = {}) {
+  const given = Object.entries(data).filter(([, value]) => value != null && value !== "");
+  const query = method === "GET" && given.length ? `?${new URLSearchParams(given)}` : "";
+  const { token } = session() ?? {};
+  const response = await fetch(`api/${steps.map(encodeURIComponent).join("/")}${query}`, {
+    method,
+    headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
+    body: method === "GET" ? null : JSON.stringify(Object.fromEntries(given)),
+    signal: method === "GET" ? AbortSignal.timeout(30_000) : null,
+  }).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  if (error?.code === "notLoggedIn" && token === session()?.token) setSession(null);
+  throw new Error(error?.message ?? `The server answered with status ${response.status}.`);
+}
+
+const asJson = (method) => async (steps, data) => (await request(method, steps, data)).json();
+
+export const get = asJson("GET");
+export const post = asJson("POST");
+export const remove = asJson("DELETE");

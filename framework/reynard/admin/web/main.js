@@ -1,0 +1,92 @@
+import { get, post, session, setSession } from "./api.js";
+import { errors, handlers } from "./code.js";
+import { submitting } from "./forms.js";
+import { audit, recordings } from "./history.js";
+import { overview } from "./overview.js";
+import { sanctions, users } from "./people.js";
+import { playground } from "./playground.js";
+import { room, rooms } from "./rooms.js";
+
+// Each takes { parameters, zones, refresh }, and gives { content, update?, everySeconds?, close? }.
+const PAGES = { overview, users, rooms, room, sanctions, errors, handlers, recordings, playground, audit };
+
+const [door, shell, trouble] = ["door", "console", "trouble"].map((id) => document.getElementById(id));
+let setupCode = null;
+let leave = () => {};
+
+function show() {
+  leave();
+  if (location.hash.startsWith("#setup=")) {
+    setupCode = location.hash.slice("#setup=".length);
+    history.replaceState(null, "", location.pathname);
+  }
+  const admin = setupCode ? null : session();
+  door.hidden = Boolean(admin);
+  shell.hidden = !admin;
+  document.querySelector("main").replaceChildren();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  if (admin) showPage(admin);
+  else showDoor();
+}
+
+function showDoor() {
+  document.getElementById("invitation").textContent = setupCode
+    ? "Choose a name for the first admin, and a password of at least 8 characters."
+    : "Log in with an admin's account.";
+  door.querySelector("button").textContent = setupCode ? "Create the admin" : "Log in";
+  door.elements.password.autocomplete = setupCode ? "new-password" : "current-password";
+  door.elements.name.focus();
+}
+
+function showPage(admin) {
+  const [wanted, query] = location.hash.slice(1).split("?");
+  const name = Object.hasOwn(PAGES, wanted) ? wanted : "overview";
+  const parameters = Object.fromEntries(new URLSearchParams(query));
+  document.getElementById("admin").textContent = admin.name;
+  for (const each of shell.querySelectorAll("nav a")) {
+    each.ariaCurrent = each.hash === `#${name === "room" ? "rooms" : name}` ? "page" : null;
+  }
+  let page, timer;
+  let isOpen = true;
+  let turn = Promise.resolve();
+
+  async function update() {
+    if (!isOpen) return;
+    clearTimeout(timer);
+    try {
+      if (!page) {
+        const { zones } = await get(["zones"]);
+        if (!isOpen) return;
+        page = PAGES[name]({ parameters, zones, refresh });
+        document.querySelector("main").append(...page.content);
+        document.querySelector("main [type=search]")?.focus();
+      }
+      await page.update?.();
+      if (isOpen) trouble.textContent = "";
+    } catch (error) {
+      if (isOpen) trouble.textContent = error.message;
+    }
+    timer = setTimeout(() => document.hidden || refresh(), 1000 * (page?.everySeconds ?? 3));
+  }
+
+  // One at a time, so that an old answer never covers a newer one.
+  const refresh = () => (turn = turn.then(update));
+  document.onvisibilitychange = refresh;
+  leave = () => {
+    isOpen = false;
+    page?.close?.();
+  };
+  refresh();
+}
+
+submitting(door, async () => {
+  const credentials = Object.fromEntries(new FormData(door));
+  const admin = await (setupCode ? post(["setup"], { ...credentials, code: setupCode }) : post(["login"], credentials));
+  setupCode = null;
+  door.reset();
+  setSession(admin);
+});
+document.getElementById("logout").onclick = () => post(["logout"]).catch(() => {}).then(() => setSession(null));
+addEventListener("hashchange", show);
+addEventListener("sessionchange", show);
+show();

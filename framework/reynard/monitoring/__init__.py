@@ -1,0 +1,1 @@
+"""What a running server says about itself: its pulse, its readiness, its metrics, and a stuck handler."""

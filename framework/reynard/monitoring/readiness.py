@@ -1,0 +1,53 @@
+"""Whether a load balancer should send clients here."""
+
+import asyncio
+from typing import Any
+
+from twisted.web.resource import Resource
+
+from ..core.refusal import Refusal
+from ..hosting.routes import HttpResponse
+from ..hosting.runtime import Runtime
+from ..web.responding import respondWith
+
+_PATIENCE = 2
+# Anybody may ask, so the store is not troubled more often than this.
+_FRESH_SECONDS = 1
+
+
+class Readiness(Resource):
+    isLeaf = True
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.isDraining = False
+        self._runtime = runtime
+        self._probe: asyncio.Task[bool] | None = None
+        self._probedAt = 0.0
+
+    async def state(self, freshFor: float = _FRESH_SECONDS) -> str:
+        """`ready`, `draining` or `storeUnavailable`."""
+        loop = self._runtime.loop
+        if self.isDraining:
+            return "draining"
+        if self._probe is None or (self._probe.done() and loop.time() - self._probedAt >= freshFor):
+            self._probe, self._probedAt = self._runtime.startTask(self._tryStore()), loop.time()
+        probe = self._probe
+        if not probe.done():
+            await asyncio.wait([probe], timeout=max(0, self._probedAt + _PATIENCE - loop.time()))
+        return "ready" if probe.done() and probe.result() else "storeUnavailable"
+
+    async def _tryStore(self) -> bool:
+        try:
+            # A write, since a store that is locked or full can still be read.
+            await self._runtime.store.commit(":server", {}, {"probe": b""})
+        except Refusal:
+            return False
+        return True
+
+    def render_GET(self, request: Any) -> int:
+        async def answer() -> HttpResponse:
+            state = await self.state()
+            return HttpResponse(f"{state}\n", status=200 if state == "ready" else 503)
+
+        return respondWith(request, self._runtime, answer())

@@ -1,0 +1,58 @@
+"""The server's certificate."""
+
+import logging
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, get_args
+
+import attrs
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from msgspec import Meta
+from OpenSSL import SSL, crypto
+from twisted.internet.ssl import CertificateOptions
+
+from .proxies import ListenerName
+
+log = logging.getLogger("reynard.network")
+
+_MAX_BYTES = 1024 * 1024
+
+
+@attrs.frozen(kw_only=True)
+class TlsOptions:
+    certificate: Path
+    key: Path | None = None
+    listeners: Annotated[list[ListenerName], Meta(min_length=1)] = attrs.Factory(lambda: list(get_args(ListenerName)))
+
+    def load(self) -> CertificateOptions:
+        """Reads the files now. Raises `ValueError`."""
+        keyFile = self.key or self.certificate
+        chainText, keyText = _read(self.certificate), _read(keyFile)
+        try:
+            chain = x509.load_pem_x509_certificates(chainText)
+        except ValueError:
+            raise ValueError(f"{self.certificate} holds no certificate in PEM form") from None
+        try:
+            key = crypto.PKey.from_cryptography_key(load_pem_private_key(keyText, None))  # type: ignore[arg-type]
+        except (ValueError, TypeError, UnsupportedAlgorithm):
+            raise ValueError(f"{keyFile} holds no private key in PEM form, or one that has a passphrase") from None
+        own, *issuers = map(crypto.X509.from_cryptography, chain)
+        options = CertificateOptions(privateKey=key, certificate=own, extraCertChain=issuers)
+        try:
+            options.getContext()
+        except SSL.Error as error:
+            cause = error.args[0][0][-1]
+            raise ValueError(f"the first certificate in {self.certificate} and its key do not work: {cause}") from None
+        if chain[0].not_valid_after_utc < datetime.now(UTC):
+            log.warning("The certificate in %s has expired, and clients will refuse it", self.certificate)
+        return options
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(_MAX_BYTES)
+    except OSError as error:
+        raise ValueError(f"{file}: {error.strerror}") from None

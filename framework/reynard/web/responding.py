@@ -1,0 +1,48 @@
+"""Sends a response that is not ready when its request arrives."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from twisted.web.server import NOT_DONE_YET
+
+from ..hosting.errors import internalError
+from ..hosting.routes import HttpResponse, refusalResponse
+from ..hosting.runtime import Runtime
+
+log = logging.getLogger("reynard.server")
+
+
+def responder(request: Any) -> Callable[[HttpResponse], None]:
+    """What it gives does nothing if the client has gone by then."""
+    losses: list[object] = []
+    request.notifyFinish().addErrback(losses.append)
+
+    def respond(response: HttpResponse) -> None:
+        if not losses:
+            request.setResponseCode(response.status)
+            for name, value in {"cache-control": "no-store", "content-type": response.contentType}.items():
+                request.setHeader(name, value)
+            for name, value in response.headers.items():
+                request.setHeader(name, value)
+            if response.status not in (204, 304):
+                request.setHeader("content-length", str(len(response.body)))
+            request.write(response.body)
+            request.finish()
+
+    return respond
+
+
+def respondWith(request: Any, runtime: Runtime, pending: Awaitable[HttpResponse]) -> int:
+    respond = responder(request)
+
+    async def finish() -> None:
+        try:
+            response = await pending
+        except Exception:
+            log.exception("A request for %r failed", request.path[:100])
+            response = refusalResponse(internalError())
+        respond(response)
+
+    runtime.startTask(finish())
+    return NOT_DONE_YET
