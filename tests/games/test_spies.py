@@ -155,6 +155,20 @@ def test_a_client_cannot_teleport_or_use_what_it_does_not_hold(server):
     refused("badRequest", ada, "chooseTool", tool="key")
 
 
+@pytest.mark.parametrize("number", [-1, 2**63, 10**400, -1e308, 1e308, "1", True, None])
+def test_a_wild_number_is_refused_wherever_a_number_goes(server, number):
+    [ada], bob = start(server, 0), arrive(server, "Bob")
+    ada.call("chooseTool", tool="bomb")
+    before = ada.state
+    refused("badRequest|outOfBounds", ada, "moveTo", x=number, y=30)
+    refused("badRequest|outOfBounds", ada, "moveTo", x=50, y=number)
+    refused("badRequest|noSuchFurniture", ada, "search", furniture=number)
+    refused("badRequest|noSuchFurniture|wrongPlace", ada, "setTool", furniture=number)
+    refused("badRequest", bob, "createGame", maxPlayers=number)
+    refused("badRequest|noSuchGame", bob, "joinGame", game=number)
+    assert ada.state == before
+
+
 def test_gas_kills_a_spy_who_stays_and_clears_and_the_dead_return(server):
     ada, bob = start(server, 0, 1)
     ada.call("chooseTool", tool="gas")
@@ -218,6 +232,33 @@ def test_a_match_outlasts_a_drop_a_reload_a_restart_and_a_crash(server):
         assert ada.state == before
     win(ada)
     assert ratings(server) == {"Ada": 1016, "Bob": 984}
+
+
+def test_a_win_that_a_crash_takes_back_is_not_rated_again(server):
+    ada, bob = start(server, 1, 0)
+    for index in (0, 1):
+        use(ada, "search", furniture=index)
+    use(ada, "toggleDoor", door="north")
+    server.restart()
+    ada.resume()
+    ada.call("goDoor", door="north")
+    assert ratings(server) == {"Ada": 1016, "Bob": 984}
+    server.restart(crash=True)
+    ada = server.login(token=ada.token)
+    ada.joinMe()
+    ada.call("goDoor", door="north")
+    assert ada.state["result"]["winner"] == "Ada"
+    assert ratings(server) == {"Ada": 1016, "Bob": 984}
+
+
+@pytest.mark.parametrize("isStarted", [False, True])
+def test_a_game_goes_if_nobody_returns_after_a_crash(server, isStarted):
+    start(server, 0, 1) if isStarted else gather(server, 2)
+    server.advance(5)
+    server.restart(crash=True)
+    assert len(server.zone().rooms) == 2
+    server.advance(200)
+    assert [room.name for room in server.zone().rooms] == ["Hall"]
 
 
 @pytest.mark.parametrize("chambers", [(1,), (1, 0)])
@@ -290,9 +331,9 @@ def test_nobody_sees_a_rivals_bombs_traps_or_gas():
     checkSecrecy(CONFIG, play, (None, None), ("bomb", {"furniture": 1}), ("trap", door), ("gas", door))
 
 
-def test_nobody_hears_of_another_chamber():
+def checkDeedsInChamber10(onlookersChamber):
     def play(server, deed):
-        _, bob, cy = start(server, 0, 10, 10)
+        _, bob, cy = start(server, onlookersChamber, 10, 10)
         watcher, end = arrive(server, "Wes"), server.now() + 4
         deed(bob)
         server.advance(end - server.now())
@@ -305,3 +346,12 @@ def test_nobody_hears_of_another_chamber():
             player.server.advance(0.5)
 
     checkSecrecy(CONFIG, play, lambda _: None, kill, lambda bob: goThrough(bob, "north"))
+
+
+def test_nobody_hears_of_another_chamber():
+    checkDeedsInChamber10(0)
+
+
+def test_the_same_check_fails_for_an_onlooker_in_that_chamber():
+    with pytest.raises(AssertionError, match=r"The secret reaches client 1 \(Ada\)"):
+        checkDeedsInChamber10(10)
