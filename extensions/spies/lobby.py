@@ -44,6 +44,8 @@ class Lobby(ZoneExtension[Desk]):
     settings: Settings
 
     def start(self) -> None:
+        # Raises in a zone without ratings: better now than at the end of the first match.
+        _ = self.api.ratings
         if self.zone.findRoom(HALL) is None:
             self.api.createRoom(HALL, isLimbo=True, maxUsers=self.zone.maxUsers)
 

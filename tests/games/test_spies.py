@@ -72,6 +72,13 @@ def refused(code, player, command, **arguments):
         player.call(command, **arguments)
 
 
+def test_a_zone_without_ratings_fails_at_the_start_and_not_at_the_end_of_a_match(reynardServer, caplog):
+    zone = CONFIG["zones"]["spies"] | {"ratings": False}
+    with pytest.raises(Exception, match="could not start"):
+        reynardServer({"zones": {"spies": zone}})
+    assert "Add the section `ratings`" in caplog.text
+
+
 def test_games_are_listed_and_the_hall_hears_of_changes_but_players_do_not(server):
     watcher, (ada, _) = arrive(server, "Wes"), gather(server, 2)
     ada.call("setMaxPlayers", maxPlayers=3)

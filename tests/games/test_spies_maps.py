@@ -36,9 +36,8 @@ def config(tmp_path):
     (tmp_path / "more/cottage.yml").write_text(COTTAGE)
     (tmp_path / "more/notes.txt").write_text("Not a map")
     lobby = {"use": "spies", "settings": {"maps": "more"}}
-    (tmp_path / "server.yaml").write_text(
-        json.dumps({"zones": {"spies": {"accounts": True, "extensions": {"a": lobby}}}})
-    )
+    zone = {"accounts": True, "ratings": True, "extensions": {"lobby": lobby}}
+    (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"spies": zone}}))
     return tmp_path / "server.yaml"
 
 
