@@ -128,6 +128,7 @@ async function signIn(client, { nick, password, token }) {
 
 // Connects only now, because the server closes a connection that is slow to log in.
 async function enter(credentials) {
+  const field = document.activeElement;
   $("door").inert = true;
   $("status").textContent = "Connecting…";
   let client;
@@ -137,7 +138,10 @@ async function enter(credentials) {
   } catch (error) {
     client?.close();
     if (error.code === "badToken") remember("account", null);
-    return showDoor(error.code === "badToken" ? "Please log in again." : error.message);
+    showDoor(error.code === "badToken" ? "Please log in again." : error.message);
+    // An inert form loses the cursor, and the player is about to type again.
+    if (document.hasFocus()) field.focus();
+    return;
   }
   $("doorForm").reset();
   remember("account", { name: client.user.name, token: client.token });

@@ -32,9 +32,17 @@ export function placed(context, [x, y], scale, draw) {
   context.restore();
 }
 
+const WIDEST_TEXT = 300;
+const fontOf = (size) => `700 ${size}px system-ui, sans-serif`;
+
+export function widthOf(context, text, size) {
+  context.font = fontOf(size);
+  return Math.min(context.measureText(text).width, WIDEST_TEXT);
+}
+
 export function write(context, text, [x, y], size, colour, outline = 4) {
-  Object.assign(context, { font: `700 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, { font: fontOf(size), textAlign: "center", textBaseline: "middle" });
   Object.assign(context, { fillStyle: colour, strokeStyle: INK, lineWidth: outline, lineJoin: "round" });
-  if (outline) context.strokeText(text, x, y, 300);
-  context.fillText(text, x, y, 300);
+  if (outline) context.strokeText(text, x, y, WIDEST_TEXT);
+  context.fillText(text, x, y, WIDEST_TEXT);
 }

@@ -5,7 +5,7 @@ import { contextOf } from "./dom.js";
 import { drawCloud, drawEffects } from "./effects.js";
 import { FURNITURE } from "./furniture.js";
 import { drawIcon } from "./icons.js";
-import { box, oval, paint, paintAll, placed, write } from "./pen.js";
+import { INK, box, oval, paint, paintAll, placed, widthOf, write } from "./pen.js";
 import { HEIGHT, WIDTH, clamp, project, sizeAt, unproject } from "./perspective.js";
 import { positionOf } from "./running.js";
 import { COATS, SPY_HEIGHT, drawSpy } from "./spy.js";
@@ -160,14 +160,16 @@ export class Scene {
     if (!health) return;
     const [x, y] = project(clamp(spot[0], 3, 97), Math.max(spot[1], 4), SPY_HEIGHT * SPY_SCALE + 12);
     const isMine = seat === view.seat;
-    const size = this.#canvas.clientWidth < 500 ? 24 : 17;
+    const size = this.#canvas.clientWidth < 500 ? 23 : 16;
     if (isMine && view.tool) return drawBadge(context, view.tool, [x, y - 12]);
     const name = isMine ? "You" : view.names[seat];
-    const half = Math.min(name.length * size * 0.33, 150);
-    const label = { x: clamp(x, half, WIDTH - half), y: y - size, half };
-    while (labels.some((other) => Math.abs(other.x - label.x) < other.half + half && Math.abs(other.y - label.y) < size)) label.y -= size;
+    const [half, height] = [widthOf(context, name, size) / 2 + 6, size + 6];
+    const label = { x: clamp(x, half, WIDTH - half), y: y - height / 2 - 6, half };
+    while (labels.some((other) => Math.abs(other.x - label.x) < other.half + half && Math.abs(other.y - label.y) < height)) label.y -= height;
     labels.push(label);
-    write(context, name, [label.x, label.y], size, COATS[seat]);
+    // On a plate, since a coat's colour gets lost against furniture and wallpaper.
+    paint(context, box(label.x - half, label.y - height / 2, 2 * half, height), COATS[seat], 1.5);
+    write(context, name, [label.x, label.y + 1], size, INK, 0);
     for (let pip = 0; pip < this.#layout.health; pip++) {
       paint(context, box(x + 12 * (pip - this.#layout.health / 2), y - 3, 12, 6), pip < health ? "#ee5a5a" : "#3a3d48", 1.5);
     }
