@@ -1,11 +1,22 @@
 import json
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
 
 from reynard.games.spies.maps import Map
+from support.programs import requireProgram
 
 CORRIDOR = {"name": "Corridor", "items": 1, "floors": ["X-o-o"]}
+# Every match starts alike: the host in chamber 1, whose second piece has the key, and the guest in chamber 0.
+SEEDED = """from random import Random
+from reynard.games.spies import Lobby, rules
+
+begin = rules.begin
+rules.begin = lambda *arguments: begin(*arguments[:-1], Random(13))
+"""
 # Points of the picture, which is 800 by 560.
 DOORS = {"north": (400, 190), "west": (95, 300), "east": (705, 300)}
 # As in a browser that denies storage to frames.
@@ -15,17 +26,46 @@ NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"]) {
 # Drawing in software costs more than all the rest of the test.
 FEW_FRAMES = "window.requestAnimationFrame = (draw) => setTimeout(draw, 250);"
 HOST_PAGE = """<link rel="icon" href="data:,"><body style="height: 3000px">
-<iframe src="{}/spies/" width="440" height="330" sandbox="allow-scripts allow-same-origin"></iframe>"""
+<iframe src="{}/spies/" width="440" height="330" sandbox="allow-scripts allow-same-origin"></iframe>
+<input aria-label="Comment" autofocus>"""
 
 
 @pytest.fixture
-def server(serve, tmp_path):
+def otherSite(tmp_path):
+    """The origin of a second web server. To a browser, localhost and the game's 127.0.0.1 are different sites."""
+    (tmp_path / "site").mkdir()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
+        Thread(target=site.serve_forever, args=[0.01]).start()
+        yield f"http://localhost:{site.server_port}"
+        site.shutdown()
+
+
+@pytest.fixture
+def server(serve, otherSite, tmp_path):
+    """Lets `otherSite` frame Spies, which that site's front page does."""
     (tmp_path / "maps").mkdir()
     (tmp_path / "maps/corridor.yaml").write_text(json.dumps(CORRIDOR))
-    lobby = {"use": "spies", "settings": {"maps": "maps"}}
+    (tmp_path / "seeded.py").write_text(SEEDED)
+    lobby = {"use": "seeded.py:Lobby", "settings": {"maps": "maps"}}
     zone = {"accounts": {"allowGuests": False}, "ratings": True, "extensions": {"lobby": lobby}}
-    (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"spies": zone}}))
-    return serve(tmp_path / "server.yaml")
+    (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"spies": zone | {"embedIn": [otherSite]}}}))
+    server = serve(tmp_path / "server.yaml")
+    (tmp_path / "site/index.html").write_text(HOST_PAGE.format(server.url))
+    return server
+
+
+@pytest.fixture
+def everydayPage(browser, tmp_path):
+    """Not incognito, as other pages are, so a frame gets storage: a separate one under each site that frames it."""
+    (tmp_path / "profile/Default").mkdir(parents=True)
+    (tmp_path / "profile/Default/Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 0}}))
+    program = requireProgram("chromium", "chromium-browser", "google-chrome")
+    # Playwright's own list of disabled features has the separation in it.
+    options = {"executable_path": program, "args": ["--disable-features="]}
+    with browser.browser_type.launch_persistent_context(tmp_path / "profile", **options) as context:
+        context.add_init_script(FEW_FRAMES)
+        yield context.pages[0]
+        assert context.pages[0].page_errors() == []
 
 
 def press(page, name):
@@ -53,35 +93,60 @@ def goTo(page, goal):
         expect(page.locator("#scene")).not_to_have_attribute("data-chamber", str(here))
 
 
-def findTheKey(page):
-    building = Map(**CORRIDOR).building
-    for number in sorted(building, key=lambda number: (number != chamberOf(page), -number)):
-        goTo(page, number)
-        for piece in building[number].furniture:
-            page.locator("#hint").evaluate("hint => hint.replaceChildren()")
-            click(page, 150 + 5 * piece.spot[0], 215)
-            news = page.wait_for_function(
-                "() => hint.textContent.match(/Nothing there|found the key/)?.[0]", polling=50
-            )
-            if news.json_value() == "found the key":
-                return
-    raise AssertionError("The key is nowhere")
+def search(page, index):
+    x, _ = Map(**CORRIDOR).building[chamberOf(page)].furniture[index].spot
+    click(page, 150 + 5 * x, 215)
 
 
-def test_two_spies_play_a_rated_match_one_of_them_in_another_sites_frame_without_storage(server, visit):
+def test_a_site_that_is_not_listed_cannot_frame_the_page(server, otherSite, browser):
+    # Not `visit`, for which the browser's complaint would be a failure.
+    with browser.new_page() as host:
+        with host.expect_console_message(lambda message: "frame-ancestors" in message.text):
+            host.goto(otherSite.replace("localhost", "127.0.0.1"))
+        assert host.frames[1].url.startswith("chrome-error:")
+        expect(host.frame_locator("iframe").get_by_label("Code name")).to_have_count(0)
+
+
+def test_a_frame_with_its_own_storage_outlasts_a_reload_and_shares_the_keyboard(server, otherSite, everydayPage):
+    host = everydayPage
+    host.goto(otherSite)
+    ada = host.frame_locator("iframe")
+    enter(ada, "Ada")
+    press(ada, "Create game")
+    press(ada, "Start alone")
+    expect(ada.locator("#scene")).to_be_focused()
+    host.keyboard.press("2")
+    expect(ada.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
+
+    host.reload()
+    expect(ada.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
+    host.keyboard.type("1 was")
+    expect(host.get_by_label("Comment")).to_have_value("1 was")
+    ada.locator("#scene").click()
+    host.keyboard.press("3")
+    expect(ada.get_by_role("button", name="Gas ×1")).to_have_attribute("aria-pressed", "true")
+
+    # Outside the frame she is a stranger, until her password takes the spy over.
+    host.goto(f"{server.url}/spies/")
+    expect(host.get_by_label("Code name")).to_be_visible()
+    expect(host.locator("#comeBack")).to_be_hidden()
+    enter(host, "Ada")
+    expect(host.get_by_role("button", name="Gas ×1")).to_have_attribute("aria-pressed", "true")
+
+
+def test_two_spies_play_a_rated_match_one_of_them_in_a_frame_without_storage(server, otherSite, visit):
     ada, host = visit("about:blank", viewport={"width": 800, "height": 600}), visit("about:blank")
     ada.add_init_script(FEW_FRAMES)
     ada.goto(f"{server.url}/spies/")
     host.add_init_script(FEW_FRAMES + NO_STORAGE)
-    # To a browser, localhost and 127.0.0.1 are different sites.
-    host.goto(f"http://localhost:{server.port}/")
-    host.set_content(HOST_PAGE.format(server.url))
+    host.goto(otherSite)
     bob = host.frame_locator("iframe")
 
     enter(ada, "Ada")
     press(ada, "Create game")
     enter(bob, "Ada", "not her password")
     expect(bob.locator("#doorError")).to_contain_text("That name is taken")
+    expect(bob.get_by_label("Password")).to_be_focused()
     enter(bob, "<i>Bob</i>")
     press(bob, "Join")
     bob.get_by_label("Message").fill("<b>ready</b>")
@@ -103,13 +168,15 @@ def test_two_spies_play_a_rated_match_one_of_them_in_another_sites_frame_without
     enter(bob, "<i>Bob</i>")
     expect(bob.get_by_role("button", name="Bomb ×2")).to_have_attribute("aria-pressed", "true")
 
-    findTheKey(ada)
+    search(ada, 0)
+    expect(ada.locator("#hint")).to_have_text("Nothing there.")
+    search(ada, 1)
+    expect(ada.get_by_label("key: held")).to_be_visible()
     ada.reload()
     expect(ada.get_by_label("key: held")).to_be_visible()
-    goTo(ada, chamberOf(bob))
+    goTo(ada, 0)
     ada.keyboard.press("Space")
     expect(bob.get_by_label("Health 3 of 4")).to_be_visible()
-    goTo(ada, 0)
     press(ada, "Gas ×1")
     expect(ada.locator("#hint")).to_contain_text("leave the gas here")
     ada.keyboard.press("e")
