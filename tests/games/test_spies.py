@@ -1,6 +1,7 @@
 import pytest
 
 from reynard import Refusal
+from reynard.hosting.errors import ExtensionError
 from reynard.testing import checkSecrecy
 
 CONFIG = {"zones": {"spies": {"accounts": True, "ratings": True, "extensions": {"lobby": {"use": "spies"}}}}}
@@ -74,7 +75,7 @@ def refused(code, player, command, **arguments):
 
 def test_a_zone_without_ratings_fails_at_the_start_and_not_at_the_end_of_a_match(reynardServer, caplog):
     zone = CONFIG["zones"]["spies"] | {"ratings": False}
-    with pytest.raises(Exception, match="could not start"):
+    with pytest.raises(ExtensionError, match="could not start"):
         reynardServer({"zones": {"spies": zone}})
     assert "Add the section `ratings`" in caplog.text
 
