@@ -243,7 +243,7 @@ def test_a_match_outlasts_a_drop_a_reload_a_restart_and_a_crash(server):
 
 
 def test_a_win_that_a_crash_takes_back_is_not_rated_again(server):
-    ada, bob = start(server, 1, 0)
+    ada, _ = start(server, 1, 0)
     for index in (0, 1):
         use(ada, "search", furniture=index)
     use(ada, "toggleDoor", door="north")
