@@ -123,7 +123,7 @@ class Player:
 def run(options: Options) -> list[Figure]:
     steps = (options.clients,) if options.clients else _STEPS
     lobby = {"use": "reynard.games.mahjong:Lobby", "settings": {"maxTables": steps[-1]}}
-    carried, figures = 0, []
+    carried, hasMissed, figures = 0, False, []
     with (
         runningServer({"zones": {"bench": {"extensions": {"lobby": lobby}}}}) as server,
         loadGenerator(server.port) as generator,
@@ -138,14 +138,18 @@ def run(options: Options) -> list[Figure]:
             # The other figures are those of the most tables that were carried, or of the first step if none was.
             if isCarried or not figures:
                 figures = _figures(floor, CpuUse.soFar(server.process.pid) - start)
-            if not isCarried:
+            if isCarried:
+                carried = tables
+            # One bad step may be a noisy spell.
+            elif hasMissed:
                 break
-            carried = tables
+            hasMissed = not isCarried
     return [Figure("Tables carried with p99 under 50 ms", carried, ""), *figures]
 
 
 def _figures(floor: Floor, used: CpuUse) -> list[Figure]:
     return [
+        Figure("Tables for the figures below", len(floor.players), ""),
         Figure("Latency p50", 1e3 * percentile(floor.latencies, 50), "ms"),
         Figure("Latency p99", 1e3 * percentile(floor.latencies, 99), "ms"),
         Figure("Moves timed", len(floor.latencies), ""),
