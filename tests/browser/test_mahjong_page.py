@@ -20,10 +20,11 @@ SPY = """() => {
 
 
 @pytest.fixture
-def server(serve, tmp_path):
+def server(request, serve, tmp_path):
+    settings = {"debug": True, "urgeSeconds": 1, "holdSeconds": 60} | getattr(request, "param", {})
     zone = {
         "accounts": {"profile": dict.fromkeys(("games", "wins", "score"), "readOnly")},
-        "extensions": {"lobby": {"use": "mahjong", "settings": {"debug": True, "urgeSeconds": 1, "holdSeconds": 60}}},
+        "extensions": {"lobby": {"use": "mahjong", "settings": settings}},
         "rooms": {"Hall": {"autoJoin": True}},
     }
     path = tmp_path / "server.yaml"
@@ -38,6 +39,15 @@ def press(page, name):
 def deal(page, position):
     frame = json.dumps({"op": "call", "cmd": "dealHand", "data": {"position": position}})
     page.evaluate("frame => socket.send(frame)", frame)
+
+
+def checkFit(page):
+    for width, height in ((320, 640), (667, 375), (375, 667)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        for part in ("#leave", "#board", "#hand"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
@@ -56,6 +66,7 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     expect(bob.locator("#hand .tile")).to_have_count(0)
     bob.get_by_role("button", name="Sit here").first.click()
     expect(bob.locator("#hand .tile")).to_have_count(13)
+    checkFit(bob)
     bob.get_by_label("Message").fill("<i>hello</i>")
     press(bob, "Send")
     expect(ada.locator("#log li").last).to_have_text(f"{MARKUP} <i>hello</i>")
@@ -84,7 +95,6 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     expect(ada.locator("#result h2")).to_have_text("You win!")
     expect(bob.locator("#result h3")).to_have_text("4 han, 30 fu")
     expect(bob.locator("#result .mine")).to_contain_text("−11,600")
-    assert bob.evaluate("document.documentElement.scrollWidth") == 375
     for page in (ada, bob):
         press(page, "Next hand")
     expect(bob.locator("#centre")).to_contain_text("1 counter")
@@ -94,3 +104,16 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     press(bob, "Look up")
     expect(bob.locator("#record dd")).to_have_text(["1", "1", "+11,600"])
     expect(ada.locator(".plate .name")).to_have_text(["Ada", "Bot", "Bot", "Bot"])
+
+
+@pytest.mark.parametrize("server", [{"idleSeconds": 1}], indirect=True)
+def test_a_player_who_idles_finds_out_why_in_the_hall(server, visit):
+    page = visit(f"{server.url}/mahjong/")
+    press(page, "Play as a guest")
+    press(page, "Play now")
+    expect(page.locator("#hall").get_by_text("You took too long")).to_be_visible()
+    press(page, "Watch")
+    press(page, "Leave")
+    expect(page.locator("#tables")).to_contain_text("4 bots")
+    expect(page.locator("#hall")).to_be_visible()
+    expect(page.locator("#idled")).to_be_hidden()

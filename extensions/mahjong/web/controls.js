@@ -1,10 +1,12 @@
 // The player's own tiles, and the choices that the view offers.
 
 import { $, attempt, button, element, redraw } from "./dom.js";
+import { nameAt } from "./seats.js";
 import { drawRow, drawTile, without } from "./tiles.js";
 
 const CALLS = { win: "Win", kong: "Kong", pung: "Pung", chow: "Chow", pass: "Pass" };
 const PAUSE_IN_RIICHI = 900;
+const PHASE = "mahjong.phase";
 
 let room, view;
 let isChoosingRiichi = false;
@@ -16,7 +18,6 @@ function send(command, data) {
   attempt(request.catch((refusal) => ["notYourTurn", "alreadyAnswered"].includes(refusal.code) || Promise.reject(refusal)));
 }
 
-const nameAt = (seat) => (view.seats[seat].isBot ? "A bot" : view.seats[seat].name);
 const mayAnswer = () => view.phase === "claim" && view.mine?.answer === null && view.turn !== view.mine.seat;
 const offered = (kind) => view.mine.offers.filter((offer) => offer.kind === kind);
 
@@ -27,9 +28,9 @@ function describe() {
   if (phase === "claim") {
     if (mine?.answer && mine.answer.kind !== "pass") return [`You have called ${mine.answer.kind}.`];
     const deed = { discard: "discarded", riichi: "declared riichi with", kong: "made a kong with" }[view.exposedBy];
-    return [`${turn === mine?.seat ? "You" : nameAt(turn)} ${deed}`, drawTile(view.exposed)];
+    return [`${turn === mine?.seat ? "You" : nameAt(view, turn)} ${deed}`, drawTile(view.exposed)];
   }
-  if (turn !== mine?.seat) return [`${nameAt(turn)} is to play.`];
+  if (turn !== mine?.seat) return [`${nameAt(view, turn)} is to play.`];
   if (isChoosingRiichi) return ["Choose the tile to discard with riichi."];
   return [offered("win").length ? "Your hand is complete!" : "Your turn: discard a tile."];
 }
@@ -99,13 +100,21 @@ function showClock() {
   let limit = phase === "score" ? seconds.score : mine?.discards.length ? seconds.turn : 0;
   if (mayAnswer() && (mine.offers.length || view.isHolding)) limit = view.isHolding ? seconds.hold : seconds.claim;
   for (const animation of $("clock").getAnimations()) animation.cancel();
-  if (limit) $("clock").animate({ scale: ["1 1", "0 1"] }, 1000 * limit).currentTime = performance.now() - phaseBegan;
+  if (limit) $("clock").animate({ scale: ["1 1", "0 1"] }, 1000 * limit).currentTime = Date.now() - phaseBegan;
+}
+
+// Kept across a reload of the page, since the server's clock does not start again.
+function noteBeginning() {
+  const phase = [room.id, view.step, view.mine?.seat].join();
+  const noted = JSON.parse(sessionStorage.getItem(PHASE));
+  phaseBegan = noted?.phase === phase ? noted.began : Date.now();
+  sessionStorage.setItem(PHASE, JSON.stringify({ phase, began: phaseBegan }));
 }
 
 function beginPhase() {
   const { mine } = view;
   isChoosingRiichi = false;
-  phaseBegan = performance.now();
+  noteBeginning();
   clearTimeout(automatic);
   if (!mine) return;
   if (mayAnswer() && offered("win").length && !view.isHolding) send("hold");

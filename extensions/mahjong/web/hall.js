@@ -4,6 +4,7 @@ import { $, attempt, button, element, redraw } from "./dom.js";
 import { showProfile } from "./profile.js";
 
 const REFRESH = 5000;
+const CROWD = 20;
 
 function drawTable(client, { table, name, people, spectators }) {
   const bots = 4 - people.length;
@@ -29,8 +30,8 @@ export function openHall(client, room) {
   }
 
   const timer = setInterval(() => (room.joined && client.status !== "closed" ? refresh() : clearInterval(timer)), REFRESH);
-  // Who leaves the hall has usually gone to a table.
-  room.on("userLeft", refresh);
+  // Who leaves the hall has usually gone to a table. A crowd would all ask at once, at each departure.
+  room.on("userLeft", () => room.users.size < CROWD && refresh());
   refresh();
 
   $("playNow").onclick = () => attempt(client.call("newTable").then((table) => client.call("ready", {}, { room: table })));

@@ -2,7 +2,7 @@
 
 import { connect, resume } from "/reynard.js";
 import { openChat } from "./chat.js";
-import { $, attempt, toast } from "./dom.js";
+import { $, attempt } from "./dom.js";
 import { openHall } from "./hall.js";
 import { showProfile } from "./profile.js";
 import { openTable } from "./table.js";
@@ -29,6 +29,8 @@ function showScreen(name) {
 function showDoor(problem = "") {
   const account = JSON.parse(localStorage.getItem(ACCOUNT));
   showScreen("door");
+  $("idled").hidden = true;
+  $("password").oninput();
   $("doorError").textContent = problem;
   $("comeBack").hidden = !account;
   $("comeBack").textContent = `Continue as ${account?.name}`;
@@ -46,7 +48,8 @@ function adopt(connected) {
   client = connected;
   client.on("roomJoined", (_, room) => enter(room));
   client.on("roomLeft", ({ reason }) => {
-    if (reason === "idle") toast("You took too long, so a bot has your seat. You can sit down again.");
+    // Not a toast: whoever idled is not looking.
+    $("idled").hidden = reason !== "idle";
     // After a reset, the rooms that the user is still in follow this event.
     setTimeout(() => client.user && !client.room && !["moved", "loggedOut"].includes(reason) && attempt(client.joinMe()));
   });
@@ -83,7 +86,6 @@ $("logOut").onclick = async () => {
     localStorage.removeItem(ACCOUNT);
     await attempt(client.revokeToken({ token: client.token }));
   }
-  $("password").oninput();
   client.close();
 };
 $("leave").onclick = () => attempt(client.leaveRoom());

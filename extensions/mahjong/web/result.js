@@ -1,13 +1,9 @@
 // The score sheet that covers the table after a hand.
 
 import { $, element, points, redraw, signed } from "./dom.js";
-import { WINDS, drawMeld, drawRow, without } from "./tiles.js";
+import { nameAt } from "./seats.js";
+import { drawMeld, drawRow, without } from "./tiles.js";
 import { yakuName } from "./yaku.js";
-
-function nameAt(view, seat) {
-  const { name, isBot } = view.seats[seat];
-  return isBot ? `${WINDS[(seat - view.dealer + 4) % 4]} bot` : name;
-}
 
 function drawWin(view) {
   const { winner, discarder, tile, value } = view.result;

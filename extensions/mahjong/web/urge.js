@@ -1,6 +1,7 @@
 // The Urge button, and the gong that answers it.
 
 import { $, attempt } from "./dom.js";
+import { nameAt } from "./seats.js";
 
 const MUTED = "mahjong.muted";
 
@@ -26,9 +27,10 @@ function strike() {
   }
 }
 
-function showUrge({ seats, mine, seconds }, { by, seat }) {
-  const whom = seat === null ? "the table" : seat === mine?.seat ? "you" : seats[seat].isBot ? "the bot" : seats[seat].name;
-  $("gongText").textContent = `${by === mine?.seat ? "You urge" : `${seats[by].name} urges`} ${whom} to hurry!`;
+function showUrge(view, { by, seat }) {
+  const { mine, seconds } = view;
+  const whom = seat === null ? "the table" : seat === mine?.seat ? "you" : nameAt(view, seat);
+  $("gongText").textContent = `${by === mine?.seat ? "You urge" : `${nameAt(view, by)} urges`} ${whom} to hurry!`;
   $("gong").hidden = false;
   $("urge").disabled = true;
   clearTimeout(hiding);
