@@ -122,7 +122,8 @@ class Game:
 
     @property
     def isMatchOver(self) -> bool:
-        return self.result is not None and not self.dealerStays and self.rotation + 1 == 4 * self.rounds
+        isLastHand = not self.dealerStays and self.rotation + 1 == 4 * self.rounds
+        return self.result is not None and (isLastHand or min(self.scores) < 0)
 
     def windOf(self, seat: int) -> int:
         return (seat - self.dealer) % 4

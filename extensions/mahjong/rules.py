@@ -81,7 +81,7 @@ def passDeal(game: Game) -> None:
     """After a match's last hand, this begins a new match."""
     assert game.phase == "score" and game.result is not None
     if game.isMatchOver:
-        game.rotation = game.counters = game.deposits = 0
+        game.rotation = game.counters = 0
         game.scores = [STARTING_SCORE for _ in SEATS]
     else:
         game.counters = game.counters + 1 if game.dealerStays or game.result.winner is None else 0
@@ -208,4 +208,9 @@ def _score(game: Game, result: Result) -> None:
     game.result = result
     game.scores = [score + change for score, change in zip(game.scores, result.changes, strict=True)]
     if result.winner is not None:
+        game.deposits = 0
+    elif game.isMatchOver:
+        leader = game.scores.index(max(game.scores))
+        result.changes[leader] += game.deposits * DEPOSIT
+        game.scores[leader] += game.deposits * DEPOSIT
         game.deposits = 0

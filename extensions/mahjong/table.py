@@ -40,8 +40,13 @@ class Seat:
     name: str = ""
     isBot: bool = True
     isReady: bool = False
-    account: str | None = None
-    """Whose record this hand goes to. It stays when they leave, so that leaving avoids no loss."""
+    hasAccount: bool = False
+
+
+@attrs.frozen
+class Part:
+    seat: int
+    hasAccount: bool
 
 
 @attrs.frozen
@@ -55,8 +60,8 @@ class Entry:
 class Sitting:
     game: Game = attrs.Factory(Game)
     seats: list[Seat] = attrs.Factory(lambda: [Seat() for _ in SEATS])
-    seen: dict[str, int] = attrs.Factory(dict)
-    """For each person who has played in this hand, the seat whose tiles they know."""
+    parts: dict[str, Part] = attrs.Factory(dict)
+    """Each person who has played in this hand. Leaving neither avoids its loss nor opens another seat's tiles."""
     timer: int | None = None
     opened: float = 0
     windowSeconds: float = 0
@@ -191,9 +196,9 @@ class Table(RoomExtension[Sitting]):
         if state.game.phase == "score":
             rules.passDeal(state.game)
         rules.deal(state.game, position)
-        state.seen = {seat.key: number for number, seat in enumerate(state.seats) if not seat.isBot}
+        state.parts = {seat.key: Part(at, seat.hasAccount) for at, seat in enumerate(state.seats) if not seat.isBot}
         for seat in state.seats:
-            seat.isReady, seat.account = False, None if seat.isBot else seat.account
+            seat.isReady = False
         self.beginPhase()
 
     def startFrom(self, text: str) -> None:
@@ -208,11 +213,11 @@ class Table(RoomExtension[Sitting]):
         state, result = self.state, self.state.game.result
         assert result is not None
         handId = self.api.random.randbytes(12).hex()
-        for number, seat in enumerate(state.seats):
-            if seat.account is not None:
-                stake = DEPOSIT * state.game.players[number].isInRiichi
-                amounts = {"games": 1, "wins": int(number == result.winner), "score": result.changes[number] - stake}
-                state.unrecorded.append(Entry(handId, seat.account, amounts))
+        for key, part in state.parts.items():
+            if part.hasAccount:
+                score = result.changes[part.seat] - DEPOSIT * state.game.players[part.seat].isInRiichi
+                amounts = {"games": 1, "wins": int(part.seat == result.winner), "score": score}
+                state.unrecorded.append(Entry(handId, key, amounts))
         if state.unrecorded:
             # In a later turn, because a profile is not rolled back if this one fails to commit.
             self.api.after(0, self.writeRecords)
@@ -244,7 +249,7 @@ class Table(RoomExtension[Sitting]):
         free = [number for number in SEATS if state.seats[number].isBot and wanted in (None, number)]
         if not free:
             raise Refusal("seatTaken", "That table is full." if wanted is None else "That seat is taken.")
-        number = state.seen.get(key, free[0]) if self.isUnderWay else free[0]
+        number = state.parts[key].seat if self.isUnderWay and key in state.parts else free[0]
         if number not in free:
             raise Refusal("seenTiles", "You have seen another seat's tiles. Wait for the next hand.")
         if bot := self.zone.userByKey(state.seats[number].key):
@@ -253,8 +258,8 @@ class Table(RoomExtension[Sitting]):
             self.api.switchToPlayer(user, self.room)
         else:
             self.api.joinRoom(user, self.room)
-        state.seats[number] = Seat(key, user.name, isBot=False, account=key if user.hasRole("user") else None)
-        state.seen[key] = number
+        state.seats[number] = Seat(key, user.name, isBot=False, hasAccount=user.hasRole("user"))
+        state.parts[key] = Part(number, state.seats[number].hasAccount)
         return number
 
     def fillSeats(self) -> None:
@@ -268,7 +273,7 @@ class Table(RoomExtension[Sitting]):
         for number, seat in enumerate(self.state.seats):
             if seat.key not in present:
                 bot = self.api.addBot(StandIn, self.room)
-                self.state.seats[number] = Seat(bot.key, bot.name, account=seat.account)
+                self.state.seats[number] = Seat(bot.key, bot.name)
         if self.state.game.phase == "score":
             self.dealIfReady()
 

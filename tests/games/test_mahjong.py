@@ -259,6 +259,15 @@ def test_a_hand_goes_into_the_records_of_all_who_played_it_even_if_they_left(ser
     assert [recordOf(watcher, name)["games"] for name in ("Ada", "Bob")] == [2, 1]
 
 
+def test_a_loss_is_not_avoided_by_handing_the_seat_to_somebody_else(server):
+    ada, bob, watcher = gather(server, 2, DEALER_WINS)
+    bob.leaveRoom()
+    watcher.call("joinTable", table=tableOf(server), seat=1)
+    move(ada, "win")
+    server.advance(0)
+    assert recordOf(watcher, "Bob") == {"games": 1, "wins": 0, "score": -16_000}
+
+
 @pytest.mark.parametrize("hasWritten", [False, True])
 def test_a_crash_before_or_after_a_record_is_written_counts_it_once(server, monkeypatch, hasWritten):
     ada, _ = gather(server, 1, DEALER_WINS)

@@ -80,30 +80,35 @@ def checkAccounts(game):
     assert sum(game.scores) + 1000 * game.deposits == 100_000
 
 
-def test_bots_play_200_seeded_games_with_every_tile_and_point_accounted_for_after_each_move():
-    """A game is one hand, from the deal to its scoring. They follow each other as at a table."""
-    game, seen = Game(), Counter()
-    for seed in range(200):
-        rules.deal(game, layOut(Random(seed)))
-        while game.phase != "score":
-            checkAccounts(game)
-            isWindow = game.phase == "claim"
-            for seat in [seat for seat in SEATS if hasChoice(game, seat)]:
-                if move := chooseMove(msgspec.to_builtins(publicView(game) | {"mine": privateView(game, seat)})):
-                    rules.play(game, seat, game.step, move)
-                    seen[move.kind] += 1
-                    checkAccounts(game)
-                else:
-                    assert isWindow
-            if isWindow:
-                rules.closeWindow(game)
+def playHand(game, seen):
+    while game.phase != "score":
         checkAccounts(game)
-        result = game.result
-        seen["exhausted" if result.winner is None else "tsumo" if result.discarder is None else "ron"] += 1
-        seen["match"] += game.isMatchOver
-        rules.passDeal(game)
-    assert seen["tsumo"] + seen["ron"] > 120
-    assert min(seen[each] for each in ("exhausted", "tsumo", "ron", "riichi", "kong", "pung", "chow", "match")) >= 5
+        isWindow = game.phase == "claim"
+        for seat in [seat for seat in SEATS if hasChoice(game, seat)]:
+            if move := chooseMove(msgspec.to_builtins(publicView(game) | {"mine": privateView(game, seat)})):
+                rules.play(game, seat, game.step, move)
+                seen[move.kind] += 1
+            else:
+                assert isWindow
+        if isWindow:
+            checkAccounts(game)
+            rules.closeWindow(game)
+    checkAccounts(game)
+    seen["exhausted" if game.result.winner is None else "tsumo" if game.result.discarder is None else "ron"] += 1
+
+
+def test_bots_play_200_seeded_matches_with_every_tile_and_point_accounted_for_after_each_move():
+    seen = Counter()
+    for seed in range(200):
+        game, random = Game(), Random(seed)
+        while not game.isMatchOver:
+            if game.result:
+                rules.passDeal(game)
+            rules.deal(game, layOut(random))
+            playHand(game, seen)
+        assert sum(game.scores) == 100_000
+    assert seen["tsumo"] + seen["ron"] > 1.5 * seen["exhausted"]
+    assert min(seen[each] for each in ("exhausted", "tsumo", "ron", "riichi", "kong", "pung", "chow")) >= 50
 
 
 def test_moves_out_of_turn_and_with_tiles_that_are_not_held_are_refused():
@@ -333,6 +338,19 @@ def test_a_match_ends_when_the_deal_leaves_the_last_seat_of_the_last_round(round
     assert game.isMatchOver == (rounds == 1)
     rules.passDeal(game)
     assert (game.roundWind, game.dealer, game.scores[0]) == after
+
+
+@pytest.mark.parametrize(("score", "isOver"), [(16_000, False), (15_900, True)])
+def test_a_match_ends_when_somebody_falls_below_zero(score, isOver):
+    game = start(Game(scores=[25_000, score, 25_000, 50_000 - score]), east="34m789p234567s55p", draws="5m")
+    play(game, 0, "win")
+    assert game.isMatchOver == isOver
+
+
+def test_deposits_that_are_left_at_the_end_of_a_match_go_to_the_leader():
+    game = start(Game(rotation=3, deposits=2, scores=[22_000, 26_000, 26_000, 24_000]), draws="7z", left="1")
+    letGo(game)
+    assert (game.result.changes, game.scores) == ([0, 2000, 0, 0], [22_000, 28_000, 26_000, 24_000])
 
 
 @pytest.mark.parametrize(
