@@ -3,6 +3,7 @@
 from itertools import chain
 
 from mahjong.agari import Agari
+from mahjong.constants import TERMINAL_AND_HONOR_INDICES
 from mahjong.hand_calculating.hand import HandCalculator
 from mahjong.hand_calculating.hand_config import HandConfig, OptionalRules
 from mahjong.meld import Meld as LibraryMeld
@@ -15,7 +16,22 @@ _OPTIONS = OptionalRules(has_open_tanyao=True, has_double_yakuman=False)
 
 
 def _isNearlyComplete(hand: list[int]) -> bool:
-    return Shanten.calculate_shanten(countsOf(hand)) <= Shanten.TENPAI_STATE
+    counts = countsOf(hand)
+    return not _isScattered(counts) and Shanten.calculate_shanten(counts) <= Shanten.TENPAI_STATE
+
+
+def _isScattered(counts: list[int]) -> bool:
+    """Spares most hands the library's search, which would be half the cost of a game.
+
+    No set spans a gap in a suit. So, counting each stretch off in threes, a waiting hand has at most five tiles over:
+    a pair, two thirds of a set, and the tile to discard. Seven pairs and thirteen orphans are the exceptions.
+    """
+    stretches = [sum(each) for start in (0, 9, 18) for each in bytes(counts[start : start + 9]).split(b"\0") if each]
+    return (
+        sum(size % 3 for size in stretches + counts[EAST:]) > 5
+        and sum(count > 1 for count in counts) < 6
+        and sum(counts[tile] > 0 for tile in TERMINAL_AND_HONOR_INDICES) < 12
+    )
 
 
 def waitsOf(hand: list[int], melds: list[Meld]) -> list[int]:

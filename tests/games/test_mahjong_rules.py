@@ -7,9 +7,10 @@ import pytest
 from reynard import Refusal
 from reynard.games.mahjong import rules
 from reynard.games.mahjong.game import SEATS, Game, Meld, Move
+from reynard.games.mahjong.hands import readyingDiscards, waitsOf
 from reynard.games.mahjong.positions import layOut
 from reynard.games.mahjong.strategy import chooseMove
-from reynard.games.mahjong.tiles import parseTiles
+from reynard.games.mahjong.tiles import parseTiles, without
 from reynard.games.mahjong.views import hasChoice, privateView, publicView
 
 ALL_TILES = sorted(list(range(34)) * 4)
@@ -91,7 +92,8 @@ def playHand(game, seen):
             else:
                 assert isWindow
         if isWindow:
-            checkAccounts(game)
+            if any(player.answer for player in game.players):
+                checkAccounts(game)
             rules.closeWindow(game)
     checkAccounts(game)
     seen["exhausted" if game.result.winner is None else "tsumo" if game.result.discarder is None else "ron"] += 1
@@ -109,6 +111,20 @@ def test_bots_play_200_seeded_matches_with_every_tile_and_point_accounted_for_af
         assert sum(game.scores) == 100_000
     assert seen["tsumo"] + seen["ron"] > 1.5 * seen["exhausted"]
     assert min(seen[each] for each in ("exhausted", "tsumo", "ron", "riichi", "kong", "pung", "chow")) >= 50
+
+
+def test_any_complete_hand_with_one_tile_changed_waits_for_that_tile():
+    random = Random(0)
+    sets = [[low] * 3 for low in range(34)] + [[low, low + 1, low + 2] for low in range(27) if low % 9 < 7]
+    hands = [parseTiles(text) for text in ("1144m2288p55s1177z", "119m19p19s1234567z") for _ in range(40)]
+    while len(hands) < 600:
+        hand = [each for group in random.choices(sets, k=4) for each in group] + [random.randrange(34)] * 2
+        if max(Counter(hand).values()) <= 4:
+            hands.append(hand)
+    for hand in hands:
+        missing, spare = random.choice(hand), random.choice([each for each in range(34) if hand.count(each) < 4])
+        assert missing in waitsOf(without(hand, missing), [])
+        assert spare in readyingDiscards([*without(hand, missing), spare], [])
 
 
 def test_moves_out_of_turn_and_with_tiles_that_are_not_held_are_refused():
