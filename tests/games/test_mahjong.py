@@ -108,7 +108,7 @@ def test_nobody_learns_a_hand_the_wall_or_who_could_claim(isSeated):
 
     def play(server, secret):
         south, hidden, answer = secret
-        position = f"east={IDLE} south={south}147p147s12345z west={IDLE} north=289m289p289s5566z draws=5m7z{hidden}"
+        position = f"east={IDLE} south={south}147p147s12345z west={IDLE} north=289m289p289s5566z draws=5m{hidden * 2}"
         ada, *others, watcher = gather(server, 1 + isSeated, f"{position} dora=3s{hidden} ura={hidden}")
         move(ada, "discard", FIVE)
         if isSeated:
