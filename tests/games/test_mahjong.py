@@ -108,7 +108,7 @@ def test_nobody_learns_a_hand_the_wall_or_who_could_claim(isSeated):
 
     def play(server, secret):
         south, hidden, answer = secret
-        position = f"east={IDLE} south={south}147p147s12345z west={IDLE} north=289m289p289s5566z draws=5m7z{hidden}"
+        position = f"east={IDLE} south={south}147p147s12345z west={IDLE} north=289m289p289s5566z draws=5m{hidden * 2}"
         ada, *others, watcher = gather(server, 1 + isSeated, f"{position} dora=3s{hidden} ura={hidden}")
         move(ada, "discard", FIVE)
         if isSeated:
@@ -257,6 +257,15 @@ def test_a_hand_goes_into_the_records_of_all_who_played_it_even_if_they_left(ser
     move(ada, "win")
     server.advance(0)
     assert [recordOf(watcher, name)["games"] for name in ("Ada", "Bob")] == [2, 1]
+
+
+def test_a_loss_is_not_avoided_by_handing_the_seat_to_somebody_else(server):
+    ada, bob, watcher = gather(server, 2, DEALER_WINS)
+    bob.leaveRoom()
+    watcher.call("joinTable", table=tableOf(server), seat=1)
+    move(ada, "win")
+    server.advance(0)
+    assert recordOf(watcher, "Bob") == {"games": 1, "wins": 0, "score": -16_000}
 
 
 @pytest.mark.parametrize("hasWritten", [False, True])
