@@ -61,18 +61,15 @@ class Interpreter:
 
     def tell(self, notice: Notice) -> None:
         try:
-            self._dispatch(notice)
+            if isinstance(notice, ExtensionMessage):
+                self.tellMessage(notice)
+            elif isinstance(notice, Answer):
+                if (succeeded := self._unanswered.pop(notice.requestId)[0]) is not None:
+                    succeeded(notice.result)
+            elif isinstance(notice, CoreEvent):
+                self.tellEvent(notice)
+            elif isinstance(notice, Failure) and notice.requestId is not None:
+                self._unanswered.pop(notice.requestId)[1](Refusal(notice.code, notice.message))
         except Exception:
             # The rest of a broadcast must go out.
             log.exception("A message could not be translated")
-
-    def _dispatch(self, notice: Notice) -> None:
-        if isinstance(notice, ExtensionMessage):
-            self.tellMessage(notice)
-        elif isinstance(notice, CoreEvent):
-            self.tellEvent(notice)
-        elif isinstance(notice, Answer):
-            if (succeeded := self._unanswered.pop(notice.requestId)[0]) is not None:
-                succeeded(notice.result)
-        elif isinstance(notice, Failure) and notice.requestId is not None:
-            self._unanswered.pop(notice.requestId)[1](Refusal(notice.code, notice.message))

@@ -1,8 +1,6 @@
 """One 1.x client: what it has been told, and in which form it talks to extensions."""
 
 import re
-from functools import partial
-from typing import Any
 
 from zope.interface import implementer
 
@@ -51,16 +49,17 @@ class SmartFox1(SmartFoxInterpreter):
 
     def translate(self, message: bytes) -> int:
         content = message.removeprefix(b"\xef\xbb\xbf").lstrip()
+        first = content[:1]
         try:
-            if content.startswith(b"<"):
+            if first == b"<":
                 self._readXml(content)
-            elif content.startswith(b"{"):
+            elif first == b"{":
                 self._call(forms.readJson(content, self.line.world.limits.maxNesting))
             elif content:
                 self._call(forms.readString(content))
         except Refusal as refusal:
             # Even of a malformed frame, since a join that is never answered blocks all later ones.
-            action = _ACTION.search(content, 0, 200) if content.startswith(b"<") else None
+            action = _ACTION.search(content, 0, 200) if first == b"<" else None
             refuse(self, action[1].decode() if action else "", refusal)
         return len(message)
 
@@ -85,15 +84,11 @@ class SmartFox1(SmartFoxInterpreter):
             self._forms[cmd] = form
         # Clients fill the room in with whatever they have.
         room = roomId if roomId in self.joined else None
-        request = requests.Call(cmd, arguments, room, ext, isExtLoose=True)
-        self.ask(request, partial(self._answered, form, cmd, room), partial(self._refused, form, cmd))
-
-    def _answered(self, form: forms.Form, cmd: str, roomId: int | None, result: Any) -> None:
-        if result is not None:
-            self.line.send(form(ExtensionMessage(cmd, roomId, result)))
-
-    def _refused(self, form: forms.Form, cmd: str, refusal: Refusal) -> None:
-        self.line.send(form(complaint(cmd, refusal)))
+        self.ask(
+            requests.Call(cmd, arguments, room, ext, isExtLoose=True),
+            lambda result: result is None or self.line.send(form(ExtensionMessage(cmd, room, result))),
+            lambda refusal: self.line.send(form(complaint(cmd, refusal))),
+        )
 
     def tellMessage(self, message: ExtensionMessage) -> None:
         self.line.share(message, self._forms.get(message.name, self._lastForm))

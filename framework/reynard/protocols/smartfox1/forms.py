@@ -3,7 +3,7 @@
 import string
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 from xml.etree.ElementTree import Element
 
 import msgspec
@@ -16,17 +16,11 @@ from .markup import cdata, integer
 from .values import readObject, spell, writeObject
 
 Form = Callable[[ExtensionMessage], bytes]
+Call = tuple[Form, str, str, int, Any]
+"""Its form, extension, command, room and arguments."""
 
 _SEPARATORS = frozenset(string.punctuation) - {"-"}
 _TO_FULL_WIDTH = 0xFEE0
-
-
-class Call(NamedTuple):
-    form: Form
-    ext: str
-    cmd: str
-    roomId: int
-    arguments: Any
 
 
 class _JsonBody(msgspec.Struct):
@@ -49,7 +43,7 @@ def readXml(body: Element, levels: int) -> Call:
     ext, cmd = members.get("name"), members.get("cmd")
     if not (isinstance(ext, str) and isinstance(cmd, str)):
         raise Refusal("badRequest", "An extension call needs the strings name and cmd.")
-    return Call(writeXml, ext, cmd, integer(body.get("r", "-1")), members.get("param"))
+    return writeXml, ext, cmd, integer(body.get("r", "-1")), members.get("param")
 
 
 def readJson(message: bytes, levels: int) -> Call:
@@ -60,7 +54,7 @@ def readJson(message: bytes, levels: int) -> Call:
     except RecursionError:
         raise Refusal("badRequest", "The message is nested too deeply.") from None
     checkInbound(body.p, levels)
-    return Call(writeJson, body.x, body.c, body.r or -1, body.p)
+    return writeJson, body.x, body.c, body.r or -1, body.p
 
 
 def readString(message: bytes) -> Call:
@@ -73,7 +67,7 @@ def readString(message: bytes) -> Call:
     fields = text.removesuffix(separator).split(separator)
     if len(fields) < 5 or fields[1] != "xt" or separator not in _SEPARATORS:
         raise Refusal("badRequest", "Expected XML, JSON, or %xt%EXTENSION%COMMAND%ROOM%.")
-    return Call(stringForm(separator), fields[2], fields[3], integer(fields[4]), fields[5:])
+    return stringForm(separator), fields[2], fields[3], integer(fields[4]), fields[5:]
 
 
 def writeXml(message: ExtensionMessage) -> bytes:
@@ -88,13 +82,13 @@ def writeJson(message: ExtensionMessage) -> bytes:
 @cache
 def stringForm(separator: str) -> Form:
     # The form has no escapes, so a look-alike stands in for the separator.
-    standIns = {ord(separator): chr(ord(separator) + _TO_FULL_WIDTH), 0: "\ufffd"}
+    standIn = chr(ord(separator) + _TO_FULL_WIDTH)
 
     def write(message: ExtensionMessage) -> bytes:
         data = message.data
-        values = data if isinstance(data, list | tuple) else asObject(data).values()
-        fields = [str(value) if type(value) is int else spell(value)[1].translate(standIns) for value in values]
-        head = "", "xt", message.name.translate(standIns), str(message.roomId or -1)
-        return separator.join((*head, *fields, "")).encode()
+        fields = ["", "xt", message.name.replace(separator, standIn), str(message.roomId or -1)]
+        for value in data if isinstance(data, (list, tuple)) else asObject(data).values():
+            fields.append(str(value) if type(value) is int else spell(value)[1].replace(separator, standIn))
+        return (separator.join(fields) + separator).replace("\0", "\ufffd").encode()
 
     return write

@@ -12,6 +12,7 @@ _ENTITY = re.compile("|".join(_CHARACTERS))
 # XML cannot hold these at all, and the first would end the frame.
 _LEGAL = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF), "\ufffd")
 _ESCAPED = _LEGAL | {ord(character): entity for character, entity in _ENTITIES.items()}
+_INTEGER = re.compile(r"\s*-?[0-9]{1,18}\s*", re.A)
 _PIECE = re.compile(rb"""(<!\[CDATA\[.*?(?:\]\]>|\Z))|<(?:[^>'"]|'[^']*'|"[^"]*")*+|([^<]+)""", re.S)
 
 
@@ -66,6 +67,6 @@ def attribute(element: Element, name: str) -> str:
 
 
 def integer(text: str) -> int:
-    if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", text, re.A) is None:
+    if _INTEGER.fullmatch(text) is None:
         raise Refusal("badRequest", f"Expected a whole number, not {text[:30]!r}.")
     return int(text)
