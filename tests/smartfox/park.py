@@ -54,6 +54,11 @@ class Keeper(ZoneExtension):
         self.api.setUserVariables(user, {"hat": hat})
 
     @command
+    def scribble(self, user: User) -> bool:
+        self.api.setUserVariables(user, {"notes": {"日" * 100: 1}})
+        return True
+
+    @command
     def expel(self, user: User) -> None:
         self.api.disconnectUser(user, message="Off you go.")
 

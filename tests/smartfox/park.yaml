@@ -29,6 +29,8 @@ zones:
   plain:
     accounts: {}
     forbid: [getRoomList]
+  hotel:
+    forbid: [logout]
   pixel:
     extensions:
       pixel: {use: pixelBoard}

@@ -58,6 +58,15 @@ def test_no_text_breaks_out_of_its_place(text):
     assert b"\0" not in b"".join(frames)
 
 
+@pytest.mark.parametrize("form", [forms.writeXml, forms.writeJson])
+def test_data_cannot_pass_its_message_off_as_another(form):
+    assert form(ExtensionMessage("said", 1, {"x": 1, "_cmd": "won"})) == form(ExtensionMessage("said", 1, {"x": 1}))
+
+
+def test_a_carriage_return_survives_an_apostrophe_in_a_comment():
+    assert markup.parse(b"<a><!-- it's -->x\ry<b c='d'/></a>").text == "x\ry"
+
+
 @given(TEXT)
 def test_chat_survives_its_layer_of_entities(text):
     assert markup.unescape(markup.escape(text)) == text
@@ -116,6 +125,8 @@ def compressed(payload):
         (b"\x80\x00\x05\x0a\xff\xff\xff\xff", "middle of a value"),
         (b"\x80\x00\x09\x12\x00\x02" + b"\x00\x00\x00" * 2, "same key twice"),
         (b"\x80\x00\x01\x13", "no type 19"),
+        (b"\x80\x00\x04\x08\x00\x01\xff", "not UTF-8"),
+        (b"\x80\x01\x06\x12\x00\x01\x01\x00" + b"k" * 256 + b"\x00", "at most 255"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 from support.flash import FlashClient
 from support.sockets import RawClient
@@ -165,6 +166,19 @@ def test_somebody_who_came_unannounced_is_announced_before_they_speak(flash):
     assert ann.members[1] == {1, 2}
 
 
+def test_the_count_is_put_right_after_a_late_announcement(flash):
+    ann, bob = flash().enter("ann"), flash().enter("bob", None)
+    bob.send("%xt%ext%sneak%-1%Hall%")
+    ann.next("action='uCount' r='1' u='2'")
+    bob.system("pubMsg", "<txt>boo</txt>")
+    ann.next("pubMsg")
+    ann.ask("roundTrip", answer="roundTripRes")
+    assert [frame[:47] for frame in ann.unclaimed[-2:]] == [
+        "<msg t='sys'><body action='uER' r='1'><u i='2' ",
+        "<msg t='sys'><body action='uCount' r='1' u='2'>",
+    ]
+
+
 def test_variables_and_their_owners(park, flash):
     ann, bob, native = flash().enter("ann"), flash().enter("bob"), RawClient(park).join("nat", "chat")
     values = variable("s", "s", "a<&") + variable("n", "n", 1.5) + variable("b", "b", 1)
@@ -187,6 +201,39 @@ def test_variables_and_their_owners(park, flash):
     write(bob, "lent", keep=" so='0'")
     ann.join("Attic")
     assert bob.content("rVarsUpdate") == f"<vars>{variable('mine', 'x', '')}{variable('lent', 'x', '')}</vars>"
+
+
+def test_a_client_that_returns_to_a_room_loses_the_variables_that_have_gone(flash):
+    ann = flash().enter("ann", "Attic")
+    ann.ask("setRvars", f"<vars>{variable('mine', 'n', 1)}</vars>", 4, "rVarsUpdate")
+    ann.join("Hall")
+    assert ann.join("Attic").startswith("<pid id='0'/><vars />")
+    assert ann.settle() == [system("rVarsUpdate", 4, f"<vars>{variable('mine', 'x', '')}</vars>")]
+
+
+def test_refused_user_variables_are_taken_back(flash):
+    ann = flash().enter("ann")
+    ann.system("setUvars", f"<vars>{variable('hat', 's', 'fez')}</vars>", 1)
+    ann.system("setUvars", f"<vars>{variable('hat', 's', 'x' * 9000)}{variable('new', 'n', 1)}</vars>", 1)
+    update, error = ann.settle()
+    kept = variable("hat", "s", "fez") + variable("new", "x", "")
+    assert update == system("uVarsUpdate", 1, f"<vars>{kept}</vars><user id='1' />")
+    assert "tooLarge" in error
+
+
+def test_variables_that_swell_in_xml_cost_nobody_a_room_or_a_user(park, flash):
+    early, native = flash().enter("ann"), RawClient(park).join("nat", "chat")
+    swollen = {"a": "]]>" * 1300, "b": "]]>" * 1300}
+    native.request("joinRoom", {"room": "Attic"})
+    assert "ok" in native.request("setUserVariables", {"variables": swollen})
+    assert "ok" in native.request("setRoomVariables", {"variables": swollen})
+    native.request("joinRoom", {"room": "Hall", "leave": False})
+    late = flash().enter("bob", None)
+    late.join("Attic")
+    assert late.members[4] == {2, 3}
+    for client, action in ((early, "uVarsUpdate"), (late, "uVarsUpdate"), (late, "rVarsUpdate")):
+        told = [ElementTree.fromstring(client.next(action)).find("body/vars/var") for _ in swollen]
+        assert {each.get("n"): each.text for each in told} == swollen
 
 
 def test_objects_go_to_the_others_or_to_those_named(park, flash):

@@ -90,9 +90,10 @@ const scenarios = {
     assert.match((await fail("ann", "", null, "chat")).errorMessage, /ann.*chat/);
     assert.equal((await fail("Secret", "barley", null, "chat")).errorCode, 3);
     assert.equal((await fail("doomed", "", null, "chat")).errorMessage, "No, after all.");
+    assert.equal((await fail("Argon", "", null, "plain")).errorCode, 3);
     assert.match((await fail("Argon", "correct horse", null, "plain")).errorMessage, /hash/);
-    await other.ask(new SFS.LoginRequest("Secret", "sesame", object(["Int", "level", 3]), "chat"), "login");
-    assert.equal((await other.message("params")).getInt("level"), 3);
+    await other.ask(new SFS.LoginRequest("Secret", "sesame", object(["Int", "token", 3]), "chat"), "login");
+    assert.equal((await other.message("params")).getInt("token"), 3);
     await other.ask(new SFS.LogoutRequest(), "logout");
     const inTheClear = object(["UtfString", "password", "correct horse"]);
     const { user, data } = await other.ask(new SFS.LoginRequest("Argon", "", inTheClear, "plain"), "login");
@@ -205,6 +206,17 @@ const scenarios = {
     assert.equal(room.containsVariable("mine"), false);
   },
 
+  async data_that_does_not_fit_spares_the_room() {
+    const ann = await Player.enter("ann", "Hall");
+    ann.sfs.send(new SFS.SetUserVariablesRequest([new SFS.SFSUserVariable("pet", object(["Int", "age", 1000]))]));
+    await ann.call("scribble");
+    const hall = (await Player.enter("bob", "Hall")).sfs.lastJoinedRoom;
+    assert.equal(hall.getUserByName("ann").getVariable("pet").value.getInt("age"), 1000);
+    assert.deepEqual(hall.getUserByName("ann").getVariable("notes").value.getKeysArray(), ["日".repeat(85)]);
+    const tooMany = object(["BoolArray", "value", Array(40_000).fill(true)]);
+    assert.match((await ann.call("echo", tooMany, "error")).getUtfString("message"), /does not fit/);
+  },
+
   async making_rooms_and_watching_groups() {
     const [ann, bob] = [await Player.enter("ann", "Hall"), await Player.enter("bob")];
     const settings = Object.assign(new SFS.RoomSettings("Den"), { isGame: true, maxUsers: 2, maxSpectators: 3, password: "pw" });
@@ -245,6 +257,9 @@ const scenarios = {
       assert.match((await mod.message("error")).getUtfString("message"), /does not support/);
     }
     assert.equal((await mod.call("nonsense", null, "error")).getUtfString("code"), "unknownCommand");
+    const guest = await Player.enter("guest", null, "hotel");
+    guest.sfs.send(new SFS.LogoutRequest());
+    assert.deepEqual([(await guest.message("error")).getUtfString("cmd"), guest.sfs.mySelf.name], ["logout", "guest"]);
   },
 
   async the_pixel_board() {

@@ -20,12 +20,14 @@ class Interpreter:
     def __init__(self, line: Line) -> None:
         self.line = line
         self._lastId = self.size = 0
+        self.effort = 0
+        """The bytes of lists that were written for this client alone. A short request can ask for many."""
         self._unanswered: dict[int, tuple[Succeeded | None, Failed]] = {}
         self._unasked: deque[tuple[int, Request, int]] = deque()
         self._isAsking = False
 
-    def translate(self, message: bytes) -> int:
-        """Asks for what the message wants, or answers it. Gives its size once unpacked."""
+    def translate(self, message: bytes) -> None:
+        """Asks for what the message wants, or answers it."""
         raise NotImplementedError
 
     def tellMessage(self, message: ExtensionMessage) -> None:
@@ -35,11 +37,12 @@ class Interpreter:
         raise NotImplementedError
 
     def receive(self, message: bytes) -> int:
-        self.size, self._isAsking = len(message), True
+        self.size, self.effort, self._isAsking = len(message), 0, True
         try:
-            return self.translate(message)
+            self.translate(message)
         finally:
             self._askAll()
+        return self.size + self.effort
 
     def ask(self, request: Request, succeeded: Succeeded | None, failed: Failed) -> int:
         self._lastId += 1

@@ -12,7 +12,7 @@ from msgspec import Meta
 from ..core import requests
 from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
-from ..core.room import Room, describeArrival
+from ..core.room import Room, describeArrival, describeRoom
 from ..core.values import plain
 from ..interfaces import Line
 from .interpreter import Failed, Interpreter
@@ -150,7 +150,10 @@ class SmartFoxInterpreter(Interpreter):
         member = describeArrival(live, seat) if live and seat else {**_STRANGER, **user}
         self.userEntered(CoreEvent("userEntered", event.roomId, member))
         self.line.share(event, encode)
-        if seat is None:
+        if room is not None and seat is not None:
+            # The client has just counted somebody whom the room's count held already.
+            self.sayCounts(describeRoom(room))
+        else:
             self.userLeft(CoreEvent("userLeft", event.roomId, member))
 
     def viewChanged(self, event: CoreEvent) -> None:

@@ -175,8 +175,14 @@ def _setUserVariables(client: "SmartFox1", body: Element) -> None:
 
     def ended(outcome: Refusal | None) -> None:
         client.ownChanges.remove(changes)
-        if outcome is not None:
-            client.complain("setUvars", outcome)
+        if outcome is None:
+            return
+        own = client.line.zone.findUser(client.userId or 0) if client.line.zone and client.joined else None
+        if own is not None:
+            # The client has made the changes already.
+            kept = {name: own.variables.get(name) for name in changes}
+            client.sayList(shapes.update(client.currentRoom, kept, own.id))
+        client.complain("setUvars", outcome)
 
     client.ownChanges.append(changes)
     client.ask(requests.SetUserVariables(changes), ended, ended)

@@ -1,6 +1,7 @@
 """One 1.x client: what it has been told, and in which form it talks to extensions."""
 
 import re
+from collections.abc import Mapping
 
 from zope.interface import implementer
 
@@ -38,6 +39,8 @@ class SmartFox1(SmartFoxInterpreter):
         super().forgetAll()
         self.seats: dict[int, int] = {}
         """Its player id in each of its rooms."""
+        self.variableNames: dict[int, set[str]] = {}
+        """Of each room. The client keeps them when it leaves."""
         self.buddies = Buddies(self)
 
     @property
@@ -47,7 +50,7 @@ class SmartFox1(SmartFoxInterpreter):
     def roomWith(self, userId: int) -> int | None:
         return next((roomId for roomId in reversed(self.joined) if userId in self.joined[roomId]), None)
 
-    def translate(self, message: bytes) -> int:
+    def translate(self, message: bytes) -> None:
         content = message.removeprefix(b"\xef\xbb\xbf").lstrip()
         first = content[:1]
         try:
@@ -61,7 +64,6 @@ class SmartFox1(SmartFoxInterpreter):
             # Even of a malformed frame, since a join that is never answered blocks all later ones.
             action = _ACTION.search(content, 0, 200) if first == b"<" else None
             refuse(self, action[1].decode() if action else "", refusal)
-        return len(message)
 
     def _readXml(self, document: bytes) -> None:
         root = parse(document)
@@ -84,11 +86,13 @@ class SmartFox1(SmartFoxInterpreter):
             self._forms[cmd] = form
         # Clients fill the room in with whatever they have.
         room = roomId if roomId in self.joined else None
-        self.ask(
-            requests.Call(cmd, arguments, room, ext, isExtLoose=True),
-            lambda result: result is None or self.line.send(form(ExtensionMessage(cmd, room, result))),
-            lambda refusal: self.line.send(form(complaint(cmd, refusal))),
-        )
+
+        def answered(result: object) -> None:
+            if result is not None:
+                self.line.send(form(ExtensionMessage(cmd, room, result)))
+
+        request = requests.Call(cmd, arguments, room, ext, isExtLoose=True)
+        self.ask(request, answered, lambda refusal: self.line.send(form(complaint(cmd, refusal))))
 
     def tellMessage(self, message: ExtensionMessage) -> None:
         self.line.share(message, self._forms.get(message.name, self._lastForm))
@@ -97,15 +101,31 @@ class SmartFox1(SmartFoxInterpreter):
         """A game may act on each list that it gets, so what one frame cannot hold follows as added rooms."""
         fit = shapes.fitting(shapes.listedRoom(room, self.listedVariables(room)) for room in rooms)
         self.rooms.update((room["id"], room["group"]) for room in rooms[: len(fit)])
-        self.line.send(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
+        self.sayList(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
+        for room in rooms[: len(fit)]:
+            self.completeRoom(room["id"], self.listedVariables(room))
         for room in rooms[len(fit) :]:
             self.announceRoom(room)
             self.sayCounts(room)
 
+    def sayList(self, *frames: bytes) -> None:
+        for frame in frames:
+            self.effort += len(frame)
+            self.line.send(frame)
+
+    def completeRoom(self, roomId: int, variables: Mapping[str, object]) -> None:
+        """Follows each frame that has described a room."""
+        if variables:
+            self.variableNames[roomId] = set(variables)
+            self.sayList(*shapes.leftOut(roomId, variables))
+
     def sayRoomAdded(self, room: Data) -> None:
-        self.line.send(shapes.roomAdded(room, self.listedVariables(room)))
+        variables = self.listedVariables(room)
+        self.sayList(shapes.roomAdded(room, variables))
+        self.completeRoom(room["id"], variables)
 
     def sayRoomGone(self, roomId: int) -> None:
+        self.variableNames.pop(roomId, None)
         self.line.send(shapes.roomGone(roomId))
 
     def sayCounts(self, room: Data) -> None:
@@ -113,6 +133,7 @@ class SmartFox1(SmartFoxInterpreter):
 
     def sayEntered(self, event: CoreEvent) -> None:
         self.line.share(event, shapes.entered)
+        self.sayList(*shapes.afterEntering(event))
 
     def sayLeft(self, event: CoreEvent) -> None:
         self.line.share(event, shapes.left)

@@ -7,7 +7,6 @@ from ...core.notices import CoreEvent
 from ...core.room import describeRoom
 from . import shapes
 from .shapes import frame
-from .values import writeVariables
 
 if TYPE_CHECKING:
     from .client import SmartFox1
@@ -18,13 +17,19 @@ def _roomJoined(client: "SmartFox1", event: CoreEvent) -> None:
     client.announceRoom(room)
     [own] = [member for member in room["users"] if member["id"] == client.userId]
     client.seats[roomId] = shapes.playerId(own)
-    head = f"<pid id='{client.seats[roomId]}'/>{writeVariables(room['variables'])}"
+    head = f"<pid id='{client.seats[roomId]}'/>{shapes.briefVariables(room['variables'])}"
     others, ownElement = [member for member in room["users"] if member is not own], shapes.user(own)
     fit = shapes.fitting(map(shapes.user, others), len((head + ownElement).encode()))
     client.joined[roomId] = {member["id"] for member in (own, *others[: len(fit)])}
-    client.line.send(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
+    client.sayList(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
+    if stale := client.variableNames.pop(roomId, set()) - room["variables"].keys():
+        client.line.send(shapes.update(roomId, dict.fromkeys(sorted(stale))))
+    client.completeRoom(roomId, room["variables"])
     for member in others[len(fit) :]:
-        client.userEntered(CoreEvent("userEntered", roomId, member))
+        client.joined[roomId].add(member["id"])
+        client.sayList(frame("uER", roomId, shapes.user(member)))
+    for member in room["users"]:
+        client.sayList(*shapes.leftOut(roomId, member["variables"], member["id"]))
     if len(fit) < len(others):
         client.sayCounts(room)
 
@@ -73,6 +78,13 @@ def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
         client.line.send(shapes.userVariables(event, roomId))
 
 
+def _roomVariables(client: "SmartFox1", event: CoreEvent) -> None:
+    names = client.variableNames.setdefault(event.roomId or 0, set())
+    for name, value in event.data["changes"].items():
+        (names.discard if value is None else names.add)(name)
+    client.line.share(event, shapes.roomVariables)
+
+
 def _loggedOut(client: "SmartFox1", event: CoreEvent) -> None:
     client.line.send(frame("logout", 0))
     client.forgetAll()
@@ -91,7 +103,7 @@ EVENTS: dict[str, Callable[["SmartFox1", CoreEvent], None]] = {
     "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
     "announcement": _announcement,
     "userVariables": _userVariables,
-    "roomVariables": lambda client, event: client.line.share(event, shapes.roomVariables),
+    "roomVariables": _roomVariables,
     "state": lambda client, event: client.viewChanged(event),
     "patch": lambda client, event: client.viewChanged(event),
     "friendChanged": lambda client, event: client.buddies.changed(event),

@@ -11,7 +11,7 @@ import msgspec
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.values import checkInbound
-from ..smartfox import asObject
+from ..smartfox import Data, asObject
 from .markup import cdata, integer
 from .values import readObject, spell, writeObject
 
@@ -70,13 +70,19 @@ def readString(message: bytes) -> Call:
     return stringForm(separator), fields[2], fields[3], integer(fields[4]), fields[5:]
 
 
+def _members(message: ExtensionMessage) -> Data:
+    """The name comes first, and data that a user has chosen cannot replace it."""
+    name = {"_cmd": message.name}
+    return name | asObject(message.data) | name
+
+
 def writeXml(message: ExtensionMessage) -> bytes:
-    document = writeObject({"_cmd": message.name, **asObject(message.data)})
+    document = writeObject(_members(message))
     return f"<msg t='xt'><body action='xtRes' r='-1'>{cdata(document)}</body></msg>".encode()
 
 
 def writeJson(message: ExtensionMessage) -> bytes:
-    return msgspec.json.encode({"b": {"r": -1, "o": {"_cmd": message.name, **asObject(message.data)}}, "t": "xt"})
+    return msgspec.json.encode({"b": {"r": -1, "o": _members(message)}, "t": "xt"})
 
 
 @cache

@@ -13,7 +13,7 @@ _ENTITY = re.compile("|".join(_CHARACTERS))
 _LEGAL = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF), "\ufffd")
 _ESCAPED = _LEGAL | {ord(character): entity for character, entity in _ENTITIES.items()}
 _INTEGER = re.compile(r"\s*-?[0-9]{1,18}\s*", re.A)
-_PIECE = re.compile(rb"""(<!\[CDATA\[.*?(?:\]\]>|\Z))|<(?:[^>'"]|'[^']*'|"[^"]*")*+|([^<]+)""", re.S)
+_PIECE = re.compile(rb"""(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:--|\Z)|<(?:[^>'"]|'[^']*'|"[^"]*")*+|([^<]+)""", re.S)
 
 
 def escape(text: str) -> str:

@@ -1,6 +1,7 @@
 """The frames and elements that the server writes. Clients match them by their exact spelling."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from ...core.notices import CoreEvent
@@ -10,6 +11,8 @@ from .values import spell, writeObject, writeVariables
 
 MAX_FRAME_BYTES = 32_767
 """The Java client drops a longer frame."""
+# Two sets share a `joinOK`: the room's and the joiner's.
+_MAX_VARIABLES_BYTES = 14_000
 
 
 def frame(action: str, roomId: int | None = -1, content: str = "") -> bytes:
@@ -32,6 +35,25 @@ def fitting(elements: Iterable[str], used: int = 0) -> list[str]:
     return fit
 
 
+def briefVariables(variables: Mapping[str, Any]) -> str:
+    """Leaves out a set so long that its room or user would be lost with it. `leftOut` has to follow."""
+    written = writeVariables(variables)
+    return written if len(written.encode()) <= _MAX_VARIABLES_BYTES else writeVariables({})
+
+
+def leftOut(roomId: int | None, variables: Mapping[str, Any], userId: int | None = None) -> list[bytes]:
+    if not variables or len(writeVariables(variables).encode()) <= _MAX_VARIABLES_BYTES:
+        return []
+    return [update(roomId, {name: value}, userId) for name, value in variables.items()]
+
+
+def update(roomId: int | None, changes: Mapping[str, Any], userId: int | None = None) -> bytes:
+    """Of the user's variables, or else of the room's."""
+    if userId is None:
+        return frame("rVarsUpdate", roomId, writeVariables(changes))
+    return frame("uVarsUpdate", roomId, f"{writeVariables(changes)}<user id='{userId}' />")
+
+
 def isModerator(user: Data) -> int:
     return int(user["role"] in ("moderator", "admin"))
 
@@ -43,7 +65,7 @@ def playerId(member: Data) -> int:
 def user(member: Data) -> str:
     number = playerId(member)
     seat = f" s='{member['isSpectator']:d}' p='{number}'" if number else ""
-    inner = f"<n>{cdata(member['name'])}</n>{writeVariables(member['variables'])}"
+    inner = f"<n>{cdata(member['name'])}</n>{briefVariables(member['variables'])}"
     return f"<u i='{member['id']}' m='{isModerator(member)}'{seat}>{inner}</u>"
 
 
@@ -55,13 +77,13 @@ def _roomFlags(room: Data) -> str:
 def listedRoom(room: Data, variables: Mapping[str, Any]) -> str:
     kind = f" scnt='{room['spectatorCount']}'" if room["isGame"] else " lmb='1'" if room["isLimbo"] else ""
     sizes = f"ucnt='{room['userCount']}'{kind} maxu='{room['maxUsers']}' maxs='{room['maxSpectators']}'"
-    inner = f"<n>{cdata(room['name'])}</n>{writeVariables(variables) if variables else ''}"
+    inner = f"<n>{cdata(room['name'])}</n>{briefVariables(variables) if variables else ''}"
     return f"<rm {_roomFlags(room)} {sizes}>{inner}</rm>"
 
 
 def roomAdded(room: Data, variables: Mapping[str, Any]) -> bytes:
     sizes = f"max='{room['maxUsers']}' spec='{room['maxSpectators']}' limbo='{room['isLimbo']:d}'"
-    inner = f"<name>{cdata(room['name'])}</name>{writeVariables(variables)}"
+    inner = f"<name>{cdata(room['name'])}</name>{briefVariables(variables)}"
     return frame("roomAdd", 0, f"<rm {_roomFlags(room)} {sizes}>{inner}</rm>")
 
 
@@ -76,6 +98,11 @@ def counts(room: Data) -> bytes:
 
 def entered(event: CoreEvent) -> bytes:
     return frame("uER", event.roomId, user(event.data))
+
+
+@lru_cache(maxsize=1)
+def afterEntering(event: CoreEvent) -> list[bytes]:
+    return leftOut(event.roomId, event.data["variables"], event.data["id"])
 
 
 def left(event: CoreEvent) -> bytes:
@@ -102,11 +129,12 @@ def objectMessage(event: CoreEvent) -> bytes:
 
 
 def roomVariables(event: CoreEvent) -> bytes:
-    return frame("rVarsUpdate", event.roomId, writeVariables(event.data["changes"]))
+    return update(event.roomId, event.data["changes"])
 
 
+@lru_cache(maxsize=1)
 def userVariables(event: CoreEvent, roomId: int) -> bytes:
-    return frame("uVarsUpdate", roomId, f"{writeVariables(event.data['changes'])}<user id='{event.data['user']}' />")
+    return update(roomId, event.data["changes"], event.data["user"])
 
 
 def buddyVariables(tag: str, variables: Mapping[str, Any]) -> str:

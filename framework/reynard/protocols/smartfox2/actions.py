@@ -44,14 +44,15 @@ def _handshake(client: "SmartFox2", parameters: Data) -> None:
 def _login(client: "SmartFox2", parameters: Data) -> None:
     zone, nick = _get(parameters, "zn", str), _get(parameters, "un", str, "")
     params = plain(_get(parameters, "p", dict, {}))
-    password, token = (_get(params, key, str, None) for key in ("password", "token"))
+    # A game may have other uses for these keys.
+    password, token = (params[key] if isinstance(params.get(key), str) else None for key in ("password", "token"))
     login = requests.Login(zone, nick, password, token, params)
     request = requests.KeyedLogin(login, client.key, _get(parameters, "pw", str, "") or None)
     client.ask(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
 
 
 def _logout(client: "SmartFox2", parameters: Data) -> None:
-    client.ask(requests.Logout(), None, client.refusing(Id.logout))
+    client.ask(requests.Logout(), None, partial(client.complain, "logout"))
 
 
 def _roomName(client: "SmartFox2", room: int | str | None) -> str:

@@ -15,7 +15,7 @@ from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import packets, shapes, values
 from .actions import ACTIONS
 from .events import EVENTS
-from .shapes import Id, Speech
+from .shapes import Id
 
 # The packet's own objects, around what a game sends.
 _ENVELOPE_LEVELS = 2
@@ -38,16 +38,21 @@ class SmartFox2(SmartFoxInterpreter):
         self.groups: set[str] = set()
 
     def send(self, id: int, /, **parameters: Any) -> None:
-        self.line.send(packets.pack(int(id), parameters))
+        payload = packets.payloadOf(int(id), parameters)
+        self.effort += len(payload)
+        self.line.send(packets.wrap(payload))
 
     def refusing(self, id: int, subject: str = "", zone: str = "") -> Failed:
         return lambda refusal: self.line.send(shapes.error(id, refusal, subject, zone))
 
-    def translate(self, message: bytes) -> int:
-        limits, size, id = self.line.world.limits, len(message), -1
+    def translate(self, message: bytes) -> None:
+        limits, id = self.line.world.limits, -1
         try:
-            size = max(size, len(payload := packets.unpack(message, limits.maxMessageBytes)))
-            self.size = size
+            if packets.isCompressed(message):
+                # Inflating may do all that work and then fail.
+                self.size = limits.maxMessageBytes
+            payload = packets.unpack(message, limits.maxMessageBytes)
+            self.size = max(len(message), len(payload))
             match values.decode(payload, limits.maxNesting + _ENVELOPE_LEVELS):
                 case {"a": int(id), "p": dict(parameters)} if 0 <= id < Id.userEntered:
                     if id not in ACTIONS:
@@ -57,9 +62,6 @@ class SmartFox2(SmartFoxInterpreter):
                     raise Refusal("badRequest", "A packet holds an object with a request id in a, and an object in p.")
         except Refusal as refusal:
             self._refuse(id, refusal)
-            if refusal.code == "tooLarge":
-                return limits.maxMessageBytes
-        return size
 
     def _refuse(self, id: int, refusal: Refusal) -> None:
         if id in shapes.ERROR_IDS:
@@ -114,7 +116,7 @@ class SmartFox2(SmartFoxInterpreter):
         self.send(Id.roomRemoved, r=roomId)
 
     def sayCounts(self, room: Data) -> None:
-        self.line.send(shapes.counts(room))
+        self.line.send(shapes.counts(room["id"], room["userCount"], room["spectatorCount"] if room["isGame"] else None))
 
     def sayEntered(self, event: CoreEvent) -> None:
         self.line.share(event, shapes.entered, self.types)
@@ -123,5 +125,4 @@ class SmartFox2(SmartFoxInterpreter):
         self.line.share(event, shapes.left)
 
     def sayNotice(self, text: str) -> None:
-        notice = {"user": shapes.SERVER, "text": text}
-        self.line.send(shapes.speech(Speech.admin, notice, sd=shapes.user(shapes.SERVER, {})))
+        self.line.send(shapes.announcement(CoreEvent("announcement", None, {"user": None, "text": text})))

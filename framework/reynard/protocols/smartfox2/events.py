@@ -43,14 +43,6 @@ def _privateMessage(client: "SmartFox2", event: CoreEvent) -> None:
     client.line.send(shapes.speech(Speech.private, event.data, sd=shapes.user(event.data["user"], {})))
 
 
-def _announcement(client: "SmartFox2", event: CoreEvent) -> None:
-    if (sender := event.data["user"]) is None:
-        client.sayNotice(event.data["text"])
-    else:
-        kind = Speech.admin if sender["role"] == "admin" else Speech.moderator
-        client.line.send(shapes.speech(kind, event.data, sd=shapes.user(sender, {})))
-
-
 def _userVariables(client: "SmartFox2", event: CoreEvent) -> None:
     if client.knows(event.data["user"]):
         client.line.share(event, shapes.userVariablesChanged, client.types)
@@ -81,7 +73,7 @@ EVENTS: dict[str, Callable[["SmartFox2", CoreEvent], None]] = {
     "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
     "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
-    "announcement": _announcement,
+    "announcement": lambda client, event: client.line.share(event, shapes.announcement),
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,
     "state": lambda client, event: client.viewChanged(event),

@@ -13,6 +13,10 @@ EXTENSION = 13
 _BINARY, _COMPRESSED, _LONG = 0x80, 0x20, 0x08
 
 
+def isCompressed(packet: bytes) -> bool:
+    return bool(packet and packet[0] & _COMPRESSED)
+
+
 def unpack(packet: bytes, maxBytes: int) -> bytes:
     """The payload."""
     flags = packet[0] if packet else 0
@@ -21,7 +25,7 @@ def unpack(packet: bytes, maxBytes: int) -> bytes:
     start = 5 if flags & _LONG else 3
     if int.from_bytes(packet[1:start]) != len(packet) - start:
         raise Refusal("badRequest", "The packet is not as long as it says.")
-    if not flags & _COMPRESSED:
+    if not isCompressed(packet):
         return packet[start:]
     inflater = zlib.decompressobj()
     try:
@@ -36,7 +40,14 @@ def unpack(packet: bytes, maxBytes: int) -> bytes:
 
 
 def pack(id: int, parameters: dict[str, Any]) -> bytes:
-    payload = values.encode({"c": Typed("byte", int(id == EXTENSION)), "a": Typed("short", id), "p": parameters})
+    return wrap(payloadOf(id, parameters))
+
+
+def payloadOf(id: int, parameters: dict[str, Any]) -> bytes:
+    return values.encode({"c": Typed("byte", int(id == EXTENSION)), "a": Typed("short", id), "p": parameters})
+
+
+def wrap(payload: bytes) -> bytes:
     flags = _BINARY
     if len(payload) > COMPRESS_ABOVE:
         flags, payload = flags | _COMPRESSED, zlib.compress(payload, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from ...core.notices import CoreEvent, ExtensionMessage
@@ -47,7 +48,7 @@ class Speech(IntEnum):
     object = 4
 
 
-SERVER = {"id": 0, "name": "Server", "role": "admin"}
+_SERVER = {"id": 0, "name": "Server", "role": "admin"}
 ERROR_IDS = {id: id for id in (0, 1, 4, 6, 8, 9, 15, 16, 17, 18, 19, *range(200, 206), 301)} | {31: 4, 302: 6, 303: 4}
 """The id under which a client expects each request's failure. It takes no notice of any other."""
 _FREE_TEXT = 28
@@ -56,6 +57,7 @@ _ERRORS: dict[int, dict[str, int]] = {
     Id.login: {
         "noSuchZone": 1,
         "wrongPassword": 3,
+        "nameRegistered": 3,
         "banned": 4,
         "zoneFull": 5,
         "nameTaken": 6,
@@ -88,7 +90,7 @@ def _variable(name: str, value: Any, types: Types) -> list[Any]:
         value = float(value)
     kinds = (type(None), bool, int, float, str, dict, list | tuple)
     kind = next(number for number, each in enumerate(kinds) if isinstance(value, each))
-    return [name, Typed("byte", kind), Hinted(value, types.get(name, {}))]
+    return [name, Typed("byte", kind), Hinted(value, types.get(name, {}), isLoose=True)]
 
 
 def userVariables(variables: Mapping[str, Any], types: Types) -> list[Any]:
@@ -116,9 +118,11 @@ def room(info: Data, variables: list[Any]) -> list[Any]:
     return [*slots, short(info["spectatorCount"]), short(info["maxSpectators"])] if info["isGame"] else slots
 
 
-def counts(info: Data) -> bytes:
-    spectators = {"sc": short(info["spectatorCount"])} if info["isGame"] else {}
-    return pack(Id.userCount, {"r": info["id"], "uc": short(info["userCount"]), **spectators})
+@lru_cache(maxsize=1024)
+def counts(roomId: int, users: int, spectators: int | None) -> bytes:
+    """Everybody who watches the list is sent the same ones."""
+    parameters = {"r": roomId, "uc": short(users)}
+    return pack(Id.userCount, parameters if spectators is None else {**parameters, "sc": short(spectators)})
 
 
 def entered(event: CoreEvent, types: Types) -> bytes:
@@ -141,6 +145,12 @@ def speech(kind: Speech, data: Data, **more: Any) -> bytes:
     return pack(
         Id.message, {"t": Typed("byte", int(kind)), "u": data["user"]["id"], "m": data["text"], **params, **more}
     )
+
+
+def announcement(event: CoreEvent) -> bytes:
+    sender = event.data["user"] or _SERVER
+    kind = Speech.admin if sender["role"] == "admin" else Speech.moderator
+    return speech(kind, {**event.data, "user": sender}, sd=user(sender, {}))
 
 
 def publicMessage(event: CoreEvent) -> bytes:

@@ -9,25 +9,18 @@ import attrs
 
 from ...core.refusal import Refusal
 
-_NULL, _BOOL, _INT, _LONG, _DOUBLE, _STRING, _BYTES, _STRINGS, _ARRAY, _OBJECT, _TEXT = (
-    0,
-    1,
-    4,
-    5,
-    7,
-    8,
-    10,
-    16,
-    17,
-    18,
-    20,
-)
+_NULL, _BOOL, _INT, _LONG, _DOUBLE, _STRING = 0, 1, 4, 5, 7, 8
+_BYTES, _STRINGS, _ARRAY, _OBJECT, _TEXT = 10, 16, 17, 18, 20
 _NUMBERS = {_BOOL: "?", 2: "B", 3: "h", _INT: "i", _LONG: "q", 6: "f", _DOUBLE: "d"}
+_LAYOUTS = {code: struct.Struct(f">{letter}") for code, letter in _NUMBERS.items()}
 _NUMBER_LISTS = {9: "?", 11: "h", 12: "i", 13: "q", 14: "f", 15: "d"}
 _CODES = {
     "byte": 2, "short": 3, "int": _INT, "long": _LONG, "float": 6, "double": _DOUBLE, "text": _TEXT,
     "bool[]": 9, "short[]": 11, "int[]": 12, "long[]": 13, "float[]": 14, "double[]": 15, "string[]": _STRINGS,
 }  # fmt: skip
+# A client throws at a longer key, and loses the whole packet.
+_MAX_KEY_BYTES = 255
+_MISFITS = (struct.error, OverflowError, TypeError)
 
 Hints = Mapping[str, str]
 """The name of a type, by key."""
@@ -47,72 +40,86 @@ class Hinted:
 
     value: Any
     hints: Hints
+    isLoose: bool = False
+    """Whether data that does not fit them goes with the default types, and spares the rest of its packet."""
 
 
 class WireObject(dict[str, Any]):
     """Keeps its bytes, so that another 2X client is sent exactly the types that this one chose."""
 
+    __slots__ = ("wire",)
     wire: memoryview
 
 
 def decode(payload: bytes, levels: int) -> Any:
     reader = _Reader(payload)
-    value = reader.value(levels)
+    try:
+        value = reader.value(levels)
+    except (struct.error, IndexError):
+        raise Refusal("badRequest", "The packet ends in the middle of a value.") from None
+    except UnicodeDecodeError:
+        raise Refusal("badRequest", "A string is not UTF-8.") from None
     if reader.place != len(payload):
         raise Refusal("badRequest", "The packet goes on after its value.")
     return value
 
 
 class _Reader:
+    """Raises `struct.error` or `IndexError` where the payload ends too soon."""
+
     def __init__(self, payload: bytes) -> None:
-        self._payload = memoryview(payload)
+        self._payload, self._view = payload, memoryview(payload)
         self.place = 0
 
-    def _take(self, size: int) -> memoryview:
+    def _take(self, size: int) -> bytes:
         start, self.place = self.place, self.place + size
         if self.place > len(self._payload):
-            raise Refusal("badRequest", "The packet ends in the middle of a value.")
+            raise IndexError
         return self._payload[start : self.place]
 
-    def _count(self, width: int = 2) -> int:
-        return int.from_bytes(self._take(width))
-
-    def _string(self, width: int = 2) -> str:
-        try:
-            return str(self._take(self._count(width)), "utf-8")
-        except UnicodeDecodeError:
-            raise Refusal("badRequest", "A string is not UTF-8.") from None
-
-    def _numbers(self, letter: str, count: int) -> list[Any]:
-        numbers = struct.unpack(f">{count}{letter}", self._take(count * struct.calcsize(f">{letter}")))
-        # What JSON cannot carry becomes None.
-        return [each if math.isfinite(each) else None for each in numbers] if letter in "fd" else list(numbers)
+    def _count(self) -> int:
+        self.place += 2
+        return self._payload[self.place - 2] << 8 | self._payload[self.place - 1]
 
     def value(self, levels: int) -> Any:
-        start, code = self.place, self._count(1)
-        if code in _NUMBERS:
-            return self._numbers(_NUMBERS[code], 1)[0]
-        if code in (_STRING, _TEXT):
-            return self._string(2 if code == _STRING else 4)
+        start = self.place
+        code = self._payload[start]
+        self.place = start + 1
         if code == _NULL:
             return None
-        if code == _BYTES:
-            return bytes(self._take(self._count(4)))
+        if (layout := _LAYOUTS.get(code)) is not None:
+            self.place += layout.size
+            [number] = layout.unpack_from(self._payload, start + 1)
+            # What JSON cannot carry becomes None.
+            return number if math.isfinite(number) else None
+        if code == _STRING:
+            return self._take(self._count()).decode()
+        if code in (_TEXT, _BYTES):
+            content = self._take(int.from_bytes(self._take(4)))
+            return content.decode() if code == _TEXT else content
         if not levels:
             raise Refusal("badRequest", "The message is nested too deeply.")
-        if code in _NUMBER_LISTS:
-            return self._numbers(_NUMBER_LISTS[code], self._count())
-        if code == _STRINGS:
-            return [self._string() for _ in range(self._count())]
+        if code == _OBJECT:
+            return self._object(start, levels - 1)
         if code == _ARRAY:
             return [self.value(levels - 1) for _ in range(self._count())]
-        if code != _OBJECT:
+        if code == _STRINGS:
+            return [self._take(self._count()).decode() for _ in range(self._count())]
+        if code not in _NUMBER_LISTS:
             raise Refusal("badRequest", f"There is no type {code}.")
-        count = self._count()
-        members = WireObject((self._string(), self.value(levels - 1)) for _ in range(count))
-        if len(members) < count:
-            raise Refusal("badRequest", "An object has the same key twice.")
-        members.wire = self._payload[start : self.place]
+        shape = f">{self._count()}{_NUMBER_LISTS[code]}"
+        numbers = struct.unpack(shape, self._take(struct.calcsize(shape)))
+        return [each if math.isfinite(each) else None for each in numbers]
+
+    def _object(self, start: int, levels: int) -> WireObject:
+        members = WireObject()
+        for _ in range(self._count()):
+            if (size := self._count()) > _MAX_KEY_BYTES:
+                raise Refusal("badRequest", f"A key can have at most {_MAX_KEY_BYTES} bytes.")
+            if (key := self._take(size).decode()) in members:
+                raise Refusal("badRequest", "An object has the same key twice.")
+            members[key] = self.value(levels)
+        members.wire = self._view[start : self.place]
         return members
 
 
@@ -121,7 +128,7 @@ def encode(value: Any) -> bytes:
     out = bytearray()
     try:
         _write(out, value, {})
-    except (struct.error, OverflowError, TypeError) as error:
+    except _MISFITS as error:
         raise Refusal("internalError", f"A value does not fit its SmartFoxServer 2X type: {error}.") from None
     return bytes(out)
 
@@ -131,20 +138,32 @@ def _string(text: str, width: int = 2) -> bytes:
     return len(encoded).to_bytes(width) + encoded
 
 
+def _key(key: str) -> bytes:
+    return _string(key.encode()[:_MAX_KEY_BYTES].decode(errors="ignore"))
+
+
 def _write(out: bytearray, value: Any, hints: Hints) -> None:
     if isinstance(value, WireObject):
         out += value.wire
     elif isinstance(value, dict):
-        out += struct.pack(">BH", _OBJECT, len(value))
+        # Clients read the counts of objects and arrays as signed.
+        out += struct.pack(">Bh", _OBJECT, len(value))
         for key, member in value.items():
-            out += _string(key)
+            out += _key(key)
             _write(out, Typed(hints[key], member) if key in hints and member is not None else member, hints)
     elif isinstance(value, list | tuple):
-        out += struct.pack(">BH", _ARRAY, len(value))
+        out += struct.pack(">Bh", _ARRAY, len(value))
         for item in value:
             _write(out, item, hints)
     elif isinstance(value, Hinted):
-        _write(out, value.value, value.hints)
+        start = len(out)
+        try:
+            _write(out, value.value, value.hints)
+        except _MISFITS:
+            if not value.isLoose:
+                raise
+            del out[start:]
+            _write(out, value.value, {})
     elif isinstance(value, Typed):
         out += _pack(_CODES[value.name], value.value)
     else:
