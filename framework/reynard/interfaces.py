@@ -98,7 +98,7 @@ class IInterpreter(Interface):
     """A wire protocol whose bytes depend on what the client has been told. One is made for each `Line`."""
 
     def receive(message: bytes) -> int:
-        """Gives the message's size once unpacked. Never raises."""
+        """Gives its cost in bytes: its size once unpacked, and that of any list written in answer. Never raises."""
 
     def tell(notice: Notice) -> None:
         """Never raises."""

@@ -355,3 +355,13 @@ def test_the_settings_choose_the_policy_and_show_variables_in_the_list(serve, tm
     client.login("ann")
     assert variable("topic", "s", "hi") in client.ask("getRmList", answer="rmList")
     client.carrier.close()
+
+
+def test_a_restart_keeps_no_seat_for_a_client_that_cannot_resume(serve):
+    server = serve()
+    for _ in range(2):
+        client = FlashClient(server).enter("ann", "Gallery", "pixel")
+        server.stop()
+        client.carrier.close()
+        server.start()
+    assert "n='ann'" in FlashClient(server).login("ann", "pixel")

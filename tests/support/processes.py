@@ -45,11 +45,11 @@ class ServerProcess:
             self.process = subprocess.Popen([self._program, *arguments], cwd=self._cwd, **pipes)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
-        self.port = int(self.waitFor(r"http://127\.0\.0\.1:(\d+)/", since=mark)[1])
+        self.port = int(self.waitFor(r"https?://127\.0\.0\.1:(\d+)/", since=mark)[1])
         self.url = f"http://127.0.0.1:{self.port}"
-        if tcp := re.search(r"tcp://127\.0\.0\.1:(\d+)", self.output[mark:]):
-            self.tcpUrl, self.tcpPort = tcp[0], int(tcp[1])
-        if smartfox := re.search(r"smartfox://127\.0\.0\.1:(\d+)", self.output[mark:]):
+        if tcp := re.search(r"TCP clients connect to (\w+://127\.0\.0\.1:(\d+))", self.output[mark:]):
+            self.tcpUrl, self.tcpPort = tcp[1], int(tcp[2])
+        if smartfox := re.search(r"1\.x clients connect to \w+://127\.0\.0\.1:(\d+)", self.output[mark:]):
             self.smartfoxPort = int(smartfox[1])
         self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
 

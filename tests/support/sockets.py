@@ -10,7 +10,9 @@ from websockets.uri import parse_uri
 
 
 class RawClient:
-    def __init__(self, server, receiveBuffer=None, subprotocols=None, codec=json, connected=None):
+    def __init__(
+        self, server, receiveBuffer=None, subprotocols=None, codec=json, connected=None, headers=None, status=101
+    ):
         self.socket = connected or socket.socket()
         if connected is None:
             if receiveBuffer:
@@ -23,9 +25,12 @@ class RawClient:
         self._codec = codec
         self._events = deque()
         self._lastId = 0
-        self.protocol.send_request(self.protocol.connect())
+        handshake = self.protocol.connect()
+        handshake.headers.update(headers or {})
+        self.protocol.send_request(handshake)
         self.flush()
-        assert self._nextEvent().status_code == 101
+        self.status = self._nextEvent().status_code
+        assert status in (None, self.status)
 
     def flush(self):
         self.socket.sendall(b"".join(self.protocol.data_to_send()))
@@ -59,6 +64,9 @@ class RawClient:
         request = {"id": self._lastId, "op": op, "data": data, **envelope}
         self.sendFrame(self.encode(request))
         return request["id"]
+
+    def readBytes(self):
+        return bytes(self._nextEvent().data)
 
     def readFrame(self):
         """False once the connection has ended."""

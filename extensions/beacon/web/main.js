@@ -1,4 +1,4 @@
-import { Glide, connect } from "/reynard.js";
+import { Glide, connect, showAnnouncements } from "/reynard.js";
 import { Sky } from "./sky.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -21,6 +21,7 @@ async function watch() {
   };
   // A little longer than the gap, so that a position that is slightly late finds the marker still moving.
   client.onMessage("course", ({ rate }) => (glide = new Glide(1.2 / rate)));
+  showAnnouncements(client);
   client.onMessage("position", (position) => {
     sky.mark(position);
     if ($("smooth").checked) glide.moveTo(position);
@@ -45,6 +46,10 @@ async function watch() {
 
 // A watcher has nothing to lose, so a session that has ended is simply replaced.
 function tryAgain(refusal) {
+  if (refusal.code === "kicked" || refusal.code === "banned") {
+    $("status").textContent = refusal.message;
+    return;
+  }
   $("status").textContent = refusal.code === "roomFull" ? "The room is full. Waiting for a place…" : "Reconnecting…";
   setTimeout(() => watch().catch(tryAgain), RETRY_MILLISECONDS);
 }

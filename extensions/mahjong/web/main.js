@@ -1,6 +1,6 @@
 // Logs in, and moves between the door, the hall and a table.
 
-import { connect, resume } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "/reynard.js";
 import { openChat } from "./chat.js";
 import { $, attempt } from "./dom.js";
 import { openHall } from "./hall.js";
@@ -46,6 +46,7 @@ function enter(room) {
 
 function adopt(connected) {
   client = connected;
+  showAnnouncements(client);
   client.on("roomJoined", (_, room) => enter(room));
   client.on("roomLeft", ({ reason }) => {
     // Not a toast: whoever idled is not looking.

@@ -1,6 +1,6 @@
 // Joins the server, and connects it to the board, the member list and the chat.
 
-import { connect, resume } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "/reynard.js";
 import { Board } from "./board.js";
 import { ChatLog, showMembers } from "./people.js";
 import { Picture } from "./picture.js";
@@ -138,6 +138,7 @@ async function enter() {
   const current = client;
   current.on("roomJoined", (_, room) => follow(room));
   current.on("roomLeft", ({ reason }) => reason !== "moved" && reason !== "reset" && current.close());
+  showAnnouncements(current);
   current.on("reset", () => current.room ?? takeSeat(false).catch(showBoardError));
   current.on("statusChanged", (status) => {
     const reason = current.closeReason;

@@ -1,6 +1,6 @@
 // The connection. Seats hang on tickets and not on the session, so any login will do to get one back.
 
-import { connect } from "/reynard.js";
+import { connect, showAnnouncements } from "/reynard.js";
 
 export class Link {
   #client = null;
@@ -29,6 +29,7 @@ export class Link {
       throw error;
     }
     client.on("statusChanged", (status) => client === this.#client && onStatus(status, client.closeReason));
+    showAnnouncements(client);
     client.on("roomJoined", (_, room) => onRoom(room));
     this.#client = client;
     this.#nick = nick;

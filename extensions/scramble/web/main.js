@@ -41,6 +41,7 @@ function onStatus(status, reason) {
   showConnection(status);
   if (status !== "closed" || $("game").hidden) return;
   if (reason?.code === "noSession") open(saved.current.get());
+  else if (reason?.code === "kicked" || reason?.code === "banned") showOffline(reason.message);
   else showOffline("The connection is lost. Your game is safe.");
 }
 

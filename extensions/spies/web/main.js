@@ -1,6 +1,6 @@
 // Logs in, and shows the hall, the briefing or the match, as the server's view says.
 
-import { connect, resume } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "/reynard.js";
 import { mountBriefing } from "./briefing.js";
 import { mountChat } from "./chat.js";
 import { ServerClock } from "./clock.js";
@@ -88,6 +88,7 @@ async function settleIn(client) {
   mountChat(client);
   client.on("roomJoined", (_, room) => room.isGame && playIn(room, client).catch(toast));
   client.on("roomLeft", ({ reason }, room) => room?.isGame && reason !== "loggedOut" && showHall());
+  showAnnouncements(client);
   client.on("reset", () => arrive().catch(toast));
   client.on("ratingChanged", (standing) => {
     rating = standing.rating;

@@ -409,3 +409,6 @@ export class Glide<Position extends object = Record<string, number>> {
   /** Where it is. Null before the first position. */
   at(now?: number): Position | null;
 }
+
+/** Shows each announcement in a banner at the top of the page. Returns a function that stops that. */
+export function showAnnouncements(client: Client): () => void;

@@ -9,7 +9,7 @@ from ..core.history import History
 from ..core.lanes import Lane
 from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
-from ..core.session import Link, Session
+from ..core.session import InterpretedLink, Link, Session
 from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User, describeUser
 from ..core.world import Cancellable
@@ -154,7 +154,8 @@ class Conversation:
         event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
         # Before the handlers run, since one may seat the user in a durable room.
         ticket, token = Ticket.issue(world.entropy)
-        session.ticket = ticket
+        # A seat that is kept for a client that cannot resume would only keep it from its own name.
+        session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
 
         def admit() -> object:
             if hosts and session.user is None:
@@ -175,7 +176,8 @@ class Conversation:
                 if attempt.grantedToken is not None:
                     result["token"] = attempt.grantedToken
                 self._setDeadline(None)
-                self._reception.resumable[ticket.digest] = self
+                if session.ticket is not None:
+                    self._reception.resumable[ticket.digest] = self
                 session.release(
                     None if id is None else Welcome(id, result, History(world.limits.maxResumeBytes)), place
                 )

@@ -4,6 +4,7 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -45,6 +46,14 @@ class Command:
         checkType(self._arguments)
         self._hasNumberKeys = "DictType(IntType" in outline(self._arguments)
 
+    @cached_property
+    def _boxes(self) -> dict[str, Any]:
+        return {parameter.name: _boxOf(parameter.annotation) for parameter in self._parameters}
+
+    @cached_property
+    def _itemBoxes(self) -> dict[str, Any]:
+        return {each.name: _boxOf(item) for each in self._parameters if (item := _itemType(each.annotation))}
+
     def parse(self, arguments: Any) -> dict[str, Any]:
         try:
             if type(arguments) is list:
@@ -70,21 +79,17 @@ class Command:
         if len(arguments) > len(self._parameters):
             raise Refusal("badRequest", f"Expected at most {len(self._parameters)} arguments, got {len(arguments)}.")
         return {
-            parameter.name: _read(value, parameter.annotation, parameter.name) if isinstance(value, str) else value
-            for parameter, value in zip(self._parameters, arguments, strict=False)
+            name: _read(value, box, name) if isinstance(value, str) else value
+            for (name, box), value in zip(self._boxes.items(), arguments, strict=False)
         }
 
     def parseForm(self, spelt: Mapping[str, list[str]], typed: Mapping[str, Any]) -> dict[str, Any]:
         """Text is read as its parameter's type. Unknown names are ignored, as on the web they usually are."""
         arguments = {name: typed[name] for name in self.names if name in typed}
-        for parameter in self._parameters:
-            if values := spelt.get(name := parameter.name):
-                item = _itemType(parameter.annotation)
-                arguments[name] = (
-                    _read(values[-1], parameter.annotation, name)
-                    if item is None
-                    else [_read(each, item, name) for each in values]
-                )
+        for name, box in self._boxes.items():
+            if values := spelt.get(name):
+                item = self._itemBoxes.get(name)
+                arguments[name] = [_read(each, item, name) for each in values] if item else _read(values[-1], box, name)
         return self.parse(arguments)
 
 
@@ -96,13 +101,20 @@ def _itemType(kind: Any) -> Any:
     return next(filter(None, map(_itemType, typing.get_args(kind))), None) if isWrapped else None
 
 
-def _read(text: str, kind: Any, name: str) -> Any:
-    """The number, boolean or null that `text` spells, if that is what `kind` wants, and else the text."""
+def _boxOf(kind: Any) -> Any:
+    """msgspec studies a bare annotation anew for each value, and a Struct only once."""
+    return msgspec.defstruct("Box", [("value", kind)], array_like=True)
+
+
+def _read(text: str, box: Any, name: str) -> Any:
+    """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""
     try:
-        spelt = msgspec.convert(text, kind, strict=False)
+        spelt = msgspec.convert((text,), box, strict=False).value
     except msgspec.ValidationError as error:
-        raise Refusal("badRequest", f"{error} - at `$.{name}`") from None
-    if not (spelt is None or isinstance(spelt, int | float)):
+        raise Refusal("badRequest", f"{str(error).partition(' - at `$[0]')[0]} - at `$.{name}`") from None
+    if spelt is None or type(spelt) is bool or (type(spelt) is int and -(2**63) <= spelt < 2**63):
+        return spelt
+    if not isinstance(spelt, int | float):
         return text
     checkInbound(value := msgspec.to_builtins(spelt), 0)
     return value

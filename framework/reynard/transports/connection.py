@@ -161,19 +161,22 @@ class Connection(Generic[Unit]):
 
     def close(self, stopping: bool = False) -> None:
         if self.isOpen:
-            self.isOpen = False
+            self._giveUpPlace()
             self._timer.cancel()
             self._timer = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self.abort)
             self.finish(stopping)
 
+    def _giveUpPlace(self) -> None:
+        if self.isOpen:
+            self.isOpen = False
+            self._switchboard.admission.clients.remove(networkOf(self.address))
+
     def connectionLost(self) -> None:
-        self.isOpen = False
+        self._giveUpPlace()
         self._timer.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
-        if self in self._switchboard.connections:
-            self._switchboard.connections.remove(self)
-            self._switchboard.admission.clients.remove(networkOf(self.address))
+        self._switchboard.connections.discard(self)
         self.listener.connectionLost()
 
 

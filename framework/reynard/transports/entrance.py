@@ -55,6 +55,9 @@ class _Socket(protocol.Protocol):
     def connectionMade(self) -> None:
         switchboard = self.entrance.switchboard
         switchboard.admission.sockets.add(self._network)
+        if hasattr(self.transport.getPeer(), "port"):
+            # Otherwise a message waits until the one before is acknowledged, which a quiet client delays by 40 ms.
+            self.transport.setTcpNoDelay(True)
         if self._header is not None or self.entrance.certificate() is not None:
             self._deadline = switchboard.loop.call_later(switchboard.limits.handshakeTimeout, self._expire)
         if self._header is None:

@@ -24,7 +24,11 @@ _MAX_BYTES = 1024 * 1024
 class TlsOptions:
     certificate: Path
     key: Path | None = None
-    listeners: Annotated[list[ListenerName], Meta(min_length=1)] = attrs.Factory(lambda: list(get_args(ListenerName)))
+    listeners: list[ListenerName] = attrs.Factory(lambda: list(get_args(ListenerName)))
+
+    def __attrs_post_init__(self) -> None:
+        if not self.listeners:
+            raise ValueError("listeners is empty. For no TLS, leave the whole section out")
 
     def load(self) -> CertificateOptions:
         """Reads the files now. Raises `ValueError`."""

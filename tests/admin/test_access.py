@@ -1,0 +1,135 @@
+import re
+import sqlite3
+import subprocess
+from contextlib import closing
+
+from reynard.admin import machinery, people, places, sessions
+from support.fair import writeFair
+from support.http import PASSWORD, Admin, fetch, setupCode
+from support.processes import REYNARD, ROOT
+from support.sockets import RawClient
+
+ENDPOINTS = [
+    function.endpoint
+    for cls in (sessions.SessionRoutes, people.PeopleRoutes, places.PlaceRoutes, machinery.MachineryRoutes)
+    for function in vars(cls).values()
+    if hasattr(function, "endpoint")
+]
+GUARDED = [
+    (each.methods[0], "/".join(each.steps).format(zone="fair", user=1, room=1, id="a", name="a.replay"))
+    for each in ENDPOINTS
+    if not each.isPublic
+]
+
+
+def register(server, name):
+    client = RawClient(server)
+    return client, client.request("register", {"zone": "fair", "nick": name, "password": PASSWORD})["ok"]
+
+
+def test_the_manual_lists_every_route_with_its_parameters():
+    rows = re.findall(r"^\| `([A-Z]+) (\S+)` \|([^|]*)\|", (ROOT / "docs/admin.md").read_text("utf-8"), re.M)
+    documented = {(method, path): set(re.findall(r"`(\w+)`", keys)) for method, path, keys in rows}
+    assert documented == {
+        (each.methods[0], "/".join(each.steps)): {
+            name for name in each.arguments.names if f"{{{name}}}" not in each.steps
+        }
+        for each in ENDPOINTS
+    }
+    assert sorted(each.steps for each in ENDPOINTS if each.isPublic) == [["login"], ["setup"]]
+
+
+def test_no_route_works_without_an_admins_session(fair, admin):
+    player, welcome = register(fair, "Ada")
+    assert Admin(fair).refusal("POST", "login", name="Ada", password=PASSWORD) == (403, "notAllowed")
+    # A game's page keeps this one, so it must be worth nothing here.
+    ofGame = RawClient(fair).request("login", {"zone": "fair", "nick": "Root", "password": PASSWORD})["ok"]["token"]
+    ended = Admin(fair).logIn()
+    ended.post("logout")
+    for token in (None, "é", welcome["token"], welcome["resumeToken"], ofGame, ended.token, setupCode(fair)):
+        for method, path in [*GUARDED, ("GET", "nothing"), ("PUT", "zones")]:
+            assert Admin(fair, token).refusal(method, path) == (401, "notLoggedIn"), (method, path)
+    assert "ok" in player.request("joinMe")
+    assert [each["action"] for each in admin.get("audit")["entries"]] == ["logout", "login", "setup"]
+
+
+def test_no_route_answers_another_sites_page(fair, admin):
+    for headers in ({"origin": "https://evil.example"}, {"origin": "null"}, {"sec-fetch-site": "same-site"}):
+        for method, path in [*GUARDED, ("POST", "login"), ("POST", "setup"), ("OPTIONS", "reload")]:
+            reply = admin.request(method, path, headers)
+            assert (reply.status, reply.headers["access-control-allow-origin"]) == (403, None), (method, path)
+    assert admin.request("GET", "zones", {"origin": fair.url}).status == 200
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    assert fetch(fair, "/admin/api/login", "POST", f"name=Root&password={PASSWORD}", form).status == 400
+    login = Admin(fair).request("POST", "login", name="Root", password=PASSWORD)
+    assert (login.headers["set-cookie"], login.headers["cache-control"]) == (None, "no-store")
+    assert "frame-ancestors 'none'" in fetch(fair, "/admin/").headers["content-security-policy"]
+
+
+def test_the_setup_link_works_once_and_is_offered_only_while_there_is_no_admin(fair):
+    stranger, earlier = Admin(fair), setupCode(fair)
+    fair.stop(), fair.start()
+    fair.waitFor(r"(?s)setup=.*setup=\S+")
+    register(fair, "Ada")
+    good = {"code": setupCode(fair), "name": "Root", "password": PASSWORD}
+    for change, refusal in (
+        ({"code": earlier}, (403, "notAllowed")),
+        ({"code": ""}, (403, "notAllowed")),
+        ({"password": "short"}, (400, "badPassword")),
+        ({"name": "ada"}, (409, "nameTaken")),
+    ):
+        assert stranger.refusal("POST", "setup", **good | change) == refusal
+    assert Admin(fair).setUp().get("zones")["zones"][0]["name"] == "fair"
+    assert stranger.refusal("POST", "setup", **good | {"name": "Eve"}) == (403, "notAllowed")
+    fair.stop(), fair.start()
+    Admin(fair).logIn()
+    fair.stop()
+    assert (fair.output.count("#setup="), fair.output.count(good["code"]), PASSWORD in fair.output) == (2, 1, False)
+
+
+def test_the_command_line_makes_and_unmakes_admins_at_once(fair, tmp_path):
+    def user(*words, password=PASSWORD):
+        subprocess.run([REYNARD, "user", *words, "--data", tmp_path / "data"], input=password, text=True, check=True)
+
+    user("add", "Root", "--role", "admin")
+    assert Admin(fair).refusal("POST", "setup", code=setupCode(fair), name="Eve", password=PASSWORD)[0] == 403
+    first = Admin(fair).logIn()
+    user("password", "Root")
+    assert first.refusal("GET", "zones") == (401, "notLoggedIn")
+    second = Admin(fair).logIn()
+    user("role", "Root", "moderator")
+    assert second.refusal("GET", "zones") == (401, "notLoggedIn")
+
+
+def test_guesses_are_throttled(fair, admin):
+    outcomes = [Admin(fair).refusal("POST", "login", name="Root", password="wrong") for _ in range(6)]
+    assert outcomes == [(401, "wrongPassword")] * 5 + [(429, "tooManyAttempts")]
+    assert Admin(fair).refusal("POST", "login", name="root", password=PASSWORD) == (429, "tooManyAttempts")
+
+
+def test_the_settings_end_sessions_and_shut_the_console(fair, admin, tmp_path):
+    def reloadWith(options):
+        writeFair(tmp_path, admin=options)
+        assert fair.reload().startswith("Reloaded")
+
+    reloadWith({"sessionLifetime": 1e-6})
+    assert Admin(fair).logIn().refusal("GET", "zones") == (401, "notLoggedIn")
+    reloadWith({"allow": ["127.0.0.1"]})
+    assert [admin.request("GET", "zones", each).status for each in ({}, {"x-forwarded-for": "127.0.0.1"})] == [200, 403]
+    for options, status in (({"allow": ["10.0.0.0/8"]}, 403), (False, 404)):
+        reloadWith(options)
+        assert (fetch(fair, "/admin/").status, admin.request("GET", "zones").status) == (status, status)
+    reloadWith({"realm": "staff"})
+    assert admin.refusal("GET", "zones") == (401, "notLoggedIn")
+
+
+def test_an_admin_can_watch_and_kick_while_the_store_is_locked_and_the_server_is_not_ready(fair, admin, tmp_path):
+    player = RawClient(fair).join("Ada", "plain")
+    with closing(sqlite3.connect(tmp_path / "data/store.sqlite", isolation_level=None)) as rival:
+        rival.execute("BEGIN EXCLUSIVE")
+        reply = fetch(fair, "/readyz")
+        assert (reply.status, reply.text, fetch(fair, "/healthz").status) == (503, "storeUnavailable\n", 200)
+        admin.post(f"zones/plain/users/{player.login['user']['id']}/kick")
+        player.readToEnd()
+    assert any(fetch(fair, "/readyz").text == "ready\n" for _ in range(20_000))
+    assert re.search(r"reynard.audit: 'Root' at 127.0.0.1: kick .*'Ada'.*: ok", fair.output)
