@@ -12,6 +12,10 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from .commands.backup import backup
+from .commands.load import load
+from .commands.restore import restore
+from .commands.schema import schema
 from .config import Config, ConfigError, loadConfig
 from .config.address import LOOPBACK, Address
 from .config.schema import dataFolder
@@ -110,7 +114,8 @@ def replay(file: Path, config: Path | None) -> None:
     raise SystemExit(1 if report.difference else 0)
 
 
-main.add_command(user)
+for command in (backup, load, restore, schema, user):
+    main.add_command(command)
 
 
 @contextmanager

@@ -1,10 +1,12 @@
-"""`reynard serve --reload`: notices when the YAML or a game's code is saved."""
+"""`reynard serve --reload`: notices when a YAML file or a game's code is saved."""
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .config import ConfigError
+from .config.files import zoneFiles
 from .server import Server
 
 
@@ -15,7 +17,7 @@ def watchSources(config: Path | None, server: Server, changed: Callable[[], None
         yield
         return
     stop, ready = threading.Event(), threading.Event()
-    thread = threading.Thread(target=_watch, args=(config.resolve(), server, changed, ready, stop), daemon=True)
+    thread = threading.Thread(target=_watch, args=(config, server, changed, ready, stop), daemon=True)
     thread.start()
     ready.wait(5)
     try:
@@ -30,13 +32,21 @@ def _watch(
 ) -> None:
     import watchfiles
 
+    documents = {config.resolve()}
+
+    def findDocuments() -> None:
+        # From the file and not from the server, which knows nothing of a new zone file until that loads.
+        nonlocal documents
+        with suppress(ConfigError):
+            documents = {file.resolve() for file in (config, *zoneFiles(config))}
+
     def isSource(change: object, path: str) -> bool:
         file = Path(path)
-        return file == config or (file.suffix == ".py" and not file.name.startswith((".", "test_")))
+        return file in documents or (file.suffix == ".py" and not file.name.startswith((".", "test_")))
 
     def folders() -> set[Path]:
         # Folders and not files, since editors save by renaming. Only packages below them, and never a whole venv.
-        found = {folder for file in (config, *server.config.loader.files()) if (folder := file.parent).is_dir()}
+        found = {folder for file in (*documents, *server.config.loader.files()) if (folder := file.parent).is_dir()}
         pending = list(found)
         while pending:
             packages = {marker.parent.resolve() for marker in pending.pop().glob("*/__init__.py")} - found
@@ -44,6 +54,7 @@ def _watch(
             pending += packages
         return found
 
+    findDocuments()
     watched: set[Path] = set()
     while not stop.is_set():
         watched = {folder for folder in watched if folder.is_dir()} | folders()
@@ -52,6 +63,7 @@ def _watch(
         ):
             ready.set()
             if changes:
+                findDocuments()
                 changed()
             if folders() - watched:
                 # A file may have been saved in a new folder before it was watched.

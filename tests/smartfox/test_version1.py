@@ -259,9 +259,7 @@ def test_every_recorded_request_is_understood_and_a_malformed_one_costs_only_its
         client.send(record["frame"])
         answers = "".join(client.settle())
         # The command `cmd` takes none of the recorded arguments, and Bob is only a guest.
-        complaints = [
-            each for each in unreadable if each in re.sub("Expected at most|That needs", "", answers)
-        ]
+        complaints = [each for each in unreadable if each in re.sub("Expected at most|That needs", "", answers)]
         assert complaints == ([] if record["isWellFormed"] else ["malformed"]), (record, answers)
 
 

@@ -10,6 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
+from .environment import Environment, PlaceholderReader, Quoted
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
@@ -33,11 +34,16 @@ def readYaml(file: str | PathLike[str], kind: type[Data]) -> Data:
 
 
 class Document:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, environment: Environment | None = None, only: str | None = None) -> None:
+        """Without `environment`, `${NAME}` is plain text. With `only`, the other top-level keys are left out."""
         self._file = file
+        self._environment = environment
+        self._only = only
         self._folder = file.absolute().parent
         self._lines: dict[KeyPath, int] = {(): 1}
         self._yaml = YAML(typ="safe", pure=True)
+        if environment is not None:
+            self._yaml.Reader = PlaceholderReader
         self._values = 0
         text = self._read()
         # Text copied from a web page has these. YAML takes them for part of a key, and nests the rest wrongly.
@@ -49,7 +55,7 @@ class Document:
             raise self._errorOn(text.count("\n", 0, run.start()) + 1, "the file is nested too deeply")
         try:
             root = self._yaml.compose(text)
-            self.data = None if root is None else self._build(root, ())
+            self.data: Any = None if root is None else self._build(root, ())
         except MarkedYAMLError as error:
             raise self._syntaxError(error, text) from None
         except ReaderError as error:
@@ -65,6 +71,9 @@ class Document:
         while path not in self._lines:
             path = path[:-1]
         return self._errorOn(self._lines[path], cause)
+
+    def hide(self, cause: str, path: KeyPath) -> str:
+        return self._environment.hide(cause, path) if self._environment else cause
 
     def _errorOn(self, line: int, cause: str) -> ConfigError:
         return ConfigError(f"{self._file}:{line}: {cause}")
@@ -108,6 +117,28 @@ class Document:
         if isinstance(node, SequenceNode):
             self._lines |= {(*path, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
             return [self._build(item, (*path, index)) for index, item in enumerate(node.value)]
+        if self._environment is not None and isinstance(node, ScalarNode) and "${" in node.value:
+            return self._fill(node, path, self._environment)
+        return self._scalar(node)
+
+    def _fill(self, node: ScalarNode, path: KeyPath, environment: Environment) -> Any:
+        try:
+            text, isOutside = environment.fill(node.value, path)
+        except ValueError as error:
+            raise self._errorOn(node.start_mark.line + 1, str(SettingsError(path, str(error)))) from None
+        # Only ever a scalar: the text is not parsed again.
+        filled = ScalarNode(self._yaml.resolver.resolve(ScalarNode, text, (True, False)), text)
+        value = self._scalar(filled)
+        # A password that happens to be `null` must not switch the password off.
+        if value is None and (isOutside or node.style or not text):
+            return self._text(filled)
+        if isinstance(value, Spelt) and node.style:
+            quoted = Quoted(text)
+            quoted.folder, quoted.unquoted = self._folder, value
+            return quoted
+        return value
+
+    def _scalar(self, node: Node) -> Any:
         kind = str(node.tag).removeprefix(_TAG)
         if kind == "null":
             return None
@@ -141,7 +172,7 @@ class Document:
                     if not isinstance(source, MappingNode):
                         raise self._errorOn(line, "`<<` can only merge `key: value` entries")
                     merged = self._build(source, path) | merged
-            else:
+            elif path or self._only in (None, key):
                 own[key] = self._build(valueNode, (*path, key))
         self._lines |= {(*path, key): line for key, line in lines.items()}
         return merged | own

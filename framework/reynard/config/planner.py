@@ -17,9 +17,10 @@ from ..core.values import checkInbound, merged
 from ..hosting.errors import ExtensionError
 from ..hosting.loader import Loader
 from ..hosting.plans import ExtensionPlan, RoomPlan, ZonePlan
-from ..hosting.settings import KeyPath, SettingsError, structure
+from ..hosting.settings import KeyPath, SettingsError
 from ..hosting.spec import Spec, specOf
 from ..interfaces import IAuthenticator
+from .environment import structureFilled
 from .sections import AccountSection, ExtensionSection, MatchSection, RoomSection, VariableSection, ZoneSection
 
 # A zone's pages are at /ZONE/, and these paths belong to the server.
@@ -90,7 +91,7 @@ class ZonePlanner:
                 raise ExtensionError(f"{spec.cls.__name__} belongs under {place}")
         self._named.append(spec)
         self._nearby.extend(others)
-        return ExtensionPlan(spec, structure(spec.settingsType, section.settings.data, (*at, "settings")))
+        return ExtensionPlan(spec, structureFilled(spec.settingsType, section.settings.data, (*at, "settings")))
 
     def _room(self, zone: ZoneSection, room: RoomSection, at: KeyPath) -> RoomPlan:
         if room.autoJoin and room.password:
@@ -103,7 +104,7 @@ class ZonePlanner:
             if isinstance(value, dict) and not difflib.get_close_matches("value", list(map(str, value))):
                 raise SettingsError((*at, "variables", name), "to give a variable entries, write {value: {...}}")
         given = {
-            name: structure(
+            name: structureFilled(
                 VariableSection, value if isinstance(value, dict) else {"value": value}, (*at, "variables", name)
             )
             for name, value in room.variables.items()
@@ -130,7 +131,7 @@ class ZonePlanner:
                     verifyClass(IAuthenticator, kind, tentative=True)
                 except Invalid as error:
                     raise ValueError(str(error)) from None
-            instances[name] = structure(kind, section.settings.data, (*at, "settings"))
+            instances[name] = structureFilled(kind, section.settings.data, (*at, "settings"))
         return attrs.evolve(accounts, authenticators=instances)
 
     def _matchmaking(self, matchmaking: MatchSection) -> MatchSection:

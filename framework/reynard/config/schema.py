@@ -9,10 +9,12 @@ import attrs
 from ..core.limits import Limits
 from ..hosting.loader import Loader
 from ..hosting.plans import ZonePlan
-from ..hosting.settings import KeyPath, SettingsError, structure
+from ..hosting.settings import KeyPath, SettingsError
 from ..protocols.smartfox import SmartFoxOptions
 from .address import LOOPBACK, Address, parseAddress
-from .document import ConfigError, Document
+from .document import ConfigError
+from .environment import structureFilled
+from .files import ServerFiles
 from .planner import ZonePlanner, blame
 from .sections import FileSection
 
@@ -30,17 +32,17 @@ class Config:
 
 def loadConfig(file: Path) -> Config:
     """Reads the file, and loads the extensions that it names."""
-    document = Document(file)
-    return _plan(document.data, file, document.errorAt)
+    files = ServerFiles(file)
+    return _plan(files.data, file, files.errorAt)
 
 
-def readKeys(file: Path) -> FileSection:
-    """The file's values, without loading any code."""
-    document = Document(file)
+def readKeys(file: Path, only: str | None = None) -> FileSection:
+    """The file's values, without loading any code. With `only`, every other top-level key has its default."""
+    files = ServerFiles(file, only)
     try:
-        section: FileSection = structure(FileSection, document.data)
+        section: FileSection = structureFilled(FileSection, files.data)
     except SettingsError as error:
-        raise document.errorAt(error.path, str(error)) from None
+        raise files.errorAt(error.path, str(error)) from None
     return section
 
 
@@ -56,7 +58,7 @@ def configFromDict(data: dict[str, Any]) -> Config:
 def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], ConfigError]) -> Config:
     loader = Loader(source.parent if source else Path.cwd())
     try:
-        file: FileSection = structure(FileSection, data)
+        file: FileSection = structureFilled(FileSection, data)
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")
         listen = {}

@@ -1,5 +1,6 @@
 """Finds the class that a `use:` line names, and knows which modules belong to the games."""
 
+import ast
 import contextlib
 import hashlib
 import importlib
@@ -16,6 +17,7 @@ from typing import Any
 from .errors import ExtensionError, explain, suggest
 from .extension import Extension
 from .references import ALIAS
+from .settings import FileText
 from .spec import Spec, specOf
 
 ENTRY_POINTS = "reynard.extensions"
@@ -26,8 +28,8 @@ class Loader:
         self._folder = folder
         self._addedToPath: list[str] = []
         self._loadedBefore = set(sys.modules)
-        # For each `use`: its package, and the folder whose loose modules it may import.
-        self._origins: dict[str, tuple[str, str | None]] = {}
+        # For each `use` and its base: its package, and the folder whose loose modules it may import.
+        self._origins: dict[tuple[str, Path], tuple[str, str | None]] = {}
 
     def load(self, use: str) -> list[Spec]:
         """The named extension, then the others that its file or package defines. All of them are verified."""
@@ -35,27 +37,35 @@ class Loader:
         return [specOf(cls) for cls in (named, *_extensionsOf(module))]
 
     def find(self, use: str) -> tuple[Any, ModuleType]:
+        base = self._baseOf(use)
         source, _, className = use.strip().rpartition(":")
         if not source:
             source, className = _entryPoint(className)
-        try:
-            module = self._import(source.strip())
-        except ExtensionError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise ExtensionError(f"{source} cannot be imported: {explain(error)}") from None
+        module = self.importModule(source, base)
         root = _rootOf(module.__name__)
         folder = _folderOf(root)
-        isLoose = folder in self._addedToPath or folder == str(self._folder.resolve())
-        self._origins[use] = root, folder if isLoose else None
+        isLoose = folder in self._addedToPath or folder == str(base.resolve())
+        self._origins[use, base] = root, folder if isLoose else None
+        if folder and isLoose:
+            self._refuseStrangers(folder)
         if not hasattr(module, className := className.strip()):
             hint = suggest(className, (cls.__name__ for cls in _extensionsOf(module)))
             raise ExtensionError(f"{source} has no class called {className!r}. {hint}")
         return getattr(module, className), module
 
+    def importModule(self, source: str, base: Path | None = None) -> ModuleType:
+        """`source` is what a `use` has before its colon."""
+        try:
+            return self._import(source.strip(), base or self._folder)
+        except ExtensionError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ExtensionError(f"{source} cannot be imported: {explain(error)}") from None
+
     def modules(self, uses: Iterable[str] | None = None) -> dict[str, ModuleType]:
         """The loaded modules behind these `use` lines, or behind all."""
-        origins = list(self._origins.values()) if uses is None else [self._origins[use] for use in uses]
+        keys = list(self._origins) if uses is None else [(use, self._baseOf(use)) for use in uses]
+        origins = [self._origins[key] for key in keys]
         folders = {folder for _, folder in origins if folder}
         roots = {root for root, _ in origins}
         roots.update(name for name in set(sys.modules) - self._loadedBefore if _folderOf(name) in folders)
@@ -108,19 +118,43 @@ class Loader:
                 sys.path.remove(folder)
         self._addedToPath.clear()
 
-    def _import(self, source: str) -> ModuleType:
+    def _baseOf(self, use: str) -> Path:
+        """A `use` is relative to the YAML file that holds it."""
+        return use.folder if isinstance(use, FileText) else self._folder
+
+    def _refuseStrangers(self, folder: str) -> None:
+        """Python has one module of a name, so a game's `import rules` may have been given another game's."""
+        others = {*self._addedToPath, *(each for _, each in self._origins.values() if each)} - {folder}
+        if not others:
+            return
+        folders = {name: _folderOf(name) for name in set(sys.modules) - self._loadedBefore}
+        taken = {
+            name
+            for name, where in folders.items()
+            if where in others and (_isSource(Path(folder, name)) or _isSource(Path(folder, f"{name}.py")))
+        }
+        for name in sorted(folders) if taken else ():
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            if folders.get(_rootOf(name)) == folder and file.endswith(".py"):
+                for clash in sorted(_importsOf(Path(file)) & taken):
+                    raise ExtensionError(
+                        f"{file} imports {clash}, and would get the one in {folders[clash]} in place of its own. "
+                        "Rename one of them, or make the folders packages and use relative imports"
+                    )
+
+    def _import(self, source: str, base: Path) -> ModuleType:
         importlib.invalidate_caches()
         if source.endswith(".py") or "/" in source or "\\" in source or source == ".":
-            path = (self._folder / Path(source.replace("\\", "/")).expanduser()).resolve()
+            path = (base / Path(source.replace("\\", "/")).expanduser()).resolve()
             if not _isSource(path):
                 hint = suggest(path.name, sorted(file.name for file in path.parent.glob("*.py")))
                 raise ExtensionError(f"there is no Python file or package at {path}. {hint}")
             return self._importPath(path)
         first, dot, rest = source.partition(".")
-        for path in (self._folder / first, self._folder / f"{first}.py"):
+        for path in (base / first, base / f"{first}.py"):
             if first and _isSource(path):
                 return importlib.import_module(self._importPath(path.resolve()).__name__ + dot + rest)
-        self._makeImportable(self._folder.resolve())
+        self._makeImportable(base.resolve())
         return importlib.import_module(source)
 
     def _importPath(self, path: Path) -> ModuleType:
@@ -153,6 +187,17 @@ class Loader:
 
 def _isSource(path: Path) -> bool:
     return (path / "__init__.py").is_file() or (path.suffix == ".py" and path.is_file())
+
+
+def _importsOf(file: Path) -> set[str]:
+    """The top-level names that a file imports."""
+    names = []
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [each.name for each in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}
 
 
 def _ownsName(file: Path, name: str) -> bool:

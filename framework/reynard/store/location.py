@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sqlalchemy import make_url
+from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from .backend import Backend
@@ -19,27 +19,35 @@ _BAD_URL = (
 
 def backendFor(location: Path | str, patience: float) -> Backend:
     """Imports only the dialect that is used."""
+    found = _locate(location)
+    if isinstance(found, Path):
+        from .sqlite import SqliteBackend
+
+        return SqliteBackend(found, patience)
+    from .postgresql import PostgresqlBackend
+
+    try:
+        return PostgresqlBackend(found, patience)
+    except (ArgumentError, ValueError):
+        raise StoreError(_BAD_URL) from None
+
+
+def embeddedFile(location: Path | str) -> Path | None:
+    """None for PostgreSQL."""
+    return found if isinstance(found := _locate(location), Path) else None
+
+
+def _locate(location: Path | str) -> Path | URL:
     if isinstance(location, Path):
-        return _sqlite(location / FILE_NAME, patience)
+        return location / FILE_NAME
     try:
         url = make_url(location)
     except (ArgumentError, ValueError):
         raise StoreError(_BAD_URL) from None
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
-        return _sqlite(Path(str(url.database)), patience)
+        return Path(str(url.database))
     # A stray @ would turn a part of the password into the host, which error messages show.
     isAmbiguous = location.count("@") > 1 or "?" in location.rpartition("@")[0]
     if url.drivername not in ("postgresql", "postgres", "postgresql+psycopg") or isAmbiguous:
         raise StoreError(_BAD_URL)
-    from .postgresql import PostgresqlBackend
-
-    try:
-        return PostgresqlBackend(url, patience)
-    except (ArgumentError, ValueError):
-        raise StoreError(_BAD_URL) from None
-
-
-def _sqlite(file: Path, patience: float) -> Backend:
-    from .sqlite import SqliteBackend
-
-    return SqliteBackend(file, patience)
+    return url

@@ -63,7 +63,7 @@ class SqliteBackend(Backend):
             if path.exists() and not os.access(path, os.W_OK):
                 raise StoreError(f"Cannot open the store: this user may not write to {path}.")
         if claim:
-            self._takeClaim()
+            self.takeClaim()
         if self._file.exists():
             self._checkFile()
         connection = self._open("rwc")
@@ -85,7 +85,7 @@ class SqliteBackend(Backend):
     def interrupt(self) -> None:
         """A wait for a lock ends by itself, and nothing can end a wait for the disk."""
 
-    def _takeClaim(self) -> None:
+    def takeClaim(self) -> None:
         # SQLite's own file lock is portable and dies with the process. On a file of its own, it lets backups read.
         self._claim = sqlite3.connect(f"{self._file}.lock", timeout=self._patience / 2, isolation_level=None)
         try:

@@ -1,0 +1,1 @@
+"""`reynard load`: many scripted clients, and what they measured."""

@@ -1,0 +1,106 @@
+"""A client's session that times its requests and counts its messages, so that a scenario need not."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
+
+import attrs
+
+from ..client.session import Patience, Session
+from ..client.tcp import TcpTransport
+from ..client.transport import Message, WebSocketTransport
+from ..core.refusal import Refusal
+from .tally import Tally
+
+
+@attrs.frozen
+class Plan:
+    url: str
+    clients: int
+    seconds: float
+    ramp: float
+    timeout: float
+    expected: frozenset[str] = frozenset()
+    """The codes of refusals that are part of the game."""
+
+
+class Counted(Refusal):
+    """A refusal that is among the errors already."""
+
+
+class MeasuredSession(Session):
+    plan: Plan
+    tally: Tally
+    isOver: Callable[[], bool]
+    lastRequestAt: float | None = None
+
+    @classmethod
+    async def open(cls, plan: Plan, tally: Tally, isOver: Callable[[], bool]) -> Self:
+        isTcp = plan.url.lower().startswith("tcp:")
+        opener: Any = TcpTransport.open if isTcp else partial(WebSocketTransport.open, msgpack=False)
+        dial = partial(opener, plan.url, connectTimeout=plan.timeout, heartbeatInterval=10, maxMessageBytes=16 * 2**20)
+        began = time.perf_counter()
+        # No reconnecting: a dropped connection is a result.
+        session = cls(await dial(), dial, Patience(plan.timeout, False, 0, 500))
+        tally.timed("connect", time.perf_counter() - began)
+        session.plan, session.tally, session.isOver = plan, tally, isOver
+        return session
+
+    async def ask(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
+        await self._begin()
+        name = f"call {message['cmd']}" if "cmd" in message else message["op"]
+        began = time.perf_counter()
+        self.tally.unanswered += 1
+        try:
+            async with asyncio.timeout(self.plan.timeout):
+                answer = await super().ask(message, onOk)
+        except TimeoutError:
+            raise self._count(name, Refusal("timeout", f"No answer within {self.plan.timeout:g} s.")) from None
+        except Refusal as refusal:
+            # A lost connection is one error, however many requests it takes with it.
+            if refusal.code == "connectionClosed":
+                raise
+            self._answered(name, began)
+            raise refusal if refusal.code in self.plan.expected else self._count(name, refusal) from None
+        finally:
+            self.tally.unanswered -= 1
+        self._answered(name, began)
+        return answer
+
+    async def tell(self, message: Message, packed: bytes | None = None) -> None:
+        await self._begin()
+        await super().tell(message, packed)
+        self.tally.sends += 1
+        # Writing seldom waits, so a loop of sends would keep every other client from running.
+        await asyncio.sleep(0)
+
+    async def receive(self) -> Message:
+        message = await super().receive()
+        if "re" not in message:
+            self.tally.received += 1
+        elif message["re"] is None and (error := message.get("error")) and error["code"] not in self.plan.expected:
+            self.tally.failed(error["code"], f"send: {error['message']}")
+        return message
+
+    def abort(self) -> None:
+        self._transport.abort()
+
+    async def _begin(self) -> None:
+        if self.isOver():
+            # Until the scenario is cancelled.
+            await asyncio.Future()
+        if self._ending:
+            # Or a scenario that catches every refusal would spin without ever giving way.
+            await asyncio.sleep(0)
+        self.lastRequestAt = time.monotonic()
+
+    def _answered(self, name: str, began: float) -> None:
+        seconds = time.perf_counter() - began
+        self.tally.timed(name, seconds)
+        self.tally.all.add(seconds)
+
+    def _count(self, name: str, refusal: Refusal) -> Counted:
+        self.tally.failed(refusal.code, f"{name}: {refusal.message}")
+        return Counted(refusal.code, refusal.message)
