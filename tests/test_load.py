@@ -59,10 +59,11 @@ def start(tmp_path):
 
     def startLoad(url, *options, body=None):
         """The lines of `body` are from line 5 of players.py."""
+        (folder := tmp_path / str(len(started))).mkdir()
         if body is not None:
-            (tmp_path / "players.py").write_text(HEAD + "".join(f"    {line}\n" for line in body))
+            (folder / "players.py").write_text(HEAD + "".join(f"    {line}\n" for line in body))
             options = ("--scenario", "players.py:play", *options)
-        started.append(ForkedProcess(["load", url, "--clients", "3", *options], tmp_path))
+        started.append(ForkedProcess(["load", url, "--clients", "3", *options], folder))
         return started[-1]
 
     yield startLoad
@@ -89,7 +90,8 @@ def test_everything_is_counted_and_the_run_ends_with_its_scenarios(server, start
     body = ["await client.send('echo')", "for _ in range(number + 1): await client.call('echo')"]
     status, output = outcome(start(server.tcpUrl, "--seconds", "1000", body=body))
     assert status == 0, output
-    assert "Requests: 9 answered, 3 sent without asking for an answer. Messages received: 9." in output
+    # Each login brings a room list, and each `echo` a message.
+    assert "Requests: 9 answered, 3 sent without asking for an answer. Messages received: 12." in output, output
     assert re.search(r"^call echo +6 ", output, re.M)
 
 
@@ -130,8 +132,9 @@ def test_scenarios_that_never_end_do_not_hold_up_the_report(server, start):
         (deaf, 1, "3 scenarioHung, such as: .*players.py:6"),
         (["time.sleep(1000)"], 1, "1 scenarioBlocked, such as: .*players.py:5"),
     ]
-    for body, expected, words in runs:
-        status, output = outcome(start(server.url, "--seconds", "1", "--timeout", "1", body=body))
+    processes = [start(server.url, "--seconds", "1", "--timeout", "2", body=body) for body, _, _ in runs]
+    for process, (_, expected, words) in zip(processes, runs, strict=True):
+        status, output = outcome(process)
         assert status == expected and re.search(words, output), output
 
 

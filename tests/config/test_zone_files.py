@@ -4,6 +4,7 @@ from reynard.config import ConfigError, loadConfig
 from reynard.config.schema import readKeys
 from reynard.testing import MemoryServer
 from reynard.testing.replay import replayFile
+from support.processes import ROOT
 
 GAME = """\
 from pathlib import Path
@@ -112,6 +113,12 @@ def test_a_game_is_not_given_another_folders_module_of_the_same_name(main, tmp_p
         edit(tmp_path / name / "game.py", "import attrs", "import attrs, tablerules")
     with pytest.raises(ConfigError, match=r"ten/game.py imports tablerules, and would get the one in .*one in"):
         loadConfig(main)
+
+
+def test_the_example_loads(monkeypatch):
+    monkeypatch.setenv("STAFF_PASSWORD", "007")
+    zones = loadConfig(ROOT / "examples/zonefiles/server.yaml").zones
+    assert (list(zones), zones["hangout"].rooms["Staff"].options.password) == (["hangout", "pixel"], "007")
 
 
 def test_commands_that_load_no_code_see_the_zones_keys(main, tmp_path):
