@@ -79,7 +79,8 @@ class MeasuredSession(Session):
     async def receive(self) -> Message:
         message = await super().receive()
         if "re" not in message:
-            self.tally.received += 1
+            # Over TCP, heartbeats and the goodbye come as messages.
+            self.tally.received += message.get("event") != "heartbeat" and not self._ending
         elif message["re"] is None and (error := message.get("error")) and error["code"] not in self.plan.expected:
             self.tally.failed(error["code"], f"send: {error['message']}")
         return message
