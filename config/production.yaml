@@ -5,13 +5,34 @@ listen:
   # Loopback, behind a proxy that ends TLS and passes WebSocket upgrades on. 0.0.0.0:8080 would serve everyone directly.
   http: 127.0.0.1:8080
 
-# Durable rooms and api.store live in SQLite, in the folder that --data names. Back it up, or use PostgreSQL:
-# store: postgresql://reynard:password@127.0.0.1:5432/reynard
+# The proxy's address. Without this, bans and limits by address would take everybody for one client.
+proxies:
+  trusted: [127.0.0.1]
+
+# To serve TLS without a proxy. SIGHUP reads the files again.
+# tls:
+#   certificate: /etc/reynard/fullchain.pem
+#   key: /etc/reynard/privkey.pem
+
+# Only the server's own pages may connect from a browser. Add other sites as https://example.com
+origins: []
+
+# Prometheus on this machine can read /metrics. From elsewhere, it needs a token:
+# metrics:
+#   token: ${METRICS_TOKEN}
+
+log:
+  format: text
+
+# Durable rooms and api.store live in SQLite, in the folder that --data names. Run `reynard backup`, or use PostgreSQL:
+# store: postgresql://reynard:${STORE_PASSWORD}@127.0.0.1:5432/reynard
 
 limits:
   # Fit these to what your game's clients really send.
   maxMessageBytes: 16384
   maxMessagesPerSecond: 300
+  # A school or a mobile network has many players at one address.
+  maxConnectionsPerAddress: 200
   # Keep this below the proxy's idle timeout, or the proxy closes quiet connections.
   heartbeatInterval: 10
   # Keep this below the time that your process manager allows between SIGTERM and SIGKILL.

@@ -48,6 +48,10 @@ from reynard.hosting import featureapi
 from reynard.hosting.api import RoomApi, ZoneApi
 from reynard.hosting.spec import specOf
 from reynard.testing import MemoryServer, ScriptedClient
+from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
+from reynard.protocols.smartfox import SmartFoxOptions
+from reynard.transports.proxies import ProxyOptions
+from reynard.transports.tls import TlsOptions
 from support.processes import ROOT
 from support.programs import requireProgram
 
@@ -376,9 +380,9 @@ def test_the_api_is_documented_with_its_real_parameters():
     assert documented - lifetimes == {spell(api, name) for api in (RoomApi, ZoneApi) for name in publicNames(api)}
 
 
-def tableOf(title):
-    """The first column of the table in features.md whose first heading is `title`."""
-    return entries(re.search(rf"^\| {title} \|.*\n((?:\|.*\n)+)", prose("docs/features.md"), re.M)[1])
+def tableOf(title, page="features"):
+    """The first column of the table whose first heading is `title`."""
+    return entries(re.search(rf"^\| {title} \|.*\n((?:\|.*\n)+)", prose(f"docs/{page}.md"), re.M)[1])
 
 
 @pytest.mark.parametrize("name", ["accounts", "friends", "matchmaking", "ratings", "moderation"])
@@ -402,6 +406,21 @@ def test_each_features_api_is_documented_with_its_real_parameters(name):
 )
 def test_each_features_yaml_keys_are_those_of_its_table(title, cls):
     assert set(tableOf(f"Key of {title}")) == {field.name for field in attrs.fields(cls) if field.init}
+
+
+@pytest.mark.parametrize(
+    ("page", "key", "cls"),
+    [
+        ("admin", "admin", AdminOptions),
+        ("deployment", "proxies", ProxyOptions),
+        ("deployment", "tls", TlsOptions),
+        ("monitoring", "log", LogOptions),
+        ("monitoring", "metrics", MetricsOptions),
+        ("smartfox", "smartfox", SmartFoxOptions),
+    ],
+)
+def test_each_top_level_sections_keys_are_those_of_its_table(page, key, cls):
+    assert set(tableOf(f"Key of `{key}`", page)) == {field.name for field in attrs.fields(cls) if field.init}
 
 
 def test_every_request_is_documented_with_its_keys():

@@ -22,12 +22,11 @@ class CpuUse:
     @classmethod
     def soFar(cls, serverPid: int) -> "CpuUse":
         tick = 1 / os.sysconf("SC_CLK_TCK")
-        # The process's name comes before these fields, and may hold spaces.
-        user, system = Path(f"/proc/{serverPid}/stat").read_text().rpartition(")")[2].split()[11:13]
         idle, waiting = Path("/proc/stat").read_text().split()[4:6]
         return cls(
             time.perf_counter(),
-            (int(user) + int(system)) * tick,
+            # The id that clock_getcpuclockid would give. /proc counts only in whole ticks.
+            time.clock_gettime(~serverPid << 3 | 2),
             time.process_time(),
             (int(idle) + int(waiting)) * tick,
         )

@@ -36,6 +36,11 @@ class Connecting(Coroutine[Any, Any, Client]):
         await self._client.close()
 
 
+def openerFor(url: str, msgpack: bool) -> Callable[..., Awaitable[Transport]]:
+    isRaw = url.lower().startswith(("tcp:", "tls:"))
+    return TcpTransport.open if isRaw else partial(WebSocketTransport.open, msgpack=msgpack)
+
+
 def connect(
     url: str,
     *,
@@ -48,11 +53,8 @@ def connect(
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
     """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
-    opener: Callable[..., Awaitable[Transport]]
-    isRaw = url.lower().startswith(("tcp:", "tls:"))
-    opener = TcpTransport.open if isRaw else partial(WebSocketTransport.open, msgpack=msgpack)
     dial = partial(
-        opener,
+        openerFor(url, msgpack),
         url,
         connectTimeout=connectTimeout,
         heartbeatInterval=heartbeatInterval,

@@ -1,0 +1,13 @@
+FROM python:3.11-slim
+COPY setup.cfg pyproject.toml README.md /source/
+COPY framework /source/framework
+COPY extensions /source/extensions
+COPY config /source/config
+RUN pip install --no-cache-dir "/source[postgresql]" \
+ && useradd --system reynard \
+ && install -d -o reynard /data
+COPY config/production.yaml /etc/reynard/server.yaml
+USER reynard
+VOLUME /data
+EXPOSE 8080
+CMD ["reynard", "serve", "/etc/reynard/server.yaml", "--host", "0.0.0.0", "--data", "/data"]

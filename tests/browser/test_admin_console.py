@@ -1,0 +1,124 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support.fair import writeFair
+from support.http import PASSWORD, setupCode
+from support.pixelpage import join, submitName
+from support.sockets import RawClient
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def enter(page, name, button):
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name=button).click()
+
+
+@pytest.fixture
+def console(visit):
+    def open(server):
+        page = visit(f"{server.url}/admin/#setup={setupCode(server)}")
+        enter(page, "Root", "Create the admin")
+        expect(page.get_by_text("Ready", exact=True)).to_be_visible()
+        assert "setup" not in page.url
+        return page
+
+    return open
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=2)).to_have_text(name)
+
+
+def confirm(page, opener, verb, **fields):
+    opener.click()
+    dialog = page.get_by_role("dialog")
+    for label, value in fields.items():
+        control = dialog.get_by_label(re.compile(f"^{label}"))
+        (control.select_option if control.evaluate("node => node.tagName") == "SELECT" else control.fill)(value)
+    dialog.get_by_role("button", name=verb).click()
+    expect(dialog).to_have_count(0)
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True)
+
+
+def test_an_admin_finds_a_user_and_bans_them_and_their_page_says_why(serve, visit, console):
+    server = serve()
+    crowd = [RawClient(server) for _ in range(55)]
+    for client in crowd:
+        client.request("login", {"zone": "lobby"})
+    player, page = join(visit, server, MARKUP), console(server)
+    expect(page.get_by_text("56 users")).to_be_visible()
+    confirm(page, button(page, "Announce"), "Send", Text=MARKUP + " at noon")
+    expect(player.locator(".reynard-announcement")).to_contain_text(MARKUP + " at noon")
+    go(page, "Users")
+    button(page, "Next").click()
+    expect(page.get_by_text("51 to 56 of 56")).to_be_visible()
+    page.get_by_label("Search").fill("ONERROR")
+    expect(page.get_by_text("1 to 1 of 1")).to_be_visible()
+    confirm(page, button(page.get_by_role("row").filter(has_text=MARKUP), "Ban"), "Ban", Reason="No <b>graffiti</b>.", For="Until lifted")
+    expect(player.get_by_text("You are banned. No <b>graffiti</b>.")).to_be_visible()
+    expect(page.get_by_text("Nobody is found.")).to_be_visible()
+    go(page, "Bans and mutes")
+    confirm(page, button(page.get_by_role("row").filter(has_text=MARKUP), "Unban"), "Lift")
+    player.reload()
+    submitName(player, "Sorry")
+    expect(player.get_by_role("status")).to_have_text("Connected")
+    go(page, "Audit log")
+    expect(page.locator("td:nth-child(4)")).to_have_text(["lift", "impose", "announce", "setup"])
+    expect(page.locator("main img, main b")).to_have_count(0)
+    button(page, "Log out").click()
+    enter(page, "root", "Log in")
+    expect(page.get_by_role("heading", name="Audit log")).to_be_visible()
+
+
+def test_an_author_makes_a_room_plays_in_it_and_looks_at_what_happened(serve, console, tmp_path):
+    server = serve(writeFair(tmp_path), tracebacks=True)
+    page = console(server)
+    go(page, "Rooms")
+    confirm(page, button(page, "Create a room"), "Create", Name=MARKUP, Extension="Stall", Its='{"ticket": 5}')
+    expect(page.get_by_role("heading", level=2)).to_have_text(MARKUP)
+
+    go(page, "Playground")
+    button(page, "Connect").click()
+    page.get_by_label("Room", exact=True).fill(MARKUP)
+    button(page, "Join").click()
+    page.get_by_label("Command").select_option("buy (Stall)")
+    button(page, "Send").click()
+    expect(page.get_by_role("alert").filter(has_text="missing required field `count`")).to_be_visible()
+    page.get_by_label("count").fill("3")
+    page.get_by_label("size").select_option("big")
+    page.get_by_placeholder('{"x": integer, "y": integer}').fill('{"x": 1, "y": 2}')
+    button(page, "Send").click()
+    expect(page.get_by_role("log")).to_contain_text('"ok":[3,"big",{"x":1,"y":2}]')
+    page.get_by_label("Command").select_option("fail (Gate)")
+    page.get_by_label("text").fill(MARKUP)
+    button(page, "Send").click()
+    expect(page.get_by_role("log")).to_contain_text("internalError")
+
+    go(page, "Errors")
+    page.locator("summary").filter(has_text=f"ValueError: {MARKUP}").click()
+    expect(page.get_by_text("raise ValueError(text)")).to_be_visible()
+    go(page, "Handlers")
+    expect(page.get_by_role("cell", name="Stall.buy")).to_be_visible()
+    go(page, "Rooms")
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.get_by_text('"coins": 15')).to_be_visible()
+    page.get_by_role("main").get_by_role("link", name="Recordings").click()
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    assert download.value.suggested_filename.endswith(".replay")
+    page.go_back()
+    confirm(page, button(page, "Close"), "Close the room")
+    expect(page.get_by_text("1 to 1 of 1")).to_be_visible()
+
+    (tmp_path / "fair.py").write_text("def broken(:")
+    go(page, "Overview")
+    confirm(page, button(page, "Reload"), "Reload")
+    expect(page.get_by_text(re.compile("The old code keeps serving: .*SyntaxError"))).to_be_visible()
