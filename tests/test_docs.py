@@ -31,6 +31,7 @@ import reynard
 from reynard import Refusal, RoomExtension, ZoneExtension
 from reynard.cli import main
 from reynard.config import ConfigError
+from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.config.planner import RESERVED_NAMES
 from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
@@ -47,9 +48,8 @@ from reynard.features.ratings import RatingOptions
 from reynard.hosting import featureapi
 from reynard.hosting.api import RoomApi, ZoneApi
 from reynard.hosting.spec import specOf
-from reynard.testing import MemoryServer, ScriptedClient
-from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.protocols.smartfox import SmartFoxOptions
+from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.proxies import ProxyOptions
 from reynard.transports.tls import TlsOptions
 from support.processes import ROOT

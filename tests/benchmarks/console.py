@@ -35,7 +35,8 @@ def _openConsole(admin: Admin) -> Iterator[None]:
                 if not response.read() or response.status != 200:
                     raise BenchmarkError(f"The console's request for {path} got status {response.status}.")
             if closed.wait(1):
-                return connection.close()
+                break
+        connection.close()
 
     with ThreadPoolExecutor(1) as pool:
         polling = pool.submit(poll)

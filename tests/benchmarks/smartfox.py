@@ -70,15 +70,18 @@ class StringBrush(NativeBrush):
 
 
 def run(options: Options) -> list[Figure]:
-    figures = []
+    figures, shares = [], []
     for label, clients, roomSize, rate in (("Rooms of 4", 500, 4, 5), ("Rooms of 50", 250, 50, 2)):
-        native, string = (
-            measurePainting(options.clients or clients, roomSize, rate, options.seconds, brush)[0].value
+        runs = [
+            measurePainting(options.clients or clients, roomSize, rate, options.seconds, brush)
             for brush in (NativeBrush(), StringBrush())
-        )
+        ]
+        native, string = (each[0].value for each in runs)
+        shares += [figure for each in runs for figure in each if figure.unit == "% of a core"]
         figures += [
             Figure(f"{label}: native CPU per delivery", native, "µs"),
             Figure(f"{label}: string CPU per delivery", string, "µs"),
             Figure(f"{label}: string to native", string / native, "times"),
         ]
-    return figures
+    busiest = {each.label: each for each in sorted(shares, key=lambda each: each.value)}
+    return figures + sorted(busiest.values(), key=lambda each: each.label)

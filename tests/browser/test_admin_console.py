@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from support.fair import writeFair
 from support.http import PASSWORD, setupCode
-from support.pixelpage import join, submitName
+from support.pixelpage import join
 from support.sockets import RawClient
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -62,13 +62,18 @@ def test_an_admin_finds_a_user_and_bans_them_and_their_page_says_why(serve, visi
     expect(page.get_by_text("51 to 56 of 56")).to_be_visible()
     page.get_by_label("Search").fill("ONERROR")
     expect(page.get_by_text("1 to 1 of 1")).to_be_visible()
-    confirm(page, button(page.get_by_role("row").filter(has_text=MARKUP), "Ban"), "Ban", Reason="No <b>graffiti</b>.", For="Until lifted")
+    confirm(
+        page,
+        button(page.get_by_role("row").filter(has_text=MARKUP), "Ban"),
+        "Ban",
+        Reason="No <b>graffiti</b>.",
+        For="Until lifted",
+    )
     expect(player.get_by_text("You are banned. No <b>graffiti</b>.")).to_be_visible()
     expect(page.get_by_text("Nobody is found.")).to_be_visible()
     go(page, "Bans and mutes")
     confirm(page, button(page.get_by_role("row").filter(has_text=MARKUP), "Unban"), "Lift")
-    player.reload()
-    submitName(player, "Sorry")
+    player.get_by_role("button", name="Join again").click()
     expect(player.get_by_role("status")).to_have_text("Connected")
     go(page, "Audit log")
     expect(page.locator("td:nth-child(4)")).to_have_text(["lift", "impose", "announce", "setup"])

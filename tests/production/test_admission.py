@@ -1,5 +1,4 @@
 import contextlib
-import sys
 from functools import partial
 
 import pytest

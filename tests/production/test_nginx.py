@@ -1,6 +1,5 @@
 """The manual's nginx example, in front of config/production.yaml."""
 
-import os
 import socket
 import subprocess
 from types import SimpleNamespace
@@ -8,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from support.entries import OVER_HTTP, Entries, Refused, dial
-from support.http import PASSWORD, fetch, setupCode
 from support.fair import GAME
+from support.http import PASSWORD, fetch, setupCode
 from support.processes import ROOT
 from support.programs import requireProgram
 
@@ -24,25 +23,24 @@ def nginx(serve, certificates, tmp_path):
     server = serve("server.yaml")
     with socket.create_server(("127.0.0.1", 0)) as listening:
         port = listening.getsockname()[1]
-        example = (ROOT / "examples/deploy/nginx.conf").read_text("utf-8")
-        for old, new in {
-            "listen 443": f"listen 127.0.0.1:{port}",
-            ":8080": f":{server.port}",
-            "/etc/reynard/fullchain.pem": "chain.pem",
-            "/etc/reynard/privkey.pem": "key.pem",
-        }.items():
-            assert old in example
-            example = example.replace(old, new)
-        main = f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {TEMPORARY}\n{example}}}"
-        (tmp_path / "nginx.conf").write_text(main)
-        command = [requireProgram("nginx", "/usr/sbin/nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
-        # It inherits the socket, as in an upgrade, so there is no waiting for it to listen.
-        listening.setblocking(False)
-        inherited = {"env": {**os.environ, "NGINX": f"{listening.fileno()};"}, "pass_fds": [listening.fileno()]}
-        process = subprocess.Popen(command, **inherited)
+    example = (ROOT / "examples/deploy/nginx.conf").read_text("utf-8")
+    for old, new in {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        ":8080": f":{server.port}",
+        "/etc/reynard/fullchain.pem": "chain.pem",
+        "/etc/reynard/privkey.pem": "key.pem",
+    }.items():
+        assert old in example
+        example = example.replace(old, new)
+    main = "daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}"
+    (tmp_path / "nginx.conf").write_text(f"{main} http {{ access_log off; {TEMPORARY}\n{example}}}")
+    command = [requireProgram("nginx", "/usr/sbin/nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    # It says this once it is listening.
+    assert "event method" in (greeting := process.stderr.readline()), greeting
     yield SimpleNamespace(port=port, server=server, dial=lambda port: certificates.secure(dial(port, "127.0.0.5")))
     process.terminate()
-    process.wait()
+    process.communicate()
 
 
 def test_every_http_transport_works_and_has_the_clients_own_address(nginx):

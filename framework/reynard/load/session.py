@@ -10,8 +10,7 @@ import attrs
 
 from ..client.connecting import openerFor
 from ..client.session import Patience, Session
-from ..client.tcp import TcpTransport
-from ..client.transport import Message, WebSocketTransport
+from ..client.transport import Message
 from ..core.refusal import Refusal
 from .tally import Tally
 

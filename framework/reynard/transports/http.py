@@ -33,11 +33,15 @@ class BoundedRequest(server.Request):
             addressOf(self.front.transport), self.requestHeaders.getRawHeaders(b"x-forwarded-for", [])
         )
 
+    @property
+    def isRelayed(self) -> bool:
+        return any(map(self.header, _SIGNS_OF_A_PROXY))
+
     def isFrom(self, networks: Networks) -> bool:
         """Never where a proxy is at work and has not vouched for the client, who would pass for the proxy."""
         address = self.address
         isVouched = address != addressOf(self.front.transport)
-        return address in networks and (isVouched or not any(map(self.header, _SIGNS_OF_A_PROXY)))
+        return address in networks and (isVouched or not self.isRelayed)
 
     def header(self, name: str) -> str | None:
         value = self.getHeader(name.encode())

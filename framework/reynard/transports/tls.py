@@ -3,13 +3,12 @@
 import logging
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import get_args
 
 import attrs
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from msgspec import Meta
 from OpenSSL import SSL, crypto
 from twisted.internet.ssl import CertificateOptions
 

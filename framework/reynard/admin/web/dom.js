@@ -13,7 +13,7 @@ export const hint = (text) => element("p", { className: "faint" }, text);
 export const link = (text, page, parameters) => element("a", { href: `#${page}?${new URLSearchParams(parameters)}` }, text);
 export const option = (text, value = text) => element("option", { value }, text);
 
-export const count = (number) => number.toLocaleString("en", { maximumFractionDigits: 1 });
+export const count = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
 export const moment = (seconds) => new Date(seconds * 1000).toLocaleString();
 export const milliseconds = (seconds) => `${(seconds * 1000).toLocaleString("en", { maximumSignificantDigits: 3 })} ms`;
 
