@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from support.certificates import Certificates
 from support.postgres import Postgres
 from support.processes import ServerProcess
 
@@ -29,3 +30,8 @@ def serve(tmp_path):
         server.stop()
     for server, tracebacks in started:
         assert tracebacks or "Traceback" not in server.output, server.output
+
+
+@pytest.fixture
+def certificates(tmp_path):
+    return Certificates(tmp_path)

@@ -169,6 +169,13 @@ def test_the_audit_log_is_stored_paged_and_bounded(serve, tmp_path):
     assert "\nERROR forged" not in server.output
 
 
+def test_refused_requests_are_audited_and_their_texts_cut_short(admin):
+    admin.refusal("POST", "announcements", text="x" * 30_000)
+    admin.refusal("POST", "announcements", txt="Hi")
+    entries = [(each["action"], each["outcome"], each["details"]) for each in admin.get("audit")["entries"][:2]]
+    assert entries == [("announce", "badRequest", {}), ("announce", "badRequest", {"text": "x" * 2000})]
+
+
 def test_every_command_of_the_demo_has_a_schema(serve):
     admin = Admin(serve()).setUp()
     commands = {

@@ -127,3 +127,12 @@ def test_an_author_makes_a_room_plays_in_it_and_looks_at_what_happened(serve, co
     go(page, "Overview")
     confirm(page, button(page, "Reload"), "Reload")
     expect(page.get_by_text(re.compile("The old code keeps serving: .*SyntaxError"))).to_be_visible()
+
+
+def test_the_console_and_its_playground_work_over_tls(serve, visit, certificates, tmp_path):
+    server = serve(writeFair(tmp_path, tls=certificates.keys))
+    page = visit(f"https://127.0.0.1:{server.port}/admin/#setup={setupCode(server)}", ignore_https_errors=True)
+    enter(page, "Root", "Create the admin")
+    go(page, "Playground")
+    button(page, "Connect").click()
+    expect(page.get_by_role("log")).to_contain_text("resumeToken")

@@ -10,6 +10,7 @@ from reynard.config import ConfigError, configFromDict
 from reynard.transports.proxies import ProxyOptions, readProxyHeader
 from support.entries import EVERY, LISTEN, OVER_HTTP, Entries, Refused, dial
 from support.fair import writeFair
+from support.http import fetch
 
 TEXT_HEADER = b"PROXY TCP4 203.0.113.7 127.0.0.1 5000 80\r\n"
 PROXIES = {"trusted": ["127.0.0.1"], "proxyProtocol": ["http", "tcp", "smartfox"]}
@@ -91,6 +92,12 @@ def test_the_proxy_protocol_is_required_of_proxies_and_not_believed_of_others(se
     assert heardFrom(dialWith(b"PROXY UNKNOWN\r\nGET /fair/address/a HTTP/1.0\r\n\r\n", server.port)).endswith(
         b"127.0.0.1"
     )
+
+
+def test_a_stranger_behind_the_proxy_protocol_cannot_read_the_metrics(serve, tmp_path):
+    server = serve(writeFair(tmp_path, proxies=PROXIES))
+    headers = TEXT_HEADER, binaryHeader("127.0.0.1")
+    assert [fetch(server, "/metrics", through=dialWith(each, server.port)).status for each in headers] == [403, 200]
 
 
 @given(st.ip_addresses(), st.booleans(), st.binary(max_size=20))

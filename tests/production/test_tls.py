@@ -5,8 +5,10 @@ import ssl
 
 import pytest
 
-from reynard.client import connect
+from reynard.client import Client, connect
 from reynard.config import ConfigError, loadConfig
+from reynard.load.session import MeasuredSession, Plan
+from reynard.load.tally import Tally
 from support.entries import EVERY, LISTEN, Entries, dial
 from support.fair import writeFair
 from support.http import fetch
@@ -39,6 +41,22 @@ def test_the_python_client_checks_the_certificate(start, tmp_path, monkeypatch):
             asyncio.run(visit(url))
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
         assert asyncio.run(visit(url)) == "127.0.0.1"
+
+
+def test_the_clients_of_a_load_test_read_the_trusted_certificates_once(start, tmp_path, monkeypatch):
+    server = start()
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    plans = [Plan(url, 1, 1, 0, 30) for url in (server.tcpUrl, f"https://127.0.0.1:{server.port}")]
+    (tmp_path / "authority.pem").unlink()
+
+    async def visit(plan):
+        client = Client(await MeasuredSession.open(plan, Tally(), lambda: False))
+        await client.login("fair")
+        address = await client.call("address")
+        await client.close()
+        return address
+
+    assert [asyncio.run(visit(plan)) for plan in plans] == ["127.0.0.1"] * 2
 
 
 class Tapped:

@@ -28,8 +28,11 @@ class Audit:
 
     async def record(self, admin: str, address: str, action: str, details: dict[str, Any], outcome: str) -> None:
         """A store that fails must not keep an admin from acting, so the entry is then only in the log."""
-        log.info("%r at %s: %s %r: %s", admin, address, action, details, outcome)
         world = self._runtime.world
+        # A refused request may hold far more than any that is accepted.
+        longest = world.limits.maxTextLength
+        details = {name: value[:longest] if isinstance(value, str) else value for name, value in details.items()}
+        log.info("%r at %s: %s %r: %s", admin, address, action, details, outcome)
         entry = {"admin": admin, "address": address, "action": action, "details": details, "outcome": outcome}
 
         async def append(transaction: Transaction) -> None:

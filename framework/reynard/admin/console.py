@@ -92,10 +92,10 @@ class Console(Resource):
             return attrs.evolve(refusal, status=405, headers={"allow": allowed})
         if method != "GET" and self._server.runtime.isStopping:
             raise Refusal("busy", "The server is stopping.")
-        arguments = self._argumentsOf(request, endpoint, steps, body)
-        caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
         outcome = "internalError"
         try:
+            arguments = self._argumentsOf(request, endpoint, steps, body)
+            caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
             result = endpoint.function(owner, caller, **arguments)
             result = await result if inspect.isawaitable(result) else result
             outcome = "ok"

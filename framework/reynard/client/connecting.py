@@ -1,5 +1,6 @@
 """Opens a transport and puts a client on it."""
 
+import ssl
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from functools import partial
 from typing import Any
@@ -37,8 +38,12 @@ class Connecting(Coroutine[Any, Any, Client]):
 
 
 def openerFor(url: str, msgpack: bool) -> Callable[..., Awaitable[Transport]]:
-    isRaw = url.lower().startswith(("tcp:", "tls:"))
-    return TcpTransport.open if isRaw else partial(WebSocketTransport.open, msgpack=msgpack)
+    """Keep it for many connections: reading the system's certificates takes far longer than a handshake."""
+    scheme = url.partition(":")[0].lower()
+    tls = ssl.create_default_context() if scheme in ("https", "wss", "tls") else None
+    if scheme in ("tcp", "tls"):
+        return partial(TcpTransport.open, tls=tls)
+    return partial(WebSocketTransport.open, tls=tls, msgpack=msgpack)
 
 
 def connect(

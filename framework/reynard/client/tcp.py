@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from ssl import SSLContext
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -29,15 +30,15 @@ class TcpTransport:
         self._timer = asyncio.get_running_loop().call_later(heartbeatInterval / 2, self._beat)
 
     @classmethod
-    async def open(cls, url: str, *, connectTimeout: float, heartbeatInterval: float, maxMessageBytes: int) -> Self:
+    async def open(
+        cls, url: str, *, tls: SSLContext | None, connectTimeout: float, heartbeatInterval: float, maxMessageBytes: int
+    ) -> Self:
         try:
             parts = urlsplit(url)
             if not (parts.hostname and parts.port):
                 raise ValueError("expected tcp://HOST:PORT")
             async with asyncio.timeout(connectTimeout):
-                reader, writer = await asyncio.open_connection(
-                    parts.hostname, parts.port, ssl=parts.scheme == "tls" or None
-                )
+                reader, writer = await asyncio.open_connection(parts.hostname, parts.port, ssl=tls)
         except (OSError, ValueError) as error:
             raise Refusal("connectionFailed", f"Could not connect to {url}: {error or 'timed out'}") from error
         return cls(reader, writer, heartbeatInterval, maxMessageBytes)

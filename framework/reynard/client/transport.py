@@ -1,5 +1,6 @@
 """Carries whole messages to and from a server, knowing nothing of their meaning."""
 
+from ssl import SSLContext
 from typing import Any, Protocol, Self
 from urllib.parse import urlsplit
 
@@ -57,7 +58,14 @@ class WebSocketTransport:
 
     @classmethod
     async def open(
-        cls, url: str, *, msgpack: bool, connectTimeout: float, heartbeatInterval: float, maxMessageBytes: int
+        cls,
+        url: str,
+        *,
+        tls: SSLContext | None,
+        msgpack: bool,
+        connectTimeout: float,
+        heartbeatInterval: float,
+        maxMessageBytes: int,
     ) -> Self:
         try:
             parts = urlsplit(url)
@@ -65,6 +73,7 @@ class WebSocketTransport:
             socket = await connect(
                 parts._replace(scheme=parts.scheme.replace("http", "ws"), path=path).geturl(),
                 subprotocols=[_MSGPACK] if msgpack else None,
+                ssl=tls,
                 compression=None,
                 proxy=None if parts.hostname in _LOOPBACK else True,
                 open_timeout=connectTimeout,

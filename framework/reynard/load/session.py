@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ import attrs
 
 from ..client.connecting import openerFor
 from ..client.session import Patience, Session
-from ..client.transport import Message
+from ..client.transport import Message, Transport
 from ..core.refusal import Refusal
 from .tally import Tally
 
@@ -24,6 +24,9 @@ class Plan:
     timeout: float
     expected: frozenset[str] = frozenset()
     """The codes of refusals that are part of the game."""
+    opener: Callable[..., Awaitable[Transport]] = attrs.field(
+        init=False, eq=False, default=attrs.Factory(lambda self: openerFor(self.url, msgpack=False), True)
+    )
 
 
 class Counted(Refusal):
@@ -38,8 +41,9 @@ class MeasuredSession(Session):
 
     @classmethod
     async def open(cls, plan: Plan, tally: Tally, isOver: Callable[[], bool]) -> Self:
-        opener = openerFor(plan.url, msgpack=False)
-        dial = partial(opener, plan.url, connectTimeout=plan.timeout, heartbeatInterval=10, maxMessageBytes=16 * 2**20)
+        dial = partial(
+            plan.opener, plan.url, connectTimeout=plan.timeout, heartbeatInterval=10, maxMessageBytes=16 * 2**20
+        )
         began = time.perf_counter()
         # No reconnecting: a dropped connection is a result.
         session = cls(await dial(), dial, Patience(plan.timeout, False, 0, 500))

@@ -10,6 +10,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 from twisted.web.resource import Resource
 
+from ..core.addresses import LOCAL
 from ..reloader import Reloader
 from ..server import Server
 from ..transports.connection import Switchboard
@@ -85,7 +86,7 @@ class MetricsResource(Resource):
             return True
         if options.allow is not None:
             return request.isFrom(options.networks)
-        return options.token is None and self._isLocalOnly() and not request.isRelayed
+        return options.token is None and self._isLocalOnly() and request.address in LOCAL and not request.isRelayed
 
     def render_GET(self, request: BoundedRequest) -> bytes:
         request.setHeader("content-type", "text/plain; version=0.0.4; charset=utf-8")  # type: ignore[no-untyped-call]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from twisted.internet import protocol
-from twisted.internet.interfaces import IHandshakeListener
+from twisted.internet.interfaces import IHandshakeListener, IProtocolNegotiationFactory
 from twisted.internet.ssl import CertificateOptions
 from twisted.protocols.tls import TLSMemoryBIOFactory
 from twisted.python.failure import Failure
@@ -14,8 +14,10 @@ from zope.interface import implementer
 from ..core.addresses import networkOf
 from .connection import Switchboard
 from .proxies import addressOf, readdress, readProxyHeader
+from .tls import PROTOCOLS
 
 
+@implementer(IProtocolNegotiationFactory)
 class Entrance(protocol.ServerFactory):
     noisy = False
 
@@ -31,6 +33,10 @@ class Entrance(protocol.ServerFactory):
         self.makeProtocol = makeProtocol
         self.switchboard = switchboard
         self.certificate = certificate
+
+    def acceptableProtocols(self) -> list[bytes]:
+        """For an endpoint string that brings its own TLS."""
+        return PROTOCOLS
 
     def buildProtocol(self, addr: Any) -> "_Socket | None":
         admission, peer = self.switchboard.admission, getattr(addr, "host", "")

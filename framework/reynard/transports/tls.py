@@ -16,6 +16,8 @@ from .proxies import ListenerName
 
 log = logging.getLogger("reynard.network")
 
+# Browsers and curl offer protocols by ALPN, and Twisted fails the handshake if it may choose none of them.
+PROTOCOLS = [b"http/1.1", b"http/1.0"]
 _MAX_BYTES = 1024 * 1024
 
 
@@ -42,7 +44,9 @@ class TlsOptions:
         except (ValueError, TypeError, UnsupportedAlgorithm):
             raise ValueError(f"{keyFile} holds no private key in PEM form, or one that has a passphrase") from None
         own, *issuers = map(crypto.X509.from_cryptography, chain)
-        options = CertificateOptions(privateKey=key, certificate=own, extraCertChain=issuers)
+        options = CertificateOptions(
+            privateKey=key, certificate=own, extraCertChain=issuers, acceptableProtocols=PROTOCOLS
+        )
         try:
             options.getContext()
         except SSL.Error as error:

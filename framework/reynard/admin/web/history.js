@@ -29,8 +29,8 @@ export function audit({ refresh }) {
       Admin: (each) => each.admin,
       From: (each) => each.address,
       Action: (each) => each.action,
-      Details: (each) => spell(each.details),
       Outcome: (each) => element("span", { className: each.outcome === "ok" ? "good" : "problem" }, each.outcome),
+      Details: (each) => spell(each.details),
     },
     "Nothing has been done yet.",
   );

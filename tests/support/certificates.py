@@ -1,6 +1,7 @@
+"""A certificate for a test's own server, and a client that trusts it."""
+
 import ssl
 
-import pytest
 import trustme
 
 
@@ -18,11 +19,8 @@ class Certificates:
         issued.private_key_pem.write_to_path(self._folder / "key.pem")
         authority.cert_pem.write_to_path(self._folder / "authority.pem")
         self.context = ssl.create_default_context(cafile=self._folder / "authority.pem")
+        # As browsers and curl do.
+        self.context.set_alpn_protocols(["h2", "http/1.1"])
 
     def secure(self, plain):
         return self.context.wrap_socket(plain, server_hostname="127.0.0.1")
-
-
-@pytest.fixture
-def certificates(tmp_path):
-    return Certificates(tmp_path)
