@@ -9,8 +9,6 @@ from pathlib import Path
 
 import attrs
 import click
-from rich.console import Console
-from rich.text import Text
 
 from .commands.backup import backup
 from .commands.load import load
@@ -81,10 +79,10 @@ def check(config: Path) -> None:
             for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
                 if plan is not None:
                     plan.instantiate()
-    _say(f"{config} is valid.")
+    click.echo(f"{config} is valid.")
     for name, zone in loaded.zones.items():
         extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
-        _say(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
+        click.echo(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
 
 
 @main.command()
@@ -93,7 +91,7 @@ def new(name: Path) -> None:
     """Write a runnable game into the folder NAME."""
     with _explained():
         config = writeGame(name)
-    _say(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
+    click.echo(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
 
 
 @main.command()
@@ -108,7 +106,7 @@ def replay(file: Path, config: Path | None) -> None:
 
     with _explained():
         report = replayFile(file, config)
-    _say(str(report))
+    click.echo(str(report))
     raise SystemExit(1 if report.difference else 0)
 
 
@@ -121,7 +119,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, TapeError) as error:
-        Console(stderr=True, soft_wrap=True).print(Text(str(error), style="red"))
+        click.secho(str(error), err=True, fg="red")
         raise SystemExit(1) from None
 
 
@@ -144,12 +142,8 @@ def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool
 def _announce(urls: dict[str, str], setupCode: str | None) -> None:
     for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
         if key in urls:
-            _say(f"{clients} clients connect to {urls[key]}")
-    _say(Text.assemble("Reynard is ready. Open ", (urls["http"], "bold underline"), " and stop with Ctrl-C."))
+            click.echo(f"{clients} clients connect to {urls[key]}")
+    click.echo(f"Reynard is ready. Open {click.style(urls['http'], bold=True, underline=True)} and stop with Ctrl-C.")
     if setupCode is not None:
         site = urls["http"] if urls["http"].endswith("/") else "/"
-        _say(f"There is no admin yet. This link makes one, and works once: {site}admin/#setup={setupCode}")
-
-
-def _say(text: str | Text) -> None:
-    Console(soft_wrap=True, markup=False, highlight=False, emoji=False).print(text)
+        click.echo(f"There is no admin yet. This link makes one, and works once: {site}admin/#setup={setupCode}")

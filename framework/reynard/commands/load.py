@@ -6,7 +6,6 @@ import sys
 from typing import Any
 
 import click
-from rich.console import Console
 
 _CLIENTS_PER_SECOND = 200
 
@@ -39,6 +38,9 @@ def load(
     expect: tuple[str, ...],
 ) -> None:
     """Drive the server at URL with scripted clients, and report. Without URL, the demo on this machine."""
+    # A running server has no use for these.
+    from rich.console import Console
+
     from ..load.crowd import Crowd
     from ..load.display import progressOf
     from ..load.report import printable, printReport

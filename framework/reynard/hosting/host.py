@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 class Host:
     """What `ZoneHost` and `RoomHost` share."""
 
+    # Past 30 attributes, instances stop sharing their keys, and each room would take 1.5 kB more.
+    __slots__ = ("__dict__", "__weakref__", "_awaiting", "_deadlines", "_random", "_randomKey", "log", "name", "zone")
+
     room: Room | None = None
     extension: Extension[Any]
 
@@ -43,7 +46,8 @@ class Host:
         self.witness = NO_WITNESS
         self.timers = Timers(self.runtime.world, self._fire)
         self.outside = OutsideWork(self)
-        self.random = SeededRandom(self.runtime.world.entropy(16))
+        self._randomKey = self.runtime.world.entropy(16)
+        self._random: SeededRandom | None = None
         self.log = logging.LoggerAdapter(
             logging.getLogger(f"reynard.extension.{zone.name}.{name}"),
             {"zone": zone.name, "room": self.room.name if self.room else None},
@@ -55,6 +59,12 @@ class Host:
     def __str__(self) -> str:
         room = f", room {self.room.name!r}" if self.room else ""
         return f"{self.spec.cls.__name__} in zone {self.zone.name!r}{room}"
+
+    @property
+    def random(self) -> SeededRandom:
+        # Made on demand, since every `random.Random` takes 2.5 kB.
+        self._random = self._random or SeededRandom(self._randomKey)
+        return self._random
 
     def _adopt(self, plan: ExtensionPlan) -> None:
         self.plan, self.spec = plan, plan.spec

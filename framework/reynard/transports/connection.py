@@ -15,6 +15,7 @@ from ..core.session import Link
 from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission
+from .heartbeats import Heartbeats
 from .outbox import Flusher, Outbox
 from .proxies import addressOf
 
@@ -58,6 +59,10 @@ class Switchboard:
     """Those that are made of HTTP requests, by their secret id."""
     isClosing: bool = False
     """HTTP connections that are open already can still ask for a new connection then."""
+    heartbeats: Heartbeats = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.heartbeats = Heartbeats(self.loop, lambda: self.limits.heartbeatInterval)
 
     @property
     def limits(self) -> Limits:
@@ -89,12 +94,13 @@ class Connection(Generic[Unit]):
         limits, loop = switchboard.limits, switchboard.loop
         # Silence is counted in beats and not read off a clock, so that a stalled server blames nobody.
         self._silentBeats = 0
-        self._timer = loop.call_later(limits.heartbeatInterval, self._beat)
+        self._closeDeadline: asyncio.Handle | None = None
         self._allowance = limits.maxMessagesPerSecond
         self._byteAllowance = limits.maxBytesPerSecond
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
         switchboard.connections.add(self)
+        switchboard.heartbeats.add(self)
         switchboard.admission.clients.add(networkOf(address))
         link: Any = self
         self.listener = listen() if listen else switchboard.answer(link)
@@ -149,31 +155,32 @@ class Connection(Generic[Unit]):
         self.setReading(True)
         self.unitsReceived(units)
 
-    def _beat(self) -> None:
+    def beat(self) -> None:
         limits = self._switchboard.limits
         if self._throttle is None and self._silentBeats * limits.heartbeatInterval >= limits.heartbeatTimeout:
+            self._switchboard.heartbeats.remove(self)
             self.abort()
         else:
             self._silentBeats += 1
-            self._timer = self._switchboard.loop.call_later(limits.heartbeatInterval, self._beat)
             self.ping()
             self.listener.pinged()
 
     def close(self, stopping: bool = False) -> None:
         if self.isOpen:
             self._giveUpPlace()
-            self._timer.cancel()
-            self._timer = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self.abort)
+            self._closeDeadline = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self.abort)
             self.finish(stopping)
 
     def _giveUpPlace(self) -> None:
         if self.isOpen:
             self.isOpen = False
+            self._switchboard.heartbeats.remove(self)
             self._switchboard.admission.clients.remove(networkOf(self.address))
 
     def connectionLost(self) -> None:
         self._giveUpPlace()
-        self._timer.cancel()
+        if self._closeDeadline is not None:
+            self._closeDeadline.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
         self._switchboard.connections.discard(self)

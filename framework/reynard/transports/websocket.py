@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
@@ -17,24 +17,15 @@ from ..core.notices import Notice
 from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
 from .connection import Listener, Receiver, SocketConnection, Switchboard
+from .frames import BINARY, TEXT, frameOf, wholeFrames
 from .http import BoundedRequest
 from .interpreted import Bridge, MakeInterpreter
 from .proxies import addressOf, readdress
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
-_TEXT, _BINARY = 0x80 | Opcode.TEXT, 0x80 | Opcode.BINARY
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
-
-
-def frameOf(payload: bytes, first: int = _BINARY) -> bytes:
-    size = len(payload)
-    if size < 126:
-        return bytes((first, size)) + payload
-    if size < 65536:
-        return bytes((first, 126)) + size.to_bytes(2) + payload
-    return bytes((first, 127)) + size.to_bytes(8) + payload
 
 
 class WebSocketFormat:
@@ -44,22 +35,32 @@ class WebSocketFormat:
         verifyObject(IWireProtocol, protocol)
         self.decode = protocol.decode
         self._encode = protocol.encode
-        self._first = _TEXT if protocol.isText else _BINARY
+        self._first = TEXT if protocol.isText else BINARY
 
     def __call__(self, notice: Notice) -> bytes:
-        return frameOf(self._encode(notice), _BINARY if isinstance(notice, PackedMessage) else self._first)
+        return frameOf(self._encode(notice), BINARY if isinstance(notice, PackedMessage) else self._first)
 
 
 class WebSocketConnection(SocketConnection[Frame]):
     def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
-        self._parser = Protocol(Side.SERVER, max_size=switchboard.limits.maxMessageBytes)
+        self._maxBytes = switchboard.limits.maxMessageBytes
+        # Most connections never need one. Once made it reads everything, since it may be inside a frame.
+        self._parser: Protocol | None = None
         self._fragments: bytearray | None = None
         super().__init__(transport, switchboard, listen)
 
     def dataReceived(self, data: bytes) -> None:
-        if self.isOpen:
-            self._parser.receive_data(data)
-            self.unitsReceived(self.unitsOf(self._parser.events_received()))  # type: ignore[arg-type]
+        if not self.isOpen:
+            return
+        if self._parser is not None or (frames := wholeFrames(data, self._maxBytes)) is None:
+            parser = self._needParser()
+            parser.receive_data(data)
+            frames = cast("list[Frame]", parser.events_received())
+        self.unitsReceived(self.unitsOf(frames))
+
+    def _needParser(self) -> Protocol:
+        self._parser = self._parser or Protocol(Side.SERVER, max_size=self._maxBytes)
+        return self._parser
 
     def unitsOf(self, frames: list[Frame]) -> list[Frame]:
         return frames
@@ -86,7 +87,9 @@ class WebSocketConnection(SocketConnection[Frame]):
         return self.messageReceived(bytes(message))
 
     def caughtUp(self) -> None:
-        self._sendControlFrames()
+        if self._parser is None:
+            return
+        self._sendControlFrames(self._parser)
         if self._parser.eof_sent:
             goodbye = self._parser.close_rcvd
             self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in DELIBERATE)
@@ -95,13 +98,14 @@ class WebSocketConnection(SocketConnection[Frame]):
         self._outbox.writeControl(_PING)
 
     def finish(self, stopping: bool) -> None:
-        if self._parser.state is State.OPEN:
-            self._parser.send_close(CloseCode.SERVICE_RESTART if stopping else CloseCode.NORMAL_CLOSURE)
-        self._sendControlFrames()
+        parser = self._needParser()
+        if parser.state is State.OPEN:
+            parser.send_close(CloseCode.SERVICE_RESTART if stopping else CloseCode.NORMAL_CLOSURE)
+        self._sendControlFrames(parser)
         super().finish(stopping)
 
-    def _sendControlFrames(self) -> None:
-        for frame in self._parser.data_to_send():
+    def _sendControlFrames(self, parser: Protocol) -> None:
+        for frame in parser.data_to_send():
             self._outbox.writeControl(frame)
 
 

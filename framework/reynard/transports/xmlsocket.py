@@ -7,8 +7,9 @@ from websockets.frames import Frame
 
 from ..core.limits import Limits
 from .connection import SocketConnection, Switchboard
+from .frames import frameOf
 from .interpreted import Bridge, MakeInterpreter
-from .websocket import DATA, WebSocketConnection, frameOf
+from .websocket import DATA, WebSocketConnection
 
 
 class NulSplitter:

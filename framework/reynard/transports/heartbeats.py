@@ -1,0 +1,49 @@
+"""One timer for the heartbeats of all connections, since a timer for each would take 700 bytes."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Protocol
+
+# The loop's timers are exact only to the millisecond.
+_SLACK = 0.001
+
+
+class Beating(Protocol):
+    def beat(self) -> None: ...
+
+
+class Heartbeats:
+    def __init__(self, loop: asyncio.AbstractEventLoop, interval: Callable[[], float]) -> None:
+        self._loop = loop
+        self._interval = interval
+        # The longest wait comes first.
+        self._since: OrderedDict[Beating, float] = OrderedDict()
+        self._isArmed = False
+
+    def add(self, connection: Beating) -> None:
+        self._since[connection] = self._loop.time()
+        self._arm()
+
+    def remove(self, connection: Beating) -> None:
+        self._since.pop(connection, None)
+
+    def _arm(self) -> None:
+        if self._since and not self._isArmed:
+            self._isArmed = True
+            self._loop.call_at(next(iter(self._since.values())) + self._interval(), self._beatDue)
+
+    def _beatDue(self) -> None:
+        self._isArmed = False
+        now = self._loop.time()
+        latest = now + _SLACK - self._interval()
+        try:
+            for _ in range(len(self._since)):
+                connection, since = next(iter(self._since.items()), (None, now))
+                if connection is None or since > latest:
+                    break
+                self._since[connection] = now
+                self._since.move_to_end(connection)
+                connection.beat()
+        finally:
+            self._arm()

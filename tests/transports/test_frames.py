@@ -1,0 +1,37 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from websockets.frames import Frame, Opcode
+from websockets.protocol import Protocol, Side
+
+from reynard.transports.frames import wholeFrames
+
+LIMIT = 300
+SENTINEL = Frame(Opcode.TEXT, b"end")
+
+payloads = st.binary(max_size=8) | st.sampled_from([125, 126, 127, LIMIT]).map(lambda size: b"x" * size)
+messages = st.builds(Frame, st.sampled_from([Opcode.TEXT, Opcode.BINARY]), payloads)
+common = st.lists(messages | st.builds(Frame, st.just(Opcode.PONG), st.binary(max_size=125)), max_size=4)
+
+
+@st.composite
+def anyFrame(draw):
+    first = draw(st.sampled_from([0x81, 0x82, 0x8A]) | st.integers(0, 255))
+    payload = draw(payloads | st.just(b"x" * (LIMIT + 1)))
+    width = draw(st.sampled_from([0, 2, 8] if len(payload) < 126 else [2, 8]))
+    second = {0: len(payload), 2: 126, 8: 127}[width] | draw(st.sampled_from([0x80, 0x80, 0]))
+    length = len(payload).to_bytes(width) if width else b""
+    return bytes((first, second)) + length + draw(st.binary(min_size=4, max_size=4)) + payload
+
+
+@given(common)
+def test_whole_messages_and_pongs_take_the_short_path(frames):
+    assert wholeFrames(b"".join(each.serialize(mask=True) for each in frames), LIMIT) == frames
+
+
+@given(st.lists(anyFrame(), min_size=1, max_size=2), st.sampled_from([0, 0, 0, 1, 5]))
+def test_the_short_path_reads_what_the_library_would_and_stops_between_frames(frames, cut):
+    data = b"".join(frames)[: -cut or None]
+    parser = Protocol(Side.SERVER, max_size=LIMIT)
+    parser.receive_data(data + SENTINEL.serialize(mask=True))
+    found = wholeFrames(data, LIMIT)
+    assert found is None or ([*found, SENTINEL], []) == (parser.events_received(), parser.data_to_send())
