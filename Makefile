@@ -10,7 +10,7 @@ demo: $(RUN)/installed
 
 # The tests start hundreds of servers, so bytecode is made even where Python is told not to write it.
 test: lint $(PEERS)/installed
-	$(DEV)/bin/python -m compileall -q framework
+	$(DEV)/bin/python -m compileall -q framework extensions
 	$(DEV)/bin/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(DEV)/installed

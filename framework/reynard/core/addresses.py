@@ -20,7 +20,9 @@ def networkOf(address: str) -> str:
     parsed = _parse(address)
     if isinstance(parsed, ipaddress.IPv6Address):
         return str(ipaddress.IPv6Network((int(parsed), 64), strict=False))
-    return str(parsed or "")
+    network = str(parsed or "")
+    # Each connection keeps both.
+    return address if network == address else network
 
 
 class Networks:

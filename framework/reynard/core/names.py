@@ -17,7 +17,9 @@ def foldName(name: str) -> str:
         decomposed = _BLANK.sub("", unicodedata.normalize("NFKD", name))
         visible = "".join(character for character in decomposed if unicodedata.category(character) != "Cf")
         name = unicodedata.normalize("NFKC", visible.casefold())
-    return " ".join(name.casefold().split())
+    folded = " ".join(name.casefold().split())
+    # The indexes then keep one string, and not two.
+    return name if folded == name else folded
 
 
 def cleanName(name: str, maxLength: int) -> str:

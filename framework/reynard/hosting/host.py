@@ -52,8 +52,9 @@ class Host:
             logging.getLogger(f"reynard.extension.{zone.name}.{name}"),
             {"zone": zone.name, "room": self.room.name if self.room else None},
         )
-        self._awaiting: set[asyncio.Task[None]] = set()
-        self._deadlines: set[asyncio.Timeout] = set()
+        # Most rooms leave these empty, and an empty set is over three times the size.
+        self._awaiting: dict[asyncio.Task[None], None] = {}
+        self._deadlines: dict[asyncio.Timeout, None] = {}
         self.isHurried = False
 
     def __str__(self) -> str:
@@ -151,8 +152,9 @@ class Host:
             result = self.runtime.meter.run(self, label, input.invoke, self)
             if result is not None and inspect.isawaitable(result):
                 result = Metered(self, label, result) if inspect.iscoroutine(result) else result
-                self._awaiting.add(task := self.runtime.startTask(self._await(input, result, done)))
-                task.add_done_callback(self._awaiting.discard)
+                task = self.runtime.startTask(self._await(input, result, done))
+                self._awaiting[task] = None
+                task.add_done_callback(self._awaiting.pop)
                 return
             result = self._finish(input, result)
         except HANDLER_FAILURES as error:
@@ -164,7 +166,7 @@ class Host:
         seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
         deadline = asyncio.timeout(0 if self.isHurried and not isHook else seconds)
         if not isHook:
-            self._deadlines.add(deadline)
+            self._deadlines[deadline] = None
         refusal = result = None
         try:
             async with deadline:
@@ -177,7 +179,7 @@ class Host:
             elif deadline.expired():
                 error.add_note(f"The handler ran longer than handlerTimeout ({seconds:g} s).")
             result, refusal = None, self.refusalFor(input.labelIn(self), error)
-        self._deadlines.discard(deadline)
+        self._deadlines.pop(deadline, None)
         done(result, refusal)
 
     def _finish(self, input: Input, result: Any) -> Any:

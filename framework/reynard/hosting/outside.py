@@ -20,7 +20,7 @@ class OutsideWork:
         self._host = host
         # Each with the names of the methods that may follow it.
         self._spawned: dict[asyncio.Task[None], list[str]] = {}
-        self._running: set[asyncio.Task[Any] | None] = set()
+        self._running: dict[asyncio.Task[Any] | None, None] = {}
         self._isCancelled = False
 
     @property
@@ -37,14 +37,15 @@ class OutsideWork:
         return asyncio.current_task(self._host.runtime.loop) in self._running
 
     async def run(self, work: Callable[[], Any]) -> Any:
-        self._running.add(task := asyncio.current_task())
+        task = asyncio.current_task()
+        self._running[task] = None
         try:
             result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
             if isinstance(result, Deferred):
                 raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
             return await result if inspect.isawaitable(result) else result
         finally:
-            self._running.discard(task)
+            self._running.pop(task, None)
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
