@@ -64,7 +64,8 @@ def run(options: Options) -> list[Figure]:
     with runningServer(pixelConfig(_ROOM_SIZE)) as server, loadGenerator(server.port) as generator:
         admin = Admin(server).setUp()
         rooms = fillRooms(generator, clients, _ROOM_SIZE)
-        idle = _compare(admin, lambda: generator.readFor(options.seconds))
+        # An idle server's work is heartbeats, which come in a burst every 10 s. Each period should hold as many.
+        idle = _compare(admin, lambda: generator.readFor(2 * options.seconds))
         painting = Painting(generator, rooms, 0.5, NativeBrush())
         painting.run(options.seconds / 5)
         before = CpuUse.soFar(server.process.pid)
