@@ -11,10 +11,10 @@ class Peer:
         self.beat = lambda: (self.beats.append(clock.seconds()), onBeat())
 
 
-def started():
+def started(interval=lambda: 10):
     clock = Clock()
     loop = SimpleNamespace(time=clock.seconds, call_at=lambda when, call: clock.callLater(when - clock.seconds(), call))
-    return clock, Heartbeats(loop, lambda: 10)
+    return clock, Heartbeats(loop, interval)
 
 
 def test_each_connection_beats_from_its_own_start_until_it_is_removed():
@@ -39,3 +39,15 @@ def test_a_stall_costs_one_beat_and_a_beat_may_end_other_connections():
         heartbeats.add(peer)
     clock.advance(100)
     assert (first.beats, ended.beats, last.beats) == ([100], [], [100])
+
+
+def test_after_a_reload_a_new_connection_does_not_wait_out_the_longer_interval():
+    limits = SimpleNamespace(interval=600)
+    clock, heartbeats = started(lambda: limits.interval)
+    old, new = Peer(clock), Peer(clock)
+    heartbeats.add(old)
+    clock.advance(2)
+    limits.interval = 5
+    heartbeats.add(new)
+    clock.pump([1] * 10)
+    assert (old.beats, new.beats, len(clock.getDelayedCalls())) == ([5, 10], [7, 12], 1)

@@ -19,7 +19,8 @@ class Heartbeats:
         self._interval = interval
         # The longest wait comes first.
         self._since: OrderedDict[Beating, float] = OrderedDict()
-        self._isArmed = False
+        self._timer: asyncio.Handle | None = None
+        self._due = 0.0
 
     def add(self, connection: Beating) -> None:
         self._since[connection] = self._loop.time()
@@ -29,12 +30,18 @@ class Heartbeats:
         self._since.pop(connection, None)
 
     def _arm(self) -> None:
-        if self._since and not self._isArmed:
-            self._isArmed = True
-            self._loop.call_at(next(iter(self._since.values())) + self._interval(), self._beatDue)
+        if not self._since:
+            return
+        due = next(iter(self._since.values())) + self._interval()
+        if self._timer is not None:
+            if self._due <= due:
+                return
+            # A reload has shortened the interval.
+            self._timer.cancel()
+        self._due, self._timer = due, self._loop.call_at(due, self._beatDue)
 
     def _beatDue(self) -> None:
-        self._isArmed = False
+        self._timer = None
         now = self._loop.time()
         latest = now + _SLACK - self._interval()
         try:
