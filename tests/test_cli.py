@@ -32,6 +32,21 @@ def test_a_bad_file_is_explained_in_one_line(run, tmp_path, command):
     assert run(command, "b.yaml").stderr == "b.yaml: No such file or directory\n"
 
 
+@pytest.mark.parametrize("url", ["postgresql://game:hunter2@db:port/game", "mysql://game:hunter2@db/game"])
+def test_check_refuses_a_store_url_that_would_stop_the_server(run, tmp_path, url):
+    (tmp_path / "a.yaml").write_text(f"store: {url}\nzones: {{z: {{}}}}\n")
+    result = run("check", "a.yaml")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert "The store's URL must look like" in result.stderr
+    assert "hunter2" not in result.stderr
+
+
+def test_check_leaves_the_store_alone(run, tmp_path):
+    (tmp_path / "a.yaml").write_text("store: sqlite:///data/store.sqlite\nzones: {z: {}}\n")
+    assert run("check", "a.yaml").returncode == 0
+    assert [file.name for file in tmp_path.iterdir()] == ["a.yaml"]
+
+
 def test_a_busy_port_is_explained_in_one_line(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

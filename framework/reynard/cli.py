@@ -79,6 +79,12 @@ def check(config: Path) -> None:
             for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
                 if plan is not None:
                     plan.instantiate()
+        if loaded.store:
+            # SQLAlchemy is slow to import.
+            from .store.location import backendFor
+
+            # This reads the URL and finds the driver, but does not connect.
+            backendFor(loaded.store, patience=1)
     click.echo(f"{config} is valid.")
     for name, zone in loaded.zones.items():
         extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
