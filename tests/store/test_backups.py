@@ -170,6 +170,7 @@ def test_a_damaged_store_is_not_backed_up_but_is_replaced_and_kept(data, tmp_pat
     (data / "store.sqlite-wal").write_bytes(remains["store.sqlite-wal"])
     assert reynard("restore", tmp_path / "old.sqlite", "--data", data)[0] == 0
     assert [snapshot(kept) for kept in data.glob("replaced-*")] == [remains]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in data.glob("replaced-*/*")} == {0o600}
     assert contents(data / "store.sqlite")[b"key"] == b"old"
 
 

@@ -166,6 +166,8 @@ def _keep(store: Path) -> Path | None:
     folder = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y%m%dT%H%M%SZ-", time.gmtime()), dir=store.parent))
     try:
         for file in files:
+            # It holds password hashes, and may be moved out of its private folder.
+            (folder / file.name).touch(0o600)
             _sync(shutil.copyfile(file, folder / file.name))
         _sync(folder)
         _sync(store.parent)
