@@ -136,3 +136,15 @@ def test_the_console_and_its_playground_work_over_tls(serve, visit, certificates
     go(page, "Playground")
     button(page, "Connect").click()
     expect(page.get_by_role("log")).to_contain_text("resumeToken")
+
+
+def test_bans_and_mutes_opens_at_the_zone_of_the_last_one(serve, console):
+    server = serve()
+    client = RawClient(server)
+    client.request("login", {"zone": "lobby"})
+    page = console(server)
+    go(page, "Users")
+    confirm(page, button(page, "Mute"), "Mute")
+    go(page, "Bans and mutes")
+    expect(page.get_by_label("Zone")).to_have_value("lobby")
+    expect(button(page, "Unmute")).to_be_visible()

@@ -6,6 +6,9 @@ import { pager, searchable, table, zoneChoice } from "./tables.js";
 const DURATIONS = [["1 hour", 3600], ["10 minutes", 600], ["1 day", 86400], ["1 week", 604800], ["Until lifted", null]];
 const VERBS = { ban: ["Ban", "banned"], mute: ["Mute", "muted"] };
 
+// "Bans and mutes" lists one zone, and opens at the one that the admin last dealt with.
+let lastZone;
+
 const reasonField = () => field("reason", "Reason, which they will see");
 const durationField = () => field("seconds", "For", { choices: DURATIONS });
 
@@ -35,6 +38,7 @@ function impose(kind, user, refresh) {
     async act({ byAddress, ...values }) {
       const address = byAddress || needsAddress ? user.address : null;
       await post(["zones", user.zone, "sanctions"], { ...values, kind, name: user.name, address });
+      lastZone = user.zone;
       await refresh();
       return `${user.name} is ${done}.`;
     },
@@ -78,7 +82,11 @@ export function users(context) {
 
 export function sanctions({ parameters, zones, refresh }) {
   const pages = pager(refresh);
-  const zone = zoneChoice(zones, parameters.zone, () => refresh(pages.rewind()));
+  const zone = zoneChoice(zones, parameters.zone ?? lastZone, () => {
+    lastZone = zone.value;
+    pages.rewind();
+    refresh();
+  });
   const lift = (sanction) =>
     ask({
       title: `Lift the ${sanction.kind} of ${sanction.name ?? sanction.address}`,
