@@ -150,3 +150,11 @@ def test_a_games_data_file_is_not_filled_in(tmp_path: Path, monkeypatch):
     monkeypatch.setenv("S", SECRET)
     (tmp_path / "data.yaml").write_text("text: ${S} $${S}")
     assert readYaml(tmp_path / "data.yaml", Data).text == "${S} $${S}"
+
+
+@pytest.mark.parametrize(
+    ("line", "mistake"), [("store: ${E}", "store: this is empty"), ("listen: {http: '${E}'}", "listen.http: expected")]
+)
+def test_an_empty_variable_does_not_quietly_choose_the_default_store_or_address(load, line, mistake):
+    with pytest.raises(ConfigError, match=f"server.yaml:1: {mistake}"):
+        load(line + "\nzones: {z: {}}", E="")

@@ -65,7 +65,8 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")
         listen = {}
-        for key, text in (attrs.asdict(file.listen) | {"http": file.listen.http or f"{LOOPBACK}:8080"}).items():
+        http = f"{LOOPBACK}:8080" if file.listen.http is None else file.listen.http
+        for key, text in (attrs.asdict(file.listen) | {"http": http}).items():
             if text is not None:
                 with blame("listen", key):
                     listen[key] = parseAddress(text)

@@ -84,4 +84,7 @@ class FileSection:
     zones: dict[str, ZoneSection] = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
+        if self.store == "":
+            # An empty variable must not quietly start the server on another store.
+            raise ValueError("this is empty. Give a URL, or null for the embedded store", ("store",))
         checkOrigins(self.origins or (), "origins")
