@@ -14,6 +14,7 @@ from .commands.backup import backup
 from .commands.load import load
 from .commands.restore import restore
 from .commands.schema import schema
+from .commands.user import user
 from .config import Config, ConfigError, loadConfig
 from .config.address import LOOPBACK, Address
 from .config.schema import dataFolder
@@ -23,7 +24,6 @@ from .listeners import ListenError
 from .network import Process
 from .scaffold import ScaffoldError, writeGame
 from .store.errors import StoreError
-from .users import user
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

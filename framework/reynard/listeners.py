@@ -57,10 +57,10 @@ class Listeners:
             return lambda transport: kind(transport, switchboard, speech)
 
         def smartFox1(line: Line, isSocket: bool = True) -> SmartFox1:
-            return SmartFox1(line, server.config.smartfox, self._smartfoxPort, isSocket)
+            return SmartFox1(line, server.config.keys.smartfox, self._smartfoxPort, isSocket)
 
         def smartFox2(line: Line) -> SmartFox2:
-            return SmartFox2(line, server.config.smartfox)
+            return SmartFox2(line, server.config.keys.smartfox)
 
         subprotocols = {
             None: over(NativeWebSocket, WebSocketFormat(json)),
@@ -73,7 +73,7 @@ class Listeners:
             "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
             "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
             "crossdomain.xml": Generated(
-                lambda: policy(server.config.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
+                lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
             ),
         }
         await self._bind("http", listen["http"], httpFronts(Site(server.zones, {**paths, **otherPaths}), switchboard))

@@ -1,6 +1,6 @@
 // The Reynard client for browsers and Node. Its API is described in reynard.d.ts.
 // From the top: connecting, the transports, the session that outlives them, listeners, views, packed messages,
-// Room and Client, the requests of a zone's features, and Glide.
+// Room and Client, the requests of a zone's features, Glide, and the banner for announcements.
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -1086,6 +1086,8 @@ export class Glide {
     return Object.fromEntries(Object.entries(this.#to).map(([key, to]) => [key, between(this.#from[key], to)]));
   }
 }
+
+// ---- Announcements
 
 export function showAnnouncements(client) {
   return client.on("announcement", ({ text }) => {

@@ -1,4 +1,4 @@
-"""What `backup` and `restore` share: finding the store, and saying why not."""
+"""For the commands that work on a store: finding the store, and saying why not."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

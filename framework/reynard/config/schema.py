@@ -11,7 +11,6 @@ from ..core.limits import Limits
 from ..hosting.loader import Loader
 from ..hosting.plans import ZonePlan
 from ..hosting.settings import KeyPath, SettingsError
-from ..protocols.smartfox import SmartFoxOptions
 from .address import LOOPBACK, Address, parseAddress
 from .document import ConfigError
 from .environment import structureFilled
@@ -26,7 +25,6 @@ class Config:
     """By the key in the YAML. `http` is always there."""
     store: str | None = attrs.field(repr=False)
     limits: Limits
-    smartfox: SmartFoxOptions
     zones: dict[str, ZonePlan]
     loader: Loader
     keys: FileSection = attrs.field(repr=False)
@@ -82,4 +80,4 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     for name, planner in planners.items():
         version = loader.versionOf(planner.uses)
         zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
-    return Config(listen, file.store, file.limits, file.smartfox, zones, loader, file, certificate)
+    return Config(listen, file.store, file.limits, zones, loader, file, certificate)

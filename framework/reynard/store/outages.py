@@ -3,16 +3,15 @@
 import logging
 from collections.abc import Callable
 
-log = logging.getLogger("reynard.store")
+from ..core.seldom import Seldom
 
-_INTERVAL = 60
+log = logging.getLogger("reynard.store")
 
 
 class OutageLog:
     def __init__(self, name: str, now: Callable[[], float]) -> None:
         self._name = name
-        self._now = now
-        self._quietUntil = float("-inf")
+        self._seldom = Seldom(now)
         self._refused = 0
         self._isReported = False
         self._cannotWrite = False
@@ -20,9 +19,8 @@ class OutageLog:
     def failed(self, cause: str, count: int, isWrite: bool) -> None:
         self._refused += count
         self._cannotWrite |= isWrite
-        if self._now() >= self._quietUntil:
+        if self._seldom.isDue():
             log.error("The store %s is unavailable (%d refused so far): %s", self._name, self._refused, cause)
-            self._quietUntil = self._now() + _INTERVAL
             self._isReported = True
 
     def succeeded(self, isWrite: bool) -> None:

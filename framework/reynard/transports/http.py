@@ -54,9 +54,8 @@ class BoundedRequest(server.Request):
             switchboard.admission.checkOrigin(self.header("origin"), self.header("host"))
             switchboard.checkClient(self.address, isPoller)
         except Refusal as refusal:
-            return {"notAllowed": 403, "tooManyConnections": 429}.get(
-                refusal.code, 503
-            ), f"{refusal.message}\n".encode()
+            status = {"notAllowed": 403, "tooManyConnections": 429}.get(refusal.code, 503)
+            return status, f"{refusal.message}\n".encode()
         return None
 
     def gotLength(self, length: int | None) -> None:

@@ -6,22 +6,21 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import click
 
-from .config import ConfigError
-from .config.schema import dataFolder, readKeys
-from .config.sections import FileSection
-from .core.names import cleanName
-from .core.refusal import Refusal
-from .core.user import ROLES, Role
-from .features.accounts.book import DEFAULT_REALM, Account, AccountBook
-from .features.accounts.feature import AccountOptions
-from .features.accounts.passwords import Cost, checkNewPassword, hashPassword
-from .store.errors import StoreError
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from ..config import ConfigError
+from ..config.schema import dataFolder, readKeys
+from ..config.sections import FileSection
+from ..core.names import cleanName
+from ..core.refusal import Refusal
+from ..core.user import ROLES, Role
+from ..features.accounts.book import DEFAULT_REALM, Account, AccountBook
+from ..features.accounts.feature import AccountOptions
+from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
+from ..store.errors import StoreError
+from .place import Command, storeOptions
 
 _ROLE = click.Choice(ROLES[1:])
 
@@ -45,11 +44,7 @@ def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
 
 
 def _onStore(command: Command) -> Command:
-    path = click.Path(path_type=Path)
-    click.option("--config", type=path, help="The server's YAML. Without it, the demo's store.")(command)
-    click.option("--data", type=path, help="The data folder, if `reynard serve` is given one.")(command)
-    click.option("--realm", help="The accounts' realm, if the YAML has several.")(command)
-    return command
+    return click.option("--realm", help="The accounts' realm, if the YAML has several.")(storeOptions(command))
 
 
 @click.group()
@@ -136,7 +131,7 @@ def _askPassword(rules: _Rules) -> str:
 def _run(
     work: Callable[[AccountBook, _Rules], Awaitable[None]], config: Path | None, data: Path | None, realm: str | None
 ) -> None:
-    from .store.sql import SqlStore
+    from ..store.sql import SqlStore
 
     async def main() -> None:
         file = readKeys(config) if config else FileSection()
