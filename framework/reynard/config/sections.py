@@ -15,6 +15,7 @@ from ..hosting.settings import Unparsed
 from ..protocols.smartfox import SmartFoxOptions
 from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
+from .cluster import ClusterOptions
 from .operations import AdminOptions, LogOptions, MetricsOptions
 
 
@@ -72,6 +73,7 @@ class ListenSection:
 class FileSection:
     listen: ListenSection = attrs.Factory(ListenSection)
     store: str | None = None
+    cluster: ClusterOptions | None = None
     tls: TlsOptions | None = None
     origins: list[str] | None = None
     proxies: ProxyOptions = attrs.Factory(ProxyOptions)

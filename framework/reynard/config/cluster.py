@@ -1,0 +1,41 @@
+"""The keys that make a server one node of several."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import attrs
+from msgspec import Meta
+
+
+@attrs.frozen(kw_only=True)
+class ClusterOptions:
+    redis: str = attrs.field(repr=False)
+    publicUrl: str | None = None
+    publicTcpUrl: str | None = None
+    name: Annotated[str, Meta(pattern=r"^[\w-]{1,50}$")] = "reynard"
+    lease: Annotated[float, Meta(ge=1, le=3600)] = 10
+    requestTimeout: Annotated[float, Meta(ge=0.1, le=60)] = 3
+    spread: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        _checkUrl("redis", self.redis, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
+        _checkUrl("publicUrl", self.publicUrl, ("ws", "wss"), "ws://203.0.113.7:8080/ws")
+        _checkUrl("publicTcpUrl", self.publicTcpUrl, ("tcp", "tls"), "tcp://203.0.113.7:9340")
+
+    @property
+    def heartbeat(self) -> float:
+        return self.lease / 10
+
+
+def _checkUrl(key: str, url: str | None, schemes: tuple[str, ...], example: str) -> None:
+    """The message quotes nothing, since the URL may hold a password."""
+    if url is None:
+        return
+    try:
+        parts = urlsplit(url.replace("{port}", "1"))
+        isSound = parts.scheme in schemes and (parts.path if parts.scheme == "unix" else parts.hostname)
+        isSound = isSound and parts.port != 0 and not any(map(str.isspace, url))
+    except ValueError:
+        isSound = False
+    if not isSound:
+        raise ValueError(f"expected a URL such as {example}, which begins with {' or '.join(schemes)}", (key,))
