@@ -145,7 +145,7 @@ class Client(FeatureRequests, Listenable):
 
     async def close(self) -> None:
         """Leaves the server for good. Pending requests fail with `connectionClosed`."""
-        if self.status == "reconnecting":
+        if self.status == "reconnecting" or (self.status == "connected" and not self._session.isLive):
             self._reader.cancel()
         self._finish(None)
         await self._session.close()
@@ -177,9 +177,8 @@ class Client(FeatureRequests, Listenable):
             while True:
                 try:
                     self._receive(await self._session.receive())
-                except Dropped:
-                    self._setStatus("reconnecting")
-                    await self._carryOn(await self._session.resume())
+                except Dropped as drop:
+                    await self._carryOn(await self._session.recover(drop, lambda: self._setStatus("reconnecting")))
                 # Whoever awaited that message resumes first, and so can wait for the next without missing it.
                 await asyncio.sleep(0)
         except Refusal as reason:
@@ -249,8 +248,8 @@ class Client(FeatureRequests, Listenable):
             self._awaitedRooms.discard(roomId)
             self._announceReturn()
 
-    async def _carryOn(self, resumed: Resumed) -> None:
-        if resumed.reset:
+    async def _carryOn(self, resumed: Resumed | None) -> None:
+        if resumed and resumed.reset:
             self.user = resumed.user
             self._awaitedRooms = set(resumed.rooms)
             for group in self._watches:

@@ -1,14 +1,11 @@
 """Opens a transport and puts a client on it."""
 
-import ssl
-from collections.abc import Awaitable, Callable, Coroutine, Generator
-from functools import partial
+from collections.abc import Coroutine, Generator
 from typing import Any
 
 from reynard.client.client import Client
+from reynard.client.dialing import Dialer
 from reynard.client.session import Patience, Session
-from reynard.client.tcp import TcpTransport
-from reynard.client.transport import Transport, WebSocketTransport
 
 
 class Connecting(Coroutine[Any, Any, Client]):
@@ -37,15 +34,6 @@ class Connecting(Coroutine[Any, Any, Client]):
         await self._client.close()
 
 
-def openerFor(url: str, msgpack: bool) -> Callable[..., Awaitable[Transport]]:
-    """Keep it for many connections: reading the system's certificates takes far longer than a handshake."""
-    scheme = url.partition(":")[0].lower()
-    tls = ssl.create_default_context() if scheme in ("https", "wss", "tls") else None
-    if scheme in ("tcp", "tls"):
-        return partial(TcpTransport.open, tls=tls)
-    return partial(WebSocketTransport.open, tls=tls, msgpack=msgpack)
-
-
 def connect(
     url: str,
     *,
@@ -58,16 +46,10 @@ def connect(
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
     """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
-    dial = partial(
-        openerFor(url, msgpack),
-        url,
-        connectTimeout=connectTimeout,
-        heartbeatInterval=heartbeatInterval,
-        maxMessageBytes=maxMessageBytes,
-    )
-    patience = Patience(connectTimeout, reconnect, reconnectTimeout, maxQueuedRequests)
+    dialer = Dialer(url, connectTimeout, msgpack, heartbeatInterval, maxMessageBytes)
+    patience = Patience(reconnect, reconnectTimeout, maxQueuedRequests)
 
     async def opening() -> Client:
-        return Client(Session(await dial(), dial, patience))
+        return Client(Session(await dialer.open(url), dialer, patience))
 
     return Connecting(opening())

@@ -1,6 +1,6 @@
 // The Reynard client for browsers and Node. Its API is described in reynard.d.ts.
-// From the top: connecting, the transports, the session that outlives them, listeners, views, packed messages,
-// Room and Client, the requests of a zone's features, Glide, and the banner for announcements.
+// From the top: connecting, the transports, the search for a lost session, the session, listeners, views,
+// packed messages, Room and Client, the requests of a zone's features, Glide, and the banner for announcements.
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -49,8 +49,12 @@ function settingsFrom(url, options = {}) {
   target.protocol = target.protocol.replace("http", "ws");
   if (target.pathname === "/") target.pathname = "/ws";
   const patience = { connectTimeout, heartbeatInterval, reconnect, reconnectTimeout, maxQueuedRequests };
-  const pollUrl = `${target.origin.replace("ws", "http")}${target.pathname.replace(/\/ws$/, "")}/poll/`;
-  return { url: target.href, pollUrl, transport, WebSocket, surviveReload, ...patience };
+  return { url: target.href, transport, WebSocket, surviveReload, ...patience };
+}
+
+function pollUrlOf(url) {
+  const { origin, pathname } = new URL(url);
+  return `${origin.replace("ws", "http")}${pathname.replace(/\/ws$/, "")}/poll/`;
 }
 
 // The games of one server share an origin, and so a tab's storage.
@@ -82,10 +86,11 @@ const lost = (message = "The connection was lost.") => new Refusal("connectionLo
 const garbled = () => lost("The server sent something that is not a Reynard message.");
 
 // A transport is one connection. It carries whole messages and knows nothing of their meaning. It calls
-// `onEnd(reason, isFinal)` at most once, never after `close`, and delivers nothing afterwards.
+// `onEnd(reason, isFinal)` at most once, never after `close` or `abandon`, and delivers nothing afterwards.
 class Transport {
   hasEnded = false;
   hasOpened = false;
+  fellSilent = false;
   #owner;
   #heartbeat;
   #quietBeats = 0;
@@ -96,9 +101,18 @@ class Transport {
 
   drop(reason, isFinal = false) {
     if (this.hasEnded) return;
+    this.abandon();
+    this.#owner.onEnd(reason, isFinal);
+  }
+
+  dropAsSilent(reason) {
+    this.fellSilent = true;
+    this.drop(reason);
+  }
+
+  abandon() {
     // Not 1000, which tells the server that the user has left on purpose.
     this.#stop(4000);
-    this.#owner.onEnd(reason, isFinal);
   }
 
   async close() {
@@ -109,16 +123,21 @@ class Transport {
     clearTimeout(timer);
   }
 
-  // Counts beats rather than time, so a throttled or suspended tab doesn't take its own sleep for a dead server.
   opened(interval) {
     if (this.hasEnded) return;
     this.hasOpened = true;
+    this.watch(interval);
+    this.#owner.onOpen();
+  }
+
+  // Counts beats rather than time, so a throttled or suspended tab doesn't take its own sleep for a dead server.
+  watch(interval) {
+    clearInterval(this.#heartbeat);
     this.#heartbeat = setInterval(() => {
       this.#quietBeats += 1;
       if (this.#quietBeats === 2) this.#owner.onQuiet();
-      if (this.#quietBeats === 4) this.drop(lost("The server has stopped answering."));
+      if (this.#quietBeats === 4) this.dropAsSilent(lost("The server has stopped answering."));
     }, interval * 500);
-    this.#owner.onOpen();
   }
 
   received(frame) {
@@ -194,9 +213,9 @@ class PollingTransport extends Transport {
   #patience;
   #stopped = new AbortController();
 
-  constructor({ pollUrl, connectTimeout, heartbeatInterval, surviveReload }, owner, openingTries) {
+  constructor({ url, connectTimeout, heartbeatInterval, surviveReload }, owner, openingTries) {
     super(owner);
-    [this.#url, this.#patience] = [pollUrl, connectTimeout * 1000];
+    [this.#url, this.#patience] = [pollUrlOf(url), connectTimeout * 1000];
     // A browser closes a page's sockets, but knows nothing of this connection.
     const { signal } = this.#stopped;
     if (!surviveReload) globalThis.addEventListener?.("pagehide", () => this.#sayGoodbye(1001), { signal });
@@ -300,11 +319,76 @@ function closeReason(code) {
   return [lost(), code === 1002 || code === 1007];
 }
 
+// ---- The search
+
+const now = () => performance.now() / 1000;
+
+// The jitter spreads out the crowd that a restart has dropped all at once.
+const pauseBefore = (attempt, longest = 5) => Math.min(0.25 * 2 ** attempt, longest) * (0.25 + 0.75 * Math.random());
+
+// Where, when and for how long to look for a session during one outage. A single server has an endless lease.
+class Search {
+  failed = new Set(); // In this round.
+  isAdopting = false; // A node has said `unavailable` in this round.
+  deadline = Infinity;
+  #urls;
+  #lease;
+  #timeout;
+  #connectTimeout;
+  #rounds = 0;
+  #round = [].values();
+  #silentAt = new Map();
+
+  constructor(urls, lease, connectTimeout) {
+    [this.#urls, this.#lease, this.#connectTimeout] = [[...new Set(urls)], lease, connectTimeout];
+    this.#timeout = lease / 4;
+  }
+
+  get timeout() {
+    return Math.min(this.#timeout, this.#connectTimeout);
+  }
+
+  // Until a round has ended in silence, a timeout means a frozen node rather than a bad network.
+  get isHasty() {
+    return this.#lease < Infinity && this.#timeout === this.#lease / 4;
+  }
+
+  noteSilence(url) {
+    this.#silentAt.set(url, now());
+  }
+
+  // Gives the pause before it.
+  startRound() {
+    this.#round = this.#candidates();
+    return Math.min(pauseBefore(this.#rounds++, Math.min(this.#lease / 8, 5)), this.deadline - now());
+  }
+
+  // Gives nothing at the end of a round.
+  nextUrl() {
+    return this.#round.next().value;
+  }
+
+  *#candidates() {
+    const began = now();
+    const lastSilence = (url) => this.#silentAt.get(url) ?? -Number.MAX_VALUE;
+    this.isAdopting = false;
+    this.failed.clear();
+    for (const url of [...this.#urls].sort((a, b) => lastSilence(a) - lastSilence(b))) {
+      // Not for ever: with Redis down, the others say `unavailable` of a node that is well.
+      const isShunned = this.isAdopting && now() - lastSilence(url) < this.#lease / 2;
+      if (!this.failed.has(url) && !isShunned) yield url;
+    }
+    if (!this.isAdopting && [...this.#silentAt.values()].some((at) => at > began)) this.#timeout *= 2;
+  }
+}
+
 // ---- The session
 
 const RESUME_ID = 0;
 const LOGIN_OPS = ["login", "register"];
-const PASSING_TROUBLE = ["busy", "internalError", "storeUnavailable"];
+const PASSING_TROUBLE = ["busy", "internalError", "storeUnavailable", "unavailable"];
+const MAX_HOPS = 4;
+const LOGIN_RESTARTS = 4;
 
 const refusalFrom = ({ code, message }) => new Refusal(code, message);
 const ignore = () => {};
@@ -319,27 +403,38 @@ class Session {
   #token;
   #seen;
   #transport;
-  #phase = "opening"; // Then live, away or ended.
+  #url;
+  #cluster;
+  #ticket; // For the node at its `url`. It `isLive` if it came on a live connection, with no message missed.
+  #phase = "opening"; // Then live, moving, away or ended.
   #timer;
-  #attempts = 0;
+  #search = null;
+  #hops = 0;
+  #loginRestarts = 0;
   #lastTransport = null; // The name of the last that opened.
-  #deadline = Infinity;
   #lastId = 0;
   #queue = []; // Requests that the server cannot have taken.
   #written = new Map(); // By id, those that it may have taken and has not answered.
+  #followers = []; // Those without an id, written behind one of these. If that moves the user, the node drops them.
+  #lastWritten = 0;
   #farewell = null;
   #ending = null;
   #pageListeners = new AbortController();
 
-  constructor(settings, token, owner) {
+  constructor(settings, handover, owner) {
     this.#settings = settings;
-    this.#token = token;
     this.#owner = owner;
-    this.#dial();
+    this.#token = handover?.resumeToken ?? null;
+    [this.#url, this.#cluster, this.#ticket] = [handover?.url ?? settings.url, handover?.cluster, handover?.ticket];
+    if (this.#token) this.#startSearch();
+    this.#dial(this.#url);
     if (!settings.surviveReload) return;
     const { signal } = this.#pageListeners;
-    const handover = () => ({ ...owner.keepsakes(), resumeToken: this.#token });
-    const park = () => this.#token && leaveHandover(settings, handover()) && this.#transport.drop(lost());
+    const keepsakes = () => {
+      const ticket = this.#ticket && { ...this.#ticket, isLive: false };
+      return { ...owner.keepsakes(), resumeToken: this.#token, url: this.#url, cluster: this.#cluster, ticket };
+    };
+    const park = () => this.#token && leaveHandover(settings, keepsakes()) && this.#transport.drop(lost());
     globalThis.addEventListener?.("pagehide", park, { signal });
     // A page that the Back button has thawed reconnects as after any drop.
     globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
@@ -349,7 +444,10 @@ class Session {
   ask(request, onOk = ignore) {
     return new Promise((resolve, reject) => {
       const accept = (ok) => {
-        if (LOGIN_OPS.includes(request.op)) [this.#token, this.#seen] = [ok.resumeToken, 1];
+        if (LOGIN_OPS.includes(request.op)) {
+          [this.#token, this.#seen] = [ok.resumeToken, 1];
+          this.#noteCluster(ok.cluster);
+        }
         onOk(ok);
         resolve(ok);
       };
@@ -379,7 +477,7 @@ class Session {
     if (!this.#canWrite && this.#queue.length >= this.#settings.maxQueuedRequests) {
       throw new Refusal("busy", "Too many requests are waiting for the connection.");
     }
-    this.#queue.push({ id: request.id, frame, ...callbacks });
+    this.#queue.push({ id: request.id, op: request.op, frame, ...callbacks });
     this.#flush();
   }
 
@@ -387,24 +485,36 @@ class Session {
     return this.#phase === "live" && this.#transport.isOpen;
   }
 
-  // A request without an id is forgotten once written: nothing could tell whether to send it again.
   #flush() {
     while (this.#queue.length && this.#canWrite) {
       const request = this.#queue.shift();
+      request.place = this.#lastWritten = request.id ?? this.#lastWritten;
       if (request.id) this.#written.set(request.id, request);
+      else if (this.#written.size) this.#followers.push({ ...request, packed: undefined });
+      if (this.#followers.length > this.#settings.maxQueuedRequests) this.#followers.shift();
       this.#transport.send(request.frame, request.packed);
     }
   }
 
-  #dial(name = this.#lastTransport, isRetest = false) {
+  // Queues again, in their first order, the requests that came after that id.
+  #rewind(lastTaken, withFollowers) {
+    const again = [...this.#written.values()].filter(({ id }) => id > lastTaken);
+    for (const { id } of again) this.#written.delete(id);
+    const followers = this.#followers.splice(0).filter(({ place }) => withFollowers && place >= lastTaken);
+    this.#queue = [...[...again, ...followers].sort((a, b) => a.place - b.place), ...this.#queue];
+  }
+
+  #dial(url, name = this.#lastTransport, isRetest = false) {
     const { transport: chosen, connectTimeout } = this.#settings;
     const Kind = (chosen === "auto" ? name : chosen) === "polling" ? PollingTransport : WebSocketTransport;
+    // A ticket works only once, so a handover is not hurried.
+    const search = this.#phase === "moving" ? null : this.#search;
     const owner = {
       onOpen: () => {
         // The socket may have failed only because the server was not back yet.
         if (transport.name === "polling" && this.#lastTransport === "websocket" && !isRetest) {
           transport.close();
-          return this.#dial("websocket", true);
+          return this.#dial(url, "websocket", true);
         }
         this.#lastTransport = transport.name;
         this.#greet();
@@ -413,57 +523,110 @@ class Session {
       onQuiet: () => this.#phase === "live" && this.ask({ op: "ping" }).catch(ignore),
       onEnd: (reason, isFinal) => {
         const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasOpened;
-        return mayFallBack ? this.#dial("polling", isRetest) : this.#recover(reason, isFinal);
+        if (mayFallBack && !(transport.fellSilent && search?.isHasty)) return this.#dial(url, "polling", isRetest);
+        this.#recover(reason, isFinal);
       },
     };
-    // While the session is away, it does the retrying itself.
-    const transport = (this.#transport = new Kind(this.#settings, owner, this.#phase === "away" ? 1 : POLLING_TRIES));
+    // After its first connection, the session does the retrying itself.
+    const tries = this.#phase === "opening" && !this.#cluster ? POLLING_TRIES : 1;
+    const transport = (this.#transport = new Kind({ ...this.#settings, url }, owner, tries));
+    this.#url = url;
+    this.#after(search?.timeout ?? connectTimeout, () => transport.dropAsSilent(lost()));
+  }
+
+  #after(seconds, action) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => transport.drop(lost()), connectTimeout * 1000);
+    this.#timer = setTimeout(action, seconds * 1000);
+  }
+
+  get #ticketHere() {
+    return this.#ticket?.url === this.#url ? this.#ticket : null;
   }
 
   #greet() {
-    if (!this.#token) return this.#goLive(null);
-    const data = { resumeToken: this.#token, seen: this.#seen };
-    this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data }));
+    if (!this.#token) {
+      this.#rewind(0, true);
+      return this.#goLive(null);
+    }
+    const ticket = this.#ticketHere;
+    const [resumeToken, seen] = ticket ? [ticket.token, ticket.isLive ? 0 : undefined] : [this.#token, this.#seen];
+    this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data: { resumeToken, seen } }));
   }
 
   #goLive(resumed) {
     clearTimeout(this.#timer);
-    [this.#phase, this.#attempts] = ["live", 0];
+    [this.#phase, this.#search] = ["live", null];
     this.#flush();
     this.#owner.onLive(resumed);
   }
 
+  #noteCluster(cluster) {
+    this.#cluster = cluster;
+    // A frozen node is then given up before its rooms have been adopted.
+    if (cluster) this.#transport.watch(Math.min(0.4 * cluster.lease, this.#settings.heartbeatInterval));
+  }
+
   #receive(message) {
     const { re, ok, error, event } = message;
+    if (event === "transfer") return this.#follow(message.data);
     if (this.#phase === "live") this.#seen += 1;
     if (event === "loggedOut" || event === "disconnected") this.#token = null;
     if (event === "disconnected") this.#farewell = refusalFrom(message.data);
     if (re === undefined) return this.#owner.onMessage(message);
-    if (this.#phase !== "live") {
-      if (error) return this.#transport.drop(refusalFrom(error), !PASSING_TROUBLE.includes(error.code));
-      return this.#resumed(ok);
-    }
+    if (this.#phase !== "live") return error ? this.#refused(error) : this.#resumed(ok);
     if (re === null) return error && this.#owner.onError(refusalFrom(error));
     const request = this.#written.get(re);
+    if (LOGIN_OPS.includes(request?.op)) this.#hops = this.#loginRestarts = 0;
     if (error) request?.reject(refusalFrom(error));
     else request?.accept(ok);
     this.#written.delete(re);
+    const [oldest = Infinity] = this.#written.keys();
+    while (this.#followers[0]?.place < oldest) this.#followers.shift();
+  }
+
+  #follow({ url, ticket }) {
+    const isLive = this.#phase === "live";
+    this.#transport.abandon();
+    if (ticket && ticket !== this.#ticket?.token) {
+      this.#ticket = { url, token: ticket, isLive };
+      this.#seen = undefined; // The count was the old node's.
+    }
+    this.#url = url;
+    if (isLive) this.#phase = "moving";
+    if (isLive && this.#token) this.#startSearch();
+    if (++this.#hops > MAX_HOPS || this.#search?.failed.has(url)) return this.#recover(lost(), false);
+    this.#dial(url);
+  }
+
+  #refused(error) {
+    if (error.code === "unavailable") this.#search.isAdopting = true;
+    // The old token has the last word.
+    const mayAskAgain = error.code === "noSession" && this.#ticketHere?.isLive;
+    if (mayAskAgain) this.#ticket = null;
+    this.#transport.drop(refusalFrom(error), !mayAskAgain && !PASSING_TROUBLE.includes(error.code));
   }
 
   #resumed(answer) {
-    const { resumeToken, lastRequest, reset } = answer;
-    this.#token = resumeToken;
-    this.#seen = reset ? 1 : this.#seen + 1;
+    const { resumeToken, lastRequest, reset, cluster } = answer;
+    const byTicket = this.#ticketHere !== null;
+    [this.#token, this.#ticket, this.#hops] = [resumeToken, null, 0];
+    this.#seen = reset || byTicket ? 1 : this.#seen + 1;
     this.#lastId = Math.max(this.#lastId, lastRequest);
-    const unsettled = [...this.#written.values()].filter(({ id }) => reset || id > lastRequest);
-    for (const { id, reject } of unsettled) {
-      this.#written.delete(id);
-      if (reset) reject(new Refusal("outcomeUnknown", "The answer was lost. The request may have taken effect."));
+    this.#noteCluster(cluster);
+    if (reset) {
+      for (const { reject } of this.#written.values()) {
+        reject(new Refusal("outcomeUnknown", "The answer was lost. The request may have taken effect."));
+      }
+      this.#written.clear();
     }
-    if (!reset) this.#queue = [...unsettled, ...this.#queue];
+    // Only a move that a request caused says exactly where the old node stopped.
+    this.#rewind(lastRequest, byTicket && this.#written.has(lastRequest));
     this.#goLive(answer);
+  }
+
+  #startSearch() {
+    const { urls = [], lease = Infinity } = this.#cluster ?? {};
+    this.#search = new Search([this.#url, ...urls, this.#settings.url], lease, this.#settings.connectTimeout);
   }
 
   #recover(reason, isFinal) {
@@ -473,19 +636,31 @@ class Session {
       const detail = reason.code === "pollingFailed" ? ` ${reason.message}` : "";
       return this.#end(new Refusal("connectionFailed", `Could not connect to ${url}.${detail}`));
     }
+    this.#hops = 0;
+    if (this.#phase === "moving" && !this.#token && !this.#farewell) return this.#restartLogin();
     if (isFinal || !this.#token || !reconnect) return this.#end(this.#farewell ?? reason);
     if (this.#phase === "live" && reason.code === "pollingFailed") this.#owner.onError(reason);
     if (this.#phase === "ended") return;
-    const now = performance.now() / 1000;
-    if (this.#phase !== "away") this.#deadline = now + reconnectTimeout;
-    else if (now >= this.#deadline) {
+    if (this.#phase === "live") this.#startSearch();
+    const search = this.#search;
+    search.failed.add(this.#url);
+    if (this.#transport.fellSilent) search.noteSilence(this.#url);
+    const next = search.nextUrl();
+    if (next) return this.#dial(next);
+    if (this.#phase !== "away") search.deadline = now() + reconnectTimeout;
+    else if (now() >= search.deadline) {
       return this.#end(new Refusal("reconnectTimeout", `The server was out of reach for ${reconnectTimeout} s.`));
     }
-    // The jitter spreads out the crowd that a restart has dropped all at once.
-    const pause = Math.min(0.25 * 2 ** this.#attempts++, 5) * (0.25 + 0.75 * Math.random());
-    this.#timer = setTimeout(() => this.#dial(), Math.min(pause, this.#deadline - now) * 1000);
+    this.#after(search.startRound(), () => this.#dial(search.nextUrl()));
     this.#phase = "away";
     this.#owner.onAway();
+  }
+
+  #restartLogin() {
+    if (this.#loginRestarts++ === LOGIN_RESTARTS) {
+      return this.#end(new Refusal("connectionFailed", `No node took the login. The last tried was ${this.#url}.`));
+    }
+    this.#after(pauseBefore(this.#loginRestarts), () => this.#dial(this.#settings.url));
   }
 
   #end(reason) {
@@ -768,7 +943,7 @@ export class Client {
   constructor(settings, handover) {
     this.token = handover?.token ?? null;
     this.variables = handover?.variables ?? {};
-    this.#session = new Session(settings, handover?.resumeToken ?? null, {
+    this.#session = new Session(settings, handover, {
       // What the answer to a resume does not repeat.
       keepsakes: () => ({ token: this.token, variables: this.variables }),
       onLive: (resumed) => this.#carryOn(resumed),

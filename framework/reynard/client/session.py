@@ -1,14 +1,16 @@
 """Numbers requests, counts messages, and replaces a transport that has dropped. It knows nothing of rooms."""
 
 import asyncio
-import random
-from collections import deque
-from collections.abc import Awaitable, Callable
+import math
+from collections.abc import Callable
 from typing import Any
 
 import attrs
 import msgspec
 
+from reynard.client.dialing import Dialer
+from reynard.client.outbox import Outbox, Request
+from reynard.client.search import Cluster, Search, pauseBefore
 from reynard.client.shapes import User
 from reynard.client.transport import Dropped, Message, Transport
 from reynard.core.refusal import Refusal
@@ -16,14 +18,13 @@ from reynard.core.refusal import Refusal
 LOGIN_OPS = ("login", "register")
 
 _RESUME_ID = 0
-_FIRST_PAUSE = 0.25
-_LONGEST_PAUSE = 5.0
-_PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable"}
+_MAX_HOPS = 4
+_LOGIN_RESTARTS = 4
+_PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable", "unavailable"}
 
 
 @attrs.frozen
 class Patience:
-    connectTimeout: float
     reconnect: bool
     reconnectTimeout: float
     maxQueuedRequests: int
@@ -35,43 +36,39 @@ class Resumed(msgspec.Struct, frozen=True):
     reset: bool
     user: User
     rooms: list[int]
+    cluster: Cluster | None = None
 
 
-@attrs.define(eq=False)
-class _Request:
-    id: int | None
-    op: str
-    frame: bytes
-    onOk: Callable[[Any], None] | None = None
-    waiter: asyncio.Future[Any] | None = None
+class Transferred(Dropped):
+    """The node has sent the client on to another."""
 
-    @property
-    def isAbandoned(self) -> bool:
-        return self.waiter is not None and self.waiter.cancelled()
+    def __init__(self, url: str) -> None:
+        super().__init__(Refusal("connectionLost", f"Could not follow the session to {url}."))
+        self.url = url
 
-    def accept(self, ok: Any) -> None:
-        if self.onOk:
-            self.onOk(ok)
-        if self.waiter and not self.waiter.done():
-            self.waiter.set_result(ok)
 
-    def refuse(self, code: str, message: str) -> None:
-        if self.waiter and not self.waiter.done():
-            self.waiter.set_exception(Refusal(code, message))
+@attrs.frozen
+class _Ticket:
+    url: str
+    token: str
+    isLive: bool
+    """It came on a live connection, so no message has been missed."""
 
 
 class Session:
-    def __init__(self, transport: Transport, dial: Callable[[], Awaitable[Transport]], patience: Patience) -> None:
+    def __init__(self, transport: Transport, dialer: Dialer, patience: Patience) -> None:
+        self.isLive = True
         self._transport = transport
-        self._dial = dial
+        self._dialer = dialer
         self._patience = patience
+        self._url = dialer.fullUrl
+        self._cluster: Cluster | None = None
         self._token: str | None = None
-        self._seen = 0
+        self._ticket: _Ticket | None = None
+        self._seen: int | None = 0
         self._lastId = 0
-        self._isLive = True
-        # Requests that the server cannot have taken; and, by id, those that it may have taken and has not answered.
-        self._queue: deque[_Request] = deque()
-        self._written: dict[int, _Request] = {}
+        self._loginHops = self._loginRestarts = 0
+        self._outbox = Outbox(patience.maxQueuedRequests)
         self._farewell: Refusal | None = None
         self._ending: Refusal | None = None
 
@@ -86,126 +83,195 @@ class Session:
             return await waiter
         except asyncio.CancelledError:
             waiter.cancel()
-            if request in self._queue:
-                self._queue.remove(request)
+            if request in self._outbox.queue:
+                self._outbox.queue.remove(request)
             raise
 
     async def tell(self, message: Message, packed: bytes | None = None) -> None:
         self._requireRoom()
-        # While it waits, the layouts may change; and behind an unanswered request, so may the default room.
-        if not self._canWrite or self._queue or (self._written and "room" not in message):
+        # While it waits, the layouts may change; and behind an unanswered request, so may the default room or the node.
+        mayStray = self._outbox.written and ("room" not in message or self._cluster)
+        if not self._canWrite or self._outbox.queue or mayStray:
             packed = None
-        self._queue.append(_Request(None, message["op"], packed or self._transport.encode(message)))
+        self._outbox.queue.append(Request(None, message["op"], packed or self._transport.encode(message)))
         await self.flush()
 
-    def enqueue(self, message: Message) -> _Request:
+    def enqueue(self, message: Message) -> Request:
         """Gives a request its id and its place. The next `flush` sends it."""
         self._lastId += 1
-        request = _Request(self._lastId, message["op"], self._transport.encode({"id": self._lastId, **message}))
-        self._queue.append(request)
+        request = Request(self._lastId, message["op"], self._transport.encode({"id": self._lastId, **message}))
+        self._outbox.queue.append(request)
         return request
 
     async def flush(self) -> None:
-        while self._queue and self._canWrite:
-            request = self._queue.popleft()
-            # One without an id is forgotten once written: nothing could tell whether to send it again.
-            if request.id is not None:
-                self._written[request.id] = request
-            await self._transport.send(request.frame)
+        while self._outbox.queue and self._canWrite:
+            await self._transport.send(self._outbox.takeFrame())
 
     async def receive(self) -> Message:
-        """The next message. Raises `Dropped` when it is time to `resume`, and a `Refusal` at the end."""
+        """The next message. Raises `Dropped` when it is time to `recover`, and a `Refusal` at the end."""
         try:
             message = await self._transport.receive()
         except Dropped as drop:
-            self._isLive = False
+            self.isLive = False
             if drop.isFinal or self._token is None or self._ending or not self._patience.reconnect:
                 raise self._farewell or drop.reason from None
             raise
-        self._seen += 1
         event = message.get("event")
+        if event == "transfer":
+            url = self._leaveFor(message["data"])
+            raise self._ending or Transferred(url)
+        self._seen = (self._seen or 0) + 1
         if event in ("loggedOut", "disconnected"):
             self._token = None
         if event == "disconnected":
             self._farewell = Refusal(message["data"]["code"], message["data"]["message"])
-        if request := self._written.get(message.get("re", -1)):
+        if request := self._outbox.written.get(message.get("re", -1)):
             self._settle(request, message)
-            del self._written[message["re"]]
+            self._outbox.forget(message["re"])
         return message
 
-    async def resume(self) -> Resumed:
-        """Tries until the session has a connection again, or raises a `Refusal` that says why it never will."""
+    async def recover(self, drop: Dropped, onAway: Callable[[], None]) -> Resumed | None:
+        """Tries until the session has a connection again, or raises a `Refusal` that says why it never will.
+
+        A transfer that goes well does not call `onAway`. One before the login has nothing to resume, and gives None.
+        """
+        urls, lease = (self._cluster.urls, self._cluster.lease) if self._cluster else ([], math.inf)
+        first = drop.url if isinstance(drop, Transferred) else self._url
+        search = Search([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
+        if isinstance(drop, Transferred):
+            if self._token is None:
+                await self._passLoginOn(drop.url)
+                return None
+            if resumed := await self._resumeVia(drop.url, search, self._dialer.connectTimeout):
+                return resumed
+            if not self._patience.reconnect:
+                raise drop.reason
+        elif self._transport.fellSilent:
+            search.noteSilence(self._url)
+        onAway()
         now, timeout = asyncio.get_running_loop().time, self._patience.reconnectTimeout
         deadline = now() + timeout
-        pause = _FIRST_PAUSE
         while True:
-            # The jitter spreads out the crowd that a restart has dropped all at once.
-            await asyncio.sleep(min(pause * random.uniform(0.25, 1), deadline - now()))
-            if resumed := await self._attempt():
-                self._catchUp(resumed)
-                return resumed
+            await asyncio.sleep(min(search.pause(), deadline - now()))
+            for url in search.round():
+                if resumed := await self._resumeVia(url, search, search.timeout):
+                    return resumed
             if now() >= deadline:
                 raise Refusal("reconnectTimeout", f"The server was out of reach for {timeout:g} s.")
-            pause = min(pause * 2, _LONGEST_PAUSE)
 
     def end(self, refusal: Refusal) -> None:
         """Fails every request, now and later."""
         self._ending = refusal
-        for request in (*self._written.values(), *self._queue):
-            request.refuse(refusal.code, refusal.message)
-        self._written.clear()
-        self._queue.clear()
+        self._outbox.failAll(refusal.code, refusal.message)
 
     async def close(self) -> None:
         await self._transport.close()
 
     @property
     def _canWrite(self) -> bool:
-        return self._isLive and self._transport.isOpen
+        return self.isLive and self._transport.isOpen
 
     def _requireRoom(self) -> None:
         if self._ending:
             raise Refusal(self._ending.code, self._ending.message)
-        if not self._canWrite and len(self._queue) >= self._patience.maxQueuedRequests:
+        if not self._canWrite and len(self._outbox.queue) >= self._patience.maxQueuedRequests:
             raise Refusal("busy", "Too many requests are waiting for the connection.")
 
-    def _settle(self, request: _Request, answer: Message) -> None:
+    def _settle(self, request: Request, answer: Message) -> None:
+        if request.op in LOGIN_OPS:
+            self._loginHops = self._loginRestarts = 0
         if error := answer.get("error"):
             request.refuse(error["code"], error["message"])
             return
         if request.op in LOGIN_OPS:
             self._token, self._seen = answer["ok"].get("resumeToken"), 1
+            self._noteCluster(msgspec.convert(answer["ok"].get("cluster"), Cluster | None))
         request.accept(answer.get("ok"))
 
-    async def _attempt(self) -> Resumed | None:
-        request = {"id": _RESUME_ID, "op": "resume", "data": {"resumeToken": self._token, "seen": self._seen}}
-        try:
-            async with asyncio.timeout(self._patience.connectTimeout):
-                self._transport = await self._dial()
-                await self._transport.send(self._transport.encode(request))
-                answer = await self._transport.receive()
-        except (Refusal, Dropped, TimeoutError) as failure:
-            self._transport.abort()
-            if isinstance(failure, Dropped) and failure.isFinal:
-                raise failure.reason from None
-            return None
-        if "ok" in answer:
-            return msgspec.convert(answer["ok"], Resumed)
-        self._transport.abort()
-        error = answer["data"] if answer.get("event") == "disconnected" else answer["error"]
-        if error["code"] in _PASSING_TROUBLE:
-            return None
-        raise Refusal(error["code"], error["message"])
+    def _noteCluster(self, cluster: Cluster | None) -> None:
+        self._cluster = cluster
+        if cluster:
+            # A frozen node is then given up before its rooms have been adopted.
+            self._transport.watch(min(0.4 * cluster.lease, self._dialer.heartbeatInterval))
 
-    def _catchUp(self, resumed: Resumed) -> None:
-        self._token = resumed.resumeToken
-        self._seen = 1 if resumed.reset else self._seen + 1
+    def _leaveFor(self, transfer: Message) -> str:
+        url: str = transfer["url"]
+        ticket = transfer.get("ticket")
+        if ticket and not (self._ticket and self._ticket.token == ticket):
+            # The count was the old node's.
+            self._ticket, self._seen = _Ticket(url, ticket, self.isLive), None
+        self.isLive = False
+        self._transport.abort()
+        return url
+
+    async def _passLoginOn(self, url: str) -> None:
+        self._loginHops += 1
+        target = url
+        while self._loginHops > _MAX_HOPS or not await self._reach(target):
+            if self._loginRestarts == _LOGIN_RESTARTS:
+                raise Refusal("connectionFailed", f"No node took the login. It was last passed on to {url}.")
+            self._loginHops, self._loginRestarts, target = 0, self._loginRestarts + 1, self._dialer.fullUrl
+            await asyncio.sleep(pauseBefore(self._loginRestarts))
+        self._outbox.rewind(0, withFollowers=True)
+        self.isLive = True
+
+    async def _reach(self, url: str) -> bool:
+        try:
+            self._transport, self._url = await self._dialer.open(url), url
+        except Refusal:
+            return False
+        return True
+
+    async def _resumeVia(self, url: str, search: Search, timeout: float) -> Resumed | None:
+        """Asks there, and wherever that node points."""
+        for _ in range(1 + _MAX_HOPS):
+            ticket = self._ticket if self._ticket and self._ticket.url == url else None
+            try:
+                async with asyncio.timeout(timeout):
+                    answer = await self._greet(url, ticket)
+            except (Refusal, Dropped, TimeoutError) as failure:
+                self._transport.abort()
+                if isinstance(failure, Dropped) and failure.isFinal:
+                    raise failure.reason from None
+                if isinstance(failure, TimeoutError):
+                    search.noteSilence(url)
+                break
+            if "ok" in answer:
+                return self._catchUp(msgspec.convert(answer["ok"], Resumed), ticket)
+            if answer.get("event") == "transfer":
+                if (url := self._leaveFor(answer["data"])) in search.failed:
+                    break
+                continue
+            self._transport.abort()
+            error = answer["data"] if answer.get("event") == "disconnected" else answer["error"]
+            if error["code"] == "unavailable":
+                search.noteAdoption()
+            elif error["code"] == "noSession" and ticket and ticket.isLive:
+                # The old token has the last word.
+                self._ticket = None
+            elif error["code"] not in _PASSING_TROUBLE:
+                raise Refusal(error["code"], error["message"])
+            break
+        search.failed.add(url)
+        return None
+
+    async def _greet(self, url: str, ticket: _Ticket | None) -> Message:
+        token, seen = (ticket.token, 0 if ticket.isLive else None) if ticket else (self._token, self._seen)
+        data = {"resumeToken": token} if seen is None else {"resumeToken": token, "seen": seen}
+        self._transport, self._url = await self._dialer.open(url), url
+        await self._transport.send(self._transport.encode({"id": _RESUME_ID, "op": "resume", "data": data}))
+        return await self._transport.receive()
+
+    def _catchUp(self, resumed: Resumed, ticket: _Ticket | None) -> Resumed:
+        self._token, self._ticket = resumed.resumeToken, None
+        self._seen = 1 if resumed.reset or ticket else (self._seen or 0) + 1
         self._lastId = max(self._lastId, resumed.lastRequest)
-        self._isLive = True
+        self.isLive = True
+        self._noteCluster(resumed.cluster)
         if resumed.reset:
-            for request in self._written.values():
-                request.refuse("outcomeUnknown", "The answer was lost. The request may have taken effect.")
-            self._written.clear()
+            self._outbox.failWritten("outcomeUnknown", "The answer was lost. The request may have taken effect.")
         else:
-            untaken = [self._written.pop(id) for id in list(self._written) if id > resumed.lastRequest]
-            self._queue.extendleft(request for request in reversed(untaken) if not request.isAbandoned)
+            # Only a move that a request caused says exactly where the old node stopped.
+            wasAskedFor = ticket is not None and resumed.lastRequest in self._outbox.written
+            self._outbox.rewind(resumed.lastRequest, withFollowers=wasAskedFor)
+        return resumed

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from reynard.client.transport import Dropped, Message, decode, garbled
+from reynard.client.transport import Dropped, Heartbeat, Message, decode, garbled
 from reynard.core.refusal import Refusal
 
 _PONG = {"op": "ping"}
@@ -22,12 +22,11 @@ class TcpTransport:
     ) -> None:
         self._reader = reader
         self._writer = writer
-        self._heartbeatInterval = heartbeatInterval
         self._maxMessageBytes = maxMessageBytes
-        self._quietBeats = 0
         self._isResuming = False
         self._ended = asyncio.Event()
-        self._timer = asyncio.get_running_loop().call_later(heartbeatInterval / 2, self._beat)
+        self._heartbeat = Heartbeat(self._ping, self.abort)
+        self.watch(heartbeatInterval)
 
     @classmethod
     async def open(
@@ -46,6 +45,13 @@ class TcpTransport:
     @property
     def isOpen(self) -> bool:
         return not self._writer.is_closing()
+
+    @property
+    def fellSilent(self) -> bool:
+        return self._heartbeat.hasGivenUp
+
+    def watch(self, interval: float) -> None:
+        self._heartbeat.start(interval)
 
     def encode(self, message: Message) -> bytes:
         self._isResuming = self._isResuming or message["op"] == "resume"
@@ -73,19 +79,15 @@ class TcpTransport:
         except (msgspec.DecodeError, UnicodeDecodeError):
             self.abort()
             raise Dropped(garbled(), isFinal=True) from None
-        self._quietBeats, self._isResuming = 0, False
+        self._heartbeat.quietBeats, self._isResuming = 0, False
         if message.get("event") == "heartbeat":
             self._write(self.encode(_PONG))
         return message
 
-    def _beat(self) -> None:
-        self._quietBeats += 1
-        self._timer = asyncio.get_running_loop().call_later(self._heartbeatInterval / 2, self._beat)
+    def _ping(self) -> None:
         # Not during a resume: any request would tell the server that its answer had arrived.
-        if self._quietBeats == 2 and not self._isResuming:
+        if not self._isResuming:
             self._write(self.encode(_PING))
-        elif self._quietBeats == 4:
-            self.abort()
 
     async def close(self) -> None:
         """TCP has no close code, and the server takes the bare end of the stream for a drop."""
@@ -98,6 +100,6 @@ class TcpTransport:
         self.abort()
 
     def abort(self) -> None:
-        self._timer.cancel()
+        self._heartbeat.stop()
         self._ended.set()
         self._writer.transport.abort()

@@ -1,5 +1,8 @@
 """Carries whole messages to and from a server, knowing nothing of their meaning."""
 
+import asyncio
+import contextlib
+from collections.abc import Callable
 from ssl import SSLContext
 from typing import Any, Protocol, Self
 from urllib.parse import urlsplit
@@ -29,11 +32,50 @@ class Dropped(Exception):
         self.isFinal = isFinal
 
 
+class Heartbeat:
+    """Pings after about `interval` of quiet, and gives up after as long again.
+
+    It counts beats rather than time, so a busy event loop doesn't take its own delay for a dead server.
+    """
+
+    def __init__(self, ping: Callable[[], None], giveUp: Callable[[], None]) -> None:
+        self.quietBeats = 0
+        self._ping = ping
+        self._giveUp = giveUp
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def hasGivenUp(self) -> bool:
+        return self.quietBeats >= 4
+
+    def start(self, interval: float) -> None:
+        self.stop()
+        self._timer = asyncio.get_running_loop().call_later(interval / 2, self._beat, interval)
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _beat(self, interval: float) -> None:
+        self.quietBeats += 1
+        self.start(interval)
+        if self.quietBeats == 2:
+            self._ping()
+        elif self.hasGivenUp:
+            self._giveUp()
+
+
 class Transport(Protocol):
     """One connection."""
 
     @property
     def isOpen(self) -> bool: ...
+
+    @property
+    def fellSilent(self) -> bool: ...
+
+    def watch(self, interval: float) -> None:
+        """From now on, a `Heartbeat` of this interval ends a silent connection."""
 
     def encode(self, message: Message) -> bytes:
         """The frame for `send`, on this connection or on one that replaces it."""
@@ -55,6 +97,9 @@ class WebSocketTransport:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._binary = socket.subprotocol == _MSGPACK
+        # For a cluster. The library's own keepalive has a fixed interval, and then waits for a closing handshake.
+        self._heartbeat = Heartbeat(self._startPing, self.abort)
+        self._pinging: asyncio.Task[None] | None = None
 
     @classmethod
     async def open(
@@ -68,14 +113,12 @@ class WebSocketTransport:
         maxMessageBytes: int,
     ) -> Self:
         try:
-            parts = urlsplit(url)
-            path = "/ws" if parts.path in ("", "/") else parts.path
             socket = await connect(
-                parts._replace(scheme=parts.scheme.replace("http", "ws"), path=path).geturl(),
+                socketUrl(url),
                 subprotocols=[_MSGPACK] if msgpack else None,
                 ssl=tls,
                 compression=None,
-                proxy=None if parts.hostname in _LOOPBACK else True,
+                proxy=None if urlsplit(url).hostname in _LOOPBACK else True,
                 open_timeout=connectTimeout,
                 ping_interval=heartbeatInterval,
                 ping_timeout=heartbeatInterval,
@@ -90,6 +133,13 @@ class WebSocketTransport:
     def isOpen(self) -> bool:
         return self._socket.state is State.OPEN
 
+    @property
+    def fellSilent(self) -> bool:
+        return self._heartbeat.hasGivenUp
+
+    def watch(self, interval: float) -> None:
+        self._heartbeat.start(interval)
+
     def encode(self, message: Message) -> bytes:
         return msgspec.msgpack.encode(message) if self._binary else msgspec.json.encode(message)
 
@@ -102,18 +152,37 @@ class WebSocketTransport:
     async def receive(self) -> Message:
         try:
             frame = await self._socket.recv(decode=False)
+            self._heartbeat.quietBeats = 0
             return decode(frame, self._binary)
         except ConnectionClosed as closed:
+            self._heartbeat.stop()
             raise _dropped(closed) from None
         except (msgspec.DecodeError, UnicodeDecodeError):
+            self._heartbeat.stop()
             await self._socket.close(CloseCode.INVALID_DATA)
             raise Dropped(garbled(), isFinal=True) from None
 
     async def close(self) -> None:
+        self._heartbeat.stop()
         await self._socket.close(CloseCode.NORMAL_CLOSURE)
 
     def abort(self) -> None:
+        self._heartbeat.stop()
         self._socket.transport.abort()
+
+    def _startPing(self) -> None:
+        self._pinging = asyncio.create_task(self._ping())
+
+    async def _ping(self) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            await (await self._socket.ping())
+            self._heartbeat.quietBeats = 0
+
+
+def socketUrl(url: str) -> str:
+    parts = urlsplit(url)
+    path = "/ws" if parts.path in ("", "/") else parts.path
+    return parts._replace(scheme=parts.scheme.replace("http", "ws"), path=path).geturl()
 
 
 def decode(frame: bytes, isMsgpack: bool) -> Message:

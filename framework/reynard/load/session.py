@@ -2,15 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Callable
 from typing import Any, Self
 
 import attrs
 
-from ..client.connecting import openerFor
+from ..client.dialing import Dialer
 from ..client.session import Patience, Session
-from ..client.transport import Message, Transport
+from ..client.transport import Message
 from ..core.refusal import Refusal
 from .tally import Tally
 
@@ -24,8 +23,8 @@ class Plan:
     timeout: float
     expected: frozenset[str] = frozenset()
     """The codes of refusals that are part of the game."""
-    opener: Callable[..., Awaitable[Transport]] = attrs.field(
-        init=False, eq=False, default=attrs.Factory(lambda self: openerFor(self.url, msgpack=False), True)
+    dialer: Dialer = attrs.field(
+        init=False, eq=False, default=attrs.Factory(lambda self: Dialer(self.url, self.timeout), True)
     )
 
 
@@ -41,12 +40,9 @@ class MeasuredSession(Session):
 
     @classmethod
     async def open(cls, plan: Plan, tally: Tally, isOver: Callable[[], bool]) -> Self:
-        dial = partial(
-            plan.opener, plan.url, connectTimeout=plan.timeout, heartbeatInterval=10, maxMessageBytes=16 * 2**20
-        )
         began = time.perf_counter()
-        # No reconnecting: a dropped connection is a result.
-        session = cls(await dial(), dial, Patience(plan.timeout, False, 0, 500))
+        # No reconnecting: a dropped connection is a result. A cluster's transfers are still followed.
+        session = cls(await plan.dialer.open(plan.url), plan.dialer, Patience(False, 0, 500))
         tally.timed("connect", time.perf_counter() - began)
         session.plan, session.tally, session.isOver = plan, tally, isOver
         return session

@@ -1,0 +1,62 @@
+"""Where, when and for how long to look for a session whose connection has gone."""
+
+import math
+import random
+import time
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 5.0
+
+
+class Cluster(msgspec.Struct, frozen=True):
+    urls: list[str]
+    lease: float
+
+
+def pauseBefore(attempt: int, longest: float = _LONGEST_PAUSE) -> float:
+    """The jitter spreads out the crowd that a restart has dropped all at once."""
+    return min(_FIRST_PAUSE * 2.0 ** min(attempt, 16), longest) * random.uniform(0.25, 1)
+
+
+class Search:
+    """One outage, as rounds of attempts. A single server is one URL with an endless lease."""
+
+    def __init__(self, urls: Iterable[str], lease: float, connectTimeout: float) -> None:
+        self.timeout = min(lease / 4, connectTimeout)
+        self.failed: set[str] = set()
+        """In this round."""
+        self._urls = list(dict.fromkeys(urls))
+        self._lease = lease
+        self._connectTimeout = connectTimeout
+        self._rounds = 0
+        self._silentAt: dict[str, float] = {}
+        self._isAdopting = False
+
+    def pause(self) -> float:
+        return pauseBefore(self._rounds, min(self._lease / 8, _LONGEST_PAUSE))
+
+    def round(self) -> Iterator[str]:
+        began = time.monotonic()
+        self._rounds += 1
+        self._isAdopting = False
+        self.failed.clear()
+        for url in sorted(self._urls, key=self._lastSilence):
+            # Not for ever: with Redis down, the others say `unavailable` of a node that is well.
+            isShunned = self._isAdopting and time.monotonic() - self._lastSilence(url) < self._lease / 2
+            if url not in self.failed and not isShunned:
+                yield url
+        # The network may just be slow.
+        if not self._isAdopting and any(at > began for at in self._silentAt.values()):
+            self.timeout = min(self.timeout * 2, self._connectTimeout)
+
+    def noteSilence(self, url: str) -> None:
+        self._silentAt[url] = time.monotonic()
+
+    def noteAdoption(self) -> None:
+        self._isAdopting = True
+
+    def _lastSilence(self, url: str) -> float:
+        return self._silentAt.get(url, -math.inf)
