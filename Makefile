@@ -28,7 +28,7 @@ clean:
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
-	$(RUN)/bin/pip install --quiet --disable-pip-version-check --editable .
+	$(RUN)/bin/pip install --quiet --disable-pip-version-check --editable '.[cluster]'
 	touch $@
 
 $(DEV)/installed: setup.cfg

@@ -97,6 +97,9 @@ class Listeners:
         """Whether only this machine can reach the HTTP listener."""
         return getattr(self._ports[0].getHost(), "host", "") in LOCAL
 
+    def isOnEveryAddress(self) -> bool:
+        return getattr(self._ports[0].getHost(), "host", "") in ("0.0.0.0", "::")
+
     def accept(self) -> None:
         for port in self._ports:
             port.startReading()

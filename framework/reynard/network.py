@@ -6,6 +6,7 @@ import contextlib
 import gc
 import logging
 import os
+import secrets
 import signal
 import sys
 import threading
@@ -13,7 +14,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from twisted.internet import asyncioreactor
 from twisted.python.threadpool import ThreadPool
@@ -29,6 +30,9 @@ from .transports.admission import Admission
 from .transports.connection import Switchboard
 from .transports.outbox import Flusher
 from .watching import watchSources
+
+if TYPE_CHECKING:
+    from .cluster.server import NodeServer
 
 log = logging.getLogger("reynard.server")
 
@@ -56,6 +60,7 @@ class Process:
         asyncio.set_event_loop(self._loop)
         asyncioreactor.install(self._loop)
         self._reactor: Any = sys.modules["twisted.internet.reactor"]
+        self._node: NodeServer | None = None
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
@@ -71,8 +76,15 @@ class Process:
         threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
         threads.start()
         clock: Any = LoopClock(self._loop)
-        store = SqlStore(config.store or data, self._loop)
-        server = Server(config, self._loop, clock, partial(self._inThread, threads), store, data)
+        nodeId = secrets.token_hex(6) if config.keys.cluster else None
+        store = SqlStore(config.store or data, self._loop, node=nodeId)
+        parts = config, self._loop, clock, partial(self._inThread, threads), store, data
+        if nodeId is not None:
+            # A single server does without all of this.
+            from .cluster.server import NodeServer
+
+            self._node = NodeServer(nodeId, *parts)
+        server = self._node or Server(*parts)
         reloader = Reloader(server, load, lambda config: logs.adjust(config.keys.log))
         main = self._loop.create_task(self._run(server, reloader, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
@@ -93,17 +105,25 @@ class Process:
         cockpit = Cockpit(server, switchboard, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
         await listeners.bind(cockpit.paths)
-        reloading = None
+        reloading, node = None, self._node
+        if node is not None:
+            node.bound(listeners.urls, listeners.isOnEveryAddress())
+            cockpit.readiness.isDegraded = lambda: not node.node.isConnected
+            server.runtime.startTask(_startAfreshIfEvicted(node))
         try:
             await server.start()
             setupCode = await cockpit.access.offerSetup()
             cockpit.pulse.start()
             listeners.accept()
+            if node is not None:
+                await node.serving()
             reloading = server.runtime.startTask(reloader.follow(changed))
             with watchSources(watched, server, partial(self._signalled, changed)):
                 announce(listeners.urls, setupCode)
                 await stopping.wait()
             cockpit.readiness.isDraining = True
+            if node is not None:
+                await node.drain()
             await _drain(server.config.keys.drainTime, stopping)
             switchboard.isClosing = True
             await listeners.close()
@@ -136,6 +156,16 @@ class Process:
 
         threads.callInThread(run)
         return asyncio.wrap_future(future, loop=self._loop)
+
+
+async def _startAfreshIfEvicted(server: "NodeServer") -> None:
+    """Everything that it holds may be out of date, and no code of a game may run on that, not even `stop`."""
+    await server.node.lease.isLost.wait()
+    log.error("This node has lost its lease, and other nodes have its rooms. It starts afresh")
+    await server.abandon()
+    if server.node.me.state in ("draining", "stopping"):
+        os._exit(1)
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])
 
 
 async def _drain(seconds: float, stopping: asyncio.Event) -> None:

@@ -16,6 +16,7 @@ from .features.accounts.passwords import Cost
 from .hosting.durable.restore import findRooms, openRooms
 from .hosting.errors import ExtensionError
 from .hosting.hostedzone import HostedZone
+from .hosting.plans import ZonePlan
 from .hosting.reception import Reception
 from .hosting.reload import ZoneReload
 from .hosting.replay.shelf import Shelf
@@ -51,24 +52,42 @@ class Server:
         shelf = None if data is None else Shelf(data / "recordings", world, inThread)
         self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector(), passwordCost or Cost())
         self.zones = self.runtime.zones
-        self.zones.update({name: HostedZone(self.runtime, plan) for name, plan in config.zones.items()})
-        self.reception = Reception(self.runtime, self.zones)
+        self.reception = self._makeReception()
+        self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
         self._changing = asyncio.Lock()
+
+    # A node of a cluster does these differently.
+
+    def _makeReception(self) -> Reception:
+        return Reception(self.runtime, self.zones)
+
+    def _makeZone(self, plan: ZonePlan) -> HostedZone:
+        return HostedZone(self.runtime, plan)
+
+    async def _opened(self) -> None:
+        """The store is open, and no zone has started."""
+
+    async def _restore(self, zones: list[HostedZone]) -> None:
+        # All before any room runs, so that no new room takes a saved one's id.
+        found = [await findRooms(zone) for zone in zones]
+        for zone, rooms in zip(zones, found, strict=True):
+            openRooms(zone, rooms, self.reception.adopt)
+
+    async def _closing(self) -> None:
+        """Every zone has stopped, and the store is still open."""
 
     async def start(self) -> None:
         """Raises `StoreError`, or `ExtensionError` if an extension cannot start. Call `stop` even then."""
         await self.runtime.store.open()
+        await self._opened()
         await self._startZones(list(self.zones.values()))
         self.reception.startGraces()
 
     async def _startZones(self, zones: list[HostedZone]) -> None:
         try:
-            # All before any room runs, so that no new room takes a saved one's id.
-            found = [await findRooms(zone) for zone in zones]
+            await self._restore(zones)
         except Refusal as refusal:
             raise StoreError(f"The saved rooms cannot be read: {refusal.message}") from None
-        for zone, rooms in zip(zones, found, strict=True):
-            openRooms(zone, rooms, self.reception.adopt)
         for zone in zones:
             await startZone(zone)
         for zone in zones:
@@ -99,7 +118,7 @@ class Server:
 
     async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, HostedZone]]:
         reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
-        added = {name: HostedZone(self.runtime, plan) for name, plan in config.zones.items() if name not in self.zones}
+        added = {name: self._makeZone(plan) for name, plan in config.zones.items() if name not in self.zones}
         for reload in reloads:
             await reload.rehearse()
         try:
@@ -121,11 +140,11 @@ class Server:
         fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
         changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
         changed += [name for name in ("listen", "store") if getattr(config, name) != getattr(old, name)]
+        changed += ["cluster"] if config.keys.cluster != old.keys.cluster else []
         if changed:
             log.warning("These change only at a restart: %s", ", ".join(changed))
-        self.config = attrs.evolve(
-            config, limits=attrs.evolve(config.limits, **fixed), listen=old.listen, store=old.store
-        )
+        limits, keys = attrs.evolve(config.limits, **fixed), attrs.evolve(config.keys, cluster=old.keys.cluster)
+        self.config = attrs.evolve(config, limits=limits, listen=old.listen, store=old.store, keys=keys)
         self.runtime.world.limits = self.config.limits
         for name, zone in self.zones.items():
             if name not in config.zones and zone.isListed:
@@ -145,6 +164,7 @@ class Server:
                 async with self._changing:
                     await asyncio.gather(*[stopZone(zone) for zone in self.zones.values()])
                 self.reception.closeAll()
+                await self._closing()
                 if runtime.shelf is not None:
                     await runtime.shelf.flush()
                 await runtime.store.close()

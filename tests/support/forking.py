@@ -108,4 +108,5 @@ if __name__ == "__main__":
     os.chdir(order["cwd"])
     os.environ.clear()
     os.environ.update(order["environment"])
+    sys.argv[1:] = order["arguments"]
     main(order["arguments"], prog_name="reynard")

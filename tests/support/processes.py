@@ -21,7 +21,7 @@ class ServerProcess:
         self._command = ["serve", *map(str, arguments)]
         if "--data" not in self._command:
             self._command += ["--data", tempfile.mkdtemp(prefix="data-", dir=cwd)]
-        self._cwd = cwd
+        self.arguments, self.folder = self._command[1:], cwd
         self._changed = threading.Condition()
         self.port = port
         self.tcpPort = self.tcpUrl = None
@@ -39,10 +39,10 @@ class ServerProcess:
             *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else []),
         ]
         if self._program is None:
-            self.process = ForkedProcess(arguments, self._cwd)
+            self.process = ForkedProcess(arguments, self.folder)
         else:
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-            self.process = subprocess.Popen([self._program, *arguments], cwd=self._cwd, **pipes)
+            self.process = subprocess.Popen([self._program, *arguments], cwd=self.folder, **pipes)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         self.port = int(self.waitFor(r"https?://127\.0\.0\.1:(\d+)/", since=mark)[1])

@@ -5,11 +5,10 @@ import subprocess
 
 import redis
 
-from .programs import requireProgram
-
 
 class RedisServer:
-    def __init__(self, folder):
+    def __init__(self, folder, program="redis-server"):
+        self._program = program
         self._folder = folder
         self._process = None
         with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -27,7 +26,7 @@ class RedisServer:
     def start(self):
         """Empty, unless a test has told the one before to SAVE."""
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--dir", self._folder]
-        command = [requireProgram("redis-server"), *options, "--logfile", "", "--loglevel", "notice"]
+        command = [self._program, *options, "--logfile", "", "--loglevel", "notice"]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert any("Ready to accept" in line for line in self._process.stdout), "Redis did not start"
 

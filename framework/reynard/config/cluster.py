@@ -26,6 +26,10 @@ class ClusterOptions:
     def heartbeat(self) -> float:
         return self.lease / 10
 
+    @property
+    def ticketLifetime(self) -> float:
+        return self.requestTimeout + self.lease / 2
+
 
 def _checkUrl(key: str, url: str | None, schemes: tuple[str, ...], example: str) -> None:
     """The message quotes nothing, since the URL may hold a password."""
@@ -33,8 +37,8 @@ def _checkUrl(key: str, url: str | None, schemes: tuple[str, ...], example: str)
         return
     try:
         parts = urlsplit(url.replace("{port}", "1"))
-        isSound = parts.scheme in schemes and (parts.path if parts.scheme == "unix" else parts.hostname)
-        isSound = isSound and parts.port != 0 and not any(map(str.isspace, url))
+        place = parts.path if parts.scheme == "unix" else parts.hostname
+        isSound = parts.scheme in schemes and bool(place) and parts.port != 0 and not any(map(str.isspace, url))
     except ValueError:
         isSound = False
     if not isSound:

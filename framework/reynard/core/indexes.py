@@ -2,6 +2,7 @@
 
 import bisect
 import heapq
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from .names import foldName
@@ -17,12 +18,15 @@ class UserIndex:
         self.byKey: dict[str, User] = {}
         self._byId: dict[int, User] = {}
         self.byFoldedName: dict[str, User] = {}
+        self.onChange: Callable[[User], None] = lambda user: None
 
     def add(self, user: User) -> None:
         self.byKey[user.key] = self._byId[user.id] = self.byFoldedName[foldName(user.name)] = user
+        self.onChange(user)
 
     def remove(self, user: User) -> None:
         del self.byKey[user.key], self._byId[user.id], self.byFoldedName[foldName(user.name)]
+        self.onChange(user)
 
     def find(self, nameOrId: str | int) -> User | None:
         if isinstance(nameOrId, int):
@@ -82,6 +86,11 @@ class RoomIndex:
                 return room
             group.isCandidate.discard(heapq.heappop(group.candidates))
         return None
+
+    def inOrder(self, groupName: str | None, onlyOpen: bool) -> Iterator[Room]:
+        groups = self._groups.values() if groupName is None else [self._groups.get(groupName, _Group())]
+        ids = heapq.merge(*(sorted(group.isCandidate) if onlyOpen else group.ids for group in groups))
+        return (self.byId[id] for id in ids if not onlyOpen or self.byId[id].isOpen)
 
     def page(self, group: str | None, after: int, size: int) -> tuple[list[Room], bool]:
         """Up to `size` rooms with ids above `after`, and whether more follow."""

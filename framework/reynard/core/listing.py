@@ -1,7 +1,7 @@
 """The room list: pages of it, and coalesced changes for those who watch it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,19 +20,23 @@ class RoomListing:
         # The group None stands for all groups. Dicts serve as sets that keep their order.
         self._watchers: dict[str | None, dict[User, None]] = {}
         self._watched: dict[User, set[str | None]] = {}
-        self._isNew: dict[Room, bool] = {}
+        # Each changed room by its id, and whether it is new.
+        self._untold: dict[int, tuple[Room, bool]] = {}
         # Shared, because each recipient's history keeps its frame for a while.
         self._firstPage: CoreEvent | None = None
 
+    def sizeFor(self, wanted: int | None) -> int:
+        return min(wanted or self._world.limits.roomListPage, self._world.limits.maxRoomListPage)
+
     def page(self, group: str | None = None, after: int | None = None, size: int | None = None) -> dict[str, Any]:
-        limits = self._world.limits
-        rooms, more = self._rooms.page(group, after or 0, min(size or limits.roomListPage, limits.maxRoomListPage))
+        rooms, more = self._rooms.page(group, after or 0, self.sizeFor(size))
         return {"rooms": [describeRoom(room) for room in rooms], "next": rooms[-1].id if more else None}
 
-    def asEvent(self, rooms: Iterable[Room] | None) -> CoreEvent:
-        if rooms is None:
-            self._firstPage = self._firstPage or CoreEvent("roomList", None, self.page())
-            return self._firstPage
+    def firstPageFor(self, user: User) -> CoreEvent:
+        self._firstPage = self._firstPage or CoreEvent("roomList", None, self.page())
+        return self._firstPage
+
+    def asEvent(self, rooms: Iterable[Room]) -> CoreEvent:
         chosen = islice(rooms, self._world.limits.maxRoomListPage)
         return CoreEvent("roomList", None, {"rooms": [describeRoom(room) for room in chosen], "next": None})
 
@@ -45,6 +49,9 @@ class RoomListing:
             raise Refusal("badRequest", f"You can watch at most {limits.maxWatchedGroups} groups.")
         groups.add(group)
         self._watchers.setdefault(group, {})[user] = None
+
+    def watchedBy(self, user: User) -> Iterable[str | None]:
+        return self._watched.get(user, ())
 
     def unwatch(self, user: User, group: str | None = None) -> None:
         """Ends the watch on one group, or every watch."""
@@ -62,28 +69,34 @@ class RoomListing:
             last = self._firstPage.data["next"]
             if last is None or room.id <= last or room.isDestroyed:
                 self._firstPage = None
+        self.tellWatchers(room, isNew)
+
+    def touched(self, room: Room) -> None:
+        """For a change that no list shows, but by which a room is found."""
+
+    def tellWatchers(self, room: Room, isNew: bool) -> None:
         if None in self._watchers or room.group in self._watchers:
-            if not self._isNew:
+            if not self._untold:
                 self._world.clock.callLater(self._world.limits.roomListInterval, self._flush)
-            self._isNew.setdefault(room, isNew)
+            self._untold[room.id] = room, isNew or self._untold.get(room.id, (room, False))[1]
 
     def _flush(self) -> None:
-        isNew, self._isNew = self._isNew, {}
+        changes, self._untold = list(self._untold.values()), {}
         watchAll = self._watchers.get(None, {})
-        self._announce(isNew, list(watchAll))
-        byGroup: defaultdict[str, dict[Room, bool]] = defaultdict(dict)
-        for room, new in isNew.items():
-            byGroup[room.group][room] = new
-        for group, rooms in byGroup.items():
-            self._announce(rooms, [user for user in self._watchers.get(group, ()) if user not in watchAll])
+        self._announce(changes, list(watchAll))
+        byGroup: defaultdict[str, list[tuple[Room, bool]]] = defaultdict(list)
+        for change in changes:
+            byGroup[change[0].group].append(change)
+        for group, ofGroup in byGroup.items():
+            self._announce(ofGroup, [user for user in self._watchers.get(group, ()) if user not in watchAll])
 
-    def _announce(self, isNew: dict[Room, bool], users: list[User]) -> None:
-        remaining = iter(isNew)
-        while users and (rooms := list(islice(remaining, self._world.limits.maxRoomListPage))):
-            alive = [room for room in rooms if not room.isDestroyed]
-            changes = {
-                "added": [describeRoom(room) for room in alive if isNew[room]],
-                "changed": [describeRoom(room) for room in alive if not isNew[room]],
-                "removed": [room.id for room in rooms if room.isDestroyed],
+    def _announce(self, changes: Sequence[tuple[Room, bool]], users: list[User]) -> None:
+        remaining = iter(changes)
+        while users and (page := list(islice(remaining, self._world.limits.maxRoomListPage))):
+            alive = [(room, isNew) for room, isNew in page if not room.isDestroyed]
+            news = {
+                "added": [describeRoom(room) for room, isNew in alive if isNew],
+                "changed": [describeRoom(room) for room, isNew in alive if not isNew],
+                "removed": [room.id for room, _ in page if room.isDestroyed],
             }
-            deliver(CoreEvent("roomListChanged", None, changes), users)
+            deliver(CoreEvent("roomListChanged", None, news), users)

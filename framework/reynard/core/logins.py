@@ -2,7 +2,7 @@
 
 import itertools
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
@@ -25,8 +25,8 @@ class Logins:
         self._rooms = rooms
         self._zone = zone
         self._publish = publish
-        self._guestNames = (f"Guest_{number}" for number in itertools.count(1))
-        self._botNames = (f"Bot_{number}" for number in itertools.count(1))
+        self.guestNumbers: Iterator[int] = itertools.count(1)
+        self.botNumbers: Iterator[int] = itertools.count(1)
 
     def checkSession(self, session: Session) -> None:
         if session.isClosed:
@@ -47,9 +47,8 @@ class Logins:
             if self._users.find(name) is not None:
                 raise Refusal("nameTaken", f"The name {name} is taken.")
         else:
-            name = next(
-                name for name in (self._botNames if isBot else self._guestNames) if self._users.find(name) is None
-            )
+            names = map("Bot_{}".format, self.botNumbers) if isBot else map("Guest_{}".format, self.guestNumbers)
+            name = next(name for name in names if self._users.find(name) is None)
         key = key or ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()
         user = User(self._world.userIds.take(), name, key, session, isBot, role)
         self.add(user)

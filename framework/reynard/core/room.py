@@ -63,6 +63,9 @@ _SPECTATOR_SEAT = Seat(isSpectator=True)
 class Room:
     """A place where users meet. Extensions read it, and change it through the API."""
 
+    isLocal = True
+    """False for a copy of a room that is on another node of a cluster."""
+
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
         "_users",
@@ -71,6 +74,7 @@ class Room:
         "emptySince",
         "expiresAfter",
         "group",
+        "held",
         "id",
         "idleTimeout",
         "isConfigured",
@@ -113,6 +117,8 @@ class Room:
         self.spectatorCount = 0
         self.seats: dict[User, Seat] = {}
         self.reserved: dict[str, Seat] = {}
+        self.held: Mapping[str, Seat] = NO_VARIABLES
+        """For a moment, for users who are coming from another node. Unlike `reserved`, never saved."""
         self._users: tuple[User, ...] | None = ()
 
     def adjust(self, options: RoomOptions) -> None:
@@ -153,8 +159,12 @@ class Room:
 
     @property
     def isFull(self) -> bool:
-        awaited = len(self.reserved.keys() - {user.key for user in self.players}) if self.reserved else 0
-        return self.userCount + awaited >= self.maxUsers
+        if not (self.reserved or self.held):
+            return self.userCount >= self.maxUsers
+        awaited = {*self.reserved, *(key for key, seat in self.held.items() if not seat.isSpectator)}
+        if self.reserved:
+            awaited -= {user.key for user in self.players}
+        return self.userCount + len(awaited) >= self.maxUsers
 
     @property
     def isOpen(self) -> bool:
@@ -183,7 +193,7 @@ class Room:
         if asSpectator:
             if not self.isGame:
                 raise Refusal("notGameRoom", f"{self.name} is not a game room, so it has no spectators.")
-            if self.spectatorCount >= self.maxSpectators:
+            if self.spectatorCount + sum(seat.isSpectator for seat in self.held.values()) >= self.maxSpectators:
                 raise Refusal("roomFull", f"{self.name} has no place left for a spectator.")
             return _SPECTATOR_SEAT
         if key in self.reserved:
@@ -192,7 +202,7 @@ class Room:
             raise Refusal("roomFull", f"{self.name} is full.")
         if not self.isGame:
             return _ORDINARY_SEAT
-        taken = {seat.playerId for seat in (*self.seats.values(), *self.reserved.values())}
+        taken = {seat.playerId for seat in (*self.seats.values(), *self.reserved.values(), *self.held.values())}
         return Seat(next(number for number in itertools.count(1) if number not in taken))
 
     def takeSeat(self, user: User, seat: Seat) -> None:

@@ -200,11 +200,13 @@ class Rooms:
         self.checkExists(room)
         seat = room.seats.get(user) if (user := self._users.byKey.get(key)) else None
         room.reserved[key] = room.freeSeat(key, asSpectator=False) if seat is None or seat.isSpectator else seat
+        self.listing.touched(room)
 
     def unreserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
         room.reserved.pop(key, None)
         self.index.placeFreed(room)
+        self.listing.touched(room)
 
     def tellOthers(self, user: User, name: str) -> None:
         for room in user.rooms:
@@ -249,6 +251,9 @@ class Rooms:
         self.checkExists(room)
         if user in room:
             raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
+        self.checkPassword(room, password)
+
+    def checkPassword(self, room: Room, password: str | None) -> None:
         if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
             raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
 
@@ -269,6 +274,8 @@ class Rooms:
 
     def checkExists(self, room: Room) -> None:
         if self.index.byId.get(room.id) is not room:
+            if not room.isLocal:
+                raise Refusal("roomElsewhere", f"{room.name} is on another node.")
             raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
 
     def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:

@@ -128,6 +128,10 @@ class Session:
         if link is not None:
             link.close()
 
+    def begin(self, link: Link, maxResumeBytes: int) -> None:
+        """Prepares a session that has had no connection yet, so that `link` can take it up without a reset."""
+        self._format, self.history, self.isAway = link.format, History(maxResumeBytes), False
+
     def rewind(self, link: Link, seen: int) -> list[bytes] | None:
         """What a client on `link` has missed, if all of that is still here and it can read it."""
         return self.history.rewind(seen) if self.history is not None and link.format == self._format else None

@@ -1,6 +1,7 @@
 """The one way into a zone, whether or not an extension handles the login."""
 
 import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 import attrs
 
@@ -8,7 +9,7 @@ from ..core.refusal import Refusal
 from ..core.session import Session
 from ..core.user import User
 from .accounts.book import Account
-from .accounts.feature import Attempt
+from .accounts.feature import Accounts, Attempt
 from .feature import Home
 
 
@@ -16,8 +17,16 @@ from .feature import Home
 class Door:
     _zone: Home
 
+    @property
+    def isImmediate(self) -> bool:
+        """Whether `admitGuest` is all there is to a login."""
+        return self._zone.features.accounts is None
+
+    def claiming(self, name: str, account: Account | None) -> AbstractAsyncContextManager[None]:
+        """Makes sure that no other node has the name, and keeps it so."""
+        return nullcontext()
+
     def admitGuest(self, session: Session, name: str) -> User:
-        """All there is to it in a zone without accounts."""
         self._screen(session, name, None)
         return self._zone.logins.login(session, name)
 
@@ -27,17 +36,26 @@ class Door:
         if accounts is None:
             if attempt.externalId is not None:
                 zone.features.need("accounts")
-            return self.admitGuest(session, name)
+            return await self._claimAndAdmitGuest(session, name)
         zone.logins.checkSession(session)
         if attempt.isRegistration:
             zone.logins.checkSpace()
             self._screen(session, name, None)
         account = await accounts.identify(session, name, attempt)
         if account is None:
-            return self.admitGuest(session, name)
+            return await self._claimAndAdmitGuest(session, name)
         self._screen(session, account.name, account)
         self._rivalOf(account)
         await accounts.grantToken(account, attempt)
+        async with self.claiming(account.name, account):
+            return await self._admitAccount(session, accounts, account)
+
+    async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
+        async with self.claiming(name, None):
+            return self.admitGuest(session, name)
+
+    async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
+        zone = self._zone
         while True:
             # Read last, since a role, a block or the YAML may have changed while the password was waiting.
             friends = zone.features.friends

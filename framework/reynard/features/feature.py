@@ -1,8 +1,8 @@
 """What every feature is made of, and what it is given."""
 
 import hashlib
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from ..core.events import Event
 from ..core.logins import Logins
@@ -55,11 +55,24 @@ class Home(Protocol):
     rooms: Rooms
     logins: Logins
     features: "Features"
+    featureKinds: "ClassVar[Mapping[str, type[Feature[Any]]]]"
+    """Classes to use in place of the usual ones, by their attribute of `Features`."""
 
     @property
     def runtime(self) -> Shared: ...
 
     def publish(self, event: Event) -> None: ...
+
+    async def locateUser(self, nameOrId: str | int) -> User | None:
+        """On any node. One of another node is a stand-in, who can be told things and disconnected."""
+
+    async def locateRoom(self, nameOrId: str | int) -> Room:
+        """On any node."""
+
+    def tellByKey(self, key: str, name: str, data: Any) -> None: ...
+
+    def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
+        """To a room, or to the zone on every node."""
 
     def openGame(self, game: str, name: str) -> Room:
         """Makes a room for one of `matchmaking.games`."""
@@ -96,10 +109,21 @@ class Feature(Generic[Options]):
         return recordsIn(self.zone.runtime.store, f"{self.zone.name}:{name}")
 
     def findUser(self, name: str | int) -> User:
-        user = self.zone.public.findUser(name)
-        if user is None:
-            raise Refusal("noSuchUser", "Nobody of that name is here.")
-        return user
+        return present(self.zone.public.findUser(name))
+
+    async def locateUnlessAccount(self, name: str) -> User | None:
+        """For what an account's record serves as well, so that it needs no other node."""
+        user, accounts = self.zone.public.findUser(name), self.zone.features.accounts
+        return user or (None if accounts and await accounts.find(name) else await self.zone.locateUser(name))
+
+    async def locateUser(self, name: str | int) -> User:
+        return present(await self.zone.locateUser(name))
+
+
+def present(user: User | None) -> User:
+    if user is None:
+        raise Refusal("noSuchUser", "Nobody of that name is here.")
+    return user
 
 
 def answers(kind: type[Request]) -> Callable[[Handler], Handler]:

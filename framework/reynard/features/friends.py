@@ -1,7 +1,7 @@
 """Friend lists, presence and blocking."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
@@ -13,7 +13,7 @@ from ..core.refusal import Refusal
 from ..core.user import User, deliver, isAccountKey
 from ..core.values import isSame, merged, sizeOf
 from ..store.keyvalue import Transaction
-from .feature import Feature, Home, Switch, answers, keyPart, requireRole, tell
+from .feature import Feature, Home, Switch, answers, keyPart, present, requireRole, tell
 
 
 @attrs.frozen(kw_only=True)
@@ -43,36 +43,43 @@ class Friends(Feature[FriendOptions]):
         # For each key, those who are online and have it on their list.
         self._watchers: dict[str, dict[str, None]] = {}
         # A block by or of a guest cannot outlast the guest, so it is not stored.
-        self._passingBlocks: dict[str, dict[str, str]] = {}
+        self.passingBlocks: dict[str, dict[str, str]] = {}
 
     async def load(self) -> None:
         for user in self.zone.public.users:
             if user.role != "guest" and user.key not in self._online:
                 contacts = await self.read(user.key)
                 if user.isLoggedIn:
-                    self._remember(user.key, contacts)
+                    self.remember(user.key, contacts)
 
     async def read(self, key: str) -> Contacts:
         contacts: Contacts = await self.records("friends").get(keyPart(key), Contacts(), type=Contacts)
         return contacts
 
     def arrived(self, user: User, contacts: Contacts) -> None:
-        self._remember(user.key, contacts)
-        self._tellWatchers(Party(user.key, user.name), contacts)
+        self.remember(user.key, contacts)
+        self._tellWatchers(Party(user.key, user.name), contacts, isOnline=True)
 
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
             user = event.user
-            self._passingBlocks.pop(user.key, None)
+            self.passingBlocks.pop(user.key, None)
             if (contacts := self._online.get(user.key)) is not None:
-                self._remember(user.key, None)
-                self._tellWatchers(Party(user.key, user.name), contacts)
+                self.remember(user.key, None)
+                self._departed(user, contacts)
+
+    def _departed(self, user: User, contacts: Contacts) -> None:
+        self._tellWatchers(Party(user.key, user.name), contacts, isOnline=False)
+
+    async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
+        """Their present names, by key."""
+        return {user.key: user.name for user in map(self.zone.public.userByKey, keys) if user is not None}
 
     def hasBlocked(self, user: User, other: User) -> bool:
         contacts = self._online.get(user.key)
-        return other.key in self._passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
+        return other.key in self.passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
 
-    def _remember(self, key: str, contacts: Contacts | None) -> None:
+    def remember(self, key: str, contacts: Contacts | None) -> None:
         for friend in self._online.pop(key, Contacts()).friends:
             del self._watchers[friend][key]
             if not self._watchers[friend]:
@@ -82,31 +89,34 @@ class Friends(Feature[FriendOptions]):
             for friend in contacts.friends:
                 self._watchers.setdefault(friend, {})[key] = None
 
-    def _entry(self, friend: Party, theirs: Contacts, viewer: str, own: Contacts) -> dict[str, Any]:
+    def _entry(
+        self, friend: Party, theirs: Contacts, viewer: str, own: Contacts, onlineAs: str | None
+    ) -> dict[str, Any]:
         """To somebody whom they have blocked, a friend is never online. A block either way hides the variables."""
         isHidden = viewer in theirs.blocked
-        user = None if isHidden else self.zone.public.userByKey(friend.key)
+        name = None if isHidden else onlineAs
         variables = {} if isHidden or friend.key in own.blocked else theirs.variables
-        name = user.name if user else friend.name
-        return {"key": friend.key, "name": name, "isOnline": user is not None, "variables": variables}
+        return {"key": friend.key, "name": name or friend.name, "isOnline": name is not None, "variables": variables}
 
-    def _tellWatchers(self, party: Party, contacts: Contacts, isPresence: bool = True) -> None:
+    def _tellWatchers(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
         notices: dict[bool, CoreEvent] = {}
         for key in self._watchers.get(party.key, ()):
             own, watcher = self._online[key], self.zone.public.userByKey(key)
             hasBlocked = party.key in own.blocked
             if watcher is not None and key not in contacts.blocked and (isPresence or not hasBlocked):
                 if hasBlocked not in notices:
-                    notices[hasBlocked] = CoreEvent("friendChanged", None, self._entry(party, contacts, key, own))
+                    entry = self._entry(party, contacts, key, own, party.name if isOnline else None)
+                    notices[hasBlocked] = CoreEvent("friendChanged", None, entry)
                 deliver(notices[hasBlocked], (watcher,))
 
     async def describe(self, key: str) -> dict[str, Any]:
         own = await self.read(key)
         theirs = await asyncio.gather(*[self.read(friend) for friend in own.friends])
-        blocked = own.blocked | self._passingBlocks.get(key, {})
+        online = await self._onlineAmong(list(own.friends))
+        blocked = own.blocked | self.passingBlocks.get(key, {})
         return {
             "friends": [
-                self._entry(Party(*friend), contacts, key, own)
+                self._entry(Party(*friend), contacts, key, own, online.get(friend[0]))
                 for friend, contacts in zip(own.friends.items(), theirs, strict=True)
             ],
             "requests": [{"key": key, "name": name} for key, name in own.requests.items()],
@@ -132,11 +142,16 @@ class Friends(Feature[FriendOptions]):
             return before, after
 
         before, after = await self.records("friends").transaction(rewrite)
+        self._edited(one, other, before, after, await self._onlineAmong((one.key, other.key)))
+
+    def _edited(
+        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+    ) -> None:
         for party, contacts in zip((one, other), after, strict=True):
             if party.key in self._online:
-                self._remember(party.key, contacts)
-        self._report(one, other, before, after)
-        self._report(other, one, before[::-1], after[::-1])
+                self.remember(party.key, contacts)
+        self._report(one, other, before, after, online.get(other.key))
+        self._report(other, one, before[::-1], after[::-1], online.get(one.key))
 
     def _checkSizes(self, old: Contacts, new: Contacts) -> None:
         limit = self.world.limits.maxFriends
@@ -144,10 +159,12 @@ class Friends(Feature[FriendOptions]):
             if len(getattr(new, name)) > max(limit, len(getattr(old, name))):
                 raise Refusal("listFull", f"A list can hold at most {limit} people.")
 
-    def _report(self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts]) -> None:
+    def _report(
+        self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts], onlineAs: str | None
+    ) -> None:
         user = self.zone.public.userByKey(viewer.key)
         old, new = (
-            self._entry(other, theirs, viewer.key, own) if other.key in own.friends else None
+            self._entry(other, theirs, viewer.key, own, onlineAs) if other.key in own.friends else None
             for own, theirs in (before, after)
         )
         if new != old:
@@ -210,7 +227,7 @@ class Friends(Feature[FriendOptions]):
         await self.part(*await self._parties(user, request.name), bothWays=self.options.needsPermission)
 
     @answers(requests.LocateFriend)
-    def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
+    async def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
         """Anybody who does not show as an online friend is nowhere."""
         requireRole(user, "user")
         friend, own = self.zone.public.findUser(request.name), self._online.get(user.key, Contacts())
@@ -220,13 +237,14 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.SetBlocked)
     async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:
-        passing = self._passingBlocks.setdefault(user.key, {})
-        present = self.zone.public.findUser(request.name)
+        found = await (self.zone.locateUser if user.role == "guest" else self.locateUnlessAccount)(request.name)
+        self.zone.rooms.checkPresent(user)
+        passing = self.passingBlocks.setdefault(user.key, {})
         departed = next((key for key, name in passing.items() if name == request.name), None)
         if not request.isBlocked and departed is not None:
             del passing[departed]
-        elif user.role == "guest" or (present is not None and not isAccountKey(present.key)):
-            other = self.findUser(request.name)
+        elif user.role == "guest" or (found is not None and not isAccountKey(found.key)):
+            other = present(found)
             if other is user:
                 raise Refusal("badRequest", "That is you.")
             passing.pop(other.key, None)
@@ -265,8 +283,8 @@ class Friends(Feature[FriendOptions]):
             # Friends are sent the whole set.
             user.session.charge(self.world, sizeOf(contacts.variables))
             if user.key in self._online:
-                self._remember(user.key, contacts)
-            self._tellWatchers(Party(user.key, user.name), contacts, isPresence=False)
+                self.remember(user.key, contacts)
+            self._tellWatchers(Party(user.key, user.name), contacts, isOnline=user.isLoggedIn, isPresence=False)
 
 
 def _join(one: Party, other: Party, own: Contacts, theirs: Contacts) -> None:

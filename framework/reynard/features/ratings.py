@@ -14,7 +14,7 @@ from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User, isAccountKey
 from ..store.keyvalue import Transaction
-from .feature import Feature, Home, Switch, answers, keyPart, tell
+from .feature import Feature, Home, Switch, answers, keyPart
 
 log = logging.getLogger("reynard.server")
 
@@ -100,7 +100,7 @@ class Ratings(Feature[RatingOptions]):
         then()
         for standing, before in changes:
             news = {"board": match.board, **standing.describe(), "change": round(standing.rating) - round(before)}
-            tell(self.zone.public.userByKey(standing.key), "ratingChanged", news)
+            self.zone.tellByKey(standing.key, "ratingChanged", news)
         if changes:
             ratings = {standing.key: round(standing.rating) for standing, _ in changes}
             self.zone.publish(events.MatchRated(room, match.id, match.board, ratings))
@@ -155,7 +155,7 @@ class Ratings(Feature[RatingOptions]):
 
     @answers(requests.GetRating)
     async def _getRating(self, user: User, request: requests.GetRating) -> dict[str, Any]:
-        who = user if request.name is None else self.zone.public.findUser(request.name)
+        who = user if request.name is None else await self.locateUnlessAccount(request.name)
         who = who or await self.zone.features.need("accounts").require(request.name)
         return (await self.standing(who.key, who.name, request.board)).describe()
 

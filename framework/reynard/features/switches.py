@@ -2,8 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
@@ -58,9 +57,9 @@ _PARTS: dict[str, tuple[type[Feature[Any]], str]] = {
     "owners": (Owners, "matchmaking"),
 }
 _HANDLERS = {
-    vars(function)["answers"]: (part, function)
+    vars(function)["answers"]: (part, name)
     for part, (kind, _) in _PARTS.items()
-    for _, function in inspect.getmembers(kind, inspect.isfunction)
+    for name, function in inspect.getmembers(kind, inspect.isfunction)
     if "answers" in vars(function)
 }
 
@@ -81,7 +80,7 @@ class Features:
         self._zone = zone
         self._running: list[Feature[Any]] = []
         self.idle = IdleWatch(zone)
-        self.enforcer = Enforcer(zone)
+        self.enforcer = cast(Enforcer, zone.featureKinds.get("enforcer", Enforcer)(zone, None))
 
     def configure(self, options: FeatureOptions) -> None:
         """A feature that stays on keeps what it has in memory."""
@@ -89,7 +88,7 @@ class Features:
         for part, (kind, section) in _PARTS.items():
             feature, chosen = getattr(self, part), getattr(options, section)
             if chosen is not None:
-                feature = feature or kind(self._zone, chosen)
+                feature = feature or self._zone.featureKinds.get(part, kind)(self._zone, chosen)
                 feature.options = chosen
                 self._running.append(feature)
             elif feature is not None:
@@ -126,10 +125,11 @@ class Features:
             self.moderation.checkPace(user)
 
     def handlerOf(self, request: Request) -> Callable[..., Any]:
-        part, function = _HANDLERS[type(request)]
+        part, name = _HANDLERS[type(request)]
         if (feature := getattr(self, part)) is None:
             raise Refusal("notAllowed", f"This zone has no {_PARTS[part][1]}.")
-        return partial(function, feature)
+        handler: Callable[..., Any] = getattr(feature, name)
+        return handler
 
     def need(self, part: str) -> Any:
         """For an extension, whose author or admin has made a mistake if the feature is off."""

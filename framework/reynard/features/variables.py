@@ -138,11 +138,11 @@ class Variables(Feature[VariableOptions]):
         return found
 
     @answers(requests.FindRooms)
-    def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
+    async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
         user.session.checkCredit(self.world)
-        size = min(request.limit or self.world.limits.roomListPage, self.world.limits.maxRoomListPage)
+        size = self.zone.rooms.listing.sizeFor(request.limit)
         rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1, user)
-        page = [{**describeRoom(room), "variables": room.variables} for room in rooms[:size]]
+        page = [describeFound(room) for room in rooms[:size]]
         return {"rooms": page, "next": page[-1]["id"] if len(rooms) > size else None}
 
     @answers(requests.SetUserVariables)
@@ -177,6 +177,10 @@ class Variables(Feature[VariableOptions]):
                 raise Refusal("noSuchUser", "Not all of those are in the room.")
         deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": request.object}), recipients)
         self.zone.features.idle.acted(user, room)
+
+
+def describeFound(room: Room) -> dict[str, Any]:
+    return {**describeRoom(room), "variables": room.variables}
 
 
 def _idOf(room: Room) -> int:

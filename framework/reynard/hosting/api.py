@@ -17,6 +17,7 @@ from ..core.zone import Zone
 from ..store.keyvalue import KeyValueStore
 from .answer import Answer
 from .bot import Bot, BotSession
+from .codec import encode
 from .extension import RoomExtension
 from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .inputs import CallInput, NoInput
@@ -28,6 +29,12 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+def _idOf(room: Room | int) -> int:
+    if not isinstance(room, Room | int):
+        raise TypeError(f"Give a room or its id, not {room!r}")
+    return room.id if isinstance(room, Room) else room
 
 
 class Api:
@@ -122,11 +129,22 @@ class Api:
         self._host.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
 
     async def findRooms(
-        self, where: Mapping[str, Any], *, group: str | None = None, hasSpace: bool = False, limit: int = 50
+        self,
+        where: Mapping[str, Any] | None = None,
+        *,
+        group: str | None = None,
+        hasSpace: bool = False,
+        limit: int = 50,
     ) -> list[Room]:
-        """The oldest rooms whose variables have all of these values."""
-        rooms: list[Room] = self._host.zone.features.need("variables").find(where, group, hasSpace, 0, limit)
-        return rooms
+        """The rooms with the lowest ids whose variables have all of these values, on any node."""
+        return await self._host.zone.findRooms(where or {}, group, hasSpace, limit)
+
+    async def transfer(
+        self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False
+    ) -> None:
+        """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
+        begin = partial(self._host.zone.transfer, user, _idOf(room), password, asSpectator)
+        await self._host.witness.outcome(("transfer", user.key, _idOf(room), asSpectator), begin)
 
     @property
     def accounts(self) -> AccountsApi:
@@ -193,7 +211,8 @@ class Api:
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
-        self._host.effect(deliver, self._host.zone.rooms.listing.asEvent(rooms), (user,))
+        listing = self._host.zone.rooms.listing
+        self._host.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
 
     def logoutUser(self, user: User) -> None:
         self._host.effect(self._host.zone.logins.logout, user)
@@ -305,13 +324,19 @@ class Api:
         method.checkArity(1)
         return method
 
-    def call(self, target: str | Room, method: str, *args: Any) -> Awaitable[Any]:
-        """Calls a method of the zone extension named `target`, or of a room's. Await it if you want the result."""
-        question = ("call", target if isinstance(target, str) else target.name, method, *args)
+    def call(self, target: str | Room | int, method: str, *args: Any) -> Awaitable[Any]:
+        """Calls a method of the zone extension named `target`, or of a room's on any node. Await it for the result."""
+        question = ("call", target.name if isinstance(target, Room) else target, method, *args)
         answer: Awaitable[Any] = self._host.witness.outcome(question, partial(self._call, target, method, args))
         return answer
 
-    def _call(self, target: str | Room, method: str, args: tuple[Any, ...]) -> Answer:
+    def _call(self, target: str | Room | int, method: str, args: tuple[Any, ...]) -> Answer:
+        if isinstance(target, int) or (isinstance(target, Room) and not target.isLocal):
+            if (room := self._host.zone.public.findRoom(roomId := _idOf(target))) is None:
+                answer = Answer(self._host.runtime.loop, partial(self._host.unheard, CallInput(method, b""), None))
+                self._host.zone.callElsewhere(roomId, method, encode(args), answer.settle)
+                return answer
+            target = room
         host = self._host.zone.hostOf(target)
         input = CallInput(method, host.spec.method(method).pack(args), self._host.room)
         if host is self._host and host.room is not None:
@@ -333,6 +358,13 @@ class ZoneApi(Api):
         attempt = zone.attemptOf(session)
         attempt.externalId = externalId
         return await zone.door.admit(session, name, attempt)
+
+    async def reachRoom(self, user: User, room: Room | int) -> Room:
+        """Gives the room, for a command or a `joinMe` of this user. Call it before anything that has an effect.
+
+        If the room is on another node, the handler ends here, the user moves, and the request begins again there.
+        """
+        return await self._host.zone.reachRoom(user, _idOf(room))
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
         """Sends a message to everyone in a room, or in `self.zone`."""

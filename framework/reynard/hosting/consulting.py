@@ -49,9 +49,13 @@ def consult(
         done(None, refusalOf(error, runtime))
         return
     if inspect.isawaitable(result):
-        runtime.startTask(_finish(runtime, result, done))
+        finish(runtime, result, done)
     else:
         done(result, None)
+
+
+def finish(runtime: Runtime, pending: Awaitable[Any], done: Done) -> None:
+    runtime.startTask(_finish(runtime, pending, done))
 
 
 async def _finish(runtime: Runtime, pending: Awaitable[Any], done: Done) -> None:

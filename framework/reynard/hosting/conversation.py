@@ -160,7 +160,7 @@ class Conversation:
         def admit() -> object:
             if hosts and session.user is None:
                 raise Refusal("loginRefused", "You were not let in.")
-            if hosts or zone.features.accounts is None:
+            if hosts or zone.door.isImmediate:
                 return session.user or zone.door.admitGuest(session, event.nick)
             return zone.door.admit(session, event.nick, attempt)
 
@@ -172,7 +172,11 @@ class Conversation:
                 session.release()
                 self._send(id, None, refusal)
             elif not session.isClosed:
-                result = {"user": describeUser(result), "resumeToken": token}
+                result = {
+                    "user": describeUser(result),
+                    "resumeToken": token,
+                    **self._reception.whereabouts(session.link),
+                }
                 if attempt.grantedToken is not None:
                     result["token"] = attempt.grantedToken
                 self._setDeadline(None)
@@ -228,6 +232,11 @@ class Conversation:
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
         zone.features.enforcer.checkEntry(user.key, user.role, link.address)
+        self.takeUp(link, id, token, seen)
+
+    def takeUp(self, link: Link, id: int, token: Token, seen: int | None) -> None:
+        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
+        assert zone and user and ticket
         # A client that missed the news of a reset is still counting the old way.
         mayCount = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)
@@ -244,6 +253,7 @@ class Conversation:
             "reset": missed is None,
             "user": describeUser(user),
             "rooms": [room.id for room in user.rooms],
+            **self._reception.whereabouts(link),
         }
         session.attach(link, Answer(id, greeting), missed or [])
         if missed is None:

@@ -1,7 +1,7 @@
 """The parts of `self.api` that a zone's features provide. All that they answer passes the witness, for replay."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -166,8 +166,11 @@ class ModerationApi(_Part):
         return self._ask("list", page, after)
 
     def announce(self, text: str, to: User | Room | Zone) -> None:
-        recipients: Iterable[User] = (to,) if isinstance(to, User) else to.users
-        self._host.effect(deliver, announcement(plain(checkText(text, self._feature.world.limits)), None), recipients)
+        notice = announcement(plain(checkText(text, self._feature.world.limits)), None)
+        if isinstance(to, User):
+            self._host.effect(deliver, notice, (to,))
+        else:
+            self._host.effect(self._host.zone.announce, notice, to if isinstance(to, Room) else None)
 
     def mask(self, text: str) -> str:
         return str(self._feature.options.filter.mask(text))

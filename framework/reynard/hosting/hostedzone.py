@@ -1,22 +1,25 @@
 """A running zone: its core, its extensions, and the routing of commands and events between them."""
 
 from collections import Counter
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from typing import Any
+from itertools import islice
+from typing import Any, ClassVar
 
-from ..core import events, requests
+from ..core import chat, events, requests
 from ..core.indexes import UserIndex
 from ..core.lanes import Lane
 from ..core.logins import Logins
+from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.room import Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
 from ..core.session import Session
-from ..core.user import User
+from ..core.user import User, deliver
 from ..core.zone import Zone
 from ..features.accounts.feature import Attempt
 from ..features.door import Door
+from ..features.feature import Feature, tell
 from ..features.switches import Features
 from .consulting import consult
 from .durable.keeper import checkStorable
@@ -31,8 +34,15 @@ from .settings import structure, unstructure
 from .spec import specOf
 from .zonehost import ZoneHost
 
+Operation = Callable[[Any, User, Any, Done], None]
+"""Takes a zone, and one kind of request."""
+
 
 class HostedZone:
+    operations: ClassVar[Mapping[type[requests.Request], Operation]] = {}
+    """In place of the usual ones."""
+    featureKinds: ClassVar[Mapping[str, type[Feature[Any]]]] = {}
+
     def __init__(self, runtime: Runtime, plan: ZonePlan) -> None:
         self.runtime = runtime
         self.plan = plan
@@ -125,6 +135,7 @@ class HostedZone:
         expiresAfter: float | None,
         plan: ExtensionPlan | None,
     ) -> Room:
+        self.checkOpening()
         if plan is None:
             return self.rooms.create(name, options, owner, lifetime, expiresAfter)
         if plan.spec.durable:
@@ -151,6 +162,9 @@ class HostedZone:
     def checkSeating(self, room: Room) -> None:
         if room in self.roomHosts:
             self.roomHosts[room].checkSeating()
+
+    def isDurable(self, room: Room) -> bool:
+        return room in self.roomHosts and self.roomHosts[room].spec.durable
 
     def isResponsive(self, room: Room) -> bool:
         host = self.roomHosts.get(room)
@@ -251,3 +265,40 @@ class HostedZone:
     def _heard(self, lane: Lane, host: Host, input: EventInput, result: Any, refusal: Refusal | None) -> None:
         lane.release()
         host.unheard(input, result, refusal)
+
+    # In a cluster, the rest take the other nodes into account.
+
+    def checkOpening(self) -> None:
+        """Raises if no room may be made now."""
+
+    async def locateUser(self, nameOrId: str | int) -> User | None:
+        return self.public.findUser(nameOrId)
+
+    async def locateRoom(self, nameOrId: str | int) -> Room:
+        return self.rooms.find(nameOrId)
+
+    async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
+        if not where:
+            return list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
+        rooms: list[Room] = self.features.need("variables").find(where, group, hasSpace, 0, limit)
+        return rooms
+
+    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None:
+        self.rooms.join(user, self.rooms.find(roomId), password=password, asSpectator=asSpectator)
+
+    async def reachRoom(self, user: User, roomId: int) -> Room:
+        return self.rooms.find(roomId)
+
+    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None:
+        raise Refusal("noSuchRoom", "There is no such room.")
+
+    def tellByKey(self, key: str, name: str, data: Any) -> None:
+        tell(self.public.userByKey(key), name, data)
+
+    def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
+        deliver(notice, (room or self.public).users)
+
+    def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
+        friends = self.features.friends
+        chat.deliverPrivate(message, params, friends is not None and friends.hasBlocked(message.to, message.user))
+        return None

@@ -1,6 +1,5 @@
 """What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,8 +10,9 @@ from ..core.refusal import Refusal
 from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
 from ..core.values import plain, sizeOf
+from ..features.feature import present
 from .consulting import consult
-from .hostedzone import HostedZone
+from .hostedzone import HostedZone, Operation
 from .inputs import Done
 
 MOVES = (
@@ -33,7 +33,8 @@ def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done
         # Everybody in the room is sent them.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
-    _OPERATIONS.get(type(request), _useFeature)(zone, user, request, done)
+    kind = type(request)
+    (zone.operations.get(kind) or OPERATIONS.get(kind, _useFeature))(zone, user, request, done)
 
 
 def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
@@ -162,20 +163,16 @@ def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage
 
 
 def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
-    recipient = zone.public.findUser(request.to)
-    if recipient is None:
-        raise Refusal("noSuchUser", "Nobody of that name is here.")
-    message = events.PrivateMessage(user, recipient, _screen(zone, user, request))
+    sendPrivately(zone, user, zone.public.findUser(request.to), request, done)
 
-    def deliver() -> None:
-        friends = zone.features.friends
-        isBlocked = friends is not None and friends.hasBlocked(recipient, user)
-        chat.deliverPrivate(message, request.params, isBlocked)
 
+def sendPrivately(zone: HostedZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
+    message = events.PrivateMessage(user, present(to), _screen(zone, user, request))
+    deliver = partial(zone.deliverPrivate, message, request.params)
     consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
 
 
-_OPERATIONS: dict[type[requests.Request], Callable[[HostedZone, User, Any, Done], None]] = {
+OPERATIONS: dict[type[requests.Request], Operation] = {
     requests.Logout: _logout,
     requests.JoinMe: _joinMe,
     requests.JoinRoom: _askToJoin,

@@ -1,5 +1,7 @@
 """Where transports bring their connections, and where a connection finds the session that it resumes."""
 
+from typing import Any
+
 from ..core import requests
 from ..core.notices import CoreEvent, Failure
 from ..core.packed import isTagClear, tagOf
@@ -24,9 +26,22 @@ class Reception:
     def open(self, link: Link) -> "Visit":
         return Visit(self, link)
 
+    def converse(self, link: Link | None) -> Conversation:
+        return Conversation(self, link)
+
+    def whereabouts(self, link: Link | None) -> dict[str, Any]:
+        """What a client is told of the other nodes."""
+        return {}
+
+    def resumeStranger(
+        self, caller: Conversation, link: Link, id: int, token: Token, seen: int | None
+    ) -> Conversation | None:
+        """For a token that no session here has. Gives the session that `link` now has, or answers through `caller`."""
+        raise noSession()
+
     def adopt(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> Session:
         """The session of a user whose connection ended with the previous process."""
-        conversation = Conversation(self, None)
+        conversation = self.converse(None)
         conversation.restore(zone, ticket, lastRequest)
         return conversation.session
 
@@ -54,7 +69,7 @@ class Visit:
     def __init__(self, reception: Reception, link: Link) -> None:
         self._reception = reception
         self._link = link
-        self._conversation = Conversation(reception, link)
+        self._conversation = reception.converse(link)
 
     @property
     def zone(self) -> Zone | None:
@@ -82,9 +97,10 @@ class Visit:
             raise Refusal("alreadyLoggedIn", "This connection has a session already.")
         token = Token.parse(request.resumeToken)
         resumed = self._reception.resumable.get(token.digest)
-        if resumed is None:
-            raise noSession()
-        resumed.resume(self._link, id, token, request.seen)
+        if resumed is not None:
+            resumed.resume(self._link, id, token, request.seen)
+        elif not (resumed := self._reception.resumeStranger(self._conversation, self._link, id, token, request.seen)):
+            return
         session.link = None
         self._conversation.end()
         self._conversation = resumed

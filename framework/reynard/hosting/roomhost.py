@@ -160,9 +160,14 @@ class RoomHost(Host):
         if self.breakdown is not None:
             done(None, self.breakdown)
             return
-        if self.keeper is not None and type(input) is CommandInput and self.roster.hasApplied(input):
-            done(None, repeatedRequest())
-            return
+        if self.keeper is not None:
+            if type(input) is CommandInput and self.roster.hasApplied(input):
+                done(None, repeatedRequest())
+                return
+            # The store fences what is written, but not every answer waits for a write.
+            if input.isRefusable and not self.runtime.holdsLease():
+                done(None, unavailable())
+                return
         self._effects, self._frozenAt = [], now
         self.timers.beginTurn()
         self.witness.turnBegan(input, now)

@@ -46,6 +46,8 @@ class Runtime:
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
     isStopping: bool = False
+    holdsLease: Callable[[], bool] = lambda: True
+    """False while another node may have adopted this one's durable rooms."""
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
 

@@ -1,6 +1,7 @@
 """Whether a load balancer should send clients here."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 from twisted.web.resource import Resource
@@ -21,12 +22,13 @@ class Readiness(Resource):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.isDraining = False
+        self.isDegraded: Callable[[], bool] = lambda: False
         self._runtime = runtime
         self._probe: asyncio.Task[bool] | None = None
         self._probedAt = 0.0
 
     async def state(self, freshFor: float = _FRESH_SECONDS) -> str:
-        """`ready`, `draining` or `storeUnavailable`."""
+        """`ready`, `degraded`, `draining` or `storeUnavailable`."""
         loop = self._runtime.loop
         if self.isDraining:
             return "draining"
@@ -35,7 +37,9 @@ class Readiness(Resource):
         probe = self._probe
         if not probe.done():
             await asyncio.wait([probe], timeout=max(0, self._probedAt + _PATIENCE - loop.time()))
-        return "ready" if probe.done() and probe.result() else "storeUnavailable"
+        if not (probe.done() and probe.result()):
+            return "storeUnavailable"
+        return "degraded" if self.isDegraded() else "ready"
 
     async def _tryStore(self) -> bool:
         try:
@@ -48,6 +52,7 @@ class Readiness(Resource):
     def render_GET(self, request: Any) -> int:
         async def answer() -> HttpResponse:
             state = await self.state()
-            return HttpResponse(f"{state}\n", status=200 if state == "ready" else 503)
+            # Without Redis every node is degraded, and their players must still be able to resume.
+            return HttpResponse(f"{state}\n", status=200 if state in ("ready", "degraded") else 503)
 
         return respondWith(request, self._runtime, answer())

@@ -52,6 +52,7 @@ class TcpFormat:
 
 
 class TcpConnection(SocketConnection[bytes]):
+    isTcp = True
     listener: Receiver
 
     def __init__(self, transport: Any, switchboard: Switchboard, format: TcpFormat) -> None:

@@ -179,6 +179,9 @@ class Accounts(Feature[AccountOptions]):
         if role not in ("user", "moderator", "admin"):
             raise Refusal("badRequest", "An account's role is user, moderator or admin.")
         await self.book.setRole(key, role)
+        self.applyEverywhere(key, role)
+
+    def applyEverywhere(self, key: str, role: Role) -> None:
         for zone in self.zone.runtime.everyZone():
             if (accounts := zone.features.accounts) is not None and (user := zone.public.userByKey(key)) is not None:
                 accounts._applyRole(user, role)

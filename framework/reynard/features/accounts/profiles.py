@@ -53,7 +53,7 @@ class Profiles(Feature[AccountOptions]):
 
     @answers(requests.Finger)
     async def _finger(self, user: User, request: requests.Finger) -> dict[str, Any]:
-        present = user if request.name is None else self.zone.public.findUser(request.name)
+        present = user if request.name is None else await self.locateUnlessAccount(request.name)
         if present is not None and present.role == "guest":
             return {"name": present.name, "key": present.key, "role": "guest", "createdAt": None, "profile": {}}
         account = await self.zone.features.need("accounts").require(request.name or (present.name if present else ""))

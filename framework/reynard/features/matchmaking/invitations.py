@@ -1,6 +1,7 @@
 """Invitations to a room, which stand in for its password."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -28,9 +29,9 @@ class Invitation:
 class Invitations(Feature[MatchOptions]):
     def __init__(self, zone: Home, options: MatchOptions) -> None:
         super().__init__(zone, options)
-        self._ids = itertools.count(1)
-        self._of: dict[User, dict[int, Invitation]] = {}
-        """Those that each user has sent or received."""
+        self._ids: Iterator[int] = itertools.count(1)
+        self._of: dict[int, dict[int, Invitation]] = {}
+        """Those that each user has sent or received, by the user's id."""
 
     def close(self) -> None:
         while self._of:
@@ -38,17 +39,20 @@ class Invitations(Feature[MatchOptions]):
 
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserExit | events.UserLost | events.LogOut):
-            for each in list(self._of.get(event.user, {}).values()):
+            for each in list(self._of.get(event.user.id, {}).values()):
                 if not isinstance(event, events.UserExit) or (each.sender, each.room) == (event.user, event.room):
                     self._end(each, "cancelled")
 
     def send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
         self.zone.rooms.checkPresent(recipient)
+        return self._send(sender, recipient, room)
+
+    def _send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
         self.zone.rooms.checkInside(sender, room)
         if recipient in room:
             raise Refusal("alreadyInRoom", f"{recipient.name} is in {room.name} already.")
-        sent = [each for each in self._of.get(sender, {}).values() if each.sender is sender]
-        if any((each.recipient, each.room) == (recipient, room) for each in sent):
+        sent = [each for each in self._of.get(sender.id, {}).values() if each.sender is sender]
+        if any((each.recipient.id, each.room) == (recipient.id, room) for each in sent):
             raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
         if len(sent) >= self.world.limits.maxInvitations:
             raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
@@ -57,30 +61,37 @@ class Invitations(Feature[MatchOptions]):
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
         invitation = Invitation(id, sender, recipient, room, isDelivered, expiry)
         for user in (sender, recipient):
-            self._of.setdefault(user, {})[id] = invitation
+            self._of.setdefault(user.id, {})[id] = invitation
         shape = {"id": id, "user": describeUser(sender), "room": describeRoom(room), "seconds": seconds}
-        tell(recipient if isDelivered else None, "invitation", shape)
+        if isDelivered:
+            self._deliver(invitation, shape)
         return shape
+
+    def _deliver(self, invitation: Invitation, shape: dict[str, Any]) -> None:
+        tell(invitation.recipient, "invitation", shape)
+
+    def _tellEnd(self, user: User, id: int, outcome: str) -> None:
+        tell(user, "invitationEnded", {"id": id, "outcome": outcome})
 
     def _end(self, invitation: Invitation, outcome: str) -> None:
         invitation.expiry.cancel()
         for user in (invitation.sender, invitation.recipient):
-            del self._of[user][invitation.id]
-            if not self._of[user]:
-                del self._of[user]
+            del self._of[user.id][invitation.id]
+            if not self._of[user.id]:
+                del self._of[user.id]
             if user is invitation.sender or invitation.isDelivered:
-                tell(user, "invitationEnded", {"id": invitation.id, "outcome": outcome})
+                self._tellEnd(user, invitation.id, outcome)
 
     def _received(self, user: User, id: int) -> Invitation:
-        invitation = self._of.get(user, {}).get(id)
-        if invitation is None or invitation.recipient is not user or not invitation.isDelivered:
+        invitation = self._of.get(user.id, {}).get(id)
+        if invitation is None or invitation.recipient.id != user.id or not invitation.isDelivered:
             raise Refusal("noSuchInvitation", "That invitation has ended.")
         return invitation
 
     @answers(requests.Invite)
-    def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
-        room, recipient = self.zone.rooms.joined(user, request.room), self.findUser(request.name)
-        _checkLock(user, room)
+    async def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
+        room, recipient = self.zone.rooms.joined(user, request.room), await self.locateUser(request.name)
+        checkInviter(user, room)
         self.zone.features.checkSpeech(user)
         return self.send(user, recipient, room)
 
@@ -91,12 +102,12 @@ class Invitations(Feature[MatchOptions]):
         if request.accept:
             self.zone.checkSeating(room)
             await self.zone.vetJoin(user, room, request.asSpectator)
-            _checkLock(self._received(user, request.id).sender, room)
+            checkInviter(self._received(user, request.id).sender, room)
             self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
         self._end(invitation, "accepted" if request.accept else "declined")
         return describeRoom(room) if request.accept else None
 
 
-def _checkLock(sender: User, room: Room) -> None:
+def checkInviter(sender: User, room: Room) -> None:
     if room.isLocked and not room.isRunBy(sender):
         raise Refusal("roomLocked", f"{room.name} is locked, so only its owner can invite.")

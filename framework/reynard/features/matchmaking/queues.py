@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from ...core import events, requests
 from ...core.refusal import Refusal
@@ -15,7 +15,7 @@ from .quick import openGame
 
 log = logging.getLogger("reynard.server")
 
-_ROUND_SECONDS = 1
+ROUND_SECONDS = 1
 # Making a room takes a while, and running games must not wait for thousands.
 _ROOMS_PER_STRIDE = 20
 
@@ -27,9 +27,20 @@ class Waiter(NamedTuple):
     since: float
 
 
-def formParties(waiters: list[Waiter], game: GameOptions, now: float) -> Iterator[list[Waiter]]:
+class _Rated(Protocol):
+    @property
+    def rating(self) -> float: ...
+
+    @property
+    def since(self) -> float: ...
+
+
+Rated = TypeVar("Rated", bound=_Rated)
+
+
+def formParties(waiters: list[Rated], game: GameOptions, now: float) -> Iterator[list[Rated]]:
     """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
-    party: list[Waiter] = []
+    party: list[Rated] = []
     for waiter in sorted(waiters, key=lambda waiter: waiter.rating):
         party.append(waiter)
         if len(party) == game.players:
@@ -67,6 +78,11 @@ class Queues(Feature[MatchOptions]):
     def gameOf(self, user: User) -> str | None:
         return self._waiting[user].game if user in self._waiting else None
 
+    def placeOf(self, user: User) -> tuple[str, float, float] | None:
+        """As `add` takes it."""
+        waiter = self._waiting.get(user)
+        return waiter and (waiter.game, waiter.rating, self.world.clock.now() - waiter.since)
+
     async def enter(self, user: User, game: str, rating: float | None = None) -> None:
         board, ratings = self.options.game(game).board, self.zone.features.ratings
         if rating is None:
@@ -75,20 +91,29 @@ class Queues(Feature[MatchOptions]):
         if self.zone.features.queues is not self or self.zone.runtime.isStopping:
             raise Refusal("notAllowed", "This zone has no matchmaking.")
         self.options.game(game)
+        self.add(user, game, rating)
+
+    def add(self, user: User, game: str, rating: float, waited: float = 0) -> None:
         if self.gameOf(user) != game:
             self._waiting.pop(user, None)
-            self._waiting[user] = Waiter(user, game, rating, self.world.clock.now())
+            self._waiting[user] = Waiter(user, game, rating, self.world.clock.now() - waited)
         if self._next is None:
-            self._next = self.world.clock.callLater(_ROUND_SECONDS, self._round)
+            self._next = self.world.clock.callLater(ROUND_SECONDS, self._round)
 
     def leave(self, user: User, reason: str) -> None:
         if (waiter := self._waiting.pop(user, None)) is not None:
             tell(user, "queueLeft", {"game": waiter.game, "reason": reason})
 
+    def _isFree(self, waiter: Waiter) -> bool:
+        return not waiter.user.isAway
+
+    def _roundEnded(self) -> None:
+        """Those who are still waiting have found no party on this node."""
+
     def _round(self) -> None:
         byGame: dict[str, list[Waiter]] = {name: [] for name in self.options.games}
         for waiter in self._waiting.values():
-            if waiter.game in byGame and not waiter.user.isAway:
+            if waiter.game in byGame and self._isFree(waiter):
                 byGame[waiter.game].append(waiter)
         games, now = self.options.games, self.world.clock.now()
         self._seatSome(party for name, waiters in byGame.items() for party in formParties(waiters, games[name], now))
@@ -98,9 +123,10 @@ class Queues(Feature[MatchOptions]):
         if stride:
             self._next = self.world.clock.callLater(0, self._seatSome, parties)
         else:
-            self._next = self.world.clock.callLater(_ROUND_SECONDS, self._round) if self._waiting else None
+            self._next = self.world.clock.callLater(ROUND_SECONDS, self._round) if self._waiting else None
+            self._roundEnded()
         for party in stride:
-            if all(self._waiting.get(each.user) is each and not each.user.isAway for each in party):
+            if all(self._waiting.get(each.user) is each and self._isFree(each) for each in party):
                 self._seat(party)
 
     def _seat(self, party: list[Waiter]) -> None:

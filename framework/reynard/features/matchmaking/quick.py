@@ -21,33 +21,41 @@ def openGame(zone: Home, game: str) -> Room:
 
 
 class QuickJoins(Feature[MatchOptions]):
-    def seat(self, user: User, game: str, where: Mapping[str, Any]) -> Room:
-        zone, variables = self.zone, self.zone.features.variables
+    def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
+        """The user's own room of that game, or else the oldest that has a place."""
+        variables = self.zone.features.variables
         self.options.game(game)
-        zone.rooms.checkPresent(user)
+        self.zone.rooms.checkPresent(user)
         if where and variables is None:
             raise Refusal("notAllowed", "This zone has no variables.")
         if where and variables is not None:
             merged({}, where, self.world.limits)
             room = next(iter(variables.find(where, game, hasSpace=True, after=0, limit=1)), None)
         else:
-            room = zone.public.firstFreeRoom(game)
-        for own in user.rooms:
-            if own.group == game and (own is room or not own.isSpectator(user)):
-                return own
+            room = self.zone.public.firstFreeRoom(game)
+        return next(
+            (own for own in user.rooms if own.group == game and (own is room or not own.isSpectator(user))), room
+        )
+
+    def seat(self, user: User, game: str, where: Mapping[str, Any]) -> Room:
+        zone, room = self.zone, self.find(user, game, where)
         if room is None:
             room = openGame(zone, game)
-            if where and variables is not None:
-                variables.setOfRoom(room, where, None, Claim(None, isPrivate=True))
-        zone.checkSeating(room)
-        zone.rooms.join(user, room)
+            if where:
+                zone.features.need("variables").setOfRoom(room, where, None, Claim(None, isPrivate=True))
+        if user not in room:
+            zone.checkSeating(room)
+            zone.rooms.join(user, room)
         return room
 
-    @answers(requests.QuickJoin)
-    def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
+    def checkChoices(self, request: requests.QuickJoin) -> None:
+        """They become the server's variables, which an extension will trust."""
         choices = self.options.game(request.game).choices
-        # They become the server's variables, which an extension will trust.
         for name, value in request.where.items():
             if not any(isSame(value, choice) for choice in choices.get(name, ())):
                 raise Refusal("badRequest", f"This game does not offer that as {name[:50]!r}.")
+
+    @answers(requests.QuickJoin)
+    async def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
+        self.checkChoices(request)
         return describeRoom(self.seat(user, request.game, request.where))

@@ -12,7 +12,7 @@ from ...core.addresses import networkOf
 from ...core.chat import checkText
 from ...core.refusal import Refusal
 from ...core.user import Role, User, isAccountKey
-from ..feature import Feature, Home, tell
+from ..feature import Feature, Home, present, tell
 from .sanctions import Kind, Sanction, Sanctions
 
 log = logging.getLogger("reynard.moderation")
@@ -29,8 +29,8 @@ class Target:
 
 
 class Enforcer(Feature[None]):
-    def __init__(self, zone: Home) -> None:
-        super().__init__(zone, None)
+    def __init__(self, zone: Home, options: None) -> None:
+        super().__init__(zone, options)
         self.sanctions = Sanctions(self.world, self.records("sanctions"))
         self._isLoaded = False
 
@@ -62,8 +62,9 @@ class Enforcer(Feature[None]):
 
     async def targetNamed(self, name: str, byAddress: bool) -> Target:
         accounts = self.zone.features.accounts
-        if byAddress or accounts is None or self.zone.public.findUser(name) is not None:
-            user = self.findUser(name)
+        found = await (self.zone.locateUser if byAddress else self.locateUnlessAccount)(name)
+        if found is not None or byAddress or accounts is None:
+            user = present(found)
             return Target(user.name, user.key, user.role, user.session.address if byAddress else None)
         account = await accounts.require(name)
         return Target(account.name, account.key, account.role)
@@ -84,11 +85,15 @@ class Enforcer(Feature[None]):
         sanction = Sanction(id, kind, target.name, target.key, network, reason, by, now, until)
         await self.sanctions.add(sanction)
         log.info("Zone %r: %s %s of %r by %r: %r", self.zone.name, kind, id, target.name, by, reason)
-        if kind == "ban":
+        self._imposed(sanction)
+        return sanction.describe()
+
+    def _imposed(self, sanction: Sanction) -> None:
+        if sanction.kind == "ban":
             self._expelBanned()
         else:
-            tell(self.zone.public.userByKey(target.key or ""), "muted", {"reason": reason, "until": until})
-        return sanction.describe()
+            news = {"reason": sanction.reason, "until": sanction.until}
+            tell(self.zone.public.userByKey(sanction.key or ""), "muted", news)
 
     def _expelBanned(self) -> None:
         for user in self.zone.public.users if self.sanctions.byId else ():

@@ -1,6 +1,5 @@
 """Applies a zone's limits on speech, and answers its moderators."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
 
 import attrs
@@ -53,9 +52,9 @@ class Moderation(Feature[ModerationOptions]):
         return masked
 
     @answers(requests.Kick)
-    def _kick(self, user: User, request: requests.Kick) -> None:
+    async def _kick(self, user: User, request: requests.Kick) -> None:
         requireRole(user, "moderator")
-        target = self.findUser(request.name)
+        target = await self.locateUser(request.name)
         _checkOutranks(user, target.role)
         self._enforcer.kick(target, request.reason, user.name)
 
@@ -87,20 +86,19 @@ class Moderation(Feature[ModerationOptions]):
         await self._enforcer.lift(request.id)
 
     @answers(requests.Announce)
-    def _announce(self, user: User, request: requests.Announce) -> None:
+    async def _announce(self, user: User, request: requests.Announce) -> None:
         requireRole(user, "admin" if request.everywhere else "moderator")
         if (request.name is not None) + (request.room is not None) + request.everywhere > 1:
             raise Refusal("badRequest", "Give only one of name, room and everywhere.")
-        recipients: Iterable[User] = self.zone.public.users
+        notice = announcement(checkText(request.text, self.world.limits), user)
         if request.name is not None:
-            recipients = (self.findUser(request.name),)
+            deliver(notice, (await self.locateUser(request.name),))
         elif request.room is not None:
-            recipients = self.zone.rooms.find(request.room).users
-        elif request.everywhere:
-            realms = (None, _realmOf(self.zone))
-            zones = [zone for zone in self.zone.runtime.everyZone() if _realmOf(zone) in realms]
-            recipients = [each for zone in zones for each in zone.public.users]
-        deliver(announcement(checkText(request.text, self.world.limits), user), recipients)
+            self.zone.announce(notice, await self.zone.locateRoom(request.room))
+        else:
+            for zone in self.zone.runtime.everyZone() if request.everywhere else (self.zone,):
+                if _realmOf(zone) in (None, _realmOf(self.zone)):
+                    zone.announce(notice)
 
 
 def announcement(text: str, sender: User | None) -> CoreEvent:

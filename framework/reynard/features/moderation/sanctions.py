@@ -42,11 +42,13 @@ class Sanctions:
         self._against: dict[tuple[Kind, str], dict[str, Sanction]] = {}
 
     async def load(self) -> None:
-        after = None
+        after, lifted = None, {id: each for id, each in self.byId.items() if each.isLasting}
         while page := await self._records.list(after=after, limit=1000, type=Sanction):
             for entry in page:
-                self._remember(entry.value)
+                self.remember(lifted.pop(entry.key, entry.value))
             after = page[-1].key
+        for sanction in lifted.values():
+            self.forget(sanction)
 
     def find(self, kind: Kind, *targets: str | None) -> Sanction | None:
         """Of those in force, the one that lasts longest."""
@@ -64,24 +66,26 @@ class Sanctions:
             raise Refusal("listFull", "This zone cannot hold more bans and mutes.")
         if sanction.isLasting:
             await self._records.put(sanction.id, sanction)
-        self._remember(sanction)
+        self.remember(sanction)
 
     async def remove(self, sanction: Sanction) -> None:
         if sanction.isLasting:
             await self._records.delete(sanction.id)
-        self._forget(sanction)
+        self.forget(sanction)
 
-    def guestLeft(self, key: str) -> None:
-        for sanction in list(self._against.get(("mute", key), {}).values()):
-            if not sanction.isLasting:
-                self._forget(sanction)
+    def guestLeft(self, key: str) -> list[Sanction]:
+        """Gives those that have ended with that."""
+        ended = [each for each in self._against.get(("mute", key), {}).values() if not each.isLasting]
+        for sanction in ended:
+            self.forget(sanction)
+        return ended
 
-    def _remember(self, sanction: Sanction) -> None:
+    def remember(self, sanction: Sanction) -> None:
         self.byId[sanction.id] = sanction
         for target in filter(None, (sanction.key, sanction.network)):
             self._against.setdefault((sanction.kind, target), {})[sanction.id] = sanction
 
-    def _forget(self, sanction: Sanction) -> None:
+    def forget(self, sanction: Sanction) -> None:
         if self.byId.pop(sanction.id, None) is not None:
             for target in filter(None, (sanction.key, sanction.network)):
                 del self._against[sanction.kind, target][sanction.id]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
+import msgspec
 
 from ...core.events import UserExit
 from ...core.lanes import Lane
@@ -21,7 +22,7 @@ from ..roomhost import RoomHost
 from ..roster import Member
 from .errands import PREFIX
 from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
-from .vault import configuredKey
+from .vault import OWNERS, configuredKey
 
 if TYPE_CHECKING:
     from ..hostedzone import HostedZone
@@ -39,6 +40,7 @@ class Found:
     extension: Extension[Any] | None
     """None for a room that may sleep."""
     isConfigured: bool
+    keepsRecord: bool = False
 
 
 async def findRooms(zone: "HostedZone") -> list[Found]:
@@ -46,6 +48,9 @@ async def findRooms(zone: "HostedZone") -> list[Found]:
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
     async for key, packed in zone.vault.scan():
+        if key.startswith(OWNERS):
+            zone.vault.delete(key)
+            continue
         if key.startswith(PREFIX):
             zone.vault.unfinished[key] = packed
             continue
@@ -58,7 +63,7 @@ async def findRooms(zone: "HostedZone") -> list[Found]:
             world.roomIds.skipTo(saved.id)
             world.userIds.skipTo(max((member.id for member in saved.members), default=0))
             if key.startswith("room/"):
-                found.append(_fitCreated(zone.plan, saved))
+                found.append(fitCreated(zone.plan, saved))
             elif key in configured and (room := fitConfigured(zone.plan, configured[key], saved)):
                 found.append(room)
         except ExtensionError as error:
@@ -78,10 +83,10 @@ def fitConfigured(zone: ZonePlan, name: str, saved: SavedRoom) -> Found | None:
     return Found(saved, room.extension, revive(room.extension, saved.state, saved.shape, saved.timers), True)
 
 
-def _fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
+def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
     plan = zone.planFor(saved.extension, saved.settings)
     extension = revive(plan, saved.state, saved.shape, saved.timers)
-    saved.state = b""
+    saved = msgspec.structs.replace(saved, state=b"")
     return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
 
 
@@ -138,6 +143,7 @@ def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) 
 
 def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
     host = zone.roomHosts[room] = RoomHost(zone, room, found.plan)
+    host.life.keepsRecord = found.keepsRecord
     host.life.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _departed(zone, member)

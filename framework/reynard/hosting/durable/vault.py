@@ -13,6 +13,8 @@ from ..runtime import Runtime
 from .records import SavedRoom, decodeRoom
 
 RETRY_SECONDS = 1
+OWNERS = "owner/"
+"""Begins the keys by which the nodes of a cluster know whose a record is."""
 _PAGE = 200
 
 
@@ -35,6 +37,12 @@ class Vault:
         self.unfinished: dict[str, bytes] = {}
         """The errands that were found at the start."""
 
+    def _storedKey(self, key: str) -> str:
+        return key
+
+    def _commit(self, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
+        return self._runtime.store.commit(self._namespace, {}, writes)
+
     async def scan(self) -> AsyncIterator[tuple[str, bytes]]:
         after = None
         while page := await self._runtime.store.scan(self._namespace, "", after, _PAGE):
@@ -42,7 +50,7 @@ class Vault:
                 yield after, packed
 
     async def find(self, key: str) -> SavedRoom | None:
-        found = await self._runtime.store.read(self._namespace, key)
+        found = await self._runtime.store.read(self._namespace, self._storedKey(key))
         return None if found is None else decodeRoom(found[0])
 
     async def read(self, key: str) -> SavedRoom:
@@ -53,13 +61,13 @@ class Vault:
     def write(self, key: str, saved: SavedRoom, alongside: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
         for each in (key, *alongside):
             self.deletions.pop(each, None)
-        return self._runtime.store.commit(self._namespace, {}, {key: encode(saved), **alongside})
+        return self._commit({key: encode(saved), **alongside})
 
     def delete(self, key: str, alongside: Mapping[str, bytes | None] | None = None) -> "asyncio.Task[bool]":
         """Tries until it works, and gives True, or until the server stops."""
         writes = {key: None, **(alongside or {})}
         # The first attempt is made here, to keep its place among the writes.
-        first = self._runtime.store.commit(self._namespace, {}, writes)
+        first = self._commit(writes)
         task = self.deletions[key] = self._runtime.startTask(self._persist(key, writes, first))
         return task
 
@@ -74,7 +82,7 @@ class Vault:
             await asyncio.sleep(RETRY_SECONDS)
             if self.deletions.get(key) is not asyncio.current_task():
                 writes.pop(key, None)
-            attempt = self._runtime.store.commit(self._namespace, {}, writes)
+            attempt = self._commit(writes)
         if self.deletions.get(key) is asyncio.current_task():
             del self.deletions[key]
         return True

@@ -1,0 +1,1 @@
+"""Several nodes that serve one set of zones. Each part extends its single-server counterpart."""

@@ -1,0 +1,163 @@
+"""Takes over the durable rooms of nodes that have gone."""
+
+import itertools
+import logging
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from ..core.names import foldName
+from ..hosting.durable.errands import PREFIX
+from ..hosting.durable.records import SavedRoom, decodeRoom
+from ..hosting.durable.restore import Found, fitConfigured, fitCreated
+from ..hosting.durable.vault import OWNERS, configuredKey
+from ..hosting.errors import ExtensionError
+from .ids import SharedIds
+from .vault import Mark
+from .zone import SharedZone
+
+log = logging.getLogger("reynard.cluster")
+
+_STRIDE = 100
+
+
+async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
+    """Makes orphans of the records that a single server has left."""
+    if await zone.vault.isSurveyed():
+        return
+    keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
+    async for key, packed in zone.vault.scan():
+        (marks if key.startswith(OWNERS) else keys).append(key)
+        if key.startswith("room/"):
+            lastRoom = max(lastRoom, int(key.removeprefix("room/")))
+        if not key.startswith((OWNERS, PREFIX)):
+            with suppress(ExtensionError):
+                saved = decodeRoom(packed)
+                lastRoom, lastUser = max(lastRoom, saved.id), max([lastUser, *(member.id for member in saved.members)])
+    if keys:
+        await roomIds.keepAbove(lastRoom)
+        await userIds.keepAbove(lastUser)
+    await zone.vault.markAsOrphans(keys, marks)
+
+
+class Adoption:
+    """One look at one zone's orphans."""
+
+    def __init__(self, zone: SharedZone, isStarting: bool) -> None:
+        self._zone = zone
+        self._configured = {configuredKey(name): name for name in zone.plan.rooms}
+        # A node that is starting carries on a configured room where another has left off.
+        self._vacant = set(self._configured) if isStarting else set()
+        self._marks: dict[str, Mark] = {}
+        self._rooms: dict[str, SavedRoom] = {}
+        self._errands: dict[str, bytes] = {}
+
+    async def look(self) -> None:
+        self._marks = await self._zone.vault.orphans()
+        keys = sorted(self._marks)
+        for start in range(0, len(keys), _STRIDE):
+            for key, packed in (await self._zone.vault.readStored(keys[start : start + _STRIDE])).items():
+                if key.startswith(PREFIX):
+                    self._errands[key] = packed
+                    continue
+                try:
+                    self._rooms[key] = decodeRoom(packed)
+                except ExtensionError as error:
+                    self._complain(key, error)
+
+    def _complain(self, label: str, error: ExtensionError) -> None:
+        log.error("The room %r of zone %r cannot be adopted: %s. It stays in the store", label, self._zone.name, error)
+
+    def shares(self, nodes: list[str]) -> Iterator[list[str]]:
+        """The keys that fall to this node if `nodes` divide them, some at a time."""
+        share = list(self._errands)
+        for group in _groupsOf(self._rooms):
+            isMine = nodes[zlib.crc32(min(group).encode()) % len(nodes)] == self._zone.node.id
+            if isMine or any(_nameKey(key) in self._vacant for key in group):
+                share += group
+            if len(share) >= _STRIDE:
+                yield share
+                share = []
+        if share:
+            yield share
+
+    async def claim(self, keys: list[str]) -> list[Found] | None:
+        """None if another node was quicker. What this node's code cannot run is left to the others."""
+        vault, vacant = self._zone.vault, self._vacant.copy()
+        found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
+        errands = {key: self._errands[key] for key in keys if key in self._errands}
+        if (found or errands) and not await vault.claim({key: self._marks[key] for key in (*found, *errands)}):
+            return None
+        self._vacant = vacant
+        vault.unfinished |= errands
+        for key, each in found.items():
+            if not key.startswith("room/"):
+                vault.storedAs[_nameKey(key) if each.isConfigured else f"room/{each.saved.id}"] = key
+        return list(found.values())
+
+    def _fit(self, key: str, vacant: set[str]) -> Found | None:
+        saved, plan, nameKey = self._rooms[key], self._zone.plan, _nameKey(key)
+        try:
+            if key.startswith("room/"):
+                return fitCreated(plan, saved)
+            hasPeople = any(member.ticket for member in saved.members)
+            if nameKey not in self._configured or not (nameKey in vacant or hasPeople):
+                return None
+            found = fitConfigured(plan, self._configured[nameKey], saved)
+        except ExtensionError as error:
+            if nameKey in vacant:
+                raise ExtensionError(
+                    f"The room {saved.name!r} of zone {plan.name!r} cannot be restored: {error}"
+                ) from None
+            self._complain(saved.name, error)
+            return None
+        if found is not None and nameKey not in vacant:
+            # This node has its own. The other serves those who are inside, and then waits in the store for a node.
+            found.isConfigured, found.keepsRecord, saved.lifetime = False, True, "untilEmpty"
+        vacant.discard(nameKey)
+        return found
+
+
+def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
+    """The names of rooms and bots are unique only on their node."""
+    limit = zone.runtime.world.limits.maxNameLength
+    rooms, people = {foldName(name) for name in zone.plan.rooms}, set[str]()
+    for each in found:
+        if not each.isConfigured:
+            each.saved.name = _freeName(each.saved.name, rooms, zone.public.findRoom, limit)
+        people.update(foldName(member.name) for member in each.saved.members if member.bot is None)
+    bots: dict[int, str] = {}
+    for member in (member for each in found for member in each.saved.members if member.bot is not None):
+        if member.id not in bots:
+            bots[member.id] = _freeName(member.name, people, zone.public.findUser, limit)
+        member.name = bots[member.id]
+
+
+def _freeName(name: str, taken: set[str], find: Callable[[str], object], limit: int) -> str:
+    others = (f"{name[: limit - len(suffix)]}{suffix}" for suffix in map(" ({})".format, itertools.count(2)))
+    free = next(each for each in itertools.chain([name], others) if foldName(each) not in taken and not find(each))
+    taken.add(foldName(free))
+    return free
+
+
+def _nameKey(key: str) -> str:
+    return key.partition("\n")[0]
+
+
+def _groupsOf(rooms: dict[str, SavedRoom]) -> Iterator[list[str]]:
+    """Rooms that share a member must go to the same node."""
+    roomsOf: dict[str, list[str]] = {}
+    for key, saved in rooms.items():
+        for member in saved.members:
+            roomsOf.setdefault(member.key, []).append(key)
+    seen: set[str] = set()
+    for first in rooms:
+        if first not in seen:
+            seen.add(first)
+            group = [first]
+            for key in group:
+                for other in (other for member in rooms[key].members for other in roomsOf.pop(member.key, ())):
+                    if other not in seen:
+                        seen.add(other)
+                        group.append(other)
+            yield group

@@ -1,0 +1,136 @@
+"""Takes in users whom other nodes hand over."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.session import Session
+from ..core.tickets import Ticket, noSession
+from ..core.user import User
+from ..features.friends import Contacts
+from ..features.moderation.sanctions import Sanction
+from .cards import UserCard
+from .errors import unavailable
+from .messenger import remote
+from .moves import Move, hasTwins
+
+if TYPE_CHECKING:
+    from .zone import SharedZone
+
+log = logging.getLogger("reynard.cluster")
+
+
+class Errand(msgspec.Struct):
+    """The request during which the user has moved. It is either answered or, with `again`, run anew."""
+
+    id: int | None
+    result: Any = None
+    again: tuple[str | None, Any, str | None] | None = None
+    """A command, its arguments and its extension. The command None stands for joinMe."""
+
+
+class Luggage(msgspec.Struct, kw_only=True):
+    user: UserCard
+    lastRequest: int
+    errand: Errand | None
+    roomId: int | None
+    twins: list[str]
+    variables: dict[str, Any]
+    watches: list[str | None]
+    blocks: dict[str, str]
+    mute: Sanction | None
+    queue: tuple[str, float, float] | None
+
+
+@attrs.frozen
+class Expected:
+    zone: "SharedZone"
+    ticket: Ticket
+    luggage: Luggage
+    room: Room | None
+    contacts: Contacts | None
+
+
+class Arrivals:
+    def __init__(self, zone: "SharedZone") -> None:
+        self._zone = zone
+        zone.node.messenger.serve(self, zone.name)
+
+    def pack(self, user: User, move: Move, lastRequest: int, errand: Errand | None) -> Luggage:
+        """On the node that the user is leaving."""
+        zone, features = self._zone, self._zone.features
+        return Luggage(
+            user=UserCard.of(user, zone.node.id),
+            lastRequest=lastRequest,
+            errand=errand,
+            roomId=move.roomId,
+            twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
+            variables=dict(user.variables),
+            watches=list(zone.rooms.listing.watchedBy(user)),
+            blocks=features.friends.passingBlocks.get(user.key, {}) if features.friends else {},
+            mute=features.enforcer.sanctions.find("mute", user.key),
+            queue=features.queues.placeOf(user) if features.queues else None,
+        )
+
+    @remote
+    async def expect(self, luggage: Luggage) -> str:
+        """Gives the ticket."""
+        zone, card, world = self._zone, luggage.user, self._zone.runtime.world
+        friends = zone.features.friends
+        contacts = await friends.read(card.key) if friends and card.role != "guest" else None
+        if not zone.isListed or (zone.node.me.state != "ready" and luggage.errand is None and luggage.roomId is None):
+            raise unavailable()
+        self._check(card)
+        room = None if luggage.roomId is None else zone.rooms.find(luggage.roomId)
+        if room is not None:
+            zone.seats.renew(room, card.key)
+        ticket, token = Ticket.issue(world.entropy)
+        zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts)
+        world.clock.callLater(zone.node.options.ticketLifetime, zone.reception.expected.pop, ticket.digest, None)
+        return token
+
+    def _check(self, card: UserCard) -> None:
+        zone = self._zone
+        zone.logins.checkSpace()
+        zone.features.enforcer.checkEntry(card.key, card.role, card.address)
+        if zone.public.findUser(card.name) or zone.public.userByKey(card.key):
+            raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")
+
+    def checkStillWelcome(self, expected: Expected) -> None:
+        card = expected.luggage.user
+        self._zone.features.enforcer.checkEntry(card.key, card.role, card.address)
+        if self._zone.public.findUser(card.name) or self._zone.public.userByKey(card.key):
+            raise noSession()
+
+    def logIn(self, session: Session, expected: Expected) -> User:
+        luggage, features = expected.luggage, self._zone.features
+        user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=luggage.user.role)
+        user.variables = luggage.variables
+        self._zone.logins.add(user)
+        if features.friends is not None:
+            features.friends.remember(user.key, expected.contacts)
+            features.friends.passingBlocks[user.key] = luggage.blocks
+        if luggage.mute is not None and not luggage.mute.isLasting:
+            features.enforcer.sanctions.remember(luggage.mute)
+        return user
+
+    def settle(self, user: User, expected: Expected) -> None:
+        """Raises if the room that the user has come for has closed."""
+        zone, luggage = self._zone, expected.luggage
+        for group in luggage.watches[: zone.runtime.world.limits.maxWatchedGroups]:
+            zone.rooms.listing.watch(user, group)
+        if luggage.queue is not None and zone.features.queues is not None:
+            zone.features.queues.add(user, *luggage.queue)
+        for twin in filter(None, map(zone.public.findRoom, luggage.twins)):
+            if hasTwins(twin) and twin is not expected.room and not twin.isFull:
+                zone.rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
+        if (room := expected.room) is not None:
+            seat = zone.seats.take(room, user.key)
+            zone.rooms.checkExists(room)
+            if seat is None:
+                raise unavailable()
+            zone.rooms.enter(user, room, seat)

@@ -1,0 +1,95 @@
+"""A login claims its name in the directory first."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+from ..core.names import cleanName
+from ..core.refusal import Refusal
+from ..core.session import Session
+from ..core.user import User
+from ..features.accounts.book import Account
+from ..features.accounts.feature import Attempt
+from ..features.door import Door
+from .cards import UserCard
+from .errors import unavailable
+from .messenger import remote
+
+if TYPE_CHECKING:
+    from .zone import SharedZone
+
+_ATTEMPTS = 10
+_PAUSE = 0.1
+
+
+class SharedDoor(Door):
+    _zone: "SharedZone"
+
+    def __init__(self, zone: "SharedZone") -> None:
+        super().__init__(zone)
+        zone.node.messenger.serve(self, zone.name)
+
+    @property
+    def isImmediate(self) -> bool:
+        return False
+
+    async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
+        if attempt.isRegistration and await self._zone.locateUser(name) is not None:
+            raise Refusal("nameTaken", f"The name {name.strip()} is taken.")
+        return await super().admit(session, name, attempt)
+
+    @asynccontextmanager
+    async def claiming(self, name: str, account: Account | None) -> AsyncIterator[None]:
+        """A name that the server invents has a number that no other node uses, so that needs no claim."""
+        if not name.strip():
+            yield
+            return
+        people, node = self._zone.people, self._zone.node
+        key = people.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
+        await node.untilWhole()
+        if account is None and (self._zone.public.findUser(name) or await people.isKeptName(name)):
+            raise _taken(name)
+        people.claimed[key] += 1
+        try:
+            await self._claim(key, name, account)
+            yield
+        finally:
+            people.claimed[key] -= 1
+            if not people.claimed[key]:
+                del people.claimed[key]
+            node.publisher.changed(key, people)
+
+    async def _claim(self, key: str, name: str, account: Account | None) -> None:
+        people, node = self._zone.people, self._zone.node
+        for attempt in range(_ATTEMPTS):
+            # The account may be on another node under an earlier name.
+            rival: UserCard | None = (await people.elsewhere([account.key])).get(account.key) if account else None
+            if rival is None or rival.node == node.id:
+                if await node.publisher.write(key, people):
+                    return
+                (rival,) = await people.cardsAt([key])
+            if account is None and rival is not None and attempt:
+                raise _taken(name)
+            if account is not None and rival is not None and rival.id:
+                await node.messenger.ask(rival.node, self.makeWay, account.key, account.name)
+            else:
+                # Its holder is logging in, or may have left a moment ago.
+                await asyncio.sleep(_PAUSE)
+        raise unavailable()
+
+    @remote
+    async def makeWay(self, key: str, name: str) -> None:
+        """For an account that is logging in on another node."""
+        account, people = Account(key, name, "user", 0), self._zone.people
+        names = [name]
+        while (rival := self._rivalOf(account)) is not None:
+            names.append(rival.name)
+            await self._replace(rival, account)
+        for each in names:
+            people.forgetKeptName(each)
+            await self._zone.node.publisher.write(people.keyOf(each), people)
+
+
+def _taken(name: str) -> Refusal:
+    return Refusal("nameTaken", f"The name {name} is taken.")

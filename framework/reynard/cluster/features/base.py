@@ -1,0 +1,17 @@
+from typing import TYPE_CHECKING, Any
+
+from ...features.feature import Feature
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+
+class SharedFeature(Feature[Any]):
+    """Comes before a feature's own class among the bases."""
+
+    zone: "SharedZone"
+
+    def __init__(self, zone: "SharedZone", options: Any) -> None:
+        super().__init__(zone, options)
+        self.node, self.messenger = zone.node, zone.node.messenger
+        self.messenger.serve(self, zone.name)

@@ -1,0 +1,36 @@
+"""Every node holds every ban and mute."""
+
+from ...core import events
+from ...features.moderation.enforcer import Enforcer
+from ...features.moderation.sanctions import Sanction
+from ..messenger import EVERYBODY, remote
+from .base import SharedFeature
+
+
+class SharedEnforcer(SharedFeature, Enforcer):
+    def _imposed(self, sanction: Sanction) -> None:
+        super()._imposed(sanction)
+        self.messenger.tell(EVERYBODY, self.imposedElsewhere, sanction)
+
+    @remote
+    def imposedElsewhere(self, sanction: Sanction) -> None:
+        self.sanctions.remember(sanction)
+        super()._imposed(sanction)
+
+    async def lift(self, id: str) -> None:
+        await super().lift(id)
+        self.messenger.tell(EVERYBODY, self.liftedElsewhere, id)
+
+    @remote
+    def liftedElsewhere(self, id: str) -> None:
+        if id in self.sanctions.byId:
+            self.sanctions.forget(self.sanctions.byId[id])
+
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut) and not self.zone.people.isLeaving(event.user):
+            for sanction in self.sanctions.guestLeft(event.user.key):
+                self.messenger.tell(EVERYBODY, self.liftedElsewhere, sanction.id)
+
+    async def catchUp(self) -> None:
+        await self.sanctions.load()
+        self._expelBanned()

@@ -1,0 +1,106 @@
+"""Presence across nodes. Nobody knows where an account's watchers are, so its comings and goings go to every node."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ...core import requests
+from ...core.refusal import Refusal
+from ...core.user import User
+from ...features.friends import Contacts, Friends, Party
+from ..cards import UserCard
+from ..errors import DirectoryDown
+from ..messenger import EVERYBODY, remote
+from ..people import nodeOf
+from .base import SharedFeature
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+
+class SharedFriends(SharedFeature, Friends):
+    _shownElsewhere: dict[str, str]
+    """The names of those on other nodes who have been shown here as online, by key."""
+
+    def __init__(self, zone: "SharedZone", options: Any) -> None:
+        super().__init__(zone, options)
+        self._shownElsewhere = {}
+
+    async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
+        elsewhere: dict[str, UserCard] = {}
+        if self.node.isConnected:
+            with suppress(DirectoryDown):
+                elsewhere = await self.zone.people.elsewhere(keys)
+        names = {key: card.name for key, card in elsewhere.items()}
+        self._shownElsewhere |= names
+        return names | await super()._onlineAmong(keys)
+
+    def _departed(self, user: User, contacts: Contacts) -> None:
+        if self.zone.people.isLeaving(user):
+            self._shownElsewhere[user.key] = user.name
+        else:
+            super()._departed(user, contacts)
+
+    async def showOffline(self, user: User) -> None:
+        if user.role != "guest":
+            with suppress(Refusal):
+                self._tellWatchers(Party(user.key, user.name), await self.read(user.key), isOnline=False)
+
+    def _tellWatchers(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
+        self._shownElsewhere.pop(party.key, None)
+        super()._tellWatchers(party, contacts, isOnline, isPresence)
+        shown = Contacts(blocked=contacts.blocked, variables=contacts.variables)
+        self.messenger.tell(EVERYBODY, self.changedElsewhere, party, shown, isOnline, isPresence)
+
+    @remote
+    def changedElsewhere(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
+        if isOnline and party.key in self._watchers:
+            self._shownElsewhere[party.key] = party.name
+        else:
+            self._shownElsewhere.pop(party.key, None)
+        if isOnline or self.zone.public.userByKey(party.key) is None:
+            super()._tellWatchers(party, contacts, isOnline, isPresence)
+
+    def _edited(
+        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+    ) -> None:
+        super()._edited(one, other, before, after, online)
+        self.messenger.tell(EVERYBODY, self.editedElsewhere, one, other, before, after, online)
+
+    @remote
+    def editedElsewhere(
+        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+    ) -> None:
+        super()._edited(one, other, before, after, online)
+        self._shownElsewhere |= {key: name for key, name in online.items() if key in self._watchers}
+
+    async def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
+        friend = await self.zone.locateUser(request.name) if user.role != "guest" else None
+        if friend is None or (node := nodeOf(friend)) is None:
+            return await super()._locateFriend(user, request)
+        if friend.key not in self._online.get(user.key, Contacts()).friends:
+            return []
+        return await self.messenger.ask(node, self.roomsOf, friend.id, UserCard.of(user, self.node.id))
+
+    @remote
+    def roomsOf(self, friendId: int, asker: UserCard) -> list[int]:
+        friend = self.zone.public.findUser(friendId)
+        if friend is None or self.hasBlocked(friend, self.zone.people.standInFor(asker)):
+            return []
+        return [room.id for room in friend.rooms]
+
+    async def catchUp(self) -> None:
+        for key in list(self._online):
+            contacts = await self.read(key)
+            if key in self._online:
+                self.remember(key, contacts)
+        shown, watched = self._shownElsewhere.copy(), list(self._watchers)
+        found = {key: card.name for key, card in (await self.zone.people.elsewhere(watched)).items()}
+        for key in shown.keys() ^ found.keys():
+            if key not in self._watchers or self.zone.public.userByKey(key) is not None:
+                self._shownElsewhere.pop(key, None)
+                continue
+            contacts = await self.read(key)
+            # News that has come meanwhile is more recent.
+            if (key in shown) == (key in self._shownElsewhere):
+                self.changedElsewhere(Party(key, (shown | found)[key]), contacts, key in found, True)

@@ -1,0 +1,93 @@
+"""An invitation lives on its room's node. The recipient's node remembers only which node that is."""
+
+from typing import TYPE_CHECKING, Any
+
+from ...core import events, requests
+from ...core.room import Room
+from ...core.user import User
+from ...features.feature import tell
+from ...features.matchmaking.invitations import Invitation, Invitations, checkInviter
+from ..cards import UserCard
+from ..messenger import remote
+from ..moves import Move
+from ..people import nodeOf
+from .base import SharedFeature
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+
+class SharedInvitations(SharedFeature, Invitations):
+    _fromElsewhere: dict[int, dict[int, str]]
+    """The node of each invitation, by the recipient's id and its own."""
+
+    def __init__(self, zone: "SharedZone", options: Any) -> None:
+        super().__init__(zone, options)
+        self._fromElsewhere = {}
+        self._ids = iter(self.world.userIds.take, None)
+
+    def send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
+        return (
+            super().send(sender, recipient, room) if nodeOf(recipient) is None else self._send(sender, recipient, room)
+        )
+
+    def _deliver(self, invitation: Invitation, shape: dict[str, Any]) -> None:
+        if (node := nodeOf(invitation.recipient)) is None:
+            super()._deliver(invitation, shape)
+        else:
+            sender = UserCard.of(invitation.sender, self.node.id)
+            self.messenger.tell(node, self.invited, invitation.recipient.id, sender, shape)
+
+    @remote
+    def invited(self, recipientId: int, sender: UserCard, shape: dict[str, Any]) -> None:
+        user, friends = self.zone.public.findUser(recipientId), self.zone.features.friends
+        if user is not None and not (friends and friends.hasBlocked(user, self.zone.people.standInFor(sender))):
+            self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = sender.node
+            # In case its node never says so.
+            self.world.clock.callLater(shape["seconds"] + 1, self.ended, user.id, shape["id"], "expired")
+            tell(user, "invitation", shape)
+
+    def _tellEnd(self, user: User, id: int, outcome: str) -> None:
+        if (node := nodeOf(user)) is None:
+            super()._tellEnd(user, id, outcome)
+        else:
+            self.messenger.tell(node, self.ended, user.id, id, outcome)
+
+    @remote
+    def ended(self, recipientId: int, id: int, outcome: str) -> None:
+        if self._fromElsewhere.get(recipientId, {}).pop(id, None) is not None:
+            tell(self.zone.public.findUser(recipientId), "invitationEnded", {"id": id, "outcome": outcome})
+
+    def hear(self, event: events.Event) -> None:
+        super().hear(event)
+        if isinstance(event, events.UserLost | events.LogOut):
+            for id, node in self._fromElsewhere.pop(event.user.id, {}).items():
+                self.messenger.tell(node, self.turnDown, UserCard.of(event.user, self.node.id), id, "cancelled")
+
+    async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
+        if (node := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
+            return await super()._answerInvitation(user, request)
+        card = UserCard.of(user, self.node.id)
+        if not request.accept:
+            await self.messenger.ask(node, self.turnDown, card, request.id, "declined")
+            return None
+        self.zone.moves.check(user, user.room)
+        room: dict[str, Any] = await self.messenger.ask(
+            node, self.accept, card, dict(user.variables), request.id, request.asSpectator
+        )
+        self.zone.moves.begin(user, Move(node, room["id"], user.room, isAsked=True))
+        return room
+
+    @remote
+    def turnDown(self, card: UserCard, id: int, outcome: str) -> None:
+        self._end(self._received(self.zone.people.standInFor(card), id), outcome)
+
+    @remote
+    async def accept(self, card: UserCard, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
+        invitation = self._received(self.zone.people.standInFor(card), id)
+        room = invitation.room
+        checkInviter(invitation.sender, room)
+        description = await self.zone.seats.hold(card, variables, room.id, room.password, asSpectator, "invited")
+        if id in self._of.get(card.id, ()):
+            self._end(invitation, "accepted")
+        return description

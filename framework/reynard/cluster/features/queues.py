@@ -1,0 +1,137 @@
+"""Queues across nodes.
+
+Each node pairs its own players first, and after every round sends those who are left to the game's matchmaker: a node
+that all of them work out from the list of nodes. It keeps nothing that the next round would not tell it again.
+"""
+
+import asyncio
+import logging
+import zlib
+from collections import Counter
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...core.refusal import Refusal
+from ...core.user import User
+from ...features.matchmaking.queues import ROUND_SECONDS, Queues, Waiter, formParties
+from ...features.matchmaking.quick import openGame
+from ..messenger import remote
+from ..moves import Move
+from .base import SharedFeature
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+log = logging.getLogger("reynard.cluster")
+
+_MAX_OFFERED = 2000
+
+
+class Offer(NamedTuple):
+    node: str
+    userId: int
+    key: str
+    rating: float
+    since: float
+
+
+class SharedQueues(SharedFeature, Queues):
+    _offers: dict[str, dict[str, tuple[float, list[Offer]]]]
+    """By game and node, with the time at which they came."""
+    _pledged: dict[int, float]
+    """Until when each of these users is kept for a party that the matchmaker is putting together."""
+
+    def __init__(self, zone: "SharedZone", options: Any) -> None:
+        super().__init__(zone, options)
+        self._offers, self._pledged = {}, {}
+
+    def _isFree(self, waiter: Waiter) -> bool:
+        return super()._isFree(waiter) and self._pledged.get(waiter.user.id, 0) < self.world.clock.now()
+
+    def _canGo(self, waiter: Waiter) -> bool:
+        return self._isFree(waiter) and self.zone.moves.isFreeToGo(waiter.user, waiter.user.room)
+
+    def _roundEnded(self) -> None:
+        now, nodes = self.world.clock.now(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
+        self._pledged = {id: until for id, until in self._pledged.items() if until > now}
+        for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
+            left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
+            # With the time waited, since the nodes' clocks may differ.
+            offers = [
+                (each.user.id, each.user.key, each.rating, now - each.since) for each in islice(left, _MAX_OFFERED)
+            ]
+            matchmaker = max(nodes, key=lambda node: zlib.crc32(f"{self.zone.name}/{game}/{node}".encode()))
+            if matchmaker == self.node.id:
+                self.offer(self.node.id, game, offers)
+            else:
+                self.messenger.tell(matchmaker, self.offer, self.node.id, game, offers)
+
+    @remote
+    def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float]]) -> None:
+        if game not in self.options.games or self.zone.features.queues is not self:
+            return
+        now = self.world.clock.now()
+        byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}
+        byNode[node] = now, [Offer(node, id, key, rating, now - waited) for id, key, rating, waited in waiters]
+        everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
+        parties = list(formParties(everybody, self.options.games[game], now))
+        taken = {each for party in parties for each in party}
+        self._offers[game] = {
+            name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()
+        }
+        for party in parties:
+            self.zone.runtime.startTask(self._bringTogether(game, sorted(party, key=lambda each: each.since)))
+
+    async def _bringTogether(self, game: str, party: list[Offer]) -> None:
+        ask = self.messenger.ask
+        byNode = {each.node: [other.userId for other in party if other.node == each.node] for each in party}
+        pledges = [ask(node, self.pledge, game, ids) for node, ids in byNode.items()]
+        match: tuple[str, int] | None = None
+        if all(each is True for each in await asyncio.gather(*pledges, return_exceptions=True)):
+            ready = {self.node.id, *(peer.id for peer in self.node.readyPeers)}
+            counts = Counter(each.node for each in party if each.node in ready)
+            host = counts.most_common(1)[0][0] if counts else self.node.id
+            try:
+                match = host, await ask(host, self.openMatch, game, [each.key for each in party])
+            except Refusal as refusal:
+                log.warning("No room could be made for %r, so its players go on waiting: %s", game, refusal)
+        await asyncio.gather(
+            *[ask(node, self.redeem, ids, match) for node, ids in byNode.items()], return_exceptions=True
+        )
+
+    def _waitersAmong(self, userIds: list[int]) -> list[Waiter]:
+        users = filter(None, map(self.zone.public.findUser, userIds))
+        return [self._waiting[user] for user in users if user in self._waiting]
+
+    @remote
+    def pledge(self, game: str, userIds: list[int]) -> bool:
+        waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
+        if len(waiters) < len(userIds):
+            raise Refusal("noSuchUser", "They are no longer waiting.")
+        self._pledged |= dict.fromkeys(userIds, self.world.clock.now() + 3 * self.node.options.requestTimeout)
+        return True
+
+    @remote
+    def openMatch(self, game: str, keys: list[str]) -> int:
+        self.options.game(game)
+        room = openGame(self.zone, game)
+        for key in keys:
+            self.zone.rooms.reserve(room, key)
+        return room.id
+
+    @remote
+    def redeem(self, userIds: list[int], match: tuple[str, int] | None) -> None:
+        """Without a match, they go on waiting."""
+        for waiter in self._waitersAmong(userIds):
+            if self._pledged.pop(waiter.user.id, None) is not None and match is not None:
+                self.leave(waiter.user, "matched")
+                self.zone.runtime.startTask(self._send(waiter.user, *match))
+
+    async def _send(self, user: User, node: str, roomId: int) -> None:
+        try:
+            if node == self.node.id:
+                self.zone.rooms.join(user, self.zone.rooms.find(roomId))
+            else:
+                await self.zone.moves.toRoom(user, Move(node, roomId, user.room), "server")
+        except Refusal as refusal:
+            self.zone.tellFailure(user, refusal)

@@ -1,0 +1,21 @@
+from typing import Any
+
+from ...core import requests
+from ...core.user import User
+from ...features.variables import Variables, describeFound
+from ..listing import merge
+from ..moves import canMove
+from .base import SharedFeature
+
+
+class SharedVariables(SharedFeature, Variables):
+    async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
+        if not canMove(user):
+            return await super()._findRooms(user, request)
+        user.session.checkCredit(self.world)
+        size = self.zone.listing.sizeFor(request.limit)
+        query = request.where, request.group, request.hasSpace, request.after or 0, size + 1
+        local = self.find(*query, user)
+        elsewhere, end = await self.zone.listing.search(*query)
+        rooms, next = merge(local, elsewhere, end, size)
+        return {"rooms": [describeFound(room) for room in rooms if not room.isDestroyed], "next": next}

@@ -1,0 +1,101 @@
+"""A node's right to its durable rooms. It is kept in the store, which is what enforces it, and so needs no Redis.
+
+Each commit of a node renews its row. A row that stands still for too long is deleted by another node, and from then
+on the store refuses its owner everything. Times are measured on one node's own clock, and never compared.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import attrs
+
+from ..config.cluster import ClusterOptions
+from ..core.refusal import Refusal
+from ..store.sql import SqlStore
+
+log = logging.getLogger("reynard.cluster")
+
+
+@attrs.define
+class _Row:
+    version: int
+    silence: float
+    hasMoved: bool
+
+
+class Lease:
+    def __init__(self, store: SqlStore, node: str, options: ClusterOptions, nodeWent: Callable[[], None]) -> None:
+        self.isLost = asyncio.Event()
+        self._store = store
+        self._node = node
+        self._heartbeat = options.heartbeat
+        # A renewal is seen up to a beat late, and so is the end of the silence.
+        self._term = options.lease - 2 * options.heartbeat
+        self._nodeWent = nodeWent
+        self._heldUntil = 0.0
+        self._rows: dict[str, _Row] = {}
+        self._lookedAt = time.monotonic()
+        self._hurry = asyncio.Event()
+        self._looked = asyncio.Event()
+
+    def isHeld(self) -> bool:
+        """While this is true, no other node can have taken this one's rooms."""
+        # The loop's own clock would be stale after a pause.
+        return time.monotonic() < self._heldUntil
+
+    @property
+    def isAnybodyLate(self) -> bool:
+        return not self.isHeld() or any(
+            row.silence > 1.5 * self._heartbeat or not row.hasMoved for row in self._rows.values()
+        )
+
+    def lookSoon(self) -> None:
+        self._hurry.set()
+
+    async def nextLook(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._looked.wait(), 1.5 * self._heartbeat)
+
+    async def keepRenewing(self) -> None:
+        while not self._store.isEvicted:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), self._lookedAt + self._heartbeat - time.monotonic())
+            self._hurry.clear()
+            with suppress(Refusal):
+                await self.renew()
+        self._heldUntil = 0
+        self.isLost.set()
+
+    async def renew(self) -> None:
+        began, before = time.monotonic(), self._lookedAt
+        self._lookedAt = began
+        await self._store.commitOwn(":cluster", {})
+        self._heldUntil = began + self._term
+        # Time in which this node was paused, or the store was down, is not held against the others.
+        await self._look(min(began - before, 2 * self._heartbeat))
+
+    async def _look(self, elapsed: float) -> None:
+        roll = await self._store.roll()
+        roll.pop(self._node, None)
+        for node, version in list(roll.items()):
+            if node not in self._rows or self._rows[node].version != version:
+                # It may have been renewed only just now, after this look began.
+                self._rows[node] = _Row(version, self._lookedAt - time.monotonic(), node in self._rows)
+                continue
+            self._rows[node].silence += elapsed
+            if self._rows[node].silence >= self._term - 0.001 and await self._store.evict(node, version):
+                log.warning("The node %s has let its lease run out. Its rooms go to the others", node)
+                del roll[node]
+        if self._rows.keys() - roll.keys():
+            self._rows = {node: row for node, row in self._rows.items() if node in roll}
+            self._nodeWent()
+        looked, self._looked = self._looked, asyncio.Event()
+        looked.set()
+
+    async def giveUp(self) -> None:
+        self._heldUntil = 0
+        with suppress(Refusal):
+            await self._store.evict(self._node, None)

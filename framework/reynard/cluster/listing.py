@@ -1,0 +1,181 @@
+"""A zone's rooms in the directory, and room lists that hold those of every node."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..core.listing import RoomListing
+from ..core.names import foldName
+from ..core.notices import CoreEvent
+from ..core.room import Room, Seat, describeRoom
+from ..core.user import User
+from ..hosting.codec import encode
+from ..interfaces import DirectoryEntry
+from .cards import RemoteRoom, RoomCard
+from .errors import DirectoryDown
+from .moves import canMove
+
+if TYPE_CHECKING:
+    from .zone import SharedZone
+
+_decode = msgspec.msgpack.Decoder(RoomCard).decode
+_decodeNews = msgspec.msgpack.Decoder(list[tuple[int, RoomCard]]).decode
+_ADDED, _REMOVED = 0, 2
+_MAX_ID = 2**53
+
+
+class SharedListing(RoomListing):
+    """Clients that cannot move to another node are shown only this node's rooms."""
+
+    def __init__(self, zone: "SharedZone") -> None:
+        super().__init__(zone.runtime.world, zone.rooms.index)
+        self._zone, self._node = zone, zone.node
+        self._prefix = f"{zone.name}/room/"
+        self._channel = f"rooms:{zone.name}"
+        self._destroyed: dict[int, Room] = {}
+        # `sendRoomList` cannot wait, so it uses what the last heartbeat has fetched.
+        self._firstElsewhere: tuple[list[bytes], int | None] = [], None
+        self._firstOfAll: tuple[CoreEvent, CoreEvent] | None = None
+
+    def _index(self, *term: object) -> str:
+        return f"{self._zone.name}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
+
+    def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool) -> list[str]:
+        # 2.0 finds 2, as it does on one node.
+        values = {
+            name: int(value) if type(value) is float and abs(value) < _MAX_ID and value.is_integer() else value
+            for name, value in where.items()
+        }
+        return [self._index(group, hasSpace), *(self._index("variable", *pair) for pair in values.items())]
+
+    def changed(self, room: Room, isNew: bool = False) -> None:
+        super().changed(room, isNew)
+        if room.isDestroyed:
+            self._destroyed[room.id] = room
+        self._node.publisher.changed(f"{self._prefix}{room.id}", self, takesOver=isNew)
+
+    def touched(self, room: Room) -> None:
+        self._node.publisher.changed(f"{self._prefix}{room.id}", self)
+
+    async def publishNow(self, room: Room) -> None:
+        with suppress(DirectoryDown):
+            await self._node.publisher.write(f"{self._prefix}{room.id}", self)
+
+    def republish(self) -> None:
+        for room in (*self._rooms.byId.values(), *self._destroyed.values()):
+            self.touched(room)
+
+    def entryFor(self, key: str) -> DirectoryEntry | None:
+        id = int(key.removeprefix(self._prefix))
+        if (room := self._destroyed.pop(id, None) or self._rooms.byId.get(id)) is None:
+            return DirectoryEntry("remove", key)
+        data = encode(RoomCard.of(room, self._node.id))
+        if room.isDestroyed:
+            return DirectoryEntry("remove", key, id, data, self._channel)
+        values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
+        indexes = [*self._indexesFor(values, None, False), self._index(room.group, False)]
+        indexes.append(self._index("name", foldName(room.name)))
+        if room.isOpen:
+            indexes += self._index(None, True), self._index(room.group, True)
+        return DirectoryEntry("put", key, id, data, self._channel, indexes)
+
+    def refused(self, key: str) -> None:
+        """Only a node that has lost its lease is refused a room, and it is about to end."""
+
+    def _copyOf(self, card: RoomCard) -> RemoteRoom:
+        standInFor = self._zone.people.standInFor
+        seats = {standInFor(user): Seat(number) for user, number in card.players}
+        return RemoteRoom(card, standInFor(card.owner) if card.owner else None, seats)
+
+    def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
+        cards = map(_decode, found)
+        return [self._copyOf(card) for card in cards if card.node != self._node.id and card.id not in self._rooms.byId]
+
+    async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
+        """Of several rooms of that name, the one with the lowest id."""
+        if isinstance(nameOrId, int):
+            card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode)
+            return self._copyOf(card) if card else None
+        if len(nameOrId) > 4 * self._world.limits.maxNameLength:
+            return None
+        async for _ in self._node.attempts():
+            found, _ = await self._node.directory.search([self._index("name", foldName(nameOrId))], 0, 2)
+            if rooms := self._foreign(found):
+                return rooms[0]
+        return None
+
+    async def search(
+        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
+    ) -> tuple[list[RemoteRoom], int | None]:
+        """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
+        if self._node.isConnected:
+            with suppress(DirectoryDown):
+                indexes = self._indexesFor(where, group, hasSpace)
+                found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
+                return self._foreign(found), end
+        return [], None
+
+    async def pageOfAll(self, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
+        size = self.sizeFor(size)
+        if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
+            return self.page(group, after, size)
+        elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
+        rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
+        return {"rooms": [describeRoom(room) for room in rooms], "next": next}
+
+    async def fetchFirstPage(self) -> None:
+        fetched: tuple[list[bytes], int | None] = [], None
+        if self._node.peers:
+            with suppress(DirectoryDown):
+                fetched = await self._node.directory.search([self._index(None, False)], 0, self.sizeFor(None) + 1)
+        if fetched != self._firstElsewhere:
+            self._firstElsewhere, self._firstOfAll = fetched, None
+
+    def firstPageFor(self, user: User) -> CoreEvent:
+        local = super().firstPageFor(user)
+        if not (self._firstElsewhere[0] and canMove(user)):
+            return local
+        if self._firstOfAll is None or self._firstOfAll[0] is not local:
+            size, (found, end) = self.sizeFor(None), self._firstElsewhere
+            rooms, next = merge(self._rooms.page(None, 0, size + 1)[0], self._foreign(found), end, size)
+            page = {"rooms": [describeRoom(room) for room in rooms], "next": next}
+            self._firstOfAll = local, CoreEvent("roomList", None, page)
+        return self._firstOfAll[1]
+
+    def watch(self, user: User, group: str | None) -> None:
+        super().watch(user, group)
+        self._node.channels.subscribe(self._channel, self._heard)
+
+    async def untilWatching(self) -> None:
+        """So that no change falls between a page and the watch that begins with it."""
+        if self._node.isConnected:
+            with suppress(TimeoutError):
+                subscribed = self._node.channels.subscribe(self._channel, self._heard)
+                await asyncio.wait_for(subscribed.wait(), self._node.options.requestTimeout)
+
+    def dropIdleSubscription(self) -> None:
+        if not self._watchers:
+            self._node.channels.unsubscribe(self._channel)
+
+    def _heard(self, news: bytes) -> None:
+        for kind, card in _decodeNews(news):
+            if card.node != self._node.id and card.id not in self._rooms.byId:
+                room = self._copyOf(card)
+                room.isDestroyed = kind == _REMOVED
+                self.tellWatchers(room, isNew=kind == _ADDED)
+
+    def _announce(self, changes: Sequence[tuple[Room, bool]], users: list[User]) -> None:
+        super()._announce(changes, [user for user in users if canMove(user)])
+        super()._announce([each for each in changes if each[0].isLocal], [user for user in users if not canMove(user)])
+
+
+def merge(
+    local: Sequence[Room], elsewhere: Sequence[Room], end: int | None, size: int
+) -> tuple[list[Room], int | None]:
+    """One page in the order of ids, and where the next begins. `elsewhere` is complete only up to the id `end`."""
+    rooms = sorted((room for room in (*local, *elsewhere) if end is None or room.id <= end), key=lambda room: room.id)
+    return rooms[:size], rooms[size - 1].id if len(rooms) > size else end

@@ -1,0 +1,274 @@
+"""This node among the others: its heartbeat in the directory, what it knows of them, and recovering from an outage."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from ..config.cluster import ClusterOptions
+from ..core.seldom import Seldom
+from ..hosting.codec import encode
+from ..hosting.runtime import Runtime
+from ..interfaces import IDirectory
+from ..store.errors import StoreError
+from ..store.sql import SqlStore
+from .cards import RoomCard, UserCard
+from .channels import Channels
+from .errors import DirectoryDown
+from .lease import Lease
+from .messenger import EVERYBODY, Messenger, remote
+from .publisher import PAUSE, Publisher
+
+log = logging.getLogger("reynard.cluster")
+
+State = Literal["starting", "ready", "draining", "stopping"]
+Card = TypeVar("Card", UserCard, RoomCard)
+_RETRY_SECONDS = 0.1
+_OTHER_URLS = 3
+# People who come together stay together, until a node has this many more than another, and a tenth more.
+_SPREAD_MARGIN = 50
+
+
+class Peer(msgspec.Struct):
+    """What a node says of itself."""
+
+    id: str
+    store: str = ""
+    url: str = ""
+    tcpUrl: str | None = None
+    state: State = "starting"
+    users: int = 0
+    isLate: bool = False
+
+    def urlFor(self, link: object) -> str:
+        return (getattr(link, "isTcp", False) and self.tcpUrl) or self.url
+
+
+class Node:
+    def __init__(
+        self, runtime: Runtime, options: ClusterOptions, id: str, store: SqlStore, directory: IDirectory
+    ) -> None:
+        self.id, self.options, self.store, self.directory = id, options, store, directory
+        self.me = Peer(id)
+        self.peers: dict[str, Peer] = {}
+        """The others that the directory lists."""
+        self.isConnected = False
+        self.channels = Channels(runtime, directory, self._broke)
+        self.messenger = Messenger(runtime, self.channels, id, options.requestTimeout, self._now, self._mayAnswer)
+        self.publisher = Publisher(directory, self._broke)
+        self.lease = Lease(store, id, options, self._nodeWent)
+        self.hasOrphans = asyncio.Event()
+        """Set when a node has gone, and may have left rooms."""
+        self.isOutOfStep = asyncio.Event()
+        """Set when messages between nodes may have been lost."""
+        self.republish: Callable[[], None] = lambda: None
+        self.everyBeat: Callable[[], None] = lambda: None
+        self._runtime = runtime
+        self._seldom = Seldom(time.monotonic)
+        self._clockOffset = 0.0
+        self._wholeFrom = self._settledFrom = 0.0
+        self._breaks = 0
+        self._hurry = asyncio.Event()
+        self._tasks: list[asyncio.Task[Any]] = []
+        self.messenger.serve(self)
+
+    async def join(self) -> None:
+        """Raises `StoreError`, whose message is for the admin."""
+        try:
+            cards = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
+            if any(msgspec.msgpack.decode(card, type=Peer).store != self.me.store for card, _ in cards):
+                raise StoreError(
+                    f"The other nodes of the cluster {self.options.name!r} use another store. Give all nodes the same "
+                    "`store` or --data, or give this cluster a name of its own with cluster.name."
+                )
+            self._tasks = [self._runtime.startTask(self.channels.keepListening())]
+            await self._beat()
+        except DirectoryDown as error:
+            raise StoreError(f"Cannot use Redis (cluster.redis): {error.cause}") from None
+        loops = self._keepBeating(), self.publisher.keepWriting(), self.lease.keepRenewing()
+        self._tasks += map(self._runtime.startTask, loops)
+
+    async def leave(self, isSaved: bool) -> None:
+        """The store first, so that whoever misses this node's entries finds its rooms free to adopt."""
+        for task in self._tasks[1:]:
+            task.cancel()
+        if isSaved:
+            await self.lease.giveUp()
+        if self._tasks and self.isConnected:
+            with suppress(DirectoryDown):
+                await self.directory.beat(encode(self.me), 0, mayEnrol=False)
+            self.messenger.tell(EVERYBODY, self.lookAround)
+            await self.channels.flush()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.directory.close()
+
+    async def become(self, state: State) -> None:
+        self.me.state = state
+        if self.isConnected:
+            with suppress(DirectoryDown):
+                await self._beat()
+            self.messenger.tell(EVERYBODY, self.lookAround)
+
+    @remote
+    def lookAround(self) -> None:
+        self._hurry.set()
+        self.lease.lookSoon()
+
+    @remote
+    def catchUp(self) -> None:
+        self._hurry.set()
+        self.isOutOfStep.set()
+
+    @property
+    def readyPeers(self) -> list[Peer]:
+        """Those that take users and rooms."""
+        return [peer for peer in self.peers.values() if peer.state == "ready" and self.canReach(peer.id)]
+
+    def canReach(self, node: str) -> bool:
+        peer = self.peers.get(node)
+        return self.isConnected and peer is not None and not peer.isLate and peer.state != "stopping"
+
+    def _mayAnswer(self, node: str) -> bool:
+        """One that has only just begun is not among the peers yet."""
+        return self.canReach(node) or (self.isConnected and node not in self.peers)
+
+    async def attempts(self) -> AsyncIterator[None]:
+        """For a look-up that has missed, since another node may be just about to enter what it is for."""
+        if not self.isConnected:
+            raise DirectoryDown("it is down")
+        yield
+        if self.peers:
+            await self.untilWhole()
+            await asyncio.sleep(2 * PAUSE)
+            yield
+
+    async def findElsewhere(self, key: str, decode: Callable[[bytes], Card]) -> Card | None:
+        async for _ in self.attempts():
+            (data,) = await self.directory.find([key])
+            if data is not None and (card := decode(data)).id and card.node != self.id:
+                return card
+        return None
+
+    def placeForOneMore(self) -> Peer | None:
+        """Where a user should go who needs no room of this node. None for here."""
+        isDraining = self.me.state == "draining"
+        peer = (
+            min(self.readyPeers, key=lambda peer: peer.users, default=None)
+            if isDraining or self.options.spread
+            else None
+        )
+        if peer is None or not (isDraining or self._countUsers() > 1.1 * peer.users + _SPREAD_MARGIN):
+            return None
+        peer.users += 1
+        return peer
+
+    def describeTo(self, link: object) -> dict[str, Any]:
+        others = random.sample(peers := self.readyPeers, min(len(peers), _OTHER_URLS))
+        return {"urls": [peer.urlFor(link) for peer in (self.me, *others)], "lease": self.options.lease}
+
+    @property
+    def isAdopting(self) -> bool:
+        """Whether some durable rooms may be between two nodes."""
+        return time.monotonic() < self._settledFrom or self.lease.isAnybodyLate
+
+    def unsettle(self) -> None:
+        self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
+
+    @property
+    def isSettled(self) -> bool:
+        """Whether a session that the directory lacks has really ended, and is not on its way to another node."""
+        isWhole = self.isConnected and time.monotonic() > self._wholeFrom + self.options.heartbeat
+        return isWhole and not (self.isAdopting or self.hasOrphans.is_set())
+
+    async def untilWhole(self) -> None:
+        """After a loss, the other nodes get the time to enter their names again before any is given out."""
+        if (left := self._wholeFrom - time.monotonic()) > 0 and self.isConnected:
+            await asyncio.sleep(left)
+
+    def _nodeWent(self) -> None:
+        self.unsettle()
+        self.hasOrphans.set()
+
+    def _now(self) -> float:
+        return time.monotonic() + self._clockOffset
+
+    def _countUsers(self) -> int:
+        return sum(zone.public.userCount for zone in self._runtime.everyZone())
+
+    def _broke(self, error: DirectoryDown) -> None:
+        if self.isConnected:
+            log.error("Redis is unavailable: %s. Running games go on", error.cause)
+            self._hurry.set()
+        self.isConnected = False
+        self._breaks += 1
+        self.publisher.pause()
+
+    async def _keepBeating(self) -> None:
+        due = time.monotonic()
+        while True:
+            due = max(due + self.options.heartbeat, time.monotonic()) if self.isConnected else 0
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), due - time.monotonic() if due else _RETRY_SECONDS)
+                due = time.monotonic()
+            self._hurry.clear()
+            try:
+                await self._beat()
+                self.everyBeat()
+            except DirectoryDown as error:
+                self._broke(error)
+
+    async def _beat(self) -> None:
+        options, breaks = self.options, self._breaks
+        self.me.users = self._countUsers()
+        # A node that may have been replaced must not bring its old entries back.
+        mayEnrol = self.lease.isHeld()
+        beat = await self.directory.beat(encode(self.me), options.lease - options.heartbeat, mayEnrol)
+        if not (beat.wasKnown or mayEnrol):
+            raise DirectoryDown("it has dropped this node, whose lease in the store has lapsed")
+        self._clockOffset = beat.time - time.monotonic()
+        hadPeers = bool(self.peers)
+        self._meet(beat.cards)
+        if not (beat.wasKnown and self.isConnected):
+            if hadPeers:
+                self._wholeFrom = time.monotonic() + options.heartbeat
+            await self._recover(breaks)
+
+    def _meet(self, cards: list[tuple[bytes, float]]) -> None:
+        peers = {}
+        for card, age in cards:
+            peer = msgspec.msgpack.decode(card, type=Peer)
+            # One with this node's own URL is as a rule its dead predecessor.
+            peer.isLate = age > 2 * self.options.heartbeat or peer.url == self.me.url
+            if peer.id != self.id:
+                peers[peer.id] = peer
+                if peer.url == self.me.url and age < self.options.heartbeat / 2 and self.me.state == "ready":
+                    self._complainOfTwin()
+        self.peers = peers
+
+    def _complainOfTwin(self) -> None:
+        if self._seldom.isDue():
+            log.error("Another node is also at %s. Each needs a cluster.publicUrl of its own", self.me.url)
+
+    async def _recover(self, breaks: int) -> None:
+        try:
+            async with asyncio.timeout(self.options.requestTimeout):
+                for subscription in self.messenger.subscriptions:
+                    await subscription.wait()
+        except TimeoutError:
+            raise DirectoryDown("it takes no subscription") from None
+        listed = await self.directory.owned()
+        if breaks == self._breaks:
+            self.republish()
+            self.publisher.resume(listed)
+            self.isConnected = True
+            if self.me.state != "starting":
+                log.info("Redis works again, and has this node's rooms and users")
+                self.isOutOfStep.set()
+                self.messenger.tell(EVERYBODY, self.catchUp)

@@ -1,0 +1,161 @@
+"""A zone's users in the directory: one entry for each name, so that no two nodes give out the same."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..core.lanes import Lane
+from ..core.names import foldName
+from ..core.notices import CoreEvent, ExtensionMessage, Notice
+from ..core.session import Session
+from ..core.user import User, deliver
+from ..hosting.codec import encode
+from ..interfaces import DirectoryEntry
+from .cards import UserCard
+from .errors import DirectoryDown
+from .messenger import remote
+
+if TYPE_CHECKING:
+    from .zone import SharedZone
+
+_decode = msgspec.msgpack.Decoder(UserCard).decode
+_BATCH = 500
+
+
+def sessionKey(digest: bytes) -> str:
+    return f":session/{digest.hex()}"
+
+
+class _FarSession(Session):
+    """Passes on what is said to a user of another node."""
+
+    def __init__(self, people: "People", card: UserCard, lane: Lane) -> None:
+        super().__init__(None, lane, lambda: None)
+        self.address, self.card, self._people = card.address, card, people
+
+    def send(self, notice: Notice) -> None:
+        if isinstance(notice, CoreEvent | ExtensionMessage):
+            people, isEvent = self._people, isinstance(notice, CoreEvent)
+            people.messenger.tell(self.card.node, people.passOn, self.card.id, isEvent, notice.name, notice.data)
+
+    def dismiss(self, code: str, message: str) -> None:
+        self._people.messenger.tell(self.card.node, self._people.disconnect, self.card.id, code, message)
+
+
+def nodeOf(user: User) -> str | None:
+    """None for a user of this node."""
+    return user.session.card.node if isinstance(user.session, _FarSession) else None
+
+
+class People:
+    def __init__(self, zone: "SharedZone") -> None:
+        self._zone, self._node = zone, zone.node
+        self.messenger = zone.node.messenger
+        self._prefix = f"{zone.name}/user/"
+        self.claimed: Counter[str] = Counter()
+        """The keys of names that logins under way have asked for."""
+        self._leaving: dict[str, User] = {}
+        self.messenger.serve(self, zone.name)
+
+    def keyOf(self, name: str) -> str:
+        return self._prefix + foldName(name)
+
+    def changed(self, user: User) -> None:
+        if not user.isBot:
+            # A user with a past has come from another node, by a move or with an adopted room.
+            takesOver = user.session.isAway and self._zone.users.byKey.get(user.key) is user
+            self._node.publisher.changed(self.keyOf(user.name), self, takesOver)
+
+    def republish(self) -> None:
+        for key in (*map(self.keyOf, (user.name for user in self._zone.public.users)), *self.claimed, *self._leaving):
+            self._node.publisher.changed(key, self)
+
+    def _localUser(self, key: str) -> User | None:
+        user = self._zone.users.byFoldedName.get(key.removeprefix(self._prefix))
+        return None if user is None or user.isBot else user
+
+    def entryFor(self, key: str) -> DirectoryEntry | None:
+        if (user := self._localUser(key)) is not None:
+            aliases = [f"{self._zone.name}/id/{user.id}", f"{self._zone.name}/key/{user.key}"]
+            aliases += [sessionKey(user.session.ticket.digest)] if user.session.ticket else []
+            return DirectoryEntry("put", key, user.id, encode(UserCard.of(user, self._node.id)), aliases=aliases)
+        if key in self.claimed:
+            return DirectoryEntry("put", key, 0, encode(UserCard(self._node.id, 0)))
+        return None if key in self._leaving else DirectoryEntry("remove", key)
+
+    def refused(self, key: str) -> None:
+        """The name was given out again while the directory lacked it."""
+        if (user := self._localUser(key)) is not None and self._node.lease.isHeld():
+            self._zone.logins.disconnect(user, "replaced", "Your name has logged in on another connection.")
+
+    def keepName(self, user: User, seconds: float, neverArrived: Callable[[], None]) -> None:
+        """For a user who is about to leave for another node, which will take the entry over."""
+        key, runtime = self.keyOf(user.name), self._zone.runtime
+
+        async def release() -> None:
+            try:
+                isStranded = await self.isKeptName(user.name)
+            except DirectoryDown:
+                isStranded = False
+            if self._leaving.get(key) is user:
+                del self._leaving[key]
+                self._node.publisher.changed(key, self)
+                if isStranded and self._localUser(key) is None:
+                    neverArrived()
+
+        self._leaving[key] = user
+        runtime.world.clock.callLater(seconds, lambda: runtime.startTask(release()))
+
+    def forgetKeptName(self, name: str) -> None:
+        self._leaving.pop(self.keyOf(name), None)
+
+    def isLeaving(self, user: User) -> bool:
+        return self._leaving.get(self.keyOf(user.name)) is user
+
+    async def isKeptName(self, name: str) -> bool:
+        if (key := self.keyOf(name)) not in self._leaving:
+            return False
+        (card,) = await self.cardsAt([key])
+        return (
+            card is not None
+            and card.node == self._node.id
+            and key in self._leaving
+            and card.id == self._leaving[key].id
+        )
+
+    async def cardsAt(self, keys: Sequence[str]) -> list[UserCard | None]:
+        batches = [await self._node.directory.find(keys[at : at + _BATCH]) for at in range(0, len(keys), _BATCH)]
+        return [None if data is None else _decode(data) for batch in batches for data in batch]
+
+    async def elsewhere(self, keys: Sequence[str]) -> dict[str, UserCard]:
+        """Those of these user keys that are on other nodes, or on their way to one."""
+        keys = [key for key in keys if self._zone.public.userByKey(key) is None]
+        cards = await self.cardsAt([f"{self._zone.name}/key/{key}" for key in keys])
+        return {
+            card.key: card
+            for card in cards
+            if card and (card.node != self._node.id or self.keyOf(card.name) in self._leaving)
+        }
+
+    async def locate(self, nameOrId: str | int) -> User | None:
+        if isinstance(nameOrId, str) and len(nameOrId) > 4 * self._zone.runtime.world.limits.maxNameLength:
+            return None
+        key = self.keyOf(nameOrId) if isinstance(nameOrId, str) else f"{self._zone.name}/id/{nameOrId}"
+        card = await self._node.findElsewhere(key, _decode)
+        return self.standInFor(card) if card else self._zone.public.findUser(nameOrId)
+
+    def standInFor(self, card: UserCard) -> User:
+        session = _FarSession(self, card, Lane(self._zone.runtime.scheduler))
+        return User(card.id, card.name, card.key, session, card.isBot, card.role)
+
+    @remote
+    def passOn(self, userId: int, isEvent: bool, name: str, data: Any) -> None:
+        if (user := self._zone.public.findUser(userId)) is not None:
+            deliver((CoreEvent if isEvent else ExtensionMessage)(name, None, data), (user,))
+
+    @remote
+    def disconnect(self, userId: int, code: str, message: str) -> None:
+        if (user := self._zone.public.findUser(userId)) is not None:
+            self._zone.logins.disconnect(user, code, message)

@@ -1,0 +1,89 @@
+"""Finds the node on which a client's session goes on."""
+
+from typing import Any
+
+import attrs
+import msgspec
+
+from ..core.notices import Failure
+from ..core.refusal import Refusal
+from ..core.session import Link, Session
+from ..core.tickets import Ticket, Token, noSession
+from ..core.user import User
+from ..hosting.conversation import Conversation
+from ..hosting.reception import Reception
+from ..hosting.runtime import Runtime
+from .arrivals import Expected
+from .cards import UserCard
+from .conversation import MobileConversation
+from .errors import unavailable
+from .node import Node, Peer
+from .people import sessionKey
+
+
+class SharedReception(Reception):
+    def __init__(self, runtime: Runtime, node: Node) -> None:
+        super().__init__(runtime, runtime.zones)
+        self.node = node
+        self.expected: dict[bytes, Expected] = {}
+        """By the digest of their ticket."""
+        self._forwarded: dict[bytes, tuple[Ticket, Peer, str]] = {}
+
+    def converse(self, link: Link | None) -> MobileConversation:
+        return MobileConversation(self, link)
+
+    def conversationOf(self, user: User) -> MobileConversation | None:
+        ticket = user.session.ticket if user.isLoggedIn else None
+        conversation = self.resumable.get(ticket.digest) if ticket else None
+        return conversation if isinstance(conversation, MobileConversation) else None
+
+    def whereabouts(self, link: Link | None) -> dict[str, Any]:
+        return {"cluster": self.node.describeTo(link)}
+
+    def forward(self, session: Session, peer: Peer, ticket: str) -> None:
+        """For a client whose connection drops just as it is told to move."""
+        assert session.ticket is not None
+        self._forwarded[session.ticket.digest] = session.ticket, peer, ticket
+        clock = self.runtime.world.clock
+        clock.callLater(self.node.options.ticketLifetime, self._forwarded.pop, session.ticket.digest, None)
+
+    def resumeStranger(
+        self, caller: Conversation, link: Link, id: int, token: Token, seen: int | None
+    ) -> Conversation | None:
+        assert isinstance(caller, MobileConversation)
+        if (expected := self.expected.get(token.digest)) is not None:
+            attrs.evolve(expected.ticket).exchange(token)
+            del self.expected[token.digest]
+            expected.zone.arrivals.checkStillWelcome(expected)
+            conversation = self.converse(None)
+            conversation.arrive(expected, link, id, token, seen)
+            return conversation
+        if token.digest in self._forwarded:
+            earlier, peer, ticket = self._forwarded[token.digest]
+            attrs.evolve(earlier).exchange(token)
+            caller.pointTo(peer, ticket)
+        else:
+            caller.session.lane.run(lambda: self.runtime.startTask(self._point(caller, id, token)))
+        return None
+
+    async def _point(self, caller: MobileConversation, id: int, token: Token) -> None:
+        try:
+            caller.pointTo(await self._find(token), None)
+        except Refusal as refusal:
+            caller.session.send(Failure(id, refusal.code, refusal.message))
+        finally:
+            caller.session.lane.release()
+
+    async def _find(self, token: Token) -> Peer:
+        node = self.node
+        for isSecondLook in (False, True):
+            (data,) = await node.directory.find([sessionKey(token.digest)])
+            home = msgspec.msgpack.decode(data, type=UserCard).node if data else node.id
+            if node.canReach(home):
+                return node.peers[home]
+            if home != node.id or token.digest in self.resumable or not node.isSettled:
+                raise unavailable()
+            if not isSecondLook:
+                # A node may have left since the last look at the store.
+                await node.lease.nextLook()
+        raise noSession()

@@ -1,0 +1,212 @@
+"""A server that is one node of a cluster."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from ..core.refusal import Refusal
+from ..features.feature import recordsIn
+from ..hosting.durable.errands import resumeErrands
+from ..hosting.durable.restore import Found, openRooms
+from ..hosting.hostedzone import HostedZone
+from ..hosting.plans import ZonePlan
+from ..hosting.reception import Reception
+from ..server import Server
+from ..store.errors import StoreError
+from ..store.keyvalue import Transaction
+from ..store.sql import SqlStore
+from .adoption import Adoption, makeNamesFit, survey
+from .features import catchUp
+from .ids import SharedIds
+from .moves import Move
+from .node import Node
+from .reception import SharedReception
+from .zone import SharedZone
+
+log = logging.getLogger("reynard.cluster")
+
+_MOVES_AT_ONCE = 200
+
+
+class NodeServer(Server):
+    def __init__(self, id: str, *arguments: Any) -> None:
+        """The rest is as for `Server`, with a store that has been given the same `id`."""
+        self._id = id
+        self._tasks: list[asyncio.Task[None]] = []
+        self._fetching: asyncio.Task[None] | None = None
+        super().__init__(*arguments)
+
+    def _makeReception(self) -> Reception:
+        runtime, options = self.runtime, self.config.keys.cluster
+        assert options is not None and isinstance(runtime.store, SqlStore)
+        self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
+        self._userIds = runtime.world.userIds = SharedIds(runtime, "users")
+        try:
+            from .directory import RedisDirectory
+        except ImportError:
+            raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'") from None
+        self.node = Node(runtime, options, self._id, runtime.store, RedisDirectory(options, self._id))
+        self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
+        runtime.holdsLease = self.node.lease.isHeld
+        return SharedReception(runtime, self.node)
+
+    def _makeZone(self, plan: ZonePlan) -> HostedZone:
+        return SharedZone(cast(SharedReception, self.reception), plan)
+
+    @property
+    def sharedZones(self) -> list[SharedZone]:
+        return cast("list[SharedZone]", list(self.zones.values()))
+
+    def bound(self, urls: Mapping[str, str], isEverywhere: bool) -> None:
+        """Takes the listeners' URLs. `isEverywhere`: the HTTP one is on every address of the machine."""
+        options, http, tcp = self.node.options, urls["http"], urls.get("tcp", "")
+        if options.publicUrl is None and (isEverywhere or not http.startswith("http")):
+            raise StoreError(
+                "Set cluster.publicUrl to the URL at which clients reach this node, such as ws://HOST:8080/ws."
+            )
+        ownTcp = tcp if options.publicUrl is None and "://" in tcp else None
+        self.node.me.url = _withPort(options.publicUrl, http) or f"ws{http.removeprefix('http')}ws"
+        self.node.me.tcpUrl = _withPort(options.publicTcpUrl, tcp) or ownTcp
+
+    async def _opened(self) -> None:
+        async def identify(transaction: Transaction) -> str:
+            if (id := await transaction.get("id")) is None:
+                transaction.put("id", id := self._id)
+            return str(id)
+
+        try:
+            self.node.me.store = await recordsIn(self.runtime.store, ":cluster").transaction(identify)
+            for zone in self.sharedZones:
+                await survey(zone, self._roomIds, self._userIds)
+            await self._roomIds.open()
+            await self._userIds.open()
+            await self.node.lease.renew()
+        except Refusal as refusal:
+            raise StoreError(f"This node cannot enter the store: {refusal.message}") from None
+        await self.node.join()
+
+    async def _restore(self, zones: list[HostedZone]) -> None:
+        for zone in cast("list[SharedZone]", zones):
+            await survey(zone, self._roomIds, self._userIds)
+            while not await self._adoptIn(zone, isStarting=True, takesAll=False):
+                log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
+        self.node.hasOrphans.set()
+
+    async def serving(self) -> None:
+        await self.node.become("ready")
+        self._tasks = [self.runtime.startTask(loop) for loop in (self._keepAdopting(), self._keepInStep())]
+        log.info("This is the node %s, at %s", self._id, self.node.me.url)
+
+    async def _adoptIn(self, zone: SharedZone, isStarting: bool, takesAll: bool) -> bool:
+        """Gives False if it has lost a race, so that part of its share may be left."""
+        await (adoption := Adoption(zone, isStarting)).look()
+        nodes = sorted([self._id, *(() if takesAll else (peer.id for peer in self.node.readyPeers))])
+        isComplete, count = True, 0
+        for keys in adoption.shares(nodes):
+            if (found := await adoption.claim(keys)) is None:
+                isComplete = False
+            else:
+                count += len(found)
+                self._open(zone, found, isStarting)
+        if count:
+            log.info("Adopted %d rooms of zone %r", count, zone.name)
+            if not isStarting:
+                await zone.features.loadEventually()
+        return isComplete
+
+    def _open(self, zone: SharedZone, found: list[Found], isStarting: bool) -> None:
+        makeNamesFit(zone, found)
+        openRooms(zone, found, self.reception.adopt)
+        if found:
+            self.node.unsettle()
+        if not isStarting:
+            resumeErrands(zone)
+            self.reception.startGraces()
+
+    async def _keepAdopting(self) -> None:
+        """Each node takes its share at once. What is still there a heartbeat later goes to whoever comes first."""
+        node = self.node
+        while await node.hasOrphans.wait():
+            node.hasOrphans.clear()
+            for takesAll in (False, True):
+                try:
+                    async with self._changing:
+                        for zone in self.sharedZones if node.me.state == "ready" else ():
+                            if not await self._adoptIn(zone, False, takesAll) and takesAll:
+                                node.hasOrphans.set()
+                except Refusal:
+                    node.hasOrphans.set()
+                await asyncio.sleep(node.options.heartbeat / (10 if takesAll else 1))
+            node.isOutOfStep.set()
+
+    async def _keepInStep(self) -> None:
+        node = self.node
+        while await node.isOutOfStep.wait():
+            # By then every node has entered its users again, and has had its say.
+            await asyncio.sleep(node.options.heartbeat)
+            node.isOutOfStep.clear()
+            try:
+                for zone in self.sharedZones:
+                    await catchUp(zone)
+            except Refusal:
+                node.isOutOfStep.set()
+
+    def _republish(self) -> None:
+        for zone in self.sharedZones:
+            zone.people.republish()
+            zone.listing.republish()
+
+    def _everyBeat(self) -> None:
+        async def fetch() -> None:
+            for zone in self.sharedZones:
+                zone.listing.dropIdleSubscription()
+                if zone.hosts:
+                    await zone.listing.fetchFirstPage()
+
+        if self._fetching is None or self._fetching.done():
+            self._fetching = self.runtime.startTask(fetch())
+
+    async def drain(self) -> None:
+        await self.node.become("draining")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._sendIdleAway(), self.node.options.lease)
+        self._tasks.append(self.runtime.startTask(self._keepSendingAway()))
+
+    async def _keepSendingAway(self) -> None:
+        while True:
+            await asyncio.sleep(self.node.options.heartbeat)
+            await self._sendIdleAway()
+
+    async def _sendIdleAway(self) -> None:
+        """Those who lose nothing by it. The players of a durable room follow it after its last save."""
+        for zone in self.sharedZones:
+            users = [user for user in zone.public.users if not any(map(zone.isDurable, user.rooms))]
+            for start in range(0, len(users), _MOVES_AT_ONCE):
+                going = []
+                for user in users[start : start + _MOVES_AT_ONCE]:
+                    if zone.moves.isFreeToGo(user, None) and (peer := self.node.placeForOneMore()) is not None:
+                        zone.moves.begin(user, Move(peer.id))
+                        going.append(zone.drained(user.session))
+                await asyncio.gather(*going)
+
+    async def stop(self) -> bool:
+        await self.node.become("stopping")
+        for task in self._tasks:
+            task.cancel()
+        return await super().stop()
+
+    async def _closing(self) -> None:
+        await self.node.leave(isSaved=True)
+
+    async def abandon(self) -> None:
+        """For a node that has lost its lease. Nothing that it holds may be saved or shown any more."""
+        self.runtime.isStopping = True
+        self.reception.closeAll()
+        await self.node.leave(isSaved=False)
+
+
+def _withPort(template: str | None, bound: str) -> str | None:
+    return template and template.replace("{port}", str(urlsplit(bound).port if "://" in bound else ""))

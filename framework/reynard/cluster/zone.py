@@ -1,0 +1,160 @@
+"""One node's part of a zone."""
+
+from collections.abc import Awaitable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ..core import chat, events
+from ..core.notices import CoreEvent, Failure
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.user import User, deliver
+from ..features.feature import tell
+from ..hosting.answer import Answer
+from ..hosting.consulting import finish
+from ..hosting.hostedzone import HostedZone
+from ..hosting.inputs import CallInput, Done
+from ..hosting.plans import ZonePlan
+from .arrivals import Arrivals
+from .cards import RemoteRoom, UserCard
+from .door import SharedDoor
+from .errors import DirectoryDown, unavailable
+from .features import SHARED_FEATURES
+from .features.friends import SharedFriends
+from .listing import SharedListing, merge
+from .messenger import EVERYBODY, remote
+from .moves import Elsewhere, Move, Moves, hasTwins
+from .operations import SHARED_OPERATIONS
+from .people import People, nodeOf
+from .seats import HeldSeats
+from .vault import SharedVault
+
+if TYPE_CHECKING:
+    from .reception import SharedReception
+
+_MAX_FOUND = 1000
+
+
+class SharedZone(HostedZone):
+    vault: SharedVault
+    operations = SHARED_OPERATIONS
+    featureKinds = SHARED_FEATURES
+
+    def __init__(self, reception: "SharedReception", plan: ZonePlan) -> None:
+        self.reception, self.node = reception, reception.node
+        super().__init__(reception.runtime, plan)
+        self.vault = SharedVault(self.runtime, self.name, self.node)
+        self.door = SharedDoor(self)
+        self.people = People(self)
+        self.listing = self.rooms.listing = SharedListing(self)
+        self.seats, self.moves, self.arrivals = HeldSeats(self), Moves(self), Arrivals(self)
+        self.users.onChange = self.people.changed
+        self.logins.guestNumbers = self.logins.botNumbers = iter(self.runtime.world.userIds.take, None)
+        self.node.messenger.serve(self, self.name)
+
+    def publish(self, event: Any) -> None:
+        if type(event) is events.RoomVariablesChanged:
+            self.listing.touched(event.room)
+        super().publish(event)
+
+    def checkOpening(self) -> None:
+        if self.node.me.state == "draining" and self.node.readyPeers:
+            raise Refusal("unavailable", "This node is about to stop, and takes no new rooms. Try again.")
+
+    def tellFailure(self, user: User, refusal: Refusal) -> None:
+        deliver(Failure(None, refusal.code, refusal.message), (user,))
+
+    def neverArrived(self, user: User) -> None:
+        if isinstance(friends := self.features.friends, SharedFriends):
+            self.runtime.startTask(friends.showOffline(user))
+
+    async def locateUser(self, nameOrId: str | int) -> User | None:
+        return self.public.findUser(nameOrId) or await self.people.locate(nameOrId)
+
+    def tellByKey(self, key: str, name: str, data: Any) -> None:
+        async def tellElsewhere() -> None:
+            with suppress(DirectoryDown):
+                for card in (await self.people.elsewhere([key])).values():
+                    tell(self.people.standInFor(card), name, data)
+
+        if self.public.userByKey(key) is not None:
+            super().tellByKey(key, name, data)
+        else:
+            self.runtime.startTask(tellElsewhere())
+
+    def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
+        if (node := nodeOf(message.to)) is None:
+            return super().deliverPrivate(message, params)
+        sender = UserCard.of(message.user, self.node.id)
+        return self.node.messenger.ask(node, self.receivePrivate, sender, message.to.id, message.text, params)
+
+    @remote
+    def receivePrivate(self, sender: UserCard, recipientId: int, text: str, params: dict[str, Any] | None) -> None:
+        if (recipient := self.public.findUser(recipientId)) is None:
+            raise Refusal("noSuchUser", "They have just left.")
+        super().deliverPrivate(events.PrivateMessage(self.people.standInFor(sender), recipient, text), params)
+
+    def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
+        if isinstance(room, RemoteRoom):
+            self.node.messenger.tell(room.card.node, self.announceHere, notice.data, room.id)
+            return
+        super().announce(notice, room)
+        if room is None:
+            self.node.messenger.tell(EVERYBODY, self.announceHere, notice.data, None)
+
+    @remote
+    def announceHere(self, data: Any, roomId: int | None) -> None:
+        room = None if roomId is None else self.public.findRoom(roomId)
+        if roomId is None or room is not None:
+            super().announce(CoreEvent("announcement", None, data), room)
+
+    async def findElsewhere(self, nameOrId: str | int) -> RemoteRoom:
+        if (room := await self.listing.locate(nameOrId)) is not None:
+            return room
+        # It may be between two nodes, or have only just come here.
+        if self.node.isAdopting or self.public.findRoom(nameOrId) is not None:
+            raise unavailable()
+        raise Refusal("noSuchRoom", "There is no such room.")
+
+    async def locateRoom(self, nameOrId: str | int) -> Room:
+        return self.public.findRoom(nameOrId) or await self.findElsewhere(nameOrId)
+
+    async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
+        limit, found, after = min(limit, _MAX_FOUND), list[Room](), 0
+        local = await super().findRooms(where, group, hasSpace, limit)
+        while len(found) < limit:
+            elsewhere, end = await self.listing.search(where, group, hasSpace, after, limit)
+            found += merge([room for room in local if room.id > after], elsewhere, end, limit)[0]
+            if end is None:
+                break
+            after = end
+        return [room for room in found if not room.isDestroyed][:limit]
+
+    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None:
+        room = await self.locateRoom(roomId)
+        if isinstance(room, RemoteRoom):
+            move = Move(room.card.node, room.id, user.room, isAsked=True)
+            await self.moves.toRoom(user, move, "server", password, asSpectator)
+        else:
+            await super().transfer(user, roomId, password, asSpectator)
+
+    async def reachRoom(self, user: User, roomId: int) -> Room:
+        room = await self.locateRoom(roomId)
+        if not isinstance(room, RemoteRoom):
+            return room
+        leaving = None if user.room is None or hasTwins(user.room) else user.room
+        self.moves.check(user, leaving)
+        raise Elsewhere(user, Move(room.card.node, leaving=leaving))
+
+    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None:
+        async def call() -> Any:
+            room = await self.findElsewhere(roomId)
+            return await self.node.messenger.ask(room.card.node, self.callHere, roomId, method, arguments)
+
+        finish(self.runtime, call(), done)
+
+    @remote
+    async def callHere(self, roomId: int, method: str, arguments: bytes) -> Any:
+        room, answer = self.rooms.find(roomId), Answer(self.runtime.loop, lambda refusal: None)
+        self.hostOf(room).post(CallInput(method, arguments), self.noteCall(None, room, answer.settle))
+        return await answer

@@ -1,0 +1,90 @@
+"""A durable table that writes down what happens to it, and a lobby that uses all that reaches other nodes."""
+
+import os
+
+import attrs
+
+from reynard import JoinRequest, Refusal, RoomExtension, User, UserExit, UserJoin, ZoneExtension, command, event
+
+
+@attrs.define
+class Notes:
+    moves: list[str] = attrs.Factory(list)
+    visits: list[str] = attrs.Factory(list)
+
+
+class Table(RoomExtension[Notes]):
+    durable = True
+
+    @event
+    def joinRequest(self, request: JoinRequest) -> None:
+        if request.user.variables.get("isMuddy"):
+            raise Refusal("muddy", "Wipe your feet.")
+
+    @event
+    def userJoin(self, arrival: UserJoin) -> None:
+        self.state.visits.append(f"+{arrival.user.name}")
+
+    @event
+    def userExit(self, departure: UserExit) -> None:
+        self.state.visits.append(f"-{departure.user.name}")
+
+    @command
+    def move(self, user: User, text: str) -> int:
+        self.state.moves.append(text)
+        self.api.broadcast("moved", text)
+        if text.endswith("!") and len(self.room.players) == 2:
+            self.api.ratings.report(text, {each.key: int(each is not user) for each in self.room.players})
+        return len(self.state.moves)
+
+    @command
+    def read(self, user: User) -> Notes:
+        return self.state
+
+    def count(self, times: int) -> int:
+        return times * len(self.state.moves)
+
+    def view(self, user: User) -> dict[str, int]:
+        return {"moves": len(self.state.moves)}
+
+
+class Town(ZoneExtension):
+    @command
+    def pid(self, user: User) -> int:
+        return os.getpid()
+
+    @command
+    def open(self, user: User, name: str, count: int = 1, group: str = "default") -> list[int]:
+        names = [name] if count == 1 else [f"{name} {number}" for number in range(count)]
+        return [self.api.createRoom(each, maxUsers=2, group=group).id for each in names]
+
+    @command
+    def openTable(self, user: User, name: str) -> int:
+        return self.api.createRoom(name, maxUsers=2, isGame=True, group="tables", lifetime="kept", extension=Table).id
+
+    @command
+    def close(self, user: User, room: int) -> None:
+        self.api.destroyRoom(self.zone.findRoom(room))
+
+    @command
+    def sendList(self, user: User) -> None:
+        self.api.sendRoomList(user)
+
+    @command
+    async def find(self, user: User, group: str, hasSpace: bool = False) -> list[tuple[int, bool, list[str]]]:
+        rooms = await self.api.findRooms(group=group, hasSpace=hasSpace)
+        return [(room.id, room.isLocal, [player.name for player in room.players]) for room in rooms]
+
+    @command
+    async def transfer(self, user: User, room: int) -> str:
+        await self.api.transfer(user, room)
+        return "sent"
+
+    @command
+    async def reach(self, user: User, room: int) -> int:
+        self.api.joinRoom(user, await self.api.reachRoom(user, room), leave=False)
+        return os.getpid()
+
+    @command
+    async def ask(self, user: User, room: int) -> int:
+        return await self.api.call(room, "count", 10)
