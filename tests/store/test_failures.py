@@ -3,15 +3,12 @@
 import asyncio
 import contextlib
 import logging
-import shutil
 import sqlite3
 import subprocess
 import sys
-import tempfile
 
 import psycopg
 import pytest
-from sqlalchemy import Engine, event
 
 from reynard import Refusal
 from reynard.store.batcher import MAX_QUEUED, MAX_QUEUED_BYTES
@@ -40,78 +37,6 @@ async def main():
 
 asyncio.run(main())
 """
-
-
-class Link:
-    """A network between the store and PostgreSQL, which fails at the next COMMIT in the way that `fault` says."""
-
-    def __init__(self, postgres, url):
-        self.fault = None
-        self.isDown = False
-        self.folder = tempfile.mkdtemp(prefix="reynard-link-")
-        self.url = url.replace(str(postgres.folder), self.folder)
-        self._target = postgres.folder / ".s.PGSQL.5432"
-        self._writers = []
-        self._tasks = []
-
-    async def start(self):
-        self._server = await asyncio.start_unix_server(self._serve, f"{self.folder}/.s.PGSQL.5432")
-
-    async def stop(self):
-        self._server.close()
-        for writer in self._writers:
-            writer.close()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        shutil.rmtree(self.folder)
-
-    async def _serve(self, fromStore, toStore):
-        if self.isDown:
-            toStore.close()
-            return
-        fromDatabase, toDatabase = await asyncio.open_unix_connection(self._target)
-        self._writers += (toStore, toDatabase)
-        answers = asyncio.create_task(self._copy(fromDatabase, toStore))
-        self._tasks += (answers, asyncio.current_task())
-        while data := await fromStore.read(65536):
-            if self.fault and b"COMMIT" in data:
-                fault, self.fault = self.fault, None
-                answers.cancel()
-                await asyncio.wait([answers])
-                if fault in ("answerLost", "down"):
-                    toDatabase.write(data)
-                    await fromDatabase.read(1)
-                self.isDown = fault == "down"
-                # The database's end stays open, as it does when a network fails.
-                if fault != "silent":
-                    toStore.close()
-                return
-            toDatabase.write(data)
-        toDatabase.close()
-
-    async def _copy(self, reader, writer):
-        while data := await reader.read(65536):
-            writer.write(data)
-        writer.close()
-
-
-@pytest.fixture
-def link(postgres, url, loop):
-    link = Link(postgres, url)
-    loop.run_until_complete(link.start())
-    yield link
-    loop.run_until_complete(link.stop())
-
-
-@pytest.fixture
-def statements():
-    seen = []
-
-    def note(connection, cursor, statement, parameters, context, isMany):
-        seen.append((statement, parameters))
-
-    event.listen(Engine, "before_cursor_execute", note)
-    yield seen
-    event.remove(Engine, "before_cursor_execute", note)
 
 
 @contextlib.contextmanager

@@ -19,6 +19,9 @@ class Backend(ABC):
     name: str
     """Where the store is, without credentials."""
 
+    node: str | None
+    """A node shares the claim with other nodes."""
+
     begin: str
     """The SQL that starts a writing transaction."""
 
@@ -38,7 +41,7 @@ class Backend(ABC):
 
     @abstractmethod
     def connect(self, claim: bool) -> Connection:
-        """Gives a connection in autocommit mode. Once the store is claimed, any earlier one has ended for good."""
+        """Gives a connection in autocommit mode. Once a single server has its claim, any earlier one has ended."""
 
     @abstractmethod
     def release(self) -> None:
@@ -48,10 +51,26 @@ class Backend(ABC):
     def interrupt(self) -> None:
         """Ends the wait of the statement that is running, as far as that is possible."""
 
+    @abstractmethod
+    def beginOpening(self, connection: Connection) -> None:
+        """Starts a transaction that excludes any other opening, even while there are no tables to lock."""
+
+    @abstractmethod
+    def endStuckTransaction(self, connection: Connection, node: str) -> None:
+        """Frees the locks of a node that has stopped in mid-transaction, as far as that is possible."""
+
+    def isBusy(self, error: BaseException) -> bool:
+        """Whether the statement did not wait for a lock, and is to be tried again."""
+        return False
+
     def explain(self, error: BaseException) -> str:
         """The driver's words on one line. SQLAlchemy's own would quote the statement."""
         cause = error.orig if isinstance(error, DBAPIError) else error
         return " ".join(str(cause).split()) or type(cause).__name__
 
     def inUse(self) -> StoreError:
-        return StoreError(f"The store {self.name} is in use by another server. Stop that one, or use another store.")
+        if self.node is None:
+            user = "another server, or by the nodes of a cluster"
+        else:
+            user = "a server that is no node of a cluster, or is being restored"
+        return StoreError(f"The store {self.name} is in use by {user}. Stop that first, or use another store.")

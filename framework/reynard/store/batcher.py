@@ -9,7 +9,7 @@ from .database import Database, OutcomeUnknown
 from .errors import conflict, unavailable
 from .futures import settle
 from .outages import OutageLog
-from .statements import Commit, Read, Scan
+from .statements import Commit, Evict, Operation, Read, Scan
 from .worker import Worker
 
 MAX_QUEUED = 20_000
@@ -19,7 +19,7 @@ _UNKNOWN = "The store is unavailable, and the change may or may not have been sa
 
 
 class _Request(NamedTuple):
-    operation: Commit | Read | Scan
+    operation: Operation
     future: "asyncio.Future[Any]"
 
 
@@ -42,7 +42,7 @@ class Batcher:
         self._drained = asyncio.Event()
         self._drained.set()
 
-    def submit(self, operation: Commit | Read | Scan, size: int, future: "asyncio.Future[Any]") -> None:
+    def submit(self, operation: Operation, size: int, future: "asyncio.Future[Any]") -> None:
         request = _Request(operation, future)
         if self._isStalled:
             self._refuse([request], "the database still does not answer")
@@ -76,6 +76,7 @@ class Batcher:
         database = self._database
         steps: dict[type, Callable[[list[Any]], list[Any]]] = {
             Commit: lambda commits: [version or conflict() for version in database.commit(commits)],
+            Evict: lambda evictions: [database.evict(eviction) for eviction in evictions],
             Read: database.read,
             Scan: lambda scans: [database.scan(scan) for scan in scans],
         }

@@ -12,10 +12,14 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from .backend import Backend
 from .errors import StoreError
-from .schema import makeCurrent, state
-from .statements import Commit, Read, Scan, Statements
+from .keys import NODES, encodeKey
+from .schema import entries, makeCurrent, state
+from .statements import Commit, Evict, Read, Scan, Statements
 
 T = TypeVar("T")
+
+# SQLite does not wait at all where that could deadlock.
+_PAUSE = 0.0002
 
 
 class OutcomeUnknown(Exception):
@@ -26,6 +30,7 @@ class Database:
     """Belongs to the store's thread. Only `abandon` and `resume` are called from another."""
 
     def __init__(self, backend: Backend, patience: float, isVisitor: bool) -> None:
+        self.isEvicted = False
         self._isVisitor = isVisitor
         self._backend = backend
         self._patience = patience
@@ -37,20 +42,28 @@ class Database:
         self._isAbandoned = threading.Event()
 
     def open(self) -> None:
+        self._whenFree(self._open)
+
+    def _open(self) -> None:
         try:
             connection = self._connection = self._backend.connect(claim=not self._isVisitor)
-            connection.exec_driver_sql(self._backend.begin)
+            self._backend.beginOpening(connection)
             makeCurrent(connection, self._backend.name, mayUpgrade=not self._isVisitor)
-            if self._isVisitor:
-                # The server counts versions in its memory, so these come from a range that it will never reach.
-                self._lastVersion = 2**62 + secrets.randbits(61)
-            else:
-                self._lastVersion = connection.execute(select(state.c.version)).scalar_one()
-                connection.execute(state.update().values(owner=self._owner))
+            self._enter(connection)
             connection.exec_driver_sql("COMMIT")
         except BaseException:
             self.close()
             raise
+
+    def _enter(self, connection: Connection) -> None:
+        if self._isVisitor:
+            # The server counts versions in its memory, so these come from a range that it will never reach.
+            self._lastVersion = 2**62 + secrets.randbits(61)
+            return
+        connection.execute(state.update().values(owner=self._owner))
+        # Nodes that are only cut off must never write again.
+        connection.execute(entries.delete().where(entries.c.namespace == encodeKey(NODES)))
+        self._lastVersion = self._storedVersion(connection)
 
     def close(self) -> None:
         connection, self._connection = self._connection, None
@@ -87,14 +100,32 @@ class Database:
             return connection, outcomes
 
         connection, outcomes = self._attempt(write)
+        self._finish(connection)
+        return outcomes
+
+    def evict(self, eviction: Evict) -> bool:
+        raise StoreError("only a node can evict one")
+
+    def _finish(self, connection: Connection) -> None:
         try:
             connection.exec_driver_sql("COMMIT")
         except Exception:
             if self._recover() or not self._hasCommitted():
                 raise
-        return outcomes
 
     def _attempt(self, work: Callable[[Connection], T]) -> T:
+        return self._whenFree(lambda: self._onConnection(work))
+
+    def _whenFree(self, work: Callable[[], T]) -> T:
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                return work()
+            except Exception as error:
+                if not self._backend.isBusy(error) or time.monotonic() > deadline or self._isAbandoned.wait(_PAUSE):
+                    raise
+
+    def _onConnection(self, work: Callable[[Connection], T]) -> T:
         """A connection that broke while it was idle costs nobody a refusal: the work runs again on a new one."""
         mayRetry = self._connection is not None
         while True:
@@ -125,7 +156,7 @@ class Database:
         if not self._isSuperseded:
             try:
                 self._connection = self._backend.connect(claim=True)
-                if self._connection.scalar(select(state.c.owner)) == self._owner:
+                if self._isStillOurs(self._connection):
                     return self._connection
             except BaseException:
                 self.close()
@@ -135,14 +166,21 @@ class Database:
             self.close()
         raise StoreError("Another server opened the store while this one was cut off from it. Restart this server.")
 
+    def _isStillOurs(self, connection: Connection) -> bool:
+        return bool(connection.scalar(select(state.c.owner)) == self._owner)
+
+    def _storedVersion(self, connection: Connection) -> int:
+        """The last version of the last batch that was committed."""
+        return int(connection.execute(select(state.c.version)).scalar_one())
+
     def _hasCommitted(self) -> bool:
         deadline = time.monotonic() + 2 * self._patience
         while True:
             try:
-                stored = self._attempt(lambda connection: connection.scalar(select(state.c.version)))
-                return bool(stored == self._lastVersion)
+                return self._attempt(self._storedVersion) == self._lastVersion
             except Exception as error:
-                if self._isSuperseded or time.monotonic() > deadline or self._isAbandoned.wait(self._patience / 50):
+                isHopeless = self._isSuperseded or self.isEvicted
+                if isHopeless or time.monotonic() > deadline or self._isAbandoned.wait(self._patience / 50):
                     cause = self._backend.explain(error)
                     raise OutcomeUnknown(f"the connection broke during a commit of unknown outcome: {cause}") from None
 

@@ -3,6 +3,9 @@
 # At four bytes a character, a namespace and a key together fit PostgreSQL's index entry of 2704 bytes.
 MAX_KEY_LENGTH = 256
 
+NODES = ":nodes"
+"""The namespace of the roll: one entry for each node that may write, under its id."""
+
 
 def checkKeys(*keys: str) -> None:
     for key in keys:

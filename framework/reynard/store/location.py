@@ -17,17 +17,17 @@ _BAD_URL = (
 )
 
 
-def backendFor(location: Path | str, patience: float) -> Backend:
+def backendFor(location: Path | str, patience: float, node: str | None = None) -> Backend:
     """Imports only the dialect that is used."""
     found = _locate(location)
     if isinstance(found, Path):
         from .sqlite import SqliteBackend
 
-        return SqliteBackend(found, patience)
+        return SqliteBackend(found, patience, node)
     from .postgresql import PostgresqlBackend
 
     try:
-        return PostgresqlBackend(found, patience)
+        return PostgresqlBackend(found, patience, node)
     except (ArgumentError, ValueError):
         raise StoreError(_BAD_URL) from None
 

@@ -1,6 +1,7 @@
 """A store in PostgreSQL, through psycopg."""
 
 import contextlib
+import hashlib
 import math
 import secrets
 import socket
@@ -13,8 +14,10 @@ from sqlalchemy.exc import OperationalError
 
 from .backend import Backend, Row
 from .errors import StoreError
+from .keys import encodeKey
 
 _CLAIM = int.from_bytes(b"reynard")
+_OPENING = _CLAIM + 1
 _LOCK_NOT_AVAILABLE = "55P03"
 
 # Settings that the server's version lacks are passed over.
@@ -28,6 +31,10 @@ _BE_DURABLE = text(
 _END_EARLIER_CONNECTIONS = text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = :name AND pid <> pg_backend_pid()"
 )
+_END_STUCK_TRANSACTION = text(
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
+    " AND application_name LIKE :name AND xact_start < now() - :milliseconds * interval '1 millisecond'"
+)
 _ROWS = text(
     "SELECT * FROM unnest(CAST(:namespaces AS bytea[]), CAST(:keys AS bytea[]), CAST(:numbers AS bigint[]),"
     " CAST(:contents AS bytea[])) AS given(namespace, key, number, value)"
@@ -35,7 +42,8 @@ _ROWS = text(
 
 
 class PostgresqlBackend(Backend):
-    def __init__(self, url: URL, patience: float) -> None:
+    def __init__(self, url: URL, patience: float, node: str | None = None) -> None:
+        self.node = node
         self.name = URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
         self.begin = "BEGIN"
         self.insert = postgresql.insert
@@ -44,7 +52,9 @@ class PostgresqlBackend(Backend):
         ).subquery()
         self._patience = patience
         self._passwords = [url.password, *url.normalized_query.get("password", ())]
-        self._application = f"reynard-{secrets.token_hex(8)}"
+        self._application = f"reynard-{secrets.token_hex(8)}{_tagOf(node)}"
+        # Less than the others wait for a lock.
+        self._stuckMilliseconds = math.ceil(patience * 400)
         self._socket: socket.socket | None = None
         defaults = {
             "connect_timeout": math.ceil(patience),
@@ -75,7 +85,7 @@ class PostgresqlBackend(Backend):
         return dict(zip(("namespaces", "keys", "numbers", "contents"), columns, strict=True))
 
     def connect(self, claim: bool) -> Connection:
-        settings = {
+        settings: dict[str, int | str] = {
             "lock_timeout": math.ceil(self._patience * 500),
             "statement_timeout": math.ceil(self._patience * 2000),
             # The claim lasts as long as the connection: through idle times, but not long past the loss of our machine.
@@ -85,6 +95,10 @@ class PostgresqlBackend(Backend):
             "tcp_keepalives_count": 3,
             "tcp_user_timeout": 25_000,
         }
+        if self.node is not None:
+            settings["idle_in_transaction_session_timeout"] = self._stuckMilliseconds
+            # After a wait for a lock, a node must see what its holder wrote.
+            settings["default_transaction_isolation"] = "read committed"
         connection = self._engine.connect()
         try:
             connection.execute(_CONFIGURE, {"names": list(settings), "values": list(map(str, settings.values()))})
@@ -93,7 +107,8 @@ class PostgresqlBackend(Backend):
             # connection's transaction has committed or rolled back.
             connection.execute(_END_EARLIER_CONNECTIONS, {"name": self._application})
             if claim:
-                connection.exec_driver_sql(f"SELECT pg_advisory_lock({_CLAIM})")
+                lock = "pg_advisory_lock" if self.node is None else "pg_advisory_lock_shared"
+                connection.exec_driver_sql(f"SELECT {lock}({_CLAIM})")
         except BaseException as error:
             connection.close()
             if isinstance(error, OperationalError) and getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
@@ -112,6 +127,15 @@ class PostgresqlBackend(Backend):
             with contextlib.suppress(OSError):
                 duplicate.shutdown(socket.SHUT_RDWR)
 
+    def beginOpening(self, connection: Connection) -> None:
+        connection.exec_driver_sql(self.begin)
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_OPENING})")
+
+    def endStuckTransaction(self, connection: Connection, node: str) -> None:
+        # A session does not count as idle while its client has sent only a part of a statement.
+        stuck = {"name": f"reynard-%{_tagOf(node)}", "milliseconds": self._stuckMilliseconds}
+        connection.execute(_END_STUCK_TRANSACTION, stuck)
+
     def explain(self, error: BaseException) -> str:
         words = super().explain(error)
         for password in filter(None, self._passwords):
@@ -120,3 +144,8 @@ class PostgresqlBackend(Backend):
 
     def _connected(self, driver: Any, record: object) -> None:
         self._socket = socket.socket(fileno=socket.dup(driver.fileno()))
+
+
+def _tagOf(node: str | None) -> str:
+    """PostgreSQL keeps only 63 ASCII characters of an application's name."""
+    return "" if node is None else f"-{hashlib.sha256(encodeKey(node)).hexdigest()[:16]}"

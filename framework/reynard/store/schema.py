@@ -19,7 +19,7 @@ entries = Table(
     # Last, so that SQLite finds the version without walking a long value.
     Column("value", LargeBinary, nullable=False),
 )
-# One row: the server that opened the store last, and the highest version that has been given out.
+# One row: the server or node that opened the store last, and the highest version that has been given out.
 state = Table(
     "reynard_state",
     metadata,
@@ -54,6 +54,9 @@ def makeCurrent(connection: Connection, name: str, mayUpgrade: bool) -> None:
 
 
 def _upgrade(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        # Importing Alembic may take longer than a node's transaction may stand idle.
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
     from alembic import command
     from alembic.config import Config
 

@@ -12,10 +12,11 @@ from .batcher import Batcher
 from .database import Database
 from .errors import StoreError, unavailable
 from .futures import settle
-from .keys import encodeKey
+from .keys import NODES, checkKeys, encodeKey
 from .location import backendFor
+from .nodes import NodeDatabase
 from .outages import log
-from .statements import Commit, Read, Scan
+from .statements import Commit, Evict, Operation, Read, Scan
 from .worker import Worker
 
 # Long, because it includes upgrading a large store.
@@ -34,6 +35,7 @@ class SqlStore:
         self,
         location: Path | str,
         loop: asyncio.AbstractEventLoop,
+        node: str | None = None,
         *,
         patience: float = 5,
         deadline: float = 20,
@@ -41,9 +43,12 @@ class SqlStore:
     ) -> None:
         """A Path is the data folder, and a str is a URL.
 
+        With `node`, an id that is never used again, the store is shared with other nodes.
         `patience` scales the waits for a connection, a lock or a statement. `deadline` bounds a batch as a whole.
         A visitor makes a few changes beside a server that may be running, and does not claim the store.
         """
+        self._node = node
+        self._database: Database | None = None
         self._location = location
         self._loop = loop
         self._patience = patience
@@ -51,11 +56,19 @@ class SqlStore:
         self._isVisitor = isVisitor
         self._parts: _Parts | None = None
 
+    @property
+    def isEvicted(self) -> bool:
+        """This node has found that it is off the roll. All its commits are refused."""
+        return self._database is not None and self._database.isEvicted
+
     async def open(self) -> None:
         if self._parts is not None:
             raise RuntimeError("The store is open already")
-        backend = backendFor(self._location, self._patience)
-        database = Database(backend, self._patience, self._isVisitor)
+        backend = backendFor(self._location, self._patience, self._node)
+        if self._node is None:
+            database = self._database = Database(backend, self._patience, self._isVisitor)
+        else:
+            database = self._database = NodeDatabase(backend, self._patience, self._node)
         worker = Worker(self._loop)
         try:
             await self._inThread(worker, database.open, _OPEN_DEADLINE)
@@ -93,16 +106,35 @@ class SqlStore:
     def commit(
         self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]
     ) -> "asyncio.Future[int]":
+        return self._commit(namespace, expected, writes, isOwn=False)
+
+    def commitOwn(self, namespace: str, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
+        """For keys that no other node writes, so it need not wait for the others. Without writes, a sign of life."""
+        return self._commit(namespace, {}, writes, isOwn=True)
+
+    async def roll(self) -> dict[str, int]:
+        """The nodes that may write, each with a version that changes whenever it commits."""
+        return {node: version for node, _, version in await self.scan(NODES, "", None, 2**31)}
+
+    def evict(self, node: str, version: int | None) -> "asyncio.Future[bool]":
+        """Takes a node off the roll, unless it has committed since `version`. After a refusal, ask `roll`."""
+        checkKeys(node)
+        return self._submit(Evict(node, version))
+
+    def _commit(
+        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None], isOwn: bool
+    ) -> "asyncio.Future[int]":
         # Checked and copied here, so that one caller's mistake cannot fail the batch of the others.
         space = encodeKey(namespace)
         commit = Commit(
             {(space, encodeKey(key)): version for key, version in expected.items()},
             {(space, encodeKey(key)): None if value is None else bytes(value) for key, value in writes.items()},
+            isOwn,
         )
         size = sum(len(space) + len(key) + len(value or b"") for (_, key), value in commit.writes.items())
         return self._submit(commit, size + sum(len(space) + len(key) for _, key in commit.expected))
 
-    def _submit(self, operation: Commit | Read | Scan, size: int = 0) -> "asyncio.Future[Any]":
+    def _submit(self, operation: Operation, size: int = 0) -> "asyncio.Future[Any]":
         future: asyncio.Future[Any] = self._loop.create_future()
         if self._parts is None:
             settle(future, unavailable())

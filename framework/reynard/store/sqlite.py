@@ -22,10 +22,13 @@ _PRAGMAS = (
     "fullfsync = ON",
     "journal_size_limit = 16777216",
 )
+# SQLite sleeps ever longer between its tries for a lock, so a node that has waited longest would have the least chance.
+_NODES_BUSY_TIMEOUT = 0.001
 
 
 class SqliteBackend(Backend):
-    def __init__(self, file: Path, patience: float) -> None:
+    def __init__(self, file: Path, patience: float, node: str | None = None) -> None:
+        self.node = node
         self._file = file.resolve()
         self._patience = patience
         self._claim: sqlite3.Connection | None = None
@@ -85,11 +88,22 @@ class SqliteBackend(Backend):
     def interrupt(self) -> None:
         """A wait for a lock ends by itself, and nothing can end a wait for the disk."""
 
+    def beginOpening(self, connection: Connection) -> None:
+        connection.exec_driver_sql(self.begin)
+
+    def endStuckTransaction(self, connection: Connection, node: str) -> None:
+        """Only the end of its process would."""
+
+    def isBusy(self, error: BaseException) -> bool:
+        code = getattr(getattr(error, "orig", None), "sqlite_errorcode", 0)
+        return self.node is not None and code & 0xFF == sqlite3.SQLITE_BUSY
+
     def takeClaim(self) -> None:
         # SQLite's own file lock is portable and dies with the process. On a file of its own, it lets backups read.
         self._claim = sqlite3.connect(f"{self._file}.lock", timeout=self._patience / 2, isolation_level=None)
+        lock = "BEGIN EXCLUSIVE" if self.node is None else "BEGIN; SELECT count(*) FROM sqlite_master"
         try:
-            self._claim.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            self._claim.executescript(f"PRAGMA journal_mode = OFF; {lock}")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise self.inUse() from None
@@ -112,7 +126,8 @@ class SqliteBackend(Backend):
 
     def _open(self, mode: str) -> Connection:
         def create() -> sqlite3.Connection:
-            return sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=self._patience)
+            timeout = self._patience if self.node is None else _NODES_BUSY_TIMEOUT
+            return sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True, timeout=timeout)
 
         return create_engine(
             "sqlite://", creator=create, poolclass=NullPool, isolation_level="AUTOCOMMIT", hide_parameters=True

@@ -16,6 +16,13 @@ Place = tuple[bytes, bytes]
 class Commit(NamedTuple):
     expected: dict[Place, int]
     writes: dict[Place, bytes | None]
+    isOwn: bool = False
+    """No other node writes these keys."""
+
+
+class Evict(NamedTuple):
+    node: str
+    version: int | None
 
 
 class Read(NamedTuple):
@@ -27,6 +34,9 @@ class Scan(NamedTuple):
     start: bytes
     end: bytes
     limit: int
+
+
+Operation = Commit | Evict | Read | Scan
 
 
 class Statements:
