@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twisted.internet import asyncioreactor
 from twisted.python.threadpool import ThreadPool
 
 from .cockpit import Cockpit
@@ -24,6 +23,7 @@ from .config import Config
 from .listeners import Listeners
 from .logs import Logs
 from .monitoring.watchdog import watchLoop
+from .reactor import installReactor
 from .reloader import Reloader
 from .server import Server
 from .transports.admission import Admission
@@ -51,15 +51,7 @@ class Process:
     """Make this before loading extensions: one that imports Twisted's reactor must find this one."""
 
     def __init__(self) -> None:
-        try:
-            from uvloop import new_event_loop
-        except ImportError:
-            self._loop: asyncio.AbstractEventLoop = asyncio.SelectorEventLoop()
-        else:
-            self._loop = new_event_loop()
-        asyncio.set_event_loop(self._loop)
-        asyncioreactor.install(self._loop)
-        self._reactor: Any = sys.modules["twisted.internet.reactor"]
+        self._loop, self._reactor = installReactor()
         self._node: NodeServer | None = None
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:

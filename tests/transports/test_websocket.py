@@ -1,6 +1,7 @@
 import json
 import signal
 import socket
+import struct
 from types import SimpleNamespace
 
 import msgspec
@@ -35,6 +36,18 @@ def test_json_and_msgpack_clients_share_a_room_at_every_frame_size(serveHall):
         binary.send("call", {"number": 0, "size": size}, cmd="shout")
         heard = [client.readUntil(lambda message: "msg" in message) for client in (text, binary)]
         assert heard[0] == heard[1] and len(heard[0]["data"]["padding"]) == size
+
+
+def test_a_reset_that_arrives_together_with_a_message_ends_that_connection_and_no_other(serveHall):
+    server = serveHall(heartbeatInterval=1000, heartbeatTimeout=2000)
+    rash, calm = RawClient(server).join("Rash", "z"), RawClient(server).join("Calm", "z")
+    server.process.send_signal(signal.SIGSTOP)
+    rash.send("call", {"number": 1, "size": 0}, cmd="shout")
+    rash.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    rash.drop()
+    server.process.send_signal(signal.SIGCONT)
+    calm.readUntil(leaves("Rash"))
+    assert "ok" in calm.request("ping")
 
 
 def test_fragments_and_split_reads_make_one_message(serveHall):
