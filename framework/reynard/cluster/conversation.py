@@ -88,6 +88,8 @@ class MobileConversation(Conversation):
             if user is None or zone is None:
                 raise Refusal("notLoggedIn", "You have been logged out.")
             zone.moves.check(user, move.leaving)
+            # The other node can take over only an entry that is there.
+            await zone.people.publishNow(user)
             luggage = zone.arrivals.pack(user, move, self._lastBegun, errand)
             ticket = await node.messenger.ask(move.node, zone.arrivals.expect, luggage)
             zone.moves.check(user, move.leaving)

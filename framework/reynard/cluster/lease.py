@@ -27,7 +27,8 @@ class _Row:
 
 
 class Lease:
-    def __init__(self, store: SqlStore, node: str, options: ClusterOptions, nodeWent: Callable[[], None]) -> None:
+    def __init__(self, store: SqlStore, node: str, options: ClusterOptions, nodeWent: Callable[[bool], None]) -> None:
+        """`nodeWent` is told whether it is this node that has evicted the other."""
         self.isLost = asyncio.Event()
         self._store = store
         self._node = node
@@ -80,6 +81,7 @@ class Lease:
     async def _look(self, elapsed: float) -> None:
         roll = await self._store.roll()
         roll.pop(self._node, None)
+        enrolled = len(roll)
         for node, version in list(roll.items()):
             if node not in self._rows or self._rows[node].version != version:
                 # It may have been renewed only just now, after this look began.
@@ -91,7 +93,7 @@ class Lease:
                 del roll[node]
         if self._rows.keys() - roll.keys():
             self._rows = {node: row for node, row in self._rows.items() if node in roll}
-            self._nodeWent()
+            self._nodeWent(len(roll) < enrolled)
         looked, self._looked = self._looked, asyncio.Event()
         looked.set()
 

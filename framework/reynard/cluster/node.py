@@ -192,7 +192,9 @@ class Node:
         if (left := self._wholeFrom - time.monotonic()) > 0 and self.isConnected:
             await asyncio.sleep(left)
 
-    def _nodeWent(self) -> None:
+    def _nodeWent(self, isEvicted: bool) -> None:
+        if isEvicted:
+            self.messenger.tell(EVERYBODY, self.lookAround)
         self.unsettle()
         self.hasOrphans.set()
 

@@ -1,7 +1,9 @@
 """A zone's users in the directory: one entry for each name, so that no two nodes give out the same."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -72,6 +74,9 @@ class People:
         for key in (*map(self.keyOf, (user.name for user in self._zone.public.users)), *self.claimed, *self._leaving):
             self._node.publisher.changed(key, self)
 
+    async def publishNow(self, user: User) -> None:
+        await self._node.publisher.write(self.keyOf(user.name), self)
+
     def _localUser(self, key: str) -> User | None:
         user = self._zone.users.byFoldedName.get(key.removeprefix(self._prefix))
         return None if user is None or user.isBot else user
@@ -86,9 +91,20 @@ class People:
         return None if key in self._leaving else DirectoryEntry("remove", key)
 
     def refused(self, key: str) -> None:
-        """The name was given out again while the directory lacked it."""
-        if (user := self._localUser(key)) is not None and self._node.lease.isHeld():
-            self._zone.logins.disconnect(user, "replaced", "Your name has logged in on another connection.")
+        if (user := self._localUser(key)) is not None:
+            self._zone.runtime.startTask(self._dispute(key, user))
+
+    async def _dispute(self, key: str, user: User) -> None:
+        """The name may have been given out again while the directory lacked it. A dead node's entry is waited out."""
+        await asyncio.sleep(self._node.options.heartbeat)
+        with suppress(DirectoryDown):
+            (holder,) = await self.cardsAt([key])
+            if not user.isLoggedIn or self._zone.runtime.isStopping:
+                return
+            if holder and holder.id not in (0, user.id) and self._node.canReach(holder.node):
+                self._zone.logins.disconnect(user, "replaced", "Your name has logged in on another connection.")
+            else:
+                self._node.publisher.changed(key, self, takesOver=self._node.lease.isHeld())
 
     def keepName(self, user: User, seconds: float, neverArrived: Callable[[], None]) -> None:
         """For a user who is about to leave for another node, which will take the entry over."""
