@@ -1,22 +1,29 @@
 """Wires up what an admin uses to watch and steer a running server."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, cast
 
+from prometheus_client.registry import Collector
 from twisted.web.resource import Resource
 
 from .admin.access import Access
 from .admin.audit import Audit
+from .admin.calls import Rule
 from .admin.console import Console
+from .admin.ledger import Ledger
 from .admin.machinery import MachineryRoutes
 from .admin.people import PeopleRoutes
 from .admin.places import PlaceRoutes
 from .admin.sessions import SessionRoutes
-from .monitoring.metrics import Figures, MetricsResource
+from .monitoring.metrics import Figures, MetricsResource, NodeFigures
 from .monitoring.pulse import Pulse
 from .monitoring.readiness import Readiness
 from .reloader import Reloader
 from .server import Server
 from .transports.connection import Switchboard
+
+if TYPE_CHECKING:
+    from .cluster.server import NodeServer
 
 
 class Cockpit:
@@ -25,12 +32,35 @@ class Cockpit:
     ) -> None:
         self.pulse = Pulse(server.runtime, switchboard)
         self.readiness = Readiness(server.runtime)
-        self.access = Access(server)
         audit = Audit(server.runtime)
         machinery = MachineryRoutes(server, self.pulse, self.readiness, reloader, audit)
-        routes = SessionRoutes(self.access), PeopleRoutes(server), PlaceRoutes(server), machinery
+        routes = PeopleRoutes(server), PlaceRoutes(server), machinery
+        figures: list[Collector] = [Figures(server, switchboard, self.pulse, reloader)]
+        if server.config.keys.cluster is None:
+            ledger, rules = Ledger(), dict[str, Rule]()
+        else:
+            node = cast("NodeServer", server)
+            ledger, rules = _coverCluster(node, routes, machinery)
+            figures.append(NodeFigures(node.node))
+        self.access = Access(server, ledger)
         self.paths: dict[str, Resource] = {
-            "admin": Console(server, self.access, audit, routes),
-            "metrics": MetricsResource(server, Figures(server, switchboard, self.pulse, reloader), isLocalOnly),
+            "admin": Console(server, self.access, audit, (SessionRoutes(self.access), *routes), rules),
+            "metrics": MetricsResource(server, figures, isLocalOnly),
             "readyz": self.readiness,
         }
+
+
+def _coverCluster(
+    server: "NodeServer", routes: Iterable[object], machinery: MachineryRoutes
+) -> tuple[Ledger, dict[str, Rule]]:
+    # These import the cluster, which a single server does without.
+    from .admin.clusterwide import ClusterWide
+    from .admin.relay import Relay
+    from .admin.sharedledger import SharedLedger
+    from .admin.shelves import Shelves
+    from .admin.vitals import Vitals
+
+    relay = Relay(server, routes)
+    shelves, vitals = Shelves(server, relay, machinery.shelf), Vitals(server, relay, machinery)
+    rules: dict[str, Rule] = {"status": vitals.status, "recordings": shelves.page, "download": shelves.download}
+    return SharedLedger(server), {**rules, **ClusterWide(server, relay).rules}

@@ -8,36 +8,25 @@ import logging
 from base64 import urlsafe_b64encode
 from functools import partial
 
-import attrs
-
 from ..config.operations import AdminOptions
 from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..features.accounts.book import Account, AccountBook
 from ..features.accounts.passwords import checkNewPassword
 from ..server import Server
+from .ledger import Ledger, Session
 
 log = logging.getLogger("reynard.audit")
 
 MIN_PASSWORD_LENGTH = 8
-_MAX_SESSIONS = 1000
-_STORE_PATIENCE = 1
-
-
-@attrs.frozen
-class _Session:
-    account: Account
-    realm: str
-    expiry: float
+STORE_PATIENCE = 1
 
 
 class Access:
-    """Sessions are in memory, so that the console works while the store is down."""
-
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, ledger: Ledger) -> None:
         self._server = server
         self._runtime = server.runtime
-        self._sessions: dict[bytes, _Session] = {}
+        self._ledger = ledger
         self._setupCode: str | None = None
         self._settingUp = asyncio.Lock()
 
@@ -65,15 +54,16 @@ class Access:
         async with self._settingUp:
             isRight = self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
             if not isRight or await self._book.hasAdmin():
+                origin = "another node or " if self._server.config.keys.cluster else ""
                 raise Refusal(
-                    "notAllowed", "This set-up link has been used, or is from an earlier start of the server."
+                    "notAllowed", f"This set-up link has been used, or is from {origin}an earlier start of the server."
                 )
             name = cleanName(name, self._runtime.world.limits.maxNameLength)
             checkNewPassword(password, MIN_PASSWORD_LENGTH)
             passwordHash = await self._runtime.passwords.hash(password, lambda: None)
             account = await self._book.create(name, passwordHash, "admin")
             self._setupCode = None
-        return account, self._begin(account)
+        return account, await self._begin(account)
 
     async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
         passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
@@ -90,31 +80,41 @@ class Access:
         passwords.tallies.guessedRight(*guesser)
         if account.role != "admin":
             raise Refusal("notAllowed", "That account is not an admin.")
-        return account, self._begin(account)
+        return account, await self._begin(account)
 
-    def _begin(self, account: Account) -> str:
+    async def _begin(self, account: Account) -> str:
         token, options = self._newSecret(), self._options
         expiry = self._runtime.world.clock.now() + options.sessionLifetime
-        self._sessions[_digest(token)] = _Session(account, options.realm, expiry)
-        if len(self._sessions) > _MAX_SESSIONS:
-            del self._sessions[next(iter(self._sessions))]
+        session = Session(account.key, account.name, _passwordDigest(account), options.realm, expiry)
+        await self._ledger.add(_digest(token), session)
         return token
 
-    def logOut(self, token: str) -> None:
-        self._sessions.pop(_digest(token), None)
+    async def logOut(self, token: str) -> None:
+        await self._ledger.end(_digest(token))
 
-    async def identify(self, token: str) -> Account:
-        """Reads the account each time, since `reynard user` may have changed its role or its password."""
-        session = self._sessions.get(_digest(token))
-        if session and session.expiry > self._runtime.world.clock.now() and session.realm == self._options.realm:
-            latest: Account | None = session.account
-            with contextlib.suppress(Refusal, TimeoutError):
-                async with asyncio.timeout(_STORE_PATIENCE):
-                    latest = await self._book.byKey(session.account.key)
-            if latest and (latest.role, latest.passwordHash) == ("admin", session.account.passwordHash):
-                return latest
-        self.logOut(token)
+    async def identify(self, token: str) -> str:
+        """Gives the admin's name."""
+        deadline = self._runtime.loop.time() + STORE_PATIENCE
+        if token and (session := await self._ledger.find(_digest(token), deadline)) is not None:
+            if await self._holds(session, deadline):
+                return session.name
+            await self.logOut(token)
         raise Refusal("notLoggedIn", "Log in as an admin.")
+
+    async def _holds(self, session: Session, deadline: float) -> bool:
+        """Reads the account each time, since `reynard user` may have changed its role or its password."""
+        if session.expiry <= self._runtime.world.clock.now() or session.realm != self._options.realm:
+            return False
+        try:
+            async with asyncio.timeout_at(deadline):
+                latest = await self._book.byKey(session.key)
+        except (Refusal, TimeoutError):
+            return True
+        return latest is not None and (latest.role, _passwordDigest(latest)) == ("admin", session.passwordDigest)
+
+
+def _passwordDigest(account: Account) -> bytes:
+    return _digest(account.passwordHash or "")
 
 
 def _digest(secret: str) -> bytes:

@@ -1,6 +1,7 @@
 """What the API's routes have in common."""
 
-from collections.abc import Callable, Collection, Iterable
+import inspect
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from itertools import chain, islice
 from typing import Annotated, Any, TypeVar
 
@@ -30,8 +31,16 @@ class Caller:
     """For the audit log."""
 
 
+Rule = Callable[[Caller, dict[str, Any]], Awaitable[Any]]
+"""Takes a route's place in a cluster, and gets its checked arguments."""
+
+
 class Endpoint(Route):
     isPublic = False
+
+    async def run(self, owner: object, caller: Caller, arguments: dict[str, Any]) -> Any:
+        result = self.function(owner, caller, **arguments)
+        return await result if inspect.isawaitable(result) else result
 
 
 def endpoint(method: str, path: str, isPublic: bool = False) -> Callable[[Handler], Handler]:
@@ -43,6 +52,15 @@ def endpoint(method: str, path: str, isPublic: bool = False) -> Callable[[Handle
         return function
 
     return mark
+
+
+def endpointsOf(owners: Iterable[object]) -> list[tuple[object, Endpoint]]:
+    return [
+        (owner, vars(function)["endpoint"])
+        for owner in owners
+        for _, function in inspect.getmembers(type(owner), inspect.isfunction)
+        if "endpoint" in vars(function)
+    ]
 
 
 def zoneNamed(server: Server, name: str) -> HostedZone:

@@ -1,7 +1,6 @@
 """Serves `/admin/`. Every request for the API passes the same guards here."""
 
-import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from ..web.files import fileAt
 from ..web.responding import respondWith
 from .access import Access
 from .audit import Audit
-from .calls import Caller, Endpoint
+from .calls import Caller, Endpoint, Rule, endpointsOf
 
 _WEB = Path(__file__).parent / "web"
 _HEADERS = {
@@ -36,17 +35,15 @@ _SECRETS = ("password", "settings")
 class Console(Resource):
     isLeaf = True
 
-    def __init__(self, server: Server, access: Access, audit: Audit, routes: Iterable[object]) -> None:
+    def __init__(
+        self, server: Server, access: Access, audit: Audit, routes: Iterable[object], rules: Mapping[str, Rule]
+    ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._server = server
         self._access = access
         self._audit = audit
-        self._endpoints: list[tuple[object, Endpoint]] = [
-            (owner, vars(function)["endpoint"])
-            for owner in routes
-            for _, function in inspect.getmembers(type(owner), inspect.isfunction)
-            if "endpoint" in vars(function)
-        ]
+        self._endpoints = endpointsOf(routes)
+        self._rules = rules
 
     def render(self, request: Any) -> Any:
         options = self._server.config.keys.admin
@@ -83,7 +80,7 @@ class Console(Resource):
         owner, endpoint = next((pair for pair in matches if method in pair[1].methods), (None, None))
         caller = Caller(request.address, (request.header("authorization") or "").removeprefix("Bearer "))
         if endpoint is None or not endpoint.isPublic:
-            caller.name = (await self._access.identify(caller.token)).name
+            caller.name = await self._access.identify(caller.token)
         if endpoint is None:
             allowed = ", ".join(each.methods[0] for _, each in matches)
             if not allowed:
@@ -96,8 +93,8 @@ class Console(Resource):
         try:
             arguments = self._argumentsOf(request, endpoint, steps, body)
             caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
-            result = endpoint.function(owner, caller, **arguments)
-            result = await result if inspect.isawaitable(result) else result
+            rule = self._rules.get(endpoint.function.__name__)
+            result = await (rule(caller, arguments) if rule else endpoint.run(owner, caller, arguments))
             outcome = "ok"
             return result
         except Refusal as refusal:

@@ -2,16 +2,11 @@
 
 import heapq
 import importlib.metadata
-import re
-from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import attrs
 from msgspec import Meta
 
-from ..core.refusal import Refusal
-from ..hosting.replay.tape import SUFFIX
 from ..hosting.routes import HttpResponse
 from ..monitoring.pulse import Pulse
 from ..monitoring.readiness import Readiness
@@ -19,21 +14,7 @@ from ..reloader import Reloader
 from ..server import Server
 from .audit import Audit
 from .calls import Caller, Limit, Offset, Search, endpoint
-
-_RECORDING = re.compile(rf"[\w-]+{re.escape(SUFFIX)}", re.ASCII)
-
-
-def _listRecordings(folder: Path, search: str, offset: int, limit: int) -> dict[str, Any]:
-    # Their names begin with the time, and spell everything but letters and digits as _.
-    part = re.sub(r"[^a-z0-9-]+", "_", search.strip().lower().removesuffix(SUFFIX))
-    paths = sorted((path for path in folder.glob(f"*{SUFFIX}") if part in path.name.lower()), reverse=True)
-    found = []
-    for path in paths[offset : offset + limit]:
-        try:
-            found.append({"name": path.name, "bytes": (stat := path.stat()).st_size, "time": stat.st_mtime})
-        except FileNotFoundError:
-            continue
-    return {"recordings": found, "total": len(paths)}
+from .recordings import Recordings
 
 
 class MachineryRoutes:
@@ -43,6 +24,7 @@ class MachineryRoutes:
         self._readiness = readiness
         self._reloader = reloader
         self._audit = audit
+        self.shelf = Recordings(server.runtime, audit)
         self._identity = {
             "version": importlib.metadata.version("reynard"),
             "startedAt": server.runtime.world.clock.now(),
@@ -50,9 +32,14 @@ class MachineryRoutes:
 
     @endpoint("GET", "status")
     async def status(self, caller: Caller, since: float = 0) -> dict[str, Any]:
+        return {"state": await self.state(), **self.figures(since)}
+
+    async def state(self) -> str:
+        return await self._readiness.state(freshFor=10)
+
+    def figures(self, since: float) -> dict[str, Any]:
         return {
             **self._identity,
-            "state": await self._readiness.state(freshFor=10),
             "samples": [sample for sample in self._pulse.samples if sample["time"] > since],
             "lastReload": self._reloader.last,
         }
@@ -78,26 +65,11 @@ class MachineryRoutes:
 
     @endpoint("GET", "recordings")
     async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:
-        return await self._runtime.inThread(partial(_listRecordings, await self._shelfFolder(), search, offset, limit))
+        return await self.shelf.page(search, offset, limit)
 
     @endpoint("GET", "recordings/{name}")
     async def download(self, caller: Caller, name: str) -> HttpResponse:
-        try:
-            if not _RECORDING.fullmatch(name):
-                raise FileNotFoundError
-            content = await self._runtime.inThread((await self._shelfFolder() / name).read_bytes)
-        except OSError:
-            raise Refusal("noSuchRecording", "There is no recording of that name.") from None
-        # It holds every player's secrets.
-        await self._audit.record(caller.name, caller.address, "download", {"name": name}, "ok")
-        headers = {"content-disposition": f'attachment; filename="{name}"'}
-        return HttpResponse(content, contentType="application/octet-stream", headers=headers)
-
-    async def _shelfFolder(self) -> Path:
-        shelf = self._runtime.shelf
-        assert shelf is not None
-        await shelf.flush()
-        return shelf.folder
+        return await self.shelf.handOut(caller, name, await self.shelf.read(name))
 
     @endpoint("GET", "audit")
     async def audit(

@@ -123,7 +123,10 @@ class PlaceRoutes:
         group: str = DEFAULT_GROUP,
         extension: str | None = None,
         settings: dict[str, Any] | None = None,
+        node: str | None = None,
     ) -> dict[str, Any]:
+        if node is not None:
+            raise Refusal("badRequest", "Only a cluster has nodes.")
         hosted = zoneNamed(self._server, zone)
         classes = _roomClasses(hosted)
         if extension is not None and extension not in classes:

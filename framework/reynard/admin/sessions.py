@@ -25,5 +25,5 @@ class SessionRoutes:
         return {"name": account.name, "token": token}
 
     @endpoint("POST", "logout")
-    def logout(self, caller: Caller) -> None:
-        self._access.logOut(caller.token)
+    async def logout(self, caller: Caller) -> None:
+        await self._access.logOut(caller.token)

@@ -3,6 +3,7 @@
 import hmac
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -16,6 +17,9 @@ from ..server import Server
 from ..transports.connection import Switchboard
 from ..transports.http import BoundedRequest
 from .pulse import LAG_BUCKETS, Pulse
+
+if TYPE_CHECKING:
+    from ..cluster.node import Node
 
 _HANDLER = ("zone", "extension", "handler")
 
@@ -68,15 +72,27 @@ class Figures(Collector):
         yield HistogramMetricFamily("reynard_loop_lag_seconds", "How late timers run", buckets, self._pulse.lagSum)
 
 
+class NodeFigures(Collector):
+    def __init__(self, node: "Node") -> None:
+        self._node = node
+
+    def collect(self) -> Iterator[Metric]:
+        gauge, node = GaugeMetricFamily, self._node
+        yield gauge("reynard_cluster_peers", "Other nodes that this one can reach", sum(map(node.canReach, node.peers)))
+        yield gauge("reynard_cluster_redis_connected", "Whether Redis works for this node", node.isConnected)
+        yield gauge("reynard_cluster_lease_held", "Whether this node holds its lease", node.lease.isHeld())
+
+
 class MetricsResource(Resource):
     isLeaf = True
 
-    def __init__(self, server: Server, figures: Figures, isLocalOnly: Callable[[], bool]) -> None:
+    def __init__(self, server: Server, figures: Iterable[Collector], isLocalOnly: Callable[[], bool]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._server = server
         self._isLocalOnly = isLocalOnly
         self._registry = CollectorRegistry()
-        self._registry.register(figures)
+        for each in figures:
+            self._registry.register(each)
         ProcessCollector(registry=self._registry)
 
     def _mayRead(self, request: BoundedRequest) -> bool:

@@ -9,12 +9,12 @@ from ..transports.connection import Switchboard
 
 LAG_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, float("inf"))
 _TICK_SECONDS = 0.1
-_KEPT_SAMPLES = 300
+KEPT_SAMPLES = 300
 
 
 class Pulse:
     def __init__(self, runtime: Runtime, switchboard: Switchboard) -> None:
-        self.samples: deque[dict[str, Any]] = deque(maxlen=_KEPT_SAMPLES)
+        self.samples: deque[dict[str, Any]] = deque(maxlen=KEPT_SAMPLES)
         """About one a second."""
         self.lagCounts = [0] * len(LAG_BUCKETS)
         self.lagSum = 0.0

@@ -27,7 +27,14 @@ export async function request(method, steps, data = {}) {
   throw new Error(error?.message ?? `The server answered with status ${response.status}.`);
 }
 
-const asJson = (method) => async (steps, data) => (await request(method, steps, data)).json();
+/** The nodes of a cluster that answers have lacked, until the page takes them to show. */
+export const missing = new Set();
+
+const asJson = (method) => async (steps, data) => {
+  const answer = await (await request(method, steps, data)).json();
+  if (method === "GET") answer.missing?.forEach((node) => missing.add(node));
+  return answer;
+};
 
 export const get = asJson("GET");
 export const post = asJson("POST");

@@ -1,13 +1,13 @@
 import { get } from "./api.js";
 import { bar, count, element, hint, milliseconds, moment, whenChanged } from "./dom.js";
-import { table } from "./tables.js";
+import { nodeColumn, table } from "./tables.js";
 
 export function errors() {
   const list = element("div");
   const opened = new Set();
   function entryOf(error) {
-    const key = `${error.zone} ${error.extension}.${error.handler} ${error.error.split(":")[0]}`;
-    const where = `Zone ${error.zone}${error.room ? `, room ${error.room}` : ""}`;
+    const key = `${error.node} ${error.zone} ${error.extension}.${error.handler} ${error.error.split(":")[0]}`;
+    const where = `Zone ${error.zone}${error.room ? `, room ${error.room}` : ""}${error.node ? `, node ${error.node}` : ""}`;
     const when = `${error.count > 1 ? `${count(error.count)} times, last at ` : ""}${moment(error.time)}`;
     const summary = element(
       "summary",
@@ -24,12 +24,13 @@ export function errors() {
   return { content: [bar("Errors"), list], update: async () => show((await get(["errors"])).errors) };
 }
 
-export function handlers() {
+export function handlers({ nodes }) {
   const list = table(
     {
       Handler: (each) => `${each.extension}.${each.handler}`,
       Zone: (each) => each.zone,
       Longest: (each) => milliseconds(each.longest),
+      ...nodeColumn(nodes, "On node"),
       Average: (each) => (each.calls ? milliseconds(each.seconds / each.calls) : ""),
       Total: (each) => milliseconds(each.seconds),
       Calls: (each) => count(each.calls),

@@ -13,6 +13,9 @@ export const hint = (text) => element("p", { className: "faint" }, text);
 export const link = (text, page, parameters) => element("a", { href: `#${page}?${new URLSearchParams(parameters)}` }, text);
 export const option = (text, value = text) => element("option", { value }, text);
 
+export const code = (text) => element("code", {}, text);
+
+export const noAnswerFrom = (nodes) => `No answer from ${nodes.length === 1 ? "the node" : "the nodes"} ${nodes.join(", ")}.`;
 export const count = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
 export const moment = (seconds) => new Date(seconds * 1000).toLocaleString();
 export const milliseconds = (seconds) => `${(seconds * 1000).toLocaleString("en", { maximumSignificantDigits: 3 })} ms`;

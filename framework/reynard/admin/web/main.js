@@ -1,5 +1,6 @@
-import { get, post, session, setSession } from "./api.js";
+import { get, missing, post, session, setSession } from "./api.js";
 import { errors, handlers } from "./code.js";
+import { noAnswerFrom } from "./dom.js";
 import { submitting } from "./forms.js";
 import { audit, recordings } from "./history.js";
 import { overview } from "./overview.js";
@@ -7,7 +8,8 @@ import { sanctions, users } from "./people.js";
 import { playground } from "./playground.js";
 import { room, rooms } from "./rooms.js";
 
-// Each takes { parameters, zones, refresh }, and gives { content, update?, everySeconds?, close? }.
+// Each takes { parameters, zones, nodes, refresh }, and gives { content, update?, everySeconds?, close? }.
+// Only a cluster has `nodes`.
 const PAGES = { overview, users, rooms, room, sanctions, errors, handlers, recordings, playground, audit };
 
 const [door, shell, trouble] = ["door", "console", "trouble"].map((id) => document.getElementById(id));
@@ -53,16 +55,17 @@ function showPage(admin) {
   async function update() {
     if (!isOpen) return;
     clearTimeout(timer);
+    missing.clear();
     try {
       if (!page) {
-        const { zones } = await get(["zones"]);
+        const { zones, nodes } = await get(["zones"]);
         if (!isOpen) return;
-        page = PAGES[name]({ parameters, zones, refresh });
+        page = PAGES[name]({ parameters, zones, nodes, refresh });
         document.querySelector("main").append(...page.content);
         document.querySelector("main [type=search]")?.focus();
       }
       await page.update?.();
-      if (isOpen) trouble.textContent = "";
+      if (isOpen) trouble.textContent = missing.size ? `${noAnswerFrom([...missing])} This page shows only the others.` : "";
     } catch (error) {
       if (isOpen) trouble.textContent = error.message;
     }

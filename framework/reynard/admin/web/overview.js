@@ -1,17 +1,16 @@
 import { get, post } from "./api.js";
 import { chart, SPAN_SECONDS } from "./chart.js";
-import { bar, button, count, element, link, moment, whenChanged } from "./dom.js";
+import { bar, button, count, element, link, moment, noAnswerFrom, whenChanged } from "./dom.js";
 import { ask } from "./forms.js";
+import { nodeTable, lastReloads, totalsOf, verdictOn } from "./nodes.js";
 import { announce } from "./people.js";
 import { table } from "./tables.js";
 
-const STATES = { ready: "Ready", draining: "Draining", storeUnavailable: "The store is unavailable" };
-
-export function overview({ zones, refresh }) {
+export function overview({ zones, nodes, refresh }) {
   const charts = [
     chart("Users", { users: (sample) => sample.users, connections: (sample) => sample.connections }),
     chart("Messages a second", { in: (sample) => sample.received, out: (sample) => sample.sent }),
-    chart("Event-loop lag", { ms: (sample) => sample.lag * 1000 }),
+    chart(nodes ? "Worst event-loop lag" : "Event-loop lag", { ms: (sample) => sample.lag * 1000 }),
   ];
   const list = table({
     Zone: (zone) => (zone.isListed ? zone.name : `${zone.name} (takes no logins)`),
@@ -22,23 +21,28 @@ export function overview({ zones, refresh }) {
   });
   list.show(zones);
   const summary = element("div");
-  const showSummary = whenChanged(({ state, version, startedAt, lastReload }) => {
-    const verdict = element("strong", { className: state === "ready" ? "good" : "problem" }, STATES[state]);
-    summary.replaceChildren(element("p", {}, verdict, `. Reynard ${version}, running since ${moment(startedAt)}.`));
-    if (lastReload) {
-      const className = lastReload.isReloaded ? "good" : "problem";
-      summary.append(element("p", { className }, `${moment(lastReload.time)}: ${lastReload.message}`));
-    }
+  const members = nodes && nodeTable();
+  const showSummary = whenChanged(([state, sentence, reloads]) => {
+    const lines = reloads.map(({ time, message, isReloaded, where }) =>
+      element("p", { className: isReloaded ? "good" : "problem" }, `${moment(time)}${where ? `, on ${where}` : ""}: ${message}`),
+    );
+    summary.replaceChildren(element("p", {}, verdictOn(state), `. ${sentence}`), ...lines);
   });
+  function showStatus({ state, version, startedAt, lastReload, nodes }) {
+    if (nodes) members?.show(nodes);
+    const sentence = nodes ? totalsOf(nodes) : `Reynard ${version}, running since ${moment(startedAt)}.`;
+    showSummary([state, sentence, nodes ? lastReloads(nodes) : [lastReload].filter(Boolean)]);
+  }
 
   const reload = () =>
     ask({
-      title: "Reload the server",
-      note: "It reads its configuration, its code and its certificate again. Nobody is disconnected.",
+      title: nodes ? "Reload every node" : "Reload the server",
+      note: `${nodes ? "Each" : "It"} reads its configuration, its code and its certificate again. Nobody is disconnected.`,
       verb: "Reload",
       async act() {
-        const { isReloaded } = await post(["reload"]);
+        const { isReloaded, message, missing } = await post(["reload"]);
         await refresh();
+        if (missing) return missing.length ? `${message} ${noAnswerFrom(missing)}` : message;
         return isReloaded ? "Reloaded." : "Not reloaded.";
       },
     });
@@ -50,6 +54,7 @@ export function overview({ zones, refresh }) {
       bar("Overview", button("Announce", () => announce(zones)), button("Reload", reload)),
       summary,
       element("div", { className: "grid" }, charts.map((each) => each.node)),
+      ...(members ? [members.node] : []),
       list.node,
     ],
     everySeconds: 1,
@@ -57,7 +62,7 @@ export function overview({ zones, refresh }) {
       const { samples: fresh, ...status } = await get(["status"], { since: samples.at(-1)?.time });
       samples = [...samples, ...fresh].slice(-SPAN_SECONDS);
       for (const each of charts) each.show(samples);
-      showSummary(status);
+      showStatus(status);
       if (++updates % 3 === 0) list.show((await get(["zones"])).zones);
     },
   };

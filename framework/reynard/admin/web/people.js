@@ -1,7 +1,7 @@
 import { get, post, remove } from "./api.js";
-import { bar, button, count, link, moment } from "./dom.js";
+import { bar, button, count, link, moment, noAnswerFrom } from "./dom.js";
 import { ask, field } from "./forms.js";
-import { pager, searchable, table, zoneChoice } from "./tables.js";
+import { nodeColumn, pager, searchable, table, zoneChoice } from "./tables.js";
 
 const DURATIONS = [["1 hour", 3600], ["10 minutes", 600], ["1 day", 86400], ["1 week", 604800], ["Until lifted", null]];
 const VERBS = { ban: ["Ban", "banned"], mute: ["Mute", "muted"] };
@@ -65,8 +65,8 @@ export function announce(zones, room) {
     fields: [field("text", "Text", { required: true }), ...(room ? [] : [field("zone", "To", { choices })])],
     verb: "Send",
     async act(values) {
-      const { recipients } = await post(["announcements"], { zone: room?.zone, room: room?.id, ...values });
-      return `Sent to ${count(recipients)} ${recipients === 1 ? "user" : "users"}.`;
+      const { recipients, missing } = await post(["announcements"], { zone: room?.zone, room: room?.id, ...values });
+      return `Sent to ${count(recipients)} ${recipients === 1 ? "user" : "users"}.${missing?.length ? ` ${noAnswerFrom(missing)}` : ""}`;
     },
   });
 }
@@ -74,6 +74,7 @@ export function announce(zones, room) {
 export function users(context) {
   const columns = userColumns(context.refresh, {
     Zone: (user) => user.zone,
+    ...nodeColumn(context.nodes),
     Rooms: (user) => user.rooms.map((room) => link(room.name, "room", { zone: user.zone, id: room.id })),
   });
   const list = searchable("users", table(columns, "Nobody is found."), context, "Name or address");

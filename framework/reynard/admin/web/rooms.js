@@ -2,7 +2,7 @@ import { get, post, remove } from "./api.js";
 import { bar, button, card, count, element, hint, link, whenChanged } from "./dom.js";
 import { ask, field } from "./forms.js";
 import { announce, userColumns } from "./people.js";
-import { pager, searchable, table } from "./tables.js";
+import { nodeColumn, pager, searchable, table } from "./tables.js";
 
 const KINDS = [["Regular", {}], ["Game", { isGame: true }], ["Limbo", { isLimbo: true }]];
 
@@ -16,7 +16,7 @@ function attendanceOf(room) {
   return `${count(room.userCount)} of ${count(room.maxUsers)}${watching}`;
 }
 
-function create(zones, chosen) {
+function create({ zones, nodes }, chosen) {
   const zone = field("zone", "Zone", { choices: zones.map((each) => [each.name, each.name]) });
   const extensions = [];
   const extension = field("extension", "Extension", { choices: extensions });
@@ -32,6 +32,7 @@ function create(zones, chosen) {
     fields: [
       field("name", "Name", { required: true }),
       zone,
+      ...(nodes ? [field("node", "Node", { choices: [["Any", null], ...nodes.map((id) => [id, id])] })] : []),
       field("kind", "Kind", { choices: KINDS }),
       field("maxUsers", "Places", { type: "number", min: 1 }),
       field("maxSpectators", "Places for spectators", { type: "number", min: 0 }),
@@ -66,6 +67,7 @@ export function rooms(context) {
   const columns = {
     Name: (room) => link(room.name, "room", { zone: room.zone, id: room.id }),
     Zone: (room) => room.zone,
+    ...nodeColumn(context.nodes),
     Group: (room) => room.group,
     Kind: traitsOf,
     Users: attendanceOf,
@@ -73,7 +75,7 @@ export function rooms(context) {
     "Code version": (room) => element("code", {}, room.codeVersion),
   };
   const list = searchable("rooms", table(columns, "No room is found."), context, "Name or group");
-  const add = button("Create a room", () => create(context.zones, list.zone.value));
+  const add = button("Create a room", () => create(context, list.zone.value));
   return { content: [bar("Rooms", ...list.tools, add), ...list.content], update: list.update };
 }
 
@@ -97,6 +99,7 @@ export function room({ parameters, zones, refresh }) {
     heading.replaceChildren(bar(room.name, recordings, button("Announce", () => announce(zones, room)), button("Close", () => close(room))));
     const entries = {
       Zone: room.zone,
+      ...(room.node && { Node: room.node }),
       Id: room.id,
       Group: room.group,
       Kind: traitsOf(room),

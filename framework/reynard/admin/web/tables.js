@@ -1,5 +1,5 @@
 import { get } from "./api.js";
-import { button, count, element, option, whenChanged } from "./dom.js";
+import { button, code, count, element, option, whenChanged } from "./dom.js";
 
 const PAGE = 50;
 
@@ -14,6 +14,9 @@ export function table(columns, whenEmpty) {
     show: whenChanged((rows) => body.replaceChildren(...(rows.length ? rows.map((row) => element("tr", {}, cellsOf(row))) : [nothing]))),
   };
 }
+
+/** To spread among a table's columns. It adds none for a single server. */
+export const nodeColumn = (nodes, heading = "Node") => nodes && { [heading]: (row) => code(row.node) };
 
 /** Pages through a list. `position` is what to ask for, and `show` takes that of the following page, or null. */
 export function pager(refresh) {

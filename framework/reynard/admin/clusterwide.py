@@ -1,0 +1,146 @@
+"""How each route covers a cluster. Those that are not here need only the node that was asked."""
+
+from collections.abc import Mapping
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import attrs
+
+from ..cluster.cards import RemoteRoom
+from ..cluster.errors import unavailable
+from ..cluster.people import nodeOf
+from ..cluster.server import NodeServer
+from ..core.refusal import Refusal
+from .calls import Caller, Rule, zoneNamed
+from .relay import Answers, Relay
+
+Arguments = dict[str, Any]
+
+_MAX_ERRORS = 100
+_ALL_HANDLERS = 100_000
+
+
+def _rowsOf(answers: Answers[Any], name: str) -> list[dict[str, Any]]:
+    return [row | {"node": node} for node, answer in answers.byNode.items() for row in answer[name]]
+
+
+@attrs.frozen
+class ClusterWide:
+    _server: NodeServer
+    _relay: Relay
+
+    @property
+    def rules(self) -> Mapping[str, Rule]:
+        return {
+            "users": partial(self._page, "users"),
+            "rooms": partial(self._page, "rooms"),
+            "zones": self._zones,
+            "errors": self._errors,
+            "handlers": self._handlers,
+            "room": partial(self._atRoom, "room"),
+            "closeRoom": partial(self._atRoom, "closeRoom"),
+            "createRoom": self._createRoom,
+            "kick": self._kick,
+            "impose": self._impose,
+            "announce": self._announce,
+            "reload": self._reload,
+        }
+
+    async def _page(self, route: str, caller: Caller, arguments: Arguments) -> Any:
+        """Node after node. Their totals come first and say who holds the page, so a late page costs no more."""
+        offset, limit = arguments["offset"], arguments["limit"]
+        first = await self._relay.runEverywhere(route, caller, arguments | {"offset": 0, "limit": 0})
+        parts, total = {}, 0
+        for node, answer in first.byNode.items():
+            start, end = max(0, offset - total), min(answer["total"], offset + limit - total)
+            if start < end:
+                parts[node] = arguments | {"offset": start, "limit": end - start}
+            total += answer["total"]
+        pages = await self._relay.gather(lambda node: self._relay.run(node, route, caller, parts[node]), nodes=parts)
+        return {route: _rowsOf(pages, route), "total": total, "missing": sorted(first.missing + pages.missing)}
+
+    async def _zones(self, caller: Caller, arguments: Arguments) -> Any:
+        answers = await self._relay.runEverywhere("zones", caller, arguments)
+        parts: dict[str, list[dict[str, Any]]] = {}
+        for answer in answers.byNode.values():
+            for zone in answer["zones"]:
+                parts.setdefault(zone["name"], []).append(zone)
+        zones = [
+            rows[0]
+            | {name: sum(row[name] for row in rows) for name in ("userCount", "maxUsers", "roomCount")}
+            | {"codeVersion": ", ".join(sorted({row["codeVersion"] for row in rows}))}
+            | {"isListed": any(row["isListed"] for row in rows)}
+            for rows in parts.values()
+        ]
+        return {"zones": zones, "nodes": list(answers.byNode), "missing": answers.missing}
+
+    async def _errors(self, caller: Caller, arguments: Arguments) -> Any:
+        answers = await self._relay.runEverywhere("errors", caller, arguments)
+        errors = sorted(_rowsOf(answers, "errors"), key=itemgetter("time"), reverse=True)
+        return {"errors": errors[:_MAX_ERRORS], "missing": answers.missing}
+
+    async def _handlers(self, caller: Caller, arguments: Arguments) -> Any:
+        """Each with the node of its longest run."""
+        answers = await self._relay.runEverywhere("handlers", caller, {"limit": _ALL_HANDLERS})
+        handlers: dict[tuple[str, str, str], dict[str, Any]] = {}
+        for row in sorted(_rowsOf(answers, "handlers"), key=itemgetter("longest"), reverse=True):
+            slowest = handlers.setdefault((row["zone"], row["extension"], row["handler"]), row)
+            if slowest is not row:
+                slowest |= {name: slowest[name] + row[name] for name in ("calls", "failures", "seconds")}
+        return {"handlers": list(handlers.values())[: arguments["limit"]], "missing": answers.missing}
+
+    async def _runAt(self, node: str, route: str, caller: Caller, arguments: Arguments) -> Any:
+        caller.details["node"] = node
+        result = await self._relay.run(node, route, caller, arguments)
+        return result and result | {"node": node}
+
+    async def _atRoom(self, route: str, caller: Caller, arguments: Arguments) -> Any:
+        room = await zoneNamed(self._server, arguments["zone"]).locateRoom(arguments["room"])
+        node = room.card.node if isinstance(room, RemoteRoom) else self._server.node.id
+        return await self._runAt(node, route, caller, arguments)
+
+    async def _createRoom(self, caller: Caller, arguments: Arguments) -> Any:
+        """One node is asked, once. After a timeout the room may exist, so no other is tried."""
+        own, node = self._server.node, arguments["node"]
+        if node is None:
+            peer = own.placeForOneMore() if own.me.state == "draining" else None
+            node = peer.id if peer else own.id
+        elif node != own.id and node not in own.peers:
+            raise Refusal("noSuchNode", "There is no such node.")
+        return await self._runAt(node, "createRoom", caller, arguments | {"node": None})
+
+    async def _kick(self, caller: Caller, arguments: Arguments) -> None:
+        user = await zoneNamed(self._server, arguments["zone"]).locateUser(arguments["user"])
+        if user is not None:
+            await self._runAt(nodeOf(user) or self._server.node.id, "kick", caller, arguments)
+        # Bots are not in the directory. At most one node has that id.
+        elif not (await self._relay.runEverywhere("kick", caller, arguments, patience=None)).byNode:
+            raise unavailable()
+
+    async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
+        """Only a guest's own node knows their address for certain."""
+        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.enforcer, None
+        if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
+            user = await enforcer.locateUnlessAccount(arguments["name"])
+        return await self._relay.run((user and nodeOf(user)) or self._server.node.id, "impose", caller, arguments)
+
+    async def _announce(self, caller: Caller, arguments: Arguments) -> Any:
+        if arguments["room"] is not None and arguments["zone"] is not None:
+            return await self._atRoom("announce", caller, arguments)
+        answers = await self._relay.runEverywhere("announce", caller, arguments, patience=None)
+        caller.details |= {"missing": answers.missing} if answers.missing else {}
+        return {"recipients": sum(each["recipients"] for each in answers.byNode.values()), "missing": answers.missing}
+
+    async def _reload(self, caller: Caller, arguments: Arguments) -> Any:
+        answers = await self._relay.runEverywhere("reload", caller, arguments, patience=None)
+        nodes = [outcome | {"node": node} for node, outcome in answers.byNode.items()]
+        done, count = sum(each["isReloaded"] for each in nodes), len(nodes) + len(answers.missing)
+        caller.details = {"isReloaded": done == count} | ({"missing": answers.missing} if answers.missing else {})
+        return {
+            "isReloaded": done == count,
+            "message": f"Reloaded {done} of {count} {'node' if count == 1 else 'nodes'}.",
+            "time": self._server.runtime.world.clock.now(),
+            "nodes": nodes,
+            "missing": answers.missing,
+        }

@@ -1,0 +1,83 @@
+"""Reads this server's folder of recordings, off the loop."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ..core.refusal import Refusal
+from ..hosting.replay.tape import SUFFIX
+from ..hosting.routes import HttpResponse
+from ..hosting.runtime import Runtime
+from .audit import Audit
+from .calls import Caller
+
+_RECORDING = re.compile(rf"[\w-]+{re.escape(SUFFIX)}", re.ASCII)
+
+
+def noSuchRecording() -> Refusal:
+    return Refusal("noSuchRecording", "There is no recording of that name.")
+
+
+def _list(folder: Path, search: str, offset: int, limit: int) -> dict[str, Any]:
+    # Their names begin with the time, and spell everything but letters and digits as _.
+    part = re.sub(r"[^a-z0-9-]+", "_", search.strip().lower().removesuffix(SUFFIX))
+    paths = sorted((path for path in folder.glob(f"*{SUFFIX}") if part in path.name.lower()), reverse=True)
+    found = []
+    for path in paths[offset : offset + limit]:
+        try:
+            found.append({"name": path.name, "bytes": (stat := path.stat()).st_size, "time": stat.st_mtime})
+        except FileNotFoundError:
+            continue
+    return {"recordings": found, "total": len(paths)}
+
+
+def _read(path: Path, start: int, size: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(start)
+        return file.read(size)
+
+
+@attrs.frozen
+class Recordings:
+    _runtime: Runtime
+    _audit: Audit
+
+    async def _folder(self) -> Path:
+        shelf = self._runtime.shelf
+        assert shelf is not None
+        await shelf.flush()
+        return shelf.folder
+
+    async def _pathOf(self, name: str) -> Path:
+        if not _RECORDING.fullmatch(name):
+            raise FileNotFoundError
+        return await self._folder() / name
+
+    async def page(self, search: str, offset: int, limit: int) -> Any:
+        return await self._runtime.inThread(partial(_list, await self._folder(), search, offset, limit))
+
+    async def oldest(self) -> str | None:
+        names = (path.name for path in (await self._folder()).glob(f"*{SUFFIX}"))
+        oldest: str | None = await self._runtime.inThread(lambda: min(names, default=None))
+        return oldest
+
+    async def sizeOf(self, name: str) -> int | None:
+        try:
+            return int((await self._runtime.inThread((await self._pathOf(name)).stat)).st_size)
+        except OSError:
+            return None
+
+    async def read(self, name: str, start: int = 0, size: int = -1) -> bytes:
+        try:
+            return bytes(await self._runtime.inThread(partial(_read, await self._pathOf(name), start, size)))
+        except OSError:
+            raise noSuchRecording() from None
+
+    async def handOut(self, caller: Caller, name: str, content: bytes) -> HttpResponse:
+        # It holds every player's secrets.
+        await self._audit.record(caller.name, caller.address, "download", {"name": name}, "ok")
+        headers = {"content-disposition": f'attachment; filename="{name}"'}
+        return HttpResponse(content, contentType="application/octet-stream", headers=headers)
