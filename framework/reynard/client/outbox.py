@@ -66,6 +66,7 @@ class Outbox:
         if withFollowers:
             again += [request for request in self._followers if request.place >= lastTaken]
         self._followers.clear()
+        self._lastWritten = lastTaken
         again.sort(key=lambda request: request.place)
         self.queue.extendleft(request for request in reversed(again) if not request.isAbandoned)
 

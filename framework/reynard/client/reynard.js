@@ -501,6 +501,7 @@ class Session {
     const again = [...this.#written.values()].filter(({ id }) => id > lastTaken);
     for (const { id } of again) this.#written.delete(id);
     const followers = this.#followers.splice(0).filter(({ place }) => withFollowers && place >= lastTaken);
+    this.#lastWritten = lastTaken;
     this.#queue = [...[...again, ...followers].sort((a, b) => a.place - b.place), ...this.#queue];
   }
 
