@@ -53,11 +53,12 @@ def openStore(loop):
 
 
 class Link:
-    """A network between the store and PostgreSQL, which fails at the next COMMIT in the way that `fault` says."""
+    """A network between the store and PostgreSQL, which fails as `fault` says, mostly at the next COMMIT."""
 
     def __init__(self, postgres, url):
         self.fault = None
         self.isDown = False
+        self.isStuck = asyncio.Event()
         self.folder = tempfile.mkdtemp(prefix="reynard-link-")
         self.url = url.replace(str(postgres.folder), self.folder)
         self._target = postgres.folder / ".s.PGSQL.5432"
@@ -83,6 +84,12 @@ class Link:
         answers = asyncio.create_task(self._copy(fromDatabase, toStore))
         self._tasks += (answers, asyncio.current_task())
         while data := await fromStore.read(65536):
+            if self.fault == "halfSent" and len(data) > 10_000:
+                toDatabase.write(data[:10_000])
+                self.fault = None
+                self.isStuck.set()
+                await answers
+                return
             if self.fault and b"COMMIT" in data:
                 fault, self.fault = self.fault, None
                 answers.cancel()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import signal
+import sqlite3
 import subprocess
 import sys
 
@@ -197,7 +198,6 @@ async def test_a_node_finds_out_what_became_of_a_broken_commit(link, url, openSt
     ("word", "isEvicted", "report"),
     [
         ("INSERT", False, "Saved."),
-        ("INSERT", True, "The store is unavailable."),
         ("COMMIT", False, "The store is unavailable."),
         ("COMMIT", True, "The store is unavailable, and the change may or may not have been saved."),
     ],
@@ -214,3 +214,26 @@ async def test_a_paused_node_holds_nobody_up_and_reports_truthfully(url, openSto
         finally:
             child.kill()
     assert (await other.read("n", "paused") is not None) == (report == "Saved.")
+
+
+async def test_a_node_that_stands_still_within_a_statement_can_be_evicted(link, url, openStore):
+    stuck, other = await openStore(link.url, node="a"), await openStore(url, node="b", patience=0.5)
+    link.fault = "halfSent"
+    commit = stuck.commit("n", {}, {"k": bytes(50_000)})
+    await link.isStuck.wait()
+    # The first try may find the transaction too young to be ended.
+    with contextlib.suppress(Refusal):
+        await other.evict("a", None)
+    await other.evict("a", None)
+    with pytest.raises(Refusal, match="storeUnavailable"):
+        await commit
+    assert stuck.isEvicted
+
+
+async def test_a_node_waits_only_so_long_for_sqlites_lock(tmp_path, openStore):
+    node = await openStore(tmp_path, node="a", patience=0.2)
+    with contextlib.closing(sqlite3.connect(tmp_path / "store.sqlite")) as rival:
+        rival.execute("BEGIN IMMEDIATE")
+        with pytest.raises(Refusal, match="storeUnavailable"):
+            await node.commitOwn("n", {"k": b"1"})
+    assert await node.commit("n", {"k": 0}, {"k": b"2"})
