@@ -6,6 +6,7 @@ import itertools
 import pytest
 
 from support.cluster import Cluster, eventually, refusalOf, running
+from support.flash import FlashClient
 from support.sockets import RawClient
 
 numbers = itertools.count()
@@ -252,3 +253,18 @@ async def test_moves_in_a_room_do_not_touch_redis(cluster):
         cluster.redis.client.echo("end")
         seen = list(itertools.takewhile(lambda each: each["command"] != "ECHO end", monitor.listen()))
     assert not [each for each in seen if "secret" in each["command"]]
+
+
+@running
+async def test_a_smartfox_client_stays_on_its_node_and_is_reached_there(cluster):
+    _, ben = await oneOnEach(cluster)
+    old = FlashClient(cluster.nodes[0]).enter("Flash", zone="town")
+    (far,) = await ben.call("open", {"name": "Out of reach"})
+    assert "on another node" in old.join(far, answer="joinKO")
+    await ben.privateMessage("Flash", "over here")
+    assert "over here" in old.next("prvMsg")
+    await ben.joinRoom(old.rooms["Hall"])
+    assert ben.user.name in old.next("uER")
+    assert "Out of reach" not in old.rooms
+    assert old.ask("getRmList", answer="rmList").count("Hall") == 1
+    old.carrier.close()

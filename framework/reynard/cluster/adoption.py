@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ..core.names import foldName
+from ..core.refusal import Refusal
 from ..hosting.durable.errands import PREFIX
 from ..hosting.durable.records import SavedRoom, decodeRoom
 from ..hosting.durable.restore import Found, fitConfigured, fitCreated
@@ -116,6 +117,19 @@ class Adoption:
             found.isConfigured, found.keepsRecord, saved.lifetime = False, True, "untilEmpty"
         vacant.discard(nameKey)
         return found
+
+
+async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
+    """A record may hold somebody who has moved, or logged in again, since it was saved."""
+    members = [member for each in found for member in each.saved.members if member.ticket]
+    if members and zone.node.isConnected:
+        with suppress(Refusal):
+            cards = await zone.people.elsewhere([member.key for member in members])
+            # The directory may still list them under the node that has gone, and not know that it has.
+            living = await zone.node.store.roll()
+            for member in members:
+                if member.key in cards and cards[member.key].node in living:
+                    member.ticket = None
 
 
 def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:

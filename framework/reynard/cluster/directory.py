@@ -16,6 +16,7 @@ from zope.interface import implementer
 
 from ..config.cluster import ClusterOptions
 from ..interfaces import Beat, DirectoryEntry, IDirectory
+from ..store.errors import StoreError
 from .errors import DirectoryDown
 
 _CONNECTIONS = 8
@@ -28,9 +29,12 @@ class RedisDirectory:
         self._options = options
         self._node = node
         # No retries: the callers know better what may be repeated, and must hear of every break.
-        self._pool = BlockingConnectionPool.from_url(
-            options.redis, max_connections=_CONNECTIONS, timeout=None, retry=Retry(NoBackoff(), 0), socket_timeout=None
-        )
+        settings: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "socket_timeout": None, "timeout": None}
+        try:
+            self._pool = BlockingConnectionPool.from_url(options.redis, max_connections=_CONNECTIONS, **settings)
+            self._pool.make_connection()  # type: ignore[no-untyped-call]
+        except (TypeError, ValueError, RedisError) as error:
+            raise StoreError(f"cluster.redis has an option that redis-py does not take: {error}") from None
         self._redis: Any = Redis(connection_pool=self._pool)
         # Channels, unlike keys, are shared by all the databases of one Redis.
         self._prefix = f"{options.name}:{self._pool.connection_kwargs.get('db', 0)}:"

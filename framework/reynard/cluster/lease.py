@@ -15,6 +15,7 @@ import attrs
 from ..config.cluster import ClusterOptions
 from ..core.refusal import Refusal
 from ..store.sql import SqlStore
+from .waiting import waitAtMost
 
 log = logging.getLogger("reynard.cluster")
 
@@ -57,13 +58,11 @@ class Lease:
         self._hurry.set()
 
     async def nextLook(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._looked.wait(), 1.5 * self._heartbeat)
+        await waitAtMost(1.5 * self._heartbeat, self._looked.wait())
 
     async def keepRenewing(self) -> None:
         while not self._store.isEvicted:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), self._lookedAt + self._heartbeat - time.monotonic())
+            await waitAtMost(self._lookedAt + self._heartbeat - time.monotonic(), self._hurry.wait())
             self._hurry.clear()
             with suppress(Refusal):
                 await self.renew()

@@ -1,6 +1,5 @@
 """A zone's rooms in the directory, and room lists that hold those of every node."""
 
-import asyncio
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from ..interfaces import DirectoryEntry
 from .cards import RemoteRoom, RoomCard
 from .errors import DirectoryDown
 from .moves import canMove
+from .waiting import waitAtMost
 
 if TYPE_CHECKING:
     from .zone import SharedZone
@@ -153,9 +153,8 @@ class SharedListing(RoomListing):
     async def untilWatching(self) -> None:
         """So that no change falls between a page and the watch that begins with it."""
         if self._node.isConnected:
-            with suppress(TimeoutError):
-                subscribed = self._node.channels.subscribe(self._channel, self._heard)
-                await asyncio.wait_for(subscribed.wait(), self._node.options.requestTimeout)
+            subscribed = self._node.channels.subscribe(self._channel, self._heard)
+            await waitAtMost(self._node.options.requestTimeout, subscribed.wait())
 
     def dropIdleSubscription(self) -> None:
         if not self._watchers:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
@@ -23,6 +23,7 @@ from .errors import DirectoryDown
 from .lease import Lease
 from .messenger import EVERYBODY, Messenger, remote
 from .publisher import PAUSE, Publisher
+from .waiting import keepRunning, waitAtMost
 
 log = logging.getLogger("reynard.cluster")
 
@@ -77,6 +78,10 @@ class Node:
         self._tasks: list[asyncio.Task[Any]] = []
         self.messenger.serve(self)
 
+    def keep(self, loop: Callable[[], Awaitable[None]]) -> None:
+        """Runs it until the node leaves."""
+        self._tasks.append(self._runtime.startTask(keepRunning(loop)))
+
     async def join(self) -> None:
         """Raises `StoreError`, whose message is for the admin."""
         try:
@@ -86,27 +91,26 @@ class Node:
                     f"The other nodes of the cluster {self.options.name!r} use another store. Give all nodes the same "
                     "`store` or --data, or give this cluster a name of its own with cluster.name."
                 )
-            self._tasks = [self._runtime.startTask(self.channels.keepListening())]
+            self.keep(self.channels.keepListening)
             await self._beat()
         except DirectoryDown as error:
             raise StoreError(f"Cannot use Redis (cluster.redis): {error.cause}") from None
-        loops = self._keepBeating(), self.publisher.keepWriting(), self.lease.keepRenewing()
-        self._tasks += map(self._runtime.startTask, loops)
+        self.keep(self._keepBeating)
+        self.keep(self.publisher.keepWriting)
 
     async def leave(self, isSaved: bool) -> None:
         """The store first, so that whoever misses this node's entries finds its rooms free to adopt."""
-        for task in self._tasks[1:]:
+        for task in self._tasks:
             task.cancel()
         if isSaved:
             await self.lease.giveUp()
-        if self._tasks and self.isConnected:
+        if self.isConnected:
             with suppress(DirectoryDown):
                 await self.directory.beat(encode(self.me), 0, mayEnrol=False)
             self.messenger.tell(EVERYBODY, self.lookAround)
             await self.channels.flush()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=1)
         await self.directory.close()
 
     async def become(self, state: State) -> None:
@@ -213,12 +217,11 @@ class Node:
         self.publisher.pause()
 
     async def _keepBeating(self) -> None:
-        due = time.monotonic()
+        began = time.monotonic()
         while True:
-            due = max(due + self.options.heartbeat, time.monotonic()) if self.isConnected else 0
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), due - time.monotonic() if due else _RETRY_SECONDS)
-                due = time.monotonic()
+            pause = self.options.heartbeat if self.isConnected else _RETRY_SECONDS
+            await waitAtMost(began + pause - time.monotonic(), self._hurry.wait())
+            began = time.monotonic()
             self._hurry.clear()
             try:
                 await self._beat()

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from ..interfaces import DirectoryEntry, IDirectory
 from .errors import DirectoryDown
+from .waiting import waitAtMost
 
 PAUSE = 0.025
 """The least time between two writes that nobody waits for."""
@@ -75,8 +75,7 @@ class Publisher:
             if self._changes and not self._isPaused:
                 await self._writeSome()
                 if len(self._changes) < _BATCH and not self._waiting:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._hurry.wait(), PAUSE)
+                    await waitAtMost(PAUSE, self._hurry.wait())
                 self._due.set()
 
     async def _writeSome(self) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -18,12 +17,13 @@ from ..server import Server
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
-from .adoption import Adoption, makeNamesFit, survey
+from .adoption import Adoption, dropThoseWhoLeft, makeNamesFit, survey
 from .features import catchUp
 from .ids import SharedIds
 from .moves import Move
 from .node import Node
 from .reception import SharedReception
+from .waiting import keepRunning, waitAtMost
 from .zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
@@ -77,6 +77,7 @@ class NodeServer(Server):
                 transaction.put("id", id := self._id)
             return str(id)
 
+        self.node.keep(self.node.lease.keepRenewing)
         try:
             self.node.me.store = await recordsIn(self.runtime.store, ":cluster").transaction(identify)
             for zone in self.sharedZones:
@@ -97,7 +98,7 @@ class NodeServer(Server):
 
     async def serving(self) -> None:
         await self.node.become("ready")
-        self._tasks = [self.runtime.startTask(loop) for loop in (self._keepAdopting(), self._keepInStep())]
+        self._tasks = [self.runtime.startTask(keepRunning(loop)) for loop in (self._keepAdopting, self._keepInStep)]
         log.info("This is the node %s, at %s", self._id, self.node.me.url)
 
     async def _adoptIn(self, zone: SharedZone, isStarting: bool, takesAll: bool) -> bool:
@@ -110,6 +111,7 @@ class NodeServer(Server):
                 isComplete = False
             else:
                 count += len(found)
+                await dropThoseWhoLeft(zone, found)
                 self._open(zone, found, isStarting)
         if count:
             log.info("Adopted %d rooms of zone %r", count, zone.name)
@@ -171,8 +173,7 @@ class NodeServer(Server):
 
     async def drain(self) -> None:
         await self.node.become("draining")
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._sendIdleAway(), self.node.options.lease)
+        await waitAtMost(self.node.options.lease, self._sendIdleAway())
         self._tasks.append(self.runtime.startTask(self._keepSendingAway()))
 
     async def _keepSendingAway(self) -> None:

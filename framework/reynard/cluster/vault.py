@@ -30,7 +30,8 @@ class SharedVault(Vault):
         """Each node has a record of its own for a configured room. It keeps its key when it passes to another."""
         # The commit that has written each of this node's marks.
         self._marked: dict[str, asyncio.Future[int]] = {}
-        self._mayHaveStrays = False
+        # Marks of this node whose rooms are not open, as after a reload that added the zone and then failed.
+        self._mayHaveStrays = node.me.state != "starting"
 
     def _storedKey(self, key: str) -> str:
         return self.storedAs.get(key) or (f"{key}\n{self._node.id}" if key.startswith("configured/") else key)

@@ -1,3 +1,5 @@
+listen: {smartfox: 0}
+
 zones:
   town:
     allowCreateRoom: true

@@ -7,6 +7,9 @@ from ..listing import merge
 from ..moves import canMove
 from .base import SharedFeature
 
+# In bytes of requests. Redis may walk a thousand rooms for one search.
+_SEARCH_COST = 4096
+
 
 class SharedVariables(SharedFeature, Variables):
     async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
@@ -16,6 +19,7 @@ class SharedVariables(SharedFeature, Variables):
         size = self.zone.listing.sizeFor(request.limit)
         query = request.where, request.group, request.hasSpace, request.after or 0, size + 1
         local = self.find(*query, user)
+        user.session.charge(self.world, _SEARCH_COST)
         elsewhere, end = await self.zone.listing.search(*query)
         rooms, next = merge(local, elsewhere, end, size)
         return {"rooms": [describeFound(room) for room in rooms if not room.isDestroyed], "next": next}
