@@ -22,13 +22,21 @@ def _peopleIn(users: Iterable[User]) -> list[str]:
     return [user.name for user in users if not user.isBot]
 
 
+def _hasFreeSeat(room: Room) -> bool:
+    return any(player.isBot for player in room.players)
+
+
 class Lobby(ZoneExtension):
     settings: LobbySettings
 
     @command
-    def listTables(self, user: User) -> list[dict[str, Any]]:
+    async def listTables(self, user: User) -> list[dict[str, Any]]:
         """Those with a free seat come first."""
-        tables = sorted(self.tables(), key=lambda room: not any(player.isBot for player in room.players))
+        # Everybody in the hall keeps asking, so the short search comes first.
+        tables = await self.api.findRooms(group=GROUP, limit=2 * LISTED_TABLES)
+        if len(tables) == 2 * LISTED_TABLES and sum(map(_hasFreeSeat, tables)) < LISTED_TABLES:
+            tables = await self.api.findRooms(group=GROUP, limit=max(self.settings.maxTables, len(tables)))
+        tables.sort(key=lambda room: not _hasFreeSeat(room))
         return [
             {"table": room.id, "name": room.name, "people": _peopleIn(room.players), "spectators": room.spectatorCount}
             for room in tables[:LISTED_TABLES]
@@ -36,7 +44,7 @@ class Lobby(ZoneExtension):
 
     @command
     async def newTable(self, user: User) -> int:
-        room = self.makeTable(user)
+        room = self.makeTable(user, await self.api.findRooms(group=GROUP, limit=self.settings.maxTables))
         try:
             await self.joinTable(user, room.id)
         except Refusal:
@@ -46,7 +54,7 @@ class Lobby(ZoneExtension):
 
     @command
     async def joinTable(self, user: User, table: int, seat: SeatNumber | None = None) -> int:
-        number: int = await self.api.call(self.roomOf(table), "seatPerson", user.key, seat)
+        number: int = await self.api.call(await self.reach(user, table), "seatPerson", user.key, seat)
         return number
 
     @command
@@ -58,19 +66,23 @@ class Lobby(ZoneExtension):
         except ValueError as error:
             raise Refusal("badPosition", str(error)) from None
         table = user.room.id if user.room and user.room.group == GROUP else await self.newTable(user)
-        await self.api.call(self.roomOf(table), "startFrom", position)
+        await self.api.call(await self.reach(user, table), "startFrom", position)
         return table
 
-    def roomOf(self, table: int) -> Room:
-        room = self.zone.findRoom(table)
-        if room is None or room.group != GROUP:
-            raise Refusal("noSuchTable", "That table has closed.")
-        return room
+    async def reach(self, user: User, table: int) -> Room:
+        try:
+            if (room := await self.api.reachRoom(user, table)).group == GROUP:
+                return room
+        except Refusal as refusal:
+            if refusal.code != "noSuchRoom":
+                raise
+        raise Refusal("noSuchTable", "That table has closed.")
 
     def tables(self) -> list[Room]:
         return [room for room in self.zone.rooms if room.group == GROUP]
 
-    def makeTable(self, user: User) -> Room:
+    def makeTable(self, user: User, listed: list[Room]) -> Room:
+        """Avoids the names in `listed` too, which other nodes' tables may have."""
         settings = self.settings
         # Or one person could leave bots playing at every table that the server allows.
         for room in self.tables():
@@ -78,8 +90,9 @@ class Lobby(ZoneExtension):
                 self.api.destroyRoom(room)
         if len(self.tables()) >= settings.maxTables:
             raise Refusal("tooManyTables", "There is no room for another table. Join one that is open.")
+        taken, names = {room.name for room in listed if not room.isDestroyed}, map("Table {}".format, count(1))
         return self.api.createRoom(
-            next(name for number in count(1) if self.zone.findRoom(name := f"Table {number}") is None),
+            next(name for name in names if name not in taken and self.zone.findRoom(name) is None),
             maxUsers=4,
             maxSpectators=settings.maxSpectators,
             isGame=True,

@@ -1,4 +1,5 @@
 import string
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import attrs
@@ -83,18 +84,25 @@ class Lobby(ZoneExtension[Tally]):
         self.api.sendResponse("logOK", {"id": user.id, "name": user.name}, user)
 
     @event
-    def joinMe(self, request: JoinMe) -> None:
-        self.seat(request.user)
+    async def joinMe(self, request: JoinMe) -> None:
+        await self.seat(request.user)
 
     @command("jme")
-    def seat(self, user: User) -> None:
-        room = self.zone.firstFreeRoom()
-        if user.room is not None and user.room.group == "default":
-            room = user.room
-        room = room or self.openRoom(user)
+    async def seat(self, user: User) -> None:
+        if (room := self.placeFor(user)) is None:
+            # In a cluster, somebody may be waiting for company on another node.
+            for other in await self.api.findRooms(group="default", hasSpace=True, limit=1):
+                with suppress(Refusal):
+                    await self.api.transfer(user, other)
+                    self.api.sendRoomList(user)
+                    return
+            room = self.placeFor(user) or self.openRoom(user)
         self.api.sendRoomList(user)
         if user not in room:
             self.api.joinRoom(user, room)
+
+    def placeFor(self, user: User) -> Room | None:
+        return user.room if user.room is not None and user.room.group == "default" else self.zone.firstFreeRoom()
 
     def openRoom(self, owner: User) -> Room:
         while True:

@@ -1,24 +1,11 @@
 """The hall, and the list of games."""
 
-from contextlib import suppress
 from itertools import count
 from typing import Any
 
 import attrs
 
-from reynard import (
-    JoinMe,
-    Refusal,
-    Room,
-    RoomChanged,
-    RoomLost,
-    User,
-    UserExit,
-    UserJoin,
-    ZoneExtension,
-    command,
-    event,
-)
+from reynard import JoinMe, Refusal, Room, RoomChanged, User, UserExit, UserJoin, ZoneExtension, command, event
 
 from . import rules, sight
 from .maps import Settings
@@ -26,14 +13,17 @@ from .table import PlayerCount, Table
 
 HALL = "Hall"
 MAX_LISTED = 50
+MAX_SEARCHED = 200
 LIST_SECONDS = 0.3
+POLL_SECONDS = 2
 
 
 @attrs.define
 class Desk:
-    lastGames: dict[str, int] = attrs.Factory(dict)
-    """By key, the room in whose match a player's session has ended."""
+    listed: list[dict[str, Any]] | None = None
+    """The list that the whole hall has, or None if some have another."""
     isListDue: bool = False
+    isPollDue: bool = False
 
 
 def _isPlaying(user: User) -> bool:
@@ -54,11 +44,34 @@ class Lobby(ZoneExtension[Desk]):
         user, hall = request.user, self.zone.findRoom(HALL)
         if hall is not None and user not in hall:
             self.api.joinRoom(user, hall, leave=False)
-        last = self.state.lastGames.pop(user.key, None)
-        if last is not None and (room := self.zone.findRoom(last)) and not _isPlaying(user):
-            # The match may have ended, or given up on them.
-            with suppress(Refusal):
-                await self.api.call(room, "admit", user.key, True)
+        try:
+            if not _isPlaying(user):
+                await self.returnToMatch(user)
+        except Refusal as refusal:
+            # Any other leaves them in the hall: the match may have ended, or given up on them.
+            if refusal.code == "roomElsewhere":
+                raise
+
+    async def returnToMatch(self, user: User) -> None:
+        key = f"lastMatch/{user.key}"
+        game, version = await self.api.store.read(key)
+        if game is None:
+            return
+        if await self.hasSeat(user, game):
+            await self.api.call(await self.api.reachRoom(user, game), "admit", user.key, True)
+        else:
+            await self.api.store.delete(key, version=version)
+
+    async def hasSeat(self, user: User, game: int) -> bool:
+        # After a restart, the id of a game that has ended may be any room's.
+        if (room := self.zone.findRoom(game)) and not room.isGame:
+            return False
+        try:
+            return await self.api.call(game, "findSeat", user.key) is not None
+        except Refusal as refusal:
+            if refusal.code != "noSuchRoom":
+                raise
+            return False
 
     @command
     def getTime(self, user: User) -> float:
@@ -69,8 +82,10 @@ class Lobby(ZoneExtension[Desk]):
         return [sight.summaryOf(each) for each in self.settings.atlas.values()]
 
     @command
-    def getGames(self, user: User) -> list[dict[str, Any]]:
-        return self.listGames()
+    async def getGames(self, user: User) -> list[dict[str, Any]]:
+        if (games := await self.listGames()) != self.state.listed:
+            self.state.listed = None
+        return games
 
     @command
     def createGame(self, user: User, map: str | None = None, maxPlayers: PlayerCount = rules.MAX_SPIES) -> int:
@@ -95,46 +110,69 @@ class Lobby(ZoneExtension[Desk]):
     @command
     async def joinGame(self, user: User, game: int) -> None:
         self.checkFree(user)
-        if (room := self.zone.findRoom(game)) is None or not room.isGame:
-            raise Refusal("noSuchGame", "That game has ended.")
-        await self.api.call(room, "admit", user.key, False)
+        try:
+            if (room := await self.api.reachRoom(user, game)).isGame:
+                await self.api.call(room, "admit", user.key, False)
+                return
+        except Refusal as refusal:
+            if refusal.code != "noSuchRoom":
+                raise
+        raise Refusal("noSuchGame", "That game has ended.")
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
         self.noteChange(arrival.room)
+        self.planPoll()
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        if departure.reason == "lost" and departure.room.isLocked and not departure.room.isDestroyed:
-            self.state.lastGames[departure.user.key] = departure.room.id
         self.noteChange(departure.room)
 
     @event
-    def roomChanged(self, change: RoomChanged) -> None:
-        self.noteChange(change.room)
-
-    @event
-    def roomLost(self, loss: RoomLost) -> None:
-        self.state.lastGames = {key: id for key, id in self.state.lastGames.items() if id != loss.room.id}
+    async def roomChanged(self, change: RoomChanged) -> None:
+        room = change.room
+        self.noteChange(room)
+        # At the start of a match, since a player's next session may begin on any node, as soon as the last has ended.
+        for user in room.players if room.isGame and room.isLocked else ():
+            await self.api.store.put(f"lastMatch/{user.key}", room.id)
 
     def noteChange(self, room: Room) -> None:
         if room.isGame and not self.state.isListDue:
             self.state.isListDue = True
-            self.api.after(LIST_SECONDS, self.sendGames)
+            self.api.after(LIST_SECONDS, self.sendChange)
 
-    def sendGames(self) -> None:
+    async def sendChange(self) -> None:
         self.state.isListDue = False
-        if hall := self.zone.findRoom(HALL):
-            self.api.sendResponse("games", self.listGames(), [user for user in hall.users if not _isPlaying(user)])
+        await self.sendGames()
 
-    def listGames(self) -> list[dict[str, Any]]:
-        rooms = [room for room in self.zone.rooms if room.isGame and room.userCount]
+    def planPoll(self) -> None:
+        """No event tells of other nodes' games, so this looks for as long as anybody is in the hall."""
+        if not self.state.isPollDue and (hall := self.zone.findRoom(HALL)) and hall.userCount:
+            self.state.isPollDue = True
+            self.api.after(POLL_SECONDS, self.poll)
+
+    async def poll(self) -> None:
+        self.state.isPollDue = False
+        self.planPoll()
+        await self.sendGames()
+
+    async def sendGames(self) -> None:
+        games = await self.listGames()
+        if games != self.state.listed and (hall := self.zone.findRoom(HALL)):
+            self.state.listed = games
+            self.api.sendResponse("games", games, [user for user in hall.users if not _isPlaying(user)])
+
+    async def listGames(self) -> list[dict[str, Any]]:
+        found = await self.api.findRooms(limit=MAX_SEARCHED)
+        if len(found) == MAX_SEARCHED:
+            found += await self.api.findRooms(hasSpace=True, limit=MAX_SEARCHED)
+        rooms = list({room.id: room for room in found if room.isGame and room.userCount}.values())
         rooms.sort(key=lambda room: (room.isLocked, room.isFull))
         return [
             {
                 "id": room.id,
                 "map": room.group,
-                "players": [user.name for user in room.users],
+                "players": [user.name for user in room.players],
                 "maxPlayers": room.maxUsers,
                 "isStarted": room.isLocked,
             }

@@ -192,6 +192,16 @@ def test_only_the_player_who_idles_is_put_off_and_a_newcomer_takes_over_from_the
     assert server.zone().userCount == 5
 
 
+def test_a_free_seat_is_listed_first_however_many_older_tables_are_full(server, monkeypatch):
+    monkeypatch.setattr("reynard.games.mahjong.lobby.LISTED_TABLES", 1)
+    for _ in range(2):
+        table = server.login().call("newTable")
+        for _ in range(3):
+            server.login().call("joinTable", table=table)
+    table = server.login().call("newTable")
+    assert [each["table"] for each in server.login().call("listTables")] == [table]
+
+
 def test_a_table_without_people_waits_a_while_and_then_closes(server):
     ada = server.login("Ada")
     table = ada.call("dealHand", position="left=2")

@@ -4,6 +4,7 @@ import pytest
 
 from reynard import Refusal
 from reynard.games.scramble.bot import chooseMove
+from reynard.store.keyvalue import KeyValueStore
 from reynard.testing import checkSecrecy
 
 DAY = 24 * 60 * 60
@@ -208,6 +209,38 @@ def test_games_are_limited_by_user_address_and_zone_across_restarts(reynardServe
         second.result()
     server.login().call("endGame", **claim)
     others[1].call("newGame")
+
+
+def useStore(server, method, *args):
+    """Gives what a method of the lobby's store returns."""
+    store = KeyValueStore(server.store, "scramble/lobby", 10_000)
+    return server._complete(getattr(store, method)(*args))
+
+
+def test_a_record_without_the_id_of_its_room_gets_it_at_the_start(reynardServer):
+    server = reynardServer(config(maxGames=1))
+    claim = server.login().call("newGame", againstBot=True)
+    [(key, record, _)] = useStore(server, "list", "maker/")
+    useStore(server, "put", key, {"key": record["key"], "address": record["address"]})
+    server.restart()
+    assert useStore(server, "get", key) == record
+    assert comeBack(server, claim).state["round"] == 1
+    refused("tooManyGames", server.login(), "newGame")
+    server.login().call("endGame", **claim)
+    server.advance(1)
+    assert useStore(server, "list", "maker/") == []
+
+
+def test_the_record_of_a_room_that_is_not_here_stays_and_keeps_its_number(server, monkeypatch):
+    record = {"key": "someone", "address": "192.0.2.1", "room": 99}
+    useStore(server, "put", "maker/Game 100000", record)
+    server.restart()
+    numbers = iter([100_000, 100_001])
+    monkeypatch.setattr(type(server.extension("lobby")), "freeNumber", lambda self: next(numbers))
+    assert server.login().call("newGame")["number"] == 100_001
+    refused("noSuchGame", server.login(), "joinGame", number=100_000)
+    assert [room.name for room in server.zone().rooms] == ["Game 100001"]
+    assert useStore(server, "get", "maker/Game 100000") == record
 
 
 def test_a_seat_that_could_not_be_saved_stays_free(server):

@@ -89,6 +89,16 @@ def test_games_are_listed_and_the_hall_hears_of_changes_but_players_do_not(serve
     assert (watcher.messages("games"), ada.messages("games")) == ([[game]], [])
 
 
+def test_the_list_is_sent_only_when_it_changes_and_an_empty_hall_is_not_polled_for(server):
+    watcher, [ada] = arrive(server, "Wes"), gather(server, 1)
+    server.advance(60)
+    assert len(watcher.messages("games")) == 1
+    for each in (watcher, ada):
+        each.request("logout")
+    server.advance(3)
+    assert not server.extension("lobby").state.isPollDue
+
+
 def test_the_host_alone_runs_a_game_and_the_next_player_takes_over(server):
     ada, bob, cy = gather(server, 3)
     game = ada.call("getGames")[0]["id"]
@@ -223,6 +233,9 @@ def test_a_leaver_comes_last_and_leaves_the_items_behind(server, way):
 def test_when_all_leave_at_once_the_match_is_still_rated_and_the_game_goes(server, way):
     for player in start(server, 0, 1):
         player.close() if way == "close" else player.send(way)
+        if way == "close":
+            # Or the two timers that give up on them would be due together, and fire in either order.
+            server.advance(0.001)
     server.advance(31)
     assert ratings(server) == {"Bob": 1016, "Ada": 984}
     assert [room.name for room in server.zone().rooms] == ["Hall"]

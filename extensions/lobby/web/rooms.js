@@ -8,6 +8,18 @@ import { sizeField } from "./room.js";
 
 const MAX_ROOMS = 200;
 
+// Each node of a cluster has its own Hall. One that is empty is worth showing only if there is no other to go to.
+function byName(rooms) {
+  const groups = new Map();
+  for (const room of rooms) groups.set(room.name, [...(groups.get(room.name) ?? []), room]);
+  return [...groups.values()].map((namesakes) => {
+    namesakes.sort((one, other) => one.id - other.id);
+    const isOpen = (room) => !room.hasPassword && !room.isLocked && room.userCount < room.maxUsers;
+    const spare = namesakes.some((room) => room.userCount && isOpen(room)) ? null : namesakes.find(isOpen);
+    return namesakes.filter((room) => room.userCount || !isOpen(room) || room === spare);
+  });
+}
+
 export function mountRooms({ client, tabs }) {
   const rooms = new Map();
 
@@ -30,15 +42,16 @@ export function mountRooms({ client, tabs }) {
     ask("New room", "Create", create, title, sizeField(10), field("Room password", password));
   }
 
-  function entry(room) {
-    const barrier = [room.isLocked && "locked", room.hasPassword && "password"].filter(Boolean).join(", ");
+  function entry(room, index, namesakes) {
+    const which = namesakes.length > 1 && `no. ${index + 1}`;
+    const barrier = [which, room.isLocked && "locked", room.hasPassword && "password"].filter(Boolean).join(", ");
     const seats = small(`${room.userCount}/${room.maxUsers}`);
     const line = row(() => confirmLeaving(client, () => join(room)), words(quoted(room.name), small(barrier)), seats);
     line.ariaCurrent = client.rooms.has(room.id);
     return item(line);
   }
 
-  const draw = () => $("rooms").replaceChildren(...[...rooms.values()].slice(0, MAX_ROOMS).map(entry));
+  const draw = () => $("rooms").replaceChildren(...byName(rooms.values()).flatMap((each) => each.map(entry)).slice(0, MAX_ROOMS));
 
   function update({ added, changed = [], removed = [] }) {
     for (const room of [...added, ...changed]) rooms.set(room.id, room);

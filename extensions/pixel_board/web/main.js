@@ -129,7 +129,8 @@ function follow(room) {
 }
 
 async function takeSeat(inGallery) {
-  if (inGallery) await client.joinRoom(gallery);
+  // By name, which in a cluster means this node's own.
+  if (inGallery) await client.joinRoom(gallery.name);
   else await client.call("jme");
 }
 
