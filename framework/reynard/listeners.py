@@ -76,7 +76,9 @@ class Listeners:
                 lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
             ),
         }
-        await self._bind("http", listen["http"], httpFronts(Site(server.zones, {**paths, **otherPaths}), switchboard))
+        upgrades = {path: each.upgrade for path, each in paths.items() if isinstance(each, WebSocketResource)}
+        site = Site(server.zones, {**paths, **otherPaths})
+        await self._bind("http", listen["http"], httpFronts(site, upgrades, switchboard))
         if "tcp" in listen:
             await self._bind(
                 "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))

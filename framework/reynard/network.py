@@ -23,7 +23,7 @@ from .config import Config
 from .listeners import Listeners
 from .logs import Logs
 from .monitoring.watchdog import watchLoop
-from .reactor import installReactor
+from .reactor import Reactor, installReactor
 from .reloader import Reloader
 from .server import Server
 from .transports.admission import Admission
@@ -41,17 +41,18 @@ Announce = Callable[[dict[str, str], str | None], None]
 
 
 class LoopClock:
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, reactor: Reactor) -> None:
         self.now = time.time
-        self.callLater = loop.call_later
-        self.callSoon = loop.call_soon
+        self.callLater = reactor.loop.call_later
+        self.callSoon = reactor.callSoon
 
 
 class Process:
     """Make this before loading extensions: one that imports Twisted's reactor must find this one."""
 
     def __init__(self) -> None:
-        self._loop, self._reactor = installReactor()
+        self._reactor: Any = installReactor()
+        self._loop: asyncio.AbstractEventLoop = self._reactor.loop
         self._node: NodeServer | None = None
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
@@ -61,13 +62,17 @@ class Process:
 
         _calmCollector()
         logs = Logs()
-        config = load()
-        logs.adjust(config.keys.log)
+
+        def adopt(config: Config) -> None:
+            logs.adjust(config.keys.log)
+            self._reactor.batchTime = config.keys.batchTime
+
+        adopt(config := load())
         threads = ThreadPool(0, config.limits.maxThreads, "reynard")
         # A call that never returns must not keep the process alive.
         threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
         threads.start()
-        clock: Any = LoopClock(self._loop)
+        clock: Any = LoopClock(self._reactor)
         nodeId = secrets.token_hex(6) if config.keys.cluster else None
         store = SqlStore(config.store or data, self._loop, node=nodeId)
         parts = config, self._loop, clock, partial(self._inThread, threads), store, data
@@ -77,7 +82,7 @@ class Process:
 
             self._node = NodeServer(nodeId, *parts)
         server = self._node or Server(*parts)
-        reloader = Reloader(server, load, lambda config: logs.adjust(config.keys.log))
+        reloader = Reloader(server, load, adopt)
         main = self._loop.create_task(self._run(server, reloader, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
         watchLoop(server.runtime.meter, stopped := threading.Event())
@@ -117,6 +122,8 @@ class Process:
             if node is not None:
                 await node.drain()
             await _drain(server.config.keys.drainTime, stopping)
+            if node is not None:
+                await node.endDrain()
             switchboard.isClosing = True
             await listeners.close()
         finally:

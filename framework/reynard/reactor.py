@@ -3,14 +3,30 @@
 import asyncio
 import select
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
 from twisted.internet import main, tcp
 from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 
+# Below this many connections, or this many with something to say in a `batchTime`, waiting would save little.
+_CROWD, _BUSY = 100, 2
+_SMOOTHING = 0.05
 
-class _EpollReactor(AsyncioSelectorReactor):
+
+class Reactor(AsyncioSelectorReactor):
+    batchTime = 0.0
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        super().__init__(loop)
+        self.loop = loop
+
+    def callSoon(self, function: Callable[[], object]) -> None:
+        self.loop.call_soon(function)
+
+
+class _EpollReactor(Reactor):
     """Watches connections with an epoll of its own, and the loop watches that.
 
     Once a socket has been reset, uvloop calls its reader one last time and then stops watching it for good. If that
@@ -24,17 +40,51 @@ class _EpollReactor(AsyncioSelectorReactor):
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._epoll = select.epoll()
         self._connections: dict[int, Any] = {}
+        self._afterReading: list[Callable[[], object]] | None = None
+        self._polledAt = 0.0
+        # Moving averages, for one poll.
+        self._events, self._interval = 0.0, 1.0
         super().__init__(loop)
         loop.add_reader(self._epoll.fileno(), self._poll)
 
+    def callSoon(self, function: Callable[[], object]) -> None:
+        if self._afterReading is None:
+            self.loop.call_soon(function)
+        else:
+            self._afterReading.append(function)
+
     def _poll(self) -> None:
-        for descriptor, events in self._epoll.poll(0):
-            connection = self._connections.get(descriptor)
-            # An error or a hang-up is for whichever side is waiting.
-            if events & ~select.EPOLLOUT and connection in self._readers:
-                self._readOrWrite(connection, True)
-            if events & ~select.EPOLLIN and connection in self._writers:
-                self._readOrWrite(connection, False)
+        connections, readers, writers = self._connections, self._readers, self._writers
+        due = self._afterReading = []
+        try:
+            for descriptor, events in self._gather():
+                connection = connections.get(descriptor)
+                # An error or a hang-up is for whichever side is waiting.
+                if events != select.EPOLLOUT and connection in readers:
+                    self._readOrWrite(connection, True)
+                if events != select.EPOLLIN and connection in writers:
+                    self._readOrWrite(connection, False)
+            # Here, since another turn of the loop would cost as much as a message does.
+            self._afterReading = None
+            while due:
+                due.pop(0)()
+        finally:
+            self._afterReading = None
+            for function in due:
+                self.loop.call_soon(function)
+
+    def _gather(self) -> list[tuple[int, int]]:
+        """Under load, lets messages collect first. Waking up for each, with cold caches, costs more than the work."""
+        now = time.monotonic()
+        isBusy = len(self._connections) >= _CROWD and self._events * self.batchTime >= _BUSY * self._interval
+        if isBusy and (pause := self._polledAt + self.batchTime - now) > 0:
+            time.sleep(pause)
+            now += pause
+        ready = self._epoll.poll(0)
+        self._events += _SMOOTHING * (len(ready) - self._events)
+        self._interval += _SMOOTHING * (min(now - self._polledAt, 10 * self.batchTime) - self._interval)
+        self._polledAt = now
+        return ready
 
     def _change(self, side: dict[Any, int], connection: Any, isWanted: bool, usual: Callable[[Any], None]) -> None:
         if not isinstance(connection, tcp.Connection):
@@ -70,7 +120,7 @@ class _EpollReactor(AsyncioSelectorReactor):
         self._change(self._writers, writer, False, super().removeWriter)
 
 
-def installReactor() -> tuple[asyncio.AbstractEventLoop, Any]:
+def installReactor() -> Reactor:
     try:
         from uvloop import new_event_loop
     except ImportError:
@@ -78,6 +128,6 @@ def installReactor() -> tuple[asyncio.AbstractEventLoop, Any]:
     else:
         loop = new_event_loop()
     asyncio.set_event_loop(loop)
-    reactor = (_EpollReactor if sys.platform == "linux" else AsyncioSelectorReactor)(loop)
+    reactor = (_EpollReactor if sys.platform == "linux" else Reactor)(loop)
     main.installReactor(reactor)
-    return loop, reactor
+    return reactor

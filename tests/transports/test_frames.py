@@ -23,9 +23,13 @@ def anyFrame(draw):
     return bytes((first, second)) + length + draw(st.binary(min_size=4, max_size=4)) + payload
 
 
+def unitsOf(frames):
+    return [each.data if each.fin and each.opcode in (Opcode.TEXT, Opcode.BINARY) else each for each in frames]
+
+
 @given(common)
 def test_whole_messages_and_pongs_take_the_short_path(frames):
-    assert wholeFrames(b"".join(each.serialize(mask=True) for each in frames), LIMIT) == frames
+    assert wholeFrames(b"".join(each.serialize(mask=True) for each in frames), LIMIT) == unitsOf(frames)
 
 
 @given(st.lists(anyFrame(), min_size=1, max_size=2), st.sampled_from([0, 0, 0, 1, 5]))
@@ -34,4 +38,4 @@ def test_the_short_path_reads_what_the_library_would_and_stops_between_frames(fr
     parser = Protocol(Side.SERVER, max_size=LIMIT)
     parser.receive_data(data + SENTINEL.serialize(mask=True))
     found = wholeFrames(data, LIMIT)
-    assert found is None or ([*found, SENTINEL], []) == (parser.events_received(), parser.data_to_send())
+    assert found is None or ([*found, SENTINEL.data], []) == (unitsOf(parser.events_received()), parser.data_to_send())

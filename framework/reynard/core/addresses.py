@@ -1,5 +1,9 @@
 import ipaddress
+import re
 from collections.abc import Sequence
+
+_BYTE = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_IPV4 = re.compile(rf"{_BYTE}(?:\.{_BYTE}){{3}}")
 
 
 def _parse(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -17,12 +21,13 @@ def plainAddress(address: str) -> str:
 
 def networkOf(address: str) -> str:
     """What one household has: an IPv4 address, or the first half of an IPv6 one. Empty if `address` is neither."""
+    # Each connection asks several times, and `ipaddress` is slow.
+    if _IPV4.fullmatch(address):
+        return address
     parsed = _parse(address)
     if isinstance(parsed, ipaddress.IPv6Address):
         return str(ipaddress.IPv6Network((int(parsed), 64), strict=False))
-    network = str(parsed or "")
-    # Each connection keeps both.
-    return address if network == address else network
+    return str(parsed or "")
 
 
 class Networks:

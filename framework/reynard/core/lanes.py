@@ -16,11 +16,11 @@ class Scheduler:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._ready: deque[Lane] = deque()
+        self.ready: deque[Lane] = deque()
         self._armed = False
 
     def wake(self, lane: "Lane") -> None:
-        self._ready.append(lane)
+        self.ready.append(lane)
         self._arm()
 
     def _arm(self) -> None:
@@ -33,12 +33,12 @@ class Scheduler:
         try:
             self.drain()
         finally:
-            if self._ready:
+            if self.ready:
                 self._arm()
 
     def drain(self) -> None:
         # Bounded, so that extensions that keep each other busy cannot shut the network out.
-        ready, budget = self._ready, _JOBS_PER_DRAIN
+        ready, budget = self.ready, _JOBS_PER_DRAIN
         while ready and budget:
             budget -= 1
             ready.popleft().step()

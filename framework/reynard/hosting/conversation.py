@@ -63,7 +63,7 @@ class Conversation:
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
-        limits = runtime.world.limits
+        limits, lane = runtime.world.limits, session.lane
         runtime.meter.requests += 1
         if self._isUnconfirmed:
             self._confirm()
@@ -77,12 +77,17 @@ class Conversation:
         elif type(request) is requests.Ping:
             if id is not None:
                 session.sendAtOnce(Answer(id, None))
-        elif self._pendingBytes >= limits.maxPendingBytes or session.lane.waiting >= limits.maxPendingRequests:
+        elif self._pendingBytes >= limits.maxPendingBytes or (lane.busy and lane.waiting >= limits.maxPendingRequests):
             self._send(id, None, Refusal("busy", "Too many of your requests are waiting."))
         else:
             self._pendingBytes += size
-            session.lane.run(partial(self._begin, id, request, size))
-            runtime.scheduler.drain()
+            if lane.busy:
+                lane.push(partial(self._begin, id, request, size))
+            else:
+                lane.busy = True
+                self._begin(id, request, size)
+            if runtime.scheduler.ready:
+                runtime.scheduler.drain()
 
     def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
         """Holds the client's lane until the request is answered, or has been handed to a room."""
@@ -122,7 +127,9 @@ class Conversation:
             host.ask(input, partial(self._end, id, size))
 
     def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
-        self._answer(id, size, result, refusal)
+        self._pendingBytes -= size
+        if id is not None or refusal is not None:
+            self._send(id, result, refusal)
         self._commandsInRooms -= 1
         if self._afterCommands is not None and not self._commandsInRooms:
             self.session.lane.pushUrgent(self._afterCommands)
@@ -193,9 +200,6 @@ class Conversation:
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self.session.lane.release()
-        self._answer(id, size, result, refusal)
-
-    def _answer(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self._pendingBytes -= size
         self._send(id, result, refusal)
 

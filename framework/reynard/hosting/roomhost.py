@@ -88,7 +88,7 @@ class RoomHost(Host):
 
     def checkBacklog(self) -> None:
         """Raises if a client may not add to this room's queue."""
-        if self.lane.waiting >= self.runtime.world.limits.maxQueuedCommands:
+        if self.lane.busy and self.lane.waiting >= self.runtime.world.limits.maxQueuedCommands:
             raise Refusal("busy", "Too many commands are waiting in this room.")
         if self.life.isStuck:
             raise unavailable()
@@ -127,7 +127,11 @@ class RoomHost(Host):
         self.unheard(input, result, refusal)
 
     def ask(self, input: Input, done: Done) -> None:
-        self.lane.run(partial(self._beginTurn, input, done))
+        if self.lane.busy:
+            self.post(input, done)
+        else:
+            self.lane.busy = True
+            self._beginTurn(input, done)
 
     def post(self, input: Input, done: Done) -> None:
         self.lane.push(partial(self._beginTurn, input, done))

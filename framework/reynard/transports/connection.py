@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
@@ -20,6 +21,10 @@ from .outbox import Flusher, Outbox
 from .proxies import addressOf
 
 Unit = TypeVar("Unit")
+
+# A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
+_SLICE = 0.001
+_UNITS_PER_GLANCE = 16
 
 
 class Listener(Protocol):
@@ -99,6 +104,7 @@ class Connection(Generic[Unit]):
         self._byteAllowance = limits.maxBytesPerSecond
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
+        self._putOff: list[Unit] | None = None
         switchboard.connections.add(self)
         switchboard.heartbeats.add(self)
         switchboard.admission.clients.add(networkOf(address))
@@ -128,17 +134,28 @@ class Connection(Generic[Unit]):
 
     def unitsReceived(self, units: list[Unit]) -> None:
         self._silentBeats = 0
+        if self._putOff is not None:
+            # TLS hands over the rest of what it has read, even after a pause.
+            self._putOff += units
+            return
+        sliceEnd = perf_counter() + _SLICE if len(units) > _UNITS_PER_GLANCE else None
         for index, unit in enumerate(units):
             if not self.isOpen:
                 return
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
-                self.setReading(False)
-                loop = self._switchboard.loop
-                self._throttle = loop.call_later(self._windowEnd - loop.time(), self._endThrottle, units[index:])
+                self._pause(units[index:], self._windowEnd - self._switchboard.loop.time(), renews=True)
+                return
+            if sliceEnd and index and not index % _UNITS_PER_GLANCE and perf_counter() > sliceEnd:
+                self._pause(units[index:], 0, renews=False)
                 return
             self._allowance -= 1
             self._byteAllowance -= self.handle(unit)
         self.caughtUp()
+
+    def _pause(self, units: list[Unit], seconds: float, renews: bool) -> None:
+        self.setReading(False)
+        self._putOff = units
+        self._throttle = self._switchboard.loop.call_later(seconds, self._endThrottle, renews)
 
     def _renewAllowance(self, force: bool = False) -> bool:
         now = self._switchboard.loop.time()
@@ -149,9 +166,10 @@ class Connection(Generic[Unit]):
             return True
         return False
 
-    def _endThrottle(self, units: list[Unit]) -> None:
-        self._throttle = None
-        self._renewAllowance(force=True)
+    def _endThrottle(self, renews: bool) -> None:
+        units, self._putOff, self._throttle = self._putOff or [], None, None
+        if renews:
+            self._renewAllowance(force=True)
         self.setReading(True)
         self.unitsReceived(units)
 
@@ -209,6 +227,6 @@ class SocketConnection(Connection[Unit]):
     def setReading(self, isOn: bool) -> None:
         (self._transport.resumeProducing if isOn else self._transport.pauseProducing)()
 
-    def connectionLost(self) -> None:
+    def connectionLost(self, reason: object = None) -> None:
         self._outbox.stopProducing()
         super().connectionLost()

@@ -55,7 +55,7 @@ class _Socket(protocol.Protocol):
         self.entrance = entrance
         self._network = network
         self._header = b"" if awaitsHeader else None
-        self._inner: Any = None
+        self.inner: Any = None
         self._deadline: asyncio.Handle | None = None
 
     def connectionMade(self) -> None:
@@ -79,11 +79,12 @@ class _Socket(protocol.Protocol):
     def _enter(self) -> None:
         if (certificate := self.entrance.certificate()) is None:
             self.endDeadline()
-            self._inner = self.entrance.makeProtocol()
+            self.inner = self.entrance.makeProtocol()
+            self.inner.holder = self
         else:
             secured = protocol.Factory.forProtocol(lambda: _Secured(self))
-            self._inner = TLSMemoryBIOFactory(certificate, False, secured).buildProtocol(self.transport.getPeer())
-        self._inner.makeConnection(self.transport)
+            self.inner = TLSMemoryBIOFactory(certificate, False, secured).buildProtocol(self.transport.getPeer())
+        self.inner.makeConnection(self.transport)
 
     def endDeadline(self) -> None:
         if self._deadline is not None:
@@ -91,8 +92,8 @@ class _Socket(protocol.Protocol):
         self._deadline = None
 
     def dataReceived(self, data: bytes) -> None:
-        if self._inner is not None:
-            self._inner.dataReceived(data)
+        if self.inner is not None:
+            self.inner.dataReceived(data)
         elif self._header is not None:
             self._readHeader(self._header + data)
 
@@ -118,12 +119,12 @@ class _Socket(protocol.Protocol):
                 return
         self._enter()
         if rest:
-            self._inner.dataReceived(rest)
+            self.inner.dataReceived(rest)
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self.endDeadline()
         self.entrance.switchboard.admission.sockets.remove(self._network)
-        inner, self._inner = self._inner, None
+        inner, self.inner = self.inner, None
         if inner is not None:
             inner.connectionLost(reason)
 
@@ -134,16 +135,17 @@ class _Secured(protocol.Protocol):
 
     def __init__(self, socket: _Socket) -> None:
         self._socket = socket
-        self._inner: Any = None
+        self.inner: Any = None
 
     def handshakeCompleted(self) -> None:
         self._socket.endDeadline()
-        self._inner = self._socket.entrance.makeProtocol()
-        self._inner.makeConnection(self.transport)
+        self.inner = self._socket.entrance.makeProtocol()
+        self.inner.holder = self
+        self.inner.makeConnection(self.transport)
 
     def dataReceived(self, data: bytes) -> None:
-        self._inner.dataReceived(data)
+        self.inner.dataReceived(data)
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
-        if self._inner is not None:
-            self._inner.connectionLost(reason)
+        if self.inner is not None:
+            self.inner.connectionLost(reason)

@@ -3,21 +3,25 @@
 from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 
 TEXT, BINARY, _PONG = 0x80 | Opcode.TEXT, 0x80 | Opcode.BINARY, 0x80 | Opcode.PONG
-_OPCODES = {TEXT: Opcode.TEXT, BINARY: Opcode.BINARY, _PONG: Opcode.PONG}
+_SHORT_HEADS = {first: [bytes((first, size)) for size in range(126)] for first in (TEXT, BINARY)}
 
 
 def frameOf(payload: bytes, first: int = BINARY) -> bytes:
     size = len(payload)
     if size < 126:
-        return bytes((first, size)) + payload
+        return _SHORT_HEADS[first][size] + payload
     if size < 65536:
         return bytes((first, 126)) + size.to_bytes(2) + payload
     return bytes((first, 127)) + size.to_bytes(8) + payload
 
 
-def wholeFrames(data: bytes, maxBytes: int) -> list[Frame] | None:
-    """None unless `data` is nothing but a client's valid pongs and whole messages of under 64 KiB."""
-    frames, start, total = [], 0, len(data)
+def wholeFrames(data: bytes, maxBytes: int) -> list[bytes | Frame] | None:
+    """None unless `data` is nothing but a client's valid pongs and whole messages of under 64 KiB.
+
+    A message is given as its payload.
+    """
+    frames: list[bytes | Frame] = []
+    start, total = 0, len(data)
     while start + 6 <= total:
         first, size, mask = data[start], data[start + 1] - 0x80, start + 2
         if size == 126 and first != _PONG:
@@ -25,7 +29,13 @@ def wholeFrames(data: bytes, maxBytes: int) -> list[Frame] | None:
         elif not 0 <= size < 126:
             return None
         start = mask + 4 + size
-        if first not in _OPCODES or size > maxBytes or start > total:
+        if size > maxBytes or start > total:
             return None
-        frames.append(Frame(_OPCODES[first], apply_mask(data[mask + 4 : start], data[mask : mask + 4])))
+        payload = apply_mask(data[mask + 4 : start], data[mask : mask + 4])
+        if first in _SHORT_HEADS:
+            frames.append(payload)
+        elif first == _PONG:
+            frames.append(Frame(Opcode.PONG, payload))
+        else:
+            return None
     return frames if start == total else None

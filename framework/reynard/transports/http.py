@@ -1,12 +1,13 @@
 """The HTTP listener: twisted.web with bounds on time and size, and a way to hand a socket to another transport."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from http import HTTPStatus
 from io import BytesIO
 from typing import Any
 
-from twisted.internet import error, protocol
+from twisted.internet import protocol
 from twisted.python.failure import Failure
 from twisted.web import http, server
 from twisted.web.resource import Resource
@@ -15,8 +16,12 @@ from ..core.addresses import Networks
 from ..core.refusal import Refusal
 from .connection import Switchboard
 from .proxies import addressOf
+from .upgrades import plainUpgrade
 
 _SIGNS_OF_A_PROXY = ("forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip")
+
+Upgrade = Callable[["HttpFront", Mapping[str, str]], None]
+"""Takes over a socket whose first request is a valid WebSocket handshake with these headers."""
 
 
 class BoundedRequest(server.Request):
@@ -27,11 +32,7 @@ class BoundedRequest(server.Request):
 
     @property
     def address(self) -> str:
-        """The client's, as far as trusted proxies vouch for it."""
-        proxies = self.front.switchboard.admission.rules().proxies
-        return proxies.clientOf(
-            addressOf(self.front.transport), self.requestHeaders.getRawHeaders(b"x-forwarded-for", [])
-        )
+        return self.front.clientAddress(self.requestHeaders.getRawHeaders(b"x-forwarded-for", []))
 
     @property
     def isRelayed(self) -> bool:
@@ -48,26 +49,18 @@ class BoundedRequest(server.Request):
         return None if value is None else value.decode("latin-1")
 
     def connectRefusal(self, isPoller: bool = False) -> tuple[int, bytes] | None:
-        """The status and the body of the response, if this request may not open a client's connection."""
-        switchboard = self.front.switchboard
-        try:
-            switchboard.admission.checkOrigin(self.header("origin"), self.header("host"))
-            switchboard.checkClient(self.address, isPoller)
-        except Refusal as refusal:
-            status = {"notAllowed": 403, "tooManyConnections": 429}.get(refusal.code, 503)
-            return status, f"{refusal.message}\n".encode()
-        return None
+        return self.front.connectRefusal(self.header("origin"), self.header("host"), self.address, isPoller)
 
     def gotLength(self, length: int | None) -> None:
         if length is not None and length > self.front.limits.maxMessageBytes:
             self._bodyBytes = length
-            self.front.refuse(b"413 Content Too Large")
+            self.front.refuse(413)
         self.content = BytesIO()
 
     def handleContentChunk(self, data: bytes) -> None:
         self._bodyBytes += len(data)
         if self._bodyBytes > self.front.limits.maxMessageBytes:
-            self.front.refuse(b"413 Content Too Large")
+            self.front.refuse(413)
         else:
             super().handleContentChunk(data)  # type: ignore[no-untyped-call]
 
@@ -87,27 +80,51 @@ class _Channel(http.HTTPChannel):
 
 
 class HttpFront(protocol.Protocol):
-    """Stands between a socket and whatever speaks on it: first HTTP, then perhaps WebSocket."""
+    """Speaks HTTP on a socket, until that may be handed over to a WebSocket."""
 
     transport: Any
+    holder: Any
+    """What passes the socket's data on to its `inner`, which is this."""
 
-    def __init__(self, site: server.Site, switchboard: Switchboard) -> None:
+    def __init__(self, site: server.Site, upgrades: Mapping[str, Upgrade], switchboard: Switchboard) -> None:
         self.switchboard, self.limits = switchboard, switchboard.limits
+        self._site, self._upgrades = site, upgrades
         self._loop = switchboard.loop
         self._deadline: asyncio.Handle | None = None
-        channel = _Channel()  # type: ignore[no-untyped-call]
-        channel.site, channel.front = site, self
-        self._channel: _Channel | None = channel
-        self._lost: Callable[[], None] | None = None
+        self._channel: _Channel | None = None
+        self._isFresh = True
 
     def connectionMade(self) -> None:
-        assert self._channel is not None
         self.allow(self.limits.handshakeTimeout)
-        self._channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
 
     def dataReceived(self, data: bytes) -> None:
+        if self._isFresh:
+            self._isFresh = False
+            if (request := plainUpgrade(data)) is not None and request[0] in self._upgrades:
+                self._upgrades[request[0]](self, request[1])
+                return
+            channel = self._channel = _Channel()  # type: ignore[no-untyped-call]
+            channel.site, channel.front = self._site, self
+            channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
         if self._channel is not None:
             self._channel.dataReceived(data)  # type: ignore[no-untyped-call]
+
+    def clientAddress(self, forwardedFor: Sequence[bytes]) -> str:
+        """As far as trusted proxies vouch for it."""
+        peer = addressOf(self.transport)
+        return self.switchboard.admission.rules().proxies.clientOf(peer, forwardedFor) if forwardedFor else peer
+
+    def connectRefusal(
+        self, origin: str | None, host: str | None, address: str, isPoller: bool = False
+    ) -> tuple[int, bytes] | None:
+        """The status and the body of the response, if a request may not open a client's connection."""
+        try:
+            self.switchboard.admission.checkOrigin(origin, host)
+            self.switchboard.checkClient(address, isPoller)
+        except Refusal as refusal:
+            status = {"notAllowed": 403, "tooManyConnections": 429}.get(refusal.code, 503)
+            return status, f"{refusal.message}\n".encode()
+        return None
 
     def allow(self, seconds: float | None) -> None:
         """Sets the deadline of the present request, or of the wait for the next."""
@@ -119,36 +136,36 @@ class HttpFront(protocol.Protocol):
         if self.transport.disconnecting:
             self.transport.abortConnection()
         else:
-            self.transport.unregisterProducer()
+            self._releaseTransport()
             self.transport.loseConnection()
             self.allow(self.limits.closeTimeout)
 
-    def refuse(self, status: bytes) -> None:
+    def _releaseTransport(self) -> None:
+        if self._channel is not None:
+            self.transport.unregisterProducer()
+
+    def refuse(self, status: int, text: bytes = b"") -> None:
         if not self.transport.disconnecting:
-            self.transport.write(b"HTTP/1.1 " + status + b"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            head = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nContent-Type: text/plain; charset=utf-8\r\n"
+            self.transport.write(f"{head}Content-Length: {len(text)}\r\nConnection: close\r\n\r\n".encode() + text)
             self._expire()
 
-    def leaveHttp(self) -> Any:
-        """Ends HTTP on this socket, and returns its transport."""
-        self.transport.unregisterProducer()
-        self._endChannel(Failure(error.ConnectionDone()))
-        return self.transport
-
-    def handOver(self, dataReceived: Callable[[bytes], None], lost: Callable[[], None]) -> None:
-        self.dataReceived = dataReceived  # type: ignore[method-assign, assignment]
-        self._lost = lost
+    def handOver(self, connect: Callable[[Any], Any]) -> Any:
+        """Ends HTTP on this socket, and gives it to the connection that `connect` makes of its transport."""
+        self._releaseTransport()
+        self._endChannel()
+        self.holder.inner = connect(self.transport)
+        return self.holder.inner
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self._endChannel(reason)
-        if self._lost is not None:
-            self._lost()
 
-    def _endChannel(self, reason: Failure) -> None:
+    def _endChannel(self, reason: Failure = protocol.connectionDone) -> None:
         self.allow(None)
         channel, self._channel = self._channel, None
         if channel is not None:
             channel.connectionLost(reason)  # type: ignore[no-untyped-call]
 
 
-def httpFronts(root: Resource, switchboard: Switchboard) -> Callable[[], HttpFront]:
-    return partial(HttpFront, server.Site(root, parsePOSTFormSubmission=False), switchboard)
+def httpFronts(root: Resource, upgrades: Mapping[str, Upgrade], switchboard: Switchboard) -> Callable[[], HttpFront]:
+    return partial(HttpFront, server.Site(root, parsePOSTFormSubmission=False), upgrades, switchboard)

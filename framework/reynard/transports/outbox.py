@@ -18,15 +18,15 @@ class Flusher:
         self.messages = 0
         """Sent to all clients so far."""
         self._clock = clock
-        self._due: list[Flushable] = []
+        self.due: list[Flushable] = []
 
     def add(self, outbox: Flushable) -> None:
-        if not self._due:
+        if not self.due:
             self._clock.callSoon(self._flush)
-        self._due.append(outbox)
+        self.due.append(outbox)
 
     def _flush(self) -> None:
-        due, self._due = self._due, []
+        due, self.due = self.due, []
         for outbox in due:
             outbox.flush()
 
@@ -35,15 +35,15 @@ class Flusher:
 class Outbox:
     """Twisted buffers without limit, so this holds back what the peer is not reading, and counts it."""
 
-    __slots__ = ("_backlog", "_controls", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
+    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
 
     def __init__(self, transport: Any, flusher: Flusher, limit: int) -> None:
         self._transport = transport
         self._flusher = flusher
         self._limit = limit
         self._isOpen = True
-        self._frames: list[bytes] = []
-        self._controls = 0
+        # Most outboxes are empty.
+        self._frames: list[bytes] | None = None
         # Not None while the transport's own buffer is in use.
         self._held: list[bytes] | None = None
         self._backlog = 0
@@ -54,47 +54,51 @@ class Outbox:
         transport.registerProducer(self, not isPlain)
 
     def write(self, frame: bytes) -> None:
-        if not self._frames:
+        if self._frames is not None:
+            self._frames.append(frame)
+            return
+        self._frames = [frame]
+        if due := self._flusher.due:
+            due.append(self)
+        else:
             self._flusher.add(self)
-        self._frames.append(frame)
 
     def writeControl(self, frame: bytes) -> None:
         """For what the transport itself has to say, which is no message."""
-        self._controls += 1
+        self._flusher.messages -= 1
         self.write(frame)
 
     def writeFirst(self, data: bytes) -> None:
         self.writeControl(data)
+        assert self._frames is not None
         self._frames.insert(0, self._frames.pop())
 
     def flush(self) -> None:
-        frames, self._frames = self._frames, []
-        if not (frames and self._isOpen):
+        frames, self._frames = self._frames, None
+        if frames is None:
             return
-        self._flusher.messages += len(frames) - self._controls
-        self._controls = 0
-        if self._held is None:
-            self._send(b"".join(frames))
-        else:
+        self._flusher.messages += len(frames)
+        if not self._isOpen:
+            return
+        if self._held is not None:
             self._held += frames
             self._backlog += sum(map(len, frames))
+        else:
+            data = b"".join(frames)
+            if self._socket is not None:
+                try:
+                    sent = self._socket.send(data)
+                except OSError:
+                    # Full or broken: the transport knows what to do in either case.
+                    sent = 0
+                if sent == len(data):
+                    return
+                data, self._held = data[sent:], []
+            self._transport.write(data)
+            if self._held is not None:
+                self._backlog = len(data)
         if self._backlog > self._limit:
             self.abort()
-
-    def _send(self, data: bytes) -> None:
-        if self._socket is not None:
-            try:
-                sent = self._socket.send(data)
-            except OSError:
-                # Full or broken: the transport knows what to do in either case.
-                sent = 0
-            if sent == len(data):
-                return
-            data = data[sent:]
-            self._held = []
-        self._transport.write(data)
-        if self._held is not None:
-            self._backlog = len(data)
 
     def finish(self) -> None:
         """Sends what is left, then ends the stream."""
@@ -121,7 +125,9 @@ class Outbox:
     def resumeProducing(self) -> None:
         held, self._held, self._backlog = self._held, None, 0
         if held:
-            self._send(b"".join(held))
+            self._flusher.messages -= len(held)
+            self._frames = held + (self._frames or [])
+            self.flush()
 
     def stopProducing(self) -> None:
         self._isOpen = False

@@ -18,9 +18,10 @@ from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
 from .connection import Listener, Receiver, SocketConnection, Switchboard
 from .frames import BINARY, TEXT, frameOf, wholeFrames
-from .http import BoundedRequest
+from .http import BoundedRequest, HttpFront
 from .interpreted import Bridge, MakeInterpreter
 from .proxies import addressOf, readdress
+from .upgrades import acceptance
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
@@ -41,7 +42,7 @@ class WebSocketFormat:
         return frameOf(self._encode(notice), BINARY if isinstance(notice, PackedMessage) else self._first)
 
 
-class WebSocketConnection(SocketConnection[Frame]):
+class WebSocketConnection(SocketConnection[bytes | Frame]):
     def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
         self._maxBytes = switchboard.limits.maxMessageBytes
         # Most connections never need one. Once made it reads everything, since it may be inside a frame.
@@ -55,21 +56,22 @@ class WebSocketConnection(SocketConnection[Frame]):
         if self._parser is not None or (frames := wholeFrames(data, self._maxBytes)) is None:
             parser = self._needParser()
             parser.receive_data(data)
-            frames = cast("list[Frame]", parser.events_received())
-        self.unitsReceived(self.unitsOf(frames))
+            frames = cast("list[bytes | Frame]", parser.events_received())
+        self.framesReceived(frames)
+
+    framesReceived: Callable[..., None] = SocketConnection.unitsReceived
 
     def _needParser(self) -> Protocol:
         self._parser = self._parser or Protocol(Side.SERVER, max_size=self._maxBytes)
         return self._parser
 
-    def unitsOf(self, frames: list[Frame]) -> list[Frame]:
-        return frames
-
     def messageReceived(self, message: bytes) -> int:
         """Gives the bytes that it has cost beyond its own."""
         raise NotImplementedError
 
-    def handle(self, unit: Frame) -> int:
+    def handle(self, unit: bytes | Frame) -> int:
+        if isinstance(unit, bytes):
+            return len(unit) + self.messageReceived(unit)
         if unit.opcode in DATA:
             return len(unit.data) + self._assemble(unit)
         if unit.opcode is Opcode.PONG:
@@ -163,10 +165,20 @@ class WebSocketResource(Resource):
             request.setResponseCode(response.status_code)
             request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
             return bytes(response.body)
-        front = request.front
-        if (address := request.address) != addressOf(front.transport):
-            readdress(front.transport, address)
-        connection = self._connectors[handshake.subprotocol](front.leaveHttp())
-        connection.writeFirst(response.serialize())
-        front.handOver(connection.dataReceived, connection.connectionLost)
+        self._connect(request.front, request.address, handshake.subprotocol, response.serialize())
         return NOT_DONE_YET
+
+    def upgrade(self, front: HttpFront, headers: Mapping[str, str]) -> None:
+        """The same as `render_GET`, for a handshake that is known to be valid."""
+        forwardedFor, offered = headers.get("x-forwarded-for"), headers.get("sec-websocket-protocol")
+        address = front.clientAddress([forwardedFor.encode()] if forwardedFor else [])
+        if (refusal := front.connectRefusal(headers.get("origin"), headers.get("host"), address)) is not None:
+            front.refuse(*refusal)
+        else:
+            subprotocol = offered if offered in self._connectors else None
+            self._connect(front, address, subprotocol, acceptance(headers["sec-websocket-key"], subprotocol))
+
+    def _connect(self, front: HttpFront, address: str, subprotocol: str | None, response: bytes) -> None:
+        if address != addressOf(front.transport):
+            readdress(front.transport, address)
+        front.handOver(self._connectors[subprotocol]).writeFirst(response)

@@ -95,13 +95,10 @@ class XmlWebSocketConnection(WebSocketConnection):
         self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
         super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _inBinaryFrame, make))
 
-    def unitsOf(self, frames: list[Frame]) -> list[Any]:
+    def framesReceived(self, frames: list[bytes | Frame]) -> None:
         """Each message counts against the rate, however many share a frame. So does a frame that completes none."""
-        return [
-            unit
-            for frame in frames
-            for unit in (frame.opcode in DATA and self._splitter.feed(bytes(frame.data))) or [b""]
-        ]
+        payloads = (each if isinstance(each, bytes) else bytes(each.data) * (each.opcode in DATA) for each in frames)
+        self.unitsReceived([unit for payload in payloads for unit in self._splitter.feed(payload) or [b""]])
 
     def handle(self, unit: Any) -> int:
         return self.listener.messageReceived(unit)
