@@ -31,6 +31,7 @@ import reynard
 from reynard import Refusal, RoomExtension, ZoneExtension
 from reynard.cli import main
 from reynard.config import ConfigError
+from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.config.planner import RESERVED_NAMES
 from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
@@ -412,6 +413,7 @@ def test_each_features_yaml_keys_are_those_of_its_table(title, cls):
     ("page", "key", "cls"),
     [
         ("admin", "admin", AdminOptions),
+        ("cluster", "cluster", ClusterOptions),
         ("deployment", "proxies", ProxyOptions),
         ("deployment", "tls", TlsOptions),
         ("monitoring", "log", LogOptions),

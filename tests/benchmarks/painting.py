@@ -43,10 +43,18 @@ class NativeBrush:
 
 
 def measurePainting(
-    clients: int, roomSize: int, rate: float, seconds: float, brush: NativeBrush | None = None
+    clients: int,
+    roomSize: int,
+    rate: float,
+    seconds: float,
+    brush: NativeBrush | None = None,
+    config: dict | None = None,
 ) -> list[Figure]:
     brush = brush or NativeBrush()
-    with runningServer(pixelConfig(roomSize) | brush.config) as server, loadGenerator(server.port) as generator:
+    with (
+        runningServer(pixelConfig(roomSize) | brush.config | (config or {})) as server,
+        loadGenerator(server.port) as generator,
+    ):
         painting = Painting(generator, brush.fillRooms(generator, clients, roomSize), rate, brush)
         painting.run(seconds / 5)
         before = CpuUse.soFar(server.process.pid)
@@ -79,15 +87,18 @@ class Painting:
             for seat, client in enumerate(members):
                 client.onMessage = partial(ledger.receive, seat)
                 strokes.append(partial(_paint, frames, client, seat, ledger))
-        self._pace = Pace(strokes, rate)
+        self.pace = Pace(strokes, rate)
 
     def run(self, seconds: float) -> list[float]:
         """Paints, then waits for the last delivery. Returns how late each message was sent."""
         for ledger in self._ledgers:
             ledger.latencies.clear()
-        delays = self._generator.play(self._pace.schedule(seconds))
-        self._generator.waitForNone(lambda: sum(ledger.missing for ledger in self._ledgers), "deliveries")
+        delays = self._generator.play(self.pace.schedule(seconds))
+        self.settle()
         return delays
+
+    def settle(self) -> None:
+        self._generator.waitForNone(lambda: sum(ledger.missing for ledger in self._ledgers), "deliveries")
 
     def latencies(self) -> list[float]:
         """Of each delivery in the last `run`."""
