@@ -2,8 +2,10 @@ PYTHON ?= python3
 RUN := .venv-run
 DEV := .venv
 PEERS := tests/smartfox/node_modules
+NODE := .venv-node
+RIVALS := tests/benchmarks/compare/peers/node_modules
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint bench bench-peers clean
 
 demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
@@ -20,11 +22,13 @@ lint: $(DEV)/installed
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
 	$(DEV)/bin/lint-imports --no-logo
 
-bench: $(RUN)/installed
+bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)
 
+bench-peers: $(RIVALS)/installed
+
 clean:
-	rm -rf $(RUN) $(DEV) $(PEERS) build dist *.egg-info
+	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(RIVALS) build dist *.egg-info
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
@@ -41,3 +45,26 @@ $(PEERS)/installed: tests/smartfox/package.json
 	if command -v npm >/dev/null; then \
 	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
 	fi
+
+# Atheris has no wheel for some systems, so it stays out of the other two.
+FUZZ := build/fuzz/venv
+
+.PHONY: fuzz
+fuzz: $(FUZZ)/installed
+	PYTHONPATH=tests $(FUZZ)/bin/python -m fuzz $(ARGS)
+
+$(FUZZ)/installed: setup.cfg
+	$(PYTHON) -m venv $(FUZZ)
+	$(FUZZ)/bin/pip install --quiet --disable-pip-version-check --editable . atheris
+	touch $@
+
+# Colyseus and Socket.IO, for the comparison. Colyseus needs Node 22, which is newer than many systems have.
+NODE_IS_NEW := node -e 'process.exit(+(parseInt(process.versions.node) < 22))' 2>/dev/null
+$(RIVALS)/installed: tests/benchmarks/compare/peers/package.json
+	@$(NODE_IS_NEW) || test -x $(NODE)/bin/node || command -v micromamba >/dev/null || { \
+	  echo "The comparison needs Node 22 or newer on PATH, or micromamba to fetch it from conda-forge." >&2; exit 1; }
+	$(NODE_IS_NEW) || test -x $(NODE)/bin/node || \
+	  micromamba create --quiet --yes --prefix "$(CURDIR)/$(NODE)" --channel conda-forge nodejs=22
+	$(NODE_IS_NEW) || PATH="$(CURDIR)/$(NODE)/bin:$$PATH"; \
+	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
+	touch $@

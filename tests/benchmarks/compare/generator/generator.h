@@ -1,0 +1,113 @@
+// The load generator's shared types. main.c lists the steps that it takes.
+#pragma once
+#define _GNU_SOURCE
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CLIENTS = 20000, MAX_SEATS = 64, MAX_UNDELIVERED = 256, NAME_SIZE = 64, MESSAGE_SIZE = 200 };
+enum { TEXT = 0x81, BINARY = 0x82, PING = 0x89, PONG = 0x8A }; // A frame's first byte.
+
+typedef struct { const char *at; size_t size; } Bytes;
+typedef struct { int pixel; double sentAt; } Broadcast;
+typedef struct Room Room;
+
+typedef struct {
+    int number, socket;
+    enum { RESERVING, UPGRADING, OPEN } stage;
+    char *unread; // The start of a frame or of an HTTP answer whose end has not come.
+    size_t unreadSize;
+    char key[NAME_SIZE], roomName[NAME_SIZE]; // As the server names them.
+    Room *room;                               // NULL until seated.
+    int seat;
+    long sent, relayed; // Its own messages, and how many of those have reached anybody.
+    double sentAt[MAX_UNDELIVERED];
+    long heard;      // Broadcasts or patches, in this step.
+    uint64_t digest; // Of those patches.
+} Client;
+
+struct Room {
+    Client *members[MAX_SEATS];
+    int size;
+    char head[MESSAGE_SIZE]; // What each of its broadcasts starts with.
+    size_t headSize;
+    Broadcast *log; // This step's broadcasts, in the order that every member must see.
+    long logged, capacity;
+};
+
+// One server's wire protocol. The functions that write to `out` return the size.
+typedef struct {
+    const char *name;
+    int frameKind;
+    void (*open)(Client *);
+    void (*reserved)(Client *, Bytes answer);
+    void (*upgraded)(Client *);
+    bool (*converse)(Client *, Bytes); // Takes what belongs to joining or to heartbeats, and says whether it did.
+    int (*paint)(char *out, bool on, int x, int y);
+    int (*paintedHead)(char *out, const char *roomName);
+    int (*paintedTail)(char *out, bool on, int x, int y);
+    int (*move)(char *out, int x, int y);
+} Dialect;
+
+// What clients send, and how what comes back is checked.
+typedef struct {
+    const char *name;
+    void (*begin)(void);
+    void (*send)(Client *);
+    void (*hear)(Client *, Bytes);
+    void (*drain)(void);  // Waits for what is owed. It counts toward the step.
+    void (*verify)(void); // Comes after the step's clocks have stopped.
+} Game;
+
+typedef struct { double *values; long count, capacity; } Samples;
+
+// What the current step has seen.
+typedef struct {
+    long deliveries, bytes;
+    bool isTimed;
+    double refillUntil; // Until then, a client that hears its own message sends another.
+    Samples latency, lateness;
+} Tally;
+
+// main.c
+extern const Dialect *dialect;
+extern const Game *game;
+extern int port, serverPid, roomSize;
+extern double patience;
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void reject(const Client *, const char *why, Bytes);
+void *resized(void *memory, size_t size);
+
+// link.c
+extern double readAt;
+void openLinks(void);
+void post(Client *, const char *path);
+void upgrade(Client *, const char *path);
+void sendFrame(Client *, int kind, const char *payload, size_t size);
+void tickEvery(double seconds);
+void pump(double timeout);
+void awaitAll(const char *what, long (*missing)(void));
+void awaitQuiet(double seconds);
+
+// dialects.c
+const Dialect *findDialect(const char *name);
+
+// crowd.c
+extern Client clients[];
+extern Room rooms[];
+extern int clientCount, roomCount;
+void join(int count, int atOnce);
+void seat(Client *);
+
+// pixels.c, moves.c
+extern const Game pixels, moves;
+
+// meter.c
+extern Tally tally;
+double now(void);
+void sample(Samples *, double value);
+void startMeter(void);
+void stopMeter(void);
+void printMeter(void);

@@ -1,0 +1,102 @@
+"""The loads, and the figures that each gives for one run on one server."""
+
+from collections.abc import Callable
+from functools import partial
+
+import attrs
+
+from ..benchmark import Figure
+from ..usage import residentBytes
+from .driver import Driver, Step
+from .observers import checkStates
+from .servers import TITLES, Scene, Server
+
+JOINS_AT_ONCE = 16
+MOVES_A_SECOND = 10
+
+
+@attrs.frozen
+class Options:
+    seconds: float = 4
+    window: int = 2
+
+
+@attrs.frozen
+class Workload:
+    description: str
+    scene: Scene
+    measure: Callable[[Driver, Server, Scene, Options], list[Figure]]
+    servers: tuple[str, ...] = tuple(TITLES)
+
+
+def _paint(driver: Driver, server: Server, scene: Scene, options: Options, *, rate: int) -> list[Figure]:
+    driver.join(scene.clients)
+    # Flat out gives a JIT the most calls in the least time.
+    driver.saturate(options.window, options.seconds / 4)
+    driver.paced(rate, options.seconds / 4)
+    paced = driver.paced(rate, options.seconds)
+    full = driver.saturate(options.window, options.seconds / 2)
+    return [
+        Figure("CPU per delivery", 1e6 * paced.used.server / paced.deliveries, "µs"),
+        Figure("Latency p50", 1e3 * paced.p50, "ms"),
+        Figure("Latency p99", 1e3 * paced.p99, "ms"),
+        Figure("Saturated: deliveries per CPU second", full.deliveries / full.used.server / 1e3, "thousands"),
+        *_pacedLoads(paced),
+        *_saturatedLoads("Saturated", full),
+    ]
+
+
+def _gather(driver: Driver, server: Server, scene: Scene, options: Options) -> list[Figure]:
+    empty, warmUp = residentBytes(server.pid), scene.clients // 5
+    driver.join(warmUp, JOINS_AT_ONCE)
+    joining = driver.join(scene.clients - warmUp, JOINS_AT_ONCE)
+    driver.idle(2.5 * options.seconds)
+    return [
+        Figure("Joins a second", (scene.clients - warmUp) / joining.used.elapsed, ""),
+        Figure("CPU per join", 1e6 * joining.used.server / (scene.clients - warmUp), "µs"),
+        Figure("Memory per connection", (residentBytes(server.pid) - empty) / scene.clients / 1e3, "kB"),
+        Figure("Memory before any client", empty / 1e6, "MB"),
+        Figure("Rooms", joining.rooms, "", warnAbove=1.02 * scene.clients / scene.roomSize),
+        *_saturatedLoads("Joining", joining),
+    ]
+
+
+def _move(driver: Driver, server: Server, scene: Scene, options: Options) -> list[Figure]:
+    driver.join(scene.clients)
+    driver.paced(MOVES_A_SECOND, options.seconds / 2)
+    step = driver.paced(MOVES_A_SECOND, options.seconds)
+    checkStates(server.name, driver.folder)
+    clientSeconds = scene.clients * step.used.elapsed
+    return [
+        Figure("CPU per client", 1e6 * step.used.server / clientSeconds, "µs/s"),
+        Figure("Sent to each client", step.bytes / clientSeconds / 1e3, "kB/s"),
+        Figure("Patches to each client", step.deliveries / clientSeconds, "a second"),
+        *_pacedLoads(step),
+    ]
+
+
+def _pacedLoads(step: Step) -> list[Figure]:
+    return [*step.used.shares(), Figure("Generator lateness p99", 1e3 * step.lateness, "ms", warnAbove=5)]
+
+
+def _saturatedLoads(phase: str, step: Step) -> list[Figure]:
+    """A server with time to spare was held back by the generator, or by too few messages in flight."""
+    server, generator, other = step.used.shares()
+    return [
+        Figure(f"{phase}: server waiting", max(0.0, 100 - server.value), server.unit, warnAbove=10),
+        Figure(f"{phase}: generator CPU", generator.value, generator.unit, warnAbove=95),
+        attrs.evolve(other, label=f"{phase}: other CPU"),
+    ]
+
+
+WORKLOADS = {
+    "small": Workload("each painting 5 pixels a second", Scene("pixels", 1000, 4), partial(_paint, rate=5)),
+    "big": Workload("each painting 2 pixels a second", Scene("pixels", 500, 50), partial(_paint, rate=2)),
+    "crowd": Workload(f"joining {JOINS_AT_ONCE} at a time, and then idle", Scene("pixels", 5000, 4), _gather),
+    "state": Workload(
+        f"each moving {MOVES_A_SECOND} times a second, with 20 patches a second",
+        Scene("moves", 200, 50),
+        _move,
+        ("reynard", "colyseus"),
+    ),
+}
