@@ -5,7 +5,22 @@ from pathlib import Path
 
 import click
 
-from . import big, cluster, console, durable, growth, logins, mahjongtables, matchmaking, memory, small, smartfox, soak, spies, views
+from . import (
+    big,
+    cluster,
+    console,
+    durable,
+    growth,
+    logins,
+    mahjongtables,
+    matchmaking,
+    memory,
+    small,
+    smartfox,
+    soak,
+    spies,
+    views,
+)
 from .benchmark import Benchmark, BenchmarkError, Options
 from .machine import describeMachine
 from .report import RESULTS, replaceResults, tabulate
@@ -43,7 +58,9 @@ USUAL = [name for name in BENCHMARKS if name != "soak"]
     type=click.Path(exists=True, dir_okay=False, writable=True, path_type=Path),
     help="A page in which this run replaces the tables of its benchmarks.",
 )
-def main(names: tuple[str, ...], runs: int | None, seconds: float | None, clients: int | None, write: Path | None) -> None:
+def main(
+    names: tuple[str, ...], runs: int | None, seconds: float | None, clients: int | None, write: Path | None
+) -> None:
     """Run the named benchmarks, or all but soak."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks need Linux: they read CPU time and memory from /proc.")

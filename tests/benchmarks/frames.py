@@ -4,7 +4,7 @@ from itertools import cycle
 
 import msgspec
 
-TEXT, BINARY, PING, PONG = 0x81, 0x82, 0x89, 0x8A
+TEXT, BINARY, CLOSE, PING, PONG = 0x81, 0x82, 0x88, 0x89, 0x8A
 """A frame's first byte."""
 
 _MASK = b"\x5a\x17\xc3\x68"

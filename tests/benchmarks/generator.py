@@ -4,6 +4,7 @@ import gc
 import resource
 import select
 import socket
+import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -15,13 +16,21 @@ PATIENCE = 20
 """The longest wait for the server, in seconds."""
 
 
+def reset(connection: socket.socket) -> None:
+    """Closes without a goodbye. That also frees the port at once, and loopback has only some 28,000."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    connection.close()
+
+
 class Client:
-    __slots__ = ("_unread", "isOpen", "number", "onMessage", "socket")
+    __slots__ = ("_unread", "isOpen", "number", "onMessage", "seen", "socket")
 
     def __init__(self, number: int, port: int) -> None:
         self.number = number
         self.isOpen = False
         self.onMessage: Callable[[bytes], None] = self._refuse
+        self.seen = 0
+        """Messages so far, which a resume must give."""
         self._unread = b""
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -48,6 +57,7 @@ class Client:
         whole, self._unread = frames.splitFrames(data)
         for kind, payload in whole:
             if kind in (frames.TEXT, frames.BINARY):
+                self.seen += 1
                 self.onMessage(payload)
             elif kind == frames.PING:
                 self.send(frames.frame(frames.PONG, payload))
@@ -64,18 +74,26 @@ class Generator:
         self._patience = patience
         self._poller = select.epoll()
         self._clients: dict[int, Client] = {}
+        self._connected = 0
 
     def connect(self, count: int, path: str = "/ws") -> list[Client]:
         """Returns once they have all shaken hands."""
         clients = []
         for _ in range(count):
-            client = Client(len(self._clients), self._port)
+            client = Client(self._connected, self._port)
+            self._connected += 1
             self._clients[client.socket.fileno()] = client
             self._poller.register(client.socket, select.EPOLLIN)
             client.send(frames.handshake(self._port, path))
             clients.append(client)
         self.waitForNone(lambda: sum(not client.isOpen for client in clients), "handshakes")
         return clients
+
+    def drop(self, clients: Iterable[Client]) -> None:
+        for client in clients:
+            self._poller.unregister(client.socket)
+            del self._clients[client.socket.fileno()]
+            reset(client.socket)
 
     def play(self, schedule: Iterable[tuple[float, Callable[[], None]]]) -> list[float]:
         """Does each action that many seconds from now, whatever the server does. Returns how late each was."""

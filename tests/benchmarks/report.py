@@ -23,12 +23,29 @@ def tabulate(runs: list[list[Figure]]) -> str:
 
 
 def replaceResults(page: str, machine: str, tables: list[str]) -> str:
-    """Rewrites the section headed `RESULTS`. Each table starts with a line of the form `name: description`."""
+    """Puts tables into the section headed `RESULTS`, in place of those of the same names or else at its end.
+
+    Each starts with a line of the form `name: description`.
+    """
     before, _, rest = page.partition(RESULTS)
-    _, heading, after = rest.partition("\n## ")
-    facts = "\n".join(f"- {' '.join(line.split())}" for line in machine.splitlines())
-    sections = ["### " + table.replace(": ", "\n\n", 1) for table in tables]
-    return before + RESULTS + "\n" + "\n\n".join([facts, *sections]) + "\n" + heading + after
+    results, heading, after = rest.partition("\n## ")
+    preamble, *sections = f"\n{results}".split("\n### ")
+    facts = [f"- {' '.join(line.split())}" for line in machine.splitlines()]
+    outdated = [line for line in preamble.splitlines() if line.startswith("- ") and line not in facts]
+    prose = "\n".join(line for line in preamble.splitlines() if not line.startswith("- ")).strip()
+    byName = {section.partition("\n")[0]: _withFacts(section.strip(), outdated) for section in sections}
+    byName |= {table.partition(": ")[0]: table.replace(": ", "\n\n", 1) for table in tables}
+    parts = [prose, "\n".join(facts), *(f"### {section}" for section in byName.values())]
+    return before + RESULTS + "\n" + "\n\n".join(filter(None, parts)) + "\n" + heading + after
+
+
+def _withFacts(section: str, facts: list[str]) -> str:
+    """A table that stays must not pass for one of the new hardware or versions, so it takes the old ones along."""
+    head, bar, table = section.partition("\n\n|")
+    missing = [fact for fact in facts if f"\n{fact.partition(':')[0]}:" not in head]
+    if missing:
+        head += ("\n" if "\n- " in head else "\n\n") + "\n".join(missing)
+    return head + bar + table
 
 
 def _rounded(value: float) -> str:

@@ -7,8 +7,8 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("The benchmarks need Linux", allow_module_level=True)
 
-from benchmarks.benchmark import BenchmarkError, Figure
-from benchmarks.cli import BENCHMARKS
+from benchmarks.benchmark import BenchmarkError, Figure, Options
+from benchmarks.cli import BENCHMARKS, USUAL
 from benchmarks.frames import PING, TEXT, splitFrames
 from benchmarks.generator import loadGenerator
 from benchmarks.ledger import Ledger
@@ -18,6 +18,11 @@ from benchmarks.pixelboard import fillRooms, pixelConfig
 from benchmarks.report import replaceResults, tabulate
 from benchmarks.seating import roomOf, seat, zoneOf
 from benchmarks.server import runningServer
+from benchmarks.soak.census import leaks, steadyCensus
+from benchmarks.soak.deeds import DEEDS
+from benchmarks.soak.outcome import Outcome
+from benchmarks.soak.setting import SECONDS, Setting
+from benchmarks.soak.trial import endure
 from benchmarks.table import Table, collect
 from support.processes import ROOT
 
@@ -32,6 +37,24 @@ class Board(RoomExtension):
         {fault}
 """
 
+LEAKY_LOBBY = """
+import asyncio, os
+from reynard import ZoneExtension, command
+
+kept = []
+
+
+class Lobby(ZoneExtension):
+    @command
+    def leak(self, user) -> None:
+        kept.extend([user, os.dup(2), asyncio.create_task(asyncio.Event().wait())])
+        self.api.after(3600, self.never)
+        self.api.createRoom("Forgotten")
+
+    def never(self) -> None:
+        pass
+"""
+
 
 def bench(*arguments, folder):
     command = [sys.executable, "-m", "benchmarks", *arguments]
@@ -41,7 +64,7 @@ def bench(*arguments, folder):
     return result.stdout
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", USUAL)
 def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name, tmp_path):
     output = bench(name, "--runs", "1", "--clients", "9", "--seconds", "0.5", folder=tmp_path)
     assert not list(tmp_path.iterdir())
@@ -134,6 +157,54 @@ def test_a_table_counts_one_patch_for_each_member_and_fails_on_a_refusal():
             collect(generator, [table])
 
 
-def test_new_results_replace_only_their_section_of_a_page():
-    page = replaceResults("# Top\n\n## Results\n\n### old\n\n## Method\n", "Cores:    2", ["new: Fast.\n\n| 1 |"])
-    assert page == "# Top\n\n## Results\n\n- Cores: 2\n\n### new\n\nFast.\n\n| 1 |\n\n## Method\n"
+def test_new_results_replace_only_their_own_tables():
+    old = "### a\n\nOld.\n\n| 1 |\n\n### b\n\nKept.\n\n| 2 |\n\nWARNING: Busy.\n"
+    page = f"# Top\n\n## Results\n\nProse.\n\n- Cores: 2\n\n{old}\n## Peers\n\n### a\n\nOther.\n"
+    written = replaceResults(page, "Cores:    2", ["c: Added.\n\n| 4 |", "a: New.\n\n| 3 |"])
+    assert written == page.replace("Old.\n\n| 1 |", "New.\n\n| 3 |").replace(
+        "\n## Peers", "\n### c\n\nAdded.\n\n| 4 |\n\n## Peers"
+    )
+
+
+def test_a_kept_table_keeps_the_facts_under_which_it_was_measured():
+    page = "\n## Results\n\n- Cores: 2\n\n### a\n\nKept.\n\n- Runs: 3\n\n| 1 |\n"
+    for cores in (4, 8):
+        page = replaceResults(page, f"Cores: {cores}", ["b: New.\n\n| 2 |"])
+    assert page == (
+        "\n## Results\n\n- Cores: 8\n\n### a\n\nKept.\n\n- Runs: 3\n- Cores: 2\n\n| 1 |\n\n### b\n\nNew.\n\n| 2 |\n"
+    )
+
+
+def test_a_short_soak_makes_every_kind_of_trouble_and_leaks_nothing():
+    # Latency and memory are not judged, since that would time the machine.
+    outcome = endure(Options(seconds=0.5, clients=8))
+    assert leaks(outcome.before, outcome.after) == []
+    assert all(outcome.deeds[label] for label in [*(deed.label for deed in DEEDS), "Reloads"])
+    assert "Timers after" in tabulate([outcome.figures()])
+
+
+def test_the_census_finds_what_an_extension_leaks(tmp_path):
+    (tmp_path / "leaky.py").write_text(LEAKY_LOBBY)
+    config = Setting(SECONDS).config()
+    config["zones"]["bench"]["extensions"]["leaky"] = {"use": f"{tmp_path / 'leaky.py'}:Lobby"}
+    with runningServer(config) as server, loadGenerator(server.port) as generator:
+        before, clients = steadyCensus(server), generator.connect(1)
+        askAll(generator, clients, "login", lambda client: {"zone": "bench"})
+        askAll(generator, clients, "call", cmd="leak")
+        askAll(generator, clients, "logout")
+        generator.drop(clients)
+        after = steadyCensus(server)
+    found = {fault.partition(":")[0] for fault in Outcome({}, [1] * 6, before, after, {}).faults()}
+    assert found >= {"Descriptors", "Rooms", "Tasks", "Timers", "User objects", "Room objects", "Session objects"}
+
+
+@pytest.mark.parametrize(
+    ("memory", "slow", "faults"),
+    [
+        ([50, 90, 100, 100, 101, 101], 1, []),
+        ([96, 98, 100, 102, 104, 106], 1, ["Memory did not level off: the last third is 4.0% above the middle third."]),
+        ([100] * 6, 3, ["Pixels: p99 is 60 ms, and should be under 50."]),
+    ],
+)
+def test_a_soak_fails_on_rising_memory_or_a_missed_p99(memory, slow, faults):
+    assert Outcome({"Pixels": [0.001] * 200 + [0.06] * slow}, memory, {}, {}, {}).faults() == faults

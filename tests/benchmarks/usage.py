@@ -25,8 +25,7 @@ class CpuUse:
         idle, waiting = Path("/proc/stat").read_text().split()[4:6]
         return cls(
             time.perf_counter(),
-            # The id that clock_getcpuclockid would give. /proc counts only in whole ticks.
-            time.clock_gettime(~serverPid << 3 | 2),
+            cpuSeconds(serverPid),
             time.process_time(),
             (int(idle) + int(waiting)) * tick,
         )
@@ -42,6 +41,11 @@ class CpuUse:
             Figure("Generator CPU", 100 * self.generator / self.elapsed, "% of a core", warnAbove=80),
             Figure("Other CPU", 100 * others / self.elapsed, "% of a core", warnAbove=15),
         ]
+
+
+def cpuSeconds(pid: int) -> float:
+    # The id that clock_getcpuclockid would give. /proc counts only in whole ticks.
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def residentBytes(pid: int) -> int:
