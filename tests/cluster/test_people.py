@@ -6,6 +6,8 @@ from collections import Counter
 
 import pytest
 
+from reynard.cluster.messenger import Call
+from reynard.hosting.codec import encode
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.processes import REYNARD
 
@@ -167,3 +169,28 @@ async def test_a_moderator_reaches_every_node(cluster):
 
 async def isRefused(cluster, index, token, code):
     return await refusalOf(cluster.login(cluster.nodes[index], "town", token=token)) == code
+
+
+@running
+async def test_an_invented_name_is_not_one_that_somebody_on_another_node_has_chosen(cluster):
+    number = int((await cluster.login(cluster.nodes[0], "town")).user.name.removeprefix("Guest_"))
+    chosen = [(await cluster.login(cluster.nodes[1], "town", f"Guest_{number + step}")).user.name for step in (2, 3)]
+    assert (await cluster.login(cluster.nodes[0], "town")).user.name not in chosen
+
+
+@running
+async def test_a_party_that_fails_does_not_take_a_player_from_another(cluster):
+    (ann,) = await guests(cluster, None)
+    (room,) = await ann.call("open", {"name": "Pledged"})
+    await ann.enterQueue("pair")
+    node, seated = cluster.nodes[0].waitFor(r"This is the node (\w+)")[1], ann.nextEvent("roomJoined")
+    # What a matchmaker says that has been offered the same player in two rounds.
+    for method, *arguments in (
+        ("pledge", "first", "pair", [ann.user.id]),
+        ("pledge", "second", "pair", [ann.user.id]),
+        ("redeem", "second", [ann.user.id], None),
+        ("redeem", "first", [ann.user.id], (node, room)),
+    ):
+        call = Call("matchmaker", f"town/SharedQueues.{method}", encode(arguments))
+        cluster.redis.client.publish(f"reynard:0:node:{node}", encode(call))
+    assert (await asyncio.wait_for(seated, 10))["id"] == room

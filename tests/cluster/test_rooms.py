@@ -268,3 +268,24 @@ async def test_a_smartfox_client_stays_on_its_node_and_is_reached_there(cluster)
     assert "Out of reach" not in old.rooms
     assert old.ask("getRmList", answer="rmList").count("Hall") == 1
     old.carrier.close()
+
+
+@running
+async def test_a_user_who_is_away_is_not_moved_and_keeps_their_session(cluster):
+    near, far = await oneOnEach(cluster)
+    (room,) = await far.call("open", {"name": "Not for the absent"})
+    await near.joinMe()
+    absent, away = RawClient(cluster.nodes[0]).join("Absent", "town"), near.nextEvent("userAway")
+    absent.drop()
+    await away
+    assert await refusalOf(near.call("sendTo", {"name": "Absent", "room": room})) == "unavailable"
+    assert "ok" in RawClient(cluster.nodes[0]).request("resume", {"resumeToken": absent.login["resumeToken"]})
+
+
+@running
+async def test_a_client_pays_for_the_variables_that_its_lists_make_redis_send(cluster):
+    near, far = await oneOnEach(cluster)
+    for room in await far.call("open", {"name": "Heavy", "count": 20, "group": "heavy"}):
+        await far.joinRoom(room)
+        await far.setRoomVariables({"load": "x" * 8000}, room=room, isPersistent=True)
+    assert "busy" in await asyncio.gather(*[refusalOf(near.getRoomList(group="heavy")) for _ in range(200)])

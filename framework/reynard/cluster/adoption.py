@@ -41,6 +41,16 @@ async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> No
     await zone.vault.markAsOrphans(keys, marks)
 
 
+async def outwaitTheDead(zone: SharedZone) -> None:
+    """A node that starts within the lease of one that has crashed would begin its configured rooms anew."""
+    node, hasSaidSo = zone.node, False
+    while await zone.vault.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
+        if not hasSaidSo:
+            log.info("Waiting for the lease of a silent node, which has configured rooms of zone %r", zone.name)
+        hasSaidSo = True
+        await node.lease.nextLook()
+
+
 class Adoption:
     """One look at one zone's orphans."""
 
@@ -69,11 +79,15 @@ class Adoption:
     def _complain(self, label: str, error: ExtensionError) -> None:
         log.error("The room %r of zone %r cannot be adopted: %s. It stays in the store", label, self._zone.name, error)
 
-    def shares(self, nodes: list[str]) -> Iterator[list[str]]:
-        """The keys that fall to this node if `nodes` divide them, some at a time."""
-        share = list(self._errands)
+    def shares(self, takesAll: bool) -> Iterator[list[str]]:
+        """The keys that fall to this node, some at a time."""
+        node, share = self._zone.node, list(self._errands)
+        nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
+        isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
-            isMine = nodes[zlib.crc32(min(group).encode()) % len(nodes)] == self._zone.node.id
+            # Only a node that is starting can carry a configured room on under its name.
+            isSpokenFor = isAnybodyStarting and any(_nameKey(key) in self._configured for key in group)
+            isMine = takesAll or (not isSpokenFor and nodes[zlib.crc32(min(group).encode()) % len(nodes)] == node.id)
             if isMine or any(_nameKey(key) in self._vacant for key in group):
                 share += group
             if len(share) >= _STRIDE:

@@ -82,7 +82,8 @@ class Arrivals:
         zone, card, world = self._zone, luggage.user, self._zone.runtime.world
         friends = zone.features.friends
         contacts = await friends.read(card.key) if friends and card.role != "guest" else None
-        if not zone.isListed or (zone.node.me.state != "ready" and luggage.errand is None and luggage.roomId is None):
+        state, hasBusiness = zone.node.me.state, luggage.errand is not None or luggage.roomId is not None
+        if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
             raise unavailable()
         self._check(card)
         room = None if luggage.roomId is None else zone.rooms.find(luggage.roomId)

@@ -58,9 +58,12 @@ class MobileConversation(Conversation):
         else:
             super()._login(id, request, size, key, digest)
 
+    def tellOf(self, peer: Peer, ticket: str | None) -> None:
+        self.session.send(CoreEvent("transfer", None, {"url": peer.urlFor(self.session.link), "ticket": ticket}))
+
     def pointTo(self, peer: Peer, ticket: str | None) -> None:
         """Ends the session on this node."""
-        self.session.send(CoreEvent("transfer", None, {"url": peer.urlFor(self.session.link), "ticket": ticket}))
+        self.tellOf(peer, ticket)
         self.end()
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:

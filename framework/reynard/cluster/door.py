@@ -1,8 +1,8 @@
 """A login claims its name in the directory first."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING
 
 from ..core.names import cleanName
@@ -13,7 +13,7 @@ from ..features.accounts.book import Account
 from ..features.accounts.feature import Attempt
 from ..features.door import Door
 from .cards import UserCard
-from .errors import unavailable
+from .errors import DirectoryDown, unavailable
 from .messenger import remote
 
 if TYPE_CHECKING:
@@ -40,19 +40,34 @@ class SharedDoor(Door):
         return await super().admit(session, name, attempt)
 
     @asynccontextmanager
-    async def claiming(self, name: str, account: Account | None) -> AsyncIterator[None]:
-        """A name that the server invents has a number that no other node uses, so that needs no claim."""
-        if not name.strip():
-            yield
-            return
+    async def claiming(self, name: str, account: Account | None) -> AsyncIterator[str]:
+        while not name.strip():
+            invented = self._zone.logins.inventName(isBot=False)
+            with self._wanting(key := self._zone.people.keyOf(invented)):
+                if await self._isUnchosen(key):
+                    yield invented
+                    return
         people, node = self._zone.people, self._zone.node
         key = people.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
         await node.untilWhole()
         if account is None and (self._zone.public.findUser(name) or await people.isKeptName(name)):
             raise _taken(name)
+        with self._wanting(key):
+            await self._claim(key, name, account)
+            yield name
+
+    async def _isUnchosen(self, key: str) -> bool:
+        """No other node invents the same name, but somebody may have asked for it. Without Redis, that is risked."""
+        try:
+            return await self._zone.node.publisher.write(key, self._zone.people)
+        except DirectoryDown:
+            return True
+
+    @contextmanager
+    def _wanting(self, key: str) -> Iterator[None]:
+        people, node = self._zone.people, self._zone.node
         people.claimed[key] += 1
         try:
-            await self._claim(key, name, account)
             yield
         finally:
             people.claimed[key] -= 1

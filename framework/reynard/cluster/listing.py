@@ -26,6 +26,7 @@ _decode = msgspec.msgpack.Decoder(RoomCard).decode
 _decodeNews = msgspec.msgpack.Decoder(list[tuple[int, RoomCard]]).decode
 _ADDED, _REMOVED = 0, 2
 _MAX_ID = 2**53
+_FETCH_DISCOUNT = 8
 
 
 class SharedListing(RoomListing):
@@ -36,6 +37,8 @@ class SharedListing(RoomListing):
         self._zone, self._node = zone, zone.node
         self._prefix = f"{zone.name}/room/"
         self._channel = f"rooms:{zone.name}"
+        self._entered: set[int] = set()
+        # Only those that have been entered, so that an outage piles up none.
         self._destroyed: dict[int, Room] = {}
         # `sendRoomList` cannot wait, so it uses what the last heartbeat has fetched.
         self._firstElsewhere: tuple[list[bytes], int | None] = [], None
@@ -54,7 +57,8 @@ class SharedListing(RoomListing):
 
     def changed(self, room: Room, isNew: bool = False) -> None:
         super().changed(room, isNew)
-        if room.isDestroyed:
+        if room.isDestroyed and room.id in self._entered:
+            self._entered.remove(room.id)
             self._destroyed[room.id] = room
         self._node.publisher.changed(f"{self._prefix}{room.id}", self, takesOver=isNew)
 
@@ -76,6 +80,7 @@ class SharedListing(RoomListing):
         data = encode(RoomCard.of(room, self._node.id))
         if room.isDestroyed:
             return DirectoryEntry("remove", key, id, data, self._channel)
+        self._entered.add(id)
         values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
         indexes = [*self._indexesFor(values, None, False), self._index(room.group, False)]
         indexes.append(self._index("name", foldName(room.name)))
@@ -84,7 +89,9 @@ class SharedListing(RoomListing):
         return DirectoryEntry("put", key, id, data, self._channel, indexes)
 
     def refused(self, key: str) -> None:
-        """Only a node that has lost its lease is refused a room, and it is about to end."""
+        """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
+        if self._node.lease.isHeld():
+            self._node.publisher.changed(key, self, takesOver=True)
 
     def _copyOf(self, card: RoomCard) -> RemoteRoom:
         standInFor = self._zone.people.standInFor
@@ -119,11 +126,13 @@ class SharedListing(RoomListing):
                 return self._foreign(found), end
         return [], None
 
-    async def pageOfAll(self, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
+    async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
         size = self.sizeFor(size)
         if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
             return self.page(group, after, size)
         elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
+        # Redis sends the variables too, which the client is spared.
+        user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
         rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
         return {"rooms": [describeRoom(room) for room in rooms], "next": next}
 

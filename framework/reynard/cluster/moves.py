@@ -59,7 +59,8 @@ class Moves:
         for room in user.rooms:
             if room is not leaving and not hasTwins(room):
                 raise Refusal("roomElsewhere", f"That room is on another node. Leave {room.name} first.")
-        if user in self.pending:
+        # A ticket would run out long before the time that somebody who is away has to come back.
+        if user in self.pending or user.isAway:
             raise unavailable()
 
     def isFreeToGo(self, user: User, leaving: Room | None) -> bool:
@@ -67,7 +68,7 @@ class Moves:
             self.check(user, leaving)
         except Refusal:
             return False
-        return not user.isAway
+        return True
 
     async def toRoom(
         self,

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -74,6 +74,7 @@ class Node:
         self._clockOffset = 0.0
         self._wholeFrom = self._settledFrom = 0.0
         self._breaks = 0
+        self._isLooking = False
         self._hurry = asyncio.Event()
         self._tasks: list[asyncio.Task[Any]] = []
         self.messenger.serve(self)
@@ -126,6 +127,12 @@ class Node:
         self.lease.lookSoon()
 
     @remote
+    def giveWay(self) -> None:
+        """For an evicted node that cannot reach the store to find that out, and would keep its players waiting."""
+        if self.me.state != "stopping":
+            self.lease.lose()
+
+    @remote
     def catchUp(self) -> None:
         self._hurry.set()
         self.isOutOfStep.set()
@@ -162,7 +169,7 @@ class Node:
 
     def placeForOneMore(self) -> Peer | None:
         """Where a user should go who needs no room of this node. None for here."""
-        isDraining = self.me.state == "draining"
+        isDraining = self.me.state in ("draining", "stopping")
         peer = (
             min(self.readyPeers, key=lambda peer: peer.users, default=None)
             if isDraining or self.options.spread
@@ -180,7 +187,16 @@ class Node:
     @property
     def isAdopting(self) -> bool:
         """Whether some durable rooms may be between two nodes."""
-        return time.monotonic() < self._settledFrom or self.lease.isAnybodyLate
+        return self._isLooking or time.monotonic() < self._settledFrom or self.lease.isAnybodyLate
+
+    @contextmanager
+    def lookingForOrphans(self) -> Iterator[None]:
+        """However long that takes, the time that the others have for their share is not used up by it."""
+        left, self._isLooking = self._settledFrom - time.monotonic(), True
+        try:
+            yield
+        finally:
+            self._settledFrom, self._isLooking = max(self._settledFrom, time.monotonic() + left), False
 
     def unsettle(self) -> None:
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
@@ -189,7 +205,8 @@ class Node:
     def isSettled(self) -> bool:
         """Whether a session that the directory lacks has really ended, and is not on its way to another node."""
         isWhole = self.isConnected and time.monotonic() > self._wholeFrom + self.options.heartbeat
-        return isWhole and not (self.isAdopting or self.hasOrphans.is_set())
+        # A node that adopts nothing cannot tell what is waiting in the store.
+        return isWhole and self.me.state == "ready" and not (self.isAdopting or self.hasOrphans.is_set())
 
     async def untilWhole(self) -> None:
         """After a loss, the other nodes get the time to enter their names again before any is given out."""
@@ -199,6 +216,7 @@ class Node:
     def _nodeWent(self, isEvicted: bool) -> None:
         if isEvicted:
             self.messenger.tell(EVERYBODY, self.lookAround)
+        self._hurry.set()
         self.unsettle()
         self.hasOrphans.set()
 
@@ -256,6 +274,8 @@ class Node:
                 if peer.url == self.me.url and age < self.options.heartbeat / 2 and self.me.state == "ready":
                     self._complainOfTwin()
         self.peers = peers
+        for id in peers.keys() & self.lease.gone:
+            self.messenger.tell(id, self.giveWay)
 
     def _complainOfTwin(self) -> None:
         if self._seldom.isDue():

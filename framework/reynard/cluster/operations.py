@@ -34,11 +34,12 @@ def _getRoomList(zone: "SharedZone", user: User, request: requests.GetRoomList, 
     async def page() -> dict[str, Any]:
         if request.watch:
             await zone.listing.untilWatching()
-        return await zone.listing.pageOfAll(request.group, request.after, request.limit)
+        return await zone.listing.pageOfAll(user, request.group, request.after, request.limit)
 
     if not canMove(user):
         OPERATIONS[requests.GetRoomList](zone, user, request, done)
         return
+    user.session.checkCredit(zone.runtime.world)
     if request.watch is not None:
         (zone.listing.watch if request.watch else zone.listing.unwatch)(user, request.group)
     finish(zone.runtime, page(), done)

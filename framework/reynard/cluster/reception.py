@@ -1,5 +1,6 @@
 """Finds the node on which a client's session goes on."""
 
+import random
 from typing import Any
 
 import attrs
@@ -39,6 +40,16 @@ class SharedReception(Reception):
 
     def whereabouts(self, link: Link | None) -> dict[str, Any]:
         return {"cluster": self.node.describeTo(link)}
+
+    def closeAll(self) -> None:
+        """A client knows only the nodes that there were at its login, and all of those may have gone."""
+        if peers := self.node.readyPeers:
+            for conversation in list(self.resumable.values()):
+                assert isinstance(conversation, MobileConversation)
+                zone, user = conversation.zone, conversation.session.user
+                if zone and user and any(map(zone.isDurable, user.rooms)):
+                    conversation.tellOf(random.choice(peers), None)
+        super().closeAll()
 
     def forward(self, session: Session, peer: Peer, ticket: str) -> None:
         """For a client whose connection drops just as it is told to move."""
@@ -83,7 +94,7 @@ class SharedReception(Reception):
                 return node.peers[home]
             if home != node.id or token.digest in self.resumable or not node.isSettled:
                 raise unavailable()
-            if not isSecondLook:
-                # A node may have left since the last look at the store.
-                await node.lease.nextLook()
+            # A node may have only just left, or have died before it could enter the session.
+            if not (isSecondLook or await node.lease.areAllAlive()):
+                raise unavailable()
         raise noSession()

@@ -17,7 +17,7 @@ from ..server import Server
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
-from .adoption import Adoption, dropThoseWhoLeft, makeNamesFit, survey
+from .adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
 from .ids import SharedIds
 from .moves import Move
@@ -29,6 +29,7 @@ from .zone import SharedZone
 log = logging.getLogger("reynard.cluster")
 
 _MOVES_AT_ONCE = 200
+_POLL_SECONDS = 0.01
 
 
 class NodeServer(Server):
@@ -92,6 +93,8 @@ class NodeServer(Server):
     async def _restore(self, zones: list[HostedZone]) -> None:
         for zone in cast("list[SharedZone]", zones):
             await survey(zone, self._roomIds, self._userIds)
+            if self.node.me.state == "starting":
+                await outwaitTheDead(zone)
             while not await self._adoptIn(zone, isStarting=True, takesAll=False):
                 log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
         self.node.hasOrphans.set()
@@ -104,9 +107,8 @@ class NodeServer(Server):
     async def _adoptIn(self, zone: SharedZone, isStarting: bool, takesAll: bool) -> bool:
         """Gives False if it has lost a race, so that part of its share may be left."""
         await (adoption := Adoption(zone, isStarting)).look()
-        nodes = sorted([self._id, *(() if takesAll else (peer.id for peer in self.node.readyPeers))])
         isComplete, count = True, 0
-        for keys in adoption.shares(nodes):
+        for keys in adoption.shares(takesAll):
             if (found := await adoption.claim(keys)) is None:
                 isComplete = False
             else:
@@ -135,14 +137,18 @@ class NodeServer(Server):
             node.hasOrphans.clear()
             for takesAll in (False, True):
                 try:
-                    async with self._changing:
-                        for zone in self.sharedZones if node.me.state == "ready" else ():
-                            if not await self._adoptIn(zone, False, takesAll) and takesAll:
-                                node.hasOrphans.set()
+                    with node.lookingForOrphans():
+                        await self._adoptEverywhere(takesAll)
                 except Refusal:
                     node.hasOrphans.set()
                 await asyncio.sleep(node.options.heartbeat / (10 if takesAll else 1))
             node.isOutOfStep.set()
+
+    async def _adoptEverywhere(self, takesAll: bool) -> None:
+        async with self._changing:
+            for zone in self.sharedZones if self.node.me.state == "ready" else ():
+                if not await self._adoptIn(zone, False, takesAll) and takesAll:
+                    self.node.hasOrphans.set()
 
     async def _keepInStep(self) -> None:
         node = self.node
@@ -175,6 +181,18 @@ class NodeServer(Server):
         await self.node.become("draining")
         await waitAtMost(self.node.options.lease, self._sendIdleAway())
         self._tasks.append(self.runtime.startTask(self._keepSendingAway()))
+
+    async def endDrain(self) -> None:
+        """While it still listens: whoever is on their way in would lose their session."""
+
+        async def seeOff() -> None:
+            reception = cast(SharedReception, self.reception)
+            while reception.expected or any(zone.loggingIn for zone in self.sharedZones):
+                await asyncio.sleep(_POLL_SECONDS)
+            await self._sendIdleAway()
+
+        await self.node.become("stopping")
+        await waitAtMost(self.node.options.requestTimeout, seeOff())
 
     async def _keepSendingAway(self) -> None:
         while True:

@@ -6,6 +6,7 @@ has lost its lease. A mark whose node has gone is an orphan: whoever first repla
 
 import asyncio
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..core.refusal import Refusal
@@ -83,6 +84,20 @@ class SharedVault(Vault):
                 found |= {key.removeprefix(prefix): Mark(key, version) for key, _, version in page}
                 after = page[-1][0]
         return {key: mark for key, mark in found.items() if key not in self._marked}
+
+    async def letGo(self, key: str) -> None:
+        """For an adopted configured room that has closed, so that the next node to start can carry it on."""
+        stored = self.storedAs.pop(key)
+        # If this fails, the mark stays until the node goes.
+        with suppress(Refusal):
+            writes = {self._markOf(stored): None, f"{OWNERS}{_NOBODY}/{stored}": b""}
+            await self._node.store.commit(self._namespace, {}, writes)
+            self._marked.pop(stored, None)
+
+    async def hasConfigured(self, nodes: Collection[str]) -> bool:
+        """Whether one of these nodes has the record of a configured room."""
+        scans = (self._node.store.scan(self._namespace, f"{OWNERS}{node}/configured/", None, 1) for node in nodes)
+        return any(await asyncio.gather(*scans))
 
     async def claim(self, marks: Mapping[str, Mark]) -> bool:
         """All or none."""

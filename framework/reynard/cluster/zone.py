@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core import chat, events
@@ -15,6 +16,7 @@ from ..hosting.consulting import finish
 from ..hosting.hostedzone import HostedZone
 from ..hosting.inputs import CallInput, Done
 from ..hosting.plans import ZonePlan
+from ..hosting.roomhost import RoomHost
 from .arrivals import Arrivals
 from .cards import RemoteRoom, UserCard
 from .door import SharedDoor
@@ -55,10 +57,19 @@ class SharedZone(HostedZone):
     def publish(self, event: Any) -> None:
         if type(event) is events.RoomVariablesChanged:
             self.listing.touched(event.room)
+        host = self.roomHosts.get(event.room) if type(event) is events.RoomLost else None
         super().publish(event)
+        if host is not None and host.life.key in self.vault.storedAs and not host.room.isConfigured:
+            host.lane.push(partial(self._letGo, host))
+
+    def _letGo(self, host: RoomHost) -> None:
+        """Comes after the room's last save."""
+        host.lane.release()
+        if host.hasStopped:
+            self.runtime.startTask(self.vault.letGo(host.life.key))
 
     def checkOpening(self) -> None:
-        if self.node.me.state == "draining" and self.node.readyPeers:
+        if self.node.me.state in ("draining", "stopping") and self.node.readyPeers:
             raise Refusal("unavailable", "This node is about to stop, and takes no new rooms. Try again.")
 
     def tellFailure(self, user: User, refusal: Refusal) -> None:

@@ -28,6 +28,10 @@ class Logins:
         self.guestNumbers: Iterator[int] = itertools.count(1)
         self.botNumbers: Iterator[int] = itertools.count(1)
 
+    def inventName(self, isBot: bool) -> str:
+        names = map("Bot_{}".format, self.botNumbers) if isBot else map("Guest_{}".format, self.guestNumbers)
+        return next(name for name in names if self._users.find(name) is None)
+
     def checkSession(self, session: Session) -> None:
         if session.isClosed:
             raise Refusal("connectionClosed", "The client has disconnected.")
@@ -47,8 +51,7 @@ class Logins:
             if self._users.find(name) is not None:
                 raise Refusal("nameTaken", f"The name {name} is taken.")
         else:
-            names = map("Bot_{}".format, self.botNumbers) if isBot else map("Guest_{}".format, self.guestNumbers)
-            name = next(name for name in names if self._users.find(name) is None)
+            name = self.inventName(isBot)
         key = key or ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()
         user = User(self._world.userIds.take(), name, key, session, isBot, role)
         self.add(user)

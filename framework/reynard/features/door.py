@@ -22,9 +22,9 @@ class Door:
         """Whether `admitGuest` is all there is to a login."""
         return self._zone.features.accounts is None
 
-    def claiming(self, name: str, account: Account | None) -> AbstractAsyncContextManager[None]:
-        """Makes sure that no other node has the name, and keeps it so."""
-        return nullcontext()
+    def claiming(self, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+        """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
+        return nullcontext(name)
 
     def admitGuest(self, session: Session, name: str) -> User:
         self._screen(session, name, None)
@@ -51,8 +51,9 @@ class Door:
             return await self._admitAccount(session, accounts, account)
 
     async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
-        async with self.claiming(name, None):
-            return self.admitGuest(session, name)
+        async with self.claiming(name, None) as claimed:
+            self._screen(session, name, None)
+            return self._zone.logins.login(session, claimed)
 
     async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
         zone = self._zone

@@ -1,10 +1,11 @@
 """A durable table that writes down what happens to it, and a lobby that uses all that reaches other nodes."""
 
+import gc
 import os
 
 import attrs
 
-from reynard import JoinRequest, Refusal, RoomExtension, User, UserExit, UserJoin, ZoneExtension, command, event
+from reynard import JoinRequest, Refusal, Room, RoomExtension, User, UserExit, UserJoin, ZoneExtension, command, event
 
 
 @attrs.define
@@ -65,6 +66,15 @@ class Town(ZoneExtension):
     @command
     def close(self, user: User, room: int) -> None:
         self.api.destroyRoom(self.zone.findRoom(room))
+
+    @command
+    def countInMemory(self, user: User, group: str) -> int:
+        gc.collect()
+        return sum(type(each) is Room and each.group == group for each in gc.get_objects())
+
+    @command
+    async def sendTo(self, user: User, name: str, room: int) -> None:
+        await self.api.transfer(self.zone.findUser(name), room)
 
     @command
     def sendList(self, user: User) -> None:

@@ -6,6 +6,7 @@ that all of them work out from the list of nodes. It keeps nothing that the next
 
 import asyncio
 import logging
+import secrets
 import zlib
 from collections import Counter
 from itertools import islice
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("reynard.cluster")
 
 _MAX_OFFERED = 2000
+_UNPLEDGED = "", 0.0
 
 
 class Offer(NamedTuple):
@@ -38,22 +40,23 @@ class Offer(NamedTuple):
 class SharedQueues(SharedFeature, Queues):
     _offers: dict[str, dict[str, tuple[float, list[Offer]]]]
     """By game and node, with the time at which they came."""
-    _pledged: dict[int, float]
-    """Until when each of these users is kept for a party that the matchmaker is putting together."""
+    _pledged: dict[int, tuple[str, float]]
+    """The party that the matchmaker is putting together with each of these users, and until when they are kept."""
 
     def __init__(self, zone: "SharedZone", options: Any) -> None:
         super().__init__(zone, options)
         self._offers, self._pledged = {}, {}
 
     def _isFree(self, waiter: Waiter) -> bool:
-        return super()._isFree(waiter) and self._pledged.get(waiter.user.id, 0) < self.world.clock.now()
+        _, until = self._pledged.get(waiter.user.id, _UNPLEDGED)
+        return super()._isFree(waiter) and until < self.world.clock.now()
 
     def _canGo(self, waiter: Waiter) -> bool:
         return self._isFree(waiter) and self.zone.moves.isFreeToGo(waiter.user, waiter.user.room)
 
     def _roundEnded(self) -> None:
         now, nodes = self.world.clock.now(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
-        self._pledged = {id: until for id, until in self._pledged.items() if until > now}
+        self._pledged = {id: (party, until) for id, (party, until) in self._pledged.items() if until > now}
         for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
             left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
             # With the time waited, since the nodes' clocks may differ.
@@ -83,9 +86,10 @@ class SharedQueues(SharedFeature, Queues):
             self.zone.runtime.startTask(self._bringTogether(game, sorted(party, key=lambda each: each.since)))
 
     async def _bringTogether(self, game: str, party: list[Offer]) -> None:
-        ask = self.messenger.ask
+        # A player who was offered in two rounds may be in two parties, and only one has their pledge.
+        ask, partyId = self.messenger.ask, secrets.token_hex(8)
         byNode = {each.node: [other.userId for other in party if other.node == each.node] for each in party}
-        pledges = [ask(node, self.pledge, game, ids) for node, ids in byNode.items()]
+        pledges = [ask(node, self.pledge, partyId, game, ids) for node, ids in byNode.items()]
         match: tuple[str, int] | None = None
         if all(each is True for each in await asyncio.gather(*pledges, return_exceptions=True)):
             ready = {self.node.id, *(peer.id for peer in self.node.readyPeers)}
@@ -96,7 +100,7 @@ class SharedQueues(SharedFeature, Queues):
             except Refusal as refusal:
                 log.warning("No room could be made for %r, so its players go on waiting: %s", game, refusal)
         await asyncio.gather(
-            *[ask(node, self.redeem, ids, match) for node, ids in byNode.items()], return_exceptions=True
+            *[ask(node, self.redeem, partyId, ids, match) for node, ids in byNode.items()], return_exceptions=True
         )
 
     def _waitersAmong(self, userIds: list[int]) -> list[Waiter]:
@@ -104,11 +108,11 @@ class SharedQueues(SharedFeature, Queues):
         return [self._waiting[user] for user in users if user in self._waiting]
 
     @remote
-    def pledge(self, game: str, userIds: list[int]) -> bool:
+    def pledge(self, party: str, game: str, userIds: list[int]) -> bool:
         waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
         if len(waiters) < len(userIds):
             raise Refusal("noSuchUser", "They are no longer waiting.")
-        self._pledged |= dict.fromkeys(userIds, self.world.clock.now() + 3 * self.node.options.requestTimeout)
+        self._pledged |= dict.fromkeys(userIds, (party, self.world.clock.now() + 3 * self.node.options.requestTimeout))
         return True
 
     @remote
@@ -120,10 +124,13 @@ class SharedQueues(SharedFeature, Queues):
         return room.id
 
     @remote
-    def redeem(self, userIds: list[int], match: tuple[str, int] | None) -> None:
+    def redeem(self, party: str, userIds: list[int], match: tuple[str, int] | None) -> None:
         """Without a match, they go on waiting."""
         for waiter in self._waitersAmong(userIds):
-            if self._pledged.pop(waiter.user.id, None) is not None and match is not None:
+            if self._pledged.get(waiter.user.id, _UNPLEDGED)[0] != party:
+                continue
+            del self._pledged[waiter.user.id]
+            if match is not None:
                 self.leave(waiter.user, "matched")
                 self.zone.runtime.startTask(self._send(waiter.user, *match))
 
