@@ -112,6 +112,20 @@ def test_a_small_change_to_a_large_view_makes_a_small_patch(change, expected):
     assert diff(before, pack(items)) == expected
 
 
+@pytest.mark.parametrize(
+    ("position", "path", "value"),
+    [
+        ({"x": 3, "y": 4}, "/ann", {"x": 3, "y": 4}),
+        ({"x": 1, "y": 4}, "/ann/y", 4),
+        ({"y": 2, "x": 3}, "/ann", {"y": 2, "x": 3}),
+    ],
+)
+def test_a_small_record_is_replaced_in_one_step_if_all_of_it_has_changed(position, path, value):
+    assert diff(pack({"ann": {"x": 1, "y": 2}}), pack({"ann": position})) == [
+        {"op": "replace", "path": path, "value": value}
+    ]
+
+
 def test_a_view_that_changes_throughout_is_replaced_whole():
     assert diff(pack([0] * 100), pack([1] * 100)) == [{"op": "replace", "path": "", "value": [1] * 100}]
 

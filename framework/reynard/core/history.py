@@ -27,6 +27,10 @@ class History:
                 count += 1
             self._forget(count)
 
+    def skip(self) -> None:
+        """Counts the first message."""
+        self._forgotten = 1
+
     def addGreeting(self, frame: bytes) -> None:
         self.add(_Greeting(frame))
 

@@ -118,9 +118,11 @@ class Session:
     def _sendHeld(self) -> None:
         held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
+            self.send(notice)
             if isinstance(notice, Welcome) and self.user is not None:
                 self.history = notice.history
-            self.send(notice)
+                # It is not kept, since whoever resumes has had it.
+                self.history.skip()
 
     def detach(self) -> None:
         """Lets go of the connection. Messages go on being kept."""

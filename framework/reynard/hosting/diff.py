@@ -5,7 +5,7 @@ for what has changed are written with `map` and `compress`, which run without th
 """
 
 from itertools import compress, count
-from operator import ne
+from operator import eq, ne
 from typing import Any
 
 import msgspec
@@ -24,6 +24,9 @@ _encode = msgspec.msgpack.Encoder().encode
 _MAPS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
 _ARRAYS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
 _SCALARS = frozenset((str, int, float, bool, type(None)))
+_NAMES = frozenset((str,))
+# Maps of 2 to 15 entries.
+_RECORDS = range(0x82, 0x90)
 _WORTH_REMEMBERING = 48
 
 
@@ -39,11 +42,21 @@ def diff(old: bytes, new: bytes, memo: Memo | None = None) -> list[Operation]:
 def _between(oldPart: Raw, newPart: Raw, path: str, memo: Memo) -> list[Operation]:
     old, new = bytes(oldPart), bytes(newPart)
     if len(new) < _WORTH_REMEMBERING:
-        return _compare(old, new, path, memo)
+        return _renewed(old, new, path) or _compare(old, new, path, memo)
     operations = memo.get(key := (path, old, new))
     if operations is None:
         operations = memo[key] = _compare(old, new, path, memo)
     return operations
+
+
+def _renewed(old: bytes, new: bytes, path: str) -> list[Operation] | None:
+    """A small record whose every field has changed, such as a position, is replaced in one step."""
+    if old[0] == new[0] and old[0] in _RECORDS:
+        before, after = _decode(old), _decode(new)
+        isFlat = _SCALARS.issuperset(map(type, after.values())) and _NAMES.issuperset(map(type, after))
+        if isFlat and before != after and not any(map(eq, before.items(), after.items())):
+            return [{"op": "replace", "path": path, "value": after}]
+    return None
 
 
 def _compare(old: bytes, new: bytes, path: str, memo: Memo) -> list[Operation]:

@@ -156,7 +156,7 @@ class Host:
                 self._awaiting[task] = None
                 task.add_done_callback(self._awaiting.pop)
                 return
-            result = self._finish(input, result)
+            result = self._finish(input, label, result)
         except HANDLER_FAILURES as error:
             done(None, self.refusalFor(label, error))
         else:
@@ -171,7 +171,7 @@ class Host:
         try:
             async with deadline:
                 result = await pending
-            result = self._finish(input, result)
+            result = self._finish(input, input.labelIn(self), result)
         except HANDLER_FAILURES as error:
             if deadline.expired() and self.isHurried:
                 self.wasCutShort = True
@@ -182,9 +182,15 @@ class Host:
         self._deadlines.pop(deadline, None)
         done(result, refusal)
 
-    def _finish(self, input: Input, result: Any) -> Any:
-        self.runtime.inspector.handlerReturned(self, input.name)
-        return input.answerFrom(result)
+    def _finish(self, input: Input, label: str, result: Any) -> Any:
+        self.runtime.inspector.handlerReturned(self, label)
+        result = input.answerFrom(result)
+        if self.spec.durable:
+            self._packState()
+        return result
+
+    def _packState(self) -> None:
+        raise NotImplementedError
 
     def refusalFor(self, name: str, error: BaseException) -> Refusal:
         # A TaskGroup wraps what its tasks raise.

@@ -42,7 +42,7 @@ class Input:
         raise NotImplementedError
 
     def answerFrom(self, result: Any) -> Any:
-        return plain(result) if self.hasAnswer else None
+        return plain(result) if result is not None and self.hasAnswer else None
 
 
 @attrs.define
@@ -58,8 +58,11 @@ class CommandInput(Input):
     def name(self) -> str:
         return self.command
 
+    def labelIn(self, host: "Host") -> str:
+        return self.command
+
     def invoke(self, host: "Host") -> Any:
-        if host.room is not None:
+        if host.room is not None and self.user not in host.room.seats:
             host.zone.rooms.checkInside(self.user, host.room)
         command = host.spec.commands.get(self.command)
         if command is None:

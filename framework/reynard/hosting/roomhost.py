@@ -127,11 +127,11 @@ class RoomHost(Host):
         self.unheard(input, result, refusal)
 
     def ask(self, input: Input, done: Done) -> None:
-        if self.lane.busy:
-            self.post(input, done)
+        if self.lane.busy or self.life.isAsleep:
+            self.lane.run(partial(self._beginTurn, input, done))
         else:
             self.lane.busy = True
-            self._beginTurn(input, done)
+            self.take(input, partial(self._leaveLane, done))
 
     def post(self, input: Input, done: Done) -> None:
         self.lane.push(partial(self._beginTurn, input, done))
@@ -178,14 +178,11 @@ class RoomHost(Host):
         self.perform(input, partial(self._endTurn, input, done))
         self._frozenAt = None
 
-    def _finish(self, input: Input, result: Any) -> Any:
-        result = super()._finish(input, result)
-        if self.spec.durable:
-            packed = self.spec.packState(self.extension.state)
-            if packed != self.packedState:
-                self.spec.checkUnpacks(packed)
-            self.packedState = packed
-        return result
+    def _packState(self) -> None:
+        packed = self.spec.packState(self.extension.state)
+        if packed != self.packedState:
+            self.spec.checkUnpacks(packed)
+        self.packedState = packed
 
     def _endTurn(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
@@ -207,7 +204,7 @@ class RoomHost(Host):
         done(result, refusal)
 
     def _release(self, effects: list[Effect]) -> None:
-        if self._isAheadOfStore:
+        if self.spec.durable and self._isAheadOfStore:
             self._withheld += effects
             return
         if self._withheld:

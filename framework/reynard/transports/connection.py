@@ -59,7 +59,7 @@ class Switchboard:
     flusher: Flusher
     admission: Admission
     answer: Callable[[Link], Receiver]
-    connections: "set[Connection[Any]]" = attrs.Factory(set)
+    connections: "dict[Connection[Any], None]" = attrs.Factory(dict)
     pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
     """Those that are made of HTTP requests, by their secret id."""
     isClosing: bool = False
@@ -105,7 +105,7 @@ class Connection(Generic[Unit]):
         self._windowEnd = loop.time() + 1
         self._throttle: asyncio.Handle | None = None
         self._putOff: list[Unit] | None = None
-        switchboard.connections.add(self)
+        switchboard.connections[self] = None
         switchboard.heartbeats.add(self)
         switchboard.admission.clients.add(networkOf(address))
         link: Any = self
@@ -201,7 +201,7 @@ class Connection(Generic[Unit]):
             self._closeDeadline.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
-        self._switchboard.connections.discard(self)
+        self._switchboard.connections.pop(self, None)
         self.listener.connectionLost()
 
 
