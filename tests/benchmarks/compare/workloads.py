@@ -13,12 +13,15 @@ from .servers import TITLES, Scene, Server
 
 JOINS_AT_ONCE = 16
 MOVES_A_SECOND = 10
+_ROUND = 1 / MOVES_A_SECOND
 
 
 @attrs.frozen
 class Options:
-    seconds: float = 4
-    window: int = 2
+    # A whole round of Reynard's heartbeats, which a shorter time would leave out of its figures.
+    seconds: float = 10
+    # The smallest that leaves no server waiting.
+    window: int = 1
 
 
 @attrs.frozen
@@ -32,10 +35,10 @@ class Workload:
 def _paint(driver: Driver, server: Server, scene: Scene, options: Options, *, rate: int) -> list[Figure]:
     driver.join(scene.clients)
     # Flat out gives a JIT the most calls in the least time.
-    driver.saturate(options.window, options.seconds / 4)
-    driver.paced(rate, options.seconds / 4)
+    driver.saturate(options.window, 0.075 * options.seconds)
+    driver.paced(rate, 0.025 * options.seconds)
     paced = driver.paced(rate, options.seconds)
-    full = driver.saturate(options.window, options.seconds / 2)
+    full = driver.saturate(options.window, 0.15 * options.seconds)
     return [
         Figure("CPU per delivery", 1e6 * paced.used.server / paced.deliveries, "µs"),
         Figure("Latency p50", 1e3 * paced.p50, "ms"),
@@ -50,7 +53,7 @@ def _gather(driver: Driver, server: Server, scene: Scene, options: Options) -> l
     empty, warmUp = residentBytes(server.pid), scene.clients // 5
     driver.join(warmUp, JOINS_AT_ONCE)
     joining = driver.join(scene.clients - warmUp, JOINS_AT_ONCE)
-    driver.idle(2.5 * options.seconds)
+    driver.idle(0.2 * options.seconds)
     return [
         Figure("Joins a second", (scene.clients - warmUp) / joining.used.elapsed, ""),
         Figure("CPU per join", 1e6 * joining.used.server / (scene.clients - warmUp), "µs"),
@@ -63,8 +66,8 @@ def _gather(driver: Driver, server: Server, scene: Scene, options: Options) -> l
 
 def _move(driver: Driver, server: Server, scene: Scene, options: Options) -> list[Figure]:
     driver.join(scene.clients)
-    driver.paced(MOVES_A_SECOND, options.seconds / 2)
-    step = driver.paced(MOVES_A_SECOND, options.seconds)
+    driver.paced(MOVES_A_SECOND, max(_ROUND, 0.15 * options.seconds))
+    step = driver.paced(MOVES_A_SECOND, max(_ROUND, 0.3 * options.seconds))
     checkStates(server.name, driver.folder)
     clientSeconds = scene.clients * step.used.elapsed
     return [

@@ -20,7 +20,9 @@ static FILE *create(const char *name) {
 }
 
 static void begin(void) {
-    awaitQuiet(QUIET);
+    static int settled; // Joining causes patches too.
+    if (settled < clientCount) awaitQuiet(QUIET);
+    settled = clientCount;
     for (int i = 0; i < clientCount; i++) clients[i].heard = clients[i].digest = 0;
 }
 
