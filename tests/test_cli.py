@@ -85,3 +85,37 @@ def test_an_extension_that_cannot_start_stops_those_that_did(run, tmp_path):
     assert result.returncode == 1
     for text in ("OSError: no database", "reynard.extension.z.a: closing the pool", "Bad in zone 'z' could not start"):
         assert text in result.stderr
+
+
+def test_a_folder_in_place_of_the_yaml_is_explained(run, tmp_path):
+    (tmp_path / "game").mkdir()
+    result = run("check", "game")
+    assert (result.returncode, result.stderr) == (1, "game is a folder. Name the YAML file, such as game/server.yaml\n")
+
+
+def test_a_cluster_may_leave_its_redis_to_the_command_line(run, tmp_path):
+    (tmp_path / "a.yaml").write_text("cluster: {lease: 5}\nzones: {z: {}}\n")
+    checked, without = run("check", "a.yaml"), run("serve", "a.yaml", "--port", 0)
+    assert (checked.returncode, "needs --redis" in checked.stdout) == (0, True)
+    assert (without.returncode, without.stderr.startswith("a.yaml: cluster.redis is missing.")) == (1, True)
+    given = run("serve", "a.yaml", "--port", 0, "--redis", f"unix://{tmp_path}/absent")
+    assert given.stderr.startswith("Cannot use Redis"), given.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"), [(["restore", "junk"], "is not a Reynard store"), (["user", "list"], "There is no store at")]
+)
+def test_a_refused_command_makes_no_data_folder(run, tmp_path, command, cause):
+    (tmp_path / "junk").write_text("Not a backup.")
+    result = run(*command, "--data", "new/data")
+    assert (result.returncode, cause in result.stderr) == (1, True), result.stderr
+    assert [file.name for file in tmp_path.iterdir()] == ["junk"]
+
+
+def test_adding_an_account_says_when_it_makes_the_store(tmp_path):
+    def add(name):
+        command = [REYNARD, "user", "add", name, "--data", tmp_path]
+        return subprocess.run(command, input="password", capture_output=True, text=True, timeout=60, check=True).stderr
+
+    assert add("Ada") == f"There is no store at {tmp_path / 'store.sqlite'} yet, so this makes one.\n"
+    assert add("Bob") == ""

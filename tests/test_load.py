@@ -156,6 +156,17 @@ def test_a_lost_server_is_one_error_a_client(serve, start, tmp_path):
     assert status == 1 and "Errors: 3\n" in output and "connectionLost" in output, output
 
 
+def test_the_url_of_a_page_is_explained(server, start):
+    status, output = outcome(start(f"{server.url}/pixel/"))
+    assert (status, "without the path of a page" in output) == (1, True), output
+
+
+def test_a_server_without_the_pixel_board_needs_a_scenario(serve, start, tmp_path):
+    (tmp_path / "server.yaml").write_text("zones: {mine: {}}")
+    status, output = outcome(start(serve(tmp_path / "server.yaml").url))
+    assert (status, "Give a scenario for your own game." in output) == (1, True), output
+
+
 def test_a_port_that_does_not_listen_is_one_message(start):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

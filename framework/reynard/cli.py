@@ -83,7 +83,9 @@ def serve(
                 listen[key] = where
         loaded = attrs.evolve(loaded, listen=listen)
         if redis is not None:
-            loaded = _inCluster(loaded, attrs.evolve(loaded.keys.cluster or ClusterOptions(redis=redis), redis=redis))
+            loaded = _inCluster(loaded, attrs.evolve(loaded.keys.cluster or ClusterOptions(), redis=redis))
+        elif _lacksRedis(loaded):
+            raise ConfigError(f"{file}: cluster.redis is missing. Add it, or give --redis redis://127.0.0.1:6379")
         if supervised is not None:
             loaded = _asWorker(loaded, supervised.post, workers or 1)
             supervised.adopt(loaded)
@@ -115,6 +117,8 @@ def check(config: Path) -> None:
         if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
             raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
     click.echo(f"{config} is valid.")
+    if _lacksRedis(loaded):
+        click.echo("  cluster: no redis, so `reynard serve` needs --redis")
     for name, zone in loaded.zones.items():
         extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
         click.echo(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
@@ -175,6 +179,10 @@ def _checkRedisUrl(url: str) -> None:
         ClusterOptions(redis=url)
     except ValueError as error:
         raise click.BadParameter(error.args[0], param_hint="--redis") from None
+
+
+def _lacksRedis(config: Config) -> bool:
+    return config.keys.cluster is not None and config.keys.cluster.redis is None
 
 
 def _inCluster(config: Config, cluster: ClusterOptions) -> Config:

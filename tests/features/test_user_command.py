@@ -29,10 +29,8 @@ def login(server, **data):
 
 
 def test_accounts_are_managed_before_the_server_starts_and_while_it_runs(user, serve):
-    assert user("add", "Root", "--role", "admin", typed="\ufeffpässword\r\n") == (
-        0,
-        "Added Root, with the role admin.\n",
-    )
+    status, output = user("add", "Root", "--role", "admin", typed="\ufeffpässword\r\n")
+    assert (status, output.splitlines()[0]) == (0, "Added Root, with the role admin.")
     server = serve("server.yaml", "--data", "data")
     assert login(server, nick="root", password="pässword")["user"]["role"] == "admin"
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 from urllib.parse import urlsplit
 
 import msgspec
-from websockets import CloseCode, ConnectionClosed, State, Subprotocol, WebSocketException
+from websockets import CloseCode, ConnectionClosed, InvalidStatus, State, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
 from reynard.core.refusal import Refusal
@@ -126,7 +126,10 @@ class WebSocketTransport:
                 max_size=maxMessageBytes,
             )
         except (OSError, ValueError, WebSocketException) as error:
-            raise Refusal("connectionFailed", f"Could not connect to {url}: {error}") from error
+            cause = str(error)
+            if isinstance(error, InvalidStatus) and error.response.status_code in (200, 404):
+                cause = "no WebSocket is there. Give a Reynard server's address, without the path of a page"
+            raise Refusal("connectionFailed", f"Could not connect to {url}: {cause}") from error
         return cls(socket)
 
     @property

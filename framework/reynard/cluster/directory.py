@@ -28,6 +28,7 @@ class RedisDirectory:
     def __init__(self, options: ClusterOptions, node: str) -> None:
         self._options = options
         self._node = node
+        assert options.redis is not None
         # No retries: the callers know better what may be repeated, and must hear of every break.
         settings: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "socket_timeout": None, "timeout": None}
         try:

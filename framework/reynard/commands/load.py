@@ -66,6 +66,8 @@ def load(
     else:
         for failures in crowd.tally.errors.values():
             err.print(printable(failures.example), style="red")
+    if scenario is None and "noSuchZone" in crowd.tally.errors:
+        err.print("Without --scenario, clients play in the demo's zone pixel. Give a scenario for your own game.")
     sys.stdout.flush()
     sys.stderr.flush()
     # An ordinary exit would wait for any thread in which a scenario is stuck.

@@ -66,7 +66,7 @@ def add(name: str, role: Role, **place: Any) -> None:
         await book.create(clean, _askPassword(rules), role)
         click.echo(f"Added {clean}, with the role {role}.")
 
-    _run(work, **place)
+    _run(work, mayCreate=True, **place)
 
 
 @user.command("role")
@@ -129,14 +129,25 @@ def _askPassword(rules: _Rules) -> str:
 
 
 def _run(
-    work: Callable[[AccountBook, _Rules], Awaitable[None]], config: Path | None, data: Path | None, realm: str | None
+    work: Callable[[AccountBook, _Rules], Awaitable[None]],
+    config: Path | None,
+    data: Path | None,
+    realm: str | None,
+    mayCreate: bool = False,
 ) -> None:
+    from ..store.location import embeddedFile
     from ..store.sql import SqlStore
 
     async def main() -> None:
         file = readKeys(config) if config else FileSection()
         rules = _rulesOf(file, realm)
-        store = SqlStore(file.store or dataFolder(config, data), asyncio.get_running_loop(), isVisitor=True)
+        location = file.store or dataFolder(config, data)
+        if (embedded := embeddedFile(location)) is not None and not os.path.exists(embedded):
+            if not mayCreate:
+                raise StoreError(f"There is no store at {embedded}. Check --config and --data.")
+            # With a wrong --data, the server would never see the account.
+            click.echo(f"There is no store at {embedded} yet, so this makes one.", err=True)
+        store = SqlStore(location, asyncio.get_running_loop(), isVisitor=True)
         await store.open()
         try:
             await work(AccountBook(store, rules.realm, time.time, os.urandom), rules)

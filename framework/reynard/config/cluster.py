@@ -9,7 +9,8 @@ from msgspec import Meta
 
 @attrs.frozen(kw_only=True)
 class ClusterOptions:
-    redis: str = attrs.field(repr=False)
+    redis: str | None = attrs.field(default=None, repr=False)
+    """Left out, it must come from `serve --redis`."""
     publicUrl: str | None = None
     publicTcpUrl: str | None = None
     name: Annotated[str, Meta(pattern=r"^[\w-]{1,50}$")] = "reynard"

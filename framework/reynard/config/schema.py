@@ -1,5 +1,6 @@
 """Turns a YAML file into a server's configuration."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -33,18 +34,24 @@ class Config:
 
 def loadConfig(file: Path) -> Config:
     """Reads the file, and loads the extensions that it names."""
-    files = ServerFiles(file)
+    files = _open(file)
     return _plan(files.data, file, files.errorAt)
 
 
 def readKeys(file: Path, only: str | None = None) -> FileSection:
     """The file's values, without loading any code. With `only`, every other top-level key has its default."""
-    files = ServerFiles(file, only)
+    files = _open(file, only)
     try:
         section: FileSection = structureFilled(FileSection, files.data)
     except SettingsError as error:
         raise files.errorAt(error.path, str(error)) from None
     return section
+
+
+def _open(file: Path, only: str | None = None) -> ServerFiles:
+    if os.path.isdir(file):
+        raise ConfigError(f"{file} is a folder. Name the YAML file, such as {file / 'server.yaml'}")
+    return ServerFiles(file, only)
 
 
 def dataFolder(config: Path | None, given: Path | None) -> Path:

@@ -57,18 +57,21 @@ def restoreFrom(location: Path | str, source: Path) -> Copied:
         if not source.is_file():
             raise StoreError(f"There is no file at {source}.")
         _refuseOwnFiles(store, source)
-        store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A store that was kept, or copied from a crashed server, has its last commits in its log.
         mode = "mode=ro" if _beside(source.resolve(), _LOG).exists() else "immutable=1"
-        with _checkedCopy(source, mode, store.parent) as (copy, count), _claimed(store):
-            _giveAway(store, copy)
-            kept = _keep(store)
-            # The old log must never meet the new file.
-            for suffix in (_LOG, _INDEX):
-                _beside(store, suffix).unlink(missing_ok=True)
-            _sync(store.parent)
-            copy.replace(store)
-            _sync(store.parent)
+        # On the store's disk, but its folder is made only for a file that has passed the check.
+        nearest = next(folder for folder in store.parents if folder.exists())
+        with _checkedCopy(source, mode, nearest) as (copy, count):
+            store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with _claimed(store):
+                _giveAway(store, copy)
+                kept = _keep(store)
+                # The old log must never meet the new file.
+                for suffix in (_LOG, _INDEX):
+                    _beside(store, suffix).unlink(missing_ok=True)
+                _sync(store.parent)
+                copy.replace(store)
+                _sync(store.parent)
     return Copied(store, count, kept)
 
 
