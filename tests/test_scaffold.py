@@ -93,3 +93,26 @@ def test_a_folder_that_is_not_empty_is_left_alone(tmp_path):
     assert "is not empty" in result.stderr
     assert filesIn(tmp_path) == ["game.py"]
     assert (tmp_path / "game.py").read_text() == "mine"
+
+
+def test_with_durable_tables_a_new_one_opens_after_a_restart(game, reynardServer):
+    rules = game / "game.py"
+    rules.write_text(rules.read_text().replace("    def created(", "    durable = True\n\n    def created("))
+    server = reynardServer(game / "server.yaml")
+    first, *_ = [server.join() for _ in range(4)]
+    table = first.roomId
+    server.restart()
+    first.resume()
+    assert first.roomId == table != server.join().roomId
+    assert [room.userCount for room in server.zone().rooms] == [4, 1]
+
+
+def test_a_test_finds_the_table_that_the_lobby_made(game, reynardServer):
+    server = reynardServer(game / "server.yaml")
+    player = server.login()
+    with pytest.raises(LookupError, match="in no room"):
+        server.extension(player.roomId)
+    player.joinMe()
+    assert server.extension(player.roomId).room.users[0].key == player.key
+    with pytest.raises(LookupError, match=r"no extension or room 'Room'. Choose from: lobby, Table \w+"):
+        server.extension()

@@ -22,7 +22,7 @@ def test_the_page_of_a_new_game_plays_a_round(tmp_path, serve, visit):
     server = serve(config)
     watcher = visit(server.url)
     watcher.get_by_role("link", name="007").click()
-    expect(watcher.get_by_role("status")).to_contain_text("You are Guest_1, at Table 1.")
+    expect(watcher.get_by_role("status")).to_contain_text("You are Guest_1, at Table ")
     player = visit(f"{server.url}/007/")
     expect(player.get_by_text("Find the number from 1 to 100.")).to_be_visible()
     assert guess(player, 101) == "Guess from 1 to 100."

@@ -99,7 +99,7 @@ class ScriptedClient:
                 self.token = welcome.get("token", self.token)
                 self._lastId = max(self._lastId, welcome.get("lastRequest", 0))
                 if welcome.get("reset", True):
-                    self._seen, self._views = 1, {}
+                    self._seen, self._views = 1, dict.fromkeys(welcome.get("rooms", ()))
             case {"event": "roomJoined", "room": room}:
                 self._views[room] = None
             case {"event": "roomLeft", "room": room}:
@@ -108,6 +108,14 @@ class ScriptedClient:
                 self._views[room] = view
             case {"event": "patch", "room": room, "data": patch}:
                 self._views[room] = applyPatch(self._views[room], patch)
+
+    @property
+    def roomId(self) -> int:
+        """The id of the room last joined. Raises `LookupError` if it is in none."""
+        self._catchUp()
+        if not self._views:
+            raise LookupError("This client is in no room.")
+        return list(self._views)[-1]
 
     @property
     def state(self) -> Any:

@@ -13,7 +13,7 @@ from ..core.room import Room
 from ..core.user import Role
 from ..core.zone import Zone
 from ..features.accounts.passwords import Cost
-from ..hosting.errors import ExtensionError
+from ..hosting.errors import ExtensionError, suggest
 from ..hosting.hostedzone import HostedZone
 from ..hosting.inputs import NoInput
 from ..hosting.roomhost import RoomHost
@@ -145,7 +145,10 @@ class MemoryServer:
         """The running instance of a zone's extension, or of a room's, for a look at its `state`."""
         hosted = self._hosted(zone)
         if not isinstance(target, Room) and target not in hosted.hosts:
-            target = hosted.public.findRoom(target) or str(target)
+            if (room := hosted.public.findRoom(target)) is None:
+                known = [*hosted.hosts, *(each.name for each in hosted.public.rooms)]
+                raise LookupError(f"This zone has no extension or room {target!r}. {suggest(str(target), known)}")
+            target = room
         assert not isinstance(target, int)
         host = hosted.hostOf(target)
         if isinstance(host, RoomHost) and host.life.isAsleep:
