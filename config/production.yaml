@@ -27,6 +27,11 @@ log:
 # Durable rooms and api.store live in SQLite, in the folder that --data names. Run `reynard backup`, or use PostgreSQL:
 # store: postgresql://reynard:${STORE_PASSWORD}@127.0.0.1:5432/reynard
 
+# To use more than one core or machine, see docs/cluster.md. Limits and maxUsers then hold for each node.
+# cluster:
+#   redis: redis://127.0.0.1:6379
+#   publicUrl: wss://node1.example.com/ws
+
 limits:
   # Fit these to what your game's clients really send.
   maxMessageBytes: 16384

@@ -480,5 +480,6 @@ def test_the_other_yaml_keys_and_the_reserved_names_are_mentioned(heading, words
 
 def test_every_command_and_option_is_documented():
     words = {word for entry in entries(section("docs/configuration.md", "The command line")) for word in entry.split()}
-    options = {name for command in (main, *main.commands.values()) for each in command.params for name in each.opts}
+    parameters = [each for command in (main, *main.commands.values()) for each in command.params]
+    options = {name for each in parameters if not getattr(each, "hidden", False) for name in each.opts}
     assert {*main.commands, *(name for name in options if name.startswith("-"))} <= words

@@ -3,7 +3,7 @@ COPY setup.cfg pyproject.toml README.md /source/
 COPY framework /source/framework
 COPY extensions /source/extensions
 COPY config /source/config
-RUN pip install --no-cache-dir "/source[postgresql]" \
+RUN pip install --no-cache-dir "/source[cluster,postgresql]" \
  && useradd --system reynard \
  && install -d -o reynard /data
 COPY config/production.yaml /etc/reynard/server.yaml
