@@ -149,6 +149,21 @@ async def test_players_follow_a_configured_room_to_a_new_node_and_it_is_carried_
     assert (await wall.call("read"))["moves"] == ["mural"]
 
 
+@running
+async def test_a_node_that_starts_takes_a_configured_room_back_with_those_inside(cluster):
+    leaving, _ = cluster.nodes
+    ann = await cluster.login(leaving, "town", "Ann")
+    wall = await ann.joinRoom("Wall")
+    await wall.call("move", {"text": "mural"})
+    for change, name in ((leaving.stop, "Wall (2)"), (leaving.start, "Wall")):
+        reset = ann.nextEvent("reset")
+        await asyncio.to_thread(change)
+        await reset
+        assert (wall.joined, wall.name) == (True, name)
+    await (await cluster.login(leaving, "town", "Ben")).joinRoom("Wall")
+    assert await wall.call("read") == {"moves": ["mural"], "visits": ["+Ann", "+Ben"]}
+
+
 def test_a_session_that_its_node_had_no_time_to_enter_in_the_directory_is_not_denied(cluster):
     crashing, other = cluster.nodes
 

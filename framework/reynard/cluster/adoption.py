@@ -14,7 +14,7 @@ from ..hosting.durable.restore import Found, fitConfigured, fitCreated
 from ..hosting.durable.vault import OWNERS, configuredKey
 from ..hosting.errors import ExtensionError
 from .ids import SharedIds
-from .vault import Mark
+from .vault import Mark, nameKeyOf
 from .zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
@@ -58,7 +58,7 @@ class Adoption:
         self._zone = zone
         self._configured = {configuredKey(name): name for name in zone.plan.rooms}
         # A node that is starting carries on a configured room where another has left off.
-        self._vacant = set(self._configured) if isStarting else set()
+        self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
         self._marks: dict[str, Mark] = {}
         self._rooms: dict[str, SavedRoom] = {}
         self._errands: dict[str, bytes] = {}
@@ -86,9 +86,9 @@ class Adoption:
         isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
             # Only a node that is starting can carry a configured room on under its name.
-            isSpokenFor = isAnybodyStarting and any(_nameKey(key) in self._configured for key in group)
+            isSpokenFor = isAnybodyStarting and any(nameKeyOf(key) in self._configured for key in group)
             isMine = takesAll or (not isSpokenFor and nodes[zlib.crc32(min(group).encode()) % len(nodes)] == node.id)
-            if isMine or any(_nameKey(key) in self._vacant for key in group):
+            if isMine or any(nameKeyOf(key) in self._vacant for key in group):
                 share += group
             if len(share) >= _STRIDE:
                 yield share
@@ -107,11 +107,11 @@ class Adoption:
         vault.unfinished |= errands
         for key, each in found.items():
             if not key.startswith("room/"):
-                vault.storedAs[_nameKey(key) if each.isConfigured else f"room/{each.saved.id}"] = key
+                vault.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
         return list(found.values())
 
     def _fit(self, key: str, vacant: set[str]) -> Found | None:
-        saved, plan, nameKey = self._rooms[key], self._zone.plan, _nameKey(key)
+        saved, plan, nameKey = self._rooms[key], self._zone.plan, nameKeyOf(key)
         try:
             if key.startswith("room/"):
                 return fitCreated(plan, saved)
@@ -166,10 +166,6 @@ def _freeName(name: str, taken: set[str], find: Callable[[str], object], limit: 
     free = next(each for each in itertools.chain([name], others) if foldName(each) not in taken and not find(each))
     taken.add(foldName(free))
     return free
-
-
-def _nameKey(key: str) -> str:
-    return key.partition("\n")[0]
 
 
 def _groupsOf(rooms: dict[str, SavedRoom]) -> Iterator[list[str]]:

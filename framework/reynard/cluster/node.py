@@ -198,6 +198,7 @@ class Node:
         finally:
             self._settledFrom, self._isLooking = max(self._settledFrom, time.monotonic() + left), False
 
+    @remote
     def unsettle(self) -> None:
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
 

@@ -95,9 +95,14 @@ class NodeServer(Server):
             await survey(zone, self._roomIds, self._userIds)
             if self.node.me.state == "starting":
                 await outwaitTheDead(zone)
-            while not await self._adoptIn(zone, isStarting=True, takesAll=False):
-                log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
+            await self._adoptAtStart(zone)
+            if await zone.lodgers.callBack():
+                await self._adoptAtStart(zone)
         self.node.hasOrphans.set()
+
+    async def _adoptAtStart(self, zone: SharedZone) -> None:
+        while not await self._adoptIn(zone, isStarting=True, takesAll=False):
+            log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
 
     async def serving(self) -> None:
         await self.node.become("ready")

@@ -117,5 +117,10 @@ class SharedVault(Vault):
         return True
 
 
+def nameKeyOf(stored: str) -> str:
+    """Without the part that tells the nodes' records of one configured room apart."""
+    return stored.partition("\n")[0]
+
+
 def _hasSucceeded(commit: "asyncio.Future[int] | None") -> bool:
     return commit is not None and commit.done() and not commit.cancelled() and commit.exception() is None

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core import chat, events
@@ -16,7 +15,6 @@ from ..hosting.consulting import finish
 from ..hosting.hostedzone import HostedZone
 from ..hosting.inputs import CallInput, Done
 from ..hosting.plans import ZonePlan
-from ..hosting.roomhost import RoomHost
 from .arrivals import Arrivals
 from .cards import RemoteRoom, UserCard
 from .door import SharedDoor
@@ -24,6 +22,7 @@ from .errors import DirectoryDown, unavailable
 from .features import SHARED_FEATURES
 from .features.friends import SharedFriends
 from .listing import SharedListing, merge
+from .lodgers import Lodgers
 from .messenger import EVERYBODY, remote
 from .moves import Elsewhere, Move, Moves, hasTwins
 from .operations import SHARED_OPERATIONS
@@ -50,6 +49,7 @@ class SharedZone(HostedZone):
         self.people = People(self)
         self.listing = self.rooms.listing = SharedListing(self)
         self.seats, self.moves, self.arrivals = HeldSeats(self), Moves(self), Arrivals(self)
+        self.lodgers = Lodgers(self)
         self.users.onChange = self.people.changed
         self.logins.guestNumbers = self.logins.botNumbers = iter(self.runtime.world.userIds.take, None)
         self.node.messenger.serve(self, self.name)
@@ -59,14 +59,8 @@ class SharedZone(HostedZone):
             self.listing.touched(event.room)
         host = self.roomHosts.get(event.room) if type(event) is events.RoomLost else None
         super().publish(event)
-        if host is not None and host.life.key in self.vault.storedAs and not host.room.isConfigured:
-            host.lane.push(partial(self._letGo, host))
-
-    def _letGo(self, host: RoomHost) -> None:
-        """Comes after the room's last save."""
-        host.lane.release()
-        if host.hasStopped:
-            self.runtime.startTask(self.vault.letGo(host.life.key))
+        if host is not None:
+            self.lodgers.closed(host)
 
     def checkOpening(self) -> None:
         if self.node.me.state in ("draining", "stopping") and self.node.readyPeers:
