@@ -13,6 +13,7 @@ def applyPatch(document: Any, operations: Iterable[Mapping[str, Any]]) -> Any:
     holder = [document]
     copies: dict[int, Any] = {}
     for operation in operations:
+        _checkShape(operation)
         parent: Any = holder
         key: int | str = 0
         for step in splitPointer(operation["path"]):
@@ -28,6 +29,13 @@ def applyPatch(document: Any, operations: Iterable[Mapping[str, Any]]) -> Any:
         else:
             _change(parent, key, operation)
     return holder[0]
+
+
+def _checkShape(operation: object) -> None:
+    match operation:
+        case {"op": "add" | "replace", "path": str(), "value": _} | {"op": "remove", "path": str()}:
+            return
+    raise ValueError(f"Expected add or replace with a path and a value, or remove with a path: {operation!r:.200}")
 
 
 def splitPointer(pointer: str) -> list[str]:
@@ -62,5 +70,3 @@ def _change(container: Any, key: int | str, operation: Mapping[str, Any]) -> Non
             container[_existing(container, key)] = operation["value"]
         case "remove":
             del container[_existing(container, key)]
-        case unknown:
-            raise ValueError(f"There is no operation called {unknown!r}.")

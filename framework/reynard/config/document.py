@@ -54,7 +54,7 @@ class Document:
         if run := re.search(r"(?:[\[{] ?){100}", text):
             raise self._errorOn(text.count("\n", 0, run.start()) + 1, "the file is nested too deeply")
         try:
-            root = self._yaml.compose(text)
+            root = self._compose(text)
             self.data: Any = None if root is None else self._build(root, ())
         except MarkedYAMLError as error:
             raise self._syntaxError(error, text) from None
@@ -91,6 +91,22 @@ class Document:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self._errorOn(line, "the file is not UTF-8 text. Save it as UTF-8") from None
 
+    def _compose(self, text: str) -> Any:
+        try:
+            return self._yaml.compose(text)
+        except (ValueError, OverflowError):
+            # The scanner leaves it to `chr` and `int` to check escapes and version numbers.
+            escape = re.search(r"\\U(?!000|0010)[0-9A-Fa-f]{8}", text)
+            line = text.count("\n", 0, escape.start() if escape else 0) + 1
+            raise self._errorOn(line, "this is not valid YAML: an escape or a number is too large") from None
+
+    def _joinSurrogates(self, node: ScalarNode) -> None:
+        """JSON spells some characters as two escapes. One half alone could be neither sent nor stored."""
+        try:
+            node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            raise self._errorOn(node.start_mark.line + 1, "a \\u escape here is only half of a character") from None
+
     def _syntaxError(self, error: MarkedYAMLError, text: str) -> ConfigError:
         line = (error.problem_mark or error.context_mark).line + 1
         cause = str(error.problem)
@@ -117,7 +133,9 @@ class Document:
         if isinstance(node, SequenceNode):
             self._lines |= {(*path, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
             return [self._build(item, (*path, index)) for index, item in enumerate(node.value)]
-        if self._environment is not None and isinstance(node, ScalarNode) and "${" in node.value:
+        assert isinstance(node, ScalarNode)
+        self._joinSurrogates(node)
+        if self._environment is not None and "${" in node.value:
             return self._fill(node, path, self._environment)
         return self._scalar(node)
 
@@ -162,6 +180,7 @@ class Document:
             line = keyNode.start_mark.line + 1
             if not isinstance(keyNode, ScalarNode):
                 raise self._errorOn(line, "a key must be plain text. Put it in quotes")
+            self._joinSurrogates(keyNode)
             # A key is always its spelling, so a room may be called `no` or `007`.
             key = str(keyNode.value)
             if key in lines:

@@ -52,7 +52,7 @@ def _zoneFilesOf(main: Document, file: Path) -> dict[str, Path]:
     files = {}
     for name, zone in zones.items() if isinstance(zones, dict) else ():
         if isinstance(zone, FileText):
-            if not zone.endswith(ZONE_FILE_SUFFIXES):
+            if not zone.endswith(ZONE_FILE_SUFFIXES) or "\0" in zone:
                 cause = "expected `key: value` entries, or the path of a file that ends in .yaml or .yml"
                 raise main.errorAt(("zones", name), f"zones.{name}: {cause}")
             files[name] = file.parent / os.path.expanduser(zone.replace("\\", "/"))

@@ -14,6 +14,13 @@ def _parse(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None
     return getattr(parsed, "ipv4_mapped", None) or parsed
 
 
+def _parseNetwork(entry: str) -> ipaddress.IPv4Network | ipaddress.IPv6Network:
+    """As with an address, `::ffff:10.0.0.1` is IPv4. Otherwise no peer would ever match it."""
+    network = ipaddress.ip_network(entry, strict=False)
+    mapped = getattr(network.network_address, "ipv4_mapped", None)
+    return network if mapped is None else ipaddress.IPv4Network((mapped, network.prefixlen - 96))
+
+
 def plainAddress(address: str) -> str:
     """The usual spelling of an IP address. Empty if `address` is none."""
     return str(_parse(address) or "")
@@ -38,7 +45,7 @@ class Networks:
         self._networks = []
         for index, entry in enumerate(entries):
             try:
-                self._networks += [] if entry == "unix" else [ipaddress.ip_network(entry, strict=False)]
+                self._networks += [] if entry == "unix" else [_parseNetwork(entry)]
             except ValueError:
                 cause = f"{entry!r} is neither an IP address, nor a network such as 10.0.0.0/8, nor unix"
                 raise ValueError(cause, (key, index)) from None

@@ -8,9 +8,13 @@ import attrs
 import msgspec
 from msgspec import inspect
 
+from ..core.refusal import Refusal
 from ..core.values import refuseUnplain
 
 encode = msgspec.msgpack.Encoder(enc_hook=refuseUnplain).encode
+
+DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError, Refusal)
+"""What decoding a damaged record may raise. The last is from a class that checks its fields."""
 
 _PARTS = ("types", "item_type", "item_types", "key_type", "value_type")
 

@@ -78,6 +78,9 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
         }
     if bare is kind and origin is list and isinstance(data, list | None):
         return [structure(parameters[0], item, (*path, index)) for index, item in enumerate(data or ())]
+    if origin in (dict, list):
+        # msgspec would study the items' class first, and cannot read every one.
+        _convert(origin, data, path)
     if bare is Path:
         return _structurePath(data.text if isinstance(data, Spelt) else data, path)
     if isinstance(data, Spelt) and (bare is str or (origin is Literal and data.text in parameters)):
@@ -141,7 +144,9 @@ def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:
 
 def _structurePath(data: Any, path: KeyPath) -> Path:
     folder = data.folder if isinstance(data, FileText) else Path.cwd()
-    return folder / os.path.expanduser(data if isinstance(data, Path) else _convert(str, data, path))
+    if "\0" in (text := str(data) if isinstance(data, Path) else _convert(str, data, path)):
+        raise SettingsError(path, "a path cannot hold the character U+0000")
+    return folder / os.path.expanduser(text)
 
 
 def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
@@ -153,7 +158,7 @@ def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
         if cause.startswith("Invalid enum value") and typing.get_origin(kind) is Literal:
             cause = "Expected one of " + ", ".join(map(str, typing.get_args(kind)))
         raise SettingsError(path, f"{cause[0].lower()}{cause[1:]}, but found {_show(data)}") from None
-    except TypeError as error:
+    except (TypeError, NotImplementedError) as error:
         raise SettingsError(path, f"this setting's type cannot be read from YAML: {error}") from None
 
 

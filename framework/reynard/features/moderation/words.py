@@ -31,7 +31,7 @@ class WordFilter:
         return "".join("*" * len(run) if isWord and self._isForbidden(run) else run for run, isWord in runs)
 
     def _isForbidden(self, word: str) -> bool:
-        for skeleton in {_skeleton(part) for part in (word, *_parts(word))}:
+        for skeleton in map(_skeleton, {word, *_parts(word)}):
             if skeleton in self._whole or (self._partial is not None and self._partial.search(skeleton)):
                 return True
         return False

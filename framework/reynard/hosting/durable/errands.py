@@ -4,6 +4,7 @@ A durable room commits it along with its state, and it is deleted once it has be
 the turn stands, whenever the server may crash.
 """
 
+import logging
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,13 @@ import msgspec
 
 from ...features.feature import keyPart
 from ...features.ratings import Match
-from ..codec import encode
+from ..codec import DAMAGE, encode
 
 if TYPE_CHECKING:
     from ..host import Host
     from ..hostedzone import HostedZone
+
+log = logging.getLogger("reynard.server")
 
 PREFIX = "errand/"
 
@@ -38,4 +41,9 @@ def resumeErrands(zone: "HostedZone") -> None:
     if (ratings := zone.features.ratings) is not None:
         while zone.vault.unfinished:
             key, packed = zone.vault.unfinished.popitem()
-            ratings.submit(msgspec.msgpack.decode(packed, type=Match), None, partial(zone.vault.delete, key))
+            try:
+                match = msgspec.msgpack.decode(packed, type=Match)
+            except DAMAGE as error:
+                log.error("The result %s of zone %r is damaged (%s). It stays in the store", key, zone.name, error)
+            else:
+                ratings.submit(match, None, partial(zone.vault.delete, key))

@@ -6,6 +6,7 @@ import msgspec
 
 from ...core.room import Claim, Lifetime, RoomOptions, Seat
 from ...core.user import Role
+from ..codec import DAMAGE
 from ..errors import ExtensionError
 from ..timers import Timer
 
@@ -72,5 +73,5 @@ def decodeRoom(packed: bytes) -> SavedRoom:
         if (format := _decodeFormat(packed).format) > FORMAT:
             raise NewerFormat(f"it was saved by a newer release of Reynard, in format {format}")
         return _decodeRoom(packed)
-    except msgspec.DecodeError as error:
+    except DAMAGE as error:
         raise ExtensionError(f"its record is damaged ({error})") from None

@@ -12,7 +12,7 @@ import msgspec
 
 from ...core.room import Claim, RoomOptions, Seat
 from ...core.user import Role
-from ..codec import encode
+from ..codec import DAMAGE, encode
 from ..timers import Timer
 
 SIGNATURE = b"Reynard recording 1\n"
@@ -129,7 +129,7 @@ def readTape(file: Path) -> tuple[Header, list[Turn]]:
         return header, [msgspec.msgpack.decode(entry, type=Turn) for entry in entries]
     except OSError as error:
         raise TapeError(f"Cannot read {file}: {error.strerror}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except DAMAGE as error:
         raise TapeError(f"{file} is damaged: {error}") from None
 
 
