@@ -2,7 +2,7 @@
 
 import asyncio
 import struct
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from itertools import chain
@@ -66,7 +66,7 @@ class RedisDirectory:
         return Beat(wasKnown, now / 1000, ages)
 
     async def write(self, entries: Sequence[DirectoryEntry]) -> list[str]:
-        rows = (
+        rows: Iterator[tuple[bytes | str | int, ...]] = (
             (each.mode, each.key, each.id, each.data, each.channel, "\n".join(each.indexes), "\n".join(each.aliases))
             for each in entries
         )

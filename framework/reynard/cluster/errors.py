@@ -10,4 +10,4 @@ class DirectoryDown(Refusal):
 
     def __init__(self, cause: str) -> None:
         super().__init__("unavailable", unavailable().message)
-        self.cause = cause
+        self.cause = cause.removesuffix(".")
