@@ -29,7 +29,7 @@ class _Envelope(_Addressed, forbid_unknown_fields=True):
     op: str
     data: Any = None
     cmd: str | None = None
-    room: requests.RoomRef | None = None
+    room: Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | str | None = None
     ext: str | None = None
 
 

@@ -67,6 +67,10 @@ class BoundedRequest(server.Request):
     def process(self) -> None:
         if self._bodyBytes > self.front.limits.maxMessageBytes:
             return
+        if not self.uri.isascii():
+            # Twisted lets some such bytes through, and then fails on them in its redirects and error pages.
+            self.front.refuse(400, b"A URL must be percent-encoded.\n")
+            return
         self.front.allow(self.front.limits.downloadTimeout)
         self.notifyFinish().addCallbacks(lambda _: self.front.allow(self.front.limits.handshakeTimeout), lambda _: None)
         self.setHeader("x-content-type-options", "nosniff")  # type: ignore[no-untyped-call]
