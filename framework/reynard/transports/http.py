@@ -82,6 +82,14 @@ class _Channel(http.HTTPChannel):
     front: "HttpFront"
     site: server.Site
 
+    def headerReceived(self, line: bytes) -> bool:
+        try:
+            return bool(super().headerReceived(line))  # type: ignore[no-untyped-call]
+        except ValueError:
+            # Twisted gives `int` a Content-Length of any number of digits.
+            self.front.refuse(400, b"A header cannot be read.\n")
+            return False
+
 
 class HttpFront(protocol.Protocol):
     """Speaks HTTP on a socket, until that may be handed over to a WebSocket."""
