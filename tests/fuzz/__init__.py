@@ -1,0 +1,1 @@
+"""Fuzzes every parser of ours. docs/fuzzing.md says how."""

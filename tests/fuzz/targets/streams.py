@@ -1,0 +1,88 @@
+"""What cuts a stream of bytes into messages."""
+
+from websockets.frames import Opcode
+from websockets.protocol import Protocol, Side
+
+from reynard.core.addresses import plainAddress
+from reynard.transports.frames import frameOf, wholeFrames
+from reynard.transports.proxies import readProxyHeader
+from reynard.transports.tcp import Splitter
+from reynard.transports.xmlsocket import NulSplitter
+
+from ..peers import masked
+from ..target import pieces, target
+
+_LIMIT = 200
+_BINARY_PROXY = b"\r\n\r\n\0\r\nQUIT\n"
+
+
+def _byLibrary(side, data, limit):
+    parser = Protocol(side, max_size=limit)
+    parser.receive_data(data)
+    assert parser.parser_exc is None
+    return parser.events_received()
+
+
+@target(masked(b"{}", Opcode.TEXT) + masked(b"", Opcode.PONG), masked(b"x" * 130), b"\x82\x82abcdef")
+def frames(data):
+    """The short path declines, or reads what the library reads. The library reads what we write."""
+    if (ours := wholeFrames(data, _LIMIT)) is not None:
+        theirs = _byLibrary(Side.SERVER, data, _LIMIT)
+        assert ours == [
+            each.data if each.fin and each.opcode in (Opcode.TEXT, Opcode.BINARY) else each for each in theirs
+        ]
+    assert [frame.data for frame in _byLibrary(Side.CLIENT, frameOf(data), None)] == [data]
+
+
+def _split(kind, reads):
+    splitter = kind(_LIMIT)
+    return [message for read in reads for message in splitter.feed(read)], splitter.isOverlong
+
+
+@target(b"\0\0\0\2ab\0\0\0\0\0\0\0\3c", b"\0\0\0\1a\0\0\0\xc8" + b"x" * 200 + b"\0\0\0\xc9")
+def tcpSplitter(data):
+    """Every whole message up to the first that is too long, however the stream is cut."""
+    expected, rest = [], data
+    while len(rest) >= 4 + (size := int.from_bytes(rest[:4])) and size <= _LIMIT:
+        expected.append(rest[4 : 4 + size])
+        rest = rest[4 + size :]
+    assert _split(Splitter, [data]) == _split(Splitter, pieces(data)) == (expected, len(rest) >= 4 and size > _LIMIT)
+
+
+@target(b"<a/>\0\0%xt%\0<b", b"x" * 200 + b"\0" + b"y" * 201 + b"\0z\0")
+def xmlSplitter(data):
+    """Every whole message up to the first that is too long, however the stream is cut."""
+    parts = data.split(b"\0")
+    overlong = [index for index, part in enumerate(parts) if len(part) > _LIMIT]
+    expected = parts[: overlong[0] if overlong else -1], bool(overlong)
+    assert _split(NulSplitter, [data]) == _split(NulSplitter, pieces(data)) == expected
+
+
+def _header(reads):
+    seen = b""
+    for index, read in enumerate(reads):
+        try:
+            if found := readProxyHeader(seen := seen + read):
+                return found[0], found[1] + b"".join(reads[index + 1 :])
+        except ValueError as error:
+            assert "PROXY header" in str(error)
+            return "refused"
+    return None
+
+
+@target(
+    b"PROXY TCP4 192.0.2.7 10.0.0.1 5 80\r\nrest",
+    b"PROXY TCP6 2001:db8::7 ::1 5 80\r\n",
+    b"PROXY UNKNOWN\r\n",
+    _BINARY_PROXY + b"\x21\x11\0\x0c" + bytes(range(1, 13)) + b"rest",
+    _BINARY_PROXY + b"\x21\x21\0\x24" + bytes(range(36)),
+    _BINARY_PROXY + b"\x20\0\0\0",
+)
+def proxyHeader(data):
+    """A plain address and the rest of the stream, or a refusal, however the stream is cut."""
+    found = _header([data])
+    assert found == _header(pieces(data))
+    if isinstance(found, tuple):
+        address, rest = found
+        assert data.endswith(rest) and len(rest) < len(data)
+        assert address is None or address == plainAddress(address) != ""
