@@ -1,3 +1,5 @@
+import json
+
 import msgspec
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 from reynard import Refusal
 from reynard.core.requests import Call, PublicMessage, Request
+from reynard.core.values import checkInbound
 from reynard.protocols.native import NativeProtocol
 
 JSON, MSGPACK = NativeProtocol(msgspec.json, 32), NativeProtocol(msgspec.msgpack, 32)
@@ -72,3 +75,21 @@ def test_nesting_up_to_the_limit_is_accepted():
 def test_a_room_may_stand_beside_the_op():
     frame = b'{"op": "publicMessage", "room": 3, "data": {"text": "hi"}}'
     assert JSON.decode(frame) == (None, PublicMessage("hi", room=3))
+
+
+integers = st.sampled_from([2**63, 2**64, -(2**63), 10**18, 0]).flatmap(lambda edge: st.integers(edge - 1, edge + 1))
+
+
+@given(
+    st.recursive(
+        integers | st.text("[{1"), lambda inner: st.lists(inner, max_size=2) | st.fixed_dictionaries({"k": inner})
+    )
+)
+def test_json_is_spared_the_walk_through_its_values_only_where_that_would_find_nothing(data):
+    _, request = NativeProtocol(msgspec.json, 2).decode(json.dumps({"op": "call", "cmd": "c", "data": data}).encode())
+    try:
+        checkInbound(data, 2)
+    except Refusal as refusal:
+        assert str(request) == str(refusal)
+    else:
+        assert request.arguments == data

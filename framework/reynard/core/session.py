@@ -42,6 +42,7 @@ class Session:
         "_held",
         "_holds",
         "_tell",
+        "_write",
         "address",
         "history",
         "isAway",
@@ -65,6 +66,7 @@ class Session:
         self.isClosed = False
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
+        self._write = link.write if link and self._format else None
         self._held: list[Notice] | None = None
         self._holds = 0
         self._debtUntil = 0.0
@@ -78,8 +80,8 @@ class Session:
             frame = notice.frames.get(self._format)
             if frame is None:
                 frame = notice.frames[self._format] = self._format(notice)
-            if self.link is not None:
-                self.link.write(frame)
+            if (write := self._write) is not None:
+                write(frame)
             if self.history is not None:
                 self.history.add(frame)
         elif self._tell is not None:
@@ -124,9 +126,13 @@ class Session:
                 # It is not kept, since whoever resumes has had it.
                 self.history.skip()
 
+    def takeLink(self) -> Link | None:
+        link, self.link, self._write = self.link, None, None
+        return link
+
     def detach(self) -> None:
         """Lets go of the connection. Messages go on being kept."""
-        link, self.link, self.isAway = self.link, None, True
+        link, self.isAway = self.takeLink(), True
         if link is not None:
             link.close()
 
@@ -150,6 +156,7 @@ class Session:
             self.link.write(self.link.format(farewell("takenOver", "This session goes on in another connection.")))
             self.link.close()
         self.link, self._format, self.address, self.isAway = link, link.format, link.address, False
+        self._write = link.write
         if greeting is not None:
             link.write(frame := link.format(greeting))
             self.history.addGreeting(frame)
@@ -166,7 +173,7 @@ class Session:
         if not stopping:
             self._sendHeld()
         self._held = None
-        link, self.link = self.link, None
+        link = self.takeLink()
         self._format = self._tell = self.history = None
         self.isAway, self.isClosed = False, True
         if link is not None:

@@ -44,13 +44,14 @@ class Meter:
         self._seldom = Seldom(world.clock.now)
 
     def run(self, host: "Host", label: str, function: Callable[..., Any], argument: Any, calls: int = 1) -> Any:
-        outer, began = self.running, self.stopwatch()
+        outer, stopwatch = self.running, self.stopwatch
+        began = stopwatch()
         self.running = host, label, began
         try:
             return function(argument)
         finally:
             self.running = outer
-            seconds, timing = self.stopwatch() - began, host.timings[label]
+            seconds, timing = stopwatch() - began, host.timings[label]
             timing.calls += calls
             timing.seconds += seconds
             if seconds > timing.longest:

@@ -101,7 +101,7 @@ class Visit:
             resumed.resume(self._link, id, token, request.seen)
         elif not (resumed := self._reception.resumeStranger(self._conversation, self._link, id, token, request.seen)):
             return
-        session.link = None
+        session.takeLink()
         self._conversation.end()
         self._conversation = resumed
 

@@ -18,6 +18,8 @@ _OPS = {name: kind for kind, name in requests.OP_NAMES.items()}
 # The one byte that starts neither MessagePack nor UTF-8.
 _PACKED = b"\xc1"
 _UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+_SHAPES = bytes.maketrans(b"123456789{", b"000000000[")
+_LONG_NUMBER = b"0" * 19
 _TOO_DEEP = "The message is nested too deeply."
 
 
@@ -53,7 +55,10 @@ class NativeProtocol:
             cause = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
             return self._salvageId(message), Refusal("badRequest", cause[:300])
         try:
-            checkInbound(envelope.data, self._maxNesting)
+            # JSON holds nothing that could not be sent on, but for great depth and long integers.
+            shape = message.translate(_SHAPES) if self.isText else _LONG_NUMBER
+            if _LONG_NUMBER in shape or shape.count(b"[") > self._maxNesting:
+                checkInbound(envelope.data, self._maxNesting)
             return envelope.id, _request(envelope)
         except msgspec.ValidationError as error:
             return envelope.id, Refusal("badRequest", str(error)[:300])

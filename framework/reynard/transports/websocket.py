@@ -118,10 +118,15 @@ class NativeWebSocket(WebSocketConnection):
         self.format, self._decode = format, format.decode
         super().__init__(transport, switchboard)
 
+    def handle(self, unit: bytes | Frame) -> int:
+        if not isinstance(unit, bytes):
+            return super().handle(unit)
+        id, request = self._decode(unit)
+        self.listener.receive(id, request, len(unit))
+        return len(unit)
+
     def messageReceived(self, message: bytes) -> int:
-        id, request = self._decode(message)
-        self.listener.receive(id, request, len(message))
-        return 0
+        return self.handle(message) - len(message)
 
 
 class InterpretedWebSocket(WebSocketConnection):
