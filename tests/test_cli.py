@@ -1,15 +1,14 @@
 import socket
-import subprocess
 
 import pytest
 
-from support.processes import REYNARD, ROOT
+from support.processes import ROOT, runReynard
 
 
 @pytest.fixture
 def run(tmp_path):
     def command(*arguments):
-        return subprocess.run([REYNARD, *map(str, arguments)], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+        return runReynard(*arguments, cwd=tmp_path)
 
     return command
 
@@ -114,8 +113,9 @@ def test_a_refused_command_makes_no_data_folder(run, tmp_path, command, cause):
 
 def test_adding_an_account_says_when_it_makes_the_store(tmp_path):
     def add(name):
-        command = [REYNARD, "user", "add", name, "--data", tmp_path]
-        return subprocess.run(command, input="password", capture_output=True, text=True, timeout=60, check=True).stderr
+        result = runReynard("user", "add", name, "--data", tmp_path, input="password")
+        assert result.returncode == 0
+        return result.stderr
 
     assert add("Ada") == f"There is no store at {tmp_path / 'store.sqlite'} yet, so this makes one.\n"
     assert add("Bob") == ""

@@ -6,10 +6,12 @@ from urllib.request import urlopen
 import pytest
 
 from reynard.client import connect
-from support.processes import REYNARD, ROOT
+from support.processes import REYNARD, ROOT, runReynard
 
 
 def run(*command, cwd):
+    if command[0] == REYNARD:
+        return runReynard(*command[1:], cwd=cwd)
     return subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, encoding="utf-8", timeout=150)
 
 

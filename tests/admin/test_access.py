@@ -1,12 +1,11 @@
 import re
 import sqlite3
-import subprocess
 from contextlib import closing
 
 from reynard.admin import machinery, people, places, sessions
 from support.fair import writeFair
 from support.http import PASSWORD, Admin, fetch, setupCode
-from support.processes import REYNARD, ROOT
+from support.processes import ROOT, runReynard
 from support.sockets import RawClient
 
 ENDPOINTS = [
@@ -89,7 +88,7 @@ def test_the_setup_link_works_once_and_is_offered_only_while_there_is_no_admin(f
 
 def test_the_command_line_makes_and_unmakes_admins_at_once(fair, tmp_path):
     def user(*words, password=PASSWORD):
-        subprocess.run([REYNARD, "user", *words, "--data", tmp_path / "data"], input=password, text=True, check=True)
+        runReynard("user", *words, "--data", tmp_path / "data", input=password or "").check_returncode()
 
     user("add", "Root", "--role", "admin")
     assert Admin(fair).refusal("POST", "setup", code=setupCode(fair), name="Eve", password=PASSWORD)[0] == 403

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reynard.client import Client, connect
-from support.processes import REYNARD, ServerProcess
+from support.processes import ServerProcess
 from support.redis import RedisServer
 
+from . import server
 from .benchmark import BenchmarkError, Figure, Options
 from .painting import measurePainting
 from .server import runningServer
@@ -48,7 +49,7 @@ def _measureJoins(options: Options) -> list[Figure]:
     with _redis() as redis:
         config = {"cluster": {"redis": redis.url}, "zones": {"test": {"extensions": {"lobby": _LOBBY}}}}
         with runningServer(config) as first:
-            second = ServerProcess(*first.arguments, cwd=first.folder, program=REYNARD)
+            second = ServerProcess(*first.arguments, cwd=first.folder, program=server.PROGRAM)
             try:
                 return asyncio.run(_joinAround(redis, [first, second], (fewest, 10 * fewest), joins))
             finally:

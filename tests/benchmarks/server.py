@@ -12,6 +12,9 @@ from support.processes import REYNARD, ServerProcess
 from .benchmark import BenchmarkError
 from .machine import pinnedApart
 
+PROGRAM: str | None = REYNARD
+"""The smoke tests use None, for a forked server, which starts sooner but whose memory says nothing."""
+
 
 @contextmanager
 def runningServer(config: dict, planned: str | None = None) -> Iterator[ServerProcess]:
@@ -20,7 +23,7 @@ def runningServer(config: dict, planned: str | None = None) -> Iterator[ServerPr
         path = Path(folder, "server.yaml")
         # JSON is YAML too.
         path.write_text(json.dumps(config))
-        server = ServerProcess(path, cwd=folder, program=REYNARD)
+        server = ServerProcess(path, cwd=folder, program=PROGRAM)
         try:
             with pinnedApart(server.process.pid):
                 yield server

@@ -1,14 +1,14 @@
-import os
-import subprocess
 import sys
+import tempfile
 
 import pytest
+from click.testing import CliRunner
 
 if sys.platform != "linux":
     pytest.skip("The benchmarks need Linux", allow_module_level=True)
 
 from benchmarks.benchmark import BenchmarkError, Figure, Options
-from benchmarks.cli import BENCHMARKS, USUAL
+from benchmarks.cli import BENCHMARKS, USUAL, main
 from benchmarks.frames import PING, TEXT, splitFrames
 from benchmarks.generator import loadGenerator
 from benchmarks.ledger import Ledger
@@ -24,7 +24,6 @@ from benchmarks.soak.outcome import Outcome
 from benchmarks.soak.setting import SECONDS, Setting
 from benchmarks.soak.trial import endure
 from benchmarks.table import Table, collect
-from support.processes import ROOT
 
 FAULTY_BOARD = """
 from reynard import RoomExtension, User, command
@@ -56,17 +55,13 @@ class Lobby(ZoneExtension):
 """
 
 
-def bench(*arguments, folder):
-    command = [sys.executable, "-m", "benchmarks", *arguments]
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests"), "TMPDIR": str(folder)}
-    result = subprocess.run(command, env=environment, cwd=folder, capture_output=True, encoding="utf-8")
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
 @pytest.mark.parametrize("name", USUAL)
-def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name, tmp_path):
-    output = bench(name, "--runs", "1", "--clients", "9", "--seconds", "0.5", folder=tmp_path)
+def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    arguments = [name, "--runs", "1", "--clients", "9", "--seconds", "0.5"]
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    output = result.stdout
     assert not list(tmp_path.iterdir())
     assert f"{name}: {BENCHMARKS[name].__doc__}" in output
     assert output.count("Median") == 1

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support.programs import requireProgram
+from support.programs import requireChromium
 
 expect.set_options(timeout=20_000)
 
@@ -9,7 +9,7 @@ expect.set_options(timeout=20_000)
 # Not for the whole session: Playwright's event loop runs while this lives, and no other can start beside it.
 @pytest.fixture(scope="module")
 def browser():
-    program = requireProgram("chromium", "chromium-browser", "google-chrome")
+    program = requireChromium()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

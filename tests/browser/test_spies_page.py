@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reynard.games.spies.maps import Map
-from support.programs import requireProgram
+from support.programs import requireChromium
 
 CORRIDOR = {"name": "Corridor", "items": 1, "floors": ["X-o-o"]}
 # Every match starts alike: the host in chamber 1, whose second piece has the key, and the guest in chamber 0.
@@ -59,7 +59,7 @@ def everydayPage(browser, tmp_path):
     """Not incognito, as other pages are, so a frame gets storage: a separate one under each site that frames it."""
     (tmp_path / "profile/Default").mkdir(parents=True)
     (tmp_path / "profile/Default/Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 0}}))
-    program = requireProgram("chromium", "chromium-browser", "google-chrome")
+    program = requireChromium()
     # Playwright's own list of disabled features has the separation in it.
     options = {"executable_path": program, "args": ["--disable-features="]}
     with browser.browser_type.launch_persistent_context(tmp_path / "profile", **options) as context:

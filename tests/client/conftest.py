@@ -1,9 +1,8 @@
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.processes import REYNARD
+from support.processes import addAdmin
 from support.proxy import Proxy
 
 
@@ -33,5 +32,4 @@ def clubProxy(club):
 @pytest.fixture
 def admin(club, tmp_path):
     """Gives the club the account Root."""
-    command = [REYNARD, "user", "add", "Root", "--role", "admin", "--data", tmp_path / "data"]
-    subprocess.run(command, input="password\n", text=True, check=True, capture_output=True, timeout=60)
+    addAdmin("Root", tmp_path / "data")

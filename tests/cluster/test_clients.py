@@ -16,7 +16,7 @@ from reynard.load.crowd import Crowd
 from reynard.load.session import Plan
 from support.cluster import Cluster, eventually, readiness, refusalOf, running
 from support.processes import ServerProcess
-from support.programs import requireProgram
+from support.programs import requireChromium, requireProgram
 from support.proxy import Proxy
 
 LEASE = 2
@@ -253,7 +253,7 @@ def test_a_page_moves_to_another_node_and_is_there_after_a_reload(cluster):
     }"""
     table = asyncio.run(prepare())
     with sync_playwright() as playwright:
-        program = requireProgram("chromium", "chromium-browser", "google-chrome")
+        program = requireChromium()
         page, dialled = playwright.chromium.launch(executable_path=program).new_page(), []
         page.on("websocket", lambda connection: dialled.append(connection.url))
         page.goto(f"{near.url}/healthz")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.pixelpage import expectPixels, join
 from support.processes import ROOT
-from support.programs import requireProgram
+from support.programs import requireChromium
 
 DEMO = ROOT / "config/demo.yaml"
 
@@ -97,7 +97,7 @@ async def test_spies_hear_of_a_game_on_another_node_join_it_and_return_to_it(clu
 
 
 def test_pages_at_different_nodes_draw_together_and_tell_the_halls_apart(cluster):
-    program = requireProgram("chromium", "chromium-browser", "google-chrome")
+    program = requireChromium()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
 

@@ -3,13 +3,12 @@
 import asyncio
 import json
 import signal
-import subprocess
 
 import pytest
 
 from reynard.client import connect
 from support.cluster import Cluster, eventually, readiness, refusalOf, running
-from support.processes import REYNARD, ServerProcess
+from support.processes import ServerProcess, runReynard
 from support.sockets import RawClient
 
 
@@ -26,8 +25,7 @@ def having(**options):
 def complaintOf(cluster, *flags, **changes):
     keys = json.loads(cluster.config.read_text())
     (other := cluster.folder / "other.yaml").write_text(json.dumps(keys | {"cluster": keys["cluster"] | changes}))
-    command = [REYNARD, "serve", other, "--port", "0", "--data", cluster.data, *flags]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    result = runReynard("serve", other, "--port", "0", "--data", cluster.data, *flags)
     assert (result.returncode, "Traceback" in result.stderr) == (1, False), result.stderr
     return result.stderr
 

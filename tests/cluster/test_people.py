@@ -1,7 +1,6 @@
 """Names, messages, friends, matchmaking and moderation on three nodes."""
 
 import asyncio
-import subprocess
 from collections import Counter
 
 import pytest
@@ -9,14 +8,13 @@ import pytest
 from reynard.cluster.messenger import Call
 from reynard.hosting.codec import encode
 from support.cluster import Cluster, eventually, refusalOf, running
-from support.processes import REYNARD
+from support.processes import addAdmin
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, town):
     with Cluster(tmp_path_factory.mktemp("people"), town, size=3, lease=10) as running:
-        command = [REYNARD, "user", "add", "Root", "--role", "admin", "--data", running.data]
-        subprocess.run(command, input="password\n", text=True, check=True, capture_output=True, timeout=60)
+        addAdmin("Root", running.data)
         yield running
 
 

@@ -1,8 +1,6 @@
-import subprocess
-
 import pytest
 
-from support.processes import REYNARD
+from support.processes import runReynard
 from support.sockets import RawClient
 
 
@@ -16,9 +14,8 @@ def user(request, tmp_path):
     (tmp_path / "server.yaml").write_text(store + "zones:\n  z:\n    accounts: {realm: main}\n")
 
     def run(*arguments, typed=""):
-        command = [REYNARD, "user", *arguments, "--config", "server.yaml", "--data", "data"]
-        result = subprocess.run(command, cwd=tmp_path, input=typed.encode(), capture_output=True, timeout=60)
-        return result.returncode, (result.stdout + result.stderr).decode()
+        result = runReynard("user", *arguments, "--config", "server.yaml", "--data", "data", cwd=tmp_path, input=typed)
+        return result.returncode, result.stdout + result.stderr
 
     return run
 

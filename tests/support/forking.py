@@ -31,11 +31,13 @@ def _template():
 class ForkedProcess:
     """As much of `subprocess.Popen` as the tests use. `stdout` has standard error too."""
 
-    def __init__(self, arguments, cwd):
+    def __init__(self, arguments, cwd, files=None):
+        """`files` are the command's standard input, output and error, in place of `stdout`."""
         (output, outputEnd), (news, newsEnd) = os.pipe(), os.pipe()
+        ends = [outputEnd, newsEnd, *(file.fileno() for file in files or ())]
         order = {"arguments": arguments, "cwd": os.fspath(cwd), "environment": dict(os.environ)}
         with _asking:
-            socket.send_fds(_template(), [json.dumps(order).encode()], [outputEnd, newsEnd])
+            socket.send_fds(_template(), [json.dumps(order).encode()], ends)
         os.close(outputEnd)
         os.close(newsEnd)
         self.stdout = os.fdopen(output, encoding="utf-8")
@@ -70,7 +72,7 @@ def _serveOrders():
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=os.dup(0)) as orders:
         while True:
-            message, ends, _, _ = socket.recv_fds(orders, 1 << 20, 2)
+            message, ends, _, _ = socket.recv_fds(orders, 1 << 20, 5)
             if not message:
                 sys.exit()
             if not os.fork():
@@ -79,7 +81,7 @@ def _serveOrders():
                 os.close(end)
     # This one stays as the command's parent, to report its id and its status.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    output, news = ends
+    output, news, *files = ends
     if pid := os.fork():
         try:
             os.close(output)
@@ -87,11 +89,12 @@ def _serveOrders():
             os.write(news, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
         finally:
             os._exit(0)
-    for target, source in enumerate((os.open(os.devnull, os.O_RDONLY), output, output)):
+    for target, source in enumerate(files or (os.open(os.devnull, os.O_RDONLY), output, output)):
         os.dup2(source, target)
     os.close(output)
     os.close(news)
     # The old objects remember whether they could seek.
+    sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
     sys.stdout, sys.stderr = (os.fdopen(end, "w", buffering=1, encoding="utf-8", closefd=False) for end in (1, 2))
     return json.loads(message)
 

@@ -1,17 +1,38 @@
 """Runs `reynard serve` as a real process on a free loopback port."""
 
+import os
 import re
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 from .forking import ForkedProcess
 
 REYNARD = str(Path(sys.executable).with_name("reynard"))
 ROOT = Path(__file__).parents[2]
+
+
+def runReynard(*arguments, cwd=".", input=""):
+    """Runs a command to its end, as `subprocess.run` would with its output captured."""
+    arguments = list(map(str, arguments))
+    with ExitStack() as stack:
+        typed, *printed = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+        os.pwrite(typed.fileno(), input.encode(), 0)
+        process = ForkedProcess(arguments, Path(cwd).absolute(), [typed, *printed])
+        stack.enter_context(process.stdout)
+        stack.callback(process.kill)
+        status = process.wait(60)
+        texts = [os.pread(file.fileno(), file.tell(), 0).decode() for file in printed]
+    return subprocess.CompletedProcess(arguments, status, *texts)
+
+
+def addAdmin(name, data):
+    """Their password is `password`."""
+    runReynard("user", "add", name, "--role", "admin", "--data", data, input="password\n").check_returncode()
 
 
 class ServerProcess:

@@ -17,6 +17,11 @@ def requireProgram(*names):
     pytest.skip(f"{names[0]} is not installed")
 
 
+def requireChromium():
+    """The headless shell is the same engine without the windows, and takes half the CPU."""
+    return requireProgram("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+
 def requirePeers():
     """The folder of the npm packages that `make test` installs."""
     folder = Path(__file__).parents[1] / "smartfox/node_modules"

@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from support.processes import REYNARD
+from support.processes import REYNARD, runReynard
 
 GAMES = Path(__file__).with_name("games")
 
@@ -36,6 +36,8 @@ def edit(file, old, new):
 
 
 def reynard(*arguments, prefix=()):
+    if not prefix:
+        return runReynard(*arguments)
     return subprocess.run([*prefix, REYNARD, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=60)
 
 
