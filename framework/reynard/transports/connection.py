@@ -90,6 +90,7 @@ class Connection(Generic[Unit]):
     format: Format
     """Of one that is its session's link."""
     listener: Listener
+    _end: Callable[[], None] | None = None
 
     def __init__(self, switchboard: Switchboard, listen: Callable[[], Listener] | None, address: str) -> None:
         """Without `listen`, the connection is the link of a new session."""
@@ -172,6 +173,16 @@ class Connection(Generic[Unit]):
             self._renewAllowance(force=True)
         self.setReading(True)
         self.unitsReceived(units)
+        if (end := self._end) is not None:
+            self._end = None
+            self.endAfterInput(end)
+
+    def endAfterInput(self, end: Callable[[], None]) -> None:
+        """What a client has sent before it went still counts, and may hold its goodbye."""
+        if self._putOff and self.isOpen:
+            self._end = end
+        else:
+            end()
 
     def beat(self) -> None:
         limits = self._switchboard.limits
@@ -229,4 +240,4 @@ class SocketConnection(Connection[Unit]):
 
     def connectionLost(self, reason: object = None) -> None:
         self._outbox.stopProducing()
-        super().connectionLost()
+        self.endAfterInput(super().connectionLost)

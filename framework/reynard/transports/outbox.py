@@ -35,7 +35,7 @@ class Flusher:
 class Outbox:
     """Twisted buffers without limit, so this holds back what the peer is not reading, and counts it."""
 
-    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport")
+    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport", "_uncounted")
 
     def __init__(self, transport: Any, flusher: Flusher, limit: int) -> None:
         self._transport = transport
@@ -47,6 +47,8 @@ class Outbox:
         # Not None while the transport's own buffer is in use.
         self._held: list[bytes] | None = None
         self._backlog = 0
+        # How many of `_frames` are no new messages.
+        self._uncounted = 0
         # Under TLS, writing to the socket would bypass the encryption.
         isPlain = isinstance(transport, tcp.Connection) and not ISSLTransport.providedBy(transport)
         self._socket = transport.getHandle() if isPlain else None
@@ -65,7 +67,7 @@ class Outbox:
 
     def writeControl(self, frame: bytes) -> None:
         """For what the transport itself has to say, which is no message."""
-        self._flusher.messages -= 1
+        self._uncounted += 1
         self.write(frame)
 
     def writeFirst(self, data: bytes) -> None:
@@ -75,11 +77,10 @@ class Outbox:
 
     def flush(self) -> None:
         frames, self._frames = self._frames, None
-        if frames is None:
+        if frames is None or not self._isOpen:
             return
-        self._flusher.messages += len(frames)
-        if not self._isOpen:
-            return
+        self._flusher.messages += len(frames) - self._uncounted
+        self._uncounted = 0
         if self._held is not None:
             self._held += frames
             self._backlog += sum(map(len, frames))
@@ -125,7 +126,7 @@ class Outbox:
     def resumeProducing(self) -> None:
         held, self._held, self._backlog = self._held, None, 0
         if held:
-            self._flusher.messages -= len(held)
+            self._uncounted += len(held)
             self._frames = held + (self._frames or [])
             self.flush()
 

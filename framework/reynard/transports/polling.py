@@ -183,7 +183,7 @@ class PollingResource(Resource):
         elif verb == b"send":
             connection.send(request, number, rest)
         else:
-            connection.leave(number)
+            connection.endAfterInput(lambda: connection.leave(number))
             return respond(request, 204)
         return NOT_DONE_YET
 

@@ -125,7 +125,7 @@ class TunnelResource(Resource):
         if message == b"poll":
             connection.poll(request)
         elif message == b"disconnect":
-            connection.abort()
+            connection.endAfterInput(connection.abort)
             return respond(request, 200, _NOTHING)
         elif connection.isOpen:
             connection.send(request, message.removesuffix(b"\0"))

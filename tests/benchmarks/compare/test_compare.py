@@ -21,6 +21,7 @@ from benchmarks.compare.programs import findNode
 from benchmarks.compare.results import TARGETS
 from benchmarks.compare.servers import Scene, Server, reynardConfig
 from benchmarks.compare.tables import targetTable
+from benchmarks.compare.workloads import WORKLOADS, Options
 from benchmarks.server import runningServer
 from support.programs import requireProgram
 
@@ -151,3 +152,13 @@ def test_membersWhoGetDifferentPatchesVoidTheRun(tmp_path, buildFolder):
         driver.join(2)
         with pytest.raises(BenchmarkError, match="got different patches"):
             driver.paced(10, 0.1)
+
+
+def test_aServerThatSendsTooFewPatchesVoidsTheRun(tmp_path, buildFolder):
+    game = tmp_path / "lazy.py"
+    game.write_text(Path(arena.__file__).read_text().replace("patchRate = 20", "patchRate = 5"))
+    scene = Scene("moves", 4, 4)
+    with runningServer(reynardConfig(scene, f"{game}:Arena")) as running:
+        server = Server("reynard", running.process.pid, running.port)
+        with driving(server, scene, buildFolder) as driver, pytest.raises(BenchmarkError, match="patches a second"):
+            WORKLOADS["state"].measure(driver, server, scene, Options(seconds=5))

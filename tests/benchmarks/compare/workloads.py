@@ -5,7 +5,7 @@ from functools import partial
 
 import attrs
 
-from ..benchmark import Figure
+from ..benchmark import BenchmarkError, Figure
 from ..usage import residentBytes
 from .driver import Driver, Step
 from .observers import checkStates
@@ -14,6 +14,7 @@ from .servers import TITLES, Scene, Server
 JOINS_AT_ONCE = 16
 MOVES_A_SECOND = 10
 _ROUND = 1 / MOVES_A_SECOND
+_FEWEST_PATCHES_A_SECOND = 18
 
 
 @attrs.frozen
@@ -70,10 +71,14 @@ def _move(driver: Driver, server: Server, scene: Scene, options: Options) -> lis
     step = driver.paced(MOVES_A_SECOND, max(_ROUND, 0.3 * options.seconds))
     checkStates(server.name, driver.folder)
     clientSeconds = scene.clients * step.used.elapsed
+    patchRate = step.deliveries / clientSeconds
+    # In a shorter step, the wait for the last patch counts for too much.
+    if options.seconds >= 5 and patchRate < _FEWEST_PATCHES_A_SECOND:
+        raise BenchmarkError(f"Each client got only {patchRate:.1f} patches a second.")
     return [
         Figure("CPU per client", 1e6 * step.used.server / clientSeconds, "µs/s"),
         Figure("Sent to each client", step.bytes / clientSeconds / 1e3, "kB/s"),
-        Figure("Patches to each client", step.deliveries / clientSeconds, "a second"),
+        Figure("Patches to each client", patchRate, "a second"),
         *_pacedLoads(step),
     ]
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -122,7 +123,7 @@ async def _resetAfterData(peer: Peer, number: int) -> None:
 
 
 def _flood(request: Callable[[int], bytes], perSecond: int, mayBeCut: bool = False) -> Act:
-    """Sends at once what the limits let through in `_FLOOD_SECONDS`. Each request must get its answer.
+    """Sends at once what the limits let through in `_FLOOD_SECONDS`. Each must be answered, and not all at once.
 
     `mayBeCut` is for answers that come to more than maxOutputBytes, faster than they can be read.
     """
@@ -132,6 +133,7 @@ def _flood(request: Callable[[int], bytes], perSecond: int, mayBeCut: bool = Fal
     async def flood(peer: Peer, number: int) -> None:
         if not made:
             made.append(b"".join(map(request, ids)))
+        began = time.monotonic()
         await peer.login("pixel")
         await peer.openRoom("board")
         try:
@@ -143,6 +145,10 @@ def _flood(request: Callable[[int], bytes], perSecond: int, mayBeCut: bool = Fal
         except* ConnectionError:
             if not mayBeCut:
                 raise
+        else:
+            # The first second of the allowance began with the connection, a moment earlier.
+            if (elapsed := time.monotonic() - began) < _FLOOD_SECONDS - 1.5:
+                raise BenchmarkError(f"A flood was let through in {elapsed:.2f} s.")
 
     return flood
 
