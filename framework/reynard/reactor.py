@@ -42,6 +42,7 @@ class _EpollReactor(Reactor):
         self._connections: dict[int, Any] = {}
         self._afterReading: list[Callable[[], object]] | None = None
         self._polledAt = 0.0
+        self._isBatching = False
         # Moving averages, for one poll.
         self._events, self._interval = 0.0, 1.0
         super().__init__(loop)
@@ -56,8 +57,9 @@ class _EpollReactor(Reactor):
     def _poll(self) -> None:
         connections, readers, writers = self._connections, self._readers, self._writers
         due = self._afterReading = []
+        began, ready = time.monotonic(), self._epoll.poll(0)
         try:
-            for descriptor, events in self._gather():
+            for descriptor, events in ready:
                 connection = connections.get(descriptor)
                 # An error or a hang-up is for whichever side is waiting.
                 if events != select.EPOLLOUT and connection in readers:
@@ -72,19 +74,23 @@ class _EpollReactor(Reactor):
             self._afterReading = None
             for function in due:
                 self.loop.call_soon(function)
+            self._planNextPoll(began, len(ready))
 
-    def _gather(self) -> list[tuple[int, int]]:
-        """Under load, lets messages collect first. Waking up for each, with cold caches, costs more than the work."""
-        now = time.monotonic()
-        isBusy = len(self._connections) >= _CROWD and self._events * self.batchTime >= _BUSY * self._interval
-        if isBusy and (pause := self._polledAt + self.batchTime - now) > 0:
-            time.sleep(pause)
-            now += pause
-        ready = self._epoll.poll(0)
-        self._events += _SMOOTHING * (len(ready) - self._events)
-        self._interval += _SMOOTHING * (min(now - self._polledAt, 10 * self.batchTime) - self._interval)
-        self._polledAt = now
-        return ready
+    def _planNextPoll(self, polledAt: float, events: int) -> None:
+        """Under load, a timer polls. Waking up for each message, with cold caches, costs more than the work."""
+        self._events += _SMOOTHING * (events - self._events)
+        self._interval += _SMOOTHING * (min(polledAt - self._polledAt, 10 * self.batchTime) - self._interval)
+        self._polledAt = polledAt
+        # Switching costs too, so it goes on down to half of the load at which it begins.
+        fewest = _BUSY / 2 if self._isBatching else _BUSY
+        isBusy = len(self._connections) >= _CROWD and self._events * self.batchTime > fewest * self._interval
+        if isBusy:
+            if not self._isBatching:
+                self.loop.remove_reader(self._epoll.fileno())
+            self.loop.call_later(polledAt + self.batchTime - time.monotonic(), self._poll)
+        elif self._isBatching:
+            self.loop.add_reader(self._epoll.fileno(), self._poll)
+        self._isBatching = isBusy
 
     def _change(self, side: dict[Any, int], connection: Any, isWanted: bool, usual: Callable[[Any], None]) -> None:
         if not isinstance(connection, tcp.Connection):

@@ -81,7 +81,7 @@ class FileSection:
     metrics: MetricsOptions = attrs.Factory(MetricsOptions)
     log: LogOptions = attrs.Factory(LogOptions)
     drainTime: Annotated[float, Meta(ge=0, le=10**8)] = 0
-    batchTime: Annotated[float, Meta(ge=0, le=0.02)] = 0.001
+    batchTime: Annotated[float, Meta(ge=0, le=0.02)] = 0.002
     limits: Limits = attrs.Factory(Limits)
     smartfox: SmartFoxOptions = attrs.Factory(SmartFoxOptions)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)

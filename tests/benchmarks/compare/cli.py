@@ -38,7 +38,7 @@ def _namesOption(flag: str, known: Collection[str]) -> Callable:
     "--seconds",
     type=click.FloatRange(0.2, 120),
     default=Options().seconds,
-    help="Time of painting at a fixed load. The other phases keep in proportion.",
+    help="Time at a fixed load. The other phases keep in proportion.",
 )
 @click.option(
     "--window",
@@ -76,7 +76,7 @@ def main(
             facts = [
                 *describeMachine().splitlines(),
                 f"Peers: {describePeers(withNode=any(server in ON_NODE for server in servers))}",
-                f"Runs: {runs}, with {seconds:g} s of painting at a fixed load, and a window of {window} at saturation",
+                f"Runs: {runs}, with {seconds:g} s at a fixed load, and a window of {window} at saturation",
             ]
             results = _runAll(plan, runs, Options(seconds, window), Path(folder))
     except BenchmarkError as error:

@@ -161,4 +161,4 @@ def test_aServerThatSendsTooFewPatchesVoidsTheRun(tmp_path, buildFolder):
     with runningServer(reynardConfig(scene, f"{game}:Arena")) as running:
         server = Server("reynard", running.process.pid, running.port)
         with driving(server, scene, buildFolder) as driver, pytest.raises(BenchmarkError, match="patches a second"):
-            WORKLOADS["state"].measure(driver, server, scene, Options(seconds=5))
+            WORKLOADS["state"].measure(driver, server, scene, Options(seconds=2))

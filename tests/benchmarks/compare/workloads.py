@@ -13,7 +13,6 @@ from .servers import TITLES, Scene, Server
 
 JOINS_AT_ONCE = 16
 MOVES_A_SECOND = 10
-_ROUND = 1 / MOVES_A_SECOND
 _FEWEST_PATCHES_A_SECOND = 18
 
 
@@ -36,10 +35,10 @@ class Workload:
 def _paint(driver: Driver, server: Server, scene: Scene, options: Options, *, rate: int) -> list[Figure]:
     driver.join(scene.clients)
     # Flat out gives a JIT the most calls in the least time.
-    driver.saturate(options.window, 0.075 * options.seconds)
-    driver.paced(rate, 0.025 * options.seconds)
+    driver.saturate(options.window, 0.2 * options.seconds)
+    driver.paced(rate, 0.4 * options.seconds)
     paced = driver.paced(rate, options.seconds)
-    full = driver.saturate(options.window, 0.15 * options.seconds)
+    full = driver.saturate(options.window, 0.25 * options.seconds)
     return [
         Figure("CPU per delivery", 1e6 * paced.used.server / paced.deliveries, "µs"),
         Figure("Latency p50", 1e3 * paced.p50, "ms"),
@@ -67,13 +66,14 @@ def _gather(driver: Driver, server: Server, scene: Scene, options: Options) -> l
 
 def _move(driver: Driver, server: Server, scene: Scene, options: Options) -> list[Figure]:
     driver.join(scene.clients)
-    driver.paced(MOVES_A_SECOND, max(_ROUND, 0.15 * options.seconds))
-    step = driver.paced(MOVES_A_SECOND, max(_ROUND, 0.3 * options.seconds))
+    # At this load, Colyseus goes on getting faster for about eight seconds.
+    driver.paced(MOVES_A_SECOND, options.seconds)
+    step = driver.paced(MOVES_A_SECOND, options.seconds)
     checkStates(server.name, driver.folder)
     clientSeconds = scene.clients * step.used.elapsed
     patchRate = step.deliveries / clientSeconds
     # In a shorter step, the wait for the last patch counts for too much.
-    if options.seconds >= 5 and patchRate < _FEWEST_PATCHES_A_SECOND:
+    if options.seconds >= 2 and patchRate < _FEWEST_PATCHES_A_SECOND:
         raise BenchmarkError(f"Each client got only {patchRate:.1f} patches a second.")
     return [
         Figure("CPU per client", 1e6 * step.used.server / clientSeconds, "µs/s"),
