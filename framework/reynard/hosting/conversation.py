@@ -302,6 +302,8 @@ class Conversation:
         if session.isClosed:
             self._reception.conversations.pop(self, None)
             self._setDeadline(None)
+            # So that both are freed without the garbage collector.
+            session.onLogout = lambda: None
         elif self._deadline is None:
             self._expectLogin()
 

@@ -24,7 +24,6 @@ Unit = TypeVar("Unit")
 
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
 _SLICE = 0.001
-_UNITS_PER_GLANCE = 16
 
 
 class Listener(Protocol):
@@ -48,6 +47,17 @@ class Receiver(Listener, Protocol):
 
     def sendHeartbeat(self) -> None:
         """For a transport that has no ping of its own."""
+
+
+class _Nobody:
+    def pinged(self) -> None:
+        pass
+
+    def ponged(self) -> None:
+        pass
+
+    def connectionLost(self, isFinal: bool = False) -> None:
+        pass
 
 
 @attrs.define
@@ -139,14 +149,14 @@ class Connection(Generic[Unit]):
             # TLS hands over the rest of what it has read, even after a pause.
             self._putOff += units
             return
-        sliceEnd = perf_counter() + _SLICE if len(units) > _UNITS_PER_GLANCE else None
+        sliceEnd = perf_counter() + _SLICE if len(units) > 1 else None
         for index, unit in enumerate(units):
             if not self.isOpen:
                 return
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
                 self._pause(units[index:], self._windowEnd - self._switchboard.loop.time(), renews=True)
                 return
-            if sliceEnd and index and not index % _UNITS_PER_GLANCE and perf_counter() > sliceEnd:
+            if sliceEnd and index and perf_counter() > sliceEnd:
                 self._pause(units[index:], 0, renews=False)
                 return
             self._allowance -= 1
@@ -213,7 +223,9 @@ class Connection(Generic[Unit]):
         if self._throttle is not None:
             self._throttle.cancel()
         self._switchboard.connections.pop(self, None)
-        self.listener.connectionLost()
+        # The two refer to each other, and would wait for the garbage collector, whose pauses stall every room.
+        listener, self.listener = self.listener, _Nobody()
+        listener.connectionLost()
 
 
 class SocketConnection(Connection[Unit]):
