@@ -1,10 +1,13 @@
 """The bundled games, for players who have come in at different nodes."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from reynard.hosting.durable.records import decodeRoom
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.pixelpage import expectPixels, join
 from support.processes import ROOT
@@ -27,6 +30,12 @@ async def arrive(cluster, node, zone, nick):
 
 def roomsOf(client):
     return [room.name for room in client.rooms.values()]
+
+
+def isSeatSaved(cluster, roomId, userKey):
+    with closing(sqlite3.connect(cluster.data / "store.sqlite")) as store:
+        records = store.execute("SELECT value FROM reynard_entries WHERE key = ?", [b"room/%d" % roomId]).fetchall()
+    return any(member.key == userKey for (record,) in records for member in decodeRoom(record).members)
 
 
 @running
@@ -136,6 +145,8 @@ async def test_games_go_on_when_their_node_is_killed(cluster):
     east, spy = await arrive(cluster, doomed, "mahjong", "East"), await arrive(cluster, doomed, "spies", "Spy")
     table, game = await east.call("newTable"), await spy.call("createGame")
     asker = await cluster.login(other, "scramble")
+    # Spies saves at an interval, so a seat is not safe at once.
+    await eventually(lambda: isSeatSaved(cluster, game, spy.user.key))
     doomed.kill()
 
     # On the way it may refuse, but must never say that a game has gone.
