@@ -181,7 +181,8 @@ def _calmCollector() -> None:
     gc.collect()
     # The libraries live as long as the process, so no collection need look at them again.
     gc.freeze()
-    gc.set_threshold(20_000, 5, 10)
+    # A full one comes every 200,000 objects at the soonest. Much rarer, and closed rooms would pile up for it.
+    gc.set_threshold(20_000, 1, 2)
 
 
 def _raiseDescriptorLimit() -> int:

@@ -23,6 +23,7 @@ from .proxies import addressOf
 Unit = TypeVar("Unit")
 
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
+# It then rests for as long, which lets the store's thread have the interpreter.
 _SLICE = 0.001
 
 
@@ -157,7 +158,7 @@ class Connection(Generic[Unit]):
                 self._pause(units[index:], self._windowEnd - self._switchboard.loop.time(), renews=True)
                 return
             if sliceEnd and index and perf_counter() > sliceEnd:
-                self._pause(units[index:], 0, renews=False)
+                self._pause(units[index:], _SLICE, renews=False)
                 return
             self._allowance -= 1
             self._byteAllowance -= self.handle(unit)

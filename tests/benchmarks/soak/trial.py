@@ -63,8 +63,11 @@ def endure(options: Options) -> Outcome:
             generator.drop(clients)
             deeds = mob.finish()
         after = awaitCensus(server, before, setting.graces + _SLACK_SECONDS)
-        if (done := countReloads(server, "ok")) != reloads:
-            raise BenchmarkError(f"Only {done} of {reloads} reloads succeeded.")
+        # A reload lasts until a hanging handler has timed out, and the signals in that time become one more.
+        fewest = max(1, seconds // (setting.limits["handlerTimeout"] + _RELOAD_SECONDS))
+        done, failed = countReloads(server, "ok"), countReloads(server, "failed")
+        if failed or done < fewest:
+            raise BenchmarkError(f"After {reloads} signals, {done} reloads succeeded and {failed} failed.")
     load = [*used.shares(), Figure("Generator lateness p99", 1e3 * percentile(delays, 99), "ms", warnAbove=5)]
     latencies = {"Pixels": painting.latencies(), "Durable moves": moves}
     return Outcome(latencies, memory, before, after, deeds | {"Reloads": done}, load)
