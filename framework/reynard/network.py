@@ -182,7 +182,7 @@ def _calmCollector() -> None:
     # The libraries live as long as the process, so no collection need look at them again.
     gc.freeze()
     # A full one comes every 200,000 objects at the soonest. Much rarer, and closed rooms would pile up for it.
-    gc.set_threshold(20_000, 1, 2)
+    gc.set_threshold(8_000, 1, 7)
 
 
 def _raiseDescriptorLimit() -> int:

@@ -18,6 +18,8 @@ from .painting import measurePainting
 from .server import runningServer
 
 _LOBBY = {"use": f"{Path(__file__).with_name('games') / 'estate.py'}:Estate"}
+# The node that a user has left looks once more, when their ticket has run out.
+_TICKET_SECONDS = 8.5
 _SHARES = ("Server CPU", "Generator CPU", "Other CPU")
 
 
@@ -72,6 +74,8 @@ async def _joinAround(redis: RedisServer, nodes: list, sizes: tuple[int, int], j
             before = _Cost(redis)
             for number in range(joins // 2 * 2):
                 await _join(walker, rooms[sides[number % len(sides)]], choose)
+            if len(sides) > 1:
+                await asyncio.sleep(min(_TICKET_SECONDS, joins / 10))
             commands, seconds = (total / (joins // 2 * 2) for total in _Cost(redis).since(before))
             figures += [
                 Figure(f"{size:,} rooms: Redis commands per join {label}", commands, ""),

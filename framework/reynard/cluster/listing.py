@@ -134,6 +134,7 @@ class SharedListing(RoomListing):
         # Redis sends the variables too, which the client is spared.
         user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
         rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
+        self.chargeForPage(user, len(rooms))
         return {"rooms": [describeRoom(room) for room in rooms], "next": next}
 
     async def fetchFirstPage(self) -> None:

@@ -12,6 +12,9 @@ from .room import Room, describeRoom
 from .user import User, deliver
 from .world import World
 
+# By default, this lets a client be sent about 16,000 rooms a second.
+_BYTES_PER_ROOM = 16
+
 
 class RoomListing:
     def __init__(self, world: World, rooms: RoomIndex) -> None:
@@ -27,6 +30,10 @@ class RoomListing:
 
     def sizeFor(self, wanted: int | None) -> int:
         return min(wanted or self._world.limits.roomListPage, self._world.limits.maxRoomListPage)
+
+    def chargeForPage(self, user: User, rooms: int) -> None:
+        """Otherwise one client could fill half a core with its requests for pages."""
+        user.session.charge(self._world, rooms * _BYTES_PER_ROOM)
 
     def page(self, group: str | None = None, after: int | None = None, size: int | None = None) -> dict[str, Any]:
         rooms, more = self._rooms.page(group, after or 0, self.sizeFor(size))

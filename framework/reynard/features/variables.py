@@ -143,6 +143,7 @@ class Variables(Feature[VariableOptions]):
         size = self.zone.rooms.listing.sizeFor(request.limit)
         rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1, user)
         page = [describeFound(room) for room in rooms[:size]]
+        self.zone.rooms.listing.chargeForPage(user, len(page))
         return {"rooms": page, "next": page[-1]["id"] if len(rooms) > size else None}
 
     @answers(requests.SetUserVariables)

@@ -114,9 +114,12 @@ def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: D
 
 def _getRoomList(zone: HostedZone, user: User, request: requests.GetRoomList, done: Done) -> None:
     listing = zone.rooms.listing
+    user.session.checkCredit(zone.runtime.world)
     if request.watch is not None:
         (listing.watch if request.watch else listing.unwatch)(user, request.group)
-    done(listing.page(request.group, request.after, request.limit), None)
+    page = listing.page(request.group, request.after, request.limit)
+    listing.chargeForPage(user, len(page["rooms"]))
+    done(page, None)
 
 
 def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done: Done) -> None:

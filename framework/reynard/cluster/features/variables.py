@@ -22,4 +22,5 @@ class SharedVariables(SharedFeature, Variables):
         user.session.charge(self.world, _SEARCH_COST)
         elsewhere, end = await self.zone.listing.search(*query)
         rooms, next = merge(local, elsewhere, end, size)
+        self.zone.listing.chargeForPage(user, len(rooms))
         return {"rooms": [describeFound(room) for room in rooms if not room.isDestroyed], "next": next}
