@@ -181,7 +181,7 @@ def _calmCollector() -> None:
     gc.collect()
     # The libraries live as long as the process, so no collection need look at them again.
     gc.freeze()
-    # A full one comes every 200,000 objects at the soonest. Much rarer, and closed rooms would pile up for it.
+    # Short pauses, and a full one about every 200,000 objects. Much rarer, and closed rooms would pile up for it.
     gc.set_threshold(8_000, 1, 7)
 
 
