@@ -158,15 +158,17 @@ def test_a_search_pays_for_the_rooms_that_it_looks_at(start):
             client.request("findRooms", {"where": {"open": True}, "group": "none"})
 
 
-@pytest.mark.parametrize(("op", "query"), [("getRoomList", {}), ("findRooms", {"where": {"open": True}})])
-def test_a_list_pays_for_the_rooms_in_it(start, op, query):
+# A second's 262,144 bytes, at 16 for a room that is listed, and 8 more for one that a search looks at.
+@pytest.mark.parametrize(
+    ("op", "query", "pages"), [("getRoomList", {}, 82), ("findRooms", {"where": {"open": True}}, 55)]
+)
+def test_a_list_pays_for_the_rooms_in_it(start, op, query, pages):
     server = start(variables=True, rooms={str(number): {"variables": {"open": True}} for number in range(200)})
     client = server.login()
     sent = [client.send(op, query | {"limit": 200}) for _ in range(100)]
     server.advance(0)
     codes = [each.answers[0].get("error", {}).get("code") for each in sent]
-    # 262,144 bytes are 82 pages of 200 rooms.
-    assert codes == [None] * 82 + ["busy"] * 18
+    assert codes == [None] * pages + ["busy"] * (100 - pages)
     server.advance(1)
     assert len(client.request(op, query | {"limit": 200})["rooms"]) == 200
 
