@@ -11,7 +11,8 @@ from .driver import Driver, Step
 from .observers import checkStates
 from .servers import TITLES, Scene, Server
 
-JOINS_AT_ONCE = 16
+# With fewer, Reynard spends part of the time waiting for its next batch.
+JOINS_AT_ONCE = 64
 MOVES_A_SECOND = 10
 _FEWEST_PATCHES_A_SECOND = 18
 
