@@ -1,4 +1,4 @@
-"""When the reactor reads in batches: on real sockets, with a loop that the test turns and a clock that it sets."""
+"""When and how the reactor reads: on real sockets, with a loop that the test turns and a clock that it sets."""
 
 import asyncio
 import socket
@@ -35,7 +35,7 @@ class Crowd:
             ours, theirs = map(stack.enter_context, socket.socketpair())
             self.protocols.append(AccumulatingProtocol())
             self.peers.append(theirs)
-            tcp.Connection(ours, self.protocols[-1], self.reactor).startReading()
+            self.protocols[-1].makeConnection(tcp.Server(ours, self.protocols[-1], ("", 0), None, 0, self.reactor))
 
     def turn(self):
         self.loop.now += TICK
@@ -82,3 +82,43 @@ def test_a_busy_crowd_is_read_in_batches_until_it_falls_quiet(gather):
         crowd.turn()
     assert crowd.heard == 500
     assert crowd.talk(20, ticksApart=6) == 0
+
+
+def test_one_turn_serves_more_sockets_than_are_read_ahead(gather):
+    crowd = gather(200, 0)
+    for number, peer in enumerate(crowd.peers):
+        peer.send(b"%d" % number)
+    crowd.turn()
+    assert [protocol.data for protocol in crowd.protocols] == [b"%d" % number for number in range(200)]
+
+
+@pytest.mark.parametrize(("act", "heard"), [("loseConnection", b""), ("pauseProducing", b"second")])
+def test_what_was_read_ahead_is_dropped_only_for_a_connection_that_has_been_closed(gather, act, heard):
+    crowd = gather(2, 0)
+    first, second = crowd.protocols
+    first.dataReceived = lambda data: getattr(second.transport, act)()
+    crowd.peers[0].send(b"first")
+    crowd.peers[1].send(b"second")
+    crowd.turn()
+    assert second.data == heard
+
+
+def test_a_protocol_that_raises_loses_only_its_own_connection(gather, caplog):
+    crowd = gather(2, 0)
+    first, second = crowd.protocols
+    first.dataReceived = lambda data: 1 / 0
+    for peer in crowd.peers:
+        peer.send(b"x")
+    crowd.turn()
+    assert (first.closedReason.type, second.closed, second.data) == (ZeroDivisionError, 0, b"x")
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_data_comes_before_the_end_that_follows_it(gather):
+    crowd = gather(1, 0)
+    crowd.peers[0].send(b"bye")
+    crowd.peers[0].shutdown(socket.SHUT_WR)
+    crowd.turn()
+    assert (crowd.protocols[0].data, crowd.protocols[0].closed) == (b"bye", 0)
+    crowd.turn()
+    assert crowd.protocols[0].closed

@@ -1,6 +1,7 @@
 """The event loop, and Twisted's reactor on it."""
 
 import asyncio
+import logging
 import select
 import sys
 import time
@@ -10,9 +11,13 @@ from typing import Any
 from twisted.internet import main, tcp
 from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 
+log = logging.getLogger("reynard.network")
+
 # Below this many connections, or this many with something to say in a `batchTime`, waiting would save little.
 _CROWD, _BUSY = 100, 2
 _SMOOTHING = 0.05
+# Sockets that are read before any of their data is handled. Each may give 64 KiB.
+_READ_AHEAD = 64
 
 
 class Reactor(AsyncioSelectorReactor):
@@ -36,6 +41,7 @@ class _EpollReactor(Reactor):
     _readers: dict[Any, int]
     _writers: dict[Any, int]
     _readOrWrite: Callable[[Any, bool], None]
+    _disconnectSelectable: Callable[..., None]
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._epoll = select.epoll()
@@ -55,17 +61,11 @@ class _EpollReactor(Reactor):
             self._afterReading.append(function)
 
     def _poll(self) -> None:
-        connections, readers, writers = self._connections, self._readers, self._writers
         due = self._afterReading = []
         began, ready = time.monotonic(), self._epoll.poll(0)
         try:
-            for descriptor, events in ready:
-                connection = connections.get(descriptor)
-                # An error or a hang-up is for whichever side is waiting.
-                if events != select.EPOLLOUT and connection in readers:
-                    self._readOrWrite(connection, True)
-                if events != select.EPOLLIN and connection in writers:
-                    self._readOrWrite(connection, False)
+            for start in range(0, len(ready), _READ_AHEAD):
+                self._serve(ready[start : start + _READ_AHEAD])
             # Here, since another turn of the loop would cost as much as a message does.
             self._afterReading = None
             while due:
@@ -75,6 +75,34 @@ class _EpollReactor(Reactor):
             for function in due:
                 self.loop.call_soon(function)
             self._planNextPoll(began, len(ready))
+
+    def _serve(self, ready: list[tuple[int, int]]) -> None:
+        """All the reading comes first, since a system call between two messages leaves the caches cold."""
+        connections, readers, writers = self._connections, self._readers, self._writers
+        arrived: list[tuple[Any, bytes]] = []
+        for descriptor, events in ready:
+            connection = connections.get(descriptor)
+            if events == select.EPOLLIN and type(connection) is tcp.Server and connection in readers:
+                try:
+                    if data := connection.socket.recv(connection.bufferSize):
+                        arrived.append((connection, data))
+                        continue
+                except OSError:
+                    # Twisted's own read finds the socket empty or ended, and knows what to do.
+                    pass
+            # An error or a hang-up is for whichever side is waiting.
+            if events != select.EPOLLOUT and connection in readers:
+                self._readOrWrite(connection, True)
+            if events != select.EPOLLIN and connection in writers:
+                self._readOrWrite(connection, False)
+        for connection, data in arrived:
+            # Another's message may have closed it since. If that has only paused it, it gets its data, as under TLS.
+            if connection.connected and not connection.disconnecting:
+                try:
+                    connection.protocol.dataReceived(data)
+                except Exception as error:
+                    log.exception("A connection failed on its input, and is closed")
+                    self._disconnectSelectable(connection, error, True)
 
     def _planNextPoll(self, polledAt: float, events: int) -> None:
         """Under load, a timer polls. Waking up for each message, with cold caches, costs more than the work."""

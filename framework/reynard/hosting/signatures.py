@@ -4,7 +4,7 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
@@ -44,7 +44,10 @@ class Command:
         ]
         self._arguments = msgspec.defstruct("Arguments", fields, kw_only=True, forbid_unknown_fields=True)
         checkType(self._arguments)
-        self._hasNumberKeys = "DictType(IntType" in outline(self._arguments)
+        shape = outline(self._arguments)
+        self._hasNumberKeys = "DictType(IntType" in shape
+        # An option doubles the time that msgspec takes for a few numbers.
+        self._convert = partial(msgspec.convert, str_keys=True) if "DictType" in shape else msgspec.convert
 
     @cached_property
     def _boxes(self) -> dict[str, Any]:
@@ -60,7 +63,7 @@ class Command:
                 arguments = self._named(arguments)
             elif arguments is None:
                 arguments = {}
-            parsed = msgspec.convert(arguments, self._arguments, str_keys=True)
+            parsed = self._convert(arguments, self._arguments)
             if self._hasNumberKeys:
                 # A key was text when the message was checked, and may spell a number that could not be sent on.
                 encode(parsed)

@@ -57,7 +57,7 @@ class NativeProtocol:
         try:
             # JSON holds nothing that could not be sent on, but for great depth and long integers.
             shape = message.translate(_SHAPES) if self.isText else _LONG_NUMBER
-            if _LONG_NUMBER in shape or shape.count(b"[") > self._maxNesting:
+            if shape.count(_LONG_NUMBER) or shape.count(b"[") > self._maxNesting:
                 checkInbound(envelope.data, self._maxNesting)
             return envelope.id, _request(envelope)
         except msgspec.ValidationError as error:

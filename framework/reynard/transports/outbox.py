@@ -52,8 +52,8 @@ class Outbox:
         # Under TLS, writing to the socket would bypass the encryption.
         isPlain = isinstance(transport, tcp.Connection) and not ISSLTransport.providedBy(transport)
         self._socket = transport.getHandle() if isPlain else None
-        # Only a pull producer is told whenever the buffer has emptied, which the shortcut must know.
-        transport.registerProducer(self, not isPlain)
+        if not isPlain:
+            transport.registerProducer(self, True)
 
     def write(self, frame: bytes) -> None:
         if self._frames is not None:
@@ -94,6 +94,9 @@ class Outbox:
                     sent = 0
                 if sent == len(data):
                     return
+                if self._transport.producer is None:
+                    # Only a pull producer is told whenever the buffer has emptied. Registering takes 600 bytes.
+                    self._transport.registerProducer(self, False)
                 data, self._held = data[sent:], []
             self._transport.write(data)
             if self._held is not None:
