@@ -65,6 +65,26 @@ async def test_a_node_that_starts_right_after_a_crash_carries_on_its_configured_
     assert (ann.room.id, ann.room.name) == (wall.id, "Wall")
 
 
+@pytest.mark.parametrize("way", ["adoption", "move"])
+@running
+async def test_a_bot_does_not_keep_a_namesake_out_of_its_node(cluster, way):
+    home, other = cluster.nodes
+    host = await cluster.login(other, "town")
+    await host.joinRoom("Hall")
+    table, bot = await host.call("openTable", {"name": "Far"}), await host.call("hire", {"name": "ANN"})
+    ann = await cluster.login(home, "town", "Ann")
+    await ann.joinRoom(table if way == "move" else await ann.call("openTable", {"name": "Near"}))
+    if way == "adoption":
+        reset = ann.nextEvent("reset")
+        home.kill()
+        await reset
+    assert await ann.call("move", {"text": "here"}) == 1
+    assert await ann.call("pid") == other.process.pid
+    assert [await host.call("whoIs", {"name": each}) for each in ("ann", bot)] == [ann.user.id, bot]
+    await host.call("dismiss", {"bot": bot})
+    assert [await host.call("whoIs", {"name": each}) for each in ("ann", bot)] == [ann.user.id, None]
+
+
 @having(lease=10, requestTimeout=10)
 def test_a_node_that_is_stopping_waits_for_a_user_who_has_its_ticket(cluster):
     staying, leaving = cluster.nodes

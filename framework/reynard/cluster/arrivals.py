@@ -98,13 +98,13 @@ class Arrivals:
         zone = self._zone
         zone.logins.checkSpace()
         zone.features.enforcer.checkEntry(card.key, card.role, card.address)
-        if zone.public.findUser(card.name) or zone.public.userByKey(card.key):
+        if zone.users.hasPerson(card.name) or zone.public.userByKey(card.key):
             raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")
 
     def checkStillWelcome(self, expected: Expected) -> None:
         card = expected.luggage.user
         self._zone.features.enforcer.checkEntry(card.key, card.role, card.address)
-        if self._zone.public.findUser(card.name) or self._zone.public.userByKey(card.key):
+        if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
             raise noSession()
 
     def logIn(self, session: Session, expected: Expected) -> User:

@@ -21,12 +21,22 @@ class UserIndex:
         self.onChange: Callable[[User], None] = lambda user: None
 
     def add(self, user: User) -> None:
-        self.byKey[user.key] = self._byId[user.id] = self.byFoldedName[foldName(user.name)] = user
+        name = foldName(user.name)
+        if (bot := self.byFoldedName.get(name)) is not None:
+            self.byFoldedName[_setAside(name, bot)] = bot
+        self.byKey[user.key] = self._byId[user.id] = self.byFoldedName[name] = user
         self.onChange(user)
 
     def remove(self, user: User) -> None:
-        del self.byKey[user.key], self._byId[user.id], self.byFoldedName[foldName(user.name)]
+        name = foldName(user.name)
+        if self.byFoldedName.get(name) is not user:
+            name = _setAside(name, user)
+        del self.byKey[user.key], self._byId[user.id], self.byFoldedName[name]
         self.onChange(user)
+
+    def hasPerson(self, name: str) -> bool:
+        """A bot's name does not keep out somebody who comes from another node or from the store."""
+        return (user := self.find(name)) is not None and not user.isBot
 
     def find(self, nameOrId: str | int) -> User | None:
         if isinstance(nameOrId, int):
@@ -97,6 +107,11 @@ class RoomIndex:
         ids = self._ids if group is None else self._groups.get(group, _Group()).ids
         start = bisect.bisect_right(ids, after)
         return [self.byId[id] for id in ids[start : start + size]], start + size < len(ids)
+
+
+def _setAside(foldedName: str, bot: User) -> str:
+    """The key of a bot whose name a person has brought along. No name holds a NUL."""
+    return f"{foldedName}\0{bot.id}"
 
 
 def _findByName(byName: dict[str, Named], name: str, maxLength: int) -> Named | None:

@@ -5,7 +5,19 @@ import os
 
 import attrs
 
-from reynard import JoinRequest, Refusal, Room, RoomExtension, User, UserExit, UserJoin, ZoneExtension, command, event
+from reynard import (
+    Bot,
+    JoinRequest,
+    Refusal,
+    Room,
+    RoomExtension,
+    User,
+    UserExit,
+    UserJoin,
+    ZoneExtension,
+    command,
+    event,
+)
 
 
 @attrs.define
@@ -49,7 +61,23 @@ class Table(RoomExtension[Notes]):
         return {"moves": len(self.state.moves)}
 
 
+class Robot(Bot):
+    pass
+
+
 class Town(ZoneExtension):
+    @command
+    def hire(self, user: User, name: str) -> int:
+        return self.api.addBot(Robot, user.room, name).id
+
+    @command
+    def dismiss(self, user: User, bot: int) -> None:
+        self.api.leaveRoom(self.zone.findUser(bot), user.room)
+
+    @command
+    def whoIs(self, user: User, name: str | int) -> int | None:
+        return found.id if (found := self.zone.findUser(name)) else None
+
     @command
     def pid(self, user: User) -> int:
         return os.getpid()

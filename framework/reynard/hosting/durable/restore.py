@@ -125,7 +125,8 @@ def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) 
     """Where two records disagree about who has a name, the later login wins."""
     users = []
     for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
-        if zone.public.userByKey(member.key) or zone.public.findUser(member.name) or zone.public.findUser(member.id):
+        isNameTaken = zone.public.findUser(member.name) if member.bot else zone.users.hasPerson(member.name)
+        if isNameTaken or zone.public.userByKey(member.key) or zone.public.findUser(member.id):
             continue
         session: Session
         if member.ticket is not None:
