@@ -230,6 +230,33 @@ def test_a_client_that_is_sent_to_a_node_out_of_reach_closes_with_the_cause(tmp_
             running(fail)(cluster)
 
 
+@pytest.mark.parametrize("transport", ["websocket", "polling"])
+def test_a_page_follows_its_match_from_node_to_node_over_tls(tmp_path, town, certificates, transport):
+    play = """async ([transport, nodes]) => {
+      const { connect } = await import("/reynard.js");
+      const [host, client] = await Promise.all(nodes.map((url) => connect(url, { transport })));
+      await Promise.all([host.login("town"), client.login("town")]);
+      const room = await client.joinRoom(await host.call("openTable", ["Far"]));
+      Object.assign(window, { client, reset: new Promise((resolve) => client.on("reset", resolve)) });
+      return [await room.call("move", ["before"]), await client.call("pid")];
+    }"""
+    carryOn = """async () => {
+      await reset;
+      return [await client.call("move", ["after"]), await client.call("pid"), client.transport];
+    }"""
+    cluster = Cluster(tmp_path, town, lease=LEASE)
+    tls = {key: str(tmp_path / name) for key, name in certificates.keys.items()}
+    cluster.config.write_text(json.dumps(json.loads(cluster.config.read_text()) | {"tls": tls}))
+    with cluster, sync_playwright() as playwright:
+        far, near = cluster.nodes
+        page = playwright.chromium.launch(executable_path=requireChromium()).new_page(ignore_https_errors=True)
+        page.goto(f"https://127.0.0.1:{near.port}/healthz")
+        urls = [f"wss://127.0.0.1:{node.port}/ws" for node in (far, near)]
+        assert page.evaluate(play, [transport, urls]) == [1, far.process.pid]
+        far.kill()
+        assert page.evaluate(carryOn) == [2, near.process.pid, transport]
+
+
 def test_a_page_moves_to_another_node_and_is_there_after_a_reload(cluster):
     near, far = cluster.nodes[:2]
 

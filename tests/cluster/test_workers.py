@@ -81,8 +81,10 @@ def hasEnded(pid):
     return True
 
 
-def test_a_match_outlives_a_rolling_restart_and_ctrl_c_stops_all(serve, config, redis):
-    server = serve(config(), "--workers", 2, "--redis", redis.url)
+@pytest.mark.parametrize("store", ["embedded", "postgres"])
+def test_a_match_outlives_a_rolling_restart_and_ctrl_c_stops_all(serve, config, redis, store, request):
+    keys = {"store": request.getfixturevalue(store).newDatabase()} if store == "postgres" else {}
+    server = serve(config(**keys), "--workers", 2, "--redis", redis.url)
     before = [worker(server, number) for number in (1, 2)]
     assert before[0].port == server.port != before[1].port
     assert server.output.count("#setup=") == 1
