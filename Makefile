@@ -55,7 +55,7 @@ fuzz: $(FUZZ)/installed
 
 $(FUZZ)/installed: setup.cfg
 	$(PYTHON) -m venv $(FUZZ)
-	$(FUZZ)/bin/pip install --quiet --disable-pip-version-check --editable . atheris
+	$(FUZZ)/bin/pip install --quiet --disable-pip-version-check --editable '.[cluster,postgresql]' atheris
 	touch $@
 
 # Colyseus and Socket.IO, for the comparison. Colyseus needs Node 22, which is newer than many systems have.

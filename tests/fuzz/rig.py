@@ -24,6 +24,7 @@ from reynard.transports.connection import Switchboard
 from reynard.transports.outbox import Flusher
 
 from .game import CONFIG
+from .scratch import scratchFolder
 
 CLIENT, PROXY = "192.0.2.1", "10.0.0.1"
 
@@ -78,7 +79,8 @@ class Rig:
         self.loop = loop = VirtualLoop(1_700_000_000)
         loop.set_exception_handler(lambda _, context: complain(context.get("exception") or context["message"]))
         inThread, cheap = partial(loop.run_in_executor, None), Cost(passes=1, kibibytes=8)
-        self.server = Server(_config(), loop, loop, inThread, MemoryStore(loop), None, Random(0).randbytes, None, cheap)
+        store, data = MemoryStore(loop), scratchFolder() / "data"
+        self.server = Server(_config(), loop, loop, inThread, store, data, Random(0).randbytes, None, cheap)
         world = self.server.runtime.world
         admission = Admission(world, lambda: self.server.config.keys, 10_000)
         self.switchboard = Switchboard(loop, world, Flusher(loop), admission, self.server.reception.open)
@@ -88,7 +90,8 @@ class Rig:
         server, switchboard = self.server, self.switchboard
         listeners = Listeners(self, server, switchboard)
         reloader = Reloader(server, _config, lambda config: None)
-        await listeners.bind(Cockpit(server, switchboard, reloader, lambda: True).paths if hasCockpit else {})
+        self.cockpit = Cockpit(server, switchboard, reloader, lambda: True) if hasCockpit else None
+        await listeners.bind(self.cockpit.paths if hasCockpit else {})
         await server.start()
 
     def listenTCP(self, number, factory, **options):

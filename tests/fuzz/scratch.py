@@ -10,8 +10,12 @@ def _folder():
     return TemporaryDirectory(prefix="reynard-fuzz-")
 
 
+def scratchFolder():
+    return Path(_folder().name)
+
+
 def fileWith(name, data):
-    file = Path(_folder().name, name)
+    file = scratchFolder() / name
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data)
     return file

@@ -1,6 +1,18 @@
 """Importing a module registers its targets."""
 
 from ..target import TARGETS
-from . import conversations, files, games, messages, patches, streams, texts, web
+from . import admin, conversations, files, games, messages, patches, streams, texts, urls, web
 
-__all__ = ["TARGETS", "conversations", "files", "games", "messages", "patches", "streams", "texts", "web"]
+__all__ = [
+    "TARGETS",
+    "admin",
+    "conversations",
+    "files",
+    "games",
+    "messages",
+    "patches",
+    "streams",
+    "texts",
+    "urls",
+    "web",
+]
