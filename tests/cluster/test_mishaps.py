@@ -203,3 +203,64 @@ def test_a_session_that_its_node_had_no_time_to_enter_in_the_directory_is_not_de
         return answer.get("error", {}).get("code") != "unavailable" and answer
 
     assert asyncio.run(eventually(verdict)).get("ok", {}).get("rooms") == [room]
+
+
+async def untilEntered(cluster, room):
+    await eventually(lambda: cluster.redis.client.hexists("reynard:0:entries", f"town/room/{room}"))
+
+
+async def watchedList(client, group):
+    """The number of users in each room by its name, kept up to date as a lobby would."""
+    rooms = {}
+
+    def update(news):
+        rooms.update({room["id"]: (room["name"], room["userCount"]) for room in news["added"] + news["changed"]})
+        for id in news["removed"]:
+            rooms.pop(id, None)
+
+    client.on("roomListChanged", update)
+    page = await client.getRoomList(group=group, watch=True)
+    rooms.update({room.id: (room.name, room.userCount) for room in page.rooms})
+    return lambda: dict(rooms.values())
+
+
+@having(lease=10)
+@pytest.mark.parametrize("isAllWatched", [False, True])
+@running
+async def test_watchers_catch_up_with_what_their_node_has_missed_while_not_subscribed(cluster, isAllWatched):
+    deaf, other = cluster.nodes
+    ann, ben, cal = [await cluster.login(node, "town") for node in (deaf, other, other)]
+    ids = {name: (await ben.call("open", {"name": name, "group": "news"}))[0] for name in ("Kept", "Busy", "Paged")}
+    await untilEntered(cluster, ids["Paged"])
+    shown = await watchedList(ann, "news")
+    (ids["Heard"],) = await ben.call("open", {"name": "Heard", "group": "news"})
+    await eventually(lambda: shown() == dict.fromkeys(ids, 0))
+    everything = await watchedList(await cluster.login(deaf, "town"), None) if isAllWatched else None
+
+    cluster.pause(deaf)
+    cluster.redis.client.client_kill_filter(_type="pubsub")
+    for name in ("Paged", "Heard"):
+        await ben.call("close", {"room": ids[name]})
+    await cal.joinRoom(ids["Busy"])
+    await ben.call("open", {"name": "Unrelated", "group": "other"})
+    (last,) = await ben.call("open", {"name": "New", "group": "news"})
+    await untilEntered(cluster, last)
+    cluster.proceed(deaf)
+
+    await eventually(lambda: shown() == {"Kept": 0, "Busy": 1, "New": 0}, 10)
+    if everything:
+        listed = {room.name for room in (await ann.getRoomList()).rooms}
+        await eventually(lambda: everything().keys() == listed, 10)
+
+
+@running
+async def test_watchers_lose_the_rooms_of_a_node_that_has_died_along_with_the_directory(cluster):
+    staying, dying = cluster.nodes
+    ann, ben = await cluster.login(staying, "town"), await cluster.login(dying, "town")
+    await ann.call("open", {"name": "Near", "group": "news"})
+    await ben.call("open", {"name": "Far", "group": "news"})
+    shown = await watchedList(ann, "news")
+    await eventually(lambda: shown().keys() == {"Near", "Far"})
+    dying.kill()
+    cluster.redis.client.flushall()
+    await eventually(lambda: shown().keys() == {"Near"}, 10)

@@ -17,14 +17,12 @@ from ..interfaces import DirectoryEntry
 from .cards import RemoteRoom, RoomCard
 from .errors import DirectoryDown
 from .moves import canMove
-from .waiting import waitAtMost
+from .news import RoomNews
 
 if TYPE_CHECKING:
     from .zone import SharedZone
 
 _decode = msgspec.msgpack.Decoder(RoomCard).decode
-_decodeNews = msgspec.msgpack.Decoder(list[tuple[int, RoomCard]]).decode
-_ADDED, _REMOVED = 0, 2
 _MAX_ID = 2**53
 _FETCH_DISCOUNT = 8
 
@@ -37,6 +35,7 @@ class SharedListing(RoomListing):
         self._zone, self._node = zone, zone.node
         self._prefix = f"{zone.name}/room/"
         self._channel = f"rooms:{zone.name}"
+        self.news = RoomNews(zone, self._channel, self._tellOfForeign)
         self._entered: set[int] = set()
         # Only those that have been entered, so that an outage piles up none.
         self._destroyed: dict[int, Room] = {}
@@ -57,6 +56,8 @@ class SharedListing(RoomListing):
 
     def changed(self, room: Room, isNew: bool = False) -> None:
         super().changed(room, isNew)
+        if isNew:
+            self.news.cameHere(room.id)
         if room.isDestroyed and room.id in self._entered:
             self._entered.remove(room.id)
             self._destroyed[room.id] = room
@@ -70,6 +71,7 @@ class SharedListing(RoomListing):
             await self._node.publisher.write(f"{self._prefix}{room.id}", self)
 
     def republish(self) -> None:
+        self.news.mayHaveMissedSome()
         for room in (*self._rooms.byId.values(), *self._destroyed.values()):
             self.touched(room)
 
@@ -98,9 +100,11 @@ class SharedListing(RoomListing):
         seats = {standInFor(user): Seat(number) for user, number in card.players}
         return RemoteRoom(card, standInFor(card.owner) if card.owner else None, seats)
 
+    def isForeign(self, card: RoomCard) -> bool:
+        return card.node != self._node.id and card.id not in self._rooms.byId
+
     def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
-        cards = map(_decode, found)
-        return [self._copyOf(card) for card in cards if card.node != self._node.id and card.id not in self._rooms.byId]
+        return [self._copyOf(card) for card in map(_decode, found) if self.isForeign(card)]
 
     async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
@@ -115,15 +119,21 @@ class SharedListing(RoomListing):
                 return rooms[0]
         return None
 
+    async def cardsElsewhere(
+        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
+    ) -> tuple[list[RoomCard], int | None]:
+        indexes = self._indexesFor(where, group, hasSpace)
+        found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
+        return [card for card in map(_decode, found) if self.isForeign(card)], end
+
     async def search(
         self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
     ) -> tuple[list[RemoteRoom], int | None]:
         """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
         if self._node.isConnected:
             with suppress(DirectoryDown):
-                indexes = self._indexesFor(where, group, hasSpace)
-                found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
-                return self._foreign(found), end
+                cards, end = await self.cardsElsewhere(where, group, hasSpace, after, limit)
+                return [self._copyOf(card) for card in cards], end
         return [], None
 
     async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
@@ -131,6 +141,7 @@ class SharedListing(RoomListing):
         if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
             return self.page(group, after, size)
         elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
+        self.news.showing(room.card for room in elsewhere)
         # Redis sends the variables too, which the client is spared.
         user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
         rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
@@ -158,24 +169,19 @@ class SharedListing(RoomListing):
 
     def watch(self, user: User, group: str | None) -> None:
         super().watch(user, group)
-        self._node.channels.subscribe(self._channel, self._heard)
-
-    async def untilWatching(self) -> None:
-        """So that no change falls between a page and the watch that begins with it."""
-        if self._node.isConnected:
-            subscribed = self._node.channels.subscribe(self._channel, self._heard)
-            await waitAtMost(self._node.options.requestTimeout, subscribed.wait())
+        self.news.subscribe()
 
     def dropIdleSubscription(self) -> None:
         if not self._watchers:
-            self._node.channels.unsubscribe(self._channel)
+            self.news.unsubscribe()
 
-    def _heard(self, news: bytes) -> None:
-        for kind, card in _decodeNews(news):
-            if card.node != self._node.id and card.id not in self._rooms.byId:
-                room = self._copyOf(card)
-                room.isDestroyed = kind == _REMOVED
-                self.tellWatchers(room, isNew=kind == _ADDED)
+    async def catchUp(self) -> None:
+        await self.news.catchUp({None} if None in self._watchers else set(self._watchers))
+
+    def _tellOfForeign(self, card: RoomCard, isNew: bool, isGone: bool) -> None:
+        room = self._copyOf(card)
+        room.isDestroyed = isGone
+        self.tellWatchers(room, isNew)
 
     def _announce(self, changes: Sequence[tuple[Room, bool]], users: list[User]) -> None:
         super()._announce(changes, [user for user in users if canMove(user)])

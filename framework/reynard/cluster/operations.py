@@ -33,7 +33,7 @@ def _joinRoom(zone: "SharedZone", user: User, request: requests.JoinRoom, done: 
 def _getRoomList(zone: "SharedZone", user: User, request: requests.GetRoomList, done: Done) -> None:
     async def page() -> dict[str, Any]:
         if request.watch:
-            await zone.listing.untilWatching()
+            await zone.listing.news.untilSubscribed()
         return await zone.listing.pageOfAll(user, request.group, request.after, request.limit)
 
     if not canMove(user):

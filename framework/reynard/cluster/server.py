@@ -163,6 +163,7 @@ class NodeServer(Server):
             node.isOutOfStep.clear()
             try:
                 for zone in self.sharedZones:
+                    await zone.listing.catchUp()
                     await catchUp(zone)
             except Refusal:
                 node.isOutOfStep.set()
