@@ -35,7 +35,7 @@ class SharedListing(RoomListing):
         self._zone, self._node = zone, zone.node
         self._prefix = f"{zone.name}/room/"
         self._channel = f"rooms:{zone.name}"
-        self.news = RoomNews(zone, self._channel, self._tellOfForeign)
+        self.news = RoomNews(zone, self._channel)
         self._entered: set[int] = set()
         # Only those that have been entered, so that an outage piles up none.
         self._destroyed: dict[int, Room] = {}
@@ -95,7 +95,7 @@ class SharedListing(RoomListing):
         if self._node.lease.isHeld():
             self._node.publisher.changed(key, self, takesOver=True)
 
-    def _copyOf(self, card: RoomCard) -> RemoteRoom:
+    def copyOf(self, card: RoomCard) -> RemoteRoom:
         standInFor = self._zone.people.standInFor
         seats = {standInFor(user): Seat(number) for user, number in card.players}
         return RemoteRoom(card, standInFor(card.owner) if card.owner else None, seats)
@@ -104,13 +104,13 @@ class SharedListing(RoomListing):
         return card.node != self._node.id and card.id not in self._rooms.byId
 
     def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
-        return [self._copyOf(card) for card in map(_decode, found) if self.isForeign(card)]
+        return [self.copyOf(card) for card in map(_decode, found) if self.isForeign(card)]
 
     async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
         if isinstance(nameOrId, int):
             card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode)
-            return self._copyOf(card) if card else None
+            return self.copyOf(card) if card else None
         if len(nameOrId) > 4 * self._world.limits.maxNameLength:
             return None
         async for _ in self._node.attempts():
@@ -119,21 +119,21 @@ class SharedListing(RoomListing):
                 return rooms[0]
         return None
 
-    async def cardsElsewhere(
+    async def fetch(
         self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
-    ) -> tuple[list[RoomCard], int | None]:
+    ) -> tuple[list[RemoteRoom], int | None]:
+        """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
         indexes = self._indexesFor(where, group, hasSpace)
         found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
-        return [card for card in map(_decode, found) if self.isForeign(card)], end
+        return self._foreign(found), end
 
     async def search(
         self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
     ) -> tuple[list[RemoteRoom], int | None]:
-        """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
+        """Like `fetch`, but finds nothing while Redis is down."""
         if self._node.isConnected:
             with suppress(DirectoryDown):
-                cards, end = await self.cardsElsewhere(where, group, hasSpace, after, limit)
-                return [self._copyOf(card) for card in cards], end
+                return await self.fetch(where, group, hasSpace, after, limit)
         return [], None
 
     async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
@@ -141,7 +141,7 @@ class SharedListing(RoomListing):
         if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
             return self.page(group, after, size)
         elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
-        self.news.showing(room.card for room in elsewhere)
+        self.news.showing(elsewhere)
         # Redis sends the variables too, which the client is spared.
         user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
         rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
@@ -177,11 +177,6 @@ class SharedListing(RoomListing):
 
     async def catchUp(self) -> None:
         await self.news.catchUp({None} if None in self._watchers else set(self._watchers))
-
-    def _tellOfForeign(self, card: RoomCard, isNew: bool, isGone: bool) -> None:
-        room = self._copyOf(card)
-        room.isDestroyed = isGone
-        self.tellWatchers(room, isNew)
 
     def _announce(self, changes: Sequence[tuple[Room, bool]], users: list[User]) -> None:
         super()._announce(changes, [user for user in users if canMove(user)])

@@ -1,11 +1,11 @@
 """News of other nodes' rooms, for those here who watch the room list."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from .cards import RoomCard
+from .cards import RemoteRoom, RoomCard
 from .errors import DirectoryDown
 from .waiting import waitAtMost
 
@@ -20,9 +20,8 @@ _PAGE = 200
 class RoomNews:
     """Redis keeps no message for a subscriber who is away, so after a break the watched groups are read again."""
 
-    def __init__(self, zone: "SharedZone", channel: str, tell: Callable[[RoomCard, bool, bool], None]) -> None:
-        """`tell` takes a room, whether it is new, and whether it is gone."""
-        self._zone, self._node, self._channel, self._tell = zone, zone.node, channel, tell
+    def __init__(self, zone: "SharedZone", channel: str) -> None:
+        self._zone, self._node, self._channel = zone, zone.node, channel
         self._isWanted = self._isStale = False
         # The group of each room that a watcher may have, by its id.
         self._shown: dict[int, str] = {}
@@ -44,9 +43,9 @@ class RoomNews:
             subscribed = self._node.channels.subscribe(self._channel, self._heard)
             await waitAtMost(self._node.options.requestTimeout, subscribed.wait())
 
-    def showing(self, cards: Iterable[RoomCard]) -> None:
+    def showing(self, rooms: Iterable[RemoteRoom]) -> None:
         if self._isWanted:
-            self._shown.update((card.id, card.group) for card in cards)
+            self._shown.update((room.id, room.group) for room in rooms)
 
     def cameHere(self, id: int) -> None:
         self._shown.pop(id, None)
@@ -67,11 +66,11 @@ class RoomNews:
             for group in groups:
                 after: int | None = 0
                 while after is not None:
-                    cards, after = await self._zone.listing.cardsElsewhere({}, group, False, after, _PAGE)
-                    for card in cards:
-                        missing.pop(card.id, None)
-                        if card.id not in heard:
-                            self._pass(_ADDED, card)
+                    rooms, after = await self._zone.listing.fetch({}, group, False, after, _PAGE)
+                    for room in rooms:
+                        missing.pop(room.id, None)
+                        if room.id not in heard:
+                            self._tell(_ADDED, room)
         except DirectoryDown:
             self.mayHaveMissedSome()
             raise
@@ -80,18 +79,20 @@ class RoomNews:
         for id in missing.keys() - heard:
             if missing[id] in groups or None in groups:
                 # Of a room that is gone, watchers get only the id.
-                self._pass(_REMOVED, RoomCard("", id, "", missing[id], maxUsers=1, lifetime="kept"))
+                card = RoomCard("", id, "", missing[id], maxUsers=1, lifetime="kept")
+                self._tell(_REMOVED, self._zone.listing.copyOf(card))
 
     def _heard(self, news: bytes) -> None:
         for kind, card in _decode(news):
             if self._heardMeanwhile is not None:
                 self._heardMeanwhile.add(card.id)
             if self._zone.listing.isForeign(card):
-                self._pass(kind, card)
+                self._tell(kind, self._zone.listing.copyOf(card))
 
-    def _pass(self, kind: int, card: RoomCard) -> None:
+    def _tell(self, kind: int, room: RemoteRoom) -> None:
         if kind == _REMOVED:
-            self._shown.pop(card.id, None)
+            room.isDestroyed = True
+            self._shown.pop(room.id, None)
         else:
-            self.showing([card])
-        self._tell(card, kind == _ADDED, kind == _REMOVED)
+            self.showing([room])
+        self._zone.listing.tellWatchers(room, isNew=kind == _ADDED)
