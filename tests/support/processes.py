@@ -3,11 +3,13 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import ExitStack
+import weakref
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from .forking import ForkedProcess
@@ -47,6 +49,8 @@ class ServerProcess:
         self.port = port
         self.tcpPort = self.tcpUrl = None
         self.output = ""
+        self._heldPorts = ExitStack()
+        weakref.finalize(self, self._heldPorts.close)
         self.start()
 
     def start(self):
@@ -73,6 +77,16 @@ class ServerProcess:
         if smartfox := re.search(r"1\.x clients connect to \w+://127\.0\.0\.1:(\d+)", self.output[mark:]):
             self.smartfoxPort = int(smartfox[1])
         self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
+        self._heldPorts.close()
+
+    def _holdPorts(self):
+        """Or another test may be given one. Linux refuses connections to it, and lets a server listen there."""
+        self._heldPorts.close()
+        for port in filter(None, (self.port, self.tcpPort) if sys.platform == "linux" else ()):
+            holder = self._heldPorts.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with suppress(OSError):
+                holder.bind(("127.0.0.1", port))
 
     def _read(self):
         with self.process.stdout as lines:
@@ -99,6 +113,7 @@ class ServerProcess:
         finally:
             self.process.kill()
             self._reader.join()
+            self._holdPorts()
 
     def reload(self):
         """Sends SIGHUP, and gives the line that reports the outcome."""
