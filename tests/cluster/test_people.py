@@ -1,6 +1,7 @@
 """Names, messages, friends, matchmaking and moderation on three nodes."""
 
 import asyncio
+import time
 from collections import Counter
 
 import pytest
@@ -94,6 +95,32 @@ async def test_friends_see_each_other_come_move_and_go(cluster):
     await cluster.login(cluster.nodes[1], "town", token=token)
     await eventually(lambda: len(news) == 4)
     assert news == [(True, {}), (True, {"mood": "glad"}), (False, {"mood": "glad"}), (True, {"mood": "glad"})]
+
+
+@running
+async def test_a_catch_up_does_not_take_a_directory_that_lags_for_a_friend_who_has_gone(cluster):
+    ann, ben = await accounts(cluster, "Patient", "Laggard")
+    redis, alias = cluster.redis.client, f"town/key/{ben.user.key}"
+    entry = await eventually(lambda: redis.hget("reynard:0:aliases", alias))
+    news = []
+    ann.on("friendChanged", lambda friend: news.append((friend["isOnline"], friend["variables"])))
+    await ann.addFriend("Laggard")
+    node = cluster.nodes[0].waitFor(r"This is the node (\w+)")[1]
+
+    def catchUpUntilLookedUp():
+        with redis.monitor() as monitor:
+            redis.publish(f"reynard:0:node:{node}", encode(Call("peer", "/Node.catchUp", encode([]))))
+            deadline = time.monotonic() + 15
+            while f"HGET reynard:0:aliases {alias}" not in monitor.next_command()["command"]:
+                assert time.monotonic() < deadline
+
+    redis.hdel("reynard:0:aliases", alias)
+    await asyncio.to_thread(catchUpUntilLookedUp)
+    redis.hset("reynard:0:aliases", alias, entry)
+    await asyncio.to_thread(catchUpUntilLookedUp)
+    await ben.setFriendVariables({"mood": "glad"})
+    await eventually(lambda: news[-1][1])
+    assert news == [(True, {}), (True, {"mood": "glad"})]
 
 
 @running

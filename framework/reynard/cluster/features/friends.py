@@ -1,5 +1,6 @@
 """Presence across nodes. Nobody knows where an account's watchers are, so its comings and goings go to every node."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -94,13 +95,22 @@ class SharedFriends(SharedFeature, Friends):
             contacts = await self.read(key)
             if key in self._online:
                 self.remember(key, contacts)
-        shown, watched = self._shownElsewhere.copy(), list(self._watchers)
-        found = {key: card.name for key, card in (await self.zone.people.elsewhere(watched)).items()}
-        for key in shown.keys() ^ found.keys():
+        if not (suspected := await self._corrections()):
+            return
+        # The directory is written a little after the news has gone out, so a difference counts only if it lasts.
+        await asyncio.sleep(self.node.options.heartbeat)
+        for key, name, isOnline in suspected & await self._corrections():
             if key not in self._watchers or self.zone.public.userByKey(key) is not None:
                 self._shownElsewhere.pop(key, None)
                 continue
             contacts = await self.read(key)
             # News that has come meanwhile is more recent.
-            if (key in shown) == (key in self._shownElsewhere):
-                self.changedElsewhere(Party(key, (shown | found)[key]), contacts, key in found, True)
+            if isOnline != (key in self._shownElsewhere):
+                self.changedElsewhere(Party(key, name), contacts, isOnline, True)
+
+    async def _corrections(self) -> set[tuple[str, str, bool]]:
+        """Where the directory differs from what has been shown: a key, a name, and whether it is online there."""
+        shown, watched = self._shownElsewhere.copy(), list(self._watchers)
+        found = {key: card.name for key, card in (await self.zone.people.elsewhere(watched)).items()}
+        names = shown | found
+        return {(key, names[key], key in found) for key in shown.keys() ^ found.keys()}
