@@ -12,6 +12,7 @@ import pytest
 from support.cluster import Cluster, eventually, readiness, running
 from support.processes import ServerProcess
 from support.sockets import RawClient
+from support.watching import watchedList
 
 
 @pytest.fixture
@@ -207,21 +208,6 @@ def test_a_session_that_its_node_had_no_time_to_enter_in_the_directory_is_not_de
 
 async def untilEntered(cluster, room):
     await eventually(lambda: cluster.redis.client.hexists("reynard:0:entries", f"town/room/{room}"))
-
-
-async def watchedList(client, group):
-    """The number of users in each room by its name, kept up to date as a lobby would."""
-    rooms = {}
-
-    def update(news):
-        rooms.update({room["id"]: (room["name"], room["userCount"]) for room in news["added"] + news["changed"]})
-        for id in news["removed"]:
-            rooms.pop(id, None)
-
-    client.on("roomListChanged", update)
-    page = await client.getRoomList(group=group, watch=True)
-    rooms.update({room.id: (room.name, room.userCount) for room in page.rooms})
-    return lambda: dict(rooms.values())
 
 
 @having(lease=10)

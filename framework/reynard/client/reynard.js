@@ -253,7 +253,8 @@ class PollingTransport extends Transport {
       // Each line ends in a newline, so a last one without it has been cut short, and comes again.
       const [status, ...frames] = (await this.#post("receive", `${this.#id} ${seen}`)).split("\n").slice(0, -1);
       seen += frames.length;
-      for (const frame of frames) this.received(frame);
+      // As on a socket, whoever awaits a page of the room list gets it before the changes that follow it.
+      for (const frame of frames) await this.received(frame);
       if (status !== "open") this.drop(...closeReason(Number(status?.split(" ")[1])));
     }
   }

@@ -53,6 +53,7 @@ class Expected:
     luggage: Luggage
     room: Room | None
     contacts: Contacts | None
+    standIn: User
 
 
 class Arrivals:
@@ -90,9 +91,23 @@ class Arrivals:
         if room is not None:
             zone.seats.renew(room, card.key)
         ticket, token = Ticket.issue(world.entropy)
-        zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts)
-        world.clock.callLater(zone.node.options.ticketLifetime, zone.reception.expected.pop, ticket.digest, None)
+        expected = Expected(zone, ticket, luggage, room, contacts, zone.people.standInFor(card))
+        zone.reception.expected[ticket.digest] = expected
+        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, expected.standIn)
+        if luggage.watches:
+            await self._takeOverWatches(expected)
         return token
+
+    async def _takeOverWatches(self, expected: Expected) -> None:
+        """Redis keeps the order, so every change that is not kept here reaches the other node before the ticket."""
+        zone = self._zone
+        zone.listing.watchFor(expected.standIn, expected.luggage.watches[: zone.runtime.world.limits.maxWatchedGroups])
+        await zone.listing.news.untilSubscribed()
+        await zone.node.publisher.untilWritten()
+
+    def _giveUp(self, digest: bytes, standIn: User) -> None:
+        self._zone.reception.expected.pop(digest, None)
+        self._zone.listing.stopWatchingFor(standIn)
 
     def _check(self, card: UserCard) -> None:
         zone = self._zone
@@ -122,8 +137,9 @@ class Arrivals:
     def settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
         zone, luggage = self._zone, expected.luggage
-        for group in luggage.watches[: zone.runtime.world.limits.maxWatchedGroups]:
-            zone.rooms.listing.watch(user, group)
+        for group in zone.listing.watchedBy(expected.standIn):
+            zone.listing.watch(user, group)
+        zone.listing.tellOne(user, zone.listing.stopWatchingFor(expected.standIn))
         if luggage.queue is not None and zone.features.queues is not None:
             zone.features.queues.add(user, *luggage.queue)
         for twin in filter(None, map(zone.public.findRoom, luggage.twins)):

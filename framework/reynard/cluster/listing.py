@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..core.listing import RoomListing
 from ..core.names import foldName
 from ..core.notices import CoreEvent
 from ..core.room import Room, Seat, describeRoom
@@ -17,7 +16,7 @@ from ..interfaces import DirectoryEntry
 from .cards import RemoteRoom, RoomCard
 from .errors import DirectoryDown
 from .moves import canMove
-from .news import RoomNews
+from .watches import SharedWatches
 
 if TYPE_CHECKING:
     from .zone import SharedZone
@@ -27,15 +26,13 @@ _MAX_ID = 2**53
 _FETCH_DISCOUNT = 8
 
 
-class SharedListing(RoomListing):
+class SharedListing(SharedWatches):
     """Clients that cannot move to another node are shown only this node's rooms."""
 
     def __init__(self, zone: "SharedZone") -> None:
-        super().__init__(zone.runtime.world, zone.rooms.index)
+        super().__init__(zone)
         self._zone, self._node = zone, zone.node
         self._prefix = f"{zone.name}/room/"
-        self._channel = f"rooms:{zone.name}"
-        self.news = RoomNews(zone, self._channel)
         self._entered: set[int] = set()
         # Only those that have been entered, so that an outage piles up none.
         self._destroyed: dict[int, Room] = {}
@@ -166,21 +163,6 @@ class SharedListing(RoomListing):
             page = {"rooms": [describeRoom(room) for room in rooms], "next": next}
             self._firstOfAll = local, CoreEvent("roomList", None, page)
         return self._firstOfAll[1]
-
-    def watch(self, user: User, group: str | None) -> None:
-        super().watch(user, group)
-        self.news.subscribe()
-
-    def dropIdleSubscription(self) -> None:
-        if not self._watchers:
-            self.news.unsubscribe()
-
-    async def catchUp(self) -> None:
-        await self.news.catchUp({None} if None in self._watchers else set(self._watchers))
-
-    def _announce(self, changes: Sequence[tuple[Room, bool]], users: list[User]) -> None:
-        super()._announce(changes, [user for user in users if canMove(user)])
-        super()._announce([each for each in changes if each[0].isLocal], [user for user in users if not canMove(user)])
 
 
 def merge(

@@ -36,13 +36,20 @@ def _getRoomList(zone: "SharedZone", user: User, request: requests.GetRoomList, 
             await zone.listing.news.untilSubscribed()
         return await zone.listing.pageOfAll(user, request.group, request.after, request.limit)
 
+    def answer(result: Any, refusal: Refusal | None) -> None:
+        kept = zone.listing.takeKept(user)
+        done(result, refusal)
+        zone.listing.tellOne(user, kept)
+
     if not canMove(user):
         OPERATIONS[requests.GetRoomList](zone, user, request, done)
         return
     user.session.checkCredit(zone.runtime.world)
     if request.watch is not None:
         (zone.listing.watch if request.watch else zone.listing.unwatch)(user, request.group)
-    finish(zone.runtime, page(), done)
+    # News that overtook the page would be overwritten by it, though the page may be older.
+    zone.listing.keepBack(user)
+    finish(zone.runtime, page(), answer)
 
 
 def _privateMessage(zone: "SharedZone", user: User, request: requests.PrivateMessage, done: Done) -> None:

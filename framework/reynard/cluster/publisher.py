@@ -12,6 +12,7 @@ from .waiting import waitAtMost
 PAUSE = 0.025
 """The least time between two writes that nobody waits for."""
 _BATCH = 250
+_NO_KEY = ""
 # Whatever is dropped is written again after the outage.
 _MAX_UNWRITTEN = 500_000
 
@@ -47,10 +48,19 @@ class Publisher:
     async def write(self, key: str, source: Source) -> bool:
         """Like `changed`, but at once. Gives False if another node has the entry."""
         self.changed(key, source)
+        return await self._hurryFor(key)
+
+    async def untilWritten(self) -> None:
+        """Returns once the directory has all that has changed so far."""
+        for _ in range(1 + len(self._changes) // _BATCH):
+            await self._hurryFor(_NO_KEY)
+
+    async def _hurryFor(self, key: str) -> bool:
         if self._isPaused:
             raise DirectoryDown("it is down")
         written: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(key, []).append(written)
+        self._due.set()
         self._hurry.set()
         return await written
 
@@ -72,7 +82,7 @@ class Publisher:
         while await self._due.wait():
             self._due.clear()
             self._hurry.clear()
-            if self._changes and not self._isPaused:
+            if (self._changes or self._waiting) and not self._isPaused:
                 await self._writeSome()
                 if len(self._changes) < _BATCH and not self._waiting:
                     await waitAtMost(PAUSE, self._hurry.wait())

@@ -1,0 +1,115 @@
+"""A watched room list stays true while its watcher moves or waits for a page."""
+
+import asyncio
+import random
+
+import pytest
+
+from support.cluster import Cluster, eventually, running
+from support.sockets import RawClient
+from support.watching import watchedList
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, town):
+    with Cluster(tmp_path_factory.mktemp("watching"), town, limits={"roomListInterval": 0.02}, lease=20) as running:
+        yield running
+
+
+def watcherAt(node, group):
+    watcher = RawClient(node)
+    watcher.request("login", {"zone": "town"})
+    watcher.request("getRoomList", {"group": group, "watch": True})
+    return watcher
+
+
+def setOut(watcher, room):
+    watcher.send("joinRoom", {"room": room})
+    return watcher.readUntil(lambda message: message.get("event") == "transfer")["data"]
+
+
+def newsIn(messages, kind):
+    news = [message["data"] for message in messages if message.get("event") == "roomListChanged"]
+    return [room if kind == "removed" else (room["name"], room["userCount"]) for each in news for room in each[kind]]
+
+
+@running
+async def test_a_watcher_hears_what_has_changed_while_they_were_between_two_nodes(cluster):
+    old, new = cluster.nodes
+    near, far = [await cluster.login(node, "town") for node in cluster.nodes]
+    (busy,) = await near.call("open", {"name": "Busy", "group": "gap"})
+    (doomed,) = await far.call("open", {"name": "Doomed", "group": "gap"})
+    (goal,) = await far.call("open", {"name": "Goal", "group": "other"})
+    shown = await watchedList(far, "gap")
+    await eventually(lambda: shown() == {"Busy": 0, "Doomed": 0})
+    transfer = setOut(watcherAt(old, "gap"), goal)
+
+    await near.joinRoom(busy)
+    await near.call("open", {"name": "New", "group": "gap"})
+    await far.call("close", {"room": doomed})
+    await eventually(lambda: shown() == {"Busy": 1, "New": 0})
+    moved = RawClient(new)
+    moved.request("resume", {"resumeToken": transfer["ticket"], "seen": 0})
+    moved.readUntil(lambda message: message.get("re") == 3)
+
+    assert ("Busy", 1) in newsIn(moved.received, "changed") + newsIn(moved.received, "added")
+    assert ("New", 0) in newsIn(moved.received, "added")
+    assert newsIn(moved.received, "removed") == [doomed]
+
+
+def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp_path, town):
+    @running
+    async def move(cluster):
+        near, far = [await cluster.login(node, "town") for node in cluster.nodes]
+        (goal,) = await far.call("open", {"name": "Goal", "group": "other"})
+        await near.getRoomList(watch=True)
+        watcher = watcherAt(cluster.nodes[0], "gathered")
+        for each, name, group in ((near, "Near", "gathered"), (near, "Unwatched", "other"), (far, "Far", "gathered")):
+            await each.call("open", {"name": name, "group": group})
+        setOut(watcher, goal)
+        assert sorted(newsIn(watcher.received, "added")) == [("Far", 0), ("Near", 0)]
+
+    with Cluster(tmp_path, town, limits={"roomListInterval": 600}) as cluster:
+        move(cluster)
+
+
+@running
+async def test_news_does_not_overtake_a_page_that_may_be_older(cluster):
+    witness = await cluster.login(cluster.nodes[0], "town")
+    shown = await watchedList(witness, "paged")
+    watcher = watcherAt(cluster.nodes[0], "paged")
+    earlier = len(watcher.received)
+    # Scripts count as writes, so the page waits.
+    cluster.redis.client.client_pause(20_000, all=False)
+    try:
+        page = watcher.send("getRoomList", {"group": "paged"})
+        await eventually(lambda: cluster.redis.client.info("clients")["blocked_clients"])
+        await witness.call("open", {"name": "Meanwhile", "group": "paged"})
+        await eventually(shown)
+    finally:
+        cluster.redis.client.client_unpause()
+    watcher.readUntil(lambda message: message.get("event") == "roomListChanged")
+    assert [message.get("re", message.get("event")) for message in watcher.received[earlier:]] == [
+        page,
+        "roomListChanged",
+    ]
+
+
+@running
+async def test_watchers_who_keep_moving_end_up_with_the_true_list(cluster):
+    hosts = [await cluster.login(node, "town") for node in cluster.nodes]
+    rooms = {
+        name: (await host.call("open", {"name": name, "group": "crowd"}))[0]
+        for side, host in zip("AB", hosts, strict=True)
+        for name in (f"{side}{number}" for number in range(8))
+    }
+    movers = [await cluster.login(node, "town") for node in cluster.nodes * 3]
+    lists = [await watchedList(mover, "crowd") for mover in movers]
+    chance = random.Random(1)
+    for _ in range(8):
+        goals = chance.sample(
+            [name for name in rooms if all(name != getattr(each.room, "name", 0) for each in movers)], 6
+        )
+        await asyncio.gather(*[mover.joinRoom(rooms[goal]) for mover, goal in zip(movers, goals, strict=True)])
+        truth = {name: goals.count(name) for name in rooms}
+        await eventually(lambda truth=truth: all(shown() == truth for shown in lists), 10)
