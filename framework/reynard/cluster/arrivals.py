@@ -81,33 +81,34 @@ class Arrivals:
     async def expect(self, luggage: Luggage) -> str:
         """Gives the ticket."""
         zone, card, world = self._zone, luggage.user, self._zone.runtime.world
-        friends = zone.features.friends
-        contacts = await friends.read(card.key) if friends and card.role != "guest" else None
+        ticket, token = Ticket.issue(world.entropy)
+        standIn, friends = zone.travellers.standInFor(card, ticket), zone.features.friends
+        try:
+            await zone.travellers.watchRooms(standIn, luggage.watches)
+            contacts = await friends.read(card.key) if friends and card.role != "guest" else None
+            room = self._reserve(luggage)
+        except BaseException:
+            zone.travellers.forget(standIn)
+            raise
+        zone.travellers.listen(standIn, contacts)
+        zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts, standIn)
+        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, standIn)
+        return token
+
+    def _reserve(self, luggage: Luggage) -> Room | None:
+        zone = self._zone
         state, hasBusiness = zone.node.me.state, luggage.errand is not None or luggage.roomId is not None
         if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
             raise unavailable()
-        self._check(card)
+        self._check(luggage.user)
         room = None if luggage.roomId is None else zone.rooms.find(luggage.roomId)
         if room is not None:
-            zone.seats.renew(room, card.key)
-        ticket, token = Ticket.issue(world.entropy)
-        expected = Expected(zone, ticket, luggage, room, contacts, zone.people.standInFor(card))
-        zone.reception.expected[ticket.digest] = expected
-        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, expected.standIn)
-        if luggage.watches:
-            await self._takeOverWatches(expected)
-        return token
-
-    async def _takeOverWatches(self, expected: Expected) -> None:
-        """Redis keeps the order, so every change that is not kept here reaches the other node before the ticket."""
-        zone = self._zone
-        zone.listing.watchFor(expected.standIn, expected.luggage.watches[: zone.runtime.world.limits.maxWatchedGroups])
-        await zone.listing.news.untilSubscribed()
-        await zone.node.publisher.untilWritten()
+            zone.seats.renew(room, luggage.user.key)
+        return room
 
     def _giveUp(self, digest: bytes, standIn: User) -> None:
         self._zone.reception.expected.pop(digest, None)
-        self._zone.listing.stopWatchingFor(standIn)
+        self._zone.travellers.forget(standIn)
 
     def _check(self, card: UserCard) -> None:
         zone = self._zone
@@ -118,17 +119,17 @@ class Arrivals:
 
     def checkStillWelcome(self, expected: Expected) -> None:
         card = expected.luggage.user
-        self._zone.features.enforcer.checkEntry(card.key, card.role, card.address)
+        self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
         if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
             raise noSession()
 
     def logIn(self, session: Session, expected: Expected) -> User:
         luggage, features = expected.luggage, self._zone.features
-        user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=luggage.user.role)
+        user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=expected.standIn.role)
         user.variables = luggage.variables
         self._zone.logins.add(user)
         if features.friends is not None:
-            features.friends.remember(user.key, expected.contacts)
+            features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
             features.friends.passingBlocks[user.key] = luggage.blocks
         if luggage.mute is not None and not luggage.mute.isLasting:
             features.enforcer.sanctions.remember(luggage.mute)
@@ -137,9 +138,7 @@ class Arrivals:
     def settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
         zone, luggage = self._zone, expected.luggage
-        for group in zone.listing.watchedBy(expected.standIn):
-            zone.listing.watch(user, group)
-        zone.listing.tellOne(user, zone.listing.stopWatchingFor(expected.standIn))
+        zone.travellers.handOver(expected.standIn, user)
         if luggage.queue is not None and zone.features.queues is not None:
             zone.features.queues.add(user, *luggage.queue)
         for twin in filter(None, map(zone.public.findRoom, luggage.twins)):

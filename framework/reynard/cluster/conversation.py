@@ -96,7 +96,7 @@ class MobileConversation(Conversation):
             luggage = zone.arrivals.pack(user, move, self._lastBegun, errand)
             ticket = await node.messenger.ask(move.node, zone.arrivals.expect, luggage)
             zone.moves.check(user, move.leaving)
-            if move.node not in node.peers or self._runtime.isStopping:
+            if move.node not in node.peers or self._runtime.isStopping or user.role != luggage.user.role:
                 raise unavailable()
         except Exception as error:
             refusal = refusalOf(error, self._runtime)

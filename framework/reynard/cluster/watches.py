@@ -39,16 +39,6 @@ class SharedWatches(RoomListing):
     def takeKept(self, user: User) -> list[Changes]:
         return self._keptBack.pop(user, [])
 
-    def watchFor(self, standIn: User, groups: Iterable[str | None]) -> None:
-        """For somebody who is on their way here."""
-        self.keepBack(standIn)
-        for group in groups:
-            self.watch(standIn, group)
-
-    def stopWatchingFor(self, standIn: User) -> list[Changes]:
-        self.unwatch(standIn)
-        return self.takeKept(standIn)
-
     def tellGathered(self, user: User) -> None:
         """For somebody who will be gone by the time that the others are told."""
         self.tellOne(user, [list(self._untold.values())])

@@ -28,6 +28,7 @@ from .moves import Elsewhere, Move, Moves, hasTwins
 from .operations import SHARED_OPERATIONS
 from .people import People, nodeOf
 from .seats import HeldSeats
+from .travellers import Travellers
 from .vault import SharedVault
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class SharedZone(HostedZone):
         self.people = People(self)
         self.listing = self.rooms.listing = SharedListing(self)
         self.seats, self.moves, self.arrivals = HeldSeats(self), Moves(self), Arrivals(self)
-        self.lodgers = Lodgers(self)
+        self.lodgers, self.travellers = Lodgers(self), Travellers(self)
         self.users.onChange = self.people.changed
         self.logins.guestNumbers = self.logins.botNumbers = iter(self.runtime.world.userIds.take, None)
         self.node.messenger.serve(self, self.name)
@@ -103,7 +104,7 @@ class SharedZone(HostedZone):
         if isinstance(room, RemoteRoom):
             self.node.messenger.tell(room.card.node, self.announceHere, notice.data, room.id)
             return
-        super().announce(notice, room)
+        self._announceHere(notice, room)
         if room is None:
             self.node.messenger.tell(EVERYBODY, self.announceHere, notice.data, None)
 
@@ -111,7 +112,12 @@ class SharedZone(HostedZone):
     def announceHere(self, data: Any, roomId: int | None) -> None:
         room = None if roomId is None else self.public.findRoom(roomId)
         if roomId is None or room is not None:
-            super().announce(CoreEvent("announcement", None, data), room)
+            self._announceHere(CoreEvent("announcement", None, data), room)
+
+    def _announceHere(self, notice: CoreEvent, room: Room | None) -> None:
+        super().announce(notice, room)
+        if room is None:
+            deliver(notice, self.travellers.byKey.values())
 
     async def findElsewhere(self, nameOrId: str | int) -> RemoteRoom:
         if (room := await self.listing.locate(nameOrId)) is not None:

@@ -111,6 +111,10 @@ class Feature(Generic[Options]):
     def findUser(self, name: str | int) -> User:
         return present(self.zone.public.findUser(name))
 
+    def listenerFor(self, key: str) -> User | None:
+        """Whom to tell news that every node hears."""
+        return self.zone.public.userByKey(key)
+
     async def locateUnlessAccount(self, name: str) -> User | None:
         """For what an account's record serves as well, so that it needs no other node."""
         user, accounts = self.zone.public.findUser(name), self.zone.features.accounts

@@ -79,6 +79,9 @@ class Friends(Feature[FriendOptions]):
         contacts = self._online.get(user.key)
         return other.key in self.passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
 
+    def contactsOf(self, key: str) -> Contacts | None:
+        return self._online.get(key)
+
     def remember(self, key: str, contacts: Contacts | None) -> None:
         for friend in self._online.pop(key, Contacts()).friends:
             del self._watchers[friend][key]
@@ -101,7 +104,7 @@ class Friends(Feature[FriendOptions]):
     def _tellWatchers(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
         notices: dict[bool, CoreEvent] = {}
         for key in self._watchers.get(party.key, ()):
-            own, watcher = self._online[key], self.zone.public.userByKey(key)
+            own, watcher = self._online[key], self.listenerFor(key)
             hasBlocked = party.key in own.blocked
             if watcher is not None and key not in contacts.blocked and (isPresence or not hasBlocked):
                 if hasBlocked not in notices:
@@ -162,7 +165,7 @@ class Friends(Feature[FriendOptions]):
     def _report(
         self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts], onlineAs: str | None
     ) -> None:
-        user = self.zone.public.userByKey(viewer.key)
+        user = self.listenerFor(viewer.key)
         old, new = (
             self._entry(other, theirs, viewer.key, own, onlineAs) if other.key in own.friends else None
             for own, theirs in (before, after)

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING, Any
 
+from ...core.user import User
 from ...features.feature import Feature
 
 if TYPE_CHECKING:
@@ -15,3 +16,6 @@ class SharedFeature(Feature[Any]):
         super().__init__(zone, options)
         self.node, self.messenger = zone.node, zone.node.messenger
         self.messenger.serve(self, zone.name)
+
+    def listenerFor(self, key: str) -> User | None:
+        return super().listenerFor(key) or self.zone.travellers.byKey.get(key)

@@ -183,7 +183,7 @@ class Accounts(Feature[AccountOptions]):
 
     def applyEverywhere(self, key: str, role: Role) -> None:
         for zone in self.zone.runtime.everyZone():
-            if (accounts := zone.features.accounts) is not None and (user := zone.public.userByKey(key)) is not None:
+            if (accounts := zone.features.accounts) is not None and (user := accounts.listenerFor(key)) is not None:
                 accounts._applyRole(user, role)
 
     def _applyRole(self, user: User, role: Role) -> None:

@@ -93,7 +93,7 @@ class Enforcer(Feature[None]):
             self._expelBanned()
         else:
             news = {"reason": sanction.reason, "until": sanction.until}
-            tell(self.zone.public.userByKey(sanction.key or ""), "muted", news)
+            tell(self.listenerFor(sanction.key or ""), "muted", news)
 
     def _expelBanned(self) -> None:
         for user in self.zone.public.users if self.sanctions.byId else ():

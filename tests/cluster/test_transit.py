@@ -1,4 +1,4 @@
-"""A watched room list stays true while its watcher moves or waits for a page."""
+"""No news is lost while a user moves between nodes or waits for a page of rooms."""
 
 import asyncio
 import random
@@ -6,6 +6,7 @@ import random
 import pytest
 
 from support.cluster import Cluster, eventually, running
+from support.processes import addAdmin
 from support.sockets import RawClient
 from support.watching import watchedList
 
@@ -13,6 +14,7 @@ from support.watching import watchedList
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, town):
     with Cluster(tmp_path_factory.mktemp("watching"), town, limits={"roomListInterval": 0.02}, lease=20) as running:
+        addAdmin("Root", running.data)
         yield running
 
 
@@ -23,9 +25,18 @@ def watcherAt(node, group):
     return watcher
 
 
-def setOut(watcher, room):
-    watcher.send("joinRoom", {"room": room})
-    return watcher.readUntil(lambda message: message.get("event") == "transfer")["data"]
+def setOut(traveller, room):
+    """Gives what completes the move, up to the answer to the join."""
+    join = traveller.send("joinRoom", {"room": room})
+    ticket = traveller.readUntil(lambda message: message.get("event") == "transfer")["data"]["ticket"]
+
+    def arriveAt(node):
+        moved = RawClient(node)
+        moved.request("resume", {"resumeToken": ticket, "seen": 0})
+        moved.readUntil(lambda message: message.get("re") == join)
+        return moved
+
+    return arriveAt
 
 
 def newsIn(messages, kind):
@@ -42,19 +53,46 @@ async def test_a_watcher_hears_what_has_changed_while_they_were_between_two_node
     (goal,) = await far.call("open", {"name": "Goal", "group": "other"})
     shown = await watchedList(far, "gap")
     await eventually(lambda: shown() == {"Busy": 0, "Doomed": 0})
-    transfer = setOut(watcherAt(old, "gap"), goal)
+    arriveAt = setOut(watcherAt(old, "gap"), goal)
 
     await near.joinRoom(busy)
     await near.call("open", {"name": "New", "group": "gap"})
     await far.call("close", {"room": doomed})
     await eventually(lambda: shown() == {"Busy": 1, "New": 0})
-    moved = RawClient(new)
-    moved.request("resume", {"resumeToken": transfer["ticket"], "seen": 0})
-    moved.readUntil(lambda message: message.get("re") == 3)
+    moved = arriveAt(new)
 
     assert ("Busy", 1) in newsIn(moved.received, "changed") + newsIn(moved.received, "added")
     assert ("New", 0) in newsIn(moved.received, "added")
     assert newsIn(moved.received, "removed") == [doomed]
+
+
+@running
+async def test_an_account_hears_of_friends_its_role_and_announcements_from_between_two_nodes(cluster):
+    old, new = cluster.nodes
+    root = await cluster.login(old, "town", "Root", password="password")
+    leaver = await cluster.register(old, "town", "Leaver")
+    host = await cluster.login(new, "town")
+    (goal,) = await host.call("open", {"name": "Visited"})
+    traveller = RawClient(old)
+    traveller.request("register", {"zone": "town", "nick": "Traveller", "password": "password"})
+    await root.setRole("Traveller", "moderator")
+    traveller.request("addFriend", {"name": "Leaver"})
+    await root.announce("Before")
+    arriveAt = setOut(traveller, goal)
+
+    await leaver.logout()
+    await root.setRole("Traveller", "user")
+    await root.mute("Traveller")
+    heard = host.nextEvent("announcement", where=lambda news: news["text"] == "Between")
+    await root.announce("Between")
+    await heard
+    moved = arriveAt(new)
+
+    events = [(message["event"], message["data"]) for message in moved.received if "event" in message]
+    assert [name for name, _ in events] == ["friendChanged", "roleChanged", "muted", "announcement", "roomJoined"]
+    friend, role, _, announcement, _ = (data for _, data in events)
+    assert (friend["isOnline"], role["role"], announcement["text"]) == (False, "user", "Between")
+    assert moved.received[0]["ok"]["user"]["role"] == "user"
 
 
 def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp_path, town):
@@ -64,8 +102,10 @@ def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp
         (goal,) = await far.call("open", {"name": "Goal", "group": "other"})
         await near.getRoomList(watch=True)
         watcher = watcherAt(cluster.nodes[0], "gathered")
-        for each, name, group in ((near, "Near", "gathered"), (near, "Unwatched", "other"), (far, "Far", "gathered")):
-            await each.call("open", {"name": name, "group": group})
+        await near.call("open", {"name": "Near", "group": "gathered"})
+        # So many that the last room is not in the directory yet when the watcher moves.
+        await far.call("open", {"name": "Unwatched", "group": "other", "count": 4000})
+        await far.call("open", {"name": "Far", "group": "gathered"})
         setOut(watcher, goal)
         assert sorted(newsIn(watcher.received, "added")) == [("Far", 0), ("Near", 0)]
 

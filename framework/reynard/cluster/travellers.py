@@ -1,0 +1,66 @@
+"""Stand-ins for users who are on their way to this node, which keep what those would miss between two connections."""
+
+from typing import TYPE_CHECKING
+
+from ..core.lanes import Lane
+from ..core.notices import Notice
+from ..core.session import Session
+from ..core.tickets import Ticket
+from ..core.user import User, deliver
+from ..features.friends import Contacts
+from .cards import UserCard
+
+if TYPE_CHECKING:
+    from .zone import SharedZone
+
+
+class _KeepingSession(Session):
+    def __init__(self, lane: Lane, ticket: Ticket) -> None:
+        super().__init__(None, lane, lambda: None)
+        self.ticket = ticket
+        self.kept: list[Notice] = []
+
+    def send(self, notice: Notice) -> None:
+        self.kept.append(notice)
+
+
+class Travellers:
+    """Redis keeps the order, so what a stand-in does not hear reaches the user's old node before the ticket does."""
+
+    def __init__(self, zone: "SharedZone") -> None:
+        self._zone = zone
+        self.byKey: dict[str, User] = {}
+
+    def standInFor(self, card: UserCard, ticket: Ticket) -> User:
+        session = _KeepingSession(Lane(self._zone.runtime.scheduler), ticket)
+        return User(card.id, card.name, card.key, session, role=card.role)
+
+    async def watchRooms(self, standIn: User, groups: list[str | None]) -> None:
+        zone = self._zone
+        for group in groups[: zone.runtime.world.limits.maxWatchedGroups]:
+            zone.listing.watch(standIn, group)
+        if groups:
+            await zone.listing.news.untilSubscribed()
+            await zone.node.publisher.untilWritten()
+
+    def listen(self, standIn: User, contacts: Contacts | None) -> None:
+        self.byKey[standIn.key] = standIn
+        if (friends := self._zone.features.friends) is not None:
+            friends.remember(standIn.key, contacts)
+
+    def handOver(self, standIn: User, user: User) -> None:
+        assert isinstance(standIn.session, _KeepingSession)
+        for group in self._zone.listing.watchedBy(standIn):
+            self._zone.listing.watch(user, group)
+        for notice in standIn.session.kept:
+            deliver(notice, (user,))
+        standIn.session.kept.clear()
+        self.forget(standIn)
+
+    def forget(self, standIn: User) -> None:
+        zone, key = self._zone, standIn.key
+        zone.listing.unwatch(standIn)
+        if self.byKey.get(key) is standIn:
+            del self.byKey[key]
+            if zone.features.friends is not None and zone.public.userByKey(key) is None:
+                zone.features.friends.remember(key, None)
