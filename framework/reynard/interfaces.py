@@ -140,6 +140,8 @@ class DirectoryEntry(NamedTuple):
     """Where its changes are published."""
     indexes: Sequence[str] = ()
     aliases: Sequence[str] = ()
+    isNews: bool = False
+    """Whether it is published even if `data` is as before."""
 
 
 class Beat(NamedTuple):

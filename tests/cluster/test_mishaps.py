@@ -239,6 +239,22 @@ async def test_watchers_catch_up_with_what_their_node_has_missed_while_not_subsc
         await eventually(lambda: everything().keys() == listed, 10)
 
 
+@having(lease=10)
+@running
+async def test_a_watcher_who_moves_just_after_a_break_catches_up_first(cluster):
+    deaf = cluster.nodes[0]
+    ann, ben = [await cluster.login(node, "town") for node in cluster.nodes]
+    (goal,) = await ben.call("open", {"name": "Goal"})
+    shown = await watchedList(ann, "news")
+    cluster.pause(deaf)
+    cluster.redis.client.client_kill_filter(_type="pubsub")
+    await untilEntered(cluster, (await ben.call("open", {"name": "Missed", "group": "news"}))[0])
+    cluster.proceed(deaf)
+    deaf.waitFor("Redis works again")
+    await eventually(lambda: ann.joinRoom(goal))
+    await eventually(lambda: shown() == {"Missed": 0}, 10)
+
+
 @running
 async def test_watchers_lose_the_rooms_of_a_node_that_has_died_along_with_the_directory(cluster):
     staying, dying = cluster.nodes

@@ -2,18 +2,21 @@
 
 import asyncio
 import random
+from operator import itemgetter
 
 import pytest
 
 from support.cluster import Cluster, eventually, running
-from support.processes import addAdmin
+from support.processes import addAdmin, runReynard
 from support.sockets import RawClient
 from support.watching import watchedList
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, town):
-    with Cluster(tmp_path_factory.mktemp("watching"), town, limits={"roomListInterval": 0.02}, lease=20) as running:
+    with Cluster(
+        tmp_path_factory.mktemp("watching"), town, limits={"roomListInterval": 0.02}, lease=20, requestTimeout=10
+    ) as running:
         addAdmin("Root", running.data)
         yield running
 
@@ -28,7 +31,9 @@ def watcherAt(node, group):
 def setOut(traveller, room):
     """Gives what completes the move, up to the answer to the join."""
     join = traveller.send("joinRoom", {"room": room})
-    ticket = traveller.readUntil(lambda message: message.get("event") == "transfer")["data"]["ticket"]
+    outcome = traveller.readUntil(lambda message: message.get("event") == "transfer" or message.get("re") == join)
+    assert "error" not in outcome
+    ticket = outcome["data"]["ticket"]
 
     def arriveAt(node):
         moved = RawClient(node)
@@ -95,6 +100,75 @@ async def test_an_account_hears_of_friends_its_role_and_announcements_from_betwe
     assert moved.received[0]["ok"]["user"]["role"] == "user"
 
 
+@running
+async def test_a_reload_takes_up_the_role_of_somebody_who_is_between_two_nodes(cluster):
+    old, new = cluster.nodes
+    root = await cluster.login(new, "town", "Root", password="password")
+    (goal,) = await root.call("open", {"name": "Court"})
+    witness, traveller = await cluster.register(new, "town", "Witness"), RawClient(old)
+    traveller.request("register", {"zone": "town", "nick": "Promoted", "password": "password"})
+    for name in ("Promoted", "Witness"):
+        runReynard("user", "role", name, "moderator", "--data", cluster.data).check_returncode()
+    arriveAt = setOut(traveller, goal)
+    new.reload()
+    await eventually(lambda: witness.user.role == "moderator")
+    assert arriveAt(new).received[0]["ok"]["user"]["role"] == "moderator"
+
+
+@running
+async def test_a_guests_mute_that_is_lifted_between_two_nodes_stays_lifted(cluster):
+    old, new = cluster.nodes
+    root = await cluster.login(new, "town", "Root", password="password")
+    (goal,) = await root.call("open", {"name": "Pardon"})
+    traveller = RawClient(old)
+    traveller.request("login", {"zone": "town", "nick": "Pardoned"})
+    mute = await root.mute("Pardoned")
+    traveller.readUntil(lambda message: message.get("event") == "muted")
+    arriveAt = setOut(traveller, goal)
+    await root.liftSanction(mute.id)
+    moved = arriveAt(new)
+    moved.sendFrame(moved.encode({"id": 10, "op": "publicMessage", "data": {"text": "Thanks"}}))
+    assert "error" not in moved.readUntil(lambda message: message.get("re") == 10)
+
+
+@running
+async def test_a_change_that_is_undone_at_once_reaches_other_nodes_since_a_mover_may_have_seen_it(cluster):
+    near, far = [await cluster.login(node, "town") for node in cluster.nodes]
+    shown = await watchedList(far, "undone")
+    (room,) = await near.call("open", {"name": "Blinking", "group": "undone"})
+    await eventually(shown)
+    changed, removed = (far.nextEvent("roomListChanged", where=itemgetter(kind)) for kind in ("changed", "removed"))
+    brief = await near.call("blink", {"room": room})
+    async with asyncio.timeout(20):
+        assert ([each["id"] for each in (await changed)["changed"]], (await removed)["removed"]) == ([room], [brief])
+
+
+@pytest.mark.parametrize("staysSubscribed", [True, False])
+def test_a_copy_that_was_gathered_for_an_earlier_watcher_is_not_told_once_outdated(tmp_path, town, staysSubscribed):
+    @running
+    async def move(cluster):
+        near, first, second = [await cluster.login(cluster.nodes[index], "town") for index in (0, 1, 1)]
+        (room,) = await first.call("open", {"name": "Filling", "group": "outdated"})
+        (goal,) = await first.call("open", {"name": "Goal", "group": "other"})
+
+        async def isListedWith(count):
+            return [each.userCount for each in (await near.getRoomList(group="outdated")).rooms] == [count]
+
+        await near.getRoomList(group="other", watch=staysSubscribed)
+        await near.getRoomList(group="outdated", watch=True)
+        await first.joinRoom(room)
+        await eventually(lambda: isListedWith(1))
+        await near.getRoomList(group="outdated", watch=False)
+        await eventually(lambda: cluster.redis.client.pubsub_numsub("reynard:0:rooms:town")[0][1] == staysSubscribed)
+        await second.joinRoom(room)
+        await eventually(lambda: isListedWith(2))
+        setOut(watcher := watcherAt(cluster.nodes[0], "outdated"), goal)
+        assert ("Filling", 1) not in newsIn(watcher.received, "added") + newsIn(watcher.received, "changed")
+
+    with Cluster(tmp_path, town, limits={"roomListInterval": 600}, lease=10) as cluster:
+        move(cluster)
+
+
 def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp_path, town):
     @running
     async def move(cluster):
@@ -109,7 +183,7 @@ def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp
         setOut(watcher, goal)
         assert sorted(newsIn(watcher.received, "added")) == [("Far", 0), ("Near", 0)]
 
-    with Cluster(tmp_path, town, limits={"roomListInterval": 600}) as cluster:
+    with Cluster(tmp_path, town, limits={"roomListInterval": 600}, lease=60, requestTimeout=20) as cluster:
         move(cluster)
 
 

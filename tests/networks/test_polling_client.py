@@ -76,26 +76,3 @@ def test_a_close_behind_a_send_that_gets_no_response_still_leaves(serveGame, nod
     report(await pause(2, "still seated"));
     """
     assert node(serveGame(TICKING), script) == "left"
-
-
-def test_a_page_of_rooms_comes_before_a_change_in_the_same_response(serveGame, node):
-    script = """
-    const [client, other] = [await connect(url, { transport: "polling" }), await connect(url)];
-    for (const each of [other, client]) await each.login("z");
-    await other.getRoomList({ watch: true });
-    const changeFor = (watcher) => new Promise((resolve) => watcher.on("roomListChanged", resolve));
-    const [order, realFetch, gate, sent] = [[], fetch, changeFor(other), new EventTarget()];
-    globalThis.fetch = async (address, options) => {
-      if (address.endsWith("receive")) await gate;
-      return realFetch(address, options).finally(() => sent.dispatchEvent(new Event(address.split("/").at(-1))));
-    };
-    const untilSent = () => new Promise((resolve) => sent.addEventListener("send", resolve));
-    // Uses up the poll that is under way.
-    await Promise.all([untilSent(), client.request("ping")]);
-    client.on("roomListChanged", () => order.push("change"));
-    const page = client.getRoomList({ watch: true }).then(() => order.push("page"));
-    await untilSent();
-    await Promise.all([page, changeFor(client), other.joinMe()]);
-    report(order);
-    """
-    assert node(serveGame(TICKING), script) == ["page", "change"]

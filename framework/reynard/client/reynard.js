@@ -176,8 +176,10 @@ class WebSocketTransport extends Transport {
     socket.binaryType = "arraybuffer";
     this.#closed = new Promise((resolve) => socket.addEventListener("close", resolve));
     socket.addEventListener("open", () => this.opened(heartbeatInterval));
-    socket.addEventListener("message", ({ data }) => this.received(data));
-    socket.addEventListener("close", ({ code }) => this.drop(...closeReason(code)));
+    // Node 20 hands over several frames in one go, and whoever awaits a page of rooms must get it before later changes.
+    let turn = Promise.resolve();
+    socket.addEventListener("message", ({ data }) => (turn = turn.then(() => this.received(data))));
+    socket.addEventListener("close", ({ code }) => turn.then(() => this.drop(...closeReason(code))));
     // Some implementations report a failure to connect only as an error.
     socket.addEventListener("error", () => this.hasOpened || this.drop(lost()));
   }
@@ -253,7 +255,7 @@ class PollingTransport extends Transport {
       // Each line ends in a newline, so a last one without it has been cut short, and comes again.
       const [status, ...frames] = (await this.#post("receive", `${this.#id} ${seen}`)).split("\n").slice(0, -1);
       seen += frames.length;
-      // As on a socket, whoever awaits a page of the room list gets it before the changes that follow it.
+      // One turn each, as on a socket.
       for (const frame of frames) await this.received(frame);
       if (status !== "open") this.drop(...closeReason(Number(status?.split(" ")[1])));
     }

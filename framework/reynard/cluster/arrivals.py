@@ -83,6 +83,9 @@ class Arrivals:
         zone, card, world = self._zone, luggage.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
         standIn, friends = zone.travellers.standInFor(card, ticket), zone.features.friends
+        # At once, so that its lifting, if that comes next, is not undone.
+        if luggage.mute is not None and not luggage.mute.isLasting:
+            zone.features.enforcer.sanctions.remember(luggage.mute)
         try:
             await zone.travellers.watchRooms(standIn, luggage.watches)
             contacts = await friends.read(card.key) if friends and card.role != "guest" else None
@@ -131,8 +134,6 @@ class Arrivals:
         if features.friends is not None:
             features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
             features.friends.passingBlocks[user.key] = luggage.blocks
-        if luggage.mute is not None and not luggage.mute.isLasting:
-            features.enforcer.sanctions.remember(luggage.mute)
         return user
 
     def settle(self, user: User, expected: Expected) -> None:

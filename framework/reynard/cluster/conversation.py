@@ -91,6 +91,8 @@ class MobileConversation(Conversation):
             if user is None or zone is None:
                 raise Refusal("notLoggedIn", "You have been logged out.")
             zone.moves.check(user, move.leaving)
+            if zone.listing.watchedBy(user):
+                await zone.listing.news.untilCaughtUp()
             # The other node can take over only an entry that is there.
             await zone.people.publishNow(user)
             luggage = zone.arrivals.pack(user, move, self._lastBegun, errand)

@@ -101,8 +101,8 @@ end
 function operations.write()
   if call('HEXISTS', nodes, node) == 0 then return false end
   local refused = {}
-  for at = 4, #ARGV, 7 do
-    local mode, key = ARGV[at], ARGV[at + 1]
+  for at = 4, #ARGV, 8 do
+    local mode, key, isNews = ARGV[at], ARGV[at + 1], ARGV[at + 7] == '1'
     local new = {node, unpack(ARGV, at + 2, at + 6)}
     local old = load(key) or NOTHING
     local isOwn = old[NODE] == node
@@ -113,7 +113,7 @@ function operations.write()
       if isOwn or old == NOTHING then report(last[CHANNEL], REMOVED, last[DATA]) end
     elseif isOwn or old == NOTHING or (mode == 'takeOver' and old[ID] == new[ID]) then
       replace(key, old, new)
-      if old[DATA] ~= new[DATA] then report(new[CHANNEL], isOwn and CHANGED or ADDED, new[DATA]) end
+      if isNews or old[DATA] ~= new[DATA] then report(new[CHANNEL], isOwn and CHANGED or ADDED, new[DATA]) end
     else
       table.insert(refused, key)
     end

@@ -2,7 +2,7 @@
 
 import asyncio
 import struct
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from itertools import chain
@@ -66,11 +66,7 @@ class RedisDirectory:
         return Beat(wasKnown, now / 1000, ages)
 
     async def write(self, entries: Sequence[DirectoryEntry]) -> list[str]:
-        rows: Iterator[tuple[bytes | str | int, ...]] = (
-            (each.mode, each.key, each.id, each.data, each.channel, "\n".join(each.indexes), "\n".join(each.aliases))
-            for each in entries
-        )
-        refused = await self._run("write", *chain.from_iterable(rows))
+        refused = await self._run("write", *chain.from_iterable(map(_rowOf, entries)))
         if not isinstance(refused, list):
             raise DirectoryDown("it has lost this node's entries")
         return [key.decode() for key in refused]
@@ -112,6 +108,11 @@ class RedisDirectory:
     async def close(self) -> None:
         with suppress(RedisError, OSError):
             await self._pool.disconnect()
+
+
+def _rowOf(entry: DirectoryEntry) -> tuple[bytes | str | int, ...]:
+    indexes, aliases = "\n".join(entry.indexes), "\n".join(entry.aliases)
+    return entry.mode, entry.key, entry.id, entry.data, entry.channel, indexes, aliases, int(entry.isNews)
 
 
 class _Subscription:

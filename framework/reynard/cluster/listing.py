@@ -34,7 +34,9 @@ class SharedListing(SharedWatches):
         self._zone, self._node = zone, zone.node
         self._prefix = f"{zone.name}/room/"
         self._entered: set[int] = set()
-        # Only those that have been entered, so that an outage piles up none.
+        # A watcher who has since moved may have seen a change that was undone before the directory got it.
+        self._changed: set[int] = set()
+        # During an outage only those that have been entered, so that none pile up.
         self._destroyed: dict[int, Room] = {}
         # `sendRoomList` cannot wait, so it uses what the last heartbeat has fetched.
         self._firstElsewhere: tuple[list[bytes], int | None] = [], None
@@ -55,8 +57,9 @@ class SharedListing(SharedWatches):
         super().changed(room, isNew)
         if isNew:
             self.news.cameHere(room.id)
-        if room.isDestroyed and room.id in self._entered:
-            self._entered.remove(room.id)
+        (self._changed.discard if room.isDestroyed else self._changed.add)(room.id)
+        if room.isDestroyed and (room.id in self._entered or self._node.isConnected):
+            self._entered.discard(room.id)
             self._destroyed[room.id] = room
         self._node.publisher.changed(f"{self._prefix}{room.id}", self, takesOver=isNew)
 
@@ -85,7 +88,9 @@ class SharedListing(SharedWatches):
         indexes.append(self._index("name", foldName(room.name)))
         if room.isOpen:
             indexes += self._index(None, True), self._index(room.group, True)
-        return DirectoryEntry("put", key, id, data, self._channel, indexes)
+        isNews = id in self._changed
+        self._changed.discard(id)
+        return DirectoryEntry("put", key, id, data, self._channel, indexes, isNews=isNews)
 
     def refused(self, key: str) -> None:
         """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""

@@ -1,5 +1,6 @@
 """News of other nodes' rooms, for those here who watch the room list."""
 
+import asyncio
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 _decode = msgspec.msgpack.Decoder(list[tuple[int, RoomCard]]).decode
 _ADDED, _REMOVED = 0, 2
 _PAGE = 200
+# Well within the time for which a seat is held.
+_PATIENCE_IN_BEATS = 3
 
 
 class RoomNews:
@@ -23,6 +26,8 @@ class RoomNews:
     def __init__(self, zone: "SharedZone", channel: str) -> None:
         self._zone, self._node, self._channel = zone, zone.node, channel
         self._isWanted = self._isStale = False
+        self._caughtUp = asyncio.Event()
+        self._caughtUp.set()
         # The group of each room that a watcher may have, by its id.
         self._shown: dict[int, str] = {}
         # What is heard during a catch-up is more recent than what that reads.
@@ -34,6 +39,7 @@ class RoomNews:
 
     def unsubscribe(self) -> None:
         self._isWanted = self._isStale = False
+        self._caughtUp.set()
         self._shown.clear()
         self._node.channels.unsubscribe(self._channel)
 
@@ -53,7 +59,14 @@ class RoomNews:
             self._heardMeanwhile.add(id)
 
     def mayHaveMissedSome(self) -> None:
-        self._isStale = self._isWanted
+        if self._isWanted:
+            self._isStale = True
+            self._caughtUp.clear()
+
+    async def untilCaughtUp(self) -> None:
+        """For a watcher who is about to leave, since the next node may have missed nothing."""
+        if self._node.isConnected and not self._caughtUp.is_set():
+            await waitAtMost(_PATIENCE_IN_BEATS * self._node.options.heartbeat, self._caughtUp.wait())
 
     async def catchUp(self, groups: Collection[str | None]) -> None:
         if not self._isStale:
@@ -81,6 +94,8 @@ class RoomNews:
                 # Of a room that is gone, watchers get only the id.
                 card = RoomCard("", id, "", missing[id], maxUsers=1, lifetime="kept")
                 self._tell(_REMOVED, self._zone.listing.copyOf(card))
+        if not self._isStale:
+            self._caughtUp.set()
 
     def _heard(self, news: bytes) -> None:
         for kind, card in _decode(news):

@@ -29,6 +29,8 @@ class SharedWatches(RoomListing):
     def dropIdleSubscription(self) -> None:
         if not self._watchers:
             self.news.unsubscribe()
+            # The copies of other nodes' rooms would go out of date.
+            self._untold.clear()
 
     async def catchUp(self) -> None:
         await self.news.catchUp({None} if None in self._watchers else set(self._watchers))

@@ -82,7 +82,7 @@ class RoomListing:
         """For a change that no list shows, but by which a room is found."""
 
     def tellWatchers(self, room: Room, isNew: bool) -> None:
-        if None in self._watchers or room.group in self._watchers:
+        if None in self._watchers or room.group in self._watchers or room.id in self._untold:
             if not self._untold:
                 self._world.clock.callLater(self._world.limits.roomListInterval, self._flush)
             self._untold[room.id] = room, isNew or self._untold.get(room.id, (room, False))[1]

@@ -111,8 +111,11 @@ class Feature(Generic[Options]):
     def findUser(self, name: str | int) -> User:
         return present(self.zone.public.findUser(name))
 
-    def listenerFor(self, key: str) -> User | None:
+    def listeners(self) -> Iterable[User]:
         """Whom to tell news that every node hears."""
+        return self.zone.public.users
+
+    def listenerFor(self, key: str) -> User | None:
         return self.zone.public.userByKey(key)
 
     async def locateUnlessAccount(self, name: str) -> User | None:

@@ -96,6 +96,15 @@ class Town(ZoneExtension):
         self.api.destroyRoom(self.zone.findRoom(room))
 
     @command
+    def blink(self, user: User, room: int) -> int:
+        """Makes changes, and undoes them at once."""
+        visited = self.zone.findRoom(room)
+        self.api.joinRoom(user, visited)
+        self.api.leaveRoom(user, visited)
+        self.api.destroyRoom(brief := self.api.createRoom("Brief", group=visited.group))
+        return brief.id
+
+    @command
     def countInMemory(self, user: User, group: str) -> int:
         gc.collect()
         return sum(type(each) is Room and each.group == group for each in gc.get_objects())

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...core.user import User
@@ -16,6 +17,9 @@ class SharedFeature(Feature[Any]):
         super().__init__(zone, options)
         self.node, self.messenger = zone.node, zone.node.messenger
         self.messenger.serve(self, zone.name)
+
+    def listeners(self) -> Iterable[User]:
+        return (*super().listeners(), *self.zone.travellers.byKey.values())
 
     def listenerFor(self, key: str) -> User | None:
         return super().listenerFor(key) or self.zone.travellers.byKey.get(key)

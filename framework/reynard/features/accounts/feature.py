@@ -62,13 +62,13 @@ class Accounts(Feature[AccountOptions]):
 
     async def load(self) -> None:
         """Takes up the roles that `reynard user` has changed."""
-        users = [user for user in self.zone.public.users if user.role != "guest"]
+        users = [user for user in self.listeners() if user.role != "guest"]
         for start in range(0, len(users), 500):
             batch = users[start : start + 500]
             for user, account in zip(
                 batch, await asyncio.gather(*[self.book.byKey(u.key) for u in batch]), strict=True
             ):
-                self._applyRole(user, account.role if account else "user")
+                self._applyRole(self.listenerFor(user.key) or user, account.role if account else "user")
 
     async def find(self, name: str) -> Account | None:
         isShort = len(name) <= 4 * self.world.limits.maxNameLength
