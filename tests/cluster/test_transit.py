@@ -2,11 +2,13 @@
 
 import asyncio
 import random
+from functools import partial
 from operator import itemgetter
 
 import pytest
 
-from support.cluster import Cluster, eventually, running
+from support.cluster import Cluster, eventually, refusalOf, running
+from support.http import Admin
 from support.processes import addAdmin, runReynard
 from support.sockets import RawClient
 from support.watching import watchedList
@@ -19,6 +21,11 @@ def cluster(tmp_path_factory, town):
     ) as running:
         addAdmin("Root", running.data)
         yield running
+
+
+@pytest.fixture(scope="module")
+def consoleToken(cluster):
+    return Admin(cluster.nodes[0]).post("login", name="Root", password="password")["token"]
 
 
 def watcherAt(node, group):
@@ -37,8 +44,8 @@ def setOut(traveller, room):
 
     def arriveAt(node):
         moved = RawClient(node)
-        moved.request("resume", {"resumeToken": ticket, "seen": 0})
-        moved.readUntil(lambda message: message.get("re") == join)
+        if "ok" in moved.request("resume", {"resumeToken": ticket, "seen": 0}):
+            moved.readUntil(lambda message: message.get("re") == join)
         return moved
 
     return arriveAt
@@ -98,6 +105,90 @@ async def test_an_account_hears_of_friends_its_role_and_announcements_from_betwe
     friend, role, _, announcement, _ = (data for _, data in events)
     assert (friend["isOnline"], role["role"], announcement["text"]) == (False, "user", "Between")
     assert moved.received[0]["ok"]["user"]["role"] == "user"
+
+
+async def betweenNodes(cluster, name, op="login", blocking=None):
+    """Gives a user on their way from the first node to the second, and what completes the move."""
+    host, traveller = await cluster.login(cluster.nodes[1], "town"), RawClient(cluster.nodes[0])
+    (goal,) = await host.call("open", {"name": f"For {name}"})
+    password = {"password": "password"} if op == "register" else {}
+    user = traveller.request(op, {"zone": "town", "nick": name, **password})["ok"]["user"]
+    if blocking is not None:
+        assert "ok" in traveller.request("setBlocked", {"name": blocking, "isBlocked": True})
+    return user, partial(setOut(traveller, goal), cluster.nodes[1])
+
+
+def heardBy(client, event):
+    """Waits for at least one."""
+    while not (heard := [message["data"] for message in client.received if message.get("event") == event]):
+        client.readUntil(lambda message: message.get("event") == event)
+    return heard
+
+
+fromEitherNode = pytest.mark.parametrize("at", [0, 1], ids=["old", "new"])
+
+
+@fromEitherNode
+@running
+async def test_private_messages_follow_a_user_between_two_nodes_unless_blocked(cluster, at):
+    writer, pest = [await cluster.login(cluster.nodes[at], "town", f"{name}{at}") for name in ("Writer", "Pest")]
+    user, arrive = await betweenNodes(cluster, f"Reader{at}", blocking=pest.user.name)
+    await writer.privateMessage(user["name"], "by name")
+    await pest.privateMessage(user["name"], "boo")
+    await writer.privateMessage(user["id"], "by id")
+    moved = arrive()
+    assert [message["text"] for message in heardBy(moved, "privateMessage")] == ["by name", "by id"]
+
+    moved.sendFrame(moved.encode({"id": 11, "op": "logout"}))
+    moved.readUntil(lambda message: message.get("re") == 11)
+    assert await refusalOf(writer.privateMessage(user["name"], "too late")) == "noSuchUser"
+
+
+@fromEitherNode
+@running
+async def test_a_rating_follows_a_user_between_two_nodes(cluster, at):
+    winner = await cluster.register(cluster.nodes[at], "town", f"Winner{at}")
+    user, arrive = await betweenNodes(cluster, f"Loser{at}", "register")
+    rated = winner.nextEvent("ratingChanged")
+    await winner.call("beat", {"key": user["key"]})
+    await rated
+    # This takes the same way through Redis, so the rating has been sent before the user arrives.
+    await winner.privateMessage(user["name"], "Well played")
+    (news,) = heardBy(arrive(), "ratingChanged")
+    assert (news["key"], news["change"] < 0) == (user["key"], True)
+
+
+@fromEitherNode
+@pytest.mark.parametrize("by", ["moderator", "console", "ban"])
+@running
+async def test_a_kick_or_a_guests_ban_catches_a_user_between_two_nodes(cluster, consoleToken, at, by):
+    root = await cluster.login(cluster.nodes[at], "town", "Root", password="password")
+    admin = Admin(cluster.nodes[at], consoleToken)
+    user, arrive = await betweenNodes(cluster, f"Rogue{at}{by}")
+    if by == "moderator":
+        await root.kick(user["name"], reason="Out")
+    elif by == "console":
+        admin.post(f"zones/town/users/{user['id']}/kick", reason="Out")
+    else:
+        ban = admin.post("zones/town/sanctions", kind="ban", name=user["name"], reason="Out")
+    try:
+        await root.privateMessage(user["name"], "This comes after it")
+        error = arrive().received[0]["error"]
+    finally:
+        if by == "ban":
+            admin.delete(f"zones/town/sanctions/{ban['id']}")
+    assert (error["code"], error["message"][-3:]) == ("banned" if by == "ban" else "kicked", "Out")
+
+
+@fromEitherNode
+@running
+async def test_an_invitation_to_a_user_between_two_nodes_is_cancelled_at_once(cluster, at):
+    host = await cluster.login(cluster.nodes[at], "town")
+    room = await host.joinRoom((await host.createRoom(f"Party {at}")).id)
+    user, _ = await betweenNodes(cluster, f"Invited{at}")
+    ended = host.nextEvent("invitationEnded")
+    await room.invite(user["name"])
+    assert (await ended)["outcome"] == "cancelled"
 
 
 @running

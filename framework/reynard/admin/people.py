@@ -48,9 +48,9 @@ class PeopleRoutes:
         return {"users": [describe(*pair) for pair in page], "total": total}
 
     @endpoint("POST", "zones/{zone}/users/{user}/kick")
-    def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:
+    async def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:
         enforcer = zoneNamed(self._server, zone).features.enforcer
-        target = enforcer.findUser(user)
+        target = await enforcer.locateUser(user)
         caller.details["name"] = target.name
         enforcer.kick(target, reason, caller.name)
 
@@ -80,7 +80,7 @@ class PeopleRoutes:
         target = Target() if name is None else await enforcer.targetNamed(name, byAddress=False)
         if address is None and kind == "ban" and name is not None and not isAccountKey(target.key or ""):
             # Nothing else would keep a guest out.
-            address = caller.details["address"] = enforcer.findUser(name).session.address
+            address = caller.details["address"] = (await enforcer.locateUser(name)).session.address
         sanction = await enforcer.impose(kind, attrs.evolve(target, address=address), reason, seconds, caller.name)
         caller.details["id"] = sanction["id"]
         return sanction

@@ -17,6 +17,7 @@ from .cards import UserCard
 from .errors import unavailable
 from .messenger import remote
 from .moves import Move, hasTwins
+from .travellers import checkNotDismissed
 
 if TYPE_CHECKING:
     from .zone import SharedZone
@@ -93,7 +94,7 @@ class Arrivals:
         except BaseException:
             zone.travellers.forget(standIn)
             raise
-        zone.travellers.listen(standIn, contacts)
+        zone.travellers.listen(standIn, contacts, luggage.blocks)
         zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts, standIn)
         world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, standIn)
         return token
@@ -122,6 +123,7 @@ class Arrivals:
 
     def checkStillWelcome(self, expected: Expected) -> None:
         card = expected.luggage.user
+        checkNotDismissed(expected.standIn)
         self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
         if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
             raise noSession()

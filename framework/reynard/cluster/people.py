@@ -59,6 +59,8 @@ class People:
         self.claimed: Counter[str] = Counter()
         """The keys of names that logins under way have asked for."""
         self._leaving: dict[str, User] = {}
+        self._gone: dict[int, UserCard] = {}
+        """Where those have been sent whom other nodes may still look for here, by id."""
         self.messenger.serve(self, zone.name)
 
     def keyOf(self, name: str) -> str:
@@ -106,23 +108,38 @@ class People:
             else:
                 self._node.publisher.changed(key, self, takesOver=self._node.lease.isHeld())
 
-    def keepName(self, user: User, seconds: float, neverArrived: Callable[[], None]) -> None:
-        """For a user who is about to leave for another node, which will take the entry over."""
-        key, runtime = self.keyOf(user.name), self._zone.runtime
+    def seeOff(self, user: User, node: str, neverArrived: Callable[[], None]) -> None:
+        """Keeps the entry of a user who is about to leave, until `node` takes it over or their ticket runs out."""
+        key, runtime, card = self.keyOf(user.name), self._zone.runtime, UserCard.of(user, node)
 
         async def release() -> None:
             try:
                 isStranded = await self.isKeptName(user.name)
             except DirectoryDown:
                 isStranded = False
+            if self._gone.get(user.id) is card:
+                del self._gone[user.id]
             if self._leaving.get(key) is user:
                 del self._leaving[key]
                 self._node.publisher.changed(key, self)
                 if isStranded and self._localUser(key) is None:
                     neverArrived()
 
-        self._leaving[key] = user
-        runtime.world.clock.callLater(seconds, lambda: runtime.startTask(release()))
+        self._leaving[key], self._gone[user.id] = user, card
+        runtime.world.clock.callLater(self._node.options.ticketLifetime, lambda: runtime.startTask(release()))
+
+    def stopForwarding(self, userId: int) -> None:
+        """For somebody who is coming back, so that no message goes round in a circle."""
+        self._gone.pop(userId, None)
+
+    def follow(self, userId: int) -> User | None:
+        """The user, or a stand-in if they are on their way to this node or from it."""
+        user = self._zone.public.findUser(userId) or self._zone.travellers.byId.get(userId)
+        return user or (self.standInFor(self._gone[userId]) if userId in self._gone else None)
+
+    def reach(self, card: UserCard) -> User | None:
+        """Whom an entry of the directory stands for."""
+        return self.follow(card.id) if card.node == self._node.id else self.standInFor(card)
 
     def forgetKeptName(self, name: str) -> None:
         self._leaving.pop(self.keyOf(name), None)
@@ -159,8 +176,12 @@ class People:
         if isinstance(nameOrId, str) and len(nameOrId) > 4 * self._zone.runtime.world.limits.maxNameLength:
             return None
         key = self.keyOf(nameOrId) if isinstance(nameOrId, str) else f"{self._zone.name}/id/{nameOrId}"
-        card = await self._node.findElsewhere(key, _decode)
+        card = await self._node.findElsewhere(key, self._whereabouts)
         return self.standInFor(card) if card else self._zone.public.findUser(nameOrId)
+
+    def _whereabouts(self, entry: bytes) -> UserCard:
+        card = _decode(entry)
+        return self._gone.get(card.id, card) if card.node == self._node.id else card
 
     def standInFor(self, card: UserCard) -> User:
         session = _FarSession(self, card, Lane(self._zone.runtime.scheduler))
@@ -168,10 +189,10 @@ class People:
 
     @remote
     def passOn(self, userId: int, isEvent: bool, name: str, data: Any) -> None:
-        if (user := self._zone.public.findUser(userId)) is not None:
+        if (user := self.follow(userId)) is not None:
             deliver((CoreEvent if isEvent else ExtensionMessage)(name, None, data), (user,))
 
     @remote
     def disconnect(self, userId: int, code: str, message: str) -> None:
-        if (user := self._zone.public.findUser(userId)) is not None:
+        if (user := self.follow(userId)) is not None:
             self._zone.logins.disconnect(user, code, message)

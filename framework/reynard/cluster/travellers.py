@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..core.lanes import Lane
 from ..core.notices import Notice
+from ..core.refusal import Refusal
 from ..core.session import Session
 from ..core.tickets import Ticket
 from ..core.user import User, deliver
@@ -19,9 +20,19 @@ class _KeepingSession(Session):
         super().__init__(None, lane, lambda: None)
         self.ticket = ticket
         self.kept: list[Notice] = []
+        self.dismissal: Refusal | None = None
 
     def send(self, notice: Notice) -> None:
         self.kept.append(notice)
+
+    def dismiss(self, code: str, message: str) -> None:
+        self.dismissal = Refusal(code, message)
+
+
+def checkNotDismissed(standIn: User) -> None:
+    assert isinstance(standIn.session, _KeepingSession)
+    if standIn.session.dismissal is not None:
+        raise standIn.session.dismissal
 
 
 class Travellers:
@@ -30,6 +41,7 @@ class Travellers:
     def __init__(self, zone: "SharedZone") -> None:
         self._zone = zone
         self.byKey: dict[str, User] = {}
+        self.byId: dict[int, User] = {}
 
     def standInFor(self, card: UserCard, ticket: Ticket) -> User:
         session = _KeepingSession(Lane(self._zone.runtime.scheduler), ticket)
@@ -43,10 +55,12 @@ class Travellers:
             await zone.listing.news.untilSubscribed()
             await zone.node.publisher.untilWritten()
 
-    def listen(self, standIn: User, contacts: Contacts | None) -> None:
-        self.byKey[standIn.key] = standIn
+    def listen(self, standIn: User, contacts: Contacts | None, blocks: dict[str, str]) -> None:
+        self.byKey[standIn.key] = self.byId[standIn.id] = standIn
+        self._zone.people.stopForwarding(standIn.id)
         if (friends := self._zone.features.friends) is not None:
             friends.remember(standIn.key, contacts)
+            friends.passingBlocks[standIn.key] = blocks
 
     def handOver(self, standIn: User, user: User) -> None:
         assert isinstance(standIn.session, _KeepingSession)
@@ -60,7 +74,10 @@ class Travellers:
     def forget(self, standIn: User) -> None:
         zone, key = self._zone, standIn.key
         zone.listing.unwatch(standIn)
+        if self.byId.get(standIn.id) is standIn:
+            del self.byId[standIn.id]
         if self.byKey.get(key) is standIn:
             del self.byKey[key]
             if zone.features.friends is not None and zone.public.userByKey(key) is None:
                 zone.features.friends.remember(key, None)
+                zone.features.friends.passingBlocks.pop(key, None)

@@ -81,7 +81,7 @@ class SharedZone(HostedZone):
         async def tellElsewhere() -> None:
             with suppress(DirectoryDown):
                 for card in (await self.people.elsewhere([key])).values():
-                    tell(self.people.standInFor(card), name, data)
+                    tell(self.people.reach(card), name, data)
 
         if self.public.userByKey(key) is not None:
             super().tellByKey(key, name, data)
@@ -95,10 +95,12 @@ class SharedZone(HostedZone):
         return self.node.messenger.ask(node, self.receivePrivate, sender, message.to.id, message.text, params)
 
     @remote
-    def receivePrivate(self, sender: UserCard, recipientId: int, text: str, params: dict[str, Any] | None) -> None:
-        if (recipient := self.public.findUser(recipientId)) is None:
+    async def receivePrivate(self, sender: UserCard, userId: int, text: str, params: dict[str, Any] | None) -> None:
+        if (recipient := self.people.follow(userId)) is None:
             raise Refusal("noSuchUser", "They have just left.")
-        super().deliverPrivate(events.PrivateMessage(self.people.standInFor(sender), recipient, text), params)
+        message = events.PrivateMessage(self.people.standInFor(sender), recipient, text)
+        if (forwarding := self.deliverPrivate(message, params)) is not None:
+            await forwarding
 
     def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
         if isinstance(room, RemoteRoom):

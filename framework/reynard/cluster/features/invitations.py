@@ -41,7 +41,11 @@ class SharedInvitations(SharedFeature, Invitations):
     @remote
     def invited(self, recipientId: int, sender: UserCard, shape: dict[str, Any]) -> None:
         user, friends = self.zone.public.findUser(recipientId), self.zone.features.friends
-        if user is not None and not (friends and friends.hasBlocked(user, self.zone.people.standInFor(sender))):
+        if user is None:
+            # They have left, or are moving, which ends every invitation.
+            recipient = UserCard(self.node.id, recipientId)
+            self.messenger.tell(sender.node, self.turnDown, recipient, shape["id"], "cancelled")
+        elif not (friends and friends.hasBlocked(user, self.zone.people.standInFor(sender))):
             self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = sender.node
             # In case its node never says so.
             self.world.clock.callLater(shape["seconds"] + 1, self.ended, user.id, shape["id"], "expired")
