@@ -1,6 +1,5 @@
 """The manual's nginx example, in front of config/production.yaml."""
 
-import socket
 import subprocess
 from types import SimpleNamespace
 
@@ -9,6 +8,7 @@ import pytest
 from support.entries import OVER_HTTP, Entries, Refused, dial
 from support.fair import GAME
 from support.http import PASSWORD, fetch, setupCode
+from support.ports import HeldPort
 from support.processes import ROOT
 from support.programs import requireProgram
 
@@ -21,8 +21,7 @@ def nginx(serve, certificates, tmp_path):
     (tmp_path / "fair.py").write_text(GAME)
     (tmp_path / "server.yaml").write_text((ROOT / "config/production.yaml").read_text("utf-8") + FAIR)
     server = serve("server.yaml")
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        port = listening.getsockname()[1]
+    port = (held := HeldPort()).number
     example = (ROOT / "examples/deploy/nginx.conf").read_text("utf-8")
     for old, new in {
         "listen 443": f"listen 127.0.0.1:{port}",
@@ -38,6 +37,7 @@ def nginx(serve, certificates, tmp_path):
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     # It says this once it is listening.
     assert "event method" in (greeting := process.stderr.readline()), greeting
+    held.close()
     yield SimpleNamespace(port=port, server=server, dial=lambda port: certificates.secure(dial(port, "127.0.0.5")))
     process.terminate()
     process.communicate()

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from .forking import ForkedProcess
+from .ports import HeldPort
 
 REYNARD = str(Path(sys.executable).with_name("reynard"))
 ROOT = Path(__file__).parents[2]
@@ -47,14 +47,14 @@ class ServerProcess:
         self.arguments, self.folder = self._command[1:], cwd
         self._changed = threading.Condition()
         self.port = port
-        self.tcpPort = self.tcpUrl = None
+        self.tcpPort = self.tcpUrl = self.smartfoxPort = None
         self.output = ""
         self._heldPorts = ExitStack()
         weakref.finalize(self, self._heldPorts.close)
         self.start()
 
     def start(self):
-        """Starts the server; after `stop` or `kill`, on the same port."""
+        """Starts the server; after `stop` or `kill`, on the same ports."""
         mark = len(self.output)
         self._ended = False
         arguments = [
@@ -62,6 +62,7 @@ class ServerProcess:
             "--port",
             str(self.port),
             *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else []),
+            *(["--smartfox-port", str(self.smartfoxPort)] if self.smartfoxPort else []),
         ]
         if self._program is None:
             self.process = ForkedProcess(arguments, self.folder)
@@ -80,13 +81,10 @@ class ServerProcess:
         self._heldPorts.close()
 
     def _holdPorts(self):
-        """Or another test may be given one. Linux refuses connections to it, and lets a server listen there."""
         self._heldPorts.close()
-        for port in filter(None, (self.port, self.tcpPort) if sys.platform == "linux" else ()):
-            holder = self._heldPorts.enter_context(socket.socket())
-            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        for port in filter(None, (self.port, self.tcpPort, self.smartfoxPort)):
             with suppress(OSError):
-                holder.bind(("127.0.0.1", port))
+                self._heldPorts.callback(HeldPort(port).close)
 
     def _read(self):
         with self.process.stdout as lines:

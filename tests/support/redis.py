@@ -1,9 +1,10 @@
 """A Redis server of the tests' own, on a free loopback port."""
 
-import socket
 import subprocess
 
 import redis
+
+from .ports import HeldPort
 
 
 class RedisServer:
@@ -11,8 +12,8 @@ class RedisServer:
         self._program = program
         self._folder = folder
         self._process = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self._held = HeldPort()
+        self.port = self._held.number
         self.url = f"redis://127.0.0.1:{self.port}"
         self.client = redis.Redis("127.0.0.1", self.port)
 
@@ -22,6 +23,7 @@ class RedisServer:
 
     def __exit__(self, *error):
         self.stop()
+        self._held.close()
 
     def start(self):
         """Empty, unless a test has told the one before to SAVE."""
