@@ -2,11 +2,13 @@
 
 import asyncio
 import random
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 
 import pytest
 
+from reynard.client import Refusal
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.http import Admin
 from support.processes import addAdmin, runReynard
@@ -107,15 +109,24 @@ async def test_an_account_hears_of_friends_its_role_and_announcements_from_betwe
     assert moved.received[0]["ok"]["user"]["role"] == "user"
 
 
-async def betweenNodes(cluster, name, op="login", blocking=None):
-    """Gives a user on their way from the first node to the second, and what completes the move."""
-    host, traveller = await cluster.login(cluster.nodes[1], "town"), RawClient(cluster.nodes[0])
-    (goal,) = await host.call("open", {"name": f"For {name}"})
-    password = {"password": "password"} if op == "register" else {}
-    user = traveller.request(op, {"zone": "town", "nick": name, **password})["ok"]["user"]
-    if blocking is not None:
-        assert "ok" in traveller.request("setBlocked", {"name": blocking, "isBlocked": True})
-    return user, partial(setOut(traveller, goal), cluster.nodes[1])
+class Traveller:
+    """A user of the first node, who sets out for the last free seat of a room on the second."""
+
+    @classmethod
+    async def logIn(cls, cluster, name, op="login"):
+        self, host = cls(), await cluster.login(cluster.nodes[1], "town")
+        (self.goal,) = await host.call("open", {"name": f"For {name}"})
+        await host.joinRoom(self.goal)
+        self.client = RawClient(cluster.nodes[0])
+        password = {"password": "password"} if op == "register" else {}
+        user = self.client.request(op, {"zone": "town", "nick": name, **password})["ok"]["user"]
+        self.name, self.id, self.key = itemgetter("name", "id", "key")(user)
+        self._destination = cluster.nodes[1]
+        return self
+
+    def setOut(self):
+        self.arrive = partial(setOut(self.client, self.goal), self._destination)
+        return self
 
 
 def heardBy(client, event):
@@ -132,52 +143,79 @@ fromEitherNode = pytest.mark.parametrize("at", [0, 1], ids=["old", "new"])
 @running
 async def test_private_messages_follow_a_user_between_two_nodes_unless_blocked(cluster, at):
     writer, pest = [await cluster.login(cluster.nodes[at], "town", f"{name}{at}") for name in ("Writer", "Pest")]
-    user, arrive = await betweenNodes(cluster, f"Reader{at}", blocking=pest.user.name)
-    await writer.privateMessage(user["name"], "by name")
-    await pest.privateMessage(user["name"], "boo")
-    await writer.privateMessage(user["id"], "by id")
-    moved = arrive()
+    reader = await Traveller.logIn(cluster, f"Reader{at}")
+    assert "ok" in reader.client.request("setBlocked", {"name": pest.user.name, "isBlocked": True})
+    reader.setOut()
+    await writer.privateMessage(reader.name, "by name")
+    await pest.privateMessage(reader.name, "boo")
+    await writer.privateMessage(reader.id, "by id")
+    moved = reader.arrive()
     assert [message["text"] for message in heardBy(moved, "privateMessage")] == ["by name", "by id"]
 
     moved.sendFrame(moved.encode({"id": 11, "op": "logout"}))
     moved.readUntil(lambda message: message.get("re") == 11)
-    assert await refusalOf(writer.privateMessage(user["name"], "too late")) == "noSuchUser"
+    assert await refusalOf(writer.privateMessage(reader.name, "too late")) == "noSuchUser"
 
 
 @fromEitherNode
 @running
 async def test_a_rating_follows_a_user_between_two_nodes(cluster, at):
     winner = await cluster.register(cluster.nodes[at], "town", f"Winner{at}")
-    user, arrive = await betweenNodes(cluster, f"Loser{at}", "register")
+    loser = (await Traveller.logIn(cluster, f"Loser{at}", "register")).setOut()
     rated = winner.nextEvent("ratingChanged")
-    await winner.call("beat", {"key": user["key"]})
+    await winner.call("beat", {"key": loser.key})
     await rated
     # This takes the same way through Redis, so the rating has been sent before the user arrives.
-    await winner.privateMessage(user["name"], "Well played")
-    (news,) = heardBy(arrive(), "ratingChanged")
-    assert (news["key"], news["change"] < 0) == (user["key"], True)
+    await winner.privateMessage(loser.name, "Well played")
+    (news,) = heardBy(loser.arrive(), "ratingChanged")
+    assert (news["key"], news["change"] < 0) == (loser.key, True)
 
 
 @fromEitherNode
 @pytest.mark.parametrize("by", ["moderator", "console", "ban"])
 @running
-async def test_a_kick_or_a_guests_ban_catches_a_user_between_two_nodes(cluster, consoleToken, at, by):
+async def test_a_kick_or_a_ban_catches_a_guest_between_two_nodes_and_leaves_nothing(cluster, consoleToken, at, by):
     root = await cluster.login(cluster.nodes[at], "town", "Root", password="password")
-    admin = Admin(cluster.nodes[at], consoleToken)
-    user, arrive = await betweenNodes(cluster, f"Rogue{at}{by}")
+    consoles = [Admin(node, consoleToken) for node in cluster.nodes]
+    rogue = await Traveller.logIn(cluster, f"Rogue{at}{by}")
+    await root.mute(rogue.name)
+    rogue.client.readUntil(lambda message: message.get("event") == "muted")
+    rogue.setOut()
     if by == "moderator":
-        await root.kick(user["name"], reason="Out")
+        await root.kick(rogue.name, reason="Out")
     elif by == "console":
-        admin.post(f"zones/town/users/{user['id']}/kick", reason="Out")
+        consoles[at].post(f"zones/town/users/{rogue.id}/kick", reason="Out")
     else:
-        ban = admin.post("zones/town/sanctions", kind="ban", name=user["name"], reason="Out")
-    try:
-        await root.privateMessage(user["name"], "This comes after it")
-        error = arrive().received[0]["error"]
-    finally:
-        if by == "ban":
-            admin.delete(f"zones/town/sanctions/{ban['id']}")
+        ban = consoles[at].post("zones/town/sanctions", kind="ban", name=rogue.name, reason="Out")
+        consoles[at].delete(f"zones/town/sanctions/{ban['id']}")
+
+    def sanctioned():
+        return [each["name"] for console in consoles for each in console.get("zones/town/sanctions")["sanctions"]]
+
+    async def takeTheName():
+        with suppress(Refusal):
+            return await cluster.login(cluster.nodes[at], "town", rogue.name)
+
+    await eventually(lambda: rogue.name not in sanctioned())
+    assert await refusalOf(root.privateMessage(rogue.name, "Anybody there?")) == "noSuchUser"
+    await (await eventually(takeTheName)).joinRoom(rogue.goal)
+    # A ticket that had run out would give noSession.
+    error = rogue.arrive().received[0]["error"]
     assert (error["code"], error["message"][-3:]) == ("banned" if by == "ban" else "kicked", "Out")
+
+
+@fromEitherNode
+@running
+async def test_another_login_replaces_an_account_between_two_nodes(cluster, at):
+    friend, news = await cluster.register(cluster.nodes[1 - at], "town", f"Fan{at}"), []
+    first = await Traveller.logIn(cluster, f"Twice{at}", "register")
+    await friend.addFriend(first.name)
+    friend.on("friendChanged", lambda each: news.append(each["isOnline"]))
+    first.setOut()
+    second = await cluster.login(cluster.nodes[at], "town", first.name, password="password")
+    await second.privateMessage(friend.user.name, "Back again")
+    assert first.arrive().received[0]["error"]["code"] == "replaced"
+    await eventually(lambda: news[-2:] == [False, True])
 
 
 @fromEitherNode
@@ -185,9 +223,9 @@ async def test_a_kick_or_a_guests_ban_catches_a_user_between_two_nodes(cluster, 
 async def test_an_invitation_to_a_user_between_two_nodes_is_cancelled_at_once(cluster, at):
     host = await cluster.login(cluster.nodes[at], "town")
     room = await host.joinRoom((await host.createRoom(f"Party {at}")).id)
-    user, _ = await betweenNodes(cluster, f"Invited{at}")
+    guest = (await Traveller.logIn(cluster, f"Invited{at}")).setOut()
     ended = host.nextEvent("invitationEnded")
-    await room.invite(user["name"])
+    await room.invite(guest.name)
     assert (await ended)["outcome"] == "cancelled"
 
 

@@ -119,7 +119,7 @@ class ClusterWide:
             raise unavailable()
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
-        """Only a guest's own node knows their address for certain."""
+        """A guest's own node knows their latest address, which the directory may not."""
         enforcer, user = zoneNamed(self._server, arguments["zone"]).features.enforcer, None
         if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
             user = await enforcer.locateUnlessAccount(arguments["name"])

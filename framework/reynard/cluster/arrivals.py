@@ -1,6 +1,7 @@
 """Takes in users whom other nodes hand over."""
 
 import logging
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -17,7 +18,6 @@ from .cards import UserCard
 from .errors import unavailable
 from .messenger import remote
 from .moves import Move, hasTwins
-from .travellers import checkNotDismissed
 
 if TYPE_CHECKING:
     from .zone import SharedZone
@@ -47,7 +47,7 @@ class Luggage(msgspec.Struct, kw_only=True):
     queue: tuple[str, float, float] | None
 
 
-@attrs.frozen
+@attrs.define
 class Expected:
     zone: "SharedZone"
     ticket: Ticket
@@ -55,6 +55,8 @@ class Expected:
     room: Room | None
     contacts: Contacts | None
     standIn: User
+    refusal: Refusal | None = None
+    """What the ticket will be answered with, once its user has been turned away."""
 
 
 class Arrivals:
@@ -83,7 +85,8 @@ class Arrivals:
         """Gives the ticket."""
         zone, card, world = self._zone, luggage.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
-        standIn, friends = zone.travellers.standInFor(card, ticket), zone.features.friends
+        standIn = zone.travellers.standInFor(card, ticket, partial(self._turnAway, ticket.digest))
+        friends = zone.features.friends
         # At once, so that its lifting, if that comes next, is not undone.
         if luggage.mute is not None and not luggage.mute.isLasting:
             zone.features.enforcer.sanctions.remember(luggage.mute)
@@ -114,6 +117,19 @@ class Arrivals:
         self._zone.reception.expected.pop(digest, None)
         self._zone.travellers.forget(standIn)
 
+    def _turnAway(self, digest: bytes, refusal: Refusal) -> None:
+        expected = self._zone.reception.expected[digest]
+        expected.refusal = refusal
+        self._letGo(expected)
+
+    def _letGo(self, expected: Expected) -> None:
+        """Frees the seat and the name now, and not when the ticket runs out."""
+        zone, card = self._zone, expected.luggage.user
+        zone.travellers.forget(expected.standIn)
+        if expected.room is not None:
+            zone.seats.release(expected.room.id, card.key)
+        zone.node.messenger.tell(card.node, zone.departures.giveUpOn, card.id)
+
     def _check(self, card: UserCard) -> None:
         zone = self._zone
         zone.logins.checkSpace()
@@ -123,10 +139,15 @@ class Arrivals:
 
     def checkStillWelcome(self, expected: Expected) -> None:
         card = expected.luggage.user
-        checkNotDismissed(expected.standIn)
-        self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
-        if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
-            raise noSession()
+        if expected.refusal is not None:
+            raise expected.refusal
+        try:
+            self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
+            if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
+                raise noSession()
+        except Refusal:
+            self._letGo(expected)
+            raise
 
     def logIn(self, session: Session, expected: Expected) -> User:
         luggage, features = expected.luggage, self._zone.features

@@ -114,7 +114,7 @@ class MobileConversation(Conversation):
         self.session.lane.release()
 
     def _leave(self, zone: "SharedZone", user: User, peer: Peer, ticket: str) -> None:
-        zone.people.seeOff(user, peer.id, partial(zone.neverArrived, user))
+        zone.departures.add(user, peer.id)
         self._reception.forward(self.session, peer, ticket)
         zone.listing.tellGathered(user)
         for room in user.rooms:

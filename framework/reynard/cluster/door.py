@@ -15,6 +15,7 @@ from ..features.door import Door
 from .cards import UserCard
 from .errors import DirectoryDown, unavailable
 from .messenger import remote
+from .people import NAME_REPLACED
 
 if TYPE_CHECKING:
     from .zone import SharedZone
@@ -50,7 +51,7 @@ class SharedDoor(Door):
         people, node = self._zone.people, self._zone.node
         key = people.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
         await node.untilWhole()
-        if account is None and (self._zone.public.findUser(name) or await people.isKeptName(name)):
+        if account is None and (self._zone.public.findUser(name) or await self._zone.departures.holdsName(name)):
             raise _taken(name)
         with self._wanting(key):
             await self._claim(key, name, account)
@@ -81,29 +82,39 @@ class SharedDoor(Door):
             # The account may be on another node under an earlier name.
             rival: UserCard | None = (await people.elsewhere([account.key])).get(account.key) if account else None
             if rival is None or rival.node == node.id:
+                if rival is not None:
+                    await self._replaceTraveller(rival.id)
                 if await node.publisher.write(key, people):
                     return
                 (rival,) = await people.cardsAt([key])
             if account is None and rival is not None and attempt:
                 raise _taken(name)
             if account is not None and rival is not None and rival.id:
-                await node.messenger.ask(rival.node, self.makeWay, account.key, account.name)
+                await node.messenger.ask(rival.node, self.makeWay, account.key, account.name, rival.id)
             else:
                 # Its holder is logging in, or may have left a moment ago.
                 await asyncio.sleep(_PAUSE)
         raise unavailable()
 
     @remote
-    async def makeWay(self, key: str, name: str) -> None:
+    async def makeWay(self, key: str, name: str, rivalId: int) -> None:
         """For an account that is logging in on another node."""
         account, people = Account(key, name, "user", 0), self._zone.people
         names = [name]
+        await self._replaceTraveller(rivalId)
         while (rival := self._rivalOf(account)) is not None:
             names.append(rival.name)
             await self._replace(rival, account)
         for each in names:
-            people.forgetKeptName(each)
+            self._zone.departures.forgetName(each)
             await self._zone.node.publisher.write(people.keyOf(each), people)
+
+    async def _replaceTraveller(self, userId: int) -> None:
+        """Or their ticket would still be good."""
+        zone = self._zone
+        if (card := zone.departures.destinations.get(userId)) is not None:
+            zone.logins.disconnect(zone.people.standInFor(card), "replaced", NAME_REPLACED)
+            await zone.departures.giveUpOn(userId)
 
 
 def _taken(name: str) -> Refusal:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _decode = msgspec.msgpack.Decoder(UserCard).decode
 _BATCH = 500
+NAME_REPLACED = "Your name has logged in on another connection."
 
 
 def sessionKey(digest: bytes) -> str:
@@ -58,9 +59,6 @@ class People:
         self._prefix = f"{zone.name}/user/"
         self.claimed: Counter[str] = Counter()
         """The keys of names that logins under way have asked for."""
-        self._leaving: dict[str, User] = {}
-        self._gone: dict[int, UserCard] = {}
-        """Where those have been sent whom other nodes may still look for here, by id."""
         self.messenger.serve(self, zone.name)
 
     def keyOf(self, name: str) -> str:
@@ -73,7 +71,8 @@ class People:
             self._node.publisher.changed(self.keyOf(user.name), self, takesOver)
 
     def republish(self) -> None:
-        for key in (*map(self.keyOf, (user.name for user in self._zone.public.users)), *self.claimed, *self._leaving):
+        present = [self.keyOf(user.name) for user in self._zone.public.users]
+        for key in (*present, *self.claimed, *self._zone.departures.kept):
             self._node.publisher.changed(key, self)
 
     async def publishNow(self, user: User) -> None:
@@ -90,7 +89,7 @@ class People:
             return DirectoryEntry("put", key, user.id, encode(UserCard.of(user, self._node.id)), aliases=aliases)
         if key in self.claimed:
             return DirectoryEntry("put", key, 0, encode(UserCard(self._node.id, 0)))
-        return None if key in self._leaving else DirectoryEntry("remove", key)
+        return None if key in self._zone.departures.kept else DirectoryEntry("remove", key)
 
     def refused(self, key: str) -> None:
         if (user := self._localUser(key)) is not None:
@@ -104,59 +103,19 @@ class People:
             if not user.isLoggedIn or self._zone.runtime.isStopping:
                 return
             if holder and holder.id not in (0, user.id) and self._node.canReach(holder.node):
-                self._zone.logins.disconnect(user, "replaced", "Your name has logged in on another connection.")
+                self._zone.logins.disconnect(user, "replaced", NAME_REPLACED)
             else:
                 self._node.publisher.changed(key, self, takesOver=self._node.lease.isHeld())
 
-    def seeOff(self, user: User, node: str, neverArrived: Callable[[], None]) -> None:
-        """Keeps the entry of a user who is about to leave, until `node` takes it over or their ticket runs out."""
-        key, runtime, card = self.keyOf(user.name), self._zone.runtime, UserCard.of(user, node)
-
-        async def release() -> None:
-            try:
-                isStranded = await self.isKeptName(user.name)
-            except DirectoryDown:
-                isStranded = False
-            if self._gone.get(user.id) is card:
-                del self._gone[user.id]
-            if self._leaving.get(key) is user:
-                del self._leaving[key]
-                self._node.publisher.changed(key, self)
-                if isStranded and self._localUser(key) is None:
-                    neverArrived()
-
-        self._leaving[key], self._gone[user.id] = user, card
-        runtime.world.clock.callLater(self._node.options.ticketLifetime, lambda: runtime.startTask(release()))
-
-    def stopForwarding(self, userId: int) -> None:
-        """For somebody who is coming back, so that no message goes round in a circle."""
-        self._gone.pop(userId, None)
-
     def follow(self, userId: int) -> User | None:
         """The user, or a stand-in if they are on their way to this node or from it."""
-        user = self._zone.public.findUser(userId) or self._zone.travellers.byId.get(userId)
-        return user or (self.standInFor(self._gone[userId]) if userId in self._gone else None)
+        zone = self._zone
+        user, card = zone.public.findUser(userId), zone.departures.destinations.get(userId)
+        return user or zone.travellers.byId.get(userId) or (self.standInFor(card) if card else None)
 
     def reach(self, card: UserCard) -> User | None:
         """Whom an entry of the directory stands for."""
         return self.follow(card.id) if card.node == self._node.id else self.standInFor(card)
-
-    def forgetKeptName(self, name: str) -> None:
-        self._leaving.pop(self.keyOf(name), None)
-
-    def isLeaving(self, user: User) -> bool:
-        return self._leaving.get(self.keyOf(user.name)) is user
-
-    async def isKeptName(self, name: str) -> bool:
-        if (key := self.keyOf(name)) not in self._leaving:
-            return False
-        (card,) = await self.cardsAt([key])
-        return (
-            card is not None
-            and card.node == self._node.id
-            and key in self._leaving
-            and card.id == self._leaving[key].id
-        )
 
     async def cardsAt(self, keys: Sequence[str]) -> list[UserCard | None]:
         batches = [await self._node.directory.find(keys[at : at + _BATCH]) for at in range(0, len(keys), _BATCH)]
@@ -169,7 +128,7 @@ class People:
         return {
             card.key: card
             for card in cards
-            if card and (card.node != self._node.id or self.keyOf(card.name) in self._leaving)
+            if card and (card.node != self._node.id or self.keyOf(card.name) in self._zone.departures.kept)
         }
 
     async def locate(self, nameOrId: str | int) -> User | None:
@@ -181,7 +140,7 @@ class People:
 
     def _whereabouts(self, entry: bytes) -> UserCard:
         card = _decode(entry)
-        return self._gone.get(card.id, card) if card.node == self._node.id else card
+        return self._zone.departures.destinations.get(card.id, card) if card.node == self._node.id else card
 
     def standInFor(self, card: UserCard) -> User:
         session = _FarSession(self, card, Lane(self._zone.runtime.scheduler))

@@ -1,5 +1,6 @@
 """Stand-ins for users who are on their way to this node, which keep what those would miss between two connections."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..core.lanes import Lane
@@ -16,23 +17,16 @@ if TYPE_CHECKING:
 
 
 class _KeepingSession(Session):
-    def __init__(self, lane: Lane, ticket: Ticket) -> None:
+    def __init__(self, lane: Lane, ticket: Ticket, address: str, turnAway: Callable[[Refusal], None]) -> None:
         super().__init__(None, lane, lambda: None)
-        self.ticket = ticket
+        self.ticket, self.address, self._turnAway = ticket, address, turnAway
         self.kept: list[Notice] = []
-        self.dismissal: Refusal | None = None
 
     def send(self, notice: Notice) -> None:
         self.kept.append(notice)
 
     def dismiss(self, code: str, message: str) -> None:
-        self.dismissal = Refusal(code, message)
-
-
-def checkNotDismissed(standIn: User) -> None:
-    assert isinstance(standIn.session, _KeepingSession)
-    if standIn.session.dismissal is not None:
-        raise standIn.session.dismissal
+        self._turnAway(Refusal(code, message))
 
 
 class Travellers:
@@ -43,8 +37,8 @@ class Travellers:
         self.byKey: dict[str, User] = {}
         self.byId: dict[int, User] = {}
 
-    def standInFor(self, card: UserCard, ticket: Ticket) -> User:
-        session = _KeepingSession(Lane(self._zone.runtime.scheduler), ticket)
+    def standInFor(self, card: UserCard, ticket: Ticket, turnAway: Callable[[Refusal], None]) -> User:
+        session = _KeepingSession(Lane(self._zone.runtime.scheduler), ticket, card.address, turnAway)
         return User(card.id, card.name, card.key, session, role=card.role)
 
     async def watchRooms(self, standIn: User, groups: list[str | None]) -> None:
@@ -57,7 +51,7 @@ class Travellers:
 
     def listen(self, standIn: User, contacts: Contacts | None, blocks: dict[str, str]) -> None:
         self.byKey[standIn.key] = self.byId[standIn.id] = standIn
-        self._zone.people.stopForwarding(standIn.id)
+        self._zone.departures.stopForwarding(standIn.id)
         if (friends := self._zone.features.friends) is not None:
             friends.remember(standIn.key, contacts)
             friends.passingBlocks[standIn.key] = blocks

@@ -17,9 +17,11 @@ from ..hosting.inputs import CallInput, Done
 from ..hosting.plans import ZonePlan
 from .arrivals import Arrivals
 from .cards import RemoteRoom, UserCard
+from .departures import Departures
 from .door import SharedDoor
 from .errors import DirectoryDown, unavailable
 from .features import SHARED_FEATURES
+from .features.enforcer import SharedEnforcer
 from .features.friends import SharedFriends
 from .listing import SharedListing, merge
 from .lodgers import Lodgers
@@ -47,7 +49,7 @@ class SharedZone(HostedZone):
         super().__init__(reception.runtime, plan)
         self.vault = SharedVault(self.runtime, self.name, self.node)
         self.door = SharedDoor(self)
-        self.people = People(self)
+        self.people, self.departures = People(self), Departures(self)
         self.listing = self.rooms.listing = SharedListing(self)
         self.seats, self.moves, self.arrivals = HeldSeats(self), Moves(self), Arrivals(self)
         self.lodgers, self.travellers = Lodgers(self), Travellers(self)
@@ -70,9 +72,11 @@ class SharedZone(HostedZone):
     def tellFailure(self, user: User, refusal: Refusal) -> None:
         deliver(Failure(None, refusal.code, refusal.message), (user,))
 
-    def neverArrived(self, user: User) -> None:
+    async def neverArrived(self, user: User) -> None:
+        if isinstance(enforcer := self.features.enforcer, SharedEnforcer):
+            enforcer.forgetGuest(user.key)
         if isinstance(friends := self.features.friends, SharedFriends):
-            self.runtime.startTask(friends.showOffline(user))
+            await friends.showOffline(user)
 
     async def locateUser(self, nameOrId: str | int) -> User | None:
         return self.public.findUser(nameOrId) or await self.people.locate(nameOrId)
@@ -80,8 +84,8 @@ class SharedZone(HostedZone):
     def tellByKey(self, key: str, name: str, data: Any) -> None:
         async def tellElsewhere() -> None:
             with suppress(DirectoryDown):
-                for card in (await self.people.elsewhere([key])).values():
-                    tell(self.people.reach(card), name, data)
+                card = (await self.people.elsewhere([key])).get(key)
+                tell(self.public.userByKey(key) or (self.people.reach(card) if card else None), name, data)
 
         if self.public.userByKey(key) is not None:
             super().tellByKey(key, name, data)

@@ -27,9 +27,12 @@ class SharedEnforcer(SharedFeature, Enforcer):
             self.sanctions.forget(self.sanctions.byId[id])
 
     def hear(self, event: events.Event) -> None:
-        if isinstance(event, events.UserLost | events.LogOut) and not self.zone.people.isLeaving(event.user):
-            for sanction in self.sanctions.guestLeft(event.user.key):
-                self.messenger.tell(EVERYBODY, self.liftedElsewhere, sanction.id)
+        if isinstance(event, events.UserLost | events.LogOut) and event.user not in self.zone.departures:
+            self.forgetGuest(event.user.key)
+
+    def forgetGuest(self, key: str) -> None:
+        for sanction in self.sanctions.guestLeft(key):
+            self.messenger.tell(EVERYBODY, self.liftedElsewhere, sanction.id)
 
     async def catchUp(self) -> None:
         await self.sanctions.load()

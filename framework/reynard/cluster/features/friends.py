@@ -37,7 +37,7 @@ class SharedFriends(SharedFeature, Friends):
         return names | await super()._onlineAmong(keys)
 
     def _departed(self, user: User, contacts: Contacts) -> None:
-        if self.zone.people.isLeaving(user):
+        if user in self.zone.departures:
             self._shownElsewhere[user.key] = user.name
         else:
             super()._departed(user, contacts)

@@ -96,7 +96,7 @@ class Enforcer(Feature[None]):
             tell(self.listenerFor(sanction.key or ""), "muted", news)
 
     def _expelBanned(self) -> None:
-        for user in self.zone.public.users if self.sanctions.byId else ():
+        for user in self.listeners() if self.sanctions.byId else ():
             if (ban := self._against("ban", user.key, user.role, user.session.address)) is not None:
                 self.zone.logins.disconnect(user, "banned", _explain(ban))
 
