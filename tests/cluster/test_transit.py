@@ -230,6 +230,16 @@ async def test_an_invitation_to_a_user_between_two_nodes_is_cancelled_at_once(cl
 
 
 @running
+async def test_a_name_is_free_at_once_when_its_user_comes_back_and_logs_out(cluster):
+    near, far = [await cluster.login(node, "town") for node in cluster.nodes]
+    rover = await cluster.login(cluster.nodes[0], "town", "Rover")
+    for host in (far, near):
+        await rover.joinRoom(*await host.call("open", {"name": "Round trip"}))
+    await rover.logout()
+    assert (await cluster.login(cluster.nodes[0], "town", "Rover")).user.name == "Rover"
+
+
+@running
 async def test_a_reload_takes_up_the_role_of_somebody_who_is_between_two_nodes(cluster):
     old, new = cluster.nodes
     root = await cluster.login(new, "town", "Root", password="password")

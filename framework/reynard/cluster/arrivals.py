@@ -153,6 +153,7 @@ class Arrivals:
         luggage, features = expected.luggage, self._zone.features
         user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=expected.standIn.role)
         user.variables = luggage.variables
+        self._zone.departures.forgetName(user.name)
         self._zone.logins.add(user)
         if features.friends is not None:
             features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
