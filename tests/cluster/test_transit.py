@@ -15,6 +15,8 @@ from support.processes import addAdmin, runReynard
 from support.sockets import RawClient
 from support.watching import watchedList
 
+TICKET_SECONDS = 20
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, town):
@@ -37,12 +39,17 @@ def watcherAt(node, group):
     return watcher
 
 
-def setOut(traveller, room):
-    """Gives what completes the move, up to the answer to the join."""
+def askToMove(traveller, room):
+    """Gives the id of the join, and the ticket."""
     join = traveller.send("joinRoom", {"room": room})
     outcome = traveller.readUntil(lambda message: message.get("event") == "transfer" or message.get("re") == join)
     assert "error" not in outcome
-    ticket = outcome["data"]["ticket"]
+    return join, outcome["data"]["ticket"]
+
+
+def setOut(traveller, room):
+    """Gives what completes the move, up to the answer to the join."""
+    join, ticket = askToMove(traveller, room)
 
     def arriveAt(node):
         moved = RawClient(node)
@@ -129,6 +136,11 @@ class Traveller:
         return self
 
 
+async def takeName(cluster, at, name):
+    with suppress(Refusal):
+        return await cluster.login(cluster.nodes[at], "town", name)
+
+
 def heardBy(client, event):
     """Waits for at least one."""
     while not (heard := [message["data"] for message in client.received if message.get("event") == event]):
@@ -192,13 +204,9 @@ async def test_a_kick_or_a_ban_catches_a_guest_between_two_nodes_and_leaves_noth
     def sanctioned():
         return [each["name"] for console in consoles for each in console.get("zones/town/sanctions")["sanctions"]]
 
-    async def takeTheName():
-        with suppress(Refusal):
-            return await cluster.login(cluster.nodes[at], "town", rogue.name)
-
     await eventually(lambda: rogue.name not in sanctioned())
     assert await refusalOf(root.privateMessage(rogue.name, "Anybody there?")) == "noSuchUser"
-    await (await eventually(takeTheName)).joinRoom(rogue.goal)
+    await (await eventually(partial(takeName, cluster, at, rogue.name))).joinRoom(rogue.goal)
     # A ticket that had run out would give noSession.
     error = rogue.arrive().received[0]["error"]
     assert (error["code"], error["message"][-3:]) == ("banned" if by == "ban" else "kicked", "Out")
@@ -237,6 +245,20 @@ async def test_a_name_is_free_at_once_when_its_user_comes_back_and_logs_out(clus
         await rover.joinRoom(*await host.call("open", {"name": "Round trip"}))
     await rover.logout()
     assert (await cluster.login(cluster.nodes[0], "town", "Rover")).user.name == "Rover"
+
+
+@fromEitherNode
+@running
+async def test_a_name_is_free_at_once_when_its_user_logs_out_before_the_new_node_has_entered_them(cluster, at):
+    hasty = await Traveller.logIn(cluster, f"Hasty{at}")
+    _, ticket = askToMove(hasty.client, hasty.goal)
+    moved = RawClient(cluster.nodes[1])
+    resume = {"id": 9, "op": "resume", "data": {"resumeToken": ticket, "seen": 0}}
+    for request in (resume, {"id": 10, "op": "logout"}):
+        moved.protocol.send_text(moved.encode(request).encode())
+    moved.flush()
+    assert "ok" in moved.readUntil(lambda message: message.get("re") == 10)
+    await eventually(partial(takeName, cluster, at, hasty.name), seconds=TICKET_SECONDS / 2)
 
 
 @running

@@ -59,6 +59,8 @@ class People:
         self._prefix = f"{zone.name}/user/"
         self.claimed: Counter[str] = Counter()
         """The keys of names that logins under way have asked for."""
+        self._newcomers: dict[str, User] = {}
+        """Those whose entries have not been taken over from their last node yet, by key."""
         self.messenger.serve(self, zone.name)
 
     def keyOf(self, name: str) -> str:
@@ -68,7 +70,10 @@ class People:
         if not user.isBot:
             # A user with a past has come from another node, by a move or with an adopted room.
             takesOver = user.session.isAway and self._zone.users.byKey.get(user.key) is user
-            self._node.publisher.changed(self.keyOf(user.name), self, takesOver)
+            key = self.keyOf(user.name)
+            if takesOver:
+                self._newcomers[key] = user
+            self._node.publisher.changed(key, self, takesOver)
 
     def republish(self) -> None:
         present = [self.keyOf(user.name) for user in self._zone.public.users]
@@ -83,7 +88,12 @@ class People:
         return None if user is None or user.isBot else user
 
     def entryFor(self, key: str) -> DirectoryEntry | None:
-        if (user := self._localUser(key)) is not None:
+        user, newcomer = self._localUser(key), self._newcomers.pop(key, None)
+        if user is None and newcomer is not None and key not in self._zone.departures.kept:
+            # They have left already, but an entry must be taken over before it can be removed.
+            self._node.publisher.changed(key, self)
+            return DirectoryEntry("put", key, newcomer.id, encode(UserCard(self._node.id, 0)))
+        if user is not None:
             aliases = [f"{self._zone.name}/id/{user.id}", f"{self._zone.name}/key/{user.key}"]
             aliases += [sessionKey(user.session.ticket.digest)] if user.session.ticket else []
             return DirectoryEntry("put", key, user.id, encode(UserCard.of(user, self._node.id)), aliases=aliases)
