@@ -54,7 +54,7 @@ class ServerProcess:
         self.start()
 
     def start(self):
-        """Starts the server; after `stop` or `kill`, on the same ports."""
+        """Starts the server; after `stop` or `kill`, on the same HTTP and TCP ports."""
         mark = len(self.output)
         self._ended = False
         arguments = [
@@ -62,7 +62,7 @@ class ServerProcess:
             "--port",
             str(self.port),
             *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else []),
-            *(["--smartfox-port", str(self.smartfoxPort)] if self.smartfoxPort else []),
+            *(["--smartfox-port", "0"] if self.smartfoxPort else []),
         ]
         if self._program is None:
             self.process = ForkedProcess(arguments, self.folder)
@@ -82,9 +82,16 @@ class ServerProcess:
 
     def _holdPorts(self):
         self._heldPorts.close()
-        for port in filter(None, (self.port, self.tcpPort, self.smartfoxPort)):
-            with suppress(OSError):
-                self._heldPorts.callback(HeldPort(port).close)
+        with suppress(OSError):
+            self._heldPorts.callback(HeldPort(self.port).close)
+        if self.tcpPort:
+            try:
+                held = HeldPort(self.tcpPort)
+            except OSError:
+                # One that nobody has used is free for others as soon as the server stops listening.
+                held = HeldPort()
+            self.tcpPort = held.number
+            self._heldPorts.callback(held.close)
 
     def _read(self):
         with self.process.stdout as lines:
