@@ -14,6 +14,10 @@ BLOCK = 20_000
 _RETRY_SECONDS = 1
 
 
+def isInBlocks(id: int, blocks: list[int]) -> bool:
+    return any(start < id <= start + BLOCK for start in blocks)
+
+
 class SharedIds(Ids):
     def __init__(self, runtime: Runtime, name: str) -> None:
         super().__init__()
@@ -21,10 +25,13 @@ class SharedIds(Ids):
         self._key = f"ids/{name}"
         self._end = 0
         self._spare: int | None = None
+        self.blocks: list[int] = []
+        """The id before each of the latest blocks, the spare one included."""
 
     async def open(self) -> None:
         self.last = await self._advance(lambda used: used + 2 * BLOCK)
         self._end, self._spare = self.last + BLOCK, self.last + BLOCK
+        self.blocks += self.last, self._spare
 
     async def keepAbove(self, id: int) -> None:
         """For ids that a single server has given out."""
@@ -45,6 +52,7 @@ class SharedIds(Ids):
         while self._spare is None and not self._runtime.isStopping:
             try:
                 self._spare = await self._advance(lambda used: used + BLOCK)
+                self.blocks[:] = *self.blocks[-2:], self._spare
             except Refusal:
                 await asyncio.sleep(_RETRY_SECONDS)
 

@@ -111,7 +111,8 @@ class SharedListing(SharedWatches):
     async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
         if isinstance(nameOrId, int):
-            card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode)
+            issuer = self._node.issuerOf("room", nameOrId)
+            card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode, issuer)
             return self.copyOf(card) if card else None
         if len(nameOrId) > 4 * self._world.limits.maxNameLength:
             return None

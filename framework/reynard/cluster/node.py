@@ -20,6 +20,7 @@ from ..store.sql import SqlStore
 from .cards import RoomCard, UserCard
 from .channels import Channels
 from .errors import DirectoryDown
+from .ids import isInBlocks
 from .lease import Lease
 from .messenger import EVERYBODY, Messenger, remote
 from .publisher import PAUSE, Publisher
@@ -45,6 +46,8 @@ class Peer(msgspec.Struct):
     state: State = "starting"
     users: int = 0
     isLate: bool = False
+    blocks: dict[str, list[int]] = {}
+    """Those from which it takes the ids of each kind."""
 
     def urlFor(self, link: object) -> str:
         return (getattr(link, "isTcp", False) and self.tcpUrl) or self.url
@@ -160,12 +163,31 @@ class Node:
             await asyncio.sleep(2 * PAUSE)
             yield
 
-    async def findElsewhere(self, key: str, decode: Callable[[bytes], Card]) -> Card | None:
-        async for _ in self.attempts():
+    def issuerOf(self, kind: Literal["room", "user"], id: int) -> str | None:
+        return next((peer.id for peer in self.peers.values() if isInBlocks(id, peer.blocks.get(kind, []))), None)
+
+    async def findElsewhere(self, key: str, decode: Callable[[bytes], Card], issuer: str | None) -> Card | None:
+        """`issuer` is the node that would have made it, and may be too busy to have entered it yet."""
+
+        async def find() -> Card | None:
+            nonlocal issuer
             (data,) = await self.directory.find([key])
-            if data is not None and (card := decode(data)).id and card.node != self.id:
+            card = None if data is None else decode(data)
+            if card is not None and not card.id:
+                issuer = card.node
+            return card if card is not None and card.id and card.node != self.id else None
+
+        async for _ in self.attempts():
+            if (card := await find()) is not None:
                 return card
-        return None
+        if issuer is None or not self.canReach(issuer):
+            return None
+        await self.messenger.ask(issuer, self.enterAll)
+        return await find()
+
+    @remote
+    async def enterAll(self) -> None:
+        await self.publisher.untilWritten()
 
     def placeForOneMore(self) -> Peer | None:
         """Where a user should go who needs no room of this node. None for here."""

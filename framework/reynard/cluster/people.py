@@ -145,7 +145,8 @@ class People:
         if isinstance(nameOrId, str) and len(nameOrId) > 4 * self._zone.runtime.world.limits.maxNameLength:
             return None
         key = self.keyOf(nameOrId) if isinstance(nameOrId, str) else f"{self._zone.name}/id/{nameOrId}"
-        card = await self._node.findElsewhere(key, self._whereabouts)
+        issuer = None if isinstance(nameOrId, str) else self._node.issuerOf("user", nameOrId)
+        card = await self._node.findElsewhere(key, self._whereabouts, issuer)
         return self.standInFor(card) if card else self._zone.public.findUser(nameOrId)
 
     def _whereabouts(self, entry: bytes) -> UserCard:

@@ -51,6 +51,7 @@ class NodeServer(Server):
             raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'") from None
         self.node = Node(runtime, options, self._id, runtime.store, RedisDirectory(options, self._id))
         self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
+        self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
         runtime.holdsLease = self.node.lease.isHeld
         return SharedReception(runtime, self.node)
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import time
 
 import attrs
 
@@ -86,6 +87,12 @@ class Town(ZoneExtension):
     def open(self, user: User, name: str, count: int = 1, group: str = "default") -> list[int]:
         names = [name] if count == 1 else [f"{name} {number}" for number in range(count)]
         return [self.api.createRoom(each, maxUsers=2, group=group).id for each in names]
+
+    @command
+    def openAndStall(self, user: User, name: str) -> None:
+        """Keeps the node too busy to enter the room in the directory."""
+        print(f"Stalling after {name}, room {self.api.createRoom(name).id}.", flush=True)
+        time.sleep(0.5)
 
     @command
     def openTable(self, user: User, name: str) -> int:
