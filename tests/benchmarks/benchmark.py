@@ -28,6 +28,11 @@ def percentile(values: list[float], percent: int) -> float:
     return sorted(values)[len(values) * percent // 100]
 
 
+def quotient(measured: float, baseline: float) -> float:
+    """In a very short run, a baseline can be too small for the CPU clock to show."""
+    return measured / baseline if baseline else float("inf")
+
+
 class Benchmark(Protocol):
     """A module. Its name selects it on the command line, and its docstring heads its table."""
 

@@ -13,7 +13,7 @@ from support.processes import ServerProcess
 from support.redis import RedisServer
 
 from . import server
-from .benchmark import BenchmarkError, Figure, Options
+from .benchmark import BenchmarkError, Figure, Options, quotient
 from .painting import measurePainting
 from .server import runningServer
 
@@ -41,7 +41,7 @@ def run(options: Options) -> list[Figure]:
         figures += [
             Figure(f"{label}: a single server's CPU per delivery", single[0].value, "µs"),
             Figure(f"{label}: a node's CPU per delivery", node[0].value, "µs"),
-            Figure(f"{label}: node / single server", node[0].value / single[0].value, "", warnAbove=1.1),
+            Figure(f"{label}: node / single server", quotient(node[0].value, single[0].value), "", warnAbove=1.1),
         ]
     return [*figures, *_measureJoins(options), *(figure for figure in node if figure.label in _SHARES)]
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext
 
 from support.http import Admin
 
-from .benchmark import BenchmarkError, Figure, Options
+from .benchmark import BenchmarkError, Figure, Options, quotient
 from .generator import loadGenerator
 from .painting import NativeBrush, Painting
 from .pixelboard import fillRooms, pixelConfig
@@ -77,6 +77,6 @@ def run(options: Options) -> list[Figure]:
         figures += [
             Figure(f"{label}: server CPU without the console", closed, "% of a core"),
             Figure(f"{label}: server CPU with it", opened, "% of a core"),
-            Figure(f"{label}: with to without", opened / closed, "times"),
+            Figure(f"{label}: with to without", quotient(opened, closed), "times"),
         ]
     return [*figures, Figure("Clients", clients, ""), *used.shares()[1:]]

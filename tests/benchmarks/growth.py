@@ -1,6 +1,6 @@
 """The server's CPU for each step of a visit to the pixel board, in a crowd and in one ten times as large."""
 
-from .benchmark import Figure, Options
+from .benchmark import Figure, Options, quotient
 from .generator import loadGenerator
 from .pixelboard import pixelConfig
 from .server import runningServer
@@ -21,7 +21,7 @@ def run(options: Options) -> list[Figure]:
         figures += [
             Figure(f"{step}: among {fewer:,}", 1e6 * cost, "µs"),
             Figure(f"{step}: among {10 * fewer:,}", 1e6 * largeCost, "µs"),
-            Figure(f"{step}: ratio", largeCost / cost, "", warnAbove=_AIM),
+            Figure(f"{step}: ratio", quotient(largeCost, cost), "", warnAbove=_AIM),
         ]
     return [
         *figures,

@@ -1,10 +1,9 @@
 """The rated queue pairs and seats a crowd, and then one ten times as large."""
 
-import os
 from functools import partial
 from pathlib import Path
 
-from .benchmark import BenchmarkError, Figure, Options
+from .benchmark import BenchmarkError, Figure, Options, quotient
 from .generator import Client, loadGenerator
 from .native import askAll
 from .server import runningServer
@@ -23,7 +22,7 @@ def run(options: Options) -> list[Figure]:
     return [
         Figure(f"Server CPU for {fewer:,} players", 1e3 * small.server, "ms"),
         Figure(f"Server CPU for {10 * fewer:,} players", 1e3 * large.server, "ms"),
-        Figure("Ratio", large.server / max(small.server, 1 / os.sysconf("SC_CLK_TCK")), ""),
+        Figure("Ratio", quotient(large.server, small.server), ""),
         *large.shares(isFlatOut=True),
     ]
 

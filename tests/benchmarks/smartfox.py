@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from . import frames
-from .benchmark import BenchmarkError, Figure, Options
+from .benchmark import BenchmarkError, Figure, Options, quotient
 from .generator import Client, Generator
 from .painting import NativeBrush, Pixel, measurePainting
 
@@ -81,7 +81,7 @@ def run(options: Options) -> list[Figure]:
         figures += [
             Figure(f"{label}: native CPU per delivery", native, "µs"),
             Figure(f"{label}: string CPU per delivery", string, "µs"),
-            Figure(f"{label}: string to native", string / native, "times"),
+            Figure(f"{label}: string to native", quotient(string, native), "times"),
         ]
     busiest = {each.label: each for each in sorted(shares, key=lambda each: each.value)}
     return figures + sorted(busiest.values(), key=lambda each: each.label)

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 if sys.platform != "linux":
     pytest.skip("The benchmarks need Linux", allow_module_level=True)
 
-from benchmarks.benchmark import BenchmarkError, Figure, Options
+from benchmarks.benchmark import BenchmarkError, Figure, Options, quotient
 from benchmarks.cli import BENCHMARKS, USUAL, main
 from benchmarks.frames import PING, TEXT, splitFrames
 from benchmarks.generator import loadGenerator
@@ -67,6 +67,11 @@ def test_each_benchmark_runs_alone_and_prints_its_table_and_leaves_no_files(name
     assert output.count("Median") == 1
     assert "Generator CPU" in output
     assert "Twisted" in output
+
+
+def test_a_baseline_that_the_clock_has_missed_shows_as_infinite_and_warns():
+    table = tabulate([[Figure("Ratio", quotient(0.001, 0.0), "", warnAbove=1.5)]])
+    assert (table.count(" inf |"), "Ratio was over 1.5" in table, quotient(3, 2)) == (3, True, 1.5)
 
 
 def test_painting_times_one_delivery_for_each_message_and_member():

@@ -5,7 +5,7 @@ from statistics import median
 
 import attrs
 
-from ..benchmark import Figure
+from ..benchmark import Figure, quotient
 
 Results = dict[str, dict[str, list[list[Figure]]]]
 """By workload, then by server: each run's figures."""
@@ -35,7 +35,7 @@ class Target:
     def advantage(self, spreads: dict[str, Spread]) -> float:
         ours, theirs = spreads["reynard"].median, spreads["colyseus"].median
         better, worse = (ours, theirs) if self.isMoreBetter else (theirs, ours)
-        return better / worse if worse else float("inf")
+        return quotient(better, worse)
 
 
 _SATURATED = "Saturated: deliveries per CPU second"
