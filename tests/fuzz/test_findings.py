@@ -18,6 +18,7 @@ from reynard.hosting.durable.records import decodeRoom
 from reynard.hosting.errors import ExtensionError
 from reynard.hosting.replay import tape
 from reynard.protocols.native import NativeProtocol
+from reynard.protocols.smartfox1 import markup, values
 from support.checks import oneZone
 from support.ledger import config, records
 
@@ -126,3 +127,9 @@ def test_a_length_of_thousands_of_digits_is_a_bad_request(following):
     with running() as rig:
         request = b"POST /poll/open HTTP/1.1\r\nContent-Length: %b\r\n%b\r\n" % (b"9" * 4400, following)
         assert Exchange(rig, request).response() == (400, b"A header cannot be read.\n")
+
+
+def test_smartfox_names_that_differ_only_in_white_space_stay_apart():
+    members = {f"a{space}": number for number, space in enumerate(" \t\n\r")}
+    assert values.readObject(values.writeObject({"\r": members}), 32) == {"\r": members}
+    assert [each.get("n") for each in markup.parse(values.writeVariables(members).encode())] == list(members)

@@ -10,7 +10,7 @@ from ...core import requests
 from ...core.refusal import Refusal
 from ..smartfox import Data, Variable
 from . import shapes
-from .markup import attribute, child, escape, integer, unescape
+from .markup import attribute, child, escapeAttribute, integer, unescape
 from .shapes import frame
 from .values import readObject, readScalar
 
@@ -30,7 +30,7 @@ _FAILURES = {
 def refuse(client: "SmartFox1", action: str, refusal: Refusal) -> None:
     if action in _FAILURES:
         answer, roomId, content = _FAILURES[action]
-        client.line.send(frame(answer, roomId, content.format(escape(refusal.message))))
+        client.line.send(frame(answer, roomId, content.format(escapeAttribute(refusal.message))))
     else:
         client.complain(action, refusal)
 
@@ -65,7 +65,7 @@ def _login(client: "SmartFox1", body: Element) -> None:
     def welcome(answer: Data) -> None:
         user = answer["user"]
         client.userId = user["id"]
-        who = f"n='{escape(user['name'])}' id='{user['id']}' mod='{shapes.isModerator(user)}'"
+        who = f"n='{escapeAttribute(user['name'])}' id='{user['id']}' mod='{shapes.isModerator(user)}'"
         client.line.send(frame("logOK", 0, f"<login {who}/>"))
 
     element = child(body, "login")

@@ -12,12 +12,18 @@ _ENTITY = re.compile("|".join(_CHARACTERS))
 # XML cannot hold these at all, and the first would end the frame.
 _LEGAL = dict.fromkeys((*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF), "\ufffd")
 _ESCAPED = _LEGAL | {ord(character): entity for character, entity in _ENTITIES.items()}
+# In an attribute, a parser would turn these into spaces.
+_ESCAPED_IN_ATTRIBUTE = _ESCAPED | {code: f"&#{code};" for code in b"\t\n\r"}
 _INTEGER = re.compile(r"\s*-?[0-9]{1,18}\s*", re.A)
 _PIECE = re.compile(rb"""(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:--|\Z)|<(?:[^>'"]|'[^']*'|"[^"]*")*+|([^<]+)""", re.S)
 
 
 def escape(text: str) -> str:
     return text.translate(_ESCAPED)
+
+
+def escapeAttribute(text: str) -> str:
+    return text.translate(_ESCAPED_IN_ATTRIBUTE)
 
 
 def unescape(text: str) -> str:

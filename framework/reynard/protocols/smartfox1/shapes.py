@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.notices import CoreEvent
 from ..smartfox import Data, asObject
-from .markup import cdata, escape
+from .markup import cdata, escape, escapeAttribute
 from .values import spell, writeObject, writeVariables
 
 MAX_FRAME_BYTES = 32_767
@@ -20,7 +20,8 @@ def frame(action: str, roomId: int | None = -1, content: str = "") -> bytes:
 
 
 def policy(domains: Iterable[str], port: int | None = None) -> bytes:
-    grants = "".join(f"<allow-access-from domain='{escape(domain)}' to-ports='{port or '*'}' />" for domain in domains)
+    ports = port or "*"
+    grants = "".join(f"<allow-access-from domain='{escapeAttribute(each)}' to-ports='{ports}' />" for each in domains)
     return f"<cross-domain-policy>{grants}</cross-domain-policy>".encode()
 
 
@@ -138,7 +139,7 @@ def userVariables(event: CoreEvent, roomId: int) -> bytes:
 
 
 def buddyVariables(tag: str, variables: Mapping[str, Any]) -> str:
-    inner = "".join(f"<v n='{escape(name)}'>{cdata(spell(value)[1])}</v>" for name, value in variables.items())
+    inner = "".join(f"<v n='{escapeAttribute(name)}'>{cdata(spell(value)[1])}</v>" for name, value in variables.items())
     return f"<{tag}>{inner}</{tag}>" if inner else ""
 
 

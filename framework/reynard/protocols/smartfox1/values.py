@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import msgspec
 
 from ...core.refusal import Refusal
-from .markup import attribute, cdata, escape, parse
+from .markup import attribute, cdata, escape, escapeAttribute, parse
 
 _SPELLINGS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
@@ -85,7 +85,7 @@ def writeObject(members: Mapping[str, Any]) -> str:
 def _writeMembers(members: Iterable[tuple[Any, Any]]) -> str:
     parts = []
     for key, value in members:
-        name = escape(str(key))
+        name = escapeAttribute(str(key))
         if isinstance(value, dict):
             parts.append(f"<obj t='o' o='{name}'>{_writeMembers(value.items())}</obj>")
         elif isinstance(value, list | tuple):
@@ -99,6 +99,6 @@ def _writeMembers(members: Iterable[tuple[Any, Any]]) -> str:
 
 
 def writeVariables(variables: Mapping[str, Any]) -> str:
-    spelt = ((escape(name), *spell(value)) for name, value in variables.items())
+    spelt = ((escapeAttribute(name), *spell(value)) for name, value in variables.items())
     inner = "".join(f"<var n='{name}' t='{kind}'>{cdata(text)}</var>" for name, kind, text in spelt)
     return f"<vars>{inner}</vars>" if inner else "<vars />"
