@@ -133,3 +133,9 @@ def test_smartfox_names_that_differ_only_in_white_space_stay_apart():
     members = {f"a{space}": number for number, space in enumerate(" \t\n\r")}
     assert values.readObject(values.writeObject({"\r": members}), 32) == {"\r": members}
     assert [each.get("n") for each in markup.parse(values.writeVariables(members).encode())] == list(members)
+
+
+@pytest.mark.parametrize(("sent", "text"), [("\r", "\r"), (" \r\n", " \r\n"), ("\r<![CDATA[a]]>\r", "\ra\r")])
+def test_a_smartfox_text_keeps_carriage_returns_that_stand_alone(sent, text):
+    document = f"<?xml version='1.0'?>\r\n<a>\r\n<b>{sent}</b>\r\n</a>\r\n"
+    assert markup.parse(document.encode())[0].text == text

@@ -56,7 +56,9 @@ def _keepReturns(piece: re.Match[bytes]) -> bytes:
     """Flash ends a line with a carriage return, which an XML parser would turn into a line feed."""
     if piece[1]:
         return piece[1].replace(b"\r", b"]]>&#13;<![CDATA[")
-    isText = piece[2] and piece[2].removeprefix(b">").strip()
+    # White space may be outside the root, where no reference is allowed.
+    isInside = piece.string.startswith((b"</", b"<![CDATA["), piece.end())
+    isText = piece[2] and (isInside or piece[2].removeprefix(b">").strip())
     return piece[0].replace(b"\r", b"&#13;") if isText else piece[0]
 
 
