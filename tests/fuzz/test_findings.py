@@ -6,7 +6,8 @@ import attrs
 import msgspec
 import pytest
 
-from fuzz.rig import running
+from fuzz.peers import TcpPeer
+from fuzz.rig import PROXY, running
 from fuzz.targets.files import ENTRIES, ROOM
 from fuzz.targets.web import Exchange
 from reynard import ConfigError, readYaml
@@ -139,3 +140,12 @@ def test_smartfox_names_that_differ_only_in_white_space_stay_apart():
 def test_a_smartfox_text_keeps_carriage_returns_that_stand_alone(sent, text):
     document = f"<?xml version='1.0'?>\r\n<a>\r\n<b>{sent}</b>\r\n</a>\r\n"
     assert markup.parse(document.encode())[0].text == text
+
+
+def test_thousands_of_empty_messages_in_one_read_are_paced_and_all_answered():
+    with running() as rig:
+        peer = TcpPeer(rig, PROXY)
+        peer.socket.send(b"PROXY TCP4 192.0.2.7 10.0.0.1 5 80\r\n" + bytes(4 * 4000))
+        assert peer.socket.producerState == "paused"
+        rig.loop.run(60, lambda: peer.socket.producerState == "producing")
+        assert [message["error"]["code"] for message in peer.heard()] == ["badRequest"] * 4000

@@ -103,7 +103,10 @@ def msgpackSession(data):
 def _heard(connect, reads):
     with running() as rig:
         peer = connect(rig)
-        peer.socket.send(*reads)
+        for data in reads:
+            peer.socket.send(data)
+            # Thousands of messages in one read are paced over several seconds.
+            rig.loop.run(60, lambda: peer.socket.isLost or peer.socket.producerState == "producing")
         return peer.heard(), peer.socket.isLost
 
 
