@@ -46,13 +46,13 @@ class Socket(StringTransport):
 
     abortConnection = loseConnection
 
-    def send(self, *reads):
+    def send(self, *reads, patience=2):
         for data in reads:
             if not self.disconnecting:
                 self._protocol.dataReceived(data)
                 self._loop.run(0)
-                # A server that has stopped reading starts again within a second, unless a request is being held.
-                self._loop.run(2, lambda: self.producerState == "producing")
+                # A server that has stopped reading soon starts again, unless it holds a request or paces a burst.
+                self._loop.run(patience, lambda: self.producerState == "producing")
 
     def hangUp(self):
         if not self.isLost:

@@ -103,10 +103,8 @@ def msgpackSession(data):
 def _heard(connect, reads):
     with running() as rig:
         peer = connect(rig)
-        for data in reads:
-            peer.socket.send(data)
-            # Thousands of messages in one read are paced over several seconds.
-            rig.loop.run(60, lambda: peer.socket.isLost or peer.socket.producerState == "producing")
+        # Thousands of messages in one read are paced over several seconds.
+        peer.socket.send(*reads, patience=60)
         return peer.heard(), peer.socket.isLost
 
 
