@@ -63,7 +63,7 @@ def gather(monkeypatch):
     with ExitStack() as stack:
         loop = SteppedLoop()
         stack.callback(loop.close)
-        monkeypatch.setattr(reactor, "time", SimpleNamespace(monotonic=loop.time))
+        monkeypatch.setattr(reactor, "time", SimpleNamespace(monotonic=loop.time, time=loop.time))
         yield lambda size, batchTime: Crowd(stack, loop, size, batchTime)
 
 
@@ -122,3 +122,13 @@ def test_data_comes_before_the_end_that_follows_it(gather):
     assert (crowd.protocols[0].data, crowd.protocols[0].closed) == (b"bye", 0)
     crowd.turn()
     assert crowd.protocols[0].closed
+
+
+def test_twisteds_timeouts_ignore_a_step_of_the_wall_clock(monkeypatch):
+    loop = asyncio.SelectorEventLoop()
+    steady = reactor.Reactor(loop)
+    call = steady.callLater(60, print)
+    monkeypatch.setattr(reactor.AsyncioSelectorReactor, "seconds", staticmethod(lambda: 0.0))
+    assert 0 < call.getTime() - steady.seconds() <= 60
+    call.cancel()
+    loop.close()

@@ -43,6 +43,7 @@ Announce = Callable[[dict[str, str], str | None], None]
 class LoopClock:
     def __init__(self, reactor: Reactor) -> None:
         self.now = time.time
+        self.monotonic = time.monotonic
         self.callLater = reactor.loop.call_later
         self.callSoon = reactor.callSoon
 

@@ -24,8 +24,13 @@ class Reactor(AsyncioSelectorReactor):
     batchTime = 0.0
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._epoch = time.time() - time.monotonic()
         super().__init__(loop)
         self.loop = loop
+
+    def seconds(self) -> float:
+        """Twisted measures its timeouts with this, so it must not jump when the system's time is set."""
+        return self._epoch + time.monotonic()
 
     def callSoon(self, function: Callable[[], object]) -> None:
         self.loop.call_soon(function)

@@ -32,7 +32,9 @@ class MachineryRoutes:
 
     @endpoint("GET", "status")
     async def status(self, caller: Caller, since: float = 0) -> dict[str, Any]:
-        return {"state": await self.state(), **self.figures(since)}
+        # A time that has not come yet is from before the system's time was set back.
+        now = self._runtime.world.clock.now()
+        return {"state": await self.state(), **self.figures(since if since <= now else now - 1)}
 
     async def state(self) -> str:
         return await self._readiness.state(freshFor=10)

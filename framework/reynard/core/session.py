@@ -88,12 +88,12 @@ class Session:
             self._tell(notice)
 
     def checkCredit(self, world: World) -> None:
-        if self._debtUntil > world.clock.now() + 1:
+        if self._debtUntil > world.clock.monotonic() + 1:
             raise Refusal("busy", "You are asking for too much. Try again in a moment.")
 
     def charge(self, world: World, size: int) -> None:
         """For a small request that costs as much as one of `size` bytes would, which the transport cannot see."""
-        self._debtUntil = max(self._debtUntil, world.clock.now()) + size / world.limits.maxBytesPerSecond
+        self._debtUntil = max(self._debtUntil, world.clock.monotonic()) + size / world.limits.maxBytesPerSecond
 
     def sendAtOnce(self, notice: Notice) -> None:
         """Goes ahead of what is being held."""

@@ -15,7 +15,10 @@ class Cancellable(Protocol):
 
 class Clock(Protocol):
     def now(self) -> float:
-        """Seconds since 1970."""
+        """Seconds since 1970, for dates. It jumps when the system's time is set."""
+
+    def monotonic(self) -> float:
+        """Seconds since some moment, for durations. It never jumps, and means nothing to another process."""
 
     def callLater(self, delay: float, function: Callable[..., object], *args: Any) -> Cancellable: ...
 

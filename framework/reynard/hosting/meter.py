@@ -41,7 +41,7 @@ class Meter:
         self.running: tuple[Host, str, float] | None = None
         """The handler that has the loop, and since when. Another thread reads this."""
         self._world = world
-        self._seldom = Seldom(world.clock.now)
+        self._seldom = Seldom(world.clock.monotonic)
 
     def run(self, host: "Host", label: str, function: Callable[..., Any], argument: Any, calls: int = 1) -> Any:
         outer, stopwatch = self.running, self.stopwatch

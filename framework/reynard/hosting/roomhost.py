@@ -157,7 +157,8 @@ class RoomHost(Host):
 
     def take(self, input: Input, done: Done) -> None:
         """One turn, for a caller that holds the lane."""
-        now = self.life.lastUsed = self.runtime.world.clock.now()
+        clock = self.runtime.world.clock
+        now, self.life.lastUsed = clock.now(), clock.monotonic()
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()

@@ -209,7 +209,7 @@ class RoomLife:
         if host.keeper is None or not host.isActive:
             return
         world = host.runtime.world
-        left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.now()
+        left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
         if left > 0.001 or host.room.seats or host.outside.isBusy or not await host.keeper.flush():
             self._checkIdleIn(left if left > 0.001 else world.limits.idleRoomTimeout)
             return

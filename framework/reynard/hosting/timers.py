@@ -6,6 +6,9 @@ import attrs
 
 from ..core.world import Cancellable, World
 
+# Between readings of the two clocks, less than this is taken for noise.
+_SMALLEST_STEP = 0.05
+
 
 @attrs.frozen
 class Timer:
@@ -15,6 +18,10 @@ class Timer:
     arguments: bytes
     interval: float | None
     isFromStart: bool = False
+
+
+def _movedBy(seconds: float, timer: Timer) -> Timer:
+    return attrs.evolve(timer, deadline=timer.deadline + seconds)
 
 
 class Timers:
@@ -32,8 +39,22 @@ class Timers:
         self._chain: str | None = None
         self._superseded: set[int] = set()
         self._isPaused = self._isStopped = False
+        # The date at which the monotonic clock read zero, by the wall clock in which the deadlines are given.
+        self._epoch = world.clock.now() - world.clock.monotonic()
+
+    def _followWallClock(self) -> None:
+        """Deadlines are dates, so that they outlast the process. When the system's time is set, they move with it."""
+        clock = self._world.clock
+        step = clock.now() - clock.monotonic() - self._epoch
+        if abs(step) >= _SMALLEST_STEP:
+            self._epoch += step
+            if self._before:
+                self._before = {id: timer and _movedBy(step, timer) for id, timer in self._before.items()}
+            for timer in list(self.byId.values()):
+                self._put(timer.id, _movedBy(step, timer))
 
     def add(self, deadline: float, method: str, arguments: bytes, interval: float | None) -> int:
+        self._followWallClock()
         if self._inherited is not None and (kept := self._setAgain(method, arguments, interval)) is not None:
             return kept
         if len(self.byId) >= self._world.limits.maxTimers:
@@ -71,6 +92,7 @@ class Timers:
 
     def take(self, timer: Timer, now: float) -> bool:
         """Marks a timer as fired, whatever becomes of its turn. False if it was cancelled while it waited."""
+        self._followWallClock()
         if not self.isDue(timer):
             return False
         self._put(timer.id, None)
@@ -88,9 +110,12 @@ class Timers:
         """A repeating timer is armed again only once its handler is done, so that its ticks never pile up."""
         if id in self.byId and id not in self._armed and not (self._isPaused or self._isStopped):
             clock, timer = self._world.clock, self.byId[id]
-            self._armed[id] = clock.callLater(max(0, timer.deadline - clock.now()), self._fire, timer)
+            left = timer.deadline - self._epoch - clock.monotonic()
+            self._armed[id] = clock.callLater(max(0, left), self._fire, timer)
 
     def beginTurn(self) -> None:
+        if self.byId:
+            self._followWallClock()
         self._before = {}
 
     def endTurn(self, undo: bool) -> None:
@@ -110,6 +135,7 @@ class Timers:
     def restore(self, timers: Iterable[Timer], lastId: int) -> None:
         for id in list(self.byId):
             self._put(id, None)
+        self._followWallClock()
         for timer in timers:
             self._put(timer.id, timer)
         self.lastId = lastId

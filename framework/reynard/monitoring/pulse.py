@@ -44,9 +44,13 @@ class Pulse:
         earlier, self._totals = self._totals, self._readTotals()
         seconds, received, sent = (now - then for now, then in zip(self._totals, earlier, strict=True))
         zones = [zone.public for zone in self._runtime.zones.values()]
+        now = self._runtime.world.clock.now()
+        # The system's time may have been set back, and the samples must stay in order.
+        while self.samples and self.samples[-1]["time"] >= now:
+            self.samples.pop()
         self.samples.append(
             {
-                "time": self._runtime.world.clock.now(),
+                "time": now,
                 "users": sum(zone.userCount for zone in zones),
                 "rooms": sum(zone.roomCount for zone in zones),
                 "connections": len(self._switchboard.connections),

@@ -3,19 +3,15 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
-import msgspec
-
 from ..core.refusal import Refusal
-from ..core.values import refuseUnplain
 from ..interfaces import IStore
 from .keys import checkKeys
+from .values import decodeValue, encodeValue
 
 T = TypeVar("T")
 
 MAX_LIST_LIMIT = 1000
 MAX_TRANSACTION_KEYS = 1000
-
-_encoder = msgspec.msgpack.Encoder(enc_hook=refuseUnplain)
 
 
 class Entry(NamedTuple):
@@ -41,11 +37,11 @@ class KeyValueStore:
         """The value and its version, or `default` and 0."""
         checkKeys(key)
         found = await self._store.read(self._namespace, key)
-        return (default, 0) if found is None else (_decode(key, found[0], type), found[1])
+        return (default, 0) if found is None else (decodeValue(key, found[0], type), found[1])
 
     async def put(self, key: str, value: Any, *, version: int | None = None) -> int:
         """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent."""
-        return await self._write(key, _encode(key, value, self._maxValueBytes), version)
+        return await self._write(key, encodeValue(key, value, self._maxValueBytes), version)
 
     async def delete(self, key: str, *, version: int | None = None) -> None:
         """An absent key is no error. With `version`, refuses with `conflict` unless the key has it."""
@@ -59,7 +55,7 @@ class KeyValueStore:
         if not isinstance(limit, int) or not 1 <= limit <= MAX_LIST_LIMIT:
             raise ValueError(f"limit must be from 1 to {MAX_LIST_LIMIT}, not {limit!r}")
         rows = await self._store.scan(self._namespace, prefix, after, limit)
-        return [Entry(key, _decode(key, value, type), version) for key, value, version in rows]
+        return [Entry(key, decodeValue(key, value, type), version) for key, value, version in rows]
 
     async def transaction(self, work: "Callable[[Transaction], Awaitable[T]]", *, attempts: int = 20) -> T:
         """Runs `work`, commits all of its writes or none, and gives what it returned.
@@ -109,11 +105,11 @@ class Transaction:
             found = await self._store.read(self._namespace, key)
             self._reads.setdefault(key, found or (None, 0))
         value = self._writes[key] if key in self._writes else self._reads[key][0]
-        return default if value is None else _decode(key, value, type)
+        return default if value is None else decodeValue(key, value, type)
 
     def put(self, key: str, value: Any) -> None:
         self._touch(key)
-        self._writes[key] = _encode(key, value, self._maxValueBytes)
+        self._writes[key] = encodeValue(key, value, self._maxValueBytes)
 
     def delete(self, key: str) -> None:
         self._touch(key)
@@ -132,20 +128,3 @@ class Transaction:
         if self._writes or len(self._reads) > 1:
             expected = {key: version for key, (_, version) in self._reads.items()}
             await self._store.commit(self._namespace, expected, self._writes)
-
-
-def _encode(key: str, value: Any, maxBytes: int) -> bytes:
-    try:
-        encoded = _encoder.encode(value)
-    except (TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError) as error:
-        raise TypeError(f"The value for {key!r} cannot be stored: {error}") from None
-    if len(encoded) > maxBytes:
-        raise ValueError(f"The value for {key!r} takes {len(encoded)} bytes, and maxStoredBytes is {maxBytes}")
-    return encoded
-
-
-def _decode(key: str, value: bytes, kind: Any) -> Any:
-    try:
-        return msgspec.msgpack.decode(value, type=kind)
-    except msgspec.DecodeError as error:
-        raise TypeError(f"The value stored under {key!r} does not fit the type asked for: {error}") from None

@@ -40,6 +40,13 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def now(self) -> float:
         return self._epoch + self._elapsed
 
+    def monotonic(self) -> float:
+        return self._elapsed
+
+    def stepWallClock(self, seconds: float) -> None:
+        """As when the system's time is set: the date changes, and no time passes."""
+        self._epoch += seconds
+
     def run(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         """Runs everything that is due within `seconds`, or stops the clock early once `until` holds."""
         self._target, self._isFinished = self._elapsed + seconds, until

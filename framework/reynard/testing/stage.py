@@ -253,7 +253,7 @@ class Stage(Witness):
 
 class _Clock:
     def __init__(self, loop: VirtualLoop, now: Callable[[], float]) -> None:
-        self.now, self.callSoon = now, loop.callSoon
+        self.now, self.monotonic, self.callSoon = now, now, loop.callSoon
 
     def callLater(self, delay: float, function: Callable[..., object], *args: Any) -> "_Clock":
         return self

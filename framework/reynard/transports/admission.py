@@ -54,7 +54,7 @@ class Admission:
         self.refusals: Counter[str] = Counter()
         """By reason."""
         self._world = world
-        self._seldom = Seldom(world.clock.now)
+        self._seldom = Seldom(world.clock.monotonic)
         self._maxSockets = maxFiles - min(_SPARE_FILES, maxFiles // 2)
         self._maxClients = self._maxSockets - min(_SPARE_SOCKETS, self._maxSockets // 4)
         self._noFiles = (

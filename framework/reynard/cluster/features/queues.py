@@ -49,13 +49,13 @@ class SharedQueues(SharedFeature, Queues):
 
     def _isFree(self, waiter: Waiter) -> bool:
         _, until = self._pledged.get(waiter.user.id, _UNPLEDGED)
-        return super()._isFree(waiter) and until < self.world.clock.now()
+        return super()._isFree(waiter) and until < self.world.clock.monotonic()
 
     def _canGo(self, waiter: Waiter) -> bool:
         return self._isFree(waiter) and self.zone.moves.isFreeToGo(waiter.user, waiter.user.room)
 
     def _roundEnded(self) -> None:
-        now, nodes = self.world.clock.now(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
+        now, nodes = self.world.clock.monotonic(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
         self._pledged = {id: (party, until) for id, (party, until) in self._pledged.items() if until > now}
         for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
             left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
@@ -73,7 +73,7 @@ class SharedQueues(SharedFeature, Queues):
     def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float]]) -> None:
         if game not in self.options.games or self.zone.features.queues is not self:
             return
-        now = self.world.clock.now()
+        now = self.world.clock.monotonic()
         byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}
         byNode[node] = now, [Offer(node, id, key, rating, now - waited) for id, key, rating, waited in waiters]
         everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
@@ -112,7 +112,9 @@ class SharedQueues(SharedFeature, Queues):
         waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
         if len(waiters) < len(userIds):
             raise Refusal("noSuchUser", "They are no longer waiting.")
-        self._pledged |= dict.fromkeys(userIds, (party, self.world.clock.now() + 3 * self.node.options.requestTimeout))
+        self._pledged |= dict.fromkeys(
+            userIds, (party, self.world.clock.monotonic() + 3 * self.node.options.requestTimeout)
+        )
         return True
 
     @remote

@@ -57,11 +57,11 @@ class Tallies:
 
     def check(self, what: Hashable, limit: int) -> None:
         end, count = self._counts.get(what, (0, 0))
-        if count >= limit and (left := end - self._world.clock.now()) > 0:
+        if count >= limit and (left := end - self._world.clock.monotonic()) > 0:
             raise Refusal("tooManyAttempts", f"Too many attempts. Try again in {int(left) + 1} seconds.")
 
     def add(self, what: Hashable) -> None:
-        counts, now = self._counts, self._world.clock.now()
+        counts, now = self._counts, self._world.clock.monotonic()
         while counts and (len(counts) >= _MAX_TALLIES or next(iter(counts.values()))[0] <= now):
             counts.popitem(last=False)
         end, count = counts.get(what, (0, 0))

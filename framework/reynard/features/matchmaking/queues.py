@@ -81,7 +81,7 @@ class Queues(Feature[MatchOptions]):
     def placeOf(self, user: User) -> tuple[str, float, float] | None:
         """As `add` takes it."""
         waiter = self._waiting.get(user)
-        return waiter and (waiter.game, waiter.rating, self.world.clock.now() - waiter.since)
+        return waiter and (waiter.game, waiter.rating, self.world.clock.monotonic() - waiter.since)
 
     async def enter(self, user: User, game: str, rating: float | None = None) -> None:
         board, ratings = self.options.game(game).board, self.zone.features.ratings
@@ -96,7 +96,7 @@ class Queues(Feature[MatchOptions]):
     def add(self, user: User, game: str, rating: float, waited: float = 0) -> None:
         if self.gameOf(user) != game:
             self._waiting.pop(user, None)
-            self._waiting[user] = Waiter(user, game, rating, self.world.clock.now() - waited)
+            self._waiting[user] = Waiter(user, game, rating, self.world.clock.monotonic() - waited)
         if self._next is None:
             self._next = self.world.clock.callLater(ROUND_SECONDS, self._round)
 
@@ -115,7 +115,7 @@ class Queues(Feature[MatchOptions]):
         for waiter in self._waiting.values():
             if waiter.game in byGame and self._isFree(waiter):
                 byGame[waiter.game].append(waiter)
-        games, now = self.options.games, self.world.clock.now()
+        games, now = self.options.games, self.world.clock.monotonic()
         self._seatSome(party for name, waiters in byGame.items() for party in formParties(waiters, games[name], now))
 
     def _seatSome(self, parties: Iterator[list[Waiter]]) -> None:

@@ -36,7 +36,7 @@ class Moderation(Feature[ModerationOptions]):
     def checkPace(self, user: User) -> None:
         flood = self.options.flood
         offences = self._paces.offencesAfter(
-            user.session if user.role == "guest" else user.key, self.world.clock.now(), flood
+            user.session if user.role == "guest" else user.key, self.world.clock.monotonic(), flood
         )
         if offences > flood.warnings:
             self.zone.logins.disconnect(user, "flooding", "You have been disconnected for sending too much.")

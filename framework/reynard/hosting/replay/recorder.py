@@ -79,7 +79,7 @@ class Recorder(Witness):
         self._input: Input = NoInput()
         self._moves: list[Presence] = []
         self._facts: Facts | None = None
-        self._lastMoment = 0.0
+        self._began = self._lastMoment = 0.0
         self._state = host.spec.tryPack(host.extension.state) or b""
         self._tape = Tape(shelf.folder / self._fileName())
         self._append(self._header(), SIGNATURE)
@@ -123,11 +123,11 @@ class Recorder(Witness):
             if self._turn is None:
                 self._moves.append(self._presence(event.user))
             else:
-                self._turn.laterMoves.append((self._moment(self._turn), self._presence(event.user)))
+                self._turn.laterMoves.append((self._moment(), self._presence(event.user)))
 
-    def _moment(self, turn: Turn) -> float:
+    def _moment(self) -> float:
         """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
-        self._lastMoment = max(self._host.runtime.world.clock.now() - turn.time, self._lastMoment + 1e-5)
+        self._lastMoment = max(self._host.runtime.world.clock.monotonic() - self._began, self._lastMoment + 1e-5)
         return self._lastMoment
 
     def turnBegan(self, input: Input, time: float) -> None:
@@ -142,6 +142,7 @@ class Recorder(Witness):
                 None if facts == self._facts else facts,
             )
             self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
+            self._began = self._host.runtime.world.clock.monotonic()
 
     @property
     def _isInTurn(self) -> bool:
@@ -178,7 +179,7 @@ class Recorder(Witness):
     def _arrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
         if future.cancelled() or turn is not self._turn:
             return
-        outcome.after = self._moment(turn)
+        outcome.after = self._moment()
         _note(outcome, future.exception() or future)
 
     def turnWithdrawn(self) -> None:
