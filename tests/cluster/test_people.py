@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from reynard.cluster.messenger import Call
-from reynard.hosting.codec import encode
+from reynard.core.codec import encode
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.processes import addAdmin
 

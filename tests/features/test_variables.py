@@ -186,7 +186,7 @@ def test_a_reload_applies_only_what_the_yaml_has_changed(server, pair):
         ({"rooms": {"A": {"variables": {"a": 1}}}}, "need `variables: true`"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": {"valeu": 1}}}}}, "Did you mean 'value'"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": "x" * 9000}}}}, "at most 8192 bytes"),
-        ({"variables": True, "rooms": {"A": {"variables": {"a": 10**30}}}}, "64 bits"),
+        ({"variables": True, "rooms": {"A": {"variables": {"a": 10**30}}}}, "Integers must be from"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": float("nan")}}}}, "finite"),
         ({"variables": True, "rooms": {"A": {"variables": {"a": {"x": 1}}}}}, "write {value: "),
     ],

@@ -14,7 +14,7 @@ from reynard import ConfigError, readYaml
 from reynard.client.patches import applyPatch
 from reynard.config import loadConfig
 from reynard.core.addresses import Networks
-from reynard.hosting.codec import encode
+from reynard.core.codec import encode
 from reynard.hosting.durable.records import decodeRoom
 from reynard.hosting.errors import ExtensionError
 from reynard.hosting.replay import tape

@@ -111,7 +111,7 @@ STATEFUL = "\nclass Table(RoomExtension[State]): pass"
         (ROOM + "@command\n    def roll(self, user, *dice): pass", 4, "ordinary named"),
         (ROOM + "@command\n    def roll(self, user, other: User): pass", 4, "User is not plain data"),
         (ROOM + "@command\n    def a(self, user): pass\n    @command('a')\n    def b(self, user): pass", 6, "already"),
-        (ROOM + "def start(self, config): pass", 3, "IExtension.start"),
+        (ROOM + "def start(self, config): pass", 4, "start is a hook, which the server calls with no arguments"),
         (ROOM + "def __init__(self, size): pass", 3, "__init__ cannot take arguments"),
         (ROOM + "web = 'pages'", 3, "does not exist"),
         (ROOM + "settings: dict", 3, "attrs class"),
@@ -121,7 +121,7 @@ STATEFUL = "\nclass Table(RoomExtension[State]): pass"
         (ROOM + "@command\n    def roll(self, sides: int): pass", 4, "(self, user, sides)"),
         (ROOM + "@command\n    def start(self, user=None): pass", 4, "start is a hook"),
         (ROOM + "async def view(self, user): pass", 3, "view cannot be async"),
-        (ROOM + "def view(self): pass", 3, "IRoomExtension.view"),
+        (ROOM + "def view(self): pass", 4, "view is a hook, which the server calls with one argument"),
         (ROOM + "saveInterval = 5", 3, "needs durable"),
         (ROOM + "patchRate = 0", 3, "above zero"),
         ("class Other(ZoneExtension):\n    durable = True", 3, "only a room extension can be durable"),
@@ -130,7 +130,7 @@ STATEFUL = "\nclass Table(RoomExtension[State]): pass"
         ("@attrs.define\nclass State:\n    turn: int" + STATEFUL, 6, "needs a default"),
         ("@attrs.define\nclass State:\n    turn: list[User] | None = None" + STATEFUL, 6, "User is not plain data"),
         ("@attrs.define\nclass State:\n    _deck: str = ''" + STATEFUL, 6, "would not be stored"),
-        ("@attrs.define\nclass State:\n    turn: int = None" + STATEFUL, 6, "cannot be stored"),
+        ("@attrs.define\nclass State:\n    turn: int = None" + STATEFUL, 6, "does not fit its annotations"),
     ],
 )
 def test_faulty_code_fails_at_load_even_if_the_yaml_does_not_name_that_class(start, code, line, cause):

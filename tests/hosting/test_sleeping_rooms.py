@@ -120,11 +120,7 @@ class TestReloading:
             ("def ring(", "def chime(", "a timer is still set for ring"),
             ("points", "cents", r"the new state class has no place for \$.points"),
             ("rings: int = 0", "rings: str = ''", "the old state does not fit"),
-            (
-                "rings: int = 0",
-                "rings: int = 0\n    def __attrs_post_init__(self): assert self.points < 110",
-                "the old state does not fit",
-            ),
+            ("points: int = 0", "points: int = attrs.field(default=0, validator=attrs.validators.lt(110))", "the old"),
         ],
     )
     def test_code_that_it_cannot_take_is_refused(self, server, edit, ada, old, new, cause):

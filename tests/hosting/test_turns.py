@@ -246,7 +246,7 @@ def test_a_message_is_what_it_was_when_it_was_sent(ada):
         ("api.every(0, self.note, 'x')", "above zero"),
         ("[api.after(1, self.note, 'x') for _ in range(6)]", "maxTimers"),
         ("api.broadcast('who', {'user': user})", "not plain data"),
-        ("api.broadcast('big', 2**64)", "serialize"),
+        ("api.broadcast('big', 2**64)", "would round"),
         ("api.broadcast('half', chr(0xD800))", "surrogate"),
         ("api.sendResponse('hi', None, user.key)", "needs users"),
         ("self.room", "not plain data"),

@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 import msgspec
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from reynard import Refusal, RoomExtension, command, event
@@ -174,7 +174,13 @@ def dealing(server, secret):
 @settings(max_examples=30)
 @given(VALUES, VALUES)
 def test_games_that_differ_in_one_secret_send_the_same_bytes_to_everyone_else(first, second):
+    assume(first != second)
     checkSecrecy(Table, dealing, first, second)
+
+
+def test_the_secrecy_check_fails_if_the_secret_never_varies():
+    with pytest.raises(ValueError, match="same for every secret"):
+        checkSecrecy(Table, lambda server, secret: dealing(server, "AA"), "AA", "KK")
 
 
 def test_the_secrecy_check_shows_a_leak():
@@ -288,11 +294,14 @@ def test_a_patch_rate_gathers_changes_and_loses_none(reynardServer):
     assert [patch[0]["value"] for patch in ada.events("patch")] == [0, 4, 9, 14, 19]
 
 
-def test_state_that_a_refused_turn_left_changed_is_shown(reynardServer):
-    (ada,) = seat(reynardServer(Table), "Ada")
+def test_state_that_a_refused_turn_left_changed_is_shown_and_fails_the_test(reynardServer):
+    server = reynardServer(Table)
+    (ada,) = seat(server, "Ada")
     with refused("no"):
         ada.call("regret")
     assert ada.state["public"] == "kept"
+    [complaint] = server.takeErrors()
+    assert "regret changed self.state.public and then raised no" in str(complaint)
 
 
 def test_a_failing_view_is_logged_and_harms_nobody_else(reynardServer, caplog):

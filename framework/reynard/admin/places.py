@@ -8,12 +8,13 @@ import attrs
 from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
-from ..hosting.diff import unpack
+from ..core.values import copyData
 from ..hosting.errors import ExtensionError, suggest
 from ..hosting.hostedzone import HostedZone
 from ..hosting.roomhost import RoomHost
 from ..hosting.settings import SettingsError
 from ..hosting.spec import Spec
+from ..hosting.statecodec import tryPack, unpackFields
 from ..server import Server
 from . import people
 from .calls import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
@@ -36,12 +37,12 @@ def _stateOf(host: RoomHost | None) -> dict[str, Any]:
         missing = "The room has no extension."
     elif host.life.isAsleep:
         missing = "The room is idle, and its state is in the store."
-    elif (packed := host.spec.tryPack(host.extension.state)) is None:
+    elif (packed := tryPack(host.extension.state)) is None:
         missing = "The state is not plain data."
     elif len(packed) > _MAX_STATE_BYTES:
         missing = f"The state takes {len(packed)} bytes, which is too much to show."
     else:
-        return {"state": unpack(packed), "whyNoState": None}
+        return {"state": copyData(unpackFields(packed)), "whyNoState": None}
     return {"state": None, "whyNoState": missing}
 
 

@@ -64,13 +64,13 @@ def _partAt(value: Any, steps: list[str]) -> Any:
 
 
 def _isSame(a: Any, b: Any) -> bool:
-    """Unlike `==`, tells `true` from 1."""
+    """Unlike `==`, tells `true` from 1, and one order of keys from another."""
     if a is b:
         return True
     if type(a) is not type(b):
         return False
     if isinstance(a, dict):
-        return a.keys() == b.keys() and all(_isSame(value, b[key]) for key, value in a.items())
+        return list(a) == list(b) and all(_isSame(value, b[key]) for key, value in a.items())
     if isinstance(a, list):
         return len(a) == len(b) and all(map(_isSame, a, b))
     return bool(a == b)

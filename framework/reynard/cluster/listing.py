@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..core.codec import encode
 from ..core.names import foldName
 from ..core.notices import CoreEvent
 from ..core.room import Room, Seat, describeRoom
 from ..core.user import User
-from ..hosting.codec import encode
 from ..interfaces import DirectoryEntry
 from .cards import RemoteRoom, RoomCard
 from .errors import DirectoryDown

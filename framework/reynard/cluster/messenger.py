@@ -11,8 +11,8 @@ from typing import Any, ParamSpec, TypeVar, overload
 
 import msgspec
 
+from ..core.codec import encode
 from ..core.refusal import Refusal
-from ..hosting.codec import encode
 from ..hosting.consulting import refusalOf
 from ..hosting.runtime import Runtime
 from .channels import Channels

@@ -11,8 +11,8 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from ..config.cluster import ClusterOptions
+from ..core.codec import encode
 from ..core.seldom import Seldom
-from ..hosting.codec import encode
 from ..hosting.runtime import Runtime
 from ..interfaces import IDirectory
 from ..store.errors import StoreError

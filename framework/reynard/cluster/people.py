@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..core.codec import encode
 from ..core.lanes import Lane
 from ..core.names import foldName
 from ..core.notices import CoreEvent, ExtensionMessage, Notice
 from ..core.session import Session
 from ..core.user import User, deliver
-from ..hosting.codec import encode
 from ..interfaces import DirectoryEntry
 from .cards import UserCard
 from .errors import DirectoryDown

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
+from ..core.codec import encode
 from ..core.notices import ExtensionMessage
 from ..core.packed import PackedMessage, deliverPacked, tagOf
 from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
@@ -17,7 +18,6 @@ from ..core.zone import Zone
 from ..store.keyvalue import KeyValueStore
 from .answer import Answer
 from .bot import Bot, BotSession
-from .codec import encode
 from .extension import RoomExtension
 from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .inputs import CallInput, NoInput

@@ -20,6 +20,7 @@ from .errors import HANDLER_FAILURES
 from .inputs import CommandInput
 from .randomness import SeededRandom
 from .references import referenceTo, resolve
+from .slips import checkBot
 
 if TYPE_CHECKING:
     from .hostedzone import HostedZone
@@ -40,6 +41,10 @@ class Bot:
     name: str
     random: random.Random
     _session: "BotSession"
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        checkBot(cls)
 
     def onView(self, view: Any) -> Awaitable[None] | None:
         """Gets the latest view, as plain data, when it has changed."""
@@ -66,6 +71,7 @@ class BotSession(Session):
         self._zone = zone
         self._kind = kind
         self._bot: Bot | None = None
+        self._random: SeededRandom | None = None
         # Apart from `lane`, so that a callback can await its own command.
         self._thinking = Lane(zone.runtime.scheduler)
         self._view: bytes | None = None
@@ -126,8 +132,8 @@ class BotSession(Session):
         assert self.user is not None
         if self._bot is None:
             self._bot = self._kind()
-            stream = SeededRandom(self._zone.runtime.world.entropy(16))
-            vars(self._bot).update(key=self.user.key, name=self.user.name, random=stream, _session=self)
+            self._random = self._random or SeededRandom(self._zone.runtime.world.entropy(16))
+            vars(self._bot).update(key=self.user.key, name=self.user.name, random=self._random, _session=self)
         return self._bot
 
     def call(self, command: str, arguments: Any) -> Answer:

@@ -9,7 +9,7 @@ from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
-from ..core.values import plain
+from ..core.values import copyData, plain
 from .timers import Timer
 
 if TYPE_CHECKING:
@@ -113,6 +113,9 @@ class CallInput(MethodInput):
     fromRoom: Room | None = None
 
     hasAnswer = True
+
+    def answerFrom(self, result: Any) -> Any:
+        return copyData(result)
 
 
 @attrs.frozen

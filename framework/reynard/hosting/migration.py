@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from .codec import encode
+from ..core.codec import encode
 from .errors import ExtensionError, explain
 from .extension import Extension
 from .plans import ExtensionPlan
 from .spec import Spec
+from .statecodec import packUnchecked, unpackFields
 from .timers import Timer
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ def successor(host: "Host", plan: ExtensionPlan) -> Extension[Any]:
             plan.spec.method(name).checkArity(1)
         except TypeError as error:
             raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
-    return revive(plan, host.spec.packState(host.extension.state), host.spec.codec.shape, host.timers.byId.values())
+    packed, _ = host.spec.codec.pack(host.extension.state)
+    return revive(plan, packed, host.spec.codec.shape, host.timers.byId.values())
 
 
 def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:
@@ -39,19 +41,21 @@ def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer
 def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) -> Any:
     if shape == spec.codec.shape:
         try:
-            return spec.codec.decode(state)
+            return spec.codec.unpack(state)
         except Exception:
             pass  # A validator has become stricter, and `migrate` may know what to do.
     try:
-        returned = extension.migrate(msgspec.msgpack.decode(state) or {})
-        migrated = encode({} if returned is None else returned)
+        returned = extension.migrate(unpackFields(state) or {})
+        if type(returned) is spec.stateType and returned is not None:
+            return spec.codec.unpack(spec.codec.pack(returned)[0])
+        migrated = packUnchecked({} if returned is None else returned)
     except (Exception, SystemExit) as error:
         raise ExtensionError(f"migrate failed: {explain(error)}") from None
     if returned is None and spec.stateType is not type(None):
         raise ExtensionError("migrate returned None. Return the new state, or a dict of its fields")
     try:
-        fitted = None if spec.stateType is type(None) else spec.codec.decode(migrated)
-        lost = _firstLost(msgspec.msgpack.decode(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
+        fitted = None if spec.stateType is type(None) else spec.codec.unpack(migrated)
+        lost = _firstLost(unpackFields(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
     except Exception as error:
         raise ExtensionError(
             f"the old state does not fit the new class: {str(error) or explain(error)}. Convert it in migrate"

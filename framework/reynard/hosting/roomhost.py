@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core import events
+from ..core.codec import NOT_DATA, encode
 from ..core.lanes import Lane
 from ..core.refusal import Refusal
 from ..core.room import Room
@@ -40,8 +41,8 @@ class RoomHost(Host):
         self.breakdown: Refusal | None = None
         """The answer to everything, once the extension has stopped or failed to start."""
         self.clockReads = 0
-        self.packedState = b""
-        """In a durable room, the state as the last handler that returned left it."""
+        self.packedState = b"", 0
+        """In a durable room, the state as the last handler that returned left it, and its digest."""
         # What the current turn will do if it returns. None between turns.
         self._effects: list[Effect] | None = None
         # What earlier turns will do once the store works again.
@@ -52,6 +53,7 @@ class RoomHost(Host):
         vars(extension)["room"] = self.room
         super().install(plan, extension)
         self.views.invalidate()
+        self.packedState = b"", 0
 
     def _makeApi(self) -> Api:
         return RoomApi(self)
@@ -176,20 +178,20 @@ class RoomHost(Host):
         self._effects, self._frozenAt = [], now
         self.timers.beginTurn()
         self.witness.turnBegan(input, now)
+        self.runtime.inspector.turnBegan(self)
         self.perform(input, partial(self._endTurn, input, done))
         self._frozenAt = None
 
     def _packState(self) -> None:
-        packed = self.spec.packState(self.extension.state)
-        if packed != self.packedState:
-            self.spec.checkUnpacks(packed)
-        self.packedState = packed
+        self.packedState = self.spec.codec.pack(self.extension.state, self.packedState)
 
     def _endTurn(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
         if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
             self.zone.features.idle.acted(input.user, self.room)
         if self.keeper is None:
+            if refusal is not None:
+                self.runtime.inspector.turnRefused(self, input.name, refusal)
             self._conclude(done, effects, result, refusal)
         else:
             standing = self._withheld + effects if refusal is None else self._withheld
@@ -234,4 +236,7 @@ class RoomHost(Host):
         """For use between turns. None if the state is not data."""
         if self.keeper is not None:
             return self.keeper.checkpoint.state
-        return self.spec.tryPack(self.extension.state)
+        try:
+            return encode(self.extension.state)
+        except NOT_DATA:
+            return None

@@ -8,7 +8,7 @@ import attrs
 import msgspec
 
 from ..core.refusal import Refusal
-from ..core.values import plain
+from ..core.values import LONG_INTEGERS, plain
 from .inputs import Input
 from .signatures import Command
 
@@ -64,7 +64,7 @@ def asResponse(result: Any) -> HttpResponse:
         return HttpResponse(bytes(result), contentType="application/octet-stream")
     if isinstance(result, str):
         return HttpResponse(result)
-    return HttpResponse(msgspec.json.encode(plain(result)), contentType="application/json")
+    return HttpResponse(msgspec.json.encode(plain(result, LONG_INTEGERS)), contentType="application/json")
 
 
 def refusalResponse(refusal: Refusal) -> HttpResponse:
@@ -84,7 +84,7 @@ class Route:
         self.function = function
         self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
         self.steps = path.removeprefix("/").split("/")
-        self.arguments = Command(function, first="request")
+        self.arguments = Command(function, isRoute=True)
         if not self.methods or not set(self.methods) <= set(METHODS):
             raise TypeError(f"a route's methods are among {', '.join(METHODS)}")
         for step in self.steps:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 import msgspec
 
 from ..core.refusal import Refusal
-from ..core.values import checkInbound
+from ..core.values import LONG_INTEGERS, checkInbound
 from .hostedzone import HostedZone
 from .routes import HttpRequest, HttpResponse, RouteInput, refusalResponse
 
@@ -72,7 +72,7 @@ def readParameters(
         raise Refusal("badRequest", "The parameters are not UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal("badRequest", f"The parameters cannot be read: {str(error)[:200]}") from None
-    checkInbound(typed, nesting)
+    checkInbound(typed, nesting, LONG_INTEGERS)
     return spelt, typed if isinstance(typed, dict) else {}
 
 

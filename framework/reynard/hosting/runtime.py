@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 class Inspector:
     """Looks over the shoulder of every extension. The test kit has one that is strict."""
 
+    def turnBegan(self, host: "Host") -> None:
+        pass
+
+    def turnRefused(self, host: "Host", name: str, refusal: Refusal) -> None:
+        """In a room that does not roll back."""
+
     def handlerReturned(self, host: "Host", name: str) -> None:
         """May raise, which fails the handler."""
 

@@ -11,7 +11,9 @@ from typing import Annotated, Any, Literal, Union
 import attrs
 import msgspec
 
+from ..core.reader import Reader
 from ..core.refusal import Refusal
+from ..core.values import LONG_INTEGERS
 from ..features.feature import Switch
 from .errors import suggest
 
@@ -151,7 +153,11 @@ def _structurePath(data: Any, path: KeyPath) -> Path:
 
 def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
     try:
-        return msgspec.convert(_unspelt(data), kind, strict=strict, str_keys=True)
+        if isinstance(value := _unspelt(data), dict | list | tuple | float) and strict:
+            return Reader(kind, LONG_INTEGERS).read(value)
+        return msgspec.convert(value, kind, strict=strict, str_keys=True)
+    except Refusal as refusal:
+        raise SettingsError(path, refusal.message) from None
     except msgspec.ValidationError as error:
         cause = re.sub(r", got `\w+`$", "", str(error))
         cause = re.sub(r"`(\w+)`", lambda match: _WORDS.get(match[1], match[0]), cause)

@@ -4,14 +4,15 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import msgspec
 
+from ..core.codec import Codec, checkType
+from ..core.reader import Reader
 from ..core.refusal import Refusal
-from ..core.values import checkInbound
-from .codec import Codec, checkType, encode, outline
+from ..core.values import LONG_INTEGERS, SAFE_INTEGERS, checkInbound
 
 
 def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Parameter]:
@@ -30,7 +31,10 @@ def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Paramet
 class Command:
     """A method that clients call."""
 
-    def __init__(self, function: Callable[..., Any], first: str = "user") -> None:
+    def __init__(self, function: Callable[..., Any], isRoute: bool = False) -> None:
+        """A route ignores unknown keys and takes 64-bit integers, since other services decide what they send it."""
+        first = "request" if isRoute else "user"
+        self._integers = LONG_INTEGERS if isRoute else SAFE_INTEGERS
         self.function = function
         if len(inspect.signature(function).parameters) < 2:
             raise TypeError(f"it takes the {first} first, as in (self, {first})")
@@ -42,12 +46,8 @@ class Command:
             (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
             for each in self._parameters
         ]
-        self._arguments = msgspec.defstruct("Arguments", fields, kw_only=True, forbid_unknown_fields=True)
-        checkType(self._arguments)
-        shape = outline(self._arguments)
-        self._hasNumberKeys = "DictType(IntType" in shape
-        # An option doubles the time that msgspec takes for a few numbers.
-        self._convert = partial(msgspec.convert, str_keys=True) if "DictType" in shape else msgspec.convert
+        checkType(msgspec.defstruct("Arguments", fields, kw_only=True))
+        self._reader = Reader(fields, self._integers, ignoresUnknown=isRoute)
 
     @cached_property
     def _boxes(self) -> dict[str, Any]:
@@ -63,26 +63,20 @@ class Command:
                 arguments = self._named(arguments)
             elif arguments is None:
                 arguments = {}
-            parsed = self._convert(arguments, self._arguments)
-            if self._hasNumberKeys:
-                # A key was text when the message was checked, and may spell a number that could not be sent on.
-                encode(parsed)
-            return msgspec.structs.asdict(parsed)
-        except OverflowError:
-            raise Refusal("badRequest", "Integers must fit 64 bits.") from None
+            return msgspec.structs.asdict(self._reader.read(arguments))
         except msgspec.ValidationError as error:
             raise Refusal("badRequest", str(error)) from None
 
     def schema(self) -> dict[str, Any]:
         """The JSON Schema of the arguments."""
-        [own], definitions = msgspec.json.schema_components([self._arguments])
+        [own], definitions = msgspec.json.schema_components([self._reader.kind])
         return {**definitions.pop(own["$ref"].rpartition("/")[2]), "$defs": definitions}
 
     def _named(self, arguments: list[Any]) -> dict[str, Any]:
         if len(arguments) > len(self._parameters):
             raise Refusal("badRequest", f"Expected at most {len(self._parameters)} arguments, got {len(arguments)}.")
         return {
-            name: _read(value, box, name) if isinstance(value, str) else value
+            name: self._readText(value, box, name) if isinstance(value, str) else value
             for (name, box), value in zip(self._boxes.items(), arguments, strict=False)
         }
 
@@ -91,9 +85,24 @@ class Command:
         arguments = {name: typed[name] for name in self.names if name in typed}
         for name, box in self._boxes.items():
             if values := spelt.get(name):
-                item = self._itemBoxes.get(name)
-                arguments[name] = [_read(each, item, name) for each in values] if item else _read(values[-1], box, name)
+                if item := self._itemBoxes.get(name):
+                    arguments[name] = [self._readText(each, item, name) for each in values]
+                else:
+                    arguments[name] = self._readText(values[-1], box, name)
         return self.parse(arguments)
+
+    def _readText(self, text: str, box: Any, name: str) -> Any:
+        """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""
+        try:
+            spelt = msgspec.convert((text,), box, strict=False).value
+        except msgspec.ValidationError as error:
+            raise Refusal("badRequest", f"{str(error).partition(' - at `$[0]')[0]} - at `$.{name}`") from None
+        if spelt is None or type(spelt) is bool or (type(spelt) is int and spelt in self._integers):
+            return spelt
+        if not isinstance(spelt, int | float):
+            return text
+        checkInbound(value := msgspec.to_builtins(spelt), 0, self._integers)
+        return value
 
 
 def _itemType(kind: Any) -> Any:
@@ -107,20 +116,6 @@ def _itemType(kind: Any) -> Any:
 def _boxOf(kind: Any) -> Any:
     """msgspec studies a bare annotation anew for each value, and a Struct only once."""
     return msgspec.defstruct("Box", [("value", kind)], array_like=True)
-
-
-def _read(text: str, box: Any, name: str) -> Any:
-    """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""
-    try:
-        spelt = msgspec.convert((text,), box, strict=False).value
-    except msgspec.ValidationError as error:
-        raise Refusal("badRequest", f"{str(error).partition(' - at `$[0]')[0]} - at `$.{name}`") from None
-    if spelt is None or type(spelt) is bool or (type(spelt) is int and -(2**63) <= spelt < 2**63):
-        return spelt
-    if not isinstance(spelt, int | float):
-        return text
-    checkInbound(value := msgspec.to_builtins(spelt), 0)
-    return value
 
 
 class Method:
@@ -138,7 +133,8 @@ class Method:
             try:
                 self._signature.bind(None, *[None] * count)
                 kinds = tuple(parameter.annotation for parameter in self._parameters[:count])
-                self._codecs[count] = Codec(tuple[kinds] if kinds else tuple[()])  # type: ignore[valid-type]
+                checkType(kind := tuple[kinds] if kinds else tuple[()])  # type: ignore[valid-type]
+                self._codecs[count] = Codec(kind)
             except TypeError as error:
                 raise TypeError(f"{self.name} cannot take these arguments: {error}") from None
         return self._codecs[count]

@@ -9,21 +9,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
-import msgspec
 from zope.interface.exceptions import Invalid
 from zope.interface.verify import verifyClass
 
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
 from ..core.packed import Packed
 from ..interfaces import IExtension, IRoomExtension
-from .codec import Codec, encode
 from .errors import ExtensionError, explain, suggest
 from .extension import Extension, RoomExtension
 from .references import referenceTo
 from .routes import Route
 from .signatures import Command, Method
-
-_HOOKS = ("start", "stop", "created", "migrate", "view", "isAwaited")
+from .slips import checkExtensionMember, ownMembers
+from .statecodec import StateCodec
 
 
 @attrs.frozen
@@ -46,11 +44,15 @@ class Spec:
         self._methods: dict[str, Method] = {}
         culprit: Any = cls
         try:
+            for name, member in ownMembers(cls).items():
+                culprit = member if inspect.isfunction(member) else cls
+                checkExtensionMember(cls, name, self.isForRooms)
+            culprit = cls
             verifyClass(IRoomExtension if self.isForRooms else IExtension, cls)
             _checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
             self.stateType = _stateType(cls)
-            self.codec = Codec(self.stateType)
-            self.codec.encodeChecked(self.stateType(), "The state")
+            self.codec = StateCodec(self.stateType)
+            self.codec.pack(self.stateType())
             self.settingsType = _settingsType(cls)
             self.webFolder = _webFolder(cls)
             self._readOptions()
@@ -58,7 +60,7 @@ class Spec:
                 self._read(name, culprit)
             # A fixed step wins over a parameter.
             self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
-        except (Invalid, TypeError, NameError) as error:
+        except (Invalid, TypeError, NameError, ExtensionError) as error:
             raise ExtensionError(f"{_locate(culprit)}: {error}") from None
         except (Exception, SystemExit) as error:
             raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
@@ -82,32 +84,10 @@ class Spec:
             if inspect.iscoroutinefunction(getattr(cls, name)):
                 raise TypeError(f"{name} cannot be async")
 
-    def packState(self, state: Any) -> bytes:
-        try:
-            return encode(state)
-        except (TypeError, ValueError, OverflowError, RecursionError) as error:
-            raise ExtensionError(f"the state cannot be stored: {error}") from None
-
-    def tryPack(self, state: Any) -> bytes | None:
-        try:
-            return self.packState(state)
-        except ExtensionError:
-            return None
-
-    def checkUnpacks(self, packed: bytes) -> None:
-        try:
-            self.codec.decode(packed)
-        except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
-            raise ExtensionError(
-                f"the state does not fit its annotations, so it could not be loaded: {error}"
-            ) from None
-
     def _read(self, name: str, function: Any) -> None:
         # An override stays a command or a handler without being decorated again.
         versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
         commands = next(filter(None, (getattr(each, "reynardCommands", ()) for each in versions)), ())
-        if commands and name in _HOOKS and (self.isForRooms or name not in ("created", "view", "isAwaited")):
-            raise TypeError(f'{name} is a hook. Give the command another method name, under @command("{name}")')
         for wireName in commands:
             if wireName in self.commands:
                 raise TypeError(f"there is a command called {wireName!r} already")

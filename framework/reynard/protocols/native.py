@@ -9,29 +9,35 @@ from zope.interface import implementer
 from ..core import requests
 from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.packed import PackedMessage
+from ..core.reader import Reader
 from ..core.refusal import Refusal
 from ..core.values import checkInbound
 from ..interfaces import IWireProtocol
 
-_OPS = {name: kind for kind, name in requests.OP_NAMES.items()}
+_OPS = {name: Reader(kind) for kind, name in requests.OP_NAMES.items()}
 
 # The one byte that starts neither MessagePack nor UTF-8.
 _PACKED = b"\xc1"
 _UNREADABLE = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 _SHAPES = bytes.maketrans(b"123456789{", b"000000000[")
-_LONG_NUMBER = b"0" * 19
+_LONG_INTEGER = b"0" * 16
+_LONG_FRACTION = b"." + _LONG_INTEGER
 _TOO_DEEP = "The message is nested too deeply."
+_ID_RANGE = msgspec.Meta(ge=0, le=2**53)
+_ROOM_RANGE = msgspec.Meta(ge=-(2**53), le=2**53)
+_WHOLE = msgspec.Meta(multiple_of=1)
 
 
 class _Addressed(msgspec.Struct, kw_only=True, gc=False):
-    id: Annotated[int, msgspec.Meta(ge=0, le=2**53)] | None = None
+    # Some engines write every number as a float.
+    id: Annotated[int, _ID_RANGE] | Annotated[float, _ID_RANGE, _WHOLE] | None = None
 
 
 class _Envelope(_Addressed, forbid_unknown_fields=True):
     op: str
     data: Any = None
     cmd: str | None = None
-    room: Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | str | None = None
+    room: Annotated[int, _ROOM_RANGE] | Annotated[float, _ROOM_RANGE, _WHOLE] | str | None = None
     ext: str | None = None
 
 
@@ -54,23 +60,26 @@ class NativeProtocol:
                 return None, requests.PackedCall(message[1], int.from_bytes(message[2:4]), message[4:])
             cause = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
             return self._salvageId(message), Refusal("badRequest", cause[:300])
+        id = int(envelope.id) if type(envelope.id) is float else envelope.id
+        room = int(envelope.room) if type(envelope.room) is float else envelope.room
         try:
             # JSON holds nothing that could not be sent on, but for great depth and long integers.
-            shape = message.translate(_SHAPES) if self.isText else _LONG_NUMBER
-            if shape.count(_LONG_NUMBER) or shape.count(b"[") > self._maxNesting:
+            shape = message.translate(_SHAPES) if self.isText else _LONG_INTEGER
+            longs = shape.count(_LONG_INTEGER)
+            if (longs and longs > shape.count(_LONG_FRACTION)) or shape.count(b"[") > self._maxNesting:
                 checkInbound(envelope.data, self._maxNesting)
-            return envelope.id, _request(envelope)
+            return id, _request(envelope, room)
         except msgspec.ValidationError as error:
-            return envelope.id, Refusal("badRequest", str(error)[:300])
+            return id, Refusal("badRequest", str(error)[:300])
         except Refusal as refusal:
-            return envelope.id, refusal
+            return id, refusal
 
     def _salvageId(self, message: bytes) -> int | None:
         try:
             addressed: _Addressed = self._decodeId(message)
         except _UNREADABLE:
             return None
-        return addressed.id
+        return None if addressed.id is None else int(addressed.id)
 
     def encode(self, notice: Notice) -> bytes:
         shape: dict[str, Any]
@@ -89,16 +98,17 @@ class NativeProtocol:
         return encoded
 
 
-def _request(envelope: _Envelope) -> requests.Request:
+def _request(envelope: _Envelope, room: int | str | None) -> requests.Request:
     if envelope.op == "call":
         if envelope.cmd is None:
             raise Refusal("badRequest", "A call needs `cmd`.")
-        return requests.Call(envelope.cmd, envelope.data, envelope.room, envelope.ext)
+        return requests.Call(envelope.cmd, envelope.data, room, envelope.ext)
     if envelope.op not in _OPS:
         raise Refusal("badRequest", f"There is no op called {envelope.op[:100]!r}.")
     if envelope.cmd is not None or envelope.ext is not None:
         raise Refusal("badRequest", "Only a call takes `cmd` and `ext`.")
     data = {} if envelope.data is None else envelope.data
-    if envelope.room is not None and isinstance(data, dict):
-        data = {"room": envelope.room, **data}
-    return msgspec.convert(data, _OPS[envelope.op])
+    if room is not None and isinstance(data, dict):
+        data = {"room": room, **data}
+    request: requests.Request = _OPS[envelope.op].read(data)
+    return request

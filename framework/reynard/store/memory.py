@@ -32,6 +32,9 @@ class MemoryStore:
         copy._version, copy._namespaces = self._version, {name: dict(each) for name, each in self._namespaces.items()}
         return copy
 
+    def contents(self) -> dict[tuple[str, str], bytes]:
+        return {(name, key): entry[0] for name, each in self._namespaces.items() for key, entry in each.items()}
+
     def open(self) -> "asyncio.Future[None]":
         self._isOpen = True
         return self._later(None)

@@ -1,27 +1,52 @@
 """Holds extensions to the rule that a room is data."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
+from ..core.parts import partsOf
+from ..core.refusal import Refusal
+from ..core.sameness import firstDifference
+from ..hosting.errors import ExtensionError
 from ..hosting.host import Host
 from ..hosting.runtime import Inspector
+from ..hosting.statecodec import tryPack
 
 
 class StrictInspector(Inspector):
+    """What it remembers of a room is kept on the room's host, so that it goes when the room does."""
+
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
-        self._attributes: WeakKeyDictionary[Host, dict[str, Any]] = WeakKeyDictionary()
+        self.digest = 0
+        """Of every state that a handler has left."""
 
     def handlerFailed(self, error: BaseException) -> None:
         self.errors.append(error)
 
+    def turnBegan(self, host: Host) -> None:
+        vars(host)["stateBefore"] = None if host.spec.durable else tryPack(host.extension.state)
+
+    def turnRefused(self, host: Host, name: str, refusal: Refusal) -> None:
+        before, state = vars(host)["stateBefore"], host.extension.state
+        if refusal.code != "internalError" and before is not None and tryPack(state) != before:
+            path = _firstChange(host.spec.codec.unpack(before), state)
+            complaint = f"{name} changed {path} and then raised {refusal.code}. Only a durable room undoes that"
+            self.errors.append(AssertionError(f"{complaint}, so check first and change afterwards"))
+
     def handlerReturned(self, host: Host, name: str) -> None:
         extension = host.extension
-        host.spec.codec.encodeChecked(extension.state, f"After {name}, the state")
+        try:
+            self.digest = hash((self.digest, host.spec.codec.pack(extension.state)[0]))
+        except ExtensionError as error:
+            raise TypeError(f"After {name}, {error}") from None
         if host.room is None or name == "stop":
             return
-        attributes = {key: value for key, value in vars(extension).items() if key != "state"}
-        before, self._attributes[host] = self._attributes.get(host, attributes), attributes
+        attributes: dict[str, Any] = {key: value for key, value in vars(extension).items() if key != "state"}
+        before, vars(host)["attributes"] = vars(host).get("attributes", attributes), attributes
         for key, value in attributes.items():
             if name != "start" and (key not in before or before[key] is not value):
                 raise TypeError(f"{name} set self.{key}. Keep game data in self.state, and open resources in start")
+
+
+def _firstChange(before: Any, after: Any) -> str:
+    changed = (name for name, part in partsOf(before) if firstDifference(part, getattr(after, name, None)))
+    return next((f"self.state.{name}" for name in changed), "self.state")

@@ -7,13 +7,14 @@ from typing import Any
 import attrs
 import msgspec
 
+from ..core.codec import encode
 from ..features.switches import FeatureOptions
-from ..hosting.codec import encode
 from ..hosting.diff import diff
 from ..hosting.errors import ExtensionError
 from ..hosting.migration import fitState
 from ..hosting.plans import ExtensionPlan, ZonePlan
 from ..hosting.replay.tape import Header, TapeError, Turn, applyEdit, readTape
+from ..hosting.statecodec import packUnchecked, tryPack
 from .stage import Divergence, Played, Stage
 from .subjects import Subject, configOf
 
@@ -96,17 +97,17 @@ def _compare(what: str, recorded: Any, now: Any) -> None:
 
 
 def _compareState(plan: ExtensionPlan, shape: str, recorded: bytes, state: Any) -> None:
-    if (packed := plan.spec.tryPack(state)) == recorded:
+    if (packed := tryPack(state)) == recorded:
         return
     try:
         expected = fitState(plan.spec, plan.instantiate(), recorded, shape)
     except ExtensionError as error:
         raise Divergence(f"The recorded state cannot be read: {error}") from None
     # As values, since the order of a set differs from one process to the next.
-    if expected != state and packed != encode(expected):
+    if expected != state and packed != packUnchecked(expected):
         if packed is None:
             raise Divergence("The state is no longer data.")
-        then, now = _show(diff(packed, encode(expected))), _show(diff(encode(expected), packed))
+        then, now = _show(diff(encode(state), encode(expected))), _show(diff(encode(expected), encode(state)))
         raise Divergence(f"The state, as a patch from the other:\n  recorded: {then}\n  now:      {now}")
 
 

@@ -4,6 +4,7 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from ..core.refusal import Refusal
+from ..hosting.statecodec import tryPack
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject
@@ -23,7 +24,8 @@ def checkSecrecy(
     """
     if len(secrets) < 2:
         raise ValueError("checkSecrecy compares games, so it needs at least two secrets")
-    first, *others = [_sentToOutsiders(subject, play, secret, options) for secret in secrets]
+    games = [_playOnce(subject, play, secret, options) for secret in secrets]
+    first, *others = [sent for sent, _ in games]
     for secret, sent in zip(secrets[1:], others, strict=True):
         if sent.keys() != first.keys():
             raise ValueError("play must connect the same clients, and return the same ones, for every secret")
@@ -34,6 +36,8 @@ def checkSecrecy(
                         f"The secret reaches {outsider}, in message {number}:\n"
                         f"  with {secrets[0]!r}: {pair[0].decode()}\n  with {secret!r}: {pair[1].decode()}"
                     )
+    if all(hidden == games[0][1] for _, hidden in games):
+        raise ValueError("The game is the same for every secret, so nothing has been checked. play must use the secret")
 
 
 def _deliverAll(server: MemoryServer) -> None:
@@ -49,7 +53,10 @@ def _deliverAll(server: MemoryServer) -> None:
     server.advance(0)
 
 
-def _sentToOutsiders(subject: Subject, play: Any, secret: object, options: dict[str, Any]) -> dict[str, list[bytes]]:
+def _playOnce(
+    subject: Subject, play: Any, secret: object, options: dict[str, Any]
+) -> tuple[dict[str, list[bytes]], list[Any]]:
+    """Gives what the outsiders were sent, and all else that shows whether the secret was in the game."""
     with MemoryServer(subject, **options) as server:
         insiders = play(server, secret)
         if insiders is None:
@@ -61,6 +68,13 @@ def _sentToOutsiders(subject: Subject, play: Any, secret: object, options: dict[
             for number, client in enumerate(server.clients, 1)
             if client not in insiders
         }
+        hosts = [host for zone in server.reception.zones.values() for host in zone.allHosts]
+        hidden = [
+            [list(client.frames) for client in insiders],
+            [tryPack(host.extension.state) for host in hosts if hasattr(host, "extension")],
+            server.inspector.digest,
+            server.store.contents(),
+        ]
     if not any(sent.values()):
         raise ValueError("Nobody but the holders of the secret was sent anything, so nothing has been checked")
-    return sent
+    return sent, hidden

@@ -47,7 +47,7 @@ class MemoryServer:
         self._subject, self._options = subject, options
         self._data = None if data is None else Path(data)
         self._entropy = random.Random(seed).randbytes
-        self._inspector = StrictInspector()
+        self.inspector = StrictInspector()
         loop = VirtualLoop(_EPOCH)
         self._start(loop, MemoryStore(loop))
 
@@ -59,7 +59,7 @@ class MemoryServer:
         try:
             config = configOf(self._subject, self._options)
             self._server = Server(
-                config, loop, clock, inThread, store, self._data, self._entropy, self._inspector, _CHEAP
+                config, loop, clock, inThread, store, self._data, self._entropy, self.inspector, _CHEAP
             )
         except Exception:
             loop.close()
@@ -184,11 +184,11 @@ class MemoryServer:
     @property
     def errors(self) -> list[BaseException]:
         """What handlers have raised, other than refusals."""
-        return self._inspector.errors
+        return self.inspector.errors
 
     def takeErrors(self) -> list[BaseException]:
         """Marks the errors so far as expected, and returns them."""
-        errors, self._inspector.errors = self._inspector.errors, []
+        errors, self.inspector.errors = self.inspector.errors, []
         return errors
 
     def close(self) -> None:
@@ -204,7 +204,7 @@ class MemoryServer:
             for task in asyncio.all_tasks(self.loop):
                 task.cancel()
             self.advance(0)
-            self._inspector.errors = errors
+            self.inspector.errors = errors
             self.loop.close()
             self._server.config.loader.close()
 

@@ -12,6 +12,7 @@ import attrs
 import msgspec
 
 from ..core import events
+from ..core.codec import encode
 from ..core.lanes import Lane
 from ..core.limits import Limits
 from ..core.refusal import Refusal
@@ -20,7 +21,6 @@ from ..core.session import Session
 from ..core.user import User
 from ..core.world import World
 from ..hosting import inputs
-from ..hosting.codec import encode
 from ..hosting.durable.keeper import Keeper
 from ..hosting.errors import explain
 from ..hosting.hostedzone import HostedZone

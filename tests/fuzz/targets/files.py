@@ -5,8 +5,8 @@ from unittest import mock
 
 from reynard.config import ConfigError, loadConfig
 from reynard.config.files import ServerFiles
+from reynard.core.codec import encode
 from reynard.core.room import Claim, RoomOptions, Seat
-from reynard.hosting.codec import encode
 from reynard.hosting.durable.records import SavedMember, SavedRoom, SavedTicket, decodeRoom
 from reynard.hosting.errors import ExtensionError
 from reynard.hosting.replay import tape

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from ...core import requests
+from ...core.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import describeRoom
 from ...core.user import User
 from ...features.matchmaking.quick import QuickJoins
-from ...hosting.codec import encode
 from ..errors import DirectoryDown, unavailable
 from ..moves import Move
 from .base import SharedFeature

@@ -56,8 +56,14 @@ class JwtAuthenticator:
                 algorithms=[options.algorithm],
                 issuer=options.issuer,
                 audience=options.audience,
-                # The times are checked below, on the server's own clock.
-                options={"require": ["exp", "sub"], "verify_exp": False, "verify_nbf": False, "verify_iat": False},
+                # These are checked below: the times on the server's own clock, and `sub` because it may be a number.
+                options={
+                    "require": ["exp", "sub"],
+                    "verify_exp": False,
+                    "verify_nbf": False,
+                    "verify_iat": False,
+                    "verify_sub": False,
+                },
             )
         except jwt.PyJWTError as error:
             raise _refuse(type(error).__name__) from None
@@ -65,9 +71,17 @@ class JwtAuthenticator:
         if not (_isTime(start) and _isTime(end) and start - _LEEWAY_SECONDS <= self._now() < end + _LEEWAY_SECONDS):
             raise _refuse("it has expired, or is not valid yet")
         name, role = claims.get(options.nameClaim), claims.get(options.roleClaim, "user") if options.roleClaim else None
-        if not (isinstance(name, str) and claims["sub"]) or (options.roleClaim and role not in ROLES[1:]):
+        subject = _subjectOf(claims["sub"])
+        if not (isinstance(name, str) and subject) or (options.roleClaim and role not in ROLES[1:]):
             raise _refuse("its sub, its name or its role is missing or wrong")
-        return Identity(claims["sub"], name, role)
+        return Identity(subject, name, role)
+
+
+def _subjectOf(claim: Any) -> str | None:
+    """7, 7.0 and "7" are one account. A float past 2**53 may have been rounded to somebody else's id."""
+    if type(claim) is int or (type(claim) is float and claim.is_integer() and abs(claim) < 2**53):
+        return str(int(claim))
+    return claim if isinstance(claim, str) else None
 
 
 def _isTime(value: Any) -> bool:

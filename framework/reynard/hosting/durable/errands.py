@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from ...core.codec import DAMAGE, encode
 from ...features.feature import keyPart
 from ...features.ratings import Match
-from ..codec import DAMAGE, encode
 
 if TYPE_CHECKING:
     from ..host import Host

@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...core.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import Claim, RoomOptions, Seat
 from ...core.world import Cancellable
 from ...store.errors import unavailable
 from ..bot import BotSession
-from ..codec import encode
 from ..inputs import CommandInput, Input, NoInput
 from ..roster import Member
 from ..settings import unstructure
+from ..statecodec import packUnchecked
 from ..timers import Timer
 from .errands import Errand
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
@@ -51,7 +52,7 @@ class Keeper:
 
     def __init__(self, host: "RoomHost") -> None:
         self._host = host
-        self.checkpoint = self._capture(host.spec.packState(host.extension.state))
+        self.checkpoint = self._capture(packUnchecked(host.extension.state))
 
     def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
@@ -74,7 +75,7 @@ class Keeper:
         pass
 
     def _advance(self, input: Input, refusal: Refusal | None) -> None:
-        self.checkpoint = self._capture(self._host.packedState if refusal is None else self.checkpoint.state)
+        self.checkpoint = self._capture(self._host.packedState[0] if refusal is None else self.checkpoint.state)
 
     def _capture(self, state: bytes) -> Checkpoint:
         host, room = self._host, self._host.room
@@ -95,7 +96,7 @@ class Keeper:
 
     def _rollBack(self) -> None:
         host = self._host
-        host.extension.state = host.spec.codec.decode(self.checkpoint.state)
+        host.extension.state = host.spec.codec.unpack(self.checkpoint.state)
         host.random.setstate(self.checkpoint.random)
         host.timers.endTurn(undo=True)
         host.timers.lastId = self.checkpoint.lastTimerId

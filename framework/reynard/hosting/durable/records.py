@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
+from ...core.codec import DAMAGE
 from ...core.room import Claim, Lifetime, RoomOptions, Seat
 from ...core.user import Role
-from ..codec import DAMAGE
 from ..errors import ExtensionError
 from ..timers import Timer
 

@@ -4,10 +4,10 @@ import asyncio
 import zlib
 from collections.abc import AsyncIterator, Mapping
 
+from ...core.codec import encode
 from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.room import Room
-from ..codec import encode
 from ..errors import ExtensionError
 from ..runtime import Runtime
 from .records import SavedRoom, decodeRoom

@@ -11,23 +11,22 @@ import attrs
 import msgspec
 
 from ...core import events
+from ...core.codec import NOT_DATA, encode
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.user import User
-from ...core.values import plain
-from ..codec import encode
+from ...core.values import copyData
 from ..durable.errands import Errand
 from ..inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
 from ..references import referenceTo
 from ..settings import unstructure
+from ..statecodec import tryPack
 from ..witness import NO_WITNESS, Effect, Witness, nameOf
 from .shelf import Shelf, Tape
 from .tape import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
 
 if TYPE_CHECKING:
     from ..roomhost import RoomHost
-
-_NOT_DATA = (TypeError, ValueError, OverflowError, RecursionError)
 
 
 def recorderFor(host: "RoomHost") -> Witness:
@@ -44,8 +43,8 @@ def portray(parts: Iterable[Any]) -> list[Any]:
     portrait = []
     for part in parts:
         try:
-            portrait.append(part.key if isinstance(part, User) else plain(part))
-        except _NOT_DATA:
+            portrait.append(part.key if isinstance(part, User) else copyData(part))
+        except NOT_DATA:
             portrait.append("?")
     return portrait
 
@@ -80,7 +79,7 @@ class Recorder(Witness):
         self._moves: list[Presence] = []
         self._facts: Facts | None = None
         self._began = self._lastMoment = 0.0
-        self._state = host.spec.tryPack(host.extension.state) or b""
+        self._state = tryPack(host.extension.state) or b""
         self._tape = Tape(shelf.folder / self._fileName())
         self._append(self._header(), SIGNATURE)
 
@@ -191,7 +190,7 @@ class Recorder(Witness):
         turn, self._turn = self._turn, None
         if turn is None:
             return
-        state = self._host.encodedState()
+        state = self._host.encodedState() if self._host.keeper else tryPack(self._host.extension.state)
         if state is None:
             self._giveUp("its state is not data")
             return
@@ -206,7 +205,7 @@ class Recorder(Witness):
     def _append(self, entry: Header | Turn, prefix: bytes = b"") -> None:
         try:
             self._shelf.append(self._tape, prefix + frame(entry))
-        except _NOT_DATA as error:
+        except NOT_DATA as error:
             self._giveUp(str(error))
 
     def _giveUp(self, cause: str) -> None:
@@ -222,19 +221,19 @@ def _note(outcome: Outcome, ending: "BaseException | asyncio.Future[Any]") -> No
     else:
         try:
             outcome.kind, outcome.value = "value", encode(ending.result())
-        except _NOT_DATA:
+        except NOT_DATA:
             outcome.kind, outcome.value = "opaque", type(ending.result()).__name__
 
 
 def _describe(input: Input, time: float) -> Turn | None:
     match input:
         case CommandInput():
-            return Turn(time, "command", input.name, personOf(input.user), plain(input.arguments))
+            return Turn(time, "command", input.name, personOf(input.user), copyData(input.arguments))
         case EventInput(event):
             fields = attrs.asdict(event, recurse=False)  # type: ignore[arg-type]
             user = fields.pop("user", None)
             details = {name: value for name, value in fields.items() if name not in ("room", "rooms")}
-            return Turn(time, "event", input.name, personOf(user) if user else None, plain(details))
+            return Turn(time, "event", input.name, personOf(user) if user else None, copyData(details))
         case TimerInput(timer):
             return Turn(time, "timer", input.name, None, timer.id)
         case MethodInput():

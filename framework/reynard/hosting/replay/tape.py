@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import msgspec
 
+from ...core.codec import DAMAGE, encode
 from ...core.room import Claim, RoomOptions, Seat
 from ...core.user import Role
-from ..codec import DAMAGE, encode
 from ..timers import Timer
 
 SIGNATURE = b"Reynard recording 1\n"
