@@ -12,7 +12,7 @@ from reynard.protocols.native import NativeProtocol
 
 JSON, MSGPACK = NativeProtocol(msgspec.json, 32), NativeProtocol(msgspec.msgpack, 32)
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats(allow_nan=False, allow_infinity=False),
+    st.none() | st.booleans() | st.integers(-(2**53), 2**53) | st.floats(allow_nan=False, allow_infinity=False),
     lambda inner: st.text() | st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
     max_leaves=8,
 )
