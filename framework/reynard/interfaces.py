@@ -105,6 +105,14 @@ class IInterpreter(Interface):
         """Never raises."""
 
 
+class Changes(NamedTuple):
+    """Writes that were held back, by namespace and key."""
+
+    expected: Mapping[tuple[str, str], int]
+    writes: Mapping[tuple[str, str], tuple[bytes | None, int]]
+    """Each with the version of an earlier commit that left the key alone. The key gets it, unless it has a later."""
+
+
 class IStore(Interface):
     """Versioned bytes under keys, in namespaces. A method that fails raises `Refusal("storeUnavailable", ...)`."""
 
@@ -120,12 +128,14 @@ class IStore(Interface):
     def scan(namespace: str, prefix: str, after: str | None, limit: int) -> Awaitable[list[tuple[str, bytes, int]]]:
         """Keys with their values and versions, in code point order."""
 
-    def commit(namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> "Future[int]":
+    def commit(
+        namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None], also: Changes | None = None
+    ) -> "Future[int]":
         """Applies all of `writes` (None deletes) or none, and gives their version once they would survive a crash.
 
         Fails with `Refusal("conflict", ...)` unless each key of `expected` has that version, where 0 means absent.
         Commits are queued when asked for, whether or not they are awaited, and apply in that order. A key never has
-        the same version twice.
+        the same version twice. `also` is checked and applied with the rest.
         """
 
 

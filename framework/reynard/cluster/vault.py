@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..core.refusal import Refusal
 from ..hosting.durable.vault import OWNERS, Vault
 from ..hosting.runtime import Runtime
+from ..interfaces import Changes
 from .node import Node
 
 _NOBODY = "-"
@@ -40,11 +41,14 @@ class SharedVault(Vault):
     def _markOf(self, stored: str) -> str:
         return f"{OWNERS}{self._node.id}/{stored}"
 
-    def _commit(self, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
+    def _commit(self, writes: Mapping[str, bytes | None], also: Changes | None = None) -> "asyncio.Future[int]":
         stored = {self._storedKey(key): value for key, value in writes.items()}
         unmarked = [key for key, value in stored.items() if value is None or not _hasSucceeded(self._marked.get(key))]
         marks = {self._markOf(key): None if stored[key] is None else b"" for key in unmarked}
-        commit = self._node.store.commitOwn(self._namespace, stored | marks)
+        if also is None:
+            commit = self._node.store.commitOwn(self._namespace, stored | marks)
+        else:
+            commit = self._node.store.commit(self._namespace, {}, stored | marks, also)
         for key in unmarked:
             if stored[key] is None:
                 self._marked.pop(key, None)

@@ -17,6 +17,10 @@ class Notice:
     """By the format that made them."""
 
 
+class Marker(Notice):
+    """A place among the notices that a session holds back. It is never sent."""
+
+
 @attrs.define(eq=False)
 class Answer(Notice):
     requestId: int

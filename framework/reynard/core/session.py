@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from .history import History
 from .lanes import Lane
-from .notices import CoreEvent, Format, Notice, Welcome
+from .notices import CoreEvent, Format, Marker, Notice, Welcome
 from .refusal import Refusal
 from .tickets import Ticket
 from .world import World
@@ -108,6 +108,19 @@ class Session:
             self._held = []
         return len(self._held)
 
+    def mark(self, marker: Marker) -> None:
+        """A `hold` whose place `cutAt` can find."""
+        self.hold()
+        self.send(marker)
+
+    def cutAt(self, marker: Marker) -> list[Notice]:
+        """Takes away what has been held since the marker."""
+        if self._held is None or marker not in self._held:
+            return []
+        place = self._held.index(marker)
+        self._held, later = self._held[:place], self._held[place + 1 :]
+        return later
+
     def release(self, welcome: Welcome | None = None, place: int = 0) -> None:
         """`welcome` goes ahead of everything that was sent after its hold began."""
         if self._held is not None:
@@ -120,7 +133,8 @@ class Session:
     def _sendHeld(self) -> None:
         held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
-            self.send(notice)
+            if not isinstance(notice, Marker):
+                self.send(notice)
             if isinstance(notice, Welcome) and self.user is not None:
                 self.history = notice.history
                 # It is not kept, since whoever resumes has had it.

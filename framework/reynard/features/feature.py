@@ -16,7 +16,7 @@ from ..core.user import Role, User, deliver
 from ..core.world import World
 from ..core.zone import Zone
 from ..interfaces import IStore
-from ..store.keyvalue import KeyValueStore
+from ..store.keyvalue import Entries, KeyValueStore
 
 if TYPE_CHECKING:
     from .accounts.passwords import Passwords
@@ -105,8 +105,8 @@ class Feature(Generic[Options]):
     def hear(self, event: Event) -> None:
         """Runs in the middle of a room operation, so it must not start another."""
 
-    def records(self, name: str) -> KeyValueStore:
-        return recordsIn(self.zone.runtime.store, f"{self.zone.name}:{name}")
+    def records(self, name: str, store: Entries | None = None) -> KeyValueStore:
+        return recordsIn(store or self.zone.runtime.store, f"{self.zone.name}:{name}")
 
     def findUser(self, name: str | int) -> User:
         return present(self.zone.public.findUser(name))
@@ -143,7 +143,7 @@ def answers(kind: type[Request]) -> Callable[[Handler], Handler]:
     return mark
 
 
-def recordsIn(store: IStore, namespace: str) -> KeyValueStore:
+def recordsIn(store: Entries, namespace: str) -> KeyValueStore:
     """An extension's namespace holds a slash after the zone's name, so it cannot be one with a colon there."""
     return KeyValueStore(store, namespace, _MAX_RECORD_BYTES)
 

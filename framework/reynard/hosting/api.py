@@ -15,14 +15,14 @@ from ..core.session import Session
 from ..core.user import User, deliver
 from ..core.values import plain
 from ..core.zone import Zone
-from ..store.keyvalue import KeyValueStore
 from .answer import Answer
 from .bot import Bot, BotSession
 from .extension import RoomExtension
 from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .inputs import CallInput, NoInput
 from .signatures import Method
-from .witness import WitnessedStore, nameOf
+from .storeapi import ExtensionStore
+from .witness import nameOf
 
 if TYPE_CHECKING:
     from .host import Host
@@ -70,14 +70,14 @@ class Api:
             group=group,
             idleTimeout=idleTimeout,
         )
-        self._host.witness.acted("createRoom", name)
+        self._host.act("createRoom", name)
         room = self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
         self._host.madeRoom(room)
         return room
 
     def destroyRoom(self, room: Room) -> None:
         """Puts everybody out, and removes the room. Does nothing if it is gone already."""
-        self._on("destroyRoom", room).destroy(room)
+        self._host.destroyRoom(room)
 
     def joinRoom(
         self,
@@ -111,7 +111,7 @@ class Api:
 
     def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
         """None deletes one."""
-        self._host.witness.acted("setUserVariables", user.key, variables)
+        self._host.act("setUserVariables", user.key, variables)
         self._host.zone.features.need("variables").setOfUser(user, variables)
 
     def setRoomVariables(
@@ -144,7 +144,7 @@ class Api:
     ) -> None:
         """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
         begin = partial(self._host.zone.transfer, user, _idOf(room), password, asSpectator)
-        await self._host.witness.outcome(("transfer", user.key, _idOf(room), asSpectator), begin)
+        await self._host.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
 
     @property
     def accounts(self) -> AccountsApi:
@@ -184,7 +184,7 @@ class Api:
             host.tell(NoInput())
 
     def _on(self, operation: str, room: Room, *details: object) -> Rooms:
-        self._host.witness.acted(operation, room.name, *details)
+        self._host.act(operation, room.name, *details)
         return self._host.zone.rooms
 
     def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
@@ -204,10 +204,8 @@ class Api:
         return self._host.witness.seatBot(seat)
 
     @property
-    def store(self) -> KeyValueStore:
-        host = self._host
-        name = host.spec.cls.storeName or (host.spec.cls.__name__ if host.room else host.name)
-        return KeyValueStore(WitnessedStore(host), f"{host.zone.name}/{name}", host.runtime.world.limits.maxStoredBytes)
+    def store(self) -> ExtensionStore:
+        return ExtensionStore(self._host)
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
@@ -300,7 +298,7 @@ class Api:
         host, work = self._host, partial(function, *args, **kwargs)
 
         async def run() -> Any:
-            return await host.witness.outcome(
+            return await host.askOutside(
                 ("io", nameOf(function), *args, *kwargs.values()), partial(host.outside.run, work), function
             )
 
@@ -327,7 +325,7 @@ class Api:
     def call(self, target: str | Room | int, method: str, *args: Any) -> Awaitable[Any]:
         """Calls a method of the zone extension named `target`, or of a room's on any node. Await it for the result."""
         question = ("call", target.name if isinstance(target, Room) else target, method, *args)
-        answer: Awaitable[Any] = self._host.witness.outcome(question, partial(self._call, target, method, args))
+        answer: Awaitable[Any] = self._host.askOutside(question, partial(self._call, target, method, args))
         return answer
 
     def _call(self, target: str | Room | int, method: str, args: tuple[Any, ...]) -> Answer:

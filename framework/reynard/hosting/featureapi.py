@@ -18,9 +18,9 @@ from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind
 from ..features.ratings import checkedMatch
 from .answer import Answer
+from .durable.draft import Draft
 from .durable.errands import Errand
 from .errors import HANDLER_FAILURES
-from .inputs import MethodInput
 
 if TYPE_CHECKING:
     from .host import Host
@@ -35,22 +35,40 @@ class _Part:
 
     def _ask(self, name: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
         """Starts at once, so that a plain `def` handler can use it without waiting for the result."""
-        host, label = self._host, f"{self._part}.{name}"
+        label = f"{self._part}.{name}"
+        result: Awaitable[Any] = self._host.askOutside((label, *args), partial(self._begin, label, work, args, None))
+        return result
 
-        async def run(answer: Answer) -> None:
+    def _repeatable(
+        self, name: str, work: Callable[..., Awaitable[Any]], *args: Any, draft: Draft | None = None
+    ) -> Awaitable[Any]:
+        """Like `_ask`, for work that changes nothing, or nothing but `draft`."""
+        label = f"{self._part}.{name}"
+        begin = partial(self._begin, label, work, args, draft)
+        result: Awaitable[Any] = self._host.witness.outcome((label, *args), begin)
+        return result
+
+    def _begin(self, label: str, work: Callable[..., Awaitable[Any]], args: Any, draft: Draft | None) -> Answer:
+        host = self._host
+
+        def unheard(refusal: Refusal) -> None:
+            # A guest has no profile, and that is no reason to undo a turn.
+            host.unheardWrite(label, draft if refusal.code in ("storeUnavailable", "conflict") else None, refusal)
+
+        async def run() -> None:
             try:
                 answer.settle(await work(*args), None)
             except HANDLER_FAILURES as error:
-                if not (isinstance(error, asyncio.CancelledError) and host.runtime.isStopping):
+                if isinstance(error, asyncio.CancelledError) and (host.runtime.isStopping or draft is not host.draft):
+                    answer.cancel()
+                else:
                     answer.settle(None, host.refusalFor(label, error))
 
-        def begin() -> Answer:
-            answer = Answer(host.runtime.loop, partial(host.unheard, MethodInput(label, b""), None))
-            host.runtime.startTask(run(answer))
-            return answer
-
-        result: Awaitable[Any] = host.witness.outcome((label, *args), begin)
-        return result
+        answer = Answer(host.runtime.loop, unheard)
+        task = host.runtime.startTask(run())
+        if draft is not None:
+            draft.track(task)
+        return answer
 
     async def _account(self, key: str) -> Account:
         account: Account | None = await self._features.need("accounts").book.byKey(key)
@@ -65,27 +83,33 @@ class AccountsApi(_Part):
             account = await self._feature.find(name)
             return account and {"key": account.key, "name": account.name, "role": account.role}
 
-        return self._ask("find", find, name)
+        return self._repeatable("find", find, name)
 
     def setRole(self, key: str, role: Role) -> Awaitable[None]:
         return self._ask("setRole", self._feature.setRole, key, role)
 
     def getProfile(self, key: str) -> Awaitable[dict[str, Any]]:
-        return self._ask("getProfile", self._features.need("profiles").read, key)
+        return self._repeatable(
+            "getProfile", partial(self._features.need("profiles").read, store=self._host.store), key
+        )
 
     def setProfile(self, key: str, fields: Mapping[str, Any]) -> Awaitable[dict[str, Any]]:
-        return self._ask("setProfile", self._features.need("profiles").update, key, plain(fields))
+        return self._writeProfile("setProfile", self._features.need("profiles").update, key, plain(fields))
 
     def addToProfile(self, key: str, amounts: Mapping[str, float], *, once: str) -> Awaitable[dict[str, Any]]:
         """A second call for the same account with the same `once` adds nothing."""
         if not all(type(amount) in (int, float) for amount in amounts.values()):
             raise TypeError(f"addToProfile adds numbers, not {dict(amounts)!r}")
-        return self._ask("addToProfile", self._features.need("profiles").add, key, plain(amounts), once)
+        return self._writeProfile("addToProfile", self._features.need("profiles").add, key, plain(amounts), once)
+
+    def _writeProfile(self, name: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
+        draft = self._host.beginWrite()
+        return self._repeatable(name, partial(work, store=draft), *args, draft=draft)
 
 
 class FriendsApi(_Part):
     def list(self, key: str) -> Awaitable[dict[str, Any]]:
-        return self._ask("list", self._feature.describe, key)
+        return self._repeatable("list", self._feature.describe, key)
 
     def add(self, key: str, otherKey: str) -> Awaitable[None]:
         return self._ask("add", partial(self._both, self._feature.befriend), key, otherKey)
@@ -111,15 +135,15 @@ class RatingsApi(_Part):
             rating: float = (await self._feature.standing(key, "", board)).rating
             return round(rating)
 
-        return self._ask("get", get, key, board)
+        return self._repeatable("get", get, key, board)
 
     def top(self, board: str = "default", *, limit: int = 20, after: str | None = None) -> Awaitable[dict[str, Any]]:
-        return self._ask("top", self._feature.leaderboard, board, max(limit, 1), after)
+        return self._repeatable("top", self._feature.leaderboard, board, max(limit, 1), after)
 
 
 class MatchmakingApi(_Part):
     def quickJoin(self, user: User, game: str, where: Mapping[str, Any] | None = None) -> Room:
-        self._host.witness.acted("quickJoin", user.key, game)
+        self._host.act("quickJoin", user.key, game)
         room: Room = self._features.need("quickJoins").seat(user, game, where or {})
         return room
 
@@ -131,7 +155,7 @@ class MatchmakingApi(_Part):
         self._feature.leave(user, "left")
 
     def invite(self, sender: User, recipient: User, room: Room) -> None:
-        self._host.witness.acted("invite", sender.key, recipient.key)
+        self._host.act("invite", sender.key, recipient.key)
         self._features.need("invitations").send(sender, recipient, room)
 
 
@@ -163,7 +187,7 @@ class ModerationApi(_Part):
         async def page(after: str | None) -> Any:
             return self._features.enforcer.page(after)
 
-        return self._ask("list", page, after)
+        return self._repeatable("list", page, after)
 
     def announce(self, text: str, to: User | Room | Zone) -> None:
         notice = announcement(plain(checkText(text, self._feature.world.limits)), None)

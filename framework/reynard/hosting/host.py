@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.refusal import Refusal
 from ..core.room import Room
+from ..store.keyvalue import Entries
 from .api import Api
+from .durable.draft import Draft
 from .errors import HANDLER_FAILURES, internalError
 from .extension import Extension
-from .inputs import Done, HookInput, Input, TimerInput
+from .inputs import Done, HookInput, Input, MethodInput, TimerInput
 from .meter import Metered
 from .migration import timerMisfit
 from .outside import OutsideWork
@@ -33,6 +35,8 @@ class Host:
 
     room: Room | None = None
     extension: Extension[Any]
+    draft: Draft | None = None
+    """Of the turn that is under way in a durable room, once it has used the store."""
 
     def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
@@ -53,7 +57,7 @@ class Host:
             {"zone": zone.name, "room": self.room.name if self.room else None},
         )
         # Most rooms leave these empty, and an empty set is over three times the size.
-        self._awaiting: dict[asyncio.Task[None], None] = {}
+        self._awaiting: dict[asyncio.Future[Any], None] = {}
         self._deadlines: dict[asyncio.Timeout, None] = {}
         self.isHurried = False
 
@@ -100,6 +104,44 @@ class Host:
     def effect(self, action: Callable[..., object], *args: Any) -> None:
         """Does something that the world outside the extension sees."""
         action(*args)
+
+    def act(self, *action: Any) -> None:
+        """Comes before an operation on rooms or users, which happens at once."""
+        self.witness.acted(*action)
+
+    def askOutside(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        """Starts something that no rollback would take back, and gives an awaitable."""
+        return self.witness.outcome(question, begin, kind)
+
+    def destroyRoom(self, room: Room) -> None:
+        self.act("destroyRoom", room.name)
+        self.zone.rooms.destroy(room)
+
+    def _currentDraft(self) -> Draft | None:
+        return None
+
+    @property
+    def store(self) -> Entries:
+        return self._currentDraft() or self.runtime.store
+
+    def beginWrite(self) -> Draft | None:
+        if (draft := self._currentDraft()) is not None:
+            draft.isWriting = True
+        return draft
+
+    def keepTrackOf(self, write: "asyncio.Future[Any]", draft: Draft | None) -> None:
+        """A durable turn waits for its writes. Any others are finished before the extension stops."""
+        if draft is not None:
+            draft.track(write)
+        elif not write.done():
+            self._awaiting[write] = None
+            write.add_done_callback(self._awaiting.pop)
+
+    def unheardWrite(self, label: str, draft: Draft | None, refusal: Refusal) -> None:
+        if draft is None:
+            self.unheard(MethodInput(label, b""), None, refusal)
+        else:
+            draft.failure = draft.failure or refusal
 
     def madeRoom(self, room: Room) -> None:
         pass
@@ -150,7 +192,7 @@ class Host:
         label = input.labelIn(self)
         try:
             result = self.runtime.meter.run(self, label, input.invoke, self)
-            if result is not None and inspect.isawaitable(result):
+            if self.draft is not None or (result is not None and inspect.isawaitable(result)):
                 result = Metered(self, label, result) if inspect.iscoroutine(result) else result
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
@@ -162,7 +204,7 @@ class Host:
         else:
             done(result, None)
 
-    async def _await(self, input: Input, pending: Awaitable[Any], done: Done) -> None:
+    async def _await(self, input: Input, pending: Any, done: Done) -> None:
         seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
         deadline = asyncio.timeout(0 if self.isHurried and not isHook else seconds)
         if not isHook:
@@ -170,7 +212,9 @@ class Host:
         refusal = result = None
         try:
             async with deadline:
-                result = await pending
+                result = await pending if inspect.isawaitable(pending) else pending
+                if self.draft is not None:
+                    await self.draft.finish()
             result = self._finish(input, input.labelIn(self), result)
         except HANDLER_FAILURES as error:
             if deadline.expired() and self.isHurried:

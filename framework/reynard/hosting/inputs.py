@@ -44,6 +44,10 @@ class Input:
     def answerFrom(self, result: Any) -> Any:
         return plain(result) if result is not None and self.hasAnswer else None
 
+    def again(self) -> "Input":
+        """For a turn that has been undone."""
+        return self
+
 
 @attrs.define
 class CommandInput(Input):
@@ -67,12 +71,20 @@ class CommandInput(Input):
         command = host.spec.commands.get(self.command)
         if command is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
-        return command.function(host.extension, self.user, **command.parse(self.arguments))
+        # The turn of a durable room may run again, and a handler may change what it is given.
+        arguments = copyData(self.arguments) if host.spec.durable and self.arguments else self.arguments
+        return command.function(host.extension, self.user, **command.parse(arguments))
 
 
 @attrs.frozen
 class EventInput(Input):
     event: Event
+    _text: str | None = attrs.Factory(lambda self: getattr(self.event, "text", None), takes_self=True)
+
+    def again(self) -> Input:
+        if isinstance(self.event, PublicMessage) and self._text is not None:
+            self.event.text = self._text
+        return self
 
     @property
     def isRefusable(self) -> bool:
@@ -121,15 +133,22 @@ class CallInput(MethodInput):
 @attrs.frozen
 class TimerInput(Input):
     timer: Timer
+    isRepeat: bool = False
+
+    def again(self) -> Input:
+        return TimerInput(self.timer, isRepeat=True)
 
     @property
     def name(self) -> str:
         return self.timer.method
 
     def invoke(self, host: "Host") -> Any:
-        if not host.timers.take(self.timer, host.now()):
+        if self.isRepeat:
+            host.timers.beginChain(self.timer)
+        elif not host.timers.take(self.timer, host.now()):
             return None
-        return MethodInput(self.timer.method, self.timer.arguments).invoke(host)
+        method = host.spec.method(self.timer.method)
+        return method.function(host.extension, *method.unpack(self.timer.arguments))
 
 
 @attrs.frozen

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from twisted.internet.defer import Deferred
@@ -14,13 +15,16 @@ from .signatures import Method
 if TYPE_CHECKING:
     from .host import Host
 
+currentTurn: ContextVar[object] = ContextVar("currentTurn", default=None)
+"""Stands for the turn that the running code comes from. Tasks inherit it, so that turn may be over."""
+_leftTurn: ContextVar[object] = ContextVar("leftTurn", default=False)
+
 
 class OutsideWork:
     def __init__(self, host: "Host") -> None:
         self._host = host
         # Each with the names of the methods that may follow it.
         self._spawned: dict[asyncio.Task[None], list[str]] = {}
-        self._running: dict[asyncio.Task[Any] | None, None] = {}
         self._isCancelled = False
 
     @property
@@ -34,18 +38,17 @@ class OutsideWork:
     @property
     def isCurrent(self) -> bool:
         """Whether the code that is running now is outside work, and not a turn."""
-        return asyncio.current_task(self._host.runtime.loop) in self._running
+        return _leftTurn.get() is currentTurn.get()
 
     async def run(self, work: Callable[[], Any]) -> Any:
-        task = asyncio.current_task()
-        self._running[task] = None
+        token = _leftTurn.set(currentTurn.get())
         try:
             result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
             if isinstance(result, Deferred):
                 raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
             return await result if inspect.isawaitable(result) else result
         finally:
-            self._running.pop(task, None)
+            _leftTurn.reset(token)
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         """The methods are those of the code that asked, whose classes the result will have, even after a reload."""

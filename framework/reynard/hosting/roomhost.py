@@ -1,6 +1,6 @@
 """Runs a room's extension in turns."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +11,16 @@ from ..core.refusal import Refusal
 from ..core.room import Room
 from ..store.errors import unavailable
 from .api import Api, RoomApi
+from .durable.draft import Draft
 from .durable.errands import Errand
-from .durable.keeper import Keeper
+from .durable.keeper import Finish, Keeper
+from .durable.repeats import waitToRepeat
 from .errors import HANDLER_FAILURES, repeatedRequest
 from .extension import Extension
 from .host import Host
-from .inputs import CommandInput, Done, EventInput, Input
+from .inputs import CommandInput, Done, EventInput, Input, TimerInput
+from .ordering import addGap, openGaps, withoutGaps
+from .outside import currentTurn
 from .plans import ExtensionPlan
 from .roomlife import RoomLife
 from .roster import Roster
@@ -48,6 +52,8 @@ class RoomHost(Host):
         # What earlier turns will do once the store works again.
         self._withheld: list[Effect] = []
         self._frozenAt: float | None = None
+        self._turn: object = None
+        self._isRepeatable = True
 
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
         vars(extension)["room"] = self.room
@@ -76,6 +82,11 @@ class RoomHost(Host):
     def isInTurn(self) -> bool:
         return self._effects is not None
 
+    @property
+    def isTurnCurrent(self) -> bool:
+        """Whether the code that is running now comes from the turn that is under way."""
+        return self._effects is not None and currentTurn.get() is self._turn
+
     def checkActing(self) -> None:
         if self._effects is None:
             raise RuntimeError(
@@ -87,6 +98,46 @@ class RoomHost(Host):
             self.checkActing()
         else:
             self._effects.append((action, args))
+
+    def act(self, *action: Any) -> None:
+        self._cannotUndo()
+        if self._effects and self.draft is not None and self.draft.endsRoom and self.isTurnCurrent:
+            # This operation may count on the room being gone.
+            self.draft.endsRoom = False
+            self._effects[:] = [each for each in self._effects if each[0] != self.zone.rooms.destroy]
+            super().destroyRoom(self.room)
+        self._keepOrder()
+        super().act(*action)
+
+    def askOutside(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        self._cannotUndo()
+        return super().askOutside(question, begin, kind)
+
+    def _cannotUndo(self) -> None:
+        if self.isTurnCurrent:
+            self._isRepeatable = False
+
+    def _keepOrder(self) -> None:
+        if self._effects:
+            addGap(self._effects)
+
+    def destroyRoom(self, room: Room) -> None:
+        """A room that was gone could not run its turn again, so one that has written goes when it commits."""
+        if room is self.room and self.draft is not None and self.draft.isWriting and self.isTurnCurrent:
+            self.draft.endsRoom = True
+            self.effect(self.zone.rooms.destroy, room)
+        else:
+            super().destroyRoom(room)
+
+    def _currentDraft(self) -> Draft | None:
+        if self.keeper is None or not self.isTurnCurrent or not self.witness.startsWrites:
+            return None
+        if self.room.isDestroyed and not (self.draft and self.draft.isWriting):
+            # Nothing is left to commit with. The record goes first, so that no crash brings the turn back.
+            self.keeper.roomLost()
+            return None
+        self.draft = self.draft or Draft(self.runtime)
+        return self.draft
 
     def checkBacklog(self) -> None:
         """Raises if a client may not add to this room's queue."""
@@ -175,31 +226,73 @@ class RoomHost(Host):
             if input.isRefusable and not self.runtime.holdsLease():
                 done(None, unavailable())
                 return
-        self._effects, self._frozenAt = [], now
+        self._run(input, done, now, 1)
+
+    def _run(self, input: Input, done: Done, now: float, attempt: int) -> None:
+        self._effects, self._frozenAt, self._turn, self._isRepeatable = [], now, object(), True
         self.timers.beginTurn()
         self.witness.turnBegan(input, now)
         self.runtime.inspector.turnBegan(self)
-        self.perform(input, partial(self._endTurn, input, done))
+        token = currentTurn.set(self._turn)
+        self.perform(input, partial(self._endTurn, input, done, attempt))
+        currentTurn.reset(token)
         self._frozenAt = None
 
     def _packState(self) -> None:
         self.packedState = self.spec.codec.pack(self.extension.state, self.packedState)
 
-    def _endTurn(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
+    def _endTurn(self, input: Input, done: Done, attempt: int, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
+        draft, self.draft = self.draft, None
         if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
             self.zone.features.idle.acted(input.user, self.room)
         if self.keeper is None:
             if refusal is not None:
                 self.runtime.inspector.turnRefused(self, input.name, refusal)
             self._conclude(done, effects, result, refusal)
-        else:
-            standing = self._withheld + effects if refusal is None else self._withheld
-            errands = [action for action, _ in standing if type(action) is Errand]
-            self.keeper.settle(input, refusal, errands, partial(self._conclude, done, effects, result))
+            return
+        standing = self._withheld + effects if refusal is None else self._withheld
+        errands = [action for action, _ in standing if type(action) is Errand]
+        conclude = partial(self._conclude, done, effects, result)
+        if draft is not None:
+            draft.close()
+            if draft.changes.writes if refusal is None else refusal.code == "storeUnavailable":
+                commit = self._commitOrUndo(draft, input, refusal, errands)
+                self.runtime.startTask(self._endWriting(commit, input, done, attempt, effects, conclude))
+                return
+        self.keeper.settle(input, refusal, errands, conclude)
+
+    async def _commitOrUndo(
+        self, draft: Draft, input: Input, refusal: Refusal | None, errands: list[Errand]
+    ) -> Refusal | None:
+        assert self.keeper is not None
+        if refusal is None:
+            return await self.keeper.commitWith(draft, input, errands)
+        self.keeper.withdraw()
+        return refusal
+
+    async def _endWriting(
+        self,
+        commit: Awaitable[Refusal | None],
+        input: Input,
+        done: Done,
+        attempt: int,
+        effects: list[Effect],
+        conclude: Finish,
+    ) -> None:
+        failure = await commit
+        if failure is not None:
+            effects[:] = withoutGaps(effects)
+            if await waitToRepeat(self, input, failure, attempt, self._isRepeatable):
+                self._run(input.again(), done, self.runtime.world.clock.now(), attempt + 1)
+                return
+            if type(input) is TimerInput:
+                self.timers.putBack(input.timer)
+        conclude(failure)
 
     def _conclude(self, done: Done, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         if refusal is not None:
+            withoutGaps(effects)
             effects, result = [], None
         self.witness.turnEnded(effects, result, refusal)
         self.timers.endTurn(undo=refusal is not None)
@@ -208,8 +301,10 @@ class RoomHost(Host):
 
     def _release(self, effects: list[Effect]) -> None:
         if self.spec.durable and self._isAheadOfStore:
-            self._withheld += effects
+            self._withheld += withoutGaps(effects)
             return
+        if len(effects) > 1:
+            openGaps(effects)
         if self._withheld:
             effects, self._withheld = self._withheld + effects, []
         if self.spec.hasView and self.life.isRunning:

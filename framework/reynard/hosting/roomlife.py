@@ -53,12 +53,12 @@ class RoomLife:
         if refusal is not None:
             self._begun(None, refusal)
         else:
+            self._keep()
             self._host.take(HookInput("created"), self._begun)
 
     def _begun(self, result: Any, refusal: Refusal | None) -> None:
         host = self._host
         if refusal is None:
-            self._keep()
             host.take(NoInput(), lambda result, refusal: host.lane.release())
             return
         host.log.error("%s could not start (%s), so the room is closed", host, refusal.code)
@@ -106,6 +106,14 @@ class RoomLife:
                 await asyncio.sleep(RETRY_SECONDS)
                 self.isStuck = False
         host.take(input, done)
+
+    async def waitForStore(self) -> SavedRoom | None:
+        """For a job that holds the lane. Gives the room's record."""
+        self.isStuck = True
+        try:
+            return await self._host.zone.vault.findOnceWorking(self.key)
+        finally:
+            self.isStuck = False
 
     async def _carryOn(self, extension: Extension[Any]) -> None:
         self._host.install(self._host.plan, extension)

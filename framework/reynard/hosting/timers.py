@@ -96,11 +96,18 @@ class Timers:
         if not self.isDue(timer):
             return False
         self._put(timer.id, None)
-        self._chain = timer.method if timer.isFromStart and timer.interval is None else None
+        self.beginChain(timer)
         if timer.interval is not None:
             due = timer.deadline + timer.interval
             self.byId[timer.id] = attrs.evolve(timer, deadline=due if due > now else now + timer.interval)
         return True
+
+    def beginChain(self, timer: Timer) -> None:
+        self._chain = timer.method if timer.isFromStart and timer.interval is None else None
+
+    def putBack(self, timer: Timer) -> None:
+        """Undoes `take`."""
+        self._put(timer.id, timer)
 
     def fired(self, timer: Timer) -> None:
         self._chain = None

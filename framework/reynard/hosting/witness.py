@@ -1,19 +1,12 @@
 """The seam through which everything from outside reaches a turn, so that it can be recorded and replayed."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Any
-
-from zope.interface import implementer
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from ..core.events import Event
 from ..core.refusal import Refusal
 from ..core.user import User
-from ..interfaces import IStore
 from .inputs import Input
-
-if TYPE_CHECKING:
-    from .host import Host
 
 Effect = tuple[Callable[..., object], tuple[Any, ...]]
 
@@ -25,6 +18,9 @@ def nameOf(work: Any) -> str:
 
 class Witness:
     """This one lets everything through, and remembers nothing."""
+
+    startsWrites = True
+    """False in the replay of a recording whose writes began only when awaited, and never waited for the room."""
 
     def heard(self, event: Event) -> None:
         pass
@@ -56,27 +52,3 @@ class Witness:
 
 
 NO_WITNESS = Witness()
-
-
-@implementer(IStore)
-class WitnessedStore:
-    def __init__(self, host: "Host") -> None:
-        self._host = host
-        self._store = host.runtime.store
-
-    def open(self) -> Awaitable[None]:
-        return self._store.open()
-
-    def close(self) -> Awaitable[None]:
-        return self._store.close()
-
-    def read(self, namespace: str, key: str) -> Any:
-        return self._host.witness.outcome(("store.read", ascii(key)), partial(self._store.read, namespace, key))
-
-    def scan(self, namespace: str, prefix: str, after: str | None, limit: int) -> Any:
-        begin = partial(self._store.scan, namespace, prefix, after, limit)
-        return self._host.witness.outcome(("store.list", ascii(prefix), ascii(after), limit), begin)
-
-    def commit(self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> Any:
-        question = ("store.write", {ascii(key): value for key, value in writes.items()})
-        return self._host.witness.outcome(question, partial(self._store.commit, namespace, expected, writes))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .backend import Backend
 from .database import Database, OutcomeUnknown
-from .errors import conflict, unavailable
+from .errors import UNKNOWN, conflict, unavailable
 from .futures import settle
 from .outages import OutageLog
 from .statements import Commit, Evict, Operation, Read, Scan
@@ -14,8 +14,6 @@ from .worker import Worker
 
 MAX_QUEUED = 20_000
 MAX_QUEUED_BYTES = 64 * 1024 * 1024
-
-_UNKNOWN = "The store is unavailable, and the change may or may not have been saved."
 
 
 class _Request(NamedTuple):
@@ -115,4 +113,4 @@ class Batcher:
     def _refuse(self, requests: list[_Request], cause: str, isUnknown: bool = False) -> None:
         self._outages.failed(cause, len(requests), any(isinstance(each.operation, Commit) for each in requests))
         for operation, future in requests:
-            settle(future, unavailable(_UNKNOWN) if isUnknown and isinstance(operation, Commit) else unavailable())
+            settle(future, unavailable(UNKNOWN) if isUnknown and isinstance(operation, Commit) else unavailable())

@@ -1,5 +1,7 @@
 from ..core.refusal import Refusal
 
+UNKNOWN = "The store is unavailable, and the change may or may not have been saved."
+
 
 class StoreError(Exception):
     """The store cannot be opened. The message names the cause, for the admin, and never holds a password."""

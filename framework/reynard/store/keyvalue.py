@@ -1,10 +1,9 @@
-"""What an extension gets as `self.api.store`. It uses only `read`, `scan` and `commit`, which replay records."""
+"""Typed values and transactions, over the bytes of a store."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..core.refusal import Refusal
-from ..interfaces import IStore
 from .keys import checkKeys
 from .values import decodeValue, encodeValue
 
@@ -12,6 +11,20 @@ T = TypeVar("T")
 
 MAX_LIST_LIMIT = 1000
 MAX_TRANSACTION_KEYS = 1000
+
+
+class Entries(Protocol):
+    """The part of `IStore` that this needs."""
+
+    def read(self, namespace: str, key: str) -> Awaitable[tuple[bytes, int] | None]: ...
+
+    def scan(
+        self, namespace: str, prefix: str, after: str | None, limit: int
+    ) -> Awaitable[list[tuple[str, bytes, int]]]: ...
+
+    def commit(
+        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]
+    ) -> Awaitable[int]: ...
 
 
 class Entry(NamedTuple):
@@ -23,7 +36,7 @@ class Entry(NamedTuple):
 class KeyValueStore:
     """Data under string keys. Any method may raise `Refusal("storeUnavailable", ...)`."""
 
-    def __init__(self, store: IStore, namespace: str, maxValueBytes: int) -> None:
+    def __init__(self, store: Entries, namespace: str, maxValueBytes: int) -> None:
         checkKeys(namespace)
         self._store = store
         self._namespace = namespace
@@ -79,17 +92,17 @@ class KeyValueStore:
                 if refusal.code != "conflict" or attempts < 1:
                     raise
 
-    async def _write(self, key: str, value: bytes | None, version: int | None) -> int:
+    def _write(self, key: str, value: bytes | None, version: int | None) -> Awaitable[int]:
         checkKeys(key)
         if version is not None and not isinstance(version, int):
             raise TypeError(f"version must be an int, not {version!r}")
-        return await self._store.commit(self._namespace, {} if version is None else {key: version}, {key: value})
+        return self._store.commit(self._namespace, {} if version is None else {key: version}, {key: value})
 
 
 class Transaction:
     """Remembers the version of what it reads, and holds its writes back until the end."""
 
-    def __init__(self, store: IStore, namespace: str, maxValueBytes: int) -> None:
+    def __init__(self, store: Entries, namespace: str, maxValueBytes: int) -> None:
         self._store = store
         self._namespace = namespace
         self._maxValueBytes = maxValueBytes

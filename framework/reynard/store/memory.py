@@ -7,7 +7,7 @@ from typing import TypeVar
 from zope.interface import implementer
 
 from ..core.refusal import Refusal
-from ..interfaces import IStore
+from ..interfaces import Changes, IStore
 from .errors import conflict, unavailable
 from .futures import settle
 from .keys import checkKeys
@@ -56,23 +56,33 @@ class MemoryStore:
         return self._run(lambda: [(key, *entries[key]) for key in keys[: max(limit, 0)]])
 
     def commit(
-        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]
+        self,
+        namespace: str,
+        expected: Mapping[str, int],
+        writes: Mapping[str, bytes | None],
+        also: Changes | None = None,
     ) -> "asyncio.Future[int]":
         checkKeys(namespace, *expected, *writes)
+        also = also or Changes({}, {})
+        checks = {**{(namespace, key): version for key, version in expected.items()}, **also.expected}
+        changes = {**{(namespace, key): (value, 0) for key, value in writes.items()}, **also.writes}
 
         def apply() -> int:
-            entries = self._namespaces.setdefault(namespace, {})
-            if any(entries.get(key, (b"", 0))[1] != version for key, version in expected.items()):
+            if any(self._versionOf(*place) != version for place, version in checks.items()):
                 raise conflict()
             self._version += 1
-            for key, value in writes.items():
+            for (space, key), (value, wanted) in changes.items():
+                entries = self._namespaces.setdefault(space, {})
                 if value is None:
                     entries.pop(key, None)
                 else:
-                    entries[key] = (bytes(value), self._version)
+                    entries[key] = (bytes(value), wanted if wanted > self._versionOf(space, key) else self._version)
             return self._version
 
         return self._run(apply)
+
+    def _versionOf(self, namespace: str, key: str) -> int:
+        return self._namespaces.get(namespace, {}).get(key, (b"", 0))[1]
 
     def _run(self, operation: Callable[[], T]) -> "asyncio.Future[T]":
         if self.isFailing or not self._isOpen:

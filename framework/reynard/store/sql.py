@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from zope.interface import implementer
 
-from ..interfaces import IStore
+from ..interfaces import Changes, IStore
 from .batcher import Batcher
 from .database import Database
 from .errors import StoreError, unavailable
@@ -16,7 +16,7 @@ from .keys import NODES, checkKeys, encodeKey
 from .location import backendFor
 from .nodes import NodeDatabase
 from .outages import log
-from .statements import Commit, Evict, Operation, Read, Scan
+from .statements import Commit, Evict, Operation, Place, Read, Scan
 from .worker import Worker
 
 # Long, because it includes upgrading a large store.
@@ -93,7 +93,7 @@ class SqlStore:
             parts.worker.stop(parts.database.close)
 
     def read(self, namespace: str, key: str) -> "asyncio.Future[tuple[bytes, int] | None]":
-        return self._submit(Read((encodeKey(namespace), encodeKey(key))))
+        return self._submit(Read(_placeOf(namespace, key)))
 
     def scan(
         self, namespace: str, prefix: str, after: str | None, limit: int
@@ -104,13 +104,24 @@ class SqlStore:
         return self._submit(Scan(encodeKey(namespace), start, first + b"\xff", min(max(limit, 0), 2**31 - 1)))
 
     def commit(
-        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]
+        self,
+        namespace: str,
+        expected: Mapping[str, int],
+        writes: Mapping[str, bytes | None],
+        also: Changes | None = None,
     ) -> "asyncio.Future[int]":
-        return self._commit(namespace, expected, writes, isOwn=False)
+        commit = _encoded(namespace, expected, writes, isOwn=False)
+        if also is not None:
+            commit = commit._replace(
+                versions={_placeOf(*place): version for place, (_, version) in also.writes.items()}
+            )
+            commit.expected.update({_placeOf(*place): version for place, version in also.expected.items()})
+            commit.writes.update({_placeOf(*place): value for place, (value, _) in also.writes.items()})
+        return self._commit(commit)
 
     def commitOwn(self, namespace: str, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
         """For keys that no other node writes, so it need not wait for the others. Without writes, a sign of life."""
-        return self._commit(namespace, {}, writes, isOwn=True)
+        return self._commit(_encoded(namespace, {}, writes, isOwn=True))
 
     async def roll(self) -> dict[str, int]:
         """The nodes that may write, each with a version that changes whenever it commits."""
@@ -121,18 +132,9 @@ class SqlStore:
         checkKeys(node)
         return self._submit(Evict(node, version))
 
-    def _commit(
-        self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None], isOwn: bool
-    ) -> "asyncio.Future[int]":
-        # Checked and copied here, so that one caller's mistake cannot fail the batch of the others.
-        space = encodeKey(namespace)
-        commit = Commit(
-            {(space, encodeKey(key)): version for key, version in expected.items()},
-            {(space, encodeKey(key)): None if value is None else bytes(value) for key, value in writes.items()},
-            isOwn,
-        )
-        size = sum(len(space) + len(key) + len(value or b"") for (_, key), value in commit.writes.items())
-        return self._submit(commit, size + sum(len(space) + len(key) for _, key in commit.expected))
+    def _commit(self, commit: Commit) -> "asyncio.Future[int]":
+        size = sum(len(space) + len(key) + len(value or b"") for (space, key), value in commit.writes.items())
+        return self._submit(commit, size + sum(len(space) + len(key) for space, key in commit.expected))
 
     def _submit(self, operation: Operation, size: int = 0) -> "asyncio.Future[Any]":
         future: asyncio.Future[Any] = self._loop.create_future()
@@ -147,3 +149,17 @@ class SqlStore:
         late = TimeoutError(f"no answer within {seconds:g} seconds")
         worker.run(work, lambda outcome: settle(future, outcome), seconds, lambda: settle(future, late))
         return future
+
+
+def _placeOf(namespace: str, key: str) -> Place:
+    return encodeKey(namespace), encodeKey(key)
+
+
+def _encoded(namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None], isOwn: bool) -> Commit:
+    """Checked and copied on the caller's thread, so that one caller's mistake cannot fail the batch of the others."""
+    space = encodeKey(namespace)
+    return Commit(
+        {(space, encodeKey(key)): version for key, version in expected.items()},
+        {(space, encodeKey(key)): None if value is None else bytes(value) for key, value in writes.items()},
+        isOwn,
+    )

@@ -1,6 +1,6 @@
 """The store's operations as SQL. A batch takes the same few statements, whatever its size."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
@@ -18,6 +18,8 @@ class Commit(NamedTuple):
     writes: dict[Place, bytes | None]
     isOwn: bool = False
     """No other node writes these keys."""
+    versions: Mapping[Place, int] = {}
+    """What these keys get in place of the commit's version, unless they have a later one."""
 
 
 class Evict(NamedTuple):
@@ -76,7 +78,8 @@ class Statements:
 
     def apply(self, connection: Connection, commits: Sequence[Commit], first: int) -> list[int | None]:
         """Within the caller's transaction. Gives each commit's version, counting from `first`; None is a conflict."""
-        versions = self._versionsOf(connection, list({place for commit in commits for place in commit.expected}))
+        places = {place for commit in commits for place in (*commit.expected, *commit.versions)}
+        versions = self._versionsOf(connection, list(places))
         values: dict[Place, bytes | None] = {}
         outcomes: list[int | None] = []
         for version, commit in enumerate(commits, first):
@@ -85,8 +88,8 @@ class Statements:
                 continue
             outcomes.append(version)
             for place, value in commit.writes.items():
-                values[place] = value
-                versions[place] = 0 if value is None else version
+                values[place], wanted = value, commit.versions.get(place, 0)
+                versions[place] = 0 if value is None else wanted if wanted > versions.get(place, 0) else version
         if deleted := [(*place, 0, b"") for place, value in values.items() if value is None]:
             connection.execute(self._delete, self._pack(deleted))
         if written := [(*place, versions[place], value) for place, value in values.items() if value is not None]:

@@ -69,6 +69,9 @@ class _Host(RoomHost):
     def _release(self, effects: list[Effect]) -> None:
         """Nothing is sent or spawned."""
 
+    def _keepOrder(self) -> None:
+        pass
+
     def reportFailure(self, name: str, error: BaseException) -> None:
         self.failure = error
 
@@ -91,6 +94,7 @@ class _Unrecorded:
 class Stage(Witness):
     def __init__(self, header: Header, zone: ZonePlan, plan: ExtensionPlan, limits: Limits) -> None:
         extension = revive(plan, header.state, header.shape, header.timers)
+        self.startsWrites = header.startsWrites
         self._loop = VirtualLoop(0)
         self._loop.set_task_factory(makeTask)
         self._turn = Turn(0, "hook", "")

@@ -7,17 +7,19 @@ from ...core import requests
 from ...core.refusal import Refusal
 from ...core.user import User, isAccountKey
 from ...core.values import merged
-from ...store.keyvalue import Transaction
+from ...store.keyvalue import Entries, Transaction
 from ..feature import Feature, answers, keyPart, requireRole
 from .feature import AccountOptions
 
 
 class Profiles(Feature[AccountOptions]):
-    async def read(self, key: str) -> dict[str, Any]:
-        fields: dict[str, Any] = await self.records("profiles").get(keyPart(key), {})
+    async def read(self, key: str, store: Entries | None = None) -> dict[str, Any]:
+        fields: dict[str, Any] = await self.records("profiles", store).get(keyPart(key), {})
         return fields
 
-    async def update(self, key: str, changes: Mapping[str, Any], byServer: bool = True) -> dict[str, Any]:
+    async def update(
+        self, key: str, changes: Mapping[str, Any], byServer: bool = True, store: Entries | None = None
+    ) -> dict[str, Any]:
         if not isAccountKey(key):
             raise Refusal("notRegistered", "Only an account has a profile.")
 
@@ -26,9 +28,11 @@ class Profiles(Feature[AccountOptions]):
             transaction.put(keyPart(key), fields)
             return fields
 
-        return await self.records("profiles").transaction(rewrite)
+        return await self.records("profiles", store).transaction(rewrite)
 
-    async def add(self, key: str, amounts: Mapping[str, float], once: str) -> dict[str, Any]:
+    async def add(
+        self, key: str, amounts: Mapping[str, float], once: str, store: Entries | None = None
+    ) -> dict[str, Any]:
         if not isAccountKey(key):
             raise Refusal("notRegistered", "Only an account has a profile.")
 
@@ -45,7 +49,7 @@ class Profiles(Feature[AccountOptions]):
             transaction.put(marker, self.world.clock.now())
             return fields
 
-        return await self.records("profiles").transaction(rewrite)
+        return await self.records("profiles", store).transaction(rewrite)
 
     def _shown(self, fields: dict[str, Any], isOwn: bool) -> dict[str, Any]:
         visible = [name for name, visibility in self.options.profile.items() if isOwn or visibility != "private"]

@@ -9,13 +9,14 @@ from ...core.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import Claim, RoomOptions, Seat
 from ...core.world import Cancellable
-from ...store.errors import unavailable
+from ...store.errors import UNKNOWN, unavailable
 from ..bot import BotSession
-from ..inputs import CommandInput, Input, NoInput
+from ..inputs import CommandInput, HookInput, Input, NoInput
 from ..roster import Member
 from ..settings import unstructure
 from ..statecodec import packUnchecked
 from ..timers import Timer
+from .draft import Draft
 from .errands import Errand
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
 from .vault import RETRY_SECONDS
@@ -60,6 +61,15 @@ class Keeper:
             self._rollBack()
         self._advance(input, refusal)
         finish(refusal)
+
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
+        """Ends a turn that has written to the store. With a refusal, the turn has left no trace."""
+        raise NotImplementedError
+
+    def withdraw(self) -> None:
+        """Ends a turn as if it had never begun."""
+        self._rollBack()
+        self._host.witness.turnWithdrawn()
 
     def roomLost(self) -> None:
         pass
@@ -110,6 +120,8 @@ class _Saver(Keeper):
         self._settings = None if host.room.isConfigured else unstructure(host.plan.settings)
         self._saved: Checkpoint | None = None
         self._isDoubtful = False
+        # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
+        self._isUndecided = False
         self._timer: Cancellable | None = None
         self._deletion: asyncio.Task[bool] | None = None
         # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
@@ -120,10 +132,46 @@ class _Saver(Keeper):
         return self._host.room.isDestroyed and not self._host.life.keepsRecord
 
     def roomLost(self) -> None:
-        if self._isGone and self._deletion is None:
+        if self._isGone and self._deletion is None and not self._isUndecided:
             self._deletion = self._host.zone.vault.delete(self._host.life.key, self._errands)
 
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
+        host, undo = self._host, self._advanceWithUndo(input, None, hasWritten=True)
+        vault, key, changes = host.zone.vault, host.life.key, draft.changes
+        isEnd = (host.room.isDestroyed or draft.endsRoom) and not host.life.keepsRecord
+        saved = None if isEnd else self._record(stamp=max(version for _, version in changes.writes.values()))
+        self._isUndecided, failure = True, None
+        try:
+            await vault.write(key, saved, self._errands | {errand.key: errand.packed for errand in errands}, changes)
+        except Refusal as refusal:
+            failure = refusal
+        if failure is not None and failure.message == UNKNOWN:
+            try:
+                found = await host.life.waitForStore()
+            except Refusal:
+                self.isBehind = True
+                undo()
+                return failure
+            failure = None if (found and found.stamp) == (saved and saved.stamp) else unavailable()
+        self._isUndecided = False
+        if failure is None:
+            for errand in errands:
+                errand.isStored = True
+            self._saved, self._isDoubtful = self.checkpoint, False
+            self._caughtUp()
+        else:
+            undo()
+        return failure
+
+    def _caughtUp(self) -> None:
+        self._errands, self.isRefusing = {}, False
+        if self.isBehind:
+            self.isBehind = False
+            self._host.timers.resume()
+
     async def flush(self) -> bool:
+        if self._isUndecided:
+            return False
         if self._isGone:
             self.roomLost()
         elif self._isDoubtful or self.checkpoint != self._saved:
@@ -136,13 +184,20 @@ class _Saver(Keeper):
             self._timer.cancel()
             self._timer = None
 
-    def _advance(self, input: Input, refusal: Refusal | None) -> None:
-        before = self.checkpoint
-        super()._advance(input, refusal)
-        if type(input) is CommandInput and input.requestId is not None:
+    def _advanceWithUndo(self, input: Input, refusal: Refusal | None, hasWritten: bool = False) -> Callable[[], None]:
+        before, member, lastRequest = self.checkpoint, None, 0
+        self._advance(input, refusal)
+        if type(input) is CommandInput and input.requestId is not None and (hasWritten or self.checkpoint != before):
             member = self._host.roster.members.get(input.user)
-            if member is not None and self.checkpoint != before:
-                member.lastRequest = input.requestId
+            if member is not None:
+                lastRequest, member.lastRequest = member.lastRequest, input.requestId
+        return partial(self._undo, before, member, lastRequest)
+
+    def _undo(self, before: Checkpoint, member: Member | None, lastRequest: int) -> None:
+        self.checkpoint = before
+        self.withdraw()
+        if member is not None:
+            member.lastRequest = lastRequest
 
     def _write(self) -> "asyncio.Future[int]":
         write = self._host.zone.vault.write(self._host.life.key, self._record(), self._errands)
@@ -163,7 +218,7 @@ class _Saver(Keeper):
         if self._timer is None and self._host.isActive:
             self._timer = self._host.runtime.world.clock.callLater(seconds, due)
 
-    def _record(self) -> SavedRoom:
+    def _record(self, stamp: int = 0) -> SavedRoom:
         room, point = self._host.room, self.checkpoint
         return SavedRoom(
             format=FORMAT,
@@ -188,6 +243,7 @@ class _Saver(Keeper):
             isLocked=point.isLocked,
             variables=dict(point.variables),
             claims=dict(point.claims),
+            stamp=stamp,
         )
 
 
@@ -197,14 +253,15 @@ class StrictKeeper(_Saver):
     def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
-            if input.isRefusable:
+            # A room whose `created` has failed is closed, and must not come back after a crash.
+            if input.isRefusable or input == HookInput("created"):
                 # A refusal's words could give away what has not been saved.
                 finish(unavailable() if self.isBehind else refusal)
                 return
-        before = self.checkpoint
-        member = self._host.roster.members.get(input.user) if type(input) is CommandInput else None
-        undo = partial(self._withdraw, before, member, member.lastRequest if member else 0)
-        self._advance(input, refusal)
+        if self._isUndecided:
+            finish(unavailable())
+            return
+        undo = self._advanceWithUndo(input, refusal)
         for errand in errands:
             errand.isStored, self._errands[errand.key] = True, errand.packed
         if self._isGone:
@@ -231,10 +288,7 @@ class StrictKeeper(_Saver):
         failure = write.exception()
         self.isRefusing = failure is not None
         if failure is None:
-            self._errands = {}
-            if self.isBehind:
-                self.isBehind = False
-                self._host.timers.resume()
+            self._caughtUp()
         elif undo is not None:
             assert isinstance(failure, Refusal)
             refusal, self._errands = failure, dict.fromkeys(self._errands)
@@ -247,22 +301,23 @@ class StrictKeeper(_Saver):
             self._later(RETRY_SECONDS, partial(self._host.tell, NoInput()))
         finish(refusal)
 
-    def _withdraw(self, before: Checkpoint, member: Member | None, lastRequest: int) -> None:
-        self.checkpoint = before
-        self._rollBack()
-        self._host.witness.turnWithdrawn()
-        if member is not None:
-            member.lastRequest = lastRequest
-
 
 class PeriodicKeeper(_Saver):
-    """Saves some time after a change. Turns never wait for it."""
+    """Saves some time after a change. Only a turn that writes to the store waits for it."""
 
     _hasTried = False
 
     def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
-        super().settle(input, refusal, errands, finish)
+        if refusal is not None:
+            self._rollBack()
+        self._advanceWithUndo(input, refusal)
+        finish(refusal)
         self._saveLater()
+
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
+        failure = await super().commitWith(draft, input, errands)
+        self._saveLater()
+        return failure
 
     async def saveEarly(self) -> None:
         await self.flush()
@@ -275,7 +330,7 @@ class PeriodicKeeper(_Saver):
 
     def _save(self) -> None:
         self._hasTried = True
-        if not self._isGone:
+        if not self._isGone and not self._isUndecided:
             self._write().add_done_callback(lambda write: self._saveLater() if self._host.keeper is self else None)
 
 

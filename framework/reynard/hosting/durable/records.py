@@ -58,6 +58,8 @@ class SavedRoom(_Versioned):
     isLocked: bool = False
     variables: dict[str, Any] = {}
     claims: dict[str, Claim] = {}
+    stamp: int = 0
+    """Tells the commit of a turn's own writes from every other, in case its outcome is in doubt."""
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

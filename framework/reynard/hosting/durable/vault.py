@@ -8,6 +8,7 @@ from ...core.codec import encode
 from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.room import Room
+from ...interfaces import Changes
 from ..errors import ExtensionError
 from ..runtime import Runtime
 from .records import SavedRoom, decodeRoom
@@ -40,8 +41,8 @@ class Vault:
     def _storedKey(self, key: str) -> str:
         return key
 
-    def _commit(self, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
-        return self._runtime.store.commit(self._namespace, {}, writes)
+    def _commit(self, writes: Mapping[str, bytes | None], also: Changes | None = None) -> "asyncio.Future[int]":
+        return self._runtime.store.commit(self._namespace, {}, writes, also)
 
     async def scan(self) -> AsyncIterator[tuple[str, bytes]]:
         after = None
@@ -58,10 +59,23 @@ class Vault:
             raise ExtensionError("its record has gone from the store")
         return saved
 
-    def write(self, key: str, saved: SavedRoom, alongside: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
+    def write(
+        self, key: str, saved: SavedRoom | None, alongside: Mapping[str, bytes | None], also: Changes | None = None
+    ) -> "asyncio.Future[int]":
         for each in (key, *alongside):
             self.deletions.pop(each, None)
-        return self._commit({key: encode(saved), **alongside})
+        return self._commit({key: None if saved is None else encode(saved), **alongside}, also)
+
+    async def findOnceWorking(self, key: str) -> SavedRoom | None:
+        """Waits until the store takes writes and has ended all earlier ones. Refuses if the server stops first."""
+        while True:
+            try:
+                await self._commit({})
+                return await self.find(key)
+            except Refusal:
+                if self._runtime.isStopping:
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
 
     def delete(self, key: str, alongside: Mapping[str, bytes | None] | None = None) -> "asyncio.Task[bool]":
         """Tries until it works, and gives True, or until the server stops."""

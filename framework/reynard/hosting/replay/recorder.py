@@ -18,6 +18,7 @@ from ...core.user import User
 from ...core.values import copyData
 from ..durable.errands import Errand
 from ..inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
+from ..ordering import Gap
 from ..references import referenceTo
 from ..settings import unstructure
 from ..statecodec import tryPack
@@ -53,6 +54,8 @@ def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Re
     """What a turn that is ending has sent, and done to its timers."""
     actions: list[Any] = []
     for action, args in effects:
+        if isinstance(action, Gap):
+            continue
         if isinstance(action, Errand):
             actions.append(["report", *portray([action.match])])
         elif isinstance(args[0], ExtensionMessage):
@@ -110,6 +113,7 @@ class Recorder(Witness):
             timers=timers,
             lastTimerId=lastTimerId,
             present=[self._presence(user) for user in room.seats],
+            startsWrites=True,
         )
 
     def _presence(self, user: User) -> Presence:
@@ -130,7 +134,7 @@ class Recorder(Witness):
         return self._lastMoment
 
     def turnBegan(self, input: Input, time: float) -> None:
-        isStale = isinstance(input, TimerInput) and not self._host.timers.isDue(input.timer)
+        isStale = isinstance(input, TimerInput) and not input.isRepeat and not self._host.timers.isDue(input.timer)
         self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
         if (turn := self._turn) is not None:
             room = self._host.room
@@ -145,7 +149,7 @@ class Recorder(Witness):
 
     @property
     def _isInTurn(self) -> bool:
-        return self._turn is not None and self._host.isInTurn and not self._host.outside.isCurrent
+        return self._turn is not None and self._host.isTurnCurrent and not self._host.outside.isCurrent
 
     def readClock(self, now: float) -> float:
         if self._turn is not None and self._isInTurn:

@@ -66,6 +66,7 @@ class Header(msgspec.Struct):
     timers: tuple[Timer, ...]
     lastTimerId: int
     present: list[Presence]
+    startsWrites: bool = False
 
 
 class Outcome(msgspec.Struct, omit_defaults=True):
