@@ -7,7 +7,7 @@ import pytest
 from zope.interface.verify import verifyObject
 
 from reynard import Refusal
-from reynard.interfaces import IStore
+from reynard.interfaces import Changes, IStore
 from reynard.store.keys import MAX_KEY_LENGTH
 from reynard.store.memory import MemoryStore
 
@@ -143,3 +143,16 @@ async def test_a_failing_memory_store_refuses_everything_and_changes_nothing(loo
             await operation
     store.isFailing = False
     assert await store.read("n", "k") is None
+
+
+async def test_changes_in_other_namespaces_commit_with_the_rest_or_not_at_all(store):
+    old = await store.commit("a", {}, {"k": b"old"})
+    reserved = await store.commit("a", {}, {})
+    later = await store.commit("b", {}, {"k": b"later"})
+    writes = {("a", "k"): (b"new", reserved), ("b", "k"): (b"new", reserved)}
+    with pytest.raises(Refusal, match="conflict"):
+        await store.commit("n", {}, {"room": b"x"}, Changes({("a", "k"): 0}, writes))
+    assert (await store.read("n", "room"), await store.read("a", "k")) == (None, (b"old", old))
+    version = await store.commit("n", {}, {"room": b"x"}, Changes({("a", "k"): old}, writes))
+    assert old < reserved < later < version
+    assert [await store.read(space, "k") for space in "ab"] == [(b"new", reserved), (b"new", version)]

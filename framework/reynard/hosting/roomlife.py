@@ -218,18 +218,28 @@ class RoomLife:
             return
         world = host.runtime.world
         left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
-        if left > 0.001 or host.room.seats or host.outside.isBusy or not await host.keeper.flush():
-            self._checkIdleIn(left if left > 0.001 else world.limits.idleRoomTimeout)
-            return
+        if left > 0.001:
+            self._checkIdleIn(left)
+        elif host.room.seats or not await self._sleep():
+            self._checkIdleIn(world.limits.idleRoomTimeout)
+
+    def sleep(self) -> "asyncio.Future[bool]":
+        """Drops the extension from memory, if the store has all of it. The next turn loads it again."""
+        return self._exclusively(self._sleep)
+
+    async def _sleep(self) -> bool:
+        host = self._host
+        if host.keeper is None or host.outside.isBusy or not await host.keeper.flush():
+            return False
         await self._stop()
         if not await host.keeper.flush():
             await host.runtime.waitFor(self._start)
             self.isRunning = True
-            self._checkIdleIn(world.limits.idleRoomTimeout)
-            return
+            return False
         host.keeper.close()
         host.keeper, self.isAsleep = None, True
         del host.extension
+        return True
 
     def _start(self, done: Done) -> None:
         host = self._host

@@ -4,5 +4,6 @@ from .client import Pending, ScriptedClient
 from .replay import checkReplay
 from .secrecy import checkSecrecy
 from .server import MemoryServer
+from .survival import checkSurvival
 
-__all__ = ["MemoryServer", "Pending", "ScriptedClient", "checkReplay", "checkSecrecy"]
+__all__ = ["MemoryServer", "Pending", "ScriptedClient", "checkReplay", "checkSecrecy", "checkSurvival"]

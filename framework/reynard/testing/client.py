@@ -67,6 +67,7 @@ class ScriptedClient:
         """Every answer, event and message since the last `clear`, as it was on the wire."""
         self.frames: list[bytes] = []
         """The bytes of everything that it has ever received."""
+        self.callIds: list[int] = []
         self.user: Json = {}
         self.resumeToken = ""
         self._seen = self._lastId = 0
@@ -145,7 +146,11 @@ class ScriptedClient:
 
     def send(self, op: str, data: Any = None, **envelope: Any) -> Pending:
         """Sends a request without waiting, so that several can be under way at once."""
+        if not self.server.loop.is_running():
+            self.server.beforeStep()
         self._lastId += 1
+        if op == "call":
+            self.callIds.append(self._lastId)
         pending = Pending(self, self._lastId)
         self._pending[pending.id] = pending
         self.sendFrame(msgspec.json.encode({"id": pending.id, "op": op, "data": data, **envelope}))

@@ -44,6 +44,7 @@ class MemoryServer:
         then `settings`, and that room's or that zone's other keys. Recordings go under the folder `data`.
         """
         self.clients: list[ScriptedClient] = []
+        self.beforeStep: Callable[[], None] = lambda: None
         self._subject, self._options = subject, options
         self._data = None if data is None else Path(data)
         self._entropy = random.Random(seed).randbytes
@@ -129,6 +130,8 @@ class MemoryServer:
 
     def advance(self, seconds: float) -> None:
         """Lets time pass, and runs everything that falls due."""
+        if seconds:
+            self.beforeStep()
         self.loop.run(seconds)
 
     def runUntil(self, condition: Callable[[], bool]) -> None:

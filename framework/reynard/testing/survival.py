@@ -1,0 +1,90 @@
+"""Checks that a game goes the same way whatever comes between its turns."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from ..core.refusal import Refusal
+from ..hosting.host import Host
+from ..hosting.inputs import Input, NoInput
+from ..hosting.roomhost import RoomHost
+from .client import ScriptedClient
+from .server import MemoryServer
+from .subjects import Subject
+
+
+def checkSurvival(subject: Subject, play: Callable[[MemoryServer], object], **options: Any) -> None:
+    """Plays a game undisturbed, and again with a reload, a `Refusal` or a crash before each step.
+
+    Fails unless every client gets the same answers, messages and views each time. `options` go to `MemoryServer`.
+    """
+    expected = _playOnce(subject, play, options, lambda server: None)
+    if not any(expected):
+        raise ValueError("No client was sent an answer, a message or a view, so nothing has been checked")
+    if expected != _playOnce(subject, play, options, lambda server: None):
+        raise AssertionError("Two undisturbed games differ. Use api.random and api.now, and keep no data in the module")
+    for name, disturb in (("a reload", _reload), ("a Refusal", _refuse), ("a crash", _loadFromStore)):
+        try:
+            sent = _playOnce(subject, play, options, disturb)
+        except Exception as error:
+            raise AssertionError(f"With {name} before each step, the game fails: {error!r}") from error
+        for number, pair in enumerate(zip(expected, sent, strict=True), 1):
+            for before, after in zip_longest(*pair, fillvalue="nothing"):
+                if before != after:
+                    raise AssertionError(
+                        f"With {name} before each step, client {number} is sent something else:\n"
+                        f"  undisturbed: {before}\n  now:         {after}"
+                    )
+
+
+def _playOnce(subject: Subject, play: Any, options: Any, disturb: Callable[[MemoryServer], None]) -> list[list[str]]:
+    with MemoryServer(subject, **options) as server:
+        server.beforeStep = partial(_betweenTurns, server, disturb)
+        play(server)
+        server.advance(0)
+        return [_gameOf(client) for client in server.clients]
+
+
+def _betweenTurns(server: MemoryServer, disturb: Callable[[MemoryServer], None]) -> None:
+    server.advance(0)
+    if not any(host.isBusy for zone in server.reception.zones.values() for host in zone.allHosts):
+        disturb(server)
+        server.advance(0)
+
+
+def _gameOf(client: ScriptedClient) -> list[str]:
+    """Without logins and news of rooms, which name the code's version."""
+    starts = (b'{"msg"', b'{"event":"state"', b'{"event":"patch"', *(b'{"re":%d,' % id for id in client.callIds))
+    return [frame.decode() for frame in client.frames if frame.startswith(starts)]
+
+
+class _Refused(Input):
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return "a refused command"
+
+    def invoke(self, host: Host) -> None:
+        raise Refusal("refused", "The test kit refuses this turn.")
+
+
+def _durableRooms(server: MemoryServer) -> list[RoomHost]:
+    return [host for zone in server.reception.zones.values() for host in zone.roomHosts.values() if host.keeper]
+
+
+def _reload(server: MemoryServer) -> None:
+    server.reload()
+
+
+def _refuse(server: MemoryServer) -> None:
+    for host in _durableRooms(server):
+        host.post(_Refused(), lambda result, refusal: None)
+
+
+def _loadFromStore(server: MemoryServer) -> None:
+    """What a crash does to a room, without the new ids and connections that would make two games differ anyway."""
+    for host in _durableRooms(server):
+        host.life.sleep()
+        host.tell(NoInput())
