@@ -94,7 +94,9 @@ class Process:
     async def _run(self, server: Server, reloader: Reloader, watched: Path | None, announce: Announce) -> bool:
         world, limits = server.runtime.world, server.config.limits
         admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
-        switchboard = Switchboard(self._loop, world, Flusher(world.clock), admission, server.reception.open)
+        switchboard = Switchboard(
+            self._loop, world, Flusher(world.clock), admission, server.reception.open, server.reception.leave
+        )
         stopping, changed = asyncio.Event(), asyncio.Event()
         for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
             if hasattr(signal, name):

@@ -83,7 +83,9 @@ class Rig:
         self.server = Server(_config(), loop, loop, inThread, store, data, Random(0).randbytes, None, cheap)
         world = self.server.runtime.world
         admission = Admission(world, lambda: self.server.config.keys, 10_000)
-        self.switchboard = Switchboard(loop, world, Flusher(loop), admission, self.server.reception.open)
+        self.switchboard = Switchboard(
+            loop, world, Flusher(loop), admission, self.server.reception.open, self.server.reception.leave
+        )
         self.sockets, self._ports = [], {}
 
     async def start(self, hasCockpit):

@@ -278,7 +278,7 @@ def test_a_game_goes_if_nobody_returns_after_a_crash(server, isStarted):
     server.advance(5)
     server.restart(crash=True)
     assert len(server.zone().rooms) == 2
-    server.advance(200)
+    server.advance(86_500)
     assert [room.name for room in server.zone().rooms] == ["Hall"]
 
 

@@ -84,7 +84,7 @@ def test_bad_input_gets_an_error_or_a_close_and_harms_nobody(serveHall):
 
 
 @pytest.mark.parametrize(
-    ("code", "event"), [(1000, "userLeft"), (1001, "userLeft"), (4000, "userAway"), (None, "userAway")]
+    ("code", "event"), [(1000, "userLeft"), (1001, "userAway"), (4000, "userAway"), (None, "userAway")]
 )
 def test_the_way_a_client_closes_decides_whether_its_seat_is_kept(serveHall, code, event):
     server = serveHall(resumeGrace=300)

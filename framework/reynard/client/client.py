@@ -178,7 +178,10 @@ class Client(FeatureRequests, Listenable):
                 try:
                     self._receive(await self._session.receive())
                 except Dropped as drop:
-                    await self._carryOn(await self._session.recover(drop, lambda: self._setStatus("reconnecting")))
+                    wait = max((room._abandonAfter for room in self.rooms.values()), default=0)
+                    await self._carryOn(
+                        await self._session.recover(drop, lambda: self._setStatus("reconnecting"), wait)
+                    )
                 # Whoever awaited that message resumes first, and so can wait for the next without missing it.
                 await asyncio.sleep(0)
         except Refusal as reason:

@@ -41,7 +41,7 @@ def connect(
     connectTimeout: float = 10,
     heartbeatInterval: float = 10,
     reconnect: bool = True,
-    reconnectTimeout: float = 120,
+    reconnectTimeout: float | None = None,
     maxQueuedRequests: int = 500,
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:

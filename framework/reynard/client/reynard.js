@@ -39,7 +39,7 @@ function start(settings, handover) {
 function settingsFrom(url, options = {}) {
   if (url && typeof url === "object" && !("href" in url)) return settingsFrom(null, url);
   const { WebSocket = globalThis.WebSocket, connectTimeout = 10, heartbeatInterval = 10 } = options;
-  const { reconnect = true, reconnectTimeout = 120, maxQueuedRequests = 500, surviveReload = false } = options;
+  const { reconnect = true, reconnectTimeout, maxQueuedRequests = 500, surviveReload = false } = options;
   const page = globalThis.location?.href;
   if (!url && !page) throw new TypeError("Outside a browser, connect needs the server's URL.");
   const { transport = "auto" } = options;
@@ -215,12 +215,9 @@ class PollingTransport extends Transport {
   #patience;
   #stopped = new AbortController();
 
-  constructor({ url, connectTimeout, heartbeatInterval, surviveReload }, owner, openingTries) {
+  constructor({ url, connectTimeout, heartbeatInterval }, owner, openingTries) {
     super(owner);
     [this.#url, this.#patience] = [pollUrlOf(url), connectTimeout * 1000];
-    // A browser closes a page's sockets, but knows nothing of this connection.
-    const { signal } = this.#stopped;
-    if (!surviveReload) globalThis.addEventListener?.("pagehide", () => this.#sayGoodbye(1001), { signal });
     this.#listen(heartbeatInterval, openingTries).catch((error) => this.#fail(error));
   }
 
@@ -236,7 +233,7 @@ class PollingTransport extends Transport {
   async hangUp(code) {
     // As on a socket, what was sent before a deliberate close still arrives.
     let timer;
-    if (code === 1000) await Promise.race([this.#sending, new Promise((resolve) => (timer = setTimeout(resolve, 1000)))]);
+    if (code === 1000 && this.#sending) await Promise.race([this.#sending, new Promise((resolve) => (timer = setTimeout(resolve, 1000)))]);
     clearTimeout(timer);
     this.#stopped.abort();
     await this.#sayGoodbye(code);
@@ -397,7 +394,7 @@ const refusalFrom = ({ code, message }) => new Refusal(code, message);
 const ignore = () => {};
 
 // Half an emoji, as `slice` can leave, is not Unicode: the server would refuse the whole frame.
-const wellFormed = (_, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
+const wellFormed = (json) => json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
 
 // Numbers requests, counts messages, and replaces a transport that has dropped. It knows nothing of rooms.
 class Session {
@@ -405,6 +402,7 @@ class Session {
   #owner;
   #token;
   #seen;
+  #isNewPage; // The count is the last page's, and this one knows nothing of what it stands for.
   #transport;
   #url;
   #cluster;
@@ -428,19 +426,32 @@ class Session {
     this.#settings = settings;
     this.#owner = owner;
     this.#token = handover?.resumeToken ?? null;
+    [this.#seen, this.#isNewPage] = [handover?.seen, Boolean(handover)];
     [this.#url, this.#cluster, this.#ticket] = [handover?.url ?? settings.url, handover?.cluster, handover?.ticket];
     if (this.#token) this.#startSearch();
     this.#dial(this.#url);
-    if (!settings.surviveReload) return;
     const { signal } = this.#pageListeners;
+    if (!settings.surviveReload) {
+      globalThis.addEventListener?.("pagehide", () => this.#leavePage(), { signal });
+      return;
+    }
     const keepsakes = () => {
       const ticket = this.#ticket && { ...this.#ticket, isLive: false };
-      return { ...owner.keepsakes(), resumeToken: this.#token, url: this.#url, cluster: this.#cluster, ticket };
+      const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
+      return { ...owner.keepsakes(), ...session };
     };
-    const park = () => this.#token && leaveHandover(settings, keepsakes()) && this.#transport.drop(lost());
+    const park = () => (this.#token && leaveHandover(settings, keepsakes()) ? this.#transport.drop(lost()) : this.#leavePage());
     globalThis.addEventListener?.("pagehide", park, { signal });
     // A page that the Back button has thawed reconnects as after any drop.
     globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
+  }
+
+  // Firefox has closed the socket by now, with a code that does not tell leaving from reloading.
+  #leavePage() {
+    const options = { method: "POST", body: this.#token, keepalive: true };
+    if (this.#token) fetch(`${pollUrlOf(this.#url)}leave`, options).catch(ignore);
+    this.#transport.close();
+    this.#end(lost("The page was left."));
   }
 
   // `onOk` runs before the next message is handled, which a promise's callbacks may not.
@@ -476,7 +487,7 @@ class Session {
 
   #submit(request, callbacks) {
     if (this.#ending) throw refusalFrom(this.#ending);
-    const frame = JSON.stringify(request, wellFormed);
+    const frame = wellFormed(JSON.stringify(request));
     if (!this.#canWrite && this.#queue.length >= this.#settings.maxQueuedRequests) {
       throw new Refusal("busy", "Too many requests are waiting for the connection.");
     }
@@ -554,7 +565,8 @@ class Session {
     }
     const ticket = this.#ticketHere;
     const [resumeToken, seen] = ticket ? [ticket.token, ticket.isLive ? 0 : undefined] : [this.#token, this.#seen];
-    this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data: { resumeToken, seen } }));
+    const data = { resumeToken, seen, reset: this.#isNewPage || undefined };
+    this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data }));
   }
 
   #goLive(resumed) {
@@ -576,6 +588,7 @@ class Session {
     if (this.#phase === "live") this.#seen += 1;
     if (event === "loggedOut" || event === "disconnected") this.#token = null;
     if (event === "disconnected") this.#farewell = refusalFrom(message.data);
+    if (event === "cluster") return this.#noteCluster(message.data);
     if (re === undefined) return this.#owner.onMessage(message);
     if (this.#phase !== "live") return error ? this.#refused(error) : this.#resumed(ok);
     if (re === null) return error && this.#owner.onError(refusalFrom(error));
@@ -613,7 +626,7 @@ class Session {
   #resumed(answer) {
     const { resumeToken, lastRequest, reset, cluster } = answer;
     const byTicket = this.#ticketHere !== null;
-    [this.#token, this.#ticket, this.#hops] = [resumeToken, null, 0];
+    [this.#token, this.#ticket, this.#hops, this.#isNewPage] = [resumeToken, null, 0, false];
     this.#seen = reset || byTicket ? 1 : this.#seen + 1;
     this.#lastId = Math.max(this.#lastId, lastRequest);
     this.#noteCluster(cluster);
@@ -634,7 +647,7 @@ class Session {
   }
 
   #recover(reason, isFinal) {
-    const { url, reconnect, reconnectTimeout } = this.#settings;
+    const { url, reconnect, reconnectTimeout = Math.max(120, this.#owner.longestWait()) } = this.#settings;
     clearTimeout(this.#timer);
     if (this.#phase === "opening" && !this.#token) {
       const detail = reason.code === "pollingFailed" ? ` ${reason.message}` : "";
@@ -729,8 +742,8 @@ function splitPointer(path) {
 function isSame(a, b) {
   if (a === b) return true;
   if (!isContainer(a) || !isContainer(b) || Array.isArray(a) !== Array.isArray(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => holds(b, key) && isSame(a[key], b[key]));
+  const [keys, others] = [Object.keys(a), Object.keys(b)];
+  return keys.length === others.length && keys.every((key, index) => key === others[index] && isSame(a[key], b[key]));
 }
 
 // Gives a new view, which shares its untouched parts with the old.
@@ -813,6 +826,7 @@ const deliver = Symbol("deliver");
 const end = Symbol("end");
 const clientOf = Symbol("client");
 const layouts = Symbol("layouts");
+const abandonAfter = Symbol("abandonAfter");
 
 const ROOM_KEYS = [
   ...["id", "name", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
@@ -836,6 +850,7 @@ export class Room {
   constructor(client, info) {
     Object.defineProperty(this, clientOf, { value: client });
     Object.defineProperty(this, layouts, { value: [], writable: true });
+    Object.defineProperty(this, abandonAfter, { value: info.abandonAfter ?? 0 });
     this.#userId = client.user?.id;
     this[apply]("roomJoined", info);
   }
@@ -942,14 +957,17 @@ export class Client {
   #watches = new Set();
   #awaitedRooms = null; // During a reset, the ids of the rooms that the server has yet to describe.
   #closing = Promise.resolve();
+  #unheard; // After a reload, these come before the page can have added its listeners.
   #listeners = { event: new Listeners(), msg: new Listeners() };
 
   constructor(settings, handover) {
     this.token = handover?.token ?? null;
     this.variables = handover?.variables ?? {};
+    this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
     this.#session = new Session(settings, handover, {
       // What the answer to a resume does not repeat.
       keepsakes: () => ({ token: this.token, variables: this.variables }),
+      longestWait: () => Math.max(...[...this.rooms.values()].map((room) => room[abandonAfter])),
       onLive: (resumed) => this.#carryOn(resumed),
       onAway: () => this.#setStatus("reconnecting"),
       onMessage: (message) => this.#receive(message),
@@ -1039,6 +1057,9 @@ export class Client {
   }
 
   on(event, listener) {
+    const unheard = this.#unheard.get(event) ?? [];
+    this.#unheard.delete(event);
+    for (const data of unheard) queueMicrotask(() => this.#listeners.event.emit(event, data));
     return this.#listeners.event.add(event, listener);
   }
 
@@ -1066,6 +1087,7 @@ export class Client {
   #handleEvent(event, roomId, data) {
     if (event === "userVariables") return this.#handleUserEvent(event, data.user, data);
     if (event === "roleChanged") return this.#handleUserEvent(event, data.id, data);
+    if (this.#unheard.get(event)?.length < 200) return this.#unheard.get(event).push(data);
     let room = this.rooms.get(roomId);
     // A room that is described again after a reset has not been joined again.
     const isNews = !(event === "roomJoined" && room);

@@ -32,6 +32,7 @@ class Room(Listenable):
 
     def _describe(self, data: dict[str, Any]) -> None:
         self._takeInfo(msgspec.convert(data, RoomInfo))
+        self._abandonAfter: float = data.get("abandonAfter", 0)
         self._layouts: dict[str, Packed] = {}
         self.variables: Variables = data.get("variables", {})
         self.users.clear()

@@ -19,6 +19,7 @@ LOGIN_OPS = ("login", "register")
 
 _RESUME_ID = 0
 _MAX_HOPS = 4
+_RECONNECT_TIMEOUT = 120
 _LOGIN_RESTARTS = 4
 _PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable", "unavailable"}
 
@@ -26,7 +27,7 @@ _PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable", "unavailable"}
 @attrs.frozen
 class Patience:
     reconnect: bool
-    reconnectTimeout: float
+    reconnectTimeout: float | None
     maxQueuedRequests: int
 
 
@@ -123,6 +124,8 @@ class Session:
         self._seen = (self._seen or 0) + 1
         if event in ("loggedOut", "disconnected"):
             self._token = None
+        if event == "cluster":
+            self._noteCluster(msgspec.convert(message["data"], Cluster))
         if event == "disconnected":
             self._farewell = Refusal(message["data"]["code"], message["data"]["message"])
         if request := self._outbox.written.get(message.get("re", -1)):
@@ -130,7 +133,7 @@ class Session:
             self._outbox.forget(message["re"])
         return message
 
-    async def recover(self, drop: Dropped, onAway: Callable[[], None]) -> Resumed | None:
+    async def recover(self, drop: Dropped, onAway: Callable[[], None], longestWait: float) -> Resumed | None:
         """Tries until the session has a connection again, or raises a `Refusal` that says why it never will.
 
         A transfer that goes well does not call `onAway`. One before the login has nothing to resume, and gives None.
@@ -150,6 +153,7 @@ class Session:
             search.noteSilence(self._url)
         onAway()
         now, timeout = asyncio.get_running_loop().time, self._patience.reconnectTimeout
+        timeout = max(_RECONNECT_TIMEOUT, longestWait) if timeout is None else timeout
         deadline = now() + timeout
         while True:
             await asyncio.sleep(min(search.pause(), deadline - now()))

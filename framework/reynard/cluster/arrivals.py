@@ -167,11 +167,21 @@ class Arrivals:
         if luggage.queue is not None and zone.features.queues is not None:
             zone.features.queues.add(user, *luggage.queue)
         for twin in filter(None, map(zone.public.findRoom, luggage.twins)):
-            if hasTwins(twin) and twin is not expected.room and not twin.isFull:
-                zone.rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
+            if hasTwins(twin) and twin is not expected.room:
+                self._enterTwin(user, twin)
         if (room := expected.room) is not None:
             seat = zone.seats.take(room, user.key)
             zone.rooms.checkExists(room)
             if seat is None:
                 raise unavailable()
             zone.rooms.enter(user, room, seat)
+
+    def _enterTwin(self, user: User, twin: Room) -> None:
+        rooms = self._zone.rooms
+        try:
+            rooms.checkLock(user, twin)
+            # A configured room has the same password on every node, and the user has given that.
+            rooms.checkPassword(twin, twin.password if twin.isConfigured else None)
+            rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
+        except Refusal as refusal:
+            self._zone.tellFailure(user, Refusal(refusal.code, f"{refusal.message} You are no longer in it."))

@@ -40,6 +40,7 @@ class RoomCard(msgspec.Struct, omit_defaults=True):
     isLocked: bool = False
     isFull: bool = False
     hasPassword: bool = False
+    waitingSince: float | None = None
     codeVersion: str | None = None
     owner: UserCard | None = None
     players: list[tuple[UserCard, int | None]] = []
@@ -75,7 +76,7 @@ class RemoteRoom(Room):
         super().__init__(card.id, card.name, options, card.lifetime, owner)
         self.card, self.seats, self._users = card, seats, None
         self.isLocked, self.codeVersion, self.variables = card.isLocked, card.codeVersion, card.variables
-        self.spectatorCount = card.spectatorCount
+        self.spectatorCount, self.waitingSince = card.spectatorCount, card.waitingSince
 
     @property
     def userCount(self) -> int:

@@ -15,7 +15,7 @@ from ..hosting.conversation import Conversation
 from ..hosting.operations import MOVES
 from .arrivals import Errand, Expected
 from .errors import unavailable
-from .moves import Elsewhere, Move
+from .moves import Elsewhere, Move, SeatsElsewhere
 from .node import Peer
 
 if TYPE_CHECKING:
@@ -52,11 +52,18 @@ class MobileConversation(Conversation):
         mayGo = id is not None and session.user is None and not isinstance(session.link, InterpretedLink)
         # It holds a password.
         self._request = None
-        if mayGo and (peer := self._reception.node.placeForOneMore()) is not None:
+        isExpected = session.address in self._reception.expectedLogins
+        if mayGo and not isExpected and (peer := self._reception.node.placeForOneMore()) is not None:
             self.pointTo(peer, None)
             session.lane.release()
         else:
             super()._login(id, request, size, key, digest)
+
+    def _refuseLogin(self, id: int | None, refusal: Refusal) -> None:
+        if isinstance(refusal, SeatsElsewhere):
+            self.pointTo(refusal.peer, None)
+        else:
+            super()._refuseLogin(id, refusal)
 
     def tellOf(self, peer: Peer, ticket: str | None) -> None:
         self.session.send(CoreEvent("transfer", None, {"url": peer.urlFor(self.session.link), "ticket": ticket}))

@@ -15,6 +15,7 @@ from ..features.door import Door
 from .cards import UserCard
 from .errors import DirectoryDown, unavailable
 from .messenger import remote
+from .moves import SeatsElsewhere, hasTwins
 from .people import NAME_REPLACED
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class SharedDoor(Door):
         return await super().admit(session, name, attempt)
 
     @asynccontextmanager
-    async def claiming(self, name: str, account: Account | None) -> AsyncIterator[str]:
+    async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
         while not name.strip():
             invented = self._zone.logins.inventName(isBot=False)
             with self._wanting(key := self._zone.people.keyOf(invented)):
@@ -54,7 +55,7 @@ class SharedDoor(Door):
         if account is None and (self._zone.public.findUser(name) or await self._zone.departures.holdsName(name)):
             raise _taken(name)
         with self._wanting(key):
-            await self._claim(key, name, account)
+            await self._claim(session, key, name, account)
             yield name
 
     async def _isUnchosen(self, key: str) -> bool:
@@ -76,7 +77,7 @@ class SharedDoor(Door):
                 del people.claimed[key]
             node.publisher.changed(key, people)
 
-    async def _claim(self, key: str, name: str, account: Account | None) -> None:
+    async def _claim(self, session: Session, key: str, name: str, account: Account | None) -> None:
         people, node = self._zone.people, self._zone.node
         for attempt in range(_ATTEMPTS):
             # The account may be on another node under an earlier name.
@@ -90,11 +91,26 @@ class SharedDoor(Door):
             if account is None and rival is not None and attempt:
                 raise _taken(name)
             if account is not None and rival is not None and rival.id:
+                mayFollow = rival.key == account.key and session.ticket is not None and rival.node in node.peers
+                if mayFollow and await node.messenger.ask(rival.node, self.expectLogin, account.key, session.address):
+                    raise SeatsElsewhere(node.peers[rival.node])
                 await node.messenger.ask(rival.node, self.makeWay, account.key, account.name, rival.id)
             else:
                 # Its holder is logging in, or may have left a moment ago.
                 await asyncio.sleep(_PAUSE)
         raise unavailable()
+
+    @remote
+    def expectLogin(self, key: str, address: str) -> bool:
+        """Whether the account has seats here. If so, a login from that address is not passed on for a while."""
+        zone = self._zone
+        if (user := zone.public.userByKey(key)) is None or all(
+            hasTwins(room) and not zone.isDurable(room) for room in user.rooms
+        ):
+            return False
+        self._rivalOf(Account(key, user.name, "user", 0))
+        zone.reception.expectLoginFrom(address)
+        return True
 
     @remote
     async def makeWay(self, key: str, name: str, rivalId: int) -> None:

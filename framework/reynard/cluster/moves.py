@@ -14,6 +14,7 @@ from ..core.room import Room
 from ..core.user import User
 from .cards import UserCard
 from .errors import unavailable
+from .node import Peer
 from .seats import Asker
 
 if TYPE_CHECKING:
@@ -45,6 +46,14 @@ class Elsewhere(Refusal):
     def __init__(self, user: User, move: Move) -> None:
         super().__init__("roomElsewhere", "That room is on another node.")
         self.user, self.move = user, move
+
+
+class SeatsElsewhere(Refusal):
+    """Ends a login, so that it can begin again on the node where the account has its seats."""
+
+    def __init__(self, peer: Peer) -> None:
+        super().__init__("roomElsewhere", "That account is playing on another node.")
+        self.peer = peer
 
 
 class Moves:

@@ -1,12 +1,13 @@
 """Finds the node on which a client's session goes on."""
 
 import random
+from collections import Counter
 from typing import Any
 
 import attrs
 import msgspec
 
-from ..core.notices import Failure
+from ..core.notices import CoreEvent, Failure
 from ..core.refusal import Refusal
 from ..core.session import Link, Session
 from ..core.tickets import Ticket, Token, noSession
@@ -28,6 +29,9 @@ class SharedReception(Reception):
         self.node = node
         self.expected: dict[bytes, Expected] = {}
         """By the digest of their ticket."""
+        self.expectedLogins: Counter[str] = Counter()
+        """The addresses of clients that other nodes have sent here, to take an account's seats over."""
+        self._toldOf: set[str] = set()
         self._forwarded: dict[bytes, tuple[Ticket, Peer, str]] = {}
 
     def converse(self, link: Link | None) -> MobileConversation:
@@ -41,8 +45,29 @@ class SharedReception(Reception):
     def whereabouts(self, link: Link | None) -> dict[str, Any]:
         return {"cluster": self.node.describeTo(link)}
 
+    def tellOfNodes(self) -> None:
+        """If they have changed. Otherwise all that a client knows might be gone when it needs one."""
+        urls = {peer.url for peer in self.node.readyPeers}
+        # Without Redis no peer is in reach, and clients are better off with the list that they have.
+        if not urls or urls == self._toldOf:
+            return
+        self._toldOf = urls
+        notices: dict[type, CoreEvent] = {}
+        for conversation in self.resumable.values():
+            if (link := conversation.session.link) is not None:
+                if type(link) not in notices:
+                    notices[type(link)] = CoreEvent("cluster", None, self.node.describeTo(link))
+                conversation.session.send(notices[type(link)])
+
+    def expectLoginFrom(self, address: str) -> None:
+        def forget() -> None:
+            self.expectedLogins -= Counter([address])
+
+        self.expectedLogins[address] += 1
+        self.runtime.world.clock.callLater(self.node.options.ticketLifetime, forget)
+
     def closeAll(self) -> None:
-        """A client knows only the nodes that there were at its login, and all of those may have gone."""
+        """A client may not have heard of a node that has only just begun."""
         if peers := self.node.readyPeers:
             for conversation in list(self.resumable.values()):
                 assert isinstance(conversation, MobileConversation)

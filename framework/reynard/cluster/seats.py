@@ -53,6 +53,8 @@ class HeldSeats:
         rooms.checkPassword(room, password)
         if asker in ("client", "matchmaking"):
             rooms.checkLock(user, room)
+        if asker == "matchmaking" and room.isWaiting:
+            raise Refusal("roomLocked", f"{room.name} is waiting for its players.")
         self._zone.checkSeating(room)
 
     def renew(self, room: Room, key: str) -> None:

@@ -181,6 +181,7 @@ class NodeServer(Server):
                 if zone.hosts:
                     await zone.listing.fetchFirstPage()
 
+        cast(SharedReception, self.reception).tellOfNodes()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
 

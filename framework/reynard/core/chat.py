@@ -3,6 +3,7 @@
 from typing import Any
 
 from .events import PrivateMessage, PublicMessage
+from .letters import Letter
 from .limits import Limits
 from .notices import CoreEvent
 from .refusal import Refusal
@@ -39,5 +40,8 @@ def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> 
     """A blocked sender is not told."""
     if not message.to.isLoggedIn:
         raise Refusal("noSuchUser", f"{message.to.name} has left.")
-    notice = CoreEvent("privateMessage", None, _describe(message, params))
-    deliver(notice, () if isBlocked else (message.to,))
+    session = message.to.session
+    if session.letters is not None and session.letters.isFull:
+        raise Refusal("busy", f"{message.to.name} is away, and has too many messages waiting.")
+    if not isBlocked:
+        session.post(Letter("privateMessage", None, _describe(message, params)))

@@ -27,6 +27,15 @@ class History:
                 count += 1
             self._forget(count)
 
+    @property
+    def count(self) -> int:
+        return self._forgotten + len(self._frames)
+
+    @property
+    def confirmed(self) -> int:
+        """A browser answers a ping before its page has read what came just ahead, so this stays one beat behind."""
+        return self._marks[0]
+
     def skip(self) -> None:
         """Counts the first message."""
         self._forgotten = 1
@@ -35,11 +44,10 @@ class History:
         self.add(_Greeting(frame))
 
     def pinged(self) -> None:
-        self._marks = (self._marks[1], self._forgotten + len(self._frames))
+        self._marks = (self._marks[1], self.count)
 
     def ponged(self) -> None:
-        # A browser answers a ping before its page has read what came just ahead, so this stays one beat behind.
-        self._forget(max(0, self._marks[0] - self._forgotten))
+        self._forget(max(0, self.confirmed - self._forgotten))
 
     def rewind(self, seen: int) -> list[bytes] | None:
         """Takes out the frames after the first `seen`. None if some of them are gone."""

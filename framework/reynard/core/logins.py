@@ -2,7 +2,7 @@
 
 import itertools
 from base64 import urlsafe_b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
@@ -10,21 +10,30 @@ from .names import cleanName
 from .notices import CoreEvent
 from .refusal import Refusal
 from .rooms import Rooms
-from .session import Session
+from .session import Session, farewell
 from .user import Role, User
 from .world import World
 from .zone import Zone
 
+REPLACED = "This account has logged in on another connection."
+
 
 class Logins:
     def __init__(
-        self, world: World, zone: Zone, users: UserIndex, rooms: Rooms, publish: Callable[[Event], None]
+        self,
+        world: World,
+        zone: Zone,
+        users: UserIndex,
+        rooms: Rooms,
+        publish: Callable[[Event], None],
+        uncounted: Sized = (),
     ) -> None:
         self._world = world
         self._users = users
         self._rooms = rooms
         self._zone = zone
         self._publish = publish
+        self._uncounted = uncounted
         self.guestNumbers: Iterator[int] = itertools.count(1)
         self.botNumbers: Iterator[int] = itertools.count(1)
 
@@ -39,7 +48,7 @@ class Logins:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
 
     def checkSpace(self) -> None:
-        if self._zone.userCount >= self._zone.maxUsers:
+        if self._zone.userCount - len(self._uncounted) >= self._zone.maxUsers:
             raise Refusal("zoneFull", "This zone is full.")
 
     def login(self, session: Session, name: str, isBot: bool = False, key: str = "", role: Role = "guest") -> User:
@@ -61,6 +70,21 @@ class Logins:
         """Lets in a user whose id, name and key are free."""
         user.session.user = user
         self._users.add(user)
+        self._rooms.returnOwned(user)
+
+    def takeOver(self, user: User, session: Session) -> None:
+        """Gives the user another session, and ends the one that they had. To others it is a drop and a return."""
+        self.checkSession(session)
+        old = user.session
+        old.send(farewell("replaced", REPLACED))
+        if not old.isAway:
+            old.isAway = True
+            self.wentAway(user)
+        old.close()
+        old.user, session.user, user.session = None, user, session
+        session.hasInherited = True
+        old.onLogout()
+        self._users.onChange(user)
 
     def wentAway(self, user: User) -> None:
         self._rooms.tellOthers(user, "userAway")

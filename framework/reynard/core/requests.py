@@ -35,6 +35,7 @@ class Register(Request):
 class Resume(Request):
     resumeToken: str
     seen: Annotated[int, Meta(ge=0)] | None = None
+    reset: bool = False
 
 
 class Logout(Request):

@@ -69,6 +69,7 @@ class Room:
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
         "_users",
+        "abandonAfter",
         "claims",
         "codeVersion",
         "emptySince",
@@ -89,11 +90,13 @@ class Room:
         "name",
         "options",
         "owner",
+        "ownerKey",
         "password",
         "reserved",
         "seats",
         "spectatorCount",
         "variables",
+        "waitingSince",
     )
 
     def __init__(self, id: int, name: str, options: RoomOptions, lifetime: Lifetime, owner: User | None) -> None:
@@ -107,6 +110,11 @@ class Room:
         self.adjust(options)
         self.lifetime = lifetime
         self.owner = owner
+        """None while the owner is not logged in."""
+        self.ownerKey = owner.key if owner else None
+        self.abandonAfter: float | None = None
+        """How long it waits while all of its players are away. None for a room that does not."""
+        self.waitingSince: float | None = None
         self.expiresAfter: float | None = None
         self.emptySince: float | None = None
         self.codeVersion: str | None = None
@@ -158,21 +166,35 @@ class Room:
         return len(self.seats) - self.spectatorCount
 
     @property
-    def isFull(self) -> bool:
+    def placesTaken(self) -> int:
+        """By players, and for those who are expected."""
         if not (self.reserved or self.held):
-            return self.userCount >= self.maxUsers
+            return self.userCount
         awaited = {*self.reserved, *(key for key, seat in self.held.items() if not seat.isSpectator)}
         if self.reserved:
             awaited -= {user.key for user in self.players}
-        return self.userCount + len(awaited) >= self.maxUsers
+        return self.userCount + len(awaited)
+
+    @property
+    def spectatorPlacesTaken(self) -> int:
+        return self.spectatorCount + sum(seat.isSpectator for seat in self.held.values())
+
+    @property
+    def isFull(self) -> bool:
+        return self.placesTaken >= self.maxUsers
+
+    @property
+    def isWaiting(self) -> bool:
+        """Whether it is a durable game room whose players are all away."""
+        return self.waitingSince is not None
 
     @property
     def isOpen(self) -> bool:
-        """Whether a stranger could join as a player."""
-        return not (self.isFull or self.hasPassword or self.isLocked)
+        """Whether a stranger could be given a place as a player."""
+        return not (self.isFull or self.hasPassword or self.isLocked or self.isWaiting)
 
     def isRunBy(self, user: User) -> bool:
-        return user is self.owner or user.hasRole("moderator")
+        return user.key == self.ownerKey or user.hasRole("moderator")
 
     @property
     def isDeserted(self) -> bool:
@@ -193,7 +215,7 @@ class Room:
         if asSpectator:
             if not self.isGame:
                 raise Refusal("notGameRoom", f"{self.name} is not a game room, so it has no spectators.")
-            if self.spectatorCount + sum(seat.isSpectator for seat in self.held.values()) >= self.maxSpectators:
+            if self.spectatorPlacesTaken >= self.maxSpectators:
                 raise Refusal("roomFull", f"{self.name} has no place left for a spectator.")
             return _SPECTATOR_SEAT
         if key in self.reserved:

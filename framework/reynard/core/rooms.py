@@ -36,7 +36,8 @@ class Rooms:
         self._publish = publish
         self.index = RoomIndex(world.limits.maxNameLength)
         self.listing = RoomListing(world, self.index)
-        self._owned: dict[User, dict[Room, None]] = {}
+        self._owned: dict[str, dict[Room, None]] = {}
+        """By the owner's key."""
         self._expiries: dict[Room, Cancellable] = {}
 
     def create(
@@ -70,8 +71,8 @@ class Rooms:
     def add(self, room: Room, isRestored: bool = False) -> None:
         """Opens an empty room whose id and name are free."""
         self.index.add(room)
-        if room.owner is not None:
-            self._owned.setdefault(room.owner, {})[room] = None
+        if room.ownerKey is not None:
+            self._owned.setdefault(room.ownerKey, {})[room] = None
         if room.lifetime == "kept":
             self._beginExpiry(room)
         elif not (isRestored and room.lifetime == "withOwner" and room.owner):
@@ -95,9 +96,9 @@ class Rooms:
         self.checkExists(room)
         sizes = {"maxUsers": maxUsers, "maxSpectators": maxSpectators}
         options = attrs.evolve(room.options, **{name: size for name, size in sizes.items() if size is not None})  # type: ignore[arg-type]
-        for size, count in ((maxUsers, room.userCount), (maxSpectators, room.spectatorCount)):
+        for size, count in ((maxUsers, room.placesTaken), (maxSpectators, room.spectatorPlacesTaken)):
             if size is not None and size < count:
-                raise Refusal("badRequest", f"{room.name} holds more people than that.")
+                raise Refusal("badRequest", f"{room.name} holds or expects more people than that.")
         self.adjust(room, options, room.isLocked if isLocked is None else bool(isLocked))
 
     def setCode(self, room: Room, version: str | None, layouts: Mapping[str, Packed]) -> None:
@@ -116,7 +117,7 @@ class Rooms:
             raise Refusal("badRequest", f"maxUsers and maxSpectators can be at most {limit}.")
 
     def checkClientMayOwn(self, owner: User) -> None:
-        if len(self._owned.get(owner, ())) >= (limit := self._world.limits.maxOwnedRooms):
+        if len(self._owned.get(owner.key, ())) >= (limit := self._world.limits.maxOwnedRooms):
             raise Refusal("tooManyRooms", f"You can own at most {limit} rooms.")
 
     def destroy(self, room: Room) -> None:
@@ -127,8 +128,10 @@ class Rooms:
         for user in room.users:
             self._unseat(user, room, "destroyed", notify=False)
         self._endExpiry(room)
-        if room.owner is not None:
-            del self._owned[room.owner][room]
+        if room.ownerKey is not None:
+            del self._owned[room.ownerKey][room]
+            if not self._owned[room.ownerKey]:
+                del self._owned[room.ownerKey]
         self.index.remove(room)
         self.listing.changed(room)
         self._publish(RoomLost(room))
@@ -168,9 +171,10 @@ class Rooms:
     def showRoom(self, user: User, room: Room) -> None:
         shown = (user,) if room.isLimbo else room.seats
         members = [describeArrival(member, room.seats[member]) for member in shown]
-        user.session.send(
-            CoreEvent("roomJoined", room.id, {**describeRoom(room), "variables": room.variables, "users": members})
-        )
+        description = {**describeRoom(room), "variables": room.variables, "users": members}
+        if room.abandonAfter is not None:
+            description["abandonAfter"] = room.abandonAfter
+        user.session.send(CoreEvent("roomJoined", room.id, description))
         if room.layouts:
             user.session.send(CoreEvent("packed", room.id, describeLayouts(room.layouts)))
 
@@ -220,16 +224,26 @@ class Rooms:
             self._unseat(user, room, reason, notify=True)
 
     def forget(self, user: User, vacated: tuple[Room, ...]) -> None:
-        """Ends a departed user's watches and ownerships, and the rooms that lived by them."""
+        """Ends a departed user's watches, and the rooms that lived by them."""
         self.listing.unwatch(user)
         for room in () if user.isBot else vacated:
             self._destroyIfFinished(room)
-        for room in self._owned.pop(user, ()):
-            room.owner = None
-            self.listing.changed(room)
-            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
+        for room in self.ownedBy(user):
+            self._setOwner(room, None)
             if room.lifetime == "withOwner":
                 self._destroyIfFinished(room)
+
+    def ownedBy(self, user: User) -> list[Room]:
+        return list(self._owned.get(user.key, ()))
+
+    def returnOwned(self, user: User) -> None:
+        for room in self.ownedBy(user):
+            self._setOwner(room, user)
+
+    def _setOwner(self, room: Room, owner: User | None) -> None:
+        room.owner = owner
+        self.listing.changed(room)
+        deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
 
     def find(self, nameOrId: str | int) -> Room:
         room = self.index.find(nameOrId)

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from .history import History
 from .lanes import Lane
+from .letters import Letter, Letters
 from .notices import CoreEvent, Format, Marker, Notice, Welcome
 from .refusal import Refusal
 from .tickets import Ticket
@@ -44,10 +45,12 @@ class Session:
         "_tell",
         "_write",
         "address",
+        "hasInherited",
         "history",
         "isAway",
         "isClosed",
         "lane",
+        "letters",
         "link",
         "onLogout",
         "ticket",
@@ -64,6 +67,9 @@ class Session:
         self.history: History | None = None
         self.isAway = False
         self.isClosed = False
+        self.hasInherited = False
+        """From a login that has taken an account's seats over, until the client first asks for a seat."""
+        self.letters: Letters | None = None
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
         self._write = link.write if link and self._format else None
@@ -86,6 +92,13 @@ class Session:
                 self.history.add(frame)
         elif self._tell is not None:
             self._tell(notice)
+
+    def post(self, letter: Letter) -> None:
+        """Like `send`, for what must outlast a reset."""
+        self.send(letter)
+        if self._held is None and self.ticket is not None:
+            self.letters = self.letters or Letters()
+            self.letters.add(letter, None if self.isAway or self.history is None else self.history.count)
 
     def checkCredit(self, world: World) -> None:
         if self._debtUntil > world.clock.monotonic() + 1:
@@ -133,7 +146,9 @@ class Session:
     def _sendHeld(self) -> None:
         held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
-            if not isinstance(notice, Marker):
+            if isinstance(notice, Letter):
+                self.post(notice)
+            elif not isinstance(notice, Marker):
                 self.send(notice)
             if isinstance(notice, Welcome) and self.user is not None:
                 self.history = notice.history
@@ -162,7 +177,7 @@ class Session:
         """Drops every message that has not arrived, and starts counting again."""
         self.history = history
         if self._held is not None:
-            self._held.clear()
+            self._held = [notice for notice in self._held if isinstance(notice, Letter)]
 
     def attach(self, link: Link, greeting: Notice | None, missed: list[bytes]) -> None:
         assert self.history is not None

@@ -93,6 +93,12 @@ def plain(value: Any, integers: range = SAFE_INTEGERS, levels: int = MAX_DEPTH) 
     return copy if (withArrays := copyData(value)) == copy else deepcopy(withArrays)
 
 
+def checkSize(value: Any, what: str, limits: Limits) -> None:
+    """A client that was sent more would be cut off, come back, and be sent it again."""
+    if (size := sizeOf(value)) > limits.maxOutputBytes:
+        raise ValueError(f"{what} takes {size} bytes, and maxOutputBytes is {limits.maxOutputBytes}")
+
+
 def _mayHoldLongInteger(json: bytes) -> bool:
     """False if no integer in that array or object is past 2**53."""
     return json.translate(_SHAPES).find(_LONG_INTEGER) >= 0

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 
 import attrs
 
+from ..core.logins import REPLACED
 from ..core.refusal import Refusal
 from ..core.session import Session
 from ..core.user import User
@@ -22,7 +23,7 @@ class Door:
         """Whether `admitGuest` is all there is to a login."""
         return self._zone.features.accounts is None
 
-    def claiming(self, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
         """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
         return nullcontext(name)
 
@@ -47,11 +48,11 @@ class Door:
         self._screen(session, account.name, account)
         self._rivalOf(account)
         await accounts.grantToken(account, attempt)
-        async with self.claiming(account.name, account):
+        async with self.claiming(session, account.name, account):
             return await self._admitAccount(session, accounts, account)
 
     async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
-        async with self.claiming(name, None) as claimed:
+        async with self.claiming(session, name, None) as claimed:
             self._screen(session, name, None)
             return self._zone.logins.login(session, claimed)
 
@@ -70,6 +71,9 @@ class Door:
             self._screen(session, account.name, account)
             if (rival := self._rivalOf(account)) is None:
                 break
+            if rival.key == account.key and rival.rooms:
+                zone.takeOver(rival, session)
+                return rival
             await self._replace(rival, account)
         user = zone.logins.login(session, account.name, key=account.key, role=account.role)
         if friends is not None and contacts is not None:
@@ -95,7 +99,7 @@ class Door:
 
     async def _replace(self, rival: User, account: Account) -> None:
         if rival.key == account.key:
-            self._zone.logins.disconnect(rival, "replaced", "This account has logged in on another connection.")
+            self._zone.logins.disconnect(rival, "replaced", REPLACED)
         else:
             self._zone.logins.disconnect(rival, "nameTaken", "Your name belongs to an account, which has logged in.")
         # So that extensions hear the last of the one before they hear of the other, which may have the same key.

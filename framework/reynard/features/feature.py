@@ -80,6 +80,8 @@ class Home(Protocol):
     def checkSeating(self, room: Room) -> None:
         """Raises if the room's extension cannot take a newcomer now."""
 
+    def takeOver(self, user: User, session: Session) -> None: ...
+
     def isResponsive(self, room: Room) -> bool:
         """Whether the room's extension could take a move now."""
 

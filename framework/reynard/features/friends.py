@@ -79,6 +79,9 @@ class Friends(Feature[FriendOptions]):
         contacts = self._online.get(user.key)
         return other.key in self.passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
 
+    def blockedBy(self, user: User) -> list[str]:
+        return [*self.passingBlocks.get(user.key, ()), *self._online.get(user.key, Contacts()).blocked]
+
     def contactsOf(self, key: str) -> Contacts | None:
         return self._online.get(key)
 

@@ -55,8 +55,8 @@ class IdleWatch:
                 del self._clocks[room]
 
     def _overdue(self, user: User, room: Room) -> None:
-        if self._zone.isResponsive(room):
+        if self._zone.isResponsive(room) and not room.isWaiting:
             self._zone.rooms.leave(user, room, "idle")
         else:
-            # It is not the player's fault if the room or the store is holding their move up.
+            # It is not the player's fault if the room or the store is holding their move up, or nobody is there.
             self._start(user, room)

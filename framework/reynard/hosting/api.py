@@ -13,7 +13,7 @@ from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User, deliver
-from ..core.values import plain
+from ..core.values import checkSize, plain
 from ..core.zone import Zone
 from .answer import Answer
 from .bot import Bot, BotSession
@@ -90,6 +90,9 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
+        if user.session.hasInherited and user.session in self._host.zone.loggingIn:
+            # A handler that seats every login would take this one out of the match that it has come back to.
+            return
         self._on("joinRoom", room, user.key, asSpectator).join(
             user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify
         )
@@ -106,7 +109,7 @@ class Api:
     def changeRoom(
         self, room: Room, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
     ) -> None:
-        """A lock stops clients from joining by themselves. A room cannot shrink below those who are inside."""
+        """A lock stops clients' own joins. A room cannot shrink below the seats that are taken or kept."""
         self._on("changeRoom", room, isLocked, maxUsers, maxSpectators).change(room, isLocked, maxUsers, maxSpectators)
 
     def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
@@ -238,7 +241,8 @@ class Api:
             # Unpacked again, so that every client gets the same numbers, whichever form it is sent.
             payload = layout.pack(plain(data))
             return PackedMessage(name, room.id, layout.unpack(payload), layout.type, tagOf(room), payload)
-        return ExtensionMessage(name, room.id if room else None, plain(data))
+        checkSize(data := plain(data), "The message", self._host.runtime.world.limits)
+        return ExtensionMessage(name, room.id if room else None, data)
 
     def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
         if exclude is not None:

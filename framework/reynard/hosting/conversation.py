@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..core import events, requests
 from ..core.history import History
 from ..core.lanes import Lane
+from ..core.letters import Letters
 from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
 from ..core.session import InterpretedLink, Link, Session
@@ -55,7 +56,7 @@ class Conversation:
         self._taken = -1
         # From a resume until the client shows that it has the answer.
         self._isUnconfirmed = self._wasReset = self._hasPinged = False
-        # For logging in, or for coming back.
+        # For logging in.
         self._deadline: Cancellable | None = None
         reception.conversations[self] = None
         if link is not None:
@@ -177,7 +178,7 @@ class Conversation:
                 if session.user is not None:
                     zone.logins.logout(session.user)
                 session.release()
-                self._send(id, None, refusal)
+                self._refuseLogin(id, refusal)
             elif not session.isClosed:
                 result = {
                     "user": describeUser(result),
@@ -198,6 +199,9 @@ class Conversation:
         place = session.hold()
         consult(self._runtime, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
 
+    def _refuseLogin(self, id: int | None, refusal: Refusal) -> None:
+        self._send(id, None, refusal)
+
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self.session.lane.release()
         self._pendingBytes -= size
@@ -212,44 +216,46 @@ class Conversation:
     def connectionLost(self, isFinal: bool) -> None:
         session, zone = self.session, self.zone
         # Without a history, the client has never been sent its token.
-        isKept = not (isFinal or session.history is None or self._runtime.isStopping)
+        canReturn = session.history is not None or (session.hasInherited and session.ticket is not None)
+        isKept = canReturn and not (isFinal or self._runtime.isStopping)
         if not isKept or session.user is None or zone is None or not zone.plan.options.resumeGrace:
             self.end()
         else:
             session.detach()
-            self.awaitReturn()
             zone.logins.wentAway(session.user)
+            self.awaitReturn()
 
     def awaitReturn(self) -> None:
-        if self.session.isAway and self._deadline is None and self.zone is not None:
-            self._setDeadline(self.zone.plan.options.resumeGrace, self.end)
+        if self.session.user is not None and self.zone is not None:
+            self.zone.absences.begin(self.session.user)
 
     def restore(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> None:
         self.zone, self._lastRequest = zone, max(lastRequest, 0)
         self.session.ticket, self.session.isAway = ticket, True
         self._reception.resumable[ticket.digest] = self
 
-    def resume(self, link: Link, id: int, token: Token, seen: int | None) -> None:
+    def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         if zone is None or user is None or ticket is None or session.isClosed:
             raise noSession()
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
         zone.features.enforcer.checkEntry(user.key, user.role, link.address)
-        self.takeUp(link, id, token, seen)
+        self.takeUp(link, id, token, seen, isReset)
 
-    def takeUp(self, link: Link, id: int, token: Token, seen: int | None) -> None:
+    def takeUp(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         assert zone and user and ticket
         # A client that missed the news of a reset is still counting the old way.
         mayCount = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)
-        missed = session.rewind(link, seen) if seen is not None and mayCount else None
+        seen = seen if mayCount else None
+        missed = None if seen is None or isReset else session.rewind(link, seen)
+        unread, session.letters = session.letters.unread(seen) if session.letters else [], None
         if missed is None:
             session.forget(History(self._runtime.world.limits.maxResumeBytes))
         self._taken = self._lastRequest
         self._isUnconfirmed, self._wasReset, self._hasPinged = True, missed is None, False
-        self._setDeadline(None)
         wasAway = session.isAway
         greeting = {
             "resumeToken": newToken,
@@ -261,11 +267,12 @@ class Conversation:
         }
         session.attach(link, Answer(id, greeting), missed or [])
         if missed is None:
-            zone.rooms.listing.unwatch(user)
-            for room in user.rooms:
-                zone.rooms.showRoom(user, room)
-                if room in zone.roomHosts:
-                    zone.roomHosts[room].views.resend(user)
+            zone.showAfresh(user, unread)
+        elif unread:
+            assert session.history is not None
+            session.letters = Letters()
+            for letter in unread:
+                session.letters.add(letter, session.history.count)
         if wasAway:
             zone.logins.cameBack(user)
 
@@ -279,6 +286,8 @@ class Conversation:
             self._confirm()
         if self.session.history is not None:
             self.session.history.ponged()
+            if self.session.letters is not None:
+                self.session.letters.confirm(self.session.history.confirmed)
 
     def _confirm(self) -> None:
         self._isUnconfirmed = self._wasReset = False
@@ -297,7 +306,8 @@ class Conversation:
         session = self.session
         if session.ticket is not None:
             self._reception.resumable.pop(session.ticket.digest, None)
-        session.ticket = session.history = None
+        session.ticket = session.history = session.letters = None
+        session.hasInherited = False
         self._lastRequest, self._taken = 0, -1
         if session.isClosed:
             self._reception.conversations.pop(self, None)

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.refusal import Refusal
 from ..core.room import Room
+from ..core.values import checkSize
 from ..store.keyvalue import Entries
 from .api import Api
 from .durable.draft import Draft
 from .errors import HANDLER_FAILURES, internalError
 from .extension import Extension
-from .inputs import Done, HookInput, Input, MethodInput, TimerInput
+from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
 from .meter import Metered
 from .migration import timerMisfit
 from .outside import OutsideWork
@@ -229,6 +230,8 @@ class Host:
     def _finish(self, input: Input, label: str, result: Any) -> Any:
         self.runtime.inspector.handlerReturned(self, label)
         result = input.answerFrom(result)
+        if result is not None and type(input) is CommandInput:
+            checkSize(result, "The answer", self.runtime.world.limits)
         if self.spec.durable:
             self._packState()
         return result

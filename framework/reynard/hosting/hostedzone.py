@@ -7,8 +7,10 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from ..core import chat, events, requests
+from ..core.absences import Absences
 from ..core.indexes import UserIndex
 from ..core.lanes import Lane
+from ..core.letters import Letter
 from ..core.logins import Logins
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
@@ -53,7 +55,8 @@ class HostedZone:
         users = self.users = UserIndex(world.limits.maxNameLength)
         self.rooms = Rooms(world, users, self.publish)
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
-        self.logins = Logins(world, self.public, users, self.rooms, self.publish)
+        self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
+        self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting)
         self.vault = Vault(runtime, plan.name)
         self.hosts: dict[str, ZoneHost] = {}
         self.roomHosts: dict[Room, RoomHost] = {}
@@ -155,6 +158,30 @@ class HostedZone:
             raise Refusal("loginRefused", "That client is not asking to log in to this zone.")
         return self.loggingIn[session]
 
+    def _giveUpOn(self, user: User) -> None:
+        if not self.runtime.isStopping:
+            self.logins.logout(user)
+
+    def showAfresh(self, user: User, unread: list[Letter]) -> None:
+        """For a client that knows nothing of what it was told before."""
+        self.rooms.listing.unwatch(user)
+        for room in user.rooms:
+            self.rooms.showRoom(user, room)
+            if room in self.roomHosts:
+                self.roomHosts[room].views.resend(user)
+        for letter in unread:
+            user.session.post(letter)
+        if self.features.invitations is not None:
+            self.features.invitations.remind(user)
+
+    def takeOver(self, user: User, session: Session) -> None:
+        if self.features.queues is not None:
+            self.features.queues.leave(user, "left")
+        letters = user.session.letters
+        self.logins.takeOver(user, session)
+        self.showAfresh(user, letters.unread(None) if letters else [])
+        self.logins.cameBack(user)
+
     def checkAllowed(self, request: requests.Request) -> None:
         if requests.OP_NAMES[type(request)] in self.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients do that.")
@@ -243,6 +270,7 @@ class HostedZone:
 
     def publish(self, event: Any) -> None:
         input = EventInput(event)
+        self.absences.hear(event)
         for host in self.listeners(type(event)):
             lane = self._laneFor(event)
             # Ahead of the client's waiting requests, so that userJoin comes before the user's next command.

@@ -33,8 +33,23 @@ def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done
         # Everybody in the room is sent them.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
+    if user.session.hasInherited and isinstance(request, MOVES) and _hasSeatAlready(zone, user, request, done):
+        return
     kind = type(request)
     (zone.operations.get(kind) or OPERATIONS.get(kind, _useFeature))(zone, user, request, done)
+
+
+def _hasSeatAlready(zone: HostedZone, user: User, request: requests.Request, done: Done) -> bool:
+    """A page asks for a seat after every login. That must not cost it the ones that it has taken over."""
+    user.session.hasInherited = False
+    room = zone.public.findRoom(request.room) if isinstance(request, requests.JoinRoom) else None
+    if room is not None and user in room:
+        done(describeRoom(room), None)
+    elif isinstance(request, requests.JoinMe) and user.rooms:
+        done(None, None)
+    else:
+        return False
+    return True
 
 
 def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:

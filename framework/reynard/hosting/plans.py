@@ -48,6 +48,7 @@ class ZoneOptions(FeatureOptions):
     maxUsers: Count = 100_000
     allowCreateRoom: bool = False
     resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
+    abandonAfter: Annotated[float, Meta(ge=0, le=10**8)] = 86_400
     record: bool = False
     forbid: list[str] = attrs.Factory(list)
     embedIn: list[str] = attrs.Factory(list)

@@ -1,5 +1,6 @@
 """Where transports bring their connections, and where a connection finds the session that it resumes."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..core import requests
@@ -44,6 +45,15 @@ class Reception:
         conversation = self.converse(None)
         conversation.restore(zone, ticket, lastRequest)
         return conversation.session
+
+    def leave(self, resumeToken: str) -> None:
+        """Ends a session without its connection, which a closing page may have lost already."""
+        with suppress(Refusal):
+            token = Token.parse(resumeToken)
+            conversation = self.resumable.get(token.digest)
+            if conversation and conversation.session.ticket and not self.runtime.isStopping:
+                conversation.session.ticket.exchange(token)
+                conversation.end()
 
     def startGraces(self) -> None:
         """Restored users' time to come back runs from when they can."""
@@ -98,9 +108,11 @@ class Visit:
         token = Token.parse(request.resumeToken)
         resumed = self._reception.resumable.get(token.digest)
         if resumed is not None:
-            resumed.resume(self._link, id, token, request.seen)
-        elif not (resumed := self._reception.resumeStranger(self._conversation, self._link, id, token, request.seen)):
-            return
+            resumed.resume(self._link, id, token, request.seen, request.reset)
+        else:
+            seen = None if request.reset else request.seen
+            if not (resumed := self._reception.resumeStranger(self._conversation, self._link, id, token, seen)):
+                return
         session.takeLink()
         self._conversation.end()
         self._conversation = resumed

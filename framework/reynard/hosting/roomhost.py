@@ -162,12 +162,15 @@ class RoomHost(Host):
         done: Done = partial(self.unheard, input)
         if isinstance(event, events.UserJoin):
             self.roster.expect(event.user)
-            if self._commitsFirst:
-                # Nobody is told of a seat that a crash could take away again.
-                event.user.session.hold()
-                done = partial(self._seatSaved, input, event.user.session.release)
         elif isinstance(event, events.UserExit):
             self.views.forget(event.user)
+        if self._commitsFirst and (
+            isinstance(event, events.UserJoin)
+            or (isinstance(event, events.UserBack) and self.roster.hasOtherSession(event.user))
+        ):
+            # Nobody is told of a seat that a crash could take away again.
+            event.user.session.hold()
+            done = partial(self._seatSaved, input, event.user.session.release)
         self.post(input, done)
         if isinstance(event, events.RoomLost):
             self.life.roomLost()

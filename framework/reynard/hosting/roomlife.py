@@ -220,8 +220,17 @@ class RoomLife:
         left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
         if left > 0.001:
             self._checkIdleIn(left)
-        elif host.room.seats or not await self._sleep():
+        elif not self._maySleep or not await self._sleep():
             self._checkIdleIn(world.limits.idleRoomTimeout)
+        else:
+            host.views.forgetAll()
+
+    @property
+    def _maySleep(self) -> bool:
+        room = self._host.room
+        if room.isWaiting:
+            return all(user.isAway or user.isBot for user in room.seats)
+        return room.lifetime == "kept" and not room.seats
 
     def sleep(self) -> "asyncio.Future[bool]":
         """Drops the extension from memory, if the store has all of it. The next turn loads it again."""
@@ -264,7 +273,7 @@ class RoomLife:
         host = self._host
         host.keeper = keeperFor(host)
         host.timers.resume()
-        if host.keeper is not None and host.room.lifetime == "kept":
+        if host.keeper is not None and (host.room.lifetime == "kept" or host.room.isGame):
             self._checkIdleIn(host.runtime.world.limits.idleRoomTimeout)
 
     async def _keepAndShow(self) -> None:
@@ -274,6 +283,9 @@ class RoomLife:
     def _showCode(self) -> None:
         host = self._host
         host.zone.rooms.setCode(host.room, host.zone.plan.codeVersion, host.spec.layouts)
+        waits = host.spec.durable and host.room.isGame
+        host.room.abandonAfter = (host.zone.plan.options.abandonAfter or None) if waits else None
+        host.zone.absences.review(host.room)
 
     def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
         host = self._host

@@ -42,12 +42,18 @@ class Roster:
             case events.UserExit(user):
                 self.members.pop(user, None)
                 self._listed = None
+            case events.UserBack(user) if self.hasOtherSession(user):
+                self.add(attrs.evolve(self.members[user], ticket=user.session.ticket, lastRequest=-1))
             case events.UserVariablesChanged(user) if user in self.members:
                 self.add(attrs.evolve(self.members[user]))
             case events.SpectatorSwitched(user, _, playerId) if user in self.members:
                 self.add(attrs.evolve(self.members[user], seat=Seat(playerId)))
             case events.PlayerSwitched(user) if user in self.members:
                 self.add(attrs.evolve(self.members[user], seat=Seat(isSpectator=True)))
+
+    def hasOtherSession(self, user: User) -> bool:
+        """Whether a later login has taken the member's seat over."""
+        return user in self.members and user.isLoggedIn and self.members[user].ticket is not user.session.ticket
 
     def add(self, member: Member) -> None:
         self.members[member.user] = member

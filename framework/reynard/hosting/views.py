@@ -7,7 +7,7 @@ import msgspec
 
 from ..core.notices import ViewEvent
 from ..core.user import User
-from ..core.values import MAX_DEPTH, NOT_PLAIN, plain
+from ..core.values import MAX_DEPTH, NOT_PLAIN, checkSize, plain
 from ..core.world import Cancellable
 from .diff import Memo, diff, unpack, valueOf
 from .errors import HANDLER_FAILURES
@@ -33,6 +33,9 @@ class Views:
 
     def forget(self, user: User) -> None:
         self._shown.pop(user, None)
+
+    def forgetAll(self) -> None:
+        self._shown, self._source = {}, None
 
     def resend(self, user: User) -> None:
         if user in self._shown:
@@ -98,6 +101,9 @@ class Views:
     def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:
         """Checks only what has changed, unless that shows a fault or a datetime."""
         name, roomId = "state" if old is None else "patch", self._host.room.id
+        # JSON takes at most six times the bytes, for a text of control characters.
+        if 6 * len(new) > (limits := self._host.runtime.world.limits).maxOutputBytes:
+            checkSize(valueOf(new), "The view", limits)
         with suppress(*NOT_PLAIN):
             data = valueOf(new) if old is None else diff(old, new, memo)
             # MessagePack has turned any zoned datetime into UTC. Here they become text, and so differ.

@@ -70,6 +70,8 @@ class Switchboard:
     flusher: Flusher
     admission: Admission
     answer: Callable[[Link], Receiver]
+    leave: Callable[[str], None]
+    """Ends the session that has this resume token."""
     connections: "dict[Connection[Any], None]" = attrs.Factory(dict)
     pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
     """Those that are made of HTTP requests, by their secret id."""

@@ -1,12 +1,17 @@
 """The write path: gather a connection's frames, and send them once per turn of the event loop."""
 
+import logging
+import time
 from typing import Any, Protocol
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from zope.interface import implementer
 
+from ..core.seldom import Seldom
 from ..core.world import Clock
+
+log = logging.getLogger("reynard.server")
 
 
 class Flushable(Protocol):
@@ -19,11 +24,16 @@ class Flusher:
         """Sent to all clients so far."""
         self._clock = clock
         self.due: list[Flushable] = []
+        self._seldom = Seldom(time.monotonic)
 
     def add(self, outbox: Flushable) -> None:
         if not self.due:
             self._clock.callSoon(self._flush)
         self.due.append(outbox)
+
+    def noteOverflow(self, unread: int) -> None:
+        if self._seldom.isDue():
+            log.warning("A client was cut off with %d bytes unread, which is more than maxOutputBytes", unread)
 
     def _flush(self) -> None:
         due, self.due = self.due, []
@@ -102,6 +112,7 @@ class Outbox:
             if self._held is not None:
                 self._backlog = len(data)
         if self._backlog > self._limit:
+            self._flusher.noteOverflow(self._backlog)
             self.abort()
 
     def finish(self) -> None:

@@ -124,6 +124,7 @@ class PollingConnection(Connection[bytes]):
     def flush(self) -> None:
         self._isFlushDue = False
         if self._unconfirmedBytes > self._switchboard.limits.maxOutputBytes:
+            self._switchboard.flusher.noteOverflow(self._unconfirmedBytes)
             self.abort()
         elif self._unconfirmed:
             self._deliver()
@@ -166,8 +167,11 @@ class PollingResource(Resource):
         verb = b"/".join(request.postpath[1:])
         if verb == b"open":
             return self._open(request)
+        if verb == b"leave":
+            self._switchboard.leave(request.content.getvalue().decode(errors="replace").strip())
+            return respond(request, 204)
         if verb not in (b"send", b"receive", b"close"):
-            return respond(request, 404, b"Choose from: open, send, receive, close.\n")
+            return respond(request, 404, b"Choose from: open, send, receive, close, leave.\n")
         head, _, rest = request.content.getvalue().partition(b"\n")
         if (match := _HEAD.fullmatch(head)) is None:
             return respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")

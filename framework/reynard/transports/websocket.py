@@ -26,7 +26,8 @@ from .upgrades import acceptance
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
-DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY, CloseCode.NO_STATUS_RCVD)
+# Not GOING_AWAY: Firefox sends that when a page reloads, and Caddy when its configuration does.
+DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
 
 
 class WebSocketFormat:

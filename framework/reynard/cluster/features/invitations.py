@@ -1,6 +1,6 @@
-"""An invitation lives on its room's node. The recipient's node remembers only which node that is."""
+"""An invitation lives on its room's node. The recipient's node remembers which node that is, and what it said."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...core import events, requests
 from ...core.room import Room
@@ -17,9 +17,15 @@ if TYPE_CHECKING:
     from ..zone import SharedZone
 
 
+class _Foreign(NamedTuple):
+    node: str
+    shape: dict[str, Any]
+    deadline: float
+
+
 class SharedInvitations(SharedFeature, Invitations):
-    _fromElsewhere: dict[int, dict[int, str]]
-    """The node of each invitation, by the recipient's id and its own."""
+    _fromElsewhere: dict[int, dict[int, _Foreign]]
+    """By the recipient's id and its own."""
 
     def __init__(self, zone: "SharedZone", options: Any) -> None:
         super().__init__(zone, options)
@@ -46,10 +52,16 @@ class SharedInvitations(SharedFeature, Invitations):
             recipient = UserCard(self.node.id, recipientId)
             self.messenger.tell(sender.node, self.turnDown, recipient, shape["id"], "cancelled")
         elif not (friends and friends.hasBlocked(user, self.zone.people.standInFor(sender))):
-            self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = sender.node
+            deadline = self.world.clock.monotonic() + shape["seconds"]
+            self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = _Foreign(sender.node, shape, deadline)
             # In case its node never says so.
             self.world.clock.callLater(shape["seconds"] + 1, self.ended, user.id, shape["id"], "expired")
             tell(user, "invitation", shape)
+
+    def remind(self, user: User) -> None:
+        super().remind(user)
+        for _, shape, deadline in self._fromElsewhere.get(user.id, {}).values():
+            tell(user, "invitation", {**shape, "seconds": max(0, deadline - self.world.clock.monotonic())})
 
     def _tellEnd(self, user: User, id: int, outcome: str) -> None:
         if (node := nodeOf(user)) is None:
@@ -65,13 +77,13 @@ class SharedInvitations(SharedFeature, Invitations):
     def hear(self, event: events.Event) -> None:
         super().hear(event)
         if isinstance(event, events.UserLost | events.LogOut):
-            for id, node in self._fromElsewhere.pop(event.user.id, {}).items():
+            for id, (node, _, _) in self._fromElsewhere.pop(event.user.id, {}).items():
                 self.messenger.tell(node, self.turnDown, UserCard.of(event.user, self.node.id), id, "cancelled")
 
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
-        if (node := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
+        if (foreign := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
             return await super()._answerInvitation(user, request)
-        card = UserCard.of(user, self.node.id)
+        node, card = foreign.node, UserCard.of(user, self.node.id)
         if not request.accept:
             await self.messenger.ask(node, self.turnDown, card, request.id, "declined")
             return None

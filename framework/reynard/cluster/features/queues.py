@@ -35,6 +35,11 @@ class Offer(NamedTuple):
     key: str
     rating: float
     since: float
+    blocked: frozenset[str]
+
+
+def _areAtOdds(one: Offer, other: Offer) -> bool:
+    return one.key in other.blocked or other.key in one.blocked
 
 
 class SharedQueues(SharedFeature, Queues):
@@ -56,12 +61,14 @@ class SharedQueues(SharedFeature, Queues):
 
     def _roundEnded(self) -> None:
         now, nodes = self.world.clock.monotonic(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
+        friends = self.zone.features.friends
         self._pledged = {id: (party, until) for id, (party, until) in self._pledged.items() if until > now}
         for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
             left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
             # With the time waited, since the nodes' clocks may differ.
             offers = [
-                (each.user.id, each.user.key, each.rating, now - each.since) for each in islice(left, _MAX_OFFERED)
+                (user.id, user.key, rating, now - since, friends.blockedBy(user) if friends else [])
+                for user, _, rating, since in islice(left, _MAX_OFFERED)
             ]
             matchmaker = max(nodes, key=lambda node: zlib.crc32(f"{self.zone.name}/{game}/{node}".encode()))
             if matchmaker == self.node.id:
@@ -70,14 +77,20 @@ class SharedQueues(SharedFeature, Queues):
                 self.messenger.tell(matchmaker, self.offer, self.node.id, game, offers)
 
     @remote
-    def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float]]) -> None:
+    def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float, list[str]]]) -> None:
         if game not in self.options.games or self.zone.features.queues is not self:
             return
         now = self.world.clock.monotonic()
         byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}
-        byNode[node] = now, [Offer(node, id, key, rating, now - waited) for id, key, rating, waited in waiters]
+        byNode[node] = (
+            now,
+            [
+                Offer(node, id, key, rating, now - waited, frozenset(blocked))
+                for id, key, rating, waited, blocked in waiters
+            ],
+        )
         everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
-        parties = list(formParties(everybody, self.options.games[game], now))
+        parties = list(formParties(everybody, self.options.games[game], now, _areAtOdds))
         taken = {each for party in parties for each in party}
         self._offers[game] = {
             name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()

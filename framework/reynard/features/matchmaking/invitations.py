@@ -24,6 +24,7 @@ class Invitation:
     isDelivered: bool
     """A blocked sender's runs its course unseen, so that they cannot tell."""
     expiry: Cancellable
+    deadline: float
 
 
 class Invitations(Feature[MatchOptions]):
@@ -59,13 +60,20 @@ class Invitations(Feature[MatchOptions]):
         friends, seconds, id = self.zone.features.friends, self.options.invitationLifetime, next(self._ids)
         isDelivered = friends is None or not friends.hasBlocked(recipient, sender)
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
-        invitation = Invitation(id, sender, recipient, room, isDelivered, expiry)
+        invitation = Invitation(
+            id, sender, recipient, room, isDelivered, expiry, self.world.clock.monotonic() + seconds
+        )
         for user in (sender, recipient):
             self._of.setdefault(user.id, {})[id] = invitation
-        shape = {"id": id, "user": describeUser(sender), "room": describeRoom(room), "seconds": seconds}
+        shape = _describe(invitation, seconds)
         if isDelivered:
             self._deliver(invitation, shape)
         return shape
+
+    def remind(self, user: User) -> None:
+        for each in self._of.get(user.id, {}).values():
+            if each.recipient.id == user.id and each.isDelivered:
+                tell(user, "invitation", _describe(each, each.deadline - self.world.clock.monotonic()))
 
     def _deliver(self, invitation: Invitation, shape: dict[str, Any]) -> None:
         tell(invitation.recipient, "invitation", shape)
@@ -106,6 +114,11 @@ class Invitations(Feature[MatchOptions]):
             self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
         self._end(invitation, "accepted" if request.accept else "declined")
         return describeRoom(room) if request.accept else None
+
+
+def _describe(invitation: Invitation, seconds: float) -> dict[str, Any]:
+    sender, room = describeUser(invitation.sender), describeRoom(invitation.room)
+    return {"id": invitation.id, "user": sender, "room": room, "seconds": seconds}
 
 
 def checkInviter(sender: User, room: Room) -> None:

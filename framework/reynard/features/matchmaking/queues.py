@@ -1,7 +1,8 @@
 """A queue for each game, which brings together players of similar rating, and grows less choosy as they wait."""
 
 import logging
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -18,6 +19,7 @@ log = logging.getLogger("reynard.server")
 ROUND_SECONDS = 1
 # Making a room takes a while, and running games must not wait for thousands.
 _ROOMS_PER_STRIDE = 20
+_MAX_FORMING = 10
 
 
 class Waiter(NamedTuple):
@@ -38,18 +40,28 @@ class _Rated(Protocol):
 Rated = TypeVar("Rated", bound=_Rated)
 
 
-def formParties(waiters: list[Rated], game: GameOptions, now: float) -> Iterator[list[Rated]]:
+def formParties(
+    waiters: list[Rated], game: GameOptions, now: float, areAtOdds: Callable[[Rated, Rated], bool] = lambda *_: False
+) -> Iterator[list[Rated]]:
     """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
-    party: list[Rated] = []
+    # The latest comes first. There is more than one only where a block keeps two players apart.
+    forming: deque[list[Rated]] = deque(maxlen=_MAX_FORMING)
     for waiter in sorted(waiters, key=lambda waiter: waiter.rating):
+        party = next((party for party in forming if not any(areAtOdds(waiter, each) for each in party)), None)
+        if party is None:
+            forming.appendleft(party := [])
         party.append(waiter)
         if len(party) == game.players:
             shortestWait = now - max(each.since for each in party)
             if waiter.rating - party[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
+                forming.remove(party)
                 yield party
-                party = []
             else:
                 del party[0]
+
+
+def _isPlaying(user: User) -> bool:
+    return any(room.isGame and not room.isSpectator(user) for room in user.rooms)
 
 
 class Queues(Feature[MatchOptions]):
@@ -71,8 +83,7 @@ class Queues(Feature[MatchOptions]):
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
             self._waiting.pop(event.user, None)
-        elif isinstance(event, events.UserJoin) and event.room.group in self.options.games and not event.isSpectator:
-            # A later pairing would pull them out of that match.
+        elif isinstance(event, events.UserJoin | events.SpectatorSwitched) and event.room.playerId(event.user):
             self.leave(event.user, "left")
 
     def gameOf(self, user: User) -> str | None:
@@ -105,7 +116,13 @@ class Queues(Feature[MatchOptions]):
             tell(user, "queueLeft", {"game": waiter.game, "reason": reason})
 
     def _isFree(self, waiter: Waiter) -> bool:
-        return not waiter.user.isAway
+        return not (waiter.user.isAway or _isPlaying(waiter.user))
+
+    def _areAtOdds(self, one: Waiter, other: Waiter) -> bool:
+        friends = self.zone.features.friends
+        return friends is not None and (
+            friends.hasBlocked(one.user, other.user) or friends.hasBlocked(other.user, one.user)
+        )
 
     def _roundEnded(self) -> None:
         """Those who are still waiting have found no party on this node."""
@@ -116,7 +133,9 @@ class Queues(Feature[MatchOptions]):
             if waiter.game in byGame and self._isFree(waiter):
                 byGame[waiter.game].append(waiter)
         games, now = self.options.games, self.world.clock.monotonic()
-        self._seatSome(party for name, waiters in byGame.items() for party in formParties(waiters, games[name], now))
+        self._seatSome(
+            party for name in games for party in formParties(byGame[name], games[name], now, self._areAtOdds)
+        )
 
     def _seatSome(self, parties: Iterator[list[Waiter]]) -> None:
         stride = list(islice(parties, _ROOMS_PER_STRIDE))

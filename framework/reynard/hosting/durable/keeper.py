@@ -41,6 +41,7 @@ class Checkpoint(NamedTuple):
     isLocked: bool
     variables: Mapping[str, Any]
     claims: Mapping[str, Claim]
+    waitingSince: float | None
 
 
 class Keeper:
@@ -102,6 +103,7 @@ class Keeper:
             room.isLocked,
             room.variables,
             room.claims,
+            room.waitingSince,
         )
 
     def _rollBack(self) -> None:
@@ -226,7 +228,7 @@ class _Saver(Keeper):
             name=room.name,
             options=point.options,
             lifetime=room.lifetime,
-            ownerKey=room.owner.key if room.owner else None,
+            ownerKey=room.ownerKey,
             expiresAfter=room.expiresAfter,
             emptySince=point.emptySince,
             reserved=point.reserved,
@@ -243,6 +245,7 @@ class _Saver(Keeper):
             isLocked=point.isLocked,
             variables=dict(point.variables),
             claims=dict(point.claims),
+            waitingSince=point.waitingSince,
             stamp=stamp,
         )
 

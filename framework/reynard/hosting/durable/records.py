@@ -58,6 +58,7 @@ class SavedRoom(_Versioned):
     isLocked: bool = False
     variables: dict[str, Any] = {}
     claims: dict[str, Claim] = {}
+    waitingSince: float | None = None
     stamp: int = 0
     """Tells the commit of a turn's own writes from every other, in case its outcome is in doubt."""
 

@@ -109,7 +109,7 @@ def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
     for each, room in rooms:
-        room.owner = zone.public.userByKey(each.saved.ownerKey or "")
+        room.owner, room.ownerKey = zone.public.userByKey(each.saved.ownerKey or ""), each.saved.ownerKey
         zone.rooms.add(room, isRestored=True)
     for member, room in sorted(seats, key=lambda seat: seat[0].joinedAt):
         if (user := zone.public.userByKey(member.key)) is not None:
@@ -144,7 +144,7 @@ def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) 
 
 def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
     host = zone.roomHosts[room] = RoomHost(zone, room, found.plan)
-    host.life.keepsRecord = found.keepsRecord
+    host.life.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
     host.life.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _departed(zone, member)

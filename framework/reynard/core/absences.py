@@ -1,0 +1,78 @@
+"""How long users who are away keep their seats."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from . import events
+from .room import Room
+from .rooms import Rooms
+from .user import User
+from .world import Cancellable, World
+
+
+class _Absence(NamedTuple):
+    timer: Cancellable
+    isWaiting: bool
+
+
+class Absences:
+    def __init__(self, world: World, rooms: Rooms, grace: Callable[[], float], expire: Callable[[User], None]) -> None:
+        self._clock = world.clock
+        self._rooms = rooms
+        self._grace = grace
+        self._expire = expire
+        self._absent: dict[User, _Absence] = {}
+        self.waiting: set[User] = set()
+        """The bots and the absent people of the rooms that wait."""
+
+    def begin(self, user: User) -> None:
+        """Starts the user's time, unless it is running."""
+        if user.isAway and user not in self._absent:
+            self._time(user)
+
+    def hear(self, event: events.Event) -> None:
+        match event:
+            case events.UserAway(user) | events.UserBack(user) | events.UserLost(user) | events.LogOut(user):
+                rooms = event.rooms
+            case events.UserJoin(user, room) | events.UserExit(user, room):
+                rooms = (room,)
+            case events.SpectatorSwitched(user, room) | events.PlayerSwitched(user, room):
+                rooms = (room,)
+            case _:
+                return
+        for room in rooms:
+            self.review(room)
+        self._reconsider(user)
+
+    def review(self, room: Room) -> None:
+        if room.abandonAfter is None and not room.isWaiting:
+            return
+        people = [user for user in room.seats if not user.isBot]
+        players = [user for user in people if not room.isSpectator(user)] or people
+        isWaiting = room.abandonAfter is not None and bool(players) and all(user.isAway for user in players)
+        if isWaiting != room.isWaiting and not room.isDestroyed:
+            room.waitingSince = self._clock.now() if isWaiting else None
+            self._rooms.index.placeFreed(room)
+            self._rooms.listing.touched(room)
+        for user in room.seats:
+            self._reconsider(user)
+
+    def _reconsider(self, user: User) -> None:
+        isWaiting = (user.isAway or user.isBot) and any(room.isWaiting for room in user.rooms)
+        (self.waiting.add if isWaiting else self.waiting.discard)(user)
+        absence = self._absent.get(user)
+        if absence is not None and (absence.isWaiting != isWaiting or not user.isAway):
+            self._absent.pop(user).timer.cancel()
+            self.begin(user)
+
+    def _time(self, user: User) -> None:
+        now = self._clock.now()
+        # From a date, so that restarts don't make a room wait for ever.
+        left = [
+            room.waitingSince + (room.abandonAfter or 0) - now for room in user.rooms if room.waitingSince is not None
+        ]
+        self._absent[user] = _Absence(self._clock.callLater(max([self._grace(), *left]), self._end, user), bool(left))
+
+    def _end(self, user: User) -> None:
+        del self._absent[user]
+        self._expire(user)
