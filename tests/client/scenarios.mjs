@@ -39,6 +39,13 @@ async function dies(signal) {
 }
 
 const scenarios = {
+  async half_an_emoji_in_a_key_leaves_no_call_unsettled() {
+    const client = await enter("Ada");
+    const refusal = await client.call("add", { ["🦊".slice(0, 1) + "\\ud800"]: 1 }).catch((error) => error);
+    assert.match(refusal.message, /\ufffd\\ud800/);
+    await client.close();
+  },
+
   async calls_give_their_answer_or_throw_the_refusal() {
     const client = await enter("Zoë 🦊");
     assert.equal(client.user.name, "Zoë 🦊");

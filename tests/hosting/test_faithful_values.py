@@ -133,3 +133,13 @@ def test_a_slip_in_a_bot_gets_a_message():
 
     with pytest.raises(TypeError, match="Did you mean onView"):
         define()
+
+
+@pytest.mark.parametrize("way", ["show", "send", "answer"])
+def test_what_no_client_could_be_sent_whole_is_refused_with_the_limit(reynardServer, way):
+    server = reynardServer(Screen)
+    client = server.join()
+    client.send("call", {"code": "'x' * 8_000_000"}, cmd=way)
+    server.advance(0)
+    assert "takes 8000005 bytes, and maxOutputBytes is 2097152" in str(server.takeErrors()[0])
+    assert sum(map(len, client.frames)) < 2000

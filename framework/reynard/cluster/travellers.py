@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..core.lanes import Lane
+from ..core.letters import Letter
 from ..core.notices import Notice
 from ..core.refusal import Refusal
 from ..core.session import Session
 from ..core.tickets import Ticket
-from ..core.user import User, deliver
+from ..core.user import User
 from ..features.friends import Contacts
 from .cards import UserCard
 
@@ -61,7 +62,7 @@ class Travellers:
         for group in self._zone.listing.watchedBy(standIn):
             self._zone.listing.watch(user, group)
         for notice in standIn.session.kept:
-            deliver(notice, (user,))
+            user.session.post(notice) if isinstance(notice, Letter) else user.session.send(notice)
         standIn.session.kept.clear()
         self.forget(standIn)
 

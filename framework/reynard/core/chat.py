@@ -41,6 +41,8 @@ def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> 
     if not message.to.isLoggedIn:
         raise Refusal("noSuchUser", f"{message.to.name} has left.")
     session = message.to.session
+    if session.isClosed:
+        raise Refusal("unavailable", f"{message.to.name} is moving to another node. Try again.")
     if session.letters is not None and session.letters.isFull:
         raise Refusal("busy", f"{message.to.name} is away, and has too many messages waiting.")
     if not isBlocked:

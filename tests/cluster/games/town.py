@@ -72,6 +72,10 @@ class Town(ZoneExtension):
         return self.api.addBot(Robot, user.room, name).id
 
     @command
+    def closeHall(self, user: User, isLocked: bool) -> None:
+        self.api.changeRoom(user.rooms[0], isLocked=isLocked, maxUsers=None if isLocked else 1)
+
+    @command
     def dismiss(self, user: User, bot: int) -> None:
         self.api.leaveRoom(self.zone.findUser(bot), user.room)
 
