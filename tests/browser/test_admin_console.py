@@ -148,3 +148,14 @@ def test_bans_and_mutes_opens_at_the_zone_of_the_last_one(serve, console):
     go(page, "Bans and mutes")
     expect(page.get_by_label("Zone")).to_have_value("lobby")
     expect(button(page, "Unmute")).to_be_visible()
+
+
+def test_a_state_is_shown_with_its_exact_numbers(serve, console, tmp_path):
+    game = "import attrs\nfrom reynard import RoomExtension\n@attrs.define\nclass State:\n"
+    game += "    seed: int = 2**63 - 1\n    best: float = float('inf')\nclass Game(RoomExtension[State]): pass\n"
+    (tmp_path / "game.py").write_text(game)
+    (tmp_path / "server.yaml").write_text("zones: {test: {rooms: {Den: {extension: {use: 'game.py:Game'}}}}}")
+    page = console(serve(tmp_path / "server.yaml"))
+    go(page, "Rooms")
+    page.get_by_role("link", name="Den").click()
+    expect(page.locator("pre").first).to_have_text('{ "seed": 9223372036854775807, "best": "inf" }')

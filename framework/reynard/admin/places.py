@@ -1,11 +1,13 @@
 """The routes about zones and rooms."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
 import attrs
 
 from ..core.names import foldName
+from ..core.parts import replaceParts
 from ..core.refusal import Refusal
 from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
 from ..core.values import copyData
@@ -32,6 +34,13 @@ def _describe(zone: HostedZone, room: Room) -> dict[str, Any]:
     return {**describeRoom(room), "zone": zone.name, "lifetime": room.lifetime, **extension}
 
 
+def _spelled(value: Any) -> Any:
+    """JSON would turn `inf` and `nan` into null."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return replaceParts(value, lambda step, part: _spelled(part))
+
+
 def _stateOf(host: RoomHost | None) -> dict[str, Any]:
     if host is None:
         missing = "The room has no extension."
@@ -42,7 +51,7 @@ def _stateOf(host: RoomHost | None) -> dict[str, Any]:
     elif len(packed) > _MAX_STATE_BYTES:
         missing = f"The state takes {len(packed)} bytes, which is too much to show."
     else:
-        return {"state": copyData(unpackFields(packed)), "whyNoState": None}
+        return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
     return {"state": None, "whyNoState": missing}
 
 

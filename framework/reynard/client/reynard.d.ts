@@ -20,7 +20,7 @@ export interface ConnectOptions {
   heartbeatInterval?: number;
   /** Whether to resume the session after a drop. The default is true. */
   reconnect?: boolean;
-  /** Seconds after a drop at which to stop trying. The default is 120. */
+  /** Seconds after a drop at which to stop trying. The default is 120, or as long as one of the rooms waits. */
   reconnectTimeout?: number;
   /** How many requests may wait for a connection. Further ones fail with `busy`. The default is 500. */
   maxQueuedRequests?: number;

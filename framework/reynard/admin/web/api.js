@@ -30,8 +30,12 @@ export async function request(method, steps, data = {}) {
 /** The nodes of a cluster that answers have lacked, until the page takes them to show. */
 export const missing = new Set();
 
+// A state may hold integers that a JavaScript number would round. They are only ever shown.
+const keepDigits = (_, value, { source } = {}) =>
+  /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(value) ? JSON.rawJSON(source) : value;
+
 const asJson = (method) => async (steps, data) => {
-  const answer = await (await request(method, steps, data)).json();
+  const answer = JSON.parse(await (await request(method, steps, data)).text(), keepDigits);
   if (method === "GET") answer.missing?.forEach((node) => missing.add(node));
   return answer;
 };
