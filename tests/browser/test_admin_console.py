@@ -158,4 +158,4 @@ def test_a_state_is_shown_with_its_exact_numbers(serve, console, tmp_path):
     page = console(serve(tmp_path / "server.yaml"))
     go(page, "Rooms")
     page.get_by_role("link", name="Den").click()
-    expect(page.locator("pre").first).to_have_text('{ "seed": 9223372036854775807, "best": "inf" }')
+    expect(page.locator("pre").first).to_have_text('{ "best": "inf", "seed": 9223372036854775807 }')
