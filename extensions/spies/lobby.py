@@ -5,7 +5,19 @@ from typing import Any
 
 import attrs
 
-from reynard import JoinMe, Refusal, Room, RoomChanged, User, UserExit, UserJoin, ZoneExtension, command, event
+from reynard import (
+    JoinMe,
+    Refusal,
+    Room,
+    RoomChanged,
+    User,
+    UserBack,
+    UserExit,
+    UserJoin,
+    ZoneExtension,
+    command,
+    event,
+)
 
 from . import rules, sight
 from .maps import Settings
@@ -40,38 +52,10 @@ class Lobby(ZoneExtension[Desk]):
             self.api.createRoom(HALL, isLimbo=True, maxUsers=self.zone.maxUsers)
 
     @event
-    async def joinMe(self, request: JoinMe) -> None:
+    def joinMe(self, request: JoinMe) -> None:
         user, hall = request.user, self.zone.findRoom(HALL)
         if hall is not None and user not in hall:
             self.api.joinRoom(user, hall, leave=False)
-        try:
-            if not _isPlaying(user):
-                await self.returnToMatch(user)
-        except Refusal as refusal:
-            # Any other leaves them in the hall: the match may have ended, or given up on them.
-            if refusal.code == "roomElsewhere":
-                raise
-
-    async def returnToMatch(self, user: User) -> None:
-        key = f"lastMatch/{user.key}"
-        game, version = await self.api.store.read(key)
-        if game is None:
-            return
-        if await self.hasSeat(user, game):
-            await self.api.call(await self.api.reachRoom(user, game), "admit", user.key, True)
-        else:
-            await self.api.store.delete(key, version=version)
-
-    async def hasSeat(self, user: User, game: int) -> bool:
-        # After a restart, the id of a game that has ended may be any room's.
-        if (room := self.zone.findRoom(game)) and not room.isGame:
-            return False
-        try:
-            return await self.api.call(game, "findSeat", user.key) is not None
-        except Refusal as refusal:
-            if refusal.code != "noSuchRoom":
-                raise
-            return False
 
     @command
     def getTime(self, user: User) -> float:
@@ -98,7 +82,7 @@ class Lobby(ZoneExtension[Desk]):
             maxUsers=maxPlayers,
             isGame=True,
             group=chosen.name,
-            # The table closes the room itself, since it waits for a player who may return.
+            # The table closes the room itself, once it has heard every departure.
             lifetime="kept",
             expiresAfter=300,
             extension=Table,
@@ -112,7 +96,7 @@ class Lobby(ZoneExtension[Desk]):
         self.checkFree(user)
         try:
             if (room := await self.api.reachRoom(user, game)).isGame:
-                await self.api.call(room, "admit", user.key, False)
+                await self.api.call(room, "admit", user.key)
                 return
         except Refusal as refusal:
             if refusal.code != "noSuchRoom":
@@ -129,12 +113,12 @@ class Lobby(ZoneExtension[Desk]):
         self.noteChange(departure.room)
 
     @event
-    async def roomChanged(self, change: RoomChanged) -> None:
-        room = change.room
-        self.noteChange(room)
-        # At the start of a match, since a player's next session may begin on any node, as soon as the last has ended.
-        for user in room.players if room.isGame and room.isLocked else ():
-            await self.api.store.put(f"lastMatch/{user.key}", room.id)
+    def userBack(self, comeback: UserBack) -> None:
+        self.planPoll()
+
+    @event
+    def roomChanged(self, change: RoomChanged) -> None:
+        self.noteChange(change.room)
 
     def noteChange(self, room: Room) -> None:
         if room.isGame and not self.state.isListDue:
@@ -147,7 +131,8 @@ class Lobby(ZoneExtension[Desk]):
 
     def planPoll(self) -> None:
         """No event tells of other nodes' games, so this looks for as long as anybody is in the hall."""
-        if not self.state.isPollDue and (hall := self.zone.findRoom(HALL)) and hall.userCount:
+        hall = self.zone.findRoom(HALL)
+        if not self.state.isPollDue and hall and not all(user.isAway for user in hall.users):
             self.state.isPollDue = True
             self.api.after(POLL_SECONDS, self.poll)
 
@@ -166,7 +151,9 @@ class Lobby(ZoneExtension[Desk]):
         found = await self.api.findRooms(limit=MAX_SEARCHED)
         if len(found) == MAX_SEARCHED:
             found += await self.api.findRooms(hasSpace=True, limit=MAX_SEARCHED)
-        rooms = list({room.id: room for room in found if room.isGame and room.userCount}.values())
+        rooms = list(
+            {room.id: room for room in found if room.isGame and room.userCount and not room.isWaiting}.values()
+        )
         rooms.sort(key=lambda room: (room.isLocked, room.isFull))
         return [
             {

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 import attrs
 from msgspec import Meta
 
-from reynard import JoinRequest, Refusal, RoomExtension, User, UserExit, command, event
+from reynard import JoinRequest, Refusal, RoomExtension, User, UserAway, UserBack, UserExit, command, event
 
 from . import rules, sight
 from .building import Side
@@ -16,8 +16,6 @@ from .rules import Moment
 PlayerCount = Annotated[int, Meta(ge=1, le=rules.MAX_SPIES)]
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
-
-RETURN_SECONDS = 30
 
 
 @attrs.frozen
@@ -34,8 +32,10 @@ class Game:
     match: rules.Match | None = None
     result: Result | None = None
     kicked: set[str] = attrs.Factory(set)
-    absent: dict[str, int] = attrs.Factory(dict)
-    """For each player whose session has ended in mid-match, the timer that gives up on them."""
+    isWaiting: bool = False
+    """As the room was before a departure, which ends its waiting."""
+    pausedClouds: list[int] = attrs.Factory(list)
+    """The chambers whose gas waits for a player to come back."""
 
 
 class Table(RoomExtension[Game]):
@@ -43,6 +43,10 @@ class Table(RoomExtension[Game]):
     durable = True
     saveInterval = 5
     settings: Map
+
+    def migrate(self, old: dict[str, Any]) -> dict[str, Any]:
+        old.pop("absent", None)
+        return old
 
     @command
     def getMap(self, user: User) -> dict[str, Any]:
@@ -68,6 +72,8 @@ class Table(RoomExtension[Game]):
     @command
     def startGame(self, user: User) -> None:
         self.checkHost(user)
+        if away := [each.name for each in self.room.users if each.isAway]:
+            raise Refusal("playerAway", f"{away[0]} has lost the connection. Wait, or kick them.")
         names, map = {each.key: each.name for each in self.room.users}, self.settings
         self.api.changeRoom(self.room, isLocked=True)
         self.state.match = rules.begin(map.building, map.items, names, self.api.now(), self.api.random)
@@ -117,27 +123,36 @@ class Table(RoomExtension[Game]):
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        key = departure.user.key
-        if departure.reason == "lost" and self.findSeat(key) is not None:
-            # Logging in from a new tab ends the old session, and that should not cost the match.
-            self.api.cancel(self.state.absent.get(key))
-            self.state.absent[key] = self.api.after(RETURN_SECONDS, self.giveUp, key)
-        else:
-            self.giveUp(key)
+        if self.state.isWaiting:
+            # Nobody came back, and the order in which their sessions end must not pick a winner.
+            self.endMatch(None)
+        self.state.isWaiting = self.room.isWaiting
+        self.giveUp(departure.user.key)
 
-    def admit(self, key: str, mustHaveSeat: bool) -> None:
+    @event
+    def userAway(self, absence: UserAway) -> None:
+        self.state.isWaiting = self.room.isWaiting
+
+    @event
+    def userBack(self, comeback: UserBack) -> None:
+        self.state.isWaiting = False
+        if (match := self.state.match) is not None:
+            while self.state.pausedClouds:
+                self.api.after(1, self.breathe, match.id, self.state.pausedClouds.pop())
+
+    def admit(self, key: str) -> None:
         """The lobby calls this."""
         if (user := self.zone.userByKey(key)) is None:
             raise Refusal("notLoggedIn", "You have left.")
         if key in self.state.kicked:
             raise Refusal("notAllowed", "The host has put you out of that game.")
-        if (self.state.match is not None or mustHaveSeat) and key not in self.state.absent:
+        if self.state.match is not None:
             raise Refusal("alreadyStarted", "That game is under way.")
         self.api.joinRoom(user, self.room, leave=False)
-        self.api.cancel(self.state.absent.pop(key, None))
+        self.state.isWaiting = False
 
     def giveUp(self, key: str) -> None:
-        self.state.absent.pop(key, None)
+        """Games that an earlier release stored may have a timer of this name."""
         if (seat := self.findSeat(key)) is not None:
             self.play(Moment.leave, seat)
         self.closeIfEmpty()
@@ -147,7 +162,11 @@ class Table(RoomExtension[Game]):
             self.play(Moment.respawn, seat)
 
     def breathe(self, matchId: str, chamber: int) -> None:
-        if self.state.match is not None and self.state.match.id == matchId:
+        if self.state.match is None or self.state.match.id != matchId:
+            return
+        if self.room.isWaiting:
+            self.state.pausedClouds.append(chamber)
+        else:
             self.play(Moment.breathe, chamber)
 
     def play(
@@ -173,13 +192,15 @@ class Table(RoomExtension[Game]):
         return outcome
 
     def finish(self, match: rules.Match, winner: int) -> None:
-        state, isRated = self.state, len(match.spies) > 1
-        if isRated:
+        if isRated := len(match.spies) > 1:
             self.api.ratings.report(match.id, rules.places(match))
+            # A write saves the room at once. Otherwise a crash could reopen a match that has been rated.
+            _ = self.api.store.put("lastRatedMatch", match.id)
         seconds = round(self.api.now() - match.startedAt, 1)
-        state.match, state.result = None, Result(match.spies[winner].name, winner, seconds, match.isForfeit, isRated)
-        while state.absent:
-            self.api.cancel(state.absent.popitem()[1])
+        self.endMatch(Result(match.spies[winner].name, winner, seconds, match.isForfeit, isRated))
+
+    def endMatch(self, result: Result | None) -> None:
+        self.state.match, self.state.result, self.state.pausedClouds = None, result, []
         if not self.room.isDestroyed:
             self.api.changeRoom(self.room, isLocked=False)
 

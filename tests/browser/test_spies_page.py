@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from reynard.games.spies.maps import Map
 from support.programs import requireChromium
+from support.proxy import Proxy
 
 CORRIDOR = {"name": "Corridor", "items": 1, "floors": ["X-o-o"]}
 # Every match starts alike: the host in chamber 1, whose second piece has the key, and the guest in chamber 0.
@@ -41,13 +42,14 @@ def otherSite(tmp_path):
 
 
 @pytest.fixture
-def server(serve, otherSite, tmp_path):
+def server(request, serve, otherSite, tmp_path):
     """Lets `otherSite` frame Spies, which that site's front page does."""
     (tmp_path / "maps").mkdir()
     (tmp_path / "maps/corridor.yaml").write_text(json.dumps(CORRIDOR))
     (tmp_path / "seeded.py").write_text(SEEDED)
     lobby = {"use": "seeded.py:Lobby", "settings": {"maps": "maps"}}
     zone = {"accounts": {"allowGuests": False}, "ratings": True, "extensions": {"lobby": lobby}}
+    zone |= getattr(request, "param", {})
     (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"spies": zone | {"embedIn": [otherSite]}}}))
     server = serve(tmp_path / "server.yaml")
     (tmp_path / "site/index.html").write_text(HOST_PAGE.format(server.url))
@@ -188,3 +190,64 @@ def test_two_spies_play_a_rated_match_one_of_them_in_a_frame_without_storage(ser
     expect(bob.locator("#verdict")).to_have_text("Ada wins")
     press(bob, "Leave")
     expect(bob.locator("#ranking li")).to_have_text(["1Ada1016", "2<i>Bob</i>984"])
+
+
+def arrive(visit, url, name):
+    page = visit("about:blank")
+    page.add_init_script(FEW_FRAMES)
+    page.goto(f"{url}/spies/")
+    enter(page, name)
+    return page
+
+
+@pytest.mark.parametrize("server", [{"resumeGrace": 1.5}], indirect=True)
+def test_a_match_waits_for_a_start_and_a_long_outage_is_explained(server, visit):
+    with Proxy(server) as proxy:
+        ada, bob = arrive(visit, server.url, "Ada"), arrive(visit, proxy.url, "Bob")
+        press(ada, "Create game")
+        press(bob, "Join")
+        expect(bob.locator("#briefing")).to_be_visible()
+        # Noted by a script, since he is back within a moment.
+        ada.evaluate("""() => new MutationObserver(() => {
+          if (startGame.disabled) window.hint = briefingHint.textContent;
+        }).observe(briefingHint, { childList: true })""")
+        proxy.cut()
+        assert ada.wait_for_function("() => window.hint").json_value().startswith("Bob has lost the connection.")
+        press(ada, "Start")
+        expect(bob.locator("#scene")).to_be_visible()
+
+        proxy.block()
+        expect(bob.locator("#status")).to_have_text("Reconnecting…")
+        bob.get_by_label("Message").fill("<b>wait</b>")
+        press(bob, "Send")
+        bob.get_by_label("Message").fill("for this game only")
+        expect(ada.locator("#verdict")).to_have_text("You win!")
+        proxy.unblock()
+        expect(bob.locator("#doorError")).to_contain_text("counts as a loss")
+        press(bob, "Continue as Bob")
+        expect(bob.locator("#status")).to_have_text("Bob · 984")
+        assert bob.locator("#toast").is_hidden()
+        expect(bob.locator("#unsent li")).to_have_text(["Not sent: <b>wait</b>", "Not sent: for this game only"])
+        expect(bob.get_by_label("Message")).to_be_empty()
+
+
+@pytest.mark.parametrize("server", [{"resumeGrace": 1}], indirect=True)
+def test_a_second_login_after_a_restart_has_the_match_and_the_hall_and_keeps_them(server, visit):
+    with Proxy(server) as proxy:
+        laptop = arrive(visit, proxy.url, "Ada")
+        press(laptop, "Create game")
+        press(laptop, "Start alone")
+        press(laptop, "Trap ×2")
+        expect(laptop.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
+        proxy.block()
+        server.stop()
+        server.start()
+
+        phone = arrive(visit, server.url, "Ada")
+        expect(phone.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
+        proxy.unblock()
+        expect(laptop.locator("#doorError")).to_have_text("Your session ended while you were offline.")
+        press(phone, "Everyone")
+        phone.get_by_label("Message").fill("hello")
+        press(phone, "Send")
+        expect(phone.locator("#hallLog")).to_have_text("Adahello")

@@ -2,7 +2,7 @@ import pytest
 
 from reynard import Refusal
 from reynard.hosting.errors import ExtensionError
-from reynard.testing import checkSecrecy
+from reynard.testing import checkSecrecy, checkSurvival
 
 CONFIG = {"zones": {"spies": {"accounts": True, "ratings": True, "extensions": {"lobby": {"use": "spies"}}}}}
 NAMES = ["Ada", "Bob", "Cy"]
@@ -233,9 +233,6 @@ def test_a_leaver_comes_last_and_leaves_the_items_behind(server, way):
 def test_when_all_leave_at_once_the_match_is_still_rated_and_the_game_goes(server, way):
     for player in start(server, 0, 1):
         player.close() if way == "close" else player.send(way)
-        if way == "close":
-            # Or the two timers that give up on them would be due together, and fire in either order.
-            server.advance(0.001)
     server.advance(31)
     assert ratings(server) == {"Bob": 1016, "Ada": 984}
     assert [room.name for room in server.zone().rooms] == ["Hall"]
@@ -255,7 +252,7 @@ def test_a_match_outlasts_a_drop_a_reload_a_restart_and_a_crash(server):
     assert ratings(server) == {"Ada": 1016, "Bob": 984}
 
 
-def test_a_win_that_a_crash_takes_back_is_not_rated_again(server):
+def test_a_crash_does_not_reopen_a_match_that_has_been_rated(server):
     ada, _ = start(server, 1, 0)
     for index in (0, 1):
         use(ada, "search", furniture=index)
@@ -263,11 +260,9 @@ def test_a_win_that_a_crash_takes_back_is_not_rated_again(server):
     server.restart()
     ada.resume()
     ada.call("goDoor", door="north")
-    assert ratings(server) == {"Ada": 1016, "Bob": 984}
     server.restart(crash=True)
     ada = server.login(token=ada.token)
     ada.joinMe()
-    ada.call("goDoor", door="north")
     assert ada.state["result"]["winner"] == "Ada"
     assert ratings(server) == {"Ada": 1016, "Bob": 984}
 
@@ -300,6 +295,62 @@ def test_a_player_who_comes_back_too_late_is_in_the_hall(server):
     again = server.login(token=ada.token)
     again.joinMe()
     assert [room["name"] for room in again.events("roomJoined")] == ["Hall"]
+
+
+def test_a_match_does_not_start_while_a_player_is_away(server):
+    ada, bob = gather(server, 2)
+    bob.drop()
+    refused("playerAway", ada, "startGame")
+    bob.resume()
+    ada.call("startGame")
+
+
+def test_a_player_who_stays_away_loses_to_one_who_is_there(server):
+    ada, bob = start(server, 0, 1)
+    bob.drop()
+    server.advance(29)
+    assert "match" in ada.state
+    assert ratings(server) == {"Ada": 1016, "Bob": 984}
+
+
+def test_a_match_that_nobody_comes_back_to_is_not_rated(server):
+    for player in start(server, 0, 1):
+        player.drop()
+    server.advance(86_500)
+    assert (ratings(server), [room.name for room in server.zone().rooms]) == ({}, ["Hall"])
+
+
+def test_a_match_that_waits_is_not_listed_and_its_gas_waits_too(server):
+    ada, bob = start(server, 0, 1)
+    ada.call("chooseTool", tool="gas")
+    ada.call("setTool")
+    goThrough(bob, "west")
+    for player in (ada, bob):
+        player.drop()
+    server.advance(3600)
+    assert not server.extension("lobby").state.isPollDue
+    assert server.login().call("getGames") == []
+    bob.resume()
+    server.advance(0)
+    assert bob.state["match"]["spies"]["1"]["health"] == 4
+    server.advance(1)
+    assert bob.state["match"]["spies"]["1"]["health"] == 3
+    assert server.extension("lobby").state.isPollDue
+
+
+def test_a_match_is_the_same_with_a_mishap_before_each_step():
+    def play(server):
+        ada, bob = gather(server, 2)
+        ada.call("startGame")
+        for player in (ada, bob):
+            player.call("chooseTool", tool="bomb")
+            use(player, "setTool", furniture=0)
+            use(player, "search", furniture=0)
+        server.advance(5)
+        bob.call("exitGame")
+        assert ada.state["result"]["winner"] == "Ada"
+
+    checkSurvival(CONFIG, play)
 
 
 def lookAround(player):

@@ -47,8 +47,11 @@ export function mountBriefing(client, room) {
     $("maxPlayers").value = room.maxUsers;
     for (const option of $("maxPlayers").options) option.disabled = option.value < room.users.size;
     $("startGame").textContent = isAlone ? "Start alone" : room.state.result ? "Play again" : "Start";
-    const hostHint = isAlone ? "Wait for rivals, or start an unrated game alone." : "This game is rated.";
-    $("briefingHint").textContent = isHost ? hostHint : "Waiting for the host to start.";
+    const away = [...room.users.values()].find((user) => user.isAway);
+    $("startGame").disabled = Boolean(away);
+    const startHint = isAlone ? "Wait for rivals, or start an unrated game alone." : "This game is rated.";
+    const hostHint = away ? [quoted(away.name), " has lost the connection. Wait, or kick them."] : [startHint];
+    $("briefingHint").replaceChildren(...(isHost ? hostHint : ["Waiting for the host to start."]));
   }
 
   $("ratingNews").textContent = "";

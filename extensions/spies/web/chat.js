@@ -1,10 +1,18 @@
 // The two chats: the hall's, and the game's.
 
-import { $, element, onSubmit, quoted, toast } from "./dom.js";
+import { $, element, onSubmit, quoted } from "./dom.js";
 
 const LINES = 200;
 
+// Apart from the logs, so that it is still there when the game or the session has gone.
+function showUnsent(text, { code, message }) {
+  const verdict = code === "outcomeUnknown" ? "Perhaps not sent: " : "Not sent: ";
+  const reason = !["outcomeUnknown", "connectionClosed"].includes(code) && message && ` (${message})`;
+  $("unsent").append(element("li", {}, verdict, quoted(text), reason));
+}
+
 export function mountChat(client) {
+  const field = $("chatForm").elements.text;
   const channelOf = (room) => (room.isGame ? "game" : "hall");
   const roomOf = (channel) => [...client.rooms.values()].find((room) => channelOf(room) === channel);
   let current;
@@ -20,6 +28,11 @@ export function mountChat(client) {
   }
 
   function followGame() {
+    // What was meant for one game must not go to everyone.
+    if ($("gameTab").ariaPressed === "true" && !roomOf("game") && field.value) {
+      showUnsent(field.value, {});
+      field.value = "";
+    }
     $("gameLog").replaceChildren();
     $("gameTab").hidden = !roomOf("game");
     choose(roomOf("game") ? "game" : "hall");
@@ -36,9 +49,14 @@ export function mountChat(client) {
   });
   for (const event of ["roomJoined", "roomLeft"]) client.on(event, (_, room) => room?.isGame && followGame());
   for (const channel of ["hall", "game"]) $(`${channel}Tab`).onclick = () => choose(channel);
-  onSubmit($("chatForm"), ({ text }) => {
-    if (text.value.trim()) roomOf(current)?.publicMessage(text.value).catch(toast);
-    text.value = "";
+  onSubmit($("chatForm"), () => {
+    const [text, room] = [field.value, roomOf(current)];
+    if (text.trim()) {
+      $("unsent").replaceChildren();
+      if (room) room.publicMessage(text).catch((refusal) => showUnsent(text, refusal));
+      else showUnsent(text, {});
+    }
+    field.value = "";
     if (!$("match").hidden) $("scene").focus({ preventScroll: true });
   });
   followGame();

@@ -25,7 +25,9 @@ export function onSubmit(form, handle) {
 
 let toastTimer;
 
-export function toast({ message }) {
+export function toast({ code, message }) {
+  // The door says that, and a toast would outlast the next login.
+  if (code === "connectionClosed") return;
   Object.assign($("toast"), { textContent: message, hidden: false });
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("toast").hidden = true), 4000);

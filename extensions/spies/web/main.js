@@ -8,7 +8,7 @@ import { $, quoted, toast } from "./dom.js";
 import { openDoor } from "./door.js";
 import { mountHall } from "./hall.js";
 import { Match } from "./match.js";
-import { remember } from "./saved.js";
+import { hasTabStorage, remember } from "./saved.js";
 
 const ZONE = location.pathname.split("/").map(decodeURIComponent).at(-2);
 const clock = new ServerClock();
@@ -30,6 +30,12 @@ function showDoor(problem) {
   show("door");
   $("status").replaceChildren();
   openDoor(enter, problem);
+}
+
+function explainEnd(reason) {
+  if (reason?.code !== "noSession") return reason?.message;
+  const ended = "Your session ended while you were offline.";
+  return match?.isRated ? `${ended} If the match went on without you, it counts as a loss.` : ended;
 }
 
 async function playIn(room, client) {
@@ -80,6 +86,8 @@ async function settleIn(client) {
   // Also after a restart of the server, which keeps the games but not the hall.
   async function arrive() {
     await Promise.all([client.joinMe(), clock.set(client)]);
+    // The first joinMe of a login that has taken a seat over does nothing.
+    if ([...client.rooms.values()].every((room) => room.isGame)) await client.joinMe();
     if (!gameRoom()) showHall();
     ({ rating } = await client.getRating());
     showStatus();
@@ -99,9 +107,8 @@ async function settleIn(client) {
     // A computer that has slept has lost count of the time too.
     if (status === "connected") clock.set(client).catch(toast);
     if (status !== "closed") return showStatus();
-    const hasLapsed = client.closeReason?.code === "noSession" && client.token;
-    showDoor(client.closeReason?.message);
-    if (hasLapsed) enter({ token: client.token });
+    // No login by itself, which would take the spy from a device where the player has carried on.
+    showDoor(explainEnd(client.closeReason));
   });
   $("logOut").onclick = async () => {
     remember("account", null);
@@ -153,6 +160,9 @@ async function enter(credentials) {
 if (window.top !== window) $("home").removeAttribute("href");
 $("showRules").onclick = () => $("rules").showModal();
 for (const button of document.querySelectorAll("[data-close]")) button.addEventListener("click", () => button.closest("dialog").close());
+
+// A client that cannot store its session ends it with the page. This leaves the spy for the next login to take over.
+if (!hasTabStorage()) addEventListener("pagehide", (event) => match && event.stopImmediatePropagation());
 
 const resumed = await resume();
 if (resumed) settleIn(resumed);

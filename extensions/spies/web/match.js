@@ -26,6 +26,7 @@ export class Match {
 
   constructor(room, layout, clock, view) {
     this.id = view.id;
+    this.isRated = view.names.length > 1;
     [this.#layout, this.#clock] = [layout, clock];
     // The player's own memory of where they have been, which a reload should not wipe.
     const [notes, owner] = [recall("notes"), `${view.id} ${view.seat}`];

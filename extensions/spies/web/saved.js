@@ -2,6 +2,14 @@
 
 const memory = new Map();
 
+export function hasTabStorage() {
+  try {
+    return Boolean(sessionStorage);
+  } catch {
+    return false;
+  }
+}
+
 export function recall(key) {
   try {
     return JSON.parse(localStorage.getItem(`spies ${key}`)) ?? memory.get(key);
