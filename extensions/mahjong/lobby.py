@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import attrs
 from msgspec import Meta
 
-from reynard import Refusal, Room, User, ZoneExtension, command
+from reynard import LogOut, Refusal, Room, User, UserLost, ZoneExtension, command, event
 
 from .positions import layOut
 from .settings import LobbySettings, TableSettings
@@ -33,14 +33,26 @@ class Lobby(ZoneExtension):
     async def listTables(self, user: User) -> list[dict[str, Any]]:
         """Those with a free seat come first."""
         # Everybody in the hall keeps asking, so the short search comes first.
-        tables = await self.api.findRooms(group=GROUP, limit=2 * LISTED_TABLES)
-        if len(tables) == 2 * LISTED_TABLES and sum(map(_hasFreeSeat, tables)) < LISTED_TABLES:
-            tables = await self.api.findRooms(group=GROUP, limit=max(self.settings.maxTables, len(tables)))
+        limit = 2 * LISTED_TABLES
+        while True:
+            found = await self.api.findRooms(group=GROUP, limit=limit)
+            tables = [room for room in found if not room.isWaiting]
+            if len(found) < limit or sum(map(_hasFreeSeat, tables)) >= LISTED_TABLES:
+                break
+            limit *= 8
         tables.sort(key=lambda room: not _hasFreeSeat(room))
         return [
             {"table": room.id, "name": room.name, "people": _peopleIn(room.players), "spectators": room.spectatorCount}
             for room in tables[:LISTED_TABLES]
         ]
+
+    @command
+    async def getElapsed(self, user: User) -> float:
+        """Not a command of the table, where it would restart the idler's own clock."""
+        if user.room is None or user.room.group != GROUP:
+            raise Refusal("notInRoom", "You are not at a table.")
+        seconds: float = await self.api.call(user.room, "elapsed")
+        return seconds
 
     @command
     async def newTable(self, user: User) -> int:
@@ -69,6 +81,25 @@ class Lobby(ZoneExtension):
         await self.api.call(await self.reach(user, table), "startFrom", position)
         return table
 
+    @event
+    def logOut(self, departure: LogOut) -> None:
+        self.closeTablesOfGuest(departure.user)
+
+    @event
+    def userLost(self, departure: UserLost) -> None:
+        self.closeTablesOfGuest(departure.user)
+
+    def closeTablesOfGuest(self, user: User) -> None:
+        """A guest's next login has another key, so `makeTable` would not find them."""
+        if not user.isBot and not user.hasRole("user"):
+            self.closeTablesOf(user)
+
+    def closeTablesOf(self, maker: User) -> None:
+        """Or one person could leave bots playing at every table that the server allows."""
+        for room in self.tables():
+            if room.ownerKey == maker.key and all(user.isBot or user is maker for user in room.users):
+                self.api.destroyRoom(room)
+
     async def reach(self, user: User, table: int) -> Room:
         try:
             if (room := await self.api.reachRoom(user, table)).group == GROUP:
@@ -84,11 +115,9 @@ class Lobby(ZoneExtension):
     def makeTable(self, user: User, listed: list[Room]) -> Room:
         """Avoids the names in `listed` too, which other nodes' tables may have."""
         settings = self.settings
-        # Or one person could leave bots playing at every table that the server allows.
-        for room in self.tables():
-            if room.owner is user and _peopleIn(room.users) in ([], [user.name]):
-                self.api.destroyRoom(room)
-        if len(self.tables()) >= settings.maxTables:
+        self.closeTablesOf(user)
+        # A table that waits costs next to nothing, and every tab that is closed in mid-hand leaves one.
+        if sum(not room.isWaiting for room in self.tables()) >= settings.maxTables:
             raise Refusal("tooManyTables", "There is no room for another table. Join one that is open.")
         taken, names = {room.name for room in listed if not room.isDestroyed}, map("Table {}".format, count(1))
         return self.api.createRoom(

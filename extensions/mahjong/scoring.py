@@ -8,6 +8,11 @@ COUNTER = 300
 WAITING_BONUS = 3000
 
 
+def stakesOf(game: Game) -> list[int]:
+    """What each seat has paid for riichi in a hand that is over. A result's `changes` leave that out."""
+    return [DEPOSIT * player.isInRiichi for player in game.players]
+
+
 def resultOfWin(game: Game, winner: int, tile: int) -> Result:
     value = valueOf(game, winner, tile)
     assert value is not None

@@ -10,10 +10,12 @@ from reynard import (
     PlayerSwitched,
     Refusal,
     RoomExtension,
-    RoomLost,
     SpectatorSwitched,
     User,
+    UserAway,
+    UserBack,
     UserExit,
+    UserJoin,
     command,
     event,
 )
@@ -21,8 +23,8 @@ from reynard import (
 from . import rules
 from .bot import StandIn
 from .game import SEATS, Game, Move, MoveKind, seatsAfter
-from .offers import DEPOSIT
 from .positions import Position, layOut
+from .scoring import stakesOf
 from .settings import TableSettings
 from .tiles import KINDS
 from .views import hasChoice, privateView, publicView
@@ -31,7 +33,6 @@ Tile = Annotated[int, Meta(ge=0, lt=KINDS)]
 SeatNumber = Annotated[int, Meta(ge=0, le=3)]
 
 BRIEF_WINDOW = 1
-RETRY_SECONDS = 5
 
 
 @attrs.define
@@ -43,10 +44,13 @@ class Seat:
     hasAccount: bool = False
 
 
-@attrs.frozen
+@attrs.define
 class Part:
     seat: int
     hasAccount: bool
+    hasMoved: bool = False
+    isShared: bool = False
+    """Whether a bot or another person has played these tiles too."""
 
 
 @attrs.frozen
@@ -61,13 +65,16 @@ class Sitting:
     game: Game = attrs.Factory(Game)
     seats: list[Seat] = attrs.Factory(lambda: [Seat() for _ in SEATS])
     parts: dict[str, Part] = attrs.Factory(dict)
-    """Each person who has played in this hand. Leaving neither avoids its loss nor opens another seat's tiles."""
+    """Each person who has had a seat in this hand. Leaving neither avoids its loss nor opens another seat's tiles."""
     timer: int | None = None
     opened: float = 0
-    windowSeconds: float = 0
+    """When the phase began, or went on after a pause."""
+    isPaused: bool = False
+    windowSeconds: float = 0.0
     holders: list[int] = attrs.Factory(list)
     urged: float = 0
     unrecorded: list[Entry] = attrs.Factory(list)
+    """Empty, except in a table that an earlier release stored."""
 
 
 class Table(RoomExtension[Sitting]):
@@ -81,7 +88,7 @@ class Table(RoomExtension[Sitting]):
     def view(self, user: User) -> dict[str, Any] | None:
         state, game, seat = self.state, self.state.game, self.findSeat(user)
         # Most moves ask nothing of a bot, and then it costs no patch and no thought.
-        if user.isBot and (seat is None or not hasChoice(game, seat)):
+        if user.isBot and (seat is None or state.isPaused or not hasChoice(game, seat)):
             return None
         view = publicView(game) | {"mine": None if seat is None else privateView(game, seat)}
         if user.isBot:
@@ -89,6 +96,7 @@ class Table(RoomExtension[Sitting]):
         return view | {
             "seats": [{"name": each.name, "isBot": each.isBot, "isReady": each.isReady} for each in state.seats],
             "isHolding": seat in state.holders,
+            "isPaused": state.isPaused,
             "seconds": {
                 "turn": self.room.idleTimeout,
                 "claim": state.windowSeconds,
@@ -104,11 +112,15 @@ class Table(RoomExtension[Sitting]):
     def move(self, user: User, step: int, kind: MoveKind, tile: Tile | None = None) -> None:
         game, seat = self.state.game, self.seatOf(user)
         rules.play(game, seat, step, Move(kind, tile))
+        for key, part in self.state.parts.items():
+            if part.seat == seat:
+                part.hasMoved |= key == user.key
+                part.isShared |= key != user.key
         if game.step != step:
             self.beginPhase()
         elif seat in self.state.holders:
             self.state.holders.remove(seat)
-            self.timeWindow()
+            self.setTimer()
 
     @command
     def hold(self, user: User, step: int) -> None:
@@ -117,7 +129,7 @@ class Table(RoomExtension[Sitting]):
         rules.checkMayAnswer(self.state.game, seat, step)
         if seat not in self.state.holders:
             self.state.holders.append(seat)
-            self.timeWindow()
+            self.setTimer()
 
     @command
     def ready(self, user: User) -> None:
@@ -139,7 +151,8 @@ class Table(RoomExtension[Sitting]):
         self.api.broadcast("urged", {"by": seat, "seat": state.game.turn if state.game.phase == "discard" else None})
 
     def isAwaited(self, user: User) -> bool:
-        return self.state.game.phase == "discard" and self.state.seats[self.state.game.turn].key == user.key
+        state = self.state
+        return not state.isPaused and state.game.phase == "discard" and state.seats[state.game.turn].key == user.key
 
     @property
     def isUnderWay(self) -> bool:
@@ -151,29 +164,43 @@ class Table(RoomExtension[Sitting]):
 
     def beginPhase(self) -> None:
         state = self.state
-        self.api.cancel(state.timer)
-        state.timer, state.holders = None, []
+        state.opened, state.holders = self.api.now(), []
         if state.game.phase == "claim":
             self.openWindow()
         elif state.game.phase == "score":
             self.enterRecords()
-            state.timer = self.api.after(self.settings.scoreSeconds, self.dealIfWatched)
+        self.setTimer()
+
+    def followWaiting(self) -> None:
+        """Bots and clocks stop while every player is away. Whoever comes back has the whole time for the phase."""
+        state = self.state
+        if state.isPaused != self.room.isWaiting:
+            state.isPaused, state.opened = self.room.isWaiting, self.api.now()
+            self.setTimer()
 
     def openWindow(self) -> None:
         """Its length depends on who is at the table, and never on their tiles while anybody else could notice."""
         state, game = self.state, self.state.game
         claimants = [seat for seat in seatsAfter(game.turn) if not state.seats[seat].isBot]
         isAlone = len(self.people) == 1
-        state.opened = self.api.now()
-        state.windowSeconds = self.settings.claimSeconds if claimants and not isAlone else BRIEF_WINDOW
+        state.windowSeconds = float(self.settings.claimSeconds if claimants and not isAlone else BRIEF_WINDOW)
         state.holders = [seat for seat in claimants if isAlone and hasChoice(game, seat)]
-        self.timeWindow()
 
-    def timeWindow(self) -> None:
+    def elapsed(self) -> float:
+        """For the lobby's `getElapsed`."""
+        return self.api.now() - self.state.opened
+
+    def setTimer(self) -> None:
         state = self.state
-        seconds = max(state.windowSeconds, self.settings.holdSeconds if state.holders else 0)
         self.api.cancel(state.timer)
-        state.timer = self.api.after(max(0, state.opened + seconds - self.api.now()), self.closeWindow)
+        state.timer = None
+        if state.isPaused:
+            return
+        if state.game.phase == "claim":
+            seconds = max(state.windowSeconds, self.settings.holdSeconds if state.holders else 0)
+            state.timer = self.api.after(max(0, state.opened + seconds - self.api.now()), self.closeWindow)
+        elif state.game.phase == "score":
+            state.timer = self.api.after(self.settings.scoreSeconds, self.dealIfWatched)
 
     def closeWindow(self) -> None:
         rules.closeWindow(self.state.game)
@@ -189,7 +216,8 @@ class Table(RoomExtension[Sitting]):
         if self.people:
             self.deal(layOut(self.api.random))
         else:
-            self.state.timer = self.api.after(self.settings.scoreSeconds, self.dealIfWatched)
+            self.state.opened = self.api.now()
+            self.setTimer()
 
     def deal(self, position: Position) -> None:
         state = self.state
@@ -212,29 +240,18 @@ class Table(RoomExtension[Sitting]):
     def enterRecords(self) -> None:
         state, result = self.state, self.state.game.result
         assert result is not None
-        handId = self.api.random.randbytes(12).hex()
+        handId, stakes = self.api.random.randbytes(12).hex(), stakesOf(state.game)
         for key, part in state.parts.items():
-            if part.hasAccount:
-                score = result.changes[part.seat] - DEPOSIT * state.game.players[part.seat].isInRiichi
+            if part.hasAccount and (part.hasMoved or not part.isShared):
+                score = result.changes[part.seat] - stakes[part.seat]
                 amounts = {"games": 1, "wins": int(part.seat == result.winner), "score": score}
-                state.unrecorded.append(Entry(handId, key, amounts))
-        if state.unrecorded:
-            # In a later turn, because a profile is not rolled back if this one fails to commit.
-            self.api.after(0, self.writeRecords)
+                self.api.accounts.addToProfile(key, amounts, once=handId)
 
-    async def writeRecords(self) -> None:
-        entries = self.state.unrecorded
-        try:
-            while entries:
-                await self.api.accounts.addToProfile(entries[0].account, entries[0].amounts, once=entries[0].id)
-                del entries[0]
-        except Refusal as refusal:
-            self.log.warning("A record is not written yet: %s", refusal.message)
-            self.api.after(RETRY_SECONDS, self.writeRecords)
-
-    @event
-    async def roomLost(self, loss: RoomLost) -> None:
-        await self.writeRecords()
+    def writeRecords(self) -> None:
+        """The timer of a table that was stored with `unrecorded` entries."""
+        for entry in self.state.unrecorded:
+            self.api.accounts.addToProfile(entry.account, entry.amounts, once=entry.id)
+        self.state.unrecorded.clear()
 
     # Seats
 
@@ -259,7 +276,7 @@ class Table(RoomExtension[Sitting]):
         else:
             self.api.joinRoom(user, self.room)
         state.seats[number] = Seat(key, user.name, isBot=False, hasAccount=user.hasRole("user"))
-        state.parts[key] = Part(number, state.seats[number].hasAccount)
+        state.parts.setdefault(key, Part(number, state.seats[number].hasAccount, isShared=True))
         return number
 
     def fillSeats(self) -> None:
@@ -269,6 +286,7 @@ class Table(RoomExtension[Sitting]):
         for user in self.room.players:
             if self.findSeat(user) is None:
                 self.api.leaveRoom(user, self.room)
+        self.followWaiting()
         present = {user.key for user in self.room.players}
         for number, seat in enumerate(self.state.seats):
             if seat.key not in present:
@@ -291,7 +309,22 @@ class Table(RoomExtension[Sitting]):
             raise Refusal("notAllowed", "Take a seat with joinTable.")
 
     @event
+    def userJoin(self, arrival: UserJoin) -> None:
+        self.followWaiting()
+
+    @event
+    def userAway(self, absence: UserAway) -> None:
+        self.followWaiting()
+
+    @event
+    def userBack(self, comeback: UserBack) -> None:
+        self.followWaiting()
+
+    @event
     def userExit(self, departure: UserExit) -> None:
+        if self.state.isPaused and not (departure.user.isBot or departure.isSpectator):
+            # Nobody came back, so what the bots make of this hand goes into no record.
+            self.state.parts.clear()
         self.fillSeats()
 
     @event

@@ -4,6 +4,7 @@ from typing import Any
 
 from .game import Game
 from .offers import allowedDiscards
+from .scoring import stakesOf
 
 
 def publicView(game: Game) -> dict[str, Any]:
@@ -34,6 +35,7 @@ def publicView(game: Game) -> dict[str, Any]:
             for seat, player in enumerate(game.players)
         ],
         "result": result,
+        "stakes": None if result is None else stakesOf(game),
         "isMatchOver": game.isMatchOver,
     }
 

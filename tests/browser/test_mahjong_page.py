@@ -3,6 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from support.proxy import Proxy
+
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 MARKUP = "<b>Bob</b>"
 # East declares riichi, South pungs that discard and lets go of East's winning tile. The bots can claim nothing.
@@ -23,6 +25,7 @@ SPY = """() => {
 def server(request, serve, tmp_path):
     settings = {"debug": True, "urgeSeconds": 1, "holdSeconds": 60} | getattr(request, "param", {})
     zone = {
+        "resumeGrace": settings.pop("resumeGrace", 30),
         "accounts": {"profile": dict.fromkeys(("games", "wins", "score"), "readOnly")},
         "extensions": {"lobby": {"use": "mahjong", "settings": settings}},
         "rooms": {"Hall": {"autoJoin": True}},
@@ -95,6 +98,8 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     expect(ada.locator("#result h2")).to_have_text("You win!")
     expect(bob.locator("#result h3")).to_have_text("4 han, 30 fu")
     expect(bob.locator("#result .mine")).to_contain_text("−11,600")
+    expect(bob.locator("#result tr").first.locator("td")).to_have_text(["Ada", "+12,600", "36,600"])
+    expect(bob.locator("#result .stake td")).to_have_text(["Riichi stake", "−1,000", ""])
     for page in (ada, bob):
         press(page, "Next hand")
     expect(bob.locator("#centre")).to_contain_text("1 counter")
@@ -117,3 +122,72 @@ def test_a_player_who_idles_finds_out_why_in_the_hall(server, visit):
     expect(page.locator("#tables")).to_contain_text("4 bots")
     expect(page.locator("#hall")).to_be_visible()
     expect(page.locator("#idled")).to_be_hidden()
+
+
+def handOf(page):
+    expect(page.locator("#hand .tile")).to_have_count(14)
+    return page.locator("#hand").aria_snapshot()
+
+
+@pytest.mark.parametrize("server", [{"resumeGrace": 0.5}], indirect=True)
+def test_a_long_outage_pauses_a_lone_player_and_is_explained_to_one_who_has_company(server, visit):
+    with Proxy(server) as proxy:
+        ada, bob = visit(f"{proxy.url}/mahjong/"), visit(f"{server.url}/mahjong/")
+        for page in (ada, bob):
+            press(page, "Play as a guest")
+            if page is ada:
+                press(ada, "Play now")
+                hand = handOf(ada)
+        press(bob, "Watch")
+        expect(bob.locator("#table")).to_be_visible()
+        proxy.block()
+        expect(bob.locator("#prompt")).to_have_text("Paused until a player comes back.")
+        bob.wait_for_timeout(700)
+        proxy.unblock()
+        expect(ada.locator("#offline")).to_be_hidden()
+        expect(ada.locator("#prompt")).to_contain_text("Your")
+        assert handOf(ada) == hand
+
+        bob.get_by_role("button", name="Sit here").first.click()
+        expect(bob.locator("#hand .tile")).to_have_count(13)
+        proxy.block()
+        expect(ada.locator("#offline")).to_be_visible()
+        ada.get_by_label("Message").fill("<b>wait</b>")
+        press(ada, "Send")
+        ada.get_by_label("Message").fill("for this table only")
+        expect(bob.locator("#log")).to_contain_text("has left")
+        proxy.unblock()
+        expect(ada.locator("#doorError")).to_contain_text("a bot has taken your seat")
+        press(ada, "Play as a guest")
+        expect(ada.locator("#unsent li")).to_have_text(["Not sent: <b>wait</b>", "Not sent: for this table only"])
+        expect(ada.get_by_label("Message")).to_be_empty()
+
+
+def test_a_guest_who_has_closed_the_tab_finds_the_table_in_a_new_one(server, visit):
+    page = visit(f"{server.url}/mahjong/")
+    press(page, "Play as a guest")
+    press(page, "Play now")
+    hand, tab = handOf(page), page.context.new_page()
+    tab.goto(page.url)
+    expect(tab.locator("#door")).to_be_visible()
+    page.close()
+    tab.wait_for_function("() => localStorage.getItem('mahjong.guest')")
+    tab.reload()
+    assert handOf(tab) == hand
+
+
+def test_a_second_login_has_the_seat_and_the_time_that_is_left(server, visit):
+    first, second = pages = visit(f"{server.url}/mahjong/"), visit(f"{server.url}/mahjong/")
+    for page in pages:
+        page.get_by_label("Your name").fill("Ada")
+        page.get_by_label("Password").fill("long enough")
+    press(first, "Create an account")
+    press(first, "Play now")
+    hand = handOf(first)
+    first.wait_for_function("() => clock.getAnimations()[0].currentTime > 1000")
+    press(second, "Log in")
+    assert handOf(second) == hand
+    expect(first.locator("#doorError")).to_contain_text("another connection")
+    # The two bars run together, though the second began a second later.
+    began = "Date.now() - clock.getAnimations()[0].currentTime"
+    second.wait_for_function(f"first => Math.abs({began} - first) < 700", arg=first.evaluate(began))

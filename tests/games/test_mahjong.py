@@ -244,6 +244,16 @@ def test_the_number_of_tables_is_bounded(reynardServer):
     refused("tooManyTables", server.login().call, "newTable")
 
 
+@pytest.mark.parametrize("isGuest", [False, True])
+def test_logging_out_does_not_let_somebody_keep_more_tables(server, isGuest):
+    server.register("Ada").logout()
+    for _ in range(3):
+        maker = server.login() if isGuest else server.login("Ada", password="password")
+        maker.call("newTable")
+        assert len(maker.call("listTables")) == 1
+        maker.logout()
+
+
 def test_urging_alerts_the_whole_table_and_is_limited_for_it(server):
     ada, bob, cyd, watcher = gather(server, 3, "")
     bob.call("urge")
@@ -278,27 +288,55 @@ def test_a_loss_is_not_avoided_by_handing_the_seat_to_somebody_else(server):
     assert recordOf(watcher, "Bob") == {"games": 1, "wins": 0, "score": -16_000}
 
 
-@pytest.mark.parametrize("hasWritten", [False, True])
-def test_a_crash_before_or_after_a_record_is_written_counts_it_once(server, monkeypatch, hasWritten):
+def test_a_win_and_its_record_are_saved_together_or_not_at_all(server):
     ada, _ = gather(server, 1, DEALER_WINS)
-    accounts = type(server.extension("Table 1").api.accounts)
-    add = accounts.addToProfile
-
-    async def addAndLoseTheStore(*arguments, **keywords):
-        server.store.isFailing = not hasWritten
-        await add(*arguments, **keywords)
-        server.store.isFailing = True
-
-    with monkeypatch.context() as patch:
-        patch.setattr(accounts, "addToProfile", addAndLoseTheStore)
-        move(ada, "win")
-        server.advance(0)
-    assert server.store.isFailing
+    server.store.isFailing = True
+    refused("storeUnavailable", move, ada, "win")
     server.store.isFailing = False
+    assert recordOf(ada, "Ada") == {}
+    move(ada, "win")
     server.restart(crash=True)
-    server.advance(10)
     assert recordOf(server.login(), "Ada") == FIRST_WIN
-    assert server.extension("Table 1").state.unrecorded == []
+
+
+@pytest.mark.parametrize("way", ["leaveRoom", "drop", "idle"])
+def test_a_bots_win_is_not_in_the_record_of_somebody_who_made_no_move(server, way):
+    ada, _, watcher = gather(server, 2, DEALER_WINS)
+    if way != "idle":
+        getattr(ada, way)()
+    server.runUntil(lambda: watcher.state["result"])
+    assert watcher.state["result"]["winner"] == 0
+    assert recordOf(watcher, "Ada") == {}
+    assert recordOf(watcher, "Bob") == {"games": 1, "wins": 0, "score": -16_000}
+
+
+def test_a_hand_is_not_in_the_record_of_somebody_who_sat_down_as_it_ended(server):
+    ada, watcher = gather(server, 1, DEALER_WINS)
+    server.register("Bob").call("joinTable", table=tableOf(server))
+    move(ada, "win")
+    assert recordOf(watcher, "Bob") == {}
+
+
+def test_a_player_who_has_moved_keeps_the_hand_after_leaving_and_sitting_down_again(server):
+    ada, watcher = gather(server, 1, f"east={IDLE} draws=9s left=4")
+    move(ada, "discard", 0)
+    ada.leaveRoom()
+    ada.call("joinTable", table=tableOf(server))
+    ada.leaveRoom()
+    server.runUntil(lambda: watcher.state["result"])
+    assert recordOf(watcher, "Ada")["games"] == 1
+
+
+def test_the_changes_and_the_riichi_stakes_add_up_to_the_new_scores(server):
+    ada, watcher = gather(server, 1, f"east=34m789p234567s55p south={IDLE} west={IDLE} north={IDLE} draws=7z9s9s9s5m")
+    move(ada, "riichi", 33)
+    server.runUntil(lambda: ada.state["mine"]["drawn"] == FIVE)
+    move(ada, "win")
+    view = watcher.state
+    assert view["stakes"] == [1000, 0, 0, 0]
+    gains = [change - stake for change, stake in zip(view["result"]["changes"], view["stakes"], strict=True)]
+    assert view["scores"] == [25_000 + gain for gain in gains]
+    assert recordOf(watcher, "Ada")["score"] == gains[0]
 
 
 def test_the_next_hand_is_dealt_when_all_are_ready_or_their_time_is_up(server):

@@ -1,6 +1,6 @@
 // The people in the room, and what they say.
 
-import { $, attempt, button, element } from "./dom.js";
+import { $, button, element } from "./dom.js";
 
 const KEPT_LINES = 200;
 
@@ -11,6 +11,13 @@ function addLine(className, ...parts) {
   log.scrollTop = log.scrollHeight;
 }
 
+// Apart from the log, so that it is still there when the room or the session has gone.
+function showUnsent(text, { code, message }) {
+  const verdict = code === "outcomeUnknown" ? "Perhaps not sent: " : "Not sent: ";
+  const reason = !["outcomeUnknown", "connectionClosed"].includes(code) && message && ` (${message})`;
+  $("unsent").append(element("li", "", verdict, element("bdi", "", text), reason));
+}
+
 export function openChat(room, onName) {
   const nameButton = ({ name }) => button("link", () => onName(name), name);
 
@@ -19,6 +26,11 @@ export function openChat(room, onName) {
     $("people").replaceChildren(...people.map((user) => element("li", "", nameButton(user), user.isSpectator && " (watching)")));
   }
 
+  // What was meant for one room must not go to another.
+  if ($("text").value && $("chatTitle").textContent !== room.name) {
+    showUnsent($("text").value, {});
+    $("text").value = "";
+  }
   $("chatTitle").textContent = room.name;
   $("log").replaceChildren();
   showPeople();
@@ -30,7 +42,10 @@ export function openChat(room, onName) {
   }
   $("say").onsubmit = (event) => {
     event.preventDefault();
-    if ($("text").value.trim()) attempt(room.publicMessage($("text").value));
+    const text = $("text").value;
     $("text").value = "";
+    if (!text.trim()) return;
+    $("unsent").replaceChildren();
+    room.publicMessage(text).catch((refusal) => showUnsent(text, refusal));
   };
 }

@@ -6,7 +6,6 @@ import { drawRow, drawTile, without } from "./tiles.js";
 
 const CALLS = { win: "Win", kong: "Kong", pung: "Pung", chow: "Chow", pass: "Pass" };
 const PAUSE_IN_RIICHI = 900;
-const PHASE = "mahjong.phase";
 
 let room, view;
 let isChoosingRiichi = false;
@@ -23,6 +22,7 @@ const offered = (kind) => view.mine.offers.filter((offer) => offer.kind === kind
 
 function describe() {
   const { phase, mine, turn } = view;
+  if (view.isPaused) return ["Paused until a player comes back."];
   if (phase === "deal") return [mine ? "Start now, or wait for friends to take the bots' seats." : "The table has not started."];
   if (phase === "score") return [mine && view.seats[mine.seat].isReady ? "Waiting for the others." : "The hand is over."];
   if (phase === "claim") {
@@ -84,8 +84,8 @@ function drawWaits() {
 }
 
 function draw() {
-  const { step, mine, seats, isHolding } = view;
-  const situation = [room.id, step, mine, seats, isHolding, isChoosingRiichi];
+  const { step, mine, seats, isHolding, isPaused } = view;
+  const situation = [room.id, step, mine, seats, isHolding, isPaused, isChoosingRiichi];
   redraw($("prompt"), situation, describe);
   redraw($("choices"), situation, drawChoices);
   redraw($("hand"), [mine?.hand, mine?.drawn, mine?.discards, isChoosingRiichi], () => (mine ? drawHand() : []));
@@ -100,21 +100,20 @@ function showClock() {
   let limit = phase === "score" ? seconds.score : mine?.discards.length ? seconds.turn : 0;
   if (mayAnswer() && (mine.offers.length || view.isHolding)) limit = view.isHolding ? seconds.hold : seconds.claim;
   for (const animation of $("clock").getAnimations()) animation.cancel();
-  if (limit) $("clock").animate({ scale: ["1 1", "0 1"] }, 1000 * limit).currentTime = Date.now() - phaseBegan;
+  if (limit && !view.isPaused) $("clock").animate({ scale: ["1 1", "0 1"] }, 1000 * limit).currentTime = Date.now() - phaseBegan;
 }
 
-// Kept across a reload of the page, since the server's clock does not start again.
-function noteBeginning() {
-  const phase = [room.id, view.step, view.mine?.seat].join();
-  const noted = JSON.parse(sessionStorage.getItem(PHASE));
-  phaseBegan = noted?.phase === phase ? noted.began : Date.now();
-  sessionStorage.setItem(PHASE, JSON.stringify({ phase, began: phaseBegan }));
+// After a reload, a drop or a second login, the page has not seen the phase begin.
+export async function setClock(client) {
+  const elapsed = await client.call("getElapsed").catch(() => null);
+  if (elapsed === null || !view) return;
+  phaseBegan = Date.now() - 1000 * elapsed;
+  showClock();
 }
 
 function beginPhase() {
   const { mine } = view;
   isChoosingRiichi = false;
-  noteBeginning();
   clearTimeout(automatic);
   if (!mine) return;
   if (mayAnswer() && offered("win").length && !view.isHolding) send("hold");
@@ -125,6 +124,7 @@ function beginPhase() {
 
 export function showControls(newRoom, newView) {
   const isNew = newRoom !== room || newView.step !== view.step || newView.mine?.seat !== view.mine?.seat;
+  if (isNew || newView.isPaused !== view.isPaused) phaseBegan = Date.now();
   [room, view] = [newRoom, newView];
   if (isNew) beginPhase();
   draw();

@@ -32,6 +32,7 @@ export function toast(text) {
   toastTimer = setTimeout(() => ($("toast").hidden = true), 5000);
 }
 
-export const attempt = (request) => request.catch((refusal) => toast(refusal.message));
+// The door tells of a closed connection, and a toast would outlast the next login.
+export const attempt = (request) => request.catch(({ code, message }) => (code === "connectionClosed" ? undefined : toast(message)));
 export const points = (number) => number.toLocaleString("en").replace("-", "−");
 export const signed = (number) => (number > 0 ? "+" : "") + points(number);

@@ -2,7 +2,9 @@
 
 import { connect, resume, showAnnouncements } from "/reynard.js";
 import { openChat } from "./chat.js";
+import { setClock } from "./controls.js";
 import { $, attempt } from "./dom.js";
+import { keepGuestSession, recoverGuestSession } from "./guest.js";
 import { openHall } from "./hall.js";
 import { showProfile } from "./profile.js";
 import { openTable } from "./table.js";
@@ -12,8 +14,11 @@ const ZONE = "mahjong";
 const ACCOUNT = "mahjong.account";
 
 let client = null;
+// A client that has closed has forgotten its rooms.
+let tableShown = null;
 
 function showScreen(name) {
+  tableShown = null;
   document.title = "MahJong";
   document.body.dataset.screen = name;
   $("door").hidden = name !== "door";
@@ -42,11 +47,21 @@ function enter(room) {
   $("me").textContent = client.user.name;
   openChat(room, (name) => showProfile(client, name));
   (room.isGame ? openTable : openHall)(client, room);
+  if (!room.isGame) return;
+  tableShown = room;
+  setClock(client);
+}
+
+function explainEnd(reason) {
+  if (reason?.code !== "noSession") return reason?.message;
+  const ended = "Your session ended while you were offline.";
+  return tableShown?.state?.mine ? `${ended} Unless you have logged in elsewhere, a bot has taken your seat.` : ended;
 }
 
 function adopt(connected) {
   client = connected;
   showAnnouncements(client);
+  keepGuestSession(client);
   client.on("roomJoined", (_, room) => enter(room));
   client.on("roomLeft", ({ reason }) => {
     // Not a toast: whoever idled is not looking.
@@ -56,7 +71,8 @@ function adopt(connected) {
   });
   client.on("statusChanged", (status) => {
     $("offline").hidden = status !== "reconnecting";
-    if (status === "closed") showDoor(client.closeReason?.message);
+    if (status === "connected" && client.room?.isGame) setClock(client);
+    if (status === "closed") showDoor(explainEnd(client.closeReason));
   });
 }
 
@@ -97,6 +113,7 @@ for (const sample of document.querySelectorAll("[data-tiles]")) {
   sample.append(...sample.dataset.tiles.split("|").map((group) => drawRow(group.split(" ").map(Number))));
 }
 
+recoverGuestSession();
 const resumed = await resume().catch(() => null);
 if (resumed) {
   adopt(resumed);

@@ -33,15 +33,11 @@ function drawExhaustion(view) {
 
 function drawScores(view) {
   const seats = [0, 1, 2, 3].sort((one, other) => view.scores[other] - view.scores[one]);
-  const rows = seats.map((seat) => {
-    const change = view.result.changes[seat];
-    return element(
-      "tr",
-      seat === view.mine?.seat ? "mine" : "",
-      element("td", "", nameAt(view, seat)),
-      element("td", change > 0 ? "gain" : "loss", change ? signed(change) : ""),
-      element("td", "", points(view.scores[seat])),
-    );
+  const rows = seats.flatMap((seat) => {
+    const [change, stake] = [view.result.changes[seat], view.stakes[seat]];
+    const row = (className, label, amount, total) =>
+      element("tr", className, element("td", "", label), element("td", amount > 0 ? "gain" : "loss", amount && signed(amount)), element("td", "", total));
+    return [row(seat === view.mine?.seat ? "mine" : "", nameAt(view, seat), change, points(view.scores[seat])), stake && row("stake", "Riichi stake", -stake)];
   });
   const caption = view.isMatchOver && element("caption", "", `The match goes to ${nameAt(view, seats[0])}`);
   return element("table", "", caption, ...rows);
