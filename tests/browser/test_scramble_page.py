@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reynard.games.scramble.strategy import findOpening, findPlay
+from support.proxy import Proxy
 
 # In this deal both open at once, each draws, and the table is rearranged before the first player goes out.
 SETTINGS = {"handSize": 5, "dealSeed": 37814}
@@ -15,10 +16,11 @@ BLOCK_WEBSOCKET = """window.WebSocket = class extends WebSocket {
 
 
 @pytest.fixture
-def server(serve, tmp_path):
+def server(request, serve, tmp_path):
     lobby = {"use": "reynard.games.scramble:Lobby", "settings": SETTINGS}
     path = tmp_path / "server.yaml"
-    path.write_text(json.dumps({"zones": {"scramble": {"extensions": {"lobby": lobby}}}}))
+    zone = {"extensions": {"lobby": lobby}} | getattr(request, "param", {})
+    path.write_text(json.dumps({"zones": {"scramble": zone}}))
     return serve(path)
 
 
@@ -159,3 +161,43 @@ def test_clicks_and_keys_move_tiles_and_a_new_tab_gets_the_seat_back(server, vis
     expect(tab.locator("#saved")).to_be_hidden()
     press(page, "Sit down again")
     expect(page.locator("#homeError")).to_have_text("There is no game with that number.")
+
+
+@pytest.mark.parametrize("server", [{"resumeGrace": 0.2}], indirect=True)
+def test_a_long_outage_keeps_the_seat_and_the_move_that_was_being_made(server, visit):
+    with Proxy(server) as proxy:
+        ada, bob = visit(f"{proxy.url}/scramble/"), visit("about:blank")
+        press(ada, "New game")
+        expect(ada.locator("#invitation")).to_be_visible()
+        bob.goto(ada.get_by_label("Link to this game").input_value().replace(proxy.url, server.url))
+        press(bob, "Join")
+        expect(ada.locator("#turn")).to_have_text("Your turn.")
+        ada.locator("#rack .tile").first.click()
+        press(ada, "New set")
+        draft = tilesIn(ada, ".set, #rack")
+
+        proxy.block()
+        expect(ada.locator("#draw")).to_be_disabled()
+        expect(bob.locator("#them")).to_contain_text("Away")
+        bob.wait_for_timeout(400)
+        proxy.unblock()
+        expect(ada.locator("#draw")).to_be_enabled()
+        assert tilesIn(ada, ".set, #rack") == draft
+        press(ada, "Draw")
+        expect(bob.locator("#turn")).to_have_text("Your turn.")
+
+
+def test_a_tab_that_has_lost_the_seat_does_not_take_it_back_after_a_restart(server, visit):
+    page = visit(f"{server.url}/scramble/")
+    press(page, "Play the computer")
+    expect(page.locator("#turn")).to_have_text("Your turn.")
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    tab.get_by_role("button", name="Continue").click()
+    expect(page.locator("#offline")).to_contain_text("somewhere else")
+    server.stop()
+    server.start()
+    expect(page.locator("#status")).to_have_text("Disconnected")
+    press(tab, "Draw")
+    expect(tab.locator("#game")).to_have_attribute("data-turn", "2")
+    expect(page.locator("#offline")).to_contain_text("somewhere else")

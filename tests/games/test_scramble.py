@@ -5,7 +5,7 @@ import pytest
 from reynard import Refusal
 from reynard.games.scramble.bot import chooseMove
 from reynard.store.keyvalue import KeyValueStore
-from reynard.testing import checkSecrecy
+from reynard.testing import checkSecrecy, checkSurvival
 
 DAY = 24 * 60 * 60
 
@@ -174,6 +174,39 @@ def test_the_bot_plays_on_after_a_crash_and_days_later_to_the_end_of_the_round(s
     ada.call("nextRound", turn=ada.state["turn"])
     server.advance(1)
     assert (ada.state["round"], ada.state["toMove"]) == (2, 0)
+
+
+def test_a_game_against_the_bot_leaves_memory_while_it_waits_and_goes_on_afterwards(server):
+    ada = server.login("Ada")
+    ada.call("newGame", againstBot=True)
+    move(ada)
+    ada.drop()
+    server.advance(3600)
+    assert all(host.life.isAsleep for host in server.reception.zones["scramble"].roomHosts.values())
+    ada.resume()
+    move(ada)
+    server.advance(1)
+    assert ada.state["turn"] == 5
+
+
+def test_a_second_login_of_an_account_has_the_seat(reynardServer):
+    server = reynardServer({"zones": {"scramble": config()["zones"]["scramble"] | {"accounts": True}}})
+    ada, bob = server.register("Ada"), server.login()
+    bob.call("joinGame", number=ada.call("newGame")["number"])
+    again = server.login(token=ada.token)
+    server.advance(0)
+    move(again)
+    assert (bob.state["turn"], bob.state["players"][0]["isPresent"]) == (2, True)
+
+
+def test_a_game_is_the_same_with_a_mishap_before_each_step():
+    def play(server):
+        ada, bob, claim, _ = sitDown(server)
+        for player in [ada, bob] * 3:
+            move(player)
+        move(comeBack(server, claim))
+
+    checkSurvival(config(), play)
 
 
 def test_a_game_that_nobody_visits_expires_and_frees_its_place(reynardServer):

@@ -39,7 +39,10 @@ function onStatus(status, reason) {
   $("status").dataset.status = status;
   $("status").textContent = STATUS_TEXT[status] ?? STATUS_TEXT.connecting;
   showConnection(status);
-  if (status !== "closed" || $("game").hidden) return;
+  if (status !== "closed") return;
+  if ($("game").hidden) return reason?.code === "noSession" && listGames();
+  // A tab that has lost the seat to another must not take it back unasked.
+  if (!$("offline").hidden) return;
   if (reason?.code === "noSession") open(saved.current.get());
   else if (reason?.code === "kicked" || reason?.code === "banned") showOffline(reason.message);
   else showOffline("The connection is lost. Your game is safe.");
@@ -58,7 +61,7 @@ function onRoom(joined) {
     if (joined !== room || reason === "moved" || $("game").hidden) return;
     if (reason === "destroyed") return goHome("That game has been ended.");
     showConnection($("status").dataset.status);
-    showOffline(reason === "left" ? "You have opened this game somewhere else." : "You have left the table.");
+    showOffline(reason === "left" ? "You have opened this game somewhere else." : "You are no longer at the table.");
   });
 }
 
