@@ -4,12 +4,27 @@ from typing import Any, Literal
 
 import attrs
 
-from reynard import ClientRequest, PlayerSwitched, Refusal, RoomExtension, User, UserExit, UserJoin, command, event
+from reynard import (
+    ClientRequest,
+    JoinRequest,
+    PlayerSwitched,
+    Refusal,
+    RoomExtension,
+    User,
+    UserAway,
+    UserBack,
+    UserExit,
+    UserJoin,
+    command,
+    event,
+)
 
 Hand = Literal["rock", "paper", "scissors"]
 
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 ROUNDS_TO_WIN = 2
+# How long a room with no match under way is kept for players who are all away.
+CLOSE_SECONDS = 120
 
 
 @attrs.define
@@ -29,10 +44,17 @@ class Match:
     lastWinner: str | None = None
     winner: str | None = None
     isForfeit: bool = False
+    isAbandoned: bool = False
+    """It has ended without a winner, and is not rated."""
+    closeTimer: int | None = None
+
+    @property
+    def isOver(self) -> bool:
+        return self.winner is not None or self.isAbandoned
 
     @property
     def isUnderWay(self) -> bool:
-        return len(self.players) == 2 and self.winner is None
+        return len(self.players) == 2 and not self.isOver
 
     def opponentOf(self, key: str) -> str:
         return next(other for other in self.players if other != key)
@@ -43,6 +65,12 @@ class Duel(RoomExtension[Match]):
 
     def created(self) -> None:
         self.state.id = self.api.random.randbytes(12).hex()
+
+    @event
+    def joinRequest(self, request: JoinRequest) -> None:
+        # An invitation outlasts its sender's connection, and must not start a match that they cannot play.
+        if self.room.isWaiting and request.user not in self.room:
+            raise Refusal("notAllowed", "Your opponent is away. Try again when they are back.")
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
@@ -56,7 +84,22 @@ class Duel(RoomExtension[Match]):
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        self.giveUp(departure.user.key)
+        match, key = self.state, departure.user.key
+        if key in match.players and match.isUnderWay and self.hasNoWinner(departure):
+            match.isAbandoned = True
+        self.giveUp(key)
+        self.scheduleClose()
+        if departure.reason == "idle":
+            # They no longer get the view.
+            self.api.sendResponse("timedOut", {"winner": match.winner}, departure.user)
+
+    @event
+    def userAway(self, absence: UserAway) -> None:
+        self.scheduleClose()
+
+    @event
+    def userBack(self, arrival: UserBack) -> None:
+        self.scheduleClose()
 
     @event
     def playerSwitched(self, switch: PlayerSwitched) -> None:
@@ -66,6 +109,9 @@ class Duel(RoomExtension[Match]):
     def clientRequest(self, request: ClientRequest) -> None:
         if request.op in ("changeRoom", "kickFromRoom"):
             raise Refusal("notAllowed", "Not even a moderator can do that in a match.")
+        if request.op in ("setRoomVariables", "objectMessage"):
+            # Either would start its sender's clock again.
+            raise Refusal("notAllowed", "You cannot do that in a match.")
 
     @command
     def choose(self, user: User, hand: Hand) -> None:
@@ -77,7 +123,8 @@ class Duel(RoomExtension[Match]):
 
     def isAwaited(self, user: User) -> bool:
         player = self.state.players.get(user.key)
-        return self.state.isUnderWay and player is not None and player.hand is None
+        # The clocks stop while both are away, so whoever returns has the whole time for a hand.
+        return self.state.isUnderWay and not self.room.isWaiting and player is not None and player.hand is None
 
     def view(self, user: User) -> dict[str, Any]:
         match = self.state
@@ -97,6 +144,7 @@ class Duel(RoomExtension[Match]):
             "lastWinner": match.lastWinner,
             "winner": match.winner,
             "isForfeit": match.isForfeit,
+            "isAbandoned": match.isAbandoned,
             "isRated": all(player.hasAccount for player in match.players.values()),
             "idleTimeout": self.room.idleTimeout,
         }
@@ -113,12 +161,22 @@ class Duel(RoomExtension[Match]):
             if match.players[winner].score == ROUNDS_TO_WIN:
                 self.finish(winner)
 
+    def hasNoWinner(self, departure: UserExit) -> bool:
+        """Whether the same fate awaits the opponent, so that only the order of two exits would decide the match."""
+        opponent = self.state.opponentOf(departure.user.key)
+        if departure.reason == "idle":
+            # The two clocks of a round start together.
+            return self.state.players[opponent].hand is None
+        if departure.reason == "lost":
+            return not any(user.key == opponent and not user.isAway for user in self.room.users)
+        return departure.reason == "destroyed"
+
     def giveUp(self, key: str) -> None:
         match = self.state
         if key in match.players and match.isUnderWay:
             match.isForfeit = True
             self.finish(match.opponentOf(key))
-        elif match.winner is None:
+        elif not match.isOver:
             match.players.pop(key, None)
 
     def finish(self, winner: str) -> None:
@@ -126,11 +184,18 @@ class Duel(RoomExtension[Match]):
         match.winner = winner
         self.api.ratings.report(match.id, {winner: 1, match.opponentOf(winner): 2})
         if match.players[winner].hasAccount:
-            # In a later turn, because a profile is not rolled back if this one fails to commit.
-            self.api.after(0, self.countWin, winner)
+            self.countWin(winner)
 
-    async def countWin(self, winner: str) -> None:
-        profile = await self.api.accounts.getProfile(winner)
-        # A crash can make the timer fire again. No client sees `lastWin`, which the YAML does not list.
-        if profile.get("lastWin") != self.state.id:
-            await self.api.accounts.setProfile(winner, {"wins": profile.get("wins", 0) + 1, "lastWin": self.state.id})
+    def countWin(self, winner: str) -> None:
+        """A room that an earlier release saved may have a timer of this name."""
+        self.api.accounts.addToProfile(winner, {"wins": 1}, once=self.state.id)
+
+    def scheduleClose(self) -> None:
+        """Only a match that is under way is worth a day's wait, which holds its players' names."""
+        self.api.cancel(self.state.closeTimer)
+        self.state.closeTimer = None
+        if self.room.isWaiting and not self.state.isUnderWay:
+            self.state.closeTimer = self.api.after(CLOSE_SECONDS, self.closeRoom)
+
+    def closeRoom(self) -> None:
+        self.api.destroyRoom(self.room)

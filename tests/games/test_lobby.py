@@ -1,6 +1,6 @@
 import pytest
 
-from reynard.testing import checkSecrecy
+from reynard.testing import checkSecrecy, checkSurvival
 from support.checks import refused
 from support.processes import ROOT
 
@@ -23,6 +23,14 @@ def accounts(server, *names):
     return [server.register(name, zone="lobby") for name in names or ("Ada", "Bob")]
 
 
+def logIn(server, name):
+    return server.login(name, zone="lobby", password="password")
+
+
+def duels(server):
+    return [room for room in server.zone("lobby").rooms if room.group == "duel"]
+
+
 def win(winner, loser, rounds=2):
     for _ in range(rounds):
         winner.call("choose", hand="paper")
@@ -30,8 +38,8 @@ def win(winner, loser, rounds=2):
 
 
 def record(server, *players):
-    """Each one's rating and wins, once the timers that are due have run."""
-    server.advance(0.01)
+    """Each one's rating and wins, once the turns that are due have run."""
+    server.advance(0)
     return [(each.request("getRating")["rating"], each.request("finger")["profile"].get("wins")) for each in players]
 
 
@@ -160,3 +168,110 @@ def test_forbidden_words_stay_out_of_what_the_page_shows(server, op):
     ada.request(op, {key: {"motto": [1, {}]}})
     with refused("badWords"):
         ada.request(op, {key: {"motto": "Hello, noob"}})
+
+
+def test_when_both_run_out_of_time_nobody_wins(server):
+    ada, bob = seat(*accounts(server))
+    win(ada, bob, rounds=1)
+    server.advance(200)
+    assert record(server, ada, bob) == [(1000, None), (1000, None)]
+    for player in (ada, bob):
+        assert player.messages("timedOut") == [{"winner": None}] or player.state["isAbandoned"]
+
+
+def test_the_clocks_stop_while_both_are_away(server):
+    ada, bob = seat(*accounts(server))
+    bob.call("choose", hand="rock")
+    for player in (ada, bob):
+        player.drop()
+    server.advance(3599)
+    for player in (ada, bob):
+        player.resume()
+    server.advance(59)
+    assert ada.events("roomLeft") == []
+    server.advance(2)
+    assert ada.messages("timedOut") == [{"winner": bob.key}]
+
+
+@pytest.mark.parametrize("hasRestarted", [False, True])
+def test_a_match_to_which_nobody_returns_is_not_rated(server, hasRestarted):
+    ada, bob = seat(*accounts(server))
+    ada.call("choose", hand="rock")
+    ada.drop()
+    server.advance(10)
+    bob.drop()
+    if hasRestarted:
+        server.restart(crash=True)
+    server.advance(90_000)
+    assert duels(server) == []
+    assert record(server, logIn(server, "Ada"), logIn(server, "Bob")) == [(1000, None), (1000, None)]
+
+
+def test_the_only_player_who_returns_wins(server):
+    ada, bob = seat(*accounts(server))
+    for player in (ada, bob):
+        player.drop()
+    server.advance(3600)
+    bob.resume()
+    server.advance(31)
+    assert record(server, bob) == [(1016, 1)]
+
+
+def test_a_match_whose_room_is_destroyed_is_not_rated(server):
+    ada, bob = seat(*accounts(server))
+    server.extension(ada.roomId, zone="lobby").api.destroyRoom(*duels(server))
+    assert record(server, ada, bob) == [(1000, None), (1000, None)]
+
+
+def test_no_match_starts_with_a_player_who_is_away(server):
+    ada, bob, cy = accounts(server, "Ada", "Bob", "Cy")
+    seat(ada)
+    answer = {"id": ada.request("invite", {"name": "Bob"})["id"], "accept": True}
+    ada.drop()
+    with refused("notAllowed"):
+        bob.request("answerInvitation", answer)
+    seat(cy)
+    assert len(cy.state["players"]) == 1
+    ada.resume()
+    bob.request("answerInvitation", answer)
+    server.advance(0)
+    assert [each["name"] for each in bob.state["players"]] == ["Ada", "Bob"]
+
+
+def test_a_room_without_a_match_under_way_does_not_wait_for_a_day(server):
+    ada, bob, cy = accounts(server, "Ada", "Bob", "Cy")
+    win(*seat(ada, bob))
+    seat(cy)
+    for player in (ada, bob, cy):
+        player.drop()
+    server.advance(100)
+    cy.resume()
+    server.advance(100)
+    assert [room.id for room in duels(server)] == [cy.roomId]
+
+
+def test_a_second_login_plays_the_match_on(server):
+    ada, bob = seat(*accounts(server))
+    win(ada, bob, rounds=1)
+    phone = logIn(server, "Ada")
+    phone.joinMe()
+    win(phone, bob, rounds=1)
+    assert record(server, phone, bob) == [(1016, 1), (984, None)]
+
+
+def test_nothing_between_two_turns_changes_a_match():
+    def play(server):
+        ada, bob = seat(*accounts(server))
+        win(ada, bob)
+        assert record(server, ada, bob) == [(1016, 1), (984, None)]
+
+    checkSurvival(DEMO, play)
+
+
+@pytest.mark.parametrize(
+    ("op", "data"), [("setRoomVariables", {"variables": {"a": 1}}), ("objectMessage", {"object": {}})]
+)
+def test_only_a_hand_stops_a_players_clock(server, op, data):
+    ada, _ = seat(*accounts(server))
+    with refused("notAllowed"):
+        ada.request(op, data)
