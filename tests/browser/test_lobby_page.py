@@ -4,11 +4,11 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from support.lobbypage import PASSWORD, expectRoom, knock, lookUp, press, roomEntry, say, shows, submit
 from support.processes import REYNARD, ServerProcess
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
-PASSWORD = "correct horse"
 
 # A client that is not the page, and so sets values of any shape.
 ODD_CLIENT = """async (password) => {
@@ -48,50 +48,6 @@ def arrive(server, visit):
     return arrive
 
 
-def knock(page, nick, way, password=PASSWORD):
-    page.get_by_role("radio", name=way).check()
-    page.get_by_label("Your name").fill(nick)
-    if way != "Guest":
-        page.get_by_label("Password", exact=True).fill(password)
-    page.locator("#enter").click()
-
-
-def press(scope, *names):
-    for name in names:
-        scope.get_by_role("button", name=name, exact=True).click()
-
-
-def submit(page, button, fields):
-    dialog = page.get_by_role("dialog")
-    for label, value in fields.items():
-        dialog.get_by_label(label).fill(value)
-    press(dialog, button)
-
-
-def lookUp(page, name):
-    press(page, "People")
-    page.get_by_label("Name to look up").fill(name)
-    press(page, "Look up")
-    return page.get_by_role("dialog")
-
-
-def say(page, text):
-    page.get_by_label("Message", exact=True).fill(text)
-    press(page, "Send")
-
-
-def shows(page, id, text):
-    expect(page.locator(f"#{id}")).to_contain_text(text, use_inner_text=True)
-
-
-def expectRoom(page, name):
-    expect(page.locator("#roomName")).to_have_text(name)
-
-
-def roomEntry(page, name):
-    return page.locator("#rooms").get_by_role("button", name=name)
-
-
 def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive):
     page = arrive("Ada")
     page.locator("#me").click()
@@ -104,7 +60,7 @@ def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive
     server.stop()
     expect(page.get_by_role("status")).to_have_text("Reconnecting…")
     server.start()
-    shows(page, "chatLog", "You are in Hall")
+    shows(page, "chatLog", "You were disconnected")
     shows(page, "people", "Back soon")
 
     second = page.context.new_page()

@@ -3,6 +3,7 @@
 import { ask, Dialog } from "./dialogs.js";
 import { $, button, element, field, textOf } from "./dom.js";
 import { confirmLeaving } from "./duel.js";
+import { recall, remember } from "./memory.js";
 import { HUES, nameOf } from "./names.js";
 import { attempt, complain, notice } from "./notices.js";
 import { forgetToken, saveAccount } from "./saved.js";
@@ -24,14 +25,14 @@ export function mountAccount({ client }) {
   async function save({ status, colour, motto, email }) {
     const variables = { status: status.value.trim() || null, colour: colour.value || null };
     await client.setUserVariables(variables);
-    if (!hasAccount) return;
+    if (!hasAccount) return remember({ variables });
     await client.setFriendVariables(variables);
     await client.setProfile({ motto: motto.value.trim() || null, email: email.value.trim() || null });
   }
 
-  // User variables end with a visit. The copy that friends see is stored.
+  // User variables end with a visit. An account's friends see a stored copy, and a guest's tab has one.
   async function restoreVariables() {
-    const { status, colour } = (await client.getFriends()).variables;
+    const { status, colour } = (hasAccount ? await client.getFriends() : recall()).variables ?? {};
     if (status || colour) await client.setUserVariables({ status, colour, ...client.variables });
   }
 
@@ -84,5 +85,5 @@ export function mountAccount({ client }) {
   $("me").onclick = attempt(edit);
   $("logOut").textContent = hasAccount ? "Log out" : "Leave";
   $("logOut").onclick = () => confirmLeaving(client, logOut);
-  if (hasAccount) restoreVariables().catch(complain);
+  restoreVariables().catch(complain);
 }

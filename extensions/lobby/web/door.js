@@ -1,6 +1,7 @@
 // The way in: as a guest, with a password, by registering, or with a saved token.
 
 import { $, onSubmit, quoted } from "./dom.js";
+import { recall } from "./memory.js";
 import { savedAccount } from "./saved.js";
 
 const LABELS = { guest: "Enter as a guest", login: "Log in", register: "Create account" };
@@ -29,6 +30,7 @@ export function openDoor(enter, problem = "") {
     const secret = way.value === "guest" ? undefined : password.value;
     enter({ nick: nick.value.trim(), password: secret, isNew: way.value === "register" });
   });
+  if (recall().isGuest) nick.value ||= recall().name;
   drawForm();
   $("doorError").textContent = problem;
   $("door").hidden = $("door").inert = false;

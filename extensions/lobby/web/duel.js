@@ -8,7 +8,8 @@ import { attempt, complain } from "./notices.js";
 import { playNow } from "./play.js";
 
 const viewOf = ({ room }) => (room?.group === "duel" ? room.state : null);
-const isUnderWay = (view) => view?.players.length === 2 && !view.winner;
+export const isOver = (view) => Boolean(view?.winner || view?.isAbandoned);
+const isUnderWay = (view) => view?.players.length === 2 && !isOver(view);
 
 // Runs work that takes the user out of their room, after asking if that would forfeit a match.
 export function confirmLeaving(client, work) {
@@ -18,6 +19,7 @@ export function confirmLeaving(client, work) {
 
 function verdictOf(view, me, other) {
   if (!other) return ["Waiting for an opponent…"];
+  if (view.isAbandoned) return ["Neither of you played on. Nobody wins."];
   if (view.winner === me.key) return view.isForfeit ? [quoted(other.name), " has left. You win!"] : ["You win!"];
   if (view.winner) return [quoted(other.name), " wins."];
   if (me.hasChosen) return ["Waiting for ", quoted(other.name), "…"];
@@ -28,16 +30,30 @@ function verdictOf(view, me, other) {
 
 function hintOf(view, other, rated) {
   if (!other) return "You can invite somebody from their profile.";
+  if (view.isAbandoned) return "The match is not rated.";
   if (rated) return `Your rating is now ${rated.rating} (${rated.change < 0 ? "−" : "+"}${Math.abs(rated.change)}).`;
   if (view.winner) return view.isRated ? "" : "A match with a guest is not rated.";
   return `First to two.${view.idleTimeout ? ` You have ${view.idleTimeout} seconds for each hand.` : ""}`;
 }
 
-export function mountDuel({ client, tabs }) {
+export function mountDuel({ client, chat, tabs }) {
   let rated = null;
+  let unanswered = null;
+
+  // One at a time: a second click during an outage would be played in the next round, unseen.
+  async function choose(hand) {
+    unanswered = hand;
+    draw();
+    try {
+      await client.room.call("choose", { hand });
+    } finally {
+      unanswered = null;
+      if (client.user) draw();
+    }
+  }
 
   const buttons = Object.entries(HANDS).map(([hand, label]) => {
-    const onclick = attempt(() => client.room.call("choose", { hand }));
+    const onclick = attempt(() => choose(hand));
     return element("button", { value: hand, onclick }, pictureOf(hand), label);
   });
 
@@ -62,16 +78,20 @@ export function mountDuel({ client, tabs }) {
     $("verdict").replaceChildren(...verdictOf(view, me, other));
     $("duelHint").textContent = hintOf(view, other, view.winner && rated);
     $("hands").hidden = !isUnderWay(view);
-    for (const button of buttons) [button.disabled, button.ariaPressed] = [me.hasChosen, button.value === me.hand];
-    $("again").hidden = !view.winner;
+    const chosen = me.hand ?? unanswered;
+    for (const button of buttons) [button.disabled, button.ariaPressed] = [chosen !== null, button.value === chosen];
+    $("again").hidden = !isOver(view);
     $("leaveDuel").textContent = isUnderWay(view) ? "Give up" : "Back to the Hall";
   }
 
   client.on("roomJoined", () => (rated = null));
   // The clock starts when the opponent comes, whichever tab is open.
   client.on("userEntered", (_, room) => room.group === "duel" && tabs.show("chat"));
+  client.onMessage("timedOut", ({ winner }) =>
+    chat.warn(winner ? "You took too long, and have lost the match." : "You both took too long. Nobody wins."),
+  );
   client.on("ratingChanged", (standing) => (rated = standing));
-  for (const event of ["roomJoined", "roomLeft", "state", "patch", "userAway", "userBack", "ratingChanged"]) {
+  for (const event of ["roomJoined", "roomLeft", "state", "patch", "userAway", "userBack", "ratingChanged", "reset"]) {
     client.on(event, draw);
   }
   $("hands").append(...buttons);

@@ -1,6 +1,7 @@
 // Friends with their presence, requests, and blocks.
 
 import { $, button, element, item, onSubmit, quoted, row, small, textOf, words } from "./dom.js";
+import { recall, remember } from "./memory.js";
 import { nameOf } from "./names.js";
 import { attempt, complain, notice } from "./notices.js";
 
@@ -35,7 +36,7 @@ export class Friends {
     };
     onSubmit($("addFriend"), attempt(add));
     this.#draw();
-    this.#load().catch(complain);
+    this.#restoreBlocks().catch(complain);
   }
 
   has({ key }) {
@@ -63,9 +64,17 @@ export class Friends {
     await this.#load();
   }
 
+  // A guest's blocks end with the visit. Those who have gone since need none.
+  async #restoreBlocks() {
+    const names = recall().isGuest ? (recall().blocked ?? []) : [];
+    await Promise.allSettled(names.map((name) => this.#client.setBlocked(name, { isBlocked: true })));
+    await this.#load();
+  }
+
   async #load() {
     const { friends, requests, blocked } = await this.#client.getFriends();
     [this.#friends, this.#requests, this.#blocked] = [friends, requests, blocked].map(byKey);
+    if (recall().isGuest) remember({ blocked: blocked.map(({ name }) => name) });
     if (requests.length) this.#lobby.tabs.mark("friends");
     this.#draw();
   }

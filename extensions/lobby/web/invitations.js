@@ -19,6 +19,8 @@ export function mountInvitations({ client }) {
     const join = () => client.answerInvitation(id, true);
     const accept = button("Join", () => confirmLeaving(client, join), "quiet primary");
     const decline = button("Decline", attempt(() => client.answerInvitation(id, false)));
+    // The server repeats open invitations after a reset.
+    withdraw(id);
     cards.set(id, notice([quoted(user.name), " invites you to ", place, "."], accept, decline));
   });
   client.on("invitationEnded", ({ id, outcome }) => {

@@ -25,5 +25,5 @@ export function mountRanking(lobby) {
   });
 
   tabs.onShow("ranking", load);
-  client.on("ratingChanged", () => load());
+  for (const event of ["ratingChanged", "reset"]) client.on(event, () => load());
 }

@@ -3,17 +3,11 @@
 import { ask } from "./dialogs.js";
 import { $, element, field, item, row, small, textOf, words } from "./dom.js";
 import { isModerator, nameOf, runsRoom } from "./names.js";
-import { complain, notice } from "./notices.js";
 
 const CHANGES = [
   ...["roomJoined", "roomLeft", "roomChanged", "roomVariables", "reset"],
   ...["userEntered", "userLeft", "userAway", "userBack", "userVariables", "roleChanged"],
 ];
-const FAREWELLS = {
-  kicked: "You have been put out of the room.",
-  idle: "You took too long, and have lost the match.",
-  destroyed: "The room has closed.",
-};
 
 export const sizeField = (value) =>
   field("Places", { name: "size", type: "number", min: 1, max: 1000, required: true, value });
@@ -54,23 +48,14 @@ export function mountRoom(lobby) {
     $("roomName").textContent = room?.name ?? "No room";
     $("roomFacts").textContent = room ? `${room.userCount} of ${room.maxUsers}${room.isLocked ? ", locked" : ""}` : "";
     $("topic").textContent = textOf(room?.variables.topic);
-    $("editTopic").hidden = !room;
+    $("editTopic").hidden = !room || room.group === "duel";
     $("manageRoom").hidden = !room || !runsRoom(user, room);
     $("people").replaceChildren(...[...(room?.users.values() ?? [])].map(entry));
   }
 
-  const findSeat = () => client.room ?? client.joinMe().catch(complain);
   for (const event of CHANGES) client.on(event, draw);
   client.on("roomJoined", () => tabs.show("chat"));
-  client.on("reset", findSeat);
-  client.on("roomLeft", ({ reason }, room) => {
-    if (!FAREWELLS[reason]) return;
-    notice(FAREWELLS[reason]);
-    // Going straight back in would undo a kick from the Hall.
-    if (room.name !== "Hall") findSeat();
-  });
   $("editTopic").onclick = () => editTopic(client.room);
   $("manageRoom").onclick = () => manage(client.room);
   draw();
-  findSeat();
 }

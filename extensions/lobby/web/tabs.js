@@ -18,6 +18,10 @@ export class Tabs {
     this.#draw();
   }
 
+  get panel() {
+    return this.#panel;
+  }
+
   show(name) {
     this.#view = name;
     if (this.#panels.has(name)) this.#panel = name;
