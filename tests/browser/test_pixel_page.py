@@ -2,29 +2,12 @@ import re
 
 from playwright.sync_api import expect
 
-from support.pixelpage import expectPixels, join, submitName
+from support.pixelpage import centre, drag, expectPixels, join, say, submitName
 from support.processes import ROOT
 from support.proxy import Proxy
 
 MANUAL = (ROOT / "docs/clients.md").read_text("utf-8")
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
-
-
-def centre(page, x, y, size=(32, 32)):
-    box = page.locator("canvas").bounding_box()
-    return {"x": box["x"] + (x + 0.5) * box["width"] / size[0], "y": box["y"] + (y + 0.5) * box["height"] / size[1]}
-
-
-def drag(page, start, end, button="left", size=(32, 32)):
-    page.mouse.move(**centre(page, *start, size))
-    page.mouse.down(button=button)
-    page.mouse.move(**centre(page, *end, size))
-    page.mouse.up(button=button)
-
-
-def say(page, text):
-    page.get_by_label("Message").fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_a_drawing_reaches_the_room_and_a_late_joiner(serve, visit):

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from reynard.games.pixel_board import Lobby
+from reynard.testing import checkSurvival
 from support.checks import outline, refused
 from support.processes import ROOT
 
@@ -185,3 +186,14 @@ def test_a_reload_with_another_size_leaves_open_rooms_as_they_are(reynardServer)
     early = server.join()
     server.reload(settings={"width": 5, "height": 1, "roomSize": 1})
     assert (cellsSeenBy(early), cellsSeenBy(server.join())) == ("000", "00000")
+
+
+@pytest.mark.parametrize("inGallery", [False, True])
+def test_nothing_between_two_turns_changes_the_picture(inGallery):
+    def play(server):
+        painters = [visitGallery(server, nick) if inGallery else server.join(nick) for nick in ("Ada", "Bob")]
+        for x, painter in enumerate(painters):
+            painter.call("upd", on=True, x=x, y=0)
+        assert cellsSeenBy(painters[0]).startswith("110")
+
+    checkSurvival(ROOT / "config/demo.yaml", play)

@@ -33,3 +33,20 @@ def join(visit, server, nick, **options):
 
 def expectPixels(page, pixels, size=(32, 32)):
     page.wait_for_function(SHOWS, arg=[sorted(map(list, pixels)), *size])
+
+
+def centre(page, x, y, size=(32, 32)):
+    box = page.locator("canvas").bounding_box()
+    return {"x": box["x"] + (x + 0.5) * box["width"] / size[0], "y": box["y"] + (y + 0.5) * box["height"] / size[1]}
+
+
+def drag(page, start, end, button="left", size=(32, 32)):
+    page.mouse.move(**centre(page, *start, size))
+    page.mouse.down(button=button)
+    page.mouse.move(**centre(page, *end, size))
+    page.mouse.up(button=button)
+
+
+def say(page, text):
+    page.get_by_label("Message").fill(text)
+    page.keyboard.press("Enter")

@@ -2,8 +2,10 @@
 
 import { connect, resume, showAnnouncements } from "/reynard.js";
 import { Board } from "./board.js";
+import { ChatForm } from "./chatform.js";
 import { ChatLog, showMembers } from "./people.js";
 import { Picture } from "./picture.js";
+import { load, save } from "./storage.js";
 
 const STATUS_TEXT = {
   idle: "Not connected",
@@ -16,12 +18,12 @@ const ERROR_TEXT = {
   nameTaken: "That name is taken. Try another.",
   connectionFailed: "The server can't be reached. Try again in a moment.",
 };
-const VISIT_KEY = "pixelBoard visit";
 
 const $ = (id) => document.getElementById(id);
 const explain = (error) => ERROR_TEXT[error.code] ?? error.message;
 
 const chat = new ChatLog($("chatLog"));
+const chatForm = new ChatForm($("chatForm"), chat, explain);
 const board = new Board($("board"), {
   isErasing: () => $("tools").querySelector(":checked").value === "erase",
   announce: (text) => ($("cursorText").textContent = text),
@@ -33,21 +35,12 @@ let errorTimer;
 // The name and the place, with which to log in again once the session has ended.
 let visit = null;
 
+// The room last shown, and its picture. After a reload, `picture` has only `unsent`.
+let shown = load("drawing");
+
 function remember(latest) {
   visit = latest;
-  try {
-    sessionStorage.setItem(VISIT_KEY, JSON.stringify(visit));
-  } catch {
-    // Where storage is blocked, a reload starts afresh.
-  }
-}
-
-function recall() {
-  try {
-    return JSON.parse(sessionStorage.getItem(VISIT_KEY));
-  } catch {
-    return null;
-  }
+  save("visit", visit);
 }
 
 function showStatus(status) {
@@ -60,7 +53,8 @@ function showStatus(status) {
   $("board").inert = !isSeated;
   $("leave").hidden = !isSeated;
   $("move").disabled = status !== "connected";
-  for (const control of $("chatForm").elements) control.disabled = !isSeated;
+  // Also during a new login, or the rest of a sentence would be lost with the focus.
+  for (const control of $("chatForm").elements) control.disabled = !isSeated && status !== "connecting";
 }
 
 function showWelcome(problem) {
@@ -77,7 +71,7 @@ function showStudio() {
   showStatus(client.status);
   $("welcome").hidden = $("offline").hidden = true;
   $("studio").hidden = false;
-  $("board").focus({ preventScroll: true, focusVisible: false });
+  if (document.activeElement !== $("chatText")) $("board").focus({ preventScroll: true, focusVisible: false });
 }
 
 function showOffline(problem) {
@@ -95,6 +89,17 @@ function showBoardError(error) {
   errorTimer = setTimeout(() => ($("boardError").textContent = ""), 4000);
 }
 
+// Sends the pixels that the last picture could not. They don't belong on another room's drawing.
+function carryOver(last, room, picture) {
+  const isSameRoom = last.name === room.name;
+  const isWelcome = isSameRoom || (picture.isBlank && last.group === room.group);
+  const { unsent } = last.picture;
+  const fitting = isWelcome ? unsent.filter(({ x, y }) => picture.contains(x, y)) : [];
+  for (const { x, y, on } of fitting) picture.paint(x, y, on);
+  const lost = unsent.length - fitting.length;
+  if (lost) chat.warn(`${lost === 1 ? "1 pixel" : `${lost} pixels`} that you drew in ${last.name} could not be sent.`);
+}
+
 function follow(room) {
   const inGallery = room.group === "gallery";
   const refreshMembers = () => showMembers($("people"), $("seats"), room);
@@ -102,7 +107,7 @@ function follow(room) {
     chat.note(user, deed);
     refreshMembers();
   };
-  remember({ nick: client.user.name, inGallery });
+  remember({ nick: client.user.name, inGallery, roomName: room.name });
   $("nick").value = client.user.name;
   $("roomName").textContent = room.name;
   $("move").textContent = inGallery ? "Leave Gallery" : "Visit Gallery";
@@ -121,10 +126,13 @@ function follow(room) {
     if (picture) return picture.load(grid);
     picture = new Picture(grid, (update) => room.call("upd", update));
     picture.onError = showError;
+    if (shown) carryOver(shown, room, picture);
+    shown = { name: room.name, group: room.group, picture };
     board.show(picture);
     showStudio();
   });
   room.on("reset", fetchGrid);
+  room.on("reset", () => chat.warn("You were disconnected. Messages may be missing."));
   fetchGrid();
 }
 
@@ -134,13 +142,29 @@ async function takeSeat(inGallery) {
   else await client.call("jme");
 }
 
+// The last room if it is still there and has a place, or else any.
+async function returnToSeat(current) {
+  const name = visit?.roomName;
+  if (name) {
+    try {
+      await current.joinRoom(name);
+      return chat.warn("You were disconnected. Messages may be missing.");
+    } catch (error) {
+      if (error.code === "connectionClosed") throw error;
+      chat.warn(`You were disconnected, and ${name} ${error.code === "roomFull" ? "is full" : "has closed"}.`);
+    }
+  }
+  await takeSeat(false);
+}
+
 // Takes charge of a client that has logged in or resumed.
 async function enter() {
   const current = client;
   current.on("roomJoined", (_, room) => follow(room));
   current.on("roomLeft", ({ reason }) => reason !== "moved" && reason !== "reset" && current.close());
   showAnnouncements(current);
-  current.on("reset", () => current.room ?? takeSeat(false).catch(showBoardError));
+  chatForm.use(current);
+  current.on("reset", () => current.room ?? returnToSeat(current).catch(showBoardError));
   current.on("statusChanged", (status) => {
     const reason = current.closeReason;
     if (status !== "closed") showStatus(status);
@@ -151,9 +175,7 @@ async function enter() {
   if (current.room) follow(current.room);
   gallery = (await current.getRoomList({ group: "gallery" })).rooms.find((room) => room.name === "Gallery");
   $("move").hidden = !gallery;
-  // A full gallery is no reason to stay outside.
-  if (!current.room && gallery && visit?.inGallery) await takeSeat(true).catch(showBoardError);
-  if (!current.room) await takeSeat(false);
+  if (!current.room) await returnToSeat(current);
 }
 
 // Connects only now, because the server closes a connection that is slow to log in.
@@ -184,24 +206,13 @@ $("move").addEventListener("click", () => takeSeat(!visit.inGallery).catch(showB
 
 $("leave").addEventListener("click", () => {
   remember(null);
+  shown = null;
   client.close();
 });
 
-$("chatForm").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const text = $("chatText").value.trim();
-  if (!text) return;
-  $("chatText").value = "";
-  chat.scrollToEnd();
-  try {
-    await client.publicMessage(text);
-  } catch (error) {
-    chat.warn(error.code === "outcomeUnknown" ? "That may not have been sent." : `Not sent: ${explain(error)}`);
-    $("chatText").value ||= text;
-  }
-});
+addEventListener("pagehide", () => save("drawing", shown && { ...shown, picture: { unsent: shown.picture.unsent } }));
 
-visit = recall();
+visit = load("visit");
 if (visit) {
   $("welcome").hidden = true;
   $("nick").value = visit.nick;

@@ -42,12 +42,22 @@ export class ChatLog {
   }
 
   warn(text) {
-    this.#add(element("p", "error", text));
-    this.scrollToEnd();
+    this.#show(element("p", "error", text));
+  }
+
+  // What has become of one of the user's own messages. Gives the line.
+  report(className, verdict, text, reason = "") {
+    return this.#show(element("p", className, `${verdict}: `, element("bdi", "", text), reason && ` (${reason})`));
   }
 
   scrollToEnd() {
     this.#log.scrollTop = this.#log.scrollHeight;
+  }
+
+  #show(line) {
+    this.#add(line);
+    this.scrollToEnd();
+    return line;
   }
 
   #add(line) {

@@ -2,6 +2,7 @@
 
 // Well below the server's limit on waiting requests, however wild the scribble.
 const MAX_IN_FLIGHT = 24;
+const SEAT_LOST = ["connectionClosed", "notInRoom", "noSuchRoom"];
 
 export class Picture {
   onChange = () => {};
@@ -11,6 +12,7 @@ export class Picture {
   #unconfirmed = new Map();
   #outbox = new Map();
   #inFlight = 0;
+  #isCutOff = false;
 
   constructor(grid, submit) {
     this.#submit = submit;
@@ -24,6 +26,15 @@ export class Picture {
     this.height = height;
     this.#cells = Array.from(cells, (cell) => cell === "1");
     this.onChange();
+  }
+
+  get isBlank() {
+    return !this.#cells.includes(true);
+  }
+
+  // The pixels that the server may not have.
+  get unsent() {
+    return [...this.#unconfirmed.values()];
   }
 
   contains(x, y) {
@@ -52,7 +63,7 @@ export class Picture {
 
   #flush() {
     for (const [index, update] of this.#outbox) {
-      if (this.#inFlight === MAX_IN_FLIGHT) return;
+      if (this.#isCutOff || this.#inFlight === MAX_IN_FLIGHT) return;
       this.#outbox.delete(index);
       this.#send(index, update);
     }
@@ -64,6 +75,9 @@ export class Picture {
     try {
       await this.#submit(update);
     } catch (error) {
+      // The seat has gone. The pixels stay unsent, for the picture that takes this one's place.
+      this.#isCutOff ||= SEAT_LOST.includes(error.code);
+      if (this.#isCutOff) return;
       // Setting a pixel twice does no harm.
       if (error.code !== "outcomeUnknown") this.onError(error);
       else if (this.#unconfirmed.get(index) === update) this.#outbox.set(index, update);

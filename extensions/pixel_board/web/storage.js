@@ -1,0 +1,17 @@
+// What this tab keeps through a reload. Where storage is blocked, a reload starts afresh.
+
+export function save(name, value) {
+  try {
+    sessionStorage.setItem(`pixelBoard ${name}`, JSON.stringify(value));
+  } catch {
+    // Blocked or full.
+  }
+}
+
+export function load(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(`pixelBoard ${name}`));
+  } catch {
+    return null;
+  }
+}
