@@ -4,7 +4,7 @@ from typing import Annotated
 import attrs
 from msgspec import Meta
 
-from reynard import Packed, RoomExtension, UserExit, UserJoin, event
+from reynard import Packed, RoomExtension, UserBack, UserExit, UserJoin, event
 
 
 @attrs.frozen
@@ -41,6 +41,11 @@ class Beacon(RoomExtension[Clockwork]):
         self.api.broadcast("joined", {"id": arrival.user.id}, exclude=arrival.user)
         if self.state.timer is None:
             self.wind()
+
+    @event
+    def userBack(self, arrival: UserBack) -> None:
+        # A change of course may be among the messages that were lost.
+        self.api.sendResponse("course", self.settings, arrival.user)
 
     @event
     def userExit(self, departure: UserExit) -> None:

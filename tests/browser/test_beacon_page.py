@@ -42,3 +42,18 @@ def test_one_room_serves_a_tcp_client_and_browsers_with_and_without_websocket(se
     # It is drawn in places that the server never named.
     page.wait_for_function("markers.filter((marker) => !dots.has(marker)).length > 10")
     assert {size for kind, size in sizes if kind is bytes} == {12}
+
+
+def test_an_outage_leaves_no_stale_count_or_news(serve, visit):
+    server = serve()
+    page = visit(f"{server.url}/beacon/")
+    expect(page.get_by_text("1 watching")).to_be_visible()
+    other = visit(f"{server.url}/beacon/")
+    expect(page.get_by_role("log")).to_contain_text("Watcher 2 joined")
+    server.stop()
+    other.close()
+    expect(page.get_by_role("status")).to_have_text("Reconnecting…")
+    expect(page.locator("#watchers")).to_be_empty()
+    server.start()
+    expect(page.get_by_text("1 watching")).to_be_visible()
+    expect(page.get_by_role("log")).to_be_empty()

@@ -33,3 +33,15 @@ def test_an_empty_room_rests_and_a_reload_changes_the_rate(reynardServer):
         server.reload(settings={"rate": 4})
     server.advance(1.1)
     assert (len(watcher.messages("position")), watcher.messages("course")[-1]["rate"]) == (4, 4)
+
+
+def test_a_watcher_who_has_lost_messages_is_told_the_course_again(reynardServer):
+    room = {"autoJoin": True, "extension": {"use": Beacon, "settings": {"rate": 100}}}
+    server = reynardServer({"limits": {"maxResumeBytes": 1024}, "zones": {"sky": {"rooms": {"Sky": room}}}})
+    watcher = server.join()
+    watcher.drop()
+    server.advance(20)
+    watcher.clear()
+    assert watcher.resume()["reset"]
+    server.advance(0)
+    assert [course["rate"] for course in watcher.messages("course")] == [100]

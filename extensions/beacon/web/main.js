@@ -13,7 +13,10 @@ function note(text) {
 
 async function watch() {
   const client = await connect();
-  const count = () => ($("watchers").textContent = client.room ? `${client.room.userCount} watching` : "");
+  const count = () => {
+    const isKnown = client.status === "connected" && client.room;
+    $("watchers").textContent = isKnown ? `${client.room.userCount} watching` : "";
+  };
   const showStatus = () => {
     const how = client.transport === "polling" ? "HTTP polling" : "WebSocket";
     $("status").textContent = client.status === "connected" ? `You are watcher ${client.user.id}, by ${how}` : "Reconnecting…";
@@ -22,6 +25,8 @@ async function watch() {
   // A little longer than the gap, so that a position that is slightly late finds the marker still moving.
   client.onMessage("course", ({ rate }) => (glide = new Glide(1.2 / rate)));
   showAnnouncements(client);
+  // With a gap in it, the news would show watchers who have gone.
+  client.on("reset", () => $("news").replaceChildren());
   client.onMessage("position", (position) => {
     sky.mark(position);
     if ($("smooth").checked) glide.moveTo(position);
@@ -46,6 +51,8 @@ async function watch() {
 
 // A watcher has nothing to lose, so a session that has ended is simply replaced.
 function tryAgain(refusal) {
+  // After a restart, the same numbers are other watchers.
+  for (const id of ["watchers", "news"]) $(id).replaceChildren();
   if (refusal.code === "kicked" || refusal.code === "banned") {
     $("status").textContent = refusal.message;
     return;
