@@ -194,8 +194,6 @@ class Table(RoomExtension[Game]):
     def finish(self, match: rules.Match, winner: int) -> None:
         if isRated := len(match.spies) > 1:
             self.api.ratings.report(match.id, rules.places(match))
-            # A write saves the room at once. Otherwise a crash could reopen a match that has been rated.
-            _ = self.api.store.put("lastRatedMatch", match.id)
         seconds = round(self.api.now() - match.startedAt, 1)
         self.endMatch(Result(match.spies[winner].name, winner, seconds, match.isForfeit, isRated))
 

@@ -229,7 +229,6 @@ def test_a_second_login_comes_up_in_the_match_and_can_give_it_up(start, arrive):
     shows(bob, "verdict", "You win!")
 
 
-@pytest.mark.xfail(reason="The server answers that tab's resume with noSession, as if the session had lapsed")
 def test_a_tab_that_was_offline_during_a_second_login_does_not_take_the_seat_back(start, arrive):
     server = start()
     with Proxy(server) as proxy:

@@ -3,7 +3,8 @@
 import attrs
 import pytest
 
-from reynard import Bot, RoomExtension, ZoneExtension, command, event
+from reynard import Bot, Refusal, RoomExtension, ZoneExtension, command, event
+from reynard.testing import MemoryServer, checkReplay
 from support.checks import oneZone, refused
 
 DAY = 86_400
@@ -307,3 +308,59 @@ def test_a_room_cannot_shrink_below_its_reserved_seats(start):
         api.changeRoom(room, maxUsers=2)
     api.changeRoom(room, maxUsers=3)
     assert room.isFull
+
+
+def test_a_second_login_takes_up_the_role_that_the_account_has_now(start):
+    server = start()
+    ada = server.register("Ada", "admin")
+    ada.joinMe()
+    server._complete(server.reception.zones["test"].features.accounts.book.setRole(ada.key, "user"))
+    assert server.login("Ada", password="password").user["role"] == "user"
+
+
+def test_a_second_login_that_is_refused_late_costs_no_seat_and_sees_nothing(start):
+    class Picky(ZoneExtension):
+        @event
+        async def loginRequest(self, request):
+            await self.api.loginUser(request.session, request.nick)
+            if request.params:
+                raise Refusal("outdated", "Update the game.")
+
+    server = start(extensions={"picky": Picky})
+    _, bob, room = match(server)
+    outdated = server.connect()
+    with refused("outdated"):
+        outdated.login("Ada", password="password", params={"version": 1})
+    server.advance(1)
+    assert (len(outdated.received), bob.state["heard"][-1]) == (1, "back Ada")
+    assert server.login("Ada", password="password").roomId == room.id
+
+
+def test_a_waiting_match_holds_none_of_the_players_other_seats(start):
+    server = start()
+    ada, bob, room = match(server)
+    ada.joinRoom("Hall", leave=False)
+    leaveBoth(server, ada, bob)
+    server.advance(31)
+    assert server.zone().userByKey(ada.key).rooms == (room,)
+
+
+def test_a_client_that_was_away_when_it_was_replaced_is_told_so(start):
+    server = start()
+    ada, _, _ = match(server)
+    ada.drop()
+    server.login("Ada", password="password")
+    with refused("replaced"):
+        ada.resume()
+
+
+def test_a_match_that_has_waited_replays(tmp_path):
+    class Pausing(Match):
+        @event
+        def userAway(self, away):
+            self.state.heard.append(str(self.room.isWaiting))
+
+    with MemoryServer(Pausing, isGame=True, record=True, data=tmp_path) as server:
+        server.join().drop()
+        assert server.extension().state.heard == ["True"]
+    checkReplay(next(tmp_path.glob("recordings/*.replay")), Pausing)

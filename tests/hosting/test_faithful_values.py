@@ -1,6 +1,8 @@
 """What a view, a message or an argument holds arrives as it was given, or is refused where it is made."""
 
+import dataclasses
 import json
+from typing import NamedTuple, TypedDict
 
 import attrs
 import pytest
@@ -143,3 +145,34 @@ def test_what_no_client_could_be_sent_whole_is_refused_with_the_limit(reynardSer
     server.advance(0)
     assert "takes 8000005 bytes, and maxOutputBytes is 2097152" in str(server.takeErrors()[0])
     assert sum(map(len, client.frames)) < 2000
+
+
+def test_a_name_that_is_only_like_one_of_the_servers_is_the_authors_own(reynardServer):
+    assert reynardServer(type("Waves", (Screen,), {"waveInterval": 5, "catchRate": 2})).extension().catchRate == 2
+
+
+class Basket(TypedDict):
+    order: Order
+
+
+class Pair(NamedTuple):
+    order: Order
+    count: int = 1
+
+
+@dataclasses.dataclass(frozen=True)
+class Crate:
+    order: Order
+
+
+@pytest.mark.parametrize(("kind", "wrap"), [(Basket, dict), (Crate, dict), (Pair, lambda order: [order])])
+def test_the_same_holds_inside_any_other_kind_of_record(reynardServer, kind, wrap):
+    class Shop(RoomExtension):
+        @command
+        def buy(self, user, goods: kind):
+            return goods == kind(order=Order("tea")) and type(goods) is type(kind(order=None))
+
+    client = reynardServer(Shop).join()
+    assert client.call("buy", goods=wrap(order={"item": "TEA"})) is True
+    with refused("badRequest"):
+        client.call("buy", goods=wrap(order={"item": "tea", "isPaid": True}))

@@ -8,7 +8,7 @@ import pytest
 from reynard import Refusal, RoomExtension, ZoneExtension, command
 from reynard.store.errors import UNKNOWN, unavailable
 from reynard.testing import MemoryServer, checkReplay
-from support.checks import oneZone, refused
+from support.checks import oneZone, outline, refused
 
 
 @attrs.define
@@ -31,6 +31,8 @@ class Table(RoomExtension[Match]):
         self.api.after(1, self.settle, then)
 
     async def settle(self, then: str):
+        if then == "leaveFirst":
+            self.api.leaveRoom(self.room.users[0], self.room)
         await self.pay(None, then)
 
     @command
@@ -50,8 +52,14 @@ class Table(RoomExtension[Match]):
             self.api.createRoom(self.room.name)
 
     @command
-    async def add(self, user):
-        await self.api.store.put("coins", await self.api.store.get("coins", 0) + 100)
+    async def add(self, user, then: str = ""):
+        coins = await self.api.store.get("coins", 0)
+        if then == "io":
+            await self.api.io(lambda: None)
+        if then == "readAgain":
+            await asyncio.sleep(1)
+            await self.api.store.list()
+        await self.api.store.put("coins", coins + 100)
 
     @command
     async def destroyThenPay(self, user):
@@ -95,8 +103,12 @@ class Periodic(Table):
 
 class Bank(ZoneExtension):
     @command
-    async def balance(self, user):
-        return await self.api.store.get("coins", 0)
+    async def balance(self, user, key: str = "coins"):
+        return await self.api.store.get(key, 0)
+
+    async def grant(self, key: str):
+        await self.api.accounts.setProfile(key, {"seen": True})
+        await self.api.store.put("coins", await self.api.store.get("coins", 0) + 1)
 
     @command
     def deposit(self, user, key: str, value: int):
@@ -132,17 +144,28 @@ either = pytest.mark.parametrize("table", [Table, Periodic])
 
 
 @either
-@pytest.mark.parametrize("then", ["", "destroy"])
-def test_a_timer_pays_once_after_whichever_commit_the_crash_falls(table, then):
-    for commits in range(6):
-        with MemoryServer(casino(table)) as server:
-            seated(server).call("begin", then=then)
-            server.restart()
-            limit = server.store._version + commits
-            server.loop.run(2, lambda server=server, limit=limit: server.store._version >= limit)
-            server.restart(crash=True)
-            server.advance(5)
-            assert balance(server) == 100
+@pytest.mark.parametrize("then", ["", "destroy", "leaveFirst"])
+def test_a_timer_pays_once_after_whichever_commit_the_crash_falls(reynardServer, table, then):
+    server = reynardServer(casino(table, tables=0, matchmaking={"games": {"g": {"extension": {"use": table}}}}))
+    player = server.login()
+    player.request("quickJoin", {"game": "g"})
+    player.call("begin", then=then)
+    server.restart()
+    store, commit, disks = server.store, server.store.commit, []
+
+    def commitAndCopy(*arguments):
+        committed = commit(*arguments)
+        disks.append(store.copy(server.loop))
+        return committed
+
+    store.commit = commitAndCopy
+    server.advance(2)
+    assert len(disks) >= 2
+    for disk in list(disks):
+        server.store = disk
+        server.restart(crash=True)
+        server.advance(5)
+        assert balance(server) == 100
 
 
 @either
@@ -179,10 +202,93 @@ def test_rooms_that_race_for_one_key_all_end_right(reynardServer, table, name, a
 def test_a_command_that_cannot_be_repeated_is_refused_on_a_conflict(reynardServer):
     server = reynardServer(casino(tables=2))
     winner, loser = seated(server, 0), seated(server, 1)
-    _, second = (player.send("call", {"then": "io"}, cmd="pay") for player in (winner, loser))
+    _, second = (player.send("call", {"then": "io"}, cmd="add") for player in (winner, loser))
     with refused("conflict"):
         second.result()
-    assert (balance(server), loser.state, loser.messages("paid")) == (100, 0, [])
+    assert balance(server) == 100
+
+
+def test_a_second_read_hides_no_conflict(reynardServer):
+    server = reynardServer(casino(tables=2))
+    slow, quick = seated(server, 0), seated(server, 1)
+    pending = slow.send("call", {"then": "readAgain"}, cmd="add")
+    server.advance(0.5)
+    quick.call("add")
+    pending.result()
+    assert balance(server) == 200
+
+
+class Final(Table):
+    @command
+    async def settle(self, user):
+        async def payPlayers(transaction):
+            await addCoins(transaction)
+            for player in self.room.players:
+                transaction.put(player.name, self.state.payouts + 1)
+
+        await self.api.store.transaction(payPlayers)
+        self.state.payouts = 50
+        self.api.leaveRoom(user, self.room)
+
+    @command
+    async def claim(self, user):
+        async def takePrize(transaction):
+            isFree = await transaction.get("prize") is None
+            transaction.put("prize", await transaction.get("prize", user.name))
+            return isFree
+
+        isWinner = await self.api.store.transaction(takePrize)
+        await self.api.io(lambda: None)
+        return isWinner
+
+    @command
+    def rewardLater(self, user, method: str):
+        self.api.after(1, getattr(self, method), user.key)
+
+    async def reward(self, key: str):
+        await self.api.accounts.addToProfile(key, {"wins": 1}, once="match")
+        await self.api.call("bank", "grant", key)
+
+    async def fight(self, key: str):
+        await self.api.store.put("coins", await self.api.store.get("coins", 0) + 100)
+        await self.api.call("bank", "grant", key)
+
+
+def test_rooms_that_race_and_then_send_their_players_away_pay_them_all(reynardServer):
+    server = reynardServer(casino(Final, tables=3))
+    players = [seated(server, number) for number in range(3)]
+    for pending in [player.send("call", cmd="settle") for player in players]:
+        pending.result()
+    assert balance(server) == 300
+    assert [players[0].call("balance", key=player.user["name"]) for player in players] == [1, 1, 1]
+
+
+def test_a_turn_that_was_told_something_no_longer_true_is_refused(reynardServer):
+    server = reynardServer(casino(Final, tables=2))
+    first, second = [player.send("call", cmd="claim") for player in (seated(server, 0), seated(server, 1))]
+    assert first.result() is True
+    with refused("conflict"):
+        second.result()
+
+
+def test_a_timer_and_what_it_calls_may_change_one_profile(reynardServer):
+    server = reynardServer(casino(Final))
+    ada = server.register("Ada")
+    ada.joinRoom("T0")
+    ada.call("rewardLater", method="reward")
+    server.advance(2)
+    assert (ada.call("wins"), balance(server)) == (1, 1)
+
+
+def test_a_timer_that_always_conflicts_with_its_own_call_fails_aloud_and_frees_the_room(reynardServer):
+    server = reynardServer(casino(Final))
+    ada = server.register("Ada")
+    ada.joinRoom("T0")
+    ada.call("rewardLater", method="fight")
+    server.advance(120)
+    assert "conflicted 5 times" in str(server.takeErrors()[0])
+    ada.call("add")
+    assert balance(server) == 105
 
 
 def test_timers_fire_again_until_all_have_paid(reynardServer):
@@ -361,3 +467,32 @@ def test_messages_and_room_operations_arrive_as_written(reynardServer, herald, i
         written = ["first", "roomVariables", "won", "roomLeft", *rest]
         expected = [name for name in written if not isRefused or name not in ("first", "won", "last")]
         assert [each.get("msg", each.get("event")) for each in client.received] == expected
+
+
+def test_a_message_comes_before_a_transfer_that_was_written_after_it(reynardServer):
+    class Usher(RoomExtension):
+        @command
+        async def finish(self, user):
+            self.api.broadcast("won")
+            await self.api.transfer(user, self.api.createRoom("Hall"))
+
+    ada = reynardServer(Usher).join()
+    ada.clear()
+    ada.call("finish")
+    assert outline(ada) == ["won", "roomLeft", "roomJoined", "ok"]
+
+
+def test_a_room_that_saves_now_and_then_is_saved_with_its_rating(reynardServer):
+    class Rated(Periodic):
+        @command
+        def win(self, user):
+            self.state.isOver = True
+            self.api.ratings.report("match", {each.key: int(each is not user) for each in self.room.users})
+
+    server = reynardServer(Rated, accounts=True, ratings=True)
+    ada, bob = server.register("Ada"), server.register("Bob")
+    ada.joinMe(), bob.joinMe()
+    ada.call("win")
+    server.restart(crash=True)
+    ada.resume()
+    assert (server.extension().state.isOver, ada.request("getRating")["rating"]) == (True, 1016)

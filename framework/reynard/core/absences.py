@@ -71,8 +71,15 @@ class Absences:
         left = [
             room.waitingSince + (room.abandonAfter or 0) - now for room in user.rooms if room.waitingSince is not None
         ]
-        self._absent[user] = _Absence(self._clock.callLater(max([self._grace(), *left]), self._end, user), bool(left))
+        more = max(left, default=0) - self._grace()
+        self._absent[user] = _Absence(self._clock.callLater(self._grace(), self._endGrace, user, more), bool(left))
 
-    def _end(self, user: User) -> None:
-        del self._absent[user]
-        self._expire(user)
+    def _endGrace(self, user: User, more: float) -> None:
+        if more <= 0:
+            del self._absent[user]
+            self._expire(user)
+            return
+        self._absent[user] = _Absence(self._clock.callLater(more, self._endGrace, user, 0), isWaiting=True)
+        for room in user.rooms:
+            if user in room and not room.isWaiting:
+                self._rooms.leave(user, room, "lost")

@@ -10,7 +10,7 @@ from .names import cleanName
 from .notices import CoreEvent
 from .refusal import Refusal
 from .rooms import Rooms
-from .session import Session, farewell
+from .session import Session
 from .user import Role, User
 from .world import World
 from .zone import Zone
@@ -76,7 +76,7 @@ class Logins:
         """Gives the user another session, and ends the one that they had. To others it is a drop and a return."""
         self.checkSession(session)
         old = user.session
-        old.send(farewell("replaced", REPLACED))
+        old.sayFarewell("replaced", REPLACED)
         if not old.isAway:
             old.isAway = True
             self.wentAway(user)

@@ -50,6 +50,7 @@ class Session:
         "isAway",
         "isClosed",
         "lane",
+        "lastWords",
         "letters",
         "link",
         "onLogout",
@@ -69,6 +70,7 @@ class Session:
         self.isClosed = False
         self.hasInherited = False
         """From a login that has taken an account's seats over, until the client first asks for a seat."""
+        self.lastWords: tuple[str, str] | None = None
         self.letters: Letters | None = None
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
@@ -143,6 +145,10 @@ class Session:
             if not self._holds:
                 self._sendHeld()
 
+    def discardHeld(self) -> None:
+        if self._held is not None:
+            self._held.clear()
+
     def _sendHeld(self) -> None:
         held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
@@ -195,8 +201,12 @@ class Session:
 
     def dismiss(self, code: str, message: str) -> None:
         """Closes the connection for good, and says why."""
-        self.send(farewell(code, message))
+        self.sayFarewell(code, message)
         self.close()
+
+    def sayFarewell(self, code: str, message: str) -> None:
+        self.lastWords = code, message
+        self.send(farewell(code, message))
 
     def close(self, stopping: bool = False) -> None:
         if not stopping:

@@ -4,6 +4,7 @@ By itself, msgspec makes an attrs object halfway: it skips `__init__` and the co
 ignores unknown keys, and yet runs `__attrs_post_init__`. That suits neither new input nor something that was stored.
 """
 
+import dataclasses
 import functools
 import operator
 import types
@@ -25,6 +26,7 @@ class _Structs:
     def __init__(self) -> None:
         self.classes: dict[type, type] = {}
         """The attrs class that each Struct is for."""
+        self._twins: dict[type, Any] = {}
         self._made: dict[tuple[type, tuple[Any, ...]], Any] = {}
 
     def substitute(self, kind: Any, variables: Mapping[Any, Any] | None = None) -> Any:
@@ -39,11 +41,30 @@ class _Structs:
         parts = arguments if origin is Literal else tuple(self.substitute(each, variables) for each in arguments)
         if isinstance(cls := origin or kind, type) and attrs.has(cls):
             return self._structFor(cls, parts)
+        if isinstance(kind, type) and self._holdsAttrs(kind, ()):
+            return self._twinOf(kind)
         if parts == arguments:
             return kind
         if origin in (Union, types.UnionType):
             return functools.reduce(operator.or_, parts)
         return origin[parts if len(parts) > 1 else parts[0]]
+
+    def _holdsAttrs(self, kind: Any, within: tuple[Any, ...]) -> bool:
+        if not isinstance(kind, type) or typing.get_origin(kind):
+            return any(self._holdsAttrs(each, within) for each in typing.get_args(kind))
+        isRecord = typing.is_typeddict(kind) or dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
+        hints = typing.get_type_hints(kind).values() if isRecord and kind not in within else ()
+        return attrs.has(kind) or any(self._holdsAttrs(each, (*within, kind)) for each in hints)
+
+    def _twinOf(self, cls: Any) -> Any:
+        """For a TypedDict, a NamedTuple or a dataclass: a subclass whose annotations have the Structs."""
+        if (cls, ()) not in self._made:
+            body = {"__module__": cls.__module__, "__slots__": (), "__post_init__": lambda self: None}
+            twin = self._made[cls, ()] = types.new_class(cls.__name__, (cls,), {}, lambda names: names.update(body))
+            self._twins[twin] = cls
+            hints = typing.get_type_hints(cls, include_extras=True)
+            twin.__annotations__ = {name: self.substitute(hint) for name, hint in hints.items()}
+        return self._made[cls, ()]
 
     def _structFor(self, cls: type, arguments: tuple[Any, ...]) -> Any:
         if (cls, arguments) not in self._made:
@@ -69,7 +90,8 @@ class _Structs:
             return part if type(part) in SCALARS else self.build(part, pathTo(path, value, step))
 
         if (cls := self.classes.get(type(value))) is None:
-            return replaceParts(value, buildPart)
+            value = replaceParts(value, buildPart)
+            return value if (original := self._twins.get(type(value))) is None else _asOriginal(original, value)
         given = msgspec.structs.asdict(value)
         fields = {name: buildPart(name, part) for name, part in given.items() if part is not _ABSENT}
         try:
@@ -110,6 +132,15 @@ class StoredObjects(_Structs):
             object.__setattr__(made, field.name, value)
         attrs.validate(made)
         return made
+
+
+def _asOriginal(cls: Any, twin: Any) -> Any:
+    if isinstance(twin, tuple):
+        return cls._make(twin)
+    object.__setattr__(twin, "__class__", cls)
+    if hasattr(cls, "__post_init__"):
+        twin.__post_init__()
+    return twin
 
 
 def _defaultOf(field: "attrs.Attribute[Any]") -> Any:

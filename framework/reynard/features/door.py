@@ -71,7 +71,11 @@ class Door:
             self._screen(session, account.name, account)
             if (rival := self._rivalOf(account)) is None:
                 break
-            if rival.key == account.key and rival.rooms:
+            # A user cannot be renamed, and only a match is worth keeping the old name for.
+            if rival.key == account.key and any(
+                rival.name == account.name or zone.holdsMatch(room) for room in rival.rooms
+            ):
+                accounts.applyEverywhere(account.key, account.role)
                 zone.takeOver(rival, session)
                 return rival
             await self._replace(rival, account)

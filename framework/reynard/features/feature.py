@@ -80,6 +80,8 @@ class Home(Protocol):
     def checkSeating(self, room: Room) -> None:
         """Raises if the room's extension cannot take a newcomer now."""
 
+    def holdsMatch(self, room: Room) -> bool: ...
+
     def takeOver(self, user: User, session: Session) -> None: ...
 
     def isResponsive(self, room: Room) -> bool:

@@ -90,7 +90,9 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
-        if user.session.hasInherited and user.session in self._host.zone.loggingIn:
+        zone = self._host.zone
+        isReturning = user.session.hasInherited and user.session in zone.loggingIn
+        if isReturning and (user in room or (leave and any(map(zone.holdsMatch, user.rooms)))):
             # A handler that seats every login would take this one out of the match that it has come back to.
             return
         self._on("joinRoom", room, user.key, asSpectator).join(

@@ -175,7 +175,9 @@ class Conversation:
         def conclude(result: Any, refusal: Refusal | None) -> None:
             del zone.loggingIn[session]
             if refusal is not None:
-                if session.user is not None:
+                if session.user is not None and session.hasInherited:
+                    self._giveSeatsBack(zone, session.user)
+                elif session.user is not None:
                     zone.logins.logout(session.user)
                 session.release()
                 self._refuseLogin(id, refusal)
@@ -198,6 +200,16 @@ class Conversation:
         zone.loggingIn[session] = attempt
         place = session.hold()
         consult(self._runtime, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
+
+    def _giveSeatsBack(self, zone: HostedZone, user: User) -> None:
+        """After a login that took them over and was then refused. The user is away until they log in again."""
+        session = self.session
+        user.session = self._reception.adopt(zone, Ticket.issue(self._runtime.world.entropy)[0], 0)
+        user.session.user, session.user = user, None
+        session.discardHeld()
+        self._loggedOut()
+        zone.logins.wentAway(user)
+        zone.absences.begin(user)
 
     def _refuseLogin(self, id: int | None, refusal: Refusal) -> None:
         self._send(id, None, refusal)
@@ -306,6 +318,8 @@ class Conversation:
         session = self.session
         if session.ticket is not None:
             self._reception.resumable.pop(session.ticket.digest, None)
+            if session.lastWords is not None:
+                self._reception.noteDismissal(session.ticket.digest, session.lastWords)
         session.ticket = session.history = session.letters = None
         session.hasInherited = False
         self._lastRequest, self._taken = 0, -1

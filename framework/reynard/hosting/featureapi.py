@@ -103,8 +103,18 @@ class AccountsApi(_Part):
         return self._writeProfile("addToProfile", self._features.need("profiles").add, key, plain(amounts), once)
 
     def _writeProfile(self, name: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
+        async def step(draft: Draft) -> bool:
+            await work(*args, store=draft)
+            return True
+
+        async def write(*args: Any) -> Any:
+            fields = await work(*args, store=draft)
+            if draft is not None:
+                draft.steps.append(step)
+            return fields
+
         draft = self._host.beginWrite()
-        return self._repeatable(name, partial(work, store=draft), *args, draft=draft)
+        return self._repeatable(name, write, *args, draft=draft)
 
 
 class FriendsApi(_Part):

@@ -118,15 +118,15 @@ class Host:
         self.act("destroyRoom", room.name)
         self.zone.rooms.destroy(room)
 
-    def _currentDraft(self) -> Draft | None:
+    def currentDraft(self) -> Draft | None:
         return None
 
     @property
     def store(self) -> Entries:
-        return self._currentDraft() or self.runtime.store
+        return self.currentDraft() or self.runtime.store
 
     def beginWrite(self) -> Draft | None:
-        if (draft := self._currentDraft()) is not None:
+        if (draft := self.currentDraft()) is not None:
             draft.isWriting = True
         return draft
 

@@ -193,6 +193,9 @@ class HostedZone:
     def isDurable(self, room: Room) -> bool:
         return room in self.roomHosts and self.roomHosts[room].spec.durable
 
+    def holdsMatch(self, room: Room) -> bool:
+        return room.isGame or self.isDurable(room)
+
     def isResponsive(self, room: Room) -> bool:
         host = self.roomHosts.get(room)
         return host is None or not (host.life.isStuck or (host.keeper is not None and host.keeper.isRefusing))

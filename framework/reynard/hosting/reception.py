@@ -1,5 +1,6 @@
 """Where transports bring their connections, and where a connection finds the session that it resumes."""
 
+from collections import OrderedDict
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,8 @@ from .conversation import Conversation
 from .hostedzone import HostedZone
 from .runtime import Runtime
 
+_MAX_DISMISSED = 10_000
+
 
 class Reception:
     def __init__(self, runtime: Runtime, zones: dict[str, HostedZone]) -> None:
@@ -23,6 +26,7 @@ class Reception:
         self.conversations: dict[Conversation, None] = {}
         self.resumable: dict[bytes, Conversation] = {}
         """By the digest of their ticket."""
+        self.dismissed: OrderedDict[bytes, tuple[str, str]] = OrderedDict()
 
     def open(self, link: Link) -> "Visit":
         return Visit(self, link)
@@ -45,6 +49,12 @@ class Reception:
         conversation = self.converse(None)
         conversation.restore(zone, ticket, lastRequest)
         return conversation.session
+
+    def noteDismissal(self, digest: bytes, lastWords: tuple[str, str]) -> None:
+        """A client that was away would take `noSession` for a lapse, log in again, and oust its own successor."""
+        self.dismissed[digest] = lastWords
+        if len(self.dismissed) > _MAX_DISMISSED:
+            self.dismissed.popitem(last=False)
 
     def leave(self, resumeToken: str) -> None:
         """Ends a session without its connection, which a closing page may have lost already."""
@@ -106,6 +116,8 @@ class Visit:
         if session.user is not None or session.lane.busy:
             raise Refusal("alreadyLoggedIn", "This connection has a session already.")
         token = Token.parse(request.resumeToken)
+        if token.digest in self._reception.dismissed:
+            raise Refusal(*self._reception.dismissed[token.digest])
         resumed = self._reception.resumable.get(token.digest)
         if resumed is not None:
             resumed.resume(self._link, id, token, request.seen, request.reset)

@@ -14,11 +14,11 @@ from .api import Api, RoomApi
 from .durable.draft import Draft
 from .durable.errands import Errand
 from .durable.keeper import Finish, Keeper
-from .durable.repeats import waitToRepeat
+from .durable.repeats import REDOS, waitToRepeat
 from .errors import HANDLER_FAILURES, repeatedRequest
 from .extension import Extension
 from .host import Host
-from .inputs import CommandInput, Done, EventInput, Input, TimerInput
+from .inputs import CommandInput, Done, EventInput, Input, NoInput, TimerInput
 from .ordering import addGap, openGaps, withoutGaps
 from .outside import currentTurn
 from .plans import ExtensionPlan
@@ -53,7 +53,7 @@ class RoomHost(Host):
         self._withheld: list[Effect] = []
         self._frozenAt: float | None = None
         self._turn: object = None
-        self._isRepeatable = True
+        self._isRepeatable, self._wasGone = True, False
 
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
         vars(extension)["room"] = self.room
@@ -111,6 +111,8 @@ class RoomHost(Host):
 
     def askOutside(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
         self._cannotUndo()
+        if question[0] in ("call", "transfer"):
+            self._keepOrder()
         return super().askOutside(question, begin, kind)
 
     def _cannotUndo(self) -> None:
@@ -129,10 +131,10 @@ class RoomHost(Host):
         else:
             super().destroyRoom(room)
 
-    def _currentDraft(self) -> Draft | None:
+    def currentDraft(self) -> Draft | None:
         if self.keeper is None or not self.isTurnCurrent or not self.witness.startsWrites:
             return None
-        if self.room.isDestroyed and not (self.draft and self.draft.isWriting):
+        if self._wasGone:
             # Nothing is left to commit with. The record goes first, so that no crash brings the turn back.
             self.keeper.roomLost()
             return None
@@ -233,6 +235,7 @@ class RoomHost(Host):
 
     def _run(self, input: Input, done: Done, now: float, attempt: int) -> None:
         self._effects, self._frozenAt, self._turn, self._isRepeatable = [], now, object(), True
+        self._wasGone = self.room.isDestroyed
         self.timers.beginTurn()
         self.witness.turnBegan(input, now)
         self.runtime.inspector.turnBegan(self)
@@ -257,9 +260,11 @@ class RoomHost(Host):
         standing = self._withheld + effects if refusal is None else self._withheld
         errands = [action for action, _ in standing if type(action) is Errand]
         conclude = partial(self._conclude, done, effects, result)
-        if draft is not None:
-            draft.close()
-            if draft.changes.writes if refusal is None else refusal.code == "storeUnavailable":
+        # A rating is a write too, and a room that saves only now and then must not fall behind it.
+        isRated = bool(errands) and self.spec.saveInterval is not None and not self._wasGone
+        if draft is not None or isRated:
+            (draft := draft or Draft(self.runtime)).close()
+            if (draft.changes.writes or isRated) if refusal is None else refusal.code == "storeUnavailable":
                 commit = self._commitOrUndo(draft, input, refusal, errands)
                 self.runtime.startTask(self._endWriting(commit, input, done, attempt, effects, conclude))
                 return
@@ -270,7 +275,7 @@ class RoomHost(Host):
     ) -> Refusal | None:
         assert self.keeper is not None
         if refusal is None:
-            return await self.keeper.commitWith(draft, input, errands)
+            return await self.keeper.commitWith(draft, input, errands, 0 if self._isRepeatable else REDOS)
         self.keeper.withdraw()
         return refusal
 
@@ -289,8 +294,10 @@ class RoomHost(Host):
             if await waitToRepeat(self, input, failure, attempt, self._isRepeatable):
                 self._run(input.again(), done, self.runtime.world.clock.now(), attempt + 1)
                 return
-            if type(input) is TimerInput:
+            if type(input) is TimerInput and self.runtime.isStopping:
                 self.timers.putBack(input.timer)
+            if not input.isRefusable:
+                self.tell(NoInput())
         conclude(failure)
 
     def _conclude(self, done: Done, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:

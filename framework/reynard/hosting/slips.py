@@ -1,6 +1,5 @@
 """Finds the names in an author's class that the server would overlook, or take for something else."""
 
-import difflib
 import inspect
 from collections.abc import Iterable
 from typing import Any
@@ -22,8 +21,8 @@ def ownMembers(cls: type) -> dict[str, Any]:
 def checkExtensionMember(cls: type, name: str, isForRooms: bool) -> None:
     members, hooks = ownMembers(cls), _ROOM_HOOKS if isForRooms else _HOOKS
     if not inspect.isfunction(member := members[name]):
-        if name not in _OPTIONS:
-            _checkSpelling(name, _OPTIONS, members, likeness=0.85)
+        if name not in _OPTIONS and not name.isupper():
+            _checkSpelling(name, _OPTIONS, members)
         return
     isCommand = any(hasattr(vars(base).get(name), "reynardCommands") for base in cls.__mro__)
     advice = f'Give the command another method name, under @command("{name}")' if isCommand else "Rename the method"
@@ -47,11 +46,11 @@ def checkBot(cls: type) -> None:
         _checkSpelling(name, ("onView", "onMessage"), members)
 
 
-def _checkSpelling(name: str, known: Iterable[str], members: dict[str, Any], likeness: float = 1) -> None:
+def _checkSpelling(name: str, known: Iterable[str], members: dict[str, Any]) -> None:
     """A class that has the right name as well means something of its own by the other."""
     spellings = {each.lower(): each for each in known if each not in members}
-    for match in difflib.get_close_matches(name.replace("_", "").lower(), spellings, 1, likeness):
-        raise TypeError(f"the server does not look for {name}. Did you mean {spellings[match]}?")
+    if meant := spellings.get(name.replace("_", "").lower()):
+        raise TypeError(f"the server does not look for {name}. Did you mean {meant}?")
 
 
 def _takes(function: Any, count: int) -> bool:

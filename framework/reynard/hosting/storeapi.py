@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ..store.keyvalue import KeyValueStore, Transaction
+from ..core.codec import encode
+from ..store.keyvalue import Entry, KeyValueStore, Transaction
 from ..store.values import encodeValue
+from .durable.draft import Draft, Step
+from .durable.steps import TransactionStep
 
 if TYPE_CHECKING:
     from .host import Host
 
 T = TypeVar("T")
+_ABSENT = object()
 
 
 class ExtensionStore(KeyValueStore):
@@ -20,19 +24,59 @@ class ExtensionStore(KeyValueStore):
         super().__init__(_Witnessed(host), f"{host.zone.name}/{name}", host.runtime.world.limits.maxStoredBytes)
         self._host = host
 
-    def put(self, key: str, value: Any, *, version: int | None = None) -> Coroutine[Any, Any, int]:
-        if not self._mayStart():
-            return super().put(key, value, version=version)
-        return _Started(self._host, "put", self._write(key, encodeValue(key, value, self._maxValueBytes), version))
+    async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
+        draft, found = self._host.currentDraft(), await super().read(key, _ABSENT, type)
+        if draft is not None:
+            self._noteRead(draft, lambda store: store.get(key, _ABSENT, type), found[0])
+        return (default, 0) if found[0] is _ABSENT else found
 
-    def delete(self, key: str, *, version: int | None = None) -> Coroutine[Any, Any, None]:
-        if not self._mayStart():
-            return super().delete(key, version=version)
-        return _Started(self._host, "delete", _withoutResult(self._write(key, None, version)))
+    async def list(
+        self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
+    ) -> list[Entry]:
+        async def again(store: KeyValueStore) -> Any:
+            return [entry[:2] for entry in await store.list(prefix, after=after, limit=limit, type=type)]
 
-    def transaction(self, work: Callable[[Transaction], Awaitable[T]], *, attempts: int = 20) -> Coroutine[Any, Any, T]:
-        run = super().transaction(work, attempts=attempts)
-        return _Started(self._host, "transaction", run) if self._mayStart() else run
+        draft, page = self._host.currentDraft(), await super().list(prefix, after=after, limit=limit, type=type)
+        if draft is not None:
+            self._noteRead(draft, again, [entry[:2] for entry in page])
+        return page
+
+    def put(self, key: str, value: Any, *, version: int | None = None) -> "Write[int]":
+        if not self._mayStart():
+            return cast("Write[int]", super().put(key, value, version=version))
+        return self._startWrite("put", key, encodeValue(key, value, self._maxValueBytes), version)
+
+    def delete(self, key: str, *, version: int | None = None) -> "Write[None]":
+        if not self._mayStart():
+            return cast("Write[None]", super().delete(key, version=version))
+        return self._startWrite("delete", key, None, version)
+
+    def transaction(self, work: Callable[[Transaction], Awaitable[T]], *, attempts: int = 20) -> "Write[T]":
+        if not self._mayStart():
+            return cast("Write[T]", super().transaction(work, attempts=attempts))
+        step = TransactionStep(self._host, work, self._on)
+        run = super().transaction(work if self._host.currentDraft() is None else step.run, attempts=attempts)
+        return Write(self._host, "transaction", run, step)
+
+    def _on(self, draft: Draft) -> KeyValueStore:
+        return KeyValueStore(draft, self._namespace, self._maxValueBytes)
+
+    def _noteRead(self, draft: Draft, again: Callable[[KeyValueStore], Awaitable[Any]], found: Any) -> None:
+        # Encoded now, since the handler may change what it has read.
+        was = found if found is _ABSENT else encode(found)
+
+        async def step(draft: Draft) -> bool:
+            now = await again(self._on(draft))
+            return bool(was == (now if now is _ABSENT else encode(now)))
+
+        draft.steps.append(step)
+
+    def _startWrite(self, name: str, key: str, value: bytes | None, version: int | None) -> "Write[Any]":
+        async def step(draft: Draft) -> bool:
+            return bool(await self._on(draft)._write(key, value, version))
+
+        write = self._write(key, value, version)
+        return Write(self._host, name, _withoutResult(write) if value is None else write, step)
 
     def _mayStart(self) -> bool:
         """`api.spawn` calls these methods in a thread, and then awaits the result on the loop."""
@@ -43,22 +87,27 @@ async def _withoutResult(write: Awaitable[int]) -> None:
     await write
 
 
-class _Started(Coroutine[Any, Any, Any]):
+class Write(Coroutine[Any, Any, T]):
     """A write that is under way. It passes for a coroutine, which is all that `create_task` takes."""
 
-    def __init__(self, host: "Host", name: str, write: Awaitable[Any]) -> None:
+    def __init__(self, host: "Host", name: str, write: Awaitable[Any], step: Step) -> None:
         self._isAwaited = False
         self._draft = host.beginWrite()
         self._task = asyncio.ensure_future(write, loop=host.runtime.loop)
-        self._task.add_done_callback(partial(self._ended, host, f"store.{name}"))
+        self._task.add_done_callback(partial(self._ended, host, f"store.{name}", step))
         self._steps = self._task.__await__()
         host.keepTrackOf(self._task, self._draft)
 
-    def _ended(self, host: "Host", label: str, task: "asyncio.Future[Any]") -> None:
-        if not task.cancelled() and (error := task.exception()) is not None and not self._isAwaited:
+    def _ended(self, host: "Host", label: str, step: Step, task: "asyncio.Future[Any]") -> None:
+        if task.cancelled():
+            return
+        if (error := task.exception()) is None:
+            if self._draft is not None:
+                self._draft.steps.append(step)
+        elif not self._isAwaited:
             host.unheardWrite(label, self._draft, host.refusalFor(label, error))
 
-    def __await__(self) -> Generator[Any, None, Any]:
+    def __await__(self) -> Generator[Any, None, T]:
         self._isAwaited = True
         return self._steps
 

@@ -128,6 +128,12 @@ class Transaction:
         self._touch(key)
         self._writes[key] = None
 
+    def _rewound(self) -> "Transaction":
+        """A new one that reads what this one has read."""
+        again = Transaction(self._store, self._namespace, self._maxValueBytes)
+        again._reads = dict(self._reads)
+        return again
+
     def _touch(self, key: str) -> None:
         if self._isOver:
             raise RuntimeError("This transaction is over")

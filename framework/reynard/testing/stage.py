@@ -143,7 +143,7 @@ class Stage(Witness):
             room.adjust(turn.facts.options)
             if (variables := self._zone.features.variables) is not None:
                 variables.write(room, turn.facts.variables, turn.facts.claims)
-            room.isLocked = turn.facts.isLocked
+            room.isLocked, room.waitingSince = turn.facts.isLocked, turn.facts.waitingSince
         self._began, self._input = self._loop.time(), self._inputOf(turn)
         later = [self._loop.call_later(seconds, self._moveNext) for seconds, _ in turn.laterMoves]
         isStart = (turn.kind, turn.name) == ("hook", "start")

@@ -1,7 +1,7 @@
 """What one turn of a durable room has written to the store. Only that turn sees it, until it commits with the room."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
 from ...core.refusal import Refusal
@@ -11,6 +11,8 @@ from ..runtime import Runtime
 
 Place = tuple[str, str]
 Tracked = TypeVar("Tracked", bound=asyncio.Future[Any])
+Step = Callable[["Draft"], Awaitable[bool]]
+"""Gives whether the handler would have been told the same."""
 
 
 class Draft:
@@ -23,6 +25,8 @@ class Draft:
         self._version = 0
         self._inOrder = asyncio.Lock()
         self._tasks: dict[asyncio.Future[Any], None] = {}
+        self.steps: list[Step] = []
+        """What the handler has done with the store, so that it can be done again without the handler."""
         self.isWriting = False
         """Whether the handler has asked for a write, which may not have been made yet."""
         self.endsRoom = False
@@ -57,6 +61,22 @@ class Draft:
         if self.failure is not None:
             raise self.failure
 
+    async def redo(self) -> Changes | None:
+        """The writes on top of what the store holds now. None if the handler would have gone another way."""
+        draft = Draft(self._runtime)
+        try:
+            async with asyncio.timeout(self._runtime.world.limits.handlerTimeout):
+                for step in self.steps:
+                    if not await step(draft):
+                        return None
+        except Exception:
+            return None
+        finally:
+            draft.close()
+        # The handler may have kept the versions that it was given.
+        writes = {place: (new[0], self._writes.get(place, new)[1]) for place, new in draft._writes.items()}
+        return Changes(draft._expected, writes)
+
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
@@ -67,7 +87,7 @@ class Draft:
                 value, version = self._writes[place]
                 return None if value is None else (value, version)
         found = await self._store.read(*place)
-        self._seen[place] = found[1] if found else 0
+        self._seen.setdefault(place, found[1] if found else 0)
         return found
 
     async def _scan(self, namespace: str, prefix: str, after: str | None, limit: int) -> list[tuple[str, bytes, int]]:
@@ -81,7 +101,7 @@ class Draft:
         stored = await self._store.scan(namespace, prefix, after, limit + deleted)
         entries = {key: (value, version) for key, value, version in stored} | own
         page = [(key, value, version) for key, (value, version) in sorted(entries.items()) if value is not None][:limit]
-        self._seen |= {(namespace, key): version for key, _, version in page if key not in own}
+        self._seen = {(namespace, key): version for key, _, version in page if key not in own} | self._seen
         return page
 
     async def _commit(self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> int:

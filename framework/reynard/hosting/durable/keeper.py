@@ -1,6 +1,7 @@
 """Gives a durable room its state back after a failed turn, and saves it after one that changed it."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -63,8 +64,11 @@ class Keeper:
         self._advance(input, refusal)
         finish(refusal)
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
-        """Ends a turn that has written to the store. With a refusal, the turn has left no trace."""
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
+        """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
+
+        After a conflict, its uses of the store are done again up to `redos` times.
+        """
         raise NotImplementedError
 
     def withdraw(self) -> None:
@@ -137,16 +141,22 @@ class _Saver(Keeper):
         if self._isGone and self._deletion is None and not self._isUndecided:
             self._deletion = self._host.zone.vault.delete(self._host.life.key, self._errands)
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
         host, undo = self._host, self._advanceWithUndo(input, None, hasWritten=True)
         vault, key, changes = host.zone.vault, host.life.key, draft.changes
         isEnd = (host.room.isDestroyed or draft.endsRoom) and not host.life.keepsRecord
-        saved = None if isEnd else self._record(stamp=max(version for _, version in changes.writes.values()))
+        saved = None if isEnd else self._record(stamp=secrets.randbits(63))
+        alongside = self._errands | {errand.key: errand.packed for errand in errands}
         self._isUndecided, failure = True, None
-        try:
-            await vault.write(key, saved, self._errands | {errand.key: errand.packed for errand in errands}, changes)
-        except Refusal as refusal:
-            failure = refusal
+        for left in range(redos, -1, -1):
+            try:
+                await vault.write(key, saved, alongside, changes)
+                failure = None
+            except Refusal as refusal:
+                failure = refusal
+            if not (left and failure and failure.code == "conflict") or (redone := await draft.redo()) is None:
+                break
+            changes = redone
         if failure is not None and failure.message == UNKNOWN:
             try:
                 found = await host.life.waitForStore()
@@ -317,8 +327,8 @@ class PeriodicKeeper(_Saver):
         finish(refusal)
         self._saveLater()
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand]) -> Refusal | None:
-        failure = await super().commitWith(draft, input, errands)
+    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
+        failure = await super().commitWith(draft, input, errands, redos)
         self._saveLater()
         return failure
 

@@ -138,7 +138,13 @@ class Recorder(Witness):
         self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
         if (turn := self._turn) is not None:
             room = self._host.room
-            facts = Facts(attrs.evolve(room.options, password=None), room.isLocked, {**room.variables}, {**room.claims})
+            facts = Facts(
+                attrs.evolve(room.options, password=None),
+                room.isLocked,
+                {**room.variables},
+                {**room.claims},
+                room.waitingSince,
+            )
             turn.moves, turn.isRoomGone, turn.facts = (
                 self._moves,
                 room.isDestroyed,

@@ -48,6 +48,7 @@ class Facts(msgspec.Struct, array_like=True):
     isLocked: bool
     variables: dict[str, Any]
     claims: dict[str, Claim]
+    waitingSince: float | None = None
 
 
 class Header(msgspec.Struct):
