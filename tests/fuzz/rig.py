@@ -82,6 +82,7 @@ class Rig:
         store, data = MemoryStore(loop), scratchFolder() / "data"
         self.server = Server(_config(), loop, loop, inThread, store, data, Random(0).randbytes, None, cheap)
         world = self.server.runtime.world
+        world.shares.isMetered = False
         admission = Admission(world, lambda: self.server.config.keys, 10_000)
         self.switchboard = Switchboard(
             loop, world, Flusher(loop), admission, self.server.reception.open, self.server.reception.leave

@@ -1,5 +1,4 @@
 import contextlib
-from functools import partial
 
 import pytest
 
@@ -9,6 +8,14 @@ from support.fair import writeFair
 from support.http import fetch
 from support.processes import REYNARD
 from support.sockets import RawClient
+
+BEHIND_A_PROXY = {"trusted": ["127.0.0.2"], "proxyProtocol": ["http", "tcp", "smartfox"]}
+
+
+def dialFromAfar(port):
+    connection = dial(port, "127.0.0.2")
+    connection.sendall(b"PROXY TCP4 192.0.2.1 127.0.0.1 1 1\r\n")
+    return connection
 
 
 def refusalsOf(entries, ways):
@@ -63,8 +70,9 @@ def test_how_origins_match(listed, allowed, refused):
 
 
 def test_the_limits_on_connections_cover_every_transport_and_leave_room_for_pages(serve, tmp_path):
-    server = serve(writeFair(tmp_path, listen=LISTEN, limits={"maxConnections": 8, "maxConnectionsPerAddress": 7}))
-    with Entries(server) as crowd, Entries(server, partial(dial, source="127.0.0.2")) as other:
+    limits = {"maxConnections": 8, "maxConnectionsPerAddress": 7}
+    server = serve(writeFair(tmp_path, listen=LISTEN, limits=limits, proxies=BEHIND_A_PROXY))
+    with Entries(server, dialFromAfar) as crowd, Entries(server) as other:
         for enter in CLIENTS:
             enter(crowd)
         *statuses, code, words = refusalsOf(crowd, CLIENTS)
@@ -74,7 +82,7 @@ def test_the_limits_on_connections_cover_every_transport_and_leave_room_for_page
         assert 'refused_total{reason="maxConnectionsPerAddress"} 7' in fetch(server, "/metrics").text
     with Entries(server) as later:
         assert soon(later.webSocket) == "127.0.0.1"
-    assert server.output.count("127.0.0.1 is at maxConnectionsPerAddress") == 1
+    assert server.output.count("192.0.2.1 is at maxConnectionsPerAddress") == 1
 
 
 def test_behind_a_proxy_each_client_has_its_own_allowance(serve, tmp_path):
@@ -85,10 +93,16 @@ def test_behind_a_proxy_each_client_has_its_own_allowance(serve, tmp_path):
         assert refusalsOf(Entries(server, headers={"X-Forwarded-For": "2001:db8:7::2"}), [Entries.polling]) == [429]
 
 
+def test_loopback_has_no_share(serve, tmp_path):
+    server = serve(writeFair(tmp_path, limits={"maxConnectionsPerAddress": 1, "maxUsersPerAddress": 1}))
+    with Entries(server) as crowd:
+        assert {crowd.webSocket() for _ in range(40)} == {"127.0.0.1"}
+
+
 def test_idle_sockets_are_limited_by_address(serve, tmp_path):
-    server = serve(writeFair(tmp_path, limits={"maxConnectionsPerAddress": 1}))
+    server = serve(writeFair(tmp_path, limits={"maxConnectionsPerAddress": 1}, proxies=BEHIND_A_PROXY))
     with contextlib.ExitStack() as stack:
-        served = [isServed(stack.enter_context(dial(server.port, "127.0.0.2"))) for _ in range(36)]
+        served = [isServed(stack.enter_context(dialFromAfar(server.port))) for _ in range(36)]
         assert (served, fetch(server, "/healthz").status) == ([True] * 34 + [False] * 2, 200)
 
 

@@ -132,7 +132,7 @@ class Arrivals:
 
     def _check(self, card: UserCard) -> None:
         zone = self._zone
-        zone.logins.checkSpace()
+        zone.logins.checkSpace(card.address)
         zone.features.enforcer.checkEntry(card.key, card.role, card.address)
         if zone.users.hasPerson(card.name) or zone.public.userByKey(card.key):
             raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")

@@ -133,8 +133,9 @@ class MobileConversation(Conversation):
         zone, luggage, session = expected.zone, expected.luggage, self.session
         self.restore(zone, expected.ticket, luggage.lastRequest)
         self._lastBegun = luggage.lastRequest
+        session.address = link.address
         user = zone.arrivals.logIn(session, expected)
-        session.begin(link, self._runtime.world.limits.maxResumeBytes)
+        session.begin(link, self._runtime.world)
         self.takeUp(link, id, token, seen)
         # The ticket is spent, whether or not the answer gets through.
         expected.ticket.confirm()

@@ -163,6 +163,13 @@ class Messenger:
         elif letter.sender != self.node:
             self._runtime.startTask(self._reply(letter, self._run(letter)))
 
+    def forgetOldCalls(self) -> None:
+        """A repeat of one of them is past its deadline, so nothing need be kept of a node that has stopped calling."""
+        for node, caller in list(self._callers.items()):
+            caller.forgetUpTo(self._runtime.loop.time() - 2 * self._timeout)
+            if not caller.arrivals:
+                del self._callers[node]
+
     def _takeUp(self, call: Call) -> None:
         caller, now = self._callers.setdefault(call.sender, _Caller()), self._runtime.loop.time()
         caller.forgetUpTo(now - 2 * self._timeout)
@@ -186,7 +193,7 @@ class Messenger:
         except Exception as error:
             refusal = refusalOf(error, self._runtime)
             reply = Reply(call.serial, refusal=(refusal.code, refusal.message))
-        replies = self._callers[call.sender].replies if call.serial else {}
+        replies = self._callers[call.sender].replies if call.sender in self._callers else {}
         if call.serial in replies:
             message = replies[call.serial] = encode(reply)
             self._channels.publish(f"node:{call.sender}", message)

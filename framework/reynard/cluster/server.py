@@ -182,6 +182,7 @@ class NodeServer(Server):
                     await zone.listing.fetchFirstPage()
 
         cast(SharedReception, self.reception).tellOfNodes()
+        self.node.messenger.forgetOldCalls()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
 

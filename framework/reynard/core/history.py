@@ -1,14 +1,18 @@
 """The frames that a client may not have received yet."""
 
+from .buffers import SMALL, Buffers
+from .shares import Share
+
 
 class _Greeting(bytes):
     """The answer to a `resume`. It counts like any message, but means nothing on a later connection."""
 
 
 class History:
-    __slots__ = ("_bytes", "_ceiling", "_forgotten", "_frames", "_limit", "_marks")
+    __slots__ = ("_buffers", "_bytes", "_ceiling", "_forgotten", "_frames", "_limit", "_marks", "_own", "_share")
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, buffers: Buffers, share: Share) -> None:
+        self._buffers, self._share, self._own = buffers, share, 0
         self._limit = limit
         # Trimming in strides keeps `add` at constant cost.
         self._ceiling = limit + limit // 4
@@ -26,6 +30,15 @@ class History:
                 excess -= len(self._frames[count])
                 count += 1
             self._forget(count)
+
+    def addOwn(self, size: int) -> None:
+        """Counts a frame against the limits on memory. One that many clients share is counted for the first."""
+        before, self._own = self._own, self._own + size
+        if before // SMALL != self._own // SMALL:
+            self._buffers.report(self, self._share, self._own)
+
+    def shed(self) -> None:
+        self._forget(len(self._frames))
 
     @property
     def count(self) -> int:
@@ -61,6 +74,8 @@ class History:
         return missed
 
     def _forget(self, count: int) -> None:
-        self._bytes -= sum(map(len, self._frames[:count]))
+        left = self._bytes - sum(map(len, self._frames[:count]))
+        self.addOwn((self._own * left // self._bytes if left else 0) - self._own)
+        self._bytes = left
         self._forgotten += count
         del self._frames[:count]

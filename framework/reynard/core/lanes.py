@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 
+from .work import currentPayer
 from .world import Clock
 
 Job = Callable[[], object]
 """Holds its lane until something calls the lane's `release`."""
 
 _JOBS_PER_DRAIN = 1000
+_SECONDS_PER_DRAIN = 0.005
 
 
 class Scheduler:
@@ -30,6 +32,8 @@ class Scheduler:
 
     def _drainLater(self) -> None:
         self._armed = False
+        # The jobs are everybody's, whoever's request has woken the scheduler.
+        currentPayer.set(None)
         try:
             self.drain()
         finally:
@@ -38,8 +42,9 @@ class Scheduler:
 
     def drain(self) -> None:
         # Bounded, so that extensions that keep each other busy cannot shut the network out.
-        ready, budget = self.ready, _JOBS_PER_DRAIN
-        while ready and budget:
+        ready, budget, now = self.ready, _JOBS_PER_DRAIN, self._clock.monotonic
+        end = now() + _SECONDS_PER_DRAIN
+        while ready and budget and now() < end:
             budget -= 1
             ready.popleft().step()
 

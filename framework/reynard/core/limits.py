@@ -7,6 +7,7 @@ from msgspec import Meta
 
 Count = Annotated[int, Meta(ge=1, le=2**31)]
 Seconds = Annotated[float, Meta(gt=0, le=10**8)]
+CoreShare = Annotated[float, Meta(gt=0, le=100)]
 
 
 @attrs.frozen(kw_only=True)
@@ -22,8 +23,16 @@ class Limits:
     maxQueuedCommands: Count = 2000
     maxPendingRoutes: Count = 1000
     maxConnections: Count = 100_000
-    maxConnectionsPerAddress: Count = 20_000
     maxPollers: Count = 20_000
+    maxBufferedBytes: Annotated[int, Meta(ge=1)] = 192 * 1024 * 1024
+    maxWork: CoreShare = 0.1
+
+    maxConnectionsPerAddress: Count = 500
+    maxUsersPerAddress: Count = 1000
+    maxRoomsPerAddress: Count = 2000
+    maxBufferedBytesPerAddress: Annotated[int, Meta(ge=1)] = 32 * 1024 * 1024
+    maxWorkPerAddress: CoreShare = 0.4
+    maxRoutesPerSecond: Count = 100
 
     heartbeatInterval: Seconds = 10
     heartbeatTimeout: Seconds = 30

@@ -2,6 +2,7 @@
 
 import itertools
 from base64 import urlsafe_b64encode
+from collections import Counter
 from collections.abc import Callable, Iterator, Sized
 
 from .events import Event, LogOut, UserAway, UserBack, UserLost
@@ -11,11 +12,13 @@ from .notices import CoreEvent
 from .refusal import Refusal
 from .rooms import Rooms
 from .session import Session
+from .shares import Share
 from .user import Role, User
 from .world import World
 from .zone import Zone
 
 REPLACED = "This account has logged in on another connection."
+_SMALLEST_PART = 100
 
 
 class Logins:
@@ -34,6 +37,8 @@ class Logins:
         self._zone = zone
         self._publish = publish
         self._uncounted = uncounted
+        self._shareOf: dict[User, Share] = {}
+        self._countByShare: Counter[Share] = Counter()
         self.guestNumbers: Iterator[int] = itertools.count(1)
         self.botNumbers: Iterator[int] = itertools.count(1)
 
@@ -47,14 +52,28 @@ class Logins:
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
 
-    def checkSpace(self) -> None:
+    def checkSpace(self, address: str = "") -> None:
+        """An address that is at its share first loses those who are away and have no seat in a game."""
+        shares, limit = self._world.shares, self._world.limits.maxUsersPerAddress
+        if not (share := shares.of(address)).isExempt:
+            # Half of a zone, unless that would shut out a class or a party that has the zone to itself.
+            part = min(self._zone.maxUsers, max(self._zone.maxUsers // 2, _SMALLEST_PART))
+            while (isOverHere := self._countByShare[share] >= part) or len(share.users) >= limit:
+                idle = (user for user in share.users if user.isAway and not any(room.isGame for room in user.rooms))
+                if (user := next((user for user in idle if not isOverHere or user in self._shareOf), None)) is not None:
+                    share.users[user](user)
+                elif len(share.users) < limit and part == self._zone.maxUsers:
+                    break
+                else:
+                    message = "There are too many users at your address."
+                    raise shares.refusal(share, "maxUsersPerAddress", "tooManyConnections", message)
         if self._zone.userCount - len(self._uncounted) >= self._zone.maxUsers:
             raise Refusal("zoneFull", "This zone is full.")
 
     def login(self, session: Session, name: str, isBot: bool = False, key: str = "", role: Role = "guest") -> User:
         """A blank name gets a guest name. `key` is an account's, which must not be logged in."""
         self.checkSession(session)
-        self.checkSpace()
+        self.checkSpace(session.address)
         if name.strip():
             name = cleanName(name, self._world.limits.maxNameLength)
             if self._users.find(name) is not None:
@@ -71,6 +90,9 @@ class Logins:
         user.session.user = user
         self._users.add(user)
         self._rooms.returnOwned(user)
+        if not (share := self._world.shares.of(user.session.address)).isExempt:
+            self._shareOf[user], share.users[user] = share, self.logout
+            self._countByShare[share] += 1
 
     def takeOver(self, user: User, session: Session) -> None:
         """Gives the user another session, and ends the one that they had. To others it is a drop and a return."""
@@ -107,6 +129,11 @@ class Logins:
             session.close()
         self._rooms.vacate(user, "lost" if session.isClosed else "loggedOut")
         self._users.remove(user)
+        if (share := self._shareOf.pop(user, None)) is not None:
+            del share.users[user]
+            self._countByShare[share] -= 1
+            if not self._countByShare[share]:
+                del self._countByShare[share]
         user.isLoggedIn = False
         session.user = None
         session.send(CoreEvent("loggedOut", None, None))

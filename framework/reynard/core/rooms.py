@@ -24,7 +24,9 @@ from .notices import CoreEvent
 from .packed import Packed, describeLayouts
 from .refusal import Refusal
 from .room import Lifetime, Room, RoomOptions, Seat, describeArrival, describeMember, describeRoom
+from .shares import Share
 from .user import User, deliver
+from .work import payerNow
 from .world import Cancellable, World
 
 
@@ -38,6 +40,7 @@ class Rooms:
         self.listing = RoomListing(world, self.index)
         self._owned: dict[str, dict[Room, None]] = {}
         """By the owner's key."""
+        self._makers: dict[Room, Share] = {}
         self._expiries: dict[Room, Cancellable] = {}
 
     def create(
@@ -62,8 +65,14 @@ class Rooms:
         lifetime = lifetime or ("untilEmpty" if options.isGame else "withOwner" if owner else "kept")
         if expiresAfter is not None and not (lifetime == "kept" and 0 < expiresAfter < math.inf):
             raise ValueError("expiresAfter is a number of seconds above zero, and needs the lifetime kept")
+        payer = payerNow() or (owner.session.payer if owner else None)
+        if payer is not None:
+            self._world.shares.checkRoom(payer.share)
 
         room = Room(self._world.roomIds.take(), name, options, lifetime, owner)
+        if payer is not None and not payer.share.isExempt:
+            self._makers[room] = payer.share
+            payer.share.rooms += 1
         room.expiresAfter = expiresAfter
         self.add(room)
         return room
@@ -132,6 +141,8 @@ class Rooms:
             del self._owned[room.ownerKey][room]
             if not self._owned[room.ownerKey]:
                 del self._owned[room.ownerKey]
+        if (share := self._makers.pop(room, None)) is not None:
+            share.rooms -= 1
         self.index.remove(room)
         self.listing.changed(room)
         self._publish(RoomLost(room))

@@ -7,6 +7,7 @@ from .letters import Letter, Letters
 from .notices import CoreEvent, Format, Marker, Notice, Welcome
 from .refusal import Refusal
 from .tickets import Ticket
+from .work import Payer
 from .world import World
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Link(Protocol):
 
     format: Format
     address: str
+    payer: Payer
 
     def write(self, frame: bytes) -> None: ...
 
@@ -54,6 +56,7 @@ class Session:
         "letters",
         "link",
         "onLogout",
+        "payer",
         "ticket",
         "user",
     )
@@ -63,6 +66,7 @@ class Session:
         self.lane = lane
         self.onLogout = onLogout
         self.address = link.address if link else ""
+        self.payer = link.payer if link else None
         self.user: User | None = None
         self.ticket: Ticket | None = None
         self.history: History | None = None
@@ -88,6 +92,8 @@ class Session:
             frame = notice.frames.get(self._format)
             if frame is None:
                 frame = notice.frames[self._format] = self._format(notice)
+                if self.history is not None:
+                    self.history.addOwn(len(frame))
             if (write := self._write) is not None:
                 write(frame)
             if self.history is not None:
@@ -171,9 +177,9 @@ class Session:
         if link is not None:
             link.close()
 
-    def begin(self, link: Link, maxResumeBytes: int) -> None:
+    def begin(self, link: Link, world: World) -> None:
         """Prepares a session that has had no connection yet, so that `link` can take it up without a reset."""
-        self._format, self.history, self.isAway = link.format, History(maxResumeBytes), False
+        self._format, self.history, self.isAway = link.format, historyFor(link.payer, world), False
 
     def rewind(self, link: Link, seen: int) -> list[bytes] | None:
         """What a client on `link` has missed, if all of that is still here and it can read it."""
@@ -181,9 +187,15 @@ class Session:
 
     def forget(self, history: History) -> None:
         """Drops every message that has not arrived, and starts counting again."""
+        self.dropHistory()
         self.history = history
         if self._held is not None:
             self._held = [notice for notice in self._held if isinstance(notice, Letter)]
+
+    def dropHistory(self) -> None:
+        if self.history is not None:
+            self.history.shed()
+        self.history = None
 
     def attach(self, link: Link, greeting: Notice | None, missed: list[bytes]) -> None:
         assert self.history is not None
@@ -191,7 +203,7 @@ class Session:
             self.link.write(self.link.format(farewell("takenOver", "This session goes on in another connection.")))
             self.link.close()
         self.link, self._format, self.address, self.isAway = link, link.format, link.address, False
-        self._write = link.write
+        self._write, self.payer = link.write, link.payer
         if greeting is not None:
             link.write(frame := link.format(greeting))
             self.history.addGreeting(frame)
@@ -213,10 +225,15 @@ class Session:
             self._sendHeld()
         self._held = None
         link = self.takeLink()
-        self._format = self._tell = self.history = None
+        self._format = self._tell = None
+        self.dropHistory()
         self.isAway, self.isClosed = False, True
         if link is not None:
             link.close(stopping)
+
+
+def historyFor(payer: Payer | None, world: World) -> History:
+    return History(world.limits.maxResumeBytes, world.shares.buffers, payer.share if payer else world.shares.exempt)
 
 
 def farewell(code: str, message: str) -> CoreEvent:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import attrs
 
 from .limits import Limits
+from .shares import Shares
 
 
 class Cancellable(Protocol):
@@ -45,3 +46,4 @@ class World:
     entropy: Callable[[int], bytes]
     userIds: Ids = attrs.Factory(Ids)
     roomIds: Ids = attrs.Factory(Ids)
+    shares: Shares = attrs.Factory(Shares, takes_self=True)

@@ -40,7 +40,7 @@ class Door:
             return await self._claimAndAdmitGuest(session, name)
         zone.logins.checkSession(session)
         if attempt.isRegistration:
-            zone.logins.checkSpace()
+            zone.logins.checkSpace(session.address)
             self._screen(session, name, None)
         account = await accounts.identify(session, name, attempt)
         if account is None:

@@ -5,12 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core import events, requests
-from ..core.history import History
 from ..core.lanes import Lane
 from ..core.letters import Letters
 from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
-from ..core.session import InterpretedLink, Link, Session
+from ..core.session import InterpretedLink, Link, Session, historyFor
 from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User, describeUser
 from ..core.world import Cancellable
@@ -20,6 +19,7 @@ from .errors import repeatedRequest
 from .hostedzone import HostedZone
 from .inputs import CommandInput
 from .operations import MOVES, carryOut
+from .pending import Pending
 from .roomhost import RoomHost
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Conversation:
         "_hasPinged",
         "_isUnconfirmed",
         "_lastRequest",
-        "_pendingBytes",
+        "_pending",
         "_reception",
         "_runtime",
         "_taken",
@@ -48,7 +48,7 @@ class Conversation:
         self._runtime = reception.runtime
         self.session = Session(link, Lane(self._runtime.scheduler), self._loggedOut)
         self.zone: HostedZone | None = None
-        self._pendingBytes = 0
+        self._pending = Pending()
         self._commandsInRooms = 0
         self._afterCommands: Callable[[], None] | None = None
         self._lastRequest = 0
@@ -78,17 +78,27 @@ class Conversation:
         elif type(request) is requests.Ping:
             if id is not None:
                 session.sendAtOnce(Answer(id, None))
-        elif self._pendingBytes >= limits.maxPendingBytes or (lane.busy and lane.waiting >= limits.maxPendingRequests):
-            self._send(id, None, Refusal("busy", "Too many of your requests are waiting."))
         else:
-            self._pendingBytes += size
+            try:
+                size = self._pending.add(session, request, size, limits)
+            except Refusal as refusal:
+                self._send(id, None, refusal)
+                return
             if lane.busy:
-                lane.push(partial(self._begin, id, request, size))
+                lane.push(partial(self._beginQueued, id, request, size))
             else:
                 lane.busy = True
                 self._begin(id, request, size)
             if runtime.scheduler.ready:
                 runtime.scheduler.drain()
+
+    def _beginQueued(self, id: int | None, request: requests.Request, size: int) -> None:
+        payer = self.session.payer
+        assert payer is not None
+        if payer.mustWait and not self.session.isClosed:
+            payer.whenFree(partial(payer.run, self._begin, id, request, size))
+        else:
+            payer.run(self._begin, id, request, size)
 
     def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
         """Holds the client's lane until the request is answered, or has been handed to a room."""
@@ -128,7 +138,7 @@ class Conversation:
             host.ask(input, partial(self._end, id, size))
 
     def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
-        self._pendingBytes -= size
+        self._pending.remove(size)
         if id is not None or refusal is not None:
             self._send(id, result, refusal)
         self._commandsInRooms -= 1
@@ -192,9 +202,7 @@ class Conversation:
                 self._setDeadline(None)
                 if session.ticket is not None:
                     self._reception.resumable[ticket.digest] = self
-                session.release(
-                    None if id is None else Welcome(id, result, History(world.limits.maxResumeBytes)), place
-                )
+                session.release(None if id is None else Welcome(id, result, historyFor(session.payer, world)), place)
             self._end(None, size, None, None)
 
         zone.loggingIn[session] = attempt
@@ -216,7 +224,7 @@ class Conversation:
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self.session.lane.release()
-        self._pendingBytes -= size
+        self._pending.remove(size)
         self._send(id, result, refusal)
 
     def _send(self, id: int | None, result: Any, refusal: Refusal | None) -> None:
@@ -265,7 +273,7 @@ class Conversation:
         missed = None if seen is None or isReset else session.rewind(link, seen)
         unread, session.letters = session.letters.unread(seen) if session.letters else [], None
         if missed is None:
-            session.forget(History(self._runtime.world.limits.maxResumeBytes))
+            session.forget(historyFor(link.payer, self._runtime.world))
         self._taken = self._lastRequest
         self._isUnconfirmed, self._wasReset, self._hasPinged = True, missed is None, False
         wasAway = session.isAway
@@ -320,7 +328,8 @@ class Conversation:
             self._reception.resumable.pop(session.ticket.digest, None)
             if session.lastWords is not None:
                 self._reception.noteDismissal(session.ticket.digest, session.lastWords)
-        session.ticket = session.history = session.letters = None
+        session.ticket = session.letters = None
+        session.dropHistory()
         session.hasInherited = False
         self._lastRequest, self._taken = 0, -1
         if session.isClosed:

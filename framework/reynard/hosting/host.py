@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.values import checkSize
+from ..core.work import currentPayer
 from ..store.keyvalue import Entries
 from .api import Api
 from .durable.draft import Draft
@@ -181,6 +182,8 @@ class Host:
         if self.zone.isClosing:
             return
         input = TimerInput(timer)
+        # The loop has kept the context of the request that set the timer.
+        currentPayer.set(None)
 
         def fired(result: Any, refusal: Refusal | None) -> None:
             self.unheard(input, result, refusal)

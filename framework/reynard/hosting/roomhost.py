@@ -204,6 +204,8 @@ class RoomHost(Host):
     def _beginTurn(self, input: Input, done: Done) -> None:
         if self.life.isAsleep and self.breakdown is None:
             self.life.wake(input, partial(self._leaveLane, done))
+        elif type(input) is CommandInput and (payer := input.user.session.payer) is not None:
+            payer.run(self.take, input, partial(self._leaveLane, done))
         else:
             self.take(input, partial(self._leaveLane, done))
 

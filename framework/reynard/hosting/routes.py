@@ -68,7 +68,7 @@ def asResponse(result: Any) -> HttpResponse:
 
 
 def refusalResponse(refusal: Refusal) -> HttpResponse:
-    statuses = {"notAllowed": 403, "conflict": 409, "internalError": 500}
+    statuses = {"notAllowed": 403, "banned": 403, "conflict": 409, "tooManyRequests": 429, "internalError": 500}
     statuses |= dict.fromkeys(("busy", "storeUnavailable", "unavailable"), 503)
     status = 404 if refusal.code.startswith("noSuch") else statuses.get(refusal.code, 400)
     return attrs.evolve(asResponse({"error": {"code": refusal.code, "message": refusal.message}}), status=status)

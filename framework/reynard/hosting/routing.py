@@ -8,6 +8,7 @@ import msgspec
 
 from ..core.refusal import Refusal
 from ..core.values import LONG_INTEGERS, checkInbound
+from ..core.work import Payer, payerNow
 from .hostedzone import HostedZone
 from .routes import HttpRequest, HttpResponse, RouteInput, refusalResponse
 
@@ -41,10 +42,15 @@ def serveRoute(
 
     def done(response: Any, refusal: Refusal | None) -> None:
         zone.routesUnderWay -= 1
+        payer.share.routes -= 1
+        payer.open -= 1
         respond(response if refusal is None else refusalResponse(refusal))
 
-    limits = zone.runtime.world.limits
+    limits, shares = zone.runtime.world.limits, zone.runtime.world.shares
+    payer = payerNow() or Payer(shares, address)
     try:
+        shares.takeRoute(payer.share)
+        zone.features.enforcer.checkEntry(None, "guest", address)
         if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
             raise Refusal("busy", "The server cannot take this request now.")
         spelt, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
@@ -56,6 +62,8 @@ def serveRoute(
         method=method, path="/".join(steps), headers=headers, params=params, body=body, address=address
     )
     zone.routesUnderWay += 1
+    payer.share.routes += 1
+    payer.open += 1
     host.ask(RouteInput(request, steps, spelt, typed), done)
     return True
 

@@ -6,6 +6,11 @@ from typing import Any
 
 from twisted.internet.defer import Deferred
 
+from ..core.work import payerNow
+
+# The loop's own part of a step, and as a rule an operation of the store, whose thread shares the interpreter.
+_STEP_COST = 20e-6
+
 
 class _Bridged(Coroutine[Any, Any, Any]):
     """Steps a coroutine for a Task, which would reject the Deferreds that it yields."""
@@ -18,7 +23,10 @@ class _Bridged(Coroutine[Any, Any, Any]):
         return getattr(self._coroutine, name)
 
     def send(self, value: Any) -> Any:
-        return _waitable(self._coroutine.send(value))
+        if (payer := payerNow()) is None:
+            return _waitable(self._coroutine.send(value))
+        payer.charge(_STEP_COST)
+        return _waitable(payer.run(self._coroutine.send, value))
 
     def throw(self, *error: Any) -> Any:
         return _waitable(self._coroutine.throw(*error))

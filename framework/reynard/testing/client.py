@@ -7,6 +7,7 @@ import msgspec
 from ..client.patches import applyPatch
 from ..core.notices import Format
 from ..core.refusal import Refusal
+from ..core.work import Payer
 from ..protocols.native import NativeProtocol
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class _MemoryLink:
         self._loop = client.server.loop
         self.format = format
         self.address = client.address
+        self.payer = Payer(client.server.reception.runtime.world.shares, client.address)
         self.visit = client.server.reception.open(self)
         self.isOpen = True
 
@@ -158,7 +160,8 @@ class ScriptedClient:
 
     def sendFrame(self, frame: bytes) -> None:
         if self.isConnected:
-            self.server.loop.call_soon(self._link.visit.receive, *self._protocol.decode(frame), len(frame))
+            link = self._link
+            self.server.loop.call_soon(link.payer.run, link.visit.receive, *self._protocol.decode(frame), len(frame))
 
     def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
         return self.send(op, data, **envelope).result()

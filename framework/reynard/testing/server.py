@@ -67,6 +67,8 @@ class MemoryServer:
             raise
         self._protocol = NativeProtocol(msgspec.json, config.limits.maxNesting)
         self.reception = self._server.reception
+        # How long the test's machine takes must not change the game.
+        self.reception.runtime.world.shares.isMetered = False
         try:
             self._complete(self._server.start())
         except Exception as error:

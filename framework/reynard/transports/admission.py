@@ -9,6 +9,7 @@ from ..core.addresses import networkOf
 from ..core.origins import isAllowedOrigin
 from ..core.refusal import Refusal
 from ..core.seldom import Seldom
+from ..core.shares import isExempt
 from ..core.world import World
 from .proxies import ProxyOptions
 
@@ -44,15 +45,14 @@ class Census:
             del self.byNetwork[network]
 
     def isCrowded(self, network: str, limit: int) -> bool:
-        return bool(network) and self.byNetwork[network] >= limit
+        return not isExempt(network) and self.byNetwork[network] >= limit
 
 
 class Admission:
     def __init__(self, world: World, rules: Callable[[], AccessRules], maxFiles: int) -> None:
         self.rules = rules
         self.sockets, self.clients = Census(), Census()
-        self.refusals: Counter[str] = Counter()
-        """By reason."""
+        self.refusals = world.shares.refusals
         self._world = world
         self._seldom = Seldom(world.clock.monotonic)
         self._maxSockets = maxFiles - min(_SPARE_FILES, maxFiles // 2)
@@ -73,7 +73,9 @@ class Admission:
             self.refuse("files", self._noFiles)
         elif self.sockets.total >= 2 * limits.maxConnections + _SPARE_SOCKETS:
             self.refuse("maxConnections", "there are too many sockets for maxConnections")
-        elif self.sockets.isCrowded(network, 2 * limits.maxConnectionsPerAddress + _SPARE_SOCKETS):
+        elif self.sockets.isCrowded(
+            network, min(2 * limits.maxConnectionsPerAddress + _SPARE_SOCKETS, self._maxSockets // 2)
+        ):
             self.refuse("maxConnectionsPerAddress", f"{network} has too many sockets for maxConnectionsPerAddress")
         else:
             return True
@@ -85,7 +87,9 @@ class Admission:
             self.refuse("files", self._noFiles)
         elif self.clients.total >= limits.maxConnections:
             self.refuse("maxConnections", "the server is at maxConnections")
-        elif self.clients.isCrowded(network := networkOf(address), limits.maxConnectionsPerAddress):
+        elif self.clients.isCrowded(
+            network := networkOf(address), min(limits.maxConnectionsPerAddress, self._maxClients // 2)
+        ):
             self.refuse("maxConnectionsPerAddress", f"{network} is at maxConnectionsPerAddress")
             raise Refusal("tooManyConnections", "There are too many connections from your address.")
         else:

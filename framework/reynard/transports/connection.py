@@ -13,7 +13,8 @@ from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.session import Link
-from ..core.world import World
+from ..core.work import Payer
+from ..core.world import Cancellable, World
 from ..core.zone import Zone
 from .admission import Admission
 from .heartbeats import Heartbeats
@@ -24,6 +25,10 @@ Unit = TypeVar("Unit")
 
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
 # It then rests for as long, which lets the store's thread have the interpreter.
+# Accepting, the handshake and closing.
+_CONNECTION_COST = 300e-6
+# What a short message takes while it waits to be handled.
+_UNIT_BYTES = 150
 _SLICE = 0.001
 
 
@@ -81,6 +86,7 @@ class Switchboard:
 
     def __attrs_post_init__(self) -> None:
         self.heartbeats = Heartbeats(self.loop, lambda: self.limits.heartbeatInterval)
+        self.world.shares.unflushed = lambda: len(self.flusher.due)
 
     @property
     def limits(self) -> Limits:
@@ -94,6 +100,10 @@ class Switchboard:
             self.admission.refuse("maxPollers", "the server is at maxPollers")
             raise Refusal("serverFull", "The server is full.")
         self.admission.checkClient(address)
+        if (payer := Payer(self.world.shares, address)).isHopeless:
+            self.admission.refuse("maxWorkPerAddress", f"{payer.share.network} is past maxWorkPerAddress")
+            raise Refusal("tooManyConnections", "Your address is connecting too often.")
+        payer.charge(_CONNECTION_COST)
 
 
 class Connection(Generic[Unit]):
@@ -108,6 +118,7 @@ class Connection(Generic[Unit]):
     def __init__(self, switchboard: Switchboard, listen: Callable[[], Listener] | None, address: str) -> None:
         """Without `listen`, the connection is the link of a new session."""
         self.address = address
+        self.payer = Payer(switchboard.world.shares, address)
         self.isOpen = True
         self._switchboard = switchboard
         limits, loop = switchboard.limits, switchboard.loop
@@ -117,7 +128,7 @@ class Connection(Generic[Unit]):
         self._allowance = limits.maxMessagesPerSecond
         self._byteAllowance = limits.maxBytesPerSecond
         self._windowEnd = loop.time() + 1
-        self._throttle: asyncio.Handle | None = None
+        self._throttle: Cancellable | None = None
         self._putOff: list[Unit] | None = None
         switchboard.connections[self] = None
         switchboard.heartbeats.add(self)
@@ -146,7 +157,7 @@ class Connection(Generic[Unit]):
     def caughtUp(self) -> None:
         """Every unit that has arrived has been handled."""
 
-    def unitsReceived(self, units: list[Unit]) -> None:
+    def unitsReceived(self, units: list[Unit], hasWaited: bool = False) -> None:
         self._silentBeats = 0
         if self._putOff is not None:
             # TLS hands over the rest of what it has read, even after a pause.
@@ -159,17 +170,39 @@ class Connection(Generic[Unit]):
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
                 self._pause(units[index:], self._windowEnd - self._switchboard.loop.time(), renews=True)
                 return
-            if sliceEnd and index and perf_counter() > sliceEnd:
+            isSliceOver = sliceEnd and index and perf_counter() > sliceEnd
+            if isSliceOver and self.payer.share.isExempt:
                 self._pause(units[index:], _SLICE, renews=False)
                 return
+            if isSliceOver or (self.payer.isInDebt and index if hasWaited else self.payer.mustWait):
+                self._putAside(units[index:])
+                self._throttle = turn = _Turn(self)
+                self.payer.whenFree(turn)
+                return
             self._allowance -= 1
-            self._byteAllowance -= self.handle(unit)
+            self._byteAllowance -= self.payer.run(self.handle, unit)
         self.caughtUp()
 
     def _pause(self, units: list[Unit], seconds: float, renews: bool) -> None:
+        self._putAside(units)
+        self._throttle = self._switchboard.loop.call_later(seconds, self._endThrottle, renews)
+
+    def _putAside(self, units: list[Unit]) -> None:
         self.setReading(False)
         self._putOff = units
-        self._throttle = self._switchboard.loop.call_later(seconds, self._endThrottle, renews)
+        self.reportBuffers()
+
+    def unsentBytes(self) -> int:
+        """What a subclass keeps for its client."""
+        return 0
+
+    def reportBuffers(self) -> None:
+        size = self.unsentBytes() + _UNIT_BYTES * len(self._putOff or ())
+        self.payer.shares.buffers.report(self, self.payer.share, size)
+
+    def shed(self) -> None:
+        self._putOff = None
+        self.abort()
 
     def _renewAllowance(self, force: bool = False) -> bool:
         now = self._switchboard.loop.time()
@@ -180,12 +213,13 @@ class Connection(Generic[Unit]):
             return True
         return False
 
-    def _endThrottle(self, renews: bool) -> None:
+    def _endThrottle(self, renews: bool, hasWaited: bool = False) -> None:
         units, self._putOff, self._throttle = self._putOff or [], None, None
         if renews:
             self._renewAllowance(force=True)
         self.setReading(True)
-        self.unitsReceived(units)
+        self.reportBuffers()
+        self.unitsReceived(units, hasWaited)
         if (end := self._end) is not None:
             self._end = None
             self.endAfterInput(end)
@@ -226,9 +260,24 @@ class Connection(Generic[Unit]):
         if self._throttle is not None:
             self._throttle.cancel()
         self._switchboard.connections.pop(self, None)
+        self.payer.shares.buffers.report(self, self.payer.share, 0)
         # The two refer to each other, and would wait for the garbage collector, whose pauses stall every room.
         listener, self.listener = self.listener, _Nobody()
         listener.connectionLost()
+
+
+class _Turn:
+    """A connection's place among those that wait for their share of the loop."""
+
+    def __init__(self, connection: Connection[Any]) -> None:
+        self._connection: Connection[Any] | None = connection
+
+    def __call__(self) -> None:
+        if self._connection is not None:
+            self._connection._endThrottle(renews=False, hasWaited=True)
+
+    def cancel(self) -> None:
+        self._connection = None
 
 
 class SocketConnection(Connection[Unit]):
@@ -239,6 +288,7 @@ class SocketConnection(Connection[Unit]):
         self._outbox = Outbox(transport, switchboard.flusher, switchboard.limits.maxOutputBytes)
         self.write = self._outbox.write
         super().__init__(switchboard, listen, addressOf(transport))
+        self._outbox.payer = self.payer
 
     def writeFirst(self, data: bytes) -> None:
         """Goes ahead of what has been written in this turn of the loop."""

@@ -14,11 +14,15 @@ from twisted.web.resource import Resource
 
 from ..core.addresses import Networks
 from ..core.refusal import Refusal
+from ..core.work import Payer
 from .connection import Switchboard
 from .proxies import addressOf
 from .upgrades import plainUpgrade
 
 _SIGNS_OF_A_PROXY = ("forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip")
+# Reading a request, which happens before its address is known.
+_REQUEST_COST = 150e-6
+_SLICE = 0.002
 
 Upgrade = Callable[["HttpFront", Mapping[str, str]], None]
 """Takes over a socket whose first request is a valid WebSocket handshake with these headers."""
@@ -74,7 +78,17 @@ class BoundedRequest(server.Request):
         self.front.allow(self.front.limits.downloadTimeout)
         self.notifyFinish().addCallbacks(lambda _: self.front.allow(self.front.limits.handshakeTimeout), lambda _: None)
         self.setHeader("x-content-type-options", "nosniff")  # type: ignore[no-untyped-call]
-        super().process()  # type: ignore[no-untyped-call]
+        payer = Payer(self.front.switchboard.world.shares, self.address)
+        if payer.mustWait or self.front.hasHadItsSlice():
+            # Twisted reads no further request from this socket meanwhile.
+            payer.whenFree(partial(self._serve, payer))
+        else:
+            self._serve(payer)
+
+    def _serve(self, payer: Payer) -> None:
+        if not self._disconnected:
+            payer.charge(_REQUEST_COST)
+            payer.run(super().process)
 
 
 class _Channel(http.HTTPChannel):
@@ -105,6 +119,14 @@ class HttpFront(protocol.Protocol):
         self._deadline: asyncio.Handle | None = None
         self._channel: _Channel | None = None
         self._isFresh = True
+        self._readAt = 0.0
+
+    def hasHadItsSlice(self) -> bool:
+        """One read can hold a thousand requests."""
+        now = self._loop.time()
+        hasHad = now > self._readAt + _SLICE
+        self._readAt = now if hasHad else self._readAt
+        return hasHad
 
     def connectionMade(self) -> None:
         self.allow(self.limits.handshakeTimeout)
@@ -119,6 +141,7 @@ class HttpFront(protocol.Protocol):
             channel.site, channel.front = self._site, self
             channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
         if self._channel is not None:
+            self._readAt = self._loop.time()
             self._channel.dataReceived(data)  # type: ignore[no-untyped-call]
 
     def clientAddress(self, forwardedFor: Sequence[bytes]) -> str:

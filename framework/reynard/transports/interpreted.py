@@ -8,6 +8,7 @@ from zope.interface.verify import verifyObject
 from ..core.notices import Notice
 from ..core.requests import Request
 from ..core.session import InterpretedLink, farewell
+from ..core.work import Payer
 from ..core.zone import Zone
 from ..interfaces import IInterpreter, Line
 from .connection import Switchboard
@@ -18,6 +19,7 @@ MakeInterpreter = Callable[[Line], IInterpreter]
 
 class _Carrier(Protocol):
     address: str
+    payer: Payer
     write: Callable[[bytes], None]
 
     def close(self, stopping: bool = False) -> None: ...
@@ -27,7 +29,7 @@ class Bridge(InterpretedLink):
     """The connection's listener, the session's link, and the interpreter's line."""
 
     def __init__(self, connection: _Carrier, switchboard: Switchboard, framing: Framing, make: MakeInterpreter) -> None:
-        self.world, self.address = switchboard.world, connection.address
+        self.world, self.address, self.payer = switchboard.world, connection.address, connection.payer
         self._write, self._framing, self.close = connection.write, framing, connection.close
         interpreter = make(self)
         verifyObject(IInterpreter, interpreter)

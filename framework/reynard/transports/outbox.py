@@ -9,6 +9,7 @@ from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from zope.interface import implementer
 
 from ..core.seldom import Seldom
+from ..core.work import Payer
 from ..core.world import Clock
 
 log = logging.getLogger("reynard.server")
@@ -45,12 +46,24 @@ class Flusher:
 class Outbox:
     """Twisted buffers without limit, so this holds back what the peer is not reading, and counts it."""
 
-    __slots__ = ("_backlog", "_flusher", "_frames", "_held", "_isOpen", "_limit", "_socket", "_transport", "_uncounted")
+    __slots__ = (
+        "_backlog",
+        "_flusher",
+        "_frames",
+        "_held",
+        "_isOpen",
+        "_limit",
+        "_socket",
+        "_transport",
+        "_uncounted",
+        "payer",
+    )
 
     def __init__(self, transport: Any, flusher: Flusher, limit: int) -> None:
         self._transport = transport
         self._flusher = flusher
         self._limit = limit
+        self.payer: Payer | None = None
         self._isOpen = True
         # Most outboxes are empty.
         self._frames: list[bytes] | None = None
@@ -114,6 +127,15 @@ class Outbox:
         if self._backlog > self._limit:
             self._flusher.noteOverflow(self._backlog)
             self.abort()
+        else:
+            self._report()
+
+    def _report(self) -> None:
+        if self.payer is not None:
+            self.payer.shares.buffers.report(self, self.payer.share, self._backlog)
+
+    def shed(self) -> None:
+        self.abort()
 
     def finish(self) -> None:
         """Sends what is left, then ends the stream."""
@@ -139,6 +161,7 @@ class Outbox:
 
     def resumeProducing(self) -> None:
         held, self._held, self._backlog = self._held, None, 0
+        self._report()
         if held:
             self._uncounted += len(held)
             self._frames = held + (self._frames or [])
@@ -147,3 +170,4 @@ class Outbox:
     def stopProducing(self) -> None:
         self._isOpen = False
         self._held, self._backlog = None, 0
+        self._report()

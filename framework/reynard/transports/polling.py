@@ -101,6 +101,7 @@ class PollingConnection(Connection[bytes]):
         self._unconfirmedBytes -= sum(map(len, self._unconfirmed[:count]))
         del self._unconfirmed[:count]
         self._confirmed, self._silentBeats = seen, 0
+        self.reportBuffers()
         if self._pingedAt is not None and seen >= self._pingedAt:
             self._pingedAt = None
             self.listener.ponged()
@@ -127,7 +128,11 @@ class PollingConnection(Connection[bytes]):
             self._switchboard.flusher.noteOverflow(self._unconfirmedBytes)
             self.abort()
         elif self._unconfirmed:
+            self.reportBuffers()
             self._deliver()
+
+    def unsentBytes(self) -> int:
+        return self._unconfirmedBytes
 
     def _deliver(self) -> None:
         if self._receiving.request is not None:
@@ -145,7 +150,7 @@ class PollingConnection(Connection[bytes]):
 
     def abort(self) -> None:
         self._switchboard.pollers.pop(self._id, None)
-        self._unconfirmed.clear()
+        self._unconfirmed, self._unconfirmedBytes = [], 0
         self._sending.respond(410, _LOST)
         self._receiving.respond(410, _LOST)
         self.connectionLost()

@@ -41,6 +41,7 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
         held = Held()
         held.hold(request)
         self._sends.append((held, message))
+        self.reportBuffers()
         if len(self._sends) > _MAX_WAITING_SENDS:
             self.abort()
         elif len(self._sends) == 1:
@@ -70,12 +71,14 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
             self._pollEnd.cancel()
         if self._polling.request is not None:
             unsent, self._unsent, self._unsentBytes = self._unsent, [], 0
+            self.reportBuffers()
             self._polling.respond(200, b"".join(unsent) or _NOTHING)
 
     def _write(self, frame: bytes) -> None:
         self._switchboard.flusher.messages += 1
         self._unsent.append(frame)
         self._unsentBytes += len(frame)
+        self.reportBuffers()
         if len(self._unsent) == 1 or self._unsentBytes > self._switchboard.limits.maxOutputBytes:
             self._switchboard.flusher.add(self)
 
@@ -84,6 +87,9 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
             self.abort()
         elif self._unsent:
             self._endPoll()
+
+    def unsentBytes(self) -> int:
+        return self._unsentBytes + sum(len(message) for _, message in self._sends) if self.isOpen else 0
 
     def ping(self) -> None:
         """The client's polls are its signs of life."""

@@ -134,7 +134,10 @@ class Accounts(Feature[AccountOptions]):
 
     async def _verify(self, session: Session, account: Account, password: str) -> None:
         passwords, checkWanted = self.zone.runtime.passwords, partial(self._checkWanted, session, account.name)
-        if not (account.passwordHash and await passwords.verify(password, account.passwordHash, checkWanted)):
+        if not (
+            account.passwordHash
+            and await passwords.verify(password, account.passwordHash, checkWanted, session.address)
+        ):
             raise _wrongPassword()
         passwords.tallies.guessedRight(self.options.realm, account.name, session.address)
 
@@ -167,7 +170,9 @@ class Accounts(Feature[AccountOptions]):
         passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
         passwords.tallies.check(origin, self.world.limits.maxRegistrations)
         passwords.tallies.add(origin)
-        passwordHash = await passwords.hash(attempt.password or "", partial(self.zone.logins.checkSession, session))
+        passwordHash = await passwords.hash(
+            attempt.password or "", partial(self.zone.logins.checkSession, session), session.address
+        )
         attempt.deservesToken = True
         return await self.book.create(name, passwordHash)
 
@@ -213,7 +218,7 @@ class Accounts(Feature[AccountOptions]):
         except Refusal as refusal:
             self._countFailure(user.session, user.name, refusal)
             raise
-        passwordHash = await self.zone.runtime.passwords.hash(request.newPassword, checkWanted)
+        passwordHash = await self.zone.runtime.passwords.hash(request.newPassword, checkWanted, user.session.address)
         account = await self.book.setPassword(user.key, passwordHash)
         return {"token": await self.book.issueToken(account, self.options.tokenLifetime)}
 

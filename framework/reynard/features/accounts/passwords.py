@@ -1,6 +1,5 @@
 """Argon2, off the loop and a few at a time, and the count of failed logins."""
 
-import asyncio
 import unicodedata
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
@@ -11,6 +10,7 @@ from ...core.addresses import networkOf
 from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.world import World
+from .turns import FairTurns
 
 MAX_PASSWORD_LENGTH = 256
 _MAX_TALLIES = 100_000
@@ -92,24 +92,19 @@ class Passwords:
         self._world = world
         self._inThread = inThread
         self._cost = cost
-        self._turns = asyncio.Semaphore(world.limits.maxHashThreads)
-        self._waiting = 0
+        self._turns = FairTurns(world)
 
-    async def hash(self, password: str, checkWanted: Callable[[], None]) -> str:
-        return str(await self._run(partial(hashPassword, password, self._cost), checkWanted))
+    async def hash(self, password: str, checkWanted: Callable[[], None], address: str = "") -> str:
+        return str(await self._run(partial(hashPassword, password, self._cost), checkWanted, address))
 
-    async def verify(self, password: str, passwordHash: str, checkWanted: Callable[[], None]) -> bool:
+    async def verify(
+        self, password: str, passwordHash: str, checkWanted: Callable[[], None], address: str = ""
+    ) -> bool:
         isShort = len(password) <= MAX_PASSWORD_LENGTH
-        return isShort and bool(await self._run(partial(_matches, password, passwordHash), checkWanted))
+        return isShort and bool(await self._run(partial(_matches, password, passwordHash), checkWanted, address))
 
-    async def _run(self, work: Callable[[], Any], checkWanted: Callable[[], None]) -> Any:
+    async def _run(self, work: Callable[[], Any], checkWanted: Callable[[], None], address: str) -> Any:
         """`checkWanted` runs when the turn has come, so that guesses sent all at once are throttled like others."""
-        if self._waiting >= self._world.limits.maxQueuedPasswords:
-            raise Refusal("busy", "Too many people are logging in. Try again in a moment.")
-        self._waiting += 1
-        try:
-            async with self._turns:
-                checkWanted()
-                return await self._inThread(work)
-        finally:
-            self._waiting -= 1
+        async with self._turns.take(networkOf(address)):
+            checkWanted()
+            return await self._inThread(work)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from ...core import events, requests
 from ...core.refusal import Refusal
 from ...core.user import User
+from ...core.work import currentPayer
 from ...core.world import Cancellable
 from ..feature import Feature, Home, answers, tell
 from .options import GameOptions, MatchOptions
@@ -128,6 +129,8 @@ class Queues(Feature[MatchOptions]):
         """Those who are still waiting have found no party on this node."""
 
     def _round(self) -> None:
+        # The rooms are not the doing of whoever's request began the rounds.
+        currentPayer.set(None)
         byGame: dict[str, list[Waiter]] = {name: [] for name in self.options.games}
         for waiter in self._waiting.values():
             if waiter.game in byGame and self._isFree(waiter):

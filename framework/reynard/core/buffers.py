@@ -1,0 +1,93 @@
+"""Bounds the memory that clients make the server hold: output not yet read, and requests not yet answered."""
+
+import gc
+import heapq
+import sys
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from .shares import Share, Shares
+
+SMALL = 4096
+"""Less than this is part of what any connection costs, and is not counted."""
+
+
+class Holder(Protocol):
+    def shed(self) -> None:
+        """Lets go of what it holds."""
+
+
+class Buffers:
+    def __init__(self, shares: "Shares") -> None:
+        self._shares = shares
+        self._held: dict[Holder, tuple[Share, int]] = {}
+        self._isShedDue = False
+        self.total = self.pending = 0
+
+    def report(self, holder: Holder, share: "Share", size: int) -> None:
+        """`size` is all that the holder has now. It must report 0 before it goes."""
+        if (earlier := self._held.pop(holder, None)) is not None:
+            earlier[0].buffered -= earlier[1]
+            self.total -= earlier[1]
+        if size >= SMALL:
+            self._held[holder] = share, size
+            self._add(share, size)
+
+    def addPending(self, share: "Share", size: int) -> None:
+        """Requests cannot be shed once they are taken. `checkPending` keeps them to half of each limit."""
+        share.pending += size
+        self.pending += size
+        self._add(share, size)
+
+    def checkPending(self, share: "Share") -> None:
+        limits = self._shares.world.limits
+        if not share.isExempt and 2 * share.pending >= limits.maxBufferedBytesPerAddress:
+            raise self._shares.refusal(share, "maxBufferedBytesPerAddress", "busy", "Too many requests are waiting.")
+        if 2 * self.pending >= limits.maxBufferedBytes:
+            raise self._shares.refusal(
+                self._shares.exempt, "maxBufferedBytes", "busy", "Too many requests are waiting."
+            )
+
+    def _add(self, share: "Share", size: int) -> None:
+        share.buffered += size
+        self.total += size
+        if size > 0 and not self._isShedDue and (self._isOver(share, 1) or self._isFull(1)):
+            # Not now, since this may be the middle of a room operation.
+            self._isShedDue = True
+            self._shares.world.clock.callSoon(self._shed)
+
+    def _isOver(self, share: "Share", part: float) -> bool:
+        return not share.isExempt and share.buffered > part * self._shares.world.limits.maxBufferedBytesPerAddress
+
+    def _isFull(self, part: float) -> bool:
+        return self.total > part * self._shares.world.limits.maxBufferedBytes
+
+    def _shed(self) -> None:
+        """The largest holder of the largest share goes first. It frees a tenth more than it must, to run seldom."""
+        self._isShedDue = False
+        holders: defaultdict[Share, list[Holder]] = defaultdict(list)
+        for holder, (share, _) in sorted(self._held.items(), key=lambda item: item[1][1]):
+            holders[share].append(holder)
+        heap = [(-share.buffered, id(share), share) for share in holders]
+        heapq.heapify(heap)
+        while heap:
+            share = heapq.heappop(heap)[2]
+            isOver = self._isOver(share, 0.9)
+            if holders[share] and (isOver or self._isFull(0.9)):
+                limit = "maxBufferedBytesPerAddress" if isOver else "maxBufferedBytes"
+                self._shares.note(
+                    limit, "Data for a client at %s was dropped for %s", share.network or "loopback", limit
+                )
+                self.report(holder := holders[share].pop(), share, 0)
+                holder.shed()
+                heapq.heappush(heap, (-share.buffered, id(share), share))
+
+
+def weightOf(value: Any) -> int:
+    """The memory of a decoded request, which can be over twenty times its size on the wire."""
+    weight, level = 0, [value]
+    while level:
+        weight += sum(map(sys.getsizeof, level))
+        level = [part for part in gc.get_referents(*level) if not isinstance(part, type)]
+    return weight

@@ -1,0 +1,118 @@
+"""Charges a client for the time that it costs the event loop, and makes it wait once it has had its share."""
+
+from collections import deque
+from collections.abc import Callable
+from contextvars import ContextVar
+from time import perf_counter
+from typing import Any
+
+from .shares import Shares
+
+currentPayer: ContextVar["Payer | None"] = ContextVar("currentPayer", default=None)
+"""Tasks and timers inherit it, so it counts only while something is `open`."""
+
+# Seconds of work that may be used at once. An address has little, since it may have hundreds of connections.
+_BURST, _ADDRESS_BURST = 0.5, 0.005
+# Anything longer is as likely a stall of the whole process.
+_LONGEST = 0.5
+# One connection's system call at the end of the loop's turn, which no stopwatch around a handler sees.
+_FLUSH_COST = 12e-6
+_HOPELESS_SECONDS = 2
+# What all the addresses that are waiting get of one turn of the loop, and the pause after it.
+_ROUND, _PAUSE = 0.002, 0.001
+
+
+class Payer:
+    """One connection."""
+
+    __slots__ = ("_until", "open", "share", "shares")
+
+    def __init__(self, shares: Shares, address: str) -> None:
+        self.shares, self.share = shares, shares.of(address)
+        self.open = 0
+        """How many things are being done for it now."""
+        self._until = 0.0
+
+    def run(self, function: Callable[..., Any], *args: Any) -> Any:
+        shares = self.shares
+        token, self.open = currentPayer.set(self), self.open + 1
+        began, charged, unflushed = perf_counter(), shares.charged, shares.unflushed()
+        try:
+            return function(*args)
+        finally:
+            currentPayer.reset(token)
+            self.open -= 1
+            seconds = min(perf_counter() - began, _LONGEST) + _FLUSH_COST * (shares.unflushed() - unflushed)
+            # Less what has been charged for the calls inside this one.
+            self.charge(seconds - (shares.charged - charged))
+
+    def charge(self, seconds: float) -> None:
+        if seconds > 0 and self.shares.isMetered:
+            shares, share = self.shares, self.share
+            now, limits = shares.world.clock.monotonic(), shares.world.limits
+            shares.charged += seconds
+            self._until = max(self._until, now - _BURST / limits.maxWork) + seconds / limits.maxWork
+            if not share.isExempt:
+                rate = limits.maxWorkPerAddress
+                share.workUntil = max(share.workUntil, now - _ADDRESS_BURST / rate) + seconds / rate
+
+    @property
+    def isInDebt(self) -> bool:
+        return max(self._until, self.share.workUntil) > self.shares.world.clock.monotonic()
+
+    @property
+    def mustWait(self) -> bool:
+        return self.share.waiting is not None or self.isInDebt
+
+    @property
+    def isHopeless(self) -> bool:
+        """Whether its address is so far behind that a new connection would only add to that."""
+        return self.share.workUntil > self.shares.world.clock.monotonic() + _HOPELESS_SECONDS
+
+    def whenFree(self, action: Callable[[], object]) -> None:
+        """Calls back later, in turn with the others at its address."""
+        shares, share = self.shares, self.share
+        clock = shares.world.clock
+        if (wait := self._until - clock.monotonic()) > 0:
+            shares.note("maxWork", "A client at %s was slowed down for maxWork", share.network or "loopback")
+            clock.callLater(wait + 0.001, self.whenFree, action)
+        elif share.isExempt:
+            clock.callSoon(action)
+        elif share.waiting is not None:
+            share.waiting.append(action)
+        else:
+            if share.workUntil > clock.monotonic():
+                shares.note(
+                    "maxWorkPerAddress", "The clients at %s were slowed down for maxWorkPerAddress", share.network
+                )
+            share.waiting = deque([action])
+            shares.waiting.append(share)
+            if len(shares.waiting) == 1:
+                clock.callLater(_PAUSE, _serve, shares)
+
+
+def payerNow() -> Payer | None:
+    payer = currentPayer.get()
+    return payer if payer is not None and payer.open else None
+
+
+def _serve(shares: Shares) -> None:
+    """Takes the addresses in turn. However many they are, any other client waits for one round at most."""
+    clock, queue = shares.world.clock, shares.waiting
+    end, skipped = clock.monotonic() + _ROUND, 0
+    try:
+        while skipped < len(queue) and (now := clock.monotonic()) < end:
+            share = queue[0]
+            assert share.waiting is not None
+            skipped = skipped + 1 if share.workUntil > now else 0
+            try:
+                if not skipped:
+                    share.waiting.popleft()()
+            finally:
+                if share.waiting:
+                    queue.rotate(-1)
+                else:
+                    queue.popleft().waiting = None
+    finally:
+        if queue:
+            clock.callLater(_PAUSE, _serve, shares)
