@@ -36,8 +36,6 @@ limits:
   # Fit these to what your game's clients really send.
   maxMessageBytes: 16384
   maxMessagesPerSecond: 300
-  # A school or a mobile network has many players at one address.
-  maxConnectionsPerAddress: 200
   # Keep this below the proxy's idle timeout, or the proxy closes quiet connections.
   heartbeatInterval: 10
   # Keep this below the time that your process manager allows between SIGTERM and SIGKILL.

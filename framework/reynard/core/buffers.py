@@ -4,11 +4,14 @@ import gc
 import heapq
 import sys
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+import msgspec
 
 if TYPE_CHECKING:
     from .shares import Share, Shares
 
+_KEY_BYTES = 50
 SMALL = 4096
 """Less than this is part of what any connection costs, and is not counted."""
 
@@ -84,10 +87,12 @@ class Buffers:
                 heapq.heappush(heap, (-share.buffered, id(share), share))
 
 
-def weightOf(value: Any) -> int:
+def weightOf(request: msgspec.Struct) -> int:
     """The memory of a decoded request, which can be over twenty times its size on the wire."""
-    weight, level = 0, [value]
+    weight, level = 0, list(msgspec.structs.astuple(request))
     while level:
         weight += sum(map(sys.getsizeof, level))
-        level = [part for part in gc.get_referents(*level) if not isinstance(part, type)]
+        # The collector does not list a dict's keys where all are text.
+        weight += _KEY_BYTES * sum(len(part) for part in level if type(part) is dict)
+        level = gc.get_referents(*[part for part in level if type(part) in (dict, list)])
     return weight

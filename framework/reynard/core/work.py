@@ -1,5 +1,6 @@
 """Charges a client for the time that it costs the event loop, and makes it wait once it has had its share."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -31,7 +32,7 @@ class Payer:
         self.shares, self.share = shares, shares.of(address)
         self.open = 0
         """How many things are being done for it now."""
-        self._until = 0.0
+        self._until = -math.inf
 
     def run(self, function: Callable[..., Any], *args: Any) -> Any:
         shares = self.shares

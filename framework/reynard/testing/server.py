@@ -106,7 +106,13 @@ class MemoryServer:
         return client
 
     def fetch(
-        self, url: str, method: str = "GET", *, form: dict[str, Any] | None = None, json: Any = None
+        self,
+        url: str,
+        method: str = "GET",
+        *,
+        form: dict[str, Any] | None = None,
+        json: Any = None,
+        address: str = "127.0.0.1",
     ) -> HttpResponse:
         """Asks a route, as in `/ZONE/path?query`. Web files are not served."""
         path, _, query = url.partition("?")
@@ -118,9 +124,7 @@ class MemoryServer:
 
         def ask() -> None:
             zone, headers = self._server.zones.get(name), {"content-type": kind}
-            if not (
-                zone and serveRoute(zone, method, steps, query.encode(), headers, body, "127.0.0.1", responses.append)
-            ):
+            if not (zone and serveRoute(zone, method, steps, query.encode(), headers, body, address, responses.append)):
                 responses.append(HttpResponse("No route has that path.", status=404))
 
         self.loop.call_soon(ask)
