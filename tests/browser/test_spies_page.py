@@ -246,7 +246,7 @@ def test_a_second_login_after_a_restart_has_the_match_and_the_hall_and_keeps_the
         phone = arrive(visit, server.url, "Ada")
         expect(phone.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
         proxy.unblock()
-        expect(laptop.locator("#doorError")).to_have_text("Your session ended while you were offline.")
+        expect(laptop.locator("#doorError")).to_have_text("This account has logged in on another connection.")
         press(phone, "Everyone")
         phone.get_by_label("Message").fill("hello")
         press(phone, "Send")

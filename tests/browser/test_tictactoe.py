@@ -148,6 +148,6 @@ def test_a_taken_name_and_a_server_that_stays_away_are_explained(enter, server):
     first.clock.install()
     server.stop()
     says(first, "Reconnecting…")
-    first.clock.fast_forward("05:00")
+    first.clock.fast_forward("25:00:00")
     expect(first.get_by_role("alert")).to_contain_text("out of reach")
     expect(first.get_by_role("button", name="Play", exact=True)).to_be_enabled()

@@ -85,7 +85,12 @@ async def test_mahjong_tables_are_listed_joined_and_watched_from_any_node(cluste
     assert roomsOf(bob) == roomsOf(cy) == ["Table 1"]
     await bob.call("ready")
     await cy.room.untilState(lambda view: view["phase"] == "discard")
-    assert await refusalOf(dee.call("joinTable", {"table": 10**9})) == "noSuchTable"
+
+    async def refusalOnceSettled():
+        code = await refusalOf(dee.call("joinTable", {"table": 10**9}))
+        return code != "unavailable" and code
+
+    assert await eventually(refusalOnceSettled) == "noSuchTable"
 
 
 @running

@@ -335,6 +335,7 @@ def test_a_match_that_waits_is_not_listed_and_its_gas_waits_too(server):
     assert bob.state["match"]["spies"]["1"]["health"] == 4
     server.advance(1)
     assert bob.state["match"]["spies"]["1"]["health"] == 3
+    bob.joinMe()
     assert server.extension("lobby").state.isPollDue
 
 

@@ -96,6 +96,8 @@ async function settleIn(client) {
   mountChat(client);
   client.on("roomJoined", (_, room) => room.isGame && playIn(room, client).catch(toast));
   client.on("roomLeft", ({ reason }, room) => room?.isGame && reason !== "loggedOut" && showHall());
+  // A match waits for its players longer than the hall does.
+  client.on("roomLeft", ({ reason }, room) => reason === "lost" && !room?.isGame && arrive().catch(toast));
   showAnnouncements(client);
   client.on("reset", () => arrive().catch(toast));
   client.on("ratingChanged", (standing) => {

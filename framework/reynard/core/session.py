@@ -49,8 +49,8 @@ class Session:
         "history",
         "isAway",
         "isClosed",
+        "isReplaced",
         "lane",
-        "lastWords",
         "letters",
         "link",
         "onLogout",
@@ -70,7 +70,7 @@ class Session:
         self.isClosed = False
         self.hasInherited = False
         """From a login that has taken an account's seats over, until the client first asks for a seat."""
-        self.lastWords: tuple[str, str] | None = None
+        self.isReplaced = False
         self.letters: Letters | None = None
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
@@ -205,7 +205,7 @@ class Session:
         self.close()
 
     def sayFarewell(self, code: str, message: str) -> None:
-        self.lastWords = code, message
+        self.isReplaced = code == "replaced"
         self.send(farewell(code, message))
 
     def close(self, stopping: bool = False) -> None:

@@ -318,8 +318,8 @@ class Conversation:
         session = self.session
         if session.ticket is not None:
             self._reception.resumable.pop(session.ticket.digest, None)
-            if session.lastWords is not None:
-                self._reception.noteDismissal(session.ticket.digest, session.lastWords)
+            if session.isReplaced:
+                self._reception.noteReplaced(session.ticket.digest)
         session.ticket = session.history = session.letters = None
         session.hasInherited = False
         self._lastRequest, self._taken = 0, -1

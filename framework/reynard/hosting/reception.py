@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..core import requests
+from ..core.logins import REPLACED
 from ..core.notices import CoreEvent, Failure
 from ..core.packed import isTagClear, tagOf
 from ..core.refusal import Refusal
@@ -16,7 +17,7 @@ from .conversation import Conversation
 from .hostedzone import HostedZone
 from .runtime import Runtime
 
-_MAX_DISMISSED = 10_000
+_MAX_REPLACED = 10_000
 
 
 class Reception:
@@ -26,7 +27,7 @@ class Reception:
         self.conversations: dict[Conversation, None] = {}
         self.resumable: dict[bytes, Conversation] = {}
         """By the digest of their ticket."""
-        self.dismissed: OrderedDict[bytes, tuple[str, str]] = OrderedDict()
+        self.replaced: OrderedDict[bytes, None] = OrderedDict()
 
     def open(self, link: Link) -> "Visit":
         return Visit(self, link)
@@ -50,11 +51,11 @@ class Reception:
         conversation.restore(zone, ticket, lastRequest)
         return conversation.session
 
-    def noteDismissal(self, digest: bytes, lastWords: tuple[str, str]) -> None:
+    def noteReplaced(self, digest: bytes) -> None:
         """A client that was away would take `noSession` for a lapse, log in again, and oust its own successor."""
-        self.dismissed[digest] = lastWords
-        if len(self.dismissed) > _MAX_DISMISSED:
-            self.dismissed.popitem(last=False)
+        self.replaced[digest] = None
+        if len(self.replaced) > _MAX_REPLACED:
+            self.replaced.popitem(last=False)
 
     def leave(self, resumeToken: str) -> None:
         """Ends a session without its connection, which a closing page may have lost already."""
@@ -116,8 +117,8 @@ class Visit:
         if session.user is not None or session.lane.busy:
             raise Refusal("alreadyLoggedIn", "This connection has a session already.")
         token = Token.parse(request.resumeToken)
-        if token.digest in self._reception.dismissed:
-            raise Refusal(*self._reception.dismissed[token.digest])
+        if token.digest in self._reception.replaced:
+            raise Refusal("replaced", REPLACED)
         resumed = self._reception.resumable.get(token.digest)
         if resumed is not None:
             resumed.resume(self._link, id, token, request.seen, request.reset)

@@ -44,7 +44,10 @@ class Setting:
         return self._scaled(_RESUME_GRACE) + self.limits["emptyRoomGrace"]
 
     def config(self) -> dict:
-        shared = {"allowCreateRoom": True, "resumeGrace": self._scaled(_RESUME_GRACE)}
+        shared = {
+            "allowCreateRoom": True,
+            **dict.fromkeys(("resumeGrace", "abandonAfter"), self._scaled(_RESUME_GRACE)),
+        }
         pixel = pixelConfig(ROOM_SIZE)["zones"]["pixel"] | {
             "roomExtensions": {"board": {"use": "reynard.games.pixel_board:Board"}},
         }
