@@ -3,7 +3,6 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import gc
 import logging
 import os
 import secrets
@@ -22,6 +21,7 @@ from .cockpit import Cockpit
 from .config import Config
 from .listeners import Listeners
 from .logs import Logs
+from .monitoring.collector import calmCollector
 from .monitoring.watchdog import watchLoop
 from .reactor import Reactor, installReactor
 from .reloader import Reloader
@@ -61,7 +61,7 @@ class Process:
         # SQLAlchemy is slow to import, and no other command needs it.
         from .store.sql import SqlStore
 
-        _calmCollector()
+        calmCollector()
         logs = Logs()
 
         def adopt(config: Config) -> None:
@@ -177,15 +177,6 @@ async def _drain(seconds: float, stopping: asyncio.Event) -> None:
         stopping.clear()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stopping.wait(), seconds)
-
-
-def _calmCollector() -> None:
-    """With Python's defaults, what is in flight keeps setting off full collections, and each stalls every room."""
-    gc.collect()
-    # The libraries live as long as the process, so no collection need look at them again.
-    gc.freeze()
-    # Short pauses, and a full one about every 200,000 objects. Much rarer, and closed rooms would pile up for it.
-    gc.set_threshold(8_000, 1, 7)
 
 
 def _raiseDescriptorLimit() -> int:

@@ -11,7 +11,6 @@ import msgspec
 if TYPE_CHECKING:
     from .shares import Share, Shares
 
-_KEY_BYTES = 50
 SMALL = 4096
 """Less than this is part of what any connection costs, and is not counted."""
 
@@ -88,11 +87,9 @@ class Buffers:
 
 
 def weightOf(request: msgspec.Struct) -> int:
-    """The memory of a decoded request, which can be over twenty times its size on the wire."""
+    """The memory of a decoded request, up to twenty times its size on the wire. Keys are left out."""
     weight, level = 0, list(msgspec.structs.astuple(request))
     while level:
         weight += sum(map(sys.getsizeof, level))
-        # The collector does not list a dict's keys where all are text.
-        weight += _KEY_BYTES * sum(len(part) for part in level if type(part) is dict)
-        level = gc.get_referents(*[part for part in level if type(part) in (dict, list)])
+        level = gc.get_referents(*level)
     return weight

@@ -62,6 +62,7 @@ class Shares:
         self.exempt = Share("")
         self.waiting: deque[Share] = deque()
         """Those that have work waiting for its turn."""
+        self.restUntil = 0.0
         self.isMetered = True
         self.charged = 0.0
         """Seconds of work, for all clients together."""

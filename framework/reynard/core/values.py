@@ -79,7 +79,7 @@ def plain(value: Any, integers: range = SAFE_INTEGERS, levels: int = MAX_DEPTH) 
     try:
         copy = msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True)
         packed, text = _pack(copy), _spell([copy])
-        isSuspect = _NOT_FINITE(packed) or _mayHoldLongInteger(text) or (len(packed) > levels and _nests(copy, levels))
+        isSuspect = _NOT_FINITE(packed) or _mayHoldLongInteger(text) or (len(packed) > levels and nests(copy, levels))
         if not isSuspect and packed == _pack(value):
             return copy
         # Keys that became equal as text are one in the copy, and still two in the original.
@@ -104,7 +104,7 @@ def _mayHoldLongInteger(json: bytes) -> bool:
     return json.translate(_SHAPES).find(_LONG_INTEGER) >= 0
 
 
-def _nests(copy: Any, levels: int) -> bool:
+def nests(copy: Any, levels: int) -> bool:
     """Whether anything lies `levels` deep. `get_referents` gives the items of many containers in one call."""
     items = [copy]
     while items and levels:

@@ -19,8 +19,8 @@ _LONGEST = 0.5
 # One connection's system call at the end of the loop's turn, which no stopwatch around a handler sees.
 _FLUSH_COST = 12e-6
 _HOPELESS_SECONDS = 2
-# What all the addresses that are waiting get of one turn of the loop, and the pause after it.
-_ROUND, _PAUSE = 0.002, 0.001
+# What all the addresses that are waiting get of one turn of the loop, and the pauses after it.
+_ROUND, _PAUSE, _LONGEST_PAUSE = 0.002, 0.001, 0.02
 
 
 class Payer:
@@ -56,6 +56,8 @@ class Payer:
             if not share.isExempt:
                 rate = limits.maxWorkPerAddress
                 share.workUntil = max(share.workUntil, now - _ADDRESS_BURST / rate) + seconds / rate
+                if share.waiting is not None:
+                    shares.restUntil = min(max(shares.restUntil, now - seconds) + 2 * seconds, now + _LONGEST_PAUSE)
 
     @property
     def isInDebt(self) -> bool:
@@ -98,11 +100,13 @@ def payerNow() -> Payer | None:
 
 
 def _serve(shares: Shares) -> None:
-    """Takes the addresses in turn. However many they are, any other client waits for one round at most."""
+    """Takes the addresses in turn. Together they get half of the time, so that the other clients and the store's
+    thread, which needs the interpreter too, find the loop idle.
+    """
     clock, queue = shares.world.clock, shares.waiting
     end, skipped = clock.monotonic() + _ROUND, 0
     try:
-        while skipped < len(queue) and (now := clock.monotonic()) < end:
+        while skipped < len(queue) and shares.restUntil - _ROUND <= (now := clock.monotonic()) < end:
             share = queue[0]
             assert share.waiting is not None
             skipped = skipped + 1 if share.workUntil > now else 0

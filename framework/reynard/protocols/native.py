@@ -11,7 +11,7 @@ from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.packed import PackedMessage
 from ..core.reader import Reader
 from ..core.refusal import Refusal
-from ..core.values import checkInbound
+from ..core.values import checkInbound, nests
 from ..interfaces import IWireProtocol
 
 _OPS = {name: Reader(kind) for kind, name in requests.OP_NAMES.items()}
@@ -66,7 +66,8 @@ class NativeProtocol:
             # JSON holds nothing that could not be sent on, but for great depth and long integers.
             shape = message.translate(_SHAPES) if self.isText else _LONG_INTEGER
             longs = shape.count(_LONG_INTEGER)
-            if (longs and longs > shape.count(_LONG_FRACTION)) or shape.count(b"[") > self._maxNesting:
+            mayBeDeep = shape.count(b"[") > self._maxNesting and nests(envelope.data, self._maxNesting)
+            if mayBeDeep or (longs and longs > shape.count(_LONG_FRACTION)):
                 checkInbound(envelope.data, self._maxNesting)
             return id, _request(envelope, room)
         except msgspec.ValidationError as error:

@@ -17,7 +17,7 @@ class Commons(ZoneExtension):
 
     @command
     async def wait(self, user: User, ballast: Any = None) -> None:
-        await asyncio.sleep(3)
+        await asyncio.sleep(1)
 
     @route("count")
     async def count(self, request: HttpRequest) -> int:

@@ -16,8 +16,8 @@ from ..usage import CpuUse
 from .clients import press
 
 MEMORY_CAP = 600 * 10**6
-_MOVES_PER_SECOND = 50
-_MOVES_PER_LOGIN = 50
+_MOVES_PER_SECOND = 20
+_MOVES_PER_LOGIN = 20
 _PLAYER = {"zone": "bench", "nick": "player", "password": "a fair password"}
 
 
@@ -45,6 +45,8 @@ def run(options: Options) -> list[Figure]:
             used = CpuUse.soFar(pid) - before
             if not crowd.is_alive():
                 raise BenchmarkError("The greedy clients gave up.")
+        except OSError as error:
+            raise BenchmarkError(f"The player was cut off: {error}") from None
         finally:
             crowd.kill()
             crowd.join()

@@ -1,8 +1,11 @@
 """Argon2, off the loop and a few at a time, and the count of failed logins."""
 
+import os
+import sys
 import unicodedata
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +17,8 @@ from .turns import FairTurns
 
 MAX_PASSWORD_LENGTH = 256
 _MAX_TALLIES = 100_000
+# About a sixth of a core that is full.
+_NICENESS = 7
 
 
 class Cost(NamedTuple):
@@ -46,6 +51,19 @@ def _matches(password: str, passwordHash: str) -> bool:
 def _spell(password: str) -> bytes:
     """Keyboards differ in how they compose an accented letter."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+
+
+def _behindTheGames(work: Callable[[], Any]) -> Any:
+    """On a core that it shares with the event loop, hashing would make every move take twice as long."""
+
+    def run() -> Any:
+        # Only on Linux has a thread a priority of its own. It cannot be raised again, so the thread is not reused.
+        if sys.platform == "linux":
+            os.nice(_NICENESS)
+        return work()
+
+    with ThreadPoolExecutor(1, "reynard-hash") as thread:
+        return thread.submit(run).result()
 
 
 class Tallies:
@@ -107,4 +125,4 @@ class Passwords:
         """`checkWanted` runs when the turn has come, so that guesses sent all at once are throttled like others."""
         async with self._turns.take(networkOf(address)):
             checkWanted()
-            return await self._inThread(work)
+            return await self._inThread(partial(_behindTheGames, work))

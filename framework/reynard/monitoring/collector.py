@@ -1,0 +1,33 @@
+"""Keeps the pauses of Python's garbage collector short and rare, since each stalls every room."""
+
+import gc
+import sys
+
+# Short pauses, and a full one after 200,000 objects at the earliest.
+_USUAL, _NO_FULL = (8_000, 1, 7), (8_000, 1, 2**30)
+_GROWTH = 1.5
+
+
+class _Pacer:
+    """Allows a full collection only once the heap has grown, which also bounds the garbage that waits for it.
+
+    Clients decide how many objects are made, and so could otherwise set off one after another.
+    """
+
+    def __init__(self) -> None:
+        self._blocks = 0.0
+
+    def __call__(self, phase: str, info: dict[str, int]) -> None:
+        if phase == "stop" and info["generation"] == 2:
+            self._blocks = _GROWTH * sys.getallocatedblocks()
+            gc.set_threshold(*_NO_FULL)
+        elif phase == "stop" and sys.getallocatedblocks() >= self._blocks:
+            gc.set_threshold(*_USUAL)
+
+
+def calmCollector() -> None:
+    gc.collect()
+    # The libraries live as long as the process, so no collection need look at them again.
+    gc.freeze()
+    gc.set_threshold(*_USUAL)
+    gc.callbacks.append(_Pacer())
