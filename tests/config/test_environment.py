@@ -70,11 +70,11 @@ def test_numbers_booleans_and_text_are_filled_in_any_style(load, room):
 
 @pytest.mark.parametrize(
     "value",
-    ["x, isGame: true}", "a\nzones: {}", "[1]", "null", "~", "*a", "<<", "'", " #a ", "${UNSET}", "\\1", "é", ""],
+    ["x, isGame: true}", "a\nzones: {}", "[1]", "null", "~", "*a", "<<", "'", " #a ", "${UNSET}", "\\1", "é"],
 )
 def test_a_value_stays_one_piece_of_text(load, value):
     options = load("zones: {z: {rooms: {r: {password: ${P}}}}}", P=value).zones["z"].rooms["r"].options
-    assert (options.password or "", options.isGame) == (value, False)
+    assert (options.password, options.isGame) == (value, False)
 
 
 @pytest.mark.parametrize(
@@ -158,3 +158,47 @@ def test_a_games_data_file_is_not_filled_in(tmp_path: Path, monkeypatch):
 def test_an_empty_variable_does_not_quietly_choose_the_default_store_or_address(load, line, mistake):
     with pytest.raises(ConfigError, match=f"server.yaml:1: {mistake}"):
         load(line + "\nzones: {z: {}}", E="")
+
+
+SECRETS = [
+    "zones: {z: {rooms: {r: {password: %s}}}}",
+    "metrics: {token: %s}\nzones: {z: }",
+    "zones: {z: {accounts: {jwt: {key: %s}}}}",
+]
+URLS = [
+    "store: 'postgresql://me:%s@db/game'\nzones: {z: }",
+    "store: 'postgresql://me@db/game?password=%s&sslmode=require'\nzones: {z: }",
+    "cluster: {redis: 'redis://:%s@cache'}\nzones: {z: }",
+    "cluster: {redis: 'unix:///run/redis.sock?password=%s'}\nzones: {z: }",
+]
+OF_AN_EXTENSION = [
+    withSettings("{anything: {apiKey: %s}}"),
+    withSettings("{anything: {tokens: [%s]}}"),
+    withSettings("{anything: 'amqp://me:%s@queue'}"),
+]
+
+
+@pytest.mark.parametrize("text", SECRETS + URLS + OF_AN_EXTENSION)
+def test_an_empty_variable_is_no_secret(load, text):
+    for value in ("", " " * 40):
+        with pytest.raises(ConfigError, match=r"server.yaml:\d: .*the environment variable S is empty"):
+            load(text % "${S}", S=value)
+    load(text % "${S}", S="x" * 40)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(text % empty for text in SECRETS for empty in ("''", f"'{' ' * 40}'", "${UNSET:-}")),
+        *(text % empty for text in URLS + SECRETS[:2] for empty in ("", "${UNSET:-}")),
+    ],
+)
+def test_a_secret_cannot_be_written_empty(load, text):
+    with pytest.raises(ConfigError, match=r"server.yaml:1: .* is empty"):
+        load(text)
+
+
+def test_a_secret_is_left_out_on_purpose_and_other_text_may_be_empty(load):
+    zone = load("zones: {z: {description: ${S}, rooms: {r: {password: ${S:-null}}}}}", S="").zones["z"]
+    assert (zone.options.description, zone.rooms["r"].options.password) == ("", None)
+    load("store: postgresql://me@db:5432/game\n" + withSettings("{anything: {apiKey: ${S:-}}}"), S="")

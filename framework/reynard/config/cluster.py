@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 import attrs
 from msgspec import Meta
 
+from .secrets import checkUrlPassword
+
 
 @attrs.frozen(kw_only=True)
 class ClusterOptions:
@@ -20,6 +22,7 @@ class ClusterOptions:
 
     def __attrs_post_init__(self) -> None:
         _checkUrl("redis", self.redis, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
+        checkUrlPassword("redis", self.redis)
         _checkUrl("publicUrl", self.publicUrl, ("ws", "wss"), "ws://203.0.113.7:8080/ws")
         _checkUrl("publicTcpUrl", self.publicTcpUrl, ("tcp", "tls"), "tcp://203.0.113.7:9340")
 

@@ -11,6 +11,7 @@ from ruamel.yaml.reader import ReaderError
 
 from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
 from .environment import Environment, PlaceholderReader, Quoted
+from .secrets import EMPTY, isOptionalSecret
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
@@ -137,6 +138,9 @@ class Document:
         self._joinSurrogates(node)
         if self._environment is not None and "${" in node.value:
             return self._fill(node, path, self._environment)
+        # `password:` with nothing after it would read as null.
+        if self._environment is not None and not node.value and isOptionalSecret(path):
+            raise self.errorAt(path, str(SettingsError(path, EMPTY)))
         return self._scalar(node)
 
     def _fill(self, node: ScalarNode, path: KeyPath, environment: Environment) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from ruamel.yaml.reader import Reader
 
 from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
+from .secrets import hasEmptyPassword, isNamedAsSecret
 
 _PLACEHOLDER = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^{}\n]*))?\}"
 _MARK = re.compile(rf"\$\$\{{|{_PLACEHOLDER}|\$\{{")
@@ -68,7 +69,7 @@ class Environment:
 
     def fill(self, text: str, path: KeyPath) -> tuple[str, bool]:
         """The text with its placeholders replaced, and whether any of it is the environment's. Raises `ValueError`."""
-        names = []
+        names, empty = [], []
 
         def replace(match: re.Match[str]) -> str:
             name, default = match.groups()
@@ -84,10 +85,15 @@ class Environment:
             if re.search("[\ud800-\udfff]", value):
                 raise ValueError(f"the environment variable {name} is not UTF-8 text")
             names.append(name)
+            if not value.strip():
+                empty.append(name)
             self._used[path, name] = value
             return value
 
-        return _MARK.sub(replace, text), bool(names)
+        filled = _MARK.sub(replace, text)
+        if empty and (isNamedAsSecret(path) or hasEmptyPassword(filled)):
+            raise ValueError(f"the environment variable {empty[0]} is empty, and a secret cannot be. Give it a value")
+        return filled, bool(names)
 
     def hide(self, message: str, path: KeyPath) -> str:
         """Puts `${NAME}` where a message about `path` shows a value."""

@@ -9,6 +9,7 @@ from ..core.addresses import Networks
 from ..core.limits import Seconds
 from ..features.accounts.book import DEFAULT_REALM
 from ..features.feature import Switch
+from .secrets import checkSecret
 
 
 @attrs.frozen(kw_only=True)
@@ -30,6 +31,7 @@ class MetricsOptions(_Guarded):
     token: str | None = attrs.field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
+        checkSecret("token", self.token)
         if self.token is not None and not (len(self.token) >= 16 and self.token.isascii() and self.token.isprintable()):
             raise ValueError("token must have at least 16 characters, all of them printable ASCII")
 

@@ -17,6 +17,7 @@ from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
 from .cluster import ClusterOptions
 from .operations import AdminOptions, LogOptions, MetricsOptions
+from .secrets import checkSecret, checkUrlPassword
 
 
 @attrs.frozen
@@ -30,6 +31,10 @@ class RoomSection(RoomOptions):
     autoJoin: bool = False
     extension: ExtensionSection | None = None
     variables: dict[str, Any] = attrs.Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        checkSecret("password", self.password)
 
 
 @attrs.frozen
@@ -90,4 +95,5 @@ class FileSection:
         if self.store == "":
             # An empty variable must not quietly start the server on another store.
             raise ValueError("this is empty. Give a URL, or null for the embedded store", ("store",))
+        checkUrlPassword("store", self.store)
         checkOrigins(self.origins or (), "origins")

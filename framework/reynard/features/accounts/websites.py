@@ -27,6 +27,8 @@ class JwtOptions:
     def __attrs_post_init__(self) -> None:
         import jwt
 
+        if not self.key.strip():
+            raise ValueError("key is empty, so anybody could sign a token")
         if self.algorithm.startswith("HS") and len(self.key.encode()) < _MIN_SECRET_BYTES:
             raise ValueError(f"key must be a secret of at least {_MIN_SECRET_BYTES} bytes")
         try:

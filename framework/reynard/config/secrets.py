@@ -1,0 +1,36 @@
+"""An empty secret is a mistake: it is usually a variable that was never filled in, and would switch a guard off."""
+
+import re
+
+from ..hosting.settings import KeyPath
+
+EMPTY = "this secret is empty. Give it a value, or leave the key out"
+EMPTY_IN_URL = "the password in this URL is empty. Give it a value, or leave it out"
+
+_SECRET_NAME = re.compile(r"(password|passphrase|secret|token|key)s?$", re.IGNORECASE)
+_EMPTY_PASSWORD = re.compile(r"\A[\w+.-]+://[^/:@]*:\s*@|\A[\w+.-]+://.*[?&]\w*password=\s*(&|\Z)")
+
+
+def checkSecret(key: str, secret: str | None) -> None:
+    if secret is not None and not secret.strip():
+        raise ValueError(EMPTY, (key,))
+
+
+def hasEmptyPassword(url: str) -> bool:
+    return _EMPTY_PASSWORD.match(url) is not None
+
+
+def checkUrlPassword(key: str, url: str | None) -> None:
+    if url is not None and hasEmptyPassword(url):
+        raise ValueError(EMPTY_IN_URL, (key,))
+
+
+def isNamedAsSecret(path: KeyPath) -> bool:
+    """The key's name is all that is known of an extension's setting. An item of a list goes by the list's."""
+    return _SECRET_NAME.search(next((step for step in reversed(path) if isinstance(step, str)), "")) is not None
+
+
+def isOptionalSecret(path: KeyPath) -> bool:
+    """Reynard's own secrets for which no value means no guard."""
+    isOfRoom = path[-3:-2] == ("rooms",) and path[-1] == "password" and "settings" not in path[:-2]
+    return isOfRoom or path == ("metrics", "token")
