@@ -5,6 +5,7 @@ import hmac
 import re
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
@@ -17,6 +18,9 @@ from ..feature import keyPart, recordsIn
 
 DEFAULT_REALM = "default"
 MAX_TOKENS = 20
+
+# What a console key holds. Earlier releases wrote the first for every admin who had a password.
+_BY_ROLE, _GRANTED = True, "granted"
 
 _TOKEN = re.compile(r"rt\.(a[\w-]{16})\.[\w-]{32}", re.ASCII)
 _INVENTED_NAME = re.compile(r"(guest|bot)_\d+")
@@ -63,13 +67,46 @@ class AccountBook:
         return [entry.value for entry in entries]
 
     async def hasAdmin(self) -> bool:
-        """One who can log in with a password."""
+        """One who can log in to the console."""
         return bool(await self._records.list("admin/", limit=1))
 
-    async def create(self, name: str, passwordHash: str, role: Role = "user") -> Account:
+    async def hasConsole(self, key: str) -> bool:
+        """The role does not say, since any game can give that."""
+        return await self._records.get(_consoleKey(key)) is not None
+
+    async def grantConsole(self, key: str) -> bool:
+        """Makes the account an admin. Gives whether it has the console too, which takes a password."""
+
+        async def grant(transaction: Transaction) -> bool:
+            account: Account = await transaction.get(f"account/{keyPart(key)}", type=Account)
+            account.role = "admin"
+            transaction.put(_consoleKey(key), _GRANTED)
+            return _mayHaveConsole(_put(transaction, account))
+
+        return await self._records.transaction(grant)
+
+    async def migrateConsoleAccess(self) -> list[str]:
+        """Grants it to those who had it by their role alone, and gives their names."""
+
+        async def grant(transaction: Transaction, key: str) -> list[str]:
+            if await transaction.get(_consoleKey(key)) != _BY_ROLE:
+                return []
+            transaction.put(_consoleKey(key), _GRANTED)
+            return [(await transaction.get(f"account/{key}", type=Account)).name]
+
+        names, after = [], None
+        while page := await self._records.list("admin/", after=after):
+            for key in [entry.key.removeprefix("admin/") for entry in page if entry.value == _BY_ROLE]:
+                names += await self._records.transaction(partial(grant, key=key))
+            after = page[-1].key
+        return names
+
+    async def create(self, name: str, passwordHash: str, role: Role = "user", hasConsole: bool = False) -> Account:
         async def add(transaction: Transaction) -> Account:
             account = Account(self._newKey(), name, role, self._now(), passwordHash)
             await _claimName(transaction, account)
+            if hasConsole:
+                transaction.put(_consoleKey(account.key), _GRANTED)
             return _put(transaction, account)
 
         return await self._records.transaction(add)
@@ -170,11 +207,17 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
 
 def _put(transaction: Transaction, account: Account) -> Account:
     transaction.put(f"account/{account.key}", account)
-    if account.role == "admin" and account.passwordHash is not None:
-        transaction.put(f"admin/{account.key}", True)
-    else:
-        transaction.delete(f"admin/{account.key}")
+    if not _mayHaveConsole(account):
+        transaction.delete(_consoleKey(account.key))
     return account
+
+
+def _mayHaveConsole(account: Account) -> bool:
+    return account.role == "admin" and account.passwordHash is not None
+
+
+def _consoleKey(key: str) -> str:
+    return f"admin/{key}"
 
 
 def _isInvented(name: str) -> bool:
