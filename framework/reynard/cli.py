@@ -46,6 +46,7 @@ def main() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
 @click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
 @click.option("--smartfox-port", "smartfoxPort", type=click.IntRange(0, 65535), help="That of SmartFoxServer clients.")
+@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="That of the admin console.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
@@ -57,6 +58,7 @@ def serve(
     port: int | None,
     tcpPort: int | None,
     smartfoxPort: int | None,
+    adminPort: int | None,
     data: Path | None,
     reload: bool,
     redis: str | None,
@@ -68,7 +70,7 @@ def serve(
         _checkRedisUrl(redis)
     if workers is not None and post is None:
         given = {"host": host, "port": port, "tcp-port": tcpPort, "smartfox-port": smartfoxPort, "data": data}
-        given |= {"redis": redis, "workers": workers}
+        given |= {"admin-port": adminPort, "redis": redis, "workers": workers}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
     supervised = None if post is None else Supervised(post)
@@ -78,7 +80,7 @@ def serve(
     def load() -> Config:
         loaded = loadConfig(file)
         listen = {"http": _httpAddress(loaded.listen["http"], host, port)}
-        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort)):
+        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort), ("admin", adminPort)):
             if where := _otherAddress(loaded.listen.get(key), chosen, isAnyPort=port == 0, isDemo=config is None):
                 listen[key] = where
         loaded = attrs.evolve(loaded, listen=listen)
@@ -247,10 +249,13 @@ def _announce(urls: dict[str, str], setupCode: str | None) -> None:
         if key in urls:
             click.echo(f"{clients} clients connect to {urls[key]}")
     click.echo(f"Reynard is ready. Open {click.style(urls['http'], bold=True, underline=True)} and stop with Ctrl-C.")
+    if "admin" in urls:
+        click.echo(f"The admin console is at {urls['admin']}{'admin/' * urls['admin'].endswith('/')}")
     if setupCode is not None:
         _offerSetup(urls, setupCode)
 
 
 def _offerSetup(urls: dict[str, str], setupCode: str) -> None:
-    site = urls["http"] if urls["http"].endswith("/") else "/"
+    url = urls.get("admin", urls["http"])
+    site = url if url.endswith("/") else "/"
     click.echo(f"There is no admin yet. This link makes one, and works once: {site}admin/#setup={setupCode}")

@@ -10,7 +10,7 @@ from twisted.internet.address import IPv4Address, IPv6Address
 
 from ..core.addresses import Networks, plainAddress
 
-ListenerName = Literal["http", "tcp", "smartfox"]
+ListenerName = Literal["http", "tcp", "smartfox", "admin"]
 
 _TEXT_START, _BINARY_START = b"PROXY ", b"\r\n\r\n\0\r\nQUIT\n"
 _MAX_TEXT_BYTES = 107
