@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import math
+import os
 import secrets
 import socket
 from collections.abc import Sequence
@@ -41,6 +42,15 @@ _ROWS = text(
 )
 
 
+def _isHomeClosed() -> bool:
+    """As under systemd's ProtectHome."""
+    try:
+        os.stat(os.path.expanduser("~/.postgresql/postgresql.crt"))
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
 class PostgresqlBackend(Backend):
     def __init__(self, url: URL, patience: float, node: str | None = None) -> None:
         self.node = node
@@ -56,13 +66,16 @@ class PostgresqlBackend(Backend):
         # Less than the others wait for a lock.
         self._stuckMilliseconds = math.ceil(patience * 400)
         self._socket: socket.socket | None = None
-        defaults = {
+        defaults: dict[str, int | str] = {
             "connect_timeout": math.ceil(patience),
             "keepalives_idle": 10,
             "keepalives_interval": 5,
             "keepalives_count": 3,
             "tcp_user_timeout": math.ceil(patience * 2000),
         }
+        if _isHomeClosed() and "PGSSLCERT" not in os.environ:
+            # libpq takes a client certificate that it may not look for as a failure of TLS, and goes on in the clear.
+            defaults["sslcert"] = os.path.join(os.devnull, "none")
         options = {name: value for name, value in defaults.items() if name not in url.query}
         try:
             self._engine = create_engine(
