@@ -1,16 +1,15 @@
 """Takes over the durable rooms of nodes that have gone."""
 
-import itertools
 import logging
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..hosting.durable.errands import PREFIX
 from ..hosting.durable.records import SavedRoom, decodeRoom
-from ..hosting.durable.restore import Found, fitConfigured, fitCreated
+from ..hosting.durable.restore import Found, fitConfigured, fitCreated, freeName
 from ..hosting.durable.vault import OWNERS, configuredKey
 from ..hosting.errors import ExtensionError
 from .ids import SharedIds
@@ -152,20 +151,13 @@ def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
     rooms, people = {foldName(name) for name in zone.plan.rooms}, set[str]()
     for each in found:
         if not each.isConfigured:
-            each.saved.name = _freeName(each.saved.name, rooms, zone.public.findRoom, limit)
+            each.saved.name = freeName(each.saved.name, rooms, zone.public.findRoom, limit)
         people.update(foldName(member.name) for member in each.saved.members if member.bot is None)
     bots: dict[int, str] = {}
     for member in (member for each in found for member in each.saved.members if member.bot is not None):
         if member.id not in bots:
-            bots[member.id] = _freeName(member.name, people, zone.public.findUser, limit)
+            bots[member.id] = freeName(member.name, people, zone.public.findUser, limit)
         member.name = bots[member.id]
-
-
-def _freeName(name: str, taken: set[str], find: Callable[[str], object], limit: int) -> str:
-    others = (f"{name[: limit - len(suffix)]}{suffix}" for suffix in map(" ({})".format, itertools.count(2)))
-    free = next(each for each in itertools.chain([name], others) if foldName(each) not in taken and not find(each))
-    taken.add(foldName(free))
-    return free
 
 
 def _groupsOf(rooms: dict[str, SavedRoom]) -> Iterator[list[str]]:

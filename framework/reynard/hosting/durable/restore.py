@@ -1,5 +1,6 @@
 """Brings a zone's durable rooms back from the store, with their members seated and away."""
 
+import itertools
 import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import msgspec
 
 from ...core.events import UserExit
 from ...core.lanes import Lane
+from ...core.names import foldName
 from ...core.room import Room
 from ...core.session import Session
 from ...core.tickets import Ticket
@@ -71,7 +73,28 @@ async def findRooms(zone: "HostedZone") -> list[Found]:
             if key in configured or isinstance(error, NewerFormat):
                 raise ExtensionError(problem) from None
             log.error("%s. It stays in the store", problem)
+    _renameClashes(zone, found)
     return found
+
+
+def _renameClashes(zone: "HostedZone", found: list[Found]) -> None:
+    """A room in the YAML keeps its name, and so does the latest of several saved ones."""
+    kept = {foldName(name) for name in zone.plan.rooms}
+    taken = kept | {foldName(each.saved.name) for each in found}
+    for saved in sorted((each.saved for each in found if not each.isConfigured), key=lambda saved: -saved.id):
+        if foldName(saved.name) in kept:
+            name = freeName(saved.name, taken, zone.public.findRoom, zone.runtime.world.limits.maxNameLength)
+            log.warning("The saved room %r of zone %r is back as %r: its name is taken", saved.name, zone.name, name)
+            saved.name = name
+        kept.add(foldName(saved.name))
+
+
+def freeName(name: str, taken: set[str], find: Callable[[str], object], limit: int) -> str:
+    """`name`, or else `name (2)` and so on. It is added to `taken`, which holds folded names."""
+    others = (f"{name[: limit - len(suffix)]}{suffix}" for suffix in map(" ({})".format, itertools.count(2)))
+    free = next(each for each in itertools.chain([name], others) if foldName(each) not in taken and not find(each))
+    taken.add(foldName(free))
+    return free
 
 
 def fitConfigured(zone: ZonePlan, name: str, saved: SavedRoom) -> Found | None:
@@ -93,19 +116,13 @@ def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
 def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
     """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
     rooms: list[tuple[Found, Room]] = []
-    taken = {configuredKey(name) for name in zone.plan.rooms}
-    for each in sorted(found, key=lambda each: -each.saved.id):
+    for each in sorted(found, key=lambda each: each.saved.id):
         saved = each.saved
-        if not each.isConfigured and configuredKey(saved.name) in taken:
-            log.error("The room %r of zone %r cannot be restored: its name is taken", saved.name, zone.name)
-            continue
-        taken.add(configuredKey(saved.name))
         room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
         room.expiresAfter, room.emptySince, room.reserved = saved.expiresAfter, saved.emptySince, saved.reserved
         room.isConfigured, room.isLocked = each.isConfigured, saved.isLocked
         room.variables, room.claims = saved.variables, saved.claims
         rooms.append((each, room))
-    rooms.reverse()
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
     for each, room in rooms:
