@@ -17,7 +17,7 @@ log = logging.getLogger("reynard.server")
 class Reloader:
     def __init__(self, server: Server, load: Callable[[], Config], adopted: Callable[[Config], None]) -> None:
         self.last: dict[str, Any] | None = None
-        self.outcomes: Counter[bool] = Counter()
+        self.outcomes: Counter[str] = Counter()
         self._server = server
         self._load = load
         self._adopted = adopted
@@ -29,9 +29,9 @@ class Reloader:
             await self.reload()
 
     async def reload(self) -> dict[str, Any]:
-        server, isReloaded = self._server, False
+        server, outcome, problems = self._server, "failed", list[str]()
         try:
-            stragglers = await server.reload(self._load)
+            problems = (await server.reload(self._load)).problems
         except (ConfigError, ExtensionError, StoreError) as error:
             log.error("%s", message := f"Not reloaded. The old code keeps serving: {error}")
         except Exception as error:
@@ -40,9 +40,14 @@ class Reloader:
         else:
             self._adopted(server.config)
             versions = ", ".join(f"{name} {plan.codeVersion}" for name, plan in server.config.zones.items())
-            message = f"Reloaded: {versions}" + (f". Rooms left on old code: {stragglers}" if stragglers else "")
-            log.info("%s", message)
-            isReloaded = True
-        self.outcomes[isReloaded] += 1
-        self.last = {"isReloaded": isReloaded, "message": message, "time": server.runtime.world.clock.now()}
+            outcome = "partial" if problems else "ok"
+            message = ". ".join([f"Reloaded{' in part' * bool(problems)}: {versions}", *problems])
+            log.log(logging.WARNING if problems else logging.INFO, "%s", message)
+        self.outcomes[outcome] += 1
+        self.last = {
+            "outcome": outcome,
+            "isReloaded": outcome != "failed",
+            "message": message,
+            "time": server.runtime.world.clock.now(),
+        }
         return self.last

@@ -18,7 +18,7 @@ from .hosting.errors import ExtensionError
 from .hosting.hostedzone import HostedZone
 from .hosting.plans import ZonePlan
 from .hosting.reception import Reception
-from .hosting.reload import ZoneReload
+from .hosting.reload import ReloadReport, ZoneReload
 from .hosting.replay.shelf import Shelf
 from .hosting.runtime import Inspector, Runtime
 from .hosting.tasks import makeTask
@@ -93,11 +93,8 @@ class Server:
         for zone in zones:
             await announceReady(zone.hosts.values())
 
-    async def reload(self, load: Callable[[], Config]) -> int:
-        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving.
-
-        Gives the number of rooms that failed on their own, and stay on their old code.
-        """
+    async def reload(self, load: Callable[[], Config]) -> ReloadReport:
+        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving."""
         async with self._changing:
             if self.runtime.isStopping:
                 raise ConfigError("The server is stopping")
@@ -108,13 +105,14 @@ class Server:
                 except BaseException:
                     config.loader.close()
                     raise
-            self._adopt(config)
+            self._adopt(config, report := ReloadReport())
             self.zones.update(added)
             for reload in reloads:
                 reload.admit()
-            stragglers = sum([await reload.finish(self.reception.adopt) for reload in reloads])
+            for reload in reloads:
+                await reload.finish(self.reception.adopt, report)
             self.reception.startGraces()
-            return stragglers
+            return report
 
     async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, HostedZone]]:
         reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
@@ -135,14 +133,13 @@ class Server:
             raise
         return reloads, added
 
-    def _adopt(self, config: Config) -> None:
+    def _adopt(self, config: Config, report: ReloadReport) -> None:
         old = self.config
         fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
         changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
         changed += [name for name in ("listen", "store") if getattr(config, name) != getattr(old, name)]
         changed += ["cluster"] if config.keys.cluster != old.keys.cluster else []
-        if changed:
-            log.warning("These change only at a restart: %s", ", ".join(changed))
+        report.needRestart += changed
         limits, keys = attrs.evolve(config.limits, **fixed), attrs.evolve(config.keys, cluster=old.keys.cluster)
         self.config = attrs.evolve(config, limits=limits, listen=old.listen, store=old.store, keys=keys)
         self.runtime.world.limits = self.config.limits
@@ -150,6 +147,8 @@ class Server:
             if name not in config.zones and zone.isListed:
                 zone.isListed = False
                 log.warning("The zone %r takes no more logins. It serves those who are inside until a restart", name)
+            if name not in config.zones and zone.public.userCount:
+                report.needRestart.append(f"the removal of zone {name!r} (it still has users)")
         for zone in self.zones.values():
             for spec in old.zones[zone.name].specs if zone.isListed and zone.name in old.zones else ():
                 spec.isOutdated = spec not in config.zones[zone.name].specs

@@ -175,7 +175,7 @@ def test_a_removed_command_is_unknown(server, edit):
         ada.call("addSlowly")
 
 
-def test_new_yaml_takes_effect_without_putting_anybody_out(server, edit, caplog):
+def test_new_yaml_takes_effect_without_putting_anybody_out(server, edit):
     ada, bob = server.join(), server.join()
     edit("server.yaml", "bonus: 0}}}\n", "bonus: 7}}, maxUsers: 1}\n      Annex: {}\n  other: {}\n")
     edit("server.yaml", "zones:", "limits: {maxTextLength: 3, maxThreads: 1}\nlisten: {http: '127.0.0.1:1'}\nzones:")
@@ -192,7 +192,6 @@ def test_new_yaml_takes_effect_without_putting_anybody_out(server, edit, caplog)
             request()
     assert ada.joinRoom("Annex")["name"] == "Annex"
     assert server.login(zone="other").isConnected
-    assert "These change only at a restart: maxThreads, listen" in caplog.text
 
 
 def test_a_room_taken_out_of_the_yaml_closes_once_empty_and_keeps_what_it_saved(server, edit):

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import attrs
+
 from ..core.events import UserJoin
 from ..core.refusal import Refusal
 from ..core.room import Room
@@ -26,6 +28,32 @@ from .zonelife import announceReady
 log = logging.getLogger("reynard.server")
 
 _ROOMS_PER_STRIDE = 50
+_MAX_NAMED = 10
+
+
+@attrs.define
+class ReloadReport:
+    """What a reload has left undone, after its point of no return. The log has the causes."""
+
+    onOldCode: list[str] = attrs.Factory(list)
+    notStarted: list[str] = attrs.Factory(list)
+    notApplied: list[str] = attrs.Factory(list)
+    needRestart: list[str] = attrs.Factory(list)
+
+    @property
+    def problems(self) -> list[str]:
+        kinds = {
+            "Left on old code": self.onOldCode,
+            "Could not start": self.notStarted,
+            "Not applied": self.notApplied,
+            "These change only at a restart": self.needRestart,
+        }
+        return [f"{kind}: {_listSome(items)}" for kind, items in kinds.items() if items]
+
+
+def _listSome(items: list[str]) -> str:
+    more = len(items) - _MAX_NAMED
+    return ", ".join(items[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 class ZoneReload:
@@ -139,8 +167,8 @@ class ZoneReload:
         self._zone.features.configure(self._new.options)
         self._reopen(self._oldHosts)
 
-    async def finish(self, adopt: Adopt) -> int:
-        """Moves each room between two of its turns. Gives how many stay on their old code."""
+    async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
+        """Moves each room between two of its turns."""
         zone = self._zone
         await zone.features.loadEventually()
         resumeErrands(zone)
@@ -150,13 +178,24 @@ class ZoneReload:
             switches.append(self._move(host))
             if not count % _ROOMS_PER_STRIDE:
                 await asyncio.sleep(0)
-        stragglers = (await asyncio.gather(*switches)).count(False)
-        self._configureRooms(adopt)
+        moved = await asyncio.gather(*switches)
+        report.onOldCode += [
+            self._label(host.room.name) for host, isMoved in zip(hosts, moved, strict=True) if not isMoved
+        ]
+        earlier = set(zone.roomHosts.values())
+        self._configureRooms(adopt, report)
+        opened = [host for host in zone.roomHosts.values() if host.room.isConfigured and host not in earlier]
         for user in zone.public.users:
             if isinstance(user.session, BotSession):
                 user.session.renew()
         await announceReady([host for name, host in zone.hosts.items() if name not in self._oldHosts])
-        return stragglers
+        for host in opened:
+            await zone.runtime.waitFor(host.whenIdle)
+            if host.breakdown is not None or not host.life.isRunning:
+                report.notStarted.append(self._label(host.room.name))
+
+    def _label(self, roomName: str) -> str:
+        return f"the room {roomName!r} of zone {self._zone.name!r}"
 
     def _move(self, host: RoomHost) -> "asyncio.Future[bool]":
         outcome: asyncio.Future[bool] = self._zone.runtime.loop.create_future()
@@ -177,7 +216,7 @@ class ZoneReload:
         outcome.set_result(True)
         return outcome
 
-    def _configureRooms(self, adopt: Adopt) -> None:
+    def _configureRooms(self, adopt: Adopt, report: ReloadReport) -> None:
         zone = self._zone
         for key, name in self._oldRooms.items():
             room = zone.public.findRoom(name)
@@ -188,19 +227,20 @@ class ZoneReload:
         for name, plan in self._new.rooms.items():
             try:
                 if (room := zone.public.findRoom(name)) is not None and room.isConfigured:
-                    self._adjust(room, plan)
+                    self._adjust(room, plan, report)
                 elif room is None and (found := self._found.get(configuredKey(name))):
                     openRooms(zone, [found], adopt)
                 else:
                     zone.openConfigured(name, plan)
             except ExtensionError as error:
                 log.error("%s", error)
+                report.notApplied.append(f"{self._label(name)} ({error})")
 
-    def _adjust(self, room: Room, plan: RoomPlan) -> None:
+    def _adjust(self, room: Room, plan: RoomPlan, report: ReloadReport) -> None:
         zone, options = self._zone, plan.options
         room.lifetime = "kept"
         if (options.isGame, options.isLimbo, options.group) != (room.isGame, room.isLimbo, room.group):
-            log.warning("The room %r keeps its options until a restart, as isGame, isLimbo or group changed", room.name)
+            report.needRestart.append(f"the options of {self._label(room.name)} (its isGame, isLimbo or group differs)")
         else:
             zone.rooms.adjust(room, options, room.isLocked)
         earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
