@@ -58,7 +58,7 @@ class Figures(Collector):
         yield counter("reynard_messages_sent", "Messages to clients", self._switchboard.flusher.messages)
         refusals = [([reason], count) for reason, count in admission.refusals.items()]
         yield _family(counter, "connections_refused", "Connections refused", ["reason"], refusals)
-        reloads = [([word], self._reloader.outcomes[word == "ok"]) for word in ("ok", "failed")]
+        reloads = [([word], self._reloader.outcomes[word]) for word in ("ok", "partial", "failed")]
         yield _family(counter, "reloads", "Reloads", ["outcome"], reloads)
         timings = [((*owner, name), each) for owner, byName in meter.timings.items() for name, each in byName.items()]
         for field, help in (

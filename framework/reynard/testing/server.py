@@ -164,9 +164,9 @@ class MemoryServer:
     def reload(self, subject: Subject | None = None, **options: Any) -> None:
         """As SIGHUP does, or with another subject. Raises the cause if the old code goes on serving."""
         subject, options = subject or self._subject, self._optionsFor(subject, options)
-        stragglers = self._complete(self._server.reload(partial(configOf, subject, options)))
+        report = self._complete(self._server.reload(partial(configOf, subject, options)))
         self._subject, self._options = subject, options
-        if stragglers:
+        if stragglers := len(report.onOldCode):
             causes = self.takeErrors()
             raise ExtensionError(f"Rooms that stay on their old code: {stragglers}") from next(iter(causes), None)
 
