@@ -12,6 +12,7 @@ from twisted.internet.error import CannotListenError
 from twisted.internet.ssl import CertificateOptions
 from twisted.web.resource import Resource
 
+from .admin.console import Console
 from .config.address import LOOPBACK, Address
 from .core.addresses import LOCAL
 from .interfaces import Line
@@ -27,10 +28,12 @@ from .transports.tcp import TcpConnection, TcpFormat, TcpFront
 from .transports.tunnel import TunnelResource
 from .transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
 from .transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
-from .web.site import Generated, Site
+from .web.site import AdminSite, Conditional, Generated, Site
 
 # Room for everybody reconnecting at once. The system lowers it to its own maximum.
 _BACKLOG = 4096
+# `ws` is for the Playground. Nothing that a game supplies may be here.
+_ON_ADMIN_LISTENER = ("admin", "metrics", "readyz", "ws")
 
 
 class ListenError(Exception):
@@ -44,7 +47,7 @@ class Listeners:
         self._reactor = reactor
         self._server = server
         self._switchboard = switchboard
-        self._ports: list[Any] = []
+        self._ports: dict[str, Any] = {}
         self._smartfoxPort: int | None = None
 
     async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
@@ -66,7 +69,7 @@ class Listeners:
             None: over(NativeWebSocket, WebSocketFormat(json)),
             "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
         }
-        paths = {
+        paths: dict[str, Resource] = {
             "ws": WebSocketResource(subprotocols),
             "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
             "smartfox": WebSocketResource({None: over(XmlWebSocketConnection, smartFox1)}),
@@ -77,8 +80,14 @@ class Listeners:
             ),
         }
         upgrades = {path: each.upgrade for path, each in paths.items() if isinstance(each, WebSocketResource)}
-        site = Site(server.zones, {**paths, **otherPaths})
-        await self._bind("http", listen["http"], httpFronts(site, upgrades, switchboard))
+        paths |= otherPaths
+        if isinstance(console := paths.get("admin"), Console):
+            paths["ws"] = console.admitPlayground(paths["ws"])
+        public = self._withoutAdminPaths(paths) if "admin" in listen else paths
+        await self._bind("http", listen["http"], httpFronts(Site(server.zones, public), upgrades, switchboard))
+        if "admin" in listen:
+            site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
+            await self._bind("admin", listen["admin"], httpFronts(site, {}, switchboard))
         if "tcp" in listen:
             await self._bind(
                 "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))
@@ -87,27 +96,38 @@ class Listeners:
             await self._bind(
                 "smartfox", listen["smartfox"], partial(TcpFront, switchboard, over(XmlSocketConnection, smartFox1))
             )
-            self._smartfoxPort = getattr(self._ports[-1].getHost(), "port", None)
+            self._smartfoxPort = getattr(self._ports["smartfox"].getHost(), "port", None)
             if self._smartfoxPort is not None:
-                keepAlive(self._ports[-1].socket, server.config.limits)
+                keepAlive(self._ports["smartfox"].socket, server.config.limits)
+
+    def _withoutAdminPaths(self, paths: Mapping[str, Resource]) -> dict[str, Resource]:
+        def areMetricsGuarded() -> bool:
+            options = self._server.config.keys.metrics
+            return options.token is not None or options.allow is not None
+
+        public = {path: each for path, each in paths.items() if path != "admin"}
+        if "metrics" in public:
+            # Here, a proxy that adds no header would make everybody look local.
+            public["metrics"] = Conditional(public["metrics"], areMetricsGuarded)
+        return public
 
     def _certificateOf(self, key: str) -> CertificateOptions | None:
         config = self._server.config
         return config.certificate if config.keys.tls and key in config.keys.tls.listeners else None
 
     def isLocalOnly(self) -> bool:
-        """Whether only this machine can reach the HTTP listener."""
-        return getattr(self._ports[0].getHost(), "host", "") in LOCAL
+        """Whether only this machine can reach the listener that has the console and the metrics."""
+        return getattr(self._ports.get("admin", self._ports["http"]).getHost(), "host", "") in LOCAL
 
     def isOnEveryAddress(self) -> bool:
-        return getattr(self._ports[0].getHost(), "host", "") in ("0.0.0.0", "::")
+        return getattr(self._ports["http"].getHost(), "host", "") in ("0.0.0.0", "::")
 
     def accept(self) -> None:
-        for port in self._ports:
+        for port in self._ports.values():
             port.startReading()
 
     async def close(self) -> None:
-        for port in self._ports:
+        for port in self._ports.values():
             await port.stopListening()
 
     async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
@@ -129,7 +149,7 @@ class Listeners:
                 cause = f"the port is in use. Stop the program that has it, or choose another with {option}"
             raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
         port.stopReading()
-        self._ports.append(port)
+        self._ports[key] = port
         self.urls[key] = _urlOf(key, port, where, self._certificateOf(key) is not None)
 
 
@@ -140,4 +160,4 @@ def _urlOf(key: str, port: Any, where: Address | str, hasTls: bool) -> str:
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(bound.host, bound.host)
     place = f"{f'[{host}]' if ':' in host else host}:{bound.port}"
     isSecure = hasTls or (isinstance(where, str) and where.startswith(("ssl:", "tls:")))
-    return f"http{'s' * isSecure}://{place}/" if key == "http" else f"{'tls' if isSecure else key}://{place}"
+    return f"http{'s' * isSecure}://{place}/" if key in ("http", "admin") else f"{'tls' if isSecure else key}://{place}"

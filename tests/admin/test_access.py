@@ -1,6 +1,8 @@
 import re
+import shutil
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 from reynard.admin import machinery, people, places, sessions
 from support.fair import writeFair
@@ -35,7 +37,12 @@ def test_the_manual_lists_every_route_with_its_parameters():
         }
         for each in ENDPOINTS
     }
-    assert sorted(each.steps for each in ENDPOINTS if each.isPublic) == [["login"], ["setup"]]
+    assert sorted(each.steps for each in ENDPOINTS if each.isPublic) == [
+        ["login"],
+        ["sessions", "end"],
+        ["setup"],
+        ["setup", "check"],
+    ]
 
 
 def test_no_route_works_without_an_admins_session(fair, admin):
@@ -132,3 +139,91 @@ def test_an_admin_can_watch_and_kick_while_the_store_is_locked_and_the_server_is
         player.readToEnd()
     assert any(fetch(fair, "/readyz").text == "ready\n" for _ in range(20_000))
     assert re.search(r"reynard.audit: 'Root' at 127.0.0.1: kick .*'Ada'.*: ok", fair.output)
+
+
+PROMOTER = """
+from reynard import HttpResponse, ZoneExtension, command, route
+
+class Promoter(ZoneExtension):
+    @command
+    async def promote(self, user, role: str) -> None:
+        await self.api.accounts.setRole(user.key, role)
+
+    @route("worker.js")
+    def worker(self, request):
+        return HttpResponse("", headers={"Service-Worker-Allowed": "/", "X-Other": "kept"})
+"""
+
+
+def servePromoter(serve, folder, **top):
+    (folder / "promoter.py").write_text(PROMOTER)
+    zone = {"extensions": {"promoter": {"use": "promoter.py:Promoter"}}}
+    return serve(writeFair(folder, zone, **top), "--data", "data")
+
+
+def test_no_game_opens_the_console(serve, tmp_path):
+    def user(*words):
+        return runReynard("user", *words, "--data", tmp_path / "data").stdout
+
+    def isShutOut(name):
+        return Admin(server).refusal("POST", "login", name=name, password=PASSWORD) == (403, "notAllowed")
+
+    server = servePromoter(serve, tmp_path)
+    (ada, _), _ = register(server, "Ada"), register(server, "Bob")
+    assert "ok" in ada.request("call", {"role": "admin"}, cmd="promote")
+    assert "ok" in ada.request("setRole", {"name": "Bob", "role": "admin"})
+    server.stop(), server.start()
+    assert isShutOut("Ada") and isShutOut("Bob")
+    Admin(server).setUp()
+    user("role", "Ada", "admin")
+    assert sorted(user("list").splitlines()) == [
+        "admin     Ada",
+        "admin     Bob  (no console access)",
+        "admin     Root",
+    ]
+    session, ada = Admin(server).logIn("Ada"), RawClient(server)
+    ada.request("login", {"zone": "fair", "nick": "Ada", "password": PASSWORD})
+    assert session.get("zones")
+    for role in ("user", "admin"):
+        assert "ok" in ada.request("call", {"role": role}, cmd="promote")
+    assert isShutOut("Ada") and session.refusal("GET", "zones") == (401, "notLoggedIn")
+    headers = fetch(server, "/fair/worker.js").headers
+    assert (headers["service-worker-allowed"], headers["x-other"]) == (None, "kept")
+
+
+def test_the_admins_of_an_earlier_release_keep_the_console_and_are_named_once(serve, tmp_path):
+    (tmp_path / "data").mkdir()
+    shutil.copyfile(ROOT / "tests/admin/admins.sqlite", tmp_path / "data/store.sqlite")
+    server = serve(writeFair(tmp_path), "--data", "data")
+    for _ in range(2):
+        assert Admin(server).logIn("Root").get("zones") and Admin(server).logIn("Édith").get("zones")
+        assert Admin(server).refusal("POST", "login", name="Mod", password=PASSWORD) == (403, "notAllowed")
+        server.stop(), server.start()
+    assert re.findall(r"keep their console access.*: (.*)\. To take", server.output) == ["'Root', 'Édith'"]
+    assert "#setup=" not in server.output
+
+
+def test_a_session_is_ended_by_its_id_which_opens_nothing(fair, admin):
+    login = Admin(fair).post("login", name="Root", password=PASSWORD)
+    assert Admin(fair, login["sessionId"]).refusal("GET", "zones") == (401, "notLoggedIn")
+    assert Admin(fair).refusal("POST", "sessions/end", sessionId="é") == (400, "badRequest")
+    for sessionId in ("0" * 64, login["sessionId"], login["sessionId"]):
+        Admin(fair).post("sessions/end", sessionId=sessionId)
+    assert Admin(fair, login["token"]).refusal("GET", "zones") == (401, "notLoggedIn")
+    assert [each["action"] for each in admin.get("audit")["entries"]] == ["endSession", "login", "setup"]
+
+
+def test_a_listener_of_its_own_has_the_console_and_nothing_of_a_game(serve, tmp_path):
+    def statuses(place, *paths):
+        return [fetch(place, path).status for path in paths]
+
+    server = servePromoter(serve, tmp_path, listen={"admin": "9080"})
+    own = SimpleNamespace(port=int(server.waitFor(r":(\d+)/admin/#setup=")[1]), waitFor=server.waitFor)
+    assert Admin(own).setUp().post("reload")["outcome"] == "ok"
+    assert statuses(own, "/", "/admin/", "/metrics", "/readyz", "/healthz") == [302, 200, 200, 200, 200]
+    assert statuses(own, "/fair/worker.js", "/reynard.js", "/poll/") == [404] * 3
+    assert statuses(server, "/admin/", "/admin/api/zones", "/metrics", "/readyz") == [404, 404, 404, 200]
+    assert fetch(server, "/fair/worker.js").headers["service-worker-allowed"] == "/"
+    writeFair(tmp_path, listen={"admin": "9080"}, metrics={"token": "t" * 16})
+    server.reload()
+    assert fetch(server, "/metrics", headers={"authorization": "Bearer " + "t" * 16}).status == 200

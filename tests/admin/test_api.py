@@ -52,6 +52,7 @@ def test_bad_requests_are_refused_with_their_cause(fair, admin):
         ("POST", "zones/fair/sanctions", {"kind": "ban", "address": "nowhere"}, (400, "badRequest")),
         ("POST", "zones/fair/sanctions", {"kind": "ban"}, (400, "badRequest")),
         ("POST", "zones/fair/rooms", {"name": "stall"}, (409, "nameTaken")),
+        ("POST", "zones/fair/rooms", {"name": "A", "password": ""}, (400, "badRequest")),
         ("POST", "zones/fair/rooms", {"name": "A", "maxSpectators": 1}, (400, "badRequest")),
         ("POST", "zones/fair/rooms", {"name": "A", "extension": "os:system"}, (400, "badRequest")),
         ("POST", "zones/fair/rooms", {"name": "A", "settings": {}}, (400, "badRequest")),
@@ -141,6 +142,38 @@ def test_a_reload_reports_its_result(fair, admin, tmp_path):
     after = admin.get("zones")["zones"][0]["codeVersion"]
     assert done["isReloaded"] and after != before and after in done["message"]
     assert admin.get("status")["lastReload"] == done
+    writeFair(tmp_path, limits={"maxThreads": 1})
+    partial = admin.post("reload")
+    assert partial["message"].endswith(". These change only at a restart: maxThreads")
+    assert [each["outcome"] for each in (partial, done, failed)] == ["partial", "ok", "failed"]
+    assert [(each["outcome"], each["details"]["message"]) for each in admin.get("audit")["entries"][:3]] == [
+        (each["outcome"], each["message"]) for each in (partial, done, failed)
+    ]
+    assert 'reynard_reloads_total{outcome="partial"} 1.0' in fetch(fair, "/metrics").text
+
+
+def test_a_durable_room_outlasts_a_yaml_room_of_its_name_and_is_shown_while_it_sleeps(serve, tmp_path):
+    def write(**rooms):
+        writeFair(tmp_path, {"rooms": {"Stall": {"extension": {"use": "fair.py:Stall"}}, **rooms}})
+        (tmp_path / "fair.py").write_text(GAME.replace("settings: Prices", "settings: Prices\n    durable = True"))
+        return tmp_path / "server.yaml"
+
+    server = serve(write())
+    admin = Admin(server).setUp()
+    tent, _ = (admin.post("zones/fair/rooms", name=name, extension="Stall") for name in ("Tent", "Tent (2)"))
+    player = RawClient(server)
+    player.request("login", {"zone": "fair"}), player.request("joinRoom", {"room": "Tent"})
+    player.request("call", {"count": 7}, cmd="buy"), player.request("leaveRoom")
+    write(tent={})
+    server.stop(), server.start(), admin.logIn()
+    names = {each["name"] for each in admin.get("rooms", zone="fair")["rooms"]}
+    assert names == {"Stall", "tent", "Tent (2)", "Tent (3)"}
+    assert "'Tent' of zone 'fair' is back as 'Tent (3)'" in server.output
+    for _ in range(2):
+        room = admin.get(f"zones/fair/rooms/{tent['id']}")
+        assert (room["name"], room["isAsleep"], room["state"]["coins"]) == ("Tent (3)", True, 7)
+    admin.delete("zones/fair/rooms/1")
+    assert admin.refusal("POST", "zones/fair/rooms", name=" STALL") == (409, "nameTaken")
 
 
 def test_a_downloaded_recording_replays(fair, admin, tmp_path):

@@ -1,10 +1,12 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from support.cluster import Cluster
 from support.fair import writeFair
-from support.http import PASSWORD, setupCode
+from support.http import PASSWORD, Admin, fetch, setupCode
 from support.pixelpage import join
 from support.sockets import RawClient
 
@@ -22,7 +24,7 @@ def console(visit):
     def open(server):
         page = visit(f"{server.url}/admin/#setup={setupCode(server)}")
         enter(page, "Root", "Create the admin")
-        expect(page.get_by_text("Ready", exact=True)).to_be_visible()
+        expect(page.get_by_text("Ready", exact=True).first).to_be_visible()
         assert "setup" not in page.url
         return page
 
@@ -126,7 +128,12 @@ def test_an_author_makes_a_room_plays_in_it_and_looks_at_what_happened(serve, co
     (tmp_path / "fair.py").write_text("def broken(:")
     go(page, "Overview")
     confirm(page, button(page, "Reload"), "Reload")
-    expect(page.get_by_text(re.compile("The old code keeps serving: .*SyntaxError"))).to_be_visible()
+    expect(page.get_by_text(re.compile("The old code keeps serving: .*SyntaxError"))).to_have_class("problem")
+    writeFair(tmp_path, limits={"maxThreads": 1})
+    confirm(page, button(page, "Reload"), "Reload")
+    expect(page.get_by_text("only at a restart: maxThreads")).to_have_class("warning")
+    go(page, "Audit log")
+    expect(page.locator("td:nth-child(5)").first).to_have_text("partial")
 
 
 def test_the_console_and_its_playground_work_over_tls(serve, visit, certificates, tmp_path):
@@ -159,3 +166,97 @@ def test_a_state_is_shown_with_its_exact_numbers(serve, console, tmp_path):
     go(page, "Rooms")
     page.get_by_role("link", name="Den").click()
     expect(page.locator("pre").first).to_have_text('{ "best": "inf", "seed": 9223372036854775807 }')
+
+
+def test_the_setup_page_survives_a_reload_and_leads_on_after_use(serve, visit, tmp_path):
+    server = serve(writeFair(tmp_path))
+    link = f"{server.url}/admin/#setup={setupCode(server)}"
+    expect(visit(f"{server.url}/admin/").get_by_text("There is no admin yet. Open the set-up link")).to_be_visible()
+    expect(visit(link + "x").get_by_text("This link is from an earlier start")).to_be_visible()
+    page = visit(link)
+    expect(button(page, "Create the admin")).to_be_visible()
+    page.reload()
+    enter(page, "Root", "Create the admin")
+    go(page, "Rooms")
+    page.goto(link)
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+    late = visit(link)
+    expect(late.get_by_text("The first admin has been set up.")).to_be_visible()
+    enter(late, "Root", "Log in")
+    go(late, "Users")
+
+
+def tokenOf(page):
+    return page.evaluate("history.state.session.token")
+
+
+def test_a_games_page_finds_no_token_and_gets_no_window(serve, console):
+    server = serve()
+    page = console(server)
+    go(page, "Users")
+    page.reload()
+    expect(page.get_by_role("heading", name="Users")).to_be_visible()
+    token = tokenOf(page)
+    page.goto(f"{server.url}/pixel/")
+    look = """() => JSON.stringify([sessionStorage, localStorage, document.cookie, name, history.state,
+      navigation.entries().map((each) => [each.url, each.getState()])])"""
+    seen = page.evaluate(look)
+    assert "#users" in seen and token not in seen and setupCode(server) not in seen
+    with page.context.expect_page() as opened:
+        page.evaluate("() => { window.handle = open('/admin/') }")
+    expect(button(opened.value, "Log in")).to_be_visible()
+    assert page.evaluate("handle.closed")
+    page.go_back()
+    expect(page.get_by_role("heading", name="Users")).to_be_visible()
+
+
+def test_a_logout_while_offline_is_finished_later(serve, browser, tmp_path):
+    server = serve(writeFair(tmp_path))
+    Admin(server).setUp()
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{server.url}/admin/#playground")
+        for isTabClosed in (False, True):
+            enter(page, "Root", "Log in")
+            expect(button(page, "Connect")).to_be_visible()
+            admin = Admin(server, tokenOf(page))
+            context.set_offline(True)
+            button(page, "Log out").click()
+            expect(page.get_by_text("has not confirmed your logout")).to_be_visible()
+            assert admin.get("zones")
+            if isTabClosed:
+                page.close()
+                page = context.new_page()
+            with page.expect_response("**/sessions/end"):
+                context.set_offline(False)
+                if isTabClosed:
+                    page.goto(f"{server.url}/admin/")
+            expect(page.get_by_text("has not confirmed your logout")).to_be_hidden()
+            assert admin.refusal("GET", "zones") == (401, "notLoggedIn")
+
+
+def test_the_playground_follows_its_player_between_nodes_from_the_consoles_own_listener(console, tmp_path):
+    with Cluster(tmp_path, writeFair(tmp_path, origins=[], listen={"admin": "9080"})) as cluster:
+        near, far = cluster.nodes
+        url, port = near.waitFor(r"(http://\S+:(\d+))/admin/#setup=").groups()
+        page = console(SimpleNamespace(url=url, waitFor=near.waitFor))
+        admin = Admin(SimpleNamespace(port=int(port)), tokenOf(page))
+        expect(page.get_by_text("on 2 nodes")).to_be_visible()
+        for node in admin.get("status")["nodes"]:
+            name = "Far" if node["url"] == far.wsUrl else "Near"
+            admin.post("zones/fair/rooms", name=name, extension="Stall", node=node["id"])
+        go(page, "Playground")
+        button(page, "Connect").click()
+        for count, (name, node) in enumerate((("Far", far), ("Near", near)), 1):
+            page.get_by_label("Room", exact=True).fill(name)
+            button(page, "Join").click()
+            expect(page.get_by_role("log")).to_contain_text(f"Moving to {node.wsUrl}")
+            page.get_by_label("Command").select_option("buy (Stall)")
+            page.get_by_label("count").fill(str(count))
+            button(page, "Send").click()
+            expect(page.get_by_role("log")).to_contain_text(f'"ok":[{count},"small",null]')
+            expect(button(page, "Join")).to_be_enabled()
+        expect(page.locator("main .problem:visible")).to_have_count(0)
+        page.close()
+        foreign = {"origin": url}
+        assert fetch(far, f"/ws?adminSession={'0' * 64}", headers=foreign).status == 403

@@ -193,8 +193,13 @@ def test_a_reload_reports_each_node(cluster, admins):
         cluster.config.write_text(text)
         outcome = admins[1].post("reload")
         assert outcome["isReloaded"] is isReloaded
+        assert outcome["outcome"] == admins[0].get("audit")["entries"][0]["outcome"] == ["failed", "ok"][isReloaded]
         assert {each["node"]: each["isReloaded"] for each in outcome["nodes"]} == {a.id: isReloaded for a in admins}
     assert [node.output.count("Reloaded: fair") for node in cluster.nodes] == [1, 1, 1]
+    cluster.config.write_text(json.dumps(json.loads(good) | {"limits": {"maxThreads": 1}}))
+    outcome = admins[1].post("reload")
+    cluster.config.write_text(good)
+    assert (outcome["outcome"], outcome["message"]) == ("partial", "Reloaded 3 of 3 nodes, 3 of them in part.")
 
 
 def test_a_silent_node_is_named_and_makes_no_room_late(cluster, admins, crowd):

@@ -20,6 +20,7 @@ log = logging.getLogger("reynard.audit")
 
 MIN_PASSWORD_LENGTH = 8
 STORE_PATIENCE = 1
+SESSION_ID = r"\A[0-9a-f]{64}\Z"
 
 
 class Access:
@@ -43,25 +44,36 @@ class Access:
         return urlsafe_b64encode(self._runtime.world.entropy(24)).decode()
 
     async def offerSetup(self) -> str | None:
-        """The code for making the first admin, if there is none."""
+        """The code for making the first admin, if there is none. Call it at the start: it also migrates the admins."""
         # A store that has just failed is no reason not to serve.
         with contextlib.suppress(Refusal):
+            if names := await self._book.migrateConsoleAccess():
+                log.warning(
+                    "These admins keep their console access, which a game's setRole no longer gives: %s. "
+                    "To take it away, run `reynard user role NAME user`",
+                    ", ".join(map(repr, sorted(names))),
+                )
             if self._server.config.keys.admin is not None and not await self._book.hasAdmin():
                 self._setupCode = self._newSecret()
         return self._setupCode
 
-    async def setUp(self, code: str, name: str, password: str) -> tuple[Account, str]:
+    async def hasAdmin(self) -> bool:
+        return await self._book.hasAdmin()
+
+    def isSetupCode(self, code: str) -> bool:
+        return self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
+
+    async def setUp(self, code: str, name: str, password: str, address: str) -> tuple[Account, str]:
         async with self._settingUp:
-            isRight = self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
-            if not isRight or await self._book.hasAdmin():
+            if not self.isSetupCode(code) or await self.hasAdmin():
                 origin = "another node or " if self._server.config.keys.cluster else ""
                 raise Refusal(
                     "notAllowed", f"This set-up link has been used, or is from {origin}an earlier start of the server."
                 )
             name = cleanName(name, self._runtime.world.limits.maxNameLength)
             checkNewPassword(password, MIN_PASSWORD_LENGTH)
-            passwordHash = await self._runtime.passwords.hash(password, lambda: None)
-            account = await self._book.create(name, passwordHash, "admin")
+            passwordHash = await self._runtime.passwords.hash(password, lambda: None, address)
+            account = await self._book.create(name, passwordHash, "admin", hasConsole=True)
             self._setupCode = None
         return account, await self._begin(account)
 
@@ -72,14 +84,19 @@ class Access:
         checkWanted()
         account = await self._book.byName(name)
         if not (
-            account and account.passwordHash and await passwords.verify(password, account.passwordHash, checkWanted)
+            account
+            and account.passwordHash
+            and await passwords.verify(password, account.passwordHash, checkWanted, address)
         ):
             passwords.tallies.guessedWrong(*guesser)
             log.warning("A login as %r from %s failed", name, address)
             raise Refusal("wrongPassword", "The name or the password is wrong.")
         passwords.tallies.guessedRight(*guesser)
-        if account.role != "admin":
-            raise Refusal("notAllowed", "That account is not an admin.")
+        if not await self._book.hasConsole(account.key):
+            log.warning("%r at %s has no console access", account.name, address)
+            raise Refusal(
+                "notAllowed", "That account has no console access. On the server, `reynard user role` gives it."
+            )
         return account, await self._begin(account)
 
     async def _begin(self, account: Account) -> str:
@@ -91,6 +108,13 @@ class Access:
 
     async def logOut(self, token: str) -> None:
         await self._ledger.end(_digest(token))
+
+    async def findSession(self, id: str) -> Session | None:
+        session = await self._ledger.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_PATIENCE)
+        return session if session and session.expiry > self._runtime.world.clock.now() else None
+
+    async def endSession(self, id: str) -> None:
+        await self._ledger.end(bytes.fromhex(id))
 
     async def identify(self, token: str) -> str:
         """Gives the admin's name."""
@@ -107,10 +131,15 @@ class Access:
             return False
         try:
             async with asyncio.timeout_at(deadline):
-                latest = await self._book.byKey(session.key)
+                latest = await self._book.byKey(session.key) if await self._book.hasConsole(session.key) else None
         except (Refusal, TimeoutError):
             return True
-        return latest is not None and (latest.role, _passwordDigest(latest)) == ("admin", session.passwordDigest)
+        return latest is not None and _passwordDigest(latest) == session.passwordDigest
+
+
+def sessionIdOf(token: str) -> str:
+    """Names a session, and cannot be used to act in it."""
+    return _digest(token).hex()
 
 
 def _passwordDigest(account: Account) -> bytes:

@@ -29,6 +29,8 @@ class Caller:
     """The admin's, once that is known."""
     details: dict[str, Any] = attrs.Factory(dict)
     """For the audit log."""
+    outcome: str = "ok"
+    """For the audit log, where a request is answered though not all of it was done."""
 
 
 Rule = Callable[[Caller, dict[str, Any]], Awaitable[Any]]

@@ -129,17 +129,26 @@ class ClusterWide:
         if arguments["room"] is not None and arguments["zone"] is not None:
             return await self._atRoom("announce", caller, arguments)
         answers = await self._relay.runEverywhere("announce", caller, arguments, patience=None)
-        caller.details |= {"missing": answers.missing} if answers.missing else {}
+        if answers.missing:
+            caller.outcome, caller.details["missing"] = "partial", answers.missing
         return {"recipients": sum(each["recipients"] for each in answers.byNode.values()), "missing": answers.missing}
 
     async def _reload(self, caller: Caller, arguments: Arguments) -> Any:
         answers = await self._relay.runEverywhere("reload", caller, arguments, patience=None)
         nodes = [outcome | {"node": node} for node, outcome in answers.byNode.items()]
         done, count = sum(each["isReloaded"] for each in nodes), len(nodes) + len(answers.missing)
-        caller.details = {"isReloaded": done == count} | ({"missing": answers.missing} if answers.missing else {})
+        outcomes = [each["outcome"] for each in nodes]
+        message = f"Reloaded {done} of {count} {'node' if count == 1 else 'nodes'}"
+        message += f", {outcomes.count('partial')} of them in part." if "partial" in outcomes else "."
+        # A node that has not answered may have reloaded.
+        caller.outcome = outcomes[0] if len(set(outcomes)) == 1 and not answers.missing else "partial"
+        causes = dict.fromkeys(each["message"] for each in nodes if each["outcome"] != "ok")
+        caller.details = {"message": " ".join([message, *causes])}
+        caller.details |= {"missing": answers.missing} if answers.missing else {}
         return {
+            "outcome": caller.outcome,
             "isReloaded": done == count,
-            "message": f"Reloaded {done} of {count} {'node' if count == 1 else 'nodes'}.",
+            "message": message,
             "time": self._server.runtime.world.clock.now(),
             "nodes": nodes,
             "missing": answers.missing,

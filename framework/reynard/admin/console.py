@@ -20,11 +20,12 @@ from ..web.responding import respondWith
 from .access import Access
 from .audit import Audit
 from .calls import Caller, Endpoint, Rule, endpointsOf
+from .playground import PlaygroundGate
 
 _WEB = Path(__file__).parent / "web"
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = {
-    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-    # The games' pages share this origin, and must get no handle on the console's window.
+    # The games' pages may share this origin, and must get no handle on the console's window.
     "cross-origin-opener-policy": "same-origin",
     "referrer-policy": "same-origin",
 }
@@ -53,12 +54,18 @@ class Console(Resource):
             return pages.forbidden(message="Your address is not under admin.allow.").render(request)
         for name, value in _HEADERS.items():
             request.setHeader(name, value)
+        # The Playground follows its player to other nodes.
+        toNodes = "; connect-src 'self' ws: wss:" if self._server.config.keys.cluster else ""
+        request.setHeader("content-security-policy", _POLICY + toNodes)
         path = [segment.decode(errors="replace") for segment in request.postpath[1:]]
         if path[:1] == ["api"]:
             return respondWith(
                 request, self._server.runtime, self._answer(request, path[1:], request.content.getvalue())
             )
         return (fileAt(request, [_WEB], path) if path else util.Redirect(b"admin/")).render(request)
+
+    def admitPlayground(self, webSocket: Resource) -> Resource:
+        return PlaygroundGate(self._server.runtime, self._access, webSocket)
 
     async def _answer(self, request: BoundedRequest, steps: list[str], body: bytes) -> HttpResponse:
         try:
@@ -95,7 +102,7 @@ class Console(Resource):
             caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
             rule = self._rules.get(endpoint.function.__name__)
             result = await (rule(caller, arguments) if rule else endpoint.run(owner, caller, arguments))
-            outcome = "ok"
+            outcome = caller.outcome
             return result
         except Refusal as refusal:
             outcome = refusal.code

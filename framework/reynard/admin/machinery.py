@@ -61,9 +61,9 @@ class MachineryRoutes:
 
     @endpoint("POST", "reload")
     async def reload(self, caller: Caller) -> dict[str, Any]:
-        outcome = await self._reloader.reload()
-        caller.details["isReloaded"] = outcome["isReloaded"]
-        return outcome
+        result = await self._reloader.reload()
+        caller.outcome, caller.details = result["outcome"], {"message": result["message"]}
+        return result
 
     @endpoint("GET", "recordings")
     async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:

@@ -1,12 +1,14 @@
 """The routes about zones and rooms."""
 
+import asyncio
 import math
 from collections.abc import Collection
 from typing import Any
 
 import attrs
 
-from ..core.names import foldName
+from ..core.codec import DAMAGE
+from ..core.names import cleanName, foldName
 from ..core.parts import replaceParts
 from ..core.refusal import Refusal
 from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
@@ -19,6 +21,7 @@ from ..hosting.spec import Spec
 from ..hosting.statecodec import tryPack, unpackFields
 from ..server import Server
 from . import people
+from .access import STORE_PATIENCE
 from .calls import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
 
 _MAX_STATE_BYTES = 1024 * 1024
@@ -41,18 +44,31 @@ def _spelled(value: Any) -> Any:
     return replaceParts(value, lambda step, part: _spelled(part))
 
 
-def _stateOf(host: RoomHost | None) -> dict[str, Any]:
+def _noState(cause: str) -> dict[str, Any]:
+    return {"state": None, "whyNoState": cause}
+
+
+def _show(packed: bytes | None) -> dict[str, Any]:
+    if packed is None:
+        return _noState("The state is not plain data.")
+    if len(packed) > _MAX_STATE_BYTES:
+        return _noState(f"The state takes {len(packed)} bytes, which is too much to show.")
+    return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
+
+
+async def _stateOf(host: RoomHost | None) -> dict[str, Any]:
     if host is None:
-        missing = "The room has no extension."
-    elif host.life.isAsleep:
-        missing = "The room is idle, and its state is in the store."
-    elif (packed := tryPack(host.extension.state)) is None:
-        missing = "The state is not plain data."
-    elif len(packed) > _MAX_STATE_BYTES:
-        missing = f"The state takes {len(packed)} bytes, which is too much to show."
-    else:
-        return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
-    return {"state": None, "whyNoState": missing}
+        return _noState("The room has no extension.")
+    if not host.life.isAsleep:
+        return _show(tryPack(host.extension.state))
+    # Read, and not woken: looking at a room must not run its code.
+    try:
+        async with asyncio.timeout(STORE_PATIENCE):
+            return _show((await host.zone.vault.read(host.life.key)).state)
+    except (Refusal, TimeoutError):
+        return _noState("The room is asleep, and the store that has its state is unavailable.")
+    except (ExtensionError, *DAMAGE) as error:
+        return _noState(f"The room is asleep, and its state cannot be read: {error}.")
 
 
 def _commandsOf(spec: Spec, ext: str | None) -> list[dict[str, Any]]:
@@ -109,7 +125,7 @@ class PlaceRoutes:
         return {"rooms": [_describe(*pair) for pair in page], "total": total}
 
     @endpoint("GET", "zones/{zone}/rooms/{room}")
-    def room(self, caller: Caller, zone: str, room: int, offset: Offset = 0, limit: Limit = 50) -> dict[str, Any]:
+    async def room(self, caller: Caller, zone: str, room: int, offset: Offset = 0, limit: Limit = 50) -> dict[str, Any]:
         hosted = zoneNamed(self._server, zone)
         found = hosted.rooms.find(room)
         members = [
@@ -117,7 +133,9 @@ class PlaceRoutes:
             for user in found.users[offset : offset + limit]
         ]
         inside = {"members": members, "total": len(found.seats), "variables": found.variables}
-        return _describe(hosted, found) | inside | _stateOf(hosted.roomHosts.get(found))
+        host = hosted.roomHosts.get(found)
+        inside["isAsleep"] = bool(host and host.life.isAsleep)
+        return _describe(hosted, found) | inside | await _stateOf(host)
 
     @endpoint("POST", "zones/{zone}/rooms")
     def createRoom(
@@ -143,6 +161,11 @@ class PlaceRoutes:
             raise Refusal("badRequest", f"This zone has no room extension of that name. {suggest(extension, classes)}")
         if extension is None and settings is not None:
             raise Refusal("badRequest", "Only a room with an extension has settings.")
+        if password is not None and not password.strip():
+            raise Refusal("badRequest", "The password is empty. For an open room, leave it out.")
+        if foldName(cleanName(name, self._server.config.limits.maxNameLength)) in map(foldName, hosted.plan.rooms):
+            # Even if that room is closed now: it comes back.
+            raise Refusal("nameTaken", "A room in the YAML has that name.")
         options = RoomOptions(
             maxUsers=maxUsers,
             maxSpectators=maxSpectators,

@@ -29,6 +29,7 @@ class _Rules(NamedTuple):
     realm: str
     maxNameLength: int
     minPasswordLength: int
+    isOfConsole: bool
 
 
 def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
@@ -40,7 +41,8 @@ def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
         raise ValueError(f"Name one of the YAML's realms with --realm: {', '.join(realms)}.")
     realm = realm or next(iter(realms), DEFAULT_REALM)
     lengths = [section.minPasswordLength for section in sections if section.realm == realm]
-    return _Rules(realm, file.limits.maxNameLength, max(lengths, default=AccountOptions().minPasswordLength))
+    minLength = max(lengths, default=AccountOptions().minPasswordLength)
+    return _Rules(realm, file.limits.maxNameLength, minLength, file.admin is not None and file.admin.realm == realm)
 
 
 def _onStore(command: Command) -> Command:
@@ -63,7 +65,7 @@ def add(name: str, role: Role, **place: Any) -> None:
         clean = cleanName(name, rules.maxNameLength)
         if await book.byName(clean) is not None:
             raise Refusal("nameTaken", f"The name {clean} is taken.")
-        await book.create(clean, _askPassword(rules), role)
+        await book.create(clean, _askPassword(rules), role, hasConsole=role == "admin")
         click.echo(f"Added {clean}, with the role {role}.")
 
     _run(work, mayCreate=True, **place)
@@ -74,12 +76,18 @@ def add(name: str, role: Role, **place: Any) -> None:
 @click.argument("role", type=_ROLE)
 @_onStore
 def setRole(name: str, role: Role, **place: Any) -> None:
-    """Set an account's role. It holds from the next login or reload."""
+    """Set an account's role. It holds from the next login or reload. `admin` also opens the console to it."""
 
     async def work(book: AccountBook, rules: _Rules) -> None:
         account = await _named(book, name)
-        await book.setRole(account.key, role)
+        lacksPassword = False
+        if role == "admin":
+            lacksPassword = not await book.grantConsole(account.key)
+        else:
+            await book.setRole(account.key, role)
         click.echo(f"{account.name} has the role {role}.")
+        if lacksPassword and rules.isOfConsole:
+            click.echo("The console takes a password. Set one with `reynard user password`, and run this again.")
 
     _run(work, **place)
 
@@ -101,13 +109,14 @@ def password(name: str, **place: Any) -> None:
 @user.command("list")
 @_onStore
 def listAccounts(**place: Any) -> None:
-    """Print each account's role and name."""
+    """Print each account's role and name, and mark the admins who have no console access."""
 
     async def work(book: AccountBook, rules: _Rules) -> None:
         after = None
         while page := await book.page(after):
             for account in page:
-                click.echo(f"{account.role:9} {account.name}")
+                isShutOut = rules.isOfConsole and account.role == "admin" and not await book.hasConsole(account.key)
+                click.echo(f"{account.role:9} {account.name}{'  (no console access)' * isShutOut}")
             after = page[-1].key
 
     _run(work, **place)

@@ -72,6 +72,7 @@ class ListenSection:
     http: str | None = None
     tcp: str | None = None
     smartfox: str | None = None
+    admin: str | None = None
 
 
 @attrs.frozen

@@ -7,10 +7,12 @@ from string import Template
 from typing import Any
 from urllib.parse import quote
 
-from twisted.web import pages, server, static
+import attrs
+from twisted.web import pages, server, static, util
 from twisted.web.resource import Resource
 
 from ..hosting.hostedzone import HostedZone
+from ..hosting.routes import HttpResponse
 from ..hosting.routing import serveRoute
 from .files import fileAt
 from .responding import responder
@@ -32,7 +34,9 @@ class Site(Resource):
         zone = self._zones.get(path[0]) if path else None
         ancestors = " ".join(["'self'", *(zone.plan.options.embedIn if zone else ())])
         request.setHeader("content-security-policy", f"frame-ancestors {ancestors}")
-        if len(path) > 1 and zone is not None and _route(zone, request, path[1:]):
+        # With this header, a game's service worker could answer for /admin/.
+        withheld = ("service-worker-allowed",) if "admin" in self._endpoints else ()
+        if len(path) > 1 and zone is not None and _route(zone, request, path[1:], withheld):
             return server.NOT_DONE_YET
         return self._find(request, path).render(request)
 
@@ -58,6 +62,36 @@ class Site(Resource):
         )
 
 
+class AdminSite(Resource):
+    """The root of the console's own listener, which has no games."""
+
+    isLeaf = True
+
+    def __init__(self, endpoints: Mapping[str, Resource]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._endpoints = {"": util.Redirect(b"admin/"), "healthz": _data("ok\n", "text/plain"), **endpoints}
+
+    def render(self, request: Any) -> Any:
+        first = b"".join(request.postpath[:1]).decode(errors="replace")
+        found: Any = self._endpoints.get(first) or pages.notFound()
+        return found.render(request)
+
+
+class Conditional(Resource):
+    """Is there only while a condition holds, which a reload may change."""
+
+    isLeaf = True
+
+    def __init__(self, resource: Resource, isThere: Callable[[], bool]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._resource = resource
+        self._isThere = isThere
+
+    def render(self, request: Any) -> Any:
+        found: Any = self._resource if self._isThere() else pages.notFound()
+        return found.render(request)
+
+
 class Generated(Resource):
     """A small document that is made for each request."""
 
@@ -73,7 +107,7 @@ class Generated(Resource):
         return self._make()
 
 
-def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:
+def _route(zone: HostedZone, request: Any, steps: list[str], withheld: tuple[str, ...]) -> bool:
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
         for name, values in request.requestHeaders.getAllRawHeaders()
@@ -84,7 +118,13 @@ def _route(zone: HostedZone, request: Any, steps: list[str]) -> bool:
     def hasFile() -> bool:
         return isinstance(fileAt(request, _webFolders(zone), steps), static.File)
 
-    return serveRoute(zone, method, steps, query, headers, body, request.address, responder(request), hasFile)
+    send = responder(request)
+
+    def respond(response: HttpResponse) -> None:
+        kept = {name: value for name, value in response.headers.items() if name.lower() not in withheld}
+        send(response if len(kept) == len(response.headers) else attrs.evolve(response, headers=kept))
+
+    return serveRoute(zone, method, steps, query, headers, body, request.address, respond, hasFile)
 
 
 def _card(zone: HostedZone) -> str:

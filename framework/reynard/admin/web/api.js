@@ -1,12 +1,4 @@
-// The session is kept for this tab only, where the games' pages, which share the origin, cannot read it.
-const KEY = "reynard.admin";
-
-export const session = () => JSON.parse(sessionStorage.getItem(KEY));
-
-export function setSession(value) {
-  sessionStorage.setItem(KEY, JSON.stringify(value));
-  dispatchEvent(new Event("sessionchange"));
-}
+import { session, setSession } from "./session.js";
 
 /** `steps` is the path, and `data` the query or the body. Throws an Error that an admin can read. */
 export async function request(method, steps, data = {}) {
@@ -17,7 +9,7 @@ export async function request(method, steps, data = {}) {
     method,
     headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
     body: method === "GET" ? null : JSON.stringify(Object.fromEntries(given)),
-    signal: method === "GET" ? AbortSignal.timeout(30_000) : null,
+    signal: method === "GET" || steps[0] === "sessions" ? AbortSignal.timeout(30_000) : null,
   }).catch(() => {
     throw new Error("The server does not answer.");
   });

@@ -15,6 +15,8 @@ export const option = (text, value = text) => element("option", { value }, text)
 
 export const code = (text) => element("code", {}, text);
 
+/** The class for the outcome of a reload or of an audited request. */
+export const toneOf = (outcome) => ({ ok: "good", partial: "warning" })[outcome] ?? "problem";
 export const noAnswerFrom = (nodes) => `No answer from ${nodes.length === 1 ? "the node" : "the nodes"} ${nodes.join(", ")}.`;
 export const count = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
 export const moment = (seconds) => new Date(seconds * 1000).toLocaleString();

@@ -1,5 +1,5 @@
 import { get, request } from "./api.js";
-import { bar, button, count, element, moment, toast } from "./dom.js";
+import { bar, button, count, element, moment, toast, toneOf } from "./dom.js";
 import { pager, searchable, table } from "./tables.js";
 
 async function download(name) {
@@ -29,7 +29,7 @@ export function audit({ refresh }) {
       Admin: (each) => each.admin,
       From: (each) => each.address,
       Action: (each) => each.action,
-      Outcome: (each) => element("span", { className: each.outcome === "ok" ? "good" : "problem" }, each.outcome),
+      Outcome: (each) => element("span", { className: toneOf(each.outcome) }, each.outcome),
       Details: (each) => spell(each.details),
     },
     "Nothing has been done yet.",

@@ -1,43 +1,32 @@
-import { get, missing, post, session, setSession } from "./api.js";
+import { get, missing } from "./api.js";
 import { errors, handlers } from "./code.js";
 import { noAnswerFrom } from "./dom.js";
-import { submitting } from "./forms.js";
 import { audit, recordings } from "./history.js";
+import { finishLogouts, logOut, showLogin } from "./login.js";
 import { overview } from "./overview.js";
 import { sanctions, users } from "./people.js";
 import { playground } from "./playground.js";
 import { room, rooms } from "./rooms.js";
+import { keepSecrets, session, setupCode } from "./session.js";
 
 // Each takes { parameters, zones, nodes, refresh }, and gives { content, update?, everySeconds?, close? }.
 // Only a cluster has `nodes`.
 const PAGES = { overview, users, rooms, room, sanctions, errors, handlers, recordings, playground, audit };
 
 const [door, shell, trouble] = ["door", "console", "trouble"].map((id) => document.getElementById(id));
-let setupCode = null;
 let leave = () => {};
 
 function show() {
   leave();
-  if (location.hash.startsWith("#setup=")) {
-    setupCode = location.hash.slice("#setup=".length);
-    history.replaceState(null, "", location.pathname);
-  }
-  const admin = setupCode ? null : session();
+  if (location.hash.startsWith("#setup=")) keepSecrets({ setupCode: location.hash.slice("#setup=".length) }, location.pathname);
+  else keepSecrets();
+  const admin = setupCode() ? null : session();
   door.hidden = Boolean(admin);
   shell.hidden = !admin;
   document.querySelector("main").replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   if (admin) showPage(admin);
-  else showDoor();
-}
-
-function showDoor() {
-  document.getElementById("invitation").textContent = setupCode
-    ? "Choose a name for the first admin, and a password of at least 8 characters."
-    : "Log in with an admin's account.";
-  door.querySelector("button").textContent = setupCode ? "Create the admin" : "Log in";
-  door.elements.password.autocomplete = setupCode ? "new-password" : "current-password";
-  door.elements.name.focus();
+  else showLogin();
 }
 
 function showPage(admin) {
@@ -82,14 +71,8 @@ function showPage(admin) {
   refresh();
 }
 
-submitting(door, async () => {
-  const credentials = Object.fromEntries(new FormData(door));
-  const admin = await (setupCode ? post(["setup"], { ...credentials, code: setupCode }) : post(["login"], credentials));
-  setupCode = null;
-  door.reset();
-  setSession(admin);
-});
-document.getElementById("logout").onclick = () => post(["logout"]).catch(() => {}).then(() => setSession(null));
+document.getElementById("logout").onclick = logOut;
 addEventListener("hashchange", show);
 addEventListener("sessionchange", show);
 show();
+finishLogouts();

@@ -1,10 +1,12 @@
 import { get, post } from "./api.js";
 import { chart, SPAN_SECONDS } from "./chart.js";
-import { bar, button, count, element, link, moment, noAnswerFrom, whenChanged } from "./dom.js";
+import { bar, button, count, element, link, moment, noAnswerFrom, toneOf, whenChanged } from "./dom.js";
 import { ask } from "./forms.js";
 import { nodeTable, lastReloads, totalsOf, verdictOn } from "./nodes.js";
 import { announce } from "./people.js";
 import { table } from "./tables.js";
+
+const RELOADS = { ok: "Reloaded.", partial: "Reloaded in part. The overview says what is left.", failed: "Not reloaded." };
 
 export function overview({ zones, nodes, refresh }) {
   const charts = [
@@ -23,8 +25,8 @@ export function overview({ zones, nodes, refresh }) {
   const summary = element("div");
   const members = nodes && nodeTable();
   const showSummary = whenChanged(([state, sentence, reloads]) => {
-    const lines = reloads.map(({ time, message, isReloaded, where }) =>
-      element("p", { className: isReloaded ? "good" : "problem" }, `${moment(time)}${where ? `, on ${where}` : ""}: ${message}`),
+    const lines = reloads.map(({ time, message, outcome, where }) =>
+      element("p", { className: toneOf(outcome) }, `${moment(time)}${where ? `, on ${where}` : ""}: ${message}`),
     );
     summary.replaceChildren(element("p", {}, verdictOn(state), `. ${sentence}`), ...lines);
   });
@@ -40,10 +42,10 @@ export function overview({ zones, nodes, refresh }) {
       note: `${nodes ? "Each" : "It"} reads its configuration, its code and its certificate again. Nobody is disconnected.`,
       verb: "Reload",
       async act() {
-        const { isReloaded, message, missing } = await post(["reload"]);
+        const { outcome, message, missing } = await post(["reload"]);
         await refresh();
         if (missing) return missing.length ? `${message} ${noAnswerFrom(missing)}` : message;
-        return isReloaded ? "Reloaded." : "Not reloaded.";
+        return RELOADS[outcome];
       },
     });
 

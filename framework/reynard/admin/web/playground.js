@@ -1,8 +1,8 @@
-// An ordinary client on a bare WebSocket, so that every message can be shown as it travels.
 import { get } from "./api.js";
 import { fieldsFor } from "./arguments.js";
 import { bar, button, card, element, hint, option } from "./dom.js";
 import { field, problemLine, submitting, valuesOf } from "./forms.js";
+import { dial } from "./socket.js";
 import { zoneChoice } from "./tables.js";
 
 const MAX_LINES = 500;
@@ -18,39 +18,6 @@ function trafficLog() {
     if (isAtEnd) node.scrollTop = node.scrollHeight;
   }
   return { node, add };
-}
-
-async function dial(log, ended) {
-  const socket = Object.assign(new WebSocket(new URL("../ws", location.href.replace(/^http/, "ws"))), { binaryType: "arraybuffer" });
-  const waiting = new Map();
-  let lastId = 0;
-  socket.onmessage = ({ data }) => {
-    if (typeof data !== "string") {
-      log.add(`← packed ${[...new Uint8Array(data)].map((byte) => byte.toString(16).padStart(2, "0")).join(" ")}`);
-      return;
-    }
-    const message = JSON.parse(data);
-    log.add(`← ${data}`, message.error ? "problem" : "");
-    waiting.get(message.re)?.(message);
-    waiting.delete(message.re);
-  };
-  await new Promise((resolve, reject) => {
-    socket.onopen = resolve;
-    socket.onclose = () => reject(new Error("The connection could not be opened."));
-  });
-  socket.onclose = ({ code }) => {
-    log.add(`Closed with code ${code}`, "faint");
-    for (const settle of waiting.values()) settle({ error: { message: "The connection has closed." } });
-    ended();
-  };
-  async function send(request) {
-    const message = { id: ++lastId, ...request };
-    socket.send(JSON.stringify(message));
-    log.add(`→ ${JSON.stringify(message, (key, value) => (key === "password" && value ? "…" : value))}`, "sent");
-    const { error } = await new Promise((resolve) => waiting.set(message.id, resolve));
-    if (error) throw new Error(error.message);
-  }
-  return { send, close: () => socket.close(1000) };
 }
 
 function form(title, content, verb, work, ...buttons) {

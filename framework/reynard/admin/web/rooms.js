@@ -7,7 +7,7 @@ import { nodeColumn, pager, searchable, table } from "./tables.js";
 const KINDS = [["Regular", {}], ["Game", { isGame: true }], ["Limbo", { isLimbo: true }]];
 
 function traitsOf(room) {
-  const traits = { game: room.isGame, limbo: room.isLimbo, durable: room.isDurable, password: room.hasPassword, locked: room.isLocked };
+  const traits = { game: room.isGame, limbo: room.isLimbo, durable: room.isDurable, asleep: room.isAsleep, password: room.hasPassword, locked: room.isLocked };
   return Object.keys(traits).filter((name) => traits[name]).join(", ") || "regular";
 }
 
