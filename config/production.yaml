@@ -4,6 +4,9 @@
 listen:
   # Loopback, behind a proxy that ends TLS and passes WebSocket upgrades on. 0.0.0.0:8080 would serve everyone directly.
   http: 127.0.0.1:8080
+  # The console and the metrics, apart from the games' pages and the proxy. From another machine:
+  # ssh -L 9080:127.0.0.1:9080 HOST
+  admin: ${ADMIN_HOST:-127.0.0.1}:9080
 
 # The proxy's address. Without this, bans and limits by address would take everybody for one client.
 proxies:
@@ -17,7 +20,7 @@ proxies:
 # Only the server's own pages may connect from a browser. Add other sites as https://example.com
 origins: []
 
-# Prometheus on this machine can read /metrics. From elsewhere, it needs a token:
+# Prometheus on this machine can read /metrics on the admin listener. Through the proxy, it needs a token:
 # metrics:
 #   token: ${METRICS_TOKEN}
 

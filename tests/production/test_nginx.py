@@ -7,7 +7,7 @@ import pytest
 
 from support.entries import OVER_HTTP, Entries, Refused, dial
 from support.fair import GAME
-from support.http import PASSWORD, fetch, setupCode
+from support.http import Admin, fetch
 from support.ports import HeldPort
 from support.processes import ROOT
 from support.programs import requireProgram
@@ -51,13 +51,11 @@ def test_every_http_transport_works_and_has_the_clients_own_address(nginx):
         Entries(nginx, nginx.dial, {"Origin": "https://evil.example"}).webSocket()
 
 
-def test_pages_and_the_console_work_and_the_metrics_stay_private(nginx):
+def test_pages_work_and_the_console_and_the_metrics_stay_private(nginx):
     def status(path, *more):
         return fetch(nginx, path, *more, through=nginx.dial(nginx.port)).status
 
-    assert [status(path) for path in ("/pixel/", "/admin/", "/readyz", "/metrics")] == [200, 200, 200, 403]
-    assert fetch(nginx.server, "/metrics").status == 200
-    body = f'{{"code": "{setupCode(nginx.server)}", "name": "Root", "password": "{PASSWORD}"}}'
-    headers = {"content-type": "application/json", "origin": f"https://127.0.0.1:{nginx.port}"}
-    assert status("/admin/api/setup", "POST", body, headers) == 200
-    nginx.server.waitFor("'Root' at 127.0.0.5: setup")
+    assert [status(path) for path in ("/pixel/", "/admin/", "/readyz", "/metrics")] == [200, 404, 200, 404]
+    own = SimpleNamespace(port=int(nginx.server.waitFor(r":(\d+)/admin/#setup=")[1]), waitFor=nginx.server.waitFor)
+    assert fetch(own, "/metrics").status == 200
+    Admin(own).setUp()
