@@ -1,7 +1,6 @@
 """Argon2, off the loop and a few at a time, and the count of failed logins."""
 
 import unicodedata
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,11 +8,11 @@ from typing import Any, NamedTuple
 from ...core.addresses import networkOf
 from ...core.names import foldName
 from ...core.refusal import Refusal
+from ...core.tallies import AttemptCounts
 from ...core.world import World
 from .turns import FairTurns
 
 MAX_PASSWORD_LENGTH = 256
-_MAX_TALLIES = 100_000
 
 
 class Cost(NamedTuple):
@@ -48,24 +47,8 @@ def _spell(password: str) -> bytes:
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 
-class Tallies:
-    """Counts things for `attemptWindow` from the first of them."""
-
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._counts: OrderedDict[Hashable, tuple[float, int]] = OrderedDict()
-
-    def check(self, what: Hashable, limit: int) -> None:
-        end, count = self._counts.get(what, (0, 0))
-        if count >= limit and (left := end - self._world.clock.monotonic()) > 0:
-            raise Refusal("tooManyAttempts", f"Too many attempts. Try again in {int(left) + 1} seconds.")
-
-    def add(self, what: Hashable) -> None:
-        counts, now = self._counts, self._world.clock.monotonic()
-        while counts and (len(counts) >= _MAX_TALLIES or next(iter(counts.values()))[0] <= now):
-            counts.popitem(last=False)
-        end, count = counts.get(what, (0, 0))
-        counts[what] = (end, count + 1) if end > now else (now + self._world.limits.attemptWindow, 1)
+class Tallies(AttemptCounts):
+    """Failed logins, and registrations."""
 
     def _budgets(self, realm: str, name: str, address: str) -> dict[Hashable, int]:
         """Tight for one guesser, and loose enough that a stranger cannot easily lock an account or an office out."""
