@@ -45,13 +45,15 @@ class SharedListing(SharedWatches):
     def _index(self, *term: object) -> str:
         return f"{self._zone.name}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
 
-    def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool) -> list[str]:
+    def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, isSecret: bool) -> list[str]:
+        """The variables of rooms with passwords have indexes of their own, which no client's search touches."""
         # 2.0 finds 2, as it does on one node.
         values = {
             name: int(value) if type(value) is float and abs(value) < _MAX_ID and value.is_integer() else value
             for name, value in where.items()
         }
-        return [self._index(group, hasSpace), *(self._index("variable", *pair) for pair in values.items())]
+        kind = "secret" if isSecret else "variable"
+        return [self._index(group, hasSpace), *(self._index(kind, *pair) for pair in values.items())]
 
     def changed(self, room: Room, isNew: bool = False) -> None:
         super().changed(room, isNew)
@@ -84,7 +86,7 @@ class SharedListing(SharedWatches):
             return DirectoryEntry("remove", key, id, data, self._channel)
         self._entered.add(id)
         values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
-        indexes = [*self._indexesFor(values, None, False), self._index(room.group, False)]
+        indexes = [*self._indexesFor(values, None, False, room.hasPassword), self._index(room.group, False)]
         indexes.append(self._index("name", foldName(room.name)))
         if room.isOpen:
             indexes += self._index(None, True), self._index(room.group, True)
@@ -123,20 +125,27 @@ class SharedListing(SharedWatches):
         return None
 
     async def fetch(
-        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
+        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int, isSecret: bool = False
     ) -> tuple[list[RemoteRoom], int | None]:
         """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
-        indexes = self._indexesFor(where, group, hasSpace)
+        indexes = self._indexesFor(where, group, hasSpace, isSecret)
         found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
         return self._foreign(found), end
 
     async def search(
-        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int
+        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int, isClient: bool = False
     ) -> tuple[list[RemoteRoom], int | None]:
-        """Like `fetch`, but finds nothing while Redis is down."""
+        """Like `fetch`, but finds nothing while Redis is down. A client finds no room that has a password."""
         if self._node.isConnected:
             with suppress(DirectoryDown):
-                return await self.fetch(where, group, hasSpace, after, limit)
+                rooms, end = await self.fetch(where, group, hasSpace, after, limit)
+                if isClient:
+                    # A node of an earlier release does not keep them apart.
+                    return [room for room in rooms if not room.hasPassword], end
+                if where and not hasSpace:
+                    secret, secretEnd = await self.fetch(where, group, hasSpace, after, limit, isSecret=True)
+                    rooms, end = rooms + secret, min(filter(None, (end, secretEnd)), default=None)
+                return rooms, end
         return [], None
 
     async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:

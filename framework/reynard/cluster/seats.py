@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .zone import SharedZone
 
 Asker = Literal["client", "invited", "matchmaking", "server"]
-"""A lock stops the first and the third. The room's `joinRequest` hears of the first two."""
+"""A lock or a kick stops the first and the third. The room's `joinRequest` hears of the first two."""
 
 
 class HeldSeats:
@@ -50,7 +50,7 @@ class HeldSeats:
     def _check(self, user: User, room: Room, password: str | None, asker: Asker) -> None:
         rooms = self._zone.rooms
         rooms.checkExists(room)
-        rooms.checkPassword(room, password)
+        rooms.guesses.check(user, room, password)
         if asker in ("client", "matchmaking"):
             rooms.checkLock(user, room)
         if asker == "matchmaking" and room.isWaiting:

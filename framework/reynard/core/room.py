@@ -196,6 +196,9 @@ class Room:
     def isRunBy(self, user: User) -> bool:
         return user.key == self.ownerKey or user.hasRole("moderator")
 
+    def showsVariablesTo(self, user: User) -> bool:
+        return not self.hasPassword or user in self.seats or user.key == self.ownerKey
+
     @property
     def isDeserted(self) -> bool:
         return all(user.isBot for user in self.seats)

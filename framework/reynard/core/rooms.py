@@ -1,11 +1,11 @@
 """The rules of rooms. Each operation checks first and then acts, so a refusal changes nothing."""
 
-import hmac
 import math
 from collections.abc import Callable, Mapping
 
 import attrs
 
+from .admission import Kicks, PasswordGuesses, checkPassword
 from .events import (
     Event,
     ExitReason,
@@ -38,6 +38,8 @@ class Rooms:
         self._publish = publish
         self.index = RoomIndex(world.limits.maxNameLength)
         self.listing = RoomListing(world, self.index)
+        self.guesses = PasswordGuesses(world)
+        self.kicks = Kicks(world, users)
         self._owned: dict[str, dict[Room, None]] = {}
         """By the owner's key."""
         self._makers: dict[Room, Share] = {}
@@ -276,14 +278,15 @@ class Rooms:
         self.checkExists(room)
         if user in room:
             raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
-        self.checkPassword(room, password)
+        self.guesses.check(user, room, password)
 
     def checkPassword(self, room: Room, password: str | None) -> None:
-        if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
-            raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
+        """Not throttled, so not for a password that a client has given."""
+        checkPassword(room, password)
 
     def checkLock(self, user: User, room: Room) -> None:
-        """A lock stops clients' own requests, and not the server."""
+        """A lock or a kick stops clients' own requests, and not the server."""
+        self.kicks.check(user, room)
         if room.isLocked and not (room.isRunBy(user) or user.key in room.reserved):
             raise Refusal("roomLocked", f"{room.name} is locked.")
 

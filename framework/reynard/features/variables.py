@@ -1,6 +1,7 @@
 """User and room variables, object messages, and finding rooms by their variables."""
 
 import bisect
+import heapq
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -31,6 +32,9 @@ class Variables(Feature[VariableOptions]):
         # Each holds rooms in the order of their ids.
         self._roomsWith: dict[Hashable, list[Room]] = {}
         self._roomsClaimedBy: dict[str, list[Room]] = {}
+        # Rooms with passwords are kept apart, so that not even the cost of a client's search depends on them.
+        self._secretRoomsWith: dict[Hashable, list[Room]] = {}
+        self._secretRooms: set[Room] = set()
         for room in zone.public.rooms:
             self._enter(room)
 
@@ -40,6 +44,9 @@ class Variables(Feature[VariableOptions]):
                 self._enter(room)
             case events.RoomLost(room):
                 self._withdraw(room)
+            case events.RoomChanged(room) if room.hasPassword != (room in self._secretRooms):
+                self._withdraw(room)
+                self._enter(room)
             case events.UserExit(user, room) if room in self._roomsClaimedBy.get(user.key, ()):
                 self._dropClaims(room, user.key, alsoPersistent=False)
             case events.UserLost(user) | events.LogOut(user):
@@ -88,13 +95,16 @@ class Variables(Feature[VariableOptions]):
             self.zone.publish(events.RoomVariablesChanged(room, dict(changed)))
 
     def _entries(self, room: Room) -> Iterator[tuple[dict[Any, list[Room]], Hashable]]:
+        roomsWith = self._secretRoomsWith if room in self._secretRooms else self._roomsWith
         for name, value in room.variables.items():
             if isinstance(value, str | int | float):
-                yield self._roomsWith, _term(name, value)
+                yield roomsWith, _term(name, value)
         for owner in {claim.owner for claim in room.claims.values()} - {None}:
             yield self._roomsClaimedBy, owner
 
     def _enter(self, room: Room) -> None:
+        if room.hasPassword:
+            self._secretRooms.add(room)
         for index, key in self._entries(room):
             rooms = index.setdefault(key, [])
             place = bisect.bisect_left(rooms, room.id, key=_idOf)
@@ -106,6 +116,7 @@ class Variables(Feature[VariableOptions]):
             del index[key][bisect.bisect_left(index[key], room.id, key=_idOf)]
             if not index[key]:
                 del index[key]
+        self._secretRooms.discard(room)
 
     def find(
         self,
@@ -114,27 +125,34 @@ class Variables(Feature[VariableOptions]):
         hasSpace: bool,
         after: int,
         limit: int,
-        payer: User | None = None,
+        seeker: User | None = None,
     ) -> list[Room]:
-        """The oldest first. It looks only at rooms that have the rarest of the values."""
+        """The oldest first. `seeker` is a client, who pays for the search and finds only what they may see."""
         if not 1 <= len(where) <= self.world.limits.maxVariables:
             raise Refusal("badRequest", f"`where` takes from 1 to {self.world.limits.maxVariables} variables.")
         if not all(isinstance(value, str | int | float) for value in where.values()):
             raise Refusal("badRequest", "Rooms are found by strings, numbers and booleans.")
-        terms = sorted((_term(*pair) for pair in where.items()), key=lambda term: len(self._roomsWith.get(term, ())))
-        rooms = self._roomsWith.get(terms[0], [])
-        start = bisect.bisect_right(rooms, after, key=_idOf)
-        fitting = (
-            room
-            for room in map(rooms.__getitem__, range(start, len(rooms)))
-            if group in (None, room.group)
-            and (room.isOpen or not hasSpace)
-            and all(_term(name, room.variables.get(name)) == (name, *rest) for name, *rest in terms[1:])
+        terms, limit = [_term(*pair) for pair in where.items()], max(limit, 0)
+
+        def fits(room: Room) -> bool:
+            return (
+                group in (None, room.group)
+                and (room.isOpen or not hasSpace)
+                and all(_term(term[0], room.variables.get(term[0])) == term for term in terms)
+            )
+
+        # Only rooms that have the rarest of the values are looked at.
+        public, secret = (
+            min((index.get(term, []) for term in terms), key=len) for index in (self._roomsWith, self._secretRoomsWith)
         )
-        found = list(islice(fitting, max(limit, 0)))
-        if payer is not None:
-            end = bisect.bisect_right(rooms, found[-1].id, key=_idOf) if len(found) == limit else len(rooms)
-            payer.session.charge(self.world, (end - start) * len(terms) * _BYTES_PER_ROOM)
+        if seeker is not None:
+            secret = sorted(self._secretRooms & {*seeker.rooms, *self.zone.rooms.ownedBy(seeker)}, key=_idOf)
+        candidates = heapq.merge(_above(public, after), _above(secret, after), key=_idOf)
+        found = list(islice(filter(fits, candidates), limit))
+        if seeker is not None:
+            end = bisect.bisect_right(public, found[-1].id, key=_idOf) if len(found) == limit else len(public)
+            looked = end - bisect.bisect_right(public, after, key=_idOf) + len(secret)
+            seeker.session.charge(self.world, looked * len(terms) * _BYTES_PER_ROOM)
         return found
 
     @answers(requests.FindRooms)
@@ -186,6 +204,10 @@ def describeFound(room: Room) -> dict[str, Any]:
 
 def _idOf(room: Room) -> int:
     return room.id
+
+
+def _above(rooms: list[Room], id: int) -> Iterator[Room]:
+    return map(rooms.__getitem__, range(bisect.bisect_right(rooms, id, key=_idOf), len(rooms)))
 
 
 def _term(name: str, value: Any) -> tuple[str, bool, Any]:

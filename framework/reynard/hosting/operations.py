@@ -100,7 +100,7 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
     if not rooms:
         raise Refusal("noSuchRoom", "This zone has no room to put you in.")
     if not any(user in room for room in rooms):
-        room = next((room for room in rooms if room.isOpen), rooms[0])
+        room = next((room for room in rooms if room.isOpen and not zone.rooms.kicks.secondsLeft(user, room)), rooms[0])
         _askToJoin(zone, user, requests.JoinRoom(room.id), lambda result, refusal: done(None, refusal))
     else:
         done(None, None)

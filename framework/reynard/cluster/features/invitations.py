@@ -6,7 +6,7 @@ from ...core import events, requests
 from ...core.room import Room
 from ...core.user import User
 from ...features.feature import tell
-from ...features.matchmaking.invitations import Invitation, Invitations, checkInviter
+from ...features.matchmaking.invitations import Invitation, Invitations
 from ..cards import UserCard
 from ..messenger import remote
 from ..moves import Move
@@ -102,7 +102,7 @@ class SharedInvitations(SharedFeature, Invitations):
     async def accept(self, card: UserCard, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
         invitation = self._received(self.zone.people.standInFor(card), id)
         room = invitation.room
-        checkInviter(invitation.sender, room)
+        self.checkHonoured(invitation, self.zone.people.standInFor(card))
         description = await self.zone.seats.hold(card, variables, room.id, room.password, asSpectator, "invited")
         if id in self._of.get(card.id, ()):
             self._end(invitation, "accepted")

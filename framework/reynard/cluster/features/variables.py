@@ -20,7 +20,8 @@ class SharedVariables(SharedFeature, Variables):
         query = request.where, request.group, request.hasSpace, request.after or 0, size + 1
         local = self.find(*query, user)
         user.session.charge(self.world, _SEARCH_COST)
-        elsewhere, end = await self.zone.listing.search(*query)
+        elsewhere, end = await self.zone.listing.search(*query, isClient=True)
         rooms, next = merge(local, elsewhere, end, size)
         self.zone.listing.chargeForPage(user, len(rooms))
-        return {"rooms": [describeFound(room) for room in rooms if not room.isDestroyed], "next": next}
+        shown = [room for room in rooms if not room.isDestroyed and room.showsVariablesTo(user)]
+        return {"rooms": [describeFound(room) for room in shown], "next": next}

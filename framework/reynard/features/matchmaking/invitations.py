@@ -96,6 +96,12 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("noSuchInvitation", "That invitation has ended.")
         return invitation
 
+    def checkHonoured(self, invitation: Invitation, recipient: User) -> None:
+        """Only those who run a room can invite past its lock, or past a kick."""
+        checkInviter(invitation.sender, invitation.room)
+        if not invitation.room.isRunBy(invitation.sender):
+            self.zone.rooms.kicks.check(recipient, invitation.room)
+
     @answers(requests.Invite)
     async def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
         room, recipient = self.zone.rooms.joined(user, request.room), await self.locateUser(request.name)
@@ -110,7 +116,7 @@ class Invitations(Feature[MatchOptions]):
         if request.accept:
             self.zone.checkSeating(room)
             await self.zone.vetJoin(user, room, request.asSpectator)
-            checkInviter(self._received(user, request.id).sender, room)
+            self.checkHonoured(self._received(user, request.id), user)
             self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
         self._end(invitation, "accepted" if request.accept else "declined")
         return describeRoom(room) if request.accept else None

@@ -37,6 +37,7 @@ class GameOptions:
 class MatchOptions(Switch):
     games: dict[str, GameOptions] = attrs.Factory(dict)
     invitationLifetime: Seconds = 60
+    kickDuration: Seconds = 300
 
     def game(self, name: str) -> GameOptions:
         if name not in self.games:

@@ -32,4 +32,5 @@ class Owners(Feature[MatchOptions]):
         if target is user or (target.hasRole("moderator") and target.hasRole(user.role)):
             raise Refusal("notAllowed", f"You cannot put {target.name} out.")
         self.zone.rooms.unreserve(room, target.key)
+        self.zone.rooms.kicks.add(target, room, self.options.kickDuration)
         self.zone.rooms.leave(target, room, "kicked")

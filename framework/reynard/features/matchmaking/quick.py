@@ -22,8 +22,8 @@ def openGame(zone: Home, game: str) -> Room:
 
 class QuickJoins(Feature[MatchOptions]):
     def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
-        """The user's own room of that game, or else the oldest that has a place."""
-        variables = self.zone.features.variables
+        """The user's own room of that game, or else the oldest that has a place and has not kicked them."""
+        variables, kicks = self.zone.features.variables, self.zone.rooms.kicks
         self.options.game(game)
         self.zone.rooms.checkPresent(user)
         if where and variables is None:
@@ -33,6 +33,13 @@ class QuickJoins(Feature[MatchOptions]):
             room = next(iter(variables.find(where, game, hasSpace=True, after=0, limit=1)), None)
         else:
             room = self.zone.public.firstFreeRoom(game)
+        if room is not None and user not in room and kicks.secondsLeft(user, room):
+            others = (
+                variables.find(where, game, hasSpace=True, after=room.id, limit=self.world.limits.maxRooms)
+                if where and variables is not None
+                else self.zone.rooms.index.inOrder(game, onlyOpen=True)
+            )
+            room = next((each for each in others if not kicks.secondsLeft(user, each)), None)
         return next(
             (own for own in user.rooms if own.group == game and (own is room or not own.isSpectator(user))), room
         )
