@@ -98,7 +98,8 @@ class SmartFoxInterpreter(Interpreter):
         return self.line.zone.findRoom(roomId) if self.line.zone else None
 
     def listedVariables(self, room: Data) -> Mapping[str, Any]:
-        mayShow = self.options.listVariables or room["ownerId"] == self.userId or room["id"] in self.joined
+        isPublic = self.options.listVariables and not room["hasPassword"]
+        mayShow = isPublic or room["ownerId"] == self.userId or room["id"] in self.joined
         live = self.liveRoom(room["id"]) if mayShow else None
         return live.variables if live else {}
 
