@@ -14,7 +14,7 @@ SHOWN = {
 class Lobby(ZoneExtension):
     @event
     def clientRequest(self, request: ClientRequest) -> None:
-        """The word filter reads only chat and names. The page shows no value that is not a string."""
+        """Refuses a status or a topic that the word filter would only mask."""
         if request.op not in SHOWN:
             return
         for value in request.data[SHOWN[request.op]].values():

@@ -149,6 +149,7 @@ export interface Sanction {
   kind: "ban" | "mute";
   name: string | null;
   byAddress: boolean;
+  guestsOnly: boolean;
   reason: string;
   /** The moderator's name; null for an extension. */
   by: string | null;

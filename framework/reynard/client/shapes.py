@@ -111,6 +111,7 @@ class Sanction(msgspec.Struct, frozen=True, kw_only=True):
     kind: str
     name: str | None
     byAddress: bool
+    guestsOnly: bool = False
     reason: str
     by: str | None
     since: float
