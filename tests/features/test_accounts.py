@@ -172,7 +172,7 @@ class TestSecondLogin:
         first = server.register("Ada")
         server.login(token=first.token).joinMe()
         assert (first.events("disconnected")[0]["code"], heard) == ("replaced", ["lost", "join"])
-        with refused("noSession"):
+        with refused("replaced"):
             first.resume()
 
     def test_of_many_at_once_one_stays(self, server, ada):

@@ -95,6 +95,11 @@ def test_accounts_of_format_1_log_in_and_keep_their_profiles_and_friends(server)
     assert sorted(each["name"] for each in cy.ask("getFriends")["friends"]) == ["Ada", "Dan"]
 
 
+def test_the_names_of_accounts_of_format_1_cannot_be_imitated(server):
+    assert codeOf(Player(server), "login", zone="test", nick="\u0410da") == "nameRegistered"
+    assert codeOf(Player(server), "register", zone="test", nick="\u0415ve", password=PASSWORD) == "nameTaken"
+
+
 def test_sanctions_of_format_1_hold_until_they_are_lifted(server):
     ada, dan = (Player(server).logIn(name, password=PASSWORD) for name in ("Ada", "Dan"))
     listed = {each["id"]: each for each in ada.ask("getSanctions")["sanctions"]}

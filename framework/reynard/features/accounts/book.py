@@ -1,10 +1,12 @@
 """The accounts of one realm, in the store. `reynard user` works on this too."""
 
+import asyncio
 import hashlib
 import hmac
 import re
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
@@ -14,10 +16,14 @@ from ...core.user import ACCOUNT_PREFIX, Role
 from ...interfaces import IStore
 from ...store.keyvalue import Transaction
 from ..feature import keyPart, recordsIn
+from . import lookalikes
 
 DEFAULT_REALM = "default"
 MAX_TOKENS = 20
 
+_INDEXED = f"{lookalikes.PREFIX}complete"
+# A name has up to three shapes, and a transaction up to 1000 keys.
+_INDEXED_AT_ONCE = 250
 _TOKEN = re.compile(r"rt\.(a[\w-]{16})\.[\w-]{32}", re.ASCII)
 _INVENTED_NAME = re.compile(r"(guest|bot)_\d+")
 
@@ -57,6 +63,29 @@ class AccountBook:
         key = await self._records.get(_nameKey(name))
         return None if key is None else await self.byKey(key)
 
+    async def isImitation(self, name: str) -> bool:
+        """Whether it looks like the name of an account."""
+        return bool(await lookalikes.holdersOf(self._records, name))
+
+    async def indexLookAlikes(self) -> None:
+        """Once, for accounts that are older than the index. It may be cut short, or run on several nodes at once."""
+
+        async def enter(accounts: list[Account], transaction: Transaction) -> None:
+            # The transaction remembers these reads, which the store can do together.
+            await asyncio.gather(*[lookalikes.holdersOf(transaction, each.name) for each in accounts])
+            for account in accounts:
+                await lookalikes.enter(transaction, account.name, account.key)
+
+        if await self._records.get(_INDEXED):
+            return
+        after = None
+        while page := await self._records.list("account/", after=after, limit=_INDEXED_AT_ONCE, type=Account):
+            await self._records.transaction(partial(enter, [entry.value for entry in page]))
+            after = page[-1].key
+        # Without accounts there is nothing to remember, so a server that nobody has used writes nothing.
+        if after is not None:
+            await self._records.put(_INDEXED, True)
+
     async def page(self, after: str | None) -> list[Account]:
         """`after` is the last key of the page before."""
         entries = await self._records.list("account/", after=after and f"account/{after}", limit=500, type=Account)
@@ -70,8 +99,11 @@ class AccountBook:
         async def add(transaction: Transaction) -> Account:
             account = Account(self._newKey(), name, role, self._now(), passwordHash)
             await _claimName(transaction, account)
+            if not await transaction.get(_INDEXED):
+                transaction.put(_INDEXED, True)
             return _put(transaction, account)
 
+        await self.indexLookAlikes()
         return await self._records.transaction(add)
 
     async def link(self, scheme: str, externalId: str, name: str | Refusal, role: Role | None) -> Account:
@@ -94,7 +126,9 @@ class AccountBook:
             account.role = role or account.role
             # A new name that is not free is no reason to lock its owner out.
             isNew = isinstance(name, str) and name != account.name and not _isInvented(name)
-            if isNew and isinstance(name, str) and await transaction.get(_nameKey(name), key) == key:
+            if isNew and isinstance(name, str) and await _isFreeFor(transaction, name, key):
+                await lookalikes.withdraw(transaction, account.name, key)
+                await lookalikes.enter(transaction, name, key)
                 transaction.delete(_nameKey(account.name))
                 transaction.put(_nameKey(name), key)
                 account.name = name
@@ -165,7 +199,15 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
         raise Refusal("badName", "Names like that are kept for guests and bots.")
     if await transaction.get(_nameKey(account.name)) is not None:
         raise Refusal("nameTaken", f"The name {account.name} is taken.")
+    if await lookalikes.holdersOf(transaction, account.name):
+        raise Refusal("nameTaken", f"The name {account.name} looks too much like one that is taken.")
     transaction.put(_nameKey(account.name), account.key)
+    await lookalikes.enter(transaction, account.name, account.key)
+
+
+async def _isFreeFor(transaction: Transaction, name: str, key: str) -> bool:
+    holder = await transaction.get(_nameKey(name))
+    return holder == key or (holder is None and await lookalikes.holdersOf(transaction, name) <= {key})
 
 
 def _put(transaction: Transaction, account: Account) -> Account:

@@ -61,7 +61,8 @@ class Accounts(Feature[AccountOptions]):
         return AccountBook(self.zone.runtime.store, self.options.realm, self.world.clock.now, self.world.entropy)
 
     async def load(self) -> None:
-        """Takes up the roles that `reynard user` has changed."""
+        await self.book.indexLookAlikes()
+        # `reynard user` may have changed their roles.
         users = [user for user in self.listeners() if user.role != "guest"]
         for start in range(0, len(users), 500):
             batch = users[start : start + 500]
@@ -104,6 +105,8 @@ class Accounts(Feature[AccountOptions]):
             raise Refusal("nameRegistered", f"The name {known.name} is registered. Log in with its password.")
         if not self.options.allowGuests:
             raise Refusal("notRegistered", "This zone is for registered users.")
+        if name and await self.book.isImitation(name):
+            raise Refusal("nameRegistered", f"The name {name} looks too much like one that is registered.")
         return None
 
     async def _checkCredentials(
