@@ -99,6 +99,22 @@ def test_kicks_mutes_and_bans_work_in_a_zone_without_moderation_and_outlast_a_re
     assert loginError(fair, "Ada") is None
 
 
+def test_a_guest_who_has_left_is_banned_by_key_and_every_zones_sanctions_are_listed(fair, admin):
+    ada = RawClient(fair).join("Ada", "plain")
+    listed = {"key": ada.login["user"]["key"], "name": "Ada"}
+    ada.request("logout")
+    heir = RawClient(fair).join("Ada", "plain")
+    assert admin.refusal("POST", "zones/plain/sanctions", kind="mute", **listed) == (404, "noSuchUser")
+    ban = admin.post("zones/plain/sanctions", kind="ban", guestAddress="192.0.2.1", **listed)
+    other = admin.post("zones/plain/sanctions", kind="ban", address="192.0.2.1")
+    admin.post("zones/fair/sanctions", kind="mute", address="192.0.2.2")
+    assert "ok" in heir.request("publicMessage", {"text": "Hi"})
+    rows = sorted((each["zone"], each["address"]) for each in admin.get("sanctions")["sanctions"])
+    assert rows == [("fair", "192.0.2.2"), ("plain", "192.0.2.1"), ("plain", "192.0.2.1")]
+    assert admin.delete(f"zones/plain/sanctions/{ban['id']}") == {"remaining": [other | {"address": "192.0.2.1"}]}
+    assert admin.delete(f"zones/plain/sanctions/{other['id']}") == {"remaining": []}
+
+
 def test_an_account_is_banned_alone_even_when_it_is_offline(fair, admin):
     client = RawClient(fair)
     client.request("register", {"zone": "fair", "nick": "Ada", "password": PASSWORD}), client.request("logout")

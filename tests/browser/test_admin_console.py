@@ -138,16 +138,38 @@ def test_the_console_and_its_playground_work_over_tls(serve, visit, certificates
     expect(page.get_by_role("log")).to_contain_text("resumeToken")
 
 
-def test_bans_and_mutes_opens_at_the_zone_of_the_last_one(serve, console):
+def test_a_dialog_acts_on_the_guest_who_was_listed_and_bans_and_mutes_shows_every_zone(serve, console):
     server = serve()
-    client = RawClient(server)
-    client.request("login", {"zone": "lobby"})
+    rude, heir, painter = RawClient(server), RawClient(server), RawClient(server)
+    rude.request("login", {"zone": "lobby", "nick": "Rude"})
+    painter.request("login", {"zone": "pixel", "nick": "Painter"})
     page = console(server)
     go(page, "Users")
-    confirm(page, button(page, "Mute"), "Mute")
+    button(page.get_by_role("row").filter(has_text="Rude"), "Mute").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("this mutes every guest at 127.0.0.1")
+    rude.request("logout")
+    heir.request("register", {"zone": "lobby", "nick": "Rude", "password": PASSWORD})
+    button(dialog, "Mute").click()
+    expect(dialog).to_have_count(0)
+    rude.request("login", {"zone": "lobby", "nick": "Ruder"})
+    hello = {"to": "Rude", "text": "Hello"}
+    assert rude.request("privateMessage", hello)["error"]["code"] == "muted"
+    assert "ok" in heir.request("privateMessage", hello)
+    for name in ("Painter", "Painter", "Ruder"):
+        confirm(page, button(page.get_by_role("row").filter(has_text=name), "Mute"), "Mute")
+
     go(page, "Bans and mutes")
-    expect(page.get_by_label("Zone")).to_have_value("lobby")
-    expect(button(page, "Unmute")).to_be_visible()
+    page.reload()
+    rows = page.get_by_role("row").filter(has_text="Guests at 127.0.0.1")
+    expect(rows).to_have_count(3)
+    confirm(page, button(rows.filter(has_text="Ruder"), "Unmute"), "Lift")
+    expect(page.locator("#toast")).to_have_text(
+        "That mute is lifted, but 127.0.0.1 is still muted: see the mute of Rude."
+    )
+    confirm(page, button(page, "Add"), "Impose", Zone="spies", Address="192.0.2.1")
+    page.get_by_label("Zone").select_option("spies")
+    expect(page.locator("tbody tr")).to_have_text([re.compile("spies192.0.2.1")])
 
 
 def test_a_state_is_shown_with_its_exact_numbers(serve, console, tmp_path):

@@ -177,10 +177,14 @@ async def test_a_moderator_reaches_every_node(cluster):
     assert (await promoted)["role"] == "moderator"
 
     muted = loud.nextEvent("muted")
-    await deputy.mute("Loud")
+    mute = await deputy.mute("Loud")
     await muted
     await loud.joinRoom((await root.call("open", {"name": "Refuge"}))[0])
     assert await refusalOf(loud.publicMessage("still here")) == "muted"
+    await loud.logout()
+    await loud.login("town", "Louder")
+    assert await refusalOf(loud.privateMessage("Louder", "back again")) == "muted"
+    await root.liftSanction(mute.id)
 
     await root.kick("Rude")
     token = rogue.token

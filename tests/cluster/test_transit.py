@@ -190,7 +190,7 @@ async def test_a_kick_or_a_ban_catches_a_guest_between_two_nodes_and_leaves_noth
     root = await cluster.login(cluster.nodes[at], "town", "Root", password="password")
     consoles = [Admin(node, consoleToken) for node in cluster.nodes]
     rogue = await Traveller.logIn(cluster, f"Rogue{at}{by}")
-    await root.mute(rogue.name)
+    mute = await root.mute(rogue.name)
     rogue.client.readUntil(lambda message: message.get("event") == "muted")
     rogue.setOut()
     if by == "moderator":
@@ -200,6 +200,8 @@ async def test_a_kick_or_a_ban_catches_a_guest_between_two_nodes_and_leaves_noth
     else:
         ban = consoles[at].post("zones/town/sanctions", kind="ban", name=rogue.name, reason="Out")
         consoles[at].delete(f"zones/town/sanctions/{ban['id']}")
+
+    await root.liftSanction(mute.id)
 
     def sanctioned():
         return [each["name"] for console in consoles for each in console.get("zones/town/sanctions")["sanctions"]]

@@ -40,7 +40,7 @@ def test_a_kick_gives_its_reason_and_lets_the_user_come_back(server, moderator):
     assert rude.events("disconnected") == [
         {"code": "kicked", "message": "A moderator has disconnected you. Mind your manners."}
     ]
-    with refused("noSession"):
+    with refused("kicked"):
         rude.resume()
     assert server.login("Rude").isConnected
 
@@ -124,8 +124,8 @@ def test_a_mute_stops_chat_across_logins_until_it_ends(server, moderator):
     assert [each["text"] for each in moderator.events("privateMessage")] == ["sorry"]
 
 
-def test_sanctions_come_in_pages_and_a_guests_mute_goes_with_the_guest(server, moderator):
-    guests = [server.login() for _ in range(101)]
+def test_sanctions_come_in_pages_and_the_mute_of_a_guest_without_an_address_goes_with_the_guest(server, moderator):
+    guests = [visitor(server, "", "") for _ in range(101)]
     for guest in guests:
         moderator.request("mute", {"name": guest.user["name"]})
     first = moderator.request("getSanctions")
@@ -162,11 +162,34 @@ def test_an_extension_bans_without_waiting_and_announces(server):
         ("ｄａｒｎ dárn da\u0301rn d\u200barn", "**** **** ***** *****"),
         ("daRn1 ⓓⓐⓡⓝ da\x00rn da\x7frn", "***** **** ***** *****"),
         ("BigDarn99 darn_it", "********* ****_it"),
-        ("你好笨蛋啊 <b>", "***** <b>"),
+        ("你好笨蛋啊 <b>", "你好**啊 <b>"),
+        ("你是darn吗 d\u3099arn da\u3164rn", "你是****吗 ***** *****"),
+        ("d\u0430rn Big\u041deck", "**** *******"),
     ],
 )
 def test_the_filter_masks_whole_words_in_any_disguise(text, masked):
     assert WordFilter(["darn", "heck*", "*笨蛋*"]).mask(text) == masked
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "masked"),
+    [
+        ("笨蛋", "你真是个笨蛋啊，笨\u200b蛋笨蛋", "你真是个**啊，*****"),
+        ("傻b", "你个傻B啊", "你个**啊"),
+        ("ばか", "おまえはばかだ は\u3099か", "おまえは**だ ***"),
+        ("ばか", "はか ぱか ばが", "はか ぱか ばが"),
+        ("はか", "ばか はが はか", "ばか はが **"),
+        ("バカ", "ﾊﾞｶ ﾊｶ", "*** ﾊｶ"),
+        ("바보", "이 바보야 바보ㅠㅠ 바본", "이 **야 **ㅠㅠ 바본"),
+        ("โง่", "คุณโง่มาก โงน", "คุณ***มาก โงน"),
+        ("मूर्ख", "मूर्ख मूरख", "***** मूरख"),
+        ("мой", "МОЙ мои", "*** мои"),
+        ("cop", "сор", "сор"),
+        ("cabrón", "Cabron", "******"),
+    ],
+)
+def test_the_filter_masks_the_word_and_no_other_in_any_script(word, text, masked):
+    assert WordFilter([word]).mask(text) == masked
 
 
 def test_chat_is_masked_and_names_are_refused(server):

@@ -345,7 +345,8 @@ def test_the_settings_choose_the_policy_and_show_variables_in_the_list(serve, tm
     (tmp_path / "server.yaml").write_text(
         "listen: {smartfox: 0}\n"
         "smartfox: {domains: ['*.example.com'], pushPolicy: false, listVariables: true}\n"
-        "zones: {chat: {variables: true, rooms: {Hall: {variables: {topic: hi}}}}}\n"
+        "zones: {chat: {variables: true, rooms: {Hall: {variables: {topic: hi}},\n"
+        "  Vault: {password: sesame, variables: {plan: hidden}}}}}\n"
     )
     server = serve("server.yaml")
     client = FlashClient(server)
@@ -353,8 +354,18 @@ def test_the_settings_choose_the_policy_and_show_variables_in_the_list(serve, tm
     policy = POLICY.replace("*", "*.example.com").format(server.smartfoxPort)
     assert [client.read(), client.read()] == [system("apiOK", 0), policy]
     client.login("ann")
-    assert variable("topic", "s", "hi") in client.ask("getRmList", answer="rmList")
+    listed = client.ask("getRmList", answer="rmList")
+    assert (variable("topic", "s", "hi") in listed, "Vault" in listed, "hidden" in listed) == (True, True, False)
     client.carrier.close()
+
+
+def test_wrong_room_passwords_are_throttled(flash):
+    client = flash().enter("guesser", None)
+    for password in ("a", "b", "c", "d", "e", "pw"):
+        refusal = client.ask(
+            "joinRoom", f"<room id='2' pwd='{password}' spec='0' leave='0' old='-1' />", answer="joinKO"
+        )
+        assert ("Too many attempts" in refusal) == (password == "pw")
 
 
 def test_a_restart_keeps_no_seat_for_a_client_that_cannot_resume(serve):

@@ -125,7 +125,13 @@ class SharedListing(SharedWatches):
         return None
 
     async def fetch(
-        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int, isSecret: bool = False
+        self,
+        where: Mapping[str, Any],
+        group: str | None,
+        hasSpace: bool,
+        after: int,
+        limit: int,
+        isSecret: bool = False,
     ) -> tuple[list[RemoteRoom], int | None]:
         """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
         indexes = self._indexesFor(where, group, hasSpace, isSecret)
@@ -133,7 +139,13 @@ class SharedListing(SharedWatches):
         return self._foreign(found), end
 
     async def search(
-        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, after: int, limit: int, isClient: bool = False
+        self,
+        where: Mapping[str, Any],
+        group: str | None,
+        hasSpace: bool,
+        after: int,
+        limit: int,
+        isClient: bool = False,
     ) -> tuple[list[RemoteRoom], int | None]:
         """Like `fetch`, but finds nothing while Redis is down. A client finds no room that has a password."""
         if self._node.isConnected:

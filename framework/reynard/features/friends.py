@@ -279,7 +279,8 @@ class Friends(Feature[FriendOptions]):
 
         async def rewrite(transaction: Transaction) -> Contacts | None:
             own: Contacts = await transaction.get(user.key, Contacts(), Contacts)
-            before, own.variables = own.variables, merged(own.variables, request.variables, self.world.limits)
+            changes = self.zone.features.screenedChanges(user, request.variables, own.variables)
+            before, own.variables = own.variables, merged(own.variables, changes, self.world.limits)
             if isSame(before, own.variables):
                 return None
             transaction.put(user.key, own)

@@ -1,7 +1,7 @@
 """The features of one zone. One that is off is None, and costs a test for that."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 import attrs
@@ -9,7 +9,8 @@ import attrs
 from ..core.events import Event
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..core.user import User
+from ..core.user import NO_VARIABLES, User
+from ..core.values import isSame
 from .accounts.feature import AccountOptions, Accounts
 from .accounts.profiles import Profiles
 from .feature import Feature, Home
@@ -22,6 +23,7 @@ from .matchmaking.queues import Queues
 from .matchmaking.quick import QuickJoins
 from .moderation.enforcer import Enforcer
 from .moderation.feature import Moderation, ModerationOptions
+from .moderation.texts import holdsText
 from .ratings import RatingOptions, Ratings
 from .variables import VariableOptions, Variables
 
@@ -123,6 +125,25 @@ class Features:
         self.enforcer.checkMuted(user)
         if self.moderation is not None:
             self.moderation.checkPace(user)
+
+    def filtered(self, value: Any) -> Any:
+        """A client's text or plain data, as the word filter lets others see it."""
+        return value if self.moderation is None else self.moderation.filtered(value)
+
+    def screened(self, user: User, value: Any) -> Any:
+        """Like `filtered`, and a muted user may send no text in it."""
+        if self.enforcer.muteOf(user) is not None and holdsText(value):
+            self.enforcer.checkMuted(user)
+        return self.filtered(value)
+
+    def screenedChanges(
+        self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any] = NO_VARIABLES
+    ) -> dict[str, Any]:
+        """For variables and the like. Deleting one, or sending the value that it has, says nothing."""
+        news = {
+            name: value for name, value in changes.items() if value is not None and not isSame(present.get(name), value)
+        }
+        return {**changes, **self.screened(user, news)}
 
     def handlerOf(self, request: Request) -> Callable[..., Any]:
         part, name = _HANDLERS[type(request)]

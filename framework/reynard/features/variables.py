@@ -166,7 +166,9 @@ class Variables(Feature[VariableOptions]):
 
     @answers(requests.SetUserVariables)
     def _setUserVariables(self, user: User, request: requests.SetUserVariables) -> None:
-        self.setOfUser(user, request.variables, byServer=False)
+        self.setOfUser(
+            user, self.zone.features.screenedChanges(user, request.variables, user.variables), byServer=False
+        )
 
     @answers(requests.SetRoomVariables)
     def _setRoomVariables(self, user: User, request: requests.SetRoomVariables) -> None:
@@ -181,7 +183,8 @@ class Variables(Feature[VariableOptions]):
                 raise Refusal("notAllowed", f"The variable {name!r} belongs to somebody else.")
             if not (isServers or (old is not None and request.keepOwner)):
                 claims[name] = Claim(user.key, request.isPrivate, request.isPersistent)
-        self.write(room, merged(room.variables, request.variables, self.world.limits), claims)
+        changes = self.zone.features.screenedChanges(user, request.variables, room.variables)
+        self.write(room, merged(room.variables, changes, self.world.limits), claims)
         self.zone.features.idle.acted(user, room)
 
     @answers(requests.ObjectMessage)
@@ -194,7 +197,10 @@ class Variables(Feature[VariableOptions]):
             recipients = list(dict.fromkeys(self.findUser(each) for each in dict.fromkeys(request.to)))
             if not all(other in room for other in recipients):
                 raise Refusal("noSuchUser", "Not all of those are in the room.")
-        deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": request.object}), recipients)
+        features = self.zone.features
+        # A player's objects are their moves, and a mute must not end their game.
+        sent = features.filtered(request.object) if room.playerId(user) else features.screened(user, request.object)
+        deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": sent}), recipients)
         self.zone.features.idle.acted(user, room)
 
 

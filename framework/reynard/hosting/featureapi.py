@@ -186,12 +186,13 @@ class ModerationApi(_Part):
         if name is None and address is None:
             raise TypeError(f"{kind} needs a name, an address, or both")
         named = Target() if name is None else await self._features.enforcer.targetNamed(name, byAddress=False)
-        return await self._features.enforcer.impose(
-            kind, Target(named.name, named.key, named.role, address), reason, seconds, None
-        )
+        return await self._features.enforcer.impose(kind, named.at(address), reason, seconds, None)
 
     def lift(self, id: str) -> Awaitable[None]:
-        return self._ask("lift", self._features.enforcer.lift, id)
+        async def lift(id: str) -> None:
+            await self._features.enforcer.lift(id)
+
+        return self._ask("lift", lift, id)
 
     def list(self, after: str | None = None) -> Awaitable[dict[str, Any]]:
         async def page(after: str | None) -> Any:
@@ -205,6 +206,14 @@ class ModerationApi(_Part):
             self._host.effect(deliver, notice, (to,))
         else:
             self._host.effect(self._host.zone.announce, notice, to if isinstance(to, Room) else None)
+
+    def screen(self, user: User, value: Any) -> Awaitable[Any]:
+        """For what a command shows to others. Refuses as setting a variable to it would, or gives it masked."""
+
+        async def screen(key: str, value: Any) -> Any:
+            return self._features.screened(user, value)
+
+        return self._repeatable("screen", screen, user.key, plain(value))
 
     def mask(self, text: str) -> str:
         return str(self._feature.options.filter.mask(text))

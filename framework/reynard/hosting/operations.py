@@ -80,11 +80,13 @@ def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> R
     return None
 
 
-def _screen(zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage) -> str:
-    moderation, text = zone.features.moderation, chat.checkText(request.text, zone.runtime.world.limits)
+def _screen(
+    zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage
+) -> tuple[str, chat.Params]:
+    text = chat.checkText(request.text, zone.runtime.world.limits)
     chat.checkObject(request.params, zone.runtime.world.limits)
     zone.features.checkSpeech(user)
-    return text if moderation is None else moderation.screenChat(text)
+    return zone.features.filtered(text), zone.features.filtered(request.params)
 
 
 def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:
@@ -154,6 +156,8 @@ def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done
         raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
     if request.extension is not None and request.extension not in zone.plan.roomExtensions:
         raise Refusal("notAllowed", "This zone does not let clients use that extension.")
+    # Everybody is shown its name.
+    zone.features.enforcer.checkMuted(user)
     if moderation is not None:
         moderation.checkName(request.name)
         moderation.checkName(request.group)
@@ -175,8 +179,9 @@ def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: D
 
 def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
-    message = events.PublicMessage(user, room, _screen(zone, user, request))
-    deliver = partial(chat.deliverPublic, message, request.params)
+    text, params = _screen(zone, user, request)
+    message = events.PublicMessage(user, room, text)
+    deliver = partial(chat.deliverPublic, message, params)
     consult(zone.runtime, zone.listeners(events.PublicMessage, room), message, deliver, done)
 
 
@@ -185,8 +190,10 @@ def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessa
 
 
 def sendPrivately(zone: HostedZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
-    message = events.PrivateMessage(user, present(to), _screen(zone, user, request))
-    deliver = partial(zone.deliverPrivate, message, request.params)
+    recipient = present(to)
+    text, params = _screen(zone, user, request)
+    message = events.PrivateMessage(user, recipient, text)
+    deliver = partial(zone.deliverPrivate, message, params)
     consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
 
 

@@ -6,9 +6,6 @@ import { nodeColumn, pager, searchable, table, zoneChoice } from "./tables.js";
 const DURATIONS = [["1 hour", 3600], ["10 minutes", 600], ["1 day", 86400], ["1 week", 604800], ["Until lifted", null]];
 const VERBS = { ban: ["Ban", "banned"], mute: ["Mute", "muted"] };
 
-// "Bans and mutes" lists one zone, and opens at the one that the admin last dealt with.
-let lastZone;
-
 const reasonField = () => field("reason", "Reason, which they will see");
 const durationField = () => field("seconds", "For", { choices: DURATIONS });
 
@@ -26,19 +23,28 @@ function kick(user, refresh) {
   });
 }
 
+function reachOf(kind, { role, address }) {
+  if (role !== "guest") return null;
+  if (!address) return kind === "mute" && "This guest has no address, so the mute ends when they leave.";
+  return kind === "ban"
+    ? `A guest is banned by address, so this shuts out everybody at ${address} but moderators and admins.`
+    : `A guest can come back under another name, so this mutes every guest at ${address}.`;
+}
+
 function impose(kind, user, refresh) {
   const [verb, done] = VERBS[kind];
   const needsAddress = kind === "ban" && user.role === "guest";
   const mayAddAddress = user.address && !needsAddress;
   ask({
     title: `${verb} ${user.name} in ${user.zone}`,
-    note: needsAddress && `A guest is banned by address, so this shuts out everybody at ${user.address} but moderators and admins.`,
+    note: reachOf(kind, user) || null,
     fields: [reasonField(), durationField(), ...(mayAddAddress ? [field("byAddress", `Also everybody at ${user.address}`, { type: "checkbox" })] : [])],
     verb,
     async act({ byAddress, ...values }) {
       const address = byAddress || needsAddress ? user.address : null;
-      await post(["zones", user.zone, "sanctions"], { ...values, kind, name: user.name, address });
-      lastZone = user.zone;
+      // By key, since the user may have left by now, and another may have the name.
+      const who = { key: user.key, name: user.name, guestAddress: user.role === "guest" ? user.address : null };
+      await post(["zones", user.zone, "sanctions"], { ...values, ...who, kind, address });
       await refresh();
       return `${user.name} is ${done}.`;
     },
@@ -83,26 +89,29 @@ export function users(context) {
 
 export function sanctions({ parameters, zones, refresh }) {
   const pages = pager(refresh);
-  const zone = zoneChoice(zones, parameters.zone ?? lastZone, () => {
-    lastZone = zone.value;
+  const zone = zoneChoice(zones, parameters.zone, () => {
     pages.rewind();
     refresh();
-  });
+  }, "All zones");
   const lift = (sanction) =>
     ask({
-      title: `Lift the ${sanction.kind} of ${sanction.name ?? sanction.address}`,
+      title: `Lift the ${sanction.kind} of ${sanction.name ?? sanction.address} in ${sanction.zone}`,
       verb: "Lift",
       async act() {
-        await remove(["zones", zone.value, "sanctions", sanction.id]);
+        const { remaining } = await remove(["zones", sanction.zone, "sanctions", sanction.id]);
         await refresh();
-        return `The ${sanction.kind} is lifted.`;
+        if (!remaining.length) return `The ${sanction.kind} is lifted.`;
+        const [{ name, address }, ...more] = remaining;
+        const others = more.length ? `, and ${count(more.length)} more` : "";
+        return `That ${sanction.kind} is lifted, but ${address} is still ${VERBS[sanction.kind][1]}: see the ${sanction.kind} of ${name ?? address}${others}.`;
       },
     });
   const add = () =>
     ask({
-      title: `Ban or mute in ${zone.value}`,
-      note: "Name an account, which need not be online, or an address, or both.",
+      title: zone.value ? `Ban or mute in ${zone.value}` : "Ban or mute",
+      note: "Name an account, which need not be online, or an address, or both. Naming a guest covers their address.",
       fields: [
+        ...(zone.value ? [] : [field("where", "Zone", { choices: zones.map(({ name }) => [name, name]) })]),
         field("kind", "Kind", { choices: [["Ban", "ban"], ["Mute", "mute"]] }),
         field("name", "Name"),
         field("address", "Address"),
@@ -110,8 +119,8 @@ export function sanctions({ parameters, zones, refresh }) {
         durationField(),
       ],
       verb: "Impose",
-      async act(values) {
-        await post(["zones", zone.value, "sanctions"], values);
+      async act({ where = zone.value, ...values }) {
+        await post(["zones", where, "sanctions"], values);
         await refresh();
         return `The ${values.kind} is in force.`;
       },
@@ -120,18 +129,19 @@ export function sanctions({ parameters, zones, refresh }) {
     {
       Kind: (each) => each.kind,
       Name: (each) => each.name,
-      Address: (each) => each.address,
+      Zone: (each) => each.zone,
+      Address: (each) => (each.guestsOnly ? `Guests at ${each.address}` : each.address),
       Reason: (each) => each.reason,
       By: (each) => each.by ?? "An extension",
       Until: (each) => (each.until === null ? "No end" : moment(each.until)),
       "": (each) => button(each.kind === "ban" ? "Unban" : "Unmute", () => lift(each)),
     },
-    "Nobody is banned or muted in this zone.",
+    "Nobody is banned or muted.",
   );
   return {
     content: [bar("Bans and mutes", zone, button("Add", add)), list.node, pages.node],
     async update() {
-      const page = await get(["zones", zone.value, "sanctions"], { after: pages.position });
+      const page = await get(["sanctions"], { zone: zone.value, after: pages.position });
       list.show(page.sanctions);
       pages.show(page.next);
     },

@@ -8,6 +8,7 @@ from .accounts import SharedAccounts
 from .enforcer import SharedEnforcer
 from .friends import SharedFriends
 from .invitations import SharedInvitations
+from .moderation import SharedModeration
 from .queues import SharedQueues
 from .quick import SharedQuickJoins
 from .variables import SharedVariables
@@ -20,6 +21,7 @@ SHARED_FEATURES: Mapping[str, type[Feature[Any]]] = {
     "enforcer": SharedEnforcer,
     "friends": SharedFriends,
     "invitations": SharedInvitations,
+    "moderation": SharedModeration,
     "queues": SharedQueues,
     "quickJoins": SharedQuickJoins,
     "variables": SharedVariables,

@@ -17,9 +17,9 @@ class SharedEnforcer(SharedFeature, Enforcer):
         self.sanctions.remember(sanction)
         super()._imposed(sanction)
 
-    async def lift(self, id: str) -> None:
-        await super().lift(id)
-        self.messenger.tell(EVERYBODY, self.liftedElsewhere, id)
+    async def _remove(self, sanction: Sanction) -> None:
+        await super()._remove(sanction)
+        self.messenger.tell(EVERYBODY, self.liftedElsewhere, sanction.id)
 
     @remote
     def liftedElsewhere(self, id: str) -> None:

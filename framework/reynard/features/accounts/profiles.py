@@ -76,4 +76,6 @@ class Profiles(Feature[AccountOptions]):
         for name in request.profile:
             if self.options.profile.get(name, "readOnly") == "readOnly":
                 raise Refusal("notAllowed", f"Your profile has no field {name[:50]!r} that you may set.")
-        return self._shown(await self.update(user.key, request.profile, byServer=False), isOwn=True)
+        public = {name: value for name, value in request.profile.items() if self.options.profile[name] == "public"}
+        changes = request.profile | self.zone.features.screenedChanges(user, public, await self.read(user.key))
+        return self._shown(await self.update(user.key, changes, byServer=False), isOwn=True)

@@ -3,6 +3,7 @@
 import heapq
 import logging
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
@@ -10,10 +11,11 @@ import attrs
 from ...core import events
 from ...core.addresses import networkOf
 from ...core.chat import checkText
+from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.user import Role, User, isAccountKey
 from ..feature import Feature, Home, present, tell
-from .sanctions import Kind, Sanction, Sanctions
+from .sanctions import Kind, Sanction, Sanctions, guestsAt
 
 log = logging.getLogger("reynard.moderation")
 
@@ -26,6 +28,12 @@ class Target:
     key: str | None = None
     role: Role = "guest"
     address: str | None = None
+    """Everybody there is covered too."""
+    guestAddress: str = ""
+    """Where a guest is, or was."""
+
+    def at(self, address: str | None) -> "Target":
+        return attrs.evolve(self, address=address)
 
 
 class Enforcer(Feature[None]):
@@ -48,7 +56,8 @@ class Enforcer(Feature[None]):
         if not self.sanctions.byId:
             return None
         # Staff may share an address with an offender, as everybody does behind a proxy.
-        return self.sanctions.find(kind, key, None if role in ("moderator", "admin") else networkOf(address))
+        network = None if role in ("moderator", "admin") else networkOf(address)
+        return self.sanctions.find(kind, key, network, guestsAt(network) if network and role == "guest" else None)
 
     def checkEntry(self, key: str | None, role: Role, address: str) -> None:
         if not self._isLoaded:
@@ -56,8 +65,11 @@ class Enforcer(Feature[None]):
         if (ban := self._against("ban", key, role, address)) is not None:
             raise Refusal("banned", _explain(ban))
 
+    def muteOf(self, user: User) -> Sanction | None:
+        return self._against("mute", user.key, user.role, user.session.address)
+
     def checkMuted(self, user: User) -> None:
-        if (mute := self._against("mute", user.key, user.role, user.session.address)) is not None:
+        if (mute := self.muteOf(user)) is not None:
             raise Refusal("muted", _explain(mute))
 
     async def targetNamed(self, name: str, byAddress: bool) -> Target:
@@ -65,9 +77,23 @@ class Enforcer(Feature[None]):
         found = await (self.zone.locateUser if byAddress else self.locateUnlessAccount)(name)
         if found is not None or byAddress or accounts is None:
             user = present(found)
-            return Target(user.name, user.key, user.role, user.session.address if byAddress else None)
+            address = user.session.address
+            guestAddress = address if user.role == "guest" else ""
+            return Target(user.name, user.key, user.role, address if byAddress else None, guestAddress)
         account = await accounts.require(name)
         return Target(account.name, account.key, account.role)
+
+    async def targetListed(self, key: str, name: str, guestAddress: str) -> Target:
+        """The user whom a list has shown, who may have left since, and whose name another may have taken."""
+        accounts = self.zone.features.accounts
+        if isAccountKey(key):
+            if accounts is None or (account := await accounts.book.byKey(key)) is None:
+                raise Refusal("noSuchUser", "There is no such account.")
+            return Target(account.name, account.key, account.role)
+        # Without an address, nothing is left of a guest who has gone.
+        if not networkOf(guestAddress) and ((user := await self.zone.locateUser(name)) is None or user.key != key):
+            raise Refusal("noSuchUser", "That guest has left.")
+        return Target(cleanName(name, self.world.limits.maxNameLength), key, guestAddress=guestAddress)
 
     async def impose(
         self, kind: Kind, target: Target, reason: str, seconds: float | None, by: str | None
@@ -80,13 +106,27 @@ class Enforcer(Feature[None]):
             raise Refusal("badRequest", "That is not an IP address, or that user has none.")
         if kind == "ban" and network is None and not isAccountKey(target.key or ""):
             raise Refusal("notRegistered", f"{target.name} has no account, so only a ban by address would hold.")
+        # Otherwise a guest would only have to log in again.
+        guestsOnly = network is None and bool(networkOf(target.guestAddress))
+        network = networkOf(target.guestAddress) if guestsOnly else network
         now = self.world.clock.now()
         id, until = self.world.entropy(8).hex(), None if seconds is None else now + seconds
-        sanction = Sanction(id, kind, target.name, target.key, network, reason, by, now, until)
+        sanction = Sanction(id, kind, target.name, target.key, network, reason, by, now, until, guestsOnly)
+        # An extension's rule must not cut short what is in force.
+        for earlier in self._onSamePerson(sanction) if by is None else ():
+            if earlier.end > sanction.end and earlier.reachesAsFarAs(sanction):
+                return earlier.describe()
         await self.sanctions.add(sanction)
         log.info("Zone %r: %s %s of %r by %r: %r", self.zone.name, kind, id, target.name, by, reason)
         self._imposed(sanction)
+        # Found before any wait, so that two that are imposed at once cannot replace each other.
+        for earlier in self._onSamePerson(sanction):
+            if sanction.reachesAsFarAs(earlier) and (by is not None or earlier.end <= sanction.end):
+                await self._remove(earlier)
         return sanction.describe()
+
+    def _onSamePerson(self, sanction: Sanction) -> list[Sanction]:
+        return [each for each in self.sanctions.overlapping(sanction) if each.isOnSamePerson(sanction)]
 
     def _imposed(self, sanction: Sanction) -> None:
         if sanction.kind == "ban":
@@ -100,17 +140,32 @@ class Enforcer(Feature[None]):
             if (ban := self._against("ban", user.key, user.role, user.session.address)) is not None:
                 self.zone.logins.disconnect(user, "banned", _explain(ban))
 
-    async def lift(self, id: str) -> None:
-        if id not in self.sanctions.byId:
+    async def lift(self, id: str) -> list[Sanction]:
+        """Lifts all of its kind on that person. Gives those of others that still cover its address."""
+        if (sanction := self.sanctions.byId.get(id)) is None:
             raise Refusal("noSuchSanction", "There is no such ban or mute.")
-        await self.sanctions.remove(self.sanctions.byId[id])
-        log.info("Zone %r: %s is lifted", self.zone.name, id)
+        # This one goes last, so that it can be lifted again if the store fails halfway.
+        lifted = [*self._onSamePerson(sanction), sanction]
+        for each in lifted:
+            await self._remove(each)
+            log.info("Zone %r: %s is lifted", self.zone.name, each.id)
+        remaining = {other.id: other for each in lifted for other in self.sanctions.overlapping(each)}
+        isAccount = isAccountKey(sanction.key or "")
+        return [
+            each
+            for each in remaining.values()
+            if self.sanctions.isInForce(each) and not (isAccount and each.guestsOnly)
+        ]
+
+    async def _remove(self, sanction: Sanction) -> None:
+        await self.sanctions.remove(sanction)
+
+    def inForce(self) -> Iterable[Sanction]:
+        return filter(self.sanctions.isInForce, self.sanctions.byId.values())
 
     def page(self, after: str | None) -> dict[str, Any]:
-        later = (each for id, each in self.sanctions.byId.items() if id > (after or ""))
-        found = heapq.nsmallest(_PAGE + 1, filter(self.sanctions.isInForce, later), key=lambda each: each.id)
-        following = found[_PAGE - 1].id if len(found) > _PAGE else None
-        return {"sanctions": [each.describe() for each in found[:_PAGE]], "next": following}
+        found, following = pageAfter(self.inForce(), after)
+        return {"sanctions": [each.describe() for each in found], "next": following}
 
     def _checkReason(self, reason: str) -> None:
         if reason:
@@ -120,6 +175,13 @@ class Enforcer(Feature[None]):
         self._checkReason(reason)
         log.info("Zone %r: kick of %r by %r: %r", self.zone.name, user.name, by, reason)
         self.zone.logins.disconnect(user, "kicked", f"A moderator has disconnected you. {reason}".strip())
+
+
+def pageAfter(sanctions: Iterable[Sanction], after: str | None) -> tuple[list[Sanction], str | None]:
+    """A page in the order of ids, and the `after` of the next."""
+    later = (each for each in sanctions if each.id > (after or ""))
+    found = heapq.nsmallest(_PAGE + 1, later, key=lambda each: each.id)
+    return found[:_PAGE], found[_PAGE - 1].id if len(found) > _PAGE else None
 
 
 def _explain(sanction: Sanction) -> str:

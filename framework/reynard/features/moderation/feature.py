@@ -4,14 +4,15 @@ from typing import Any, Literal
 
 import attrs
 
-from ...core import requests
+from ...core import events, requests
 from ...core.chat import checkText
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.user import ROLES, Role, User, deliver, describeUser
 from ..feature import Feature, Home, Switch, answers, requireRole
-from .flood import FloodOptions, Paces
+from .flood import FloodOptions, Paces, Speaker
 from .sanctions import Kind
+from .texts import mapTexts
 from .words import WordFilter
 
 
@@ -29,15 +30,20 @@ class Moderation(Feature[ModerationOptions]):
         self._paces = Paces()
         self._enforcer = zone.features.enforcer
 
+    def hear(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut):
+            self._left(Speaker.of(event.user))
+
+    def _left(self, speaker: Speaker) -> None:
+        self._paces.left(speaker)
+
     def checkName(self, name: str) -> None:
         if len(name) <= 4 * self.world.limits.maxNameLength and self.options.filter.mask(name) != name:
             raise Refusal("badName", "That name is not allowed here.")
 
     def checkPace(self, user: User) -> None:
         flood = self.options.flood
-        offences = self._paces.offencesAfter(
-            user.session if user.role == "guest" else user.key, self.world.clock.monotonic(), flood
-        )
+        offences = self._paces.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
         if offences > flood.warnings:
             self.zone.logins.disconnect(user, "flooding", "You have been disconnected for sending too much.")
         if offences:
@@ -45,10 +51,19 @@ class Moderation(Feature[ModerationOptions]):
                 "flooding", f"Slow down, or you will be disconnected. Warning {offences} of {flood.warnings}."
             )
 
-    def screenChat(self, text: str) -> str:
-        masked = self.options.filter.mask(text)
-        if masked != text and self.options.onBadWord == "refuse":
-            raise Refusal("badWords", "That message holds a word that is not allowed here.")
+    def filtered(self, value: Any) -> Any:
+        words = self.options.filter
+        if not words:
+            return value
+
+        def refuse(text: str) -> None:
+            if words.mask(text) != text:
+                raise _badWords()
+
+        # A key cannot be masked, since two might become one.
+        masked = mapTexts(value, words.mask, refuse)
+        if masked is not value and self.options.onBadWord == "refuse":
+            raise _badWords()
         return masked
 
     @answers(requests.Kick)
@@ -103,6 +118,10 @@ class Moderation(Feature[ModerationOptions]):
 
 def announcement(text: str, sender: User | None) -> CoreEvent:
     return CoreEvent("announcement", None, {"user": describeUser(sender) if sender else None, "text": text})
+
+
+def _badWords() -> Refusal:
+    return Refusal("badWords", "That holds a word that is not allowed here.")
 
 
 def _realmOf(zone: Home) -> str | None:

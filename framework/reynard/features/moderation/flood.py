@@ -1,11 +1,13 @@
+import bisect
 from collections import OrderedDict, deque
-from collections.abc import Hashable
-from typing import Annotated
+from typing import Annotated, NamedTuple, Self
 
 import attrs
 from msgspec import Meta
 
+from ...core.addresses import networkOf
 from ...core.limits import Seconds
+from ...core.user import User
 
 
 @attrs.frozen(kw_only=True)
@@ -17,6 +19,25 @@ class FloodOptions:
 
 # Warnings are forgotten after so many of the limit's periods without one.
 _PERIODS_TO_FORGIVE = 12
+_MAX_LEFT_AT_ADDRESS = 1000
+
+
+class Speaker(NamedTuple):
+    key: str
+    network: str | None
+    """None for an account or a bot, whose key is enough."""
+
+    @classmethod
+    def of(cls, user: User) -> Self:
+        return cls(user.key, networkOf(user.session.address) if user.role == "guest" and not user.isBot else None)
+
+
+class Usage(NamedTuple):
+    """A pace, as another node can take it up."""
+
+    ages: list[float]
+    """Of the messages that still count."""
+    offences: int
 
 
 class _Pace:
@@ -25,6 +46,18 @@ class _Pace:
         self.lastHeard = 0.0
         self._offences = 0
         self._lastOffence = 0.0
+
+    @classmethod
+    def having(cls, usage: Usage, now: float) -> Self:
+        pace = cls()
+        pace._times.extend(now - age for age in usage.ages)
+        pace._offences, pace._lastOffence, pace.lastHeard = usage.offences, now, now
+        return pace
+
+    def usage(self, now: float, options: FloodOptions) -> Usage:
+        isRecent = now - self._lastOffence < _PERIODS_TO_FORGIVE * options.seconds
+        ages = [now - time for time in self._times if time > now - options.seconds]
+        return Usage(ages, self._offences if isRecent else 0)
 
     def offencesAfter(self, now: float, options: FloodOptions) -> int:
         """Notes a message. Gives 0 if it may pass, or else how many have been stopped lately, with this one."""
@@ -40,15 +73,49 @@ class _Pace:
 
 
 class Paces:
-    """How fast people have been talking. It outlasts a logout, or that would be a way round the limit."""
+    """How fast people have been talking. It outlasts a logout, or that would be a way round the limit.
+
+    A guest comes back as another, so the pace of one who has left goes to the next who speaks from that address.
+    """
 
     def __init__(self) -> None:
-        self._paces: OrderedDict[Hashable, _Pace] = OrderedDict()
+        self._byKey: OrderedDict[str, _Pace] = OrderedDict()
+        self._leftAt: OrderedDict[str, list[_Pace]] = OrderedDict()
 
-    def offencesAfter(self, speaker: Hashable, now: float, options: FloodOptions) -> int:
-        paces = self._paces
-        while paces and next(iter(paces.values())).lastHeard < now - _PERIODS_TO_FORGIVE * options.seconds:
-            paces.popitem(last=False)
-        pace = paces.setdefault(speaker, _Pace())
-        paces.move_to_end(speaker)
+    def offencesAfter(self, speaker: Speaker, now: float, options: FloodOptions) -> int:
+        self._forgetOld(now, options)
+        pace = self._byKey.pop(speaker.key, None) or self._inherit(speaker) or _Pace()
+        self._byKey[speaker.key] = pace
         return pace.offencesAfter(now, options)
+
+    def _inherit(self, speaker: Speaker) -> _Pace | None:
+        if speaker.network is None or (paces := self._leftAt.get(speaker.network)) is None:
+            return None
+        if len(paces) == 1:
+            del self._leftAt[speaker.network]
+        return paces.pop()
+
+    def left(self, speaker: Speaker) -> None:
+        if speaker.network is not None and (pace := self._byKey.pop(speaker.key, None)) is not None:
+            paces = self._leftAt.pop(speaker.network, [])
+            # The latest heard is last, and so is taken first and forgotten last.
+            bisect.insort(paces, pace, key=lambda each: each.lastHeard)
+            self._leftAt[speaker.network] = paces[-_MAX_LEFT_AT_ADDRESS:]
+
+    def usageOf(self, speaker: Speaker, now: float, options: FloodOptions) -> Usage | None:
+        """None if nothing counts against them now."""
+        usage = pace.usage(now, options) if (pace := self._byKey.get(speaker.key)) else None
+        return usage if usage and any(usage) else None
+
+    def leftElsewhere(self, speaker: Speaker, usage: Usage, now: float, options: FloodOptions) -> None:
+        self._forgetOld(now, options)
+        self._byKey.pop(speaker.key, None)
+        self._byKey[speaker.key] = _Pace.having(usage, now)
+        self.left(speaker)
+
+    def _forgetOld(self, now: float, options: FloodOptions) -> None:
+        oldest = now - _PERIODS_TO_FORGIVE * options.seconds
+        while self._byKey and next(iter(self._byKey.values())).lastHeard < oldest:
+            self._byKey.popitem(last=False)
+        while self._leftAt and next(iter(self._leftAt.values()))[-1].lastHeard < oldest:
+            self._leftAt.popitem(last=False)

@@ -1,15 +1,22 @@
 """A zone's bans and mutes: all in memory, and those that can outlast a visit also in the store."""
 
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 import msgspec
 
+from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.user import isAccountKey
 from ...core.world import World
 from ...store.keyvalue import KeyValueStore
 
 Kind = Literal["ban", "mute"]
+
+
+def guestsAt(network: str) -> str:
+    return f"guests@{network}"
 
 
 class Sanction(msgspec.Struct):
@@ -22,6 +29,27 @@ class Sanction(msgspec.Struct):
     by: str | None
     since: float
     until: float | None
+    guestsOnly: bool = False
+    """Whether it spares the accounts at `network`."""
+
+    @property
+    def targets(self) -> list[str]:
+        network = guestsAt(self.network) if self.network and self.guestsOnly else self.network
+        return [each for each in (self.key, network) if each]
+
+    @property
+    def end(self) -> float:
+        return self.until or math.inf
+
+    def isOnSamePerson(self, other: "Sanction") -> bool:
+        """A guest who has come back has a new key, and is known by name and address."""
+        if isAccountKey(self.key or "") or isAccountKey(other.key or ""):
+            return self.key == other.key
+        isSameName = foldName(self.name or "") == foldName(other.name or "")
+        return bool(self.key and self.key == other.key) or (isSameName and self.network == other.network)
+
+    def reachesAsFarAs(self, other: "Sanction") -> bool:
+        return other.network is None or (self.network == other.network and self.guestsOnly <= other.guestsOnly)
 
     @property
     def isLasting(self) -> bool:
@@ -30,7 +58,7 @@ class Sanction(msgspec.Struct):
     def describe(self) -> dict[str, Any]:
         """Without the address, which no client may see."""
         fields = {name: getattr(self, name) for name in ("id", "kind", "name", "reason", "by", "since", "until")}
-        return {**fields, "byAddress": self.network is not None}
+        return {**fields, "byAddress": self.network is not None, "guestsOnly": self.guestsOnly}
 
 
 class Sanctions:
@@ -38,7 +66,7 @@ class Sanctions:
         self._world = world
         self._records = records
         self.byId: dict[str, Sanction] = {}
-        # By kind, and key or network.
+        # By kind and target.
         self._against: dict[tuple[Kind, str], dict[str, Sanction]] = {}
 
     async def load(self) -> None:
@@ -52,8 +80,15 @@ class Sanctions:
 
     def find(self, kind: Kind, *targets: str | None) -> Sanction | None:
         """Of those in force, the one that lasts longest."""
-        found = [each for target in targets if target for each in self._against.get((kind, target), {}).values()]
-        return max(filter(self.isInForce, found), key=lambda each: each.until or float("inf"), default=None)
+        return max(filter(self.isInForce, self._on(kind, targets)), key=lambda each: each.end, default=None)
+
+    def _on(self, kind: Kind, targets: Iterable[str | None]) -> Iterator[Sanction]:
+        return (each for target in targets if target for each in self._against.get((kind, target), {}).values())
+
+    def overlapping(self, sanction: Sanction) -> list[Sanction]:
+        """The others of its kind on its user or its address, in force or not."""
+        targets = sanction.key, sanction.network, sanction.network and guestsAt(sanction.network)
+        return list({each.id: each for each in self._on(sanction.kind, targets) if each.id != sanction.id}.values())
 
     def isInForce(self, sanction: Sanction) -> bool:
         return sanction.until is None or sanction.until > self._world.clock.now()
@@ -82,12 +117,12 @@ class Sanctions:
 
     def remember(self, sanction: Sanction) -> None:
         self.byId[sanction.id] = sanction
-        for target in filter(None, (sanction.key, sanction.network)):
+        for target in sanction.targets:
             self._against.setdefault((sanction.kind, target), {})[sanction.id] = sanction
 
     def forget(self, sanction: Sanction) -> None:
         if self.byId.pop(sanction.id, None) is not None:
-            for target in filter(None, (sanction.key, sanction.network)):
+            for target in sanction.targets:
                 del self._against[sanction.kind, target][sanction.id]
                 if not self._against[sanction.kind, target]:
                     del self._against[sanction.kind, target]

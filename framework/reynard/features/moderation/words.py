@@ -1,42 +1,91 @@
 """Finds forbidden words, however they are cased, accented or padded with invisible characters."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from ...core.names import foldName
+from ..confusables import prototypeOf
+
+# Scripts that put no space between words, or none before a particle: Thai, Lao, Tibetan, Myanmar, Khmer, Hangul,
+# Bopomofo, kana and Han.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7ff"
+    "\uf900-\ufaff\uff66-\uffdc\U00020000-\U0003ffff]"
+)
+# Marks that make another letter in their script, after a letter of it. Any other mark is an accent.
+_SPELLINGS = re.compile(
+    "[\u3041-\u30ff][\u3099\u309a]|[\u0900-\u0dff]{2}|[\u0e00-\u109f]{2}|[\u1780-\u17ff]{2}|\u0438\u0306"
+)
+# Inside a decomposed syllable of Hangul: before its vowel, or before its last consonant.
+_INSIDE_SYLLABLE = re.compile("(?<=[\u1100-\u115f])[\u1161-\u11a7]|(?<=[\u1161-\u11a7])[\u11a8-\u11ff]")
+_ASCII_WORD = re.compile(r"[0-9A-Za-z\x00-\x08\x0e-\x1b\x7f]+")
+_ASCII_LETTER = re.compile("[A-Za-z]")
 
 
 class WordFilter:
     def __init__(self, words: Iterable[str]) -> None:
-        """`*` at either end of a word also matches it inside longer ones."""
+        """`*` at either end of a word also matches it inside longer ones. A script without spaces needs none."""
         self._whole: set[str] = set()
+        self._anywhere: set[str] = set()
+        self._lengthsByStart: dict[str, set[int]] = {}
         patterns = []
         for word in words:
             bare = word.strip().strip("*")
-            if not _skeleton(bare) or not all(map(_isInWord, bare)):
+            if not (skeleton := _skeleton(bare)) or not all(map(_isInWord, bare)):
                 raise ValueError(f"words takes single words, with * at either end if you like, and not {word!r}")
             isOpenStart, isOpenEnd = word.strip().startswith("*"), word.strip().endswith("*")
-            if isOpenStart or isOpenEnd:
-                patterns.append(f"{'' if isOpenStart else '^'}{re.escape(_skeleton(bare))}{'' if isOpenEnd else '$'}")
+            if _UNSPACED.search(skeleton):
+                self._anywhere.add(skeleton)
+                self._lengthsByStart.setdefault(skeleton[0], set()).add(len(skeleton))
+            elif isOpenStart or isOpenEnd:
+                patterns.append(f"{'' if isOpenStart else '^'}{re.escape(skeleton)}{'' if isOpenEnd else '$'}")
             else:
-                self._whole.add(_skeleton(bare))
+                self._whole.add(skeleton)
         self._partial = re.compile("|".join(patterns)) if patterns else None
 
+    def __bool__(self) -> bool:
+        return bool(self._whole or self._partial or self._anywhere)
+
     def mask(self, text: str) -> str:
-        if not (self._whole or self._partial):
+        if not self:
             return text
+        if text.isascii():
+            return _ASCII_WORD.sub(lambda match: self._maskWord(match[0]), text)
         runs = (("".join(run), isWord) for isWord, run in groupby(text, _isInWord))
-        return "".join("*" * len(run) if isWord and self._isForbidden(run) else run for run, isWord in runs)
+        return "".join(self._maskRun(run) if isWord else run for run, isWord in runs)
 
-    def _isForbidden(self, word: str) -> bool:
-        for skeleton in map(_skeleton, {word, *_parts(word)}):
+    def _maskRun(self, run: str) -> str:
+        """A run has no spaces or punctuation, so it may be a whole sentence."""
+        if run.isascii():
+            return self._maskWord(run)
+        masked = list("".join(map(self._maskWord, _byScript(run))))
+        for start, end in self._placesIn(run) if self._anywhere else ():
+            masked[start:end] = "*" * (end - start)
+        return "".join(masked)
+
+    def _placesIn(self, run: str) -> Iterator[tuple[int, int]]:
+        letters = list(_letters(run))
+        skeleton = "".join(letter for _, letter in letters)
+        for start, letter in enumerate(skeleton):
+            for end in (start + length for length in self._lengthsByStart.get(letter, ())):
+                if end <= len(skeleton) and skeleton[start:end] in self._anywhere and _endsLetter(skeleton, end):
+                    yield letters[start][0], letters[end - 1][0] + 1
+
+    def _maskWord(self, word: str) -> str:
+        spellings = {word} if word.isascii() and word.isalpha() and word[1:].islower() else {word, *_parts(word)}
+        if not word.isascii() and _ASCII_LETTER.search(word):
+            # Only in a mix of alphabets, since an honest Russian word may look like a rude English one.
+            spellings |= {"".join(each if each.isascii() else prototypeOf(each) for each in part) for part in spellings}
+        for skeleton in map(_skeleton, spellings):
             if skeleton in self._whole or (self._partial is not None and self._partial.search(skeleton)):
-                return True
-        return False
+                return "*" * len(word)
+        return word
 
 
+@functools.lru_cache(maxsize=8192)
 def _isInWord(character: str) -> bool:
     if character.isalnum() or character.isspace():
         return character.isalnum()
@@ -48,6 +97,24 @@ def _isInWord(character: str) -> bool:
 def _isLetterlike(character: str) -> bool:
     letters = unicodedata.normalize("NFKD", character)
     return len(letters) == 1 and letters.isalnum()
+
+
+def _endsLetter(skeleton: str, end: int) -> bool:
+    if end == len(skeleton):
+        return True
+    return not (unicodedata.category(skeleton[end]).startswith("M") or _INSIDE_SYLLABLE.match(skeleton, end))
+
+
+def _byScript(run: str) -> Iterator[str]:
+    """Splits where a script without spaces begins or ends."""
+    start, wasUnspaced = 0, None
+    for index, letter in _letters(run):
+        isUnspaced = _UNSPACED.match(letter) is not None
+        if wasUnspaced not in (None, isUnspaced):
+            yield run[start:index]
+            start = index
+        wasUnspaced = isUnspaced
+    yield run[start:]
 
 
 def _parts(word: str) -> Iterator[str]:
@@ -64,10 +131,24 @@ def _parts(word: str) -> Iterator[str]:
 def _skeleton(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word.lower()
-    # Letter by letter, since normalising a long run of accents takes quadratic time.
-    letters = "".join(unicodedata.normalize("NFKD", character) for character in word)
-    return foldName("".join(character for character in letters if not _isDecoration(character)))
+    return "".join(letter for _, letter in _letters(word))
 
 
-def _isDecoration(character: str) -> bool:
-    return bool(unicodedata.combining(character)) or unicodedata.category(character) == "Cc"
+def _letters(word: str) -> Iterator[tuple[int, str]]:
+    """Those that count, each with its place. One by one, since normalising a long run of accents is quadratic."""
+    last = ""
+    for index, character in enumerate(word):
+        for letter, isMark in _decompose(character):
+            if not isMark or (letter != last and _SPELLINGS.match(last + letter)):
+                yield index, letter
+                last = letter
+
+
+@functools.lru_cache(maxsize=8192)
+def _decompose(character: str) -> tuple[tuple[str, bool], ...]:
+    """Its letters and marks without case, each with whether it is a mark."""
+    # Folding would make a letter of the Greek iota below.
+    bare = unicodedata.normalize("NFKD", character).replace("\u0345", "")
+    letters = unicodedata.normalize("NFKD", foldName(bare))
+    kinds = zip(letters, map(unicodedata.category, letters), strict=True)
+    return tuple((letter, kind.startswith("M")) for letter, kind in kinds if kind != "Cc")

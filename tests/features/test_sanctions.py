@@ -1,0 +1,63 @@
+"""One person has one ban and one mute."""
+
+import pytest
+
+from reynard import ZoneExtension, command
+from reynard.features.feature import recordsIn
+from support.checks import refused
+
+
+class Warden(ZoneExtension):
+    @command
+    async def hush(self, user, name: str, seconds: float):
+        return await self.api.moderation.mute(name, seconds=seconds)
+
+
+@pytest.fixture
+def server(start):
+    server = start(accounts=True, moderation=True, extensions={"warden": Warden})
+    server.moderator, server.rude = server.register("Mod", "moderator"), server.register("Rude")
+    return server
+
+
+def listed(server):
+    return server.login(token=server.moderator.token).request("getSanctions")["sanctions"]
+
+
+def test_a_second_ban_replaces_the_first(server):
+    server.moderator.request("ban", {"name": "Rude"})
+    ban = server.moderator.request("ban", {"name": "Rude", "seconds": 60})
+    server.restart(crash=True)
+    assert listed(server) == [ban]
+    server.advance(60)
+    server.login(token=server.rude.token)
+
+
+def test_a_narrower_one_replaces_no_wider_one_and_lifting_either_frees_the_player(server):
+    server.moderator.request("ban", {"name": "Rude", "byAddress": True})
+    ban = server.moderator.request("ban", {"name": "Rude"})
+    with refused("banned"):
+        server.login()
+    server.moderator.request("liftSanction", {"id": ban["id"]})
+    server.login(token=server.rude.token)
+    assert listed(server) == []
+
+
+def test_an_extension_can_lengthen_a_mute_but_not_shorten_it(server):
+    mute = server.moderator.request("mute", {"name": "Rude", "seconds": 600})
+    assert server.moderator.call("hush", name="Rude", seconds=60) == mute
+    longer = server.moderator.call("hush", name="Rude", seconds=6000)
+    assert listed(server) == [longer]
+
+
+def test_lifting_one_of_a_stored_pile_lifts_the_pile(server):
+    records = recordsIn(server.store, "test:sanctions")
+    for id in "abc":
+        old = {"id": id, "kind": "ban", "name": "Rude", "key": server.rude.key, "network": None}
+        server.loop.create_task(records.put(id, old | {"reason": "", "by": "Mod", "since": 1.0, "until": None}))
+    server.advance(1)
+    server.restart()
+    assert len(listed(server)) == 3
+    server.login(token=server.moderator.token).request("liftSanction", {"id": "b"})
+    server.restart(crash=True)
+    server.login(token=server.rude.token)
