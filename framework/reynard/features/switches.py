@@ -140,6 +140,8 @@ class Features:
         self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any] = NO_VARIABLES
     ) -> dict[str, Any]:
         """For variables and the like. Deleting one, or sending the value that it has, says nothing."""
+        if not (self.moderation and self.moderation.options.filter) and self.enforcer.muteOf(user) is None:
+            return dict(changes)
         news = {
             name: value for name, value in changes.items() if value is not None and not isSame(present.get(name), value)
         }

@@ -11,10 +11,12 @@ from ..confusables import prototypeOf
 
 # Scripts that put no space between words, or none before a particle: Thai, Lao, Tibetan, Myanmar, Khmer, Hangul,
 # Bopomofo, kana and Han.
-_UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uac00-\ud7ff"
-    "\uf900-\ufaff\uff66-\uffdc\U00020000-\U0003ffff]"
+_UNSPACED_SCRIPTS = (
+    "\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0003ffff"
 )
+_UNSPACED = re.compile(f"[{_UNSPACED_SCRIPTS}]")
+_SPACED = re.compile(f"[^{_UNSPACED_SCRIPTS}]+")
 # Marks that make another letter in their script, after a letter of it. Any other mark is an accent.
 _SPELLINGS = re.compile(
     "[\u3041-\u30ff][\u3099\u309a]|[\u0900-\u0dff]{2}|[\u0e00-\u109f]{2}|[\u1780-\u17ff]{2}|\u0438\u0306"
@@ -59,20 +61,23 @@ class WordFilter:
 
     def _maskRun(self, run: str) -> str:
         """A run has no spaces or punctuation, so it may be a whole sentence."""
-        if run.isascii():
+        if not _UNSPACED.search(skeleton := _skeleton(run)):
             return self._maskWord(run)
-        masked = list("".join(map(self._maskWord, _byScript(run))))
-        for start, end in self._placesIn(run) if self._anywhere else ():
+        masked, places = list(run), _placesOfLetters(run)
+        for match in _SPACED.finditer(skeleton):
+            start, end = places[match.start()], places[match.end()]
+            masked[start:end] = self._maskWord(run[start:end])
+        for start, end in self._foundAnywhereIn(skeleton) if self._anywhere else ():
+            start, end = places[start], places[end - 1] + 1
             masked[start:end] = "*" * (end - start)
         return "".join(masked)
 
-    def _placesIn(self, run: str) -> Iterator[tuple[int, int]]:
-        letters = list(_letters(run))
-        skeleton = "".join(letter for _, letter in letters)
+    def _foundAnywhereIn(self, skeleton: str) -> Iterator[tuple[int, int]]:
         for start, letter in enumerate(skeleton):
-            for end in (start + length for length in self._lengthsByStart.get(letter, ())):
+            for length in self._lengthsByStart.get(letter, ()):
+                end = start + length
                 if end <= len(skeleton) and skeleton[start:end] in self._anywhere and _endsLetter(skeleton, end):
-                    yield letters[start][0], letters[end - 1][0] + 1
+                    yield start, end
 
     def _maskWord(self, word: str) -> str:
         spellings = {word} if word.isascii() and word.isalpha() and word[1:].islower() else {word, *_parts(word)}
@@ -102,19 +107,7 @@ def _isLetterlike(character: str) -> bool:
 def _endsLetter(skeleton: str, end: int) -> bool:
     if end == len(skeleton):
         return True
-    return not (unicodedata.category(skeleton[end]).startswith("M") or _INSIDE_SYLLABLE.match(skeleton, end))
-
-
-def _byScript(run: str) -> Iterator[str]:
-    """Splits where a script without spaces begins or ends."""
-    start, wasUnspaced = 0, None
-    for index, letter in _letters(run):
-        isUnspaced = _UNSPACED.match(letter) is not None
-        if wasUnspaced not in (None, isUnspaced):
-            yield run[start:index]
-            start = index
-        wasUnspaced = isUnspaced
-    yield run[start:]
+    return not (_isMark(skeleton[end]) or _INSIDE_SYLLABLE.match(skeleton, end))
 
 
 def _parts(word: str) -> Iterator[str]:
@@ -131,24 +124,43 @@ def _parts(word: str) -> Iterator[str]:
 def _skeleton(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word.lower()
-    return "".join(letter for _, letter in _letters(word))
+    return "".join(_lettersOfEach(word))
 
 
-def _letters(word: str) -> Iterator[tuple[int, str]]:
-    """Those that count, each with its place. One by one, since normalising a long run of accents is quadratic."""
+def _placesOfLetters(word: str) -> list[int]:
+    """For each letter of the skeleton, where it comes from in the word. The word's length is last."""
+    return [*(index for index, letters in enumerate(_lettersOfEach(word)) for _ in letters), len(word)]
+
+
+def _lettersOfEach(word: str) -> Iterator[str]:
+    """What counts of each character. One by one, since normalising a long run of accents takes quadratic time."""
     last = ""
-    for index, character in enumerate(word):
-        for letter, isMark in _decompose(character):
-            if not isMark or (letter != last and _SPELLINGS.match(last + letter)):
-                yield index, letter
-                last = letter
+    for letters, hasMark in map(_decompose, word):
+        if hasMark:
+            letters = _withoutAccents(letters, last)
+        last = letters[-1:] or last
+        yield letters
 
 
 @functools.lru_cache(maxsize=8192)
-def _decompose(character: str) -> tuple[tuple[str, bool], ...]:
-    """Its letters and marks without case, each with whether it is a mark."""
+def _withoutAccents(letters: str, last: str) -> str:
+    kept = ""
+    for letter in letters:
+        if not _isMark(letter) or (letter != last and _SPELLINGS.match(last + letter)):
+            kept, last = kept + letter, letter
+    return kept
+
+
+@functools.lru_cache(maxsize=8192)
+def _decompose(character: str) -> tuple[str, bool]:
+    """Its letters and marks without case, and whether there is a mark among them."""
     # Folding would make a letter of the Greek iota below.
     bare = unicodedata.normalize("NFKD", character).replace("\u0345", "")
-    letters = unicodedata.normalize("NFKD", foldName(bare))
-    kinds = zip(letters, map(unicodedata.category, letters), strict=True)
-    return tuple((letter, kind.startswith("M")) for letter, kind in kinds if kind != "Cc")
+    letters = "".join(
+        each for each in unicodedata.normalize("NFKD", foldName(bare)) if unicodedata.category(each) != "Cc"
+    )
+    return letters, any(map(_isMark, letters))
+
+
+def _isMark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
