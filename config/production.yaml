@@ -39,10 +39,6 @@ limits:
   # Fit these to what your game's clients really send.
   maxMessageBytes: 16384
   maxMessagesPerSecond: 300
-  # Keep this below the proxy's idle timeout, or the proxy closes quiet connections.
-  heartbeatInterval: 10
-  # Keep this below the time that your process manager allows between SIGTERM and SIGKILL.
-  shutdownTimeout: 10
 
 zones:
   pixel:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from reynard.core.work import Payer
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.protocols.smartfox1 import SmartFox1
 from reynard.protocols.smartfox2 import SmartFox2, packets
@@ -18,7 +19,12 @@ def connect(reynardServer):
 
     def connect(kind):
         written = []
-        carrier = SimpleNamespace(address="", write=written.append, close=lambda stopping=False: None)
+        carrier = SimpleNamespace(
+            address="",
+            payer=Payer(reception.runtime.world.shares, ""),
+            write=written.append,
+            close=lambda stopping=False: None,
+        )
         switchboard = SimpleNamespace(world=reception.runtime.world, answer=reception.open)
         return Bridge(carrier, switchboard, bytes, lambda line: kind(line, SmartFoxOptions())).messageReceived, written
 

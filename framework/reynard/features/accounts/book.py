@@ -1,5 +1,6 @@
 """The accounts of one realm, in the store. `reynard user` works on this too."""
 
+import asyncio
 import hashlib
 import hmac
 import re
@@ -15,6 +16,7 @@ from ...core.user import ACCOUNT_PREFIX, Role
 from ...interfaces import IStore
 from ...store.keyvalue import Transaction
 from ..feature import keyPart, recordsIn
+from . import lookalikes
 
 DEFAULT_REALM = "default"
 MAX_TOKENS = 20
@@ -22,6 +24,9 @@ MAX_TOKENS = 20
 # What a console key holds. Earlier releases wrote the first for every admin who had a password.
 _BY_ROLE, _GRANTED = True, "granted"
 
+_INDEXED = f"{lookalikes.PREFIX}complete"
+# A name has up to three shapes, and a transaction up to 1000 keys.
+_INDEXED_AT_ONCE = 250
 _TOKEN = re.compile(r"rt\.(a[\w-]{16})\.[\w-]{32}", re.ASCII)
 _INVENTED_NAME = re.compile(r"(guest|bot)_\d+")
 
@@ -60,6 +65,29 @@ class AccountBook:
     async def byName(self, name: str) -> Account | None:
         key = await self._records.get(_nameKey(name))
         return None if key is None else await self.byKey(key)
+
+    async def isImitation(self, name: str) -> bool:
+        """Whether it looks like the name of an account."""
+        return bool(await lookalikes.holdersOf(self._records, name))
+
+    async def indexLookAlikes(self) -> None:
+        """Once, for accounts that are older than the index. It may be cut short, or run on several nodes at once."""
+
+        async def enter(accounts: list[Account], transaction: Transaction) -> None:
+            # The transaction remembers these reads, which the store can do together.
+            await asyncio.gather(*[lookalikes.holdersOf(transaction, each.name) for each in accounts])
+            for account in accounts:
+                await lookalikes.enter(transaction, account.name, account.key)
+
+        if await self._records.get(_INDEXED):
+            return
+        after = None
+        while page := await self._records.list("account/", after=after, limit=_INDEXED_AT_ONCE, type=Account):
+            await self._records.transaction(partial(enter, [entry.value for entry in page]))
+            after = page[-1].key
+        # Without accounts there is nothing to remember, so a server that nobody has used writes nothing.
+        if after is not None:
+            await self._records.put(_INDEXED, True)
 
     async def page(self, after: str | None) -> list[Account]:
         """`after` is the last key of the page before."""
@@ -107,8 +135,11 @@ class AccountBook:
             await _claimName(transaction, account)
             if hasConsole:
                 transaction.put(_consoleKey(account.key), _GRANTED)
+            if not await transaction.get(_INDEXED):
+                transaction.put(_INDEXED, True)
             return _put(transaction, account)
 
+        await self.indexLookAlikes()
         return await self._records.transaction(add)
 
     async def link(self, scheme: str, externalId: str, name: str | Refusal, role: Role | None) -> Account:
@@ -131,7 +162,9 @@ class AccountBook:
             account.role = role or account.role
             # A new name that is not free is no reason to lock its owner out.
             isNew = isinstance(name, str) and name != account.name and not _isInvented(name)
-            if isNew and isinstance(name, str) and await transaction.get(_nameKey(name), key) == key:
+            if isNew and isinstance(name, str) and await _isFreeFor(transaction, name, key):
+                await lookalikes.withdraw(transaction, account.name, key)
+                await lookalikes.enter(transaction, name, key)
                 transaction.delete(_nameKey(account.name))
                 transaction.put(_nameKey(name), key)
                 account.name = name
@@ -202,7 +235,15 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
         raise Refusal("badName", "Names like that are kept for guests and bots.")
     if await transaction.get(_nameKey(account.name)) is not None:
         raise Refusal("nameTaken", f"The name {account.name} is taken.")
+    if await lookalikes.holdersOf(transaction, account.name):
+        raise Refusal("nameTaken", f"The name {account.name} looks too much like one that is taken.")
     transaction.put(_nameKey(account.name), account.key)
+    await lookalikes.enter(transaction, account.name, account.key)
+
+
+async def _isFreeFor(transaction: Transaction, name: str, key: str) -> bool:
+    holder = await transaction.get(_nameKey(name))
+    return holder == key or (holder is None and await lookalikes.holdersOf(transaction, name) <= {key})
 
 
 def _put(transaction: Transaction, account: Account) -> Account:
