@@ -1,77 +1,17 @@
-"""Every name that an extension author needs."""
+"""Every name that an extension author needs. They are listed in `public`."""
 
-from .config.document import ConfigError, readYaml
-from .core.events import (
-    ClientRequest,
-    JoinMe,
-    JoinRequest,
-    LoginRequest,
-    LogOut,
-    MatchRated,
-    NewRoom,
-    PlayerSwitched,
-    PrivateMessage,
-    PublicMessage,
-    RoomChanged,
-    RoomLost,
-    RoomVariablesChanged,
-    ServerReady,
-    SpectatorSwitched,
-    UserAway,
-    UserBack,
-    UserExit,
-    UserJoin,
-    UserLost,
-    UserVariablesChanged,
-)
-from .core.packed import Packed
-from .core.refusal import Refusal
-from .core.room import Room
-from .core.session import Session
-from .core.user import User
-from .core.zone import Zone
-from .hosting.bot import Bot
-from .hosting.extension import RoomExtension, ZoneExtension, command, event, route
-from .hosting.routes import HttpRequest, HttpResponse
-from .interfaces import Identity
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Bot",
-    "ClientRequest",
-    "ConfigError",
-    "HttpRequest",
-    "HttpResponse",
-    "Identity",
-    "JoinMe",
-    "JoinRequest",
-    "LogOut",
-    "LoginRequest",
-    "MatchRated",
-    "NewRoom",
-    "Packed",
-    "PlayerSwitched",
-    "PrivateMessage",
-    "PublicMessage",
-    "Refusal",
-    "Room",
-    "RoomChanged",
-    "RoomExtension",
-    "RoomLost",
-    "RoomVariablesChanged",
-    "ServerReady",
-    "Session",
-    "SpectatorSwitched",
-    "User",
-    "UserAway",
-    "UserBack",
-    "UserExit",
-    "UserJoin",
-    "UserLost",
-    "UserVariablesChanged",
-    "Zone",
-    "ZoneExtension",
-    "command",
-    "event",
-    "readYaml",
-    "route",
-]
+if TYPE_CHECKING:
+    from .public import *  # noqa: F403
+else:
+    # At their first use, so that the `reynard` command can see to its signals before the slow imports.
+    def __getattr__(name: str) -> object:
+        public = import_module(".public", __name__)
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(public, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *import_module(".public", __name__).__all__})

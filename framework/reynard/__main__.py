@@ -1,6 +1,18 @@
-"""`python -m reynard` is the `reynard` command."""
+"""Where the `reynard` command and `python -m reynard` begin."""
 
-from .cli import main
+import sys
+
+from .signals import holdSignals
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["serve"]:
+        holdSignals()
+    # Only now, since it takes most of a second.
+    from . import cli
+
+    cli.main(prog_name="reynard")
+
 
 if __name__ == "__main__":
-    main(prog_name="reynard")
+    main()
