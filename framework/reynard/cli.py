@@ -28,6 +28,7 @@ from .hosting.replay.tape import TapeError
 from .listeners import ListenError
 from .network import Process
 from .scaffold import ScaffoldError, writeGame
+from .signals import holdSignals
 from .store.errors import StoreError
 from .workers import OPTION, Post, Supervised, Supervisor, WorkerError
 
@@ -64,6 +65,7 @@ def serve(
     post: str | None,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
+    holdSignals()
     if redis is not None:
         _checkRedisUrl(redis)
     if workers is not None and post is None:

@@ -26,6 +26,7 @@ from .monitoring.watchdog import watchLoop
 from .reactor import Reactor, installReactor
 from .reloader import Reloader
 from .server import Server
+from .signals import holdSignals, releaseSignals
 from .transports.admission import Admission
 from .transports.connection import Switchboard
 from .transports.outbox import Flusher
@@ -88,6 +89,8 @@ class Process:
         main.add_done_callback(lambda _: self._reactor.stop())
         watchLoop(server.runtime.meter, stopped := threading.Event())
         self._reactor.run(installSignalHandlers=False)
+        # Python takes the handlers away as it exits.
+        holdSignals()
         stopped.set()
         return main.result()
 
@@ -101,6 +104,7 @@ class Process:
         for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
+        releaseSignals()
         listeners = Listeners(self._reactor, server, switchboard)
         cockpit = Cockpit(server, switchboard, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
@@ -167,6 +171,7 @@ async def _startAfreshIfEvicted(server: "NodeServer") -> None:
     await server.abandon()
     if server.node.me.state in ("draining", "stopping"):
         os._exit(1)
+    holdSignals()
     os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])
 
 

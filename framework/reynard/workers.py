@@ -21,6 +21,7 @@ import msgspec
 from .config import Config
 from .config.operations import LogOptions
 from .logs import Logs
+from .signals import holdSignals, releaseSignals
 
 log = logging.getLogger("reynard.workers")
 
@@ -200,7 +201,7 @@ class _Worker:
                 self._channel.write_eof()
 
     def reload(self) -> None:
-        # SIGHUP would kill one that is starting, and yet it may have read the old files.
+        # SIGHUP would kill one that has only just been started, and yet it may have read the old files.
         self._owesReload = self.ready is None
         if self.ready is not None:
             self._signal(signal.SIGHUP)
@@ -261,9 +262,12 @@ class Supervisor:
         }
         for number, handler in handlers.items():
             asyncio.get_running_loop().add_signal_handler(number, handler)
+        releaseSignals()
         rolling = asyncio.create_task(self._keepRolling())
         outcomes = await asyncio.gather(*map(self._keepRunning, self._workers))
         rolling.cancel()
+        # The handlers go with the loop.
+        holdSignals()
         if self._failure is not None:
             raise WorkerError(self._failure)
         return all(outcomes)
