@@ -1,4 +1,5 @@
 import asyncio
+import os
 import sqlite3
 import stat
 from contextlib import closing
@@ -120,6 +121,26 @@ def test_a_backup_replaces_a_file_only_when_told_to(data, tmp_path):
     assert (status, "--force" in output, contents(tmp_path / "old.sqlite")[b"key"]) == (1, True, b"old")
     assert reynard("backup", tmp_path / "old.sqlite", "--data", data, "--force")[0] == 0
     assert contents(tmp_path / "old.sqlite")[b"key"] == b"new"
+
+
+@pytest.mark.parametrize("file", ["game.py", "recipes.sqlite", "other/store.sqlite", "moved.sqlite", "pipe"])
+def test_force_replaces_nothing_but_a_backup(data, tmp_path, file):
+    (tmp_path / "game.py").write_text(BANK)
+    sql(tmp_path / "recipes.sqlite", "CREATE TABLE recipes (name)")
+    put(tmp_path / "other", b"other")
+    (tmp_path / "moved.sqlite").write_bytes((tmp_path / "other/store.sqlite").read_bytes())
+    os.mkfifo(tmp_path / "pipe")
+    before = snapshot(tmp_path), snapshot(tmp_path / "other")
+    for flags in ([], ["--force"]):
+        status, output = reynard("backup", tmp_path / file, "--data", data, *flags)
+        assert (status, "is not a backup" in output, "--force" in output) == (1, True, False)
+    assert (snapshot(tmp_path), snapshot(tmp_path / "other")) == before
+
+
+def test_force_fills_an_empty_file(data, tmp_path):
+    (tmp_path / "empty").touch()
+    assert reynard("backup", tmp_path / "empty", "--data", data, "--force")[0] == 0
+    assert contents(tmp_path / "empty")[b"key"] == b"new"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from .place import storeAt, storeOptions
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @storeOptions
-@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@click.option("--force", is_flag=True, help="Replace FILE if it is an earlier backup.")
 def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> None:
     """Copy the embedded store to FILE. The server may be running."""
     from ..store.backups import backUp

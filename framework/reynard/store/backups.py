@@ -17,6 +17,8 @@ from .sqlite import SqliteBackend
 
 _PATIENCE = 5
 _LOG, _INDEX, _LOCK = "-wal", "-shm", ".lock"
+# Bytes 18 and 19 of a backup. A store, which keeps a log, has twos.
+_WITHOUT_LOG = b"\1\1"
 
 
 class Copied(NamedTuple):
@@ -38,8 +40,11 @@ def backUp(location: Path | str, target: Path, mayReplace: bool = False) -> Copi
         _refuseOwnFiles(store, target)
         if _beside(target, _LOG).exists():
             raise StoreError(f"{target} has an SQLite log beside it, so it may be in use. Choose another name.")
-        if os.path.lexists(target) and not mayReplace:
-            raise StoreError(f"{target} exists already. Choose another name, or replace it with --force.")
+        if os.path.lexists(target):
+            if not _isReplaceable(target):
+                raise StoreError(f"{target} exists already, and is not a backup. Choose another name.")
+            if not mayReplace:
+                raise StoreError(f"{target} exists already. Choose another name, or replace it with --force.")
         # As in opening the store: neither fold a crashed server's log into the file, nor leave a new one behind.
         mode = "mode=ro" if _beside(store, _LOG).exists() else "mode=rw"
         with _checkedCopy(store, mode, target.parent) as (copy, count):
@@ -84,6 +89,18 @@ def _fileOf(location: Path | str, tool: str) -> Path:
 def _refuseOwnFiles(store: Path, other: Path) -> None:
     if other.resolve() in [_beside(store, suffix) for suffix in ("", _LOG, _INDEX, _LOCK)]:
         raise StoreError(f"{other} is a file of the store itself.")
+
+
+def _isReplaceable(file: Path) -> bool:
+    """An earlier backup, or an empty file such as `mktemp` makes. Another server's store is neither."""
+    if not file.is_file() or _beside(file, _LOCK).exists():
+        return False
+    with file.open("rb") as opened:
+        header = opened.read(20)
+    if header.startswith(b"SQLite format 3\0") and header.endswith(_WITHOUT_LOG):
+        with suppress(sqlite3.DatabaseError), closing(_connect(file, "immutable=1")) as connection:
+            return _count(connection, formats.name) > 0
+    return not header
 
 
 @contextmanager
