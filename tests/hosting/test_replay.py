@@ -279,3 +279,16 @@ def test_a_file_that_is_no_recording_is_explained(tmp_path, content, cause):
 @given(*[st.lists(st.sampled_from(b"ab")).map(bytes)] * 2)
 def test_an_edit_turns_any_state_into_any_other(old, new):
     assert applyEdit(old, editBetween(old, new)) == new
+
+
+def test_recordings_are_private_and_earlier_ones_are_made_so(tmp_path):
+    class Quiet(RoomExtension):
+        pass
+
+    (folder := tmp_path / "recordings").mkdir()
+    (earlier := folder / "earlier.replay").touch()
+    folder.chmod(0o755)
+    earlier.chmod(0o644)
+    with MemoryServer(Quiet, record=True, data=tmp_path) as server:
+        server.join()
+    assert [path.stat().st_mode & 0o777 for path in (folder, *folder.iterdir())] == [0o700, 0o600, 0o600]

@@ -59,6 +59,9 @@ class Backend(ABC):
     def endStuckTransaction(self, connection: Connection, node: str) -> None:
         """Frees the locks of a node that has stopped in mid-transaction, as far as that is possible."""
 
+    def committed(self, connection: Connection) -> None:  # noqa: B027
+        """Housekeeping after a commit. It must not raise."""
+
     def isBusy(self, error: BaseException) -> bool:
         """Whether the statement did not wait for a lock, and is to be tried again."""
         return False

@@ -112,6 +112,8 @@ class Database:
         except Exception:
             if self._recover() or not self._hasCommitted():
                 raise
+        else:
+            self._backend.committed(connection)
 
     def _attempt(self, work: Callable[[Connection], T]) -> T:
         return self._whenFree(lambda: self._onConnection(work))

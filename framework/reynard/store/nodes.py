@@ -20,7 +20,8 @@ BLOCK = 10_000
 _ROW = and_(entries.c.namespace == encodeKey(NODES), entries.c.key == bindparam("node"))
 _VERSION = select(entries.c.version).where(_ROW)
 _RENEW = entries.update().where(_ROW).values(version=bindparam("last"))
-_TAKE = state.update().values(version=state.c.version + bindparam("count")).returning(state.c.version)
+_TAKE = state.update().values(version=state.c.version + bindparam("count"))
+_TAKE_AND_TELL = _TAKE.returning(state.c.version)
 
 
 class NodeDatabase(Database):
@@ -111,7 +112,12 @@ class NodeDatabase(Database):
 
     def _takeBlock(self, connection: Connection, count: int) -> range:
         """Makes every other `commit` wait for the end of the transaction."""
-        last = connection.execute(_TAKE, {"count": count}).scalar_one()
+        if connection.dialect.update_returning:
+            last = connection.execute(_TAKE_AND_TELL, {"count": count}).scalar_one()
+        else:
+            # SQLite before 3.35.
+            connection.execute(_TAKE, {"count": count})
+            last = connection.execute(select(state.c.version)).scalar_one()
         return range(last - count + 1, last + 1)
 
     def _checkEnrolled(self) -> None:

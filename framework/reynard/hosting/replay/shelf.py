@@ -3,12 +3,14 @@
 import asyncio
 import contextlib
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...core.world import World
+from ...store.permissions import makePrivate
 from .tape import SUFFIX
 
 log = logging.getLogger("reynard.server")
@@ -39,6 +41,9 @@ class Shelf:
         # Each file's size, the longest unchanged first. Only the thread that writes touches these.
         self._sizes: dict[Path, int] | None = None
         self._total = 0
+        # Those of earlier runs, also if nothing is recorded any more.
+        with contextlib.suppress(OSError):
+            makePrivate([folder, *folder.glob(f"*{SUFFIX}")])
 
     def append(self, tape: Tape, entry: bytes) -> None:
         if tape.size + len(entry) > self._world.limits.maxRecordingBytes:
@@ -75,7 +80,7 @@ class Shelf:
             size = sizes.pop(tape.path, 0)
             try:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with tape.path.open("xb" if tape in starts else "r+b") as file:
+                with open(tape.path, "xb" if tape in starts else "r+b", opener=partial(os.open, mode=0o600)) as file:
                     file.seek(size)
                     file.write(data)
             except OSError as error:
