@@ -1,6 +1,8 @@
 """Picks the backend for a data folder or a URL."""
 
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
@@ -9,6 +11,9 @@ from .backend import Backend
 from .errors import StoreError
 
 FILE_NAME = "store.sqlite"
+
+_SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^@]*@)?+)([^/?]*,[^/?]*)(.*)", re.DOTALL)
+_HOST = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::([0-9]+))?")
 
 # It quotes nothing, since there is no telling where the password is in a malformed URL.
 _BAD_URL = (
@@ -41,7 +46,7 @@ def _locate(location: Path | str) -> Path | URL:
     if isinstance(location, Path):
         return location / FILE_NAME
     try:
-        url = make_url(location)
+        url = _parse(location)
     except (ArgumentError, ValueError):
         raise StoreError(_BAD_URL) from None
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
@@ -50,4 +55,23 @@ def _locate(location: Path | str) -> Path | URL:
     isAmbiguous = location.count("@") > 1 or "?" in location.rpartition("@")[0]
     if url.drivername not in ("postgresql", "postgres", "postgresql+psycopg") or isAmbiguous:
         raise StoreError(_BAD_URL)
+    return url
+
+
+def _parse(location: str) -> URL:
+    """libpq takes `one:5432,two:5433` for the host. SQLAlchemy wants them in the query, with a port for each."""
+    if several := _SEVERAL_HOSTS.fullmatch(location):
+        hosts, ports = [], []
+        for each in several[2].split(","):
+            if not (match := _HOST.fullmatch(each)):
+                raise ValueError("not a host")
+            hosts.append(unquote(match[1] or match[2]))
+            ports.append(match[3] or "")
+        url = make_url(several[1] + several[3])
+        url = url.set(query={"host": ",".join(hosts), **({"port": ",".join(ports)} if any(ports) else {}), **url.query})
+    else:
+        url = make_url(location)
+    host, port = url.query.get("host"), url.query.get("port")
+    if isinstance(host, str) and isinstance(port, str) and "," not in port:
+        return url.update_query_dict({"port": ",".join([port] * (host.count(",") + 1))})
     return url

@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import URL, BigInteger, Connection, LargeBinary, NullPool, create_engine, event, text
 from sqlalchemy.dialects import postgresql
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from .backend import Backend, Row
@@ -19,6 +20,7 @@ from .keys import encodeKey
 _CLAIM = int.from_bytes(b"reynard")
 _OPENING = _CLAIM + 1
 _LOCK_NOT_AVAILABLE = "55P03"
+_READ_ONLY = "25006"
 
 # Settings that the server's version lacks are passed over.
 _CONFIGURE = text(
@@ -44,7 +46,7 @@ _ROWS = text(
 class PostgresqlBackend(Backend):
     def __init__(self, url: URL, patience: float, node: str | None = None) -> None:
         self.node = node
-        self.name = URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
+        self.name = _nameOf(url)
         self.begin = "BEGIN"
         self.insert = postgresql.insert
         self.rows = _ROWS.columns(
@@ -57,6 +59,8 @@ class PostgresqlBackend(Backend):
         self._stuckMilliseconds = math.ceil(patience * 400)
         self._socket: socket.socket | None = None
         defaults = {
+            # A standby takes connections too, and even grants the claim.
+            "target_session_attrs": "read-write",
             "connect_timeout": math.ceil(patience),
             "keepalives_idle": 10,
             "keepalives_interval": 5,
@@ -64,6 +68,8 @@ class PostgresqlBackend(Backend):
             "tcp_user_timeout": math.ceil(patience * 2000),
         }
         options = {name: value for name, value in defaults.items() if name not in url.query}
+        # From an SQL_ASCII database, psycopg would give bytes for text. What games store is bytes in any case.
+        options["client_encoding"] = "utf8"
         try:
             self._engine = create_engine(
                 url.set(drivername="postgresql+psycopg"),
@@ -79,6 +85,7 @@ class PostgresqlBackend(Backend):
                 "A PostgreSQL store needs psycopg. Install it: pip install 'reynard[postgresql]'"
             ) from None
         event.listen(self._engine, "connect", self._connected, insert=True)
+        event.listen(self._engine, "handle_error", _dropIfReadOnly)
 
     def pack(self, rows: Sequence[Row]) -> dict[str, Any]:
         columns = map(list, zip(*rows, strict=True))
@@ -144,6 +151,18 @@ class PostgresqlBackend(Backend):
 
     def _connected(self, driver: Any, record: object) -> None:
         self._socket = socket.socket(fileno=socket.dup(driver.fileno()))
+
+
+def _dropIfReadOnly(context: ExceptionContext) -> None:
+    """A primary that is demoted may keep its connections. A new one finds its successor."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
+
+
+def _nameOf(url: URL) -> str:
+    if "," in (hosts := ",".join(url.normalized_query.get("host", ()))):
+        return f"postgresql://{hosts}/{url.database or ''}"
+    return URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
 
 
 def _tagOf(node: str | None) -> str:
