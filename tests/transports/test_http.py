@@ -1,4 +1,5 @@
 import http.client
+import shutil
 import socket
 
 import pytest
@@ -125,3 +126,23 @@ def test_only_the_origins_that_a_zone_lists_may_frame_it(server):
 def test_what_is_no_origin_cannot_get_into_the_header(origin):
     with pytest.raises(ConfigError, match="nor an origin"):
         configFromDict({"zones": {"game": {"embedIn": [origin]}}})
+
+
+def test_a_file_that_is_rolled_back_is_sent_again_whatever_its_date_and_size(server):
+    page, older, path = server.folder / "web/page.txt", server.folder / "older.txt", "/caf%C3%A9/page.txt"
+    older.write_text("version 1")
+    page.write_text("version 2")
+    first, _ = fetch(server, path)
+    tag, date = first.headers["etag"], first.headers["last-modified"]
+    for tags in (tag, f'"other", W/{tag}'):
+        assert fetch(server, path, headers={"If-None-Match": tags})[0].status == 304
+    assert fetch(server, path, headers={"Range": "bytes=8-", "If-Range": tag})[1] == "2"
+
+    shutil.copystat(page, older)
+    older.replace(page)
+    for headers in (
+        {"If-None-Match": tag, "If-Modified-Since": date},
+        {"If-Modified-Since": date},
+        {"Range": "bytes=8-", "If-Range": tag},
+    ):
+        assert fetch(server, path, headers=headers)[1] == "version 1"

@@ -1,6 +1,7 @@
 """Serves static files."""
 
-import os.path
+import hashlib
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,12 +19,44 @@ _CONTENT_TYPES = {
     ".wasm": "application/wasm",
 }
 _RANGE = re.compile(rb"bytes=(?:(\d{1,18})-(\d{0,18})|-[1-9]\d{0,17})")
-_HTTP_DATE = re.compile(rb"\w{3}, \d\d \w{3} 2\d{3} \d\d:\d\d:\d\d GMT")
 
 
 def _isPlainRange(header: bytes) -> bool:
     match = _RANGE.fullmatch(header)
     return match is not None and not (match[2] and int(match[1]) > int(match[2]))
+
+
+def _tagOf(path: str) -> bytes:
+    """A copy can keep a file's size and its time of modification, but not its time of change."""
+    found = os.stat(path)
+    marks = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return b'"%s"' % hashlib.sha256(repr(marks).encode()).hexdigest()[:24].encode()
+
+
+class _File(static.File):
+    contentTypes = static.File.contentTypes | _CONTENT_TYPES
+
+    def render_GET(self, request: Any) -> Any:
+        try:
+            tag = _tagOf(self.path)
+        except OSError:
+            return pages.notFound().render(request)
+        # Browsers ask again each time, so that an edited page shows at once.
+        request.setHeader("cache-control", "no-cache")
+        request.setHeader("etag", tag)
+        # By its date, a file that was rolled back would pass for unchanged.
+        request.requestHeaders.removeHeader("if-modified-since")
+        # A proxy that compresses puts `W/` before the tag.
+        if tag in (request.getHeader(b"if-none-match") or b""):
+            request.setResponseCode(304)
+            request.defaultContentType = None
+            return b""
+        # Twisted logs a traceback for a malformed range, and would send the rest of a file that has changed.
+        if not _isPlainRange(request.getHeader(b"range") or b"") or request.getHeader(b"if-range") not in (None, tag):
+            request.requestHeaders.removeHeader("range")
+        return super().render_GET(request)  # type: ignore[no-untyped-call]
+
+    render_HEAD = render_GET
 
 
 def fileAt(request: Any, folders: Iterable[Path], path: list[str], folderName: str = "") -> Any:
@@ -35,16 +68,7 @@ def fileAt(request: Any, folders: Iterable[Path], path: list[str], folderName: s
     for folder in folders:
         target = folder.joinpath(*path)
         if os.path.isfile(target):
-            file = static.File(str(target), defaultType="application/octet-stream")
-            file.contentTypes = file.contentTypes | _CONTENT_TYPES
-            if not _isPlainRange(request.getHeader(b"range") or b""):
-                # Twisted logs a traceback for a malformed one, and a server may ignore this header.
-                request.requestHeaders.removeHeader("range")
-            if not _HTTP_DATE.fullmatch(request.getHeader(b"if-modified-since") or b""):
-                request.requestHeaders.removeHeader("if-modified-since")
-            # Browsers ask again each time, so that an edited page shows at once.
-            request.setHeader("cache-control", "no-cache")
-            return file
+            return _File(str(target), defaultType="application/octet-stream")
         if folderName and os.path.isdir(target):
             query = request.uri.partition(b"?")
             return util.Redirect(f"./{quote(folderName)}/".encode() + query[1] + query[2])
