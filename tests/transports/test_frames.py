@@ -9,7 +9,8 @@ LIMIT = 300
 SENTINEL = Frame(Opcode.TEXT, b"end")
 
 payloads = st.binary(max_size=8) | st.sampled_from([125, 126, 127, LIMIT]).map(lambda size: b"x" * size)
-messages = st.builds(Frame, st.sampled_from([Opcode.TEXT, Opcode.BINARY]), payloads)
+texts = st.text(max_size=8).map(str.encode) | payloads.filter(bytes.isascii)
+messages = st.builds(Frame, st.just(Opcode.TEXT), texts) | st.builds(Frame, st.just(Opcode.BINARY), payloads)
 common = st.lists(messages | st.builds(Frame, st.just(Opcode.PONG), st.binary(max_size=125)), max_size=4)
 
 

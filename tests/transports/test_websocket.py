@@ -83,6 +83,25 @@ def test_bad_input_gets_an_error_or_a_close_and_harms_nobody(serveHall):
     assert witness.request("ping")["ok"] is None
 
 
+def test_text_that_is_not_utf8_closes_with_1007_after_what_came_before(serveHall):
+    server, ping = serveHall(), Frame(Opcode.TEXT, '{"id": 1, "op": "ping", "é": 0}'.encode())
+    cut = ping.data.index(b"\xa9")
+    split = [
+        Frame(Opcode.TEXT, ping.data[:cut], fin=False),
+        Frame(Opcode.PING, b"\xff"),
+        Frame(Opcode.CONT, ping.data[cut:]),
+    ]
+    for frames in (
+        [ping, Frame(Opcode.TEXT, b'"\xff"'), ping],
+        [ping, Frame(Opcode.TEXT, b'"\xed\xa0\x80"'), Frame(Opcode.CLOSE, (1000).to_bytes(2))],
+        [*split, Frame(Opcode.TEXT, b"\xff", fin=False)],
+        [*split, Frame(Opcode.TEXT, b'"', fin=False), Frame(Opcode.CONT, b"\xc3")],
+    ):
+        client = RawClient(server)
+        client.socket.sendall(b"".join(frame.serialize(mask=True) for frame in frames))
+        assert (client.readToEnd(), len(client.received)) == (1007, 1)
+
+
 @pytest.mark.parametrize(
     ("code", "event"), [(1000, "userLeft"), (1001, "userAway"), (4000, "userAway"), (None, "userAway")]
 )

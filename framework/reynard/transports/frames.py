@@ -1,4 +1,6 @@
-"""The commonest WebSocket frames, written and read without the library's parser."""
+"""The commonest WebSocket frames, written and read without the library's parser, and the check that it leaves out."""
+
+import codecs
 
 from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 
@@ -32,10 +34,40 @@ def wholeFrames(data: bytes, maxBytes: int) -> list[bytes | Frame] | None:
         if size > maxBytes or start > total:
             return None
         payload = apply_mask(data[mask + 4 : start], data[mask : mask + 4])
-        if first in _SHORT_HEADS:
+        if first == BINARY or (first == TEXT and (payload.isascii() or _isUtf8(payload))):
             frames.append(payload)
         elif first == _PONG:
             frames.append(Frame(Opcode.PONG, payload))
         else:
             return None
     return frames if start == total else None
+
+
+def _isUtf8(payload: bytes) -> bool:
+    try:
+        payload.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+class TextChecker:
+    """Follows one connection's frames, since a character may be split between two."""
+
+    def __init__(self) -> None:
+        self._decoder: codecs.IncrementalDecoder | None = None
+
+    def countValid(self, frames: list[Frame]) -> int:
+        """How many come before the first whose text is not UTF-8."""
+        for index, frame in enumerate(frames):
+            if frame.opcode is Opcode.TEXT:
+                self._decoder = codecs.getincrementaldecoder("utf-8")()
+            elif frame.opcode is not Opcode.CONT or self._decoder is None:
+                continue
+            try:
+                self._decoder.decode(frame.data, frame.fin)
+            except UnicodeDecodeError:
+                return index
+            if frame.fin:
+                self._decoder = None
+        return len(frames)

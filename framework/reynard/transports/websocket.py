@@ -17,7 +17,7 @@ from ..core.notices import Notice
 from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
 from .connection import Listener, Receiver, SocketConnection, Switchboard
-from .frames import BINARY, TEXT, frameOf, wholeFrames
+from .frames import BINARY, TEXT, TextChecker, frameOf, wholeFrames
 from .http import BoundedRequest, HttpFront
 from .interpreted import Bridge, MakeInterpreter
 from .proxies import addressOf, readdress
@@ -48,6 +48,7 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
         self._maxBytes = switchboard.limits.maxMessageBytes
         # Most connections never need one. Once made it reads everything, since it may be inside a frame.
         self._parser: Protocol | None = None
+        self._text: TextChecker | None = None
         self._fragments: bytearray | None = None
         super().__init__(transport, switchboard, listen)
 
@@ -55,12 +56,22 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
         if not self.isOpen:
             return
         if self._parser is not None or (frames := wholeFrames(data, self._maxBytes)) is None:
-            parser = self._needParser()
-            parser.receive_data(data)
-            frames = cast("list[bytes | Frame]", parser.events_received())
+            frames = self._parse(data)
         self.framesReceived(frames)
 
     framesReceived: Callable[..., None] = SocketConnection.unitsReceived
+
+    def _parse(self, data: bytes) -> list[bytes | Frame]:
+        parser = self._needParser()
+        parser.receive_data(data)
+        frames = cast("list[Frame]", parser.events_received())
+        self._text = self._text or TextChecker()
+        if (count := self._text.countValid(frames)) < len(frames):
+            if parser.state is not State.OPEN:
+                # It has read on, and has an answer ready to a later close or mistake.
+                self._parser = None
+            self._needParser().fail(CloseCode.INVALID_DATA, "invalid UTF-8")
+        return [*frames[:count]]
 
     def _needParser(self) -> Protocol:
         self._parser = self._parser or Protocol(Side.SERVER, max_size=self._maxBytes)
