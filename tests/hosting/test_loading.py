@@ -1,4 +1,6 @@
+import os
 import random
+import sys
 import textwrap
 
 import pytest
@@ -138,3 +140,22 @@ def test_faulty_code_fails_at_load_even_if_the_yaml_does_not_name_that_class(sta
         start({"game.py": f"{code}\n{GREETER}"})
     assert f"game.py:{line}: " in str(caught.value)
     assert cause in str(caught.value)
+
+
+def test_a_reload_reads_an_edit_that_keeps_the_size_and_the_time(reynardServer, tmp_path, monkeypatch):
+    def write(name, text):
+        (tmp_path / name).write_text(text)
+        os.utime(tmp_path / name, (1e9, 1e9))
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    game = "from reynard import ZoneExtension\n{:20}\nclass Lobby(ZoneExtension): worth = worth\n"
+    write("edited.py", game.format("worth = 1"))
+    write("server.yaml", "zones: {z: {extensions: {lobby: {use: edited.py:Lobby}}}}")
+    server = reynardServer(tmp_path / "server.yaml")
+    write("edited.py", game.format("from extra import *"))
+    write("extra.py", "worth = 1 / 0")
+    with pytest.raises(ConfigError):
+        server.reload()
+    write("extra.py", "worth = 4 / 2")
+    server.reload()
+    assert server.extension("lobby").worth == 2

@@ -86,11 +86,10 @@ class Loader:
     def replaced(self) -> Iterator[None]:
         """Inside, another loader imports the games afresh. If that raises, the present modules come back."""
         modules, folders = self.modules(), self._addedToPath.copy()
-        for name, module in modules.items():
+        for parent in {file.parent for file in self.files()}:
+            _dropBytecode(parent)
+        for name in modules:
             del sys.modules[name]
-            # Bytecode is checked by whole seconds and size, so a quick edit could go unnoticed.
-            with contextlib.suppress(OSError):
-                Path(getattr(module, "__cached__", None) or "").unlink()
         self.close()
         try:
             yield
@@ -183,6 +182,16 @@ class Loader:
         if str(folder) not in sys.path:
             sys.path.append(str(folder))
             self._addedToPath.append(str(folder))
+
+
+def _dropBytecode(folder: Path) -> None:
+    """It is checked by whole seconds and size, so a quick edit could go unnoticed.
+
+    Of every source, since a reload that failed may have compiled one that is not loaded.
+    """
+    for source in folder.glob("*.py"):
+        with contextlib.suppress(OSError):
+            Path(importlib.util.cache_from_source(str(source))).unlink()
 
 
 def _isSource(path: Path) -> bool:
