@@ -1,6 +1,7 @@
 """The directory in Redis or Valkey. Only this module needs redis-py."""
 
 import asyncio
+import logging
 import struct
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -11,13 +12,15 @@ from typing import Any
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
+from redis.exceptions import RedisError, ResponseError
 from zope.interface import implementer
 
 from ..config.cluster import ClusterOptions
 from ..interfaces import Beat, DirectoryEntry, IDirectory
 from ..store.errors import StoreError
 from .errors import DirectoryDown
+
+log = logging.getLogger("reynard.cluster")
 
 _CONNECTIONS = 8
 _STAMP = struct.Struct(">d")
@@ -28,6 +31,7 @@ class RedisDirectory:
     def __init__(self, options: ClusterOptions, node: str) -> None:
         self._options = options
         self._node = node
+        self._isChecked = False
         assert options.redis is not None
         # No retries: the callers know better what may be repeated, and must hear of every break.
         settings: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "socket_timeout": None, "timeout": None}
@@ -56,7 +60,25 @@ class RedisDirectory:
         async with self._bounded():
             return await self._script(args=(self._prefix, self._node, operation, *arguments))
 
+    async def _refuseEviction(self) -> None:
+        """The loss of single keys would go unnoticed. The `volatile` policies take only locks, which is harmless."""
+        async with self._bounded():
+            try:
+                # Not CONFIG, which hosted services switch off.
+                memory = await self._redis.info("memory")
+            except ResponseError as error:
+                log.warning("Redis does not say whether it evicts keys: %s", error)
+                return
+        if memory.get("maxmemory") and (policy := memory.get("maxmemory_policy", "")).startswith("allkeys"):
+            raise StoreError(
+                f"Cannot use Redis (cluster.redis): with maxmemory-policy {policy}, it would drop rooms and names "
+                "when it is full. Set that to noeviction."
+            )
+
     async def beat(self, card: bytes, seconds: float, mayEnrol: bool) -> Beat:
+        if not self._isChecked:
+            await self._refuseEviction()
+            self._isChecked = True
         isFirst, hasMore = True, True
         while hasMore:
             isKnown, now, hasMore, cards = await self._run("beat", card, round(seconds * 1000), int(mayEnrol))
