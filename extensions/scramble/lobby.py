@@ -10,13 +10,14 @@ from msgspec import Meta
 from reynard import HttpRequest, NewRoom, Refusal, Room, RoomLost, User, ZoneExtension, command, event, route
 
 from .mailbox import Mailbox
-from .settings import LobbySettings, TableSettings
+from .networks import networkOf
+from .settings import DAY, LobbySettings, TableSettings
 from .table import Table
 
 Secret = Annotated[str, Meta(max_length=100)]
 
 GROUP = "games"
-DAY = 24 * 60 * 60
+SWEEP_SECONDS = 60 * 60
 GUESSES_PER_MINUTE = 10
 NUMBERS = range(100_000, 1_000_000)
 
@@ -60,8 +61,11 @@ class Lobby(ZoneExtension[Register]):
     settings: LobbySettings
 
     async def start(self) -> None:
-        self.mailbox = Mailbox(self.api.store, self.settings.maxMailboxGames, self.settings.maxMailboxBytes)
+        self.mailbox = Mailbox(self.api.store, self.settings, self.api.now)
         self.api.every(60, self.forgetGuesses)
+        # Also soon, for a server that never runs for an hour.
+        self.api.after(60, self.sweepMailbox)
+        self.api.every(SWEEP_SECONDS, self.sweepMailbox)
         after = None
         while page := await self.api.store.list("maker/", after=after, limit=1000, type=Maker):
             after = page[-1].key
@@ -72,7 +76,7 @@ class Lobby(ZoneExtension[Register]):
 
     @command
     async def newGame(self, user: User, password: Secret = "", againstBot: bool = False) -> Claim:
-        maker = Maker(user.key, user.session.address or "")
+        maker = Maker(user.key, networkOf(user.session.address or ""))
         self.checkQuotas(maker)
         while True:
             room = self.makeRoom(number := self.freeNumber())
@@ -119,7 +123,7 @@ class Lobby(ZoneExtension[Register]):
     async def serveMailbox(self, request: HttpRequest) -> str:
         if not self.settings.mailbox:
             raise Refusal("noSuchRoute", "The mailbox is switched off.")
-        return await self.mailbox.answer({name: str(value) for name, value in request.params.items()})
+        return await self.mailbox.answer({name: str(value) for name, value in request.params.items()}, request.address)
 
     @event
     async def newRoom(self, opening: NewRoom) -> None:
@@ -144,6 +148,9 @@ class Lobby(ZoneExtension[Register]):
             self.state.makers[room.name] = attrs.evolve(maker, room=room.id)
             if not maker.room:
                 await self.api.store.put(key, self.state.makers[room.name])
+
+    async def sweepMailbox(self) -> None:
+        await self.mailbox.sweep()
 
     def forgetGuesses(self) -> None:
         self.state.guesses.clear()

@@ -2,10 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
+
+from .networks import isLocal, networkOf
+from .settings import DAY, LobbySettings
 
 FIELDS = (
     "pno",
@@ -25,6 +29,7 @@ FIELDS = (
 # Stricter than int(), which takes spaces, underscores and other scripts' digits. The length suits a store's key.
 _INTEGER = re.compile(r"[+-]?[0-9]{1,200}")
 _COUNT_KEY = "mailboxCount"
+_PREFIX = "mailbox/"
 
 
 class Error(IntEnum):
@@ -65,48 +70,84 @@ def _checkInsert(params: Mapping[str, str], stored: Mapping[str, str]) -> Error:
 
 
 class Mailbox:
-    def __init__(self, store: Any, maxGames: int, maxBytes: int) -> None:
+    """A game's entry has its `FIELDS`, `savedAt`, and the `network` of its maker unless that is local."""
+
+    def __init__(self, store: Any, settings: LobbySettings, now: Callable[[], float]) -> None:
         """`store` is an extension's `api.store`."""
         self._store = store
-        self._maxGames = maxGames
-        self._maxBytes = maxBytes
+        self._settings = settings
+        self._now = now
         # Transactions alone keep the count right, but a crowd of them would run out of attempts on its one key.
         self._writing = asyncio.Lock()
 
-    async def answer(self, params: Mapping[str, str]) -> str:
+    async def answer(self, params: Mapping[str, str], address: str) -> str:
         if (number := _integer(params, "filename")) is None:
             return _pairs(nErrorNumber=Error.filename)
-        key = f"mailbox/{number}"
+        key = f"{_PREFIX}{number}"
         match params.get("action"):
             case "VIEW":
                 stored = await self._store.get(key, {})
                 return _pairs(nErrorNumber=Error.none, **{name: stored.get(name) or " " for name in FIELDS})
             case "INSERT":
                 async with self._writing:
-                    error = await self._store.transaction(lambda transaction: self._insert(transaction, key, params))
+                    error = await self._store.transaction(partial(self._insert, key, params, networkOf(address)))
                 return _pairs(nErrorNumber=error) if error else _pairs(messageID=int(params["messageID"]) + 1)
             case "CLEAR":
                 async with self._writing:
-                    await self._store.transaction(lambda transaction: self._clear(transaction, key))
+                    await self._store.transaction(partial(self._clear, key))
                 return "deleting"
         return _pairs(nErrorNumber=Error.action)
 
-    async def _insert(self, transaction: Any, key: str, params: Mapping[str, str]) -> Error:
-        stored = await transaction.get(key, {})
+    async def sweep(self) -> None:
+        """Deletes the games in which nobody has moved for `keepDays`."""
+        after = None
+        while page := await self._store.list(_PREFIX, after=after):
+            after = page[-1].key
+            for entry in page:
+                if "savedAt" not in entry.value or self._hasExpired(entry.value):
+                    async with self._writing:
+                        await self._store.transaction(partial(self._expire, entry.key))
+
+    def _hasExpired(self, stored: Mapping[str, Any]) -> bool:
+        return bool(self._now() >= stored["savedAt"] + self._settings.keepDays * DAY)
+
+    async def _expire(self, key: str, transaction: Any) -> None:
+        if not (stored := await transaction.get(key)):
+            return
+        if "savedAt" not in stored:
+            # From an earlier release. Its time runs from now.
+            transaction.put(key, {**stored, "savedAt": self._now()})
+        elif self._hasExpired(stored):
+            await self._clear(key, transaction)
+
+    async def _insert(self, key: str, params: Mapping[str, str], network: str, transaction: Any) -> Error:
+        stored, settings = await transaction.get(key, {}), self._settings
         if error := _checkInsert(params, stored):
             return error
         fields = {name: params.get(name, "") for name in FIELDS}
-        if sum(len(value.encode()) for value in fields.values()) > self._maxBytes:
+        if sum(len(value.encode()) for value in fields.values()) > settings.maxMailboxBytes:
             return Error.tooLarge
         if not stored:
-            count = await transaction.get(_COUNT_KEY, 0)
-            if count >= self._maxGames:
+            stored = {} if isLocal(network) else {"network": network}
+            counts = {each: await transaction.get(each, 0) for each in _countKeys(stored)}
+            limits = settings.maxMailboxGames, settings.maxGamesPerAddress
+            if any(count >= limit for count, limit in zip(counts.values(), limits, strict=False)):
                 return Error.full
-            transaction.put(_COUNT_KEY, count + 1)
-        transaction.put(key, fields)
+            for each, count in counts.items():
+                transaction.put(each, count + 1)
+        transaction.put(key, {**stored, **fields, "savedAt": self._now()})
         return Error.none
 
-    async def _clear(self, transaction: Any, key: str) -> None:
-        if await transaction.get(key):
+    async def _clear(self, key: str, transaction: Any) -> None:
+        if stored := await transaction.get(key):
             transaction.delete(key)
-            transaction.put(_COUNT_KEY, await transaction.get(_COUNT_KEY, 0) - 1)
+            for each in _countKeys(stored):
+                if (count := await transaction.get(each, 0)) > 1:
+                    transaction.put(each, count - 1)
+                else:
+                    transaction.delete(each)
+
+
+def _countKeys(stored: Mapping[str, Any]) -> list[str]:
+    """That of all games, and then that of its maker's."""
+    return [_COUNT_KEY, f"{_COUNT_KEY}/{stored['network']}"] if "network" in stored else [_COUNT_KEY]

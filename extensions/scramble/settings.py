@@ -5,6 +5,8 @@ from typing import Annotated
 import attrs
 from msgspec import Meta
 
+DAY = 24 * 60 * 60
+
 Count = Annotated[int, Meta(ge=1)]
 
 

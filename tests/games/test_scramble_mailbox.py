@@ -1,9 +1,10 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from msgspec import msgpack
 
 URL = "/scramble/scramble.jsp"
 GAME = {
@@ -177,3 +178,43 @@ def test_over_real_http_simultaneous_requests_keep_the_limit_and_the_turn_order(
     assert dict(parse_qsl(fetch("action=VIEW&filename=7&nocache=1"))) == {"v": "v", "nErrorNumber": "0", **GAME}
     assert fetch("action=CLEAR&filename=7") == "deleting"
     assert fetch("action=VIEW&filename=7") == EMPTY
+
+
+HOUR = 3600
+
+
+def test_a_game_goes_when_nobody_has_moved_for_keepDays_and_frees_its_place(reynardServer):
+    server = reynardServer(config(mailbox=True, maxMailboxGames=2, keepDays=0.25))
+    assert insert(server, filename=1) == insert(server, filename=2) == STORED
+    server.advance(5 * HOUR)
+    assert insert(server, filename=2, nTurn=6) == STORED
+    assert view(server, 1) != EMPTY
+    server.restart(crash=True)
+    server.advance(2 * HOUR + 1)
+    assert view(server, 1) == EMPTY != view(server, 2)
+    assert [insert(server, filename=number) for number in (3, 4)] == [STORED, error(10)]
+
+
+def test_a_game_that_was_stored_without_a_time_gets_its_full_term(reynardServer):
+    server = reynardServer(config(mailbox=True, maxMailboxGames=1, keepDays=0.25))
+    server.store.commit("scramble/lobby", {}, {"mailbox/7": msgpack.encode(GAME), "mailboxCount": msgpack.encode(1)})
+    server.advance(6 * HOUR)
+    assert parse_qsl(view(server))[2:] == list(GAME.items())
+    server.advance(HOUR + 1)
+    assert (view(server), insert(server, filename=8)) == (EMPTY, STORED)
+
+
+def test_one_address_cannot_fill_the_mailbox(serve, tmp_path):
+    path = tmp_path / "server.yaml"
+    path.write_text(json.dumps({"proxies": {"trusted": ["127.0.0.1"]}, **config(mailbox=True, maxGamesPerAddress=1)}))
+    url, opener = serve(path).url + URL, build_opener(ProxyHandler({}))
+
+    def post(address, number, **changes):
+        form = urlencode(insertion(filename=number, **changes)).encode()
+        with opener.open(Request(url, form, {"X-Forwarded-For": address} if address else {})) as response:
+            return response.read().decode()
+
+    assert [post("2001:db8::1", 1), post("2001:db8::2", 2)] == [STORED, error(10)]
+    assert post("203.0.113.7", 2) == post("203.0.113.7", 1, nTurn=6) == post(None, 3) == post(None, 4) == STORED
+    post("203.0.113.7", 1, action="CLEAR")
+    assert [post("2001:db8::2", 5), post("203.0.113.7", 6)] == [STORED, error(10)]
