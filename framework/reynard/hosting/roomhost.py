@@ -15,6 +15,7 @@ from .durable.draft import Draft
 from .durable.errands import Errand
 from .durable.keeper import Finish, Keeper
 from .durable.repeats import REDOS, waitToRepeat
+from .durable.seathold import SeatHold
 from .errors import HANDLER_FAILURES, repeatedRequest
 from .extension import Extension
 from .host import Host
@@ -156,6 +157,15 @@ class RoomHost(Host):
         if self.keeper is not None and self.keeper.isBehind:
             raise unavailable()
 
+    def onceStoreWorks(self, seat: Callable[[], Any]) -> Any:
+        """Gives `seat()`, or an awaitable of it. A `userJoin` cannot be refused, so the store is tried first."""
+
+        async def tryFirst() -> Any:
+            await self.zone.vault.checkWritable()
+            return seat()
+
+        return tryFirst() if self._commitsFirst else seat()
+
     def hear(self, event: events.Event) -> None:
         if not self.isActive:
             return
@@ -170,12 +180,14 @@ class RoomHost(Host):
             isinstance(event, events.UserJoin)
             or (isinstance(event, events.UserBack) and self.roster.hasOtherSession(event.user))
         ):
-            # Nobody is told of a seat that a crash could take away again.
-            event.user.session.hold()
-            done = partial(self._seatSaved, input, event.user.session.release)
+            hold = SeatHold(event.user.session, self.runtime.world.clock, self._isWaitingForStore)
+            done = partial(self._seatSaved, input, hold.release)
         self.post(input, done)
         if isinstance(event, events.RoomLost):
             self.life.roomLost()
+
+    def _isWaitingForStore(self) -> bool:
+        return self.life.isStuck or (self.keeper is not None and self.keeper.isBehind)
 
     def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
         if self.keeper is not None and self.keeper.isBehind:

@@ -123,7 +123,8 @@ class AccountBook:
 
         return await self.change(key, edit)
 
-    async def issueToken(self, verified: Account, seconds: float) -> str:
+    async def issueToken(self, verified: Account, seconds: float) -> str | None:
+        """None if the store takes no writes. A token is for the next visit, and this one can do without."""
         token = f"rt.{verified.key}.{urlsafe_b64encode(self._entropy(24)).decode()}"
 
         def edit(account: Account) -> None:
@@ -132,7 +133,12 @@ class AccountBook:
             valid = [each for each in account.tokens.items() if each[1] > self._now()]
             account.tokens = dict([*valid, (_digest(token), self._now() + seconds)][-MAX_TOKENS:])
 
-        await self.change(verified.key, edit)
+        try:
+            await self.change(verified.key, edit)
+        except Refusal as refusal:
+            if refusal.code != "storeUnavailable":
+                raise
+            return None
         return token
 
     async def byToken(self, token: str) -> Account:

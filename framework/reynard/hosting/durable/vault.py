@@ -9,6 +9,7 @@ from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.room import Room
 from ...interfaces import Changes
+from ...store.errors import unavailable
 from ..errors import ExtensionError
 from ..runtime import Runtime
 from .records import SavedRoom, decodeRoom
@@ -65,6 +66,14 @@ class Vault:
         for each in (key, *alongside):
             self.deletions.pop(each, None)
         return self._commit({key: None if saved is None else encode(saved), **alongside}, also)
+
+    async def checkWritable(self) -> None:
+        """Refuses unless the store takes writes, which only a write can show."""
+        try:
+            await self._commit({})
+        except Refusal:
+            # Not the store's own words, which may be that something could have been saved.
+            raise unavailable() from None
 
     async def findOnceWorking(self, key: str) -> SavedRoom | None:
         """Waits until the store takes writes and has ended all earlier ones. Refuses if the server stops first."""
