@@ -117,7 +117,7 @@ class TestSeats:
         ada.clear()
         server.store.isFailing = True
         if request.param == "Room":
-            ada.send("joinMe")
+            server.extension("lobby").api.joinRoom(server.zone().findUser("Ada"), server.zone().findRoom("Room"))
         else:
             ada.send("call", {"name": "Table", "options": {}}, cmd="open")
         server.advance(5)
@@ -133,11 +133,49 @@ class TestSeats:
         ada, name = joiner
         server.store.isFailing = False
         server.advance(5)
-        assert sorted(outline(ada)) == ["ok", "roomJoined", "state"]
+        assert sorted(outline(ada)) == ["ok"] * (name == "Table") + ["roomJoined", "state"]
         assert [room["name"] for room in ada.events("roomJoined")] == [name]
         server.restart(crash=True)
         assert ada.resume()["rooms"] == [server.zone().findRoom(name).id]
         assert server.extension(name).state.heard == ["created", "join Ada", "away Ada"]
+
+    def test_a_long_outage_leaves_nobody_without_answers_and_costs_no_seat(self, server, joiner):
+        ada, name = joiner
+        server.advance(5)
+        assert [room["name"] for room in ada.events("roomJoined")] == [name]
+        assert [each["error"]["code"] for each in ada.received if "error" in each] == ["storeUnavailable"]
+        assert "state" not in outline(ada)
+        with refused("storeUnavailable"):
+            ada.call("read")
+        server.store.isFailing = False
+        server.advance(2)
+        ada.call("write", line="one")
+        assert ada.state == ["one"]
+        assert server.extension(name).state.heard == ["created", "join Ada"]
+
+
+def test_a_join_is_refused_while_the_store_fails_and_changes_nothing(server):
+    ada = server.login("Ada")
+    ada.joinRoom("Porch")
+    server.store.isFailing = True
+    for request in (lambda: ada.joinRoom("Room"), lambda: ada.send("joinMe").result()):
+        with refused("storeUnavailable"):
+            request()
+    assert [room.name for room in server.zone().findUser("Ada").rooms] == ["Porch"]
+    server.store.isFailing = False
+    ada.joinRoom("Room")
+    assert server.extension().state.heard == ["created", "join Ada"]
+
+
+def test_two_who_ask_for_the_last_place_at_once_both_get_a_room(reynardServer):
+    room = {"autoJoin": True, "maxUsers": 1, "extension": {"use": Ledger}}
+    server = reynardServer({"zones": {"test": {"rooms": {"One": room, "Two": room}}}})
+    clients = [server.login() for _ in range(3)]
+    first, second, third = [client.send("joinMe") for client in clients]
+    first.result(), second.result()
+    with refused("roomFull"):
+        third.result()
+    assert [len(room.users) for room in server.zone().rooms] == [1, 1]
 
 
 class Herald(RoomExtension):

@@ -6,7 +6,7 @@ import resource
 import pytest
 
 from survival.player import Player
-from survival.tools import journalConfig
+from survival.tools import edit, journalConfig
 
 
 @contextlib.contextmanager
@@ -54,6 +54,19 @@ def test_a_full_disk_refuses_moves_until_there_is_room_again(serve, tmp_path):
     server = serve(journalConfig(tmp_path))
     playThrough(server, fullDisk(server))
     assert "reynard.store" in server.output
+
+
+def test_on_a_full_disk_a_password_logs_in_and_a_join_is_refused(serve, tmp_path):
+    edit(config := journalConfig(tmp_path, rooms={"Hall": "Journal"}), '"resumeGrace"', '"accounts": {}, "resumeGrace"')
+    server = serve(config)
+    Player(server).logIn("Ada", "register", password="long enough").ask("logout")
+    ada, guest = Player(server), Player(server)
+    with fullDisk(server):
+        assert ada.request("login", {"zone": "test", "nick": "Ada", "password": "wrong"})["error"]
+        answer = ada.ask("login", zone="test", nick="Ada", password="long enough")
+        assert (answer["user"]["role"], "token" in answer) == ("user", False)
+        assert guest.logIn().request("joinRoom", {"room": "Hall"})["error"]["code"] == "storeUnavailable"
+    guest.sit("Hall").call("move", number=1)
 
 
 def test_a_crashed_postgresql_refuses_moves_until_it_is_back(serve, tmp_path, postgres):

@@ -101,7 +101,18 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
         raise Refusal("noSuchRoom", "This zone has no room to put you in.")
     if not any(user in room for room in rooms):
         room = next((room for room in rooms if room.isOpen), rooms[0])
-        _askToJoin(zone, user, requests.JoinRoom(room.id), lambda result, refusal: done(None, refusal))
+
+        def answered(result: Any, refusal: Refusal | None) -> None:
+            # Somebody else may have taken the last place while this one waited.
+            if refusal and refusal.code == "roomFull" and not room.isOpen and any(each.isOpen for each in rooms):
+                try:
+                    _joinMe(zone, user, request, done)
+                except Refusal as another:
+                    done(None, another)
+            else:
+                done(None, refusal)
+
+        _askToJoin(zone, user, requests.JoinRoom(room.id), answered)
     else:
         done(None, None)
 
@@ -122,7 +133,7 @@ def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: D
         zone.runtime,
         zone.listeners(events.JoinRequest, room),
         events.JoinRequest(user, room, request.asSpectator),
-        join,
+        lambda: host.onceStoreWorks(join) if (host := zone.roomHosts.get(room)) else join(),
         done,
     )
 

@@ -206,7 +206,7 @@ class Accounts(Feature[AccountOptions]):
         await self.setRole(account.key, request.role)
 
     @answers(requests.ChangePassword)
-    async def _changePassword(self, user: User, request: requests.ChangePassword) -> dict[str, str]:
+    async def _changePassword(self, user: User, request: requests.ChangePassword) -> dict[str, str | None]:
         requireRole(user, "user")
         checkNewPassword(request.newPassword, self.options.minPasswordLength)
         checkWanted = partial(self._checkWanted, user.session, user.name)
