@@ -102,8 +102,20 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
     if not rooms:
         raise Refusal("noSuchRoom", "This zone has no room to put you in.")
     if not any(user in room for room in rooms):
-        room = next((room for room in rooms if room.isOpen and not zone.rooms.kicks.secondsLeft(user, room)), rooms[0])
-        _askToJoin(zone, user, requests.JoinRoom(room.id), lambda result, refusal: done(None, refusal))
+        allowed = [room for room in rooms if not zone.rooms.kicks.secondsLeft(user, room)]
+        room = next((room for room in allowed if room.isOpen), rooms[0])
+
+        def answered(result: Any, refusal: Refusal | None) -> None:
+            # Somebody else may have taken the last place while this one waited.
+            if refusal and refusal.code == "roomFull" and not room.isOpen and any(each.isOpen for each in allowed):
+                try:
+                    _joinMe(zone, user, request, done)
+                except Refusal as another:
+                    done(None, another)
+            else:
+                done(None, refusal)
+
+        _askToJoin(zone, user, requests.JoinRoom(room.id), answered)
     else:
         done(None, None)
 
@@ -124,7 +136,7 @@ def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: D
         zone.runtime,
         zone.listeners(events.JoinRequest, room),
         events.JoinRequest(user, room, request.asSpectator),
-        join,
+        lambda: host.onceStoreWorks(join) if (host := zone.roomHosts.get(room)) else join(),
         done,
     )
 
