@@ -29,16 +29,18 @@ from websockets.sync.client import connect
 
 import reynard
 from reynard import Refusal, RoomExtension, ZoneExtension
-from reynard.cli import main
+from reynard.cli.main import main
 from reynard.config import ConfigError
 from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.config.planner import RESERVED_NAMES
 from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
-from reynard.core.limits import Limits
+from reynard.core.limits.options import Limits
 from reynard.core.requests import OP_NAMES
 from reynard.core.room import Lifetime
+from reynard.extension import featureapi
+from reynard.extension.api import RoomApi, ZoneApi
 from reynard.features.accounts.feature import AccountOptions
 from reynard.features.accounts.websites import JwtOptions
 from reynard.features.friends import FriendOptions
@@ -46,9 +48,7 @@ from reynard.features.matchmaking.options import GameOptions, MatchOptions
 from reynard.features.moderation.feature import ModerationOptions
 from reynard.features.moderation.flood import FloodOptions
 from reynard.features.ratings import RatingOptions
-from reynard.hosting import featureapi
-from reynard.hosting.api import RoomApi, ZoneApi
-from reynard.hosting.spec import specOf
+from reynard.loading.classinfo import specOf
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.proxies import ProxyOptions

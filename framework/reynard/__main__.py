@@ -2,16 +2,16 @@
 
 import sys
 
-from .signals import holdSignals
+from .app.signals import holdSignals
 
 
 def main() -> None:
     if sys.argv[1:2] == ["serve"]:
         holdSignals()
     # Only now, since it takes most of a second.
-    from . import cli
+    from .cli.main import main as run
 
-    cli.main(prog_name="reynard")
+    run(prog_name="reynard")
 
 
 if __name__ == "__main__":

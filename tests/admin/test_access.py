@@ -4,7 +4,10 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
-from reynard.admin import machinery, people, places, sessions
+from reynard.admin import rooms as places
+from reynard.admin import server as machinery
+from reynard.admin import sessions
+from reynard.admin import users as people
 from support.fair import writeFair
 from support.http import PASSWORD, Admin, fetch, setupCode
 from support.processes import ROOT, runReynard

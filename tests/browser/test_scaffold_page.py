@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from reynard.scaffold import writeGame
+from reynard.cli.scaffold import writeGame
 
 
 def guess(page, number):

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from reynard.cluster.directory import RedisDirectory
+from reynard.cluster.directory.redis import RedisDirectory
 from reynard.config.cluster import ClusterOptions
 from reynard.store.errors import StoreError
 from support.programs import requireProgram

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from reynard.hosting.durable.records import decodeRoom
+from reynard.durability.records import decodeRoom
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.pixelpage import expectPixels, join
 from support.processes import ROOT

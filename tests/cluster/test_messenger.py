@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal
-from reynard.cluster.messenger import Messenger, remote
+from reynard.cluster.membership.messenger import Messenger, remote
 from reynard.testing.clock import VirtualLoop
 
 TIMEOUT = 3

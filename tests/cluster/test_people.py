@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from reynard.cluster.messenger import Call
-from reynard.core.codec import encode
+from reynard.cluster.membership.messenger import Call
+from reynard.core.data.codec import encode
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.processes import addAdmin
 

@@ -15,10 +15,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from reynard.cli import _asWorker
+from reynard.app.workers import Post
+from reynard.cli.main import _asWorker
 from reynard.client import connect
 from reynard.config import ConfigError, configFromDict
-from reynard.workers import Post
 from support.cluster import readiness
 from support.forking import ForkedProcess
 from support.processes import ServerProcess

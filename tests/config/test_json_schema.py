@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
-from reynard.cli import main
+from reynard.cli.main import main
 from reynard.config import ConfigError, jsonschema
 from reynard.config.schema import readKeys
 from reynard.config.sections import FileSection

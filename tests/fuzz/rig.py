@@ -11,12 +11,12 @@ from twisted.internet.testing import StringTransport
 from twisted.logger import LogLevel, formatEvent, globalLogPublisher
 from twisted.python.failure import Failure
 
-from reynard.cockpit import Cockpit
+from reynard.app.adminservices import Cockpit
+from reynard.app.listeners import Listeners
+from reynard.app.reloader import Reloader
+from reynard.app.server import Server
 from reynard.config import configFromDict
 from reynard.features.accounts.passwords import Cost
-from reynard.listeners import Listeners
-from reynard.reloader import Reloader
-from reynard.server import Server
 from reynard.store.memory import MemoryStore
 from reynard.testing.clock import VirtualLoop
 from reynard.transports.admission import Admission

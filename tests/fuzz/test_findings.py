@@ -13,13 +13,13 @@ from fuzz.targets.web import Exchange
 from reynard import ConfigError, readYaml
 from reynard.client.patches import applyPatch
 from reynard.config import loadConfig
-from reynard.core.addresses import Networks
-from reynard.core.codec import encode
-from reynard.hosting.durable.records import decodeRoom
-from reynard.hosting.errors import ExtensionError
-from reynard.hosting.replay import tape
+from reynard.core.data.codec import encode
+from reynard.core.limits.addresses import Networks
+from reynard.durability.records import decodeRoom
+from reynard.extension.errors import ExtensionError
 from reynard.protocols.native import NativeProtocol
 from reynard.protocols.smartfox1 import markup, values
+from reynard.replay import format as tape
 from support.checks import oneZone
 from support.ledger import config, records
 

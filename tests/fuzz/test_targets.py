@@ -9,8 +9,8 @@ from fuzz.mutation import EDITS, ODDITIES
 from fuzz.peers import WebSocketPeer
 from fuzz.rig import running
 from fuzz.targets import TARGETS
-from reynard.hosting.reception import Visit
-from reynard.hosting.signatures import Command
+from reynard.extension.signatures import Command
+from reynard.sessions.registry import Visit
 
 edits = st.tuples(st.sampled_from(EDITS), st.integers(0, 2**20), st.sampled_from(ODDITIES) | st.binary(max_size=4))
 

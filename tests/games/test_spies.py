@@ -1,7 +1,7 @@
 import pytest
 
 from reynard import Refusal
-from reynard.hosting.errors import ExtensionError
+from reynard.extension.errors import ExtensionError
 from reynard.testing import checkSecrecy, checkSurvival
 
 CONFIG = {"zones": {"spies": {"accounts": True, "ratings": True, "extensions": {"lobby": {"use": "spies"}}}}}

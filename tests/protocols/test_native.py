@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal
+from reynard.core.data.values import checkInbound
 from reynard.core.requests import Call, PublicMessage, Request
-from reynard.core.values import checkInbound
 from reynard.protocols.native import NativeProtocol
 
 JSON, MSGPACK = NativeProtocol(msgspec.json, 32), NativeProtocol(msgspec.msgpack, 32)

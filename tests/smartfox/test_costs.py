@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reynard.core.work import Payer
+from reynard.core.limits.work import Payer
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.protocols.smartfox1 import SmartFox1
 from reynard.protocols.smartfox2 import SmartFox2, packets

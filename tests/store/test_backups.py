@@ -8,7 +8,7 @@ import msgspec
 import pytest
 from click.testing import CliRunner
 
-from reynard.cli import main
+from reynard.cli.main import main
 from reynard.client import connect
 from reynard.store.sql import SqlStore
 

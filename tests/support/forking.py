@@ -104,7 +104,7 @@ if __name__ == "__main__":
 
     import reynard.store.sql
     import reynard.store.sqlite  # noqa: F401
-    from reynard.cli import main
+    from reynard.cli.main import main
 
     gc.freeze()
     order = _serveOrders()

@@ -8,13 +8,13 @@ import logging
 from base64 import urlsafe_b64encode
 from functools import partial
 
+from ..app.server import Server
 from ..config.operations import AdminOptions
 from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..features.accounts.book import Account, AccountBook
 from ..features.accounts.passwords import checkNewPassword
-from ..server import Server
-from .ledger import Ledger, Session
+from .sessionstore import Ledger, Session
 
 log = logging.getLogger("reynard.audit")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
-from ..hosting.runtime import Runtime
+from ..runtime.services import Runtime
 from ..store.keyvalue import Transaction
 
 log = logging.getLogger("reynard.audit")

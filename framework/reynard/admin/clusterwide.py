@@ -7,12 +7,12 @@ from typing import Any
 
 import attrs
 
-from ..cluster.cards import RemoteRoom
+from ..cluster.directory.summaries import RemoteRoom
+from ..cluster.directory.users import nodeOf
 from ..cluster.errors import unavailable
-from ..cluster.people import nodeOf
 from ..cluster.server import NodeServer
 from ..core.refusal import Refusal
-from .calls import Caller, Rule, zoneNamed
+from .endpoints import Caller, Rule, zoneNamed
 from .relay import Answers, Relay
 
 Arguments = dict[str, Any]

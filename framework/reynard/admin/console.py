@@ -9,17 +9,17 @@ import msgspec
 from twisted.web import pages, util
 from twisted.web.resource import Resource
 
+from ..app.server import Server
 from ..core.refusal import Refusal
-from ..hosting.errors import suggest
-from ..hosting.routes import HttpResponse, refusalResponse
-from ..hosting.routing import readParameters
-from ..server import Server
+from ..extension.errors import suggest
+from ..extension.routes import HttpResponse, refusalResponse
 from ..transports.http import BoundedRequest
 from ..web.files import fileAt
 from ..web.responding import respondWith
+from ..web.routing import readParameters
 from .access import Access
 from .audit import Audit
-from .calls import Caller, Endpoint, Rule, endpointsOf
+from .endpoints import Caller, Endpoint, Rule, endpointsOf
 from .playground import PlaygroundGate
 
 _WEB = Path(__file__).parent / "web"

@@ -8,7 +8,7 @@ from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
 from ..core.refusal import Refusal
-from ..hosting.runtime import Runtime
+from ..runtime.services import Runtime
 from .access import SESSION_ID, Access
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import attrs
 
 from ..core.refusal import Refusal
-from ..hosting.replay.tape import SUFFIX
-from ..hosting.routes import HttpResponse
-from ..hosting.runtime import Runtime
+from ..extension.routes import HttpResponse
+from ..replay.format import SUFFIX
+from ..runtime.services import Runtime
 from .audit import Audit
-from .calls import Caller
+from .endpoints import Caller
 
 _RECORDING = re.compile(rf"[\w-]+{re.escape(SUFFIX)}", re.ASCII)
 

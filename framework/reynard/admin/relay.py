@@ -9,10 +9,10 @@ import attrs
 import msgspec
 
 from ..cluster.errors import unavailable
-from ..cluster.messenger import remote
+from ..cluster.membership.messenger import remote
 from ..cluster.server import NodeServer
 from ..core.refusal import Refusal
-from .calls import Caller, endpointsOf
+from .endpoints import Caller, endpointsOf
 
 Answer = TypeVar("Answer")
 

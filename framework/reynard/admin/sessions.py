@@ -6,7 +6,7 @@ import attrs
 from msgspec import Meta
 
 from .access import SESSION_ID, Access, sessionIdOf
-from .calls import Caller, endpoint
+from .endpoints import Caller, endpoint
 
 
 @attrs.frozen

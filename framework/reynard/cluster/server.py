@@ -6,24 +6,24 @@ from collections.abc import Mapping
 from typing import Any, cast
 from urllib.parse import urlsplit
 
+from ..app.server import Server
 from ..core.refusal import Refusal
+from ..durability.pendingratings import resumeErrands
+from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
-from ..hosting.durable.errands import resumeErrands
-from ..hosting.durable.restore import Found, openRooms
-from ..hosting.hostedzone import HostedZone
-from ..hosting.plans import ZonePlan
-from ..hosting.reception import Reception
-from ..server import Server
+from ..loading.plans import ZonePlan
+from ..runtime.zone import HostedZone
+from ..sessions.registry import Reception
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
-from .adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
+from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
-from .ids import SharedIds
-from .moves import Move
-from .node import Node
-from .reception import SharedReception
-from .waiting import keepRunning, waitAtMost
+from .handoff.moves import Move
+from .handoff.registry import SharedReception
+from .membership.ids import SharedIds
+from .membership.node import Node
+from .membership.waiting import keepRunning, waitAtMost
 from .zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
@@ -46,7 +46,7 @@ class NodeServer(Server):
         self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
         self._userIds = runtime.world.userIds = SharedIds(runtime, "users")
         try:
-            from .directory import RedisDirectory
+            from .directory.redis import RedisDirectory
         except ImportError:
             raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'") from None
         self.node = Node(runtime, options, self._id, runtime.store, RedisDirectory(options, self._id))

@@ -9,32 +9,32 @@ from ..core.notices import CoreEvent, Failure
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User, deliver
+from ..extension.result import Answer
 from ..features.feature import tell
-from ..hosting.answer import Answer
-from ..hosting.consulting import finish
-from ..hosting.hostedzone import HostedZone
-from ..hosting.inputs import CallInput, Done
-from ..hosting.plans import ZonePlan
-from .arrivals import Arrivals
-from .cards import RemoteRoom, UserCard
-from .departures import Departures
-from .door import SharedDoor
+from ..loading.plans import ZonePlan
+from ..runtime.inputs import CallInput, Done
+from ..runtime.vetoes import finish
+from ..runtime.zone import HostedZone
+from .directory.login import SharedDoor
+from .directory.rooms import SharedListing, merge
+from .directory.summaries import RemoteRoom, UserCard
+from .directory.users import People, nodeOf
 from .errors import DirectoryDown, unavailable
+from .failover.configuredrooms import Lodgers
+from .failover.repository import SharedVault
 from .features import SHARED_FEATURES
 from .features.enforcer import SharedEnforcer
 from .features.friends import SharedFriends
-from .listing import SharedListing, merge
-from .lodgers import Lodgers
-from .messenger import EVERYBODY, remote
-from .moves import Elsewhere, Move, Moves, hasTwins
-from .operations import SHARED_OPERATIONS
-from .people import People, nodeOf
-from .seats import HeldSeats
-from .travellers import Travellers
-from .vault import SharedVault
+from .handoff.arrivals import Arrivals
+from .handoff.departures import Departures
+from .handoff.handlers import SHARED_OPERATIONS
+from .handoff.intransit import Travellers
+from .handoff.moves import Elsewhere, Move, Moves, hasTwins
+from .handoff.seats import HeldSeats
+from .membership.messenger import EVERYBODY, remote
 
 if TYPE_CHECKING:
-    from .reception import SharedReception
+    from .handoff.registry import SharedReception
 
 _MAX_FOUND = 1000
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
+from ..loading.settings import FileText, KeyPath, SettingsError, Spelt, structure
 from .environment import Environment, PlaceholderReader, Quoted
 from .secrets import EMPTY, isOptionalSecret
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml.reader import Reader
 
-from ..hosting.settings import FileText, KeyPath, SettingsError, Spelt, structure
+from ..loading.settings import FileText, KeyPath, SettingsError, Spelt, structure
 from .secrets import hasEmptyPassword, isNamedAsSecret
 
 _PLACEHOLDER = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^{}\n]*))?\}"

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..hosting.settings import FileText, KeyPath, SettingsError
+from ..loading.settings import FileText, KeyPath, SettingsError
 from .document import ConfigError, Document
 from .environment import Environment
 

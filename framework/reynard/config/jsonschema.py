@@ -9,7 +9,7 @@ import attrs
 import msgspec
 
 from ..features.feature import Switch
-from ..hosting.settings import Unparsed
+from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
 from .sections import ExtensionSection, FileSection, ZoneSection
 

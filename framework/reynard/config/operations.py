@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import attrs
 from msgspec import Meta
 
-from ..core.addresses import Networks
-from ..core.limits import Seconds
+from ..core.limits.addresses import Networks
+from ..core.limits.options import Seconds
 from ..features.accounts.book import DEFAULT_REALM
 from ..features.feature import Switch
 from .secrets import checkSecret

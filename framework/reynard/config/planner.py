@@ -10,16 +10,16 @@ import attrs
 from zope.interface.exceptions import Invalid
 from zope.interface.verify import verifyClass
 
-from ..core.limits import Limits
+from ..core.data.values import checkInbound, merged
+from ..core.limits.options import Limits
 from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal
-from ..core.values import checkInbound, merged
-from ..hosting.errors import ExtensionError
-from ..hosting.loader import Loader
-from ..hosting.plans import ExtensionPlan, RoomPlan, ZonePlan
-from ..hosting.settings import KeyPath, SettingsError
-from ..hosting.spec import Spec, specOf
+from ..extension.errors import ExtensionError
 from ..interfaces import IAuthenticator
+from ..loading.classinfo import Spec, specOf
+from ..loading.importer import Loader
+from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
+from ..loading.settings import KeyPath, SettingsError
 from .environment import structureFilled
 from .sections import AccountSection, ExtensionSection, MatchSection, RoomSection, VariableSection, ZoneSection
 

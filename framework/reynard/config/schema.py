@@ -8,10 +8,10 @@ from typing import Any
 import attrs
 from twisted.internet.ssl import CertificateOptions
 
-from ..core.limits import Limits
-from ..hosting.loader import Loader
-from ..hosting.plans import ZonePlan
-from ..hosting.settings import KeyPath, SettingsError
+from ..core.limits.options import Limits
+from ..loading.importer import Loader
+from ..loading.plans import ZonePlan
+from ..loading.settings import KeyPath, SettingsError
 from .address import LOOPBACK, Address, parseAddress
 from .document import ConfigError
 from .environment import structureFilled

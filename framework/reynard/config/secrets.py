@@ -2,7 +2,7 @@
 
 import re
 
-from ..hosting.settings import KeyPath
+from ..loading.settings import KeyPath
 
 EMPTY = "this secret is empty. Give it a value, or leave the key out"
 EMPTY_IN_URL = "the password in this URL is empty. Give it a value, or leave it out"

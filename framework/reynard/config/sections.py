@@ -5,13 +5,13 @@ from typing import Annotated, Any
 import attrs
 from msgspec import Meta
 
-from ..core.limits import Limits
-from ..core.origins import checkOrigins
+from ..core.limits.options import Limits
+from ..core.limits.origins import checkOrigins
 from ..core.room import RoomOptions
 from ..features.accounts.feature import AccountOptions
 from ..features.matchmaking.options import GameOptions, MatchOptions
-from ..hosting.plans import ZoneOptions
-from ..hosting.settings import Unparsed
+from ..loading.plans import ZoneOptions
+from ..loading.settings import Unparsed
 from ..protocols.smartfox import SmartFoxOptions
 from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions

@@ -5,13 +5,13 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from .addresses import networkOf
 from .indexes import UserIndex
+from .limits.addresses import networkOf
+from .limits.attempts import AttemptCounts
+from .limits.shares import isExempt
 from .names import foldName
 from .refusal import Refusal
 from .room import Room
-from .shares import isExempt
-from .tallies import AttemptCounts
 from .user import User
 from .world import World
 

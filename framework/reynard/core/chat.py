@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from .data.values import sizeOf
 from .events import PrivateMessage, PublicMessage
-from .letters import Letter
-from .limits import Limits
+from .limits.options import Limits
 from .notices import CoreEvent
 from .refusal import Refusal
+from .unread import Letter
 from .user import deliver, describeUser
-from .values import sizeOf
 
 Params = dict[str, Any] | None
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sized
 
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
+from .limits.shares import Share
 from .names import cleanName
 from .notices import CoreEvent
 from .refusal import Refusal
 from .rooms import Rooms
 from .session import Session
-from .shares import Share
 from .user import Role, User
 from .world import World
 from .zone import Zone

@@ -18,15 +18,15 @@ from .events import (
     UserJoin,
 )
 from .indexes import RoomIndex, UserIndex
+from .limits.shares import Share
+from .limits.work import payerNow
 from .listing import RoomListing
 from .names import cleanName
 from .notices import CoreEvent
 from .packed import Packed, describeLayouts
 from .refusal import Refusal
 from .room import Lifetime, Room, RoomOptions, Seat, describeArrival, describeMember, describeRoom
-from .shares import Share
 from .user import User, deliver
-from .work import payerNow
 from .world import Cancellable, World
 
 

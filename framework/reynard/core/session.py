@@ -2,12 +2,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 from .history import History
-from .lanes import Lane
-from .letters import Letter, Letters
+from .limits.work import Payer
 from .notices import CoreEvent, Format, Marker, Notice, Welcome
 from .refusal import Refusal
+from .serialqueue import Lane
 from .tickets import Ticket
-from .work import Payer
+from .unread import Letter, Letters
 from .world import World
 
 if TYPE_CHECKING:

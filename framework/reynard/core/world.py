@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 import attrs
 
-from .limits import Limits
-from .shares import Shares
+from .limits.options import Limits
+from .limits.shares import Shares
 
 
 class Cancellable(Protocol):

@@ -8,10 +8,10 @@ import attrs
 import msgspec
 
 from ..core import events, requests
+from ..core.data.values import isSame, merged, sizeOf
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.user import User, deliver, isAccountKey
-from ..core.values import isSame, merged, sizeOf
 from ..store.keyvalue import Transaction
 from .feature import Feature, Home, Switch, answers, keyPart, present, requireRole, tell
 

@@ -6,11 +6,11 @@ from typing import Any, cast
 
 import attrs
 
+from ..core.data.values import isSame
 from ..core.events import Event
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.user import NO_VARIABLES, User
-from ..core.values import isSame
 from .accounts.feature import AccountOptions, Accounts
 from .accounts.profiles import Profiles
 from .feature import Feature, Home

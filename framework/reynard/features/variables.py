@@ -10,11 +10,11 @@ import attrs
 
 from ..core import events, requests
 from ..core.chat import checkObject
+from ..core.data.values import isSame, merged
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.room import Claim, Room, describeRoom
 from ..core.user import User, deliver, describeUser
-from ..core.values import isSame, merged
 from .feature import Feature, Home, Switch, answers
 
 # Looking at a room costs about as much as reading this many bytes of a request.

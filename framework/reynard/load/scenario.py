@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from ..client import Client
-from ..hosting.errors import ExtensionError
-from ..hosting.loader import Loader
+from ..extension.errors import ExtensionError
+from ..loading.importer import Loader
 
 Scenario = Callable[[Client, int], Awaitable[object]]
 

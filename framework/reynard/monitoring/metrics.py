@@ -11,15 +11,15 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 from twisted.web.resource import Resource
 
-from ..core.addresses import LOCAL
-from ..reloader import Reloader
-from ..server import Server
+from ..app.reloader import Reloader
+from ..app.server import Server
+from ..core.limits.addresses import LOCAL
 from ..transports.connection import Switchboard
 from ..transports.http import BoundedRequest
 from .pulse import LAG_BUCKETS, Pulse
 
 if TYPE_CHECKING:
-    from ..cluster.node import Node
+    from ..cluster.membership.node import Node
 
 _HANDLER = ("zone", "extension", "handler")
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from typing import Any
 
-from ..hosting.runtime import Runtime
+from ..runtime.services import Runtime
 from ..transports.connection import Switchboard
 
 LAG_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, float("inf"))

@@ -7,8 +7,8 @@ from typing import Any
 from twisted.web.resource import Resource
 
 from ..core.refusal import Refusal
-from ..hosting.routes import HttpResponse
-from ..hosting.runtime import Runtime
+from ..extension.routes import HttpResponse
+from ..runtime.services import Runtime
 from ..web.responding import respondWith
 
 _PATIENCE = 2

@@ -5,7 +5,7 @@ import sys
 import threading
 import traceback
 
-from ..hosting.meter import Meter
+from ..runtime.timing import Meter
 
 log = logging.getLogger("reynard.server")
 

@@ -10,10 +10,10 @@ import msgspec
 from msgspec import Meta
 
 from ..core import requests
+from ..core.data.values import plain
 from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
 from ..core.room import Room, describeArrival, describeRoom
-from ..core.values import plain
 from ..interfaces import Line
 from .interpreter import Failed, Interpreter
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from ..core.seldom import Seldom
+from ..core.limits.logthrottle import Seldom
 
 log = logging.getLogger("reynard.store")
 

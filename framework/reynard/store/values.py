@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 import msgspec
 
-from ..core.codec import NOT_DATA, Codec, checkFields, encode
-from ..core.sameness import firstDifference, groupsIn, survey
+from ..core.data.codec import NOT_DATA, Codec, checkFields, encode
+from ..core.data.differences import firstDifference, groupsIn, survey
 
 _codecOf = lru_cache(maxsize=256)(Codec)
 

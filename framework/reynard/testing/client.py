@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..client.patches import applyPatch
+from ..core.limits.work import Payer
 from ..core.notices import Format
 from ..core.refusal import Refusal
-from ..core.work import Payer
 from ..protocols.native import NativeProtocol
 
 if TYPE_CHECKING:

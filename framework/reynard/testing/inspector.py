@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ..core.parts import partsOf
+from ..core.data.differences import firstDifference
+from ..core.data.parts import partsOf
 from ..core.refusal import Refusal
-from ..core.sameness import firstDifference
-from ..hosting.errors import ExtensionError
-from ..hosting.host import Host
-from ..hosting.runtime import Inspector
-from ..hosting.statecodec import tryPack
+from ..durability.statecodec import tryPack
+from ..extension.errors import ExtensionError
+from ..runtime.runner import Host
+from ..runtime.services import Inspector
 
 
 class StrictInspector(Inspector):

@@ -7,15 +7,15 @@ from typing import Any
 import attrs
 import msgspec
 
-from ..core.codec import encode
+from ..core.data.codec import encode
+from ..durability.statecodec import packUnchecked, tryPack
+from ..extension.errors import ExtensionError
 from ..features.switches import FeatureOptions
-from ..hosting.diff import diff
-from ..hosting.errors import ExtensionError
-from ..hosting.migration import fitState
-from ..hosting.plans import ExtensionPlan, ZonePlan
-from ..hosting.replay.tape import Header, TapeError, Turn, applyEdit, readTape
-from ..hosting.statecodec import packUnchecked, tryPack
-from .stage import Divergence, Played, Stage
+from ..loading.migration import fitState
+from ..loading.plans import ExtensionPlan, ZonePlan
+from ..replay.format import Header, TapeError, Turn, applyEdit, readTape
+from ..sync.diff import diff
+from .replayer import Divergence, Played, Stage
 from .subjects import Subject, configOf
 
 _SHOWN = 400

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from ..core.refusal import Refusal
-from ..hosting.statecodec import tryPack
+from ..durability.statecodec import tryPack
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject

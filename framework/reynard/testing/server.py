@@ -9,19 +9,19 @@ from urllib.parse import unquote, urlencode
 
 import msgspec
 
+from ..app.server import Server
 from ..core.room import Room
 from ..core.user import Role
 from ..core.zone import Zone
+from ..extension.errors import ExtensionError, suggest
+from ..extension.routes import HttpResponse
 from ..features.accounts.passwords import Cost
-from ..hosting.errors import ExtensionError, suggest
-from ..hosting.hostedzone import HostedZone
-from ..hosting.inputs import NoInput
-from ..hosting.roomhost import RoomHost
-from ..hosting.routes import HttpResponse
-from ..hosting.routing import serveRoute
 from ..protocols.native import NativeProtocol
-from ..server import Server
+from ..runtime.inputs import NoInput
+from ..runtime.roomrunner import RoomHost
+from ..runtime.zone import HostedZone
 from ..store.memory import MemoryStore
+from ..web.routing import serveRoute
 from .client import ScriptedClient
 from .clock import VirtualLoop
 from .inspector import StrictInspector
@@ -33,7 +33,7 @@ _CHEAP = Cost(passes=1, kibibytes=8)
 
 
 class MemoryServer:
-    """The real core and hosting, without sockets or threads. The same seed gives the same run."""
+    """The real server, without sockets or threads. The same seed gives the same run."""
 
     def __init__(
         self, subject: Subject, *, seed: int = 0, data: str | PathLike[str] | None = None, **options: Any

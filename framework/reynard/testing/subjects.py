@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 
 from ..config import Config, configFromDict, loadConfig
+from ..extension.base import RoomExtension, ZoneExtension
 from ..features.switches import FeatureOptions
-from ..hosting.extension import RoomExtension, ZoneExtension
 
 Subject = str | PathLike[str] | dict[str, Any] | type[RoomExtension[Any]] | type[ZoneExtension[Any]]
 

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import Any
 
 from ..core.refusal import Refusal
-from ..hosting.host import Host
-from ..hosting.inputs import Input, NoInput
-from ..hosting.roomhost import RoomHost
+from ..runtime.inputs import Input, NoInput
+from ..runtime.roomrunner import RoomHost
+from ..runtime.runner import Host
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject

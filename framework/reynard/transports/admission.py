@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Protocol
 
-from ..core.addresses import networkOf
-from ..core.origins import isAllowedOrigin
+from ..core.limits.addresses import networkOf
+from ..core.limits.logthrottle import Seldom
+from ..core.limits.origins import isAllowedOrigin
+from ..core.limits.shares import isExempt
 from ..core.refusal import Refusal
-from ..core.seldom import Seldom
-from ..core.shares import isExempt
 from ..core.world import World
 from .proxies import ProxyOptions
 

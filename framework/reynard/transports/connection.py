@@ -7,13 +7,13 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
 
-from ..core.addresses import networkOf
-from ..core.limits import Limits
+from ..core.limits.addresses import networkOf
+from ..core.limits.options import Limits
+from ..core.limits.work import Payer
 from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.session import Link
-from ..core.work import Payer
 from ..core.world import Cancellable, World
 from ..core.zone import Zone
 from .admission import Admission

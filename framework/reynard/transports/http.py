@@ -12,9 +12,9 @@ from twisted.python.failure import Failure
 from twisted.web import http, server
 from twisted.web.resource import Resource
 
-from ..core.addresses import Networks
+from ..core.limits.addresses import Networks
+from ..core.limits.work import Payer
 from ..core.refusal import Refusal
-from ..core.work import Payer
 from .connection import Switchboard
 from .proxies import addressOf
 from .upgrades import plainUpgrade

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 from zope.interface.verify import verifyObject
 
+from ..core.limits.work import Payer
 from ..core.notices import Notice
 from ..core.requests import Request
 from ..core.session import InterpretedLink, farewell
-from ..core.work import Payer
 from ..core.zone import Zone
 from ..interfaces import IInterpreter, Line
 from .connection import Switchboard

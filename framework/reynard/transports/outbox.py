@@ -8,8 +8,8 @@ from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from zope.interface import implementer
 
-from ..core.seldom import Seldom
-from ..core.work import Payer
+from ..core.limits.logthrottle import Seldom
+from ..core.limits.work import Payer
 from ..core.world import Clock
 
 log = logging.getLogger("reynard.server")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 from twisted.internet.address import IPv4Address, IPv6Address
 
-from ..core.addresses import Networks, plainAddress
+from ..core.limits.addresses import Networks, plainAddress
 
 ListenerName = Literal["http", "tcp", "smartfox", "admin"]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from websockets.frames import Frame
 
-from ..core.limits import Limits
+from ..core.limits.options import Limits
 from .connection import SocketConnection, Switchboard
 from .frames import frameOf
 from .interpreted import Bridge, MakeInterpreter

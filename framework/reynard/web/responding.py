@@ -6,9 +6,9 @@ from typing import Any
 
 from twisted.web.server import NOT_DONE_YET
 
-from ..hosting.errors import internalError
-from ..hosting.routes import HttpResponse, refusalResponse
-from ..hosting.runtime import Runtime
+from ..extension.errors import internalError
+from ..extension.routes import HttpResponse, refusalResponse
+from ..runtime.services import Runtime
 
 log = logging.getLogger("reynard.server")
 

@@ -11,11 +11,11 @@ import attrs
 from twisted.web import pages, server, static, util
 from twisted.web.resource import Resource
 
-from ..hosting.hostedzone import HostedZone
-from ..hosting.routes import HttpResponse
-from ..hosting.routing import serveRoute
+from ..extension.routes import HttpResponse
+from ..runtime.zone import HostedZone
 from .files import fileAt
 from .responding import responder
+from .routing import serveRoute
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import attrs
 
-from reynard.core.limits import Limits
+from reynard.core.limits.options import Limits
 
 from ..pixelboard import pixelConfig
 from ..seating import roomOf

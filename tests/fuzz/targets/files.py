@@ -5,12 +5,12 @@ from unittest import mock
 
 from reynard.config import ConfigError, loadConfig
 from reynard.config.files import ServerFiles
-from reynard.core.codec import encode
+from reynard.core.data.codec import encode
 from reynard.core.room import Claim, RoomOptions, Seat
-from reynard.hosting.durable.records import SavedMember, SavedRoom, SavedTicket, decodeRoom
-from reynard.hosting.errors import ExtensionError
-from reynard.hosting.replay import tape
-from reynard.hosting.timers import Timer
+from reynard.durability.records import SavedMember, SavedRoom, SavedTicket, decodeRoom
+from reynard.extension.errors import ExtensionError
+from reynard.replay import format as tape
+from reynard.runtime.timers import Timer
 
 from ..scratch import fileWith
 from ..target import SEPARATOR, script, target

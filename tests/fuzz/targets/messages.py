@@ -2,11 +2,11 @@
 
 import msgspec
 
+from reynard.core.data.values import plain
 from reynard.core.notices import Answer, ExtensionMessage, Failure
 from reynard.core.refusal import Refusal
 from reynard.core.requests import Call, Request
-from reynard.core.values import plain
-from reynard.hosting.signatures import Command
+from reynard.extension.signatures import Command
 from reynard.protocols.native import NativeProtocol
 from reynard.protocols.smartfox1 import forms, markup
 from reynard.protocols.smartfox1.values import readObject, writeObject

@@ -5,9 +5,9 @@ import json
 import msgspec
 
 from reynard.client.patches import applyPatch
+from reynard.core.data.values import checkInbound
 from reynard.core.refusal import Refusal
-from reynard.core.values import checkInbound
-from reynard.hosting.diff import diff
+from reynard.sync.diff import diff
 
 from ..target import SEPARATOR, script, target
 

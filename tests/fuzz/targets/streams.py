@@ -3,7 +3,7 @@
 from websockets.frames import Opcode
 from websockets.protocol import Protocol, Side
 
-from reynard.core.addresses import plainAddress
+from reynard.core.limits.addresses import plainAddress
 from reynard.transports.frames import frameOf, wholeFrames
 from reynard.transports.proxies import readProxyHeader
 from reynard.transports.tcp import Splitter

@@ -4,9 +4,9 @@ import ipaddress
 from random import Random
 
 from reynard.config.address import Address, parseAddress
-from reynard.core.addresses import Networks, networkOf, plainAddress
+from reynard.core.limits.addresses import Networks, networkOf, plainAddress
+from reynard.core.limits.origins import checkOrigins, isAllowedOrigin
 from reynard.core.names import cleanName, foldName
-from reynard.core.origins import checkOrigins, isAllowedOrigin
 from reynard.core.refusal import Refusal
 from reynard.core.tickets import Ticket, Token
 from reynard.features.moderation.words import WordFilter

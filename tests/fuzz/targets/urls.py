@@ -1,6 +1,6 @@
 """The URLs of the store, of Redis and of a node. Nothing here connects to one."""
 
-from reynard.cluster.directory import RedisDirectory
+from reynard.cluster.directory.redis import RedisDirectory
 from reynard.config.cluster import ClusterOptions
 from reynard.store.errors import StoreError
 from reynard.store.location import backendFor, embeddedFile

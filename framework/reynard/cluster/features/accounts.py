@@ -1,6 +1,6 @@
 from ...core.user import Role, User
 from ...features.accounts.feature import Accounts
-from ..messenger import EVERYBODY, remote
+from ..membership.messenger import EVERYBODY, remote
 from .base import SharedFeature
 
 

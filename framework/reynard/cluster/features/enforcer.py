@@ -3,7 +3,7 @@
 from ...core import events
 from ...features.moderation.enforcer import Enforcer
 from ...features.moderation.sanctions import Sanction
-from ..messenger import EVERYBODY, remote
+from ..membership.messenger import EVERYBODY, remote
 from .base import SharedFeature
 
 

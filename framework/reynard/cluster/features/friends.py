@@ -9,10 +9,10 @@ from ...core import requests
 from ...core.refusal import Refusal
 from ...core.user import User
 from ...features.friends import Contacts, Friends, Party
-from ..cards import UserCard
+from ..directory.summaries import UserCard
+from ..directory.users import nodeOf
 from ..errors import DirectoryDown
-from ..messenger import EVERYBODY, remote
-from ..people import nodeOf
+from ..membership.messenger import EVERYBODY, remote
 from .base import SharedFeature
 
 if TYPE_CHECKING:

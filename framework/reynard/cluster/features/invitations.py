@@ -7,10 +7,10 @@ from ...core.room import Room
 from ...core.user import User
 from ...features.feature import tell
 from ...features.matchmaking.invitations import Invitation, Invitations
-from ..cards import UserCard
-from ..messenger import remote
-from ..moves import Move
-from ..people import nodeOf
+from ..directory.summaries import UserCard
+from ..directory.users import nodeOf
+from ..handoff.moves import Move
+from ..membership.messenger import remote
 from .base import SharedFeature
 
 if TYPE_CHECKING:

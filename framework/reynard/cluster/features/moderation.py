@@ -2,7 +2,7 @@
 
 from ...features.moderation.feature import Moderation
 from ...features.moderation.flood import Speaker, Usage
-from ..messenger import EVERYBODY, remote
+from ..membership.messenger import EVERYBODY, remote
 from .base import SharedFeature
 
 

@@ -16,8 +16,8 @@ from ...core.refusal import Refusal
 from ...core.user import User
 from ...features.matchmaking.queues import ROUND_SECONDS, Queues, Waiter, formParties
 from ...features.matchmaking.quick import openGame
-from ..messenger import remote
-from ..moves import Move
+from ..handoff.moves import Move
+from ..membership.messenger import remote
 from .base import SharedFeature
 
 if TYPE_CHECKING:

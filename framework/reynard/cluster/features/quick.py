@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from ...core import requests
-from ...core.codec import encode
+from ...core.data.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import describeRoom
 from ...core.user import User
 from ...features.matchmaking.quick import QuickJoins
 from ..errors import DirectoryDown, unavailable
-from ..moves import Move
+from ..handoff.moves import Move
 from .base import SharedFeature
 
 if TYPE_CHECKING:

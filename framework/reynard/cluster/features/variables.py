@@ -3,8 +3,8 @@ from typing import Any
 from ...core import requests
 from ...core.user import User
 from ...features.variables import Variables, describeFound
-from ..listing import merge
-from ..moves import canMove
+from ..directory.rooms import merge
+from ..handoff.moves import canMove
 from .base import SharedFeature
 
 # In bytes of requests. Redis may walk a thousand rooms for one search.

@@ -9,8 +9,8 @@ import attrs
 from msgspec import Meta
 
 from ...core import requests
-from ...core.addresses import networkOf
-from ...core.limits import Seconds
+from ...core.limits.addresses import networkOf
+from ...core.limits.options import Seconds
 from ...core.names import cleanName
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...core.addresses import networkOf
+from ...core.limits.addresses import networkOf
+from ...core.limits.attempts import AttemptCounts
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...core.tallies import AttemptCounts
 from ...core.world import World
 from .turns import FairTurns
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core import requests
+from ...core.data.values import merged
 from ...core.refusal import Refusal
 from ...core.user import User, isAccountKey
-from ...core.values import merged
 from ...store.keyvalue import Entries, Transaction
 from ..feature import Feature, answers, keyPart, requireRole
 from .feature import AccountOptions

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import attrs
 from msgspec import Meta
 
-from ...core.limits import Seconds
+from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
 from ...core.room import RoomOptions
 from ..feature import Switch

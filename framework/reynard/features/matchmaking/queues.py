@@ -7,9 +7,9 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from ...core import events, requests
+from ...core.limits.work import currentPayer
 from ...core.refusal import Refusal
 from ...core.user import User
-from ...core.work import currentPayer
 from ...core.world import Cancellable
 from ..feature import Feature, Home, answers, tell
 from .options import GameOptions, MatchOptions

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core import requests
+from ...core.data.values import isSame, merged
 from ...core.refusal import Refusal
 from ...core.room import Claim, Room, describeRoom
 from ...core.user import User
-from ...core.values import isSame, merged
 from ..feature import Feature, Home, answers
 from .options import MatchOptions
 

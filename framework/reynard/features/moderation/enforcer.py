@@ -9,8 +9,8 @@ from typing import Any
 import attrs
 
 from ...core import events
-from ...core.addresses import networkOf
 from ...core.chat import checkText
+from ...core.limits.addresses import networkOf
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.user import Role, User, isAccountKey

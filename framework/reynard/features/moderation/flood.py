@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple, Self
 import attrs
 from msgspec import Meta
 
-from ...core.addresses import networkOf
-from ...core.limits import Seconds
+from ...core.limits.addresses import networkOf
+from ...core.limits.options import Seconds
 from ...core.user import User
 
 

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 
 import msgspec
 
+from ...core.data.values import checkInbound
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
-from ...core.values import checkInbound
 from ..smartfox import Data, asObject
 from .markup import cdata, integer
 from .values import readObject, spell, writeObject

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ...core import requests
+from ...core.data.values import plain
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP
-from ...core.values import plain
 from ..smartfox import Data, Variable
 from . import shapes
 from .packets import COMPRESS_ABOVE

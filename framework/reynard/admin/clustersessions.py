@@ -1,0 +1,73 @@
+"""Where a cluster keeps its admins' sessions: in the store, and at every node for when the store is down."""
+
+import asyncio
+
+from ..cluster.membership.messenger import EVERYBODY, remote
+from ..cluster.server import NodeServer
+from ..core.refusal import Refusal
+from ..features.feature import recordsIn
+from ..store.keyvalue import Transaction
+from .access import STORE_PATIENCE
+from .sessionstore import MAX_SESSIONS, Ledger, Session
+
+
+class SharedLedger(Ledger):
+    def __init__(self, server: NodeServer) -> None:
+        super().__init__()
+        self._runtime, self._messenger = server.runtime, server.node.messenger
+        self._records = recordsIn(server.runtime.store, ":admins")
+        # Ended, but perhaps still in the store.
+        self._ending: set[bytes] = set()
+        self._messenger.serve(self)
+
+    async def add(self, digest: bytes, session: Session) -> None:
+        now, stored = self._runtime.world.clock.now(), await self._records.list(limit=MAX_SESSIONS, type=Session)
+        stored.sort(key=lambda entry: entry.value.expiry, reverse=True)
+        # A few at a time, since a transaction has a limit.
+        outdated = [each.key for at, each in enumerate(stored, 1) if at >= MAX_SESSIONS or each.value.expiry < now]
+
+        async def write(transaction: Transaction) -> None:
+            for key in outdated[-100:]:
+                transaction.delete(key)
+            transaction.put(digest.hex(), session)
+
+        await self._records.transaction(write)
+        self.begun(digest, session)
+        self._messenger.tell(EVERYBODY, self.begun, digest, session)
+
+    @remote
+    def begun(self, digest: bytes, session: Session) -> None:
+        self._remember(digest, session)
+
+    async def find(self, digest: bytes, deadline: float) -> Session | None:
+        if digest in self._ending:
+            return None
+        try:
+            async with asyncio.timeout_at(deadline):
+                session: Session | None = await self._records.get(digest.hex(), type=Session)
+        except (Refusal, TimeoutError):
+            if digest not in self._known and digest not in self._ending:
+                # Not `notLoggedIn`, at which the page would drop a token that may be good.
+                raise Refusal("storeUnavailable", "This node cannot check your session now. Try again.") from None
+            return self._known.get(digest)
+        if session is None or digest in self._ending:
+            self._known.pop(digest, None)
+            return None
+        self._remember(digest, session)
+        return session
+
+    async def end(self, digest: bytes) -> None:
+        self._messenger.tell(EVERYBODY, self.ended, digest)
+        await asyncio.wait([self._runtime.startTask(self.ended(digest))], timeout=STORE_PATIENCE)
+
+    @remote
+    async def ended(self, digest: bytes) -> None:
+        """Every node deletes it, since the first may be gone by the time the store is back."""
+        self._known.pop(digest, None)
+        self._ending.add(digest)
+        while digest in self._ending and not self._runtime.isStopping:
+            try:
+                await self._records.delete(digest.hex())
+                self._ending.discard(digest)
+            except Refusal:
+                await asyncio.sleep(STORE_PATIENCE)

@@ -1,0 +1,67 @@
+"""A cluster's `status`: each node's own figures, and their sums."""
+
+import asyncio
+import math
+from bisect import bisect_right
+from contextlib import suppress
+from operator import itemgetter
+from typing import Any
+
+from ..cluster.membership.messenger import remote
+from ..cluster.server import NodeServer
+from ..monitoring.pulse import KEPT_SAMPLES
+from .endpoints import Caller
+from .relay import PATIENCE, Relay
+from .server import MachineryRoutes
+
+Sample = dict[str, Any]
+
+_SUMMED = ("users", "rooms", "connections", "received", "sent")
+_timeOf = itemgetter("time")
+
+
+def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[Sample]:
+    """One for each whole second, so that a chart may get its next from any node. Times are relative to `now`."""
+    sums = []
+    for second in range(math.floor(since) + 1, math.floor(now) + 1):
+        if latest := [each[at - 1] for each in histories if (at := bisect_right(each, second - now, key=_timeOf))]:
+            totals = {name: round(sum(sample[name] for sample in latest), 1) for name in _SUMMED}
+            sums.append({"time": second, **totals, "lag": max(sample["lag"] for sample in latest)})
+    return sums
+
+
+class Vitals:
+    def __init__(self, server: NodeServer, relay: Relay, machinery: MachineryRoutes) -> None:
+        self._server, self._node, self._relay = server, server.node, relay
+        self._machinery, self._state = machinery, "ready"
+        self._node.messenger.serve(self)
+
+    async def status(self, caller: Caller, arguments: dict[str, Any]) -> Any:
+        node, now = self._node, self._server.runtime.world.clock.now()
+        since = min(now, max(now - KEPT_SAMPLES, arguments["since"]))
+        urls = {peer.id: peer.url for peer in (node.me, *node.peers.values())}
+        answers = await self._relay.gather(lambda id: node.messenger.ask(id, self.report, now - since), nodes=urls)
+        samples = sumSamples([each.pop("samples") for each in answers.byNode.values()], since, now)
+        nodes = [{"id": id, "url": urls[id], **answers.byNode.get(id, {"state": "missing"})} for id in sorted(urls)]
+        own = {name: answers.byNode[node.id][name] for name in ("version", "startedAt", "state", "lastReload")}
+        return own | {"samples": samples, "node": node.id, "nodes": nodes, "missing": answers.missing}
+
+    @remote
+    async def report(self, seconds: float) -> dict[str, Any]:
+        """The samples' times are relative to now, since the nodes' clocks may differ."""
+        # A node whose store is slow must not pass for missing, so it repeats its last state until it knows better.
+        with suppress(TimeoutError):
+            self._state = await asyncio.wait_for(self._machinery.state(), PATIENCE / 2)
+        now, zones = self._server.runtime.world.clock.now(), self._server.zones
+        status = self._machinery.figures(since=0)
+        samples = status["samples"]
+        # With the one that was in force when those seconds began.
+        samples = samples[max(0, bisect_right(samples, now - seconds, key=_timeOf) - 1) :]
+        return status | {
+            "state": "starting" if self._node.me.state == "starting" else self._state,
+            "samples": [sample | {"time": sample["time"] - now} for sample in samples],
+            "users": sum(zone.public.userCount for zone in zones.values()),
+            "rooms": sum(zone.public.roomCount for zone in zones.values()),
+            "lag": samples[-1]["lag"] if samples else 0,
+            "codeVersions": {name: zone.plan.codeVersion for name, zone in zones.items()},
+        }

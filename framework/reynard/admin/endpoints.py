@@ -1,0 +1,84 @@
+"""What the API's routes have in common."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from itertools import chain, islice
+from typing import Annotated, Any, TypeVar
+
+import attrs
+from msgspec import Meta
+
+from ..app.server import Server
+from ..core.refusal import Refusal
+from ..extension.routes import Route
+from ..runtime.zone import HostedZone
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Thing = TypeVar("Thing")
+
+Search = Annotated[str, Meta(max_length=200)]
+Offset = Annotated[int, Meta(ge=0, le=10**12)]
+Limit = Annotated[int, Meta(ge=1, le=500)]
+
+
+@attrs.define
+class Caller:
+    address: str
+    token: str = attrs.field(repr=False)
+    name: str = ""
+    """The admin's, once that is known."""
+    details: dict[str, Any] = attrs.Factory(dict)
+    """For the audit log."""
+    outcome: str = "ok"
+    """For the audit log, where a request is answered though not all of it was done."""
+
+
+Rule = Callable[[Caller, dict[str, Any]], Awaitable[Any]]
+"""Takes a route's place in a cluster, and gets its checked arguments."""
+
+
+class Endpoint(Route):
+    isPublic = False
+
+    async def run(self, owner: object, caller: Caller, arguments: dict[str, Any]) -> Any:
+        result = self.function(owner, caller, **arguments)
+        return await result if inspect.isawaitable(result) else result
+
+
+def endpoint(method: str, path: str, isPublic: bool = False) -> Callable[[Handler], Handler]:
+    """Its arguments are checked like a command's. All but a GET are audited, under the function's name."""
+
+    def mark(function: Handler) -> Handler:
+        route = vars(function)["endpoint"] = Endpoint(function, path, [method])
+        route.isPublic = isPublic
+        return function
+
+    return mark
+
+
+def endpointsOf(owners: Iterable[object]) -> list[tuple[object, Endpoint]]:
+    return [
+        (owner, vars(function)["endpoint"])
+        for owner in owners
+        for _, function in inspect.getmembers(type(owner), inspect.isfunction)
+        if "endpoint" in vars(function)
+    ]
+
+
+def zoneNamed(server: Server, name: str) -> HostedZone:
+    if name not in server.zones:
+        raise Refusal("noSuchZone", "There is no zone of that name.")
+    return server.zones[name]
+
+
+def zonesNamed(server: Server, name: str | None) -> list[HostedZone]:
+    return list(server.zones.values()) if name is None else [zoneNamed(server, name)]
+
+
+def pageOf(
+    groups: Iterable[tuple[HostedZone, Collection[Thing]]], offset: int, limit: int
+) -> tuple[list[tuple[HostedZone, Thing]], int]:
+    """One page of several zones' things, and how many there are in all."""
+    groups = list(groups)
+    pairs = chain.from_iterable(((zone, thing) for thing in things) for zone, things in groups)
+    return list(islice(pairs, offset, offset + limit)), sum(len(things) for _, things in groups)

@@ -1,0 +1,190 @@
+"""The routes about zones and rooms."""
+
+import asyncio
+import math
+from collections.abc import Collection
+from typing import Any
+
+import attrs
+
+from ..app.server import Server
+from ..core.data.codec import DAMAGE
+from ..core.data.parts import replaceParts
+from ..core.data.values import copyData
+from ..core.names import cleanName, foldName
+from ..core.refusal import Refusal
+from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
+from ..durability.statecodec import tryPack, unpackFields
+from ..extension.errors import ExtensionError, suggest
+from ..loading.classinfo import Spec
+from ..loading.settings import SettingsError
+from ..runtime.roomrunner import RoomHost
+from ..runtime.zone import HostedZone
+from . import users as people
+from .access import STORE_PATIENCE
+from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
+
+_MAX_STATE_BYTES = 1024 * 1024
+
+
+def _roomClasses(zone: HostedZone) -> dict[str, type]:
+    return {spec.cls.__name__: spec.cls for spec in reversed(zone.plan.specs) if spec.isForRooms}
+
+
+def _describe(zone: HostedZone, room: Room) -> dict[str, Any]:
+    host = zone.roomHosts.get(room)
+    extension = {"extension": host.name if host else None, "isDurable": bool(host and host.spec.durable)}
+    return {**describeRoom(room), "zone": zone.name, "lifetime": room.lifetime, **extension}
+
+
+def _spelled(value: Any) -> Any:
+    """JSON would turn `inf` and `nan` into null."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return replaceParts(value, lambda step, part: _spelled(part))
+
+
+def _noState(cause: str) -> dict[str, Any]:
+    return {"state": None, "whyNoState": cause}
+
+
+def _show(packed: bytes | None) -> dict[str, Any]:
+    if packed is None:
+        return _noState("The state is not plain data.")
+    if len(packed) > _MAX_STATE_BYTES:
+        return _noState(f"The state takes {len(packed)} bytes, which is too much to show.")
+    return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
+
+
+async def _stateOf(host: RoomHost | None) -> dict[str, Any]:
+    if host is None:
+        return _noState("The room has no extension.")
+    if not host.life.isAsleep:
+        return _show(tryPack(host.extension.state))
+    # Read, and not woken: looking at a room must not run its code.
+    try:
+        async with asyncio.timeout(STORE_PATIENCE):
+            return _show((await host.zone.vault.read(host.life.key)).state)
+    except (Refusal, TimeoutError):
+        return _noState("The room is asleep, and the store that has its state is unavailable.")
+    except (ExtensionError, *DAMAGE) as error:
+        return _noState(f"The room is asleep, and its state cannot be read: {error}.")
+
+
+def _commandsOf(spec: Spec, ext: str | None) -> list[dict[str, Any]]:
+    owner = {"extension": spec.cls.__name__, "ext": ext}
+    return [
+        {**owner, "name": name, "doc": command.function.__doc__, "schema": command.schema()}
+        for name, command in spec.commands.items()
+    ]
+
+
+@attrs.frozen
+class PlaceRoutes:
+    _server: Server
+
+    @endpoint("GET", "zones")
+    def zones(self, caller: Caller) -> dict[str, Any]:
+        zones = [
+            {
+                "name": name,
+                "title": zone.plan.options.title or name,
+                "userCount": zone.public.userCount,
+                "maxUsers": zone.public.maxUsers,
+                "roomCount": zone.public.roomCount,
+                "codeVersion": zone.plan.codeVersion,
+                "isListed": zone.isListed,
+                "roomExtensions": sorted(_roomClasses(zone)),
+            }
+            for name, zone in self._server.zones.items()
+        ]
+        return {"zones": zones}
+
+    @endpoint("GET", "zones/{zone}/commands")
+    def commands(self, caller: Caller, zone: str) -> dict[str, Any]:
+        plan = zoneNamed(self._server, zone).plan
+        owners = [(each.spec, ext) for ext, each in plan.extensions.items()]
+        inRooms = [(spec, None) for spec in plan.specs if spec.isForRooms]
+        return {"commands": [command for spec, ext in (*owners, *inRooms) for command in _commandsOf(spec, ext)]}
+
+    @endpoint("GET", "rooms")
+    def rooms(
+        self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
+    ) -> dict[str, Any]:
+        part, exact = foldName(search), search.strip()
+
+        def matching(zone: HostedZone) -> Collection[Room]:
+            byName = zone.rooms.index.byFoldedName
+            return (
+                [room for name, room in byName.items() if part in name or room.group == exact]
+                if part
+                else byName.values()
+            )
+
+        page, total = pageOf([(each, matching(each)) for each in zonesNamed(self._server, zone)], offset, limit)
+        return {"rooms": [_describe(*pair) for pair in page], "total": total}
+
+    @endpoint("GET", "zones/{zone}/rooms/{room}")
+    async def room(self, caller: Caller, zone: str, room: int, offset: Offset = 0, limit: Limit = 50) -> dict[str, Any]:
+        hosted = zoneNamed(self._server, zone)
+        found = hosted.rooms.find(room)
+        members = [
+            people.describe(hosted, user) | describeMember(user, found.seats[user])
+            for user in found.users[offset : offset + limit]
+        ]
+        inside = {"members": members, "total": len(found.seats), "variables": found.variables}
+        host = hosted.roomHosts.get(found)
+        inside["isAsleep"] = bool(host and host.life.isAsleep)
+        return _describe(hosted, found) | inside | await _stateOf(host)
+
+    @endpoint("POST", "zones/{zone}/rooms")
+    def createRoom(
+        self,
+        caller: Caller,
+        zone: str,
+        name: str,
+        maxUsers: int | None = None,
+        maxSpectators: int = 0,
+        isGame: bool = False,
+        isLimbo: bool = False,
+        password: str | None = None,
+        group: str = DEFAULT_GROUP,
+        extension: str | None = None,
+        settings: dict[str, Any] | None = None,
+        node: str | None = None,
+    ) -> dict[str, Any]:
+        if node is not None:
+            raise Refusal("badRequest", "Only a cluster has nodes.")
+        hosted = zoneNamed(self._server, zone)
+        classes = _roomClasses(hosted)
+        if extension is not None and extension not in classes:
+            raise Refusal("badRequest", f"This zone has no room extension of that name. {suggest(extension, classes)}")
+        if extension is None and settings is not None:
+            raise Refusal("badRequest", "Only a room with an extension has settings.")
+        if password is not None and not password.strip():
+            raise Refusal("badRequest", "The password is empty. For an open room, leave it out.")
+        if foldName(cleanName(name, self._server.config.limits.maxNameLength)) in map(foldName, hosted.plan.rooms):
+            # Even if that room is closed now: it comes back.
+            raise Refusal("nameTaken", "A room in the YAML has that name.")
+        options = RoomOptions(
+            maxUsers=maxUsers,
+            maxSpectators=maxSpectators,
+            isGame=isGame,
+            isLimbo=isLimbo,
+            password=password,
+            group=group,
+        )
+        try:
+            room = hosted.createRoom(name, options, None, "kept", None, classes.get(extension or ""), settings)
+        except SettingsError as error:
+            raise Refusal("badRequest", f"The settings are wrong: {error}") from None
+        except ExtensionError as error:
+            raise Refusal("badRequest", str(error)) from None
+        return _describe(hosted, room)
+
+    @endpoint("DELETE", "zones/{zone}/rooms/{room}")
+    def closeRoom(self, caller: Caller, zone: str, room: int) -> None:
+        rooms = zoneNamed(self._server, zone).rooms
+        found = rooms.find(room)
+        caller.details["name"] = found.name
+        rooms.destroy(found)

@@ -1,0 +1,1 @@
+"""Wires the parts into a server, and runs it as a process."""

@@ -1,0 +1,163 @@
+"""The server's ports, and the transports and protocols on each."""
+
+import errno
+import socket
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import msgspec
+from twisted.internet import endpoints
+from twisted.internet.error import CannotListenError
+from twisted.internet.ssl import CertificateOptions
+from twisted.web.resource import Resource
+
+from ..admin.console import Console
+from ..config.address import LOOPBACK, Address
+from ..core.limits.addresses import LOCAL
+from ..interfaces import Line
+from ..protocols.native import NativeProtocol
+from ..protocols.smartfox1 import SmartFox1, policy
+from ..protocols.smartfox2 import SmartFox2
+from ..transports.connection import Switchboard
+from ..transports.gate import Entrance
+from ..transports.http import httpFronts
+from ..transports.polling import PollingResource
+from ..transports.tcp import TcpConnection, TcpFormat, TcpFront
+from ..transports.tunnel import TunnelResource
+from ..transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
+from ..transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
+from ..web.site import AdminSite, Conditional, Generated, Site
+from .server import Server
+
+# Room for everybody reconnecting at once. The system lowers it to its own maximum.
+_BACKLOG = 4096
+# `ws` is for the Playground. Nothing that a game supplies may be here.
+_ON_ADMIN_LISTENER = ("admin", "metrics", "readyz", "ws")
+
+
+class ListenError(Exception):
+    pass
+
+
+class Listeners:
+    def __init__(self, reactor: Any, server: Server, switchboard: Switchboard) -> None:
+        self.urls: dict[str, str] = {}
+        """By their key under `listen`."""
+        self._reactor = reactor
+        self._server = server
+        self._switchboard = switchboard
+        self._ports: dict[str, Any] = {}
+        self._smartfoxPort: int | None = None
+
+    async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
+        """Clients wait in the backlog until `accept`."""
+        server, switchboard = self._server, self._switchboard
+        listen, nesting = server.config.listen, server.config.limits.maxNesting
+        json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
+
+        def over(kind: Callable[..., Any], speech: object) -> Callable[[Any], Any]:
+            return lambda transport: kind(transport, switchboard, speech)
+
+        def smartFox1(line: Line, isSocket: bool = True) -> SmartFox1:
+            return SmartFox1(line, server.config.keys.smartfox, self._smartfoxPort, isSocket)
+
+        def smartFox2(line: Line) -> SmartFox2:
+            return SmartFox2(line, server.config.keys.smartfox)
+
+        subprotocols = {
+            None: over(NativeWebSocket, WebSocketFormat(json)),
+            "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
+        }
+        paths: dict[str, Resource] = {
+            "ws": WebSocketResource(subprotocols),
+            "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
+            "smartfox": WebSocketResource({None: over(XmlWebSocketConnection, smartFox1)}),
+            "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
+            "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
+            "crossdomain.xml": Generated(
+                lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
+            ),
+        }
+        upgrades = {path: each.upgrade for path, each in paths.items() if isinstance(each, WebSocketResource)}
+        paths |= otherPaths
+        if isinstance(console := paths.get("admin"), Console):
+            paths["ws"] = console.admitPlayground(paths["ws"])
+        public = self._withoutAdminPaths(paths) if "admin" in listen else paths
+        await self._bind("http", listen["http"], httpFronts(Site(server.zones, public), upgrades, switchboard))
+        if "admin" in listen:
+            site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
+            await self._bind("admin", listen["admin"], httpFronts(site, {}, switchboard))
+        if "tcp" in listen:
+            await self._bind(
+                "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))
+            )
+        if "smartfox" in listen:
+            await self._bind(
+                "smartfox", listen["smartfox"], partial(TcpFront, switchboard, over(XmlSocketConnection, smartFox1))
+            )
+            self._smartfoxPort = getattr(self._ports["smartfox"].getHost(), "port", None)
+            if self._smartfoxPort is not None:
+                keepAlive(self._ports["smartfox"].socket, server.config.limits)
+
+    def _withoutAdminPaths(self, paths: Mapping[str, Resource]) -> dict[str, Resource]:
+        def areMetricsGuarded() -> bool:
+            options = self._server.config.keys.metrics
+            return options.token is not None or options.allow is not None
+
+        public = {path: each for path, each in paths.items() if path != "admin"}
+        if "metrics" in public:
+            # Here, a proxy that adds no header would make everybody look local.
+            public["metrics"] = Conditional(public["metrics"], areMetricsGuarded)
+        return public
+
+    def _certificateOf(self, key: str) -> CertificateOptions | None:
+        config = self._server.config
+        return config.certificate if config.keys.tls and key in config.keys.tls.listeners else None
+
+    def isLocalOnly(self) -> bool:
+        """Whether only this machine can reach the listener that has the console and the metrics."""
+        return getattr(self._ports.get("admin", self._ports["http"]).getHost(), "host", "") in LOCAL
+
+    def isOnEveryAddress(self) -> bool:
+        return getattr(self._ports["http"].getHost(), "host", "") in ("0.0.0.0", "::")
+
+    def accept(self) -> None:
+        for port in self._ports.values():
+            port.startReading()
+
+    async def close(self) -> None:
+        for port in self._ports.values():
+            await port.stopListening()
+
+    async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
+        factory = Entrance(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
+        label = where if isinstance(where, str) else f"{where.host}:{where.port}"
+        try:
+            if isinstance(where, str):
+                port = await endpoints.serverFromString(self._reactor, where).listen(factory)
+            else:
+                host = where.host if ":" in where.host else socket.gethostbyname(where.host)
+                port = self._reactor.listenTCP(where.port, factory, backlog=_BACKLOG, interface=host)
+        except (CannotListenError, OSError, ValueError, TypeError, ImportError, OverflowError, LookupError) as error:
+            cause: Any = getattr(error, "socketError", error)
+            if getattr(cause, "errno", None) == errno.EADDRINUSE:
+                if isinstance(where, Address) and where.mayMove:
+                    await self._bind(key, Address(where.host, 0), makeProtocol)
+                    return
+                option = "--port" if key == "http" else f"--{key}-port"
+                cause = f"the port is in use. Stop the program that has it, or choose another with {option}"
+            raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
+        port.stopReading()
+        self._ports[key] = port
+        self.urls[key] = _urlOf(key, port, where, self._certificateOf(key) is not None)
+
+
+def _urlOf(key: str, port: Any, where: Address | str, hasTls: bool) -> str:
+    bound = port.getHost()
+    if not hasattr(bound, "port"):
+        return str(where)
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(bound.host, bound.host)
+    place = f"{f'[{host}]' if ':' in host else host}:{bound.port}"
+    isSecure = hasTls or (isinstance(where, str) and where.startswith(("ssl:", "tls:")))
+    return f"http{'s' * isSecure}://{place}/" if key in ("http", "admin") else f"{'tls' if isSecure else key}://{place}"

@@ -1,0 +1,197 @@
+"""Runs a server as a process: the reactor, threads, listeners and signals."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from twisted.python.threadpool import ThreadPool
+
+from ..config import Config
+from ..monitoring.collector import calmCollector
+from ..monitoring.watchdog import watchLoop
+from ..transports.admission import Admission
+from ..transports.connection import Switchboard
+from ..transports.outbox import Flusher
+from .adminservices import Cockpit
+from .listeners import Listeners
+from .logs import Logs
+from .reactor import Reactor, installReactor
+from .reloader import Reloader
+from .server import Server
+from .signals import holdSignals, releaseSignals
+from .sourcewatcher import watchSources
+
+if TYPE_CHECKING:
+    from ..cluster.server import NodeServer
+
+log = logging.getLogger("reynard.server")
+
+Announce = Callable[[dict[str, str], str | None], None]
+"""Takes the listeners' URLs, and the code for setting up the first admin."""
+
+
+class LoopClock:
+    def __init__(self, reactor: Reactor) -> None:
+        self.now = time.time
+        self.monotonic = time.monotonic
+        self.callLater = reactor.loop.call_later
+        self.callSoon = reactor.callSoon
+
+
+class Process:
+    """Make this before loading extensions: one that imports Twisted's reactor must find this one."""
+
+    def __init__(self) -> None:
+        self._reactor: Any = installReactor()
+        self._loop: asyncio.AbstractEventLoop = self._reactor.loop
+        self._node: NodeServer | None = None
+
+    def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
+        """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
+        # SQLAlchemy is slow to import, and no other command needs it.
+        from ..store.sql import SqlStore
+
+        calmCollector()
+        logs = Logs()
+
+        def adopt(config: Config) -> None:
+            logs.adjust(config.keys.log)
+            self._reactor.batchTime = config.keys.batchTime
+
+        adopt(config := load())
+        threads = ThreadPool(0, config.limits.maxThreads, "reynard")
+        # A call that never returns must not keep the process alive.
+        threads.threadFactory = partial(threading.Thread, daemon=True)  # type: ignore[assignment]
+        threads.start()
+        clock: Any = LoopClock(self._reactor)
+        nodeId = secrets.token_hex(6) if config.keys.cluster else None
+        store = SqlStore(config.store or data, self._loop, node=nodeId)
+        parts = config, self._loop, clock, partial(self._inThread, threads), store, data
+        if nodeId is not None:
+            # A single server does without all of this.
+            from ..cluster.server import NodeServer
+
+            self._node = NodeServer(nodeId, *parts)
+        server = self._node or Server(*parts)
+        reloader = Reloader(server, load, adopt)
+        main = self._loop.create_task(self._run(server, reloader, watched, announce))
+        main.add_done_callback(lambda _: self._reactor.stop())
+        watchLoop(server.runtime.meter, stopped := threading.Event())
+        self._reactor.run(installSignalHandlers=False)
+        # Python takes the handlers away as it exits.
+        holdSignals()
+        stopped.set()
+        return main.result()
+
+    async def _run(self, server: Server, reloader: Reloader, watched: Path | None, announce: Announce) -> bool:
+        world, limits = server.runtime.world, server.config.limits
+        admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
+        switchboard = Switchboard(
+            self._loop, world, Flusher(world.clock), admission, server.reception.open, server.reception.leave
+        )
+        stopping, changed = asyncio.Event(), asyncio.Event()
+        for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), partial(self._signalled, event))
+        releaseSignals()
+        listeners = Listeners(self._reactor, server, switchboard)
+        cockpit = Cockpit(server, switchboard, reloader, listeners.isLocalOnly)
+        # First, so that a second server is told of the port and not of the store.
+        await listeners.bind(cockpit.paths)
+        reloading, node = None, self._node
+        if node is not None:
+            node.bound(listeners.urls, listeners.isOnEveryAddress())
+            cockpit.readiness.isDegraded = lambda: not node.node.isConnected
+            server.runtime.startTask(_startAfreshIfEvicted(node))
+        try:
+            await server.start()
+            setupCode = await cockpit.access.offerSetup()
+            cockpit.pulse.start()
+            listeners.accept()
+            if node is not None:
+                await node.serving()
+            reloading = server.runtime.startTask(reloader.follow(changed))
+            with watchSources(watched, server, partial(self._signalled, changed)):
+                announce(listeners.urls, setupCode)
+                await stopping.wait()
+            cockpit.readiness.isDraining = True
+            if node is not None:
+                await node.drain()
+            await _drain(server.config.keys.drainTime, stopping)
+            if node is not None:
+                await node.endDrain()
+            switchboard.isClosing = True
+            await listeners.close()
+        finally:
+            isClean = await server.stop()
+            if reloading is not None:
+                reloading.cancel()
+                await asyncio.wait([reloading], timeout=1)
+        # Clients get a moment to read their last messages.
+        deadline = self._loop.time() + min(1, limits.closeTimeout)
+        while switchboard.connections and self._loop.time() < deadline:
+            await asyncio.sleep(0.01)
+        return isClean
+
+    def _signalled(self, event: asyncio.Event, *details: object) -> None:
+        self._loop.call_soon_threadsafe(event.set)
+
+    def _inThread(self, threads: ThreadPool, work: Callable[[], Any]) -> "asyncio.Future[Any]":
+        future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work())
+                except StopIteration as error:
+                    # A Future cannot carry this one.
+                    future.set_exception(RuntimeError(repr(error)))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        threads.callInThread(run)
+        return asyncio.wrap_future(future, loop=self._loop)
+
+
+async def _startAfreshIfEvicted(server: "NodeServer") -> None:
+    """Everything that it holds may be out of date, and no code of a game may run on that, not even `stop`."""
+    await server.node.lease.isLost.wait()
+    log.error("This node has lost its lease, and other nodes have its rooms. It starts afresh")
+    await server.abandon()
+    if server.node.me.state in ("draining", "stopping"):
+        os._exit(1)
+    holdSignals()
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])
+
+
+async def _drain(seconds: float, stopping: asyncio.Event) -> None:
+    """Serves on, so that a load balancer can notice. A second signal ends that."""
+    if seconds:
+        log.info("Draining: stopping in %g seconds", seconds)
+        stopping.clear()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), seconds)
+
+
+def _raiseDescriptorLimit() -> int:
+    """Each client takes a descriptor, and the usual soft limit is 1024. Gives the new limit."""
+    if os.name != "posix":
+        return sys.maxsize
+    import resource
+
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft

@@ -1,0 +1,77 @@
+"""Every name that an extension author needs. Import them from `reynard`."""
+
+from ..config.document import ConfigError, readYaml
+from ..core.events import (
+    ClientRequest,
+    JoinMe,
+    JoinRequest,
+    LoginRequest,
+    LogOut,
+    MatchRated,
+    NewRoom,
+    PlayerSwitched,
+    PrivateMessage,
+    PublicMessage,
+    RoomChanged,
+    RoomLost,
+    RoomVariablesChanged,
+    ServerReady,
+    SpectatorSwitched,
+    UserAway,
+    UserBack,
+    UserExit,
+    UserJoin,
+    UserLost,
+    UserVariablesChanged,
+)
+from ..core.packed import Packed
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.session import Session
+from ..core.user import User
+from ..core.zone import Zone
+from ..extension.base import RoomExtension, ZoneExtension, command, event, route
+from ..extension.bot import Bot
+from ..extension.routes import HttpRequest, HttpResponse
+from ..interfaces import Identity
+
+__all__ = [
+    "Bot",
+    "ClientRequest",
+    "ConfigError",
+    "HttpRequest",
+    "HttpResponse",
+    "Identity",
+    "JoinMe",
+    "JoinRequest",
+    "LogOut",
+    "LoginRequest",
+    "MatchRated",
+    "NewRoom",
+    "Packed",
+    "PlayerSwitched",
+    "PrivateMessage",
+    "PublicMessage",
+    "Refusal",
+    "Room",
+    "RoomChanged",
+    "RoomExtension",
+    "RoomLost",
+    "RoomVariablesChanged",
+    "ServerReady",
+    "Session",
+    "SpectatorSwitched",
+    "User",
+    "UserAway",
+    "UserBack",
+    "UserExit",
+    "UserJoin",
+    "UserLost",
+    "UserVariablesChanged",
+    "Zone",
+    "ZoneExtension",
+    "command",
+    "event",
+    "readYaml",
+    "route",
+]

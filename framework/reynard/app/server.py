@@ -1,0 +1,192 @@
+"""The one place where the parts are wired together. `reynard.app.process` gives the result sockets."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ..config import Config, ConfigError
+from ..core.refusal import Refusal
+from ..core.world import Clock, World
+from ..durability.restore import findRooms, openRooms
+from ..extension.errors import ExtensionError
+from ..features.accounts.passwords import Cost
+from ..interfaces import IStore
+from ..loading.plans import ZonePlan
+from ..loading.reload import ReloadReport, ZoneReload
+from ..replay.folder import Shelf
+from ..runtime.services import Inspector, Runtime
+from ..runtime.tasks import makeTask
+from ..runtime.zone import HostedZone
+from ..runtime.zonelifecycle import announceReady, startZone, stopZone
+from ..sessions.registry import Reception
+from ..store.errors import StoreError
+
+log = logging.getLogger("reynard.server")
+
+# These size things that are built once.
+_FIXED_LIMITS = ("maxHashThreads", "maxNameLength", "maxNesting", "maxThreads")
+
+
+class Server:
+    def __init__(
+        self,
+        config: Config,
+        loop: asyncio.AbstractEventLoop,
+        clock: Clock,
+        inThread: Callable[[Callable[[], Any]], Awaitable[Any]],
+        store: IStore,
+        data: Path | None,
+        entropy: Callable[[int], bytes] = os.urandom,
+        inspector: Inspector | None = None,
+        passwordCost: Cost | None = None,
+    ) -> None:
+        """Recordings go under `data`. Without it, nothing is recorded."""
+        loop.set_task_factory(makeTask)
+        self.config = config
+        world = World(clock, config.limits, entropy)
+        shelf = None if data is None else Shelf(data / "recordings", world, inThread)
+        self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector(), passwordCost or Cost())
+        self.zones = self.runtime.zones
+        self.reception = self._makeReception()
+        self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
+        self._changing = asyncio.Lock()
+
+    # A node of a cluster does these differently.
+
+    def _makeReception(self) -> Reception:
+        return Reception(self.runtime, self.zones)
+
+    def _makeZone(self, plan: ZonePlan) -> HostedZone:
+        return HostedZone(self.runtime, plan)
+
+    async def _opened(self) -> None:
+        """The store is open, and no zone has started."""
+
+    async def _restore(self, zones: list[HostedZone]) -> None:
+        # All before any room runs, so that no new room takes a saved one's id.
+        found = [await findRooms(zone) for zone in zones]
+        for zone, rooms in zip(zones, found, strict=True):
+            openRooms(zone, rooms, self.reception.adopt)
+
+    async def _closing(self) -> None:
+        """Every zone has stopped, and the store is still open."""
+
+    async def start(self) -> None:
+        """Raises `StoreError`, or `ExtensionError` if an extension cannot start. Call `stop` even then."""
+        await self.runtime.store.open()
+        await self._opened()
+        await self._startZones(list(self.zones.values()))
+        self.reception.startGraces()
+
+    async def _startZones(self, zones: list[HostedZone]) -> None:
+        try:
+            await self._restore(zones)
+        except Refusal as refusal:
+            raise StoreError(f"The saved rooms cannot be read: {refusal.message}") from None
+        for zone in zones:
+            await startZone(zone)
+        for zone in zones:
+            await announceReady(zone.hosts.values())
+
+    async def reload(self, load: Callable[[], Config]) -> ReloadReport:
+        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving."""
+        async with self._changing:
+            if self.runtime.isStopping:
+                raise ConfigError("The server is stopping")
+            with self.config.loader.replaced():
+                config = load()
+                try:
+                    reloads, added = await self._swap(config)
+                except BaseException:
+                    config.loader.close()
+                    raise
+            self._adopt(config, report := ReloadReport())
+            self.zones.update(added)
+            for reload in reloads:
+                reload.admit()
+            for reload in reloads:
+                await reload.finish(self.reception.adopt, report)
+            self.reception.startGraces()
+            return report
+
+    async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, HostedZone]]:
+        reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
+        added = {name: self._makeZone(plan) for name, plan in config.zones.items() if name not in self.zones}
+        for reload in reloads:
+            await reload.rehearse()
+        try:
+            await self._startZones(list(added.values()))
+            await asyncio.gather(*[reload.pause() for reload in reloads])
+            for reload in reloads:
+                await reload.swap()
+        except (ExtensionError, StoreError):
+            for reload in reloads:
+                await reload.undo()
+            for zone in added.values():
+                await stopZone(zone)
+                self.reception.forget(zone)
+            raise
+        return reloads, added
+
+    def _adopt(self, config: Config, report: ReloadReport) -> None:
+        old = self.config
+        fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
+        changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
+        changed += [name for name in ("listen", "store") if getattr(config, name) != getattr(old, name)]
+        changed += ["cluster"] if config.keys.cluster != old.keys.cluster else []
+        report.needRestart += changed
+        limits, keys = attrs.evolve(config.limits, **fixed), attrs.evolve(config.keys, cluster=old.keys.cluster)
+        self.config = attrs.evolve(config, limits=limits, listen=old.listen, store=old.store, keys=keys)
+        self.runtime.world.limits = self.config.limits
+        for name, zone in self.zones.items():
+            if name not in config.zones and zone.isListed:
+                zone.isListed = False
+                log.warning("The zone %r takes no more logins. It serves those who are inside until a restart", name)
+            if name not in config.zones and zone.public.userCount:
+                report.needRestart.append(f"the removal of zone {name!r} (it still has users)")
+        for zone in self.zones.values():
+            for spec in old.zones[zone.name].specs if zone.isListed and zone.name in old.zones else ():
+                spec.isOutdated = spec not in config.zones[zone.name].specs
+
+    async def stop(self) -> bool:
+        """Whether everything was saved and stopped within `shutdownTimeout`."""
+        runtime, seconds = self.runtime, self.config.limits.shutdownTimeout
+        runtime.isStopping = True
+        hurry = runtime.world.clock.callLater(seconds / 2, self._hurry)
+        try:
+            async with asyncio.timeout(seconds):
+                async with self._changing:
+                    await asyncio.gather(*[stopZone(zone) for zone in self.zones.values()])
+                self.reception.closeAll()
+                await self._closing()
+                if runtime.shelf is not None:
+                    await runtime.shelf.flush()
+                await runtime.store.close()
+        except TimeoutError:
+            self._nameUnfinished("did not stop within shutdownTimeout", ["the store"])
+            return False
+        finally:
+            hurry.cancel()
+            if late := [str(host) for zone in self.zones.values() for host in zone.allHosts if host.wasCutShort]:
+                log.error("These had a handler cut short: %s", "; ".join(late))
+            self.reception.closeAll()
+        return not (self._nameUnfinished("could not be saved", []) or late)
+
+    def _hurry(self) -> None:
+        for zone in self.zones.values():
+            for host in zone.allHosts:
+                host.hurry()
+
+    def _nameUnfinished(self, complaint: str, otherwise: list[str]) -> list[str]:
+        names = [str(host) for zone in self.zones.values() for host in zone.allHosts if not host.hasStopped]
+        names += [
+            f"the end of {key} in zone {name!r}" for name, zone in self.zones.items() for key in zone.vault.deletions
+        ]
+        if names := names or otherwise:
+            log.error("These %s: %s", complaint, "; ".join(names))
+        return names

@@ -1,0 +1,263 @@
+"""The `reynard` command."""
+
+import asyncio
+import importlib.resources
+import importlib.util
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import attrs
+import click
+
+from ..app.listeners import ListenError
+from ..app.process import Process
+from ..app.signals import holdSignals
+from ..app.workers import OPTION, Post, Supervised, Supervisor, WorkerError
+from ..config import Config, ConfigError, loadConfig
+from ..config.address import LOOPBACK, Address
+from ..config.cluster import ClusterOptions
+from ..config.schema import dataFolder
+from ..extension.errors import ExtensionError
+from ..replay.format import TapeError
+from ..store.errors import StoreError
+from .backup import backup
+from .load import load
+from .restore import restore
+from .scaffold import ScaffoldError, writeGame
+from .schema import schema
+from .user import user
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="reynard")
+def main() -> None:
+    """Reynard, a multiplayer game server."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@main.command()
+@click.argument("config", required=False, type=click.Path(path_type=Path))
+@click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
+@click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
+@click.option("--smartfox-port", "smartfoxPort", type=click.IntRange(0, 65535), help="That of SmartFoxServer clients.")
+@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="That of the admin console.")
+@click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
+@click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
+@click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
+@click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
+@click.option(OPTION, "post", hidden=True)
+def serve(
+    config: Path | None,
+    host: str | None,
+    port: int | None,
+    tcpPort: int | None,
+    smartfoxPort: int | None,
+    adminPort: int | None,
+    data: Path | None,
+    reload: bool,
+    redis: str | None,
+    workers: int | None,
+    post: str | None,
+) -> None:
+    """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
+    holdSignals()
+    if redis is not None:
+        _checkRedisUrl(redis)
+    if workers is not None and post is None:
+        given = {"host": host, "port": port, "tcp-port": tcpPort, "smartfox-port": smartfoxPort, "data": data}
+        given |= {"admin-port": adminPort, "redis": redis, "workers": workers}
+        options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
+        _supervise(workers, options if config is None else [*options, "--", str(config)])
+    supervised = None if post is None else Supervised(post)
+    process = Process()
+    file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
+
+    def load() -> Config:
+        loaded = loadConfig(file)
+        listen = {"http": _httpAddress(loaded.listen["http"], host, port)}
+        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort), ("admin", adminPort)):
+            if where := _otherAddress(loaded.listen.get(key), chosen, isAnyPort=port == 0, isDemo=config is None):
+                listen[key] = where
+        loaded = attrs.evolve(loaded, listen=listen)
+        if redis is not None:
+            loaded = _inCluster(loaded, attrs.evolve(loaded.keys.cluster or ClusterOptions(), redis=redis))
+        elif _lacksRedis(loaded):
+            raise ConfigError(f"{file}: cluster.redis is missing. Add it, or give --redis redis://127.0.0.1:6379")
+        if supervised is not None:
+            loaded = _asWorker(loaded, supervised.post, workers or 1)
+            supervised.adopt(loaded)
+        return loaded
+
+    announce, complain = (_announce, _complain) if supervised is None else (supervised.ready, supervised.failed)
+    with _explained(complain):
+        isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce)
+    raise SystemExit(0 if isClean else 1)
+
+
+@main.command()
+@click.argument("config", type=click.Path(path_type=Path))
+def check(config: Path) -> None:
+    """Validate CONFIG, and load its extensions."""
+    Process()
+    with _explained():
+        loaded = loadConfig(config)
+        for zone in loaded.zones.values():
+            for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
+                if plan is not None:
+                    plan.instantiate()
+        if loaded.store:
+            # SQLAlchemy is slow to import.
+            from ..store.location import backendFor
+
+            # This reads the URL and finds the driver, but does not connect.
+            backendFor(loaded.store, patience=1)
+        if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
+            raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
+    click.echo(f"{config} is valid.")
+    if _lacksRedis(loaded):
+        click.echo("  cluster: no redis, so `reynard serve` needs --redis")
+    for name, zone in loaded.zones.items():
+        extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
+        click.echo(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
+
+
+@main.command()
+@click.argument("name", type=click.Path(path_type=Path))
+def new(name: Path) -> None:
+    """Write a runnable game into the folder NAME."""
+    with _explained():
+        config = writeGame(name)
+    click.echo(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
+
+
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--config", type=click.Path(path_type=Path), help="The YAML that names the code. Default: the recorded one."
+)
+def replay(file: Path, config: Path | None) -> None:
+    """Run a recording against the present code, and show the first difference."""
+    # The test kit is of no use to a running server.
+    from ..testing.replay import replayFile
+
+    with _explained():
+        report = replayFile(file, config)
+    click.echo(str(report))
+    raise SystemExit(1 if report.difference else 0)
+
+
+for command in (backup, load, restore, schema, user):
+    main.add_command(command)
+
+
+def _complain(cause: str) -> None:
+    click.secho(cause, err=True, fg="red")
+
+
+@contextmanager
+def _explained(complain: Callable[[str], None] = _complain) -> Iterator[None]:
+    try:
+        yield
+    except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, TapeError, WorkerError) as error:
+        complain(str(error))
+        raise SystemExit(1) from None
+
+
+def _supervise(count: int, arguments: list[str]) -> NoReturn:
+    if os.name != "posix":
+        raise click.UsageError("--workers needs POSIX signals. Start each node by itself.")
+    with _explained():
+        isClean = asyncio.run(Supervisor(count, arguments, _announce, _offerSetup).run())
+    raise SystemExit(0 if isClean else 1)
+
+
+def _checkRedisUrl(url: str) -> None:
+    try:
+        ClusterOptions(redis=url)
+    except ValueError as error:
+        raise click.BadParameter(error.args[0], param_hint="--redis") from None
+
+
+def _lacksRedis(config: Config) -> bool:
+    return config.keys.cluster is not None and config.keys.cluster.redis is None
+
+
+def _inCluster(config: Config, cluster: ClusterOptions) -> Config:
+    return attrs.evolve(config, keys=attrs.evolve(config.keys, cluster=cluster))
+
+
+def _asWorker(config: Config, post: Post, count: int) -> Config:
+    if (cluster := config.keys.cluster) is None:
+        raise ConfigError(
+            "--workers needs Redis. Add --redis redis://127.0.0.1:6379, or this to the YAML:\n"
+            "cluster:\n  redis: redis://127.0.0.1:6379"
+        )
+    for key, url in (("publicUrl", cluster.publicUrl), ("publicTcpUrl", cluster.publicTcpUrl)):
+        if count > 1 and url is not None and "{port}" not in url:
+            raise ConfigError(f"With --workers, cluster.{key} must contain {{port}}, since each worker has its own.")
+    listen: dict[str, Address | str] = {}
+    for key, addresses in _workersAddresses(config.listen, count).items():
+        if post.index < len(addresses):
+            where = addresses[post.index]
+            isFree = where.port == 0 or where.mayMove
+            listen[key] = attrs.evolve(where, port=post.ports.get(key, where.port)) if isFree else where
+    return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=post.index == 0))
+
+
+def _workersAddresses(listen: dict[str, Address | str], count: int) -> dict[str, list[Address]]:
+    found: dict[str, list[Address]] = {}
+    owners: dict[Address, str] = {}
+    for key, first in listen.items():
+        if isinstance(first, str):
+            raise ConfigError(f"With --workers, listen.{key} must be HOST:PORT, since each worker takes the next port.")
+        # SmartFoxServer clients cannot be handed over, so they all meet on the first worker.
+        steps = range(1 if key == "smartfox" else count)
+        found[key] = [attrs.evolve(first, port=first.port and first.port + step) for step in steps]
+        if first.port and not first.mayMove:
+            needs = f"With {count} workers, listen.{key} takes the ports {first.port} to {found[key][-1].port}"
+            if found[key][-1].port > 65535:
+                raise ConfigError(f"{needs}, but a port is at most 65535.")
+            for where in found[key]:
+                if owners.setdefault(where, key) != key:
+                    raise ConfigError(f"{needs}, but listen.{owners[where]} takes {where.port} too. Move them apart.")
+    return found
+
+
+def _httpAddress(given: Address | str, host: str | None, port: int | None) -> Address | str:
+    if host is None and port is None:
+        return given
+    given = given if isinstance(given, Address) else Address(LOOPBACK, 8080)
+    return Address(host or given.host, given.port if port is None else port)
+
+
+def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool, isDemo: bool) -> Address | str | None:
+    if port is not None:
+        return Address(given.host if isinstance(given, Address) else LOOPBACK, port)
+    if isinstance(given, Address):
+        # A port that its user did not choose is no reason for the demo not to start.
+        return Address(given.host, 0 if isAnyPort else given.port, mayMove=isDemo)
+    return given
+
+
+def _announce(urls: dict[str, str], setupCode: str | None) -> None:
+    for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
+        if key in urls:
+            click.echo(f"{clients} clients connect to {urls[key]}")
+    click.echo(f"Reynard is ready. Open {click.style(urls['http'], bold=True, underline=True)} and stop with Ctrl-C.")
+    if "admin" in urls:
+        click.echo(f"The admin console is at {urls['admin']}{'admin/' * urls['admin'].endswith('/')}")
+    if setupCode is not None:
+        _offerSetup(urls, setupCode)
+
+
+def _offerSetup(urls: dict[str, str], setupCode: str) -> None:
+    url = urls.get("admin", urls["http"])
+    site = url if url.endswith("/") else "/"
+    click.echo(f"There is no admin yet. This link makes one, and works once: {site}admin/#setup={setupCode}")

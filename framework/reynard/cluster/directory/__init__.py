@@ -1,0 +1,1 @@
+"""Which node has each user and each room."""

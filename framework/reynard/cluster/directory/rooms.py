@@ -1,0 +1,200 @@
+"""A zone's rooms in the directory, and room lists that hold those of every node."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ...core.data.codec import encode
+from ...core.names import foldName
+from ...core.notices import CoreEvent
+from ...core.room import Room, Seat, describeRoom
+from ...core.user import User
+from ...interfaces import DirectoryEntry
+from ..errors import DirectoryDown
+from ..handoff.moves import canMove
+from .summaries import RemoteRoom, RoomCard
+from .watches import SharedWatches
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+_decode = msgspec.msgpack.Decoder(RoomCard).decode
+_MAX_ID = 2**53
+_FETCH_DISCOUNT = 8
+
+
+class SharedListing(SharedWatches):
+    """Clients that cannot move to another node are shown only this node's rooms."""
+
+    def __init__(self, zone: "SharedZone") -> None:
+        super().__init__(zone)
+        self._zone, self._node = zone, zone.node
+        self._prefix = f"{zone.name}/room/"
+        self._entered: set[int] = set()
+        # A watcher who has since moved may have seen a change that was undone before the directory got it.
+        self._changed: set[int] = set()
+        # During an outage only those that have been entered, so that none pile up.
+        self._destroyed: dict[int, Room] = {}
+        # `sendRoomList` cannot wait, so it uses what the last heartbeat has fetched.
+        self._firstElsewhere: tuple[list[bytes], int | None] = [], None
+        self._firstOfAll: tuple[CoreEvent, CoreEvent] | None = None
+
+    def _index(self, *term: object) -> str:
+        return f"{self._zone.name}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
+
+    def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, isSecret: bool) -> list[str]:
+        """The variables of rooms with passwords have indexes of their own, which no client's search touches."""
+        # 2.0 finds 2, as it does on one node.
+        values = {
+            name: int(value) if type(value) is float and abs(value) < _MAX_ID and value.is_integer() else value
+            for name, value in where.items()
+        }
+        kind = "secret" if isSecret else "variable"
+        return [self._index(group, hasSpace), *(self._index(kind, *pair) for pair in values.items())]
+
+    def changed(self, room: Room, isNew: bool = False) -> None:
+        super().changed(room, isNew)
+        if isNew:
+            self.news.cameHere(room.id)
+        (self._changed.discard if room.isDestroyed else self._changed.add)(room.id)
+        if room.isDestroyed and (room.id in self._entered or self._node.isConnected):
+            self._entered.discard(room.id)
+            self._destroyed[room.id] = room
+        self._node.publisher.changed(f"{self._prefix}{room.id}", self, takesOver=isNew)
+
+    def touched(self, room: Room) -> None:
+        self._node.publisher.changed(f"{self._prefix}{room.id}", self)
+
+    async def publishNow(self, room: Room) -> None:
+        with suppress(DirectoryDown):
+            await self._node.publisher.write(f"{self._prefix}{room.id}", self)
+
+    def republish(self) -> None:
+        self.news.mayHaveMissedSome()
+        for room in (*self._rooms.byId.values(), *self._destroyed.values()):
+            self.touched(room)
+
+    def entryFor(self, key: str) -> DirectoryEntry | None:
+        id = int(key.removeprefix(self._prefix))
+        if (room := self._destroyed.pop(id, None) or self._rooms.byId.get(id)) is None:
+            return DirectoryEntry("remove", key)
+        data = encode(RoomCard.of(room, self._node.id))
+        if room.isDestroyed:
+            return DirectoryEntry("remove", key, id, data, self._channel)
+        self._entered.add(id)
+        values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
+        indexes = [*self._indexesFor(values, None, False, room.hasPassword), self._index(room.group, False)]
+        indexes.append(self._index("name", foldName(room.name)))
+        if room.isOpen:
+            indexes += self._index(None, True), self._index(room.group, True)
+        isNews = id in self._changed
+        self._changed.discard(id)
+        return DirectoryEntry("put", key, id, data, self._channel, indexes, isNews=isNews)
+
+    def refused(self, key: str) -> None:
+        """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
+        if self._node.lease.isHeld():
+            self._node.publisher.changed(key, self, takesOver=True)
+
+    def copyOf(self, card: RoomCard) -> RemoteRoom:
+        standInFor = self._zone.people.standInFor
+        seats = {standInFor(user): Seat(number) for user, number in card.players}
+        return RemoteRoom(card, standInFor(card.owner) if card.owner else None, seats)
+
+    def isForeign(self, card: RoomCard) -> bool:
+        return card.node != self._node.id and card.id not in self._rooms.byId
+
+    def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
+        return [self.copyOf(card) for card in map(_decode, found) if self.isForeign(card)]
+
+    async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
+        """Of several rooms of that name, the one with the lowest id."""
+        if isinstance(nameOrId, int):
+            issuer = self._node.issuerOf("room", nameOrId)
+            card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode, issuer)
+            return self.copyOf(card) if card else None
+        if len(nameOrId) > 4 * self._world.limits.maxNameLength:
+            return None
+        async for _ in self._node.attempts():
+            found, _ = await self._node.directory.search([self._index("name", foldName(nameOrId))], 0, 2)
+            if rooms := self._foreign(found):
+                return rooms[0]
+        return None
+
+    async def fetch(
+        self,
+        where: Mapping[str, Any],
+        group: str | None,
+        hasSpace: bool,
+        after: int,
+        limit: int,
+        isSecret: bool = False,
+    ) -> tuple[list[RemoteRoom], int | None]:
+        """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
+        indexes = self._indexesFor(where, group, hasSpace, isSecret)
+        found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
+        return self._foreign(found), end
+
+    async def search(
+        self,
+        where: Mapping[str, Any],
+        group: str | None,
+        hasSpace: bool,
+        after: int,
+        limit: int,
+        isClient: bool = False,
+    ) -> tuple[list[RemoteRoom], int | None]:
+        """Like `fetch`, but finds nothing while Redis is down. A client finds no room that has a password."""
+        if self._node.isConnected:
+            with suppress(DirectoryDown):
+                rooms, end = await self.fetch(where, group, hasSpace, after, limit)
+                if isClient:
+                    # A node of an earlier release does not keep them apart.
+                    return [room for room in rooms if not room.hasPassword], end
+                if where and not hasSpace:
+                    secret, secretEnd = await self.fetch(where, group, hasSpace, after, limit, isSecret=True)
+                    rooms, end = rooms + secret, min(filter(None, (end, secretEnd)), default=None)
+                return rooms, end
+        return [], None
+
+    async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
+        size = self.sizeFor(size)
+        if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
+            return self.page(group, after, size)
+        elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
+        self.news.showing(elsewhere)
+        # Redis sends the variables too, which the client is spared.
+        user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
+        rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
+        self.chargeForPage(user, len(rooms))
+        return {"rooms": [describeRoom(room) for room in rooms], "next": next}
+
+    async def fetchFirstPage(self) -> None:
+        fetched: tuple[list[bytes], int | None] = [], None
+        if self._node.peers:
+            with suppress(DirectoryDown):
+                fetched = await self._node.directory.search([self._index(None, False)], 0, self.sizeFor(None) + 1)
+        if fetched != self._firstElsewhere:
+            self._firstElsewhere, self._firstOfAll = fetched, None
+
+    def firstPageFor(self, user: User) -> CoreEvent:
+        local = super().firstPageFor(user)
+        if not (self._firstElsewhere[0] and canMove(user)):
+            return local
+        if self._firstOfAll is None or self._firstOfAll[0] is not local:
+            size, (found, end) = self.sizeFor(None), self._firstElsewhere
+            rooms, next = merge(self._rooms.page(None, 0, size + 1)[0], self._foreign(found), end, size)
+            page = {"rooms": [describeRoom(room) for room in rooms], "next": next}
+            self._firstOfAll = local, CoreEvent("roomList", None, page)
+        return self._firstOfAll[1]
+
+
+def merge(
+    local: Sequence[Room], elsewhere: Sequence[Room], end: int | None, size: int
+) -> tuple[list[Room], int | None]:
+    """One page in the order of ids, and where the next begins. `elsewhere` is complete only up to the id `end`."""
+    rooms = sorted((room for room in (*local, *elsewhere) if end is None or room.id <= end), key=lambda room: room.id)
+    return rooms[:size], rooms[size - 1].id if len(rooms) > size else end

@@ -1,0 +1,91 @@
+"""Users and rooms as other nodes see them."""
+
+from typing import Any, Self
+
+import msgspec
+
+from ...core.room import Lifetime, Room, RoomOptions, Seat
+from ...core.user import Role, User
+
+_MAX_SHOWN_PLAYERS = 16
+
+
+class UserCard(msgspec.Struct):
+    node: str
+    id: int
+    """0 for a name that is being claimed."""
+    name: str = ""
+    key: str = ""
+    role: Role = "guest"
+    address: str = ""
+    isBot: bool = False
+
+    @classmethod
+    def of(cls, user: User, node: str) -> Self:
+        return cls(node, user.id, user.name, user.key, user.role, user.session.address, user.isBot)
+
+
+class RoomCard(msgspec.Struct, omit_defaults=True):
+    node: str
+    id: int
+    name: str
+    group: str
+    maxUsers: int
+    lifetime: Lifetime
+    userCount: int = 0
+    maxSpectators: int = 0
+    spectatorCount: int = 0
+    isGame: bool = False
+    isLimbo: bool = False
+    isLocked: bool = False
+    isFull: bool = False
+    hasPassword: bool = False
+    waitingSince: float | None = None
+    codeVersion: str | None = None
+    owner: UserCard | None = None
+    players: list[tuple[UserCard, int | None]] = []
+    """Those of a game room, with their numbers."""
+    variables: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, room: Room, node: str) -> Self:
+        players = room.players[:_MAX_SHOWN_PLAYERS] if room.isGame else ()
+        return cls(
+            node,
+            owner=UserCard.of(room.owner, node) if room.owner else None,
+            players=[(UserCard.of(user, node), room.playerId(user)) for user in players],
+            variables=dict(room.variables),
+            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-3]},
+        )
+
+
+class RemoteRoom(Room):
+    """A copy of another node's room, as it was a moment ago."""
+
+    __slots__ = ("card",)
+    isLocal = False
+
+    def __init__(self, card: RoomCard, owner: User | None, seats: dict[User, Seat]) -> None:
+        options = RoomOptions(
+            maxUsers=card.maxUsers,
+            maxSpectators=card.maxSpectators,
+            isGame=card.isGame,
+            isLimbo=card.isLimbo,
+            group=card.group,
+        )
+        super().__init__(card.id, card.name, options, card.lifetime, owner)
+        self.card, self.seats, self._users = card, seats, None
+        self.isLocked, self.codeVersion, self.variables = card.isLocked, card.codeVersion, card.variables
+        self.spectatorCount, self.waitingSince = card.spectatorCount, card.waitingSince
+
+    @property
+    def userCount(self) -> int:
+        return self.card.userCount
+
+    @property
+    def isFull(self) -> bool:
+        return self.card.isFull
+
+    @property
+    def hasPassword(self) -> bool:
+        return self.card.hasPassword

@@ -1,0 +1,1 @@
+"""Takes over a dead node's durable rooms."""

@@ -1,0 +1,179 @@
+"""Takes over the durable rooms of nodes that have gone."""
+
+import logging
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...core.names import foldName
+from ...core.refusal import Refusal
+from ...durability.pendingratings import PREFIX
+from ...durability.records import SavedRoom, decodeRoom
+from ...durability.repository import OWNERS, configuredKey
+from ...durability.restore import Found, fitConfigured, fitCreated, freeName
+from ...extension.errors import ExtensionError
+from ..membership.ids import SharedIds
+from ..zone import SharedZone
+from .repository import Mark, nameKeyOf
+
+log = logging.getLogger("reynard.cluster")
+
+_STRIDE = 100
+
+
+async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
+    """Makes orphans of the records that a single server has left."""
+    if await zone.vault.isSurveyed():
+        return
+    keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
+    async for key, packed in zone.vault.scan():
+        (marks if key.startswith(OWNERS) else keys).append(key)
+        if key.startswith("room/"):
+            lastRoom = max(lastRoom, int(key.removeprefix("room/")))
+        if not key.startswith((OWNERS, PREFIX)):
+            with suppress(ExtensionError):
+                saved = decodeRoom(packed)
+                lastRoom, lastUser = max(lastRoom, saved.id), max([lastUser, *(member.id for member in saved.members)])
+    if keys:
+        await roomIds.keepAbove(lastRoom)
+        await userIds.keepAbove(lastUser)
+    await zone.vault.markAsOrphans(keys, marks)
+
+
+async def outwaitTheDead(zone: SharedZone) -> None:
+    """A node that starts within the lease of one that has crashed would begin its configured rooms anew."""
+    node, hasSaidSo = zone.node, False
+    while await zone.vault.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
+        if not hasSaidSo:
+            log.info("Waiting for the lease of a silent node, which has configured rooms of zone %r", zone.name)
+        hasSaidSo = True
+        await node.lease.nextLook()
+
+
+class Adoption:
+    """One look at one zone's orphans."""
+
+    def __init__(self, zone: SharedZone, isStarting: bool) -> None:
+        self._zone = zone
+        self._configured = {configuredKey(name): name for name in zone.plan.rooms}
+        # A node that is starting carries on a configured room where another has left off.
+        self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
+        self._marks: dict[str, Mark] = {}
+        self._rooms: dict[str, SavedRoom] = {}
+        self._errands: dict[str, bytes] = {}
+
+    async def look(self) -> None:
+        self._marks = await self._zone.vault.orphans()
+        keys = sorted(self._marks)
+        for start in range(0, len(keys), _STRIDE):
+            for key, packed in (await self._zone.vault.readStored(keys[start : start + _STRIDE])).items():
+                if key.startswith(PREFIX):
+                    self._errands[key] = packed
+                    continue
+                try:
+                    self._rooms[key] = decodeRoom(packed)
+                except ExtensionError as error:
+                    self._complain(key, error)
+
+    def _complain(self, label: str, error: ExtensionError) -> None:
+        log.error("The room %r of zone %r cannot be adopted: %s. It stays in the store", label, self._zone.name, error)
+
+    def shares(self, takesAll: bool) -> Iterator[list[str]]:
+        """The keys that fall to this node, some at a time."""
+        node, share = self._zone.node, list(self._errands)
+        nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
+        isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
+        for group in _groupsOf(self._rooms):
+            # Only a node that is starting can carry a configured room on under its name.
+            isSpokenFor = isAnybodyStarting and any(nameKeyOf(key) in self._configured for key in group)
+            isMine = takesAll or (not isSpokenFor and nodes[zlib.crc32(min(group).encode()) % len(nodes)] == node.id)
+            if isMine or any(nameKeyOf(key) in self._vacant for key in group):
+                share += group
+            if len(share) >= _STRIDE:
+                yield share
+                share = []
+        if share:
+            yield share
+
+    async def claim(self, keys: list[str]) -> list[Found] | None:
+        """None if another node was quicker. What this node's code cannot run is left to the others."""
+        vault, vacant = self._zone.vault, self._vacant.copy()
+        found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
+        errands = {key: self._errands[key] for key in keys if key in self._errands}
+        if (found or errands) and not await vault.claim({key: self._marks[key] for key in (*found, *errands)}):
+            return None
+        self._vacant = vacant
+        vault.unfinished |= errands
+        for key, each in found.items():
+            if not key.startswith("room/"):
+                vault.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
+        return list(found.values())
+
+    def _fit(self, key: str, vacant: set[str]) -> Found | None:
+        saved, plan, nameKey = self._rooms[key], self._zone.plan, nameKeyOf(key)
+        try:
+            if key.startswith("room/"):
+                return fitCreated(plan, saved)
+            hasPeople = any(member.ticket for member in saved.members)
+            if nameKey not in self._configured or not (nameKey in vacant or hasPeople):
+                return None
+            found = fitConfigured(plan, self._configured[nameKey], saved)
+        except ExtensionError as error:
+            if nameKey in vacant:
+                raise ExtensionError(
+                    f"The room {saved.name!r} of zone {plan.name!r} cannot be restored: {error}"
+                ) from None
+            self._complain(saved.name, error)
+            return None
+        if found is not None and nameKey not in vacant:
+            # This node has its own. The other serves those who are inside, and then waits in the store for a node.
+            found.isConfigured, found.keepsRecord, saved.lifetime = False, True, "untilEmpty"
+        vacant.discard(nameKey)
+        return found
+
+
+async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
+    """A record may hold somebody who has moved, or logged in again, since it was saved."""
+    members = [member for each in found for member in each.saved.members if member.ticket]
+    if members and zone.node.isConnected:
+        with suppress(Refusal):
+            cards = await zone.people.elsewhere([member.key for member in members])
+            # The directory may still list them under the node that has gone, and not know that it has.
+            living = await zone.node.store.roll()
+            for member in members:
+                if member.key in cards and cards[member.key].node in living:
+                    member.ticket = None
+
+
+def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
+    """The names of rooms and bots are unique only on their node."""
+    limit = zone.runtime.world.limits.maxNameLength
+    rooms, people = {foldName(name) for name in zone.plan.rooms}, set[str]()
+    for each in found:
+        if not each.isConfigured:
+            each.saved.name = freeName(each.saved.name, rooms, zone.public.findRoom, limit)
+        people.update(foldName(member.name) for member in each.saved.members if member.bot is None)
+    bots: dict[int, str] = {}
+    for member in (member for each in found for member in each.saved.members if member.bot is not None):
+        if member.id not in bots:
+            bots[member.id] = freeName(member.name, people, zone.public.findUser, limit)
+        member.name = bots[member.id]
+
+
+def _groupsOf(rooms: dict[str, SavedRoom]) -> Iterator[list[str]]:
+    """Rooms that share a member must go to the same node."""
+    roomsOf: dict[str, list[str]] = {}
+    for key, saved in rooms.items():
+        for member in saved.members:
+            roomsOf.setdefault(member.key, []).append(key)
+    seen: set[str] = set()
+    for first in rooms:
+        if first not in seen:
+            seen.add(first)
+            group = [first]
+            for key in group:
+                for other in (other for member in rooms[key].members for other in roomsOf.pop(member.key, ())):
+                    if other not in seen:
+                        seen.add(other)
+                        group.append(other)
+            yield group

@@ -1,0 +1,78 @@
+"""Configured rooms that a node has adopted beside its own of that name, until a node that starts carries them on."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from ...core.refusal import Refusal
+from ...core.room import Room
+from ...durability.repository import configuredKey
+from ...runtime.roomrunner import RoomHost
+from ..handoff.moves import hasTwins
+from ..membership.messenger import EVERYBODY, remote
+from .repository import nameKeyOf
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+
+class Lodgers:
+    def __init__(self, zone: "SharedZone") -> None:
+        self._zone, self._messenger = zone, zone.node.messenger
+        self._leaving: dict[Room, asyncio.Task[None]] = {}
+        self._messenger.serve(self, zone.name)
+
+    def closed(self, host: RoomHost) -> None:
+        """After the room's `RoomLost`."""
+
+        async def letGo() -> None:
+            try:
+                await self._zone.runtime.waitFor(host.whenIdle)
+                if host.hasStopped:
+                    await self._zone.vault.letGo(host.life.key)
+            finally:
+                del self._leaving[host.room]
+
+        if host.life.key in self._zone.vault.storedAs and not host.room.isConfigured:
+            self._leaving[host.room] = self._zone.runtime.startTask(letGo())
+
+    async def callBack(self) -> bool:
+        """For a node that is starting. Gives whether there is something new to adopt."""
+        zone, isAnyFree = self._zone, False
+        for name, plan in zone.plan.rooms.items():
+            if plan.extension and plan.extension.spec.durable and zone.public.findRoom(name) is None:
+                for peer in zone.node.readyPeers:
+                    with suppress(Refusal):
+                        if await self._messenger.ask(peer.id, self.giveUp, configuredKey(name)):
+                            isAnyFree = True
+                            break
+        return isAnyFree
+
+    @remote
+    async def giveUp(self, nameKey: str) -> bool:
+        """Its players resume at the node that asks, as after a stop."""
+        zone = self._zone
+        if (room := next(filter(self._canGo, self._lodgersOf(nameKey)), None)) is None:
+            return False
+        people = [user for user in room.users if not user.isBot]
+        zone.node.unsettle()
+        self._messenger.tell(EVERYBODY, zone.node.unsettle)
+        # First, so that the room does not hear them leave.
+        zone.roomHosts[room].life.end()
+        for user, conversation in [(user, zone.reception.conversationOf(user)) for user in people]:
+            user.session.close(stopping=True)
+            conversation.end() if conversation else zone.logins.logout(user)
+        zone.rooms.destroy(room)
+        await asyncio.gather(self._leaving[room], *map(zone.people.publishNow, people))
+        return True
+
+    def _lodgersOf(self, nameKey: str) -> list[Room]:
+        keys = [key for key, stored in self._zone.vault.storedAs.items() if nameKeyOf(stored) == nameKey != key]
+        rooms = (self._zone.public.findRoom(int(key.removeprefix("room/"))) for key in keys)
+        return [room for room in rooms if room is not None]
+
+    def _canGo(self, room: Room) -> bool:
+        """Not if somebody inside would lose their session or another game."""
+        others = (other for user in room.users for other in user.rooms if other is not room)
+        canResume = all(user.isBot or user.session.ticket for user in room.users)
+        return canResume and all(hasTwins(other) and not self._zone.isDurable(other) for other in others)

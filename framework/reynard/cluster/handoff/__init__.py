@@ -1,0 +1,1 @@
+"""Moves a user to the node that has their room."""

@@ -1,0 +1,187 @@
+"""Takes in users whom other nodes hand over."""
+
+import logging
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ...core.refusal import Refusal
+from ...core.room import Room
+from ...core.session import Session
+from ...core.tickets import Ticket, noSession
+from ...core.user import User
+from ...features.friends import Contacts
+from ...features.moderation.sanctions import Sanction
+from ..directory.summaries import UserCard
+from ..errors import unavailable
+from ..membership.messenger import remote
+from .moves import Move, hasTwins
+
+if TYPE_CHECKING:
+    from ..zone import SharedZone
+
+log = logging.getLogger("reynard.cluster")
+
+
+class Errand(msgspec.Struct):
+    """The request during which the user has moved. It is either answered or, with `again`, run anew."""
+
+    id: int | None
+    result: Any = None
+    again: tuple[str | None, Any, str | None] | None = None
+    """A command, its arguments and its extension. The command None stands for joinMe."""
+
+
+class Luggage(msgspec.Struct, kw_only=True):
+    user: UserCard
+    lastRequest: int
+    errand: Errand | None
+    roomId: int | None
+    twins: list[str]
+    variables: dict[str, Any]
+    watches: list[str | None]
+    blocks: dict[str, str]
+    mute: Sanction | None
+    queue: tuple[str, float, float] | None
+
+
+@attrs.define
+class Expected:
+    zone: "SharedZone"
+    ticket: Ticket
+    luggage: Luggage
+    room: Room | None
+    contacts: Contacts | None
+    standIn: User
+    refusal: Refusal | None = None
+    """What the ticket will be answered with, once its user has been turned away."""
+
+
+class Arrivals:
+    def __init__(self, zone: "SharedZone") -> None:
+        self._zone = zone
+        zone.node.messenger.serve(self, zone.name)
+
+    def pack(self, user: User, move: Move, lastRequest: int, errand: Errand | None) -> Luggage:
+        """On the node that the user is leaving."""
+        zone, features = self._zone, self._zone.features
+        return Luggage(
+            user=UserCard.of(user, zone.node.id),
+            lastRequest=lastRequest,
+            errand=errand,
+            roomId=move.roomId,
+            twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
+            variables=dict(user.variables),
+            watches=list(zone.rooms.listing.watchedBy(user)),
+            blocks=features.friends.passingBlocks.get(user.key, {}) if features.friends else {},
+            mute=features.enforcer.sanctions.find("mute", user.key),
+            queue=features.queues.placeOf(user) if features.queues else None,
+        )
+
+    @remote
+    async def expect(self, luggage: Luggage) -> str:
+        """Gives the ticket."""
+        zone, card, world = self._zone, luggage.user, self._zone.runtime.world
+        ticket, token = Ticket.issue(world.entropy)
+        standIn = zone.travellers.standInFor(card, ticket, partial(self._turnAway, ticket.digest))
+        friends = zone.features.friends
+        # At once, so that its lifting, if that comes next, is not undone.
+        if luggage.mute is not None and not luggage.mute.isLasting:
+            zone.features.enforcer.sanctions.remember(luggage.mute)
+        try:
+            await zone.travellers.watchRooms(standIn, luggage.watches)
+            contacts = await friends.read(card.key) if friends and card.role != "guest" else None
+            room = self._reserve(luggage)
+        except BaseException:
+            zone.travellers.forget(standIn)
+            raise
+        zone.travellers.listen(standIn, contacts, luggage.blocks)
+        zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts, standIn)
+        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, standIn)
+        return token
+
+    def _reserve(self, luggage: Luggage) -> Room | None:
+        zone = self._zone
+        state, hasBusiness = zone.node.me.state, luggage.errand is not None or luggage.roomId is not None
+        if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
+            raise unavailable()
+        self._check(luggage.user)
+        room = None if luggage.roomId is None else zone.rooms.find(luggage.roomId)
+        if room is not None:
+            zone.seats.renew(room, luggage.user.key)
+        return room
+
+    def _giveUp(self, digest: bytes, standIn: User) -> None:
+        self._zone.reception.expected.pop(digest, None)
+        self._zone.travellers.forget(standIn)
+
+    def _turnAway(self, digest: bytes, refusal: Refusal) -> None:
+        expected = self._zone.reception.expected[digest]
+        expected.refusal = refusal
+        self._letGo(expected)
+
+    def _letGo(self, expected: Expected) -> None:
+        """Frees the seat and the name now, and not when the ticket runs out."""
+        zone, card = self._zone, expected.luggage.user
+        zone.travellers.forget(expected.standIn)
+        if expected.room is not None:
+            zone.seats.release(expected.room.id, card.key)
+        zone.node.messenger.tell(card.node, zone.departures.giveUpOn, card.id)
+
+    def _check(self, card: UserCard) -> None:
+        zone = self._zone
+        zone.logins.checkSpace(card.address)
+        zone.features.enforcer.checkEntry(card.key, card.role, card.address)
+        if zone.users.hasPerson(card.name) or zone.public.userByKey(card.key):
+            raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")
+
+    def checkStillWelcome(self, expected: Expected) -> None:
+        card = expected.luggage.user
+        if expected.refusal is not None:
+            raise expected.refusal
+        try:
+            self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
+            if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
+                raise noSession()
+        except Refusal:
+            self._letGo(expected)
+            raise
+
+    def logIn(self, session: Session, expected: Expected) -> User:
+        luggage, features = expected.luggage, self._zone.features
+        user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=expected.standIn.role)
+        user.variables = luggage.variables
+        self._zone.departures.forgetName(user.name)
+        self._zone.logins.add(user)
+        if features.friends is not None:
+            features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
+            features.friends.passingBlocks[user.key] = luggage.blocks
+        return user
+
+    def settle(self, user: User, expected: Expected) -> None:
+        """Raises if the room that the user has come for has closed."""
+        zone, luggage = self._zone, expected.luggage
+        zone.travellers.handOver(expected.standIn, user)
+        if luggage.queue is not None and zone.features.queues is not None:
+            zone.features.queues.add(user, *luggage.queue)
+        for twin in filter(None, map(zone.public.findRoom, luggage.twins)):
+            if hasTwins(twin) and twin is not expected.room:
+                self._enterTwin(user, twin)
+        if (room := expected.room) is not None:
+            seat = zone.seats.take(room, user.key)
+            zone.rooms.checkExists(room)
+            if seat is None:
+                raise unavailable()
+            zone.rooms.enter(user, room, seat)
+
+    def _enterTwin(self, user: User, twin: Room) -> None:
+        rooms = self._zone.rooms
+        try:
+            rooms.checkLock(user, twin)
+            # A configured room has the same password on every node, and the user has given that.
+            rooms.checkPassword(twin, twin.password if twin.isConfigured else None)
+            rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
+        except Refusal as refusal:
+            self._zone.tellFailure(user, Refusal(refusal.code, f"{refusal.message} You are no longer in it."))

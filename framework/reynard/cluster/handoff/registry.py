@@ -1,0 +1,125 @@
+"""Finds the node on which a client's session goes on."""
+
+import random
+from collections import Counter
+from typing import Any
+
+import attrs
+import msgspec
+
+from ...core.notices import CoreEvent, Failure
+from ...core.refusal import Refusal
+from ...core.session import Link, Session
+from ...core.tickets import Ticket, Token, noSession
+from ...core.user import User
+from ...runtime.services import Runtime
+from ...sessions.dispatcher import Conversation
+from ...sessions.registry import Reception
+from ..directory.summaries import UserCard
+from ..directory.users import sessionKey
+from ..errors import unavailable
+from ..membership.node import Node, Peer
+from .arrivals import Expected
+from .dispatcher import MobileConversation
+
+
+class SharedReception(Reception):
+    def __init__(self, runtime: Runtime, node: Node) -> None:
+        super().__init__(runtime, runtime.zones)
+        self.node = node
+        self.expected: dict[bytes, Expected] = {}
+        """By the digest of their ticket."""
+        self.expectedLogins: Counter[str] = Counter()
+        """The addresses of clients that other nodes have sent here, to take an account's seats over."""
+        self._toldOf: set[str] = set()
+        self._forwarded: dict[bytes, tuple[Ticket, Peer, str]] = {}
+
+    def converse(self, link: Link | None) -> MobileConversation:
+        return MobileConversation(self, link)
+
+    def conversationOf(self, user: User) -> MobileConversation | None:
+        ticket = user.session.ticket if user.isLoggedIn else None
+        conversation = self.resumable.get(ticket.digest) if ticket else None
+        return conversation if isinstance(conversation, MobileConversation) else None
+
+    def whereabouts(self, link: Link | None) -> dict[str, Any]:
+        return {"cluster": self.node.describeTo(link)}
+
+    def tellOfNodes(self) -> None:
+        """If they have changed. Otherwise all that a client knows might be gone when it needs one."""
+        urls = {peer.url for peer in self.node.readyPeers}
+        # Without Redis no peer is in reach, and clients are better off with the list that they have.
+        if not urls or urls == self._toldOf:
+            return
+        self._toldOf = urls
+        notices: dict[type, CoreEvent] = {}
+        for conversation in self.resumable.values():
+            if (link := conversation.session.link) is not None:
+                if type(link) not in notices:
+                    notices[type(link)] = CoreEvent("cluster", None, self.node.describeTo(link))
+                conversation.session.send(notices[type(link)])
+
+    def expectLoginFrom(self, address: str) -> None:
+        def forget() -> None:
+            self.expectedLogins -= Counter([address])
+
+        self.expectedLogins[address] += 1
+        self.runtime.world.clock.callLater(self.node.options.ticketLifetime, forget)
+
+    def closeAll(self) -> None:
+        """A client may not have heard of a node that has only just begun."""
+        if peers := self.node.readyPeers:
+            for conversation in list(self.resumable.values()):
+                assert isinstance(conversation, MobileConversation)
+                zone, user = conversation.zone, conversation.session.user
+                if zone and user and any(map(zone.isDurable, user.rooms)):
+                    conversation.tellOf(random.choice(peers), None)
+        super().closeAll()
+
+    def forward(self, session: Session, peer: Peer, ticket: str) -> None:
+        """For a client whose connection drops just as it is told to move."""
+        assert session.ticket is not None
+        self._forwarded[session.ticket.digest] = session.ticket, peer, ticket
+        clock = self.runtime.world.clock
+        clock.callLater(self.node.options.ticketLifetime, self._forwarded.pop, session.ticket.digest, None)
+
+    def resumeStranger(
+        self, caller: Conversation, link: Link, id: int, token: Token, seen: int | None
+    ) -> Conversation | None:
+        assert isinstance(caller, MobileConversation)
+        if (expected := self.expected.get(token.digest)) is not None:
+            attrs.evolve(expected.ticket).exchange(token)
+            del self.expected[token.digest]
+            expected.zone.arrivals.checkStillWelcome(expected)
+            conversation = self.converse(None)
+            conversation.arrive(expected, link, id, token, seen)
+            return conversation
+        if token.digest in self._forwarded:
+            earlier, peer, ticket = self._forwarded[token.digest]
+            attrs.evolve(earlier).exchange(token)
+            caller.pointTo(peer, ticket)
+        else:
+            caller.session.lane.run(lambda: self.runtime.startTask(self._point(caller, id, token)))
+        return None
+
+    async def _point(self, caller: MobileConversation, id: int, token: Token) -> None:
+        try:
+            caller.pointTo(await self._find(token), None)
+        except Refusal as refusal:
+            caller.session.send(Failure(id, refusal.code, refusal.message))
+        finally:
+            caller.session.lane.release()
+
+    async def _find(self, token: Token) -> Peer:
+        node = self.node
+        for isSecondLook in (False, True):
+            (data,) = await node.directory.find([sessionKey(token.digest)])
+            home = msgspec.msgpack.decode(data, type=UserCard).node if data else node.id
+            if node.canReach(home):
+                return node.peers[home]
+            if home != node.id or token.digest in self.resumable or not node.isSettled:
+                raise unavailable()
+            # A node may have only just left, or have died before it could enter the session.
+            if not (isSecondLook or await node.lease.areAllAlive()):
+                raise unavailable()
+        raise noSession()

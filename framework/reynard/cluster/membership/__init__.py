@@ -1,0 +1,1 @@
+"""Which nodes are alive, their leases, and calls between them."""

@@ -1,0 +1,1 @@
+"""Saves durable rooms, and restores them after a restart."""

@@ -1,0 +1,49 @@
+"""A match result on its way from a turn to the ratings.
+
+A durable room commits it along with its state, and it is deleted once it has been rated. So it is rated if and only if
+the turn stands, whenever the server may crash.
+"""
+
+import logging
+from functools import partial
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ..core.data.codec import DAMAGE, encode
+from ..features.feature import keyPart
+from ..features.ratings import Match
+
+if TYPE_CHECKING:
+    from ..runtime.runner import Host
+    from ..runtime.zone import HostedZone
+
+log = logging.getLogger("reynard.server")
+
+PREFIX = "errand/"
+
+
+class Errand:
+    def __init__(self, host: "Host", match: Match) -> None:
+        self.match = match
+        self.key = f"{PREFIX}{keyPart(match.board)}/{keyPart(match.id)}"
+        self.packed = encode(match)
+        self.isStored = False
+        self._zone, self._room = host.zone, host.room
+
+    def __call__(self) -> None:
+        then = partial(self._zone.vault.delete, self.key) if self.isStored else lambda: None
+        self._zone.features.need("ratings").submit(self.match, self._room, then)
+
+
+def resumeErrands(zone: "HostedZone") -> None:
+    """They wait in the store for as long as the zone has no ratings."""
+    if (ratings := zone.features.ratings) is not None:
+        while zone.vault.unfinished:
+            key, packed = zone.vault.unfinished.popitem()
+            try:
+                match = msgspec.msgpack.decode(packed, type=Match)
+            except DAMAGE as error:
+                log.error("The result %s of zone %r is damaged (%s). It stays in the store", key, zone.name, error)
+            else:
+                ratings.submit(match, None, partial(zone.vault.delete, key))

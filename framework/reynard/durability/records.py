@@ -1,0 +1,80 @@
+"""The stored form of a durable room, in MessagePack. Every later release must read it: add fields with defaults."""
+
+from typing import Any
+
+import msgspec
+
+from ..core.data.codec import DAMAGE
+from ..core.room import Claim, Lifetime, RoomOptions, Seat
+from ..core.user import Role
+from ..extension.errors import ExtensionError
+from ..runtime.timers import Timer
+
+FORMAT = 1
+
+
+class SavedTicket(msgspec.Struct):
+    digest: bytes
+    secret: bytes
+    confirmed: int
+
+
+class SavedMember(msgspec.Struct):
+    id: int
+    name: str
+    key: str
+    seat: Seat
+    joinedAt: float
+    lastRequest: int
+    ticket: SavedTicket | None
+    bot: str | None
+    role: Role = "guest"
+    variables: dict[str, Any] = {}
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class SavedRoom(_Versioned):
+    id: int
+    name: str
+    options: RoomOptions
+    lifetime: Lifetime
+    ownerKey: str | None
+    expiresAfter: float | None
+    emptySince: float | None
+    reserved: dict[str, Seat]
+    members: list[SavedMember]
+    extension: str
+    settings: Any
+    codeVersion: str | None
+    shape: str
+    state: bytes
+    randomKey: bytes
+    randomDrawn: int
+    timers: tuple[Timer, ...]
+    lastTimerId: int
+    isLocked: bool = False
+    variables: dict[str, Any] = {}
+    claims: dict[str, Claim] = {}
+    waitingSince: float | None = None
+    stamp: int = 0
+    """Tells the commit of a turn's own writes from every other, in case its outcome is in doubt."""
+
+
+_decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode
+_decodeRoom = msgspec.msgpack.Decoder(SavedRoom).decode
+
+
+class NewerFormat(ExtensionError):
+    pass
+
+
+def decodeRoom(packed: bytes) -> SavedRoom:
+    try:
+        if (format := _decodeFormat(packed).format) > FORMAT:
+            raise NewerFormat(f"it was saved by a newer release of Reynard, in format {format}")
+        return _decodeRoom(packed)
+    except DAMAGE as error:
+        raise ExtensionError(f"its record is damaged ({error})") from None

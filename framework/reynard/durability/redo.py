@@ -1,0 +1,52 @@
+"""A turn's uses of the store, in a form that can be done again after a conflict, when the turn itself cannot."""
+
+import copy
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ..store.keyvalue import KeyValueStore, Transaction
+from .statecodec import packUnchecked
+from .turnwrites import Draft
+
+if TYPE_CHECKING:
+    from ..runtime.runner import Host
+
+Work = Callable[[Transaction], Awaitable[Any]]
+
+
+class TransactionStep:
+    """Stands in for a transaction's `work`, and remembers its last run."""
+
+    def __init__(self, host: "Host", work: Work, storeOn: Callable[[Draft], KeyValueStore]) -> None:
+        self._host, self._work, self._storeOn = host, work, storeOn
+
+    async def run(self, transaction: Transaction) -> Any:
+        room = self._room = copy.copy(self._host.room)
+        assert room is not None
+        room.seats, self._state = dict(room.seats), packUnchecked(self._host.extension.state)
+        self._transaction, self._result = transaction, await self._work(transaction)
+        return self._result
+
+    async def __call__(self, draft: Draft) -> bool:
+        # If the handler has changed something else that `work` reads, it writes otherwise even on the old values.
+        trial = self._transaction._rewound()
+        with self._asItWas():
+            await self._work(trial)
+        if trial._writes != self._transaction._writes:
+            return False
+        return bool(await self._storeOn(draft).transaction(self._runAsItWas) == self._result)
+
+    async def _runAsItWas(self, transaction: Transaction) -> Any:
+        with self._asItWas():
+            return await self._work(transaction)
+
+    @contextmanager
+    def _asItWas(self) -> Iterator[None]:
+        members = vars(self._host.extension)
+        present = {"state": members["state"], "room": members["room"]}
+        members.update(state=self._host.spec.codec.unpack(self._state), room=self._room)
+        try:
+            yield
+        finally:
+            members.update(present)

@@ -1,0 +1,111 @@
+"""The part of the store that holds one zone's durable rooms."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Mapping
+
+from ..core.data.codec import encode
+from ..core.names import foldName
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..extension.errors import ExtensionError
+from ..interfaces import Changes
+from ..runtime.services import Runtime
+from ..store.errors import unavailable
+from .records import SavedRoom, decodeRoom
+
+RETRY_SECONDS = 1
+OWNERS = "owner/"
+"""Begins the keys by which the nodes of a cluster know whose a record is."""
+_PAGE = 200
+
+
+def configuredKey(name: str) -> str:
+    """A configured room is known by its name, since the YAML gives it no id."""
+    folded = foldName(name)
+    return f"configured/{folded if len(folded) <= 200 else folded[:200] + str(zlib.crc32(folded.encode()))}"
+
+
+def keyOf(room: Room) -> str:
+    return configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
+
+
+class Vault:
+    def __init__(self, runtime: Runtime, zoneName: str) -> None:
+        self._runtime = runtime
+        self._namespace = f"{zoneName}:rooms"
+        self.deletions: dict[str, asyncio.Task[bool]] = {}
+        """For each record that is yet to go."""
+        self.unfinished: dict[str, bytes] = {}
+        """The errands that were found at the start."""
+
+    def _storedKey(self, key: str) -> str:
+        return key
+
+    def _commit(self, writes: Mapping[str, bytes | None], also: Changes | None = None) -> "asyncio.Future[int]":
+        return self._runtime.store.commit(self._namespace, {}, writes, also)
+
+    async def scan(self) -> AsyncIterator[tuple[str, bytes]]:
+        after = None
+        while page := await self._runtime.store.scan(self._namespace, "", after, _PAGE):
+            for after, packed, _ in page:
+                yield after, packed
+
+    async def find(self, key: str) -> SavedRoom | None:
+        found = await self._runtime.store.read(self._namespace, self._storedKey(key))
+        return None if found is None else decodeRoom(found[0])
+
+    async def read(self, key: str) -> SavedRoom:
+        if (saved := await self.find(key)) is None:
+            raise ExtensionError("its record has gone from the store")
+        return saved
+
+    def write(
+        self, key: str, saved: SavedRoom | None, alongside: Mapping[str, bytes | None], also: Changes | None = None
+    ) -> "asyncio.Future[int]":
+        for each in (key, *alongside):
+            self.deletions.pop(each, None)
+        return self._commit({key: None if saved is None else encode(saved), **alongside}, also)
+
+    async def checkWritable(self) -> None:
+        """Refuses unless the store takes writes, which only a write can show."""
+        try:
+            await self._commit({})
+        except Refusal:
+            # Not the store's own words, which may be that something could have been saved.
+            raise unavailable() from None
+
+    async def findOnceWorking(self, key: str) -> SavedRoom | None:
+        """Waits until the store takes writes and has ended all earlier ones. Refuses if the server stops first."""
+        while True:
+            try:
+                await self._commit({})
+                return await self.find(key)
+            except Refusal:
+                if self._runtime.isStopping:
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
+
+    def delete(self, key: str, alongside: Mapping[str, bytes | None] | None = None) -> "asyncio.Task[bool]":
+        """Tries until it works, and gives True, or until the server stops."""
+        writes = {key: None, **(alongside or {})}
+        # The first attempt is made here, to keep its place among the writes.
+        first = self._commit(writes)
+        task = self.deletions[key] = self._runtime.startTask(self._persist(key, writes, first))
+        return task
+
+    async def _persist(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
+        while True:
+            try:
+                await attempt
+                break
+            except Refusal:
+                if self._runtime.isStopping:
+                    return False
+            await asyncio.sleep(RETRY_SECONDS)
+            if self.deletions.get(key) is not asyncio.current_task():
+                writes.pop(key, None)
+            attempt = self._commit(writes)
+        if self.deletions.get(key) is asyncio.current_task():
+            del self.deletions[key]
+        return True

@@ -1,0 +1,181 @@
+"""Brings a zone's durable rooms back from the store, with their members seated and away."""
+
+import itertools
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ..core.events import UserExit
+from ..core.names import foldName
+from ..core.room import Room
+from ..core.serialqueue import Lane
+from ..core.session import Session
+from ..core.tickets import Ticket
+from ..core.user import User
+from ..extension.base import Extension
+from ..extension.bot import BotSession, findBot
+from ..extension.errors import ExtensionError
+from ..loading.migration import revive
+from ..loading.plans import ExtensionPlan, ZonePlan
+from ..runtime.roomrunner import RoomHost
+from ..runtime.roster import Member
+from .pendingratings import PREFIX
+from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
+from .repository import OWNERS, configuredKey
+
+if TYPE_CHECKING:
+    from ..runtime.zone import HostedZone
+
+log = logging.getLogger("reynard.server")
+
+Adopt = Callable[["HostedZone", Ticket, int], Session]
+"""Makes the session of a user who is away, from their ticket and the id of their last request."""
+
+
+@attrs.define
+class Found:
+    saved: SavedRoom
+    plan: ExtensionPlan
+    extension: Extension[Any] | None
+    """None for a room that may sleep."""
+    isConfigured: bool
+    keepsRecord: bool = False
+
+
+async def findRooms(zone: "HostedZone") -> list[Found]:
+    """Reads every record. One that cannot be used stays in the store as it is."""
+    world, found = zone.runtime.world, []
+    configured = {configuredKey(name): name for name in zone.plan.rooms}
+    async for key, packed in zone.vault.scan():
+        if key.startswith(OWNERS):
+            zone.vault.delete(key)
+            continue
+        if key.startswith(PREFIX):
+            zone.vault.unfinished[key] = packed
+            continue
+        label = repr(configured[key]) if key in configured else key
+        try:
+            if key.startswith("room/"):
+                world.roomIds.skipTo(int(key.removeprefix("room/")))
+            saved = decodeRoom(packed)
+            label = repr(saved.name)
+            world.roomIds.skipTo(saved.id)
+            world.userIds.skipTo(max((member.id for member in saved.members), default=0))
+            if key.startswith("room/"):
+                found.append(fitCreated(zone.plan, saved))
+            elif key in configured and (room := fitConfigured(zone.plan, configured[key], saved)):
+                found.append(room)
+        except ExtensionError as error:
+            problem = f"The room {label} of zone {zone.name!r} cannot be restored: {error}"
+            if key in configured or isinstance(error, NewerFormat):
+                raise ExtensionError(problem) from None
+            log.error("%s. It stays in the store", problem)
+    _renameClashes(zone, found)
+    return found
+
+
+def _renameClashes(zone: "HostedZone", found: list[Found]) -> None:
+    """A room in the YAML keeps its name, and so does the latest of several saved ones."""
+    kept = {foldName(name) for name in zone.plan.rooms}
+    taken = kept | {foldName(each.saved.name) for each in found}
+    for saved in sorted((each.saved for each in found if not each.isConfigured), key=lambda saved: -saved.id):
+        if foldName(saved.name) in kept:
+            name = freeName(saved.name, taken, zone.public.findRoom, zone.runtime.world.limits.maxNameLength)
+            log.warning("The saved room %r of zone %r is back as %r: its name is taken", saved.name, zone.name, name)
+            saved.name = name
+        kept.add(foldName(saved.name))
+
+
+def freeName(name: str, taken: set[str], find: Callable[[str], object], limit: int) -> str:
+    """`name`, or else `name (2)` and so on. It is added to `taken`, which holds folded names."""
+    others = (f"{name[: limit - len(suffix)]}{suffix}" for suffix in map(" ({})".format, itertools.count(2)))
+    free = next(each for each in itertools.chain([name], others) if foldName(each) not in taken and not find(each))
+    taken.add(foldName(free))
+    return free
+
+
+def fitConfigured(zone: ZonePlan, name: str, saved: SavedRoom) -> Found | None:
+    """The YAML has the last word on a configured room's name and options."""
+    room = zone.rooms[name]
+    if room.extension is None or not room.extension.spec.durable:
+        return None
+    saved.name, saved.options, saved.lifetime = name, room.options, "kept"
+    return Found(saved, room.extension, revive(room.extension, saved.state, saved.shape, saved.timers), True)
+
+
+def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
+    plan = zone.planFor(saved.extension, saved.settings)
+    extension = revive(plan, saved.state, saved.shape, saved.timers)
+    saved = msgspec.structs.replace(saved, state=b"")
+    return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
+
+
+def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
+    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
+    rooms: list[tuple[Found, Room]] = []
+    for each in sorted(found, key=lambda each: each.saved.id):
+        saved = each.saved
+        room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
+        room.expiresAfter, room.emptySince, room.reserved = saved.expiresAfter, saved.emptySince, saved.reserved
+        room.isConfigured, room.isLocked = each.isConfigured, saved.isLocked
+        room.variables, room.claims = saved.variables, saved.claims
+        rooms.append((each, room))
+    seats = [(member, room) for each, room in rooms for member in each.saved.members]
+    returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
+    for each, room in rooms:
+        room.owner, room.ownerKey = zone.public.userByKey(each.saved.ownerKey or ""), each.saved.ownerKey
+        zone.rooms.add(room, isRestored=True)
+    for member, room in sorted(seats, key=lambda seat: seat[0].joinedAt):
+        if (user := zone.public.userByKey(member.key)) is not None:
+            zone.rooms.enter(user, room, member.seat, notify=False)
+    for each, room in rooms:
+        _openHost(zone, each, room)
+    for user in returning:
+        if not user.isBot:
+            zone.logins.wentAway(user)
+
+
+def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
+    """Where two records disagree about who has a name, the later login wins."""
+    users = []
+    for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
+        isNameTaken = zone.public.findUser(member.name) if member.bot else zone.users.hasPerson(member.name)
+        if isNameTaken or zone.public.userByKey(member.key) or zone.public.findUser(member.id):
+            continue
+        session: Session
+        if member.ticket is not None:
+            ticket = Ticket(member.ticket.digest, member.ticket.secret, member.ticket.confirmed)
+            session = adopt(zone, ticket, member.lastRequest)
+        elif member.bot is not None and (kind := findBot(member.bot)) is not None:
+            session = BotSession(zone, kind)
+        else:
+            continue
+        users.append(user := User(member.id, member.name, member.key, session, member.bot is not None, member.role))
+        user.variables = member.variables
+        zone.logins.add(user)
+    return users
+
+
+def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
+    host = zone.roomHosts[room] = RoomHost(zone, room, found.plan)
+    host.life.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
+    host.life.resume(found.saved, found.extension)
+    for member in found.saved.members:
+        user = zone.public.userByKey(member.key) or _departed(zone, member)
+        # An account that has logged in again since this was saved counts its requests anew.
+        lastRequest = member.lastRequest if user.id == member.id else -1
+        host.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
+        if not user.isLoggedIn:
+            host.hear(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
+
+
+def _departed(zone: "HostedZone", member: SavedMember) -> User:
+    """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
+    session = Session(None, Lane(zone.runtime.scheduler), lambda: None)
+    session.close()
+    user = User(member.id, member.name, member.key, session, isBot=member.bot is not None)
+    user.isLoggedIn = False
+    return user

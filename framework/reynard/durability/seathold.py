@@ -1,0 +1,38 @@
+"""Keeps a user from hearing of a seat that a crash could take away again."""
+
+from collections.abc import Callable
+
+from ..core.notices import Failure
+from ..core.session import Session
+from ..core.world import Cancellable, Clock
+from ..store.errors import unavailable
+
+# Enough for a database to restart.
+PATIENCE = 8
+
+
+class SeatHold:
+    """Holds all of the session's messages, answers included. So it cannot last as long as an outage does."""
+
+    def __init__(self, session: Session, clock: Clock, isStoreFailing: Callable[[], bool]) -> None:
+        self._session = session
+        self._clock = clock
+        self._isStoreFailing = isStoreFailing
+        self._deadline: Cancellable | None = clock.callLater(PATIENCE, self._giveUp)
+        session.hold()
+
+    def release(self) -> None:
+        if self._deadline is not None:
+            self._deadline.cancel()
+            self._deadline = None
+            self._session.release()
+
+    def _giveUp(self) -> None:
+        if not self._isStoreFailing():
+            # The room is only slow.
+            self._deadline = self._clock.callLater(1, self._giveUp)
+            return
+        # The user keeps the seat, since the game would take a departure for a forfeit.
+        refusal = unavailable("The store is unavailable, so your seat is not saved yet.")
+        self._session.send(Failure(None, refusal.code, refusal.message))
+        self.release()

@@ -1,0 +1,1 @@
+"""What authors subclass and call: base classes, decorators, the API and bots."""

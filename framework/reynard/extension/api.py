@@ -1,0 +1,387 @@
+"""`self.api`: everything that an extension can do."""
+
+import math
+import random
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
+
+from ..core.data.codec import encode
+from ..core.data.values import checkSize, plain
+from ..core.notices import ExtensionMessage
+from ..core.packed import PackedMessage, deliverPacked, tagOf
+from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
+from ..core.rooms import Rooms
+from ..core.session import Session
+from ..core.user import User, deliver
+from ..core.zone import Zone
+from ..runtime.inputs import CallInput, NoInput
+from ..runtime.observer import nameOf
+from .base import RoomExtension
+from .bot import Bot, BotSession
+from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
+from .result import Answer
+from .signatures import Method
+from .storeapi import ExtensionStore
+
+if TYPE_CHECKING:
+    from ..runtime.runner import Host
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _idOf(room: Room | int) -> int:
+    if not isinstance(room, Room | int):
+        raise TypeError(f"Give a room or its id, not {room!r}")
+    return room.id if isinstance(room, Room) else room
+
+
+class Api:
+    __slots__ = ("_host",)
+
+    def __init__(self, host: "Host") -> None:
+        self._host = host
+
+    def createRoom(
+        self,
+        name: str,
+        *,
+        maxUsers: int | None = None,
+        maxSpectators: int = 0,
+        isGame: bool = False,
+        isLimbo: bool = False,
+        password: str | None = None,
+        group: str = DEFAULT_GROUP,
+        idleTimeout: float | None = None,
+        owner: User | None = None,
+        lifetime: Lifetime | None = None,
+        expiresAfter: float | None = None,
+        extension: type[RoomExtension[Any]] | None = None,
+        settings: Mapping[str, Any] | object = None,
+    ) -> Room:
+        """`settings` are those of `extension`: a dict, or an instance of its settings class."""
+        options = RoomOptions(
+            maxUsers=maxUsers,
+            maxSpectators=maxSpectators,
+            isGame=isGame,
+            isLimbo=isLimbo,
+            password=password,
+            group=group,
+            idleTimeout=idleTimeout,
+        )
+        self._host.act("createRoom", name)
+        room = self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        self._host.madeRoom(room)
+        return room
+
+    def destroyRoom(self, room: Room) -> None:
+        """Puts everybody out, and removes the room. Does nothing if it is gone already."""
+        self._host.destroyRoom(room)
+
+    def joinRoom(
+        self,
+        user: User,
+        room: Room,
+        *,
+        leave: bool | Room = True,
+        password: str | None = None,
+        asSpectator: bool = False,
+        notify: bool = True,
+    ) -> None:
+        """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
+        zone = self._host.zone
+        isReturning = user.session.hasInherited and user.session in zone.loggingIn
+        if isReturning and (user in room or (leave and any(map(zone.holdsMatch, user.rooms)))):
+            # A handler that seats every login would take this one out of the match that it has come back to.
+            return
+        self._on("joinRoom", room, user.key, asSpectator).join(
+            user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify
+        )
+
+    def leaveRoom(self, user: User, room: Room, *, notify: bool = True) -> None:
+        self._on("leaveRoom", room, user.key).leave(user, room, notify=notify)
+
+    def switchToSpectator(self, user: User, room: Room) -> None:
+        self._on("switchToSpectator", room, user.key).switch(user, room, asSpectator=True)
+
+    def switchToPlayer(self, user: User, room: Room) -> None:
+        self._on("switchToPlayer", room, user.key).switch(user, room, asSpectator=False)
+
+    def changeRoom(
+        self, room: Room, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
+    ) -> None:
+        """A lock stops clients' own joins. A room cannot shrink below the seats that are taken or kept."""
+        self._on("changeRoom", room, isLocked, maxUsers, maxSpectators).change(room, isLocked, maxUsers, maxSpectators)
+
+    def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
+        """None deletes one."""
+        self._host.act("setUserVariables", user.key, variables)
+        self._host.zone.features.need("variables").setOfUser(user, variables)
+
+    def setRoomVariables(
+        self,
+        room: Room,
+        variables: Mapping[str, Any],
+        *,
+        owner: User | None = None,
+        isPrivate: bool = True,
+        isPersistent: bool = False,
+    ) -> None:
+        """None deletes one. Without `owner` they are the server's, and stay."""
+        claim = Claim(owner.key if owner else None, bool(isPrivate), bool(isPersistent))
+        self._on("setRoomVariables", room, variables, claim)
+        self._host.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
+
+    async def findRooms(
+        self,
+        where: Mapping[str, Any] | None = None,
+        *,
+        group: str | None = None,
+        hasSpace: bool = False,
+        limit: int = 50,
+    ) -> list[Room]:
+        """The rooms with the lowest ids whose variables have all of these values, on any node."""
+        return await self._host.zone.findRooms(where or {}, group, hasSpace, limit)
+
+    async def transfer(
+        self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False
+    ) -> None:
+        """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
+        begin = partial(self._host.zone.transfer, user, _idOf(room), password, asSpectator)
+        await self._host.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
+
+    @property
+    def accounts(self) -> AccountsApi:
+        return AccountsApi(self._host, "accounts")
+
+    @property
+    def friends(self) -> FriendsApi:
+        return FriendsApi(self._host, "friends")
+
+    @property
+    def matchmaking(self) -> MatchmakingApi:
+        return MatchmakingApi(self._host, "queues")
+
+    @property
+    def ratings(self) -> RatingsApi:
+        return RatingsApi(self._host, "ratings")
+
+    @property
+    def moderation(self) -> ModerationApi:
+        return ModerationApi(self._host, "moderation")
+
+    def reserveSeat(self, room: Room, key: str) -> None:
+        """Keeps a player's place, and their number, for the user with that key, whether or not they are online."""
+        if not isinstance(key, str):
+            raise TypeError(f"reserveSeat takes a user's key, not {key!r}")
+        self._on("reserveSeat", room, key).reserve(room, key)
+        self._save(room)
+
+    def releaseSeat(self, room: Room, key: str) -> None:
+        """Ends a reservation. A user who is inside stays."""
+        self._on("releaseSeat", room, key).unreserve(room, key)
+        self._save(room)
+
+    def _save(self, room: Room) -> None:
+        host = self._host.zone.roomHosts.get(room)
+        if host is not None and host.spec.durable:
+            host.tell(NoInput())
+
+    def _on(self, operation: str, room: Room, *details: object) -> Rooms:
+        self._host.act(operation, room.name, *details)
+        return self._host.zone.rooms
+
+    def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
+        """Logs a bot in and seats it, or raises `Refusal` and changes nothing. It logs out when it leaves the room."""
+        if not (isinstance(bot, type) and issubclass(bot, Bot)):
+            raise TypeError(f"addBot takes a subclass of Bot, not {bot!r}")
+        zone = self._host.zone
+
+        def seat() -> User:
+            zone.rooms.checkExists(room)
+            place = room.freeSeat("", asSpectator)
+            user = zone.logins.login(BotSession(zone, bot), name, isBot=True)
+            zone.rooms.enter(user, room, place)
+            return user
+
+        self._on("addBot", room, bot.__name__)
+        return self._host.witness.seatBot(seat)
+
+    @property
+    def store(self) -> ExtensionStore:
+        return ExtensionStore(self._host)
+
+    def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
+        """Sends the first page of the zone's rooms, or of `rooms`."""
+        listing = self._host.zone.rooms.listing
+        self._host.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
+
+    def logoutUser(self, user: User) -> None:
+        self._host.effect(self._host.zone.logins.logout, user)
+
+    def disconnectUser(self, user: User, code: str = "kicked", message: str = "You have been disconnected.") -> None:
+        """Tells the client why, and closes its connection."""
+        self._host.effect(self._host.zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
+
+    def sendResponse(self, name: str, data: Any, to: User | Session | Iterable[User]) -> None:
+        """Sends a message to a user, to several, or to a session that is not logged in."""
+        message = self._message(name, data, self._host.room)
+        if isinstance(to, Session):
+            self._host.effect(to.send, ExtensionMessage(message.name, message.roomId, message.data))
+            return
+        users = (to,) if isinstance(to, User) else tuple(to)
+        for user in users:
+            if not isinstance(user, User):
+                raise TypeError(f"sendResponse needs users, not {user!r}. zone.userByKey finds one from its key")
+        self._broadcast(message, users, None)
+
+    def _message(self, name: str, data: Any, room: Room | None) -> ExtensionMessage:
+        if not isinstance(name, str):
+            raise TypeError(f"A message's name must be a string, not {name!r}")
+        if room is not None and (layout := self._host.spec.layouts.get(name)) is not None:
+            # Unpacked again, so that every client gets the same numbers, whichever form it is sent.
+            payload = layout.pack(plain(data))
+            return PackedMessage(name, room.id, layout.unpack(payload), layout.type, tagOf(room), payload)
+        checkSize(data := plain(data), "The message", self._host.runtime.world.limits)
+        return ExtensionMessage(name, room.id if room else None, data)
+
+    def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
+        if exclude is not None:
+            users = [user for user in users if user is not exclude]
+        if type(message) is PackedMessage:
+            self._host.effect(deliverPacked, message, users, self._host.room, self._host.spec.layouts)
+        else:
+            self._host.effect(deliver, message, users)
+
+    @property
+    def random(self) -> random.Random:
+        self._host.checkActing()
+        return self._host.random
+
+    def now(self) -> float:
+        """Seconds since 1970."""
+        return self._host.now()
+
+    def after(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
+        """Calls one of this extension's methods later. The id that it returns can be kept in the state."""
+        return self._addTimer(seconds, method, args, interval=None)
+
+    def every(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
+        """Like `after`, again and again. Ticks that come while the last one still runs are skipped."""
+        if seconds <= 0:
+            raise ValueError(f"A timer's interval must be above zero, not {seconds!r}")
+        return self._addTimer(seconds, method, args, interval=seconds)
+
+    def cancel(self, timer: int | None) -> None:
+        """Does nothing for None, or for a timer that has fired."""
+        self._host.checkActing()
+        if timer is not None:
+            self._host.timers.cancel(timer)
+
+    def _addTimer(self, seconds: float, function: Any, args: tuple[Any, ...], interval: float | None) -> int:
+        self._host.checkActing()
+        if not math.isfinite(seconds):
+            raise ValueError(f"A timer's delay must be finite, not {seconds!r}")
+        method = self._ownMethod(function)
+        return self._host.timers.add(self.now() + seconds, method.name, method.pack(args), interval)
+
+    def _ownMethod(self, function: Any) -> Method:
+        if getattr(function, "__self__", None) is not self._host.extension:
+            raise TypeError(f"{function!r} is not a method of this extension. Pass self.method and its arguments")
+        return self._host.spec.method(function.__name__)
+
+    @overload
+    async def io(
+        self, function: Callable[Arguments, Awaitable[Result]], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result: ...
+    @overload
+    async def io(
+        self, function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result: ...
+    def io(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
+        """Awaits an async function, or runs a blocking one in a thread. A room's turn lasts until it is done."""
+        host, work = self._host, partial(function, *args, **kwargs)
+
+        async def run() -> Any:
+            return await host.askOutside(
+                ("io", nameOf(function), *args, *kwargs.values()), partial(host.outside.run, work), function
+            )
+
+        return run()
+
+    def spawn(
+        self,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        then: Callable[[Any], Any] | None = None,
+        failed: Callable[[str], Any] | None = None,
+    ) -> None:
+        """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
+        self._host.effect(self._host.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed))
+
+    def _sequel(self, function: Any) -> Method | None:
+        if function is None:
+            return None
+        method = self._ownMethod(function)
+        method.checkArity(1)
+        return method
+
+    def call(self, target: str | Room | int, method: str, *args: Any) -> Awaitable[Any]:
+        """Calls a method of the zone extension named `target`, or of a room's on any node. Await it for the result."""
+        question = ("call", target.name if isinstance(target, Room) else target, method, *args)
+        answer: Awaitable[Any] = self._host.askOutside(question, partial(self._call, target, method, args))
+        return answer
+
+    def _call(self, target: str | Room | int, method: str, args: tuple[Any, ...]) -> Answer:
+        if isinstance(target, int) or (isinstance(target, Room) and not target.isLocal):
+            if (room := self._host.zone.public.findRoom(roomId := _idOf(target))) is None:
+                answer = Answer(self._host.runtime.loop, partial(self._host.unheard, CallInput(method, b""), None))
+                self._host.zone.callElsewhere(roomId, method, encode(args), answer.settle)
+                return answer
+            target = room
+        host = self._host.zone.hostOf(target)
+        input = CallInput(method, host.spec.method(method).pack(args), self._host.room)
+        if host is self._host and host.room is not None:
+            raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
+        answer = Answer(host.runtime.loop, partial(host.unheard, input, None))
+        host.post(input, host.zone.noteCall(self._host.room, host.room, answer.settle))
+        return answer
+
+
+class ZoneApi(Api):
+    __slots__ = ()
+
+    async def loginUser(self, session: Session, name: str = "", *, externalId: str | None = None) -> User:
+        """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name.
+
+        Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
+        """
+        zone = self._host.zone
+        attempt = zone.attemptOf(session)
+        attempt.externalId = externalId
+        return await zone.door.admit(session, name, attempt)
+
+    async def reachRoom(self, user: User, room: Room | int) -> Room:
+        """Gives the room, for a command or a `joinMe` of this user. Call it before anything that has an effect.
+
+        If the room is on another node, the handler ends here, the user moves, and the request begins again there.
+        """
+        return await self._host.zone.reachRoom(user, _idOf(room))
+
+    def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
+        """Sends a message to everyone in a room, or in `self.zone`."""
+        if not isinstance(to, Room | Zone):
+            raise TypeError(f"broadcast needs a room, or self.zone for everybody, not {to!r}")
+        self._broadcast(self._message(name, data, to if isinstance(to, Room) else None), to.users, exclude)
+
+
+class RoomApi(Api):
+    __slots__ = ()
+
+    def broadcast(self, name: str, data: Any = None, *, exclude: User | None = None) -> None:
+        """Sends a message to everyone who is in the room now."""
+        room = self._host.room
+        assert room is not None
+        self._broadcast(self._message(name, data, room), room.users, exclude)

@@ -1,0 +1,49 @@
+import asyncio
+import difflib
+import importlib
+import os
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..core.refusal import Refusal
+
+# sys.exit() in a game must not stop the server, nor a stray cancellation hold a room for ever.
+HANDLER_FAILURES = (Exception, SystemExit, asyncio.CancelledError)
+
+# The folders whose code imports and calls a game's.
+_CALLERS = ("durability", "extension", "loading", "runtime")
+
+
+class ExtensionError(Exception):
+    """An extension cannot be loaded or started. The message says why, for its author or the admin."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest of `known`, or else lists them."""
+    byFolded = {name.casefold(): name for name in known}
+    if nearest := difflib.get_close_matches(word[:100].casefold(), byFolded, n=1):
+        return f"Did you mean {byFolded[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(byFolded.values())}." if byFolded else "There are none."
+
+
+def internalError() -> Refusal:
+    return Refusal("internalError", "Something went wrong on the server.")
+
+
+def repeatedRequest() -> Refusal:
+    return Refusal("repeatedRequest", "A request with this id has been taken already.")
+
+
+def explain(error: BaseException) -> str:
+    """One line that says where a game's code raised, and what."""
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
+    ours = (
+        *(str(Path(__file__).parents[1] / folder) + os.sep for folder in _CALLERS),
+        str(Path(importlib.__file__).parent),
+        "<",
+    )
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    places = dict.fromkeys(f"{frame.filename}:{frame.lineno}: " for frame in frames[:1] + frames[-1:])
+    return f"{''.join(places)}{type(error).__name__}: {error}"

@@ -1,0 +1,143 @@
+"""A zone extension's own HTTP routes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ..core.data.values import LONG_INTEGERS, plain
+from ..core.refusal import Refusal
+from ..runtime.inputs import Input
+from .signatures import Command
+
+if TYPE_CHECKING:
+    from ..runtime.runner import Host
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_OWN_HEADERS = ("connection", "content-length", "transfer-encoding")
+
+
+@attrs.frozen(kw_only=True)
+class HttpRequest:
+    method: str
+    path: str
+    """Below `/ZONE/`."""
+    headers: Mapping[str, str] = attrs.field(repr=False)
+    """By their names in lower case."""
+    params: Mapping[str, Any] = attrs.field(repr=False)
+    """Everything in the query, the body and the path, unchecked. Of a repeated name, the last value."""
+    body: bytes = attrs.field(repr=False)
+    address: str = attrs.field(repr=False)
+
+
+def _asBytes(body: str | bytes) -> bytes:
+    return body.encode() if isinstance(body, str) else bytes(memoryview(body))
+
+
+@attrs.frozen
+class HttpResponse:
+    body: bytes = attrs.field(converter=_asBytes)
+    status: int = attrs.field(default=200, kw_only=True)
+    contentType: str = attrs.field(default="text/plain; charset=utf-8", kw_only=True)
+    headers: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.status not in range(200, 600):
+            raise ValueError(f"An HTTP status is from 200 to 599, not {self.status!r}")
+        for name, value in {"content-type": self.contentType, **self.headers}.items():
+            if not _TOKEN.fullmatch(name) or name.lower() in _OWN_HEADERS or _CONTROLS.search(value):
+                raise ValueError(f"The header {name!r} cannot be sent with that name or that value")
+            value.encode()
+
+
+def asResponse(result: Any) -> HttpResponse:
+    if isinstance(result, HttpResponse):
+        return result
+    if result is None:
+        return HttpResponse(b"", status=204)
+    if isinstance(result, bytes | bytearray):
+        return HttpResponse(bytes(result), contentType="application/octet-stream")
+    if isinstance(result, str):
+        return HttpResponse(result)
+    return HttpResponse(msgspec.json.encode(plain(result, LONG_INTEGERS)), contentType="application/json")
+
+
+def refusalResponse(refusal: Refusal) -> HttpResponse:
+    statuses = {"notAllowed": 403, "banned": 403, "conflict": 409, "tooManyRequests": 429, "internalError": 500}
+    statuses |= dict.fromkeys(("busy", "storeUnavailable", "unavailable"), 503)
+    status = 404 if refusal.code.startswith("noSuch") else statuses.get(refusal.code, 400)
+    return attrs.evolve(asResponse({"error": {"code": refusal.code, "message": refusal.message}}), status=status)
+
+
+def _isPlainStep(step: str) -> bool:
+    """So that a handler can use it as one step of a key or a path."""
+    return step not in ("", ".", "..") and set(step).isdisjoint("/\\\0\ufffd")
+
+
+class Route:
+    def __init__(self, function: Callable[..., Any], path: str, methods: Sequence[str]) -> None:
+        self.function = function
+        self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
+        self.steps = path.removeprefix("/").split("/")
+        self.arguments = Command(function, isRoute=True)
+        if not self.methods or not set(self.methods) <= set(METHODS):
+            raise TypeError(f"a route's methods are among {', '.join(METHODS)}")
+        for step in self.steps:
+            if not set(step).isdisjoint("{}") and step not in [f"{{{name}}}" for name in self.arguments.names]:
+                raise TypeError(f"{step} in the route's path must be a whole step, and name one of its parameters")
+
+    def match(self, steps: Sequence[str]) -> dict[str, str] | None:
+        """The parameters in the path, if it is this route's."""
+        if len(steps) != len(self.steps):
+            return None
+        pairs = list(zip(self.steps, steps, strict=True))
+        if all(_isPlainStep(given) if own.startswith("{") else own == given for own, given in pairs):
+            return {own[1:-1]: given for own, given in pairs if own.startswith("{")}
+        return None
+
+    def parse(
+        self, inPath: Mapping[str, str], spelt: Mapping[str, list[str]], typed: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The path wins over a JSON body, and that over the query."""
+        spelt = {name: values for name, values in spelt.items() if name not in typed}
+        typed = {name: value for name, value in typed.items() if name not in inPath}
+        return self.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
+
+
+@attrs.frozen
+class RouteInput(Input):
+    request: HttpRequest
+    steps: Sequence[str]
+    spelt: Mapping[str, list[str]]
+    """The values of the query and of a form."""
+    typed: Mapping[str, Any]
+    """Those of a JSON body."""
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.request.method} {self.request.path[:100]!r}"
+
+    def _routeIn(self, host: "Host") -> Route | None:
+        """Found only when it runs, since a reload may have come in between."""
+        routes = (route for route in host.spec.routes if self.request.method in route.methods)
+        return next((route for route in routes if route.match(self.steps) is not None), None)
+
+    def labelIn(self, host: "Host") -> str:
+        return route.function.__name__ if (route := self._routeIn(host)) else "route"
+
+    def invoke(self, host: "Host") -> Any:
+        if (route := self._routeIn(host)) is None:
+            raise Refusal("noSuchRoute", "There is nothing here any more.")
+        inPath = route.match(self.steps) or {}
+        request = attrs.evolve(self.request, params={**self.request.params, **inPath})
+        return route.function(host.extension, request, **route.parse(inPath, self.spelt, self.typed))
+
+    def answerFrom(self, result: Any) -> HttpResponse:
+        return asResponse(result)

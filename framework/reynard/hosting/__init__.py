@@ -1,1 +1,0 @@
-"""Loads extensions, dispatches to them, and gives them the API."""

@@ -1,1 +1,0 @@
-"""Rooms that survive a crash: their stored form, saving, and restoring."""

@@ -1,1 +1,0 @@
-"""Recordings of rooms. `reynard.testing` plays them back."""

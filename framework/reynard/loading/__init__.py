@@ -1,0 +1,1 @@
+"""Imports, verifies, reloads and migrates games' code."""

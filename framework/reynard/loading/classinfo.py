@@ -1,0 +1,220 @@
+"""Reads an extension class, and refuses one that could not work."""
+
+import inspect
+import math
+import sys
+import typing
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import attrs
+from zope.interface.exceptions import Invalid
+from zope.interface.verify import verifyClass
+
+from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
+from ..core.packed import Packed
+from ..durability.statecodec import StateCodec
+from ..extension.base import Extension, RoomExtension
+from ..extension.errors import ExtensionError, explain, suggest
+from ..extension.routes import Route
+from ..extension.signatures import Command, Method
+from ..interfaces import IExtension, IRoomExtension
+from .misspellings import checkExtensionMember, ownMembers
+from .references import referenceTo
+
+
+@attrs.frozen
+class NoSettings:
+    pass
+
+
+class Spec:
+    """What the server knows about one extension class."""
+
+    def __init__(self, cls: type[Extension[Any]]) -> None:
+        self.cls = cls
+        self.isForRooms = issubclass(cls, RoomExtension)
+        self.reference = referenceTo(cls)
+        self.isOutdated = False
+        """Whether a reload has put another class in its place."""
+        self.commands: dict[str, Command] = {}
+        self.handlers: dict[type[Event], Callable[..., Any]] = {}
+        self.routes: list[Route] = []
+        self._methods: dict[str, Method] = {}
+        culprit: Any = cls
+        try:
+            for name, member in ownMembers(cls).items():
+                culprit = member if inspect.isfunction(member) else cls
+                checkExtensionMember(cls, name, self.isForRooms)
+            culprit = cls
+            verifyClass(IRoomExtension if self.isForRooms else IExtension, cls)
+            _checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
+            self.stateType = _stateType(cls)
+            self.codec = StateCodec(self.stateType)
+            self.codec.pack(self.stateType())
+            self.settingsType = _settingsType(cls)
+            self.webFolder = _webFolder(cls)
+            self._readOptions()
+            for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
+                self._read(name, culprit)
+            # A fixed step wins over a parameter.
+            self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
+        except (Invalid, TypeError, NameError, ExtensionError) as error:
+            raise ExtensionError(f"{_locate(culprit)}: {error}") from None
+        except (Exception, SystemExit) as error:
+            raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
+
+    def _readOptions(self) -> None:
+        cls: Any = self.cls
+        self.durable = bool(getattr(cls, "durable", False))
+        self.saveInterval = _positive(cls, "saveInterval")
+        self.patchRate = _positive(cls, "patchRate")
+        self.hasView = self.isForRooms and cls.view is not RoomExtension.view
+        self.layouts = _layouts(cls) if self.isForRooms else {}
+        if isinstance(getattr(cls, "packed", None), Mapping) and not self.isForRooms:
+            raise TypeError("only a room extension can have packed messages")
+        if self.durable and not self.isForRooms:
+            raise TypeError("only a room extension can be durable. A zone extension keeps lasting data in api.store")
+        if self.saveInterval is not None and not self.durable:
+            raise TypeError("saveInterval needs durable = True")
+        if not (cls.storeName is None or (isinstance(cls.storeName, str) and 0 < len(cls.storeName) <= 100)):
+            raise TypeError("storeName must be a string of 1 to 100 characters")
+        for name in ("view", "isAwaited", "migrate") if self.isForRooms else ("migrate",):
+            if inspect.iscoroutinefunction(getattr(cls, name)):
+                raise TypeError(f"{name} cannot be async")
+
+    def _read(self, name: str, function: Any) -> None:
+        # An override stays a command or a handler without being decorated again.
+        versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
+        commands = next(filter(None, (getattr(each, "reynardCommands", ()) for each in versions)), ())
+        for wireName in commands:
+            if wireName in self.commands:
+                raise TypeError(f"there is a command called {wireName!r} already")
+            self.commands[wireName] = Command(function)
+        for path, methods in next(filter(None, (getattr(each, "reynardRoutes", ()) for each in versions)), ()):
+            self._addRoute(Route(function, path, methods))
+        events = ROOM_EVENTS if self.isForRooms else ZONE_EVENTS
+        if any(hasattr(each, "reynardEvent") for each in versions):
+            if name not in events:
+                hint = "Only zone extensions get it." if name in ZONE_EVENTS else suggest(name, events)
+                raise TypeError(f"this extension has no event called {name!r}. {hint}")
+            _checkArity(function, 2, "a handler takes one argument, the event")
+            self.handlers[events[name]] = function
+        elif name in events and not commands:
+            raise TypeError("it is named after an event. Add @event, or rename it")
+
+    def _addRoute(self, route: Route) -> None:
+        if self.isForRooms:
+            raise TypeError("only a zone extension can have routes")
+        if any(each.steps == route.steps and set(each.methods) & set(route.methods) for each in self.routes):
+            raise TypeError(f"there is a route for {'/'.join(route.steps)!r} already")
+        self.routes.append(route)
+
+    def method(self, name: str) -> Method:
+        if name not in self._methods:
+            # A private method is stored under the name of the class that defines it.
+            spellings = [
+                name,
+                *(f"_{base.__name__.lstrip('_')}{name}" for base in self.cls.__mro__ if name[:2] == "__"),
+            ]
+            function = next(filter(None, (inspect.getattr_static(self.cls, each, None) for each in spellings)), None)
+            if not inspect.isfunction(function):
+                raise TypeError(f"{self.cls.__name__} has no method called {name!r}")
+            self._methods[name] = Method(name, function)
+        return self._methods[name]
+
+
+def specOf(cls: object) -> Spec:
+    if not (isinstance(cls, type) and issubclass(cls, Extension)):
+        raise ExtensionError(f"{getattr(cls, '__name__', cls)!r} is not a subclass of ZoneExtension or RoomExtension")
+    # Kept on the class, so that it goes when the class does.
+    if "reynardSpec" not in vars(cls):
+        cls.reynardSpec = Spec(cls)  # type: ignore[attr-defined]
+    spec: Spec = vars(cls)["reynardSpec"]
+    return spec
+
+
+def _layouts(cls: Any) -> dict[str, Packed]:
+    given = cls.packed.items() if isinstance(cls.packed, Mapping) else [(None, None)]
+    if not all(isinstance(name, str) and isinstance(layout, Packed) for name, layout in given):
+        raise TypeError('packed gives layouts by name, as in {"position": Packed(1, x="float")}')
+    if len({layout.type for layout in cls.packed.values()}) < len(cls.packed):
+        raise TypeError("each packed message needs a type of its own")
+    return dict(cls.packed)
+
+
+def _positive(cls: type, name: str) -> float | None:
+    value = getattr(cls, name, None)
+    if value is not None and not (type(value) in (int, float) and 0 < value < math.inf):
+        raise TypeError(f"{name} must be a number above zero, not {value!r}")
+    return value
+
+
+def _checkArity(function: Callable[..., Any], count: int, complaint: str) -> None:
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except TypeError:
+        raise TypeError(complaint) from None
+
+
+def _stateArgument(cls: Any) -> Any:
+    """What `cls` puts in the brackets of `Extension[...]`, through any generic classes in between."""
+    if cls is Extension:
+        return vars(cls)["__parameters__"][0]
+    bases = vars(cls).get("__orig_bases__", cls.__bases__)
+    found = None
+    for base in bases:
+        origin = typing.get_origin(base) or base
+        if found is None and isinstance(origin, type) and issubclass(origin, Extension):
+            found = _stateArgument(origin)
+            if isinstance(found, TypeVar):
+                found = dict(zip(origin.__parameters__, typing.get_args(base), strict=False)).get(found)  # type: ignore[attr-defined]
+    return found
+
+
+def _stateType(cls: type) -> Any:
+    kind = _stateArgument(cls)
+    if kind is None or kind is type(None) or isinstance(kind, TypeVar):
+        if next(base for base in cls.__mro__ if "state" in inspect.get_annotations(base)) is not Extension:
+            raise TypeError("name the state's class in brackets, as in class Table(RoomExtension[Game])")
+        return type(None)
+    if not (isinstance(kind, type) and attrs.has(kind)):
+        raise TypeError(f"the state must be an attrs class, not {kind!r}")
+    _checkArity(kind, 0, f"every field of {kind.__name__} needs a default")
+    return kind
+
+
+def _settingsType(cls: type) -> Any:
+    owner = next(base for base in cls.__mro__ if "settings" in inspect.get_annotations(base))
+    if hasattr(cls, "settings"):
+        raise TypeError("settings is only annotated, as in `settings: Rules`. Put defaults in that class")
+    if owner is Extension:
+        return NoSettings
+    kind = inspect.get_annotations(owner)["settings"]
+    if isinstance(kind, str):
+        kind = eval(kind, vars(sys.modules[owner.__module__]), dict(vars(owner)))
+    if not (isinstance(kind, type) and attrs.has(kind)):
+        raise TypeError(f"settings must be annotated with an attrs class, not {kind!r}")
+    return kind
+
+
+def _webFolder(cls: type[Extension[Any]]) -> Path | None:
+    for base in cls.__mro__[: cls.__mro__.index(Extension)]:
+        file = getattr(sys.modules.get(base.__module__), "__file__", None)
+        declared = vars(base).get("web")
+        if file and base.__module__ != Extension.__module__:
+            folder = Path(file).parent / (declared or "web")
+            if folder.is_dir():
+                return folder
+            if declared:
+                raise TypeError(f"its web folder {folder} does not exist")
+    return None
+
+
+def _locate(culprit: Any) -> str:
+    try:
+        file, line = inspect.getsourcefile(inspect.unwrap(culprit)), inspect.getsourcelines(culprit)[1]
+    except (OSError, TypeError):
+        return str(culprit.__qualname__)
+    return f"{file}:{line}: {culprit.__qualname__}"

@@ -1,0 +1,87 @@
+"""Fits what other code left behind, in memory or in the store, to the present code."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..core.data.codec import encode
+from ..durability.statecodec import packUnchecked, unpackFields
+from ..extension.base import Extension
+from ..extension.errors import ExtensionError, explain
+from ..runtime.timers import Timer
+from .classinfo import Spec
+from .plans import ExtensionPlan
+
+if TYPE_CHECKING:
+    from ..runtime.runner import Host
+
+
+def successor(host: "Host", plan: ExtensionPlan) -> Extension[Any]:
+    """A new instance that carries on from a copy of the present one's state."""
+    for name in host.outside.sequels:
+        try:
+            plan.spec.method(name).checkArity(1)
+        except TypeError as error:
+            raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
+    packed, _ = host.spec.codec.pack(host.extension.state)
+    return revive(plan, packed, host.spec.codec.shape, host.timers.byId.values())
+
+
+def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:
+    """A new instance that carries on from `state`. Raises `ExtensionError` rather than lose any of it."""
+    extension = plan.instantiate()
+    extension.state = fitState(plan.spec, extension, state, shape)
+    for timer in timers:
+        if not timer.isFromStart and (misfit := timerMisfit(plan.spec, timer)):
+            raise ExtensionError(f"a timer is still set for {timer.method}, but {misfit}. Keep the method as it was")
+    return extension
+
+
+def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) -> Any:
+    if shape == spec.codec.shape:
+        try:
+            return spec.codec.unpack(state)
+        except Exception:
+            pass  # A validator has become stricter, and `migrate` may know what to do.
+    try:
+        returned = extension.migrate(unpackFields(state) or {})
+        if type(returned) is spec.stateType and returned is not None:
+            return spec.codec.unpack(spec.codec.pack(returned)[0])
+        migrated = packUnchecked({} if returned is None else returned)
+    except (Exception, SystemExit) as error:
+        raise ExtensionError(f"migrate failed: {explain(error)}") from None
+    if returned is None and spec.stateType is not type(None):
+        raise ExtensionError("migrate returned None. Return the new state, or a dict of its fields")
+    try:
+        fitted = None if spec.stateType is type(None) else spec.codec.unpack(migrated)
+        lost = _firstLost(unpackFields(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
+    except Exception as error:
+        raise ExtensionError(
+            f"the old state does not fit the new class: {str(error) or explain(error)}. Convert it in migrate"
+        ) from None
+    if lost:
+        raise ExtensionError(f"the new state class has no place for {lost}. Move it or drop it in migrate")
+    return fitted
+
+
+def timerMisfit(spec: Spec, timer: Timer) -> str | None:
+    try:
+        spec.method(timer.method).unpack(timer.arguments)
+    except Exception as error:
+        return str(error) or explain(error)
+    return None
+
+
+def _firstLost(before: Any, after: Any, path: str) -> str | None:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key, value in before.items():
+            # A key that is not text belongs to a dict and not to a class, so decoding has kept it in some form.
+            if key not in after and isinstance(key, str):
+                return f"{path}.{key}"
+            if lost := _firstLost(value, after.get(key), f"{path}.{key}"):
+                return lost
+    if isinstance(before, list) and isinstance(after, list):
+        pairs = enumerate(zip(before, after, strict=False))
+        return next(filter(None, (_firstLost(old, new, f"{path}[{index}]") for index, (old, new) in pairs)), None)
+    return None

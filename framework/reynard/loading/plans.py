@@ -1,0 +1,90 @@
+"""A zone as the configuration describes it, with its code loaded and its settings checked."""
+
+from typing import Annotated, Any
+
+import attrs
+from msgspec import Meta
+
+from ..core.limits.options import Count
+from ..core.limits.origins import checkOrigins
+from ..core.requests import OP_NAMES
+from ..core.room import RoomOptions
+from ..extension.base import Extension
+from ..extension.errors import ExtensionError, explain, suggest
+from ..features.switches import FeatureOptions
+from .classinfo import Spec, specOf
+from .references import resolve
+from .settings import SettingsError, restructure
+
+
+@attrs.frozen
+class ExtensionPlan:
+    spec: Spec
+    settings: Any
+
+    def instantiate(self) -> Extension[Any]:
+        try:
+            extension = self.spec.cls()
+            extension.settings = self.settings
+            extension.state = self.spec.stateType()
+        except (Exception, SystemExit) as error:
+            raise ExtensionError(f"{self.spec.cls.__name__} cannot be made: {explain(error)}") from None
+        return extension
+
+
+@attrs.frozen
+class RoomPlan:
+    options: RoomOptions
+    autoJoin: bool
+    extension: ExtensionPlan | None
+    variables: dict[str, tuple[Any, bool]]
+    """Each value, and whether it is private."""
+
+
+@attrs.frozen(kw_only=True)
+class ZoneOptions(FeatureOptions):
+    title: str | None = None
+    description: str = ""
+    maxUsers: Count = 100_000
+    allowCreateRoom: bool = False
+    resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
+    abandonAfter: Annotated[float, Meta(ge=0, le=10**8)] = 86_400
+    record: bool = False
+    forbid: list[str] = attrs.Factory(list)
+    embedIn: list[str] = attrs.Factory(list)
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        known = [name for name in OP_NAMES.values() if name != "ping"]
+        for name in self.forbid:
+            if name not in known:
+                raise ValueError(f"forbid has {name!r}, which is no request to a zone. {suggest(name, known)}")
+        checkOrigins(self.embedIn, "embedIn")
+
+
+@attrs.frozen
+class ZonePlan:
+    name: str
+    options: ZoneOptions
+    extensions: dict[str, ExtensionPlan]
+    rooms: dict[str, RoomPlan]
+    roomExtensions: dict[str, ExtensionPlan]
+    specs: list[Spec]
+    """Every extension class in the zone's code, the named ones first."""
+    codeVersion: str = ""
+    source: str | None = None
+    """The path of the YAML file."""
+
+    def planFor(self, reference: str, settings: Any) -> ExtensionPlan:
+        """For a room that other code has made. Its class may have moved to another module of the zone."""
+        name = reference.partition(":")[2]
+        namesakes = [spec for spec in self.specs if spec.isForRooms and spec.cls.__qualname__ == name]
+        exact = [spec for spec in namesakes if spec.reference == reference]
+        if exact or len(namesakes) == 1:
+            spec = (exact or namesakes)[0]
+        elif (cls := resolve(reference)) is None or not (spec := specOf(cls)).isForRooms:
+            raise ExtensionError(f"the code has no room extension {name}. If you renamed it, add `{name} = NewName`")
+        try:
+            return ExtensionPlan(spec, restructure(spec.settingsType, settings))
+        except SettingsError as error:
+            raise ExtensionError(f"its settings no longer fit: {error}") from None

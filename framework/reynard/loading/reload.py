@@ -1,0 +1,263 @@
+"""Moves running zones to new code and a new configuration, without a disconnection."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import attrs
+
+from ..core.events import UserJoin
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..durability.pendingratings import resumeErrands
+from ..durability.repository import configuredKey
+from ..durability.restore import Adopt, Found, fitConfigured, openRooms
+from ..extension.base import Extension
+from ..extension.bot import BotSession
+from ..extension.errors import ExtensionError
+from ..runtime.roomrunner import RoomHost
+from ..runtime.zone import HostedZone
+from ..runtime.zonelifecycle import announceReady
+from ..runtime.zonerunner import ZoneHost
+from .migration import revive, successor
+from .plans import ExtensionPlan, RoomPlan, ZonePlan
+from .settings import unstructure
+
+log = logging.getLogger("reynard.server")
+
+_ROOMS_PER_STRIDE = 50
+_MAX_NAMED = 10
+
+
+@attrs.define
+class ReloadReport:
+    """What a reload has left undone, after its point of no return. The log has the causes."""
+
+    onOldCode: list[str] = attrs.Factory(list)
+    notStarted: list[str] = attrs.Factory(list)
+    notApplied: list[str] = attrs.Factory(list)
+    needRestart: list[str] = attrs.Factory(list)
+
+    @property
+    def problems(self) -> list[str]:
+        kinds = {
+            "Left on old code": self.onOldCode,
+            "Could not start": self.notStarted,
+            "Not applied": self.notApplied,
+            "These change only at a restart": self.needRestart,
+        }
+        return [f"{kind}: {_listSome(items)}" for kind, items in kinds.items() if items]
+
+
+def _listSome(items: list[str]) -> str:
+    more = len(items) - _MAX_NAMED
+    return ", ".join(items[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+class ZoneReload:
+    """In order: `rehearse`, `pause`, `swap`, `admit`, `finish`. Before `admit`, `undo` leaves all as it was."""
+
+    def __init__(self, zone: HostedZone, plan: ZonePlan) -> None:
+        self._zone = zone
+        self._old, self._new = zone.plan, plan
+        self._oldHosts = zone.hosts
+        self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
+        self._newRooms = {configuredKey(name): room for name, room in plan.rooms.items()}
+        self._stopped: list[tuple[ZoneHost, ExtensionPlan, Extension[Any], Any]] = []
+        self._found: dict[str, Found | None] = {}
+
+    async def rehearse(self) -> None:
+        """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
+        zone = self._zone
+        for name, plan in self._new.extensions.items():
+            with _blame(zone.hosts.get(name, name)):
+                successor(zone.hosts[name], plan) if name in zone.hosts else plan.instantiate()
+        hosts = list(zone.roomHosts.values())
+        for start in range(0, len(hosts), _ROOMS_PER_STRIDE):
+            await asyncio.gather(*[self._rehearseRoom(host) for host in hosts[start : start + _ROOMS_PER_STRIDE]])
+        for name, room in self._new.rooms.items():
+            with _blame(f"The room {name!r} of zone {zone.name!r}"):
+                await self._rehearseConfigured(name, room)
+
+    async def _rehearseRoom(self, host: RoomHost) -> None:
+        with _blame(host):
+            if not host.isActive or (plan := self._planOf(host)) is None:
+                return
+            if host.life.isRunning:
+                successor(host, plan)
+            elif host.life.isAsleep and (saved := await self._zone.vault.find(host.life.key)) is not None:
+                revive(plan, saved.state, saved.shape, saved.timers)
+
+    async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:
+        zone, key = self._zone, configuredKey(name)
+        room = zone.public.findRoom(name)
+        host = zone.roomHosts.get(room) if room else None
+        if room is not None and not room.isConfigured:
+            raise ExtensionError("a room that was made at run time has that name")
+        if plan.extension is not None:
+            plan.extension.instantiate()
+            if plan.extension.spec.durable and host is None:
+                saved = await zone.vault.find(key)
+                self._found[key] = None if saved is None else fitConfigured(self._new, name, saved)
+                if self._found[key] and room is not None:
+                    raise ExtensionError("the store holds an earlier life of it, which only a restart can bring back")
+
+    def _planOf(self, host: RoomHost) -> ExtensionPlan | None:
+        if not host.room.isConfigured:
+            return self._new.planFor(host.spec.reference, unstructure(host.plan.settings))
+        room = self._newRooms.get(host.life.key)
+        return room.extension if room else None
+
+    async def pause(self) -> None:
+        """Lets the zone extensions' handlers finish, and keeps further input waiting."""
+        hosts = self._oldHosts.values()
+        for host in hosts:
+            host.holdInput()
+        try:
+            async with asyncio.timeout(2 * self._zone.runtime.world.limits.handlerTimeout):
+                for host in (*hosts, *hosts):
+                    await host.finishHandlers()
+        except TimeoutError:
+            raise ExtensionError(f"The extensions of zone {self._zone.name!r} keep each other busy") from None
+
+    async def swap(self) -> None:
+        zone = self._zone
+        for host in reversed(self._oldHosts.values()):
+            await host.stop()
+            self._stopped.insert(0, (host, host.plan, host.extension, host.timers.saved()))
+        hosts = {}
+        for name, plan in self._new.extensions.items():
+            host = hosts[name] = self._oldHosts.get(name) or ZoneHost(zone, name, plan)
+            with _blame(host):
+                host.install(plan, successor(host, plan) if name in self._oldHosts else plan.instantiate())
+        zone.hosts, zone.plan = hosts, self._new
+        for host in hosts.values():
+            if refusal := await host.start():
+                raise ExtensionError(f"{host} could not start ({refusal.code})")
+
+    async def undo(self) -> None:
+        zone = self._zone
+        if self._stopped or zone.plan is self._new:
+            for host in reversed(zone.hosts.values()):
+                await host.stop()
+        for room in [room for host in zone.hosts.values() for room in host.roomsOfStart]:
+            zone.rooms.destroy(room)
+        hosts, zone.hosts, zone.plan = zone.hosts, self._oldHosts, self._old
+        for host, plan, extension, timers in self._stopped:
+            host.install(plan, extension)
+            host.timers.restore(*timers)
+        for host, *_ in self._stopped:
+            await host.start()
+        self._reopen(hosts)
+
+    def _reopen(self, others: dict[str, ZoneHost]) -> None:
+        for host in others.values():
+            if self._zone.hosts.get(host.name) is not host:
+                host.retire()
+                host.hasStopped = True
+        for host in (*others.values(), *self._zone.hosts.values()):
+            host.admitInput()
+
+    def admit(self) -> None:
+        """The point of no return."""
+        self._zone.public.maxUsers = self._new.options.maxUsers
+        self._zone.isListed = True
+        self._zone.features.configure(self._new.options)
+        self._reopen(self._oldHosts)
+
+    async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
+        """Moves each room between two of its turns."""
+        zone = self._zone
+        await zone.features.loadEventually()
+        resumeErrands(zone)
+        hosts = [host for host in zone.roomHosts.values() if host.isActive]
+        switches = []
+        for count, host in enumerate(hosts):
+            switches.append(self._move(host))
+            if not count % _ROOMS_PER_STRIDE:
+                await asyncio.sleep(0)
+        moved = await asyncio.gather(*switches)
+        report.onOldCode += [
+            self._label(host.room.name) for host, isMoved in zip(hosts, moved, strict=True) if not isMoved
+        ]
+        earlier = set(zone.roomHosts.values())
+        self._configureRooms(adopt, report)
+        opened = [host for host in zone.roomHosts.values() if host.room.isConfigured and host not in earlier]
+        for user in zone.public.users:
+            if isinstance(user.session, BotSession):
+                user.session.renew()
+        await announceReady([host for name, host in zone.hosts.items() if name not in self._oldHosts])
+        for host in opened:
+            await zone.runtime.waitFor(host.whenIdle)
+            if host.breakdown is not None or not host.life.isRunning:
+                report.notStarted.append(self._label(host.room.name))
+
+    def _label(self, roomName: str) -> str:
+        return f"the room {roomName!r} of zone {self._zone.name!r}"
+
+    def _move(self, host: RoomHost) -> "asyncio.Future[bool]":
+        outcome: asyncio.Future[bool] = self._zone.runtime.loop.create_future()
+        try:
+            plan = self._planOf(host)
+        except ExtensionError as error:
+            host.log.error("%s stays on its old code: %s", host, error)
+            outcome.set_result(False)
+            return outcome
+        if plan is not None:
+            return host.life.switch(plan)
+        if host.life.key in self._newRooms:
+            self._zone.rooms.setCode(host.room, None, {})
+            ended = host.life.end()
+            if host.spec.durable:
+                ended.add_done_callback(lambda _: self._zone.vault.delete(host.life.key))
+            return ended
+        outcome.set_result(True)
+        return outcome
+
+    def _configureRooms(self, adopt: Adopt, report: ReloadReport) -> None:
+        zone = self._zone
+        for key, name in self._oldRooms.items():
+            room = zone.public.findRoom(name)
+            if key not in self._newRooms and room is not None and room.isConfigured:
+                if room in zone.roomHosts:
+                    zone.roomHosts[room].life.keepsRecord = True
+                zone.rooms.closeOnceEmpty(room)
+        for name, plan in self._new.rooms.items():
+            try:
+                if (room := zone.public.findRoom(name)) is not None and room.isConfigured:
+                    self._adjust(room, plan, report)
+                elif room is None and (found := self._found.get(configuredKey(name))):
+                    openRooms(zone, [found], adopt)
+                else:
+                    zone.openConfigured(name, plan)
+            except ExtensionError as error:
+                log.error("%s", error)
+                report.notApplied.append(f"{self._label(name)} ({error})")
+
+    def _adjust(self, room: Room, plan: RoomPlan, report: ReloadReport) -> None:
+        zone, options = self._zone, plan.options
+        room.lifetime = "kept"
+        if (options.isGame, options.isLimbo, options.group) != (room.isGame, room.isLimbo, room.group):
+            report.needRestart.append(f"the options of {self._label(room.name)} (its isGame, isLimbo or group differs)")
+        else:
+            zone.rooms.adjust(room, options, room.isLocked)
+        earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
+        zone.setConfiguredVariables(room, plan.variables, earlier.variables if earlier else {})
+        if room in zone.roomHosts:
+            zone.roomHosts[room].life.keepsRecord = False
+        elif plan.extension is not None:
+            zone.openHost(room, plan.extension, plan.extension.instantiate())
+            for user, seat in room.seats.items():
+                zone.roomHosts[room].hear(UserJoin(user, room, seat.playerId, seat.isSpectator))
+
+
+@contextmanager
+def _blame(culprit: object) -> Iterator[None]:
+    try:
+        yield
+    except ExtensionError as error:
+        raise ExtensionError(f"{culprit}: {error}") from None
+    except Refusal as refusal:
+        raise ExtensionError(f"{culprit}: {refusal.message}") from None

@@ -1,0 +1,1 @@
+"""Records the turns of rooms. `reynard.testing` plays them back."""

@@ -1,0 +1,107 @@
+"""The folder of recordings: written off the loop, and kept within its size."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..core.world import World
+from ..store.permissions import makePrivate
+from .format import SUFFIX
+
+log = logging.getLogger("reynard.server")
+
+_FLUSH_SECONDS = 1
+_MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024
+
+
+class Tape:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.size = 0
+        self.isEnded = False
+        """Whether it takes no more, since it is full, has been deleted, or could not be written."""
+
+
+class Shelf:
+    def __init__(self, folder: Path, world: World, inThread: Callable[[Callable[[], Any]], Awaitable[Any]]) -> None:
+        self.folder = folder
+        self.tapesMade = 0
+        self._world = world
+        self._inThread = inThread
+        self._unwritten: dict[Tape, bytearray] = {}
+        self._unwrittenBytes = 0
+        self._isFlushDue = False
+        self._flushing = asyncio.Lock()
+        self._task: asyncio.Task[None] | None = None
+        # Each file's size, the longest unchanged first. Only the thread that writes touches these.
+        self._sizes: dict[Path, int] | None = None
+        self._total = 0
+        # Those of earlier runs, also if nothing is recorded any more.
+        with contextlib.suppress(OSError):
+            makePrivate([folder, *folder.glob(f"*{SUFFIX}")])
+
+    def append(self, tape: Tape, entry: bytes) -> None:
+        if tape.size + len(entry) > self._world.limits.maxRecordingBytes:
+            log.info("The recording %s ends here, at maxRecordingBytes", tape.path.name)
+        elif self._unwrittenBytes + len(entry) > _MAX_UNWRITTEN_BYTES:
+            log.warning("The recording %s ends here, since the disk is not keeping up", tape.path.name)
+        else:
+            tape.size += len(entry)
+            self._unwrittenBytes += len(entry)
+            self._unwritten.setdefault(tape, bytearray()).extend(entry)
+            if not self._isFlushDue:
+                self._isFlushDue = True
+                self._world.clock.callLater(_FLUSH_SECONDS, self._flushDue)
+            return
+        tape.isEnded = True
+
+    def _flushDue(self) -> None:
+        self._task = asyncio.ensure_future(self.flush())
+
+    async def flush(self) -> None:
+        async with self._flushing:
+            batch, self._unwritten, self._unwrittenBytes, self._isFlushDue = self._unwritten, {}, 0, False
+            if batch:
+                starts = {tape for tape, data in batch.items() if len(data) == tape.size}
+                await self._inThread(partial(self._write, batch, starts, self._world.limits.maxRecordingsBytes))
+
+    def _write(self, batch: dict[Tape, bytearray], starts: set[Tape], limit: int) -> None:
+        sizes = self._survey()
+        failure = None
+        for tape, data in batch.items():
+            if tape not in starts and tape.path not in sizes:
+                tape.isEnded = True
+                continue
+            size = sizes.pop(tape.path, 0)
+            try:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with open(tape.path, "xb" if tape in starts else "r+b", opener=partial(os.open, mode=0o600)) as file:
+                    file.seek(size)
+                    file.write(data)
+            except OSError as error:
+                tape.isEnded, failure = True, error
+                self._total -= size
+            else:
+                sizes[tape.path] = size + len(data)
+                self._total += len(data)
+        if failure is not None:
+            log.warning("A recording ends here, since it cannot be written: %s", failure)
+        while self._total > limit and sizes:
+            oldest = next(iter(sizes))
+            self._total -= sizes.pop(oldest)
+            with contextlib.suppress(OSError):
+                oldest.unlink()
+
+    def _survey(self) -> dict[Path, int]:
+        if self._sizes is None:
+            files = []
+            with contextlib.suppress(OSError):
+                files = [(path.stat(), path) for path in self.folder.glob(f"*{SUFFIX}")]
+            self._sizes = {path: stat.st_size for stat, path in sorted(files, key=lambda file: file[0].st_mtime)}
+            self._total = sum(self._sizes.values())
+        return self._sizes

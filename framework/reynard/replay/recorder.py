@@ -1,0 +1,253 @@
+"""Writes down what goes into each of a room's turns, and what comes out."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import msgspec
+
+from ..core import events
+from ..core.data.codec import NOT_DATA, encode
+from ..core.data.values import copyData
+from ..core.notices import ExtensionMessage
+from ..core.refusal import Refusal
+from ..core.user import User
+from ..durability.pendingratings import Errand
+from ..durability.statecodec import tryPack
+from ..loading.references import referenceTo
+from ..loading.settings import unstructure
+from ..runtime.inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
+from ..runtime.observer import NO_WITNESS, Effect, Witness, nameOf
+from ..runtime.ordering import Gap
+from .folder import Shelf, Tape
+from .format import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
+
+if TYPE_CHECKING:
+    from ..runtime.roomrunner import RoomHost
+
+
+def recorderFor(host: "RoomHost") -> Witness:
+    shelf = host.runtime.shelf
+    return Recorder(host, shelf) if shelf is not None and host.zone.plan.options.record else NO_WITNESS
+
+
+def personOf(user: User) -> Person:
+    return Person(user.id, user.name, user.key, user.isBot, user.role)
+
+
+def portray(parts: Iterable[Any]) -> list[Any]:
+    """A copy that can be stored and compared. All that is not data looks alike."""
+    portrait = []
+    for part in parts:
+        try:
+            portrait.append(part.key if isinstance(part, User) else copyData(part))
+        except NOT_DATA:
+            portrait.append("?")
+    return portrait
+
+
+def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
+    """What a turn that is ending has sent, and done to its timers."""
+    actions: list[Any] = []
+    for action, args in effects:
+        if isinstance(action, Gap):
+            continue
+        if isinstance(action, Errand):
+            actions.append(["report", *portray([action.match])])
+        elif isinstance(args[0], ExtensionMessage):
+            recipients = [user.key for user in args[1]] if len(args) > 1 else []
+            actions.append(["send", args[0].name, args[0].data, recipients])
+        elif action.__name__ == "spawn":
+            actions.append(["spawn", nameOf(args[0]), *portray(args[0].args)])
+        else:
+            actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
+    for timer, isSet in host.timers.changes() if refusal is None else ():
+        details = [msgspec.msgpack.decode(timer.arguments), timer.deadline, timer.interval] if isSet else []
+        actions.append(["setTimer" if isSet else "cancelTimer", timer.method, *details])
+    if isinstance(input, EventInput) and isinstance(input.event, events.PublicMessage):
+        actions.append(["text", input.event.text])
+    return actions
+
+
+class Recorder(Witness):
+    def __init__(self, host: "RoomHost", shelf: Shelf) -> None:
+        self._host = host
+        self._shelf = shelf
+        self._turn: Turn | None = None
+        self._input: Input = NoInput()
+        self._moves: list[Presence] = []
+        self._facts: Facts | None = None
+        self._began = self._lastMoment = 0.0
+        self._state = tryPack(host.extension.state) or b""
+        self._tape = Tape(shelf.folder / self._fileName())
+        self._append(self._header(), SIGNATURE)
+
+    def _fileName(self) -> str:
+        host, shelf = self._host, self._shelf
+        shelf.tapesMade += 1
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(host.runtime.world.clock.now()))
+        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (host.zone.name, host.room.name))
+        return "-".join((stamp, *words, str(host.room.id), str(shelf.tapesMade))) + SUFFIX
+
+    def _header(self) -> Header:
+        host, room = self._host, self._host.room
+        timers, lastTimerId = host.timers.saved()
+        randomKey, randomDrawn = host.random.getstate()
+        return Header(
+            config=host.zone.plan.source,
+            zone=host.zone.name,
+            roomId=room.id,
+            roomName=room.name,
+            options=attrs.evolve(room.options, password=None),
+            extension=host.spec.reference,
+            settings=unstructure(host.plan.settings),
+            codeVersion=host.zone.plan.codeVersion,
+            shape=host.spec.codec.shape,
+            state=self._state,
+            randomKey=randomKey,
+            randomDrawn=randomDrawn,
+            timers=timers,
+            lastTimerId=lastTimerId,
+            present=[self._presence(user) for user in room.seats],
+            startsWrites=True,
+        )
+
+    def _presence(self, user: User) -> Presence:
+        return Presence(
+            personOf(user), self._host.room.seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
+        )
+
+    def heard(self, event: Any) -> None:
+        if isinstance(event, (*events.MEMBER_EVENTS, events.UserLost, events.LogOut)) and not self._tape.isEnded:
+            if self._turn is None:
+                self._moves.append(self._presence(event.user))
+            else:
+                self._turn.laterMoves.append((self._moment(), self._presence(event.user)))
+
+    def _moment(self) -> float:
+        """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
+        self._lastMoment = max(self._host.runtime.world.clock.monotonic() - self._began, self._lastMoment + 1e-5)
+        return self._lastMoment
+
+    def turnBegan(self, input: Input, time: float) -> None:
+        isStale = isinstance(input, TimerInput) and not input.isRepeat and not self._host.timers.isDue(input.timer)
+        self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
+        if (turn := self._turn) is not None:
+            room = self._host.room
+            facts = Facts(
+                attrs.evolve(room.options, password=None),
+                room.isLocked,
+                {**room.variables},
+                {**room.claims},
+                room.waitingSince,
+            )
+            turn.moves, turn.isRoomGone, turn.facts = (
+                self._moves,
+                room.isDestroyed,
+                None if facts == self._facts else facts,
+            )
+            self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
+            self._began = self._host.runtime.world.clock.monotonic()
+
+    @property
+    def _isInTurn(self) -> bool:
+        return self._turn is not None and self._host.isTurnCurrent and not self._host.outside.isCurrent
+
+    def readClock(self, now: float) -> float:
+        if self._turn is not None and self._isInTurn:
+            self._turn.clock.append(now)
+        return now
+
+    def acted(self, *action: Any) -> None:
+        if self._turn is not None and self._isInTurn:
+            self._turn.actions.append(portray(action))
+
+    def seatBot(self, seat: Callable[[], User]) -> User:
+        user = seat()
+        if self._turn is not None:
+            self._turn.bots.append(personOf(user))
+        return user
+
+    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        if self._turn is None or not self._isInTurn:
+            return begin()
+        self._turn.outcomes.append(outcome := Outcome(portray(question)))
+        try:
+            future = asyncio.ensure_future(begin())
+        except Exception as error:
+            _note(outcome, error)
+            raise
+        # Not through the future's own method: the answer to a call would take that for being awaited.
+        asyncio.Future.add_done_callback(future, partial(self._arrived, self._turn, outcome))
+        return future
+
+    def _arrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
+        if future.cancelled() or turn is not self._turn:
+            return
+        outcome.after = self._moment()
+        _note(outcome, future.exception() or future)
+
+    def turnWithdrawn(self) -> None:
+        turn, self._turn = self._turn, None
+        if turn is not None:
+            self._moves, self._facts = [*turn.moves, *(move for _, move in turn.laterMoves)], None
+
+    def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
+        turn, self._turn = self._turn, None
+        if turn is None:
+            return
+        state = self._host.encodedState() if self._host.keeper else tryPack(self._host.extension.state)
+        if state is None:
+            self._giveUp("its state is not data")
+            return
+        turn.result, turn.refusal = result, refusal.code if refusal else None
+        turn.actions += actionsOf(self._host, self._input, effects, refusal)
+        turn.edit, self._state = editBetween(self._state, state), state
+        self._append(turn)
+
+    def close(self) -> None:
+        self._tape.isEnded = True
+
+    def _append(self, entry: Header | Turn, prefix: bytes = b"") -> None:
+        try:
+            self._shelf.append(self._tape, prefix + frame(entry))
+        except NOT_DATA as error:
+            self._giveUp(str(error))
+
+    def _giveUp(self, cause: str) -> None:
+        self._host.log.warning("The recording of %s ends here: %s", self._host, cause)
+        self.close()
+
+
+def _note(outcome: Outcome, ending: "BaseException | asyncio.Future[Any]") -> None:
+    if isinstance(ending, Refusal):
+        outcome.kind, outcome.value = "refusal", [ending.code, ending.message]
+    elif isinstance(ending, BaseException):
+        outcome.kind, outcome.value = "error", [referenceTo(type(ending)), str(ending).encode(errors="replace")]
+    else:
+        try:
+            outcome.kind, outcome.value = "value", encode(ending.result())
+        except NOT_DATA:
+            outcome.kind, outcome.value = "opaque", type(ending.result()).__name__
+
+
+def _describe(input: Input, time: float) -> Turn | None:
+    match input:
+        case CommandInput():
+            return Turn(time, "command", input.name, personOf(input.user), copyData(input.arguments))
+        case EventInput(event):
+            fields = attrs.asdict(event, recurse=False)  # type: ignore[arg-type]
+            user = fields.pop("user", None)
+            details = {name: value for name, value in fields.items() if name not in ("room", "rooms")}
+            return Turn(time, "event", input.name, personOf(user) if user else None, copyData(details))
+        case TimerInput(timer):
+            return Turn(time, "timer", input.name, None, timer.id)
+        case MethodInput():
+            return Turn(time, "call" if isinstance(input, CallInput) else "spawned", input.name, None, input.arguments)
+        case HookInput():
+            return Turn(time, "hook", input.name)
+    return None

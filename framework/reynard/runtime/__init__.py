@@ -1,0 +1,1 @@
+"""Runs extensions: turns, timers and outside work."""

@@ -1,0 +1,175 @@
+"""Everything that makes an extension run."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import attrs
+
+from ..core.data.values import copyData, plain
+from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.user import User
+from .timers import Timer
+
+if TYPE_CHECKING:
+    from .runner import Host
+
+Done = Callable[[Any, Refusal | None], object]
+"""Takes a handler's result, or why there is none."""
+
+
+class Input:
+    __slots__ = ()
+
+    hasAnswer: ClassVar[bool] = False
+    """Whether somebody wants what the handler returns."""
+
+    @property
+    def isRefusable(self) -> bool:
+        """Whether somebody waits to hear that it failed. Anything else has happened, whatever the store says."""
+        return self.hasAnswer
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def labelIn(self, host: "Host") -> str:
+        """A name in which a client has had no say, so that there are few."""
+        return self.name
+
+    def invoke(self, host: "Host") -> Any:
+        raise NotImplementedError
+
+    def answerFrom(self, result: Any) -> Any:
+        return plain(result) if result is not None and self.hasAnswer else None
+
+    def again(self) -> "Input":
+        """For a turn that has been undone."""
+        return self
+
+
+@attrs.define
+class CommandInput(Input):
+    user: User
+    command: str
+    arguments: Any
+    requestId: int | None = None
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return self.command
+
+    def labelIn(self, host: "Host") -> str:
+        return self.command
+
+    def invoke(self, host: "Host") -> Any:
+        if host.room is not None and self.user not in host.room.seats:
+            host.zone.rooms.checkInside(self.user, host.room)
+        command = host.spec.commands.get(self.command)
+        if command is None:
+            raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
+        # The turn of a durable room may run again, and a handler may change what it is given.
+        arguments = copyData(self.arguments) if host.spec.durable and self.arguments else self.arguments
+        return command.function(host.extension, self.user, **command.parse(arguments))
+
+
+@attrs.frozen
+class EventInput(Input):
+    event: Event
+    _text: str | None = attrs.Factory(lambda self: getattr(self.event, "text", None), takes_self=True)
+
+    def again(self) -> Input:
+        if isinstance(self.event, PublicMessage) and self._text is not None:
+            self.event.text = self._text
+        return self
+
+    @property
+    def isRefusable(self) -> bool:
+        return isinstance(self.event, ClientRequest | JoinRequest | PublicMessage)
+
+    @property
+    def name(self) -> str:
+        kind = type(self.event).__name__
+        return kind[0].lower() + kind[1:]
+
+    def invoke(self, host: "Host") -> Any:
+        handler = host.spec.handlers.get(type(self.event))
+        return handler(host.extension, self.event) if handler else None
+
+
+@attrs.frozen
+class MethodInput(Input):
+    """The outcome of `spawn`."""
+
+    method: str
+    arguments: bytes
+
+    @property
+    def name(self) -> str:
+        return self.method
+
+    def invoke(self, host: "Host") -> Any:
+        if host.room is not None and host.room.isDestroyed:
+            raise Refusal("noSuchRoom", f"There is no room called {host.room.name}.")
+        method = host.spec.method(self.method)
+        return method.function(host.extension, *method.unpack(self.arguments))
+
+
+@attrs.frozen
+class CallInput(MethodInput):
+    """A call from another extension."""
+
+    fromRoom: Room | None = None
+
+    hasAnswer = True
+
+    def answerFrom(self, result: Any) -> Any:
+        return copyData(result)
+
+
+@attrs.frozen
+class TimerInput(Input):
+    timer: Timer
+    isRepeat: bool = False
+
+    def again(self) -> Input:
+        return TimerInput(self.timer, isRepeat=True)
+
+    @property
+    def name(self) -> str:
+        return self.timer.method
+
+    def invoke(self, host: "Host") -> Any:
+        if self.isRepeat:
+            host.timers.beginChain(self.timer)
+        elif not host.timers.take(self.timer, host.now()):
+            return None
+        method = host.spec.method(self.timer.method)
+        return method.function(host.extension, *method.unpack(self.timer.arguments))
+
+
+@attrs.frozen
+class HookInput(Input):
+    hook: str
+
+    @property
+    def name(self) -> str:
+        return self.hook
+
+    def invoke(self, host: "Host") -> Any:
+        return getattr(host.extension, self.hook)()
+
+
+@attrs.frozen
+class NoInput(Input):
+    """A turn without a handler, after which a room is saved and shown as after any other."""
+
+    @property
+    def name(self) -> str:
+        return "saving"
+
+    def invoke(self, host: "Host") -> Any:
+        return None

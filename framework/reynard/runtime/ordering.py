@@ -1,0 +1,57 @@
+"""Keeps a turn's messages in the order in which they were written.
+
+They wait for the end of the turn, while a room operation tells clients at once. So before an operation, those who are
+owed a message get a gap in their stream. What follows the gap waits until the message has been put there.
+"""
+
+from collections.abc import Iterator
+
+from ..core.notices import Marker, Notice
+from ..core.packed import deliverPacked
+from ..core.session import Session
+from ..core.user import deliver
+from .observer import Effect
+
+
+class Gap(Marker):
+    """As an effect, it sends what was waiting behind it."""
+
+    def __init__(self, sessions: list[Session]) -> None:
+        super().__init__()
+        self.waiting: dict[Session, list[Notice]] = {session: [] for session in sessions}
+        for session in sessions:
+            session.mark(self)
+
+    def __call__(self) -> None:
+        for session, notices in self.waiting.items():
+            for notice in notices:
+                session.send(notice)
+            session.release()
+
+
+def addGap(effects: list[Effect]) -> None:
+    if sessions := list(dict.fromkeys(_owed(effects))):
+        effects.append((Gap(sessions), ()))
+
+
+def _owed(effects: list[Effect]) -> Iterator[Session]:
+    for action, args in reversed(effects):
+        if type(action) is Gap:
+            return
+        if action is deliver or action is deliverPacked:
+            yield from (user.session for user in args[1] if user.isLoggedIn and not user.isBot)
+
+
+def openGaps(effects: list[Effect]) -> None:
+    """From now on, what a session is sent goes into its first gap."""
+    for gap, _ in reversed(effects):
+        if type(gap) is Gap:
+            gap.waiting = {session: session.cutAt(gap) for session in gap.waiting}
+
+
+def withoutGaps(effects: list[Effect]) -> list[Effect]:
+    """For effects that will not happen now. What was waiting for them goes ahead."""
+    for gap, _ in effects:
+        if type(gap) is Gap:
+            gap()
+    return [effect for effect in effects if type(effect[0]) is not Gap]

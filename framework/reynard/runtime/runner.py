@@ -1,0 +1,257 @@
+"""Runs the handlers of one extension, and contains their failures. A host outlasts reloads; its instance does not."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..core.data.values import checkSize
+from ..core.limits.work import currentPayer
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..durability.turnwrites import Draft
+from ..extension.api import Api
+from ..extension.base import Extension
+from ..extension.errors import HANDLER_FAILURES, internalError
+from ..extension.randomness import SeededRandom
+from ..loading.migration import timerMisfit
+from ..loading.plans import ExtensionPlan
+from ..store.keyvalue import Entries
+from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
+from .observer import NO_WITNESS
+from .outside import OutsideWork
+from .timers import Timer, Timers
+from .timing import Metered
+
+if TYPE_CHECKING:
+    from .zone import HostedZone
+
+
+class Host:
+    """What `ZoneHost` and `RoomHost` share."""
+
+    # Past 30 attributes, instances stop sharing their keys, and each room would take 1.5 kB more.
+    __slots__ = ("__dict__", "__weakref__", "_awaiting", "_deadlines", "_random", "_randomKey", "log", "name", "zone")
+
+    room: Room | None = None
+    extension: Extension[Any]
+    draft: Draft | None = None
+    """Of the turn that is under way in a durable room, once it has used the store."""
+
+    def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
+        self.zone = zone
+        self.runtime = zone.runtime
+        self.name = name
+        self._adopt(plan)
+        self.isActive = True
+        """False once the extension is on its way out: no more timers, calls or outside work."""
+        self.hasStopped = False
+        self.wasCutShort = False
+        self.witness = NO_WITNESS
+        self.timers = Timers(self.runtime.world, self._fire)
+        self.outside = OutsideWork(self)
+        self._randomKey = self.runtime.world.entropy(16)
+        self._random: SeededRandom | None = None
+        self.log = logging.LoggerAdapter(
+            logging.getLogger(f"reynard.extension.{zone.name}.{name}"),
+            {"zone": zone.name, "room": self.room.name if self.room else None},
+        )
+        # Most rooms leave these empty, and an empty set is over three times the size.
+        self._awaiting: dict[asyncio.Future[Any], None] = {}
+        self._deadlines: dict[asyncio.Timeout, None] = {}
+        self.isHurried = False
+
+    def __str__(self) -> str:
+        room = f", room {self.room.name!r}" if self.room else ""
+        return f"{self.spec.cls.__name__} in zone {self.zone.name!r}{room}"
+
+    @property
+    def random(self) -> SeededRandom:
+        # Made on demand, since every `random.Random` takes 2.5 kB.
+        self._random = self._random or SeededRandom(self._randomKey)
+        return self._random
+
+    def _adopt(self, plan: ExtensionPlan) -> None:
+        self.plan, self.spec = plan, plan.spec
+        self.timings = self.runtime.meter.timings[self.zone.name, plan.spec.cls.__name__]
+
+    def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
+        """Makes `extension` the one that gets all input from now on. Its `start` must come first."""
+        self._adopt(plan)
+        self.extension = extension
+        vars(extension).update(api=self._makeApi(), zone=self.zone.public, log=self.log)
+        for timer in list(self.timers.byId.values()):
+            if timer.isFromStart and timerMisfit(plan.spec, timer):
+                self.timers.cancel(timer.id)
+
+    def _makeApi(self) -> Api:
+        raise NotImplementedError
+
+    def ask(self, input: Input, done: Done) -> None:
+        """Runs `input` as soon as the extension may. Not for use inside a handler or a room operation."""
+        raise NotImplementedError
+
+    def post(self, input: Input, done: Done) -> None:
+        """Runs `input` later, from the top of the stack."""
+        raise NotImplementedError
+
+    def now(self) -> float:
+        return self.runtime.world.clock.now()
+
+    def checkActing(self) -> None:
+        """Raises where the extension may not act."""
+
+    def effect(self, action: Callable[..., object], *args: Any) -> None:
+        """Does something that the world outside the extension sees."""
+        action(*args)
+
+    def act(self, *action: Any) -> None:
+        """Comes before an operation on rooms or users, which happens at once."""
+        self.witness.acted(*action)
+
+    def askOutside(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        """Starts something that no rollback would take back, and gives an awaitable."""
+        return self.witness.outcome(question, begin, kind)
+
+    def destroyRoom(self, room: Room) -> None:
+        self.act("destroyRoom", room.name)
+        self.zone.rooms.destroy(room)
+
+    def currentDraft(self) -> Draft | None:
+        return None
+
+    @property
+    def store(self) -> Entries:
+        return self.currentDraft() or self.runtime.store
+
+    def beginWrite(self) -> Draft | None:
+        if (draft := self.currentDraft()) is not None:
+            draft.isWriting = True
+        return draft
+
+    def keepTrackOf(self, write: "asyncio.Future[Any]", draft: Draft | None) -> None:
+        """A durable turn waits for its writes. Any others are finished before the extension stops."""
+        if draft is not None:
+            draft.track(write)
+        elif not write.done():
+            self._awaiting[write] = None
+            write.add_done_callback(self._awaiting.pop)
+
+    def unheardWrite(self, label: str, draft: Draft | None, refusal: Refusal) -> None:
+        if draft is None:
+            self.unheard(MethodInput(label, b""), None, refusal)
+        else:
+            draft.failure = draft.failure or refusal
+
+    def madeRoom(self, room: Room) -> None:
+        pass
+
+    def tell(self, input: Input) -> None:
+        self.post(input, partial(self.unheard, input))
+
+    def unheard(self, input: Input, result: Any, refusal: Refusal | None) -> None:
+        """The end of an input that nobody waits for."""
+        if refusal is not None and refusal.code != "internalError":
+            self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
+
+    async def finishHandlers(self) -> None:
+        """Waits for the handlers that are under way, and for those that were queued behind them."""
+        await asyncio.sleep(0)
+        while self._awaiting:
+            await asyncio.wait(self._awaiting)
+
+    @property
+    def isBusy(self) -> bool:
+        return bool(self._awaiting)
+
+    def retire(self) -> None:
+        self.isActive = False
+        self.timers.stop()
+        self.outside.cancel()
+
+    def hurry(self) -> None:
+        """Cancels every handler that waits, now or later, so that the hooks get the rest of the shutdown's time."""
+        self.isHurried = True
+        for deadline in self._deadlines:
+            if not deadline.expired():
+                deadline.reschedule(self.runtime.loop.time())
+
+    def _fire(self, timer: Timer) -> None:
+        if self.zone.isClosing:
+            return
+        input = TimerInput(timer)
+        # The loop has kept the context of the request that set the timer.
+        currentPayer.set(None)
+
+        def fired(result: Any, refusal: Refusal | None) -> None:
+            self.unheard(input, result, refusal)
+            self.timers.fired(timer)
+
+        self.ask(input, fired)
+
+    def perform(self, input: Input, done: Done) -> None:
+        """Runs the handler now. Only an awaitable costs a Task."""
+        label = input.labelIn(self)
+        try:
+            result = self.runtime.meter.run(self, label, input.invoke, self)
+            if self.draft is not None or (result is not None and inspect.isawaitable(result)):
+                result = Metered(self, label, result) if inspect.iscoroutine(result) else result
+                task = self.runtime.startTask(self._await(input, result, done))
+                self._awaiting[task] = None
+                task.add_done_callback(self._awaiting.pop)
+                return
+            result = self._finish(input, label, result)
+        except HANDLER_FAILURES as error:
+            done(None, self.refusalFor(label, error))
+        else:
+            done(result, None)
+
+    async def _await(self, input: Input, pending: Any, done: Done) -> None:
+        seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
+        deadline = asyncio.timeout(0 if self.isHurried and not isHook else seconds)
+        if not isHook:
+            self._deadlines[deadline] = None
+        refusal = result = None
+        try:
+            async with deadline:
+                result = await pending if inspect.isawaitable(pending) else pending
+                if self.draft is not None:
+                    await self.draft.finish()
+            result = self._finish(input, input.labelIn(self), result)
+        except HANDLER_FAILURES as error:
+            if deadline.expired() and self.isHurried:
+                self.wasCutShort = True
+                error.add_note("The server is stopping, and half of shutdownTimeout has passed.")
+            elif deadline.expired():
+                error.add_note(f"The handler ran longer than handlerTimeout ({seconds:g} s).")
+            result, refusal = None, self.refusalFor(input.labelIn(self), error)
+        self._deadlines.pop(deadline, None)
+        done(result, refusal)
+
+    def _finish(self, input: Input, label: str, result: Any) -> Any:
+        self.runtime.inspector.handlerReturned(self, label)
+        result = input.answerFrom(result)
+        if result is not None and type(input) is CommandInput:
+            checkSize(result, "The answer", self.runtime.world.limits)
+        if self.spec.durable:
+            self._packState()
+        return result
+
+    def _packState(self) -> None:
+        raise NotImplementedError
+
+    def refusalFor(self, name: str, error: BaseException) -> Refusal:
+        # A TaskGroup wraps what its tasks raise.
+        while isinstance(error, BaseExceptionGroup) and error.split(Refusal)[1] is None:
+            error = error.exceptions[0]
+        if isinstance(error, Refusal):
+            return error
+        self.reportFailure(name, error)
+        return internalError()
+
+    def reportFailure(self, name: str, error: BaseException) -> None:
+        self.log.error("%s of %s failed", name, self, exc_info=error)
+        self.runtime.meter.failed(self, name, error)
+        self.runtime.inspector.handlerFailed(error)

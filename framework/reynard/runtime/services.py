@@ -1,0 +1,72 @@
+"""What all the zones of one server share."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ..core.refusal import Refusal
+from ..core.serialqueue import Scheduler
+from ..core.world import World
+from ..features.accounts.passwords import Cost, Passwords
+from ..interfaces import IStore
+from .inputs import Done
+from .timing import Meter
+
+if TYPE_CHECKING:
+    from ..replay.folder import Shelf
+    from .runner import Host
+    from .zone import HostedZone
+
+
+class Inspector:
+    """Looks over the shoulder of every extension. The test kit has one that is strict."""
+
+    def turnBegan(self, host: "Host") -> None:
+        pass
+
+    def turnRefused(self, host: "Host", name: str, refusal: Refusal) -> None:
+        """In a room that does not roll back."""
+
+    def handlerReturned(self, host: "Host", name: str) -> None:
+        """May raise, which fails the handler."""
+
+    def handlerFailed(self, error: BaseException) -> None:
+        pass
+
+
+@attrs.define
+class Runtime:
+    world: World
+    loop: asyncio.AbstractEventLoop
+    inThread: Callable[[Callable[[], Any]], Awaitable[Any]]
+    store: IStore
+    shelf: "Shelf | None"
+    inspector: Inspector = attrs.Factory(Inspector)
+    passwordCost: Cost = attrs.Factory(Cost)
+    passwords: Passwords = attrs.Factory(
+        lambda self: Passwords(self.world, self.inThread, self.passwordCost), takes_self=True
+    )
+    zones: "dict[str, HostedZone]" = attrs.Factory(dict)
+    scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
+    meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
+    isStopping: bool = False
+    holdsLease: Callable[[], bool] = lambda: True
+    """False while another node may have adopted this one's durable rooms."""
+    # The loop holds its tasks only weakly.
+    _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
+
+    def everyZone(self) -> "Iterable[HostedZone]":
+        return self.zones.values()
+
+    def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        task = self.loop.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def waitFor(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":
+        ended = self.loop.create_future()
+        begin(lambda result, refusal: None if ended.cancelled() else ended.set_result(refusal))
+        return ended

@@ -1,0 +1,67 @@
+"""Gives extensions the chance to refuse a request, and then carries it out."""
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from ..core.events import Event
+from ..core.refusal import Refusal
+from ..extension.errors import internalError
+from .inputs import Done, EventInput
+from .runner import Host
+from .services import Runtime
+
+log = logging.getLogger("reynard.server")
+
+
+def refusalOf(error: Exception, runtime: Runtime) -> Refusal:
+    """A fault outside any handler costs one request, and not the connection."""
+    if isinstance(error, Refusal):
+        return error
+    log.error("A request failed", exc_info=error)
+    runtime.inspector.handlerFailed(error)
+    return internalError()
+
+
+def consult(
+    runtime: Runtime,
+    hosts: Sequence[Host],
+    event: Event,
+    act: Callable[[], Any],
+    done: Done,
+    isSettled: Callable[[], bool] = lambda: False,
+) -> None:
+    """Asks each extension in order, and then acts. The first refusal wins. `act` may give an awaitable."""
+    if hosts and not isSettled():
+
+        def heard(result: Any, refusal: Refusal | None) -> None:
+            if refusal is None:
+                consult(runtime, hosts[1:], event, act, done, isSettled)
+            else:
+                done(None, refusal)
+
+        hosts[0].ask(EventInput(event), heard)
+        return
+    try:
+        result = act()
+    except Exception as error:
+        done(None, refusalOf(error, runtime))
+        return
+    if inspect.isawaitable(result):
+        finish(runtime, result, done)
+    else:
+        done(result, None)
+
+
+def finish(runtime: Runtime, pending: Awaitable[Any], done: Done) -> None:
+    runtime.startTask(_finish(runtime, pending, done))
+
+
+async def _finish(runtime: Runtime, pending: Awaitable[Any], done: Done) -> None:
+    try:
+        result = await pending
+    except Exception as error:
+        done(None, refusalOf(error, runtime))
+    else:
+        done(result, None)

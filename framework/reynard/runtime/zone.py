@@ -1,0 +1,335 @@
+"""A running zone: its core, its extensions, and the routing of commands and events between them."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from itertools import islice
+from typing import Any, ClassVar
+
+from ..core import chat, events, requests
+from ..core.absences import Absences
+from ..core.indexes import UserIndex
+from ..core.logins import Logins
+from ..core.notices import CoreEvent
+from ..core.refusal import Refusal
+from ..core.room import Claim, Lifetime, Room, RoomOptions
+from ..core.rooms import Rooms
+from ..core.serialqueue import Lane
+from ..core.session import Session
+from ..core.unread import Letter
+from ..core.user import User, deliver
+from ..core.zone import Zone
+from ..durability.repository import Vault
+from ..durability.saver import checkStorable
+from ..extension.errors import ExtensionError, suggest
+from ..features.accounts.feature import Attempt
+from ..features.feature import Feature, tell
+from ..features.login import Door
+from ..features.switches import Features
+from ..loading.classinfo import specOf
+from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
+from ..loading.settings import structure, unstructure
+from .inputs import Done, EventInput
+from .roomrunner import RoomHost
+from .runner import Host
+from .services import Runtime
+from .vetoes import consult
+from .zonerunner import ZoneHost
+
+Operation = Callable[[Any, User, Any, Done], None]
+"""Takes a zone, and one kind of request."""
+
+
+class HostedZone:
+    operations: ClassVar[Mapping[type[requests.Request], Operation]] = {}
+    """In place of the usual ones."""
+    featureKinds: ClassVar[Mapping[str, type[Feature[Any]]]] = {}
+
+    def __init__(self, runtime: Runtime, plan: ZonePlan) -> None:
+        self.runtime = runtime
+        self.plan = plan
+        self.name = plan.name
+        self.isListed = True
+        """False once a reload has taken the zone out of the YAML: it serves those who are inside, and no others."""
+        world = runtime.world
+        users = self.users = UserIndex(world.limits.maxNameLength)
+        self.rooms = Rooms(world, users, self.publish)
+        self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
+        self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
+        self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting)
+        self.vault = Vault(runtime, plan.name)
+        self.hosts: dict[str, ZoneHost] = {}
+        self.roomHosts: dict[Room, RoomHost] = {}
+        self.loggingIn: dict[Session, Attempt] = {}
+        self.calledRooms: Counter[Room] = Counter()
+        """Those that a zone extension has called, itself or through others, and has no answer from."""
+        self.isClosing = False
+        self.routesUnderWay = 0
+        self.door = Door(self)
+        self.features: Features = Features(self)
+        self.features.configure(plan.options)
+        # Keeps the zone extensions' newRoom and roomLost in order for each room.
+        self._roomLanes: dict[Room, Lane] = {}
+        for name, extension in plan.extensions.items():
+            host = self.hosts[name] = ZoneHost(self, name, extension)
+            host.install(extension, extension.instantiate())
+
+    @property
+    def allHosts(self) -> list[Host]:
+        return [*self.roomHosts.values(), *self.hosts.values()]
+
+    def openConfigured(self, name: str, plan: RoomPlan) -> None:
+        try:
+            extension = plan.extension.instantiate() if plan.extension else None
+            room = self.rooms.create(name, plan.options, None, "kept")
+        except Refusal as error:
+            raise ExtensionError(f"The room {name!r} of zone {self.name!r} cannot be made: {error}") from None
+        room.isConfigured = True
+        if plan.extension is not None:
+            self.openHost(room, plan.extension, extension)
+        self.setConfiguredVariables(room, plan.variables, {})
+
+    def setConfiguredVariables(
+        self, room: Room, variables: Mapping[str, tuple[Any, bool]], earlier: Mapping[str, tuple[Any, bool]]
+    ) -> None:
+        """Applies what the YAML has changed since `earlier`."""
+        for name in {**earlier, **variables} if self.features.variables else ():
+            if variables.get(name) != earlier.get(name):
+                value, isPrivate = variables.get(name, (None, True))
+                try:
+                    self.features.need("variables").setOfRoom(room, {name: value}, None, Claim(None, isPrivate))
+                except Refusal as refusal:
+                    raise ExtensionError(f"The variable {name!r} of {room.name!r} cannot be set: {refusal}") from None
+
+    def openGame(self, game: str, name: str) -> Room:
+        assert self.plan.options.matchmaking is not None
+        options = self.plan.options.matchmaking.game(game)
+        return self.openRoom(name, options.roomOptions(game), None, None, None, options.extension)
+
+    def createRoom(
+        self,
+        name: str,
+        options: RoomOptions,
+        owner: User | None,
+        lifetime: Lifetime | None,
+        expiresAfter: float | None,
+        kind: type | None,
+        settings: Any,
+    ) -> Room:
+        if kind is None:
+            if settings is not None:
+                raise TypeError("settings are those of a room's extension, and this room has none")
+            return self.openRoom(name, options, owner, lifetime, expiresAfter, None)
+        spec = specOf(kind)
+        if not spec.isForRooms:
+            raise TypeError(f"{kind.__name__} is not a RoomExtension")
+        settings = structure(spec.settingsType, dict(settings) if isinstance(settings, Mapping) else settings)
+        plan = ExtensionPlan(spec, settings)
+        if spec.isOutdated:
+            plan = self.plan.planFor(spec.reference, unstructure(settings))
+        return self.openRoom(name, options, owner, lifetime, expiresAfter, plan)
+
+    def openRoom(
+        self,
+        name: str,
+        options: RoomOptions,
+        owner: User | None,
+        lifetime: Lifetime | None,
+        expiresAfter: float | None,
+        plan: ExtensionPlan | None,
+    ) -> Room:
+        self.checkOpening()
+        if plan is None:
+            return self.rooms.create(name, options, owner, lifetime, expiresAfter)
+        if plan.spec.durable:
+            checkStorable(plan.settings)
+        extension = plan.instantiate()
+        room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
+        self.openHost(room, plan, extension)
+        return room
+
+    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+        host = self.roomHosts[room] = RoomHost(self, room, plan)
+        host.life.begin(extension)
+
+    def attemptOf(self, session: Session) -> Attempt:
+        if session not in self.loggingIn:
+            self.logins.checkSession(session)
+            raise Refusal("loginRefused", "That client is not asking to log in to this zone.")
+        return self.loggingIn[session]
+
+    def _giveUpOn(self, user: User) -> None:
+        if not self.runtime.isStopping:
+            self.logins.logout(user)
+
+    def showAfresh(self, user: User, unread: list[Letter]) -> None:
+        """For a client that knows nothing of what it was told before."""
+        self.rooms.listing.unwatch(user)
+        for room in user.rooms:
+            self.rooms.showRoom(user, room)
+            if room in self.roomHosts:
+                self.roomHosts[room].views.resend(user)
+        for letter in unread:
+            user.session.post(letter)
+        if self.features.invitations is not None:
+            self.features.invitations.remind(user)
+
+    def takeOver(self, user: User, session: Session) -> None:
+        if self.features.queues is not None:
+            self.features.queues.leave(user, "left")
+        letters = user.session.letters
+        self.logins.takeOver(user, session)
+        self.showAfresh(user, letters.unread(None) if letters else [])
+        self.logins.cameBack(user)
+
+    def checkAllowed(self, request: requests.Request) -> None:
+        if requests.OP_NAMES[type(request)] in self.plan.options.forbid:
+            raise Refusal("notAllowed", "This zone does not let clients do that.")
+
+    def checkSeating(self, room: Room) -> None:
+        if room in self.roomHosts:
+            self.roomHosts[room].checkSeating()
+
+    def isDurable(self, room: Room) -> bool:
+        return room in self.roomHosts and self.roomHosts[room].spec.durable
+
+    def holdsMatch(self, room: Room) -> bool:
+        return room.isGame or self.isDurable(room)
+
+    def isResponsive(self, room: Room) -> bool:
+        host = self.roomHosts.get(room)
+        return host is None or not (host.life.isStuck or (host.keeper is not None and host.keeper.isRefusing))
+
+    async def vetJoin(self, user: User, room: Room, asSpectator: bool) -> None:
+        hosts, event = self.listeners(events.JoinRequest, room), events.JoinRequest(user, room, asSpectator)
+        if refusal := await self.runtime.waitFor(partial(consult, self.runtime, hosts, event, lambda: None)):
+            raise refusal
+
+    def drained(self, session: Session) -> Awaitable[object]:
+        def reached(done: Done) -> None:
+            session.lane.release()
+            done(None, None)
+
+        return self.runtime.waitFor(lambda done: session.lane.push(partial(reached, done)))
+
+    def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done:
+        if callee is None or not (caller is None or caller in self.calledRooms):
+            return done
+
+        def answered(result: Any, refusal: Refusal | None) -> None:
+            self.calledRooms[callee] -= 1
+            if not self.calledRooms[callee]:
+                del self.calledRooms[callee]
+            done(result, refusal)
+
+        self.calledRooms[callee] += 1
+        for host in self.hosts.values():
+            host.reconsider()
+        return answered
+
+    def hostOf(self, target: str | Room) -> Host:
+        if isinstance(target, str):
+            if target not in self.hosts:
+                raise LookupError(f"This zone has no extension called {target!r}. {suggest(target, self.hosts)}")
+            return self.hosts[target]
+        if target.isDestroyed:
+            raise Refusal("noSuchRoom", f"There is no room called {target.name}.")
+        if target not in self.roomHosts:
+            raise LookupError(f"The room {target.name!r} has no extension")
+        return self.roomHosts[target]
+
+    def route(self, user: User, request: requests.Call) -> Host:
+        """The extension that gets a command."""
+        name, ext = request.cmd, request.ext
+        room = user.room if request.room is None else self.rooms.joined(user, request.room)
+        if ext is not None:
+            if ext in self.hosts:
+                if name in self.hosts[ext].spec.commands:
+                    return self.hosts[ext]
+            elif request.isExtLoose:
+                ext = None
+            else:
+                raise Refusal("unknownCommand", f"There is no extension called {ext[:100]!r} here.")
+        roomHost = self.roomHosts.get(room) if room is not None else None
+        if roomHost is not None and name in roomHost.spec.commands:
+            roomHost.checkBacklog()
+            return roomHost
+        if ext is None:
+            for host in self.hosts.values():
+                if name in host.spec.commands:
+                    return host
+        if room is None and any(spec.isForRooms and name in spec.commands for spec in self.plan.specs):
+            raise Refusal("notInRoom", f"Join a room before you call {name}.")
+        raise Refusal("unknownCommand", f"There is no command called {name[:100]!r} here.")
+
+    def listeners(self, kind: type[events.Event], room: Room | None = None) -> list[Host]:
+        """The zone's extensions that handle an event, in the order of the configuration, and then the room's."""
+        hosts: list[Host] = [host for host in self.hosts.values() if kind in host.spec.handlers]
+        roomHost = self.roomHosts.get(room) if room is not None else None
+        # A room that sleeps is always asked, so that nobody joins one that cannot be loaded.
+        if roomHost is not None and (kind in roomHost.spec.handlers or roomHost.life.isAsleep):
+            hosts.append(roomHost)
+        return hosts
+
+    def publish(self, event: Any) -> None:
+        input = EventInput(event)
+        self.absences.hear(event)
+        for host in self.listeners(type(event)):
+            lane = self._laneFor(event)
+            # Ahead of the client's waiting requests, so that userJoin comes before the user's next command.
+            lane.pushUrgent(partial(host.ask, input, partial(self._heard, lane, host, input)))
+        for room in event.rooms if hasattr(event, "rooms") else (event.room,):
+            if (roomHost := self.roomHosts.get(room)) is not None:
+                roomHost.hear(event)
+        if isinstance(event, events.RoomLost):
+            self._roomLanes.pop(event.room, None)
+        self.features.hear(event)
+
+    def _laneFor(self, event: Any) -> Lane:
+        if isinstance(event, events.MatchRated):
+            return Lane(self.runtime.scheduler)
+        if not hasattr(event, "user"):
+            return self._roomLanes.setdefault(event.room, Lane(self.runtime.scheduler))
+        user: User = event.user
+        return user.session.lane
+
+    def _heard(self, lane: Lane, host: Host, input: EventInput, result: Any, refusal: Refusal | None) -> None:
+        lane.release()
+        host.unheard(input, result, refusal)
+
+    # In a cluster, the rest take the other nodes into account.
+
+    def checkOpening(self) -> None:
+        """Raises if no room may be made now."""
+
+    async def locateUser(self, nameOrId: str | int) -> User | None:
+        return self.public.findUser(nameOrId)
+
+    async def locateRoom(self, nameOrId: str | int) -> Room:
+        return self.rooms.find(nameOrId)
+
+    async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
+        if not where:
+            return list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
+        rooms: list[Room] = self.features.need("variables").find(where, group, hasSpace, 0, limit)
+        return rooms
+
+    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None:
+        self.rooms.join(user, self.rooms.find(roomId), password=password, asSpectator=asSpectator)
+
+    async def reachRoom(self, user: User, roomId: int) -> Room:
+        return self.rooms.find(roomId)
+
+    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None:
+        raise Refusal("noSuchRoom", "There is no such room.")
+
+    def tellByKey(self, key: str, name: str, data: Any) -> None:
+        tell(self.public.userByKey(key), name, data)
+
+    def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
+        deliver(notice, (room or self.public).users)
+
+    def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
+        friends = self.features.friends
+        chat.deliverPrivate(message, params, friends is not None and friends.hasBlocked(message.to, message.user))
+        return None

@@ -1,0 +1,75 @@
+"""Runs a zone extension. Its handlers run side by side, except that input waits while its code is being loaded."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.serialqueue import Lane
+from ..extension.api import Api, ZoneApi
+from ..loading.plans import ExtensionPlan
+from .inputs import CallInput, Done, HookInput, Input
+from .runner import Host
+
+if TYPE_CHECKING:
+    from .zone import HostedZone
+
+
+class ZoneHost(Host):
+    def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
+        super().__init__(zone, name, plan)
+        self.isRunning = False
+        """From a `start` that returned until `stop`."""
+        self._waiting: list[tuple[Input, Done]] = []
+        self._isHolding = True
+        self.roomsOfStart: list[Room] = []
+        """Those that its `start` has made, until the reload can no longer fail."""
+
+    def madeRoom(self, room: Room) -> None:
+        if self._isHolding and not self.isRunning:
+            self.roomsOfStart.append(room)
+
+    def _makeApi(self) -> Api:
+        return ZoneApi(self)
+
+    def ask(self, input: Input, done: Done) -> None:
+        if self._isHolding and not self._isNeeded(input):
+            self._waiting.append((input, done))
+        elif self.hasStopped:
+            done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
+        else:
+            self.perform(input, done)
+
+    def post(self, input: Input, done: Done) -> None:
+        Lane(self.runtime.scheduler).push(partial(self.ask, input, done))
+
+    def _isNeeded(self, input: Input) -> bool:
+        """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
+        return isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+
+    def holdInput(self) -> None:
+        self._isHolding = True
+
+    def admitInput(self) -> None:
+        self._isHolding, self.roomsOfStart = False, []
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for input, done in waiting:
+            if self._isHolding and not self._isNeeded(input):
+                self._waiting.append((input, done))
+            else:
+                self.post(input, done)
+
+    async def start(self) -> Refusal | None:
+        self.timers.beginStart()
+        refusal = await self.runtime.waitFor(partial(self.perform, HookInput("start")))
+        self.timers.endStart()
+        self.isRunning = refusal is None
+        return refusal
+
+    async def stop(self) -> None:
+        if self.isRunning:
+            self.isRunning = False
+            await self.runtime.waitFor(partial(self.perform, HookInput("stop")))

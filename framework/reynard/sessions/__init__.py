@@ -1,0 +1,1 @@
+"""One client's requests: login, order, dispatch and resume."""

@@ -1,0 +1,353 @@
+"""One session's requests: taken in order, bounded, and answered once each, on whichever connection it has."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..core import events, requests
+from ..core.notices import Answer, Failure, Welcome
+from ..core.refusal import Refusal
+from ..core.serialqueue import Lane
+from ..core.session import InterpretedLink, Link, Session, historyFor
+from ..core.tickets import Ticket, Token, noSession
+from ..core.unread import Letters
+from ..core.user import User, describeUser
+from ..core.world import Cancellable
+from ..extension.errors import repeatedRequest
+from ..features.accounts.feature import Attempt
+from ..runtime.inputs import CommandInput
+from ..runtime.roomrunner import RoomHost
+from ..runtime.vetoes import consult, refusalOf
+from ..runtime.zone import HostedZone
+from .handlers import MOVES, carryOut
+from .pending import Pending
+
+if TYPE_CHECKING:
+    from .registry import Reception
+
+
+class Conversation:
+    __slots__ = (
+        "_afterCommands",
+        "_commandsInRooms",
+        "_deadline",
+        "_hasPinged",
+        "_isUnconfirmed",
+        "_lastRequest",
+        "_pending",
+        "_reception",
+        "_runtime",
+        "_taken",
+        "_wasReset",
+        "session",
+        "zone",
+    )
+
+    def __init__(self, reception: "Reception", link: Link | None) -> None:
+        self._reception = reception
+        self._runtime = reception.runtime
+        self.session = Session(link, Lane(self._runtime.scheduler), self._loggedOut)
+        self.zone: HostedZone | None = None
+        self._pending = Pending()
+        self._commandsInRooms = 0
+        self._afterCommands: Callable[[], None] | None = None
+        self._lastRequest = 0
+        # Ids up to this one were taken on an earlier connection.
+        self._taken = -1
+        # From a resume until the client shows that it has the answer.
+        self._isUnconfirmed = self._wasReset = self._hasPinged = False
+        # For logging in.
+        self._deadline: Cancellable | None = None
+        reception.conversations[self] = None
+        if link is not None:
+            self._expectLogin()
+
+    def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
+        runtime, session = self._runtime, self.session
+        limits, lane = runtime.world.limits, session.lane
+        runtime.meter.requests += 1
+        if self._isUnconfirmed:
+            self._confirm()
+        if id is not None:
+            if id <= self._taken and type(request) is not requests.Ping:
+                request = repeatedRequest()
+            elif id > self._lastRequest:
+                self._lastRequest = id
+        if isinstance(request, Refusal):
+            self._send(id, None, request)
+        elif type(request) is requests.Ping:
+            if id is not None:
+                session.sendAtOnce(Answer(id, None))
+        else:
+            try:
+                size = self._pending.add(session, request, size, limits)
+            except Refusal as refusal:
+                self._send(id, None, refusal)
+                return
+            if lane.busy:
+                lane.push(partial(self._beginQueued, id, request, size))
+            else:
+                lane.busy = True
+                self._begin(id, request, size)
+            if runtime.scheduler.ready:
+                runtime.scheduler.drain()
+
+    def _beginQueued(self, id: int | None, request: requests.Request, size: int) -> None:
+        payer = self.session.payer
+        assert payer is not None
+        if payer.mustWait and not self.session.isClosed:
+            payer.whenFree(partial(payer.run, self._begin, id, request, size))
+        else:
+            payer.run(self._begin, id, request, size)
+
+    def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
+        """Holds the client's lane until the request is answered, or has been handed to a room."""
+        user, zone = self.session.user, self.zone
+        try:
+            if self.session.isClosed:
+                raise Refusal("connectionClosed", "The client has disconnected.")
+            if type(request) is requests.Login or type(request) is requests.Register:
+                self._login(id, request, size)
+                return
+            if type(request) is requests.KeyedLogin:
+                self._login(id, request.login, size, request.key, request.digest)
+                return
+            if user is None or zone is None:
+                raise Refusal("notLoggedIn", "Log in first.")
+            if zone.plan.options.forbid:
+                zone.checkAllowed(request)
+            if type(request) is requests.Call:
+                self._call(zone, user, id, request, size)
+            elif self._commandsInRooms and isinstance(request, MOVES):
+                # The user's own commands would otherwise find that the user has left.
+                self._afterCommands = partial(self._begin, id, request, size)
+            else:
+                carryOut(zone, user, request, partial(self._end, id, size))
+        except Exception as error:
+            self._end(id, size, None, refusalOf(error, self._runtime))
+
+    def _call(self, zone: HostedZone, user: User, id: int | None, request: requests.Call, size: int) -> None:
+        host = zone.route(user, request)
+        input = CommandInput(user, request.cmd, request.arguments, id)
+        if isinstance(host, RoomHost):
+            # A slow room must not hold up what this client does elsewhere.
+            self.session.lane.release()
+            self._commandsInRooms += 1
+            host.ask(input, partial(self._roomAnswered, id, size))
+        else:
+            host.ask(input, partial(self._end, id, size))
+
+    def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
+        self._pending.remove(size)
+        if id is not None or refusal is not None:
+            self._send(id, result, refusal)
+        self._commandsInRooms -= 1
+        if self._afterCommands is not None and not self._commandsInRooms:
+            self.session.lane.pushUrgent(self._afterCommands)
+            self._afterCommands = None
+            self.session.lane.release()
+
+    def _login(
+        self,
+        id: int | None,
+        request: requests.Login | requests.Register,
+        size: int,
+        key: str | None = None,
+        digest: str | None = None,
+    ) -> None:
+        session, world = self.session, self._runtime.world
+        if session.user is not None:
+            raise Refusal("alreadyLoggedIn", "You are logged in already.")
+        zone = self.zone = self._reception.zones.get(request.zone)
+        if zone is None or not zone.isListed:
+            raise Refusal("noSuchZone", "There is no zone of that name.")
+        hosts = zone.listeners(events.LoginRequest)
+        zone.checkAllowed(request)
+        isRegistration = isinstance(request, requests.Register)
+        if isRegistration and zone.features.accounts is None:
+            raise Refusal("notAllowed", "This zone has no accounts.")
+        attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(hosts))
+        attempt.isHashed = bool(digest and not request.password)
+        nick, params = request.nick or "", getattr(request, "params", None) or {}
+        event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
+        # Before the handlers run, since one may seat the user in a durable room.
+        ticket, token = Ticket.issue(world.entropy)
+        # A seat that is kept for a client that cannot resume would only keep it from its own name.
+        session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
+
+        def admit() -> object:
+            if hosts and session.user is None:
+                raise Refusal("loginRefused", "You were not let in.")
+            if hosts or zone.door.isImmediate:
+                return session.user or zone.door.admitGuest(session, event.nick)
+            return zone.door.admit(session, event.nick, attempt)
+
+        def conclude(result: Any, refusal: Refusal | None) -> None:
+            del zone.loggingIn[session]
+            if refusal is not None:
+                if session.user is not None and session.hasInherited:
+                    self._giveSeatsBack(zone, session.user)
+                elif session.user is not None:
+                    zone.logins.logout(session.user)
+                session.release()
+                self._refuseLogin(id, refusal)
+            elif not session.isClosed:
+                result = {
+                    "user": describeUser(result),
+                    "resumeToken": token,
+                    **self._reception.whereabouts(session.link),
+                }
+                if attempt.grantedToken is not None:
+                    result["token"] = attempt.grantedToken
+                self._setDeadline(None)
+                if session.ticket is not None:
+                    self._reception.resumable[ticket.digest] = self
+                session.release(None if id is None else Welcome(id, result, historyFor(session.payer, world)), place)
+            self._end(None, size, None, None)
+
+        zone.loggingIn[session] = attempt
+        place = session.hold()
+        consult(self._runtime, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
+
+    def _giveSeatsBack(self, zone: HostedZone, user: User) -> None:
+        """After a login that took them over and was then refused. The user is away until they log in again."""
+        session = self.session
+        user.session = self._reception.adopt(zone, Ticket.issue(self._runtime.world.entropy)[0], 0)
+        user.session.user, session.user = user, None
+        session.discardHeld()
+        self._loggedOut()
+        zone.logins.wentAway(user)
+        zone.absences.begin(user)
+
+    def _refuseLogin(self, id: int | None, refusal: Refusal) -> None:
+        self._send(id, None, refusal)
+
+    def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
+        self.session.lane.release()
+        self._pending.remove(size)
+        self._send(id, result, refusal)
+
+    def _send(self, id: int | None, result: Any, refusal: Refusal | None) -> None:
+        if refusal is not None:
+            self.session.send(Failure(id, refusal.code, refusal.message))
+        elif id is not None:
+            self.session.send(Answer(id, result))
+
+    def connectionLost(self, isFinal: bool) -> None:
+        session, zone = self.session, self.zone
+        # Without a history, the client has never been sent its token.
+        canReturn = session.history is not None or (session.hasInherited and session.ticket is not None)
+        isKept = canReturn and not (isFinal or self._runtime.isStopping)
+        if not isKept or session.user is None or zone is None or not zone.plan.options.resumeGrace:
+            self.end()
+        else:
+            session.detach()
+            zone.logins.wentAway(session.user)
+            self.awaitReturn()
+
+    def awaitReturn(self) -> None:
+        if self.session.user is not None and self.zone is not None:
+            self.zone.absences.begin(self.session.user)
+
+    def restore(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> None:
+        self.zone, self._lastRequest = zone, max(lastRequest, 0)
+        self.session.ticket, self.session.isAway = ticket, True
+        self._reception.resumable[ticket.digest] = self
+
+    def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
+        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
+        if zone is None or user is None or ticket is None or session.isClosed:
+            raise noSession()
+        if "resume" in zone.plan.options.forbid:
+            raise Refusal("notAllowed", "This zone does not let clients resume.")
+        zone.features.enforcer.checkEntry(user.key, user.role, link.address)
+        self.takeUp(link, id, token, seen, isReset)
+
+    def takeUp(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
+        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
+        assert zone and user and ticket
+        # A client that missed the news of a reset is still counting the old way.
+        mayCount = not (self._wasReset and token.serial != ticket.newest)
+        newToken = ticket.exchange(token)
+        seen = seen if mayCount else None
+        missed = None if seen is None or isReset else session.rewind(link, seen)
+        unread, session.letters = session.letters.unread(seen) if session.letters else [], None
+        if missed is None:
+            session.forget(historyFor(link.payer, self._runtime.world))
+        self._taken = self._lastRequest
+        self._isUnconfirmed, self._wasReset, self._hasPinged = True, missed is None, False
+        wasAway = session.isAway
+        greeting = {
+            "resumeToken": newToken,
+            "lastRequest": self._lastRequest,
+            "reset": missed is None,
+            "user": describeUser(user),
+            "rooms": [room.id for room in user.rooms],
+            **self._reception.whereabouts(link),
+        }
+        session.attach(link, Answer(id, greeting), missed or [])
+        if missed is None:
+            zone.showAfresh(user, unread)
+        elif unread:
+            assert session.history is not None
+            session.letters = Letters()
+            for letter in unread:
+                session.letters.add(letter, session.history.count)
+        if wasAway:
+            zone.logins.cameBack(user)
+
+    def pinged(self) -> None:
+        self._hasPinged = True
+        if self.session.history is not None:
+            self.session.history.pinged()
+
+    def ponged(self) -> None:
+        if self._isUnconfirmed and self._hasPinged:
+            self._confirm()
+        if self.session.history is not None:
+            self.session.history.ponged()
+            if self.session.letters is not None:
+                self.session.letters.confirm(self.session.history.confirmed)
+
+    def _confirm(self) -> None:
+        self._isUnconfirmed = self._wasReset = False
+        if self.session.ticket is not None:
+            self.session.ticket.confirm()
+
+    def end(self) -> None:
+        """Closes the session for good. Does nothing a second time."""
+        session = self.session
+        session.close(stopping=self._runtime.isStopping)
+        if session.user is not None and self.zone is not None and not self._runtime.isStopping:
+            self.zone.logins.logout(session.user)
+        self._loggedOut()
+
+    def _loggedOut(self) -> None:
+        session = self.session
+        if session.ticket is not None:
+            self._reception.resumable.pop(session.ticket.digest, None)
+            if session.isReplaced:
+                self._reception.noteReplaced(session.ticket.digest)
+        session.ticket = session.letters = None
+        session.dropHistory()
+        session.hasInherited = False
+        self._lastRequest, self._taken = 0, -1
+        if session.isClosed:
+            self._reception.conversations.pop(self, None)
+            self._setDeadline(None)
+            # So that both are freed without the garbage collector.
+            session.onLogout = lambda: None
+        elif self._deadline is None:
+            self._expectLogin()
+
+    def _expectLogin(self) -> None:
+        self._setDeadline(self._runtime.world.limits.loginTimeout, self._loginOverdue)
+
+    def _loginOverdue(self) -> None:
+        self.session.dismiss("loginTimeout", "You did not log in in time.")
+        self.end()
+
+    def _setDeadline(self, seconds: float | None, action: Callable[[], None] = lambda: None) -> None:
+        if self._deadline is not None:
+            self._deadline.cancel()
+        self._deadline = None if seconds is None else self._runtime.world.clock.callLater(seconds, action)

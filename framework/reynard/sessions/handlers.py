@@ -1,0 +1,223 @@
+"""What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from ..core import chat, events, requests
+from ..core.data.values import plain, sizeOf
+from ..core.refusal import Refusal
+from ..core.room import Room, RoomOptions, describeMember, describeRoom
+from ..core.user import User
+from ..features.feature import present
+from ..runtime.inputs import Done
+from ..runtime.vetoes import consult
+from ..runtime.zone import HostedZone, Operation
+
+MOVES = (
+    requests.AnswerInvitation,
+    requests.JoinMe,
+    requests.JoinRoom,
+    requests.LeaveRoom,
+    requests.Logout,
+    requests.QuickJoin,
+    requests.SwitchToPlayer,
+    requests.SwitchToSpectator,
+)
+"""The requests that may cost a user a seat."""
+
+
+def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | requests.QuickJoin):
+        # Everybody in the room is sent them.
+        user.session.checkCredit(zone.runtime.world)
+        user.session.charge(zone.runtime.world, sizeOf(user.variables))
+    if user.session.hasInherited and isinstance(request, MOVES) and _hasSeatAlready(zone, user, request, done):
+        return
+    kind = type(request)
+    (zone.operations.get(kind) or OPERATIONS.get(kind, _useFeature))(zone, user, request, done)
+
+
+def _hasSeatAlready(zone: HostedZone, user: User, request: requests.Request, done: Done) -> bool:
+    """A page asks for a seat after every login. That must not cost it the ones that it has taken over."""
+    user.session.hasInherited = False
+    room = zone.public.findRoom(request.room) if isinstance(request, requests.JoinRoom) else None
+    if room is not None and user in room:
+        done(describeRoom(room), None)
+    elif isinstance(request, requests.JoinMe) and user.rooms:
+        done(None, None)
+    else:
+        return False
+    return True
+
+
+def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+    handler, room = zone.features.handlerOf(request), None
+    if isinstance(request, requests.RoomRequest):
+        room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
+        request = msgspec.structs.replace(request, room=room.id)
+    # These become turns of the rooms concerned.
+    for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
+        if each in zone.roomHosts:
+            zone.roomHosts[each].checkBacklog()
+    hosts = zone.listeners(events.ClientRequest, room)
+    holdsSecrets = isinstance(request, requests.ChangePassword | requests.RevokeToken)
+    data = plain(request) if hosts and not holdsSecrets else {}
+
+    def act() -> Any:
+        zone.rooms.checkPresent(user)
+        return handler(user, request)
+
+    consult(zone.runtime, hosts, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done)
+
+
+def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> Room | None:
+    """An owner may set a room's variables without being inside."""
+    if isinstance(request, requests.SetRoomVariables) and request.room is not None:
+        room = zone.rooms.find(request.room)
+        return room if room.owner is user else None
+    return None
+
+
+def _screen(
+    zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage
+) -> tuple[str, chat.Params]:
+    text = chat.checkText(request.text, zone.runtime.world.limits)
+    chat.checkObject(request.params, zone.runtime.world.limits)
+    zone.features.checkSpeech(user)
+    return zone.features.filtered(text), zone.features.filtered(request.params)
+
+
+def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:
+    zone.logins.logout(user)
+    done(None, None)
+
+
+def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) -> None:
+    if hosts := zone.listeners(events.JoinMe):
+        consult(zone.runtime, hosts, events.JoinMe(user), lambda: None, done)
+        return
+    rooms = [room for name, plan in zone.plan.rooms.items() if plan.autoJoin and (room := zone.public.findRoom(name))]
+    if not rooms:
+        raise Refusal("noSuchRoom", "This zone has no room to put you in.")
+    if not any(user in room for room in rooms):
+        allowed = [room for room in rooms if not zone.rooms.kicks.secondsLeft(user, room)]
+        room = next((room for room in allowed if room.isOpen), rooms[0])
+
+        def answered(result: Any, refusal: Refusal | None) -> None:
+            # Somebody else may have taken the last place while this one waited.
+            if refusal and refusal.code == "roomFull" and not room.isOpen and any(each.isOpen for each in allowed):
+                try:
+                    _joinMe(zone, user, request, done)
+                except Refusal as another:
+                    done(None, another)
+            else:
+                done(None, refusal)
+
+        _askToJoin(zone, user, requests.JoinRoom(room.id), answered)
+    else:
+        done(None, None)
+
+
+def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: Done) -> None:
+    room = zone.rooms.find(request.room)
+    zone.rooms.checkAdmission(user, room, request.password)
+    zone.rooms.checkLock(user, room)
+    zone.checkSeating(room)
+
+    def join() -> dict[str, Any]:
+        zone.rooms.checkLock(user, room)
+        leave = request.leave if isinstance(request.leave, bool) else zone.rooms.joined(user, request.leave)
+        zone.rooms.join(user, room, leave=leave, password=request.password, asSpectator=request.asSpectator)
+        return describeRoom(room)
+
+    consult(
+        zone.runtime,
+        zone.listeners(events.JoinRequest, room),
+        events.JoinRequest(user, room, request.asSpectator),
+        lambda: host.onceStoreWorks(join) if (host := zone.roomHosts.get(room)) else join(),
+        done,
+    )
+
+
+def _getRoomList(zone: HostedZone, user: User, request: requests.GetRoomList, done: Done) -> None:
+    listing = zone.rooms.listing
+    user.session.checkCredit(zone.runtime.world)
+    if request.watch is not None:
+        (listing.watch if request.watch else listing.unwatch)(user, request.group)
+    page = listing.page(request.group, request.after, request.limit)
+    listing.chargeForPage(user, len(page["rooms"]))
+    done(page, None)
+
+
+def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done: Done) -> None:
+    if not zone.plan.options.allowCreateRoom:
+        raise Refusal("notAllowed", "This zone does not let clients create rooms.")
+    options = RoomOptions(
+        maxUsers=request.maxUsers,
+        maxSpectators=request.maxSpectators,
+        isGame=request.isGame,
+        password=request.password,
+        group=request.group,
+    )
+    zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
+    zone.rooms.checkClientMayOwn(user)
+    matchmaking, moderation = zone.plan.options.matchmaking, zone.features.moderation
+    if matchmaking is not None and request.group in matchmaking.games:
+        raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
+    if request.extension is not None and request.extension not in zone.plan.roomExtensions:
+        raise Refusal("notAllowed", "This zone does not let clients use that extension.")
+    # Everybody is shown its name.
+    zone.features.enforcer.checkMuted(user)
+    if moderation is not None:
+        moderation.checkName(request.name)
+        moderation.checkName(request.group)
+    plan = None if request.extension is None else zone.plan.roomExtensions[request.extension]
+    done(describeRoom(zone.openRoom(request.name, options, user, None, None, plan)), None)
+
+
+def _leaveRoom(zone: HostedZone, user: User, request: requests.LeaveRoom, done: Done) -> None:
+    zone.rooms.leave(user, zone.rooms.joined(user, request.room))
+    done(None, None)
+
+
+def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: Done) -> None:
+    room = zone.rooms.joined(user, request.room)
+    zone.checkSeating(room)
+    zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
+    done(describeMember(user, room.seats[user]), None)
+
+
+def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
+    room = zone.rooms.joined(user, request.room)
+    text, params = _screen(zone, user, request)
+    message = events.PublicMessage(user, room, text)
+    deliver = partial(chat.deliverPublic, message, params)
+    consult(zone.runtime, zone.listeners(events.PublicMessage, room), message, deliver, done)
+
+
+def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
+    sendPrivately(zone, user, zone.public.findUser(request.to), request, done)
+
+
+def sendPrivately(zone: HostedZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
+    recipient = present(to)
+    text, params = _screen(zone, user, request)
+    message = events.PrivateMessage(user, recipient, text)
+    deliver = partial(zone.deliverPrivate, message, params)
+    consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
+
+
+OPERATIONS: dict[type[requests.Request], Operation] = {
+    requests.Logout: _logout,
+    requests.JoinMe: _joinMe,
+    requests.JoinRoom: _askToJoin,
+    requests.GetRoomList: _getRoomList,
+    requests.CreateRoom: _createRoom,
+    requests.LeaveRoom: _leaveRoom,
+    requests.SwitchToSpectator: _switch,
+    requests.SwitchToPlayer: _switch,
+    requests.PublicMessage: _publicMessage,
+    requests.PrivateMessage: _privateMessage,
+}

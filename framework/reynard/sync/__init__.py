@@ -1,0 +1,1 @@
+"""Keeps each client's copy of its view up to date."""

@@ -1,0 +1,122 @@
+"""Keeps each member's copy of `view(user)` up to date. It runs only between turns, on state that has been released."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, plain
+from ..core.notices import ViewEvent
+from ..core.user import User
+from ..core.world import Cancellable
+from ..extension.errors import HANDLER_FAILURES
+from .diff import Memo, diff, unpack, valueOf
+
+if TYPE_CHECKING:
+    from ..runtime.roomrunner import RoomHost
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Views:
+    def __init__(self, host: "RoomHost") -> None:
+        self._host = host
+        self._shown: dict[User, bytes] = {}
+        # The state that the views were made from. None once something else that they may show has changed.
+        self._source: bytes | None = None
+        self._pause: Cancellable | None = None
+        self._pauseEnd = 0.0
+        self._isDue = False
+
+    def invalidate(self) -> None:
+        self._source = None
+
+    def forget(self, user: User) -> None:
+        self._shown.pop(user, None)
+
+    def forgetAll(self) -> None:
+        self._shown, self._source = {}, None
+
+    def resend(self, user: User) -> None:
+        if user in self._shown:
+            user.session.send(ViewEvent("state", self._host.room.id, unpack(view := self._shown[user]), view))
+
+    def update(self) -> None:
+        host = self._host
+        if self._pause is not None:
+            self._isDue = True
+            if len(self._shown) < len(host.room.seats):
+                self._show([user for user in host.roster.audience() if user not in self._shown])
+            return
+        hasWaited, self._isDue = self._isDue, False
+        source = host.encodedState() if host.room.seats else None
+        if source is not None and source == self._source:
+            return
+        clockReads, start = host.clockReads, host.runtime.world.clock.monotonic()
+        hasSent = host.runtime.meter.run(host, "view", self._show, host.roster.audience())
+        self._source = source if host.clockReads == clockReads else None
+        if hasSent and host.spec.patchRate is not None:
+            self._beginPause(1 / host.spec.patchRate, start, hasWaited)
+
+    def _beginPause(self, interval: float, start: float, hasWaited: bool) -> None:
+        """Counts from when the patch was due, so that neither a late timer nor a slow view lowers the rate."""
+        clock = self._host.runtime.world.clock
+        isOnSchedule = hasWaited and abs(start - self._pauseEnd) < interval
+        self._pauseEnd = (self._pauseEnd if isOnSchedule else start) + interval
+        self._pause = clock.callLater(max(0, self._pauseEnd - clock.monotonic()), self.endPause)
+
+    def endPause(self) -> None:
+        if self._pause is not None:
+            self._pause.cancel()
+        self._pause = None
+        if self._isDue:
+            self._host.refreshViews()
+
+    def _show(self, users: list[User]) -> bool:
+        """Returns whether anybody was sent a patch."""
+        extension: Any = self._host.extension
+        notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
+        memo: Memo = {}
+        wholeState: bytes | None = None
+        failure: BaseException | None = None
+        for user in users:
+            old = self._shown.get(user)
+            try:
+                view = extension.view(user)
+                new = (wholeState := wholeState or _pack(view)) if view is extension.state else _pack(view)
+                if new == old:
+                    continue
+                notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new, view, memo))
+            except HANDLER_FAILURES as error:
+                failure = failure or error
+                continue
+            # Those who see the same share one copy of it.
+            self._shown[user] = notice.view
+            if old is None or notice.data:
+                user.session.send(notice)
+        if failure is not None:
+            self._host.reportFailure("view", failure)
+        return any(old is not None and notice.data for (old, _), notice in notices.items())
+
+    def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:
+        """Checks only what has changed, unless that shows a fault or a datetime."""
+        name, roomId = "state" if old is None else "patch", self._host.room.id
+        # JSON takes at most six times the bytes, for a text of control characters.
+        if 6 * len(new) > (limits := self._host.runtime.world.limits).maxOutputBytes:
+            checkSize(valueOf(new), "The view", limits)
+        with suppress(*NOT_PLAIN):
+            data = valueOf(new) if old is None else diff(old, new, memo)
+            # MessagePack has turned any zoned datetime into UTC. Here they become text, and so differ.
+            if msgspec.to_builtins(data, builtin_types=(bytes,)) == data:
+                depth = 0 if old is None else max([operation["path"].count("/") for operation in data], default=0)
+                return ViewEvent(name, roomId, plain(data, levels=MAX_DEPTH - depth), new)
+        new = _encode(plain(view))
+        return ViewEvent(name, roomId, valueOf(new) if old is None else diff(old, new, memo), new)
+
+
+def _pack(view: Any) -> bytes:
+    try:
+        return _encode(view)
+    except NOT_PLAIN:
+        # This names the path of the fault.
+        return _encode(plain(view))

@@ -1,0 +1,285 @@
+"""One room, alone in its zone, whose turns and surroundings come from a recording."""
+
+import asyncio
+import logging
+import random
+import typing
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, Self
+
+import attrs
+import msgspec
+
+from ..core import events
+from ..core.data.codec import encode
+from ..core.limits.options import Limits
+from ..core.refusal import Refusal
+from ..core.room import Room
+from ..core.serialqueue import Lane
+from ..core.session import Session
+from ..core.user import User
+from ..core.world import World
+from ..durability.saver import Keeper
+from ..extension.errors import explain
+from ..loading.migration import revive
+from ..loading.plans import ExtensionPlan, ZonePlan
+from ..loading.references import resolve
+from ..replay.format import Header, Outcome, Person, Presence, Turn
+from ..replay.recorder import actionsOf, portray
+from ..runtime import inputs
+from ..runtime.observer import Effect, Witness
+from ..runtime.roomrunner import RoomHost
+from ..runtime.services import Runtime
+from ..runtime.tasks import makeTask
+from ..runtime.timers import Timer
+from ..runtime.zone import HostedZone
+from ..store.memory import MemoryStore
+from .clock import VirtualLoop
+
+
+class Divergence(Exception):
+    """The code does something other than what was recorded."""
+
+
+@attrs.define
+class Played:
+    actions: list[Any] = attrs.Factory(list)
+    result: Any = None
+    refusal: str | None = None
+    cause: str = ""
+    unasked: list[Any] = attrs.Factory(list)
+    """What the recorded turn asked of the outside, and this one has not."""
+
+
+class _Zone(HostedZone):
+    def publish(self, event: Any) -> None:
+        """Every event that the room heard is in the recording."""
+
+    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+        """Rooms that this one makes run no code."""
+
+
+class _Host(RoomHost):
+    failure: BaseException | None = None
+
+    def _fire(self, timer: Timer) -> None:
+        """The recording says when."""
+
+    def _release(self, effects: list[Effect]) -> None:
+        """Nothing is sent or spawned."""
+
+    def _keepOrder(self) -> None:
+        pass
+
+    def reportFailure(self, name: str, error: BaseException) -> None:
+        self.failure = error
+
+
+class _Unrecorded:
+    """In place of a result that was not data, such as a connection. It can be passed around, but not used."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __getattr__(self, name: str) -> "_Unrecorded":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _Unrecorded(name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise RuntimeError(f"{self.__name__} belongs to a result of api.io that was not data, and so was not recorded")
+
+
+class Stage(Witness):
+    def __init__(self, header: Header, zone: ZonePlan, plan: ExtensionPlan, limits: Limits) -> None:
+        extension = revive(plan, header.state, header.shape, header.timers)
+        self.startsWrites = header.startsWrites
+        self._loop = VirtualLoop(0)
+        self._loop.set_task_factory(makeTask)
+        self._turn = Turn(0, "hook", "")
+        self._played = Played()
+        self._input: inputs.Input = inputs.NoInput()
+        self._began = 0.0
+        self._divergence: Divergence | None = None
+        self._people: dict[int, User] = {}
+        clock: Any = _Clock(self._loop, lambda: self._turn.time)
+        world = World(clock, limits, random.Random(0).randbytes)
+        world.roomIds.skipTo(header.roomId)
+        # A new bot has an id of this range until it gets its recorded one.
+        world.userIds.skipTo(2**53)
+        runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), MemoryStore(self._loop), None)
+        self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
+        self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
+        self._zone.rooms.add(self._room)
+        host = self._host = _Host(self._zone, self._room, plan)
+        host.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})
+        host.witness = self
+        host.random.setstate((header.randomKey, header.randomDrawn))
+        host.timers.restore(header.timers, header.lastTimerId)
+        host.install(plan, extension)
+        self._move(header.present)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for task in asyncio.all_tasks(self._loop):
+            task.cancel()
+        self._loop.run(0)
+        self._loop.close()
+
+    @property
+    def state(self) -> Any:
+        return self._host.extension.state
+
+    def play(self, turn: Turn) -> Played:
+        host = self._host
+        self._turn, self._played, host.failure = turn, Played(), None
+        self._move(turn.moves)
+        room = self._room
+        room.isDestroyed = turn.isRoomGone
+        if turn.facts is not None:
+            room.adjust(turn.facts.options)
+            if (variables := self._zone.features.variables) is not None:
+                variables.write(room, turn.facts.variables, turn.facts.claims)
+            room.isLocked, room.waitingSince = turn.facts.isLocked, turn.facts.waitingSince
+        self._began, self._input = self._loop.time(), self._inputOf(turn)
+        later = [self._loop.call_later(seconds, self._moveNext) for seconds, _ in turn.laterMoves]
+        isStart = (turn.kind, turn.name) == ("hook", "start")
+        if isStart:
+            host.timers.beginStart()
+        ended = self._loop.create_future()
+        self._loop.call_soon(host.take, self._input, lambda result, refusal: ended.set_result(None))
+        self._loop.run(2 * host.runtime.world.limits.handlerTimeout, ended.done)
+        for handle in later:
+            handle.cancel()
+        self._move([move for _, move in turn.laterMoves])
+        if isStart:
+            host.timers.endStart()
+            host.keeper = Keeper(host) if host.spec.durable else None
+        if self._divergence is not None:
+            raise self._divergence
+        self._played.unasked = [outcome.question for outcome in turn.outcomes]
+        return self._played
+
+    def _inputOf(self, turn: Turn) -> inputs.Input:
+        if turn.kind == "command" and turn.person is not None:
+            return inputs.CommandInput(self._user(turn.person), turn.name, turn.arguments)
+        if turn.kind == "event":
+            kind: Any = events.ROOM_EVENTS[turn.name]
+            known = {"user": turn.person and self._user(turn.person), "room": self._room, "rooms": (self._room,)}
+            fields = {name: value for name, value in known.items() if name in attrs.fields_dict(kind)}
+            return inputs.EventInput(kind(**fields, **turn.arguments))
+        if turn.kind == "timer":
+            if turn.arguments not in self._host.timers.byId:
+                raise Divergence("That timer is not set.")
+            return inputs.TimerInput(self._host.timers.byId[turn.arguments])
+        if turn.kind == "hook":
+            return inputs.HookInput(turn.name)
+        return (inputs.CallInput if turn.kind == "call" else inputs.MethodInput)(turn.name, turn.arguments)
+
+    def _user(self, person: Person) -> User:
+        user = self._people.get(person.id)
+        if user is None:
+            session = Session(None, Lane(self._zone.runtime.scheduler), lambda: None)
+            user = self._people[person.id] = User(person.id, person.name, person.key, session, person.isBot)
+            for namesake in (self._zone.public.userByKey(person.key), self._zone.public.findUser(person.name)):
+                self._logOut(namesake)
+            self._zone.logins.add(user)
+        user.role = person.role
+        return user
+
+    def _logOut(self, user: User | None) -> None:
+        if user is not None and user.isLoggedIn:
+            user.isLoggedIn = False
+            self._zone.users.remove(user)
+
+    def _moveNext(self) -> None:
+        self._move([self._turn.laterMoves.pop(0)[1]])
+
+    def _move(self, moves: list[Presence]) -> None:
+        for move in moves:
+            user = self._user(move.person)
+            user.session.isAway, user.variables = move.isAway, move.variables
+            if move.seat is not None:
+                self._room.takeSeat(user, move.seat)
+            elif user in self._room:
+                self._room.vacateSeat(user)
+            if not move.isLoggedIn:
+                self._logOut(user)
+
+    def readClock(self, now: float) -> float:
+        clock = self._turn.clock
+        return clock.pop(0) if len(clock) > 1 else clock[0] if clock else now
+
+    def acted(self, *action: Any) -> None:
+        self._played.actions.append(portray(action))
+
+    def seatBot(self, seat: Callable[[], User]) -> User:
+        user = seat()
+        if self._turn.bots:
+            self._zone.users.remove(user)
+            user.id, user.name, user.key, *_ = msgspec.structs.astuple(self._turn.bots.pop(0))
+            self._zone.users.add(user)
+            self._people[user.id] = user
+        return user
+
+    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        asked, outcomes = msgspec.msgpack.decode(encode(portray(question))), self._turn.outcomes
+        index = next((index for index, each in enumerate(outcomes) if each.question == asked), None)
+        if index is None:
+            recorded = "; ".join(repr(each.question) for each in outcomes) or "nothing more"
+            self._divergence = Divergence(f"It asks for something else:\n  recorded: {recorded}\n  now:      {asked!r}")
+            raise self._divergence
+        future = self._loop.create_future()
+        outcome = outcomes.pop(index)
+        self._loop.call_at(self._began + outcome.after, self._settle, future, outcome, kind)
+        return future
+
+    def _settle(self, future: "asyncio.Future[Any]", outcome: Outcome, kind: Any) -> None:
+        if future.done() or outcome.kind == "pending":
+            return
+        if outcome.kind == "value":
+            future.set_result(_decodeAs(kind, outcome.value))
+        elif outcome.kind == "opaque":
+            future.set_result(_Unrecorded(outcome.value))
+        else:
+            future.set_exception(Refusal(*outcome.value) if outcome.kind == "refusal" else _rebuild(*outcome.value))
+            future.exception()
+
+    def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
+        played, failure = self._played, self._host.failure
+        played.actions += actionsOf(self._host, self._input, effects, refusal)
+        played.result, played.refusal = result, refusal.code if refusal else None
+        played.cause = f" ({explain(failure)})" if failure else ""
+
+
+class _Clock:
+    def __init__(self, loop: VirtualLoop, now: Callable[[], float]) -> None:
+        self.now, self.monotonic, self.callSoon = now, now, loop.callSoon
+
+    def callLater(self, delay: float, function: Callable[..., object], *args: Any) -> "_Clock":
+        return self
+
+    def cancel(self) -> None:
+        """Nothing happens by itself on this clock."""
+
+
+def _decodeAs(function: Any, packed: bytes) -> Any:
+    """The return annotation of what `io` ran turns dicts back into attrs objects."""
+    untyped = msgspec.msgpack.decode(packed)
+    try:
+        typed = msgspec.msgpack.decode(packed, type=typing.get_type_hints(function)["return"])
+    except (KeyError, NameError, TypeError, msgspec.ValidationError):
+        return untyped
+    # An int that was annotated as a float stays an int.
+    return untyped if typed == untyped and type(typed) in (float, list, dict) else typed
+
+
+def _rebuild(reference: str, text: bytes) -> Exception:
+    kind = resolve(reference, mayImport=False)
+    kind = kind if kind is not None and issubclass(kind, Exception) else Exception
+    error: Exception = kind.__new__(kind)
+    error.args = (text.decode(errors="replace"),)
+    return error

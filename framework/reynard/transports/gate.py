@@ -1,0 +1,151 @@
+"""What every socket goes through before its protocol begins: the count, a PROXY header, and the TLS handshake."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from twisted.internet import protocol
+from twisted.internet.interfaces import IHandshakeListener, IProtocolNegotiationFactory
+from twisted.internet.ssl import CertificateOptions
+from twisted.protocols.tls import TLSMemoryBIOFactory
+from twisted.python.failure import Failure
+from zope.interface import implementer
+
+from ..core.limits.addresses import networkOf
+from .connection import Switchboard
+from .proxies import addressOf, readdress, readProxyHeader
+from .tls import PROTOCOLS
+
+
+@implementer(IProtocolNegotiationFactory)
+class Entrance(protocol.ServerFactory):
+    noisy = False
+
+    def __init__(
+        self,
+        name: str,
+        makeProtocol: Callable[[], Any],
+        switchboard: Switchboard,
+        certificate: Callable[[], CertificateOptions | None],
+    ) -> None:
+        """The rules and the certificate are looked up for each socket, so that a reload changes them."""
+        self.name = name
+        self.makeProtocol = makeProtocol
+        self.switchboard = switchboard
+        self.certificate = certificate
+
+    def acceptableProtocols(self) -> list[bytes]:
+        """For an endpoint string that brings its own TLS."""
+        return PROTOCOLS
+
+    def buildProtocol(self, addr: Any) -> "_Socket | None":
+        admission, peer = self.switchboard.admission, getattr(addr, "host", "")
+        proxies = admission.rules().proxies
+        isProxy = peer in proxies.networks
+        network = "" if isProxy else networkOf(peer)
+        if not admission.admitsSocket(network):
+            return None
+        return _Socket(self, network, awaitsHeader=isProxy and self.name in proxies.proxyProtocol)
+
+
+class _Socket(protocol.Protocol):
+    transport: Any
+
+    def __init__(self, entrance: Entrance, network: str, awaitsHeader: bool) -> None:
+        self.entrance = entrance
+        self._network = network
+        self._header = b"" if awaitsHeader else None
+        self.inner: Any = None
+        self._deadline: asyncio.Handle | None = None
+
+    def connectionMade(self) -> None:
+        switchboard = self.entrance.switchboard
+        switchboard.admission.sockets.add(self._network)
+        if hasattr(self.transport.getPeer(), "port"):
+            # Otherwise a message waits until the one before is acknowledged, which a quiet client delays by 40 ms.
+            self.transport.setTcpNoDelay(True)
+        if self._header is not None or self.entrance.certificate() is not None:
+            self._deadline = switchboard.loop.call_later(switchboard.limits.handshakeTimeout, self._expire)
+        if self._header is None:
+            self._enter()
+
+    def _expire(self) -> None:
+        self._refuse("handshake", f"{addressOf(self.transport)} did not finish its handshake in handshakeTimeout")
+
+    def _refuse(self, reason: str, cause: str) -> None:
+        self.entrance.switchboard.admission.refuse(reason, cause)
+        self.transport.abortConnection()
+
+    def _enter(self) -> None:
+        if (certificate := self.entrance.certificate()) is None:
+            self.endDeadline()
+            self.inner = self.entrance.makeProtocol()
+            self.inner.holder = self
+        else:
+            secured = protocol.Factory.forProtocol(lambda: _Secured(self))
+            self.inner = TLSMemoryBIOFactory(certificate, False, secured).buildProtocol(self.transport.getPeer())
+        self.inner.makeConnection(self.transport)
+
+    def endDeadline(self) -> None:
+        if self._deadline is not None:
+            self._deadline.cancel()
+        self._deadline = None
+
+    def dataReceived(self, data: bytes) -> None:
+        if self.inner is not None:
+            self.inner.dataReceived(data)
+        elif self._header is not None:
+            self._readHeader(self._header + data)
+
+    def _readHeader(self, data: bytes) -> None:
+        admission, self._header = self.entrance.switchboard.admission, None
+        try:
+            found = readProxyHeader(data)
+        except ValueError as error:
+            self._refuse("proxyProtocol", f"it came from the proxy {addressOf(self.transport)}, and {error}")
+            return
+        if found is None:
+            self._header = data
+            return
+        address, rest = found
+        if address is not None:
+            readdress(self.transport, address)
+            network = "" if address in admission.rules().proxies.networks else networkOf(address)
+            admission.sockets.remove(self._network)
+            isAdmitted, self._network = admission.admitsSocket(network), network
+            admission.sockets.add(network)
+            if not isAdmitted:
+                self.transport.abortConnection()
+                return
+        self._enter()
+        if rest:
+            self.inner.dataReceived(rest)
+
+    def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
+        self.endDeadline()
+        self.entrance.switchboard.admission.sockets.remove(self._network)
+        inner, self.inner = self.inner, None
+        if inner is not None:
+            inner.connectionLost(reason)
+
+
+@implementer(IHandshakeListener)
+class _Secured(protocol.Protocol):
+    """Inside TLS. Until the handshake is over, there is no client."""
+
+    def __init__(self, socket: _Socket) -> None:
+        self._socket = socket
+        self.inner: Any = None
+
+    def handshakeCompleted(self) -> None:
+        self._socket.endDeadline()
+        self.inner = self._socket.entrance.makeProtocol()
+        self.inner.holder = self
+        self.inner.makeConnection(self.transport)
+
+    def dataReceived(self, data: bytes) -> None:
+        self.inner.dataReceived(data)
+
+    def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
+        if self.inner is not None:
+            self.inner.connectionLost(reason)

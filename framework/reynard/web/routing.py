@@ -1,0 +1,88 @@
+"""Finds the extension whose route an HTTP request is for, and reads the request's parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+from urllib.parse import parse_qs
+
+import msgspec
+
+from ..core.data.values import LONG_INTEGERS, checkInbound
+from ..core.limits.work import Payer, payerNow
+from ..core.refusal import Refusal
+from ..extension.routes import HttpRequest, HttpResponse, RouteInput, refusalResponse
+from ..runtime.zone import HostedZone
+
+_MAX_PARAMS = 1000
+
+
+def serveRoute(
+    zone: HostedZone,
+    method: str,
+    steps: Sequence[str],
+    query: bytes,
+    headers: Mapping[str, str],
+    body: bytes,
+    address: str,
+    respond: Callable[[HttpResponse], object],
+    hasFile: Callable[[], bool] = lambda: False,
+) -> bool:
+    """Gives whether a route has the path. If so, `respond` is called once, now or later."""
+    hosts = zone.hosts.values() if zone.isListed else ()
+    found = [(host, route) for host in hosts for route in host.spec.routes if route.match(steps) is not None]
+    if not found:
+        return False
+    method = "GET" if method == "HEAD" else method
+    host = next((host for host, route in found if method in route.methods), None)
+    if host is None and method == "GET" and hasFile():
+        return False
+    if host is None:
+        allowed = dict.fromkeys(method for _, route in found for method in route.methods)
+        respond(HttpResponse("That method is not allowed here.\n", status=405, headers={"allow": ", ".join(allowed)}))
+        return True
+
+    def done(response: Any, refusal: Refusal | None) -> None:
+        zone.routesUnderWay -= 1
+        payer.share.routes -= 1
+        payer.open -= 1
+        respond(response if refusal is None else refusalResponse(refusal))
+
+    limits, shares = zone.runtime.world.limits, zone.runtime.world.shares
+    payer = payerNow() or Payer(shares, address)
+    try:
+        shares.takeRoute(payer.share)
+        zone.features.enforcer.checkEntry(None, "guest", address)
+        if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
+            raise Refusal("busy", "The server cannot take this request now.")
+        spelt, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
+    except Refusal as refusal:
+        respond(refusalResponse(refusal))
+        return True
+    params = {name: values[-1] for name, values in spelt.items()} | typed
+    request = HttpRequest(
+        method=method, path="/".join(steps), headers=headers, params=params, body=body, address=address
+    )
+    zone.routesUnderWay += 1
+    payer.share.routes += 1
+    payer.open += 1
+    host.ask(RouteInput(request, steps, spelt, typed), done)
+    return True
+
+
+def readParameters(
+    query: bytes, contentType: str, body: bytes, nesting: int
+) -> tuple[dict[str, list[str]], dict[str, Any]]:
+    kind = contentType.partition(";")[0].strip().lower()
+    try:
+        isForm = kind == "application/x-www-form-urlencoded" or (not kind and body.isascii())
+        spelt = _form(query) | (_form(body) if isForm else {})
+        typed = msgspec.json.decode(body) if kind == "application/json" and body else {}
+    except UnicodeDecodeError:
+        raise Refusal("badRequest", "The parameters are not UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise Refusal("badRequest", f"The parameters cannot be read: {str(error)[:200]}") from None
+    checkInbound(typed, nesting, LONG_INTEGERS)
+    return spelt, typed if isinstance(typed, dict) else {}
+
+
+def _form(encoded: bytes) -> dict[str, list[str]]:
+    return parse_qs(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_PARAMS)
