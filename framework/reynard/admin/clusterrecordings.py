@@ -31,7 +31,7 @@ class Shelves:
         found = [rows[name] for name in sorted(rows, reverse=True)[start:end]]
         return {"recordings": found, "total": sum(totals.values()), "missing": answers.missing}
 
-    @remote
+    @remote("Shelves.newest")
     async def newest(self, search: str, count: int) -> tuple[str | None, dict[str, Any]]:
         page = await self._recordings.page(search, 0, count)
         return await self._recordings.oldest(), page
@@ -52,10 +52,10 @@ class Shelves:
         ]
         return await self._recordings.handOut(caller, name, b"".join(pieces))
 
-    @remote
+    @remote("Shelves.sizeOf")
     async def sizeOf(self, name: str) -> int | None:
         return await self._recordings.sizeOf(name)
 
-    @remote
+    @remote("Shelves.piece")
     async def piece(self, name: str, start: int, size: int) -> bytes:
         return await self._recordings.read(name, start, size)

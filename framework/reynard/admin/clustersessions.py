@@ -35,7 +35,7 @@ class SharedLedger(Ledger):
         self.begun(digest, session)
         self._messenger.tell(EVERYBODY, self.begun, digest, session)
 
-    @remote
+    @remote("SharedLedger.begun")
     def begun(self, digest: bytes, session: Session) -> None:
         self._remember(digest, session)
 
@@ -60,7 +60,7 @@ class SharedLedger(Ledger):
         self._messenger.tell(EVERYBODY, self.ended, digest)
         await asyncio.wait([self._runtime.startTask(self.ended(digest))], timeout=STORE_PATIENCE)
 
-    @remote
+    @remote("SharedLedger.ended")
     async def ended(self, digest: bytes) -> None:
         """Every node deletes it, since the first may be gone by the time the store is back."""
         self._known.pop(digest, None)

@@ -46,7 +46,7 @@ class Vitals:
         own = {name: answers.byNode[node.id][name] for name in ("version", "startedAt", "state", "lastReload")}
         return own | {"samples": samples, "node": node.id, "nodes": nodes, "missing": answers.missing}
 
-    @remote
+    @remote("Vitals.report")
     async def report(self, seconds: float) -> dict[str, Any]:
         """The samples' times are relative to now, since the nodes' clocks may differ."""
         # A node whose store is slow must not pass for missing, so it repeats its last state until it knows better.

@@ -42,7 +42,7 @@ class Relay:
         caller.details |= details
         return msgspec.json.decode(zlib.decompress(result))
 
-    @remote
+    @remote("Relay.runHere")
     async def runHere(self, route: str, admin: str, arguments: dict[str, Any]) -> tuple[bytes, dict[str, Any]]:
         """Gives the result, and what the route has for the audit log."""
         if route not in self._endpoints:

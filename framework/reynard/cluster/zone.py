@@ -98,7 +98,7 @@ class SharedZone(HostedZone):
         sender = UserCard.of(message.user, self.node.id)
         return self.node.messenger.ask(node, self.receivePrivate, sender, message.to.id, message.text, params)
 
-    @remote
+    @remote("SharedZone.receivePrivate")
     async def receivePrivate(self, sender: UserCard, userId: int, text: str, params: dict[str, Any] | None) -> None:
         if (recipient := self.people.follow(userId)) is None:
             raise Refusal("noSuchUser", "They have just left.")
@@ -114,7 +114,7 @@ class SharedZone(HostedZone):
         if room is None:
             self.node.messenger.tell(EVERYBODY, self.announceHere, notice.data, None)
 
-    @remote
+    @remote("SharedZone.announceHere")
     def announceHere(self, data: Any, roomId: int | None) -> None:
         room = None if roomId is None else self.public.findRoom(roomId)
         if roomId is None or room is not None:
@@ -170,7 +170,7 @@ class SharedZone(HostedZone):
 
         finish(self.runtime, call(), done)
 
-    @remote
+    @remote("SharedZone.callHere")
     async def callHere(self, roomId: int, method: str, arguments: bytes) -> Any:
         room, answer = self.rooms.find(roomId), Answer(self.runtime.loop, lambda refusal: None)
         self.hostOf(room).post(CallInput(method, arguments), self.noteCall(None, room, answer.settle))

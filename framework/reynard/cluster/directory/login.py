@@ -100,7 +100,7 @@ class SharedDoor(Door):
                 await asyncio.sleep(_PAUSE)
         raise unavailable()
 
-    @remote
+    @remote("SharedDoor.expectLogin")
     def expectLogin(self, key: str, address: str) -> bool:
         """Whether the account has seats here. If so, a login from that address is not passed on for a while."""
         zone = self._zone
@@ -112,7 +112,7 @@ class SharedDoor(Door):
         zone.reception.expectLoginFrom(address)
         return True
 
-    @remote
+    @remote("SharedDoor.makeWay")
     async def makeWay(self, key: str, name: str, rivalId: int) -> None:
         """For an account that is logging in on another node."""
         account, people = Account(key, name, "user", 0), self._zone.people

@@ -157,12 +157,12 @@ class People:
         session = _FarSession(self, card, Lane(self._zone.runtime.scheduler))
         return User(card.id, card.name, card.key, session, card.isBot, card.role)
 
-    @remote
+    @remote("People.passOn")
     def passOn(self, userId: int, isEvent: bool, name: str, data: Any) -> None:
         if (user := self.follow(userId)) is not None:
             deliver((CoreEvent if isEvent else ExtensionMessage)(name, None, data), (user,))
 
-    @remote
+    @remote("People.disconnect")
     def disconnect(self, userId: int, code: str, message: str) -> None:
         if (user := self.follow(userId)) is not None:
             self._zone.logins.disconnect(user, code, message)

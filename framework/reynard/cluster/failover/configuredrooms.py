@@ -48,7 +48,7 @@ class Lodgers:
                             break
         return isAnyFree
 
-    @remote
+    @remote("Lodgers.giveUp")
     async def giveUp(self, nameKey: str) -> bool:
         """Its players resume at the node that asks, as after a stop."""
         zone = self._zone

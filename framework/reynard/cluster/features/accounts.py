@@ -9,7 +9,7 @@ class SharedAccounts(SharedFeature, Accounts):
         await super().setRole(key, role)
         self.messenger.tell(EVERYBODY, self.roleChanged, key, role)
 
-    @remote
+    @remote("SharedAccounts.roleChanged")
     def roleChanged(self, key: str, role: Role) -> None:
         self.applyEverywhere(key, role)
 

@@ -12,7 +12,7 @@ class SharedEnforcer(SharedFeature, Enforcer):
         super()._imposed(sanction)
         self.messenger.tell(EVERYBODY, self.imposedElsewhere, sanction)
 
-    @remote
+    @remote("SharedEnforcer.imposedElsewhere")
     def imposedElsewhere(self, sanction: Sanction) -> None:
         self.sanctions.remember(sanction)
         super()._imposed(sanction)
@@ -21,7 +21,7 @@ class SharedEnforcer(SharedFeature, Enforcer):
         await super()._remove(sanction)
         self.messenger.tell(EVERYBODY, self.liftedElsewhere, sanction.id)
 
-    @remote
+    @remote("SharedEnforcer.liftedElsewhere")
     def liftedElsewhere(self, id: str) -> None:
         if id in self.sanctions.byId:
             self.sanctions.forget(self.sanctions.byId[id])

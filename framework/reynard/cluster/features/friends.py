@@ -53,7 +53,7 @@ class SharedFriends(SharedFeature, Friends):
         shown = Contacts(blocked=contacts.blocked, variables=contacts.variables)
         self.messenger.tell(EVERYBODY, self.changedElsewhere, party, shown, isOnline, isPresence)
 
-    @remote
+    @remote("SharedFriends.changedElsewhere")
     def changedElsewhere(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
         if isOnline and party.key in self._watchers:
             self._shownElsewhere[party.key] = party.name
@@ -68,7 +68,7 @@ class SharedFriends(SharedFeature, Friends):
         super()._edited(one, other, before, after, online)
         self.messenger.tell(EVERYBODY, self.editedElsewhere, one, other, before, after, online)
 
-    @remote
+    @remote("SharedFriends.editedElsewhere")
     def editedElsewhere(
         self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
@@ -83,7 +83,7 @@ class SharedFriends(SharedFeature, Friends):
             return []
         return await self.messenger.ask(node, self.roomsOf, friend.id, UserCard.of(user, self.node.id))
 
-    @remote
+    @remote("SharedFriends.roomsOf")
     def roomsOf(self, friendId: int, asker: UserCard) -> list[int]:
         friend = self.zone.public.findUser(friendId)
         if friend is None or self.hasBlocked(friend, self.zone.people.standInFor(asker)):

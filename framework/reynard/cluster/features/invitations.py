@@ -44,7 +44,7 @@ class SharedInvitations(SharedFeature, Invitations):
             sender = UserCard.of(invitation.sender, self.node.id)
             self.messenger.tell(node, self.invited, invitation.recipient.id, sender, shape)
 
-    @remote
+    @remote("SharedInvitations.invited")
     def invited(self, recipientId: int, sender: UserCard, shape: dict[str, Any]) -> None:
         user, friends = self.zone.public.findUser(recipientId), self.zone.features.friends
         if user is None:
@@ -69,7 +69,7 @@ class SharedInvitations(SharedFeature, Invitations):
         else:
             self.messenger.tell(node, self.ended, user.id, id, outcome)
 
-    @remote
+    @remote("SharedInvitations.ended")
     def ended(self, recipientId: int, id: int, outcome: str) -> None:
         if self._fromElsewhere.get(recipientId, {}).pop(id, None) is not None:
             tell(self.zone.public.findUser(recipientId), "invitationEnded", {"id": id, "outcome": outcome})
@@ -94,11 +94,11 @@ class SharedInvitations(SharedFeature, Invitations):
         self.zone.moves.begin(user, Move(node, room["id"], user.room, isAsked=True))
         return room
 
-    @remote
+    @remote("SharedInvitations.turnDown")
     def turnDown(self, card: UserCard, id: int, outcome: str) -> None:
         self._end(self._received(self.zone.people.standInFor(card), id), outcome)
 
-    @remote
+    @remote("SharedInvitations.accept")
     async def accept(self, card: UserCard, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
         invitation = self._received(self.zone.people.standInFor(card), id)
         room = invitation.room

@@ -12,6 +12,6 @@ class SharedModeration(SharedFeature, Moderation):
             self.messenger.tell(EVERYBODY, self.leftElsewhere, speaker, usage)
         super()._left(speaker)
 
-    @remote
+    @remote("SharedModeration.leftElsewhere")
     def leftElsewhere(self, speaker: Speaker, usage: Usage) -> None:
         self._paces.leftElsewhere(speaker, usage, self.world.clock.monotonic(), self.options.flood)

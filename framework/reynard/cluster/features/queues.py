@@ -76,7 +76,7 @@ class SharedQueues(SharedFeature, Queues):
             else:
                 self.messenger.tell(matchmaker, self.offer, self.node.id, game, offers)
 
-    @remote
+    @remote("SharedQueues.offer")
     def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float, list[str]]]) -> None:
         if game not in self.options.games or self.zone.features.queues is not self:
             return
@@ -120,7 +120,7 @@ class SharedQueues(SharedFeature, Queues):
         users = filter(None, map(self.zone.public.findUser, userIds))
         return [self._waiting[user] for user in users if user in self._waiting]
 
-    @remote
+    @remote("SharedQueues.pledge")
     def pledge(self, party: str, game: str, userIds: list[int]) -> bool:
         waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
         if len(waiters) < len(userIds):
@@ -130,7 +130,7 @@ class SharedQueues(SharedFeature, Queues):
         )
         return True
 
-    @remote
+    @remote("SharedQueues.openMatch")
     def openMatch(self, game: str, keys: list[str]) -> int:
         self.options.game(game)
         room = openGame(self.zone, game)
@@ -138,7 +138,7 @@ class SharedQueues(SharedFeature, Queues):
             self.zone.rooms.reserve(room, key)
         return room.id
 
-    @remote
+    @remote("SharedQueues.redeem")
     def redeem(self, party: str, userIds: list[int], match: tuple[str, int] | None) -> None:
         """Without a match, they go on waiting."""
         for waiter in self._waitersAmong(userIds):

@@ -80,7 +80,7 @@ class Arrivals:
             queue=features.queues.placeOf(user) if features.queues else None,
         )
 
-    @remote
+    @remote("Arrivals.expect")
     async def expect(self, luggage: Luggage) -> str:
         """Gives the ticket."""
         zone, card, world = self._zone, luggage.user, self._zone.runtime.world

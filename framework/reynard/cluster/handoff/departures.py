@@ -43,7 +43,7 @@ class Departures:
         (card,) = await people.cardsAt([key])
         return card is not None and card.node == self._node.id and key in self.kept and card.id == self.kept[key].id
 
-    @remote
+    @remote("Departures.giveUpOn")
     async def giveUpOn(self, userId: int) -> None:
         """For a user whose ticket will be refused."""
         if (card := self.destinations.get(userId)) is not None:

@@ -22,7 +22,7 @@ class HeldSeats:
         self._expiries: dict[tuple[Room, str], Cancellable] = {}
         zone.node.messenger.serve(self, zone.name)
 
-    @remote
+    @remote("HeldSeats.hold")
     async def hold(
         self,
         card: UserCard,
@@ -76,7 +76,7 @@ class HeldSeats:
             self._zone.rooms.listing.touched(room)
         return seat
 
-    @remote
+    @remote("HeldSeats.release")
     def release(self, roomId: int, key: str) -> None:
         if (room := self._zone.public.findRoom(roomId)) is not None:
             self.take(room, key)

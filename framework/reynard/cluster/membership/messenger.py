@@ -26,10 +26,14 @@ EVERYBODY = "all"
 _ATTEMPTS = 3
 
 
-def remote(method: Function) -> Function:
-    """Lets other nodes call a method. Its name and its annotations are a wire format between two releases."""
-    vars(method)["isRemote"] = True
-    return method
+def remote(name: str) -> Callable[[Function], Function]:
+    """Lets other nodes call a method. `name` and the annotations are a wire format between two releases."""
+
+    def mark(method: Function) -> Function:
+        vars(method)["remoteName"] = name
+        return method
+
+    return mark
 
 
 class Call(msgspec.Struct, tag=True):
@@ -100,8 +104,8 @@ class Messenger:
     def serve(self, owner: object, scope: str = "") -> None:
         """Offers the `remote` methods of `owner`, in place of those of an earlier one of its class and scope."""
         for name, function in inspect.getmembers(type(owner), inspect.isfunction):
-            if "isRemote" in vars(function):
-                address = f"{scope}/{function.__qualname__}"
+            if "remoteName" in vars(function):
+                address = f"{scope}/{function.remoteName}"
                 self._addresses.pop(self._methods.get(address), None)
                 self._methods[address] = getattr(owner, name)
                 self._addresses[self._methods[address]] = address

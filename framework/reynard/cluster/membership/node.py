@@ -124,18 +124,18 @@ class Node:
                 await self._beat()
             self.messenger.tell(EVERYBODY, self.lookAround)
 
-    @remote
+    @remote("Node.lookAround")
     def lookAround(self) -> None:
         self._hurry.set()
         self.lease.lookSoon()
 
-    @remote
+    @remote("Node.giveWay")
     def giveWay(self) -> None:
         """For an evicted node that cannot reach the store to find that out, and would keep its players waiting."""
         if self.me.state != "stopping":
             self.lease.lose()
 
-    @remote
+    @remote("Node.catchUp")
     def catchUp(self) -> None:
         self._hurry.set()
         self.isOutOfStep.set()
@@ -185,7 +185,7 @@ class Node:
         await self.messenger.ask(issuer, self.enterAll)
         return await find()
 
-    @remote
+    @remote("Node.enterAll")
     async def enterAll(self) -> None:
         await self.publisher.untilWritten()
 
@@ -220,7 +220,7 @@ class Node:
         finally:
             self._settledFrom, self._isLooking = max(self._settledFrom, time.monotonic() + left), False
 
-    @remote
+    @remote("Node.unsettle")
     def unsettle(self) -> None:
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
 
