@@ -18,7 +18,7 @@ class Builder:
     def __init__(self):
         self.rooms = []
 
-    @remote
+    @remote("note")
     async def build(self, name: str) -> int:
         if not name:
             raise Refusal("badName", "A name cannot be blank.")

@@ -1,4 +1,4 @@
-"""Writes the samples of the present formats: `PYTHONPATH=tests python -m survival.formats.make NUMBER`.
+"""Writes the samples of the present formats: `PYTHONPATH=tests python -m durability.formats.make NUMBER`.
 
 Run it once for each new format. The older samples stand for what users have on their disks, so never write them again.
 
