@@ -181,7 +181,7 @@ class Runner:
             case "sh", []:
                 return self.shell
             case "conversation", []:
-                return self.conversation
+                return self.dispatcher
         return None
 
     @property

@@ -12,7 +12,7 @@ from durability.formats.make import FOLDER, PASSWORD
 from durability.player import Player
 from durability.tools import reynard
 from reynard.durability.records import FORMAT
-from reynard.replay.format import SIGNATURE, readTape
+from reynard.replay.format import SIGNATURE, readRecording
 
 # Spelt out, since a saved room must draw the same numbers under every release.
 DRAWS = [371, 932, 318, 887]
@@ -135,7 +135,7 @@ def test_ratings_of_format_1_go_on_and_count_each_match_once(server):
 
 
 def test_a_recording_of_format_1_replays():
-    header, turns = readTape(FOLDER / "1.replay")
+    header, turns = readRecording(FOLDER / "1.replay")
     assert header.timers
     assert {"command", "event", "timer", "hook"} <= {turn.kind for turn in turns}
     # The replay must give these answers again, from what the recording says of the room and its members.

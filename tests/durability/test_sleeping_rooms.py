@@ -13,7 +13,7 @@ def server(reynardServer):
 
 
 def isLoaded(server, name):
-    return hasattr(server.reception.zones["test"].roomHosts[server.zone().findRoom(name)], "extension")
+    return hasattr(server.registry.zones["test"].roomRunners[server.zone().findRoom(name)], "extension")
 
 
 def test_a_room_that_stops_being_durable_in_its_sleep_wakes_and_leaves_the_store(server):

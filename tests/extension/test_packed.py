@@ -69,7 +69,7 @@ def test_whoever_could_not_read_the_short_form_gets_the_long_one(reynardServer, 
     ada, _ = server.join(), server.login("Outsider")
     ada.call("send", data=BLIP)
     ada.call("send", data=BLIP, to="Outsider")
-    server.reception.runtime.world.roomIds.skipTo(2**16)
+    server.registry.runtime.world.roomIds.skipTo(2**16)
     ada.joinRoom(ada.request("createRoom", {"name": "Twin"})["id"], leave=False)
     ada.request("call", {"data": BLIP}, cmd="send", room="Room")
     assert forms == [True, False, False]

@@ -99,9 +99,9 @@ def test_a_users_text_cannot_add_a_header(server):
 
 
 def test_requests_under_way_are_bounded(server):
-    server.reception.zones["test"].routesUnderWay = 1
+    server.registry.zones["test"].routesUnderWay = 1
     assert server.fetch("/test/slow").status == 503
-    server.reception.zones["test"].routesUnderWay = 0
+    server.registry.zones["test"].routesUnderWay = 0
     assert [server.fetch("/test/slow").status for _ in range(2)] == [204, 204]
 
 

@@ -417,4 +417,4 @@ def test_a_client_that_drops_at_any_point_of_its_login_leaves_nothing_behind(ser
         server.loop.call_soon(server.loop.stop)
         server.loop.run_forever()
     client.close()
-    assert (server.zone().users, server.reception.conversations, server.reception.resumable) == ([], {}, {})
+    assert (server.zone().users, server.registry.dispatchers, server.registry.resumable) == ([], {}, {})

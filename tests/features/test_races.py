@@ -25,7 +25,7 @@ def test_blocks_hold_for_a_login_under_way_when_friends_are_switched_on(start, m
     ada.request("setBlocked", {"name": "Eve"})
     ada.close()
     server.reload(oneZone(accounts=True))
-    slowDown(monkeypatch, server.reception.runtime.passwords, "_inThread")
+    slowDown(monkeypatch, server.registry.runtime.passwords, "_inThread")
     ada = server.connect()
     login = ada.send("login", {"zone": "test", "nick": "Ada", "password": "password"})
     server.advance(0.5)
@@ -65,7 +65,7 @@ def test_a_demotion_holds_for_a_login_whose_password_is_being_checked(start, mon
     server = start(accounts=True, moderation=True)
     admin = server.register("Root", "admin")
     server.register("Mod", "moderator").close()
-    passwords = server.reception.runtime.passwords
+    passwords = server.registry.runtime.passwords
     quick = passwords._inThread
 
     async def slow(work):

@@ -11,7 +11,7 @@ from twisted.internet.testing import StringTransport
 from twisted.logger import LogLevel, formatEvent, globalLogPublisher
 from twisted.python.failure import Failure
 
-from reynard.app.adminservices import Cockpit
+from reynard.app.adminservices import AdminServices
 from reynard.app.listeners import Listeners
 from reynard.app.reloader import Reloader
 from reynard.app.server import Server
@@ -85,16 +85,16 @@ class Rig:
         world.shares.isMetered = False
         admission = Admission(world, lambda: self.server.config.keys, 10_000)
         self.switchboard = Switchboard(
-            loop, world, Flusher(loop), admission, self.server.reception.open, self.server.reception.leave
+            loop, world, Flusher(loop), admission, self.server.registry.open, self.server.registry.leave
         )
         self.sockets, self._ports = [], {}
 
-    async def start(self, hasCockpit):
+    async def start(self, hasAdminServices):
         server, switchboard = self.server, self.switchboard
         listeners = Listeners(self, server, switchboard)
         reloader = Reloader(server, _config, lambda config: None)
-        self.cockpit = Cockpit(server, switchboard, reloader, lambda: True) if hasCockpit else None
-        await listeners.bind(self.cockpit.paths if hasCockpit else {})
+        self.adminServices = AdminServices(server, switchboard, reloader, lambda: True) if hasAdminServices else None
+        await listeners.bind(self.adminServices.paths if hasAdminServices else {})
         await server.start()
 
     def listenTCP(self, number, factory, **options):
@@ -113,7 +113,7 @@ class Rig:
     def checkNothingIsLeft(self):
         for socket in self.sockets:
             socket.hangUp()
-        switchboard, conversations = self.switchboard, self.server.reception.conversations
+        switchboard, conversations = self.switchboard, self.server.registry.dispatchers
         self.loop.run(600, lambda: not (switchboard.connections or conversations))
         assert not (switchboard.connections or switchboard.pollers or conversations), "Something outlived its client"
         assert switchboard.admission.sockets.total == switchboard.admission.clients.total == 0
@@ -125,12 +125,12 @@ def _config():
 
 
 @contextmanager
-def running(hasCockpit=False):
+def running(hasAdminServices=False):
     """Fails if the server logs an error, or keeps anything of a client once that has gone."""
     with _complaints() as complain:
         rig = Rig(complain)
         try:
-            rig.complete(rig.start(hasCockpit))
+            rig.complete(rig.start(hasAdminServices))
             yield rig
             rig.checkNothingIsLeft()
         finally:

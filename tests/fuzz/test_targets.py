@@ -10,7 +10,7 @@ from fuzz.peers import WebSocketPeer
 from fuzz.rig import running
 from fuzz.targets import TARGETS
 from reynard.extension.signatures import Command
-from reynard.sessions.registry import Visit
+from reynard.sessions.registry import SessionBinding
 
 edits = st.tuples(st.sampled_from(EDITS), st.integers(0, 2**20), st.sampled_from(ODDITIES) | st.binary(max_size=4))
 
@@ -38,7 +38,7 @@ def test_an_error_that_the_server_only_logs_is_a_finding(monkeypatch):
 
 
 def test_a_session_that_outlives_its_client_is_a_finding(monkeypatch):
-    monkeypatch.setattr(Visit, "connectionLost", lambda *arguments, **options: None)
+    monkeypatch.setattr(SessionBinding, "connectionLost", lambda *arguments, **options: None)
     with pytest.raises(AssertionError, match="outlived"), running() as rig:
         WebSocketPeer(rig).say(b'{"id":1,"op":"login","data":{"zone":"z"}}')
 

@@ -16,8 +16,8 @@ def server(reynardServer):
 
 
 def isInMemory(server):
-    [host] = server.reception.zones["mahjong"].roomHosts.values()
-    return not host.life.isAsleep
+    [host] = server.registry.zones["mahjong"].roomRunners.values()
+    return not host.lifecycle.isAsleep
 
 
 @pytest.mark.parametrize(("seconds", "phase"), [(0, "claim"), (1.1, "discard"), (None, "score")])

@@ -182,7 +182,7 @@ def test_a_game_against_the_bot_leaves_memory_while_it_waits_and_goes_on_afterwa
     move(ada)
     ada.drop()
     server.advance(3600)
-    assert all(host.life.isAsleep for host in server.reception.zones["scramble"].roomHosts.values())
+    assert all(host.lifecycle.isAsleep for host in server.registry.zones["scramble"].roomRunners.values())
     ada.resume()
     move(ada)
     server.advance(1)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Bot, Refusal, RoomExtension, User, ZoneExtension, command, event
-from reynard.replay.format import TapeError, applyEdit, editBetween, readTape
+from reynard.replay.format import RecordingError, applyEdit, editBetween, readRecording
 from reynard.testing import MemoryServer, checkReplay
 from support.checks import oneZone, refused
 
@@ -145,7 +145,7 @@ def test_a_recording_comes_out_the_same_without_touching_the_outside(recording):
     before = next(TICKETS)
     checkReplay(recording, Dice)
     assert next(TICKETS) == before + 1
-    kinds = {turn.kind for turn in readTape(recording)[1]}
+    kinds = {turn.kind for turn in readRecording(recording)[1]}
     assert kinds == {"hook", "event", "command", "timer", "spawned"}
 
 
@@ -213,7 +213,7 @@ def test_each_load_of_the_code_begins_a_recording_that_stands_alone(tmp_path):
             ada.resume()
     assert len(recordings(tmp_path)) == 3
     for file in recordings(tmp_path):
-        assert [turn.name for turn in readTape(file)[1]].count("roll") == 1
+        assert [turn.name for turn in readRecording(file)[1]].count("roll") == 1
         checkReplay(file, Dice)
 
 
@@ -251,14 +251,14 @@ def test_a_damaged_length_is_not_taken_for_a_crash(recording):
     content = bytearray(recording.read_bytes())
     content[24 + int.from_bytes(content[20:24])] = 0xFF
     recording.write_bytes(content)
-    with pytest.raises(TapeError, match="damaged: the length"):
+    with pytest.raises(RecordingError, match="damaged: the length"):
         checkReplay(recording, Dice)
 
 
 def test_a_recording_that_a_crash_cut_short_replays_up_to_there(recording):
-    whole = len(readTape(recording)[1])
+    whole = len(readRecording(recording)[1])
     recording.write_bytes(recording.read_bytes()[:-5])
-    assert len(readTape(recording)[1]) == whole - 1
+    assert len(readRecording(recording)[1]) == whole - 1
     checkReplay(recording, Dice)
 
 
@@ -272,7 +272,7 @@ def test_a_recording_that_a_crash_cut_short_replays_up_to_there(recording):
 )
 def test_a_file_that_is_no_recording_is_explained(tmp_path, content, cause):
     (tmp_path / "file").write_bytes(content)
-    with pytest.raises(TapeError, match=cause):
+    with pytest.raises(RecordingError, match=cause):
         checkReplay(tmp_path / "file", Dice)
 
 

@@ -161,8 +161,8 @@ class Churn(RuleBasedStateMachine):
             assert server.zone().users == []
             assert [(room.name, room.users) for room in server.zone().rooms] == [(name, ()) for name in ROOMS[:3]]
             assert not any(self.inside.values())
-            assert not server.reception.conversations and not server.reception.resumable
-            assert len(server.reception.zones["test"].roomHosts) == 1
+            assert not server.registry.dispatchers and not server.registry.resumable
+            assert len(server.registry.zones["test"].roomRunners) == 1
 
 
 TestChurn = Churn.TestCase

@@ -88,7 +88,7 @@ def test_a_match_waits_asleep_and_the_others_get_their_grace_once_one_returns(st
     ada.call("hire")
     leaveBoth(server, ada, bob)
     server.advance(DAY - 1)
-    assert server.reception.zones["test"].roomHosts[room].life.isAsleep
+    assert server.registry.zones["test"].roomRunners[room].lifecycle.isAsleep
     bob.resume()
     server.advance(29)
     assert bob.state == {"heard": ["back Bob"], "moves": 1}
@@ -314,7 +314,7 @@ def test_a_second_login_takes_up_the_role_that_the_account_has_now(start):
     server = start()
     ada = server.register("Ada", "admin")
     ada.joinMe()
-    server._complete(server.reception.zones["test"].features.accounts.book.setRole(ada.key, "user"))
+    server._complete(server.registry.zones["test"].features.accounts.book.setRole(ada.key, "user"))
     assert server.login("Ada", password="password").user["role"] == "user"
 
 

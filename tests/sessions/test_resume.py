@@ -109,7 +109,7 @@ def test_a_deliberate_end_leaves_at_once(reynardServer, how):
     assert server.zone().users == []
     with refused("noSession"):
         resumeWith(server, ada.resumeToken)
-    assert not server.reception.resumable
+    assert not server.registry.resumable
 
 
 def test_a_drop_before_the_token_was_sent_leaves_at_once(server):
@@ -119,7 +119,7 @@ def test_a_drop_before_the_token_was_sent_leaves_at_once(server):
     client.drop()
     assert server.zone().users == []
     server.advance(1)
-    assert not server.reception.resumable
+    assert not server.registry.resumable
 
 
 def test_an_overflowed_buffer_gives_fresh_snapshots(server, pair):

@@ -103,7 +103,7 @@ def test_waiting_requests_count_by_their_memory(start):
     assert [codesOf(pair) for pair in sent] == [["waits", "busy"]] * 3 + [["busy", "busy"]] * 7
     assert codesOf([other]) == ["waits"]
     server.advance(11)
-    assert server.reception.runtime.world.shares.buffers.total == 0
+    assert server.registry.runtime.world.shares.buffers.total == 0
 
 
 @pytest.mark.parametrize("limit", ["maxBufferedBytes", "maxBufferedBytesPerAddress"])
@@ -114,7 +114,7 @@ def test_the_greediest_address_loses_what_is_kept_for_it_first(start, limit):
     for client, size in [(modest, 100_000), *((each, 80_000) for each in greedy)]:
         client.drop()
         sender.call("tell", name=client.user["name"], size=size)
-    buffers = server.reception.runtime.world.shares.buffers
+    buffers = server.registry.runtime.world.shares.buffers
     assert 400_000 < buffers.total <= 500_000 + 100_100 * (limit != "maxBufferedBytes")
     assert (modest.resume()["reset"], sum(each.resume()["reset"] for each in greedy) >= 4) == (False, True)
     for client in (modest, *greedy):
@@ -138,7 +138,7 @@ def test_routes_have_a_rate_and_heed_bans(start):
 
 def workFor(server, addresses, seconds, cost=0.004):
     """Each address is one connection that always has more to do. Gives the work that each got done."""
-    shares, done = server.reception.runtime.world.shares, [0] * len(addresses)
+    shares, done = server.registry.runtime.world.shares, [0] * len(addresses)
     shares.isMetered = True
 
     def work(number, payer):
@@ -161,7 +161,7 @@ def test_work_is_shared_by_connection_and_by_address(start):
 
 def test_addresses_take_turns_at_hashing_and_the_greediest_is_refused(start):
     server = start(maxQueuedPasswords=10)
-    turns, order = FairTurns(server.reception.runtime.world), []
+    turns, order = FairTurns(server.registry.runtime.world), []
 
     async def logIn(address):
         async with turns.take(address):

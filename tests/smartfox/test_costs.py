@@ -15,17 +15,17 @@ from reynard.transports.interpreted import Bridge
 @pytest.fixture
 def connect(reynardServer):
     """Gives the function that receives a message, and the list of what has been written."""
-    reception = reynardServer({"zones": {"big": {"rooms": {f"Room {n}": {} for n in range(100)}}}}).reception
+    registry = reynardServer({"zones": {"big": {"rooms": {f"Room {n}": {} for n in range(100)}}}}).registry
 
     def connect(kind):
         written = []
         carrier = SimpleNamespace(
             address="",
-            payer=Payer(reception.runtime.world.shares, ""),
+            payer=Payer(registry.runtime.world.shares, ""),
             write=written.append,
             close=lambda stopping=False: None,
         )
-        switchboard = SimpleNamespace(world=reception.runtime.world, answer=reception.open)
+        switchboard = SimpleNamespace(world=registry.runtime.world, answer=registry.open)
         return Bridge(carrier, switchboard, bytes, lambda line: kind(line, SmartFoxOptions())).messageReceived, written
 
     return connect

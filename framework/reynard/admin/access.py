@@ -14,7 +14,7 @@ from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..features.accounts.book import Account, AccountBook
 from ..features.accounts.passwords import checkNewPassword
-from .sessionstore import Ledger, Session
+from .sessionstore import AdminSessions, Session
 
 log = logging.getLogger("reynard.audit")
 
@@ -24,10 +24,10 @@ SESSION_ID = r"\A[0-9a-f]{64}\Z"
 
 
 class Access:
-    def __init__(self, server: Server, ledger: Ledger) -> None:
+    def __init__(self, server: Server, sessionStore: AdminSessions) -> None:
         self._server = server
         self._runtime = server.runtime
-        self._ledger = ledger
+        self._sessionStore = sessionStore
         self._setupCode: str | None = None
         self._settingUp = asyncio.Lock()
 
@@ -103,23 +103,23 @@ class Access:
         token, options = self._newSecret(), self._options
         expiry = self._runtime.world.clock.now() + options.sessionLifetime
         session = Session(account.key, account.name, _passwordDigest(account), options.realm, expiry)
-        await self._ledger.add(_digest(token), session)
+        await self._sessionStore.add(_digest(token), session)
         return token
 
     async def logOut(self, token: str) -> None:
-        await self._ledger.end(_digest(token))
+        await self._sessionStore.end(_digest(token))
 
     async def findSession(self, id: str) -> Session | None:
-        session = await self._ledger.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_PATIENCE)
+        session = await self._sessionStore.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_PATIENCE)
         return session if session and session.expiry > self._runtime.world.clock.now() else None
 
     async def endSession(self, id: str) -> None:
-        await self._ledger.end(bytes.fromhex(id))
+        await self._sessionStore.end(bytes.fromhex(id))
 
     async def identify(self, token: str) -> str:
         """Gives the admin's name."""
         deadline = self._runtime.loop.time() + STORE_PATIENCE
-        if token and (session := await self._ledger.find(_digest(token), deadline)) is not None:
+        if token and (session := await self._sessionStore.find(_digest(token), deadline)) is not None:
             if await self._holds(session, deadline):
                 return session.name
             await self.logOut(token)

@@ -14,7 +14,7 @@ from .relay import Relay
 _PIECE_BYTES = 256 * 1024
 
 
-class Shelves:
+class ClusterRecordings:
     def __init__(self, server: NodeServer, relay: Relay, recordings: Recordings) -> None:
         self._node, self._relay, self._recordings = server.node, relay, recordings
         self._node.messenger.serve(self)

@@ -8,10 +8,10 @@ from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..store.keyvalue import Transaction
 from .access import STORE_PATIENCE
-from .sessionstore import MAX_SESSIONS, Ledger, Session
+from .sessionstore import MAX_SESSIONS, AdminSessions, Session
 
 
-class SharedLedger(Ledger):
+class ClusterAdminSessions(AdminSessions):
     def __init__(self, server: NodeServer) -> None:
         super().__init__()
         self._runtime, self._messenger = server.runtime, server.node.messenger

@@ -12,7 +12,7 @@ from ..cluster.server import NodeServer
 from ..monitoring.pulse import KEPT_SAMPLES
 from .endpoints import Caller
 from .relay import PATIENCE, Relay
-from .server import MachineryRoutes
+from .server import ServerRoutes
 
 Sample = dict[str, Any]
 
@@ -30,8 +30,8 @@ def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[
     return sums
 
 
-class Vitals:
-    def __init__(self, server: NodeServer, relay: Relay, machinery: MachineryRoutes) -> None:
+class ClusterStatus:
+    def __init__(self, server: NodeServer, relay: Relay, machinery: ServerRoutes) -> None:
         self._server, self._node, self._relay = server, server.node, relay
         self._machinery, self._state = machinery, "ready"
         self._node.messenger.serve(self)

@@ -11,7 +11,7 @@ from msgspec import Meta
 from ..app.server import Server
 from ..core.refusal import Refusal
 from ..extension.routes import Route
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Thing = TypeVar("Thing")
@@ -65,19 +65,19 @@ def endpointsOf(owners: Iterable[object]) -> list[tuple[object, Endpoint]]:
     ]
 
 
-def zoneNamed(server: Server, name: str) -> HostedZone:
+def zoneNamed(server: Server, name: str) -> RunningZone:
     if name not in server.zones:
         raise Refusal("noSuchZone", "There is no zone of that name.")
     return server.zones[name]
 
 
-def zonesNamed(server: Server, name: str | None) -> list[HostedZone]:
+def zonesNamed(server: Server, name: str | None) -> list[RunningZone]:
     return list(server.zones.values()) if name is None else [zoneNamed(server, name)]
 
 
 def pageOf(
-    groups: Iterable[tuple[HostedZone, Collection[Thing]]], offset: int, limit: int
-) -> tuple[list[tuple[HostedZone, Thing]], int]:
+    groups: Iterable[tuple[RunningZone, Collection[Thing]]], offset: int, limit: int
+) -> tuple[list[tuple[RunningZone, Thing]], int]:
     """One page of several zones' things, and how many there are in all."""
     groups = list(groups)
     pairs = chain.from_iterable(((zone, thing) for thing in things) for zone, things in groups)

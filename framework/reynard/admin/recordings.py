@@ -46,10 +46,10 @@ class Recordings:
     _audit: Audit
 
     async def _folder(self) -> Path:
-        shelf = self._runtime.shelf
-        assert shelf is not None
-        await shelf.flush()
-        return shelf.folder
+        recordingFolder = self._runtime.recordingFolder
+        assert recordingFolder is not None
+        await recordingFolder.flush()
+        return recordingFolder.folder
 
     async def _pathOf(self, name: str) -> Path:
         if not _RECORDING.fullmatch(name):

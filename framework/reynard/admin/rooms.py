@@ -16,10 +16,10 @@ from ..core.refusal import Refusal
 from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
 from ..durability.statecodec import tryPack, unpackFields
 from ..extension.errors import ExtensionError, suggest
-from ..loading.classinfo import Spec
+from ..loading.classinfo import ExtensionClassInfo
 from ..loading.settings import SettingsError
-from ..runtime.roomrunner import RoomHost
-from ..runtime.zone import HostedZone
+from ..runtime.roomrunner import RoomRunner
+from ..runtime.zone import RunningZone
 from . import users as people
 from .access import STORE_PATIENCE
 from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
@@ -27,13 +27,13 @@ from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneName
 _MAX_STATE_BYTES = 1024 * 1024
 
 
-def _roomClasses(zone: HostedZone) -> dict[str, type]:
+def _roomClasses(zone: RunningZone) -> dict[str, type]:
     return {spec.cls.__name__: spec.cls for spec in reversed(zone.plan.specs) if spec.isForRooms}
 
 
-def _describe(zone: HostedZone, room: Room) -> dict[str, Any]:
-    host = zone.roomHosts.get(room)
-    extension = {"extension": host.name if host else None, "isDurable": bool(host and host.spec.durable)}
+def _describe(zone: RunningZone, room: Room) -> dict[str, Any]:
+    runner = zone.roomRunners.get(room)
+    extension = {"extension": runner.name if runner else None, "isDurable": bool(runner and runner.spec.durable)}
     return {**describeRoom(room), "zone": zone.name, "lifetime": room.lifetime, **extension}
 
 
@@ -56,22 +56,22 @@ def _show(packed: bytes | None) -> dict[str, Any]:
     return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
 
 
-async def _stateOf(host: RoomHost | None) -> dict[str, Any]:
-    if host is None:
+async def _stateOf(runner: RoomRunner | None) -> dict[str, Any]:
+    if runner is None:
         return _noState("The room has no extension.")
-    if not host.life.isAsleep:
-        return _show(tryPack(host.extension.state))
+    if not runner.lifecycle.isAsleep:
+        return _show(tryPack(runner.extension.state))
     # Read, and not woken: looking at a room must not run its code.
     try:
         async with asyncio.timeout(STORE_PATIENCE):
-            return _show((await host.zone.vault.read(host.life.key)).state)
+            return _show((await runner.zone.repository.read(runner.lifecycle.key)).state)
     except (Refusal, TimeoutError):
         return _noState("The room is asleep, and the store that has its state is unavailable.")
     except (ExtensionError, *DAMAGE) as error:
         return _noState(f"The room is asleep, and its state cannot be read: {error}.")
 
 
-def _commandsOf(spec: Spec, ext: str | None) -> list[dict[str, Any]]:
+def _commandsOf(spec: ExtensionClassInfo, ext: str | None) -> list[dict[str, Any]]:
     owner = {"extension": spec.cls.__name__, "ext": ext}
     return [
         {**owner, "name": name, "doc": command.function.__doc__, "schema": command.schema()}
@@ -80,7 +80,7 @@ def _commandsOf(spec: Spec, ext: str | None) -> list[dict[str, Any]]:
 
 
 @attrs.frozen
-class PlaceRoutes:
+class RoomRoutes:
     _server: Server
 
     @endpoint("GET", "zones")
@@ -113,7 +113,7 @@ class PlaceRoutes:
     ) -> dict[str, Any]:
         part, exact = foldName(search), search.strip()
 
-        def matching(zone: HostedZone) -> Collection[Room]:
+        def matching(zone: RunningZone) -> Collection[Room]:
             byName = zone.rooms.index.byFoldedName
             return (
                 [room for name, room in byName.items() if part in name or room.group == exact]
@@ -133,9 +133,9 @@ class PlaceRoutes:
             for user in found.users[offset : offset + limit]
         ]
         inside = {"members": members, "total": len(found.seats), "variables": found.variables}
-        host = hosted.roomHosts.get(found)
-        inside["isAsleep"] = bool(host and host.life.isAsleep)
-        return _describe(hosted, found) | inside | await _stateOf(host)
+        runner = hosted.roomRunners.get(found)
+        inside["isAsleep"] = bool(runner and runner.lifecycle.isAsleep)
+        return _describe(hosted, found) | inside | await _stateOf(runner)
 
     @endpoint("POST", "zones/{zone}/rooms")
     def createRoom(

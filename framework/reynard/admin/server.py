@@ -17,14 +17,14 @@ from .endpoints import Caller, Limit, Offset, Search, endpoint
 from .recordings import Recordings
 
 
-class MachineryRoutes:
+class ServerRoutes:
     def __init__(self, server: Server, pulse: Pulse, readiness: Readiness, reloader: Reloader, audit: Audit) -> None:
         self._runtime = server.runtime
         self._pulse = pulse
         self._readiness = readiness
         self._reloader = reloader
         self._audit = audit
-        self.shelf = Recordings(server.runtime, audit)
+        self.recordingFolder = Recordings(server.runtime, audit)
         self._identity = {
             "version": importlib.metadata.version("reynard"),
             "startedAt": server.runtime.world.clock.now(),
@@ -67,11 +67,11 @@ class MachineryRoutes:
 
     @endpoint("GET", "recordings")
     async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:
-        return await self.shelf.page(search, offset, limit)
+        return await self.recordingFolder.page(search, offset, limit)
 
     @endpoint("GET", "recordings/{name}")
     async def download(self, caller: Caller, name: str) -> HttpResponse:
-        return await self.shelf.handOut(caller, name, await self.shelf.read(name))
+        return await self.recordingFolder.handOut(caller, name, await self.recordingFolder.read(name))
 
     @endpoint("GET", "audit")
     async def audit(

@@ -14,7 +14,7 @@ class Session(msgspec.Struct, frozen=True):
     expiry: float
 
 
-class Ledger:
+class AdminSessions:
     """By the digests of their tokens. In memory, so that the console works while the store is down."""
 
     def __init__(self) -> None:

@@ -15,13 +15,13 @@ from ..core.user import User, deliver, describeUser, isAccountKey
 from ..features.moderation.enforcer import Target, pageAfter
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind, Sanction
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
 
 UserKey = Annotated[str, Meta(pattern=r"^[abg][\w-]{16}$")]
 
 
-def describe(zone: HostedZone, user: User) -> dict[str, Any]:
+def describe(zone: RunningZone, user: User) -> dict[str, Any]:
     return {
         **describeUser(user),
         "zone": zone.name,
@@ -37,7 +37,7 @@ def _describeSanction(sanction: Sanction) -> dict[str, Any]:
 
 
 @attrs.frozen
-class PeopleRoutes:
+class UserRoutes:
     _server: Server
 
     @endpoint("GET", "users")
@@ -46,7 +46,7 @@ class PeopleRoutes:
     ) -> dict[str, Any]:
         part, exact = foldName(search), search.strip()
 
-        def matching(zone: HostedZone) -> Collection[User]:
+        def matching(zone: RunningZone) -> Collection[User]:
             byName = zone.users.byFoldedName
             if not part:
                 return byName.values()

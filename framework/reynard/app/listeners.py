@@ -20,7 +20,7 @@ from ..protocols.native import NativeProtocol
 from ..protocols.smartfox1 import SmartFox1, policy
 from ..protocols.smartfox2 import SmartFox2
 from ..transports.connection import Switchboard
-from ..transports.gate import Entrance
+from ..transports.gate import ConnectionGate
 from ..transports.http import httpFronts
 from ..transports.polling import PollingResource
 from ..transports.tcp import TcpConnection, TcpFormat, TcpFront
@@ -131,7 +131,7 @@ class Listeners:
             await port.stopListening()
 
     async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
-        factory = Entrance(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
+        factory = ConnectionGate(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
             if isinstance(where, str):

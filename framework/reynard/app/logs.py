@@ -11,7 +11,7 @@ from typing import Any
 from twisted.logger import STDLibLogObserver, globalLogBeginner
 
 from ..config.operations import LogOptions
-from ..core.limits.logthrottle import Seldom
+from ..core.limits.logthrottle import LogThrottle
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -46,7 +46,7 @@ class JsonFormatter(logging.Formatter):
 class Logs:
     def __init__(self) -> None:
         self._handler = logging.StreamHandler()
-        self._seldom = Seldom(time.monotonic)
+        self._logThrottle = LogThrottle(time.monotonic)
         logging.basicConfig(handlers=[self._handler])
         logging.captureWarnings(True)
         self.adjust(LogOptions())
@@ -62,7 +62,7 @@ class Logs:
     def _explainLackOfFiles(self, event: dict[str, Any]) -> None:
         """Twisted survives this by closing new connections, and says so only in passing."""
         isLack = str(event.get("log_format")).startswith("EMFILE") or event.get("acceptError") in ("EMFILE", "ENFILE")
-        if isLack and self._seldom.isDue():
+        if isLack and self._logThrottle.isDue():
             logging.getLogger("reynard.network").error(
                 "New connections are being closed, since the process can open no more files. Raise its limit with "
                 "`ulimit -n` or LimitNOFILE, or look for an extension that leaves files open"

@@ -23,7 +23,7 @@ from ..monitoring.watchdog import watchLoop
 from ..transports.admission import Admission
 from ..transports.connection import Switchboard
 from ..transports.outbox import Flusher
-from .adminservices import Cockpit
+from .adminservices import AdminServices
 from .listeners import Listeners
 from .logs import Logs
 from .reactor import Reactor, installReactor
@@ -98,7 +98,7 @@ class Process:
         world, limits = server.runtime.world, server.config.limits
         admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
         switchboard = Switchboard(
-            self._loop, world, Flusher(world.clock), admission, server.reception.open, server.reception.leave
+            self._loop, world, Flusher(world.clock), admission, server.registry.open, server.registry.leave
         )
         stopping, changed = asyncio.Event(), asyncio.Event()
         for name, event in (("SIGINT", stopping), ("SIGTERM", stopping), ("SIGHUP", changed)):
@@ -106,18 +106,18 @@ class Process:
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
         releaseSignals()
         listeners = Listeners(self._reactor, server, switchboard)
-        cockpit = Cockpit(server, switchboard, reloader, listeners.isLocalOnly)
+        adminServices = AdminServices(server, switchboard, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
-        await listeners.bind(cockpit.paths)
+        await listeners.bind(adminServices.paths)
         reloading, node = None, self._node
         if node is not None:
             node.bound(listeners.urls, listeners.isOnEveryAddress())
-            cockpit.readiness.isDegraded = lambda: not node.node.isConnected
+            adminServices.readiness.isDegraded = lambda: not node.node.isConnected
             server.runtime.startTask(_startAfreshIfEvicted(node))
         try:
             await server.start()
-            setupCode = await cockpit.access.offerSetup()
-            cockpit.pulse.start()
+            setupCode = await adminServices.access.offerSetup()
+            adminServices.pulse.start()
             listeners.accept()
             if node is not None:
                 await node.serving()
@@ -125,7 +125,7 @@ class Process:
             with watchSources(watched, server, partial(self._signalled, changed)):
                 announce(listeners.urls, setupCode)
                 await stopping.wait()
-            cockpit.readiness.isDraining = True
+            adminServices.readiness.isDraining = True
             if node is not None:
                 await node.drain()
             await _drain(server.config.keys.drainTime, stopping)

@@ -18,12 +18,12 @@ from ..features.accounts.passwords import Cost
 from ..interfaces import IStore
 from ..loading.plans import ZonePlan
 from ..loading.reload import ReloadReport, ZoneReload
-from ..replay.folder import Shelf
+from ..replay.folder import RecordingFolder
 from ..runtime.services import Inspector, Runtime
 from ..runtime.tasks import makeTask
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady, startZone, stopZone
-from ..sessions.registry import Reception
+from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 
 log = logging.getLogger("reynard.server")
@@ -49,29 +49,31 @@ class Server:
         loop.set_task_factory(makeTask)
         self.config = config
         world = World(clock, config.limits, entropy)
-        shelf = None if data is None else Shelf(data / "recordings", world, inThread)
-        self.runtime = Runtime(world, loop, inThread, store, shelf, inspector or Inspector(), passwordCost or Cost())
+        recordingFolder = None if data is None else RecordingFolder(data / "recordings", world, inThread)
+        self.runtime = Runtime(
+            world, loop, inThread, store, recordingFolder, inspector or Inspector(), passwordCost or Cost()
+        )
         self.zones = self.runtime.zones
-        self.reception = self._makeReception()
+        self.registry = self._makeReception()
         self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
         self._changing = asyncio.Lock()
 
     # A node of a cluster does these differently.
 
-    def _makeReception(self) -> Reception:
-        return Reception(self.runtime, self.zones)
+    def _makeReception(self) -> SessionRegistry:
+        return SessionRegistry(self.runtime, self.zones)
 
-    def _makeZone(self, plan: ZonePlan) -> HostedZone:
-        return HostedZone(self.runtime, plan)
+    def _makeZone(self, plan: ZonePlan) -> RunningZone:
+        return RunningZone(self.runtime, plan)
 
     async def _opened(self) -> None:
         """The store is open, and no zone has started."""
 
-    async def _restore(self, zones: list[HostedZone]) -> None:
+    async def _restore(self, zones: list[RunningZone]) -> None:
         # All before any room runs, so that no new room takes a saved one's id.
         found = [await findRooms(zone) for zone in zones]
         for zone, rooms in zip(zones, found, strict=True):
-            openRooms(zone, rooms, self.reception.adopt)
+            openRooms(zone, rooms, self.registry.adopt)
 
     async def _closing(self) -> None:
         """Every zone has stopped, and the store is still open."""
@@ -81,9 +83,9 @@ class Server:
         await self.runtime.store.open()
         await self._opened()
         await self._startZones(list(self.zones.values()))
-        self.reception.startGraces()
+        self.registry.startGraces()
 
-    async def _startZones(self, zones: list[HostedZone]) -> None:
+    async def _startZones(self, zones: list[RunningZone]) -> None:
         try:
             await self._restore(zones)
         except Refusal as refusal:
@@ -91,7 +93,7 @@ class Server:
         for zone in zones:
             await startZone(zone)
         for zone in zones:
-            await announceReady(zone.hosts.values())
+            await announceReady(zone.runners.values())
 
     async def reload(self, load: Callable[[], Config]) -> ReloadReport:
         """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving."""
@@ -110,11 +112,11 @@ class Server:
             for reload in reloads:
                 reload.admit()
             for reload in reloads:
-                await reload.finish(self.reception.adopt, report)
-            self.reception.startGraces()
+                await reload.finish(self.registry.adopt, report)
+            self.registry.startGraces()
             return report
 
-    async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, HostedZone]]:
+    async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, RunningZone]]:
         reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
         added = {name: self._makeZone(plan) for name, plan in config.zones.items() if name not in self.zones}
         for reload in reloads:
@@ -129,7 +131,7 @@ class Server:
                 await reload.undo()
             for zone in added.values():
                 await stopZone(zone)
-                self.reception.forget(zone)
+                self.registry.forget(zone)
             raise
         return reloads, added
 
@@ -162,30 +164,34 @@ class Server:
             async with asyncio.timeout(seconds):
                 async with self._changing:
                     await asyncio.gather(*[stopZone(zone) for zone in self.zones.values()])
-                self.reception.closeAll()
+                self.registry.closeAll()
                 await self._closing()
-                if runtime.shelf is not None:
-                    await runtime.shelf.flush()
+                if runtime.recordingFolder is not None:
+                    await runtime.recordingFolder.flush()
                 await runtime.store.close()
         except TimeoutError:
             self._nameUnfinished("did not stop within shutdownTimeout", ["the store"])
             return False
         finally:
             hurry.cancel()
-            if late := [str(host) for zone in self.zones.values() for host in zone.allHosts if host.wasCutShort]:
+            if late := [
+                str(runner) for zone in self.zones.values() for runner in zone.allRunners if runner.wasCutShort
+            ]:
                 log.error("These had a handler cut short: %s", "; ".join(late))
-            self.reception.closeAll()
+            self.registry.closeAll()
         return not (self._nameUnfinished("could not be saved", []) or late)
 
     def _hurry(self) -> None:
         for zone in self.zones.values():
-            for host in zone.allHosts:
-                host.hurry()
+            for runner in zone.allRunners:
+                runner.hurry()
 
     def _nameUnfinished(self, complaint: str, otherwise: list[str]) -> list[str]:
-        names = [str(host) for zone in self.zones.values() for host in zone.allHosts if not host.hasStopped]
+        names = [str(runner) for zone in self.zones.values() for runner in zone.allRunners if not runner.hasStopped]
         names += [
-            f"the end of {key} in zone {name!r}" for name, zone in self.zones.items() for key in zone.vault.deletions
+            f"the end of {key} in zone {name!r}"
+            for name, zone in self.zones.items()
+            for key in zone.repository.deletions
         ]
         if names := names or otherwise:
             log.error("These %s: %s", complaint, "; ".join(names))

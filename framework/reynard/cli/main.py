@@ -23,7 +23,7 @@ from ..config.address import LOOPBACK, Address
 from ..config.cluster import ClusterOptions
 from ..config.schema import dataFolder
 from ..extension.errors import ExtensionError
-from ..replay.format import TapeError
+from ..replay.format import RecordingError
 from ..store.errors import StoreError
 from .backup import backup
 from .load import load
@@ -165,7 +165,7 @@ def _complain(cause: str) -> None:
 def _explained(complain: Callable[[str], None] = _complain) -> Iterator[None]:
     try:
         yield
-    except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, TapeError, WorkerError) as error:
+    except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, RecordingError, WorkerError) as error:
         complain(str(error))
         raise SystemExit(1) from None
 

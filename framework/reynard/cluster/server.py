@@ -8,19 +8,19 @@ from urllib.parse import urlsplit
 
 from ..app.server import Server
 from ..core.refusal import Refusal
-from ..durability.pendingratings import resumeErrands
+from ..durability.pendingratings import resumePendingRatings
 from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
 from ..loading.plans import ZonePlan
-from ..runtime.zone import HostedZone
-from ..sessions.registry import Reception
+from ..runtime.zone import RunningZone
+from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
 from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
 from .handoff.moves import Move
-from .handoff.registry import SharedReception
+from .handoff.registry import ClusterSessionRegistry
 from .membership.ids import SharedIds
 from .membership.node import Node
 from .membership.waiting import keepRunning, waitAtMost
@@ -40,7 +40,7 @@ class NodeServer(Server):
         self._fetching: asyncio.Task[None] | None = None
         super().__init__(*arguments)
 
-    def _makeReception(self) -> Reception:
+    def _makeReception(self) -> SessionRegistry:
         runtime, options = self.runtime, self.config.keys.cluster
         assert options is not None and isinstance(runtime.store, SqlStore)
         self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
@@ -53,10 +53,10 @@ class NodeServer(Server):
         self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
         self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
         runtime.holdsLease = self.node.lease.isHeld
-        return SharedReception(runtime, self.node)
+        return ClusterSessionRegistry(runtime, self.node)
 
-    def _makeZone(self, plan: ZonePlan) -> HostedZone:
-        return SharedZone(cast(SharedReception, self.reception), plan)
+    def _makeZone(self, plan: ZonePlan) -> RunningZone:
+        return SharedZone(cast(ClusterSessionRegistry, self.registry), plan)
 
     @property
     def sharedZones(self) -> list[SharedZone]:
@@ -91,13 +91,13 @@ class NodeServer(Server):
             raise StoreError(f"This node cannot enter the store: {refusal.message}") from None
         await self.node.join()
 
-    async def _restore(self, zones: list[HostedZone]) -> None:
+    async def _restore(self, zones: list[RunningZone]) -> None:
         for zone in cast("list[SharedZone]", zones):
             await survey(zone, self._roomIds, self._userIds)
             if self.node.me.state == "starting":
                 await outwaitTheDead(zone)
             await self._adoptAtStart(zone)
-            if await zone.lodgers.callBack():
+            if await zone.adoptedRooms.callBack():
                 await self._adoptAtStart(zone)
         self.node.hasOrphans.set()
 
@@ -129,12 +129,12 @@ class NodeServer(Server):
 
     def _open(self, zone: SharedZone, found: list[Found], isStarting: bool) -> None:
         makeNamesFit(zone, found)
-        openRooms(zone, found, self.reception.adopt)
+        openRooms(zone, found, self.registry.adopt)
         if found:
             self.node.unsettle()
         if not isStarting:
-            resumeErrands(zone)
-            self.reception.startGraces()
+            resumePendingRatings(zone)
+            self.registry.startGraces()
 
     async def _keepAdopting(self) -> None:
         """Each node takes its share at once. What is still there a heartbeat later goes to whoever comes first."""
@@ -178,10 +178,10 @@ class NodeServer(Server):
         async def fetch() -> None:
             for zone in self.sharedZones:
                 zone.listing.dropIdleSubscription()
-                if zone.hosts:
+                if zone.runners:
                     await zone.listing.fetchFirstPage()
 
-        cast(SharedReception, self.reception).tellOfNodes()
+        cast(ClusterSessionRegistry, self.registry).tellOfNodes()
         self.node.messenger.forgetOldCalls()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
@@ -195,8 +195,8 @@ class NodeServer(Server):
         """While it still listens: whoever is on their way in would lose their session."""
 
         async def seeOff() -> None:
-            reception = cast(SharedReception, self.reception)
-            while reception.expected or any(zone.loggingIn for zone in self.sharedZones):
+            registry = cast(ClusterSessionRegistry, self.registry)
+            while registry.expected or any(zone.loggingIn for zone in self.sharedZones):
                 await asyncio.sleep(_POLL_SECONDS)
             await self._sendIdleAway()
 
@@ -232,7 +232,7 @@ class NodeServer(Server):
     async def abandon(self) -> None:
         """For a node that has lost its lease. Nothing that it holds may be saved or shown any more."""
         self.runtime.isStopping = True
-        self.reception.closeAll()
+        self.registry.closeAll()
         await self.node.leave(isSaved=False)
 
 

@@ -14,45 +14,45 @@ from ..features.feature import tell
 from ..loading.plans import ZonePlan
 from ..runtime.inputs import CallInput, Done
 from ..runtime.vetoes import finish
-from ..runtime.zone import HostedZone
-from .directory.login import SharedDoor
+from ..runtime.zone import RunningZone
+from .directory.login import ClusterLoginService
 from .directory.rooms import SharedListing, merge
-from .directory.summaries import RemoteRoom, UserCard
-from .directory.users import People, nodeOf
+from .directory.summaries import RemoteRoom, UserSummary
+from .directory.users import UserDirectory, nodeOf
 from .errors import DirectoryDown, unavailable
-from .failover.configuredrooms import Lodgers
-from .failover.repository import SharedVault
+from .failover.configuredrooms import AdoptedConfiguredRooms
+from .failover.repository import ClusterRoomRepository
 from .features import SHARED_FEATURES
 from .features.enforcer import SharedEnforcer
 from .features.friends import SharedFriends
 from .handoff.arrivals import Arrivals
 from .handoff.departures import Departures
 from .handoff.handlers import SHARED_OPERATIONS
-from .handoff.intransit import Travellers
+from .handoff.intransit import UsersInTransit
 from .handoff.moves import Elsewhere, Move, Moves, hasTwins
 from .handoff.seats import HeldSeats
 from .membership.messenger import EVERYBODY, remote
 
 if TYPE_CHECKING:
-    from .handoff.registry import SharedReception
+    from .handoff.registry import ClusterSessionRegistry
 
 _MAX_FOUND = 1000
 
 
-class SharedZone(HostedZone):
-    vault: SharedVault
+class SharedZone(RunningZone):
+    repository: ClusterRoomRepository
     operations = SHARED_OPERATIONS
     featureKinds = SHARED_FEATURES
 
-    def __init__(self, reception: "SharedReception", plan: ZonePlan) -> None:
-        self.reception, self.node = reception, reception.node
-        super().__init__(reception.runtime, plan)
-        self.vault = SharedVault(self.runtime, self.name, self.node)
-        self.door = SharedDoor(self)
-        self.people, self.departures = People(self), Departures(self)
+    def __init__(self, registry: "ClusterSessionRegistry", plan: ZonePlan) -> None:
+        self.registry, self.node = registry, registry.node
+        super().__init__(registry.runtime, plan)
+        self.repository = ClusterRoomRepository(self.runtime, self.name, self.node)
+        self.loginService = ClusterLoginService(self)
+        self.people, self.departures = UserDirectory(self), Departures(self)
         self.listing = self.rooms.listing = SharedListing(self)
         self.seats, self.moves, self.arrivals = HeldSeats(self), Moves(self), Arrivals(self)
-        self.lodgers, self.travellers = Lodgers(self), Travellers(self)
+        self.adoptedRooms, self.inTransit = AdoptedConfiguredRooms(self), UsersInTransit(self)
         self.users.onChange = self.people.changed
         self.logins.guestNumbers = self.logins.botNumbers = iter(self.runtime.world.userIds.take, None)
         self.node.messenger.serve(self, self.name)
@@ -60,10 +60,10 @@ class SharedZone(HostedZone):
     def publish(self, event: Any) -> None:
         if type(event) is events.RoomVariablesChanged:
             self.listing.touched(event.room)
-        host = self.roomHosts.get(event.room) if type(event) is events.RoomLost else None
+        runner = self.roomRunners.get(event.room) if type(event) is events.RoomLost else None
         super().publish(event)
-        if host is not None:
-            self.lodgers.closed(host)
+        if runner is not None:
+            self.adoptedRooms.closed(runner)
 
     def checkOpening(self) -> None:
         if self.node.me.state in ("draining", "stopping") and self.node.readyPeers:
@@ -95,14 +95,14 @@ class SharedZone(HostedZone):
     def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
         if (node := nodeOf(message.to)) is None:
             return super().deliverPrivate(message, params)
-        sender = UserCard.of(message.user, self.node.id)
+        sender = UserSummary.of(message.user, self.node.id)
         return self.node.messenger.ask(node, self.receivePrivate, sender, message.to.id, message.text, params)
 
     @remote("SharedZone.receivePrivate")
-    async def receivePrivate(self, sender: UserCard, userId: int, text: str, params: dict[str, Any] | None) -> None:
+    async def receivePrivate(self, sender: UserSummary, userId: int, text: str, params: dict[str, Any] | None) -> None:
         if (recipient := self.people.follow(userId)) is None:
             raise Refusal("noSuchUser", "They have just left.")
-        message = events.PrivateMessage(self.people.standInFor(sender), recipient, text)
+        message = events.PrivateMessage(self.people.proxyFor(sender), recipient, text)
         if (forwarding := self.deliverPrivate(message, params)) is not None:
             await forwarding
 
@@ -123,7 +123,7 @@ class SharedZone(HostedZone):
     def _announceHere(self, notice: CoreEvent, room: Room | None) -> None:
         super().announce(notice, room)
         if room is None:
-            deliver(notice, self.travellers.byKey.values())
+            deliver(notice, self.inTransit.byKey.values())
 
     async def findElsewhere(self, nameOrId: str | int) -> RemoteRoom:
         if (room := await self.listing.locate(nameOrId)) is not None:
@@ -173,5 +173,5 @@ class SharedZone(HostedZone):
     @remote("SharedZone.callHere")
     async def callHere(self, roomId: int, method: str, arguments: bytes) -> Any:
         room, answer = self.rooms.find(roomId), Answer(self.runtime.loop, lambda refusal: None)
-        self.hostOf(room).post(CallInput(method, arguments), self.noteCall(None, room, answer.settle))
+        self.runnerOf(room).enqueue(CallInput(method, arguments), self.noteCall(None, room, answer.settle))
         return await answer

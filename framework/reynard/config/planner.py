@@ -16,7 +16,7 @@ from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal
 from ..extension.errors import ExtensionError
 from ..interfaces import IAuthenticator
-from ..loading.classinfo import Spec, specOf
+from ..loading.classinfo import ExtensionClassInfo, specOf
 from ..loading.importer import Loader
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import KeyPath, SettingsError
@@ -44,8 +44,8 @@ class ZonePlanner:
         self._path = ("zones", name)
         self._limits = limits
         self._loader = loader
-        self._named: list[Spec] = []
-        self._nearby: list[Spec] = []
+        self._named: list[ExtensionClassInfo] = []
+        self._nearby: list[ExtensionClassInfo] = []
 
     def plan(self, zone: ZoneSection) -> ZonePlan:
         name, path = self._name, self._path

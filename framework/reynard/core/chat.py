@@ -7,7 +7,7 @@ from .events import PrivateMessage, PublicMessage
 from .limits.options import Limits
 from .notices import CoreEvent
 from .refusal import Refusal
-from .unread import Letter
+from .unread import KeptEvent
 from .user import deliver, describeUser
 
 Params = dict[str, Any] | None
@@ -46,4 +46,4 @@ def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> 
     if session.letters is not None and session.letters.isFull:
         raise Refusal("busy", f"{message.to.name} is away, and has too many messages waiting.")
     if not isBlocked:
-        session.post(Letter("privateMessage", None, _describe(message, params)))
+        session.post(KeptEvent("privateMessage", None, _describe(message, params)))

@@ -1,4 +1,4 @@
-"""Queues that run jobs one at a time. Each room has a lane, and so has each client."""
+"""Queues that run jobs one at a time. Each room has a queue, and so has each client."""
 
 from collections import deque
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from .limits.work import currentPayer
 from .world import Clock
 
 Job = Callable[[], object]
-"""Holds its lane until something calls the lane's `release`."""
+"""Holds its queue until something calls the queue's `release`."""
 
 _JOBS_PER_DRAIN = 1000
 _SECONDS_PER_DRAIN = 0.005
@@ -18,11 +18,11 @@ class Scheduler:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self.ready: deque[Lane] = deque()
+        self.ready: deque[SerialQueue] = deque()
         self._armed = False
 
-    def wake(self, lane: "Lane") -> None:
-        self.ready.append(lane)
+    def wake(self, queue: "SerialQueue") -> None:
+        self.ready.append(queue)
         self._arm()
 
     def _arm(self) -> None:
@@ -49,12 +49,12 @@ class Scheduler:
             ready.popleft().step()
 
 
-class Lane:
+class SerialQueue:
     __slots__ = ("_jobs", "_scheduler", "_urgent", "busy")
 
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        # Most lanes are idle, and an empty deque takes 760 bytes.
+        # Most queues are idle, and an empty deque takes 760 bytes.
         self._jobs: deque[Job] | None = None
         self._urgent: deque[Job] | None = None
         self.busy = False
@@ -64,7 +64,7 @@ class Lane:
         return len(self._jobs) if self._jobs else 0
 
     def run(self, job: Job) -> None:
-        """Like `push`, but starts at once if the lane is free. Not for use inside a handler or a room operation."""
+        """Like `push`, but starts at once if the queue is free. Not for use inside a handler or a room operation."""
         if self.busy:
             self.push(job)
         else:

@@ -5,9 +5,9 @@ from .history import History
 from .limits.work import Payer
 from .notices import CoreEvent, Format, Marker, Notice, Welcome
 from .refusal import Refusal
-from .serialqueue import Lane
+from .serialqueue import SerialQueue
 from .tickets import Ticket
-from .unread import Letter, Letters
+from .unread import KeptEvent, UnreadEvents
 from .world import World
 
 if TYPE_CHECKING:
@@ -52,18 +52,18 @@ class Session:
         "isAway",
         "isClosed",
         "isReplaced",
-        "lane",
         "letters",
         "link",
         "onLogout",
         "payer",
+        "queue",
         "ticket",
         "user",
     )
 
-    def __init__(self, link: Link | None, lane: Lane, onLogout: Callable[[], None]) -> None:
+    def __init__(self, link: Link | None, queue: SerialQueue, onLogout: Callable[[], None]) -> None:
         self.link = link
-        self.lane = lane
+        self.queue = queue
         self.onLogout = onLogout
         self.address = link.address if link else ""
         self.payer = link.payer if link else None
@@ -75,7 +75,7 @@ class Session:
         self.hasInherited = False
         """From a login that has taken an account's seats over, until the client first asks for a seat."""
         self.isReplaced = False
-        self.letters: Letters | None = None
+        self.letters: UnreadEvents | None = None
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
         self._write = link.write if link and self._format else None
@@ -101,11 +101,11 @@ class Session:
         elif self._tell is not None:
             self._tell(notice)
 
-    def post(self, letter: Letter) -> None:
+    def post(self, letter: KeptEvent) -> None:
         """Like `send`, for what must outlast a reset."""
         self.send(letter)
         if self._held is None and self.ticket is not None:
-            self.letters = self.letters or Letters()
+            self.letters = self.letters or UnreadEvents()
             self.letters.add(letter, None if self.isAway or self.history is None else self.history.count)
 
     def checkCredit(self, world: World) -> None:
@@ -158,7 +158,7 @@ class Session:
     def _sendHeld(self) -> None:
         held, self._held, self._holds = self._held or [], None, 0
         for notice in held:
-            if isinstance(notice, Letter):
+            if isinstance(notice, KeptEvent):
                 self.post(notice)
             elif not isinstance(notice, Marker):
                 self.send(notice)
@@ -190,7 +190,7 @@ class Session:
         self.dropHistory()
         self.history = history
         if self._held is not None:
-            self._held = [notice for notice in self._held if isinstance(notice, Letter)]
+            self._held = [notice for notice in self._held if isinstance(notice, KeptEvent)]
 
     def dropHistory(self) -> None:
         if self.history is not None:

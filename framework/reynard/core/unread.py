@@ -7,15 +7,15 @@ from .notices import CoreEvent
 MAX_UNREAD = 100
 
 
-class Letter(CoreEvent):
+class KeptEvent(CoreEvent):
     pass
 
 
-class Letters:
+class UnreadEvents:
     def __init__(self) -> None:
-        self._kept: deque[tuple[Letter, int | None]] = deque(maxlen=MAX_UNREAD)
+        self._kept: deque[tuple[KeptEvent, int | None]] = deque(maxlen=MAX_UNREAD)
 
-    def add(self, letter: Letter, number: int | None) -> None:
+    def add(self, letter: KeptEvent, number: int | None) -> None:
         """`number` is its place in the session's count, or None if there was no connection to send it on."""
         self._kept.append((letter, number))
 
@@ -27,6 +27,6 @@ class Letters:
         while self._kept and (number := self._kept[0][1]) is not None and number <= seen:
             self._kept.popleft()
 
-    def unread(self, seen: int | None) -> list[Letter]:
+    def unread(self, seen: int | None) -> list[KeptEvent]:
         """Without the client's count, all that was sent on a connection is taken to have arrived."""
         return [letter for letter, number in self._kept if number is None or (seen is not None and number > seen)]

@@ -15,35 +15,35 @@ from ..features.feature import keyPart
 from ..features.ratings import Match
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
-    from ..runtime.zone import HostedZone
+    from ..runtime.runner import ExtensionRunner
+    from ..runtime.zone import RunningZone
 
 log = logging.getLogger("reynard.server")
 
 PREFIX = "errand/"
 
 
-class Errand:
-    def __init__(self, host: "Host", match: Match) -> None:
+class PendingRating:
+    def __init__(self, runner: "ExtensionRunner", match: Match) -> None:
         self.match = match
         self.key = f"{PREFIX}{keyPart(match.board)}/{keyPart(match.id)}"
         self.packed = encode(match)
         self.isStored = False
-        self._zone, self._room = host.zone, host.room
+        self._zone, self._room = runner.zone, runner.room
 
     def __call__(self) -> None:
-        then = partial(self._zone.vault.delete, self.key) if self.isStored else lambda: None
+        then = partial(self._zone.repository.delete, self.key) if self.isStored else lambda: None
         self._zone.features.need("ratings").submit(self.match, self._room, then)
 
 
-def resumeErrands(zone: "HostedZone") -> None:
+def resumePendingRatings(zone: "RunningZone") -> None:
     """They wait in the store for as long as the zone has no ratings."""
     if (ratings := zone.features.ratings) is not None:
-        while zone.vault.unfinished:
-            key, packed = zone.vault.unfinished.popitem()
+        while zone.repository.unfinished:
+            key, packed = zone.repository.unfinished.popitem()
             try:
                 match = msgspec.msgpack.decode(packed, type=Match)
             except DAMAGE as error:
                 log.error("The result %s of zone %r is damaged (%s). It stays in the store", key, zone.name, error)
             else:
-                ratings.submit(match, None, partial(zone.vault.delete, key))
+                ratings.submit(match, None, partial(zone.repository.delete, key))

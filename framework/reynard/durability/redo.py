@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..store.keyvalue import KeyValueStore, Transaction
 from .statecodec import packUnchecked
-from .turnwrites import Draft
+from .turnwrites import TurnWrites
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 Work = Callable[[Transaction], Awaitable[Any]]
 
@@ -18,24 +18,24 @@ Work = Callable[[Transaction], Awaitable[Any]]
 class TransactionStep:
     """Stands in for a transaction's `work`, and remembers its last run."""
 
-    def __init__(self, host: "Host", work: Work, storeOn: Callable[[Draft], KeyValueStore]) -> None:
-        self._host, self._work, self._storeOn = host, work, storeOn
+    def __init__(self, runner: "ExtensionRunner", work: Work, storeOn: Callable[[TurnWrites], KeyValueStore]) -> None:
+        self._runner, self._work, self._storeOn = runner, work, storeOn
 
     async def run(self, transaction: Transaction) -> Any:
-        room = self._room = copy.copy(self._host.room)
+        room = self._room = copy.copy(self._runner.room)
         assert room is not None
-        room.seats, self._state = dict(room.seats), packUnchecked(self._host.extension.state)
+        room.seats, self._state = dict(room.seats), packUnchecked(self._runner.extension.state)
         self._transaction, self._result = transaction, await self._work(transaction)
         return self._result
 
-    async def __call__(self, draft: Draft) -> bool:
+    async def __call__(self, turnWrites: TurnWrites) -> bool:
         # If the handler has changed something else that `work` reads, it writes otherwise even on the old values.
         trial = self._transaction._rewound()
         with self._asItWas():
             await self._work(trial)
         if trial._writes != self._transaction._writes:
             return False
-        return bool(await self._storeOn(draft).transaction(self._runAsItWas) == self._result)
+        return bool(await self._storeOn(turnWrites).transaction(self._runAsItWas) == self._result)
 
     async def _runAsItWas(self, transaction: Transaction) -> Any:
         with self._asItWas():
@@ -43,9 +43,9 @@ class TransactionStep:
 
     @contextmanager
     def _asItWas(self) -> Iterator[None]:
-        members = vars(self._host.extension)
+        members = vars(self._runner.extension)
         present = {"state": members["state"], "room": members["room"]}
-        members.update(state=self._host.spec.codec.unpack(self._state), room=self._room)
+        members.update(state=self._runner.spec.codec.unpack(self._state), room=self._room)
         try:
             yield
         finally:

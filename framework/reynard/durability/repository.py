@@ -30,7 +30,7 @@ def keyOf(room: Room) -> str:
     return configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
 
 
-class Vault:
+class RoomRepository:
     def __init__(self, runtime: Runtime, zoneName: str) -> None:
         self._runtime = runtime
         self._namespace = f"{zoneName}:rooms"

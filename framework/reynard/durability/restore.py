@@ -11,7 +11,7 @@ import msgspec
 from ..core.events import UserExit
 from ..core.names import foldName
 from ..core.room import Room
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..core.session import Session
 from ..core.tickets import Ticket
 from ..core.user import User
@@ -20,18 +20,18 @@ from ..extension.bot import BotSession, findBot
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
-from ..runtime.roomrunner import RoomHost
+from ..runtime.roomrunner import RoomRunner
 from ..runtime.roster import Member
 from .pendingratings import PREFIX
 from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
 from .repository import OWNERS, configuredKey
 
 if TYPE_CHECKING:
-    from ..runtime.zone import HostedZone
+    from ..runtime.zone import RunningZone
 
 log = logging.getLogger("reynard.server")
 
-Adopt = Callable[["HostedZone", Ticket, int], Session]
+Adopt = Callable[["RunningZone", Ticket, int], Session]
 """Makes the session of a user who is away, from their ticket and the id of their last request."""
 
 
@@ -45,16 +45,16 @@ class Found:
     keepsRecord: bool = False
 
 
-async def findRooms(zone: "HostedZone") -> list[Found]:
+async def findRooms(zone: "RunningZone") -> list[Found]:
     """Reads every record. One that cannot be used stays in the store as it is."""
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
-    async for key, packed in zone.vault.scan():
+    async for key, packed in zone.repository.scan():
         if key.startswith(OWNERS):
-            zone.vault.delete(key)
+            zone.repository.delete(key)
             continue
         if key.startswith(PREFIX):
-            zone.vault.unfinished[key] = packed
+            zone.repository.unfinished[key] = packed
             continue
         label = repr(configured[key]) if key in configured else key
         try:
@@ -77,7 +77,7 @@ async def findRooms(zone: "HostedZone") -> list[Found]:
     return found
 
 
-def _renameClashes(zone: "HostedZone", found: list[Found]) -> None:
+def _renameClashes(zone: "RunningZone", found: list[Found]) -> None:
     """A room in the YAML keeps its name, and so does the latest of several saved ones."""
     kept = {foldName(name) for name in zone.plan.rooms}
     taken = kept | {foldName(each.saved.name) for each in found}
@@ -113,7 +113,7 @@ def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
     return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
 
 
-def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
+def openRooms(zone: "RunningZone", found: list[Found], adopt: Adopt) -> None:
     """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
     rooms: list[tuple[Found, Room]] = []
     for each in sorted(found, key=lambda each: each.saved.id):
@@ -132,13 +132,13 @@ def openRooms(zone: "HostedZone", found: list[Found], adopt: Adopt) -> None:
         if (user := zone.public.userByKey(member.key)) is not None:
             zone.rooms.enter(user, room, member.seat, notify=False)
     for each, room in rooms:
-        _openHost(zone, each, room)
+        _openRunner(zone, each, room)
     for user in returning:
         if not user.isBot:
             zone.logins.wentAway(user)
 
 
-def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
+def _restoreUsers(zone: "RunningZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
     """Where two records disagree about who has a name, the later login wins."""
     users = []
     for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
@@ -159,22 +159,22 @@ def _restoreUsers(zone: "HostedZone", members: list[SavedMember], adopt: Adopt) 
     return users
 
 
-def _openHost(zone: "HostedZone", found: Found, room: Room) -> None:
-    host = zone.roomHosts[room] = RoomHost(zone, room, found.plan)
-    host.life.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
-    host.life.resume(found.saved, found.extension)
+def _openRunner(zone: "RunningZone", found: Found, room: Room) -> None:
+    runner = zone.roomRunners[room] = RoomRunner(zone, room, found.plan)
+    runner.lifecycle.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
+    runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _departed(zone, member)
         # An account that has logged in again since this was saved counts its requests anew.
         lastRequest = member.lastRequest if user.id == member.id else -1
-        host.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
+        runner.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
         if not user.isLoggedIn:
-            host.hear(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
+            runner.deliverEvent(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
 
 
-def _departed(zone: "HostedZone", member: SavedMember) -> User:
+def _departed(zone: "RunningZone", member: SavedMember) -> User:
     """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
-    session = Session(None, Lane(zone.runtime.scheduler), lambda: None)
+    session = Session(None, SerialQueue(zone.runtime.scheduler), lambda: None)
     session.close()
     user = User(member.id, member.name, member.key, session, isBot=member.bot is not None)
     user.isLoggedIn = False

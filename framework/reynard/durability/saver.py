@@ -16,14 +16,14 @@ from ..runtime.inputs import CommandInput, HookInput, Input, NoInput
 from ..runtime.roster import Member
 from ..runtime.timers import Timer
 from ..store.errors import UNKNOWN, unavailable
-from .pendingratings import Errand
+from .pendingratings import PendingRating
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
 from .repository import RETRY_SECONDS
 from .statecodec import packUnchecked
-from .turnwrites import Draft
+from .turnwrites import TurnWrites
 
 if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomHost
+    from ..runtime.roomrunner import RoomRunner
 
 Finish = Callable[[Refusal | None], object]
 
@@ -45,7 +45,7 @@ class Checkpoint(NamedTuple):
     waitingSince: float | None
 
 
-class Keeper:
+class RoomSaver:
     """This one only rolls back, which is all that a replay needs."""
 
     isBehind = False
@@ -53,18 +53,20 @@ class Keeper:
     isRefusing = False
     """Whether the store has refused the last change, so that commands are likely to fail."""
 
-    def __init__(self, host: "RoomHost") -> None:
-        self._host = host
-        self.checkpoint = self._capture(packUnchecked(host.extension.state))
+    def __init__(self, runner: "RoomRunner") -> None:
+        self._runner = runner
+        self.checkpoint = self._capture(packUnchecked(runner.extension.state))
 
-    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
+    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
             self._rollBack()
         self._advance(input, refusal)
         finish(refusal)
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
+    async def commitWith(
+        self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
+    ) -> Refusal | None:
         """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
 
         After a conflict, its uses of the store are done again up to `redos` times.
@@ -74,7 +76,7 @@ class Keeper:
     def withdraw(self) -> None:
         """Ends a turn as if it had never begun."""
         self._rollBack()
-        self._host.witness.turnWithdrawn()
+        self._runner.observer.turnWithdrawn()
 
     def roomLost(self) -> None:
         pass
@@ -90,17 +92,17 @@ class Keeper:
         pass
 
     def _advance(self, input: Input, refusal: Refusal | None) -> None:
-        self.checkpoint = self._capture(self._host.packedState[0] if refusal is None else self.checkpoint.state)
+        self.checkpoint = self._capture(self._runner.packedState[0] if refusal is None else self.checkpoint.state)
 
     def _capture(self, state: bytes) -> Checkpoint:
-        host, room = self._host, self._host.room
-        timers, lastId = host.timers.saved()
+        runner, room = self._runner, self._runner.room
+        timers, lastId = runner.timers.saved()
         return Checkpoint(
             state,
-            host.random.getstate(),
+            runner.random.getstate(),
             timers,
             lastId,
-            host.roster.listed,
+            runner.roster.listed,
             room.reserved.copy(),
             room.emptySince,
             room.options,
@@ -111,19 +113,19 @@ class Keeper:
         )
 
     def _rollBack(self) -> None:
-        host = self._host
-        host.extension.state = host.spec.codec.unpack(self.checkpoint.state)
-        host.random.setstate(self.checkpoint.random)
-        host.timers.endTurn(undo=True)
-        host.timers.lastId = self.checkpoint.lastTimerId
+        runner = self._runner
+        runner.extension.state = runner.spec.codec.unpack(self.checkpoint.state)
+        runner.random.setstate(self.checkpoint.random)
+        runner.timers.endTurn(undo=True)
+        runner.timers.lastId = self.checkpoint.lastTimerId
 
 
-class _Saver(Keeper):
-    def __init__(self, host: "RoomHost") -> None:
-        super().__init__(host)
+class _StoringSaver(RoomSaver):
+    def __init__(self, runner: "RoomRunner") -> None:
+        super().__init__(runner)
         # Fixed here, since a save may come while the room is moving to other code.
-        self._spec, self._codeVersion = host.spec, host.room.codeVersion
-        self._settings = None if host.room.isConfigured else unstructure(host.plan.settings)
+        self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
+        self._settings = None if runner.room.isConfigured else unstructure(runner.plan.settings)
         self._saved: Checkpoint | None = None
         self._isDoubtful = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
@@ -131,35 +133,37 @@ class _Saver(Keeper):
         self._timer: Cancellable | None = None
         self._deletion: asyncio.Task[bool] | None = None
         # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
-        self._errands: dict[str, bytes | None] = {}
+        self._ratings: dict[str, bytes | None] = {}
 
     @property
     def _isGone(self) -> bool:
-        return self._host.room.isDestroyed and not self._host.life.keepsRecord
+        return self._runner.room.isDestroyed and not self._runner.lifecycle.keepsRecord
 
     def roomLost(self) -> None:
         if self._isGone and self._deletion is None and not self._isUndecided:
-            self._deletion = self._host.zone.vault.delete(self._host.life.key, self._errands)
+            self._deletion = self._runner.zone.repository.delete(self._runner.lifecycle.key, self._ratings)
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
-        host, undo = self._host, self._advanceWithUndo(input, None, hasWritten=True)
-        vault, key, changes = host.zone.vault, host.life.key, draft.changes
-        isEnd = (host.room.isDestroyed or draft.endsRoom) and not host.life.keepsRecord
+    async def commitWith(
+        self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
+    ) -> Refusal | None:
+        runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
+        repository, key, changes = runner.zone.repository, runner.lifecycle.key, turnWrites.changes
+        isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not runner.lifecycle.keepsRecord
         saved = None if isEnd else self._record(stamp=secrets.randbits(63))
-        alongside = self._errands | {errand.key: errand.packed for errand in errands}
+        alongside = self._ratings | {rating.key: rating.packed for rating in ratings}
         self._isUndecided, failure = True, None
         for left in range(redos, -1, -1):
             try:
-                await vault.write(key, saved, alongside, changes)
+                await repository.write(key, saved, alongside, changes)
                 failure = None
             except Refusal as refusal:
                 failure = refusal
-            if not (left and failure and failure.code == "conflict") or (redone := await draft.redo()) is None:
+            if not (left and failure and failure.code == "conflict") or (redone := await turnWrites.redo()) is None:
                 break
             changes = redone
         if failure is not None and failure.message == UNKNOWN:
             try:
-                found = await host.life.waitForStore()
+                found = await runner.lifecycle.waitForStore()
             except Refusal:
                 self.isBehind = True
                 undo()
@@ -167,8 +171,8 @@ class _Saver(Keeper):
             failure = None if (found and found.stamp) == (saved and saved.stamp) else unavailable()
         self._isUndecided = False
         if failure is None:
-            for errand in errands:
-                errand.isStored = True
+            for rating in ratings:
+                rating.isStored = True
             self._saved, self._isDoubtful = self.checkpoint, False
             self._caughtUp()
         else:
@@ -176,10 +180,10 @@ class _Saver(Keeper):
         return failure
 
     def _caughtUp(self) -> None:
-        self._errands, self.isRefusing = {}, False
+        self._ratings, self.isRefusing = {}, False
         if self.isBehind:
             self.isBehind = False
-            self._host.timers.resume()
+            self._runner.timers.resume()
 
     async def flush(self) -> bool:
         if self._isUndecided:
@@ -200,7 +204,7 @@ class _Saver(Keeper):
         before, member, lastRequest = self.checkpoint, None, 0
         self._advance(input, refusal)
         if type(input) is CommandInput and input.requestId is not None and (hasWritten or self.checkpoint != before):
-            member = self._host.roster.members.get(input.user)
+            member = self._runner.roster.members.get(input.user)
             if member is not None:
                 lastRequest, member.lastRequest = member.lastRequest, input.requestId
         return partial(self._undo, before, member, lastRequest)
@@ -212,7 +216,7 @@ class _Saver(Keeper):
             member.lastRequest = lastRequest
 
     def _write(self) -> "asyncio.Future[int]":
-        write = self._host.zone.vault.write(self._host.life.key, self._record(), self._errands)
+        write = self._runner.zone.repository.write(self._runner.lifecycle.key, self._record(), self._ratings)
         write.add_done_callback(partial(self._written, self.checkpoint))
         return write
 
@@ -227,11 +231,11 @@ class _Saver(Keeper):
             self._timer = None
             action()
 
-        if self._timer is None and self._host.isActive:
-            self._timer = self._host.runtime.world.clock.callLater(seconds, due)
+        if self._timer is None and self._runner.isActive:
+            self._timer = self._runner.runtime.world.clock.callLater(seconds, due)
 
     def _record(self, stamp: int = 0) -> SavedRoom:
-        room, point = self._host.room, self.checkpoint
+        room, point = self._runner.room, self.checkpoint
         return SavedRoom(
             format=FORMAT,
             id=room.id,
@@ -260,10 +264,10 @@ class _Saver(Keeper):
         )
 
 
-class StrictKeeper(_Saver):
+class ImmediateSaver(_StoringSaver):
     """Commits each change before anybody hears of it."""
 
-    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
+    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
             # A room whose `created` has failed is closed, and must not come back after a crash.
@@ -275,16 +279,16 @@ class StrictKeeper(_Saver):
             finish(unavailable())
             return
         undo = self._advanceWithUndo(input, refusal)
-        for errand in errands:
-            errand.isStored, self._errands[errand.key] = True, errand.packed
+        for rating in ratings:
+            rating.isStored, self._ratings[rating.key] = True, rating.packed
         if self._isGone:
-            if self._errands:
+            if self._ratings:
                 self._deletion = None
             self.roomLost()
             assert self._deletion is not None
             # Nothing is left to roll back to, so the turn waits for as long as the store takes.
             self._deletion.add_done_callback(partial(self._deleted, finish, refusal))
-        elif errands or self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
+        elif ratings or self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
             self._write().add_done_callback(
                 partial(self._committed, undo if input.isRefusable else None, finish, refusal)
             )
@@ -292,7 +296,7 @@ class StrictKeeper(_Saver):
             finish(refusal)
 
     def _deleted(self, finish: Finish, refusal: Refusal | None, deletion: "asyncio.Task[bool]") -> None:
-        self._errands, self.isBehind = {}, deletion.cancelled() or not deletion.result()
+        self._ratings, self.isBehind = {}, deletion.cancelled() or not deletion.result()
         finish(unavailable() if self.isBehind else refusal)
 
     def _committed(
@@ -304,31 +308,33 @@ class StrictKeeper(_Saver):
             self._caughtUp()
         elif undo is not None:
             assert isinstance(failure, Refusal)
-            refusal, self._errands = failure, dict.fromkeys(self._errands)
+            refusal, self._ratings = failure, dict.fromkeys(self._ratings)
             undo()
         else:
             # An event or a timer cannot be refused. Its change stands, unseen, and no timer adds to it.
             self.isBehind = True
-            self._host.timers.pause()
+            self._runner.timers.pause()
         if failure is not None:
-            self._later(RETRY_SECONDS, partial(self._host.tell, NoInput()))
+            self._later(RETRY_SECONDS, partial(self._runner.enqueueUnanswered, NoInput()))
         finish(refusal)
 
 
-class PeriodicKeeper(_Saver):
+class PeriodicSaver(_StoringSaver):
     """Saves some time after a change. Only a turn that writes to the store waits for it."""
 
     _hasTried = False
 
-    def settle(self, input: Input, refusal: Refusal | None, errands: list[Errand], finish: Finish) -> None:
+    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
         self._advanceWithUndo(input, refusal)
         finish(refusal)
         self._saveLater()
 
-    async def commitWith(self, draft: Draft, input: Input, errands: list[Errand], redos: int) -> Refusal | None:
-        failure = await super().commitWith(draft, input, errands, redos)
+    async def commitWith(
+        self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
+    ) -> Refusal | None:
+        failure = await super().commitWith(turnWrites, input, ratings, redos)
         self._saveLater()
         return failure
 
@@ -344,13 +350,13 @@ class PeriodicKeeper(_Saver):
     def _save(self) -> None:
         self._hasTried = True
         if not self._isGone and not self._isUndecided:
-            self._write().add_done_callback(lambda write: self._saveLater() if self._host.keeper is self else None)
+            self._write().add_done_callback(lambda write: self._saveLater() if self._runner.saver is self else None)
 
 
-def keeperFor(host: "RoomHost") -> Keeper | None:
-    if not host.spec.durable:
+def saverFor(runner: "RoomRunner") -> RoomSaver | None:
+    if not runner.spec.durable:
         return None
-    return StrictKeeper(host) if host.spec.saveInterval is None else PeriodicKeeper(host)
+    return ImmediateSaver(runner) if runner.spec.saveInterval is None else PeriodicSaver(runner)
 
 
 def checkStorable(settings: Any) -> None:

@@ -11,11 +11,11 @@ from ..store.errors import conflict
 
 Place = tuple[str, str]
 Tracked = TypeVar("Tracked", bound=asyncio.Future[Any])
-Step = Callable[["Draft"], Awaitable[bool]]
+Step = Callable[["TurnWrites"], Awaitable[bool]]
 """Gives whether the handler would have been told the same."""
 
 
-class Draft:
+class TurnWrites:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._store = runtime.store
@@ -63,19 +63,19 @@ class Draft:
 
     async def redo(self) -> Changes | None:
         """The writes on top of what the store holds now. None if the handler would have gone another way."""
-        draft = Draft(self._runtime)
+        turnWrites = TurnWrites(self._runtime)
         try:
             async with asyncio.timeout(self._runtime.world.limits.handlerTimeout):
                 for step in self.steps:
-                    if not await step(draft):
+                    if not await step(turnWrites):
                         return None
         except Exception:
             return None
         finally:
-            draft.close()
+            turnWrites.close()
         # The handler may have kept the versions that it was given.
-        writes = {place: (new[0], self._writes.get(place, new)[1]) for place, new in draft._writes.items()}
-        return Changes(draft._expected, writes)
+        writes = {place: (new[0], self._writes.get(place, new)[1]) for place, new in turnWrites._writes.items()}
+        return Changes(turnWrites._expected, writes)
 
     def close(self) -> None:
         for task in self._tasks:

@@ -25,7 +25,7 @@ from .signatures import Method
 from .storeapi import ExtensionStore
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -38,10 +38,10 @@ def _idOf(room: Room | int) -> int:
 
 
 class Api:
-    __slots__ = ("_host",)
+    __slots__ = ("_runner",)
 
-    def __init__(self, host: "Host") -> None:
-        self._host = host
+    def __init__(self, runner: "ExtensionRunner") -> None:
+        self._runner = runner
 
     def createRoom(
         self,
@@ -70,14 +70,14 @@ class Api:
             group=group,
             idleTimeout=idleTimeout,
         )
-        self._host.act("createRoom", name)
-        room = self._host.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
-        self._host.madeRoom(room)
+        self._runner.act("createRoom", name)
+        room = self._runner.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        self._runner.madeRoom(room)
         return room
 
     def destroyRoom(self, room: Room) -> None:
         """Puts everybody out, and removes the room. Does nothing if it is gone already."""
-        self._host.destroyRoom(room)
+        self._runner.destroyRoom(room)
 
     def joinRoom(
         self,
@@ -90,7 +90,7 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
-        zone = self._host.zone
+        zone = self._runner.zone
         isReturning = user.session.hasInherited and user.session in zone.loggingIn
         if isReturning and (user in room or (leave and any(map(zone.holdsMatch, user.rooms)))):
             # A handler that seats every login would take this one out of the match that it has come back to.
@@ -116,8 +116,8 @@ class Api:
 
     def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
         """None deletes one."""
-        self._host.act("setUserVariables", user.key, variables)
-        self._host.zone.features.need("variables").setOfUser(user, variables)
+        self._runner.act("setUserVariables", user.key, variables)
+        self._runner.zone.features.need("variables").setOfUser(user, variables)
 
     def setRoomVariables(
         self,
@@ -131,7 +131,7 @@ class Api:
         """None deletes one. Without `owner` they are the server's, and stay."""
         claim = Claim(owner.key if owner else None, bool(isPrivate), bool(isPersistent))
         self._on("setRoomVariables", room, variables, claim)
-        self._host.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
+        self._runner.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
 
     async def findRooms(
         self,
@@ -142,34 +142,34 @@ class Api:
         limit: int = 50,
     ) -> list[Room]:
         """The rooms with the lowest ids whose variables have all of these values, on any node."""
-        return await self._host.zone.findRooms(where or {}, group, hasSpace, limit)
+        return await self._runner.zone.findRooms(where or {}, group, hasSpace, limit)
 
     async def transfer(
         self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False
     ) -> None:
         """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
-        begin = partial(self._host.zone.transfer, user, _idOf(room), password, asSpectator)
-        await self._host.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
+        begin = partial(self._runner.zone.transfer, user, _idOf(room), password, asSpectator)
+        await self._runner.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
 
     @property
     def accounts(self) -> AccountsApi:
-        return AccountsApi(self._host, "accounts")
+        return AccountsApi(self._runner, "accounts")
 
     @property
     def friends(self) -> FriendsApi:
-        return FriendsApi(self._host, "friends")
+        return FriendsApi(self._runner, "friends")
 
     @property
     def matchmaking(self) -> MatchmakingApi:
-        return MatchmakingApi(self._host, "queues")
+        return MatchmakingApi(self._runner, "queues")
 
     @property
     def ratings(self) -> RatingsApi:
-        return RatingsApi(self._host, "ratings")
+        return RatingsApi(self._runner, "ratings")
 
     @property
     def moderation(self) -> ModerationApi:
-        return ModerationApi(self._host, "moderation")
+        return ModerationApi(self._runner, "moderation")
 
     def reserveSeat(self, room: Room, key: str) -> None:
         """Keeps a player's place, and their number, for the user with that key, whether or not they are online."""
@@ -184,19 +184,19 @@ class Api:
         self._save(room)
 
     def _save(self, room: Room) -> None:
-        host = self._host.zone.roomHosts.get(room)
-        if host is not None and host.spec.durable:
-            host.tell(NoInput())
+        runner = self._runner.zone.roomRunners.get(room)
+        if runner is not None and runner.spec.durable:
+            runner.enqueueUnanswered(NoInput())
 
     def _on(self, operation: str, room: Room, *details: object) -> Rooms:
-        self._host.act(operation, room.name, *details)
-        return self._host.zone.rooms
+        self._runner.act(operation, room.name, *details)
+        return self._runner.zone.rooms
 
     def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
         """Logs a bot in and seats it, or raises `Refusal` and changes nothing. It logs out when it leaves the room."""
         if not (isinstance(bot, type) and issubclass(bot, Bot)):
             raise TypeError(f"addBot takes a subclass of Bot, not {bot!r}")
-        zone = self._host.zone
+        zone = self._runner.zone
 
         def seat() -> User:
             zone.rooms.checkExists(room)
@@ -206,29 +206,29 @@ class Api:
             return user
 
         self._on("addBot", room, bot.__name__)
-        return self._host.witness.seatBot(seat)
+        return self._runner.observer.seatBot(seat)
 
     @property
     def store(self) -> ExtensionStore:
-        return ExtensionStore(self._host)
+        return ExtensionStore(self._runner)
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
-        listing = self._host.zone.rooms.listing
-        self._host.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
+        listing = self._runner.zone.rooms.listing
+        self._runner.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
 
     def logoutUser(self, user: User) -> None:
-        self._host.effect(self._host.zone.logins.logout, user)
+        self._runner.effect(self._runner.zone.logins.logout, user)
 
     def disconnectUser(self, user: User, code: str = "kicked", message: str = "You have been disconnected.") -> None:
         """Tells the client why, and closes its connection."""
-        self._host.effect(self._host.zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
+        self._runner.effect(self._runner.zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
 
     def sendResponse(self, name: str, data: Any, to: User | Session | Iterable[User]) -> None:
         """Sends a message to a user, to several, or to a session that is not logged in."""
-        message = self._message(name, data, self._host.room)
+        message = self._message(name, data, self._runner.room)
         if isinstance(to, Session):
-            self._host.effect(to.send, ExtensionMessage(message.name, message.roomId, message.data))
+            self._runner.effect(to.send, ExtensionMessage(message.name, message.roomId, message.data))
             return
         users = (to,) if isinstance(to, User) else tuple(to)
         for user in users:
@@ -239,29 +239,29 @@ class Api:
     def _message(self, name: str, data: Any, room: Room | None) -> ExtensionMessage:
         if not isinstance(name, str):
             raise TypeError(f"A message's name must be a string, not {name!r}")
-        if room is not None and (layout := self._host.spec.layouts.get(name)) is not None:
+        if room is not None and (layout := self._runner.spec.layouts.get(name)) is not None:
             # Unpacked again, so that every client gets the same numbers, whichever form it is sent.
             payload = layout.pack(plain(data))
             return PackedMessage(name, room.id, layout.unpack(payload), layout.type, tagOf(room), payload)
-        checkSize(data := plain(data), "The message", self._host.runtime.world.limits)
+        checkSize(data := plain(data), "The message", self._runner.runtime.world.limits)
         return ExtensionMessage(name, room.id if room else None, data)
 
     def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
         if exclude is not None:
             users = [user for user in users if user is not exclude]
         if type(message) is PackedMessage:
-            self._host.effect(deliverPacked, message, users, self._host.room, self._host.spec.layouts)
+            self._runner.effect(deliverPacked, message, users, self._runner.room, self._runner.spec.layouts)
         else:
-            self._host.effect(deliver, message, users)
+            self._runner.effect(deliver, message, users)
 
     @property
     def random(self) -> random.Random:
-        self._host.checkActing()
-        return self._host.random
+        self._runner.checkActing()
+        return self._runner.random
 
     def now(self) -> float:
         """Seconds since 1970."""
-        return self._host.now()
+        return self._runner.now()
 
     def after(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
         """Calls one of this extension's methods later. The id that it returns can be kept in the state."""
@@ -275,21 +275,21 @@ class Api:
 
     def cancel(self, timer: int | None) -> None:
         """Does nothing for None, or for a timer that has fired."""
-        self._host.checkActing()
+        self._runner.checkActing()
         if timer is not None:
-            self._host.timers.cancel(timer)
+            self._runner.timers.cancel(timer)
 
     def _addTimer(self, seconds: float, function: Any, args: tuple[Any, ...], interval: float | None) -> int:
-        self._host.checkActing()
+        self._runner.checkActing()
         if not math.isfinite(seconds):
             raise ValueError(f"A timer's delay must be finite, not {seconds!r}")
         method = self._ownMethod(function)
-        return self._host.timers.add(self.now() + seconds, method.name, method.pack(args), interval)
+        return self._runner.timers.add(self.now() + seconds, method.name, method.pack(args), interval)
 
     def _ownMethod(self, function: Any) -> Method:
-        if getattr(function, "__self__", None) is not self._host.extension:
+        if getattr(function, "__self__", None) is not self._runner.extension:
             raise TypeError(f"{function!r} is not a method of this extension. Pass self.method and its arguments")
-        return self._host.spec.method(function.__name__)
+        return self._runner.spec.method(function.__name__)
 
     @overload
     async def io(
@@ -301,11 +301,11 @@ class Api:
     ) -> Result: ...
     def io(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
         """Awaits an async function, or runs a blocking one in a thread. A room's turn lasts until it is done."""
-        host, work = self._host, partial(function, *args, **kwargs)
+        runner, work = self._runner, partial(function, *args, **kwargs)
 
         async def run() -> Any:
-            return await host.askOutside(
-                ("io", nameOf(function), *args, *kwargs.values()), partial(host.outside.run, work), function
+            return await runner.askOutside(
+                ("io", nameOf(function), *args, *kwargs.values()), partial(runner.outside.run, work), function
             )
 
         return run()
@@ -319,7 +319,9 @@ class Api:
         failed: Callable[[str], Any] | None = None,
     ) -> None:
         """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
-        self._host.effect(self._host.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed))
+        self._runner.effect(
+            self._runner.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed)
+        )
 
     def _sequel(self, function: Any) -> Method | None:
         if function is None:
@@ -331,22 +333,24 @@ class Api:
     def call(self, target: str | Room | int, method: str, *args: Any) -> Awaitable[Any]:
         """Calls a method of the zone extension named `target`, or of a room's on any node. Await it for the result."""
         question = ("call", target.name if isinstance(target, Room) else target, method, *args)
-        answer: Awaitable[Any] = self._host.askOutside(question, partial(self._call, target, method, args))
+        answer: Awaitable[Any] = self._runner.askOutside(question, partial(self._call, target, method, args))
         return answer
 
     def _call(self, target: str | Room | int, method: str, args: tuple[Any, ...]) -> Answer:
         if isinstance(target, int) or (isinstance(target, Room) and not target.isLocal):
-            if (room := self._host.zone.public.findRoom(roomId := _idOf(target))) is None:
-                answer = Answer(self._host.runtime.loop, partial(self._host.unheard, CallInput(method, b""), None))
-                self._host.zone.callElsewhere(roomId, method, encode(args), answer.settle)
+            if (room := self._runner.zone.public.findRoom(roomId := _idOf(target))) is None:
+                answer = Answer(
+                    self._runner.runtime.loop, partial(self._runner.logUnanswered, CallInput(method, b""), None)
+                )
+                self._runner.zone.callElsewhere(roomId, method, encode(args), answer.settle)
                 return answer
             target = room
-        host = self._host.zone.hostOf(target)
-        input = CallInput(method, host.spec.method(method).pack(args), self._host.room)
-        if host is self._host and host.room is not None:
+        runner = self._runner.zone.runnerOf(target)
+        input = CallInput(method, runner.spec.method(method).pack(args), self._runner.room)
+        if runner is self._runner and runner.room is not None:
             raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
-        answer = Answer(host.runtime.loop, partial(host.unheard, input, None))
-        host.post(input, host.zone.noteCall(self._host.room, host.room, answer.settle))
+        answer = Answer(runner.runtime.loop, partial(runner.logUnanswered, input, None))
+        runner.enqueue(input, runner.zone.noteCall(self._runner.room, runner.room, answer.settle))
         return answer
 
 
@@ -358,17 +362,17 @@ class ZoneApi(Api):
 
         Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
         """
-        zone = self._host.zone
+        zone = self._runner.zone
         attempt = zone.attemptOf(session)
         attempt.externalId = externalId
-        return await zone.door.admit(session, name, attempt)
+        return await zone.loginService.admit(session, name, attempt)
 
     async def reachRoom(self, user: User, room: Room | int) -> Room:
         """Gives the room, for a command or a `joinMe` of this user. Call it before anything that has an effect.
 
         If the room is on another node, the handler ends here, the user moves, and the request begins again there.
         """
-        return await self._host.zone.reachRoom(user, _idOf(room))
+        return await self._runner.zone.reachRoom(user, _idOf(room))
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
         """Sends a message to everyone in a room, or in `self.zone`."""
@@ -382,6 +386,6 @@ class RoomApi(Api):
 
     def broadcast(self, name: str, data: Any = None, *, exclude: User | None = None) -> None:
         """Sends a message to everyone who is in the room now."""
-        room = self._host.room
+        room = self._runner.room
         assert room is not None
         self._broadcast(self._message(name, data, room), room.users, exclude)

@@ -12,7 +12,7 @@ from ..core import requests
 from ..core.data.values import plain
 from ..core.notices import CoreEvent, ExtensionMessage, Notice, ViewEvent
 from ..core.refusal import Refusal
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..core.session import Session
 from ..loading.misspellings import checkBot
 from ..loading.references import referenceTo, resolve
@@ -23,7 +23,7 @@ from .randomness import SeededRandom
 from .result import Answer
 
 if TYPE_CHECKING:
-    from ..runtime.zone import HostedZone
+    from ..runtime.zone import RunningZone
 
 _RETRY_SECONDS = 1
 
@@ -65,15 +65,15 @@ def findBot(reference: str) -> type[Bot] | None:
 
 
 class BotSession(Session):
-    def __init__(self, zone: "HostedZone", kind: type[Bot]) -> None:
-        super().__init__(None, Lane(zone.runtime.scheduler), self.close)
+    def __init__(self, zone: "RunningZone", kind: type[Bot]) -> None:
+        super().__init__(None, SerialQueue(zone.runtime.scheduler), self.close)
         self.reference = referenceTo(kind)
         self._zone = zone
         self._kind = kind
         self._bot: Bot | None = None
         self._random: SeededRandom | None = None
-        # Apart from `lane`, so that a callback can await its own command.
-        self._thinking = Lane(zone.runtime.scheduler)
+        # Apart from `queue`, so that a callback can await its own command.
+        self._thinking = SerialQueue(zone.runtime.scheduler)
         self._view: bytes | None = None
         self._isViewDue = False
         self._log = logging.getLogger(f"reynard.extension.{zone.name}.{kind.__name__}")
@@ -94,10 +94,10 @@ class BotSession(Session):
                 self._think("onMessage", lambda bot: bot.onMessage(notice.name, plain(notice.data)))
         elif isinstance(notice, CoreEvent) and notice.name == "roomLeft":
             self._view = None
-            self.lane.push(self._leaveIfHomeless)
+            self.queue.push(self._leaveIfHomeless)
 
     def _leaveIfHomeless(self) -> None:
-        self.lane.release()
+        self.queue.release()
         if self.user is not None and not self.user.rooms:
             self._zone.logins.logout(self.user)
 
@@ -146,17 +146,17 @@ class BotSession(Session):
             answer.settle(result, refusal)
 
         def begin() -> None:
-            self.lane.release()
+            self.queue.release()
             try:
                 if self.user is None or self._zone.runtime.isStopping:
                     raise Refusal("connectionClosed", "The bot has left.")
-                host = self._zone.route(self.user, requests.Call(command, arguments))
+                runner = self._zone.route(self.user, requests.Call(command, arguments))
             except Refusal as refusal:
                 done(None, refusal)
             else:
-                host.ask(CommandInput(self.user, command, arguments), done)
+                runner.runOrQueue(CommandInput(self.user, command, arguments), done)
 
-        self.lane.push(begin)
+        self.queue.push(begin)
         return answer
 
     def _unheard(self, name: str, refusal: Refusal) -> None:

@@ -1,4 +1,4 @@
-"""The parts of `self.api` that a zone's features provide. All that they answer passes the witness, for replay."""
+"""The parts of `self.api` that a zone's features provide. All that they answer passes the observer, for replay."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -11,8 +11,8 @@ from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import Role, User, deliver
 from ..core.zone import Zone
-from ..durability.pendingratings import Errand
-from ..durability.turnwrites import Draft
+from ..durability.pendingratings import PendingRating
+from ..durability.turnwrites import TurnWrites
 from ..features.accounts.book import Account
 from ..features.friends import Party
 from ..features.moderation.enforcer import Target
@@ -23,51 +23,57 @@ from .errors import HANDLER_FAILURES
 from .result import Answer
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 
 class _Part:
-    def __init__(self, host: "Host", part: str) -> None:
-        self._host = host
+    def __init__(self, runner: "ExtensionRunner", part: str) -> None:
+        self._runner = runner
         self._part = part
-        self._features = host.zone.features
+        self._features = runner.zone.features
         self._feature = self._features.need(part)
 
     def _ask(self, name: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
         """Starts at once, so that a plain `def` handler can use it without waiting for the result."""
         label = f"{self._part}.{name}"
-        result: Awaitable[Any] = self._host.askOutside((label, *args), partial(self._begin, label, work, args, None))
+        result: Awaitable[Any] = self._runner.askOutside((label, *args), partial(self._begin, label, work, args, None))
         return result
 
     def _repeatable(
-        self, name: str, work: Callable[..., Awaitable[Any]], *args: Any, draft: Draft | None = None
+        self, name: str, work: Callable[..., Awaitable[Any]], *args: Any, turnWrites: TurnWrites | None = None
     ) -> Awaitable[Any]:
-        """Like `_ask`, for work that changes nothing, or nothing but `draft`."""
+        """Like `_ask`, for work that changes nothing, or nothing but `turnWrites`."""
         label = f"{self._part}.{name}"
-        begin = partial(self._begin, label, work, args, draft)
-        result: Awaitable[Any] = self._host.witness.outcome((label, *args), begin)
+        begin = partial(self._begin, label, work, args, turnWrites)
+        result: Awaitable[Any] = self._runner.observer.outcome((label, *args), begin)
         return result
 
-    def _begin(self, label: str, work: Callable[..., Awaitable[Any]], args: Any, draft: Draft | None) -> Answer:
-        host = self._host
+    def _begin(
+        self, label: str, work: Callable[..., Awaitable[Any]], args: Any, turnWrites: TurnWrites | None
+    ) -> Answer:
+        runner = self._runner
 
         def unheard(refusal: Refusal) -> None:
             # A guest has no profile, and that is no reason to undo a turn.
-            host.unheardWrite(label, draft if refusal.code in ("storeUnavailable", "conflict") else None, refusal)
+            runner.unheardWrite(
+                label, turnWrites if refusal.code in ("storeUnavailable", "conflict") else None, refusal
+            )
 
         async def run() -> None:
             try:
                 answer.settle(await work(*args), None)
             except HANDLER_FAILURES as error:
-                if isinstance(error, asyncio.CancelledError) and (host.runtime.isStopping or draft is not host.draft):
+                if isinstance(error, asyncio.CancelledError) and (
+                    runner.runtime.isStopping or turnWrites is not runner.turnWrites
+                ):
                     answer.cancel()
                 else:
-                    answer.settle(None, host.refusalFor(label, error))
+                    answer.settle(None, runner.refusalFor(label, error))
 
-        answer = Answer(host.runtime.loop, unheard)
-        task = host.runtime.startTask(run())
-        if draft is not None:
-            draft.track(task)
+        answer = Answer(runner.runtime.loop, unheard)
+        task = runner.runtime.startTask(run())
+        if turnWrites is not None:
+            turnWrites.track(task)
         return answer
 
     async def _account(self, key: str) -> Account:
@@ -90,7 +96,7 @@ class AccountsApi(_Part):
 
     def getProfile(self, key: str) -> Awaitable[dict[str, Any]]:
         return self._repeatable(
-            "getProfile", partial(self._features.need("profiles").read, store=self._host.store), key
+            "getProfile", partial(self._features.need("profiles").read, store=self._runner.store), key
         )
 
     def setProfile(self, key: str, fields: Mapping[str, Any]) -> Awaitable[dict[str, Any]]:
@@ -103,18 +109,18 @@ class AccountsApi(_Part):
         return self._writeProfile("addToProfile", self._features.need("profiles").add, key, plain(amounts), once)
 
     def _writeProfile(self, name: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
-        async def step(draft: Draft) -> bool:
-            await work(*args, store=draft)
+        async def step(turnWrites: TurnWrites) -> bool:
+            await work(*args, store=turnWrites)
             return True
 
         async def write(*args: Any) -> Any:
-            fields = await work(*args, store=draft)
-            if draft is not None:
-                draft.steps.append(step)
+            fields = await work(*args, store=turnWrites)
+            if turnWrites is not None:
+                turnWrites.steps.append(step)
             return fields
 
-        draft = self._host.beginWrite()
-        return self._repeatable(name, write, *args, draft=draft)
+        turnWrites = self._runner.beginWrite()
+        return self._repeatable(name, write, *args, turnWrites=turnWrites)
 
 
 class FriendsApi(_Part):
@@ -138,7 +144,7 @@ class FriendsApi(_Part):
 class RatingsApi(_Part):
     def report(self, matchId: str, places: Mapping[str, float], board: str = "default") -> None:
         """`places` by user key: the lowest wins, and equal ones draw. A second report of the same id does nothing."""
-        self._host.effect(Errand(self._host, checkedMatch(matchId, places, board)))
+        self._runner.effect(PendingRating(self._runner, checkedMatch(matchId, places, board)))
 
     def get(self, key: str, board: str = "default") -> Awaitable[int]:
         async def get(key: str, board: str) -> int:
@@ -153,7 +159,7 @@ class RatingsApi(_Part):
 
 class MatchmakingApi(_Part):
     def quickJoin(self, user: User, game: str, where: Mapping[str, Any] | None = None) -> Room:
-        self._host.act("quickJoin", user.key, game)
+        self._runner.act("quickJoin", user.key, game)
         room: Room = self._features.need("quickJoins").seat(user, game, where or {})
         return room
 
@@ -165,7 +171,7 @@ class MatchmakingApi(_Part):
         self._feature.leave(user, "left")
 
     def invite(self, sender: User, recipient: User, room: Room) -> None:
-        self._host.act("invite", sender.key, recipient.key)
+        self._runner.act("invite", sender.key, recipient.key)
         self._features.need("invitations").send(sender, recipient, room)
 
 
@@ -203,9 +209,9 @@ class ModerationApi(_Part):
     def announce(self, text: str, to: User | Room | Zone) -> None:
         notice = announcement(plain(checkText(text, self._feature.world.limits)), None)
         if isinstance(to, User):
-            self._host.effect(deliver, notice, (to,))
+            self._runner.effect(deliver, notice, (to,))
         else:
-            self._host.effect(self._host.zone.announce, notice, to if isinstance(to, Room) else None)
+            self._runner.effect(self._runner.zone.announce, notice, to if isinstance(to, Room) else None)
 
     def screen(self, user: User, value: Any) -> Awaitable[Any]:
         """For what a command shows to others. Refuses as setting a variable to it would, or gives it masked."""

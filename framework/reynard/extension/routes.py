@@ -13,7 +13,7 @@ from ..runtime.inputs import Input
 from .signatures import Command
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
@@ -124,20 +124,20 @@ class RouteInput(Input):
     def name(self) -> str:
         return f"{self.request.method} {self.request.path[:100]!r}"
 
-    def _routeIn(self, host: "Host") -> Route | None:
+    def _routeIn(self, runner: "ExtensionRunner") -> Route | None:
         """Found only when it runs, since a reload may have come in between."""
-        routes = (route for route in host.spec.routes if self.request.method in route.methods)
+        routes = (route for route in runner.spec.routes if self.request.method in route.methods)
         return next((route for route in routes if route.match(self.steps) is not None), None)
 
-    def labelIn(self, host: "Host") -> str:
-        return route.function.__name__ if (route := self._routeIn(host)) else "route"
+    def labelIn(self, runner: "ExtensionRunner") -> str:
+        return route.function.__name__ if (route := self._routeIn(runner)) else "route"
 
-    def invoke(self, host: "Host") -> Any:
-        if (route := self._routeIn(host)) is None:
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        if (route := self._routeIn(runner)) is None:
             raise Refusal("noSuchRoute", "There is nothing here any more.")
         inPath = route.match(self.steps) or {}
         request = attrs.evolve(self.request, params={**self.request.params, **inPath})
-        return route.function(host.extension, request, **route.parse(inPath, self.spelt, self.typed))
+        return route.function(runner.extension, request, **route.parse(inPath, self.spelt, self.typed))
 
     def answerFrom(self, result: Any) -> HttpResponse:
         return asResponse(result)

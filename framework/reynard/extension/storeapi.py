@@ -7,27 +7,29 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..core.data.codec import encode
 from ..durability.redo import TransactionStep
-from ..durability.turnwrites import Draft, Step
+from ..durability.turnwrites import Step, TurnWrites
 from ..store.keyvalue import Entry, KeyValueStore, Transaction
 from ..store.values import encodeValue
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 T = TypeVar("T")
 _ABSENT = object()
 
 
 class ExtensionStore(KeyValueStore):
-    def __init__(self, host: "Host") -> None:
-        name = host.spec.cls.storeName or (host.spec.cls.__name__ if host.room else host.name)
-        super().__init__(_Witnessed(host), f"{host.zone.name}/{name}", host.runtime.world.limits.maxStoredBytes)
-        self._host = host
+    def __init__(self, runner: "ExtensionRunner") -> None:
+        name = runner.spec.cls.storeName or (runner.spec.cls.__name__ if runner.room else runner.name)
+        super().__init__(
+            _ObservedStore(runner), f"{runner.zone.name}/{name}", runner.runtime.world.limits.maxStoredBytes
+        )
+        self._runner = runner
 
     async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
-        draft, found = self._host.currentDraft(), await super().read(key, _ABSENT, type)
-        if draft is not None:
-            self._noteRead(draft, lambda store: store.get(key, _ABSENT, type), found[0])
+        turnWrites, found = self._runner.currentWrites(), await super().read(key, _ABSENT, type)
+        if turnWrites is not None:
+            self._noteRead(turnWrites, lambda store: store.get(key, _ABSENT, type), found[0])
         return (default, 0) if found[0] is _ABSENT else found
 
     async def list(
@@ -36,9 +38,9 @@ class ExtensionStore(KeyValueStore):
         async def again(store: KeyValueStore) -> Any:
             return [entry[:2] for entry in await store.list(prefix, after=after, limit=limit, type=type)]
 
-        draft, page = self._host.currentDraft(), await super().list(prefix, after=after, limit=limit, type=type)
-        if draft is not None:
-            self._noteRead(draft, again, [entry[:2] for entry in page])
+        turnWrites, page = self._runner.currentWrites(), await super().list(prefix, after=after, limit=limit, type=type)
+        if turnWrites is not None:
+            self._noteRead(turnWrites, again, [entry[:2] for entry in page])
         return page
 
     def put(self, key: str, value: Any, *, version: int | None = None) -> "Write[int]":
@@ -54,33 +56,33 @@ class ExtensionStore(KeyValueStore):
     def transaction(self, work: Callable[[Transaction], Awaitable[T]], *, attempts: int = 20) -> "Write[T]":
         if not self._mayStart():
             return cast("Write[T]", super().transaction(work, attempts=attempts))
-        step = TransactionStep(self._host, work, self._on)
-        run = super().transaction(work if self._host.currentDraft() is None else step.run, attempts=attempts)
-        return Write(self._host, "transaction", run, step)
+        step = TransactionStep(self._runner, work, self._on)
+        run = super().transaction(work if self._runner.currentWrites() is None else step.run, attempts=attempts)
+        return Write(self._runner, "transaction", run, step)
 
-    def _on(self, draft: Draft) -> KeyValueStore:
-        return KeyValueStore(draft, self._namespace, self._maxValueBytes)
+    def _on(self, turnWrites: TurnWrites) -> KeyValueStore:
+        return KeyValueStore(turnWrites, self._namespace, self._maxValueBytes)
 
-    def _noteRead(self, draft: Draft, again: Callable[[KeyValueStore], Awaitable[Any]], found: Any) -> None:
+    def _noteRead(self, turnWrites: TurnWrites, again: Callable[[KeyValueStore], Awaitable[Any]], found: Any) -> None:
         # Encoded now, since the handler may change what it has read.
         was = found if found is _ABSENT else encode(found)
 
-        async def step(draft: Draft) -> bool:
-            now = await again(self._on(draft))
+        async def step(turnWrites: TurnWrites) -> bool:
+            now = await again(self._on(turnWrites))
             return bool(was == (now if now is _ABSENT else encode(now)))
 
-        draft.steps.append(step)
+        turnWrites.steps.append(step)
 
     def _startWrite(self, name: str, key: str, value: bytes | None, version: int | None) -> "Write[Any]":
-        async def step(draft: Draft) -> bool:
-            return bool(await self._on(draft)._write(key, value, version))
+        async def step(turnWrites: TurnWrites) -> bool:
+            return bool(await self._on(turnWrites)._write(key, value, version))
 
         write = self._write(key, value, version)
-        return Write(self._host, name, _withoutResult(write) if value is None else write, step)
+        return Write(self._runner, name, _withoutResult(write) if value is None else write, step)
 
     def _mayStart(self) -> bool:
         """`api.spawn` calls these methods in a thread, and then awaits the result on the loop."""
-        return asyncio._get_running_loop() is not None and self._host.witness.startsWrites
+        return asyncio._get_running_loop() is not None and self._runner.observer.startsWrites
 
 
 async def _withoutResult(write: Awaitable[int]) -> None:
@@ -90,22 +92,22 @@ async def _withoutResult(write: Awaitable[int]) -> None:
 class Write(Coroutine[Any, Any, T]):
     """A write that is under way. It passes for a coroutine, which is all that `create_task` takes."""
 
-    def __init__(self, host: "Host", name: str, write: Awaitable[Any], step: Step) -> None:
+    def __init__(self, runner: "ExtensionRunner", name: str, write: Awaitable[Any], step: Step) -> None:
         self._isAwaited = False
-        self._draft = host.beginWrite()
-        self._task = asyncio.ensure_future(write, loop=host.runtime.loop)
-        self._task.add_done_callback(partial(self._ended, host, f"store.{name}", step))
+        self._turnWrites = runner.beginWrite()
+        self._task = asyncio.ensure_future(write, loop=runner.runtime.loop)
+        self._task.add_done_callback(partial(self._ended, runner, f"store.{name}", step))
         self._steps = self._task.__await__()
-        host.keepTrackOf(self._task, self._draft)
+        runner.keepTrackOf(self._task, self._turnWrites)
 
-    def _ended(self, host: "Host", label: str, step: Step, task: "asyncio.Future[Any]") -> None:
+    def _ended(self, runner: "ExtensionRunner", label: str, step: Step, task: "asyncio.Future[Any]") -> None:
         if task.cancelled():
             return
         if (error := task.exception()) is None:
-            if self._draft is not None:
-                self._draft.steps.append(step)
+            if self._turnWrites is not None:
+                self._turnWrites.steps.append(step)
         elif not self._isAwaited:
-            host.unheardWrite(label, self._draft, host.refusalFor(label, error))
+            runner.unheardWrite(label, self._turnWrites, runner.refusalFor(label, error))
 
     def __await__(self) -> Generator[Any, None, T]:
         self._isAwaited = True
@@ -121,19 +123,21 @@ class Write(Coroutine[Any, Any, T]):
         self._steps.close()
 
 
-class _Witnessed:
-    """Shows each operation to the host's witness, which records or replays it."""
+class _ObservedStore:
+    """Shows each operation to the runner's observer, which records or replays it."""
 
-    def __init__(self, host: "Host") -> None:
-        self._host = host
+    def __init__(self, runner: "ExtensionRunner") -> None:
+        self._runner = runner
 
     def read(self, namespace: str, key: str) -> Any:
-        return self._host.witness.outcome(("store.read", ascii(key)), partial(self._host.store.read, namespace, key))
+        return self._runner.observer.outcome(
+            ("store.read", ascii(key)), partial(self._runner.store.read, namespace, key)
+        )
 
     def scan(self, namespace: str, prefix: str, after: str | None, limit: int) -> Any:
-        begin = partial(self._host.store.scan, namespace, prefix, after, limit)
-        return self._host.witness.outcome(("store.list", ascii(prefix), ascii(after), limit), begin)
+        begin = partial(self._runner.store.scan, namespace, prefix, after, limit)
+        return self._runner.observer.outcome(("store.list", ascii(prefix), ascii(after), limit), begin)
 
     def commit(self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> Any:
         question = ("store.write", {ascii(key): value for key, value in writes.items()})
-        return self._host.witness.outcome(question, partial(self._host.store.commit, namespace, expected, writes))
+        return self._runner.observer.outcome(question, partial(self._runner.store.commit, namespace, expected, writes))

@@ -64,7 +64,7 @@ class Home(Protocol):
     def publish(self, event: Event) -> None: ...
 
     async def locateUser(self, nameOrId: str | int) -> User | None:
-        """On any node. One of another node is a stand-in, who can be told things and disconnected."""
+        """On any node. One of another node is a proxy, who can be told things and disconnected."""
 
     async def locateRoom(self, nameOrId: str | int) -> Room:
         """On any node."""

@@ -15,7 +15,7 @@ from .feature import Home
 
 
 @attrs.define
-class Door:
+class LoginService:
     _zone: Home
 
     @property

@@ -29,7 +29,7 @@ class NoSettings:
     pass
 
 
-class Spec:
+class ExtensionClassInfo:
     """What the server knows about one extension class."""
 
     def __init__(self, cls: type[Extension[Any]]) -> None:
@@ -125,13 +125,13 @@ class Spec:
         return self._methods[name]
 
 
-def specOf(cls: object) -> Spec:
+def specOf(cls: object) -> ExtensionClassInfo:
     if not (isinstance(cls, type) and issubclass(cls, Extension)):
         raise ExtensionError(f"{getattr(cls, '__name__', cls)!r} is not a subclass of ZoneExtension or RoomExtension")
     # Kept on the class, so that it goes when the class does.
     if "reynardSpec" not in vars(cls):
-        cls.reynardSpec = Spec(cls)  # type: ignore[attr-defined]
-    spec: Spec = vars(cls)["reynardSpec"]
+        cls.reynardSpec = ExtensionClassInfo(cls)  # type: ignore[attr-defined]
+    spec: ExtensionClassInfo = vars(cls)["reynardSpec"]
     return spec
 
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from ..extension.base import Extension
 from ..extension.errors import ExtensionError, explain, suggest
-from .classinfo import Spec, specOf
+from .classinfo import ExtensionClassInfo, specOf
 from .references import ALIAS
 from .settings import FileText
 
@@ -31,7 +31,7 @@ class Loader:
         # For each `use` and its base: its package, and the folder whose loose modules it may import.
         self._origins: dict[tuple[str, Path], tuple[str, str | None]] = {}
 
-    def load(self, use: str) -> list[Spec]:
+    def load(self, use: str) -> list[ExtensionClassInfo]:
         """The named extension, then the others that its file or package defines. All of them are verified."""
         named, module = self.find(use)
         return [specOf(cls) for cls in (named, *_extensionsOf(module))]

@@ -10,22 +10,22 @@ from ..durability.statecodec import packUnchecked, unpackFields
 from ..extension.base import Extension
 from ..extension.errors import ExtensionError, explain
 from ..runtime.timers import Timer
-from .classinfo import Spec
+from .classinfo import ExtensionClassInfo
 from .plans import ExtensionPlan
 
 if TYPE_CHECKING:
-    from ..runtime.runner import Host
+    from ..runtime.runner import ExtensionRunner
 
 
-def successor(host: "Host", plan: ExtensionPlan) -> Extension[Any]:
+def successor(runner: "ExtensionRunner", plan: ExtensionPlan) -> Extension[Any]:
     """A new instance that carries on from a copy of the present one's state."""
-    for name in host.outside.sequels:
+    for name in runner.outside.sequels:
         try:
             plan.spec.method(name).checkArity(1)
         except TypeError as error:
             raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
-    packed, _ = host.spec.codec.pack(host.extension.state)
-    return revive(plan, packed, host.spec.codec.shape, host.timers.byId.values())
+    packed, _ = runner.spec.codec.pack(runner.extension.state)
+    return revive(plan, packed, runner.spec.codec.shape, runner.timers.byId.values())
 
 
 def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:
@@ -38,7 +38,7 @@ def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer
     return extension
 
 
-def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) -> Any:
+def fitState(spec: ExtensionClassInfo, extension: Extension[Any], state: bytes, shape: str) -> Any:
     if shape == spec.codec.shape:
         try:
             return spec.codec.unpack(state)
@@ -65,7 +65,7 @@ def fitState(spec: Spec, extension: Extension[Any], state: bytes, shape: str) ->
     return fitted
 
 
-def timerMisfit(spec: Spec, timer: Timer) -> str | None:
+def timerMisfit(spec: ExtensionClassInfo, timer: Timer) -> str | None:
     try:
         spec.method(timer.method).unpack(timer.arguments)
     except Exception as error:

@@ -12,14 +12,14 @@ from ..core.room import RoomOptions
 from ..extension.base import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from ..features.switches import FeatureOptions
-from .classinfo import Spec, specOf
+from .classinfo import ExtensionClassInfo, specOf
 from .references import resolve
 from .settings import SettingsError, restructure
 
 
 @attrs.frozen
 class ExtensionPlan:
-    spec: Spec
+    spec: ExtensionClassInfo
     settings: Any
 
     def instantiate(self) -> Extension[Any]:
@@ -69,7 +69,7 @@ class ZonePlan:
     extensions: dict[str, ExtensionPlan]
     rooms: dict[str, RoomPlan]
     roomExtensions: dict[str, ExtensionPlan]
-    specs: list[Spec]
+    specs: list[ExtensionClassInfo]
     """Every extension class in the zone's code, the named ones first."""
     codeVersion: str = ""
     source: str | None = None

@@ -11,16 +11,16 @@ import attrs
 from ..core.events import UserJoin
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..durability.pendingratings import resumeErrands
+from ..durability.pendingratings import resumePendingRatings
 from ..durability.repository import configuredKey
 from ..durability.restore import Adopt, Found, fitConfigured, openRooms
 from ..extension.base import Extension
 from ..extension.bot import BotSession
 from ..extension.errors import ExtensionError
-from ..runtime.roomrunner import RoomHost
-from ..runtime.zone import HostedZone
+from ..runtime.roomrunner import RoomRunner
+from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady
-from ..runtime.zonerunner import ZoneHost
+from ..runtime.zonerunner import ZoneRunner
 from .migration import revive, successor
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .settings import unstructure
@@ -59,106 +59,109 @@ def _listSome(items: list[str]) -> str:
 class ZoneReload:
     """In order: `rehearse`, `pause`, `swap`, `admit`, `finish`. Before `admit`, `undo` leaves all as it was."""
 
-    def __init__(self, zone: HostedZone, plan: ZonePlan) -> None:
+    def __init__(self, zone: RunningZone, plan: ZonePlan) -> None:
         self._zone = zone
         self._old, self._new = zone.plan, plan
-        self._oldHosts = zone.hosts
+        self._oldHosts = zone.runners
         self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
         self._newRooms = {configuredKey(name): room for name, room in plan.rooms.items()}
-        self._stopped: list[tuple[ZoneHost, ExtensionPlan, Extension[Any], Any]] = []
+        self._stopped: list[tuple[ZoneRunner, ExtensionPlan, Extension[Any], Any]] = []
         self._found: dict[str, Found | None] = {}
 
     async def rehearse(self) -> None:
         """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
         zone = self._zone
         for name, plan in self._new.extensions.items():
-            with _blame(zone.hosts.get(name, name)):
-                successor(zone.hosts[name], plan) if name in zone.hosts else plan.instantiate()
-        hosts = list(zone.roomHosts.values())
-        for start in range(0, len(hosts), _ROOMS_PER_STRIDE):
-            await asyncio.gather(*[self._rehearseRoom(host) for host in hosts[start : start + _ROOMS_PER_STRIDE]])
+            with _blame(zone.runners.get(name, name)):
+                successor(zone.runners[name], plan) if name in zone.runners else plan.instantiate()
+        runners = list(zone.roomRunners.values())
+        for start in range(0, len(runners), _ROOMS_PER_STRIDE):
+            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_STRIDE]])
         for name, room in self._new.rooms.items():
             with _blame(f"The room {name!r} of zone {zone.name!r}"):
                 await self._rehearseConfigured(name, room)
 
-    async def _rehearseRoom(self, host: RoomHost) -> None:
-        with _blame(host):
-            if not host.isActive or (plan := self._planOf(host)) is None:
+    async def _rehearseRoom(self, runner: RoomRunner) -> None:
+        with _blame(runner):
+            if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
-            if host.life.isRunning:
-                successor(host, plan)
-            elif host.life.isAsleep and (saved := await self._zone.vault.find(host.life.key)) is not None:
+            if runner.lifecycle.isRunning:
+                successor(runner, plan)
+            elif (
+                runner.lifecycle.isAsleep
+                and (saved := await self._zone.repository.find(runner.lifecycle.key)) is not None
+            ):
                 revive(plan, saved.state, saved.shape, saved.timers)
 
     async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:
         zone, key = self._zone, configuredKey(name)
         room = zone.public.findRoom(name)
-        host = zone.roomHosts.get(room) if room else None
+        runner = zone.roomRunners.get(room) if room else None
         if room is not None and not room.isConfigured:
             raise ExtensionError("a room that was made at run time has that name")
         if plan.extension is not None:
             plan.extension.instantiate()
-            if plan.extension.spec.durable and host is None:
-                saved = await zone.vault.find(key)
+            if plan.extension.spec.durable and runner is None:
+                saved = await zone.repository.find(key)
                 self._found[key] = None if saved is None else fitConfigured(self._new, name, saved)
                 if self._found[key] and room is not None:
                     raise ExtensionError("the store holds an earlier life of it, which only a restart can bring back")
 
-    def _planOf(self, host: RoomHost) -> ExtensionPlan | None:
-        if not host.room.isConfigured:
-            return self._new.planFor(host.spec.reference, unstructure(host.plan.settings))
-        room = self._newRooms.get(host.life.key)
+    def _planOf(self, runner: RoomRunner) -> ExtensionPlan | None:
+        if not runner.room.isConfigured:
+            return self._new.planFor(runner.spec.reference, unstructure(runner.plan.settings))
+        room = self._newRooms.get(runner.lifecycle.key)
         return room.extension if room else None
 
     async def pause(self) -> None:
         """Lets the zone extensions' handlers finish, and keeps further input waiting."""
-        hosts = self._oldHosts.values()
-        for host in hosts:
-            host.holdInput()
+        runners = self._oldHosts.values()
+        for runner in runners:
+            runner.holdInput()
         try:
             async with asyncio.timeout(2 * self._zone.runtime.world.limits.handlerTimeout):
-                for host in (*hosts, *hosts):
-                    await host.finishHandlers()
+                for runner in (*runners, *runners):
+                    await runner.finishHandlers()
         except TimeoutError:
             raise ExtensionError(f"The extensions of zone {self._zone.name!r} keep each other busy") from None
 
     async def swap(self) -> None:
         zone = self._zone
-        for host in reversed(self._oldHosts.values()):
-            await host.stop()
-            self._stopped.insert(0, (host, host.plan, host.extension, host.timers.saved()))
-        hosts = {}
+        for runner in reversed(self._oldHosts.values()):
+            await runner.stop()
+            self._stopped.insert(0, (runner, runner.plan, runner.extension, runner.timers.saved()))
+        runners = {}
         for name, plan in self._new.extensions.items():
-            host = hosts[name] = self._oldHosts.get(name) or ZoneHost(zone, name, plan)
-            with _blame(host):
-                host.install(plan, successor(host, plan) if name in self._oldHosts else plan.instantiate())
-        zone.hosts, zone.plan = hosts, self._new
-        for host in hosts.values():
-            if refusal := await host.start():
-                raise ExtensionError(f"{host} could not start ({refusal.code})")
+            runner = runners[name] = self._oldHosts.get(name) or ZoneRunner(zone, name, plan)
+            with _blame(runner):
+                runner.install(plan, successor(runner, plan) if name in self._oldHosts else plan.instantiate())
+        zone.runners, zone.plan = runners, self._new
+        for runner in runners.values():
+            if refusal := await runner.start():
+                raise ExtensionError(f"{runner} could not start ({refusal.code})")
 
     async def undo(self) -> None:
         zone = self._zone
         if self._stopped or zone.plan is self._new:
-            for host in reversed(zone.hosts.values()):
-                await host.stop()
-        for room in [room for host in zone.hosts.values() for room in host.roomsOfStart]:
+            for runner in reversed(zone.runners.values()):
+                await runner.stop()
+        for room in [room for runner in zone.runners.values() for room in runner.roomsOfStart]:
             zone.rooms.destroy(room)
-        hosts, zone.hosts, zone.plan = zone.hosts, self._oldHosts, self._old
-        for host, plan, extension, timers in self._stopped:
-            host.install(plan, extension)
-            host.timers.restore(*timers)
-        for host, *_ in self._stopped:
-            await host.start()
-        self._reopen(hosts)
+        runners, zone.runners, zone.plan = zone.runners, self._oldHosts, self._old
+        for runner, plan, extension, timers in self._stopped:
+            runner.install(plan, extension)
+            runner.timers.restore(*timers)
+        for runner, *_ in self._stopped:
+            await runner.start()
+        self._reopen(runners)
 
-    def _reopen(self, others: dict[str, ZoneHost]) -> None:
-        for host in others.values():
-            if self._zone.hosts.get(host.name) is not host:
-                host.retire()
-                host.hasStopped = True
-        for host in (*others.values(), *self._zone.hosts.values()):
-            host.admitInput()
+    def _reopen(self, others: dict[str, ZoneRunner]) -> None:
+        for runner in others.values():
+            if self._zone.runners.get(runner.name) is not runner:
+                runner.retire()
+                runner.hasStopped = True
+        for runner in (*others.values(), *self._zone.runners.values()):
+            runner.admitInput()
 
     def admit(self) -> None:
         """The point of no return."""
@@ -171,47 +174,47 @@ class ZoneReload:
         """Moves each room between two of its turns."""
         zone = self._zone
         await zone.features.loadEventually()
-        resumeErrands(zone)
-        hosts = [host for host in zone.roomHosts.values() if host.isActive]
+        resumePendingRatings(zone)
+        runners = [runner for runner in zone.roomRunners.values() if runner.isActive]
         switches = []
-        for count, host in enumerate(hosts):
-            switches.append(self._move(host))
+        for count, runner in enumerate(runners):
+            switches.append(self._move(runner))
             if not count % _ROOMS_PER_STRIDE:
                 await asyncio.sleep(0)
         moved = await asyncio.gather(*switches)
         report.onOldCode += [
-            self._label(host.room.name) for host, isMoved in zip(hosts, moved, strict=True) if not isMoved
+            self._label(runner.room.name) for runner, isMoved in zip(runners, moved, strict=True) if not isMoved
         ]
-        earlier = set(zone.roomHosts.values())
+        earlier = set(zone.roomRunners.values())
         self._configureRooms(adopt, report)
-        opened = [host for host in zone.roomHosts.values() if host.room.isConfigured and host not in earlier]
+        opened = [runner for runner in zone.roomRunners.values() if runner.room.isConfigured and runner not in earlier]
         for user in zone.public.users:
             if isinstance(user.session, BotSession):
                 user.session.renew()
-        await announceReady([host for name, host in zone.hosts.items() if name not in self._oldHosts])
-        for host in opened:
-            await zone.runtime.waitFor(host.whenIdle)
-            if host.breakdown is not None or not host.life.isRunning:
-                report.notStarted.append(self._label(host.room.name))
+        await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldHosts])
+        for runner in opened:
+            await zone.runtime.waitFor(runner.whenIdle)
+            if runner.breakdown is not None or not runner.lifecycle.isRunning:
+                report.notStarted.append(self._label(runner.room.name))
 
     def _label(self, roomName: str) -> str:
         return f"the room {roomName!r} of zone {self._zone.name!r}"
 
-    def _move(self, host: RoomHost) -> "asyncio.Future[bool]":
+    def _move(self, runner: RoomRunner) -> "asyncio.Future[bool]":
         outcome: asyncio.Future[bool] = self._zone.runtime.loop.create_future()
         try:
-            plan = self._planOf(host)
+            plan = self._planOf(runner)
         except ExtensionError as error:
-            host.log.error("%s stays on its old code: %s", host, error)
+            runner.log.error("%s stays on its old code: %s", runner, error)
             outcome.set_result(False)
             return outcome
         if plan is not None:
-            return host.life.switch(plan)
-        if host.life.key in self._newRooms:
-            self._zone.rooms.setCode(host.room, None, {})
-            ended = host.life.end()
-            if host.spec.durable:
-                ended.add_done_callback(lambda _: self._zone.vault.delete(host.life.key))
+            return runner.lifecycle.switch(plan)
+        if runner.lifecycle.key in self._newRooms:
+            self._zone.rooms.setCode(runner.room, None, {})
+            ended = runner.lifecycle.end()
+            if runner.spec.durable:
+                ended.add_done_callback(lambda _: self._zone.repository.delete(runner.lifecycle.key))
             return ended
         outcome.set_result(True)
         return outcome
@@ -221,8 +224,8 @@ class ZoneReload:
         for key, name in self._oldRooms.items():
             room = zone.public.findRoom(name)
             if key not in self._newRooms and room is not None and room.isConfigured:
-                if room in zone.roomHosts:
-                    zone.roomHosts[room].life.keepsRecord = True
+                if room in zone.roomRunners:
+                    zone.roomRunners[room].lifecycle.keepsRecord = True
                 zone.rooms.closeOnceEmpty(room)
         for name, plan in self._new.rooms.items():
             try:
@@ -245,12 +248,12 @@ class ZoneReload:
             zone.rooms.adjust(room, options, room.isLocked)
         earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
         zone.setConfiguredVariables(room, plan.variables, earlier.variables if earlier else {})
-        if room in zone.roomHosts:
-            zone.roomHosts[room].life.keepsRecord = False
+        if room in zone.roomRunners:
+            zone.roomRunners[room].lifecycle.keepsRecord = False
         elif plan.extension is not None:
-            zone.openHost(room, plan.extension, plan.extension.instantiate())
+            zone.openRunner(room, plan.extension, plan.extension.instantiate())
             for user, seat in room.seats.items():
-                zone.roomHosts[room].hear(UserJoin(user, room, seat.playerId, seat.isSpectator))
+                zone.roomRunners[room].deliverEvent(UserJoin(user, room, seat.playerId, seat.isSpectator))
 
 
 @contextmanager

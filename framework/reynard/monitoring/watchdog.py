@@ -21,9 +21,9 @@ def watchLoop(meter: Meter, stopped: threading.Event) -> None:
         while not stopped.wait(_STUCK_SECONDS / 2):
             running, frame = meter.running, sys._current_frames()[loopThread]
             if running is not None and running is not reported and meter.stopwatch() - running[2] > _STUCK_SECONDS:
-                host, label, _ = reported = running
+                runner, label, _ = reported = running
                 place = "".join(traceback.format_stack(frame, limit=8)).rstrip()
-                log.error("%s of %s is still blocking the event loop, at:\n%s", label, host, place)
+                log.error("%s of %s is still blocking the event loop, at:\n%s", label, runner, place)
             del frame
 
     threading.Thread(target=watch, name="reynard-watchdog", daemon=True).start()

@@ -19,7 +19,7 @@ _FLUSH_SECONDS = 1
 _MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024
 
 
-class Tape:
+class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.size = 0
@@ -27,13 +27,13 @@ class Tape:
         """Whether it takes no more, since it is full, has been deleted, or could not be written."""
 
 
-class Shelf:
+class RecordingFolder:
     def __init__(self, folder: Path, world: World, inThread: Callable[[Callable[[], Any]], Awaitable[Any]]) -> None:
         self.folder = folder
-        self.tapesMade = 0
+        self.recordingsMade = 0
         self._world = world
         self._inThread = inThread
-        self._unwritten: dict[Tape, bytearray] = {}
+        self._unwritten: dict[Recording, bytearray] = {}
         self._unwrittenBytes = 0
         self._isFlushDue = False
         self._flushing = asyncio.Lock()
@@ -45,7 +45,7 @@ class Shelf:
         with contextlib.suppress(OSError):
             makePrivate([folder, *folder.glob(f"*{SUFFIX}")])
 
-    def append(self, tape: Tape, entry: bytes) -> None:
+    def append(self, tape: Recording, entry: bytes) -> None:
         if tape.size + len(entry) > self._world.limits.maxRecordingBytes:
             log.info("The recording %s ends here, at maxRecordingBytes", tape.path.name)
         elif self._unwrittenBytes + len(entry) > _MAX_UNWRITTEN_BYTES:
@@ -70,7 +70,7 @@ class Shelf:
                 starts = {tape for tape, data in batch.items() if len(data) == tape.size}
                 await self._inThread(partial(self._write, batch, starts, self._world.limits.maxRecordingsBytes))
 
-    def _write(self, batch: dict[Tape, bytearray], starts: set[Tape], limit: int) -> None:
+    def _write(self, batch: dict[Recording, bytearray], starts: set[Recording], limit: int) -> None:
         sizes = self._survey()
         failure = None
         for tape, data in batch.items():

@@ -19,7 +19,7 @@ SIGNATURE = b"Reynard recording 1\n"
 SUFFIX = ".replay"
 
 
-class TapeError(Exception):
+class RecordingError(Exception):
     """A file is not a recording that this release can read."""
 
 
@@ -119,20 +119,20 @@ def applyEdit(old: bytes, edit: tuple[int, int, bytes] | None) -> bytes:
     return old if edit is None else old[: edit[0]] + edit[2] + old[len(old) - edit[1] :]
 
 
-def readTape(file: Path) -> tuple[Header, list[Turn]]:
+def readRecording(file: Path) -> tuple[Header, list[Turn]]:
     """A last entry that a crash has cut short is left out."""
     try:
         with file.open("rb") as stream:
             if (start := stream.read(len(SIGNATURE))) != SIGNATURE:
                 isNewer = start.startswith(SIGNATURE[:-2])
-                raise TapeError(f"{file} is {'from a newer release' if isNewer else 'not a recording'} of Reynard")
+                raise RecordingError(f"{file} is {'from a newer release' if isNewer else 'not a recording'} of Reynard")
             entries = _entries(stream.read())
         header = msgspec.msgpack.decode(next(entries, b""), type=Header)
         return header, [msgspec.msgpack.decode(entry, type=Turn) for entry in entries]
     except OSError as error:
-        raise TapeError(f"Cannot read {file}: {error.strerror}") from None
+        raise RecordingError(f"Cannot read {file}: {error.strerror}") from None
     except DAMAGE as error:
-        raise TapeError(f"{file} is damaged: {error}") from None
+        raise RecordingError(f"{file} is damaged: {error}") from None
 
 
 def _entries(data: bytes) -> Iterator[bytes]:

@@ -16,23 +16,27 @@ from ..core.data.values import copyData
 from ..core.notices import ExtensionMessage
 from ..core.refusal import Refusal
 from ..core.user import User
-from ..durability.pendingratings import Errand
+from ..durability.pendingratings import PendingRating
 from ..durability.statecodec import tryPack
 from ..loading.references import referenceTo
 from ..loading.settings import unstructure
 from ..runtime.inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
-from ..runtime.observer import NO_WITNESS, Effect, Witness, nameOf
+from ..runtime.observer import NO_OBSERVER, Effect, TurnObserver, nameOf
 from ..runtime.ordering import Gap
-from .folder import Shelf, Tape
+from .folder import Recording, RecordingFolder
 from .format import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
 
 if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomHost
+    from ..runtime.roomrunner import RoomRunner
 
 
-def recorderFor(host: "RoomHost") -> Witness:
-    shelf = host.runtime.shelf
-    return Recorder(host, shelf) if shelf is not None and host.zone.plan.options.record else NO_WITNESS
+def recorderFor(runner: "RoomRunner") -> TurnObserver:
+    recordingFolder = runner.runtime.recordingFolder
+    return (
+        Recorder(runner, recordingFolder)
+        if recordingFolder is not None and runner.zone.plan.options.record
+        else NO_OBSERVER
+    )
 
 
 def personOf(user: User) -> Person:
@@ -50,13 +54,13 @@ def portray(parts: Iterable[Any]) -> list[Any]:
     return portrait
 
 
-def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
+def actionsOf(runner: "RoomRunner", input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
     """What a turn that is ending has sent, and done to its timers."""
     actions: list[Any] = []
     for action, args in effects:
         if isinstance(action, Gap):
             continue
-        if isinstance(action, Errand):
+        if isinstance(action, PendingRating):
             actions.append(["report", *portray([action.match])])
         elif isinstance(args[0], ExtensionMessage):
             recipients = [user.key for user in args[1]] if len(args) > 1 else []
@@ -65,7 +69,7 @@ def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Re
             actions.append(["spawn", nameOf(args[0]), *portray(args[0].args)])
         else:
             actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
-    for timer, isSet in host.timers.changes() if refusal is None else ():
+    for timer, isSet in runner.timers.changes() if refusal is None else ():
         details = [msgspec.msgpack.decode(timer.arguments), timer.deadline, timer.interval] if isSet else []
         actions.append(["setTimer" if isSet else "cancelTimer", timer.method, *details])
     if isinstance(input, EventInput) and isinstance(input.event, events.PublicMessage):
@@ -73,40 +77,40 @@ def actionsOf(host: "RoomHost", input: Input, effects: list[Effect], refusal: Re
     return actions
 
 
-class Recorder(Witness):
-    def __init__(self, host: "RoomHost", shelf: Shelf) -> None:
-        self._host = host
-        self._shelf = shelf
+class Recorder(TurnObserver):
+    def __init__(self, runner: "RoomRunner", recordingFolder: RecordingFolder) -> None:
+        self._runner = runner
+        self._folder = recordingFolder
         self._turn: Turn | None = None
         self._input: Input = NoInput()
         self._moves: list[Presence] = []
         self._facts: Facts | None = None
         self._began = self._lastMoment = 0.0
-        self._state = tryPack(host.extension.state) or b""
-        self._tape = Tape(shelf.folder / self._fileName())
+        self._state = tryPack(runner.extension.state) or b""
+        self._recording = Recording(recordingFolder.folder / self._fileName())
         self._append(self._header(), SIGNATURE)
 
     def _fileName(self) -> str:
-        host, shelf = self._host, self._shelf
-        shelf.tapesMade += 1
-        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(host.runtime.world.clock.now()))
-        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (host.zone.name, host.room.name))
-        return "-".join((stamp, *words, str(host.room.id), str(shelf.tapesMade))) + SUFFIX
+        runner, recordingFolder = self._runner, self._folder
+        recordingFolder.recordingsMade += 1
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(runner.runtime.world.clock.now()))
+        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (runner.zone.name, runner.room.name))
+        return "-".join((stamp, *words, str(runner.room.id), str(recordingFolder.recordingsMade))) + SUFFIX
 
     def _header(self) -> Header:
-        host, room = self._host, self._host.room
-        timers, lastTimerId = host.timers.saved()
-        randomKey, randomDrawn = host.random.getstate()
+        runner, room = self._runner, self._runner.room
+        timers, lastTimerId = runner.timers.saved()
+        randomKey, randomDrawn = runner.random.getstate()
         return Header(
-            config=host.zone.plan.source,
-            zone=host.zone.name,
+            config=runner.zone.plan.source,
+            zone=runner.zone.name,
             roomId=room.id,
             roomName=room.name,
             options=attrs.evolve(room.options, password=None),
-            extension=host.spec.reference,
-            settings=unstructure(host.plan.settings),
-            codeVersion=host.zone.plan.codeVersion,
-            shape=host.spec.codec.shape,
+            extension=runner.spec.reference,
+            settings=unstructure(runner.plan.settings),
+            codeVersion=runner.zone.plan.codeVersion,
+            shape=runner.spec.codec.shape,
             state=self._state,
             randomKey=randomKey,
             randomDrawn=randomDrawn,
@@ -118,11 +122,11 @@ class Recorder(Witness):
 
     def _presence(self, user: User) -> Presence:
         return Presence(
-            personOf(user), self._host.room.seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
+            personOf(user), self._runner.room.seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
         )
 
     def heard(self, event: Any) -> None:
-        if isinstance(event, (*events.MEMBER_EVENTS, events.UserLost, events.LogOut)) and not self._tape.isEnded:
+        if isinstance(event, (*events.MEMBER_EVENTS, events.UserLost, events.LogOut)) and not self._recording.isEnded:
             if self._turn is None:
                 self._moves.append(self._presence(event.user))
             else:
@@ -130,14 +134,14 @@ class Recorder(Witness):
 
     def _moment(self) -> float:
         """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
-        self._lastMoment = max(self._host.runtime.world.clock.monotonic() - self._began, self._lastMoment + 1e-5)
+        self._lastMoment = max(self._runner.runtime.world.clock.monotonic() - self._began, self._lastMoment + 1e-5)
         return self._lastMoment
 
     def turnBegan(self, input: Input, time: float) -> None:
-        isStale = isinstance(input, TimerInput) and not input.isRepeat and not self._host.timers.isDue(input.timer)
-        self._turn = None if self._tape.isEnded or isStale else _describe(input, time)
+        isStale = isinstance(input, TimerInput) and not input.isRepeat and not self._runner.timers.isDue(input.timer)
+        self._turn = None if self._recording.isEnded or isStale else _describe(input, time)
         if (turn := self._turn) is not None:
-            room = self._host.room
+            room = self._runner.room
             facts = Facts(
                 attrs.evolve(room.options, password=None),
                 room.isLocked,
@@ -151,11 +155,11 @@ class Recorder(Witness):
                 None if facts == self._facts else facts,
             )
             self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
-            self._began = self._host.runtime.world.clock.monotonic()
+            self._began = self._runner.runtime.world.clock.monotonic()
 
     @property
     def _isInTurn(self) -> bool:
-        return self._turn is not None and self._host.isTurnCurrent and not self._host.outside.isCurrent
+        return self._turn is not None and self._runner.isTurnCurrent and not self._runner.outside.isCurrent
 
     def readClock(self, now: float) -> float:
         if self._turn is not None and self._isInTurn:
@@ -200,26 +204,26 @@ class Recorder(Witness):
         turn, self._turn = self._turn, None
         if turn is None:
             return
-        state = self._host.encodedState() if self._host.keeper else tryPack(self._host.extension.state)
+        state = self._runner.encodedState() if self._runner.saver else tryPack(self._runner.extension.state)
         if state is None:
             self._giveUp("its state is not data")
             return
         turn.result, turn.refusal = result, refusal.code if refusal else None
-        turn.actions += actionsOf(self._host, self._input, effects, refusal)
+        turn.actions += actionsOf(self._runner, self._input, effects, refusal)
         turn.edit, self._state = editBetween(self._state, state), state
         self._append(turn)
 
     def close(self) -> None:
-        self._tape.isEnded = True
+        self._recording.isEnded = True
 
     def _append(self, entry: Header | Turn, prefix: bytes = b"") -> None:
         try:
-            self._shelf.append(self._tape, prefix + frame(entry))
+            self._folder.append(self._recording, prefix + frame(entry))
         except NOT_DATA as error:
             self._giveUp(str(error))
 
     def _giveUp(self, cause: str) -> None:
-        self._host.log.warning("The recording of %s ends here: %s", self._host, cause)
+        self._runner.log.warning("The recording of %s ends here: %s", self._runner, cause)
         self.close()
 
 

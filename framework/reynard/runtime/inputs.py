@@ -13,7 +13,7 @@ from ..core.user import User
 from .timers import Timer
 
 if TYPE_CHECKING:
-    from .runner import Host
+    from .runner import ExtensionRunner
 
 Done = Callable[[Any, Refusal | None], object]
 """Takes a handler's result, or why there is none."""
@@ -34,11 +34,11 @@ class Input:
     def name(self) -> str:
         raise NotImplementedError
 
-    def labelIn(self, host: "Host") -> str:
+    def labelIn(self, runner: "ExtensionRunner") -> str:
         """A name in which a client has had no say, so that there are few."""
         return self.name
 
-    def invoke(self, host: "Host") -> Any:
+    def invoke(self, runner: "ExtensionRunner") -> Any:
         raise NotImplementedError
 
     def answerFrom(self, result: Any) -> Any:
@@ -62,18 +62,18 @@ class CommandInput(Input):
     def name(self) -> str:
         return self.command
 
-    def labelIn(self, host: "Host") -> str:
+    def labelIn(self, runner: "ExtensionRunner") -> str:
         return self.command
 
-    def invoke(self, host: "Host") -> Any:
-        if host.room is not None and self.user not in host.room.seats:
-            host.zone.rooms.checkInside(self.user, host.room)
-        command = host.spec.commands.get(self.command)
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        if runner.room is not None and self.user not in runner.room.seats:
+            runner.zone.rooms.checkInside(self.user, runner.room)
+        command = runner.spec.commands.get(self.command)
         if command is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
         # The turn of a durable room may run again, and a handler may change what it is given.
-        arguments = copyData(self.arguments) if host.spec.durable and self.arguments else self.arguments
-        return command.function(host.extension, self.user, **command.parse(arguments))
+        arguments = copyData(self.arguments) if runner.spec.durable and self.arguments else self.arguments
+        return command.function(runner.extension, self.user, **command.parse(arguments))
 
 
 @attrs.frozen
@@ -95,9 +95,9 @@ class EventInput(Input):
         kind = type(self.event).__name__
         return kind[0].lower() + kind[1:]
 
-    def invoke(self, host: "Host") -> Any:
-        handler = host.spec.handlers.get(type(self.event))
-        return handler(host.extension, self.event) if handler else None
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        handler = runner.spec.handlers.get(type(self.event))
+        return handler(runner.extension, self.event) if handler else None
 
 
 @attrs.frozen
@@ -111,11 +111,11 @@ class MethodInput(Input):
     def name(self) -> str:
         return self.method
 
-    def invoke(self, host: "Host") -> Any:
-        if host.room is not None and host.room.isDestroyed:
-            raise Refusal("noSuchRoom", f"There is no room called {host.room.name}.")
-        method = host.spec.method(self.method)
-        return method.function(host.extension, *method.unpack(self.arguments))
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        if runner.room is not None and runner.room.isDestroyed:
+            raise Refusal("noSuchRoom", f"There is no room called {runner.room.name}.")
+        method = runner.spec.method(self.method)
+        return method.function(runner.extension, *method.unpack(self.arguments))
 
 
 @attrs.frozen
@@ -142,13 +142,13 @@ class TimerInput(Input):
     def name(self) -> str:
         return self.timer.method
 
-    def invoke(self, host: "Host") -> Any:
+    def invoke(self, runner: "ExtensionRunner") -> Any:
         if self.isRepeat:
-            host.timers.beginChain(self.timer)
-        elif not host.timers.take(self.timer, host.now()):
+            runner.timers.beginChain(self.timer)
+        elif not runner.timers.take(self.timer, runner.now()):
             return None
-        method = host.spec.method(self.timer.method)
-        return method.function(host.extension, *method.unpack(self.timer.arguments))
+        method = runner.spec.method(self.timer.method)
+        return method.function(runner.extension, *method.unpack(self.timer.arguments))
 
 
 @attrs.frozen
@@ -159,8 +159,8 @@ class HookInput(Input):
     def name(self) -> str:
         return self.hook
 
-    def invoke(self, host: "Host") -> Any:
-        return getattr(host.extension, self.hook)()
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        return getattr(runner.extension, self.hook)()
 
 
 @attrs.frozen
@@ -171,5 +171,5 @@ class NoInput(Input):
     def name(self) -> str:
         return "saving"
 
-    def invoke(self, host: "Host") -> Any:
+    def invoke(self, runner: "ExtensionRunner") -> Any:
         return None

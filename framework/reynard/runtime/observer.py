@@ -16,7 +16,7 @@ def nameOf(work: Any) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
-class Witness:
+class TurnObserver:
     """This one lets everything through, and remembers nothing."""
 
     startsWrites = True
@@ -51,4 +51,4 @@ class Witness:
         return seat()
 
 
-NO_WITNESS = Witness()
+NO_OBSERVER = TurnObserver()

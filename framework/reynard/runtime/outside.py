@@ -13,7 +13,7 @@ from ..extension.signatures import Method
 from .inputs import MethodInput
 
 if TYPE_CHECKING:
-    from .runner import Host
+    from .runner import ExtensionRunner
 
 currentTurn: ContextVar[object] = ContextVar("currentTurn", default=None)
 """Stands for the turn that the running code comes from. Tasks inherit it, so that turn may be over."""
@@ -21,8 +21,8 @@ _leftTurn: ContextVar[object] = ContextVar("leftTurn", default=False)
 
 
 class OutsideWork:
-    def __init__(self, host: "Host") -> None:
-        self._host = host
+    def __init__(self, runner: "ExtensionRunner") -> None:
+        self._runner = runner
         # Each with the names of the methods that may follow it.
         self._spawned: dict[asyncio.Task[None], list[str]] = {}
         self._isCancelled = False
@@ -43,7 +43,7 @@ class OutsideWork:
     async def run(self, work: Callable[[], Any]) -> Any:
         token = _leftTurn.set(currentTurn.get())
         try:
-            result = work() if inspect.iscoroutinefunction(work) else await self._host.runtime.inThread(work)
+            result = work() if inspect.iscoroutinefunction(work) else await self._runner.runtime.inThread(work)
             if isinstance(result, Deferred):
                 raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
             return await result if inspect.isawaitable(result) else result
@@ -52,11 +52,11 @@ class OutsideWork:
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
-        host = self._host
-        if len(self._spawned) >= host.runtime.world.limits.maxSpawned:
+        runner = self._runner
+        if len(self._spawned) >= runner.runtime.world.limits.maxSpawned:
             self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
         elif not self._isCancelled:
-            task = host.runtime.startTask(self._runSpawned(work, then, failed))
+            task = runner.runtime.startTask(self._runSpawned(work, then, failed))
             self._spawned[task] = [method.name for method in (then, failed) if method is not None]
             task.add_done_callback(self._spawned.pop)
 
@@ -74,11 +74,11 @@ class OutsideWork:
 
     def _report(self, error: BaseException, failed: Method | None) -> None:
         if failed is None:
-            self._host.unheard(MethodInput("spawn", b""), None, self._host.refusalFor("spawn", error))
+            self._runner.logUnanswered(MethodInput("spawn", b""), None, self._runner.refusalFor("spawn", error))
         else:
-            self._host.log.warning("spawn of %s failed: %r", self._host, error)
+            self._runner.log.warning("spawn of %s failed: %r", self._runner, error)
             self._continue(failed, f"{type(error).__name__}: {error}")
 
     def _continue(self, method: Method | None, value: Any) -> None:
         if method is not None and not self._isCancelled:
-            self._host.tell(MethodInput(method.name, method.pack((value,))))
+            self._runner.enqueueUnanswered(MethodInput(method.name, method.pack((value,))))

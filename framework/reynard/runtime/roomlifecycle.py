@@ -1,6 +1,6 @@
 """Loads and unloads a room's extension: at its creation, a restart, a reload, an idle spell and its end.
 
-Each of these holds the room's lane, so no turn runs in the middle of one.
+Each of these holds the room's queue, so no turn runs in the middle of one.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from ..core.refusal import Refusal
 from ..core.world import Cancellable
 from ..durability.records import SavedRoom
 from ..durability.repository import RETRY_SECONDS, keyOf
-from ..durability.saver import keeperFor
+from ..durability.saver import saverFor
 from ..extension.base import Extension
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive, successor
@@ -21,56 +21,56 @@ from ..replay.recorder import recorderFor
 from .inputs import Done, EventInput, HookInput, Input, NoInput
 
 if TYPE_CHECKING:
-    from .roomrunner import RoomHost
+    from .roomrunner import RoomRunner
 
 # How long the timers of a room that cannot be loaded wait before they make it try again.
 _REST_SECONDS = 30
 
 
-class RoomLife:
-    def __init__(self, host: "RoomHost") -> None:
-        self._host = host
-        self.key = keyOf(host.room)
+class RoomLifecycle:
+    def __init__(self, runner: "RoomRunner") -> None:
+        self._runner = runner
+        self.key = keyOf(runner.room)
         self.keepsRecord = False
         """Whether what is saved outlasts the room, as for one that has been taken out of the YAML."""
         self.isRunning = False
         self.isAsleep = False
         self.isStuck = False
-        """Whether the lane is waiting for the store to give the room back."""
+        """Whether the queue is waiting for the store to give the room back."""
         self.lastUsed = 0.0
         # The events that came while the room could not be loaded.
         self._missed: list[Input] = []
         self._idleCheck: Cancellable | None = None
 
     def begin(self, extension: Extension[Any]) -> None:
-        host = self._host
-        host.install(host.plan, extension)
+        runner = self._runner
+        runner.install(runner.plan, extension)
         self._showCode()
         # Without a Task, so that plain hooks have run by the time of the creator's next request.
-        host.lane.push(partial(self._start, self._created))
+        runner.queue.push(partial(self._start, self._created))
 
     def _created(self, result: Any, refusal: Refusal | None) -> None:
         if refusal is not None:
             self._begun(None, refusal)
         else:
             self._keep()
-            self._host.take(HookInput("created"), self._begun)
+            self._runner.runTurn(HookInput("created"), self._begun)
 
     def _begun(self, result: Any, refusal: Refusal | None) -> None:
-        host = self._host
+        runner = self._runner
         if refusal is None:
-            host.take(NoInput(), lambda result, refusal: host.lane.release())
+            runner.runTurn(NoInput(), lambda result, refusal: runner.queue.release())
             return
-        host.log.error("%s could not start (%s), so the room is closed", host, refusal.code)
-        host.breakdown = Refusal("internalError", "The room could not start.")
-        host.zone.rooms.destroy(host.room)
-        host.lane.release()
+        runner.log.error("%s could not start (%s), so the room is closed", runner, refusal.code)
+        runner.breakdown = Refusal("internalError", "The room could not start.")
+        runner.zone.rooms.destroy(runner.room)
+        runner.queue.release()
 
     def resume(self, saved: SavedRoom, extension: Extension[Any] | None) -> None:
         """Carries on from the store. Without `extension`, the room sleeps until it is needed."""
-        host = self._host
-        host.random.setstate((saved.randomKey, saved.randomDrawn))
-        host.timers.restore(saved.timers, saved.lastTimerId)
+        runner = self._runner
+        runner.random.setstate((saved.randomKey, saved.randomDrawn))
+        runner.timers.restore(saved.timers, saved.lastTimerId)
         self._showCode()
         self.isAsleep = True
         if extension is not None:
@@ -83,15 +83,15 @@ class RoomLife:
             self._stayAsleep(error)
 
     def wake(self, input: Input, done: Done) -> None:
-        """Loads the room for `input`, whose job holds the lane."""
-        self._host.runtime.startTask(self._wake(input, done))
+        """Loads the room for `input`, whose job holds the queue."""
+        self._runner.runtime.startTask(self._wake(input, done))
 
     async def _wake(self, input: Input, done: Done) -> None:
-        host = self._host
+        runner = self._runner
         while self.isAsleep:
             try:
-                saved = await host.zone.vault.read(self.key)
-                await self._carryOn(revive(host.plan, saved.state, saved.shape, saved.timers))
+                saved = await runner.zone.repository.read(self.key)
+                await self._carryOn(revive(runner.plan, saved.state, saved.shape, saved.timers))
             except ExtensionError as error:
                 if type(input) is EventInput and not input.isRefusable:
                     self._missed.append(input)
@@ -99,135 +99,135 @@ class RoomLife:
                 done(None, Refusal("internalError", "The room could not be loaded."))
                 return
             except Refusal as refusal:
-                if input.isRefusable or host.runtime.isStopping:
+                if input.isRefusable or runner.runtime.isStopping:
                     done(None, refusal)
                     return
                 self.isStuck = True
                 await asyncio.sleep(RETRY_SECONDS)
                 self.isStuck = False
-        host.take(input, done)
+        runner.runTurn(input, done)
 
     async def waitForStore(self) -> SavedRoom | None:
-        """For a job that holds the lane. Gives the room's record."""
+        """For a job that holds the queue. Gives the room's record."""
         self.isStuck = True
         try:
-            return await self._host.zone.vault.findOnceWorking(self.key)
+            return await self._runner.zone.repository.findOnceWorking(self.key)
         finally:
             self.isStuck = False
 
     async def _carryOn(self, extension: Extension[Any]) -> None:
-        self._host.install(self._host.plan, extension)
-        if await self._host.runtime.waitFor(self._start) is not None:
+        self._runner.install(self._runner.plan, extension)
+        if await self._runner.runtime.waitFor(self._start) is not None:
             raise ExtensionError("its start failed")
         self.isAsleep = False
         await self._keepAndShow()
-        host = self._host
-        if host.keeper is None:
-            host.zone.vault.delete(self.key)
+        runner = self._runner
+        if runner.saver is None:
+            runner.zone.repository.delete(self.key)
         while self._missed:
             missed = self._missed.pop(0)
-            host.unheard(missed, None, await host.runtime.waitFor(partial(host.take, missed)))
+            runner.logUnanswered(missed, None, await runner.runtime.waitFor(partial(runner.runTurn, missed)))
 
     def _stayAsleep(self, cause: ExtensionError) -> None:
-        host = self._host
-        host.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", host, cause)
-        host.timers.pause()
-        host.runtime.world.clock.callLater(_REST_SECONDS, lambda: host.timers.resume() if self.isAsleep else None)
-        for user in host.room.users:
-            if user in host.room:
-                host.zone.rooms.leave(user, host.room)
+        runner = self._runner
+        runner.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", runner, cause)
+        runner.timers.pause()
+        runner.runtime.world.clock.callLater(_REST_SECONDS, lambda: runner.timers.resume() if self.isAsleep else None)
+        for user in runner.room.users:
+            if user in runner.room:
+                runner.zone.rooms.leave(user, runner.room)
 
     def switch(self, plan: ExtensionPlan) -> "asyncio.Future[bool]":
         """Moves to other code, and gives whether that worked. If not, the old code carries on."""
         return self._exclusively(partial(self._switch, plan))
 
     async def _switch(self, plan: ExtensionPlan) -> bool:
-        host = self._host
-        if not host.isActive:
+        runner = self._runner
+        if not runner.isActive:
             return True
         if self.isAsleep:
-            host.plan, host.spec = plan, plan.spec
-            host.timers.resume()
+            runner.plan, runner.spec = plan, plan.spec
+            runner.timers.resume()
             if not plan.spec.durable:
                 # Only a durable room may live in the store.
-                host.tell(NoInput())
+                runner.enqueueUnanswered(NoInput())
             self._showCode()
             return True
-        if host.keeper is not None and host.keeper.isBehind:
-            host.log.error("%s stays on its old code: the store has not taken its last change", host)
+        if runner.saver is not None and runner.saver.isBehind:
+            runner.log.error("%s stays on its old code: the store has not taken its last change", runner)
             return False
         await self._stop()
-        oldPlan, old, keeper, timers = host.plan, host.extension, host.keeper, host.timers.saved()
+        oldPlan, old, saver, timers = runner.plan, runner.extension, runner.saver, runner.timers.saved()
         try:
-            host.install(plan, successor(host, plan))
+            runner.install(plan, successor(runner, plan))
             # What the new code's `start` does is saved only once it has returned.
-            host.keeper = None
-            if (refusal := await host.runtime.waitFor(self._start)) is not None:
+            runner.saver = None
+            if (refusal := await runner.runtime.waitFor(self._start)) is not None:
                 raise ExtensionError(f"its start failed ({refusal.code})")
         except ExtensionError as error:
-            host.log.error("%s stays on its old code: %s", host, error)
-            host.install(oldPlan, old)
-            host.keeper = keeper
-            host.timers.restore(*timers)
-            await host.runtime.waitFor(self._start)
+            runner.log.error("%s stays on its old code: %s", runner, error)
+            runner.install(oldPlan, old)
+            runner.saver = saver
+            runner.timers.restore(*timers)
+            await runner.runtime.waitFor(self._start)
             self.isRunning = True
             return False
-        if keeper is not None:
-            keeper.close()
+        if saver is not None:
+            saver.close()
         self._showCode()
         await self._keepAndShow()
-        if keeper is not None and host.keeper is None:
-            host.zone.vault.delete(self.key)
+        if saver is not None and runner.saver is None:
+            runner.zone.repository.delete(self.key)
         return True
 
     def roomLost(self) -> None:
         # A turn that is under way deletes the record along with its own commit.
-        if self._host.keeper is not None and not self._host.isInTurn:
-            self._host.keeper.roomLost()
+        if self._runner.saver is not None and not self._runner.isInTurn:
+            self._runner.saver.roomLost()
         self.end()
 
     def end(self) -> "asyncio.Future[bool]":
         """Stops the extension, after the turns that are queued. Gives whether everything is saved."""
-        self._host.retire()
+        self._runner.retire()
         return self._exclusively(self._end)
 
     async def _end(self) -> bool:
-        host = self._host
+        runner = self._runner
         if self._idleCheck is not None:
             self._idleCheck.cancel()
         if self.isRunning:
-            breakdown, host.breakdown = host.breakdown, None
+            breakdown, runner.breakdown = runner.breakdown, None
             await self._stop()
-            host.breakdown = breakdown
-        host.breakdown = host.breakdown or Refusal("noSuchRoom", f"There is no room called {host.room.name}.")
-        host.hasStopped = host.keeper is None or await host.keeper.flush()
-        if host.keeper is not None:
-            host.keeper.close()
-        if not host.runtime.isStopping and host.zone.roomHosts.get(host.room) is host:
-            del host.zone.roomHosts[host.room]
-        return host.hasStopped
+            runner.breakdown = breakdown
+        runner.breakdown = runner.breakdown or Refusal("noSuchRoom", f"There is no room called {runner.room.name}.")
+        runner.hasStopped = runner.saver is None or await runner.saver.flush()
+        if runner.saver is not None:
+            runner.saver.close()
+        if not runner.runtime.isStopping and runner.zone.roomRunners.get(runner.room) is runner:
+            del runner.zone.roomRunners[runner.room]
+        return runner.hasStopped
 
     def _checkIdleIn(self, seconds: float) -> None:
         if self._idleCheck is not None:
             self._idleCheck.cancel()
-        self._idleCheck = self._host.runtime.world.clock.callLater(seconds, self._exclusively, self._sleepIfIdle)
+        self._idleCheck = self._runner.runtime.world.clock.callLater(seconds, self._exclusively, self._sleepIfIdle)
 
     async def _sleepIfIdle(self) -> None:
-        host = self._host
-        if host.keeper is None or not host.isActive:
+        runner = self._runner
+        if runner.saver is None or not runner.isActive:
             return
-        world = host.runtime.world
+        world = runner.runtime.world
         left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
         if left > 0.001:
             self._checkIdleIn(left)
         elif not self._maySleep or not await self._sleep():
             self._checkIdleIn(world.limits.idleRoomTimeout)
         else:
-            host.views.forgetAll()
+            runner.views.forgetAll()
 
     @property
     def _maySleep(self) -> bool:
-        room = self._host.room
+        room = self._runner.room
         if room.isWaiting:
             return all(user.isAway or user.isBot for user in room.seats)
         return room.lifetime == "kept" and not room.seats
@@ -237,68 +237,68 @@ class RoomLife:
         return self._exclusively(self._sleep)
 
     async def _sleep(self) -> bool:
-        host = self._host
-        if host.keeper is None or host.outside.isBusy or not await host.keeper.flush():
+        runner = self._runner
+        if runner.saver is None or runner.outside.isBusy or not await runner.saver.flush():
             return False
         await self._stop()
-        if not await host.keeper.flush():
-            await host.runtime.waitFor(self._start)
+        if not await runner.saver.flush():
+            await runner.runtime.waitFor(self._start)
             self.isRunning = True
             return False
-        host.keeper.close()
-        host.keeper, self.isAsleep = None, True
-        del host.extension
+        runner.saver.close()
+        runner.saver, self.isAsleep = None, True
+        del runner.extension
         return True
 
     def _start(self, done: Done) -> None:
-        host = self._host
+        runner = self._runner
 
         def started(result: Any, refusal: Refusal | None) -> None:
-            host.timers.endStart()
+            runner.timers.endStart()
             self.isRunning = refusal is None
             if refusal is not None:
-                host.witness.close()
+                runner.observer.close()
             done(result, refusal)
 
-        host.witness = recorderFor(host)
-        host.timers.beginStart()
-        host.take(HookInput("start"), started)
+        runner.observer = recorderFor(runner)
+        runner.timers.beginStart()
+        runner.runTurn(HookInput("start"), started)
 
     async def _stop(self) -> None:
         self.isRunning = False
-        await self._host.runtime.waitFor(partial(self._host.take, HookInput("stop")))
-        self._host.witness.close()
+        await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
+        self._runner.observer.close()
 
     def _keep(self) -> None:
-        host = self._host
-        host.keeper = keeperFor(host)
-        host.timers.resume()
-        if host.keeper is not None and (host.room.lifetime == "kept" or host.room.isGame):
-            self._checkIdleIn(host.runtime.world.limits.idleRoomTimeout)
+        runner = self._runner
+        runner.saver = saverFor(runner)
+        runner.timers.resume()
+        if runner.saver is not None and (runner.room.lifetime == "kept" or runner.room.isGame):
+            self._checkIdleIn(runner.runtime.world.limits.idleRoomTimeout)
 
     async def _keepAndShow(self) -> None:
         self._keep()
-        await self._host.runtime.waitFor(partial(self._host.take, NoInput()))
+        await self._runner.runtime.waitFor(partial(self._runner.runTurn, NoInput()))
 
     def _showCode(self) -> None:
-        host = self._host
-        host.zone.rooms.setCode(host.room, host.zone.plan.codeVersion, host.spec.layouts)
-        waits = host.spec.durable and host.room.isGame
-        host.room.abandonAfter = (host.zone.plan.options.abandonAfter or None) if waits else None
-        host.zone.absences.review(host.room)
+        runner = self._runner
+        runner.zone.rooms.setCode(runner.room, runner.zone.plan.codeVersion, runner.spec.layouts)
+        waits = runner.spec.durable and runner.room.isGame
+        runner.room.abandonAfter = (runner.zone.plan.options.abandonAfter or None) if waits else None
+        runner.zone.absences.review(runner.room)
 
     def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
-        host = self._host
-        ended = host.runtime.loop.create_future()
+        runner = self._runner
+        ended = runner.runtime.loop.create_future()
 
         async def run() -> None:
             outcome = False
             try:
                 outcome = await work()
             finally:
-                host.lane.release()
+                runner.queue.release()
                 if not ended.done():
                     ended.set_result(outcome)
 
-        host.lane.push(lambda: host.runtime.startTask(run()))
+        runner.queue.push(lambda: runner.runtime.startTask(run()))
         return ended

@@ -8,12 +8,12 @@ from ..core import events
 from ..core.data.codec import NOT_DATA, encode
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..core.serialqueue import Lane
-from ..durability.pendingratings import Errand
+from ..core.serialqueue import SerialQueue
+from ..durability.pendingratings import PendingRating
 from ..durability.retries import REDOS, waitToRepeat
-from ..durability.saver import Finish, Keeper
+from ..durability.saver import Finish, RoomSaver
 from ..durability.seathold import SeatHold
-from ..durability.turnwrites import Draft
+from ..durability.turnwrites import TurnWrites
 from ..extension.api import Api, RoomApi
 from ..extension.base import Extension
 from ..extension.errors import HANDLER_FAILURES, repeatedRequest
@@ -24,25 +24,25 @@ from .inputs import CommandInput, Done, EventInput, Input, NoInput, TimerInput
 from .observer import Effect
 from .ordering import addGap, openGaps, withoutGaps
 from .outside import currentTurn
-from .roomlifecycle import RoomLife
+from .roomlifecycle import RoomLifecycle
 from .roster import Roster
-from .runner import Host
+from .runner import ExtensionRunner
 
 if TYPE_CHECKING:
-    from .zone import HostedZone
+    from .zone import RunningZone
 
 
-class RoomHost(Host):
+class RoomRunner(ExtensionRunner):
     room: Room
 
-    def __init__(self, zone: "HostedZone", room: Room, plan: ExtensionPlan) -> None:
+    def __init__(self, zone: "RunningZone", room: Room, plan: ExtensionPlan) -> None:
         self.room = room
         super().__init__(zone, plan.spec.cls.__name__, plan)
-        self.lane = Lane(self.runtime.scheduler)
+        self.queue = SerialQueue(self.runtime.scheduler)
         self.roster = Roster(room)
         self.views = Views(self)
-        self.life = RoomLife(self)
-        self.keeper: Keeper | None = None
+        self.lifecycle = RoomLifecycle(self)
+        self.saver: RoomSaver | None = None
         self.breakdown: Refusal | None = None
         """The answer to everything, once the extension has stopped or failed to start."""
         self.clockReads = 0
@@ -68,7 +68,7 @@ class RoomHost(Host):
     def now(self) -> float:
         """Stands still through a plain `def` handler, so that a replay can give the same time."""
         self.clockReads += 1
-        return self._frozenAt or self.witness.readClock(self.runtime.world.clock.now())
+        return self._frozenAt or self.observer.readClock(self.runtime.world.clock.now())
 
     @property
     def _commitsFirst(self) -> bool:
@@ -76,8 +76,8 @@ class RoomHost(Host):
 
     @property
     def _isAheadOfStore(self) -> bool:
-        """Without a keeper, a durable room is starting, and is saved once it has."""
-        return self._commitsFirst if self.keeper is None else self.keeper.isBehind
+        """Without a saver, a durable room is starting, and is saved once it has."""
+        return self._commitsFirst if self.saver is None else self.saver.isBehind
 
     @property
     def isInTurn(self) -> bool:
@@ -102,9 +102,9 @@ class RoomHost(Host):
 
     def act(self, *action: Any) -> None:
         self._cannotUndo()
-        if self._effects and self.draft is not None and self.draft.endsRoom and self.isTurnCurrent:
+        if self._effects and self.turnWrites is not None and self.turnWrites.endsRoom and self.isTurnCurrent:
             # This operation may count on the room being gone.
-            self.draft.endsRoom = False
+            self.turnWrites.endsRoom = False
             self._effects[:] = [each for each in self._effects if each[0] != self.zone.rooms.destroy]
             super().destroyRoom(self.room)
         self._keepOrder()
@@ -126,27 +126,27 @@ class RoomHost(Host):
 
     def destroyRoom(self, room: Room) -> None:
         """A room that was gone could not run its turn again, so one that has written goes when it commits."""
-        if room is self.room and self.draft is not None and self.draft.isWriting and self.isTurnCurrent:
-            self.draft.endsRoom = True
+        if room is self.room and self.turnWrites is not None and self.turnWrites.isWriting and self.isTurnCurrent:
+            self.turnWrites.endsRoom = True
             self.effect(self.zone.rooms.destroy, room)
         else:
             super().destroyRoom(room)
 
-    def currentDraft(self) -> Draft | None:
-        if self.keeper is None or not self.isTurnCurrent or not self.witness.startsWrites:
+    def currentWrites(self) -> TurnWrites | None:
+        if self.saver is None or not self.isTurnCurrent or not self.observer.startsWrites:
             return None
         if self._wasGone:
             # Nothing is left to commit with. The record goes first, so that no crash brings the turn back.
-            self.keeper.roomLost()
+            self.saver.roomLost()
             return None
-        self.draft = self.draft or Draft(self.runtime)
-        return self.draft
+        self.turnWrites = self.turnWrites or TurnWrites(self.runtime)
+        return self.turnWrites
 
     def checkBacklog(self) -> None:
         """Raises if a client may not add to this room's queue."""
-        if self.lane.busy and self.lane.waiting >= self.runtime.world.limits.maxQueuedCommands:
+        if self.queue.busy and self.queue.waiting >= self.runtime.world.limits.maxQueuedCommands:
             raise Refusal("busy", "Too many commands are waiting in this room.")
-        if self.life.isStuck:
+        if self.lifecycle.isStuck:
             raise unavailable()
 
     def checkSeating(self) -> None:
@@ -154,24 +154,24 @@ class RoomHost(Host):
         self.checkBacklog()
         if self.breakdown is not None:
             raise self.breakdown.with_traceback(None)
-        if self.keeper is not None and self.keeper.isBehind:
+        if self.saver is not None and self.saver.isBehind:
             raise unavailable()
 
     def onceStoreWorks(self, seat: Callable[[], Any]) -> Any:
         """Gives `seat()`, or an awaitable of it. A `userJoin` cannot be refused, so the store is tried first."""
 
         async def tryFirst() -> Any:
-            await self.zone.vault.checkWritable()
+            await self.zone.repository.checkWritable()
             return seat()
 
         return tryFirst() if self._commitsFirst else seat()
 
-    def hear(self, event: events.Event) -> None:
+    def deliverEvent(self, event: events.Event) -> None:
         if not self.isActive:
             return
-        self.witness.heard(event)
+        self.observer.heard(event)
         input = EventInput(event)
-        done: Done = partial(self.unheard, input)
+        done: Done = partial(self.logUnanswered, input)
         if isinstance(event, events.UserJoin):
             self.roster.expect(event.user)
         elif isinstance(event, events.UserExit):
@@ -182,62 +182,62 @@ class RoomHost(Host):
         ):
             hold = SeatHold(event.user.session, self.runtime.world.clock, self._isWaitingForStore)
             done = partial(self._seatSaved, input, hold.release)
-        self.post(input, done)
+        self.enqueue(input, done)
         if isinstance(event, events.RoomLost):
-            self.life.roomLost()
+            self.lifecycle.roomLost()
 
     def _isWaitingForStore(self) -> bool:
-        return self.life.isStuck or (self.keeper is not None and self.keeper.isBehind)
+        return self.lifecycle.isStuck or (self.saver is not None and self.saver.isBehind)
 
     def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
-        if self.keeper is not None and self.keeper.isBehind:
+        if self.saver is not None and self.saver.isBehind:
             self._withheld.insert(0, (release, ()))
         else:
             release()
-        self.unheard(input, result, refusal)
+        self.logUnanswered(input, result, refusal)
 
-    def ask(self, input: Input, done: Done) -> None:
-        if self.lane.busy or self.life.isAsleep:
-            self.lane.run(partial(self._beginTurn, input, done))
+    def runOrQueue(self, input: Input, done: Done) -> None:
+        if self.queue.busy or self.lifecycle.isAsleep:
+            self.queue.run(partial(self._beginTurn, input, done))
         else:
-            self.lane.busy = True
-            self.take(input, partial(self._leaveLane, done))
+            self.queue.busy = True
+            self.runTurn(input, partial(self._releaseQueue, done))
 
-    def post(self, input: Input, done: Done) -> None:
-        self.lane.push(partial(self._beginTurn, input, done))
+    def enqueue(self, input: Input, done: Done) -> None:
+        self.queue.push(partial(self._beginTurn, input, done))
 
     def whenIdle(self, done: Done) -> None:
         """Calls back once the turns that are queued now have run."""
-        self.lane.push(partial(self._leaveLane, done, None, None))
+        self.queue.push(partial(self._releaseQueue, done, None, None))
 
     def refreshViews(self) -> None:
-        self.whenIdle(lambda result, refusal: self._release([]) if self.life.isRunning else None)
+        self.whenIdle(lambda result, refusal: self._release([]) if self.lifecycle.isRunning else None)
 
     def _beginTurn(self, input: Input, done: Done) -> None:
-        if self.life.isAsleep and self.breakdown is None:
-            self.life.wake(input, partial(self._leaveLane, done))
+        if self.lifecycle.isAsleep and self.breakdown is None:
+            self.lifecycle.wake(input, partial(self._releaseQueue, done))
         elif type(input) is CommandInput and (payer := input.user.session.payer) is not None:
-            payer.run(self.take, input, partial(self._leaveLane, done))
+            payer.run(self.runTurn, input, partial(self._releaseQueue, done))
         else:
-            self.take(input, partial(self._leaveLane, done))
+            self.runTurn(input, partial(self._releaseQueue, done))
 
-    def _leaveLane(self, done: Done, result: Any, refusal: Refusal | None) -> None:
+    def _releaseQueue(self, done: Done, result: Any, refusal: Refusal | None) -> None:
         try:
             done(result, refusal)
         finally:
-            self.lane.release()
+            self.queue.release()
 
-    def take(self, input: Input, done: Done) -> None:
-        """One turn, for a caller that holds the lane."""
+    def runTurn(self, input: Input, done: Done) -> None:
+        """One turn, for a caller that holds the queue."""
         clock = self.runtime.world.clock
-        now, self.life.lastUsed = clock.now(), clock.monotonic()
+        now, self.lifecycle.lastUsed = clock.now(), clock.monotonic()
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
         if self.breakdown is not None:
             done(None, self.breakdown)
             return
-        if self.keeper is not None:
+        if self.saver is not None:
             if type(input) is CommandInput and self.roster.hasApplied(input):
                 done(None, repeatedRequest())
                 return
@@ -251,10 +251,10 @@ class RoomHost(Host):
         self._effects, self._frozenAt, self._turn, self._isRepeatable = [], now, object(), True
         self._wasGone = self.room.isDestroyed
         self.timers.beginTurn()
-        self.witness.turnBegan(input, now)
+        self.observer.turnBegan(input, now)
         self.runtime.inspector.turnBegan(self)
         token = currentTurn.set(self._turn)
-        self.perform(input, partial(self._endTurn, input, done, attempt))
+        self.callHandler(input, partial(self._endTurn, input, done, attempt))
         currentTurn.reset(token)
         self._frozenAt = None
 
@@ -263,34 +263,34 @@ class RoomHost(Host):
 
     def _endTurn(self, input: Input, done: Done, attempt: int, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
-        draft, self.draft = self.draft, None
+        turnWrites, self.turnWrites = self.turnWrites, None
         if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
             self.zone.features.idle.acted(input.user, self.room)
-        if self.keeper is None:
+        if self.saver is None:
             if refusal is not None:
                 self.runtime.inspector.turnRefused(self, input.name, refusal)
             self._conclude(done, effects, result, refusal)
             return
         standing = self._withheld + effects if refusal is None else self._withheld
-        errands = [action for action, _ in standing if type(action) is Errand]
+        ratings = [action for action, _ in standing if type(action) is PendingRating]
         conclude = partial(self._conclude, done, effects, result)
         # A rating is a write too, and a room that saves only now and then must not fall behind it.
-        isRated = bool(errands) and self.spec.saveInterval is not None and not self._wasGone
-        if draft is not None or isRated:
-            (draft := draft or Draft(self.runtime)).close()
-            if (draft.changes.writes or isRated) if refusal is None else refusal.code == "storeUnavailable":
-                commit = self._commitOrUndo(draft, input, refusal, errands)
+        isRated = bool(ratings) and self.spec.saveInterval is not None and not self._wasGone
+        if turnWrites is not None or isRated:
+            (turnWrites := turnWrites or TurnWrites(self.runtime)).close()
+            if (turnWrites.changes.writes or isRated) if refusal is None else refusal.code == "storeUnavailable":
+                commit = self._commitOrUndo(turnWrites, input, refusal, ratings)
                 self.runtime.startTask(self._endWriting(commit, input, done, attempt, effects, conclude))
                 return
-        self.keeper.settle(input, refusal, errands, conclude)
+        self.saver.settle(input, refusal, ratings, conclude)
 
     async def _commitOrUndo(
-        self, draft: Draft, input: Input, refusal: Refusal | None, errands: list[Errand]
+        self, turnWrites: TurnWrites, input: Input, refusal: Refusal | None, ratings: list[PendingRating]
     ) -> Refusal | None:
-        assert self.keeper is not None
+        assert self.saver is not None
         if refusal is None:
-            return await self.keeper.commitWith(draft, input, errands, 0 if self._isRepeatable else REDOS)
-        self.keeper.withdraw()
+            return await self.saver.commitWith(turnWrites, input, ratings, 0 if self._isRepeatable else REDOS)
+        self.saver.withdraw()
         return refusal
 
     async def _endWriting(
@@ -311,14 +311,14 @@ class RoomHost(Host):
             if type(input) is TimerInput and self.runtime.isStopping:
                 self.timers.putBack(input.timer)
             if not input.isRefusable:
-                self.tell(NoInput())
+                self.enqueueUnanswered(NoInput())
         conclude(failure)
 
     def _conclude(self, done: Done, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         if refusal is not None:
             withoutGaps(effects)
             effects, result = [], None
-        self.witness.turnEnded(effects, result, refusal)
+        self.observer.turnEnded(effects, result, refusal)
         self.timers.endTurn(undo=refusal is not None)
         self._release(effects)
         done(result, refusal)
@@ -331,9 +331,9 @@ class RoomHost(Host):
             openGaps(effects)
         if self._withheld:
             effects, self._withheld = self._withheld + effects, []
-        if self.spec.hasView and self.life.isRunning:
+        if self.spec.hasView and self.lifecycle.isRunning:
             self.views.update()
-        if self.room.idleTimeout and self.life.isRunning:
+        if self.room.idleTimeout and self.lifecycle.isRunning:
             self._updateAwaited()
         for action, args in effects:
             try:
@@ -353,8 +353,8 @@ class RoomHost(Host):
 
     def encodedState(self) -> bytes | None:
         """For use between turns. None if the state is not data."""
-        if self.keeper is not None:
-            return self.keeper.checkpoint.state
+        if self.saver is not None:
+            return self.saver.checkpoint.state
         try:
             return encode(self.extension.state)
         except NOT_DATA:

@@ -1,4 +1,4 @@
-"""Runs the handlers of one extension, and contains their failures. A host outlasts reloads; its instance does not."""
+"""Runs the handlers of one extension, and contains their failures. A runner outlasts reloads; its instance does not."""
 
 import asyncio
 import inspect
@@ -11,7 +11,7 @@ from ..core.data.values import checkSize
 from ..core.limits.work import currentPayer
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..durability.turnwrites import Draft
+from ..durability.turnwrites import TurnWrites
 from ..extension.api import Api
 from ..extension.base import Extension
 from ..extension.errors import HANDLER_FAILURES, internalError
@@ -20,27 +20,27 @@ from ..loading.migration import timerMisfit
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
 from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
-from .observer import NO_WITNESS
+from .observer import NO_OBSERVER
 from .outside import OutsideWork
 from .timers import Timer, Timers
 from .timing import Metered
 
 if TYPE_CHECKING:
-    from .zone import HostedZone
+    from .zone import RunningZone
 
 
-class Host:
-    """What `ZoneHost` and `RoomHost` share."""
+class ExtensionRunner:
+    """What `ZoneRunner` and `RoomRunner` share."""
 
     # Past 30 attributes, instances stop sharing their keys, and each room would take 1.5 kB more.
     __slots__ = ("__dict__", "__weakref__", "_awaiting", "_deadlines", "_random", "_randomKey", "log", "name", "zone")
 
     room: Room | None = None
     extension: Extension[Any]
-    draft: Draft | None = None
+    turnWrites: TurnWrites | None = None
     """Of the turn that is under way in a durable room, once it has used the store."""
 
-    def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
+    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
         self.runtime = zone.runtime
         self.name = name
@@ -49,7 +49,7 @@ class Host:
         """False once the extension is on its way out: no more timers, calls or outside work."""
         self.hasStopped = False
         self.wasCutShort = False
-        self.witness = NO_WITNESS
+        self.observer = NO_OBSERVER
         self.timers = Timers(self.runtime.world, self._fire)
         self.outside = OutsideWork(self)
         self._randomKey = self.runtime.world.entropy(16)
@@ -89,11 +89,11 @@ class Host:
     def _makeApi(self) -> Api:
         raise NotImplementedError
 
-    def ask(self, input: Input, done: Done) -> None:
+    def runOrQueue(self, input: Input, done: Done) -> None:
         """Runs `input` as soon as the extension may. Not for use inside a handler or a room operation."""
         raise NotImplementedError
 
-    def post(self, input: Input, done: Done) -> None:
+    def enqueue(self, input: Input, done: Done) -> None:
         """Runs `input` later, from the top of the stack."""
         raise NotImplementedError
 
@@ -109,49 +109,49 @@ class Host:
 
     def act(self, *action: Any) -> None:
         """Comes before an operation on rooms or users, which happens at once."""
-        self.witness.acted(*action)
+        self.observer.acted(*action)
 
     def askOutside(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
         """Starts something that no rollback would take back, and gives an awaitable."""
-        return self.witness.outcome(question, begin, kind)
+        return self.observer.outcome(question, begin, kind)
 
     def destroyRoom(self, room: Room) -> None:
         self.act("destroyRoom", room.name)
         self.zone.rooms.destroy(room)
 
-    def currentDraft(self) -> Draft | None:
+    def currentWrites(self) -> TurnWrites | None:
         return None
 
     @property
     def store(self) -> Entries:
-        return self.currentDraft() or self.runtime.store
+        return self.currentWrites() or self.runtime.store
 
-    def beginWrite(self) -> Draft | None:
-        if (draft := self.currentDraft()) is not None:
-            draft.isWriting = True
-        return draft
+    def beginWrite(self) -> TurnWrites | None:
+        if (turnWrites := self.currentWrites()) is not None:
+            turnWrites.isWriting = True
+        return turnWrites
 
-    def keepTrackOf(self, write: "asyncio.Future[Any]", draft: Draft | None) -> None:
+    def keepTrackOf(self, write: "asyncio.Future[Any]", turnWrites: TurnWrites | None) -> None:
         """A durable turn waits for its writes. Any others are finished before the extension stops."""
-        if draft is not None:
-            draft.track(write)
+        if turnWrites is not None:
+            turnWrites.track(write)
         elif not write.done():
             self._awaiting[write] = None
             write.add_done_callback(self._awaiting.pop)
 
-    def unheardWrite(self, label: str, draft: Draft | None, refusal: Refusal) -> None:
-        if draft is None:
-            self.unheard(MethodInput(label, b""), None, refusal)
+    def unheardWrite(self, label: str, turnWrites: TurnWrites | None, refusal: Refusal) -> None:
+        if turnWrites is None:
+            self.logUnanswered(MethodInput(label, b""), None, refusal)
         else:
-            draft.failure = draft.failure or refusal
+            turnWrites.failure = turnWrites.failure or refusal
 
     def madeRoom(self, room: Room) -> None:
         pass
 
-    def tell(self, input: Input) -> None:
-        self.post(input, partial(self.unheard, input))
+    def enqueueUnanswered(self, input: Input) -> None:
+        self.enqueue(input, partial(self.logUnanswered, input))
 
-    def unheard(self, input: Input, result: Any, refusal: Refusal | None) -> None:
+    def logUnanswered(self, input: Input, result: Any, refusal: Refusal | None) -> None:
         """The end of an input that nobody waits for."""
         if refusal is not None and refusal.code != "internalError":
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
@@ -186,17 +186,17 @@ class Host:
         currentPayer.set(None)
 
         def fired(result: Any, refusal: Refusal | None) -> None:
-            self.unheard(input, result, refusal)
+            self.logUnanswered(input, result, refusal)
             self.timers.fired(timer)
 
-        self.ask(input, fired)
+        self.runOrQueue(input, fired)
 
-    def perform(self, input: Input, done: Done) -> None:
+    def callHandler(self, input: Input, done: Done) -> None:
         """Runs the handler now. Only an awaitable costs a Task."""
         label = input.labelIn(self)
         try:
             result = self.runtime.meter.run(self, label, input.invoke, self)
-            if self.draft is not None or (result is not None and inspect.isawaitable(result)):
+            if self.turnWrites is not None or (result is not None and inspect.isawaitable(result)):
                 result = Metered(self, label, result) if inspect.iscoroutine(result) else result
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
@@ -217,8 +217,8 @@ class Host:
         try:
             async with deadline:
                 result = await pending if inspect.isawaitable(pending) else pending
-                if self.draft is not None:
-                    await self.draft.finish()
+                if self.turnWrites is not None:
+                    await self.turnWrites.finish()
             result = self._finish(input, input.labelIn(self), result)
         except HANDLER_FAILURES as error:
             if deadline.expired() and self.isHurried:

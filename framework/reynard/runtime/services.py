@@ -15,21 +15,21 @@ from .inputs import Done
 from .timing import Meter
 
 if TYPE_CHECKING:
-    from ..replay.folder import Shelf
-    from .runner import Host
-    from .zone import HostedZone
+    from ..replay.folder import RecordingFolder
+    from .runner import ExtensionRunner
+    from .zone import RunningZone
 
 
 class Inspector:
     """Looks over the shoulder of every extension. The test kit has one that is strict."""
 
-    def turnBegan(self, host: "Host") -> None:
+    def turnBegan(self, runner: "ExtensionRunner") -> None:
         pass
 
-    def turnRefused(self, host: "Host", name: str, refusal: Refusal) -> None:
+    def turnRefused(self, runner: "ExtensionRunner", name: str, refusal: Refusal) -> None:
         """In a room that does not roll back."""
 
-    def handlerReturned(self, host: "Host", name: str) -> None:
+    def handlerReturned(self, runner: "ExtensionRunner", name: str) -> None:
         """May raise, which fails the handler."""
 
     def handlerFailed(self, error: BaseException) -> None:
@@ -42,13 +42,13 @@ class Runtime:
     loop: asyncio.AbstractEventLoop
     inThread: Callable[[Callable[[], Any]], Awaitable[Any]]
     store: IStore
-    shelf: "Shelf | None"
+    recordingFolder: "RecordingFolder | None"
     inspector: Inspector = attrs.Factory(Inspector)
     passwordCost: Cost = attrs.Factory(Cost)
     passwords: Passwords = attrs.Factory(
         lambda self: Passwords(self.world, self.inThread, self.passwordCost), takes_self=True
     )
-    zones: "dict[str, HostedZone]" = attrs.Factory(dict)
+    zones: "dict[str, RunningZone]" = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
     isStopping: bool = False
@@ -57,7 +57,7 @@ class Runtime:
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
 
-    def everyZone(self) -> "Iterable[HostedZone]":
+    def everyZone(self) -> "Iterable[RunningZone]":
         return self.zones.values()
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from ..core.limits.logthrottle import Seldom
+from ..core.limits.logthrottle import LogThrottle
 from ..core.world import World
 
 if TYPE_CHECKING:
-    from .runner import Host
+    from .runner import ExtensionRunner
 
 log = logging.getLogger("reynard.server")
 
@@ -38,37 +38,39 @@ class Meter:
         """By zone and extension class, and by handler. Only the code chooses these names, so they are few."""
         self.failures: dict[tuple[object, ...], dict[str, Any]] = {}
         """The latest last. Those from one place in the code are counted as one."""
-        self.running: tuple[Host, str, float] | None = None
+        self.running: tuple[ExtensionRunner, str, float] | None = None
         """The handler that has the loop, and since when. Another thread reads this."""
         self._world = world
-        self._seldom = Seldom(world.clock.monotonic)
+        self._logThrottle = LogThrottle(world.clock.monotonic)
 
-    def run(self, host: "Host", label: str, function: Callable[..., Any], argument: Any, calls: int = 1) -> Any:
+    def run(
+        self, runner: "ExtensionRunner", label: str, function: Callable[..., Any], argument: Any, calls: int = 1
+    ) -> Any:
         outer, stopwatch = self.running, self.stopwatch
         began = stopwatch()
-        self.running = host, label, began
+        self.running = runner, label, began
         try:
             return function(argument)
         finally:
             self.running = outer
-            seconds, timing = stopwatch() - began, host.timings[label]
+            seconds, timing = stopwatch() - began, runner.timings[label]
             timing.calls += calls
             timing.seconds += seconds
             if seconds > timing.longest:
                 timing.longest = seconds
-            if seconds > self._world.limits.slowHandlerTime and self._seldom.isDue(id(timing)):
-                log.warning("%s of %s blocked the event loop for %.0f ms", label, host, seconds * 1000)
+            if seconds > self._world.limits.slowHandlerTime and self._logThrottle.isDue(id(timing)):
+                log.warning("%s of %s blocked the event loop for %.0f ms", label, runner, seconds * 1000)
 
-    def failed(self, host: "Host", label: str, error: BaseException) -> None:
-        host.timings[label].failures += 1
+    def failed(self, runner: "ExtensionRunner", label: str, error: BaseException) -> None:
+        runner.timings[label].failures += 1
         lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
-        key = id(host.timings[label]), type(error).__name__, lines
+        key = id(runner.timings[label]), type(error).__name__, lines
         self.failures[key] = {
             "count": self.failures.pop(key, {"count": 0})["count"] + 1,
             "time": self._world.clock.now(),
-            "zone": host.zone.name,
-            "room": host.room.name if host.room else None,
-            "extension": host.spec.cls.__name__,
+            "zone": runner.zone.name,
+            "room": runner.room.name if runner.room else None,
+            "extension": runner.spec.cls.__name__,
             "handler": label,
             "error": traceback.format_exception_only(error)[0].strip()[:500],
             "traceback": _shortened("".join(traceback.format_exception(error))),
@@ -86,7 +88,7 @@ def _shortened(text: str) -> str:
 class Metered:
     """Awaits an `async` handler, and times each of its stretches."""
 
-    _host: "Host"
+    _runner: "ExtensionRunner"
     _label: str
     _coroutine: Coroutine[Any, Any, Any]
 
@@ -95,7 +97,7 @@ class Metered:
         value: Any = None
         while True:
             try:
-                waitedFor = self._host.runtime.meter.run(self._host, self._label, advance, value, calls=0)
+                waitedFor = self._runner.runtime.meter.run(self._runner, self._label, advance, value, calls=0)
             except StopIteration as end:
                 return end.value
             try:

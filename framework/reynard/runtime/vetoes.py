@@ -9,7 +9,7 @@ from ..core.events import Event
 from ..core.refusal import Refusal
 from ..extension.errors import internalError
 from .inputs import Done, EventInput
-from .runner import Host
+from .runner import ExtensionRunner
 from .services import Runtime
 
 log = logging.getLogger("reynard.server")
@@ -24,24 +24,24 @@ def refusalOf(error: Exception, runtime: Runtime) -> Refusal:
     return internalError()
 
 
-def consult(
+def runVetoes(
     runtime: Runtime,
-    hosts: Sequence[Host],
+    runners: Sequence[ExtensionRunner],
     event: Event,
     act: Callable[[], Any],
     done: Done,
     isSettled: Callable[[], bool] = lambda: False,
 ) -> None:
     """Asks each extension in order, and then acts. The first refusal wins. `act` may give an awaitable."""
-    if hosts and not isSettled():
+    if runners and not isSettled():
 
         def heard(result: Any, refusal: Refusal | None) -> None:
             if refusal is None:
-                consult(runtime, hosts[1:], event, act, done, isSettled)
+                runVetoes(runtime, runners[1:], event, act, done, isSettled)
             else:
                 done(None, refusal)
 
-        hosts[0].ask(EventInput(event), heard)
+        runners[0].runOrQueue(EventInput(event), heard)
         return
     try:
         result = act()

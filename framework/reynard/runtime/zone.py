@@ -14,33 +14,33 @@ from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.room import Claim, Lifetime, Room, RoomOptions
 from ..core.rooms import Rooms
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..core.session import Session
-from ..core.unread import Letter
+from ..core.unread import KeptEvent
 from ..core.user import User, deliver
 from ..core.zone import Zone
-from ..durability.repository import Vault
+from ..durability.repository import RoomRepository
 from ..durability.saver import checkStorable
 from ..extension.errors import ExtensionError, suggest
 from ..features.accounts.feature import Attempt
 from ..features.feature import Feature, tell
-from ..features.login import Door
+from ..features.login import LoginService
 from ..features.switches import Features
 from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import structure, unstructure
 from .inputs import Done, EventInput
-from .roomrunner import RoomHost
-from .runner import Host
+from .roomrunner import RoomRunner
+from .runner import ExtensionRunner
 from .services import Runtime
-from .vetoes import consult
-from .zonerunner import ZoneHost
+from .vetoes import runVetoes
+from .zonerunner import ZoneRunner
 
 Operation = Callable[[Any, User, Any, Done], None]
 """Takes a zone, and one kind of request."""
 
 
-class HostedZone:
+class RunningZone:
     operations: ClassVar[Mapping[type[requests.Request], Operation]] = {}
     """In place of the usual ones."""
     featureKinds: ClassVar[Mapping[str, type[Feature[Any]]]] = {}
@@ -57,26 +57,26 @@ class HostedZone:
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
         self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
         self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting)
-        self.vault = Vault(runtime, plan.name)
-        self.hosts: dict[str, ZoneHost] = {}
-        self.roomHosts: dict[Room, RoomHost] = {}
+        self.repository = RoomRepository(runtime, plan.name)
+        self.runners: dict[str, ZoneRunner] = {}
+        self.roomRunners: dict[Room, RoomRunner] = {}
         self.loggingIn: dict[Session, Attempt] = {}
         self.calledRooms: Counter[Room] = Counter()
         """Those that a zone extension has called, itself or through others, and has no answer from."""
         self.isClosing = False
         self.routesUnderWay = 0
-        self.door = Door(self)
+        self.loginService = LoginService(self)
         self.features: Features = Features(self)
         self.features.configure(plan.options)
         # Keeps the zone extensions' newRoom and roomLost in order for each room.
-        self._roomLanes: dict[Room, Lane] = {}
+        self._roomQueues: dict[Room, SerialQueue] = {}
         for name, extension in plan.extensions.items():
-            host = self.hosts[name] = ZoneHost(self, name, extension)
-            host.install(extension, extension.instantiate())
+            runner = self.runners[name] = ZoneRunner(self, name, extension)
+            runner.install(extension, extension.instantiate())
 
     @property
-    def allHosts(self) -> list[Host]:
-        return [*self.roomHosts.values(), *self.hosts.values()]
+    def allRunners(self) -> list[ExtensionRunner]:
+        return [*self.roomRunners.values(), *self.runners.values()]
 
     def openConfigured(self, name: str, plan: RoomPlan) -> None:
         try:
@@ -86,7 +86,7 @@ class HostedZone:
             raise ExtensionError(f"The room {name!r} of zone {self.name!r} cannot be made: {error}") from None
         room.isConfigured = True
         if plan.extension is not None:
-            self.openHost(room, plan.extension, extension)
+            self.openRunner(room, plan.extension, extension)
         self.setConfiguredVariables(room, plan.variables, {})
 
     def setConfiguredVariables(
@@ -145,12 +145,12 @@ class HostedZone:
             checkStorable(plan.settings)
         extension = plan.instantiate()
         room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
-        self.openHost(room, plan, extension)
+        self.openRunner(room, plan, extension)
         return room
 
-    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
-        host = self.roomHosts[room] = RoomHost(self, room, plan)
-        host.life.begin(extension)
+    def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+        runner = self.roomRunners[room] = RoomRunner(self, room, plan)
+        runner.lifecycle.begin(extension)
 
     def attemptOf(self, session: Session) -> Attempt:
         if session not in self.loggingIn:
@@ -162,13 +162,13 @@ class HostedZone:
         if not self.runtime.isStopping:
             self.logins.logout(user)
 
-    def showAfresh(self, user: User, unread: list[Letter]) -> None:
+    def showAfresh(self, user: User, unread: list[KeptEvent]) -> None:
         """For a client that knows nothing of what it was told before."""
         self.rooms.listing.unwatch(user)
         for room in user.rooms:
             self.rooms.showRoom(user, room)
-            if room in self.roomHosts:
-                self.roomHosts[room].views.resend(user)
+            if room in self.roomRunners:
+                self.roomRunners[room].views.resend(user)
         for letter in unread:
             user.session.post(letter)
         if self.features.invitations is not None:
@@ -187,30 +187,32 @@ class HostedZone:
             raise Refusal("notAllowed", "This zone does not let clients do that.")
 
     def checkSeating(self, room: Room) -> None:
-        if room in self.roomHosts:
-            self.roomHosts[room].checkSeating()
+        if room in self.roomRunners:
+            self.roomRunners[room].checkSeating()
 
     def isDurable(self, room: Room) -> bool:
-        return room in self.roomHosts and self.roomHosts[room].spec.durable
+        return room in self.roomRunners and self.roomRunners[room].spec.durable
 
     def holdsMatch(self, room: Room) -> bool:
         return room.isGame or self.isDurable(room)
 
     def isResponsive(self, room: Room) -> bool:
-        host = self.roomHosts.get(room)
-        return host is None or not (host.life.isStuck or (host.keeper is not None and host.keeper.isRefusing))
+        runner = self.roomRunners.get(room)
+        return runner is None or not (
+            runner.lifecycle.isStuck or (runner.saver is not None and runner.saver.isRefusing)
+        )
 
     async def vetJoin(self, user: User, room: Room, asSpectator: bool) -> None:
-        hosts, event = self.listeners(events.JoinRequest, room), events.JoinRequest(user, room, asSpectator)
-        if refusal := await self.runtime.waitFor(partial(consult, self.runtime, hosts, event, lambda: None)):
+        runners, event = self.listeners(events.JoinRequest, room), events.JoinRequest(user, room, asSpectator)
+        if refusal := await self.runtime.waitFor(partial(runVetoes, self.runtime, runners, event, lambda: None)):
             raise refusal
 
     def drained(self, session: Session) -> Awaitable[object]:
         def reached(done: Done) -> None:
-            session.lane.release()
+            session.queue.release()
             done(None, None)
 
-        return self.runtime.waitFor(lambda done: session.lane.push(partial(reached, done)))
+        return self.runtime.waitFor(lambda done: session.queue.push(partial(reached, done)))
 
     def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done:
         if callee is None or not (caller is None or caller in self.calledRooms):
@@ -223,79 +225,81 @@ class HostedZone:
             done(result, refusal)
 
         self.calledRooms[callee] += 1
-        for host in self.hosts.values():
-            host.reconsider()
+        for runner in self.runners.values():
+            runner.reconsider()
         return answered
 
-    def hostOf(self, target: str | Room) -> Host:
+    def runnerOf(self, target: str | Room) -> ExtensionRunner:
         if isinstance(target, str):
-            if target not in self.hosts:
-                raise LookupError(f"This zone has no extension called {target!r}. {suggest(target, self.hosts)}")
-            return self.hosts[target]
+            if target not in self.runners:
+                raise LookupError(f"This zone has no extension called {target!r}. {suggest(target, self.runners)}")
+            return self.runners[target]
         if target.isDestroyed:
             raise Refusal("noSuchRoom", f"There is no room called {target.name}.")
-        if target not in self.roomHosts:
+        if target not in self.roomRunners:
             raise LookupError(f"The room {target.name!r} has no extension")
-        return self.roomHosts[target]
+        return self.roomRunners[target]
 
-    def route(self, user: User, request: requests.Call) -> Host:
+    def route(self, user: User, request: requests.Call) -> ExtensionRunner:
         """The extension that gets a command."""
         name, ext = request.cmd, request.ext
         room = user.room if request.room is None else self.rooms.joined(user, request.room)
         if ext is not None:
-            if ext in self.hosts:
-                if name in self.hosts[ext].spec.commands:
-                    return self.hosts[ext]
+            if ext in self.runners:
+                if name in self.runners[ext].spec.commands:
+                    return self.runners[ext]
             elif request.isExtLoose:
                 ext = None
             else:
                 raise Refusal("unknownCommand", f"There is no extension called {ext[:100]!r} here.")
-        roomHost = self.roomHosts.get(room) if room is not None else None
-        if roomHost is not None and name in roomHost.spec.commands:
-            roomHost.checkBacklog()
-            return roomHost
+        roomRunner = self.roomRunners.get(room) if room is not None else None
+        if roomRunner is not None and name in roomRunner.spec.commands:
+            roomRunner.checkBacklog()
+            return roomRunner
         if ext is None:
-            for host in self.hosts.values():
-                if name in host.spec.commands:
-                    return host
+            for runner in self.runners.values():
+                if name in runner.spec.commands:
+                    return runner
         if room is None and any(spec.isForRooms and name in spec.commands for spec in self.plan.specs):
             raise Refusal("notInRoom", f"Join a room before you call {name}.")
         raise Refusal("unknownCommand", f"There is no command called {name[:100]!r} here.")
 
-    def listeners(self, kind: type[events.Event], room: Room | None = None) -> list[Host]:
+    def listeners(self, kind: type[events.Event], room: Room | None = None) -> list[ExtensionRunner]:
         """The zone's extensions that handle an event, in the order of the configuration, and then the room's."""
-        hosts: list[Host] = [host for host in self.hosts.values() if kind in host.spec.handlers]
-        roomHost = self.roomHosts.get(room) if room is not None else None
+        runners: list[ExtensionRunner] = [runner for runner in self.runners.values() if kind in runner.spec.handlers]
+        roomRunner = self.roomRunners.get(room) if room is not None else None
         # A room that sleeps is always asked, so that nobody joins one that cannot be loaded.
-        if roomHost is not None and (kind in roomHost.spec.handlers or roomHost.life.isAsleep):
-            hosts.append(roomHost)
-        return hosts
+        if roomRunner is not None and (kind in roomRunner.spec.handlers or roomRunner.lifecycle.isAsleep):
+            runners.append(roomRunner)
+        return runners
 
     def publish(self, event: Any) -> None:
         input = EventInput(event)
         self.absences.hear(event)
-        for host in self.listeners(type(event)):
-            lane = self._laneFor(event)
+        for runner in self.listeners(type(event)):
+            queue = self._queueFor(event)
             # Ahead of the client's waiting requests, so that userJoin comes before the user's next command.
-            lane.pushUrgent(partial(host.ask, input, partial(self._heard, lane, host, input)))
+            queue.pushUrgent(partial(runner.runOrQueue, input, partial(self._heard, queue, runner, input)))
         for room in event.rooms if hasattr(event, "rooms") else (event.room,):
-            if (roomHost := self.roomHosts.get(room)) is not None:
-                roomHost.hear(event)
+            if (roomRunner := self.roomRunners.get(room)) is not None:
+                roomRunner.deliverEvent(event)
         if isinstance(event, events.RoomLost):
-            self._roomLanes.pop(event.room, None)
+            self._roomQueues.pop(event.room, None)
         self.features.hear(event)
 
-    def _laneFor(self, event: Any) -> Lane:
+    def _queueFor(self, event: Any) -> SerialQueue:
         if isinstance(event, events.MatchRated):
-            return Lane(self.runtime.scheduler)
+            return SerialQueue(self.runtime.scheduler)
         if not hasattr(event, "user"):
-            return self._roomLanes.setdefault(event.room, Lane(self.runtime.scheduler))
+            return self._roomQueues.setdefault(event.room, SerialQueue(self.runtime.scheduler))
         user: User = event.user
-        return user.session.lane
+        return user.session.queue
 
-    def _heard(self, lane: Lane, host: Host, input: EventInput, result: Any, refusal: Refusal | None) -> None:
-        lane.release()
-        host.unheard(input, result, refusal)
+    def _heard(
+        self, queue: SerialQueue, runner: ExtensionRunner, input: EventInput, result: Any, refusal: Refusal | None
+    ) -> None:
+        queue.release()
+        runner.logUnanswered(input, result, refusal)
 
     # In a cluster, the rest take the other nodes into account.
 

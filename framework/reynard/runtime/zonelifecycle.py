@@ -6,26 +6,26 @@ from functools import partial
 
 from ..core import events
 from ..core.refusal import Refusal
-from ..durability.pendingratings import resumeErrands
+from ..durability.pendingratings import resumePendingRatings
 from ..extension.errors import ExtensionError
 from ..store.errors import StoreError
 from .inputs import EventInput
-from .roomrunner import RoomHost
-from .zone import HostedZone
-from .zonerunner import ZoneHost
+from .roomrunner import RoomRunner
+from .zone import RunningZone
+from .zonerunner import ZoneRunner
 
 
-async def startZone(zone: HostedZone) -> None:
+async def startZone(zone: RunningZone) -> None:
     """The durable rooms are back already, so that an extension's `start` finds them."""
     try:
         await zone.features.load()
     except Refusal as refusal:
         raise StoreError(f"The zone {zone.name!r} cannot read its data: {refusal.message}") from None
-    for host in zone.hosts.values():
-        if failure := await host.start():
-            raise ExtensionError(f"{host} could not start ({failure.code})")
-    for host in zone.hosts.values():
-        host.admitInput()
+    for runner in zone.runners.values():
+        if failure := await runner.start():
+            raise ExtensionError(f"{runner} could not start ({failure.code})")
+    for runner in zone.runners.values():
+        runner.admitInput()
     for name, plan in zone.plan.rooms.items():
         room = zone.public.findRoom(name)
         if room is None or not room.isConfigured:
@@ -34,34 +34,34 @@ async def startZone(zone: HostedZone) -> None:
             # What clients may write is theirs to keep.
             kept = {key: each for key, each in plan.variables.items() if not each[1] and key in room.variables}
             zone.setConfiguredVariables(room, plan.variables, kept)
-    for roomHost in [host for host in zone.roomHosts.values() if host.room.isConfigured]:
-        await zone.runtime.waitFor(roomHost.whenIdle)
-        if roomHost.breakdown is not None or not roomHost.life.isRunning:
-            raise ExtensionError(f"{roomHost} could not start")
-    resumeErrands(zone)
+    for roomRunner in [runner for runner in zone.roomRunners.values() if runner.room.isConfigured]:
+        await zone.runtime.waitFor(roomRunner.whenIdle)
+        if roomRunner.breakdown is not None or not roomRunner.lifecycle.isRunning:
+            raise ExtensionError(f"{roomRunner} could not start")
+    resumePendingRatings(zone)
 
 
-async def announceReady(hosts: Iterable[ZoneHost]) -> None:
+async def announceReady(runners: Iterable[ZoneRunner]) -> None:
     input = EventInput(events.ServerReady())
-    for host in hosts:
-        host.unheard(input, None, await host.runtime.waitFor(partial(host.post, input)))
+    for runner in runners:
+        runner.logUnanswered(input, None, await runner.runtime.waitFor(partial(runner.enqueue, input)))
 
 
-async def stopZone(zone: HostedZone) -> None:
+async def stopZone(zone: RunningZone) -> None:
     """A shutdown is not a departure: no room is destroyed, and nobody leaves one."""
     zone.isClosing = True
     zone.rooms.stop()
     zone.features.close()
-    for host in zone.allHosts:
-        host.outside.cancel()
+    for runner in zone.allRunners:
+        runner.outside.cancel()
     # First, in case a slow handler or hook uses up the time.
-    await asyncio.gather(*[host.keeper.saveEarly() for host in zone.roomHosts.values() if host.keeper])
+    await asyncio.gather(*[runner.saver.saveEarly() for runner in zone.roomRunners.values() if runner.saver])
     await _finishWork(zone)
-    ended: set[RoomHost] = set()
-    while running := [host for host in zone.roomHosts.values() if host not in ended]:
+    ended: set[RoomRunner] = set()
+    while running := [runner for runner in zone.roomRunners.values() if runner not in ended]:
         ended.update(running)
-        await asyncio.gather(*[host.life.end() for host in running])
-    for zoneHost in reversed(zone.hosts.values()):
+        await asyncio.gather(*[runner.lifecycle.end() for runner in running])
+    for zoneHost in reversed(zone.runners.values()):
         zoneHost.retire()
         await zoneHost.finishHandlers()
         await zoneHost.stop()
@@ -70,12 +70,12 @@ async def stopZone(zone: HostedZone) -> None:
         await zone.features.ratings.drain()
 
 
-async def _finishWork(zone: HostedZone) -> None:
+async def _finishWork(zone: RunningZone) -> None:
     """Rooms still hear events meanwhile, so that what one turn does to another room is saved too."""
-    while not any(host.isHurried for host in zone.allHosts):
-        for host in zone.hosts.values():
-            await host.finishHandlers()
-        busy = [host for host in zone.roomHosts.values() if host.lane.busy]
-        if not busy and not any(host.isBusy for host in zone.hosts.values()):
+    while not any(runner.isHurried for runner in zone.allRunners):
+        for runner in zone.runners.values():
+            await runner.finishHandlers()
+        busy = [runner for runner in zone.roomRunners.values() if runner.queue.busy]
+        if not busy and not any(runner.isBusy for runner in zone.runners.values()):
             return
-        await asyncio.gather(*[zone.runtime.waitFor(host.whenIdle) for host in busy])
+        await asyncio.gather(*[zone.runtime.waitFor(runner.whenIdle) for runner in busy])

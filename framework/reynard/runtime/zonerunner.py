@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..extension.api import Api, ZoneApi
 from ..loading.plans import ExtensionPlan
 from .inputs import CallInput, Done, HookInput, Input
-from .runner import Host
+from .runner import ExtensionRunner
 
 if TYPE_CHECKING:
-    from .zone import HostedZone
+    from .zone import RunningZone
 
 
-class ZoneHost(Host):
-    def __init__(self, zone: "HostedZone", name: str, plan: ExtensionPlan) -> None:
+class ZoneRunner(ExtensionRunner):
+    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
         super().__init__(zone, name, plan)
         self.isRunning = False
         """From a `start` that returned until `stop`."""
@@ -32,16 +32,16 @@ class ZoneHost(Host):
     def _makeApi(self) -> Api:
         return ZoneApi(self)
 
-    def ask(self, input: Input, done: Done) -> None:
+    def runOrQueue(self, input: Input, done: Done) -> None:
         if self._isHolding and not self._isNeeded(input):
             self._waiting.append((input, done))
         elif self.hasStopped:
             done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
         else:
-            self.perform(input, done)
+            self.callHandler(input, done)
 
-    def post(self, input: Input, done: Done) -> None:
-        Lane(self.runtime.scheduler).push(partial(self.ask, input, done))
+    def enqueue(self, input: Input, done: Done) -> None:
+        SerialQueue(self.runtime.scheduler).push(partial(self.runOrQueue, input, done))
 
     def _isNeeded(self, input: Input) -> bool:
         """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
@@ -60,11 +60,11 @@ class ZoneHost(Host):
             if self._isHolding and not self._isNeeded(input):
                 self._waiting.append((input, done))
             else:
-                self.post(input, done)
+                self.enqueue(input, done)
 
     async def start(self) -> Refusal | None:
         self.timers.beginStart()
-        refusal = await self.runtime.waitFor(partial(self.perform, HookInput("start")))
+        refusal = await self.runtime.waitFor(partial(self.callHandler, HookInput("start")))
         self.timers.endStart()
         self.isRunning = refusal is None
         return refusal
@@ -72,4 +72,4 @@ class ZoneHost(Host):
     async def stop(self) -> None:
         if self.isRunning:
             self.isRunning = False
-            await self.runtime.waitFor(partial(self.perform, HookInput("stop")))
+            await self.runtime.waitFor(partial(self.callHandler, HookInput("stop")))

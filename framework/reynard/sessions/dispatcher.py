@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any
 from ..core import events, requests
 from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..core.session import InterpretedLink, Link, Session, historyFor
 from ..core.tickets import Ticket, Token, noSession
-from ..core.unread import Letters
+from ..core.unread import UnreadEvents
 from ..core.user import User, describeUser
 from ..core.world import Cancellable
 from ..extension.errors import repeatedRequest
 from ..features.accounts.feature import Attempt
 from ..runtime.inputs import CommandInput
-from ..runtime.roomrunner import RoomHost
-from ..runtime.vetoes import consult, refusalOf
-from ..runtime.zone import HostedZone
-from .handlers import MOVES, carryOut
+from ..runtime.roomrunner import RoomRunner
+from ..runtime.vetoes import refusalOf, runVetoes
+from ..runtime.zone import RunningZone
+from .handlers import MOVES, handleRequest
 from .pending import Pending
 
 if TYPE_CHECKING:
-    from .registry import Reception
+    from .registry import SessionRegistry
 
 
-class Conversation:
+class RequestDispatcher:
     __slots__ = (
         "_afterCommands",
         "_commandsInRooms",
@@ -35,7 +35,7 @@ class Conversation:
         "_isUnconfirmed",
         "_lastRequest",
         "_pending",
-        "_reception",
+        "_registry",
         "_runtime",
         "_taken",
         "_wasReset",
@@ -43,11 +43,11 @@ class Conversation:
         "zone",
     )
 
-    def __init__(self, reception: "Reception", link: Link | None) -> None:
-        self._reception = reception
-        self._runtime = reception.runtime
-        self.session = Session(link, Lane(self._runtime.scheduler), self._loggedOut)
-        self.zone: HostedZone | None = None
+    def __init__(self, registry: "SessionRegistry", link: Link | None) -> None:
+        self._registry = registry
+        self._runtime = registry.runtime
+        self.session = Session(link, SerialQueue(self._runtime.scheduler), self._loggedOut)
+        self.zone: RunningZone | None = None
         self._pending = Pending()
         self._commandsInRooms = 0
         self._afterCommands: Callable[[], None] | None = None
@@ -58,13 +58,13 @@ class Conversation:
         self._isUnconfirmed = self._wasReset = self._hasPinged = False
         # For logging in.
         self._deadline: Cancellable | None = None
-        reception.conversations[self] = None
+        registry.dispatchers[self] = None
         if link is not None:
             self._expectLogin()
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
-        limits, lane = runtime.world.limits, session.lane
+        limits, queue = runtime.world.limits, session.queue
         runtime.meter.requests += 1
         if self._isUnconfirmed:
             self._confirm()
@@ -84,10 +84,10 @@ class Conversation:
             except Refusal as refusal:
                 self._send(id, None, refusal)
                 return
-            if lane.busy:
-                lane.push(partial(self._beginQueued, id, request, size))
+            if queue.busy:
+                queue.push(partial(self._beginQueued, id, request, size))
             else:
-                lane.busy = True
+                queue.busy = True
                 self._begin(id, request, size)
             if runtime.scheduler.ready:
                 runtime.scheduler.drain()
@@ -101,7 +101,7 @@ class Conversation:
             payer.run(self._begin, id, request, size)
 
     def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
-        """Holds the client's lane until the request is answered, or has been handed to a room."""
+        """Holds the client's queue until the request is answered, or has been handed to a room."""
         user, zone = self.session.user, self.zone
         try:
             if self.session.isClosed:
@@ -122,20 +122,20 @@ class Conversation:
                 # The user's own commands would otherwise find that the user has left.
                 self._afterCommands = partial(self._begin, id, request, size)
             else:
-                carryOut(zone, user, request, partial(self._end, id, size))
+                handleRequest(zone, user, request, partial(self._end, id, size))
         except Exception as error:
             self._end(id, size, None, refusalOf(error, self._runtime))
 
-    def _call(self, zone: HostedZone, user: User, id: int | None, request: requests.Call, size: int) -> None:
-        host = zone.route(user, request)
+    def _call(self, zone: RunningZone, user: User, id: int | None, request: requests.Call, size: int) -> None:
+        runner = zone.route(user, request)
         input = CommandInput(user, request.cmd, request.arguments, id)
-        if isinstance(host, RoomHost):
+        if isinstance(runner, RoomRunner):
             # A slow room must not hold up what this client does elsewhere.
-            self.session.lane.release()
+            self.session.queue.release()
             self._commandsInRooms += 1
-            host.ask(input, partial(self._roomAnswered, id, size))
+            runner.runOrQueue(input, partial(self._roomAnswered, id, size))
         else:
-            host.ask(input, partial(self._end, id, size))
+            runner.runOrQueue(input, partial(self._end, id, size))
 
     def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self._pending.remove(size)
@@ -143,9 +143,9 @@ class Conversation:
             self._send(id, result, refusal)
         self._commandsInRooms -= 1
         if self._afterCommands is not None and not self._commandsInRooms:
-            self.session.lane.pushUrgent(self._afterCommands)
+            self.session.queue.pushUrgent(self._afterCommands)
             self._afterCommands = None
-            self.session.lane.release()
+            self.session.queue.release()
 
     def _login(
         self,
@@ -158,15 +158,15 @@ class Conversation:
         session, world = self.session, self._runtime.world
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
-        zone = self.zone = self._reception.zones.get(request.zone)
+        zone = self.zone = self._registry.zones.get(request.zone)
         if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
-        hosts = zone.listeners(events.LoginRequest)
+        runners = zone.listeners(events.LoginRequest)
         zone.checkAllowed(request)
         isRegistration = isinstance(request, requests.Register)
         if isRegistration and zone.features.accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
-        attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(hosts))
+        attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(runners))
         attempt.isHashed = bool(digest and not request.password)
         nick, params = request.nick or "", getattr(request, "params", None) or {}
         event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
@@ -176,11 +176,11 @@ class Conversation:
         session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
 
         def admit() -> object:
-            if hosts and session.user is None:
+            if runners and session.user is None:
                 raise Refusal("loginRefused", "You were not let in.")
-            if hosts or zone.door.isImmediate:
-                return session.user or zone.door.admitGuest(session, event.nick)
-            return zone.door.admit(session, event.nick, attempt)
+            if runners or zone.loginService.isImmediate:
+                return session.user or zone.loginService.admitGuest(session, event.nick)
+            return zone.loginService.admit(session, event.nick, attempt)
 
         def conclude(result: Any, refusal: Refusal | None) -> None:
             del zone.loggingIn[session]
@@ -195,24 +195,24 @@ class Conversation:
                 result = {
                     "user": describeUser(result),
                     "resumeToken": token,
-                    **self._reception.whereabouts(session.link),
+                    **self._registry.describeNodes(session.link),
                 }
                 if attempt.grantedToken is not None:
                     result["token"] = attempt.grantedToken
                 self._setDeadline(None)
                 if session.ticket is not None:
-                    self._reception.resumable[ticket.digest] = self
+                    self._registry.resumable[ticket.digest] = self
                 session.release(None if id is None else Welcome(id, result, historyFor(session.payer, world)), place)
             self._end(None, size, None, None)
 
         zone.loggingIn[session] = attempt
         place = session.hold()
-        consult(self._runtime, hosts, event, admit, conclude, isSettled=lambda: session.user is not None)
+        runVetoes(self._runtime, runners, event, admit, conclude, isSettled=lambda: session.user is not None)
 
-    def _giveSeatsBack(self, zone: HostedZone, user: User) -> None:
+    def _giveSeatsBack(self, zone: RunningZone, user: User) -> None:
         """After a login that took them over and was then refused. The user is away until they log in again."""
         session = self.session
-        user.session = self._reception.adopt(zone, Ticket.issue(self._runtime.world.entropy)[0], 0)
+        user.session = self._registry.adopt(zone, Ticket.issue(self._runtime.world.entropy)[0], 0)
         user.session.user, session.user = user, None
         session.discardHeld()
         self._loggedOut()
@@ -223,7 +223,7 @@ class Conversation:
         self._send(id, None, refusal)
 
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
-        self.session.lane.release()
+        self.session.queue.release()
         self._pending.remove(size)
         self._send(id, result, refusal)
 
@@ -249,10 +249,10 @@ class Conversation:
         if self.session.user is not None and self.zone is not None:
             self.zone.absences.begin(self.session.user)
 
-    def restore(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> None:
+    def restore(self, zone: RunningZone, ticket: Ticket, lastRequest: int) -> None:
         self.zone, self._lastRequest = zone, max(lastRequest, 0)
         self.session.ticket, self.session.isAway = ticket, True
-        self._reception.resumable[ticket.digest] = self
+        self._registry.resumable[ticket.digest] = self
 
     def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
@@ -261,9 +261,9 @@ class Conversation:
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
         zone.features.enforcer.checkEntry(user.key, user.role, link.address)
-        self.takeUp(link, id, token, seen, isReset)
+        self.attachLink(link, id, token, seen, isReset)
 
-    def takeUp(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
+    def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         assert zone and user and ticket
         # A client that missed the news of a reset is still counting the old way.
@@ -283,14 +283,14 @@ class Conversation:
             "reset": missed is None,
             "user": describeUser(user),
             "rooms": [room.id for room in user.rooms],
-            **self._reception.whereabouts(link),
+            **self._registry.describeNodes(link),
         }
         session.attach(link, Answer(id, greeting), missed or [])
         if missed is None:
             zone.showAfresh(user, unread)
         elif unread:
             assert session.history is not None
-            session.letters = Letters()
+            session.letters = UnreadEvents()
             for letter in unread:
                 session.letters.add(letter, session.history.count)
         if wasAway:
@@ -325,15 +325,15 @@ class Conversation:
     def _loggedOut(self) -> None:
         session = self.session
         if session.ticket is not None:
-            self._reception.resumable.pop(session.ticket.digest, None)
+            self._registry.resumable.pop(session.ticket.digest, None)
             if session.isReplaced:
-                self._reception.noteReplaced(session.ticket.digest)
+                self._registry.noteReplaced(session.ticket.digest)
         session.ticket = session.letters = None
         session.dropHistory()
         session.hasInherited = False
         self._lastRequest, self._taken = 0, -1
         if session.isClosed:
-            self._reception.conversations.pop(self, None)
+            self._registry.dispatchers.pop(self, None)
             self._setDeadline(None)
             # So that both are freed without the garbage collector.
             session.onLogout = lambda: None

@@ -12,8 +12,8 @@ from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
 from ..features.feature import present
 from ..runtime.inputs import Done
-from ..runtime.vetoes import consult
-from ..runtime.zone import HostedZone, Operation
+from ..runtime.vetoes import runVetoes
+from ..runtime.zone import Operation, RunningZone
 
 MOVES = (
     requests.AnswerInvitation,
@@ -28,7 +28,7 @@ MOVES = (
 """The requests that may cost a user a seat."""
 
 
-def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+def handleRequest(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
     if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | requests.QuickJoin):
         # Everybody in the room is sent them.
         user.session.checkCredit(zone.runtime.world)
@@ -39,7 +39,7 @@ def carryOut(zone: HostedZone, user: User, request: requests.Request, done: Done
     (zone.operations.get(kind) or OPERATIONS.get(kind, _useFeature))(zone, user, request, done)
 
 
-def _hasSeatAlready(zone: HostedZone, user: User, request: requests.Request, done: Done) -> bool:
+def _hasSeatAlready(zone: RunningZone, user: User, request: requests.Request, done: Done) -> bool:
     """A page asks for a seat after every login. That must not cost it the ones that it has taken over."""
     user.session.hasInherited = False
     room = zone.public.findRoom(request.room) if isinstance(request, requests.JoinRoom) else None
@@ -52,27 +52,29 @@ def _hasSeatAlready(zone: HostedZone, user: User, request: requests.Request, don
     return True
 
 
-def _useFeature(zone: HostedZone, user: User, request: requests.Request, done: Done) -> None:
+def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
     handler, room = zone.features.handlerOf(request), None
     if isinstance(request, requests.RoomRequest):
         room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
     # These become turns of the rooms concerned.
     for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
-        if each in zone.roomHosts:
-            zone.roomHosts[each].checkBacklog()
-    hosts = zone.listeners(events.ClientRequest, room)
+        if each in zone.roomRunners:
+            zone.roomRunners[each].checkBacklog()
+    runners = zone.listeners(events.ClientRequest, room)
     holdsSecrets = isinstance(request, requests.ChangePassword | requests.RevokeToken)
-    data = plain(request) if hosts and not holdsSecrets else {}
+    data = plain(request) if runners and not holdsSecrets else {}
 
     def act() -> Any:
         zone.rooms.checkPresent(user)
         return handler(user, request)
 
-    consult(zone.runtime, hosts, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done)
+    runVetoes(
+        zone.runtime, runners, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done
+    )
 
 
-def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> Room | None:
+def _ownedRoom(zone: RunningZone, user: User, request: requests.RoomRequest) -> Room | None:
     """An owner may set a room's variables without being inside."""
     if isinstance(request, requests.SetRoomVariables) and request.room is not None:
         room = zone.rooms.find(request.room)
@@ -81,7 +83,7 @@ def _ownedRoom(zone: HostedZone, user: User, request: requests.RoomRequest) -> R
 
 
 def _screen(
-    zone: HostedZone, user: User, request: requests.PublicMessage | requests.PrivateMessage
+    zone: RunningZone, user: User, request: requests.PublicMessage | requests.PrivateMessage
 ) -> tuple[str, chat.Params]:
     text = chat.checkText(request.text, zone.runtime.world.limits)
     chat.checkObject(request.params, zone.runtime.world.limits)
@@ -89,14 +91,14 @@ def _screen(
     return zone.features.filtered(text), zone.features.filtered(request.params)
 
 
-def _logout(zone: HostedZone, user: User, request: requests.Logout, done: Done) -> None:
+def _logout(zone: RunningZone, user: User, request: requests.Logout, done: Done) -> None:
     zone.logins.logout(user)
     done(None, None)
 
 
-def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) -> None:
-    if hosts := zone.listeners(events.JoinMe):
-        consult(zone.runtime, hosts, events.JoinMe(user), lambda: None, done)
+def _joinMe(zone: RunningZone, user: User, request: requests.JoinMe, done: Done) -> None:
+    if runners := zone.listeners(events.JoinMe):
+        runVetoes(zone.runtime, runners, events.JoinMe(user), lambda: None, done)
         return
     rooms = [room for name, plan in zone.plan.rooms.items() if plan.autoJoin and (room := zone.public.findRoom(name))]
     if not rooms:
@@ -120,7 +122,7 @@ def _joinMe(zone: HostedZone, user: User, request: requests.JoinMe, done: Done) 
         done(None, None)
 
 
-def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: Done) -> None:
+def _askToJoin(zone: RunningZone, user: User, request: requests.JoinRoom, done: Done) -> None:
     room = zone.rooms.find(request.room)
     zone.rooms.checkAdmission(user, room, request.password)
     zone.rooms.checkLock(user, room)
@@ -132,16 +134,16 @@ def _askToJoin(zone: HostedZone, user: User, request: requests.JoinRoom, done: D
         zone.rooms.join(user, room, leave=leave, password=request.password, asSpectator=request.asSpectator)
         return describeRoom(room)
 
-    consult(
+    runVetoes(
         zone.runtime,
         zone.listeners(events.JoinRequest, room),
         events.JoinRequest(user, room, request.asSpectator),
-        lambda: host.onceStoreWorks(join) if (host := zone.roomHosts.get(room)) else join(),
+        lambda: runner.onceStoreWorks(join) if (runner := zone.roomRunners.get(room)) else join(),
         done,
     )
 
 
-def _getRoomList(zone: HostedZone, user: User, request: requests.GetRoomList, done: Done) -> None:
+def _getRoomList(zone: RunningZone, user: User, request: requests.GetRoomList, done: Done) -> None:
     listing = zone.rooms.listing
     user.session.checkCredit(zone.runtime.world)
     if request.watch is not None:
@@ -151,7 +153,7 @@ def _getRoomList(zone: HostedZone, user: User, request: requests.GetRoomList, do
     done(page, None)
 
 
-def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done: Done) -> None:
+def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, done: Done) -> None:
     if not zone.plan.options.allowCreateRoom:
         raise Refusal("notAllowed", "This zone does not let clients create rooms.")
     options = RoomOptions(
@@ -177,36 +179,36 @@ def _createRoom(zone: HostedZone, user: User, request: requests.CreateRoom, done
     done(describeRoom(zone.openRoom(request.name, options, user, None, None, plan)), None)
 
 
-def _leaveRoom(zone: HostedZone, user: User, request: requests.LeaveRoom, done: Done) -> None:
+def _leaveRoom(zone: RunningZone, user: User, request: requests.LeaveRoom, done: Done) -> None:
     zone.rooms.leave(user, zone.rooms.joined(user, request.room))
     done(None, None)
 
 
-def _switch(zone: HostedZone, user: User, request: requests.RoomRequest, done: Done) -> None:
+def _switch(zone: RunningZone, user: User, request: requests.RoomRequest, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
     zone.checkSeating(room)
     zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
     done(describeMember(user, room.seats[user]), None)
 
 
-def _publicMessage(zone: HostedZone, user: User, request: requests.PublicMessage, done: Done) -> None:
+def _publicMessage(zone: RunningZone, user: User, request: requests.PublicMessage, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
     text, params = _screen(zone, user, request)
     message = events.PublicMessage(user, room, text)
     deliver = partial(chat.deliverPublic, message, params)
-    consult(zone.runtime, zone.listeners(events.PublicMessage, room), message, deliver, done)
+    runVetoes(zone.runtime, zone.listeners(events.PublicMessage, room), message, deliver, done)
 
 
-def _privateMessage(zone: HostedZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
+def _privateMessage(zone: RunningZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
     sendPrivately(zone, user, zone.public.findUser(request.to), request, done)
 
 
-def sendPrivately(zone: HostedZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
+def sendPrivately(zone: RunningZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
     recipient = present(to)
     text, params = _screen(zone, user, request)
     message = events.PrivateMessage(user, recipient, text)
     deliver = partial(zone.deliverPrivate, message, params)
-    consult(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
+    runVetoes(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
 
 
 OPERATIONS: dict[type[requests.Request], Operation] = {

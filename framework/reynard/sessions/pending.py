@@ -22,7 +22,9 @@ class Pending:
 
     def add(self, session: Session, request: Request, size: int, limits: Limits) -> int:
         """Gives the size to `remove`, or raises `Refusal`."""
-        if self._bytes >= limits.maxPendingBytes or (self._count and session.lane.waiting >= limits.maxPendingRequests):
+        if self._bytes >= limits.maxPendingBytes or (
+            self._count and session.queue.waiting >= limits.maxPendingRequests
+        ):
             raise Refusal("busy", "Too many of your requests are waiting.")
         if self._payer is None:
             assert session.payer is not None

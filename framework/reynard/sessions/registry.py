@@ -14,42 +14,42 @@ from ..core.tickets import Ticket, Token, noSession
 from ..core.user import User
 from ..core.zone import Zone
 from ..runtime.services import Runtime
-from ..runtime.zone import HostedZone
-from .dispatcher import Conversation
+from ..runtime.zone import RunningZone
+from .dispatcher import RequestDispatcher
 
 _MAX_REPLACED = 10_000
 
 
-class Reception:
-    def __init__(self, runtime: Runtime, zones: dict[str, HostedZone]) -> None:
+class SessionRegistry:
+    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone]) -> None:
         self.runtime = runtime
         self.zones = zones
-        self.conversations: dict[Conversation, None] = {}
-        self.resumable: dict[bytes, Conversation] = {}
+        self.dispatchers: dict[RequestDispatcher, None] = {}
+        self.resumable: dict[bytes, RequestDispatcher] = {}
         """By the digest of their ticket."""
         self.replaced: OrderedDict[bytes, None] = OrderedDict()
 
-    def open(self, link: Link) -> "Visit":
-        return Visit(self, link)
+    def open(self, link: Link) -> "SessionBinding":
+        return SessionBinding(self, link)
 
-    def converse(self, link: Link | None) -> Conversation:
-        return Conversation(self, link)
+    def newDispatcher(self, link: Link | None) -> RequestDispatcher:
+        return RequestDispatcher(self, link)
 
-    def whereabouts(self, link: Link | None) -> dict[str, Any]:
+    def describeNodes(self, link: Link | None) -> dict[str, Any]:
         """What a client is told of the other nodes."""
         return {}
 
-    def resumeStranger(
-        self, caller: Conversation, link: Link, id: int, token: Token, seen: int | None
-    ) -> Conversation | None:
+    def resumeUnknown(
+        self, caller: RequestDispatcher, link: Link, id: int, token: Token, seen: int | None
+    ) -> RequestDispatcher | None:
         """For a token that no session here has. Gives the session that `link` now has, or answers through `caller`."""
         raise noSession()
 
-    def adopt(self, zone: HostedZone, ticket: Ticket, lastRequest: int) -> Session:
+    def adopt(self, zone: RunningZone, ticket: Ticket, lastRequest: int) -> Session:
         """The session of a user whose connection ended with the previous process."""
-        conversation = self.converse(None)
-        conversation.restore(zone, ticket, lastRequest)
-        return conversation.session
+        dispatcher = self.newDispatcher(None)
+        dispatcher.restore(zone, ticket, lastRequest)
+        return dispatcher.session
 
     def noteReplaced(self, digest: bytes) -> None:
         """A client that was away would take `noSession` for a lapse, log in again, and oust its own successor."""
@@ -61,93 +61,93 @@ class Reception:
         """Ends a session without its connection, which a closing page may have lost already."""
         with suppress(Refusal):
             token = Token.parse(resumeToken)
-            conversation = self.resumable.get(token.digest)
-            if conversation and conversation.session.ticket and not self.runtime.isStopping:
-                conversation.session.ticket.exchange(token)
-                conversation.end()
+            dispatcher = self.resumable.get(token.digest)
+            if dispatcher and dispatcher.session.ticket and not self.runtime.isStopping:
+                dispatcher.session.ticket.exchange(token)
+                dispatcher.end()
 
     def startGraces(self) -> None:
         """Restored users' time to come back runs from when they can."""
-        for conversation in list(self.resumable.values()):
-            conversation.awaitReturn()
+        for dispatcher in list(self.resumable.values()):
+            dispatcher.awaitReturn()
 
-    def forget(self, zone: HostedZone) -> None:
+    def forget(self, zone: RunningZone) -> None:
         """Drops the restored users of a zone that has never opened."""
-        for digest, conversation in list(self.resumable.items()):
-            if conversation.zone is zone:
-                del self.resumable[digest], self.conversations[conversation]
+        for digest, dispatcher in list(self.resumable.items()):
+            if dispatcher.zone is zone:
+                del self.resumable[digest], self.dispatchers[dispatcher]
 
     def closeAll(self) -> None:
-        for conversation in list(self.conversations):
-            conversation.session.close(stopping=True)
+        for dispatcher in list(self.dispatchers):
+            dispatcher.session.close(stopping=True)
 
 
-class Visit:
+class SessionBinding:
     """One connection. It begins with a session of its own, and may exchange that for an older one."""
 
-    __slots__ = ("_conversation", "_link", "_reception")
+    __slots__ = ("_dispatcher", "_link", "_registry")
 
-    def __init__(self, reception: Reception, link: Link) -> None:
-        self._reception = reception
+    def __init__(self, registry: SessionRegistry, link: Link) -> None:
+        self._registry = registry
         self._link = link
-        self._conversation = reception.converse(link)
+        self._dispatcher = registry.newDispatcher(link)
 
     @property
     def zone(self) -> Zone | None:
-        return self._conversation.zone.public if self._conversation.zone else None
+        return self._dispatcher.zone.public if self._dispatcher.zone else None
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
-        conversation = self._conversation
-        if conversation.session.link is not self._link or self._reception.runtime.isStopping:
+        dispatcher = self._dispatcher
+        if dispatcher.session.link is not self._link or self._registry.runtime.isStopping:
             return
         if type(request) is requests.PackedCall:
-            request = _unpack(conversation.session.user, request)
+            request = _unpack(dispatcher.session.user, request)
         if type(request) is not requests.Resume:
-            conversation.receive(id, request, size)
+            dispatcher.receive(id, request, size)
             return
         try:
             self._resume(id, request)
         except Refusal as refusal:
-            conversation.session.send(Failure(id, refusal.code, refusal.message))
+            dispatcher.session.send(Failure(id, refusal.code, refusal.message))
 
     def _resume(self, id: int | None, request: requests.Resume) -> None:
         if id is None:
             raise Refusal("badRequest", "A resume needs an id, since its answer holds the new token.")
-        session = self._conversation.session
-        if session.user is not None or session.lane.busy:
+        session = self._dispatcher.session
+        if session.user is not None or session.queue.busy:
             raise Refusal("alreadyLoggedIn", "This connection has a session already.")
         token = Token.parse(request.resumeToken)
-        if token.digest in self._reception.replaced:
+        if token.digest in self._registry.replaced:
             raise Refusal("replaced", REPLACED)
-        resumed = self._reception.resumable.get(token.digest)
+        resumed = self._registry.resumable.get(token.digest)
         if resumed is not None:
             resumed.resume(self._link, id, token, request.seen, request.reset)
         else:
             seen = None if request.reset else request.seen
-            if not (resumed := self._reception.resumeStranger(self._conversation, self._link, id, token, seen)):
+            if not (resumed := self._registry.resumeUnknown(self._dispatcher, self._link, id, token, seen)):
                 return
         session.takeLink()
-        self._conversation.end()
-        self._conversation = resumed
+        self._dispatcher.end()
+        self._dispatcher = resumed
 
     def sendHeartbeat(self) -> None:
-        session = self._conversation.session
+        session = self._dispatcher.session
         # Before a login or a resume has been answered, the client could not tell whether to count it.
         if session.link is self._link and session.history is not None:
             session.sendAtOnce(CoreEvent("heartbeat", None, None))
 
     def pinged(self) -> None:
-        if self._conversation.session.link is self._link:
-            self._conversation.pinged()
+        if self._dispatcher.session.link is self._link:
+            self._dispatcher.pinged()
 
     def ponged(self) -> None:
-        if self._conversation.session.link is self._link:
-            self._conversation.ponged()
+        if self._dispatcher.session.link is self._link:
+            self._dispatcher.ponged()
 
     def connectionLost(self, isFinal: bool = False) -> None:
-        session = self._conversation.session
+        session = self._dispatcher.session
         if session.link is self._link or session.isClosed:
-            self._conversation.connectionLost(isFinal)
+            self._dispatcher.connectionLost(isFinal)
 
 
 def _unpack(user: User | None, packed: requests.PackedCall) -> requests.Call | Refusal:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from ..core.limits.logthrottle import Seldom
+from ..core.limits.logthrottle import LogThrottle
 
 log = logging.getLogger("reynard.store")
 
@@ -11,7 +11,7 @@ log = logging.getLogger("reynard.store")
 class OutageLog:
     def __init__(self, name: str, now: Callable[[], float]) -> None:
         self._name = name
-        self._seldom = Seldom(now)
+        self._logThrottle = LogThrottle(now)
         self._refused = 0
         self._isReported = False
         self._cannotWrite = False
@@ -19,7 +19,7 @@ class OutageLog:
     def failed(self, cause: str, count: int, isWrite: bool) -> None:
         self._refused += count
         self._cannotWrite |= isWrite
-        if self._seldom.isDue():
+        if self._logThrottle.isDue():
             log.error("The store %s is unavailable (%d refused so far): %s", self._name, self._refused, cause)
             self._isReported = True
 

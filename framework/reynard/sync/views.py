@@ -13,14 +13,14 @@ from ..extension.errors import HANDLER_FAILURES
 from .diff import Memo, diff, unpack, valueOf
 
 if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomHost
+    from ..runtime.roomrunner import RoomRunner
 
 _encode = msgspec.msgpack.Encoder().encode
 
 
 class Views:
-    def __init__(self, host: "RoomHost") -> None:
-        self._host = host
+    def __init__(self, runner: "RoomRunner") -> None:
+        self._runner = runner
         self._shown: dict[User, bytes] = {}
         # The state that the views were made from. None once something else that they may show has changed.
         self._source: bytes | None = None
@@ -39,28 +39,28 @@ class Views:
 
     def resend(self, user: User) -> None:
         if user in self._shown:
-            user.session.send(ViewEvent("state", self._host.room.id, unpack(view := self._shown[user]), view))
+            user.session.send(ViewEvent("state", self._runner.room.id, unpack(view := self._shown[user]), view))
 
     def update(self) -> None:
-        host = self._host
+        runner = self._runner
         if self._pause is not None:
             self._isDue = True
-            if len(self._shown) < len(host.room.seats):
-                self._show([user for user in host.roster.audience() if user not in self._shown])
+            if len(self._shown) < len(runner.room.seats):
+                self._show([user for user in runner.roster.audience() if user not in self._shown])
             return
         hasWaited, self._isDue = self._isDue, False
-        source = host.encodedState() if host.room.seats else None
+        source = runner.encodedState() if runner.room.seats else None
         if source is not None and source == self._source:
             return
-        clockReads, start = host.clockReads, host.runtime.world.clock.monotonic()
-        hasSent = host.runtime.meter.run(host, "view", self._show, host.roster.audience())
-        self._source = source if host.clockReads == clockReads else None
-        if hasSent and host.spec.patchRate is not None:
-            self._beginPause(1 / host.spec.patchRate, start, hasWaited)
+        clockReads, start = runner.clockReads, runner.runtime.world.clock.monotonic()
+        hasSent = runner.runtime.meter.run(runner, "view", self._show, runner.roster.audience())
+        self._source = source if runner.clockReads == clockReads else None
+        if hasSent and runner.spec.patchRate is not None:
+            self._beginPause(1 / runner.spec.patchRate, start, hasWaited)
 
     def _beginPause(self, interval: float, start: float, hasWaited: bool) -> None:
         """Counts from when the patch was due, so that neither a late timer nor a slow view lowers the rate."""
-        clock = self._host.runtime.world.clock
+        clock = self._runner.runtime.world.clock
         isOnSchedule = hasWaited and abs(start - self._pauseEnd) < interval
         self._pauseEnd = (self._pauseEnd if isOnSchedule else start) + interval
         self._pause = clock.callLater(max(0, self._pauseEnd - clock.monotonic()), self.endPause)
@@ -70,11 +70,11 @@ class Views:
             self._pause.cancel()
         self._pause = None
         if self._isDue:
-            self._host.refreshViews()
+            self._runner.refreshViews()
 
     def _show(self, users: list[User]) -> bool:
         """Returns whether anybody was sent a patch."""
-        extension: Any = self._host.extension
+        extension: Any = self._runner.extension
         notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
         memo: Memo = {}
         wholeState: bytes | None = None
@@ -95,14 +95,14 @@ class Views:
             if old is None or notice.data:
                 user.session.send(notice)
         if failure is not None:
-            self._host.reportFailure("view", failure)
+            self._runner.reportFailure("view", failure)
         return any(old is not None and notice.data for (old, _), notice in notices.items())
 
     def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:
         """Checks only what has changed, unless that shows a fault or a datetime."""
-        name, roomId = "state" if old is None else "patch", self._host.room.id
+        name, roomId = "state" if old is None else "patch", self._runner.room.id
         # JSON takes at most six times the bytes, for a text of control characters.
-        if 6 * len(new) > (limits := self._host.runtime.world.limits).maxOutputBytes:
+        if 6 * len(new) > (limits := self._runner.runtime.world.limits).maxOutputBytes:
             checkSize(valueOf(new), "The view", limits)
         with suppress(*NOT_PLAIN):
             data = valueOf(new) if old is None else diff(old, new, memo)

@@ -46,8 +46,8 @@ class _MemoryLink:
         self._loop = client.server.loop
         self.format = format
         self.address = client.address
-        self.payer = Payer(client.server.reception.runtime.world.shares, client.address)
-        self.visit = client.server.reception.open(self)
+        self.payer = Payer(client.server.registry.runtime.world.shares, client.address)
+        self.visit = client.server.registry.open(self)
         self.isOpen = True
 
     def write(self, frame: bytes) -> None:

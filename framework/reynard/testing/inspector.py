@@ -7,12 +7,12 @@ from ..core.data.parts import partsOf
 from ..core.refusal import Refusal
 from ..durability.statecodec import tryPack
 from ..extension.errors import ExtensionError
-from ..runtime.runner import Host
+from ..runtime.runner import ExtensionRunner
 from ..runtime.services import Inspector
 
 
 class StrictInspector(Inspector):
-    """What it remembers of a room is kept on the room's host, so that it goes when the room does."""
+    """What it remembers of a room is kept on the room's runner, so that it goes when the room does."""
 
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
@@ -22,26 +22,26 @@ class StrictInspector(Inspector):
     def handlerFailed(self, error: BaseException) -> None:
         self.errors.append(error)
 
-    def turnBegan(self, host: Host) -> None:
-        vars(host)["stateBefore"] = None if host.spec.durable else tryPack(host.extension.state)
+    def turnBegan(self, runner: ExtensionRunner) -> None:
+        vars(runner)["stateBefore"] = None if runner.spec.durable else tryPack(runner.extension.state)
 
-    def turnRefused(self, host: Host, name: str, refusal: Refusal) -> None:
-        before, state = vars(host)["stateBefore"], host.extension.state
+    def turnRefused(self, runner: ExtensionRunner, name: str, refusal: Refusal) -> None:
+        before, state = vars(runner)["stateBefore"], runner.extension.state
         if refusal.code != "internalError" and before is not None and tryPack(state) != before:
-            path = _firstChange(host.spec.codec.unpack(before), state)
+            path = _firstChange(runner.spec.codec.unpack(before), state)
             complaint = f"{name} changed {path} and then raised {refusal.code}. Only a durable room undoes that"
             self.errors.append(AssertionError(f"{complaint}, so check first and change afterwards"))
 
-    def handlerReturned(self, host: Host, name: str) -> None:
-        extension = host.extension
+    def handlerReturned(self, runner: ExtensionRunner, name: str) -> None:
+        extension = runner.extension
         try:
-            self.digest = hash((self.digest, host.spec.codec.pack(extension.state)[0]))
+            self.digest = hash((self.digest, runner.spec.codec.pack(extension.state)[0]))
         except ExtensionError as error:
             raise TypeError(f"After {name}, {error}") from None
-        if host.room is None or name == "stop":
+        if runner.room is None or name == "stop":
             return
         attributes: dict[str, Any] = {key: value for key, value in vars(extension).items() if key != "state"}
-        before, vars(host)["attributes"] = vars(host).get("attributes", attributes), attributes
+        before, vars(runner)["attributes"] = vars(runner).get("attributes", attributes), attributes
         for key, value in attributes.items():
             if name != "start" and (key not in before or before[key] is not value):
                 raise TypeError(f"{name} set self.{key}. Keep game data in self.state, and open resources in start")

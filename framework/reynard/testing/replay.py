@@ -13,9 +13,9 @@ from ..extension.errors import ExtensionError
 from ..features.switches import FeatureOptions
 from ..loading.migration import fitState
 from ..loading.plans import ExtensionPlan, ZonePlan
-from ..replay.format import Header, TapeError, Turn, applyEdit, readTape
+from ..replay.format import Header, RecordingError, Turn, applyEdit, readRecording
 from ..sync.diff import diff
-from .replayer import Divergence, Played, Stage
+from .replayer import Divergence, Played, Replayer
 from .subjects import Subject, configOf
 
 _SHOWN = 400
@@ -43,10 +43,10 @@ def checkReplay(file: str | PathLike[str], subject: Subject) -> None:
 
 
 def replayFile(file: Path, subject: Subject | None) -> Report:
-    header, turns = readTape(file)
+    header, turns = readRecording(file)
     subject = subject or header.config
     if subject is None:
-        raise TapeError(f"{file} was recorded without a YAML file. Name one with --config")
+        raise RecordingError(f"{file} was recorded without a YAML file. Name one with --config")
     options = (
         {"settings": header.settings, **dict.fromkeys(attrs.fields_dict(FeatureOptions), True)}
         if isinstance(subject, type)
@@ -56,7 +56,7 @@ def replayFile(file: Path, subject: Subject | None) -> Report:
     try:
         zone = next(iter(config.zones.values())) if isinstance(subject, type) else config.zones.get(header.zone)
         if zone is None:
-            raise TapeError(f"The recording is of the zone {header.zone!r}, which the configuration does not have")
+            raise RecordingError(f"The recording is of the zone {header.zone!r}, which the configuration does not have")
         reference = zone.specs[0].reference if isinstance(subject, type) else header.extension
         plan = zone.planFor(reference, header.settings)
         return Report(header, zone.codeVersion, len(turns), _firstDifference(header, turns, zone, plan, config.limits))
@@ -66,7 +66,7 @@ def replayFile(file: Path, subject: Subject | None) -> Report:
 
 def _firstDifference(header: Header, turns: list[Turn], zone: ZonePlan, plan: ExtensionPlan, limits: Any) -> str | None:
     state = header.state
-    with Stage(header, zone, plan, limits) as stage:
+    with Replayer(header, zone, plan, limits) as stage:
         for number, turn in enumerate(turns, 1):
             state = applyEdit(state, turn.edit)
             try:

@@ -16,11 +16,11 @@ from ..core.data.codec import encode
 from ..core.limits.options import Limits
 from ..core.refusal import Refusal
 from ..core.room import Room
-from ..core.serialqueue import Lane
+from ..core.serialqueue import SerialQueue
 from ..core.session import Session
 from ..core.user import User
 from ..core.world import World
-from ..durability.saver import Keeper
+from ..durability.saver import RoomSaver
 from ..extension.errors import explain
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
@@ -28,12 +28,12 @@ from ..loading.references import resolve
 from ..replay.format import Header, Outcome, Person, Presence, Turn
 from ..replay.recorder import actionsOf, portray
 from ..runtime import inputs
-from ..runtime.observer import Effect, Witness
-from ..runtime.roomrunner import RoomHost
+from ..runtime.observer import Effect, TurnObserver
+from ..runtime.roomrunner import RoomRunner
 from ..runtime.services import Runtime
 from ..runtime.tasks import makeTask
 from ..runtime.timers import Timer
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 from ..store.memory import MemoryStore
 from .clock import VirtualLoop
 
@@ -52,15 +52,15 @@ class Played:
     """What the recorded turn asked of the outside, and this one has not."""
 
 
-class _Zone(HostedZone):
+class _Zone(RunningZone):
     def publish(self, event: Any) -> None:
         """Every event that the room heard is in the recording."""
 
-    def openHost(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
+    def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
         """Rooms that this one makes run no code."""
 
 
-class _Host(RoomHost):
+class _Runner(RoomRunner):
     failure: BaseException | None = None
 
     def _fire(self, timer: Timer) -> None:
@@ -91,7 +91,7 @@ class _Unrecorded:
         raise RuntimeError(f"{self.__name__} belongs to a result of api.io that was not data, and so was not recorded")
 
 
-class Stage(Witness):
+class Replayer(TurnObserver):
     def __init__(self, header: Header, zone: ZonePlan, plan: ExtensionPlan, limits: Limits) -> None:
         extension = revive(plan, header.state, header.shape, header.timers)
         self.startsWrites = header.startsWrites
@@ -112,12 +112,12 @@ class Stage(Witness):
         self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
         self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
         self._zone.rooms.add(self._room)
-        host = self._host = _Host(self._zone, self._room, plan)
-        host.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})
-        host.witness = self
-        host.random.setstate((header.randomKey, header.randomDrawn))
-        host.timers.restore(header.timers, header.lastTimerId)
-        host.install(plan, extension)
+        runner = self._runner = _Runner(self._zone, self._room, plan)
+        runner.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})
+        runner.observer = self
+        runner.random.setstate((header.randomKey, header.randomDrawn))
+        runner.timers.restore(header.timers, header.lastTimerId)
+        runner.install(plan, extension)
         self._move(header.present)
 
     def __enter__(self) -> Self:
@@ -131,11 +131,11 @@ class Stage(Witness):
 
     @property
     def state(self) -> Any:
-        return self._host.extension.state
+        return self._runner.extension.state
 
     def play(self, turn: Turn) -> Played:
-        host = self._host
-        self._turn, self._played, host.failure = turn, Played(), None
+        runner = self._runner
+        self._turn, self._played, runner.failure = turn, Played(), None
         self._move(turn.moves)
         room = self._room
         room.isDestroyed = turn.isRoomGone
@@ -148,16 +148,16 @@ class Stage(Witness):
         later = [self._loop.call_later(seconds, self._moveNext) for seconds, _ in turn.laterMoves]
         isStart = (turn.kind, turn.name) == ("hook", "start")
         if isStart:
-            host.timers.beginStart()
+            runner.timers.beginStart()
         ended = self._loop.create_future()
-        self._loop.call_soon(host.take, self._input, lambda result, refusal: ended.set_result(None))
-        self._loop.run(2 * host.runtime.world.limits.handlerTimeout, ended.done)
+        self._loop.call_soon(runner.runTurn, self._input, lambda result, refusal: ended.set_result(None))
+        self._loop.run(2 * runner.runtime.world.limits.handlerTimeout, ended.done)
         for handle in later:
             handle.cancel()
         self._move([move for _, move in turn.laterMoves])
         if isStart:
-            host.timers.endStart()
-            host.keeper = Keeper(host) if host.spec.durable else None
+            runner.timers.endStart()
+            runner.saver = RoomSaver(runner) if runner.spec.durable else None
         if self._divergence is not None:
             raise self._divergence
         self._played.unasked = [outcome.question for outcome in turn.outcomes]
@@ -172,9 +172,9 @@ class Stage(Witness):
             fields = {name: value for name, value in known.items() if name in attrs.fields_dict(kind)}
             return inputs.EventInput(kind(**fields, **turn.arguments))
         if turn.kind == "timer":
-            if turn.arguments not in self._host.timers.byId:
+            if turn.arguments not in self._runner.timers.byId:
                 raise Divergence("That timer is not set.")
-            return inputs.TimerInput(self._host.timers.byId[turn.arguments])
+            return inputs.TimerInput(self._runner.timers.byId[turn.arguments])
         if turn.kind == "hook":
             return inputs.HookInput(turn.name)
         return (inputs.CallInput if turn.kind == "call" else inputs.MethodInput)(turn.name, turn.arguments)
@@ -182,7 +182,7 @@ class Stage(Witness):
     def _user(self, person: Person) -> User:
         user = self._people.get(person.id)
         if user is None:
-            session = Session(None, Lane(self._zone.runtime.scheduler), lambda: None)
+            session = Session(None, SerialQueue(self._zone.runtime.scheduler), lambda: None)
             user = self._people[person.id] = User(person.id, person.name, person.key, session, person.isBot)
             for namesake in (self._zone.public.userByKey(person.key), self._zone.public.findUser(person.name)):
                 self._logOut(namesake)
@@ -249,8 +249,8 @@ class Stage(Witness):
             future.exception()
 
     def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
-        played, failure = self._played, self._host.failure
-        played.actions += actionsOf(self._host, self._input, effects, refusal)
+        played, failure = self._played, self._runner.failure
+        played.actions += actionsOf(self._runner, self._input, effects, refusal)
         played.result, played.refusal = result, refusal.code if refusal else None
         played.cause = f" ({explain(failure)})" if failure else ""
 

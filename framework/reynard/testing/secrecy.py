@@ -43,9 +43,9 @@ def checkSecrecy(
 def _deliverAll(server: MemoryServer) -> None:
     """Sends what a patch rate or a dropped connection is holding back, without letting time pass."""
     server.advance(0)
-    for zone in server.reception.zones.values():
-        for host in zone.roomHosts.values():
-            host.views.endPause()
+    for zone in server.registry.zones.values():
+        for runner in zone.roomRunners.values():
+            runner.views.endPause()
     for client in server.clients:
         if not client.isConnected:
             with suppress(Refusal):
@@ -68,10 +68,10 @@ def _playOnce(
             for number, client in enumerate(server.clients, 1)
             if client not in insiders
         }
-        hosts = [host for zone in server.reception.zones.values() for host in zone.allHosts]
+        runners = [runner for zone in server.registry.zones.values() for runner in zone.allRunners]
         hidden = [
             [list(client.frames) for client in insiders],
-            [tryPack(host.extension.state) for host in hosts if hasattr(host, "extension")],
+            [tryPack(runner.extension.state) for runner in runners if hasattr(runner, "extension")],
             server.inspector.digest,
             server.store.contents(),
         ]

@@ -18,8 +18,8 @@ from ..extension.routes import HttpResponse
 from ..features.accounts.passwords import Cost
 from ..protocols.native import NativeProtocol
 from ..runtime.inputs import NoInput
-from ..runtime.roomrunner import RoomHost
-from ..runtime.zone import HostedZone
+from ..runtime.roomrunner import RoomRunner
+from ..runtime.zone import RunningZone
 from ..store.memory import MemoryStore
 from ..web.routing import serveRoute
 from .client import ScriptedClient
@@ -66,9 +66,9 @@ class MemoryServer:
             loop.close()
             raise
         self._protocol = NativeProtocol(msgspec.json, config.limits.maxNesting)
-        self.reception = self._server.reception
+        self.registry = self._server.registry
         # How long the test's machine takes must not change the game.
-        self.reception.runtime.world.shares.isMetered = False
+        self.registry.runtime.world.shares.isMetered = False
         try:
             self._complete(self._server.start())
         except Exception as error:
@@ -153,17 +153,17 @@ class MemoryServer:
     def extension(self, target: str | int | Room = "Room", zone: str | None = None) -> Any:
         """The running instance of a zone's extension, or of a room's, for a look at its `state`."""
         hosted = self._hosted(zone)
-        if not isinstance(target, Room) and target not in hosted.hosts:
+        if not isinstance(target, Room) and target not in hosted.runners:
             if (room := hosted.public.findRoom(target)) is None:
-                known = [*hosted.hosts, *(each.name for each in hosted.public.rooms)]
+                known = [*hosted.runners, *(each.name for each in hosted.public.rooms)]
                 raise LookupError(f"This zone has no extension or room {target!r}. {suggest(str(target), known)}")
             target = room
         assert not isinstance(target, int)
-        host = hosted.hostOf(target)
-        if isinstance(host, RoomHost) and host.life.isAsleep:
-            host.tell(NoInput())
+        runner = hosted.runnerOf(target)
+        if isinstance(runner, RoomRunner) and runner.lifecycle.isAsleep:
+            runner.enqueueUnanswered(NoInput())
             self.advance(0)
-        return host.extension
+        return runner.extension
 
     def reload(self, subject: Subject | None = None, **options: Any) -> None:
         """As SIGHUP does, or with another subject. Raises the cause if the old code goes on serving."""
@@ -217,7 +217,7 @@ class MemoryServer:
             self.loop.close()
             self._server.config.loader.close()
 
-    def _hosted(self, name: str | None) -> HostedZone:
+    def _hosted(self, name: str | None) -> RunningZone:
         zones = self._server.zones
         return next(iter(zones.values())) if name is None else zones[name]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..core.refusal import Refusal
 from ..runtime.inputs import Input, NoInput
-from ..runtime.roomrunner import RoomHost
-from ..runtime.runner import Host
+from ..runtime.roomrunner import RoomRunner
+from ..runtime.runner import ExtensionRunner
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject
@@ -48,7 +48,7 @@ def _playOnce(subject: Subject, play: Any, options: Any, disturb: Callable[[Memo
 
 def _betweenTurns(server: MemoryServer, disturb: Callable[[MemoryServer], None]) -> None:
     server.advance(0)
-    if not any(host.isBusy for zone in server.reception.zones.values() for host in zone.allHosts):
+    if not any(runner.isBusy for zone in server.registry.zones.values() for runner in zone.allRunners):
         disturb(server)
         server.advance(0)
 
@@ -66,12 +66,12 @@ class _Refused(Input):
     def name(self) -> str:
         return "a refused command"
 
-    def invoke(self, host: Host) -> None:
+    def invoke(self, runner: ExtensionRunner) -> None:
         raise Refusal("refused", "The test kit refuses this turn.")
 
 
-def _durableRooms(server: MemoryServer) -> list[RoomHost]:
-    return [host for zone in server.reception.zones.values() for host in zone.roomHosts.values() if host.keeper]
+def _durableRooms(server: MemoryServer) -> list[RoomRunner]:
+    return [runner for zone in server.registry.zones.values() for runner in zone.roomRunners.values() if runner.saver]
 
 
 def _reload(server: MemoryServer) -> None:
@@ -79,12 +79,12 @@ def _reload(server: MemoryServer) -> None:
 
 
 def _refuse(server: MemoryServer) -> None:
-    for host in _durableRooms(server):
-        host.post(_Refused(), lambda result, refusal: None)
+    for runner in _durableRooms(server):
+        runner.enqueue(_Refused(), lambda result, refusal: None)
 
 
 def _loadFromStore(server: MemoryServer) -> None:
     """What a crash does to a room, without the new ids and connections that would make two games differ anyway."""
-    for host in _durableRooms(server):
-        host.life.sleep()
-        host.tell(NoInput())
+    for runner in _durableRooms(server):
+        runner.lifecycle.sleep()
+        runner.enqueueUnanswered(NoInput())

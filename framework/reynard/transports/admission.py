@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ..core.limits.addresses import networkOf
-from ..core.limits.logthrottle import Seldom
+from ..core.limits.logthrottle import LogThrottle
 from ..core.limits.origins import isAllowedOrigin
 from ..core.limits.shares import isExempt
 from ..core.refusal import Refusal
@@ -54,7 +54,7 @@ class Admission:
         self.sockets, self.clients = Census(), Census()
         self.refusals = world.shares.refusals
         self._world = world
-        self._seldom = Seldom(world.clock.monotonic)
+        self._logThrottle = LogThrottle(world.clock.monotonic)
         self._maxSockets = maxFiles - min(_SPARE_FILES, maxFiles // 2)
         self._maxClients = self._maxSockets - min(_SPARE_SOCKETS, self._maxSockets // 4)
         self._noFiles = (
@@ -63,7 +63,7 @@ class Admission:
 
     def refuse(self, reason: str, cause: str) -> None:
         self.refusals[reason] += 1
-        if self._seldom.isDue(reason):
+        if self._logThrottle.isDue(reason):
             log.warning("A connection was refused (%d so far), since %s", self.refusals[reason], cause)
 
     def admitsSocket(self, network: str) -> bool:

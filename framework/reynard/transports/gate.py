@@ -18,7 +18,7 @@ from .tls import PROTOCOLS
 
 
 @implementer(IProtocolNegotiationFactory)
-class Entrance(protocol.ServerFactory):
+class ConnectionGate(protocol.ServerFactory):
     noisy = False
 
     def __init__(
@@ -51,7 +51,7 @@ class Entrance(protocol.ServerFactory):
 class _Socket(protocol.Protocol):
     transport: Any
 
-    def __init__(self, entrance: Entrance, network: str, awaitsHeader: bool) -> None:
+    def __init__(self, entrance: ConnectionGate, network: str, awaitsHeader: bool) -> None:
         self.entrance = entrance
         self._network = network
         self._header = b"" if awaitsHeader else None

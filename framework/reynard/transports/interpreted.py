@@ -35,12 +35,12 @@ class Bridge(InterpretedLink):
         verifyObject(IInterpreter, interpreter)
         self.tell, self.messageReceived = interpreter.tell, interpreter.receive
         link: Any = self
-        self._visit = switchboard.answer(link)
-        self.ask: Callable[[int, Request, int], None] = self._visit.receive
+        self._binding = switchboard.answer(link)
+        self.ask: Callable[[int, Request, int], None] = self._binding.receive
 
     @property
     def zone(self) -> Zone | None:
-        return self._visit.zone
+        return self._binding.zone
 
     def send(self, message: bytes) -> None:
         self._write(self._framing(message))
@@ -63,4 +63,4 @@ class Bridge(InterpretedLink):
 
     def connectionLost(self, isFinal: bool = False) -> None:
         # These clients have no way to resume, so no seat is kept.
-        self._visit.connectionLost(isFinal=True)
+        self._binding.connectionLost(isFinal=True)

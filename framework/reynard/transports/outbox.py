@@ -8,7 +8,7 @@ from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from zope.interface import implementer
 
-from ..core.limits.logthrottle import Seldom
+from ..core.limits.logthrottle import LogThrottle
 from ..core.limits.work import Payer
 from ..core.world import Clock
 
@@ -25,7 +25,7 @@ class Flusher:
         """Sent to all clients so far."""
         self._clock = clock
         self.due: list[Flushable] = []
-        self._seldom = Seldom(time.monotonic)
+        self._logThrottle = LogThrottle(time.monotonic)
 
     def add(self, outbox: Flushable) -> None:
         if not self.due:
@@ -33,7 +33,7 @@ class Flusher:
         self.due.append(outbox)
 
     def noteOverflow(self, unread: int) -> None:
-        if self._seldom.isDue():
+        if self._logThrottle.isDue():
             log.warning("A client was cut off with %d bytes unread, which is more than maxOutputBytes", unread)
 
     def _flush(self) -> None:

@@ -10,13 +10,13 @@ from ..core.data.values import LONG_INTEGERS, checkInbound
 from ..core.limits.work import Payer, payerNow
 from ..core.refusal import Refusal
 from ..extension.routes import HttpRequest, HttpResponse, RouteInput, refusalResponse
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 
 _MAX_PARAMS = 1000
 
 
 def serveRoute(
-    zone: HostedZone,
+    zone: RunningZone,
     method: str,
     steps: Sequence[str],
     query: bytes,
@@ -27,15 +27,15 @@ def serveRoute(
     hasFile: Callable[[], bool] = lambda: False,
 ) -> bool:
     """Gives whether a route has the path. If so, `respond` is called once, now or later."""
-    hosts = zone.hosts.values() if zone.isListed else ()
-    found = [(host, route) for host in hosts for route in host.spec.routes if route.match(steps) is not None]
+    runners = zone.runners.values() if zone.isListed else ()
+    found = [(runner, route) for runner in runners for route in runner.spec.routes if route.match(steps) is not None]
     if not found:
         return False
     method = "GET" if method == "HEAD" else method
-    host = next((host for host, route in found if method in route.methods), None)
-    if host is None and method == "GET" and hasFile():
+    runner = next((runner for runner, route in found if method in route.methods), None)
+    if runner is None and method == "GET" and hasFile():
         return False
-    if host is None:
+    if runner is None:
         allowed = dict.fromkeys(method for _, route in found for method in route.methods)
         respond(HttpResponse("That method is not allowed here.\n", status=405, headers={"allow": ", ".join(allowed)}))
         return True
@@ -64,7 +64,7 @@ def serveRoute(
     zone.routesUnderWay += 1
     payer.share.routes += 1
     payer.open += 1
-    host.ask(RouteInput(request, steps, spelt, typed), done)
+    runner.runOrQueue(RouteInput(request, steps, spelt, typed), done)
     return True
 
 

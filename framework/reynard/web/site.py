@@ -12,7 +12,7 @@ from twisted.web import pages, server, static, util
 from twisted.web.resource import Resource
 
 from ..extension.routes import HttpResponse
-from ..runtime.zone import HostedZone
+from ..runtime.zone import RunningZone
 from .files import fileAt
 from .responding import responder
 from .routing import serveRoute
@@ -24,7 +24,7 @@ _CLIENT = _HERE.parent / "client"
 class Site(Resource):
     isLeaf = True
 
-    def __init__(self, zones: Mapping[str, HostedZone], endpoints: Mapping[str, Resource]) -> None:
+    def __init__(self, zones: Mapping[str, RunningZone], endpoints: Mapping[str, Resource]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._zones = zones
         self._endpoints = endpoints
@@ -107,7 +107,7 @@ class Generated(Resource):
         return self._make()
 
 
-def _route(zone: HostedZone, request: Any, steps: list[str], withheld: tuple[str, ...]) -> bool:
+def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[str, ...]) -> bool:
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
         for name, values in request.requestHeaders.getAllRawHeaders()
@@ -127,7 +127,7 @@ def _route(zone: HostedZone, request: Any, steps: list[str], withheld: tuple[str
     return serveRoute(zone, method, steps, query, headers, body, request.address, respond, hasFile)
 
 
-def _card(zone: HostedZone) -> str:
+def _card(zone: RunningZone) -> str:
     options, count = zone.plan.options, zone.public.userCount
     title = html.escape(options.title or zone.name)
     if any((folder / "index.html").is_file() for folder in _webFolders(zone)):
@@ -135,7 +135,7 @@ def _card(zone: HostedZone) -> str:
     return f"<li><h2>{title}</h2><p>{html.escape(options.description)}</p><small>{count} online</small></li>"
 
 
-def _webFolders(zone: HostedZone) -> list[Path]:
+def _webFolders(zone: RunningZone) -> list[Path]:
     return list(dict.fromkeys(spec.webFolder for spec in zone.plan.specs if spec.webFolder))
 
 

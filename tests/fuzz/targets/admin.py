@@ -20,7 +20,7 @@ def _ask(rig, method, path, body=b"", token=""):
 
 
 def _setUp(rig):
-    code = rig.complete(rig.cockpit.access.offerSetup())
+    code = rig.complete(rig.adminServices.access.offerSetup())
     body = msgspec.json.encode({"code": code, "name": "Root", "password": "password"})
     return _ask(rig, b"POST", b"setup", body)[1]["token"]
 
@@ -45,7 +45,7 @@ def _setUp(rig):
 )
 def adminApi(data):
     """Each part is a method, a path and a body. Each gets JSON and no 500, and the audit log stays readable."""
-    with running(hasCockpit=True) as rig:
+    with running(hasAdminServices=True) as rig:
         token, player = _setUp(rig), WebSocketPeer(rig)
         player.say(b'{"id":1,"op":"login","data":{"zone":"z","nick":"Ann"}}')
         player.say(b'{"id":2,"op":"joinMe"}')

@@ -77,7 +77,7 @@ ROOM = SavedRoom(
 
 
 def _readTape(content):
-    header, turns = tape.readTape(fileWith("match.replay", content))
+    header, turns = tape.readRecording(fileWith("match.replay", content))
     return b"".join([tape.SIGNATURE, *map(tape.frame, [header, *turns])])
 
 

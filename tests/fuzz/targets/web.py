@@ -67,7 +67,7 @@ def _request(line, *headers, body=""):
 )
 def httpFront(data):
     """Any bytes, in any reads. Nothing is answered with 500, and the next client is served."""
-    with running(hasCockpit=True) as rig:
+    with running(hasAdminServices=True) as rig:
         socket = rig.connect("http", PROXY)
         socket.send(*pieces(data))
         _sendFiles()

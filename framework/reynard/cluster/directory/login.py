@@ -11,11 +11,11 @@ from ...core.session import Session
 from ...core.user import User
 from ...features.accounts.book import Account
 from ...features.accounts.feature import Attempt
-from ...features.login import Door
+from ...features.login import LoginService
 from ..errors import DirectoryDown, unavailable
 from ..handoff.moves import SeatsElsewhere, hasTwins
 from ..membership.messenger import remote
-from .summaries import UserCard
+from .summaries import UserSummary
 from .users import NAME_REPLACED
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _ATTEMPTS = 10
 _PAUSE = 0.1
 
 
-class SharedDoor(Door):
+class ClusterLoginService(LoginService):
     _zone: "SharedZone"
 
     def __init__(self, zone: "SharedZone") -> None:
@@ -81,13 +81,13 @@ class SharedDoor(Door):
         people, node = self._zone.people, self._zone.node
         for attempt in range(_ATTEMPTS):
             # The account may be on another node under an earlier name.
-            rival: UserCard | None = (await people.elsewhere([account.key])).get(account.key) if account else None
+            rival: UserSummary | None = (await people.elsewhere([account.key])).get(account.key) if account else None
             if rival is None or rival.node == node.id:
                 if rival is not None:
-                    await self._replaceTraveller(rival.id)
+                    await self._replaceInTransit(rival.id)
                 if await node.publisher.write(key, people):
                     return
-                (rival,) = await people.cardsAt([key])
+                (rival,) = await people.summariesAt([key])
             if account is None and rival is not None and attempt:
                 raise _taken(name)
             if account is not None and rival is not None and rival.id:
@@ -109,7 +109,7 @@ class SharedDoor(Door):
         ):
             return False
         self._rivalOf(Account(key, user.name, "user", 0))
-        zone.reception.expectLoginFrom(address)
+        zone.registry.expectLoginFrom(address)
         return True
 
     @remote("SharedDoor.makeWay")
@@ -117,7 +117,7 @@ class SharedDoor(Door):
         """For an account that is logging in on another node."""
         account, people = Account(key, name, "user", 0), self._zone.people
         names = [name]
-        await self._replaceTraveller(rivalId)
+        await self._replaceInTransit(rivalId)
         while (rival := self._rivalOf(account)) is not None:
             names.append(rival.name)
             await self._replace(rival, account)
@@ -125,11 +125,11 @@ class SharedDoor(Door):
             self._zone.departures.forgetName(each)
             await self._zone.node.publisher.write(people.keyOf(each), people)
 
-    async def _replaceTraveller(self, userId: int) -> None:
+    async def _replaceInTransit(self, userId: int) -> None:
         """Or their ticket would still be good."""
         zone = self._zone
         if (card := zone.departures.destinations.get(userId)) is not None:
-            zone.logins.disconnect(zone.people.standInFor(card), "replaced", NAME_REPLACED)
+            zone.logins.disconnect(zone.people.proxyFor(card), "replaced", NAME_REPLACED)
             await zone.departures.giveUpOn(userId)
 
 

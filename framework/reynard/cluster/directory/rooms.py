@@ -15,13 +15,13 @@ from ...core.user import User
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown
 from ..handoff.moves import canMove
-from .summaries import RemoteRoom, RoomCard
+from .summaries import RemoteRoom, RoomSummary
 from .watches import SharedWatches
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
 
-_decode = msgspec.msgpack.Decoder(RoomCard).decode
+_decode = msgspec.msgpack.Decoder(RoomSummary).decode
 _MAX_ID = 2**53
 _FETCH_DISCOUNT = 8
 
@@ -81,7 +81,7 @@ class SharedListing(SharedWatches):
         id = int(key.removeprefix(self._prefix))
         if (room := self._destroyed.pop(id, None) or self._rooms.byId.get(id)) is None:
             return DirectoryEntry("remove", key)
-        data = encode(RoomCard.of(room, self._node.id))
+        data = encode(RoomSummary.of(room, self._node.id))
         if room.isDestroyed:
             return DirectoryEntry("remove", key, id, data, self._channel)
         self._entered.add(id)
@@ -99,12 +99,12 @@ class SharedListing(SharedWatches):
         if self._node.lease.isHeld():
             self._node.publisher.changed(key, self, takesOver=True)
 
-    def copyOf(self, card: RoomCard) -> RemoteRoom:
-        standInFor = self._zone.people.standInFor
-        seats = {standInFor(user): Seat(number) for user, number in card.players}
-        return RemoteRoom(card, standInFor(card.owner) if card.owner else None, seats)
+    def copyOf(self, card: RoomSummary) -> RemoteRoom:
+        proxyFor = self._zone.people.proxyFor
+        seats = {proxyFor(user): Seat(number) for user, number in card.players}
+        return RemoteRoom(card, proxyFor(card.owner) if card.owner else None, seats)
 
-    def isForeign(self, card: RoomCard) -> bool:
+    def isForeign(self, card: RoomSummary) -> bool:
         return card.node != self._node.id and card.id not in self._rooms.byId
 
     def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:

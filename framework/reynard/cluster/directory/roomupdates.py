@@ -8,19 +8,19 @@ import msgspec
 
 from ..errors import DirectoryDown
 from ..membership.waiting import waitAtMost
-from .summaries import RemoteRoom, RoomCard
+from .summaries import RemoteRoom, RoomSummary
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
 
-_decode = msgspec.msgpack.Decoder(list[tuple[int, RoomCard]]).decode
+_decode = msgspec.msgpack.Decoder(list[tuple[int, RoomSummary]]).decode
 _ADDED, _REMOVED = 0, 2
 _PAGE = 200
 # Well within the time for which a seat is held.
 _PATIENCE_IN_BEATS = 3
 
 
-class RoomNews:
+class RoomUpdates:
     """Redis keeps no message for a subscriber who is away, so after a break the watched groups are read again."""
 
     def __init__(self, zone: "SharedZone", channel: str) -> None:
@@ -92,7 +92,7 @@ class RoomNews:
         for id in missing.keys() - heard:
             if missing[id] in groups or None in groups:
                 # Of a room that is gone, watchers get only the id.
-                card = RoomCard("", id, "", missing[id], maxUsers=1, lifetime="kept")
+                card = RoomSummary("", id, "", missing[id], maxUsers=1, lifetime="kept")
                 self._tell(_REMOVED, self._zone.listing.copyOf(card))
         if not self._isStale:
             self._caughtUp.set()

@@ -10,7 +10,7 @@ from ...core.user import Role, User
 _MAX_SHOWN_PLAYERS = 16
 
 
-class UserCard(msgspec.Struct):
+class UserSummary(msgspec.Struct):
     node: str
     id: int
     """0 for a name that is being claimed."""
@@ -25,7 +25,7 @@ class UserCard(msgspec.Struct):
         return cls(node, user.id, user.name, user.key, user.role, user.session.address, user.isBot)
 
 
-class RoomCard(msgspec.Struct, omit_defaults=True):
+class RoomSummary(msgspec.Struct, omit_defaults=True):
     node: str
     id: int
     name: str
@@ -42,8 +42,8 @@ class RoomCard(msgspec.Struct, omit_defaults=True):
     hasPassword: bool = False
     waitingSince: float | None = None
     codeVersion: str | None = None
-    owner: UserCard | None = None
-    players: list[tuple[UserCard, int | None]] = []
+    owner: UserSummary | None = None
+    players: list[tuple[UserSummary, int | None]] = []
     """Those of a game room, with their numbers."""
     variables: dict[str, Any] = {}
 
@@ -52,8 +52,8 @@ class RoomCard(msgspec.Struct, omit_defaults=True):
         players = room.players[:_MAX_SHOWN_PLAYERS] if room.isGame else ()
         return cls(
             node,
-            owner=UserCard.of(room.owner, node) if room.owner else None,
-            players=[(UserCard.of(user, node), room.playerId(user)) for user in players],
+            owner=UserSummary.of(room.owner, node) if room.owner else None,
+            players=[(UserSummary.of(user, node), room.playerId(user)) for user in players],
             variables=dict(room.variables),
             **{name: getattr(room, name) for name in cls.__struct_fields__[1:-3]},
         )
@@ -65,7 +65,7 @@ class RemoteRoom(Room):
     __slots__ = ("card",)
     isLocal = False
 
-    def __init__(self, card: RoomCard, owner: User | None, seats: dict[User, Seat]) -> None:
+    def __init__(self, card: RoomSummary, owner: User | None, seats: dict[User, Seat]) -> None:
         options = RoomOptions(
             maxUsers=card.maxUsers,
             maxSpectators=card.maxSpectators,

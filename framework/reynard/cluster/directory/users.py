@@ -11,18 +11,18 @@ import msgspec
 from ...core.data.codec import encode
 from ...core.names import foldName
 from ...core.notices import CoreEvent, ExtensionMessage, Notice
-from ...core.serialqueue import Lane
+from ...core.serialqueue import SerialQueue
 from ...core.session import Session
 from ...core.user import User, deliver
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown
 from ..membership.messenger import remote
-from .summaries import UserCard
+from .summaries import UserSummary
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
 
-_decode = msgspec.msgpack.Decoder(UserCard).decode
+_decode = msgspec.msgpack.Decoder(UserSummary).decode
 _BATCH = 500
 NAME_REPLACED = "Your name has logged in on another connection."
 
@@ -34,8 +34,8 @@ def sessionKey(digest: bytes) -> str:
 class _FarSession(Session):
     """Passes on what is said to a user of another node."""
 
-    def __init__(self, people: "People", card: UserCard, lane: Lane) -> None:
-        super().__init__(None, lane, lambda: None)
+    def __init__(self, people: "UserDirectory", card: UserSummary, queue: SerialQueue) -> None:
+        super().__init__(None, queue, lambda: None)
         self.address, self.card, self._people = card.address, card, people
 
     def send(self, notice: Notice) -> None:
@@ -52,7 +52,7 @@ def nodeOf(user: User) -> str | None:
     return user.session.card.node if isinstance(user.session, _FarSession) else None
 
 
-class People:
+class UserDirectory:
     def __init__(self, zone: "SharedZone") -> None:
         self._zone, self._node = zone, zone.node
         self.messenger = zone.node.messenger
@@ -92,13 +92,13 @@ class People:
         if user is None and newcomer is not None and key not in self._zone.departures.kept:
             # They have left already, but an entry must be taken over before it can be removed.
             self._node.publisher.changed(key, self)
-            return DirectoryEntry("put", key, newcomer.id, encode(UserCard(self._node.id, 0)))
+            return DirectoryEntry("put", key, newcomer.id, encode(UserSummary(self._node.id, 0)))
         if user is not None:
             aliases = [f"{self._zone.name}/id/{user.id}", f"{self._zone.name}/key/{user.key}"]
             aliases += [sessionKey(user.session.ticket.digest)] if user.session.ticket else []
-            return DirectoryEntry("put", key, user.id, encode(UserCard.of(user, self._node.id)), aliases=aliases)
+            return DirectoryEntry("put", key, user.id, encode(UserSummary.of(user, self._node.id)), aliases=aliases)
         if key in self.claimed:
-            return DirectoryEntry("put", key, 0, encode(UserCard(self._node.id, 0)))
+            return DirectoryEntry("put", key, 0, encode(UserSummary(self._node.id, 0)))
         return None if key in self._zone.departures.kept else DirectoryEntry("remove", key)
 
     def refused(self, key: str) -> None:
@@ -109,7 +109,7 @@ class People:
         """The name may have been given out again while the directory lacked it. A dead node's entry is waited out."""
         await asyncio.sleep(self._node.options.heartbeat)
         with suppress(DirectoryDown):
-            (holder,) = await self.cardsAt([key])
+            (holder,) = await self.summariesAt([key])
             if not user.isLoggedIn or self._zone.runtime.isStopping:
                 return
             if holder and holder.id not in (0, user.id) and self._node.canReach(holder.node):
@@ -118,23 +118,23 @@ class People:
                 self._node.publisher.changed(key, self, takesOver=self._node.lease.isHeld())
 
     def follow(self, userId: int) -> User | None:
-        """The user, or a stand-in if they are on their way to this node or from it."""
+        """The user, or a proxy if they are on their way to this node or from it."""
         zone = self._zone
         user, card = zone.public.findUser(userId), zone.departures.destinations.get(userId)
-        return user or zone.travellers.byId.get(userId) or (self.standInFor(card) if card else None)
+        return user or zone.inTransit.byId.get(userId) or (self.proxyFor(card) if card else None)
 
-    def reach(self, card: UserCard) -> User | None:
+    def reach(self, card: UserSummary) -> User | None:
         """Whom an entry of the directory stands for."""
-        return self.follow(card.id) if card.node == self._node.id else self.standInFor(card)
+        return self.follow(card.id) if card.node == self._node.id else self.proxyFor(card)
 
-    async def cardsAt(self, keys: Sequence[str]) -> list[UserCard | None]:
+    async def summariesAt(self, keys: Sequence[str]) -> list[UserSummary | None]:
         batches = [await self._node.directory.find(keys[at : at + _BATCH]) for at in range(0, len(keys), _BATCH)]
         return [None if data is None else _decode(data) for batch in batches for data in batch]
 
-    async def elsewhere(self, keys: Sequence[str]) -> dict[str, UserCard]:
+    async def elsewhere(self, keys: Sequence[str]) -> dict[str, UserSummary]:
         """Those of these user keys that are on other nodes, or on their way to one."""
         keys = [key for key in keys if self._zone.public.userByKey(key) is None]
-        cards = await self.cardsAt([f"{self._zone.name}/key/{key}" for key in keys])
+        cards = await self.summariesAt([f"{self._zone.name}/key/{key}" for key in keys])
         return {
             card.key: card
             for card in cards
@@ -147,14 +147,14 @@ class People:
         key = self.keyOf(nameOrId) if isinstance(nameOrId, str) else f"{self._zone.name}/id/{nameOrId}"
         issuer = None if isinstance(nameOrId, str) else self._node.issuerOf("user", nameOrId)
         card = await self._node.findElsewhere(key, self._whereabouts, issuer)
-        return self.standInFor(card) if card else self._zone.public.findUser(nameOrId)
+        return self.proxyFor(card) if card else self._zone.public.findUser(nameOrId)
 
-    def _whereabouts(self, entry: bytes) -> UserCard:
+    def _whereabouts(self, entry: bytes) -> UserSummary:
         card = _decode(entry)
         return self._zone.departures.destinations.get(card.id, card) if card.node == self._node.id else card
 
-    def standInFor(self, card: UserCard) -> User:
-        session = _FarSession(self, card, Lane(self._zone.runtime.scheduler))
+    def proxyFor(self, card: UserSummary) -> User:
+        session = _FarSession(self, card, SerialQueue(self._zone.runtime.scheduler))
         return User(card.id, card.name, card.key, session, card.isBot, card.role)
 
     @remote("People.passOn")

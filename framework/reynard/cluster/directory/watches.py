@@ -7,7 +7,7 @@ from ...core.listing import RoomListing
 from ...core.room import Room
 from ...core.user import User
 from ..handoff.moves import canMove
-from .roomupdates import RoomNews
+from .roomupdates import RoomUpdates
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
@@ -19,7 +19,7 @@ class SharedWatches(RoomListing):
     def __init__(self, zone: "SharedZone") -> None:
         super().__init__(zone.runtime.world, zone.rooms.index)
         self._channel = f"rooms:{zone.name}"
-        self.news = RoomNews(zone, self._channel)
+        self.news = RoomUpdates(zone, self._channel)
         self._keptBack: dict[User, list[Changes]] = {}
 
     def watch(self, user: User, group: str | None) -> None:

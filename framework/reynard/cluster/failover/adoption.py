@@ -23,10 +23,10 @@ _STRIDE = 100
 
 async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
     """Makes orphans of the records that a single server has left."""
-    if await zone.vault.isSurveyed():
+    if await zone.repository.isSurveyed():
         return
     keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
-    async for key, packed in zone.vault.scan():
+    async for key, packed in zone.repository.scan():
         (marks if key.startswith(OWNERS) else keys).append(key)
         if key.startswith("room/"):
             lastRoom = max(lastRoom, int(key.removeprefix("room/")))
@@ -37,13 +37,13 @@ async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> No
     if keys:
         await roomIds.keepAbove(lastRoom)
         await userIds.keepAbove(lastUser)
-    await zone.vault.markAsOrphans(keys, marks)
+    await zone.repository.markAsOrphans(keys, marks)
 
 
 async def outwaitTheDead(zone: SharedZone) -> None:
     """A node that starts within the lease of one that has crashed would begin its configured rooms anew."""
     node, hasSaidSo = zone.node, False
-    while await zone.vault.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
+    while await zone.repository.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
         if not hasSaidSo:
             log.info("Waiting for the lease of a silent node, which has configured rooms of zone %r", zone.name)
         hasSaidSo = True
@@ -63,10 +63,10 @@ class Adoption:
         self._errands: dict[str, bytes] = {}
 
     async def look(self) -> None:
-        self._marks = await self._zone.vault.orphans()
+        self._marks = await self._zone.repository.orphans()
         keys = sorted(self._marks)
         for start in range(0, len(keys), _STRIDE):
-            for key, packed in (await self._zone.vault.readStored(keys[start : start + _STRIDE])).items():
+            for key, packed in (await self._zone.repository.readStored(keys[start : start + _STRIDE])).items():
                 if key.startswith(PREFIX):
                     self._errands[key] = packed
                     continue
@@ -97,16 +97,16 @@ class Adoption:
 
     async def claim(self, keys: list[str]) -> list[Found] | None:
         """None if another node was quicker. What this node's code cannot run is left to the others."""
-        vault, vacant = self._zone.vault, self._vacant.copy()
+        repository, vacant = self._zone.repository, self._vacant.copy()
         found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
         errands = {key: self._errands[key] for key in keys if key in self._errands}
-        if (found or errands) and not await vault.claim({key: self._marks[key] for key in (*found, *errands)}):
+        if (found or errands) and not await repository.claim({key: self._marks[key] for key in (*found, *errands)}):
             return None
         self._vacant = vacant
-        vault.unfinished |= errands
+        repository.unfinished |= errands
         for key, each in found.items():
             if not key.startswith("room/"):
-                vault.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
+                repository.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
         return list(found.values())
 
     def _fit(self, key: str, vacant: set[str]) -> Found | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...core.refusal import Refusal
 from ...core.room import Room
 from ...durability.repository import configuredKey
-from ...runtime.roomrunner import RoomHost
+from ...runtime.roomrunner import RoomRunner
 from ..handoff.moves import hasTwins
 from ..membership.messenger import EVERYBODY, remote
 from .repository import nameKeyOf
@@ -16,25 +16,25 @@ if TYPE_CHECKING:
     from ..zone import SharedZone
 
 
-class Lodgers:
+class AdoptedConfiguredRooms:
     def __init__(self, zone: "SharedZone") -> None:
         self._zone, self._messenger = zone, zone.node.messenger
         self._leaving: dict[Room, asyncio.Task[None]] = {}
         self._messenger.serve(self, zone.name)
 
-    def closed(self, host: RoomHost) -> None:
+    def closed(self, runner: RoomRunner) -> None:
         """After the room's `RoomLost`."""
 
         async def letGo() -> None:
             try:
-                await self._zone.runtime.waitFor(host.whenIdle)
-                if host.hasStopped:
-                    await self._zone.vault.letGo(host.life.key)
+                await self._zone.runtime.waitFor(runner.whenIdle)
+                if runner.hasStopped:
+                    await self._zone.repository.letGo(runner.lifecycle.key)
             finally:
-                del self._leaving[host.room]
+                del self._leaving[runner.room]
 
-        if host.life.key in self._zone.vault.storedAs and not host.room.isConfigured:
-            self._leaving[host.room] = self._zone.runtime.startTask(letGo())
+        if runner.lifecycle.key in self._zone.repository.storedAs and not runner.room.isConfigured:
+            self._leaving[runner.room] = self._zone.runtime.startTask(letGo())
 
     async def callBack(self) -> bool:
         """For a node that is starting. Gives whether there is something new to adopt."""
@@ -52,22 +52,22 @@ class Lodgers:
     async def giveUp(self, nameKey: str) -> bool:
         """Its players resume at the node that asks, as after a stop."""
         zone = self._zone
-        if (room := next(filter(self._canGo, self._lodgersOf(nameKey)), None)) is None:
+        if (room := next(filter(self._canGo, self._adoptedAs(nameKey)), None)) is None:
             return False
         people = [user for user in room.users if not user.isBot]
         zone.node.unsettle()
         self._messenger.tell(EVERYBODY, zone.node.unsettle)
         # First, so that the room does not hear them leave.
-        zone.roomHosts[room].life.end()
-        for user, conversation in [(user, zone.reception.conversationOf(user)) for user in people]:
+        zone.roomRunners[room].lifecycle.end()
+        for user, dispatcher in [(user, zone.registry.dispatcherOf(user)) for user in people]:
             user.session.close(stopping=True)
-            conversation.end() if conversation else zone.logins.logout(user)
+            dispatcher.end() if dispatcher else zone.logins.logout(user)
         zone.rooms.destroy(room)
         await asyncio.gather(self._leaving[room], *map(zone.people.publishNow, people))
         return True
 
-    def _lodgersOf(self, nameKey: str) -> list[Room]:
-        keys = [key for key, stored in self._zone.vault.storedAs.items() if nameKeyOf(stored) == nameKey != key]
+    def _adoptedAs(self, nameKey: str) -> list[Room]:
+        keys = [key for key, stored in self._zone.repository.storedAs.items() if nameKeyOf(stored) == nameKey != key]
         rooms = (self._zone.public.findRoom(int(key.removeprefix("room/"))) for key in keys)
         return [room for room in rooms if room is not None]
 

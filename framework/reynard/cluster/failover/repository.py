@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...core.refusal import Refusal
-from ...durability.repository import OWNERS, Vault
+from ...durability.repository import OWNERS, RoomRepository
 from ...interfaces import Changes
 from ...runtime.services import Runtime
 from ..membership.node import Node
@@ -24,7 +24,7 @@ class Mark(NamedTuple):
     version: int
 
 
-class SharedVault(Vault):
+class ClusterRoomRepository(RoomRepository):
     def __init__(self, runtime: Runtime, zoneName: str, node: Node) -> None:
         super().__init__(runtime, zoneName)
         self._node = node

@@ -19,7 +19,7 @@ class SharedFeature(Feature[Any]):
         self.messenger.serve(self, zone.name)
 
     def listeners(self) -> Iterable[User]:
-        return (*super().listeners(), *self.zone.travellers.byKey.values())
+        return (*super().listeners(), *self.zone.inTransit.byKey.values())
 
     def listenerFor(self, key: str) -> User | None:
-        return super().listenerFor(key) or self.zone.travellers.byKey.get(key)
+        return super().listenerFor(key) or self.zone.inTransit.byKey.get(key)

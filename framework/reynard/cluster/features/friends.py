@@ -9,7 +9,7 @@ from ...core import requests
 from ...core.refusal import Refusal
 from ...core.user import User
 from ...features.friends import Contacts, Friends, Party
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..directory.users import nodeOf
 from ..errors import DirectoryDown
 from ..membership.messenger import EVERYBODY, remote
@@ -28,7 +28,7 @@ class SharedFriends(SharedFeature, Friends):
         self._shownElsewhere = {}
 
     async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
-        elsewhere: dict[str, UserCard] = {}
+        elsewhere: dict[str, UserSummary] = {}
         if self.node.isConnected:
             with suppress(DirectoryDown):
                 elsewhere = await self.zone.people.elsewhere(keys)
@@ -81,12 +81,12 @@ class SharedFriends(SharedFeature, Friends):
             return await super()._locateFriend(user, request)
         if friend.key not in self._online.get(user.key, Contacts()).friends:
             return []
-        return await self.messenger.ask(node, self.roomsOf, friend.id, UserCard.of(user, self.node.id))
+        return await self.messenger.ask(node, self.roomsOf, friend.id, UserSummary.of(user, self.node.id))
 
     @remote("SharedFriends.roomsOf")
-    def roomsOf(self, friendId: int, asker: UserCard) -> list[int]:
+    def roomsOf(self, friendId: int, asker: UserSummary) -> list[int]:
         friend = self.zone.public.findUser(friendId)
-        if friend is None or self.hasBlocked(friend, self.zone.people.standInFor(asker)):
+        if friend is None or self.hasBlocked(friend, self.zone.people.proxyFor(asker)):
             return []
         return [room.id for room in friend.rooms]
 

@@ -7,7 +7,7 @@ from ...core.room import Room
 from ...core.user import User
 from ...features.feature import tell
 from ...features.matchmaking.invitations import Invitation, Invitations
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..directory.users import nodeOf
 from ..handoff.moves import Move
 from ..membership.messenger import remote
@@ -41,17 +41,17 @@ class SharedInvitations(SharedFeature, Invitations):
         if (node := nodeOf(invitation.recipient)) is None:
             super()._deliver(invitation, shape)
         else:
-            sender = UserCard.of(invitation.sender, self.node.id)
+            sender = UserSummary.of(invitation.sender, self.node.id)
             self.messenger.tell(node, self.invited, invitation.recipient.id, sender, shape)
 
     @remote("SharedInvitations.invited")
-    def invited(self, recipientId: int, sender: UserCard, shape: dict[str, Any]) -> None:
+    def invited(self, recipientId: int, sender: UserSummary, shape: dict[str, Any]) -> None:
         user, friends = self.zone.public.findUser(recipientId), self.zone.features.friends
         if user is None:
             # They have left, or are moving, which ends every invitation.
-            recipient = UserCard(self.node.id, recipientId)
+            recipient = UserSummary(self.node.id, recipientId)
             self.messenger.tell(sender.node, self.turnDown, recipient, shape["id"], "cancelled")
-        elif not (friends and friends.hasBlocked(user, self.zone.people.standInFor(sender))):
+        elif not (friends and friends.hasBlocked(user, self.zone.people.proxyFor(sender))):
             deadline = self.world.clock.monotonic() + shape["seconds"]
             self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = _Foreign(sender.node, shape, deadline)
             # In case its node never says so.
@@ -78,12 +78,12 @@ class SharedInvitations(SharedFeature, Invitations):
         super().hear(event)
         if isinstance(event, events.UserLost | events.LogOut):
             for id, (node, _, _) in self._fromElsewhere.pop(event.user.id, {}).items():
-                self.messenger.tell(node, self.turnDown, UserCard.of(event.user, self.node.id), id, "cancelled")
+                self.messenger.tell(node, self.turnDown, UserSummary.of(event.user, self.node.id), id, "cancelled")
 
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
         if (foreign := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
             return await super()._answerInvitation(user, request)
-        node, card = foreign.node, UserCard.of(user, self.node.id)
+        node, card = foreign.node, UserSummary.of(user, self.node.id)
         if not request.accept:
             await self.messenger.ask(node, self.turnDown, card, request.id, "declined")
             return None
@@ -95,14 +95,14 @@ class SharedInvitations(SharedFeature, Invitations):
         return room
 
     @remote("SharedInvitations.turnDown")
-    def turnDown(self, card: UserCard, id: int, outcome: str) -> None:
-        self._end(self._received(self.zone.people.standInFor(card), id), outcome)
+    def turnDown(self, card: UserSummary, id: int, outcome: str) -> None:
+        self._end(self._received(self.zone.people.proxyFor(card), id), outcome)
 
     @remote("SharedInvitations.accept")
-    async def accept(self, card: UserCard, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
-        invitation = self._received(self.zone.people.standInFor(card), id)
+    async def accept(self, card: UserSummary, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
+        invitation = self._received(self.zone.people.proxyFor(card), id)
         room = invitation.room
-        self.checkHonoured(invitation, self.zone.people.standInFor(card))
+        self.checkHonoured(invitation, self.zone.people.proxyFor(card))
         description = await self.zone.seats.hold(card, variables, room.id, room.password, asSpectator, "invited")
         if id in self._of.get(card.id, ()):
             self._end(invitation, "accepted")

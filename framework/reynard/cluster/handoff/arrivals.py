@@ -14,7 +14,7 @@ from ...core.tickets import Ticket, noSession
 from ...core.user import User
 from ...features.friends import Contacts
 from ...features.moderation.sanctions import Sanction
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..errors import unavailable
 from ..membership.messenger import remote
 from .moves import Move, hasTwins
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("reynard.cluster")
 
 
-class Errand(msgspec.Struct):
+class PendingRequest(msgspec.Struct):
     """The request during which the user has moved. It is either answered or, with `again`, run anew."""
 
     id: int | None
@@ -34,10 +34,10 @@ class Errand(msgspec.Struct):
     """A command, its arguments and its extension. The command None stands for joinMe."""
 
 
-class Luggage(msgspec.Struct, kw_only=True):
-    user: UserCard
+class HandoffState(msgspec.Struct, kw_only=True):
+    user: UserSummary
     lastRequest: int
-    errand: Errand | None
+    errand: PendingRequest | None
     roomId: int | None
     twins: list[str]
     variables: dict[str, Any]
@@ -51,10 +51,10 @@ class Luggage(msgspec.Struct, kw_only=True):
 class Expected:
     zone: "SharedZone"
     ticket: Ticket
-    luggage: Luggage
+    handoff: HandoffState
     room: Room | None
     contacts: Contacts | None
-    standIn: User
+    proxy: User
     refusal: Refusal | None = None
     """What the ticket will be answered with, once its user has been turned away."""
 
@@ -64,11 +64,11 @@ class Arrivals:
         self._zone = zone
         zone.node.messenger.serve(self, zone.name)
 
-    def pack(self, user: User, move: Move, lastRequest: int, errand: Errand | None) -> Luggage:
+    def pack(self, user: User, move: Move, lastRequest: int, errand: PendingRequest | None) -> HandoffState:
         """On the node that the user is leaving."""
         zone, features = self._zone, self._zone.features
-        return Luggage(
-            user=UserCard.of(user, zone.node.id),
+        return HandoffState(
+            user=UserSummary.of(user, zone.node.id),
             lastRequest=lastRequest,
             errand=errand,
             roomId=move.roomId,
@@ -81,56 +81,56 @@ class Arrivals:
         )
 
     @remote("Arrivals.expect")
-    async def expect(self, luggage: Luggage) -> str:
+    async def expect(self, handoff: HandoffState) -> str:
         """Gives the ticket."""
-        zone, card, world = self._zone, luggage.user, self._zone.runtime.world
+        zone, card, world = self._zone, handoff.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
-        standIn = zone.travellers.standInFor(card, ticket, partial(self._turnAway, ticket.digest))
+        proxy = zone.inTransit.proxyFor(card, ticket, partial(self._turnAway, ticket.digest))
         friends = zone.features.friends
         # At once, so that its lifting, if that comes next, is not undone.
-        if luggage.mute is not None and not luggage.mute.isLasting:
-            zone.features.enforcer.sanctions.remember(luggage.mute)
+        if handoff.mute is not None and not handoff.mute.isLasting:
+            zone.features.enforcer.sanctions.remember(handoff.mute)
         try:
-            await zone.travellers.watchRooms(standIn, luggage.watches)
+            await zone.inTransit.watchRooms(proxy, handoff.watches)
             contacts = await friends.read(card.key) if friends and card.role != "guest" else None
-            room = self._reserve(luggage)
+            room = self._reserve(handoff)
         except BaseException:
-            zone.travellers.forget(standIn)
+            zone.inTransit.forget(proxy)
             raise
-        zone.travellers.listen(standIn, contacts, luggage.blocks)
-        zone.reception.expected[ticket.digest] = Expected(zone, ticket, luggage, room, contacts, standIn)
-        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, standIn)
+        zone.inTransit.listen(proxy, contacts, handoff.blocks)
+        zone.registry.expected[ticket.digest] = Expected(zone, ticket, handoff, room, contacts, proxy)
+        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, proxy)
         return token
 
-    def _reserve(self, luggage: Luggage) -> Room | None:
+    def _reserve(self, handoff: HandoffState) -> Room | None:
         zone = self._zone
-        state, hasBusiness = zone.node.me.state, luggage.errand is not None or luggage.roomId is not None
+        state, hasBusiness = zone.node.me.state, handoff.errand is not None or handoff.roomId is not None
         if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
             raise unavailable()
-        self._check(luggage.user)
-        room = None if luggage.roomId is None else zone.rooms.find(luggage.roomId)
+        self._check(handoff.user)
+        room = None if handoff.roomId is None else zone.rooms.find(handoff.roomId)
         if room is not None:
-            zone.seats.renew(room, luggage.user.key)
+            zone.seats.renew(room, handoff.user.key)
         return room
 
-    def _giveUp(self, digest: bytes, standIn: User) -> None:
-        self._zone.reception.expected.pop(digest, None)
-        self._zone.travellers.forget(standIn)
+    def _giveUp(self, digest: bytes, proxy: User) -> None:
+        self._zone.registry.expected.pop(digest, None)
+        self._zone.inTransit.forget(proxy)
 
     def _turnAway(self, digest: bytes, refusal: Refusal) -> None:
-        expected = self._zone.reception.expected[digest]
+        expected = self._zone.registry.expected[digest]
         expected.refusal = refusal
         self._letGo(expected)
 
     def _letGo(self, expected: Expected) -> None:
         """Frees the seat and the name now, and not when the ticket runs out."""
-        zone, card = self._zone, expected.luggage.user
-        zone.travellers.forget(expected.standIn)
+        zone, card = self._zone, expected.handoff.user
+        zone.inTransit.forget(expected.proxy)
         if expected.room is not None:
             zone.seats.release(expected.room.id, card.key)
         zone.node.messenger.tell(card.node, zone.departures.giveUpOn, card.id)
 
-    def _check(self, card: UserCard) -> None:
+    def _check(self, card: UserSummary) -> None:
         zone = self._zone
         zone.logins.checkSpace(card.address)
         zone.features.enforcer.checkEntry(card.key, card.role, card.address)
@@ -138,11 +138,11 @@ class Arrivals:
             raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")
 
     def checkStillWelcome(self, expected: Expected) -> None:
-        card = expected.luggage.user
+        card = expected.handoff.user
         if expected.refusal is not None:
             raise expected.refusal
         try:
-            self._zone.features.enforcer.checkEntry(card.key, expected.standIn.role, card.address)
+            self._zone.features.enforcer.checkEntry(card.key, expected.proxy.role, card.address)
             if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
                 raise noSession()
         except Refusal:
@@ -150,23 +150,23 @@ class Arrivals:
             raise
 
     def logIn(self, session: Session, expected: Expected) -> User:
-        luggage, features = expected.luggage, self._zone.features
-        user = User(luggage.user.id, luggage.user.name, luggage.user.key, session, role=expected.standIn.role)
-        user.variables = luggage.variables
+        handoff, features = expected.handoff, self._zone.features
+        user = User(handoff.user.id, handoff.user.name, handoff.user.key, session, role=expected.proxy.role)
+        user.variables = handoff.variables
         self._zone.departures.forgetName(user.name)
         self._zone.logins.add(user)
         if features.friends is not None:
             features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
-            features.friends.passingBlocks[user.key] = luggage.blocks
+            features.friends.passingBlocks[user.key] = handoff.blocks
         return user
 
     def settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
-        zone, luggage = self._zone, expected.luggage
-        zone.travellers.handOver(expected.standIn, user)
-        if luggage.queue is not None and zone.features.queues is not None:
-            zone.features.queues.add(user, *luggage.queue)
-        for twin in filter(None, map(zone.public.findRoom, luggage.twins)):
+        zone, handoff = self._zone, expected.handoff
+        zone.inTransit.handOver(expected.proxy, user)
+        if handoff.queue is not None and zone.features.queues is not None:
+            zone.features.queues.add(user, *handoff.queue)
+        for twin in filter(None, map(zone.public.findRoom, handoff.twins)):
             if hasTwins(twin) and twin is not expected.room:
                 self._enterTwin(user, twin)
         if (room := expected.room) is not None:

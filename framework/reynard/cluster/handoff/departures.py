@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...core.user import User
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..errors import DirectoryDown
 from ..membership.messenger import remote
 
@@ -16,7 +16,7 @@ class Departures:
         self._zone, self._node = zone, zone.node
         self.kept: dict[str, User] = {}
         """By the key of the entry that is kept for them."""
-        self.destinations: dict[int, UserCard] = {}
+        self.destinations: dict[int, UserSummary] = {}
         """Where messages for them go, by id."""
         zone.node.messenger.serve(self, zone.name)
 
@@ -24,7 +24,7 @@ class Departures:
         return self.kept.get(self._zone.people.keyOf(user.name)) is user
 
     def add(self, user: User, node: str) -> None:
-        runtime, card = self._zone.runtime, UserCard.of(user, node)
+        runtime, card = self._zone.runtime, UserSummary.of(user, node)
         self.kept[self._zone.people.keyOf(user.name)], self.destinations[user.id] = user, card
         lifetime = self._node.options.ticketLifetime
         runtime.world.clock.callLater(lifetime, lambda: runtime.startTask(self._release(user, card)))
@@ -40,7 +40,7 @@ class Departures:
         people = self._zone.people
         if (key := people.keyOf(name)) not in self.kept:
             return False
-        (card,) = await people.cardsAt([key])
+        (card,) = await people.summariesAt([key])
         return card is not None and card.node == self._node.id and key in self.kept and card.id == self.kept[key].id
 
     @remote("Departures.giveUpOn")
@@ -51,7 +51,7 @@ class Departures:
             if user is not None and user.id == userId:
                 await self._release(user, card)
 
-    async def _release(self, user: User, card: UserCard) -> None:
+    async def _release(self, user: User, card: UserSummary) -> None:
         zone, key = self._zone, self._zone.people.keyOf(user.name)
         try:
             isStranded = await self.holdsName(user.name)

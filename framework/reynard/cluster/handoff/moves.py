@@ -12,7 +12,7 @@ import attrs
 from ...core.refusal import Refusal
 from ...core.room import Room
 from ...core.user import User
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..errors import unavailable
 from ..membership.node import Peer
 from .seats import Asker
@@ -91,7 +91,7 @@ class Moves:
         assert move.roomId is not None
         zone, node = self._zone, self._zone.node
         self.check(user, move.leaving)
-        seeker = UserCard.of(user, node.id), dict(user.variables)
+        seeker = UserSummary.of(user, node.id), dict(user.variables)
         description: dict[str, Any] = await node.messenger.ask(
             move.node, zone.seats.hold, *seeker, move.roomId, password, asSpectator, asker
         )
@@ -105,7 +105,7 @@ class Moves:
             self.abandon(user, move)
             raise
         self.pending[user] = move
-        user.session.lane.pushUrgent(partial(self._carryOut, user))
+        user.session.queue.pushUrgent(partial(self._carryOut, user))
 
     def abandon(self, user: User, move: Move) -> None:
         if move.roomId is not None:
@@ -113,10 +113,10 @@ class Moves:
 
     def _carryOut(self, user: User) -> None:
         """Unless the end of a request has done so."""
-        move, conversation = self.pending.pop(user, None), self._zone.reception.conversationOf(user)
-        if move is not None and conversation is not None:
-            conversation.depart(move)
+        move, dispatcher = self.pending.pop(user, None), self._zone.registry.dispatcherOf(user)
+        if move is not None and dispatcher is not None:
+            dispatcher.depart(move)
             return
         if move is not None:
             self.abandon(user, move)
-        user.session.lane.release()
+        user.session.queue.release()

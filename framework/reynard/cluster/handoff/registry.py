@@ -13,17 +13,17 @@ from ...core.session import Link, Session
 from ...core.tickets import Ticket, Token, noSession
 from ...core.user import User
 from ...runtime.services import Runtime
-from ...sessions.dispatcher import Conversation
-from ...sessions.registry import Reception
-from ..directory.summaries import UserCard
+from ...sessions.dispatcher import RequestDispatcher
+from ...sessions.registry import SessionRegistry
+from ..directory.summaries import UserSummary
 from ..directory.users import sessionKey
 from ..errors import unavailable
 from ..membership.node import Node, Peer
 from .arrivals import Expected
-from .dispatcher import MobileConversation
+from .dispatcher import ClusterRequestDispatcher
 
 
-class SharedReception(Reception):
+class ClusterSessionRegistry(SessionRegistry):
     def __init__(self, runtime: Runtime, node: Node) -> None:
         super().__init__(runtime, runtime.zones)
         self.node = node
@@ -34,15 +34,15 @@ class SharedReception(Reception):
         self._toldOf: set[str] = set()
         self._forwarded: dict[bytes, tuple[Ticket, Peer, str]] = {}
 
-    def converse(self, link: Link | None) -> MobileConversation:
-        return MobileConversation(self, link)
+    def newDispatcher(self, link: Link | None) -> ClusterRequestDispatcher:
+        return ClusterRequestDispatcher(self, link)
 
-    def conversationOf(self, user: User) -> MobileConversation | None:
+    def dispatcherOf(self, user: User) -> ClusterRequestDispatcher | None:
         ticket = user.session.ticket if user.isLoggedIn else None
-        conversation = self.resumable.get(ticket.digest) if ticket else None
-        return conversation if isinstance(conversation, MobileConversation) else None
+        dispatcher = self.resumable.get(ticket.digest) if ticket else None
+        return dispatcher if isinstance(dispatcher, ClusterRequestDispatcher) else None
 
-    def whereabouts(self, link: Link | None) -> dict[str, Any]:
+    def describeNodes(self, link: Link | None) -> dict[str, Any]:
         return {"cluster": self.node.describeTo(link)}
 
     def tellOfNodes(self) -> None:
@@ -53,11 +53,11 @@ class SharedReception(Reception):
             return
         self._toldOf = urls
         notices: dict[type, CoreEvent] = {}
-        for conversation in self.resumable.values():
-            if (link := conversation.session.link) is not None:
+        for dispatcher in self.resumable.values():
+            if (link := dispatcher.session.link) is not None:
                 if type(link) not in notices:
                     notices[type(link)] = CoreEvent("cluster", None, self.node.describeTo(link))
-                conversation.session.send(notices[type(link)])
+                dispatcher.session.send(notices[type(link)])
 
     def expectLoginFrom(self, address: str) -> None:
         def forget() -> None:
@@ -69,11 +69,11 @@ class SharedReception(Reception):
     def closeAll(self) -> None:
         """A client may not have heard of a node that has only just begun."""
         if peers := self.node.readyPeers:
-            for conversation in list(self.resumable.values()):
-                assert isinstance(conversation, MobileConversation)
-                zone, user = conversation.zone, conversation.session.user
+            for dispatcher in list(self.resumable.values()):
+                assert isinstance(dispatcher, ClusterRequestDispatcher)
+                zone, user = dispatcher.zone, dispatcher.session.user
                 if zone and user and any(map(zone.isDurable, user.rooms)):
-                    conversation.tellOf(random.choice(peers), None)
+                    dispatcher.tellOf(random.choice(peers), None)
         super().closeAll()
 
     def forward(self, session: Session, peer: Peer, ticket: str) -> None:
@@ -83,38 +83,38 @@ class SharedReception(Reception):
         clock = self.runtime.world.clock
         clock.callLater(self.node.options.ticketLifetime, self._forwarded.pop, session.ticket.digest, None)
 
-    def resumeStranger(
-        self, caller: Conversation, link: Link, id: int, token: Token, seen: int | None
-    ) -> Conversation | None:
-        assert isinstance(caller, MobileConversation)
+    def resumeUnknown(
+        self, caller: RequestDispatcher, link: Link, id: int, token: Token, seen: int | None
+    ) -> RequestDispatcher | None:
+        assert isinstance(caller, ClusterRequestDispatcher)
         if (expected := self.expected.get(token.digest)) is not None:
             attrs.evolve(expected.ticket).exchange(token)
             del self.expected[token.digest]
             expected.zone.arrivals.checkStillWelcome(expected)
-            conversation = self.converse(None)
-            conversation.arrive(expected, link, id, token, seen)
-            return conversation
+            dispatcher = self.newDispatcher(None)
+            dispatcher.arrive(expected, link, id, token, seen)
+            return dispatcher
         if token.digest in self._forwarded:
             earlier, peer, ticket = self._forwarded[token.digest]
             attrs.evolve(earlier).exchange(token)
             caller.pointTo(peer, ticket)
         else:
-            caller.session.lane.run(lambda: self.runtime.startTask(self._point(caller, id, token)))
+            caller.session.queue.run(lambda: self.runtime.startTask(self._point(caller, id, token)))
         return None
 
-    async def _point(self, caller: MobileConversation, id: int, token: Token) -> None:
+    async def _point(self, caller: ClusterRequestDispatcher, id: int, token: Token) -> None:
         try:
             caller.pointTo(await self._find(token), None)
         except Refusal as refusal:
             caller.session.send(Failure(id, refusal.code, refusal.message))
         finally:
-            caller.session.lane.release()
+            caller.session.queue.release()
 
     async def _find(self, token: Token) -> Peer:
         node = self.node
         for isSecondLook in (False, True):
             (data,) = await node.directory.find([sessionKey(token.digest)])
-            home = msgspec.msgpack.decode(data, type=UserCard).node if data else node.id
+            home = msgspec.msgpack.decode(data, type=UserSummary).node if data else node.id
             if node.canReach(home):
                 return node.peers[home]
             if home != node.id or token.digest in self.resumable or not node.isSettled:

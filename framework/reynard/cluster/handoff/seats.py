@@ -6,7 +6,7 @@ from ...core.refusal import Refusal
 from ...core.room import Room, Seat, describeRoom
 from ...core.user import User
 from ...core.world import Cancellable
-from ..directory.summaries import UserCard
+from ..directory.summaries import UserSummary
 from ..membership.messenger import remote
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class HeldSeats:
     @remote("HeldSeats.hold")
     async def hold(
         self,
-        card: UserCard,
+        card: UserSummary,
         variables: dict[str, Any],
         roomId: int,
         password: str | None,
@@ -33,7 +33,7 @@ class HeldSeats:
         asker: Asker,
     ) -> dict[str, Any]:
         """Checks all that a join does. Gives the room as it will be once the user is inside."""
-        zone, user = self._zone, self._zone.people.standInFor(card)
+        zone, user = self._zone, self._zone.people.proxyFor(card)
         user.variables, room = variables, zone.rooms.find(roomId)
         self._check(user, room, password, asker)
         if asker in ("client", "invited"):

@@ -105,7 +105,7 @@ class Messenger:
         """Offers the `remote` methods of `owner`, in place of those of an earlier one of its class and scope."""
         for name, function in inspect.getmembers(type(owner), inspect.isfunction):
             if "remoteName" in vars(function):
-                address = f"{scope}/{function.remoteName}"
+                address = f"{scope}/{vars(function)['remoteName']}"
                 self._addresses.pop(self._methods.get(address), None)
                 self._methods[address] = getattr(owner, name)
                 self._addresses[self._methods[address]] = address

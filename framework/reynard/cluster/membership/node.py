@@ -12,13 +12,13 @@ import msgspec
 
 from ...config.cluster import ClusterOptions
 from ...core.data.codec import encode
-from ...core.limits.logthrottle import Seldom
+from ...core.limits.logthrottle import LogThrottle
 from ...interfaces import IDirectory
 from ...runtime.services import Runtime
 from ...store.errors import StoreError
 from ...store.sql import SqlStore
 from ..directory.publisher import PAUSE, Publisher
-from ..directory.summaries import RoomCard, UserCard
+from ..directory.summaries import RoomSummary, UserSummary
 from ..errors import DirectoryDown
 from .channels import Channels
 from .ids import isInBlocks
@@ -29,7 +29,7 @@ from .waiting import keepRunning, waitAtMost
 log = logging.getLogger("reynard.cluster")
 
 State = Literal["starting", "ready", "draining", "stopping"]
-Card = TypeVar("Card", UserCard, RoomCard)
+Card = TypeVar("Card", UserSummary, RoomSummary)
 _RETRY_SECONDS = 0.1
 _OTHER_URLS = 3
 # People who come together stay together, until a node has this many more than another, and a tenth more.
@@ -73,7 +73,7 @@ class Node:
         self.republish: Callable[[], None] = lambda: None
         self.everyBeat: Callable[[], None] = lambda: None
         self._runtime = runtime
-        self._seldom = Seldom(time.monotonic)
+        self._logThrottle = LogThrottle(time.monotonic)
         self._clockOffset = 0.0
         self._wholeFrom = self._settledFrom = 0.0
         self._breaks = 0
@@ -301,7 +301,7 @@ class Node:
             self.messenger.tell(id, self.giveWay)
 
     def _complainOfTwin(self) -> None:
-        if self._seldom.isDue():
+        if self._logThrottle.isDue():
             log.error("Another node is also at %s. Each needs a cluster.publicUrl of its own", self.me.url)
 
     async def _recover(self, breaks: int) -> None:

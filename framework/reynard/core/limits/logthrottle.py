@@ -3,7 +3,7 @@ from collections.abc import Callable, Hashable
 _QUIET_SECONDS = 60
 
 
-class Seldom:
+class LogThrottle:
     """Keeps a repeated complaint from flooding the log. Its subjects must be few."""
 
     def __init__(self, now: Callable[[], float]) -> None:

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from ..refusal import Refusal
 from .addresses import networkOf
 from .buffers import Buffers
-from .logthrottle import Seldom
+from .logthrottle import LogThrottle
 
 if TYPE_CHECKING:
     from ..user import User
@@ -72,7 +72,7 @@ class Shares:
         # These keep a share for a while after its last client, so that reconnecting resets nothing.
         self._recent: tuple[set[Share], set[Share]] = set(), set()
         self._rotateAt = 0.0
-        self._seldom = Seldom(world.clock.monotonic)
+        self._logThrottle = LogThrottle(world.clock.monotonic)
 
     def of(self, address: str) -> Share:
         if isExempt(network := networkOf(address)):
@@ -85,7 +85,7 @@ class Shares:
 
     def note(self, reason: str, text: str, *args: Any) -> None:
         self.refusals[reason] += 1
-        if self._seldom.isDue(reason):
+        if self._logThrottle.isDue(reason):
             log.warning(f"{text} (%d so far)", *args, self.refusals[reason])
 
     def refusal(self, share: Share, limit: str, code: str, message: str) -> Refusal:

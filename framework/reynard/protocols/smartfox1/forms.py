@@ -88,13 +88,13 @@ def writeJson(message: ExtensionMessage) -> bytes:
 @cache
 def stringForm(separator: str) -> Form:
     # The form has no escapes, so a look-alike stands in for the separator.
-    standIn = chr(ord(separator) + _TO_FULL_WIDTH)
+    proxy = chr(ord(separator) + _TO_FULL_WIDTH)
 
     def write(message: ExtensionMessage) -> bytes:
         data = message.data
-        fields = ["", "xt", message.name.replace(separator, standIn), str(message.roomId or -1)]
+        fields = ["", "xt", message.name.replace(separator, proxy), str(message.roomId or -1)]
         for value in data if isinstance(data, (list, tuple)) else asObject(data).values():
-            fields.append(str(value) if type(value) is int else spell(value)[1].replace(separator, standIn))
+            fields.append(str(value) if type(value) is int else spell(value)[1].replace(separator, proxy))
         return (separator.join(fields) + separator).replace("\0", "\ufffd").encode()
 
     return write
