@@ -27,6 +27,8 @@ def test_a_kill_before_or_after_the_commit_pays_once(serve, config, tmp_path, wh
     player.call("sit")
     player.call("finish", marker=str(tmp_path / "died"), when=when)
     server.process.wait(20)
+    # Also waits for the end of its output, which the next start would take for its own.
+    server.kill()
     server.start()
     player.reconnect().resume()
     player.untilView(bool)
