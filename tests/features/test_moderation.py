@@ -40,7 +40,7 @@ def test_a_kick_gives_its_reason_and_lets_the_user_come_back(server, moderator):
     assert rude.events("disconnected") == [
         {"code": "kicked", "message": "A moderator has disconnected you. Mind your manners."}
     ]
-    with refused("kicked"):
+    with refused("noSession"):
         rude.resume()
     assert server.login("Rude").isConnected
 

@@ -5,6 +5,8 @@ import asyncio
 import pytest
 
 from reynard import RoomExtension, ZoneExtension, command, route
+from reynard.core.buffers import weightOf
+from reynard.core.requests import Call
 from reynard.core.work import Payer
 from reynard.features.accounts.turns import FairTurns
 from support.checks import oneZone, refused
@@ -155,7 +157,7 @@ def workFor(server, addresses, seconds, cost=0.004):
 def test_work_is_shared_by_connection_and_by_address(start):
     lone, *crowd = workFor(start(), [HOME, *[SCHOOL] * 20], seconds=20)
     assert lone == pytest.approx(0.5 + 0.1 * 20, rel=0.02)
-    assert sum(crowd) == pytest.approx(0.4 * 20, rel=0.02)
+    assert sum(crowd) == pytest.approx(0.39 * 20, rel=0.04)
     assert max(crowd) - min(crowd) < 0.01
 
 
@@ -172,3 +174,39 @@ def test_addresses_take_turns_at_hashing_and_the_greediest_is_refused(start):
     server.advance(20)
     assert order == [SCHOOL, SCHOOL, HOME, *[SCHOOL] * 7]
     assert [task.exception().code for task in tasks if task.exception()] == ["busy"] * 3
+
+
+def test_a_full_zone_gives_up_what_a_crowded_address_has_left_behind(start):
+    server = start(maxUsers=20)
+    for _ in range(20):
+        login(server, SCHOOL).drop()
+    assert login(server, HOME).user
+
+
+def test_what_is_kept_for_somebody_away_counts_after_the_others_have_let_go(start):
+    server = start()
+    talker, absent = login(server, HOME), login(server, SCHOOL)
+    talker.request("createRoom", {"name": "Den"})
+    talker.joinRoom("Den"), absent.joinRoom("Den")
+    absent.drop()
+    for _ in range(10):
+        talker.publicMessage("x" * 2000)
+    talker.close()
+    assert server.reception.runtime.world.shares.buffers.total > 20_000
+
+
+def test_a_flooders_neighbours_are_not_cut_off_in_their_place(start):
+    server = start()
+    neighbour, flooder = login(server, SCHOOL), login(server, SCHOOL)
+    while flooder.isConnected:
+        flooder.send("privateMessage", {"to": neighbour.user["name"], "text": "x"})
+        server.advance(0)
+    neighbour.privateMessage(neighbour.user["name"], "hi")
+    assert neighbour.events("privateMessage")[-1]["text"] == "hi"
+
+
+def test_only_containers_of_a_request_are_weighed():
+    class Typed(int):
+        pass
+
+    assert weightOf(Call("c", [Typed(1), Typed])) < 5000

@@ -4,6 +4,7 @@ import gc
 import heapq
 import sys
 from collections import defaultdict
+from itertools import compress
 from typing import TYPE_CHECKING, Protocol
 
 import msgspec
@@ -11,6 +12,7 @@ import msgspec
 if TYPE_CHECKING:
     from .shares import Share, Shares
 
+_CONTAINERS = frozenset((dict, list))
 SMALL = 4096
 """Less than this is part of what any connection costs, and is not counted."""
 
@@ -91,5 +93,5 @@ def weightOf(request: msgspec.Struct) -> int:
     weight, level = 0, list(msgspec.structs.astuple(request))
     while level:
         weight += sum(map(sys.getsizeof, level))
-        level = gc.get_referents(*level)
+        level = gc.get_referents(*compress(level, map(_CONTAINERS.__contains__, map(type, level))))
     return weight

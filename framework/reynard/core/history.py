@@ -37,6 +37,10 @@ class History:
         if before // SMALL != self._own // SMALL:
             self._buffers.report(self, self._share, self._own)
 
+    def ownAll(self) -> None:
+        """For a client that is away, and may keep frames for long after the others have let go of them."""
+        self.addOwn(self._bytes - self._own)
+
     def shed(self) -> None:
         self._forget(len(self._frames))
 

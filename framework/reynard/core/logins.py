@@ -19,6 +19,12 @@ from .zone import Zone
 
 REPLACED = "This account has logged in on another connection."
 _SMALLEST_PART = 100
+# A full zone looks for a place at so many of the addresses with the most users, if they have more than a family.
+_LARGEST, _CROWD = 10, 5
+
+
+def _isExpendable(user: User) -> bool:
+    return user.isAway and not any(room.isGame for room in user.rooms)
 
 
 class Logins:
@@ -59,7 +65,7 @@ class Logins:
             # Half of a zone, unless that would shut out a class or a party that has the zone to itself.
             part = min(self._zone.maxUsers, max(self._zone.maxUsers // 2, _SMALLEST_PART))
             while (isOverHere := self._countByShare[share] >= part) or len(share.users) >= limit:
-                idle = (user for user in share.users if user.isAway and not any(room.isGame for room in user.rooms))
+                idle = filter(_isExpendable, share.users)
                 if (user := next((user for user in idle if not isOverHere or user in self._shareOf), None)) is not None:
                     share.users[user](user)
                 elif len(share.users) < limit and part == self._zone.maxUsers:
@@ -67,8 +73,18 @@ class Logins:
                 else:
                     message = "There are too many users at your address."
                     raise shares.refusal(share, "maxUsersPerAddress", "tooManyConnections", message)
-        if self._zone.userCount - len(self._uncounted) >= self._zone.maxUsers:
+        if self._isFull:
+            for crowded, count in self._countByShare.most_common(_LARGEST):
+                idle = filter(_isExpendable, crowded.users if count > _CROWD else ())
+                if (user := next((user for user in idle if user in self._shareOf), None)) is not None:
+                    self.logout(user)
+                    break
+        if self._isFull:
             raise Refusal("zoneFull", "This zone is full.")
+
+    @property
+    def _isFull(self) -> bool:
+        return self._zone.userCount - len(self._uncounted) >= self._zone.maxUsers
 
     def login(self, session: Session, name: str, isBot: bool = False, key: str = "", role: Role = "guest") -> User:
         """A blank name gets a guest name. `key` is an account's, which must not be logged in."""

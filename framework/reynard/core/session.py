@@ -98,6 +98,8 @@ class Session:
                 write(frame)
             if self.history is not None:
                 self.history.add(frame)
+                if write is None:
+                    self.history.ownAll()
         elif self._tell is not None:
             self._tell(notice)
 
@@ -174,6 +176,8 @@ class Session:
     def detach(self) -> None:
         """Lets go of the connection. Messages go on being kept."""
         link, self.isAway = self.takeLink(), True
+        if self.history is not None:
+            self.history.ownAll()
         if link is not None:
             link.close()
 

@@ -16,6 +16,8 @@ currentPayer: ContextVar["Payer | None"] = ContextVar("currentPayer", default=No
 _BURST, _ADDRESS_BURST = 0.5, 0.005
 # Anything longer is as likely a stall of the whole process.
 _LONGEST = 0.5
+# The rest of one slow handler is left to its own connection's account, so that the neighbours hardly wait for it.
+_LONGEST_FOR_ADDRESS = 0.05
 # One connection's system call at the end of the loop's turn, which no stopwatch around a handler sees.
 _FLUSH_COST = 12e-6
 _HOPELESS_SECONDS = 2
@@ -54,7 +56,7 @@ class Payer:
             shares.charged += seconds
             self._until = max(self._until, now - _BURST / limits.maxWork) + seconds / limits.maxWork
             if not share.isExempt:
-                rate = limits.maxWorkPerAddress
+                rate, seconds = limits.maxWorkPerAddress, min(seconds, _LONGEST_FOR_ADDRESS)
                 share.workUntil = max(share.workUntil, now - _ADDRESS_BURST / rate) + seconds / rate
                 if share.waiting is not None:
                     shares.restUntil = min(max(shares.restUntil, now - seconds) + 2 * seconds, now + _LONGEST_PAUSE)

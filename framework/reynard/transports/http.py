@@ -13,6 +13,7 @@ from twisted.web import http, server
 from twisted.web.resource import Resource
 
 from ..core.addresses import Networks
+from ..core.buffers import SMALL
 from ..core.refusal import Refusal
 from ..core.work import Payer
 from .connection import Switchboard
@@ -23,6 +24,7 @@ _SIGNS_OF_A_PROXY = ("forwarded", "via", "x-forwarded-for", "x-forwarded-proto",
 # Reading a request, which happens before its address is known.
 _REQUEST_COST = 150e-6
 _SLICE = 0.002
+_COUNTED_AFTER = 0.25
 
 Upgrade = Callable[["HttpFront", Mapping[str, str]], None]
 """Takes over a socket whose first request is a valid WebSocket handshake with these headers."""
@@ -67,6 +69,11 @@ class BoundedRequest(server.Request):
             self.front.refuse(413)
         else:
             super().handleContentChunk(data)  # type: ignore[no-untyped-call]
+
+    def write(self, data: bytes) -> None:
+        super().write(data)  # type: ignore[no-untyped-call]
+        if len(data) >= SMALL:
+            self.front.countUnsent(self.address)
 
     def process(self) -> None:
         if self._bodyBytes > self.front.limits.maxMessageBytes:
@@ -120,6 +127,22 @@ class HttpFront(protocol.Protocol):
         self._channel: _Channel | None = None
         self._isFresh = True
         self._readAt = 0.0
+        self._counting: asyncio.Handle | None = None
+
+    def countUnsent(self, address: str) -> None:
+        """Counts a response against the limits on memory, if it is still here once it has had time to go."""
+        if self._counting is None:
+            self._counting = self._loop.call_later(_COUNTED_AFTER, self._count, address)
+
+    def _count(self, address: str) -> None:
+        socket, shares = getattr(self.transport, "transport", self.transport), self.switchboard.world.shares
+        # Twisted has no public way to ask.
+        size = len(getattr(socket, "dataBuffer", b"")) + getattr(socket, "_tempDataLen", 0)
+        shares.buffers.report(self, shares.of(address), size)
+        self._counting = self._loop.call_later(_COUNTED_AFTER, self._count, address) if size >= SMALL else None
+
+    def shed(self) -> None:
+        self.transport.abortConnection()
 
     def hasHadItsSlice(self) -> bool:
         """One read can hold a thousand requests."""
@@ -197,6 +220,10 @@ class HttpFront(protocol.Protocol):
 
     def _endChannel(self, reason: Failure = protocol.connectionDone) -> None:
         self.allow(None)
+        if self._counting is not None:
+            self._counting.cancel()
+            shares = self.switchboard.world.shares
+            shares.buffers.report(self, shares.exempt, 0)
         channel, self._channel = self._channel, None
         if channel is not None:
             channel.connectionLost(reason)  # type: ignore[no-untyped-call]

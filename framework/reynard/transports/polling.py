@@ -8,6 +8,7 @@ from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 from zope.interface.verify import verifyObject
 
+from ..core.buffers import SMALL
 from ..core.notices import Notice
 from ..interfaces import IWireProtocol
 from .connection import Connection, Receiver, Switchboard
@@ -17,6 +18,8 @@ _HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
 _LOST = b"closed 1006\n"
 # A tiny request must not fetch the same backlog without end.
 _MAX_REPEATS = 20
+# Seconds. Until then, what is unconfirmed is as a rule one broadcast that a whole class is fetching.
+_COUNTED_AFTER = 1
 
 
 class LineFormat:
@@ -62,7 +65,7 @@ class PollingConnection(Connection[bytes]):
         self._unconfirmedBytes = self._confirmed = 0
         self._pingedAt: int | None = None
         self._status = b"open\n"
-        self._isFlushDue = False
+        self._isFlushDue = self._isCountDue = self._isBehind = False
         self.write = self._write
         super().__init__(switchboard, None, address)
 
@@ -128,11 +131,19 @@ class PollingConnection(Connection[bytes]):
             self._switchboard.flusher.noteOverflow(self._unconfirmedBytes)
             self.abort()
         elif self._unconfirmed:
-            self.reportBuffers()
+            if self._unconfirmedBytes >= SMALL and not self._isCountDue:
+                self._isCountDue = True
+                self._switchboard.loop.call_later(_COUNTED_AFTER, self._count, self._confirmed + len(self._unconfirmed))
             self._deliver()
 
+    def _count(self, sent: int) -> None:
+        self._isCountDue, self._isBehind = False, self._confirmed < sent
+        self.reportBuffers()
+        if not self._isBehind:
+            self.flush()
+
     def unsentBytes(self) -> int:
-        return self._unconfirmedBytes
+        return self._unconfirmedBytes if self._isBehind else 0
 
     def _deliver(self) -> None:
         if self._receiving.request is not None:

@@ -35,7 +35,7 @@ class Moderation(Feature[ModerationOptions]):
             self._left(Speaker.of(event.user))
 
     def _left(self, speaker: Speaker) -> None:
-        self._paces.left(speaker)
+        self._paces.left(speaker, self.world.userIds.last)
 
     def checkName(self, name: str) -> None:
         if len(name) <= 4 * self.world.limits.maxNameLength and self.options.filter.mask(name) != name:

@@ -26,10 +26,13 @@ class Speaker(NamedTuple):
     key: str
     network: str | None
     """None for an account or a bot, whose key is enough."""
+    id: int = 0
 
     @classmethod
     def of(cls, user: User) -> Self:
-        return cls(user.key, networkOf(user.session.address) if user.role == "guest" and not user.isBot else None)
+        return cls(
+            user.key, networkOf(user.session.address) if user.role == "guest" and not user.isBot else None, user.id
+        )
 
 
 class Usage(NamedTuple):
@@ -44,6 +47,8 @@ class _Pace:
     def __init__(self) -> None:
         self._times: deque[float] = deque()
         self.lastHeard = 0.0
+        self.lastUserId = 0
+        """When its owner left. Whoever was logged in by then is somebody else."""
         self._offences = 0
         self._lastOffence = 0.0
 
@@ -75,7 +80,7 @@ class _Pace:
 class Paces:
     """How fast people have been talking. It outlasts a logout, or that would be a way round the limit.
 
-    A guest comes back as another, so the pace of one who has left goes to the next who speaks from that address.
+    A guest comes back as another, so the pace of one who has left goes to the next newcomer who speaks from there.
     """
 
     def __init__(self) -> None:
@@ -91,13 +96,15 @@ class Paces:
     def _inherit(self, speaker: Speaker) -> _Pace | None:
         if speaker.network is None or (paces := self._leftAt.get(speaker.network)) is None:
             return None
+        if speaker.id <= paces[-1].lastUserId:
+            return None
         if len(paces) == 1:
             del self._leftAt[speaker.network]
         return paces.pop()
 
-    def left(self, speaker: Speaker) -> None:
+    def left(self, speaker: Speaker, lastUserId: int = 0) -> None:
         if speaker.network is not None and (pace := self._byKey.pop(speaker.key, None)) is not None:
-            paces = self._leftAt.pop(speaker.network, [])
+            pace.lastUserId, paces = lastUserId, self._leftAt.pop(speaker.network, [])
             # The latest heard is last, and so is taken first and forgotten last.
             bisect.insort(paces, pace, key=lambda each: each.lastHeard)
             self._leftAt[speaker.network] = paces[-_MAX_LEFT_AT_ADDRESS:]
