@@ -265,3 +265,17 @@ def test_a_refusal_may_follow_a_change_only_in_a_durable_room(reynardServer):
     with refused("no"):
         server.join().call("do", code="state.name = 'x'; raise Refusal('no', 'No.')")
     assert (server.extension().state.name, server.errors) == ("", [])
+
+
+@attrs.define
+class Court:
+    pieces: list[Piece] = attrs.Factory(list)
+    kings: list[King] = attrs.Factory(list)
+
+
+def test_a_subclass_is_found_when_it_moves_from_a_field_that_allows_it():
+    codec, court = StateCodec(Court), Court(kings=[King()])
+    last = codec.pack(court)
+    court.pieces.append(court.kings.pop())
+    with pytest.raises(ExtensionError, match=r"King at \$.pieces\[0\]"):
+        codec.pack(court, last)

@@ -29,6 +29,7 @@ class Codec:
     def __init__(self, kind: Any) -> None:
         self._kind = kind
         classes = [node.cls for node in _nodesOf(kind) if hasattr(node, "fields")]
+        self.classes = [node.cls for node in _nodesOf(kind) if isinstance(getattr(node, "cls", None), type)]
         self.hasHooks = any(hasattr(cls, hook) for cls in classes for hook in _HOOKS)
         """Whether a class has code that may change an object as it is made."""
         self._objects = StoredObjects() if self.hasHooks else None

@@ -90,8 +90,8 @@ def _isFrozen(kind: Any) -> bool:
     return bool(options.frozen if options else kind.__setattr__.__name__ == "_frozen_setattrs")
 
 
-def isChangeable(value: Any) -> bool:
-    return _traitsOf(type(value)).isChangeable
+def isChangeableClass(kind: type) -> bool:
+    return _traitsOf(kind).isChangeable
 
 
 def firstDifference(before: Any, after: Any, path: str = "$") -> str | None:

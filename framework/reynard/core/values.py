@@ -69,13 +69,23 @@ def copyData(value: Any) -> Any:
     return copy
 
 
+def isPlainScalar(value: Any) -> bool:
+    """Text counts only if it is ASCII, which is quick to tell."""
+    kind = type(value)
+    if kind is int:
+        return bool(-(2**53) <= value <= 2**53)
+    return (
+        (kind is str and value.isascii()) or (kind is float and math.isfinite(value)) or kind is bool or value is None
+    )
+
+
 def plain(value: Any, integers: range = SAFE_INTEGERS, levels: int = MAX_DEPTH) -> Any:
     """A copy that every client gets unchanged. Raises `TypeError` or `ValueError`, with the path of the fault.
 
     Encoding and searching the bytes is much faster than visiting each value, so that is done only on suspicion.
     """
-    if value is None:
-        return None
+    if isPlainScalar(value):
+        return value
     try:
         copy = msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True)
         packed, text = _pack(copy), _spell([copy])
@@ -95,7 +105,7 @@ def plain(value: Any, integers: range = SAFE_INTEGERS, levels: int = MAX_DEPTH) 
 
 def checkSize(value: Any, what: str, limits: Limits) -> None:
     """A client that was sent more would be cut off, come back, and be sent it again."""
-    if (size := sizeOf(value)) > limits.maxOutputBytes:
+    if type(value) is not int and (size := sizeOf(value)) > limits.maxOutputBytes:
         raise ValueError(f"{what} takes {size} bytes, and maxOutputBytes is {limits.maxOutputBytes}")
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import attrs
 
 from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
+from ..core.parts import SCALARS
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
@@ -72,7 +73,9 @@ class CommandInput(Input):
         if command is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
         # The turn of a durable room may run again, and a handler may change what it is given.
-        arguments = copyData(self.arguments) if host.spec.durable and self.arguments else self.arguments
+        arguments = self.arguments
+        if host.spec.durable and not (type(arguments) is dict and SCALARS.issuperset(map(type, arguments.values()))):
+            arguments = copyData(arguments)
         return command.function(host.extension, self.user, **command.parse(arguments))
 
 

@@ -10,7 +10,8 @@ import msgspec
 
 from ..core.codec import NOT_DATA, Codec, checkType, encode
 from ..core.parts import SCALARS, partsOf, replaceParts
-from ..core.sameness import firstDifference, isChangeable, survey
+from ..core.sameness import firstDifference, isChangeableClass, survey
+from ..core.sketch import Sketcher
 from .errors import ExtensionError
 
 Path = tuple[bytes, ...]
@@ -25,6 +26,7 @@ class StateCodec:
     def __init__(self, kind: Any) -> None:
         checkType(kind)
         self._codec = Codec(kind)
+        self._sketch = Sketcher(self._codec.classes).sketch
         self.shape = self._codec.shape
 
     def pack(self, state: Any, last: tuple[bytes, int] = (b"", 0)) -> tuple[bytes, int]:
@@ -34,12 +36,13 @@ class StateCodec:
         """
         try:
             encoded = encode(state)
-            digest, hasShared = survey(state)
+            sketch = self._sketch(state)
+            digest, hasShared = survey(state) if sketch is None else (sketch, False)
             packed = _join(encoded, state) if hasShared else encoded
             if (packed, digest) != last:
                 copy = self._codec.decode(encoded)
-                if digest != last[1] or self._codec.hasHooks:
-                    self._codec.check(state, digest, encoded, copy)
+                if self._codec.hasHooks or (digest != last[1] and digest != self._sketch(copy)):
+                    self._codec.check(state, digest if sketch is None else survey(state).digest, encoded, copy)
         except msgspec.DecodeError as error:
             raise ExtensionError(
                 f"the state does not fit its annotations, so it could not be loaded: {error}"
@@ -82,7 +85,7 @@ def _join(encoded: bytes, state: Any) -> bytes:
     places: dict[int, list[Path]] = {}
 
     def visit(value: Any, path: Path) -> None:
-        if isChangeable(value):
+        if isChangeableClass(type(value)):
             places.setdefault(id(value), []).append(path)
             if len(places[id(value)]) > 1:
                 return

@@ -1,13 +1,14 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on state that has been released."""
 
 from contextlib import suppress
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ..core.notices import ViewEvent
 from ..core.user import User
-from ..core.values import MAX_DEPTH, NOT_PLAIN, checkSize, plain
+from ..core.values import MAX_DEPTH, NOT_PLAIN, checkSize, isPlainScalar, plain
 from ..core.world import Cancellable
 from .diff import Memo, diff, unpack, valueOf
 from .errors import HANDLER_FAILURES
@@ -106,6 +107,8 @@ class Views:
             checkSize(valueOf(new), "The view", limits)
         with suppress(*NOT_PLAIN):
             data = valueOf(new) if old is None else diff(old, new, memo)
+            if old is not None and all(map(isPlainScalar, map(dict.get, data, repeat("value")))):
+                return ViewEvent(name, roomId, data, new)
             # MessagePack has turned any zoned datetime into UTC. Here they become text, and so differ.
             if msgspec.to_builtins(data, builtin_types=(bytes,)) == data:
                 depth = 0 if old is None else max([operation["path"].count("/") for operation in data], default=0)
