@@ -75,7 +75,7 @@ class IWireProtocol(Interface):
         """The same bytes for every recipient."""
 
 
-class Line(Protocol):
+class ClientConnection(Protocol):
     """What an interpreter has of its connection. The transport frames the messages."""
 
     world: World
@@ -89,14 +89,14 @@ class Line(Protocol):
     def share(self, notice: Notice, encode: Callable[..., bytes], *args: Any) -> None:
         """Sends `encode(notice, *args)`, which is worked out once for all recipients."""
 
-    def ask(self, id: int, request: Request, size: int) -> None:
+    def submit(self, id: int, request: Request, size: int) -> None:
         """Not from inside `tell`."""
 
     def close(self) -> None: ...
 
 
 class IInterpreter(Interface):
-    """A wire protocol whose bytes depend on what the client has been told. One is made for each `Line`."""
+    """A wire protocol whose bytes depend on what the client has been told. One is made for each `ClientConnection`."""
 
     def receive(message: bytes) -> int:
         """Gives its cost in bytes: its size once unpacked, and that of any list written in answer. Never raises."""

@@ -20,7 +20,7 @@ from reynard.features.accounts.passwords import Cost
 from reynard.store.memory import MemoryStore
 from reynard.testing.clock import VirtualLoop
 from reynard.transports.admission import Admission
-from reynard.transports.connection import Switchboard
+from reynard.transports.connection import ConnectionManager
 from reynard.transports.outbox import Flusher
 
 from .game import CONFIG
@@ -84,16 +84,18 @@ class Rig:
         world = self.server.runtime.world
         world.shares.isMetered = False
         admission = Admission(world, lambda: self.server.config.keys, 10_000)
-        self.switchboard = Switchboard(
+        self.connectionManager = ConnectionManager(
             loop, world, Flusher(loop), admission, self.server.registry.open, self.server.registry.leave
         )
         self.sockets, self._ports = [], {}
 
     async def start(self, hasAdminServices):
-        server, switchboard = self.server, self.switchboard
-        listeners = Listeners(self, server, switchboard)
+        server, connectionManager = self.server, self.connectionManager
+        listeners = Listeners(self, server, connectionManager)
         reloader = Reloader(server, _config, lambda config: None)
-        self.adminServices = AdminServices(server, switchboard, reloader, lambda: True) if hasAdminServices else None
+        self.adminServices = (
+            AdminServices(server, connectionManager, reloader, lambda: True) if hasAdminServices else None
+        )
         await listeners.bind(self.adminServices.paths if hasAdminServices else {})
         await server.start()
 
@@ -113,10 +115,12 @@ class Rig:
     def checkNothingIsLeft(self):
         for socket in self.sockets:
             socket.hangUp()
-        switchboard, conversations = self.switchboard, self.server.registry.dispatchers
-        self.loop.run(600, lambda: not (switchboard.connections or conversations))
-        assert not (switchboard.connections or switchboard.pollers or conversations), "Something outlived its client"
-        assert switchboard.admission.sockets.total == switchboard.admission.clients.total == 0
+        connectionManager, conversations = self.connectionManager, self.server.registry.dispatchers
+        self.loop.run(600, lambda: not (connectionManager.connections or conversations))
+        assert not (connectionManager.connections or connectionManager.pollers or conversations), (
+            "Something outlived its client"
+        )
+        assert connectionManager.admission.sockets.total == connectionManager.admission.clients.total == 0
 
 
 @cache

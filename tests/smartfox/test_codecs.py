@@ -12,7 +12,7 @@ from reynard.core.notices import ExtensionMessage
 from reynard.protocols.smartfox1 import forms, markup
 from reynard.protocols.smartfox1.values import readObject, readScalar, writeObject, writeVariables
 from reynard.protocols.smartfox2 import packets, values
-from reynard.transports.xmlsocket import NulSplitter
+from reynard.transports.delimited import DelimiterSplitter
 
 AWKWARD = st.sampled_from(["]]>", "]", "<![CDATA[", "&amp;", "&", "<", "'", '"', "%", "\0", "\r\n", "\x1b", "\uffff"])
 ANY_TEXT = st.lists(AWKWARD | st.text(max_size=3), max_size=6).map("".join)
@@ -74,7 +74,7 @@ def test_chat_survives_its_layer_of_entities(text):
 
 @given(st.lists(st.binary(max_size=12).filter(lambda each: b"\0" not in each)), st.lists(st.integers(0, 100)))
 def test_any_split_of_a_stream_gives_the_same_messages_up_to_the_first_that_is_too_long(messages, cuts):
-    stream, splitter = b"".join(each + b"\0" for each in messages), NulSplitter(10)
+    stream, splitter = b"".join(each + b"\0" for each in messages), DelimiterSplitter(10)
     edges = [0, *sorted(cuts), len(stream) + 100]
     found = [each for start, end in pairwise(edges) for each in splitter.feed(stream[start:end])]
     tooLong = next((index for index, each in enumerate(messages) if len(each) > 10), None)

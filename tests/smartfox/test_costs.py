@@ -9,7 +9,7 @@ from reynard.core.limits.work import Payer
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.protocols.smartfox1 import SmartFox1
 from reynard.protocols.smartfox2 import SmartFox2, packets
-from reynard.transports.interpreted import Bridge
+from reynard.transports.interpreted import InterpreterAdapter
 
 
 @pytest.fixture
@@ -25,8 +25,10 @@ def connect(reynardServer):
             write=written.append,
             close=lambda stopping=False: None,
         )
-        switchboard = SimpleNamespace(world=registry.runtime.world, answer=registry.open)
-        return Bridge(carrier, switchboard, bytes, lambda line: kind(line, SmartFoxOptions())).messageReceived, written
+        connectionManager = SimpleNamespace(world=registry.runtime.world, openSession=registry.open)
+        return InterpreterAdapter(
+            carrier, connectionManager, bytes, lambda line: kind(line, SmartFoxOptions())
+        ).messageReceived, written
 
     return connect
 

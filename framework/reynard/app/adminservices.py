@@ -18,7 +18,7 @@ from ..admin.users import UserRoutes
 from ..monitoring.metrics import Figures, MetricsResource, NodeFigures
 from ..monitoring.pulse import Pulse
 from ..monitoring.readiness import Readiness
-from ..transports.connection import Switchboard
+from ..transports.connection import ConnectionManager
 from .reloader import Reloader
 from .server import Server
 
@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 
 class AdminServices:
     def __init__(
-        self, server: Server, switchboard: Switchboard, reloader: Reloader, isLocalOnly: Callable[[], bool]
+        self, server: Server, connectionManager: ConnectionManager, reloader: Reloader, isLocalOnly: Callable[[], bool]
     ) -> None:
-        self.pulse = Pulse(server.runtime, switchboard)
+        self.pulse = Pulse(server.runtime, connectionManager)
         self.readiness = Readiness(server.runtime)
         audit = Audit(server.runtime)
         machinery = ServerRoutes(server, self.pulse, self.readiness, reloader, audit)
         routes = UserRoutes(server), RoomRoutes(server), machinery
-        figures: list[Collector] = [Figures(server, switchboard, self.pulse, reloader)]
+        figures: list[Collector] = [Figures(server, connectionManager, self.pulse, reloader)]
         if server.config.keys.cluster is None:
             sessionStore, rules = AdminSessions(), dict[str, Rule]()
         else:

@@ -15,18 +15,18 @@ from twisted.web.resource import Resource
 from ..admin.console import Console
 from ..config.address import LOOPBACK, Address
 from ..core.limits.addresses import LOCAL
-from ..interfaces import Line
+from ..interfaces import ClientConnection
 from ..protocols.native import NativeProtocol
 from ..protocols.smartfox1 import SmartFox1, policy
+from ..protocols.smartfox1.tunnel import TunnelResource
 from ..protocols.smartfox2 import SmartFox2
-from ..transports.connection import Switchboard
+from ..transports.connection import ConnectionManager
+from ..transports.delimited import DelimitedConnection, DelimitedWebSocket, keepAlive
 from ..transports.gate import ConnectionGate
-from ..transports.http import httpFronts
+from ..transports.http import httpSockets
 from ..transports.polling import PollingResource
-from ..transports.tcp import TcpConnection, TcpFormat, TcpFront
-from ..transports.tunnel import TunnelResource
+from ..transports.tcp import TcpConnection, TcpFormat, TcpSocket
 from ..transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
-from ..transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
 from ..web.site import AdminSite, Conditional, Generated, Site
 from .server import Server
 
@@ -41,28 +41,28 @@ class ListenError(Exception):
 
 
 class Listeners:
-    def __init__(self, reactor: Any, server: Server, switchboard: Switchboard) -> None:
+    def __init__(self, reactor: Any, server: Server, connectionManager: ConnectionManager) -> None:
         self.urls: dict[str, str] = {}
         """By their key under `listen`."""
         self._reactor = reactor
         self._server = server
-        self._switchboard = switchboard
+        self._connectionManager = connectionManager
         self._ports: dict[str, Any] = {}
         self._smartfoxPort: int | None = None
 
     async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
         """Clients wait in the backlog until `accept`."""
-        server, switchboard = self._server, self._switchboard
+        server, connectionManager = self._server, self._connectionManager
         listen, nesting = server.config.listen, server.config.limits.maxNesting
         json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
 
         def over(kind: Callable[..., Any], speech: object) -> Callable[[Any], Any]:
-            return lambda transport: kind(transport, switchboard, speech)
+            return lambda transport: kind(transport, connectionManager, speech)
 
-        def smartFox1(line: Line, isSocket: bool = True) -> SmartFox1:
+        def smartFox1(line: ClientConnection, isSocket: bool = True) -> SmartFox1:
             return SmartFox1(line, server.config.keys.smartfox, self._smartfoxPort, isSocket)
 
-        def smartFox2(line: Line) -> SmartFox2:
+        def smartFox2(line: ClientConnection) -> SmartFox2:
             return SmartFox2(line, server.config.keys.smartfox)
 
         subprotocols = {
@@ -71,9 +71,9 @@ class Listeners:
         }
         paths: dict[str, Resource] = {
             "ws": WebSocketResource(subprotocols),
-            "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
-            "smartfox": WebSocketResource({None: over(XmlWebSocketConnection, smartFox1)}),
-            "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
+            "poll": PollingResource(connectionManager, NativeProtocol(msgspec.json, nesting)),
+            "smartfox": WebSocketResource({None: over(DelimitedWebSocket, smartFox1)}),
+            "BlueBox/HttpBox.do": TunnelResource(connectionManager, partial(smartFox1, isSocket=False)),
             "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
             "crossdomain.xml": Generated(
                 lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
@@ -84,17 +84,19 @@ class Listeners:
         if isinstance(console := paths.get("admin"), Console):
             paths["ws"] = console.admitPlayground(paths["ws"])
         public = self._withoutAdminPaths(paths) if "admin" in listen else paths
-        await self._bind("http", listen["http"], httpFronts(Site(server.zones, public), upgrades, switchboard))
+        await self._bind("http", listen["http"], httpSockets(Site(server.zones, public), upgrades, connectionManager))
         if "admin" in listen:
             site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
-            await self._bind("admin", listen["admin"], httpFronts(site, {}, switchboard))
+            await self._bind("admin", listen["admin"], httpSockets(site, {}, connectionManager))
         if "tcp" in listen:
             await self._bind(
-                "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))
+                "tcp", listen["tcp"], partial(TcpSocket, connectionManager, over(TcpConnection, TcpFormat(binary)))
             )
         if "smartfox" in listen:
             await self._bind(
-                "smartfox", listen["smartfox"], partial(TcpFront, switchboard, over(XmlSocketConnection, smartFox1))
+                "smartfox",
+                listen["smartfox"],
+                partial(TcpSocket, connectionManager, over(DelimitedConnection, smartFox1)),
             )
             self._smartfoxPort = getattr(self._ports["smartfox"].getHost(), "port", None)
             if self._smartfoxPort is not None:
@@ -131,7 +133,7 @@ class Listeners:
             await port.stopListening()
 
     async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
-        factory = ConnectionGate(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
+        factory = ConnectionGate(key, makeProtocol, self._connectionManager, partial(self._certificateOf, key))
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
             if isinstance(where, str):

@@ -21,7 +21,7 @@ from ..config import Config
 from ..monitoring.collector import calmCollector
 from ..monitoring.watchdog import watchLoop
 from ..transports.admission import Admission
-from ..transports.connection import Switchboard
+from ..transports.connection import ConnectionManager
 from ..transports.outbox import Flusher
 from .adminservices import AdminServices
 from .listeners import Listeners
@@ -97,7 +97,7 @@ class Process:
     async def _run(self, server: Server, reloader: Reloader, watched: Path | None, announce: Announce) -> bool:
         world, limits = server.runtime.world, server.config.limits
         admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
-        switchboard = Switchboard(
+        connectionManager = ConnectionManager(
             self._loop, world, Flusher(world.clock), admission, server.registry.open, server.registry.leave
         )
         stopping, changed = asyncio.Event(), asyncio.Event()
@@ -105,8 +105,8 @@ class Process:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
         releaseSignals()
-        listeners = Listeners(self._reactor, server, switchboard)
-        adminServices = AdminServices(server, switchboard, reloader, listeners.isLocalOnly)
+        listeners = Listeners(self._reactor, server, connectionManager)
+        adminServices = AdminServices(server, connectionManager, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
         await listeners.bind(adminServices.paths)
         reloading, node = None, self._node
@@ -131,7 +131,7 @@ class Process:
             await _drain(server.config.keys.drainTime, stopping)
             if node is not None:
                 await node.endDrain()
-            switchboard.isClosing = True
+            connectionManager.isClosing = True
             await listeners.close()
         finally:
             isClean = await server.stop()
@@ -140,7 +140,7 @@ class Process:
                 await asyncio.wait([reloading], timeout=1)
         # Clients get a moment to read their last messages.
         deadline = self._loop.time() + min(1, limits.closeTimeout)
-        while switchboard.connections and self._loop.time() < deadline:
+        while connectionManager.connections and self._loop.time() < deadline:
             await asyncio.sleep(0.01)
         return isClean
 

@@ -14,7 +14,7 @@ from twisted.web.resource import Resource
 from ..app.reloader import Reloader
 from ..app.server import Server
 from ..core.limits.addresses import LOCAL
-from ..transports.connection import Switchboard
+from ..transports.connection import ConnectionManager
 from ..transports.http import BoundedRequest
 from .pulse import LAG_BUCKETS, Pulse
 
@@ -40,22 +40,22 @@ def _family(
 
 
 class Figures(Collector):
-    def __init__(self, server: Server, switchboard: Switchboard, pulse: Pulse, reloader: Reloader) -> None:
+    def __init__(self, server: Server, connectionManager: ConnectionManager, pulse: Pulse, reloader: Reloader) -> None:
         self._server = server
-        self._switchboard = switchboard
+        self._connectionManager = connectionManager
         self._pulse = pulse
         self._reloader = reloader
 
     def collect(self) -> Iterator[Metric]:
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
-        meter, admission = self._server.runtime.meter, self._switchboard.admission
+        meter, admission = self._server.runtime.meter, self._connectionManager.admission
         zones = [([name], zone.public) for name, zone in self._server.zones.items()]
         yield _family(gauge, "users", "Users logged in", ["zone"], [(key, zone.userCount) for key, zone in zones])
         yield _family(gauge, "rooms", "Rooms", ["zone"], [(key, zone.roomCount) for key, zone in zones])
         yield gauge("reynard_connections", "Clients' connections, by any transport", admission.clients.total)
         yield gauge("reynard_sockets", "Open sockets, on all listeners", admission.sockets.total)
         yield counter("reynard_messages_received", "Requests from clients", meter.requests)
-        yield counter("reynard_messages_sent", "Messages to clients", self._switchboard.flusher.messages)
+        yield counter("reynard_messages_sent", "Messages to clients", self._connectionManager.flusher.messages)
         refusals = [([reason], count) for reason, count in admission.refusals.items()]
         yield _family(counter, "connections_refused", "Connections refused", ["reason"], refusals)
         reloads = [([word], self._reloader.outcomes[word]) for word in ("ok", "partial", "failed")]

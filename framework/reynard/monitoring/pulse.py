@@ -5,7 +5,7 @@ from collections import deque
 from typing import Any
 
 from ..runtime.services import Runtime
-from ..transports.connection import Switchboard
+from ..transports.connection import ConnectionManager
 
 LAG_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, float("inf"))
 _TICK_SECONDS = 0.1
@@ -13,13 +13,13 @@ KEPT_SAMPLES = 300
 
 
 class Pulse:
-    def __init__(self, runtime: Runtime, switchboard: Switchboard) -> None:
+    def __init__(self, runtime: Runtime, connectionManager: ConnectionManager) -> None:
         self.samples: deque[dict[str, Any]] = deque(maxlen=KEPT_SAMPLES)
         """About one a second."""
         self.lagCounts = [0] * len(LAG_BUCKETS)
         self.lagSum = 0.0
         self._runtime = runtime
-        self._switchboard = switchboard
+        self._connectionManager = connectionManager
         self._stopwatch = runtime.meter.stopwatch
         self._worstLag = 0.0
         self._totals = self._readTotals()
@@ -28,7 +28,7 @@ class Pulse:
         self._runtime.world.clock.callLater(_TICK_SECONDS, self._tick, self._stopwatch() + _TICK_SECONDS)
 
     def _readTotals(self) -> tuple[float, int, int]:
-        return self._stopwatch(), self._runtime.meter.requests, self._switchboard.flusher.messages
+        return self._stopwatch(), self._runtime.meter.requests, self._connectionManager.flusher.messages
 
     def _tick(self, due: float) -> None:
         now = self._stopwatch()
@@ -53,7 +53,7 @@ class Pulse:
                 "time": now,
                 "users": sum(zone.userCount for zone in zones),
                 "rooms": sum(zone.roomCount for zone in zones),
-                "connections": len(self._switchboard.connections),
+                "connections": len(self._connectionManager.connections),
                 "received": round(received / seconds, 1),
                 "sent": round(sent / seconds, 1),
                 "lag": round(self._worstLag, 4),

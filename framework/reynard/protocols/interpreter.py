@@ -8,7 +8,7 @@ from typing import Any
 from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..interfaces import Line
+from ..interfaces import ClientConnection
 
 log = logging.getLogger("reynard.protocols")
 
@@ -17,60 +17,60 @@ Failed = Callable[[Refusal], object]
 
 
 class Interpreter:
-    def __init__(self, line: Line) -> None:
-        self.line = line
+    def __init__(self, connection: ClientConnection) -> None:
+        self.connection = connection
         self._lastId = self.size = 0
-        self.effort = 0
+        self.listBytes = 0
         """The bytes of lists that were written for this client alone. A short request can ask for many."""
         self._unanswered: dict[int, tuple[Succeeded | None, Failed]] = {}
-        self._unasked: deque[tuple[int, Request, int]] = deque()
-        self._isAsking = False
+        self._queued: deque[tuple[int, Request, int]] = deque()
+        self._isSubmitting = False
 
     def translate(self, message: bytes) -> None:
         """Asks for what the message wants, or answers it."""
         raise NotImplementedError
 
-    def tellMessage(self, message: ExtensionMessage) -> None:
+    def sendMessage(self, message: ExtensionMessage) -> None:
         raise NotImplementedError
 
-    def tellEvent(self, event: CoreEvent) -> None:
+    def sendEvent(self, event: CoreEvent) -> None:
         raise NotImplementedError
 
     def receive(self, message: bytes) -> int:
-        self.size, self.effort, self._isAsking = len(message), 0, True
+        self.size, self.listBytes, self._isSubmitting = len(message), 0, True
         try:
             self.translate(message)
         finally:
-            self._askAll()
-        return self.size + self.effort
+            self._submitQueued()
+        return self.size + self.listBytes
 
-    def ask(self, request: Request, succeeded: Succeeded | None, failed: Failed) -> int:
+    def submit(self, request: Request, succeeded: Succeeded | None, failed: Failed) -> int:
         self._lastId += 1
         self._unanswered[self._lastId] = succeeded, failed
-        self._unasked.append((self._lastId, request, self.size))
+        self._queued.append((self._lastId, request, self.size))
         # An answer may be told in the middle of a room operation, where no other may start.
-        if not self._isAsking:
-            self._isAsking = True
-            self.line.world.clock.callSoon(self._askAll)
+        if not self._isSubmitting:
+            self._isSubmitting = True
+            self.connection.world.clock.callSoon(self._submitQueued)
         return self._lastId
 
-    def _askAll(self) -> None:
-        self._isAsking = True
+    def _submitQueued(self) -> None:
+        self._isSubmitting = True
         try:
-            while self._unasked:
-                self.line.ask(*self._unasked.popleft())
+            while self._queued:
+                self.connection.submit(*self._queued.popleft())
         finally:
-            self._isAsking = False
+            self._isSubmitting = False
 
     def tell(self, notice: Notice) -> None:
         try:
             if isinstance(notice, ExtensionMessage):
-                self.tellMessage(notice)
+                self.sendMessage(notice)
             elif isinstance(notice, Answer):
                 if (succeeded := self._unanswered.pop(notice.requestId)[0]) is not None:
                     succeeded(notice.result)
             elif isinstance(notice, CoreEvent):
-                self.tellEvent(notice)
+                self.sendEvent(notice)
             elif isinstance(notice, Failure) and notice.requestId is not None:
                 self._unanswered.pop(notice.requestId)[1](Refusal(notice.code, notice.message))
         except Exception:

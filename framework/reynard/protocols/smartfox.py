@@ -14,7 +14,7 @@ from ..core.data.values import plain
 from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
 from ..core.room import Room, describeArrival, describeRoom
-from ..interfaces import Line
+from ..interfaces import ClientConnection
 from .interpreter import Failed, Interpreter
 
 Data = dict[str, Any]
@@ -27,7 +27,7 @@ TypeName = Literal[
 ]  # fmt: skip
 Domain = Annotated[str, Meta(pattern=r"\A(\*|(\*\.)?[A-Za-z0-9.-]+)\Z")]
 
-_STRANGER: Data = {"playerId": None, "isSpectator": False, "variables": {}}
+_UNSEATED: Data = {"playerId": None, "isSpectator": False, "variables": {}}
 
 
 @attrs.frozen(kw_only=True)
@@ -44,7 +44,7 @@ def asObject(data: Any) -> Data:
     return data if isinstance(data, dict) else {} if data is None else {"value": data}
 
 
-def complaint(about: str, refusal: Refusal) -> ExtensionMessage:
+def errorMessage(about: str, refusal: Refusal) -> ExtensionMessage:
     """For a request that has no failure of its own on the wire."""
     return ExtensionMessage("error", None, {"cmd": about[:100], "code": refusal.code, "message": refusal.message})
 
@@ -52,8 +52,8 @@ def complaint(about: str, refusal: Refusal) -> ExtensionMessage:
 class SmartFoxInterpreter(Interpreter):
     events: ClassVar[Mapping[str, Callable[[Any, CoreEvent], None]]]
 
-    def __init__(self, line: Line, options: SmartFoxOptions) -> None:
-        super().__init__(line)
+    def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
+        super().__init__(connection)
         self.options = options
         self.forgetAll()
 
@@ -64,38 +64,38 @@ class SmartFoxInterpreter(Interpreter):
         self.joined: dict[int, set[int]] = {}
         """Whom it knows in each of its rooms, the last joined last."""
 
-    def sayRoomAdded(self, room: Data) -> None:
+    def sendRoomAdded(self, room: Data) -> None:
         raise NotImplementedError
 
-    def sayRoomGone(self, roomId: int) -> None:
+    def sendRoomGone(self, roomId: int) -> None:
         raise NotImplementedError
 
-    def sayCounts(self, room: Data) -> None:
+    def sendCounts(self, room: Data) -> None:
         raise NotImplementedError
 
-    def sayEntered(self, event: CoreEvent) -> None:
+    def sendEntered(self, event: CoreEvent) -> None:
         raise NotImplementedError
 
-    def sayLeft(self, event: CoreEvent) -> None:
+    def sendLeft(self, event: CoreEvent) -> None:
         raise NotImplementedError
 
-    def sayNotice(self, text: str) -> None:
+    def sendNotice(self, text: str) -> None:
         """The server's own words, which a client shows to its player."""
         raise NotImplementedError
 
-    def tellEvent(self, event: CoreEvent) -> None:
+    def sendEvent(self, event: CoreEvent) -> None:
         # An extension may seat a user and then refuse the login, of which the client has not heard.
         if event.name in self.events and (self.userId is not None or event.name == "disconnected"):
             self.events[event.name](self, event)
 
-    def complain(self, about: str, refusal: Refusal) -> None:
-        self.tellMessage(complaint(about, refusal))
+    def sendError(self, about: str, refusal: Refusal) -> None:
+        self.sendMessage(errorMessage(about, refusal))
 
     def chatRefused(self, refusal: Refusal) -> None:
-        self.sayNotice(refusal.message)
+        self.sendNotice(refusal.message)
 
     def liveRoom(self, roomId: int) -> Room | None:
-        return self.line.zone.findRoom(roomId) if self.line.zone else None
+        return self.connection.zone.findRoom(roomId) if self.connection.zone else None
 
     def listedVariables(self, room: Data) -> Mapping[str, Any]:
         isPublic = self.options.listVariables and not room["hasPassword"]
@@ -109,18 +109,18 @@ class SmartFoxInterpreter(Interpreter):
     def announceRoom(self, room: Data) -> None:
         if room["id"] not in self.rooms:
             self.rooms[room["id"]] = room["group"]
-            self.sayRoomAdded(room)
+            self.sendRoomAdded(room)
 
     def dropRoom(self, roomId: int) -> None:
         if self.rooms.pop(roomId, None) is not None:
-            self.sayRoomGone(roomId)
+            self.sendRoomGone(roomId)
 
     def roomListChanged(self, event: CoreEvent) -> None:
         for room in event.data["added"]:
             self.announceRoom(room)
         for room in (*event.data["added"], *event.data["changed"]):
             if room["id"] in self.rooms:
-                self.sayCounts(room)
+                self.sendCounts(room)
         for roomId in event.data["removed"]:
             self.dropRoom(roomId)
 
@@ -128,14 +128,14 @@ class SmartFoxInterpreter(Interpreter):
         if (members := self.joined.get(event.roomId or 0)) is not None:
             if event.data["id"] in members:
                 # An extension has taken them out without a word.
-                self.sayLeft(CoreEvent("userLeft", event.roomId, event.data))
+                self.sendLeft(CoreEvent("userLeft", event.roomId, event.data))
             members.add(event.data["id"])
-            self.sayEntered(event)
+            self.sendEntered(event)
 
     def userLeft(self, event: CoreEvent) -> None:
         if event.data["id"] in (members := self.joined.get(event.roomId or 0, set())):
             members.remove(event.data["id"])
-            self.sayLeft(event)
+            self.sendLeft(event)
 
     def shareAbout(self, user: Data, event: CoreEvent, encode: Callable[[CoreEvent], bytes]) -> None:
         """Announces a member who came without a word, as in limbo, where that lasts for this one message."""
@@ -143,41 +143,41 @@ class SmartFoxInterpreter(Interpreter):
         if members is None:
             return
         if user["id"] in members:
-            self.line.share(event, encode)
+            self.connection.share(event, encode)
             return
         room = self.liveRoom(event.roomId or 0)
-        live = self.line.zone.findUser(user["id"]) if self.line.zone else None
+        live = self.connection.zone.findUser(user["id"]) if self.connection.zone else None
         seat = room.seats.get(live) if room and live and not room.isLimbo else None
-        member = describeArrival(live, seat) if live and seat else {**_STRANGER, **user}
+        member = describeArrival(live, seat) if live and seat else {**_UNSEATED, **user}
         self.userEntered(CoreEvent("userEntered", event.roomId, member))
-        self.line.share(event, encode)
+        self.connection.share(event, encode)
         if room is not None and seat is not None:
             # The client has just counted somebody whom the room's count held already.
-            self.sayCounts(describeRoom(room))
+            self.sendCounts(describeRoom(room))
         else:
             self.userLeft(CoreEvent("userLeft", event.roomId, member))
 
     def viewChanged(self, event: CoreEvent) -> None:
         """These clients cannot apply a patch, so each change brings the whole view."""
-        self.tellMessage(_wholeView(event))
+        self.sendMessage(_wholeView(event))
 
     def setRoomVariables(
         self, roomId: int, variables: Iterable[Variable], failed: Failed, keepOwner: bool = False
     ) -> None:
         for request in _variableRequests(roomId, variables, keepOwner):
-            self.ask(request, None, failed)
+            self.submit(request, None, failed)
 
-    def furnish(self, room: Data, variables: Iterable[Variable], then: Callable[[Data], None]) -> None:
+    def setInitialVariables(self, room: Data, variables: Iterable[Variable], then: Callable[[Data], None]) -> None:
         """Gives a new room its variables. `then` follows, whether or not they are refused."""
         remaining = _variableRequests(room["id"], variables, keepOwner=False)
 
         def step(refusal: Refusal | None = None) -> None:
             if refusal is not None:
-                self.complain("createRoom", refusal)
+                self.sendError("createRoom", refusal)
             if (request := next(remaining, None)) is None:
                 then(room)
             else:
-                self.ask(request, step, step)
+                self.submit(request, step, step)
 
         step()
 

@@ -29,7 +29,7 @@ class AccessRules(Protocol):
     def proxies(self) -> ProxyOptions: ...
 
 
-class Census:
+class ConnectionCount:
     def __init__(self) -> None:
         self.total = 0
         self.byNetwork: Counter[str] = Counter()
@@ -44,14 +44,14 @@ class Census:
         if not self.byNetwork[network]:
             del self.byNetwork[network]
 
-    def isCrowded(self, network: str, limit: int) -> bool:
+    def isAtLimit(self, network: str, limit: int) -> bool:
         return not isExempt(network) and self.byNetwork[network] >= limit
 
 
 class Admission:
     def __init__(self, world: World, rules: Callable[[], AccessRules], maxFiles: int) -> None:
         self.rules = rules
-        self.sockets, self.clients = Census(), Census()
+        self.sockets, self.clients = ConnectionCount(), ConnectionCount()
         self.refusals = world.shares.refusals
         self._world = world
         self._logThrottle = LogThrottle(world.clock.monotonic)
@@ -73,7 +73,7 @@ class Admission:
             self.refuse("files", self._noFiles)
         elif self.sockets.total >= 2 * limits.maxConnections + _SPARE_SOCKETS:
             self.refuse("maxConnections", "there are too many sockets for maxConnections")
-        elif self.sockets.isCrowded(
+        elif self.sockets.isAtLimit(
             network, min(2 * limits.maxConnectionsPerAddress + _SPARE_SOCKETS, self._maxSockets // 2)
         ):
             self.refuse("maxConnectionsPerAddress", f"{network} has too many sockets for maxConnectionsPerAddress")
@@ -87,7 +87,7 @@ class Admission:
             self.refuse("files", self._noFiles)
         elif self.clients.total >= limits.maxConnections:
             self.refuse("maxConnections", "the server is at maxConnections")
-        elif self.clients.isCrowded(
+        elif self.clients.isAtLimit(
             network := networkOf(address), min(limits.maxConnectionsPerAddress, self._maxClients // 2)
         ):
             self.refuse("maxConnectionsPerAddress", f"{network} is at maxConnectionsPerAddress")

@@ -55,7 +55,7 @@ class Receiver(Listener, Protocol):
         """For a transport that has no ping of its own."""
 
 
-class _Nobody:
+class _NullListener:
     def pinged(self) -> None:
         pass
 
@@ -67,15 +67,15 @@ class _Nobody:
 
 
 @attrs.define
-class Switchboard:
+class ConnectionManager:
     """What the connections of one server share."""
 
     loop: asyncio.AbstractEventLoop
     world: World
     flusher: Flusher
     admission: Admission
-    answer: Callable[[Link], Receiver]
-    leave: Callable[[str], None]
+    openSession: Callable[[Link], Receiver]
+    endSession: Callable[[str], None]
     """Ends the session that has this resume token."""
     connections: "dict[Connection[Any], None]" = attrs.Factory(dict)
     pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
@@ -115,13 +115,13 @@ class Connection(Generic[Unit]):
     listener: Listener
     _end: Callable[[], None] | None = None
 
-    def __init__(self, switchboard: Switchboard, listen: Callable[[], Listener] | None, address: str) -> None:
+    def __init__(self, manager: ConnectionManager, listen: Callable[[], Listener] | None, address: str) -> None:
         """Without `listen`, the connection is the link of a new session."""
         self.address = address
-        self.payer = Payer(switchboard.world.shares, address)
+        self.payer = Payer(manager.world.shares, address)
         self.isOpen = True
-        self._switchboard = switchboard
-        limits, loop = switchboard.limits, switchboard.loop
+        self._manager = manager
+        limits, loop = manager.limits, manager.loop
         # Silence is counted in beats and not read off a clock, so that a stalled server blames nobody.
         self._silentBeats = 0
         self._closeDeadline: asyncio.Handle | None = None
@@ -129,12 +129,12 @@ class Connection(Generic[Unit]):
         self._byteAllowance = limits.maxBytesPerSecond
         self._windowEnd = loop.time() + 1
         self._throttle: Cancellable | None = None
-        self._putOff: list[Unit] | None = None
-        switchboard.connections[self] = None
-        switchboard.heartbeats.add(self)
-        switchboard.admission.clients.add(networkOf(address))
+        self._backlog: list[Unit] | None = None
+        manager.connections[self] = None
+        manager.heartbeats.add(self)
+        manager.admission.clients.add(networkOf(address))
         link: Any = self
-        self.listener = listen() if listen else switchboard.answer(link)
+        self.listener = listen() if listen else manager.openSession(link)
 
     def ping(self) -> None:
         raise NotImplementedError
@@ -159,37 +159,37 @@ class Connection(Generic[Unit]):
 
     def unitsReceived(self, units: list[Unit], hasWaited: bool = False) -> None:
         self._silentBeats = 0
-        if self._putOff is not None:
+        if self._backlog is not None:
             # TLS hands over the rest of what it has read, even after a pause.
-            self._putOff += units
+            self._backlog += units
             return
         sliceEnd = perf_counter() + _SLICE if len(units) > 1 else None
         for index, unit in enumerate(units):
             if not self.isOpen:
                 return
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
-                self._pause(units[index:], self._windowEnd - self._switchboard.loop.time(), renews=True)
+                self._pause(units[index:], self._windowEnd - self._manager.loop.time(), renews=True)
                 return
             isSliceOver = sliceEnd and index and perf_counter() > sliceEnd
             if isSliceOver and self.payer.share.isExempt:
                 self._pause(units[index:], _SLICE, renews=False)
                 return
             if isSliceOver or (self.payer.isInDebt and index if hasWaited else self.payer.mustWait):
-                self._putAside(units[index:])
-                self._throttle = turn = _Turn(self)
-                self.payer.whenFree(turn)
+                self._queueUnits(units[index:])
+                self._throttle = resume = _QueuedResume(self)
+                self.payer.whenFree(resume)
                 return
             self._allowance -= 1
             self._byteAllowance -= self.payer.run(self.handle, unit)
         self.caughtUp()
 
     def _pause(self, units: list[Unit], seconds: float, renews: bool) -> None:
-        self._putAside(units)
-        self._throttle = self._switchboard.loop.call_later(seconds, self._endThrottle, renews)
+        self._queueUnits(units)
+        self._throttle = self._manager.loop.call_later(seconds, self._endThrottle, renews)
 
-    def _putAside(self, units: list[Unit]) -> None:
+    def _queueUnits(self, units: list[Unit]) -> None:
         self.setReading(False)
-        self._putOff = units
+        self._backlog = units
         self.reportBuffers()
 
     def unsentBytes(self) -> int:
@@ -197,24 +197,24 @@ class Connection(Generic[Unit]):
         return 0
 
     def reportBuffers(self) -> None:
-        size = self.unsentBytes() + _UNIT_BYTES * len(self._putOff or ())
+        size = self.unsentBytes() + _UNIT_BYTES * len(self._backlog or ())
         self.payer.shares.buffers.report(self, self.payer.share, size)
 
     def shed(self) -> None:
-        self._putOff = None
+        self._backlog = None
         self.abort()
 
     def _renewAllowance(self, force: bool = False) -> bool:
-        now = self._switchboard.loop.time()
+        now = self._manager.loop.time()
         if force or now >= self._windowEnd:
-            limits = self._switchboard.limits
+            limits = self._manager.limits
             self._allowance, self._byteAllowance = limits.maxMessagesPerSecond, limits.maxBytesPerSecond
             self._windowEnd = now + 1
             return True
         return False
 
     def _endThrottle(self, renews: bool, hasWaited: bool = False) -> None:
-        units, self._putOff, self._throttle = self._putOff or [], None, None
+        units, self._backlog, self._throttle = self._backlog or [], None, None
         if renews:
             self._renewAllowance(force=True)
         self.setReading(True)
@@ -226,15 +226,15 @@ class Connection(Generic[Unit]):
 
     def endAfterInput(self, end: Callable[[], None]) -> None:
         """What a client has sent before it went still counts, and may hold its goodbye."""
-        if self._putOff and self.isOpen:
+        if self._backlog and self.isOpen:
             self._end = end
         else:
             end()
 
     def beat(self) -> None:
-        limits = self._switchboard.limits
+        limits = self._manager.limits
         if self._throttle is None and self._silentBeats * limits.heartbeatInterval >= limits.heartbeatTimeout:
-            self._switchboard.heartbeats.remove(self)
+            self._manager.heartbeats.remove(self)
             self.abort()
         else:
             self._silentBeats += 1
@@ -243,30 +243,30 @@ class Connection(Generic[Unit]):
 
     def close(self, stopping: bool = False) -> None:
         if self.isOpen:
-            self._giveUpPlace()
-            self._closeDeadline = self._switchboard.loop.call_later(self._switchboard.limits.closeTimeout, self.abort)
+            self._markClosed()
+            self._closeDeadline = self._manager.loop.call_later(self._manager.limits.closeTimeout, self.abort)
             self.finish(stopping)
 
-    def _giveUpPlace(self) -> None:
+    def _markClosed(self) -> None:
         if self.isOpen:
             self.isOpen = False
-            self._switchboard.heartbeats.remove(self)
-            self._switchboard.admission.clients.remove(networkOf(self.address))
+            self._manager.heartbeats.remove(self)
+            self._manager.admission.clients.remove(networkOf(self.address))
 
     def connectionLost(self) -> None:
-        self._giveUpPlace()
+        self._markClosed()
         if self._closeDeadline is not None:
             self._closeDeadline.cancel()
         if self._throttle is not None:
             self._throttle.cancel()
-        self._switchboard.connections.pop(self, None)
+        self._manager.connections.pop(self, None)
         self.payer.shares.buffers.report(self, self.payer.share, 0)
         # The two refer to each other, and would wait for the garbage collector, whose pauses stall every room.
-        listener, self.listener = self.listener, _Nobody()
+        listener, self.listener = self.listener, _NullListener()
         listener.connectionLost()
 
 
-class _Turn:
+class _QueuedResume:
     """A connection's place among those that wait for their share of the loop."""
 
     def __init__(self, connection: Connection[Any]) -> None:
@@ -283,11 +283,13 @@ class _Turn:
 class SocketConnection(Connection[Unit]):
     """One that has a socket to itself."""
 
-    def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
+    def __init__(
+        self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
+    ) -> None:
         self._transport = transport
-        self._outbox = Outbox(transport, switchboard.flusher, switchboard.limits.maxOutputBytes)
+        self._outbox = Outbox(transport, manager.flusher, manager.limits.maxOutputBytes)
         self.write = self._outbox.write
-        super().__init__(switchboard, listen, addressOf(transport))
+        super().__init__(manager, listen, addressOf(transport))
         self._outbox.payer = self.payer
 
     def writeFirst(self, data: bytes) -> None:

@@ -12,7 +12,7 @@ from twisted.python.failure import Failure
 from zope.interface import implementer
 
 from ..core.limits.addresses import networkOf
-from .connection import Switchboard
+from .connection import ConnectionManager
 from .proxies import addressOf, readdress, readProxyHeader
 from .tls import PROTOCOLS
 
@@ -25,13 +25,13 @@ class ConnectionGate(protocol.ServerFactory):
         self,
         name: str,
         makeProtocol: Callable[[], Any],
-        switchboard: Switchboard,
+        manager: ConnectionManager,
         certificate: Callable[[], CertificateOptions | None],
     ) -> None:
         """The rules and the certificate are looked up for each socket, so that a reload changes them."""
         self.name = name
         self.makeProtocol = makeProtocol
-        self.switchboard = switchboard
+        self.manager = manager
         self.certificate = certificate
 
     def acceptableProtocols(self) -> list[bytes]:
@@ -39,7 +39,7 @@ class ConnectionGate(protocol.ServerFactory):
         return PROTOCOLS
 
     def buildProtocol(self, addr: Any) -> "_Socket | None":
-        admission, peer = self.switchboard.admission, getattr(addr, "host", "")
+        admission, peer = self.manager.admission, getattr(addr, "host", "")
         proxies = admission.rules().proxies
         isProxy = peer in proxies.networks
         network = "" if isProxy else networkOf(peer)
@@ -51,21 +51,21 @@ class ConnectionGate(protocol.ServerFactory):
 class _Socket(protocol.Protocol):
     transport: Any
 
-    def __init__(self, entrance: ConnectionGate, network: str, awaitsHeader: bool) -> None:
-        self.entrance = entrance
+    def __init__(self, gate: ConnectionGate, network: str, awaitsHeader: bool) -> None:
+        self.gate = gate
         self._network = network
         self._header = b"" if awaitsHeader else None
         self.inner: Any = None
         self._deadline: asyncio.Handle | None = None
 
     def connectionMade(self) -> None:
-        switchboard = self.entrance.switchboard
-        switchboard.admission.sockets.add(self._network)
+        manager = self.gate.manager
+        manager.admission.sockets.add(self._network)
         if hasattr(self.transport.getPeer(), "port"):
             # Otherwise a message waits until the one before is acknowledged, which a quiet client delays by 40 ms.
             self.transport.setTcpNoDelay(True)
-        if self._header is not None or self.entrance.certificate() is not None:
-            self._deadline = switchboard.loop.call_later(switchboard.limits.handshakeTimeout, self._expire)
+        if self._header is not None or self.gate.certificate() is not None:
+            self._deadline = manager.loop.call_later(manager.limits.handshakeTimeout, self._expire)
         if self._header is None:
             self._enter()
 
@@ -73,13 +73,13 @@ class _Socket(protocol.Protocol):
         self._refuse("handshake", f"{addressOf(self.transport)} did not finish its handshake in handshakeTimeout")
 
     def _refuse(self, reason: str, cause: str) -> None:
-        self.entrance.switchboard.admission.refuse(reason, cause)
+        self.gate.manager.admission.refuse(reason, cause)
         self.transport.abortConnection()
 
     def _enter(self) -> None:
-        if (certificate := self.entrance.certificate()) is None:
+        if (certificate := self.gate.certificate()) is None:
             self.endDeadline()
-            self.inner = self.entrance.makeProtocol()
+            self.inner = self.gate.makeProtocol()
             self.inner.holder = self
         else:
             secured = protocol.Factory.forProtocol(lambda: _Secured(self))
@@ -98,7 +98,7 @@ class _Socket(protocol.Protocol):
             self._readHeader(self._header + data)
 
     def _readHeader(self, data: bytes) -> None:
-        admission, self._header = self.entrance.switchboard.admission, None
+        admission, self._header = self.gate.manager.admission, None
         try:
             found = readProxyHeader(data)
         except ValueError as error:
@@ -123,7 +123,7 @@ class _Socket(protocol.Protocol):
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self.endDeadline()
-        self.entrance.switchboard.admission.sockets.remove(self._network)
+        self.gate.manager.admission.sockets.remove(self._network)
         inner, self.inner = self.inner, None
         if inner is not None:
             inner.connectionLost(reason)
@@ -139,7 +139,7 @@ class _Secured(protocol.Protocol):
 
     def handshakeCompleted(self) -> None:
         self._socket.endDeadline()
-        self.inner = self._socket.entrance.makeProtocol()
+        self.inner = self._socket.gate.makeProtocol()
         self.inner.holder = self
         self.inner.makeConnection(self.transport)
 

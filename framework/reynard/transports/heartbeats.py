@@ -9,7 +9,7 @@ from typing import Protocol
 _SLACK = 0.001
 
 
-class Beating(Protocol):
+class HasHeartbeat(Protocol):
     def beat(self) -> None: ...
 
 
@@ -18,15 +18,15 @@ class Heartbeats:
         self._loop = loop
         self._interval = interval
         # The longest wait comes first.
-        self._since: OrderedDict[Beating, float] = OrderedDict()
+        self._since: OrderedDict[HasHeartbeat, float] = OrderedDict()
         self._timer: asyncio.Handle | None = None
         self._due = 0.0
 
-    def add(self, connection: Beating) -> None:
+    def add(self, connection: HasHeartbeat) -> None:
         self._since[connection] = self._loop.time()
         self._arm()
 
-    def remove(self, connection: Beating) -> None:
+    def remove(self, connection: HasHeartbeat) -> None:
         self._since.pop(connection, None)
 
     def _arm(self) -> None:

@@ -15,7 +15,7 @@ from twisted.web.resource import Resource
 from ..core.limits.addresses import Networks
 from ..core.limits.work import Payer
 from ..core.refusal import Refusal
-from .connection import Switchboard
+from .connection import ConnectionManager
 from .proxies import addressOf
 from .upgrades import plainUpgrade
 
@@ -24,19 +24,19 @@ _SIGNS_OF_A_PROXY = ("forwarded", "via", "x-forwarded-for", "x-forwarded-proto",
 _REQUEST_COST = 150e-6
 _SLICE = 0.002
 
-Upgrade = Callable[["HttpFront", Mapping[str, str]], None]
+Upgrade = Callable[["HttpSocket", Mapping[str, str]], None]
 """Takes over a socket whose first request is a valid WebSocket handshake with these headers."""
 
 
 class BoundedRequest(server.Request):
     def __init__(self, channel: "_Channel", *args: Any, **options: Any) -> None:
         super().__init__(channel, *args, **options)  # type: ignore[no-untyped-call]
-        self.front = channel.front
+        self.httpSocket = channel.httpSocket
         self._bodyBytes = 0
 
     @property
     def address(self) -> str:
-        return self.front.clientAddress(self.requestHeaders.getRawHeaders(b"x-forwarded-for", []))
+        return self.httpSocket.clientAddress(self.requestHeaders.getRawHeaders(b"x-forwarded-for", []))
 
     @property
     def isRelayed(self) -> bool:
@@ -45,7 +45,7 @@ class BoundedRequest(server.Request):
     def isFrom(self, networks: Networks) -> bool:
         """Never where a proxy is at work and has not vouched for the client, who would pass for the proxy."""
         address = self.address
-        isVouched = address != addressOf(self.front.transport)
+        isVouched = address != addressOf(self.httpSocket.transport)
         return address in networks and (isVouched or not self.isRelayed)
 
     def header(self, name: str) -> str | None:
@@ -53,33 +53,35 @@ class BoundedRequest(server.Request):
         return None if value is None else value.decode("latin-1")
 
     def connectRefusal(self, isPoller: bool = False) -> tuple[int, bytes] | None:
-        return self.front.connectRefusal(self.header("origin"), self.header("host"), self.address, isPoller)
+        return self.httpSocket.connectRefusal(self.header("origin"), self.header("host"), self.address, isPoller)
 
     def gotLength(self, length: int | None) -> None:
-        if length is not None and length > self.front.limits.maxMessageBytes:
+        if length is not None and length > self.httpSocket.limits.maxMessageBytes:
             self._bodyBytes = length
-            self.front.refuse(413)
+            self.httpSocket.refuse(413)
         self.content = BytesIO()
 
     def handleContentChunk(self, data: bytes) -> None:
         self._bodyBytes += len(data)
-        if self._bodyBytes > self.front.limits.maxMessageBytes:
-            self.front.refuse(413)
+        if self._bodyBytes > self.httpSocket.limits.maxMessageBytes:
+            self.httpSocket.refuse(413)
         else:
             super().handleContentChunk(data)  # type: ignore[no-untyped-call]
 
     def process(self) -> None:
-        if self._bodyBytes > self.front.limits.maxMessageBytes:
+        if self._bodyBytes > self.httpSocket.limits.maxMessageBytes:
             return
         if not self.uri.isascii():
             # Twisted lets some such bytes through, and then fails on them in its redirects and error pages.
-            self.front.refuse(400, b"A URL must be percent-encoded.\n")
+            self.httpSocket.refuse(400, b"A URL must be percent-encoded.\n")
             return
-        self.front.allow(self.front.limits.downloadTimeout)
-        self.notifyFinish().addCallbacks(lambda _: self.front.allow(self.front.limits.handshakeTimeout), lambda _: None)
+        self.httpSocket.allow(self.httpSocket.limits.downloadTimeout)
+        self.notifyFinish().addCallbacks(
+            lambda _: self.httpSocket.allow(self.httpSocket.limits.handshakeTimeout), lambda _: None
+        )
         self.setHeader("x-content-type-options", "nosniff")  # type: ignore[no-untyped-call]
-        payer = Payer(self.front.switchboard.world.shares, self.address)
-        if payer.mustWait or self.front.hasHadItsSlice():
+        payer = Payer(self.httpSocket.manager.world.shares, self.address)
+        if payer.mustWait or self.httpSocket.hasUsedTimeSlice():
             # Twisted reads no further request from this socket meanwhile.
             payer.whenFree(partial(self._serve, payer))
         else:
@@ -93,7 +95,7 @@ class BoundedRequest(server.Request):
 
 class _Channel(http.HTTPChannel):
     requestFactory: Any = BoundedRequest
-    front: "HttpFront"
+    httpSocket: "HttpSocket"
     site: server.Site
 
     def headerReceived(self, line: bytes) -> bool:
@@ -101,27 +103,27 @@ class _Channel(http.HTTPChannel):
             return bool(super().headerReceived(line))  # type: ignore[no-untyped-call]
         except ValueError:
             # Twisted gives `int` a Content-Length of any number of digits.
-            self.front.refuse(400, b"A header cannot be read.\n")
+            self.httpSocket.refuse(400, b"A header cannot be read.\n")
             return False
 
 
-class HttpFront(protocol.Protocol):
+class HttpSocket(protocol.Protocol):
     """Speaks HTTP on a socket, until that may be handed over to a WebSocket."""
 
     transport: Any
     holder: Any
     """What passes the socket's data on to its `inner`, which is this."""
 
-    def __init__(self, site: server.Site, upgrades: Mapping[str, Upgrade], switchboard: Switchboard) -> None:
-        self.switchboard, self.limits = switchboard, switchboard.limits
+    def __init__(self, site: server.Site, upgrades: Mapping[str, Upgrade], manager: ConnectionManager) -> None:
+        self.manager, self.limits = manager, manager.limits
         self._site, self._upgrades = site, upgrades
-        self._loop = switchboard.loop
+        self._loop = manager.loop
         self._deadline: asyncio.Handle | None = None
         self._channel: _Channel | None = None
         self._isFresh = True
         self._readAt = 0.0
 
-    def hasHadItsSlice(self) -> bool:
+    def hasUsedTimeSlice(self) -> bool:
         """One read can hold a thousand requests."""
         now = self._loop.time()
         hasHad = now > self._readAt + _SLICE
@@ -138,7 +140,7 @@ class HttpFront(protocol.Protocol):
                 self._upgrades[request[0]](self, request[1])
                 return
             channel = self._channel = _Channel()  # type: ignore[no-untyped-call]
-            channel.site, channel.front = self._site, self
+            channel.site, channel.httpSocket = self._site, self
             channel.makeConnection(self.transport)  # type: ignore[no-untyped-call]
         if self._channel is not None:
             self._readAt = self._loop.time()
@@ -147,15 +149,15 @@ class HttpFront(protocol.Protocol):
     def clientAddress(self, forwardedFor: Sequence[bytes]) -> str:
         """As far as trusted proxies vouch for it."""
         peer = addressOf(self.transport)
-        return self.switchboard.admission.rules().proxies.clientOf(peer, forwardedFor) if forwardedFor else peer
+        return self.manager.admission.rules().proxies.clientOf(peer, forwardedFor) if forwardedFor else peer
 
     def connectRefusal(
         self, origin: str | None, host: str | None, address: str, isPoller: bool = False
     ) -> tuple[int, bytes] | None:
         """The status and the body of the response, if a request may not open a client's connection."""
         try:
-            self.switchboard.admission.checkOrigin(origin, host)
-            self.switchboard.checkClient(address, isPoller)
+            self.manager.admission.checkOrigin(origin, host)
+            self.manager.checkClient(address, isPoller)
         except Refusal as refusal:
             status = {"notAllowed": 403, "tooManyConnections": 429}.get(refusal.code, 503)
             return status, f"{refusal.message}\n".encode()
@@ -202,5 +204,7 @@ class HttpFront(protocol.Protocol):
             channel.connectionLost(reason)  # type: ignore[no-untyped-call]
 
 
-def httpFronts(root: Resource, upgrades: Mapping[str, Upgrade], switchboard: Switchboard) -> Callable[[], HttpFront]:
-    return partial(HttpFront, server.Site(root, parsePOSTFormSubmission=False), upgrades, switchboard)
+def httpSockets(
+    root: Resource, upgrades: Mapping[str, Upgrade], manager: ConnectionManager
+) -> Callable[[], HttpSocket]:
+    return partial(HttpSocket, server.Site(root, parsePOSTFormSubmission=False), upgrades, manager)

@@ -10,14 +10,14 @@ from ..core.notices import Notice
 from ..core.requests import Request
 from ..core.session import InterpretedLink, farewell
 from ..core.zone import Zone
-from ..interfaces import IInterpreter, Line
-from .connection import Switchboard
+from ..interfaces import ClientConnection, IInterpreter
+from .connection import ConnectionManager
 
 Framing = Callable[[bytes], bytes]
-MakeInterpreter = Callable[[Line], IInterpreter]
+MakeInterpreter = Callable[[ClientConnection], IInterpreter]
 
 
-class _Carrier(Protocol):
+class _Connection(Protocol):
     address: str
     payer: Payer
     write: Callable[[bytes], None]
@@ -25,18 +25,20 @@ class _Carrier(Protocol):
     def close(self, stopping: bool = False) -> None: ...
 
 
-class Bridge(InterpretedLink):
+class InterpreterAdapter(InterpretedLink):
     """The connection's listener, the session's link, and the interpreter's line."""
 
-    def __init__(self, connection: _Carrier, switchboard: Switchboard, framing: Framing, make: MakeInterpreter) -> None:
-        self.world, self.address, self.payer = switchboard.world, connection.address, connection.payer
+    def __init__(
+        self, connection: _Connection, manager: ConnectionManager, framing: Framing, make: MakeInterpreter
+    ) -> None:
+        self.world, self.address, self.payer = manager.world, connection.address, connection.payer
         self._write, self._framing, self.close = connection.write, framing, connection.close
         interpreter = make(self)
         verifyObject(IInterpreter, interpreter)
         self.tell, self.messageReceived = interpreter.tell, interpreter.receive
         link: Any = self
-        self._binding = switchboard.answer(link)
-        self.ask: Callable[[int, Request, int], None] = self._binding.receive
+        self._binding = manager.openSession(link)
+        self.submit: Callable[[int, Request, int], None] = self._binding.receive
 
     @property
     def zone(self) -> Zone | None:

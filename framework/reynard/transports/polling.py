@@ -10,7 +10,7 @@ from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..interfaces import IWireProtocol
-from .connection import Connection, Receiver, Switchboard
+from .connection import Connection, ConnectionManager, Receiver
 from .websocket import DELIBERATE
 
 _HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
@@ -29,7 +29,7 @@ class LineFormat:
         return self._encode(notice) + b"\n"
 
 
-class Held:
+class WaitingRequest:
     """A place for one HTTP request that is waiting for its response."""
 
     def __init__(self) -> None:
@@ -53,18 +53,18 @@ class Held:
 class PollingConnection(Connection[bytes]):
     listener: Receiver
 
-    def __init__(self, switchboard: Switchboard, format: LineFormat, address: str, id: bytes) -> None:
+    def __init__(self, manager: ConnectionManager, format: LineFormat, address: str, id: bytes) -> None:
         self.format, self._decode = format, format.decode
         self._id = id
         self._sends = self._repeats = 0
-        self._sending, self._receiving = Held(), Held()
+        self._sending, self._receiving = WaitingRequest(), WaitingRequest()
         self._unconfirmed: list[bytes] = []
         self._unconfirmedBytes = self._confirmed = 0
         self._pingedAt: int | None = None
         self._status = b"open\n"
         self._isFlushDue = False
         self.write = self._write
-        super().__init__(switchboard, None, address)
+        super().__init__(manager, None, address)
 
     def send(self, request: Any, number: int, lines: bytes) -> None:
         """A send is answered once its messages have been taken, which is what holds a fast client back."""
@@ -115,17 +115,17 @@ class PollingConnection(Connection[bytes]):
         self.abort()
 
     def _write(self, frame: bytes) -> None:
-        self._switchboard.flusher.messages += 1
+        self._manager.flusher.messages += 1
         self._unconfirmed.append(frame)
         self._unconfirmedBytes += len(frame)
         if not self._isFlushDue:
             self._isFlushDue = True
-            self._switchboard.flusher.add(self)
+            self._manager.flusher.add(self)
 
     def flush(self) -> None:
         self._isFlushDue = False
-        if self._unconfirmedBytes > self._switchboard.limits.maxOutputBytes:
-            self._switchboard.flusher.noteOverflow(self._unconfirmedBytes)
+        if self._unconfirmedBytes > self._manager.limits.maxOutputBytes:
+            self._manager.flusher.noteOverflow(self._unconfirmedBytes)
             self.abort()
         elif self._unconfirmed:
             self.reportBuffers()
@@ -149,7 +149,7 @@ class PollingConnection(Connection[bytes]):
         self._deliver()
 
     def abort(self) -> None:
-        self._switchboard.pollers.pop(self._id, None)
+        self._manager.pollers.pop(self._id, None)
         self._unconfirmed, self._unconfirmedBytes = [], 0
         self._sending.respond(410, _LOST)
         self._receiving.respond(410, _LOST)
@@ -159,9 +159,9 @@ class PollingConnection(Connection[bytes]):
 class PollingResource(Resource):
     isLeaf = True
 
-    def __init__(self, switchboard: Switchboard, wire: IWireProtocol) -> None:
+    def __init__(self, manager: ConnectionManager, wire: IWireProtocol) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._switchboard = switchboard
+        self._manager = manager
         self._format = LineFormat(wire)
 
     def render(self, request: Any) -> bytes | int:
@@ -173,7 +173,7 @@ class PollingResource(Resource):
         if verb == b"open":
             return self._open(request)
         if verb == b"leave":
-            self._switchboard.leave(request.content.getvalue().decode(errors="replace").strip())
+            self._manager.endSession(request.content.getvalue().decode(errors="replace").strip())
             return respond(request, 204)
         if verb not in (b"send", b"receive", b"close"):
             return respond(request, 404, b"Choose from: open, send, receive, close, leave.\n")
@@ -182,7 +182,7 @@ class PollingResource(Resource):
             return respond(request, 400, b"The first line must be the connection's id, a space and a number.\n")
         if rest.startswith(b"\n") or b"\n\n" in rest:
             return respond(request, 400, b"No line may be empty.\n")
-        connection, number = self._switchboard.pollers.get(match[1]), int(match[2])
+        connection, number = self._manager.pollers.get(match[1]), int(match[2])
         if not isinstance(connection, PollingConnection):
             return respond(request, 410, _LOST)
         if verb == b"receive":
@@ -197,11 +197,11 @@ class PollingResource(Resource):
         return NOT_DONE_YET
 
     def _open(self, request: Any) -> bytes:
-        switchboard = self._switchboard
+        manager = self._manager
         if (refusal := request.connectRefusal(isPoller=True)) is not None:
             return respond(request, *refusal)
-        id, address = urlsafe_b64encode(switchboard.world.entropy(24)), request.address
-        switchboard.pollers[id] = PollingConnection(switchboard, self._format, address, id)
+        id, address = urlsafe_b64encode(manager.world.entropy(24)), request.address
+        manager.pollers[id] = PollingConnection(manager, self._format, address, id)
         return respond(request, 200, id + b"\n")
 
 

@@ -12,7 +12,7 @@ from ..core.refusal import Refusal
 from ..core.requests import Ping
 from ..core.session import farewell
 from ..interfaces import IWireProtocol
-from .connection import Receiver, SocketConnection, Switchboard
+from .connection import ConnectionManager, Receiver, SocketConnection
 from .proxies import addressOf
 
 
@@ -55,10 +55,10 @@ class TcpConnection(SocketConnection[bytes]):
     isTcp = True
     listener: Receiver
 
-    def __init__(self, transport: Any, switchboard: Switchboard, format: TcpFormat) -> None:
+    def __init__(self, transport: Any, manager: ConnectionManager, format: TcpFormat) -> None:
         self.format, self._decode = format, format.decode
-        self._splitter = Splitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard)
+        self._splitter = Splitter(manager.limits.maxMessageBytes)
+        super().__init__(transport, manager)
 
     def dataReceived(self, data: bytes) -> None:
         # Only a whole message is a sign of life, so that a trickle of bytes holds no seat.
@@ -75,7 +75,7 @@ class TcpConnection(SocketConnection[bytes]):
 
     def caughtUp(self) -> None:
         if self._splitter.isOverlong and self.isOpen:
-            cause = f"A message can have at most {self._switchboard.limits.maxMessageBytes} bytes."
+            cause = f"A message can have at most {self._manager.limits.maxMessageBytes} bytes."
             self.dismiss("tooLarge", cause)
 
     def dismiss(self, code: str, message: str) -> None:
@@ -86,17 +86,17 @@ class TcpConnection(SocketConnection[bytes]):
         self.listener.sendHeartbeat()
 
 
-class TcpFront(protocol.Protocol):
+class TcpSocket(protocol.Protocol):
     transport: Any
 
-    def __init__(self, switchboard: Switchboard, connect: Callable[[Any], Any]) -> None:
+    def __init__(self, manager: ConnectionManager, connect: Callable[[Any], Any]) -> None:
         """`connect` makes a connection of a transport."""
-        self._switchboard = switchboard
+        self._manager = manager
         self._connect = connect
 
     def connectionMade(self) -> None:
         try:
-            self._switchboard.checkClient(addressOf(self.transport))
+            self._manager.checkClient(addressOf(self.transport))
             refusal = None
         except Refusal as error:
             refusal = error

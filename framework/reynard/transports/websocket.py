@@ -16,10 +16,10 @@ from zope.interface.verify import verifyObject
 from ..core.notices import Notice
 from ..core.packed import PackedMessage
 from ..interfaces import IWireProtocol
-from .connection import Listener, Receiver, SocketConnection, Switchboard
+from .connection import ConnectionManager, Listener, Receiver, SocketConnection
 from .frames import BINARY, TEXT, TextChecker, frameOf, wholeFrames
-from .http import BoundedRequest, HttpFront
-from .interpreted import Bridge, MakeInterpreter
+from .http import BoundedRequest, HttpSocket
+from .interpreted import InterpreterAdapter, MakeInterpreter
 from .proxies import addressOf, readdress
 from .upgrades import acceptance
 
@@ -44,13 +44,15 @@ class WebSocketFormat:
 
 
 class WebSocketConnection(SocketConnection[bytes | Frame]):
-    def __init__(self, transport: Any, switchboard: Switchboard, listen: Callable[[], Listener] | None = None) -> None:
-        self._maxBytes = switchboard.limits.maxMessageBytes
+    def __init__(
+        self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
+    ) -> None:
+        self._maxBytes = manager.limits.maxMessageBytes
         # Most connections never need one. Once made it reads everything, since it may be inside a frame.
         self._parser: Protocol | None = None
         self._text: TextChecker | None = None
         self._fragments: bytearray | None = None
-        super().__init__(transport, switchboard, listen)
+        super().__init__(transport, manager, listen)
 
     def dataReceived(self, data: bytes) -> None:
         if not self.isOpen:
@@ -126,9 +128,9 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
 class NativeWebSocket(WebSocketConnection):
     listener: Receiver
 
-    def __init__(self, transport: Any, switchboard: Switchboard, format: WebSocketFormat) -> None:
+    def __init__(self, transport: Any, manager: ConnectionManager, format: WebSocketFormat) -> None:
         self.format, self._decode = format, format.decode
-        super().__init__(transport, switchboard)
+        super().__init__(transport, manager)
 
     def handle(self, unit: bytes | Frame) -> int:
         if not isinstance(unit, bytes):
@@ -144,10 +146,10 @@ class NativeWebSocket(WebSocketConnection):
 class InterpretedWebSocket(WebSocketConnection):
     """One message to a binary frame."""
 
-    listener: Bridge
+    listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
-        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, frameOf, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter) -> None:
+        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, frameOf, make))
 
     def messageReceived(self, message: bytes) -> int:
         return self.listener.messageReceived(message) - len(message)
@@ -182,20 +184,20 @@ class WebSocketResource(Resource):
             request.setResponseCode(response.status_code)
             request.setHeader("content-type", "text/plain; charset=utf-8")  # type: ignore[no-untyped-call]
             return bytes(response.body)
-        self._connect(request.front, request.address, handshake.subprotocol, response.serialize())
+        self._connect(request.httpSocket, request.address, handshake.subprotocol, response.serialize())
         return NOT_DONE_YET
 
-    def upgrade(self, front: HttpFront, headers: Mapping[str, str]) -> None:
+    def upgrade(self, httpSocket: HttpSocket, headers: Mapping[str, str]) -> None:
         """The same as `render_GET`, for a handshake that is known to be valid."""
         forwardedFor, offered = headers.get("x-forwarded-for"), headers.get("sec-websocket-protocol")
-        address = front.clientAddress([forwardedFor.encode()] if forwardedFor else [])
-        if (refusal := front.connectRefusal(headers.get("origin"), headers.get("host"), address)) is not None:
-            front.refuse(*refusal)
+        address = httpSocket.clientAddress([forwardedFor.encode()] if forwardedFor else [])
+        if (refusal := httpSocket.connectRefusal(headers.get("origin"), headers.get("host"), address)) is not None:
+            httpSocket.refuse(*refusal)
         else:
             subprotocol = offered if offered in self._connectors else None
-            self._connect(front, address, subprotocol, acceptance(headers["sec-websocket-key"], subprotocol))
+            self._connect(httpSocket, address, subprotocol, acceptance(headers["sec-websocket-key"], subprotocol))
 
-    def _connect(self, front: HttpFront, address: str, subprotocol: str | None, response: bytes) -> None:
-        if address != addressOf(front.transport):
-            readdress(front.transport, address)
-        front.handOver(self._connectors[subprotocol]).writeFirst(response)
+    def _connect(self, httpSocket: HttpSocket, address: str, subprotocol: str | None, response: bytes) -> None:
+        if address != addressOf(httpSocket.transport):
+            readdress(httpSocket.transport, address)
+        httpSocket.handOver(self._connectors[subprotocol]).writeFirst(response)

@@ -4,10 +4,10 @@ from websockets.frames import Opcode
 from websockets.protocol import Protocol, Side
 
 from reynard.core.limits.addresses import plainAddress
+from reynard.transports.delimited import DelimiterSplitter
 from reynard.transports.frames import frameOf, wholeFrames
 from reynard.transports.proxies import readProxyHeader
 from reynard.transports.tcp import Splitter
-from reynard.transports.xmlsocket import NulSplitter
 
 from ..peers import masked
 from ..target import pieces, target
@@ -55,7 +55,7 @@ def xmlSplitter(data):
     parts = data.split(b"\0")
     overlong = [index for index, part in enumerate(parts) if len(part) > _LIMIT]
     expected = parts[: overlong[0] if overlong else -1], bool(overlong)
-    assert _split(NulSplitter, [data]) == _split(NulSplitter, pieces(data)) == expected
+    assert _split(DelimiterSplitter, [data]) == _split(DelimiterSplitter, pieces(data)) == expected
 
 
 def _header(reads):

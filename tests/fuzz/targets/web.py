@@ -80,7 +80,7 @@ def _handshake(*reads):
         socket = rig.connect("http", PROXY)
         socket.send(*reads)
         head = socket.value().partition(b"\r\n\r\n")[0].lower()
-        addresses = [connection.address for connection in rig.switchboard.connections]
+        addresses = [connection.address for connection in rig.connectionManager.connections]
         return head[:12], sorted(re.findall(rb"\nsec-websocket-[^\r]*", head)), addresses
 
 
@@ -142,7 +142,7 @@ def polling(data):
         for part in data.split(SEPARATOR)[:12]:
             verb, _, body = part.partition(b" ")
             exchanges.append(post(rig, b"/poll/" + quote_from_bytes(verb[:20]).encode(), body.replace(b"ID", id, 1)))
-        rig.loop.run(600, lambda: not rig.switchboard.pollers)
+        rig.loop.run(600, lambda: not rig.connectionManager.pollers)
         for status, body in (exchange.response() for exchange in exchanges):
             assert status in (200, 204, 400, 404, 409, 410, 503)
             assert all(type(msgspec.json.decode(line)) is dict for line in body.split(b"\n")[1:-1])
@@ -166,7 +166,7 @@ def tunnel(data):
         path = b"/BlueBox/HttpBox.do"
         id = post(rig, path, b"sfsHttp=connect").response()[1][1:]
         exchanges = [post(rig, path, form.replace(b"ID", id, 1)) for form in data.split(SEPARATOR)[:12]]
-        rig.loop.run(600, lambda: not rig.switchboard.pollers)
+        rig.loop.run(600, lambda: not rig.connectionManager.pollers)
         for status, body in (exchange.response() for exchange in exchanges):
             assert status in (200, 400)
             assert re.fullmatch(r"ok|ERR#01|#\w{32}|([^\0\r\n]+\n)+", body.decode())

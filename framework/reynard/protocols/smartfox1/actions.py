@@ -30,9 +30,9 @@ _FAILURES = {
 def refuse(client: "SmartFox1", action: str, refusal: Refusal) -> None:
     if action in _FAILURES:
         answer, roomId, content = _FAILURES[action]
-        client.line.send(frame(answer, roomId, content.format(escapeAttribute(refusal.message))))
+        client.connection.send(frame(answer, roomId, content.format(escapeAttribute(refusal.message))))
     else:
-        client.complain(action, refusal)
+        client.sendError(action, refusal)
 
 
 def _refusing(client: "SmartFox1", body: Element) -> Callable[[Refusal], None]:
@@ -51,14 +51,14 @@ def _checkVersion(client: "SmartFox1", body: Element) -> None:
     version = body.find("ver")
     digits = "" if version is None else version.get("v", "")
     isKnown = len(digits) == 3 and digits.isdecimal() and digits.startswith("1")
-    client.line.send(frame("apiOK" if isKnown else "apiKO", 0))
+    client.connection.send(frame("apiOK" if isKnown else "apiKO", 0))
     if not isKnown:
-        client.line.close()
+        client.connection.close()
 
 
 def _randomKey(client: "SmartFox1", body: Element) -> None:
-    client.key = client.key or "".join(_KEY_ALPHABET[byte % 64] for byte in client.line.world.entropy(16))
-    client.line.send(frame("rndK", -1, f"<k>{client.key}</k>"))
+    client.key = client.key or "".join(_KEY_ALPHABET[byte % 64] for byte in client.connection.world.entropy(16))
+    client.connection.send(frame("rndK", -1, f"<k>{client.key}</k>"))
 
 
 def _login(client: "SmartFox1", body: Element) -> None:
@@ -66,29 +66,29 @@ def _login(client: "SmartFox1", body: Element) -> None:
         user = answer["user"]
         client.userId = user["id"]
         who = f"n='{escapeAttribute(user['name'])}' id='{user['id']}' mod='{shapes.isModerator(user)}'"
-        client.line.send(frame("logOK", 0, f"<login {who}/>"))
+        client.connection.send(frame("logOK", 0, f"<login {who}/>"))
 
     element = child(body, "login")
     login = requests.Login(attribute(element, "z"), element.findtext("nick"), element.findtext("pword") or None)
     request = requests.KeyedLogin(login, client.key, login.password) if client.key else login
-    client.ask(request, welcome, _refusing(client, body))
+    client.submit(request, welcome, _refusing(client, body))
 
 
 def _logout(client: "SmartFox1", body: Element) -> None:
-    client.ask(requests.Logout(), None, _refusing(client, body))
+    client.submit(requests.Logout(), None, _refusing(client, body))
 
 
 def _getRoomList(client: "SmartFox1", body: Element) -> None:
     def refused(refusal: Refusal) -> None:
         client.showRooms([])
-        client.complain("getRmList", refusal)
+        client.sendError("getRmList", refusal)
 
-    request = requests.GetRoomList(limit=client.line.world.limits.maxRoomListPage, watch=True)
-    client.ask(request, lambda page: client.showRooms(page["rooms"]), refused)
+    request = requests.GetRoomList(limit=client.connection.world.limits.maxRoomListPage, watch=True)
+    client.submit(request, lambda page: client.showRooms(page["rooms"]), refused)
 
 
 def _autoJoin(client: "SmartFox1", body: Element) -> None:
-    client.ask(requests.JoinMe(), None, _refusing(client, body))
+    client.submit(requests.JoinMe(), None, _refusing(client, body))
 
 
 def _joinRoom(client: "SmartFox1", body: Element) -> None:
@@ -99,7 +99,7 @@ def _joinRoom(client: "SmartFox1", body: Element) -> None:
         # A client goes on calling a room current after it has left it.
         leave = old if old in client.joined else False
     request = requests.JoinRoom(roomId, element.get("pwd"), element.get("spec") == "1", leave)
-    client.ask(request, None, _refusing(client, body))
+    client.submit(request, None, _refusing(client, body))
 
 
 def _roomVariables(parent: Element) -> list[Variable]:
@@ -126,15 +126,15 @@ def _createRoom(client: "SmartFox1", body: Element) -> None:
         if isGame:
             leave = element.get("exit", "1") == "1" and (left if left in client.joined else True)
             join = requests.JoinRoom(room["id"], request.password, element.get("jas") == "1", leave or False)
-            client.ask(join, None, partial(refuse, client, "joinRoom"))
+            client.submit(join, None, partial(refuse, client, "joinRoom"))
 
-    client.ask(request, lambda room: client.furnish(room, variables, furnished), _refusing(client, body))
+    client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), _refusing(client, body))
 
 
 def _leaveRoom(client: "SmartFox1", body: Element) -> None:
     element = body.find("rm")
     roomId = _roomOf(body) if element is None else integer(attribute(element, "id"))
-    client.ask(requests.LeaveRoom(room=roomId), None, _refusing(client, body))
+    client.submit(requests.LeaveRoom(room=roomId), None, _refusing(client, body))
 
 
 def _switch(client: "SmartFox1", body: Element) -> None:
@@ -145,21 +145,21 @@ def _switch(client: "SmartFox1", body: Element) -> None:
     def repeatSeat(outcome: Any) -> None:
         """The client takes its player id from the answer, so a failure repeats the one that it has."""
         if roomId in client.rooms and (wasSo or isinstance(outcome, Refusal)):
-            client.line.send(frame(action, roomId, f"<pid id='{client.seats.get(roomId, 0)}' />"))
+            client.connection.send(frame(action, roomId, f"<pid id='{client.seats.get(roomId, 0)}' />"))
         if isinstance(outcome, Refusal):
-            client.complain(action, outcome)
+            client.sendError(action, outcome)
 
     kind = requests.SwitchToPlayer if wantsToPlay else requests.SwitchToSpectator
-    client.ask(kind(room=roomId), repeatSeat, repeatSeat)
+    client.submit(kind(room=roomId), repeatSeat, repeatSeat)
 
 
 def _publicMessage(client: "SmartFox1", body: Element) -> None:
-    client.ask(requests.PublicMessage(_text(body), room=_roomOf(body)), None, client.chatRefused)
+    client.submit(requests.PublicMessage(_text(body), room=_roomOf(body)), None, client.chatRefused)
 
 
 def _privateMessage(client: "SmartFox1", body: Element) -> None:
     recipient = integer(attribute(child(body, "txt"), "rcp"))
-    client.ask(requests.PrivateMessage(recipient, _text(body)), None, client.chatRefused)
+    client.submit(requests.PrivateMessage(recipient, _text(body)), None, client.chatRefused)
 
 
 def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
@@ -167,7 +167,7 @@ def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
     if (kind := attribute(element, "t")) not in ("u", "r", "z"):
         raise Refusal("badRequest", "A moderator's message goes to u, r or z.")
     name, room = (integer(attribute(element, "id")) if kind == each else None for each in "ur")
-    client.ask(requests.Announce(_text(body), name, room), None, client.chatRefused)
+    client.submit(requests.Announce(_text(body), name, room), None, client.chatRefused)
 
 
 def _setUserVariables(client: "SmartFox1", body: Element) -> None:
@@ -177,15 +177,15 @@ def _setUserVariables(client: "SmartFox1", body: Element) -> None:
         client.ownChanges.remove(changes)
         if outcome is None:
             return
-        own = client.line.zone.findUser(client.userId or 0) if client.line.zone and client.joined else None
+        own = client.connection.zone.findUser(client.userId or 0) if client.connection.zone and client.joined else None
         if own is not None:
             # The client has made the changes already.
             kept = {name: own.variables.get(name) for name in changes}
-            client.sayList(shapes.update(client.currentRoom, kept, own.id))
-        client.complain("setUvars", outcome)
+            client.sendList(shapes.update(client.currentRoom, kept, own.id))
+        client.sendError("setUvars", outcome)
 
     client.ownChanges.append(changes)
-    client.ask(requests.SetUserVariables(changes), ended, ended)
+    client.submit(requests.SetUserVariables(changes), ended, ended)
 
 
 def _setRoomVariables(client: "SmartFox1", body: Element) -> None:
@@ -195,15 +195,15 @@ def _setRoomVariables(client: "SmartFox1", body: Element) -> None:
 
 
 def _objectMessage(client: "SmartFox1", body: Element) -> None:
-    members, roomId = readObject(body.text, client.line.world.limits.maxNesting - 1), _roomOf(body)
+    members, roomId = readObject(body.text, client.connection.world.limits.maxNesting - 1), _roomOf(body)
     to: list[int | str] | None = None
     if body.get("action") == "asObjG":
         to = [integer(each) for each in str(members.pop(_RECIPIENTS, None) or "").split(",") if each]
-    client.ask(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
+    client.submit(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
 
 
 def _roundTrip(client: "SmartFox1", body: Element) -> None:
-    client.line.send(frame("roundTripRes", client.currentRoom))
+    client.connection.send(frame("roundTripRes", client.currentRoom))
 
 
 ACTIONS: dict[str, Callable[["SmartFox1", Element], None]] = {

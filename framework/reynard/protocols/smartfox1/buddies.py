@@ -17,31 +17,31 @@ from .shapes import frame
 class Buddies:
     def __init__(self, client: Interpreter) -> None:
         self._client = client
-        self._send = client.line.send
+        self._send = client.connection.send
         self._isInUse = False
         # Both hold folded names.
         self._listed: set[str] = set()
         self._blocked: set[str] = set()
 
     def _ask(self, request: requests.Request, succeeded: Succeeded | None = None) -> None:
-        self._client.ask(request, succeeded, partial(self._refused, "bUpd"))
+        self._client.submit(request, succeeded, partial(self._refused, "bUpd"))
 
     def _refused(self, action: str, refusal: Refusal) -> None:
         self._send(frame(action, -1, f"<err>{cdata(refusal.message)}</err>"))
 
     def _name(self, body: Element) -> str:
         name = child(body, "n").text or ""
-        if len(name) > 4 * self._client.line.world.limits.maxNameLength:
+        if len(name) > 4 * self._client.connection.world.limits.maxNameLength:
             raise Refusal("badName", "No name is that long.")
         return name
 
     def _element(self, friend: Data) -> str:
-        zone = self._client.line.zone
+        zone = self._client.connection.zone
         user = zone.userByKey(friend["key"]) if zone and friend["isOnline"] else None
         return shapes.buddy(friend, user.id if user else None, foldName(friend["name"]) in self._blocked)
 
     def load(self, body: Element) -> None:
-        self._client.ask(requests.GetFriends(), self._loaded, partial(self._refused, "bList"))
+        self._client.submit(requests.GetFriends(), self._loaded, partial(self._refused, "bList"))
 
     def _loaded(self, lists: Data) -> None:
         self._isInUse = True

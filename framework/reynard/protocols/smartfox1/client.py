@@ -8,8 +8,8 @@ from zope.interface import implementer
 from ...core import requests
 from ...core.notices import CoreEvent, ExtensionMessage
 from ...core.refusal import Refusal
-from ...interfaces import IInterpreter, Line
-from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions, complaint
+from ...interfaces import ClientConnection, IInterpreter
+from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions, errorMessage
 from . import forms, shapes
 from .actions import ACTIONS, refuse
 from .buddies import Buddies
@@ -25,15 +25,17 @@ class SmartFox1(SmartFoxInterpreter):
     events = EVENTS
     buddies: Buddies
 
-    def __init__(self, line: Line, options: SmartFoxOptions, port: int | None = None, isSocket: bool = True) -> None:
-        super().__init__(line, options)
+    def __init__(
+        self, connection: ClientConnection, options: SmartFoxOptions, port: int | None = None, isSocket: bool = True
+    ) -> None:
+        super().__init__(connection, options)
         self.key = ""
         self.ownChanges: list[Data] = []
         self._port = port
         self._lastForm: forms.Form = forms.writeXml
         self._forms: dict[str, forms.Form] = {}
         if isSocket and options.pushPolicy:
-            line.send(shapes.policy(options.domains, port))
+            connection.send(shapes.policy(options.domains, port))
 
     def forgetAll(self) -> None:
         super().forgetAll()
@@ -57,7 +59,7 @@ class SmartFox1(SmartFoxInterpreter):
             if first == b"<":
                 self._readXml(content)
             elif first == b"{":
-                self._call(forms.readJson(content, self.line.world.limits.maxNesting))
+                self._call(forms.readJson(content, self.connection.world.limits.maxNesting))
             elif content:
                 self._call(forms.readString(content))
         except Refusal as refusal:
@@ -68,12 +70,12 @@ class SmartFox1(SmartFoxInterpreter):
     def _readXml(self, document: bytes) -> None:
         root = parse(document)
         if root.tag == "policy-file-request":
-            self.line.send(shapes.policy(self.options.domains, self._port))
+            self.connection.send(shapes.policy(self.options.domains, self._port))
             return
         body = child(root, "body")
         kind, action = (root.tag, root.get("t")), attribute(body, "action")
         if kind == ("msg", "xt") and action == "xtReq":
-            self._call(forms.readXml(body, self.line.world.limits.maxNesting))
+            self._call(forms.readXml(body, self.connection.world.limits.maxNesting))
         elif kind == ("msg", "sys") and action in ACTIONS:
             ACTIONS[action](self, body)
         else:
@@ -89,54 +91,54 @@ class SmartFox1(SmartFoxInterpreter):
 
         def answered(result: object) -> None:
             if result is not None:
-                self.line.send(form(ExtensionMessage(cmd, room, result)))
+                self.connection.send(form(ExtensionMessage(cmd, room, result)))
 
         request = requests.Call(cmd, arguments, room, ext, isExtLoose=True)
-        self.ask(request, answered, lambda refusal: self.line.send(form(complaint(cmd, refusal))))
+        self.submit(request, answered, lambda refusal: self.connection.send(form(errorMessage(cmd, refusal))))
 
-    def tellMessage(self, message: ExtensionMessage) -> None:
-        self.line.share(message, self._forms.get(message.name, self._lastForm))
+    def sendMessage(self, message: ExtensionMessage) -> None:
+        self.connection.share(message, self._forms.get(message.name, self._lastForm))
 
     def showRooms(self, rooms: list[Data]) -> None:
         """A game may act on each list that it gets, so what one frame cannot hold follows as added rooms."""
         fit = shapes.fitting(shapes.listedRoom(room, self.listedVariables(room)) for room in rooms)
         self.rooms.update((room["id"], room["group"]) for room in rooms[: len(fit)])
-        self.sayList(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
+        self.sendList(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
         for room in rooms[: len(fit)]:
             self.completeRoom(room["id"], self.listedVariables(room))
         for room in rooms[len(fit) :]:
             self.announceRoom(room)
-            self.sayCounts(room)
+            self.sendCounts(room)
 
-    def sayList(self, *frames: bytes) -> None:
+    def sendList(self, *frames: bytes) -> None:
         for frame in frames:
-            self.effort += len(frame)
-            self.line.send(frame)
+            self.listBytes += len(frame)
+            self.connection.send(frame)
 
     def completeRoom(self, roomId: int, variables: Mapping[str, object]) -> None:
         """Follows each frame that has described a room."""
         if variables:
             self.variableNames[roomId] = set(variables)
-            self.sayList(*shapes.leftOut(roomId, variables))
+            self.sendList(*shapes.leftOut(roomId, variables))
 
-    def sayRoomAdded(self, room: Data) -> None:
+    def sendRoomAdded(self, room: Data) -> None:
         variables = self.listedVariables(room)
-        self.sayList(shapes.roomAdded(room, variables))
+        self.sendList(shapes.roomAdded(room, variables))
         self.completeRoom(room["id"], variables)
 
-    def sayRoomGone(self, roomId: int) -> None:
+    def sendRoomGone(self, roomId: int) -> None:
         self.variableNames.pop(roomId, None)
-        self.line.send(shapes.roomGone(roomId))
+        self.connection.send(shapes.roomGone(roomId))
 
-    def sayCounts(self, room: Data) -> None:
-        self.line.send(shapes.counts(room))
+    def sendCounts(self, room: Data) -> None:
+        self.connection.send(shapes.counts(room))
 
-    def sayEntered(self, event: CoreEvent) -> None:
-        self.line.share(event, shapes.entered)
-        self.sayList(*shapes.afterEntering(event))
+    def sendEntered(self, event: CoreEvent) -> None:
+        self.connection.share(event, shapes.entered)
+        self.sendList(*shapes.afterEntering(event))
 
-    def sayLeft(self, event: CoreEvent) -> None:
-        self.line.share(event, shapes.left)
+    def sendLeft(self, event: CoreEvent) -> None:
+        self.connection.share(event, shapes.left)
 
-    def sayNotice(self, text: str) -> None:
-        self.line.send(shapes.words("dmnMsg", 0, 0, text))
+    def sendNotice(self, text: str) -> None:
+        self.connection.send(shapes.words("dmnMsg", 0, 0, text))

@@ -21,24 +21,24 @@ def _roomJoined(client: "SmartFox1", event: CoreEvent) -> None:
     others, ownElement = [member for member in room["users"] if member is not own], shapes.user(own)
     fit = shapes.fitting(map(shapes.user, others), len((head + ownElement).encode()))
     client.joined[roomId] = {member["id"] for member in (own, *others[: len(fit)])}
-    client.sayList(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
+    client.sendList(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
     if stale := client.variableNames.pop(roomId, set()) - room["variables"].keys():
-        client.line.send(shapes.update(roomId, dict.fromkeys(sorted(stale))))
+        client.connection.send(shapes.update(roomId, dict.fromkeys(sorted(stale))))
     client.completeRoom(roomId, room["variables"])
     for member in others[len(fit) :]:
         client.joined[roomId].add(member["id"])
-        client.sayList(frame("uER", roomId, shapes.user(member)))
+        client.sendList(frame("uER", roomId, shapes.user(member)))
     for member in room["users"]:
-        client.sayList(*shapes.leftOut(roomId, member["variables"], member["id"]))
+        client.sendList(*shapes.leftOut(roomId, member["variables"], member["id"]))
     if len(fit) < len(others):
-        client.sayCounts(room)
+        client.sendCounts(room)
 
 
 def _roomLeft(client: "SmartFox1", event: CoreEvent) -> None:
     roomId, reason = event.roomId or 0, event.data["reason"]
     client.seats.pop(roomId, None)
     if client.joined.pop(roomId, None) is not None and reason not in ("moved", "loggedOut"):
-        client.line.send(frame("leaveRoom", roomId, f"<rm id='{roomId}' />"))
+        client.connection.send(frame("leaveRoom", roomId, f"<rm id='{roomId}' />"))
     if reason == "destroyed":
         client.dropRoom(roomId)
 
@@ -47,27 +47,27 @@ def _userSwitched(client: "SmartFox1", event: CoreEvent) -> None:
     member, roomId = event.data, event.roomId or 0
     if member["id"] == client.userId:
         seat = client.seats[roomId] = shapes.playerId(member)
-        client.line.send(frame("swPl" if member["isSpectator"] else "swSpec", roomId, f"<pid id='{seat}' />"))
+        client.connection.send(frame("swPl" if member["isSpectator"] else "swSpec", roomId, f"<pid id='{seat}' />"))
     else:
         client.shareAbout(member, event, shapes.switched)
 
 
 def _privateMessage(client: "SmartFox1", event: CoreEvent) -> None:
     """It must name a room that the client knows, in which the client looks for the sender."""
-    senderId, zone = event.data["user"]["id"], client.line.zone
+    senderId, zone = event.data["user"]["id"], client.connection.zone
     sender = zone.findUser(senderId) if zone and not client.rooms else None
     if sender is not None and sender.room is not None:
         client.announceRoom(describeRoom(sender.room))
     roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
-    client.line.send(shapes.words("prvMsg", roomId, senderId, event.data["text"]))
+    client.connection.send(shapes.words("prvMsg", roomId, senderId, event.data["text"]))
 
 
 def _announcement(client: "SmartFox1", event: CoreEvent) -> None:
     if (sender := event.data["user"]) is None:
-        client.sayNotice(event.data["text"])
+        client.sendNotice(event.data["text"])
     else:
         roomId = client.roomWith(sender["id"]) or -1
-        client.line.send(shapes.words("modMsg", roomId, sender["id"], event.data["text"]))
+        client.connection.send(shapes.words("modMsg", roomId, sender["id"], event.data["text"]))
 
 
 def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
@@ -75,18 +75,18 @@ def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
     # A client applies its own changes by itself.
     isEcho = userId == client.userId and any(changes.items() <= own.items() for own in client.ownChanges)
     if not isEcho and (roomId := client.roomWith(userId)):
-        client.line.send(shapes.userVariables(event, roomId))
+        client.connection.send(shapes.userVariables(event, roomId))
 
 
 def _roomVariables(client: "SmartFox1", event: CoreEvent) -> None:
     names = client.variableNames.setdefault(event.roomId or 0, set())
     for name, value in event.data["changes"].items():
         (names.discard if value is None else names.add)(name)
-    client.line.share(event, shapes.roomVariables)
+    client.connection.share(event, shapes.roomVariables)
 
 
 def _loggedOut(client: "SmartFox1", event: CoreEvent) -> None:
-    client.line.send(frame("logout", 0))
+    client.connection.send(frame("logout", 0))
     client.forgetAll()
 
 
@@ -110,5 +110,5 @@ EVENTS: dict[str, Callable[["SmartFox1", CoreEvent], None]] = {
     "friendRemoved": lambda client, event: client.buddies.removed(event),
     "friendRequest": lambda client, event: client.buddies.requested(event),
     "loggedOut": _loggedOut,
-    "disconnected": lambda client, event: client.sayNotice(event.data["message"]),
+    "disconnected": lambda client, event: client.sendNotice(event.data["message"]),
 }

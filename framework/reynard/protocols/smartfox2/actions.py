@@ -14,7 +14,7 @@ from ...core.room import DEFAULT_GROUP
 from ..smartfox import Data, Variable
 from . import shapes
 from .packets import COMPRESS_ABOVE
-from .shapes import Id, Speech
+from .shapes import Id, MessageKind
 
 if TYPE_CHECKING:
     from .client import SmartFox2
@@ -37,7 +37,10 @@ def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any
 
 def _handshake(client: "SmartFox2", parameters: Data) -> None:
     client.send(
-        Id.handshake, tk=client.key, ct=COMPRESS_ABOVE, ms=min(client.line.world.limits.maxMessageBytes, 2**31 - 1)
+        Id.handshake,
+        tk=client.key,
+        ct=COMPRESS_ABOVE,
+        ms=min(client.connection.world.limits.maxMessageBytes, 2**31 - 1),
     )
 
 
@@ -48,11 +51,11 @@ def _login(client: "SmartFox2", parameters: Data) -> None:
     password, token = (params[key] if isinstance(params.get(key), str) else None for key in ("password", "token"))
     login = requests.Login(zone, nick, password, token, params)
     request = requests.KeyedLogin(login, client.key, _get(parameters, "pw", str, "") or None)
-    client.ask(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
+    client.submit(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
 
 
 def _logout(client: "SmartFox2", parameters: Data) -> None:
-    client.ask(requests.Logout(), None, partial(client.complain, "logout"))
+    client.submit(requests.Logout(), None, partial(client.sendError, "logout"))
 
 
 def _roomName(client: "SmartFox2", room: int | str | None) -> str:
@@ -67,11 +70,11 @@ def _joinRoom(client: "SmartFox2", parameters: Data) -> None:
     request = requests.JoinRoom(room, _get(parameters, "p", str, None), _get(parameters, "sp", bool, False), leave)
 
     def refused(refusal: Refusal) -> None:
-        live = client.line.zone.findUser(client.userId or 0) if client.line.zone else None
+        live = client.connection.zone.findUser(client.userId or 0) if client.connection.zone else None
         subject = live.name if live and refusal.code == "alreadyInRoom" else _roomName(client, room)
         client.refusing(Id.joinRoom, subject)(refusal)
 
-    client.ask(request, None, refused)
+    client.submit(request, None, refused)
 
 
 def _variables(parameters: Data, key: str) -> list[Variable]:
@@ -103,45 +106,51 @@ def _createRoom(client: "SmartFox2", parameters: Data) -> None:
         client.announceRoom(room)
         if autoJoin:
             join = requests.JoinRoom(room["id"], request.password, leave=left if left in client.joined else False)
-            client.ask(join, None, client.refusing(Id.joinRoom, room["name"]))
+            client.submit(join, None, client.refusing(Id.joinRoom, room["name"]))
 
     refused = client.refusing(Id.createRoom, request.name)
-    client.ask(request, lambda room: client.furnish(room, variables, furnished), refused)
+    client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), refused)
 
 
 def _message(client: "SmartFox2", parameters: Data) -> None:
     kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
-    if kind == Speech.object:
+    if kind == MessageKind.object:
         to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
-        client.ask(requests.ObjectMessage(params or {}, to, room=room), None, partial(client.complain, "objectMessage"))
+        client.submit(
+            requests.ObjectMessage(params or {}, to, room=room), None, partial(client.sendError, "objectMessage")
+        )
         return
     text = _get(parameters, "m", str)
-    if kind == Speech.public:
+    if kind == MessageKind.public:
         request = requests.PublicMessage(text, params, room=_get(parameters, "r", int, None))
-        client.ask(request, None, client.chatRefused)
-    elif kind == Speech.private:
+        client.submit(request, None, client.chatRefused)
+    elif kind == MessageKind.private:
         # A client shows its own message only once that has come back.
-        echo = shapes.speech(Speech.private, {"user": {"id": client.userId}, "text": text, "params": params})
+        echo = shapes.speech(MessageKind.private, {"user": {"id": client.userId}, "text": text, "params": params})
         private = requests.PrivateMessage(_get(parameters, "rc", int), text, params)
-        client.ask(private, lambda _: client.line.send(echo), client.chatRefused)
-    elif kind in (Speech.moderator, Speech.admin) and (mode := parameters.get("rm")) in (_TO_USER, _TO_ROOM, _TO_ZONE):
+        client.submit(private, lambda _: client.connection.send(echo), client.chatRefused)
+    elif kind in (MessageKind.moderator, MessageKind.admin) and (mode := parameters.get("rm")) in (
+        _TO_USER,
+        _TO_ROOM,
+        _TO_ZONE,
+    ):
         name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
-        client.ask(requests.Announce(text, name, room), None, client.chatRefused)
+        client.submit(requests.Announce(text, name, room), None, client.chatRefused)
     else:
-        client.sayNotice("This server does not carry messages to a buddy or a group.")
+        client.sendNotice("This server does not carry messages to a buddy or a group.")
 
 
 def _setRoomVariables(client: "SmartFox2", parameters: Data) -> None:
-    refused = partial(client.complain, "setRoomVariables")
+    refused = partial(client.sendError, "setRoomVariables")
     client.setRoomVariables(_get(parameters, "r", int), _variables(parameters, "vl"), refused)
 
 
 def _setUserVariables(client: "SmartFox2", parameters: Data) -> None:
-    variables, refused = _variables(parameters, "vl"), partial(client.complain, "setUserVariables")
+    variables, refused = _variables(parameters, "vl"), partial(client.sendError, "setUserVariables")
     if any(isPrivate for _, _, isPrivate, _ in variables):
         refused(Refusal("notAllowed", "This server has no private user variables."))
     else:
-        client.ask(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
+        client.submit(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
 
 
 def _call(client: "SmartFox2", parameters: Data) -> None:
@@ -150,14 +159,16 @@ def _call(client: "SmartFox2", parameters: Data) -> None:
 
     def answered(result: Any) -> None:
         if result is not None:
-            client.tellMessage(ExtensionMessage(cmd, room if room in client.joined else None, result))
+            client.sendMessage(ExtensionMessage(cmd, room if room in client.joined else None, result))
 
     request = requests.Call(cmd, plain(_get(parameters, "p", dict, None)), room)
-    client.ask(request, answered, partial(client.complain, cmd))
+    client.submit(request, answered, partial(client.sendError, cmd))
 
 
 def _leaveRoom(client: "SmartFox2", parameters: Data) -> None:
-    client.ask(requests.LeaveRoom(room=_get(parameters, "r", int, None)), None, partial(client.complain, "leaveRoom"))
+    client.submit(
+        requests.LeaveRoom(room=_get(parameters, "r", int, None)), None, partial(client.sendError, "leaveRoom")
+    )
 
 
 def _subscribe(client: "SmartFox2", parameters: Data) -> None:
@@ -173,13 +184,13 @@ def _unsubscribe(client: "SmartFox2", parameters: Data) -> None:
         client.groups.discard(group)
         client.send(Id.unsubscribe, g=group)
 
-    client.ask(requests.GetRoomList(group, limit=1, watch=False), ended, client.refusing(Id.unsubscribe))
+    client.submit(requests.GetRoomList(group, limit=1, watch=False), ended, client.refusing(Id.unsubscribe))
 
 
 def _switch(id: Id, client: "SmartFox2", parameters: Data) -> None:
     room = _get(parameters, "r", int, next(reversed(client.joined), None))
     kind = requests.SwitchToPlayer if id is Id.switchToPlayer else requests.SwitchToSpectator
-    client.ask(kind(room=room), None, client.refusing(id, _roomName(client, room)))
+    client.submit(kind(room=room), None, client.refusing(id, _roomName(client, room)))
 
 
 ACTIONS: dict[int, Callable[["SmartFox2", Data], None]] = {

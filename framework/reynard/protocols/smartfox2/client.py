@@ -9,7 +9,7 @@ from ...core import requests
 from ...core.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP, Claim
-from ...interfaces import IInterpreter, Line
+from ...interfaces import ClientConnection, IInterpreter
 from ..interpreter import Failed
 from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import packets, shapes, values
@@ -25,9 +25,9 @@ _ENVELOPE_LEVELS = 2
 class SmartFox2(SmartFoxInterpreter):
     events = EVENTS
 
-    def __init__(self, line: Line, options: SmartFoxOptions) -> None:
-        super().__init__(line, options)
-        self.key = line.world.entropy(16).hex()
+    def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
+        super().__init__(connection, options)
+        self.key = connection.world.entropy(16).hex()
         self.zoneName = ""
         self.types: shapes.Types = {}
         # What comes between a login and its room list, since the client needs the two in one packet, and first.
@@ -39,14 +39,14 @@ class SmartFox2(SmartFoxInterpreter):
 
     def send(self, id: int, /, **parameters: Any) -> None:
         payload = packets.payloadOf(int(id), parameters)
-        self.effort += len(payload)
-        self.line.send(packets.wrap(payload))
+        self.listBytes += len(payload)
+        self.connection.send(packets.wrap(payload))
 
     def refusing(self, id: int, subject: str = "", zone: str = "") -> Failed:
-        return lambda refusal: self.line.send(shapes.error(id, refusal, subject, zone))
+        return lambda refusal: self.connection.send(shapes.error(id, refusal, subject, zone))
 
     def translate(self, message: bytes) -> None:
-        limits, id = self.line.world.limits, -1
+        limits, id = self.connection.world.limits, -1
         try:
             if packets.isCompressed(message):
                 # Inflating may do all that work and then fail.
@@ -67,7 +67,7 @@ class SmartFox2(SmartFoxInterpreter):
         if id in shapes.ERROR_IDS:
             self.refusing(shapes.ERROR_IDS[id])(refusal)
         else:
-            self.complain("" if id < 0 else str(id), refusal)
+            self.sendError("" if id < 0 else str(id), refusal)
 
     def welcome(self, zone: str, answer: Data) -> None:
         def greet(rooms: list[Any]) -> None:
@@ -97,8 +97,8 @@ class SmartFox2(SmartFoxInterpreter):
             self.rooms.update((room["id"], group) for room in rooms)
             listed([self.describe(room, self.listedVariables(room)) for room in rooms])
 
-        request = requests.GetRoomList(group, self.line.world.limits.maxRoomListPage, watch=True)
-        return self.ask(request, succeeded, refused)
+        request = requests.GetRoomList(group, self.connection.world.limits.maxRoomListPage, watch=True)
+        return self.submit(request, succeeded, refused)
 
     def claimsOf(self, roomId: int) -> Mapping[str, Claim]:
         return live.claims if (live := self.liveRoom(roomId)) else {}
@@ -106,23 +106,25 @@ class SmartFox2(SmartFoxInterpreter):
     def describe(self, room: Data, variables: Mapping[str, Any]) -> list[Any]:
         return shapes.room(room, shapes.roomVariables(variables, self.claimsOf(room["id"]), self.types))
 
-    def tellMessage(self, message: ExtensionMessage) -> None:
-        self.line.share(message, shapes.extensionMessage, self.types)
+    def sendMessage(self, message: ExtensionMessage) -> None:
+        self.connection.share(message, shapes.extensionMessage, self.types)
 
-    def sayRoomAdded(self, room: Data) -> None:
+    def sendRoomAdded(self, room: Data) -> None:
         self.send(Id.createRoom, r=self.describe(room, self.listedVariables(room)))
 
-    def sayRoomGone(self, roomId: int) -> None:
+    def sendRoomGone(self, roomId: int) -> None:
         self.send(Id.roomRemoved, r=roomId)
 
-    def sayCounts(self, room: Data) -> None:
-        self.line.send(shapes.counts(room["id"], room["userCount"], room["spectatorCount"] if room["isGame"] else None))
+    def sendCounts(self, room: Data) -> None:
+        self.connection.send(
+            shapes.counts(room["id"], room["userCount"], room["spectatorCount"] if room["isGame"] else None)
+        )
 
-    def sayEntered(self, event: CoreEvent) -> None:
-        self.line.share(event, shapes.entered, self.types)
+    def sendEntered(self, event: CoreEvent) -> None:
+        self.connection.share(event, shapes.entered, self.types)
 
-    def sayLeft(self, event: CoreEvent) -> None:
-        self.line.share(event, shapes.left)
+    def sendLeft(self, event: CoreEvent) -> None:
+        self.connection.share(event, shapes.left)
 
-    def sayNotice(self, text: str) -> None:
-        self.line.send(shapes.announcement(CoreEvent("announcement", None, {"user": None, "text": text})))
+    def sendNotice(self, text: str) -> None:
+        self.connection.send(shapes.announcement(CoreEvent("announcement", None, {"user": None, "text": text})))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...core.notices import CoreEvent
 from . import shapes
-from .shapes import Id, Speech
+from .shapes import Id, MessageKind
 from .values import Typed
 
 if TYPE_CHECKING:
@@ -40,16 +40,16 @@ def _roomLeft(client: "SmartFox2", event: CoreEvent) -> None:
 
 
 def _privateMessage(client: "SmartFox2", event: CoreEvent) -> None:
-    client.line.send(shapes.speech(Speech.private, event.data, sd=shapes.user(event.data["user"], {})))
+    client.connection.send(shapes.speech(MessageKind.private, event.data, sd=shapes.user(event.data["user"], {})))
 
 
 def _userVariables(client: "SmartFox2", event: CoreEvent) -> None:
     if client.knows(event.data["user"]):
-        client.line.share(event, shapes.userVariablesChanged, client.types)
+        client.connection.share(event, shapes.userVariablesChanged, client.types)
 
 
 def _roomVariables(client: "SmartFox2", event: CoreEvent) -> None:
-    client.line.share(event, shapes.roomVariablesChanged, client.claimsOf(event.roomId or 0), client.types)
+    client.connection.share(event, shapes.roomVariablesChanged, client.claimsOf(event.roomId or 0), client.types)
 
 
 def _loggedOut(client: "SmartFox2", event: CoreEvent) -> None:
@@ -58,7 +58,7 @@ def _loggedOut(client: "SmartFox2", event: CoreEvent) -> None:
 
 
 def _disconnected(client: "SmartFox2", event: CoreEvent) -> None:
-    client.sayNotice(event.data["message"])
+    client.sendNotice(event.data["message"])
     client.send(Id.disconnect, dr=Typed("byte", _REASONS.get(event.data["code"], _KICKED)))
 
 
@@ -73,7 +73,7 @@ EVENTS: dict[str, Callable[["SmartFox2", CoreEvent], None]] = {
     "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
     "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
-    "announcement": lambda client, event: client.line.share(event, shapes.announcement),
+    "announcement": lambda client, event: client.connection.share(event, shapes.announcement),
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,
     "state": lambda client, event: client.viewChanged(event),

@@ -9,7 +9,7 @@ from ...core.notices import CoreEvent, ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.room import Claim
 from ...core.user import ROLES
-from ..smartfox import Data, asObject, complaint
+from ..smartfox import Data, asObject, errorMessage
 from .packets import EXTENSION, pack
 from .values import Hinted, Hints, Typed
 
@@ -40,7 +40,7 @@ class Id(IntEnum):
     disconnect = 1005
 
 
-class Speech(IntEnum):
+class MessageKind(IntEnum):
     public = 0
     private = 1
     moderator = 2
@@ -140,7 +140,7 @@ def switched(event: CoreEvent) -> bytes:
     return pack(Id.switchToPlayer, {**parameters, "p": short(member["playerId"])})
 
 
-def speech(kind: Speech, data: Data, **more: Any) -> bytes:
+def speech(kind: MessageKind, data: Data, **more: Any) -> bytes:
     params = {"p": data["params"]} if data.get("params") is not None else {}
     return pack(
         Id.message, {"t": Typed("byte", int(kind)), "u": data["user"]["id"], "m": data["text"], **params, **more}
@@ -149,16 +149,16 @@ def speech(kind: Speech, data: Data, **more: Any) -> bytes:
 
 def announcement(event: CoreEvent) -> bytes:
     sender = event.data["user"] or _SERVER
-    kind = Speech.admin if sender["role"] == "admin" else Speech.moderator
+    kind = MessageKind.admin if sender["role"] == "admin" else MessageKind.moderator
     return speech(kind, {**event.data, "user": sender}, sd=user(sender, {}))
 
 
 def publicMessage(event: CoreEvent) -> bytes:
-    return speech(Speech.public, event.data, r=event.roomId)
+    return speech(MessageKind.public, event.data, r=event.roomId)
 
 
 def objectMessage(event: CoreEvent) -> bytes:
-    kind, sender = Typed("byte", int(Speech.object)), event.data["user"]["id"]
+    kind, sender = Typed("byte", int(MessageKind.object)), event.data["user"]["id"]
     return pack(Id.message, {"t": kind, "r": event.roomId, "u": sender, "p": asObject(event.data["object"])})
 
 
@@ -175,4 +175,4 @@ def extensionMessage(message: ExtensionMessage, types: Types) -> bytes:
     try:
         return pack(Id.extension, parameters if message.roomId is None else {**parameters, "r": message.roomId})
     except Refusal as refusal:
-        return extensionMessage(complaint(message.name, refusal), {})
+        return extensionMessage(errorMessage(message.name, refusal), {})

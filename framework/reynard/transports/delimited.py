@@ -6,13 +6,13 @@ from typing import Any
 from websockets.frames import Frame
 
 from ..core.limits.options import Limits
-from .connection import SocketConnection, Switchboard
+from .connection import ConnectionManager, SocketConnection
 from .frames import frameOf
-from .interpreted import Bridge, MakeInterpreter
+from .interpreted import InterpreterAdapter, MakeInterpreter
 from .websocket import DATA, WebSocketConnection
 
 
-class NulSplitter:
+class DelimiterSplitter:
     def __init__(self, maxBytes: int) -> None:
         self.isOverlong = False
         self._maxBytes = maxBytes
@@ -43,17 +43,17 @@ def _inBinaryFrame(message: bytes) -> bytes:
     return frameOf(message + b"\0")
 
 
-def _endIfOverlong(splitter: NulSplitter, bridge: Bridge, limits: Limits) -> None:
+def _endIfOverlong(splitter: DelimiterSplitter, adapter: InterpreterAdapter, limits: Limits) -> None:
     if splitter.isOverlong:
-        bridge.dismiss("tooLarge", f"A message can have at most {limits.maxMessageBytes} bytes.")
+        adapter.dismiss("tooLarge", f"A message can have at most {limits.maxMessageBytes} bytes.")
 
 
-class XmlSocketConnection(SocketConnection[bytes]):
-    listener: Bridge
+class DelimitedConnection(SocketConnection[bytes]):
+    listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
-        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _terminated, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes)
+        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _terminated, make))
 
     def dataReceived(self, data: bytes) -> None:
         if self.isOpen:
@@ -64,7 +64,7 @@ class XmlSocketConnection(SocketConnection[bytes]):
 
     def caughtUp(self) -> None:
         if self.isOpen:
-            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+            _endIfOverlong(self._splitter, self.listener, self._manager.limits)
 
     def dismiss(self, code: str, message: str) -> None:
         self.listener.dismiss(code, message)
@@ -88,12 +88,12 @@ def keepAlive(listening: socket.socket, limits: Limits) -> None:
             listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
-class XmlWebSocketConnection(WebSocketConnection):
-    listener: Bridge
+class DelimitedWebSocket(WebSocketConnection):
+    listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
-        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _inBinaryFrame, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes)
+        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _inBinaryFrame, make))
 
     def framesReceived(self, frames: list[bytes | Frame]) -> None:
         """Each message counts against the rate, however many share a frame. So does a frame that completes none."""
@@ -106,4 +106,4 @@ class XmlWebSocketConnection(WebSocketConnection):
     def caughtUp(self) -> None:
         super().caughtUp()
         if self.isOpen:
-            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+            _endIfOverlong(self._splitter, self.listener, self._manager.limits)

@@ -7,9 +7,9 @@ from urllib.parse import parse_qs
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
-from .connection import Connection, Switchboard
-from .interpreted import Bridge, MakeInterpreter
-from .polling import Held, respond
+from ...transports.connection import Connection, ConnectionManager
+from ...transports.interpreted import InterpreterAdapter, MakeInterpreter
+from ...transports.polling import WaitingRequest, respond
 
 _NOTHING, _LOST = b"ok", b"ERR#01"
 _TOKEN_LENGTH = 32
@@ -23,31 +23,31 @@ def _asLine(message: bytes) -> bytes:
     return message.translate(_ONE_LINE) + b"\n"
 
 
-class TunnelConnection(Connection[tuple[Held, bytes]]):
-    listener: Bridge
+class TunnelConnection(Connection[tuple[WaitingRequest, bytes]]):
+    listener: InterpreterAdapter
 
-    def __init__(self, switchboard: Switchboard, make: MakeInterpreter, address: str, token: bytes) -> None:
+    def __init__(self, manager: ConnectionManager, make: MakeInterpreter, address: str, token: bytes) -> None:
         self._token = token
-        self._polling = Held()
+        self._polling = WaitingRequest()
         self._pollEnd: Any = None
-        self._sends: deque[tuple[Held, bytes]] = deque()
+        self._sends: deque[tuple[WaitingRequest, bytes]] = deque()
         self._unsent: list[bytes] = []
         self._unsentBytes = 0
         self.write = self._write
-        super().__init__(switchboard, lambda: Bridge(self, switchboard, _asLine, make), address)
+        super().__init__(manager, lambda: InterpreterAdapter(self, manager, _asLine, make), address)
 
     def send(self, request: Any, message: bytes) -> None:
         """Answered once the message has been taken. Messages go back only in polls, which keeps their order."""
-        held = Held()
-        held.hold(request)
-        self._sends.append((held, message))
+        waiting = WaitingRequest()
+        waiting.hold(request)
+        self._sends.append((waiting, message))
         self.reportBuffers()
         if len(self._sends) > _MAX_WAITING_SENDS:
             self.abort()
         elif len(self._sends) == 1:
             self.caughtUp()
 
-    def handle(self, unit: tuple[Held, bytes]) -> int:
+    def handle(self, unit: tuple[WaitingRequest, bytes]) -> int:
         self._sends.popleft()[0].respond(200, _NOTHING)
         return self.listener.messageReceived(unit[1])
 
@@ -64,7 +64,7 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
         elif not self.isOpen:
             self.abort()
         else:
-            self._pollEnd = self._switchboard.loop.call_later(_HOLD_SECONDS, self._endPoll)
+            self._pollEnd = self._manager.loop.call_later(_HOLD_SECONDS, self._endPoll)
 
     def _endPoll(self) -> None:
         if self._pollEnd is not None:
@@ -75,15 +75,15 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
             self._polling.respond(200, b"".join(unsent) or _NOTHING)
 
     def _write(self, frame: bytes) -> None:
-        self._switchboard.flusher.messages += 1
+        self._manager.flusher.messages += 1
         self._unsent.append(frame)
         self._unsentBytes += len(frame)
         self.reportBuffers()
-        if len(self._unsent) == 1 or self._unsentBytes > self._switchboard.limits.maxOutputBytes:
-            self._switchboard.flusher.add(self)
+        if len(self._unsent) == 1 or self._unsentBytes > self._manager.limits.maxOutputBytes:
+            self._manager.flusher.add(self)
 
     def flush(self) -> None:
-        if self._unsentBytes > self._switchboard.limits.maxOutputBytes:
+        if self._unsentBytes > self._manager.limits.maxOutputBytes:
             self.abort()
         elif self._unsent:
             self._endPoll()
@@ -98,19 +98,19 @@ class TunnelConnection(Connection[tuple[Held, bytes]]):
         self._endPoll()
 
     def abort(self) -> None:
-        if self._switchboard.pollers.pop(self._token, None) is not None:
+        if self._manager.pollers.pop(self._token, None) is not None:
             self._unsent, self._unsentBytes = [], 0
-            for held in (self._polling, *(held for held, _ in self._sends)):
-                held.respond(200, _LOST)
+            for waiting in (self._polling, *(waiting for waiting, _ in self._sends)):
+                waiting.respond(200, _LOST)
             self.connectionLost()
 
 
 class TunnelResource(Resource):
     isLeaf = True
 
-    def __init__(self, switchboard: Switchboard, make: MakeInterpreter) -> None:
+    def __init__(self, manager: ConnectionManager, make: MakeInterpreter) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._switchboard = switchboard
+        self._manager = manager
         self._make = make
 
     def render_POST(self, request: Any) -> bytes | int:
@@ -118,14 +118,14 @@ class TunnelResource(Resource):
         fields = parse_qs(request.content.getvalue().decode("latin-1"), encoding="latin-1")
         if "sfsHttp" not in fields:
             return respond(request, 400, b"The form needs the field sfsHttp.\n")
-        text, switchboard = fields["sfsHttp"][0].encode("latin-1"), self._switchboard
+        text, manager = fields["sfsHttp"][0].encode("latin-1"), self._manager
         if text == b"connect":
             if (refusal := request.connectRefusal(isPoller=True)) is not None:
                 return respond(request, refusal[0], _LOST)
-            token = switchboard.world.entropy(_TOKEN_LENGTH // 2).hex().encode()
-            switchboard.pollers[token] = TunnelConnection(switchboard, self._make, request.address, token)
+            token = manager.world.entropy(_TOKEN_LENGTH // 2).hex().encode()
+            manager.pollers[token] = TunnelConnection(manager, self._make, request.address, token)
             return respond(request, 200, b"#" + token)
-        connection, message = switchboard.pollers.get(text[:_TOKEN_LENGTH]), text[_TOKEN_LENGTH:]
+        connection, message = manager.pollers.get(text[:_TOKEN_LENGTH]), text[_TOKEN_LENGTH:]
         if not isinstance(connection, TunnelConnection):
             return respond(request, 200, _LOST)
         if message == b"poll":

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import msgspec
 from zope.interface import implementer
 
-from ..core import requests
-from ..core.data.reader import Reader
-from ..core.data.values import checkInbound, nests
-from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
-from ..core.packed import PackedMessage
-from ..core.refusal import Refusal
-from ..interfaces import IWireProtocol
+from ...core import requests
+from ...core.data.reader import Reader
+from ...core.data.values import checkInbound, nests
+from ...core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ...core.packed import PackedMessage
+from ...core.refusal import Refusal
+from ...interfaces import IWireProtocol
 
 _OPS = {name: Reader(kind) for kind, name in requests.OP_NAMES.items()}
 

@@ -1,0 +1,5 @@
+"""Reynard's own protocol."""
+
+from .codec import NativeProtocol
+
+__all__ = ["NativeProtocol"]
