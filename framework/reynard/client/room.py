@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, Protocol, overload
 
 import msgspec
 
@@ -12,16 +12,30 @@ from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merge
 from reynard.core.packed import Packed
 from reynard.core.refusal import Refusal
 
-if TYPE_CHECKING:
-    from reynard.client.client import Client
-
 _MEMBER_EVENTS = {"userEntered", "userSwitched", "userAway", "userBack", "userLeft"}
+
+
+class _Client(Protocol):
+    """The client's methods that a room calls with itself filled in."""
+
+    @property
+    def user(self) -> Any: ...
+    async def call(self, *args: Any, **options: Any) -> Any: ...
+    async def send(self, *args: Any, **options: Any) -> None: ...
+    async def publicMessage(self, *args: Any, **options: Any) -> None: ...
+    async def leaveRoom(self, *args: Any, **options: Any) -> None: ...
+    async def setRoomVariables(self, *args: Any, **options: Any) -> None: ...
+    async def objectMessage(self, *args: Any, **options: Any) -> None: ...
+    async def invite(self, *args: Any, **options: Any) -> Invitation: ...
+    async def changeRoom(self, *args: Any, **options: Any) -> RoomInfo: ...
+    async def kickFromRoom(self, *args: Any, **options: Any) -> None: ...
+    async def announce(self, *args: Any, **options: Any) -> None: ...
 
 
 class Room(Listenable):
     """One stay in a room. It lasts through a resume; joining the same room again gives a new object."""
 
-    def __init__(self, client: "Client", data: dict[str, Any]) -> None:
+    def __init__(self, client: _Client, data: dict[str, Any]) -> None:
         super().__init__()
         self.users: dict[int, Member] = {}
         self.joined = True

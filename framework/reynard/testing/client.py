@@ -1,6 +1,7 @@
 """A client that a test drives step by step. It sees exactly what a real one is sent."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import msgspec
 
@@ -8,12 +9,26 @@ from ..client.patches import applyPatch
 from ..core.limits.work import Payer
 from ..core.notices import Format
 from ..core.refusal import Refusal
+from ..core.zone import Zone
 from ..protocols.native import NativeProtocol
-
-if TYPE_CHECKING:
-    from .server import MemoryServer
+from ..sessions.registry import SessionRegistry
+from .clock import VirtualLoop
 
 Json = dict[str, Any]
+
+
+class _Server(Protocol):
+    """What a client needs of the server under test."""
+
+    loop: VirtualLoop
+    registry: SessionRegistry
+    beforeStep: Callable[[], None]
+
+    @property
+    def errors(self) -> list[BaseException]: ...
+    def zone(self) -> Zone: ...
+    def advance(self, seconds: float) -> None: ...
+    def runUntil(self, condition: Callable[[], bool]) -> None: ...
 
 
 class Pending:
@@ -61,7 +76,7 @@ class _MemoryLink:
 
 
 class ScriptedClient:
-    def __init__(self, server: "MemoryServer", protocol: NativeProtocol, address: str) -> None:
+    def __init__(self, server: _Server, protocol: NativeProtocol, address: str) -> None:
         self.server = server
         self.address = address
         self.token: str | None = None

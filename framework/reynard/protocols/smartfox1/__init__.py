@@ -1,6 +1,6 @@
 """The protocol of SmartFoxServer 1.x clients. docs/smartfox.md describes what is translated."""
 
-from .client import SmartFox1
+from .interpreter import SmartFox1
 from .shapes import policy
 
 __all__ = ["SmartFox1", "policy"]

@@ -3,19 +3,17 @@
 import string
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from ...core import requests
 from ...core.refusal import Refusal
 from ..smartfox import Data, Variable
 from . import shapes
+from .client import Client
 from .markup import attribute, child, escapeAttribute, integer, unescape
 from .shapes import frame
 from .values import readObject, readScalar
-
-if TYPE_CHECKING:
-    from .client import SmartFox1
 
 _KEY_ALPHABET = string.ascii_letters + string.digits + "_-"
 _RECIPIENTS = "_$$_"
@@ -27,7 +25,7 @@ _FAILURES = {
 }
 
 
-def refuse(client: "SmartFox1", action: str, refusal: Refusal) -> None:
+def refuse(client: Client, action: str, refusal: Refusal) -> None:
     if action in _FAILURES:
         answer, roomId, content = _FAILURES[action]
         client.connection.send(frame(answer, roomId, content.format(escapeAttribute(refusal.message))))
@@ -35,7 +33,7 @@ def refuse(client: "SmartFox1", action: str, refusal: Refusal) -> None:
         client.sendError(action, refusal)
 
 
-def _refusing(client: "SmartFox1", body: Element) -> Callable[[Refusal], None]:
+def _refusing(client: Client, body: Element) -> Callable[[Refusal], None]:
     return partial(refuse, client, body.get("action", ""))
 
 
@@ -47,7 +45,7 @@ def _text(body: Element) -> str:
     return unescape(child(body, "txt").text or "")
 
 
-def _checkVersion(client: "SmartFox1", body: Element) -> None:
+def _checkVersion(client: Client, body: Element) -> None:
     version = body.find("ver")
     digits = "" if version is None else version.get("v", "")
     isKnown = len(digits) == 3 and digits.isdecimal() and digits.startswith("1")
@@ -56,12 +54,12 @@ def _checkVersion(client: "SmartFox1", body: Element) -> None:
         client.connection.close()
 
 
-def _randomKey(client: "SmartFox1", body: Element) -> None:
+def _randomKey(client: Client, body: Element) -> None:
     client.key = client.key or "".join(_KEY_ALPHABET[byte % 64] for byte in client.connection.world.entropy(16))
     client.connection.send(frame("rndK", -1, f"<k>{client.key}</k>"))
 
 
-def _login(client: "SmartFox1", body: Element) -> None:
+def _login(client: Client, body: Element) -> None:
     def welcome(answer: Data) -> None:
         user = answer["user"]
         client.userId = user["id"]
@@ -74,11 +72,11 @@ def _login(client: "SmartFox1", body: Element) -> None:
     client.submit(request, welcome, _refusing(client, body))
 
 
-def _logout(client: "SmartFox1", body: Element) -> None:
+def _logout(client: Client, body: Element) -> None:
     client.submit(requests.Logout(), None, _refusing(client, body))
 
 
-def _getRoomList(client: "SmartFox1", body: Element) -> None:
+def _getRoomList(client: Client, body: Element) -> None:
     def refused(refusal: Refusal) -> None:
         client.showRooms([])
         client.sendError("getRmList", refusal)
@@ -87,11 +85,11 @@ def _getRoomList(client: "SmartFox1", body: Element) -> None:
     client.submit(request, lambda page: client.showRooms(page["rooms"]), refused)
 
 
-def _autoJoin(client: "SmartFox1", body: Element) -> None:
+def _autoJoin(client: Client, body: Element) -> None:
     client.submit(requests.JoinMe(), None, _refusing(client, body))
 
 
-def _joinRoom(client: "SmartFox1", body: Element) -> None:
+def _joinRoom(client: Client, body: Element) -> None:
     element = child(body, "room")
     roomId = integer(element.get("id") or attribute(body, "r"))
     leave: bool | int = element.get("leave", "1") == "1"
@@ -109,7 +107,7 @@ def _roomVariables(parent: Element) -> list[Variable]:
     ]
 
 
-def _createRoom(client: "SmartFox1", body: Element) -> None:
+def _createRoom(client: Client, body: Element) -> None:
     element, left = child(body, "room"), _roomOf(body)
     variables, isGame, extension = _roomVariables(element), element.get("gam") == "1", element.find("xt")
     request = requests.CreateRoom(
@@ -131,13 +129,13 @@ def _createRoom(client: "SmartFox1", body: Element) -> None:
     client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), _refusing(client, body))
 
 
-def _leaveRoom(client: "SmartFox1", body: Element) -> None:
+def _leaveRoom(client: Client, body: Element) -> None:
     element = body.find("rm")
     roomId = _roomOf(body) if element is None else integer(attribute(element, "id"))
     client.submit(requests.LeaveRoom(room=roomId), None, _refusing(client, body))
 
 
-def _switch(client: "SmartFox1", body: Element) -> None:
+def _switch(client: Client, body: Element) -> None:
     action, roomId = attribute(body, "action"), _roomOf(body) or client.currentRoom
     wantsToPlay = action == "swSpec"
     wasSo = roomId in client.seats and (client.seats[roomId] > 0 if wantsToPlay else client.seats[roomId] < 0)
@@ -153,16 +151,16 @@ def _switch(client: "SmartFox1", body: Element) -> None:
     client.submit(kind(room=roomId), repeatSeat, repeatSeat)
 
 
-def _publicMessage(client: "SmartFox1", body: Element) -> None:
+def _publicMessage(client: Client, body: Element) -> None:
     client.submit(requests.PublicMessage(_text(body), room=_roomOf(body)), None, client.chatRefused)
 
 
-def _privateMessage(client: "SmartFox1", body: Element) -> None:
+def _privateMessage(client: Client, body: Element) -> None:
     recipient = integer(attribute(child(body, "txt"), "rcp"))
     client.submit(requests.PrivateMessage(recipient, _text(body)), None, client.chatRefused)
 
 
-def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
+def _moderatorMessage(client: Client, body: Element) -> None:
     element = child(body, "txt")
     if (kind := attribute(element, "t")) not in ("u", "r", "z"):
         raise Refusal("badRequest", "A moderator's message goes to u, r or z.")
@@ -170,7 +168,7 @@ def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
     client.submit(requests.Announce(_text(body), name, room), None, client.chatRefused)
 
 
-def _setUserVariables(client: "SmartFox1", body: Element) -> None:
+def _setUserVariables(client: Client, body: Element) -> None:
     changes = {attribute(each, "n"): readScalar(each) for each in child(body, "vars").iterfind("var")}
 
     def ended(outcome: Refusal | None) -> None:
@@ -188,13 +186,13 @@ def _setUserVariables(client: "SmartFox1", body: Element) -> None:
     client.submit(requests.SetUserVariables(changes), ended, ended)
 
 
-def _setRoomVariables(client: "SmartFox1", body: Element) -> None:
+def _setRoomVariables(client: Client, body: Element) -> None:
     keepOwner = child(body, "vars").get("so") == "0"
     roomId = _roomOf(body) or client.currentRoom
     client.setRoomVariables(roomId, _roomVariables(body), _refusing(client, body), keepOwner)
 
 
-def _objectMessage(client: "SmartFox1", body: Element) -> None:
+def _objectMessage(client: Client, body: Element) -> None:
     members, roomId = readObject(body.text, client.connection.world.limits.maxNesting - 1), _roomOf(body)
     to: list[int | str] | None = None
     if body.get("action") == "asObjG":
@@ -202,11 +200,11 @@ def _objectMessage(client: "SmartFox1", body: Element) -> None:
     client.submit(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
 
 
-def _roundTrip(client: "SmartFox1", body: Element) -> None:
+def _roundTrip(client: Client, body: Element) -> None:
     client.connection.send(frame("roundTripRes", client.currentRoom))
 
 
-ACTIONS: dict[str, Callable[["SmartFox1", Element], None]] = {
+ACTIONS: dict[str, Callable[[Client, Element], None]] = {
     "verChk": _checkVersion,
     "rndK": _randomKey,
     "login": _login,

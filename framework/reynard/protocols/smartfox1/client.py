@@ -1,28 +1,15 @@
-"""One 1.x client: what it has been told, and in which form it talks to extensions."""
+"""The state of one 1.x client: the rooms and users that it knows, and the format of its extension messages."""
 
-import re
 from collections.abc import Mapping
 
-from zope.interface import implementer
-
-from ...core import requests
 from ...core.notices import CoreEvent, ExtensionMessage
-from ...core.refusal import Refusal
-from ...interfaces import ClientConnection, IInterpreter
-from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions, errorMessage
+from ...interfaces import ClientConnection
+from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import forms, shapes
-from .actions import ACTIONS, refuse
 from .buddies import Buddies
-from .events import EVENTS
-from .markup import attribute, child, parse
-
-_ACTION = re.compile(rb"""action\s*=\s*['"](\w{1,30})""")
-_MAX_REMEMBERED_FORMS = 256
 
 
-@implementer(IInterpreter)
-class SmartFox1(SmartFoxInterpreter):
-    events = EVENTS
+class Client(SmartFoxInterpreter):
     buddies: Buddies
 
     def __init__(
@@ -51,50 +38,6 @@ class SmartFox1(SmartFoxInterpreter):
 
     def roomWith(self, userId: int) -> int | None:
         return next((roomId for roomId in reversed(self.joined) if userId in self.joined[roomId]), None)
-
-    def translate(self, message: bytes) -> None:
-        content = message.removeprefix(b"\xef\xbb\xbf").lstrip()
-        first = content[:1]
-        try:
-            if first == b"<":
-                self._readXml(content)
-            elif first == b"{":
-                self._call(forms.readJson(content, self.connection.world.limits.maxNesting))
-            elif content:
-                self._call(forms.readString(content))
-        except Refusal as refusal:
-            # Even of a malformed frame, since a join that is never answered blocks all later ones.
-            action = _ACTION.search(content, 0, 200) if first == b"<" else None
-            refuse(self, action[1].decode() if action else "", refusal)
-
-    def _readXml(self, document: bytes) -> None:
-        root = parse(document)
-        if root.tag == "policy-file-request":
-            self.connection.send(shapes.policy(self.options.domains, self._port))
-            return
-        body = child(root, "body")
-        kind, action = (root.tag, root.get("t")), attribute(body, "action")
-        if kind == ("msg", "xt") and action == "xtReq":
-            self._call(forms.readXml(body, self.connection.world.limits.maxNesting))
-        elif kind == ("msg", "sys") and action in ACTIONS:
-            ACTIONS[action](self, body)
-        else:
-            raise Refusal("badRequest", f"There is no action called {action[:100]!r}.")
-
-    def _call(self, call: forms.Call) -> None:
-        form, ext, cmd, roomId, arguments = call
-        self._lastForm = form
-        if cmd in self._forms or (len(self._forms) < _MAX_REMEMBERED_FORMS and len(cmd) <= 100):
-            self._forms[cmd] = form
-        # Clients fill the room in with whatever they have.
-        room = roomId if roomId in self.joined else None
-
-        def answered(result: object) -> None:
-            if result is not None:
-                self.connection.send(form(ExtensionMessage(cmd, room, result)))
-
-        request = requests.Call(cmd, arguments, room, ext, isExtLoose=True)
-        self.submit(request, answered, lambda refusal: self.connection.send(form(errorMessage(cmd, refusal))))
 
     def sendMessage(self, message: ExtensionMessage) -> None:
         self.connection.share(message, self._forms.get(message.name, self._lastForm))

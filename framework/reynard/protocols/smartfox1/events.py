@@ -1,18 +1,15 @@
 """How each of the core's events is told. One that is not listed has no counterpart."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core.notices import CoreEvent
 from ...core.room import describeRoom
 from . import shapes
+from .client import Client
 from .shapes import frame
 
-if TYPE_CHECKING:
-    from .client import SmartFox1
 
-
-def _roomJoined(client: "SmartFox1", event: CoreEvent) -> None:
+def _roomJoined(client: Client, event: CoreEvent) -> None:
     room, roomId = event.data, event.data["id"]
     client.announceRoom(room)
     [own] = [member for member in room["users"] if member["id"] == client.userId]
@@ -34,7 +31,7 @@ def _roomJoined(client: "SmartFox1", event: CoreEvent) -> None:
         client.sendCounts(room)
 
 
-def _roomLeft(client: "SmartFox1", event: CoreEvent) -> None:
+def _roomLeft(client: Client, event: CoreEvent) -> None:
     roomId, reason = event.roomId or 0, event.data["reason"]
     client.seats.pop(roomId, None)
     if client.joined.pop(roomId, None) is not None and reason not in ("moved", "loggedOut"):
@@ -43,7 +40,7 @@ def _roomLeft(client: "SmartFox1", event: CoreEvent) -> None:
         client.dropRoom(roomId)
 
 
-def _userSwitched(client: "SmartFox1", event: CoreEvent) -> None:
+def _userSwitched(client: Client, event: CoreEvent) -> None:
     member, roomId = event.data, event.roomId or 0
     if member["id"] == client.userId:
         seat = client.seats[roomId] = shapes.playerId(member)
@@ -52,7 +49,7 @@ def _userSwitched(client: "SmartFox1", event: CoreEvent) -> None:
         client.shareAbout(member, event, shapes.switched)
 
 
-def _privateMessage(client: "SmartFox1", event: CoreEvent) -> None:
+def _privateMessage(client: Client, event: CoreEvent) -> None:
     """It must name a room that the client knows, in which the client looks for the sender."""
     senderId, zone = event.data["user"]["id"], client.connection.zone
     sender = zone.findUser(senderId) if zone and not client.rooms else None
@@ -62,7 +59,7 @@ def _privateMessage(client: "SmartFox1", event: CoreEvent) -> None:
     client.connection.send(shapes.words("prvMsg", roomId, senderId, event.data["text"]))
 
 
-def _announcement(client: "SmartFox1", event: CoreEvent) -> None:
+def _announcement(client: Client, event: CoreEvent) -> None:
     if (sender := event.data["user"]) is None:
         client.sendNotice(event.data["text"])
     else:
@@ -70,7 +67,7 @@ def _announcement(client: "SmartFox1", event: CoreEvent) -> None:
         client.connection.send(shapes.words("modMsg", roomId, sender["id"], event.data["text"]))
 
 
-def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
+def _userVariables(client: Client, event: CoreEvent) -> None:
     userId, changes = event.data["user"], event.data["changes"]
     # A client applies its own changes by itself.
     isEcho = userId == client.userId and any(changes.items() <= own.items() for own in client.ownChanges)
@@ -78,19 +75,19 @@ def _userVariables(client: "SmartFox1", event: CoreEvent) -> None:
         client.connection.send(shapes.userVariables(event, roomId))
 
 
-def _roomVariables(client: "SmartFox1", event: CoreEvent) -> None:
+def _roomVariables(client: Client, event: CoreEvent) -> None:
     names = client.variableNames.setdefault(event.roomId or 0, set())
     for name, value in event.data["changes"].items():
         (names.discard if value is None else names.add)(name)
     client.connection.share(event, shapes.roomVariables)
 
 
-def _loggedOut(client: "SmartFox1", event: CoreEvent) -> None:
+def _loggedOut(client: Client, event: CoreEvent) -> None:
     client.connection.send(frame("logout", 0))
     client.forgetAll()
 
 
-EVENTS: dict[str, Callable[["SmartFox1", CoreEvent], None]] = {
+EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "roomList": lambda client, event: client.showRooms(event.data["rooms"]),
     "roomListChanged": lambda client, event: client.roomListChanged(event),
     "roomJoined": _roomJoined,

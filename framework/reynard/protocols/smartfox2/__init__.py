@@ -1,5 +1,5 @@
 """The protocol of SmartFoxServer 2X clients. docs/smartfox.md describes what is translated."""
 
-from .client import SmartFox2
+from .interpreter import SmartFox2
 
 __all__ = ["SmartFox2"]

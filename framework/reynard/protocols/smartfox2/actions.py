@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -13,11 +13,9 @@ from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP
 from ..smartfox import Data, Variable
 from . import shapes
+from .client import Client
 from .packets import COMPRESS_ABOVE
 from .shapes import Id, MessageKind
-
-if TYPE_CHECKING:
-    from .client import SmartFox2
 
 _REQUIRED: Any = object()
 _TO_USER, _TO_ROOM, _TO_ZONE = 0, 1, 3
@@ -35,7 +33,7 @@ def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any
     return value
 
 
-def _handshake(client: "SmartFox2", parameters: Data) -> None:
+def _handshake(client: Client, parameters: Data) -> None:
     client.send(
         Id.handshake,
         tk=client.key,
@@ -44,7 +42,7 @@ def _handshake(client: "SmartFox2", parameters: Data) -> None:
     )
 
 
-def _login(client: "SmartFox2", parameters: Data) -> None:
+def _login(client: Client, parameters: Data) -> None:
     zone, nick = _get(parameters, "zn", str), _get(parameters, "un", str, "")
     params = plain(_get(parameters, "p", dict, {}))
     # A game may have other uses for these keys.
@@ -54,16 +52,16 @@ def _login(client: "SmartFox2", parameters: Data) -> None:
     client.submit(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
 
 
-def _logout(client: "SmartFox2", parameters: Data) -> None:
+def _logout(client: Client, parameters: Data) -> None:
     client.submit(requests.Logout(), None, partial(client.sendError, "logout"))
 
 
-def _roomName(client: "SmartFox2", room: int | str | None) -> str:
+def _roomName(client: Client, room: int | str | None) -> str:
     live = client.liveRoom(room) if isinstance(room, int) and room in client.rooms else None
     return live.name if live else str(room)
 
 
-def _joinRoom(client: "SmartFox2", parameters: Data) -> None:
+def _joinRoom(client: Client, parameters: Data) -> None:
     room = _get(parameters, "i", int) if "i" in parameters else _get(parameters, "n", str)
     left = _get(parameters, "rl", int, None)
     leave = True if left is None else left if left in client.joined else False
@@ -87,7 +85,7 @@ def _variables(parameters: Data, key: str) -> list[Variable]:
     return found
 
 
-def _createRoom(client: "SmartFox2", parameters: Data) -> None:
+def _createRoom(client: Client, parameters: Data) -> None:
     if "aoi" in parameters:
         raise Refusal("notAllowed", "This server has no MMO rooms.")
     isGame, variables = _get(parameters, "ig", bool, False), _variables(parameters, "rv")
@@ -112,7 +110,7 @@ def _createRoom(client: "SmartFox2", parameters: Data) -> None:
     client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), refused)
 
 
-def _message(client: "SmartFox2", parameters: Data) -> None:
+def _message(client: Client, parameters: Data) -> None:
     kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
     if kind == MessageKind.object:
         to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
@@ -140,12 +138,12 @@ def _message(client: "SmartFox2", parameters: Data) -> None:
         client.sendNotice("This server does not carry messages to a buddy or a group.")
 
 
-def _setRoomVariables(client: "SmartFox2", parameters: Data) -> None:
+def _setRoomVariables(client: Client, parameters: Data) -> None:
     refused = partial(client.sendError, "setRoomVariables")
     client.setRoomVariables(_get(parameters, "r", int), _variables(parameters, "vl"), refused)
 
 
-def _setUserVariables(client: "SmartFox2", parameters: Data) -> None:
+def _setUserVariables(client: Client, parameters: Data) -> None:
     variables, refused = _variables(parameters, "vl"), partial(client.sendError, "setUserVariables")
     if any(isPrivate for _, _, isPrivate, _ in variables):
         refused(Refusal("notAllowed", "This server has no private user variables."))
@@ -153,7 +151,7 @@ def _setUserVariables(client: "SmartFox2", parameters: Data) -> None:
         client.submit(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
 
 
-def _call(client: "SmartFox2", parameters: Data) -> None:
+def _call(client: Client, parameters: Data) -> None:
     cmd, roomId = _get(parameters, "c", str), _get(parameters, "r", int, -1)
     room = None if roomId < 0 else roomId
 
@@ -165,18 +163,18 @@ def _call(client: "SmartFox2", parameters: Data) -> None:
     client.submit(request, answered, partial(client.sendError, cmd))
 
 
-def _leaveRoom(client: "SmartFox2", parameters: Data) -> None:
+def _leaveRoom(client: Client, parameters: Data) -> None:
     client.submit(
         requests.LeaveRoom(room=_get(parameters, "r", int, None)), None, partial(client.sendError, "leaveRoom")
     )
 
 
-def _subscribe(client: "SmartFox2", parameters: Data) -> None:
+def _subscribe(client: Client, parameters: Data) -> None:
     group = _get(parameters, "g", str)
     client.subscribe(group, lambda rooms: client.send(Id.subscribe, g=group, rl=rooms), client.refusing(Id.subscribe))
 
 
-def _unsubscribe(client: "SmartFox2", parameters: Data) -> None:
+def _unsubscribe(client: Client, parameters: Data) -> None:
     group = _get(parameters, "g", str)
 
     def ended(page: Data) -> None:
@@ -187,13 +185,13 @@ def _unsubscribe(client: "SmartFox2", parameters: Data) -> None:
     client.submit(requests.GetRoomList(group, limit=1, watch=False), ended, client.refusing(Id.unsubscribe))
 
 
-def _switch(id: Id, client: "SmartFox2", parameters: Data) -> None:
+def _switch(id: Id, client: Client, parameters: Data) -> None:
     room = _get(parameters, "r", int, next(reversed(client.joined), None))
     kind = requests.SwitchToPlayer if id is Id.switchToPlayer else requests.SwitchToSpectator
     client.submit(kind(room=room), None, client.refusing(id, _roomName(client, room)))
 
 
-ACTIONS: dict[int, Callable[["SmartFox2", Data], None]] = {
+ACTIONS: dict[int, Callable[[Client, Data], None]] = {
     Id.handshake: _handshake,
     Id.login: _login,
     Id.logout: _logout,

@@ -1,30 +1,19 @@
-"""One 2X client, and what it has been told."""
+"""The state of one 2X client: the rooms, groups and users that it knows."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from zope.interface import implementer
-
 from ...core import requests
 from ...core.notices import CoreEvent, ExtensionMessage, Notice
-from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP, Claim
-from ...interfaces import ClientConnection, IInterpreter
+from ...interfaces import ClientConnection
 from ..interpreter import Failed
 from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
-from . import packets, shapes, values
-from .actions import ACTIONS
-from .events import EVENTS
+from . import packets, shapes
 from .shapes import Id
 
-# The packet's own objects, around what a game sends.
-_ENVELOPE_LEVELS = 2
 
-
-@implementer(IInterpreter)
-class SmartFox2(SmartFoxInterpreter):
-    events = EVENTS
-
+class Client(SmartFoxInterpreter):
     def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
         super().__init__(connection, options)
         self.key = connection.world.entropy(16).hex()
@@ -44,30 +33,6 @@ class SmartFox2(SmartFoxInterpreter):
 
     def refusing(self, id: int, subject: str = "", zone: str = "") -> Failed:
         return lambda refusal: self.connection.send(shapes.error(id, refusal, subject, zone))
-
-    def translate(self, message: bytes) -> None:
-        limits, id = self.connection.world.limits, -1
-        try:
-            if packets.isCompressed(message):
-                # Inflating may do all that work and then fail.
-                self.size = limits.maxMessageBytes
-            payload = packets.unpack(message, limits.maxMessageBytes)
-            self.size = max(len(message), len(payload))
-            match values.decode(payload, limits.maxNesting + _ENVELOPE_LEVELS):
-                case {"a": int(id), "p": dict(parameters)} if 0 <= id < Id.userEntered:
-                    if id not in ACTIONS:
-                        raise Refusal("badRequest", f"This server does not support the request {id}.")
-                    ACTIONS[id](self, parameters)
-                case _:
-                    raise Refusal("badRequest", "A packet holds an object with a request id in a, and an object in p.")
-        except Refusal as refusal:
-            self._refuse(id, refusal)
-
-    def _refuse(self, id: int, refusal: Refusal) -> None:
-        if id in shapes.ERROR_IDS:
-            self.refusing(shapes.ERROR_IDS[id])(refusal)
-        else:
-            self.sendError("" if id < 0 else str(id), refusal)
 
     def welcome(self, zone: str, answer: Data) -> None:
         def greet(rooms: list[Any]) -> None:

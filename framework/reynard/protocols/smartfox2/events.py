@@ -1,26 +1,23 @@
 """How each of the core's events is told. One that is not listed has no counterpart."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core.notices import CoreEvent
 from . import shapes
+from .client import Client
 from .shapes import Id, MessageKind
 from .values import Typed
-
-if TYPE_CHECKING:
-    from .client import SmartFox2
 
 _REASONS = {"loginTimeout": 0, "banned": 2}
 _KICKED = 1
 
 
-def _roomList(client: "SmartFox2", event: CoreEvent) -> None:
+def _roomList(client: Client, event: CoreEvent) -> None:
     for room in event.data["rooms"]:
         client.announceRoom(room)
 
 
-def _roomJoined(client: "SmartFox2", event: CoreEvent) -> None:
+def _roomJoined(client: Client, event: CoreEvent) -> None:
     room = event.data
     client.rooms[room["id"]] = room["group"]
     client.joined[room["id"]] = {member["id"] for member in room["users"]}
@@ -28,7 +25,7 @@ def _roomJoined(client: "SmartFox2", event: CoreEvent) -> None:
     client.send(Id.joinRoom, r=client.describe(room, room["variables"]), ul=users)
 
 
-def _roomLeft(client: "SmartFox2", event: CoreEvent) -> None:
+def _roomLeft(client: Client, event: CoreEvent) -> None:
     roomId, reason = event.roomId or 0, event.data["reason"]
     if client.joined.pop(roomId, None) is not None and reason != "loggedOut":
         client.send(Id.userLeft, r=roomId, u=client.userId)
@@ -39,30 +36,30 @@ def _roomLeft(client: "SmartFox2", event: CoreEvent) -> None:
         client.dropRoom(roomId)
 
 
-def _privateMessage(client: "SmartFox2", event: CoreEvent) -> None:
+def _privateMessage(client: Client, event: CoreEvent) -> None:
     client.connection.send(shapes.speech(MessageKind.private, event.data, sd=shapes.user(event.data["user"], {})))
 
 
-def _userVariables(client: "SmartFox2", event: CoreEvent) -> None:
+def _userVariables(client: Client, event: CoreEvent) -> None:
     if client.knows(event.data["user"]):
         client.connection.share(event, shapes.userVariablesChanged, client.types)
 
 
-def _roomVariables(client: "SmartFox2", event: CoreEvent) -> None:
+def _roomVariables(client: Client, event: CoreEvent) -> None:
     client.connection.share(event, shapes.roomVariablesChanged, client.claimsOf(event.roomId or 0), client.types)
 
 
-def _loggedOut(client: "SmartFox2", event: CoreEvent) -> None:
+def _loggedOut(client: Client, event: CoreEvent) -> None:
     client.send(Id.logout, zn=client.zoneName)
     client.forgetAll()
 
 
-def _disconnected(client: "SmartFox2", event: CoreEvent) -> None:
+def _disconnected(client: Client, event: CoreEvent) -> None:
     client.sendNotice(event.data["message"])
     client.send(Id.disconnect, dr=Typed("byte", _REASONS.get(event.data["code"], _KICKED)))
 
 
-EVENTS: dict[str, Callable[["SmartFox2", CoreEvent], None]] = {
+EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "roomList": _roomList,
     "roomListChanged": lambda client, event: client.roomListChanged(event),
     "roomJoined": _roomJoined,
