@@ -29,12 +29,12 @@ from websockets.sync.client import connect
 
 import reynard
 from reynard import Refusal, RoomExtension, ZoneExtension
-from reynard.cli.main import main
+from reynard.cli.main import main, portOptions
 from reynard.config import ConfigError
 from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
-from reynard.config.planner import RESERVED_NAMES
-from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
+from reynard.config.plugins import fileSection, protocolsOf
+from reynard.config.sections import ExtensionSection, RoomSection, ZoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
 from reynard.core.limits.options import Limits
 from reynard.core.requests import OP_NAMES
@@ -49,6 +49,7 @@ from reynard.features.moderation.feature import ModerationOptions
 from reynard.features.moderation.flood import FloodOptions
 from reynard.features.ratings import RatingOptions
 from reynard.loading.classinfo import specOf
+from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.proxies import ProxyOptions
@@ -460,7 +461,7 @@ def test_every_event_is_documented_with_its_fields_and_its_audience():
 
 @pytest.mark.parametrize(
     ("heading", "cls"),
-    [("Configuration", FileSection), ("Zones", ZoneSection), ("Rooms", RoomSection)],
+    [("Configuration", fileSection(protocolsOf())), ("Zones", ZoneSection), ("Rooms", RoomSection)],
 )
 def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
     assert names(section("docs/configuration.md", heading)) == set(attrs.fields_dict(cls))
@@ -469,9 +470,9 @@ def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
 @pytest.mark.parametrize(
     ("heading", "words"),
     [
-        ("Listen", attrs.fields_dict(ListenSection)),
+        ("Listen", ["http", *protocolsOf().ports, "admin"]),
         ("Extensions", attrs.fields_dict(ExtensionSection)),
-        ("Zones", RESERVED_NAMES),
+        ("Zones", sorted(reservedNames(protocolsOf()))),
     ],
 )
 def test_the_other_yaml_keys_and_the_reserved_names_are_mentioned(heading, words):
@@ -480,6 +481,6 @@ def test_the_other_yaml_keys_and_the_reserved_names_are_mentioned(heading, words
 
 def test_every_command_and_option_is_documented():
     words = {word for entry in entries(section("docs/configuration.md", "The command line")) for word in entry.split()}
-    parameters = [each for command in (main, *main.commands.values()) for each in command.params]
+    parameters = [each for command in (main, *main.commands.values()) for each in command.params] + portOptions()
     options = {name for each in parameters if not getattr(each, "hidden", False) for name in each.opts}
     assert {*main.commands, *(name for name in options if name.startswith("-"))} <= words

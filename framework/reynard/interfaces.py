@@ -63,6 +63,14 @@ class IAuthenticator(Interface):
         """None passes credentials of another kind on to the next. Raises `Refusal` for wrong ones of its own kind."""
 
 
+class IProtocolPlugin(Interface):
+    """What an entry point under `reynard.protocols` names. `reynard.protocols.ProtocolPlugin` implements it."""
+
+    ports = Attribute("A `Port` for each key that it adds under `listen`.")
+    paths = Attribute("For each path that it adds to the HTTP listener, a function from `ProtocolContext` to resource.")
+    sections = Attribute("An attrs class for each top-level key that it adds to the YAML.")
+
+
 class IWireProtocol(Interface):
     """Translates between one message's bytes and the core's requests and notices. It holds no rules."""
 
@@ -82,7 +90,7 @@ class ClientConnection(Protocol):
 
     @property
     def zone(self) -> Zone | None:
-        """That of the latest login. To be read only."""
+        """The zone of the latest login. Do not change it."""
 
     def send(self, message: bytes) -> None: ...
 
@@ -90,13 +98,13 @@ class ClientConnection(Protocol):
         """Sends `encode(notice, *args)`, which is worked out once for all recipients."""
 
     def submit(self, id: int, request: Request, size: int) -> None:
-        """Not from inside `tell`."""
+        """Hands a request to the server. Must not be called from inside `tell`."""
 
     def close(self) -> None: ...
 
 
 class IInterpreter(Interface):
-    """A wire protocol whose bytes depend on what the client has been told. One is made for each `ClientConnection`."""
+    """A wire protocol that keeps state for each client. One is made for each `ClientConnection`."""
 
     def receive(message: bytes) -> int:
         """Gives its cost in bytes: its size once unpacked, and that of any list written in answer. Never raises."""
@@ -114,7 +122,11 @@ class Changes(NamedTuple):
 
 
 class IStore(Interface):
-    """Versioned bytes under keys, in namespaces. A method that fails raises `Refusal("storeUnavailable", ...)`."""
+    """Versioned bytes under keys, in namespaces. A method that fails raises `Refusal("storeUnavailable", ...)`.
+
+    An entry point under `reynard.stores` names a class, which is called as `Store(url, loop, isVisitor=False)`. That
+    checks the URL, or raises `StoreError`, and does not connect. A visitor works beside a server, and claims nothing.
+    """
 
     def open() -> Awaitable[None]:
         """Creates or upgrades the schema, and claims the store for this server. Raises `StoreError`."""
@@ -137,6 +149,21 @@ class IStore(Interface):
         Commits are queued when asked for, whether or not they are awaited, and apply in that order. A key never has
         the same version twice. `also` is checked and applied with the rest.
         """
+
+
+class IClusterStore(IStore):
+    """A store that the nodes of a cluster share. Its class is also given `node`, an id that is never used again."""
+
+    isEvicted = Attribute("Whether this node has found that it was evicted. All its commits are then refused.")
+
+    def commitOwn(namespace: str, writes: Mapping[str, bytes | None]) -> "Future[int]":
+        """As `commit`, for keys that no other node writes. Without writes, it shows that this node is alive."""
+
+    def roll() -> Awaitable[dict[str, int]]:
+        """The nodes that may write, each with a version that changes whenever it commits. `open` adds this one."""
+
+    def evict(node: str, version: int | None) -> "Future[bool]":
+        """Stops a node from ever writing again, unless it has committed since `version`. Gives whether it did so."""
 
 
 class DirectoryEntry(NamedTuple):

@@ -1,10 +1,15 @@
-"""Finds a plug-in by its entry point, and verifies it against its interface."""
+"""Finds a plug-in by its entry point or a `use:` line, and verifies it against its interface."""
 
+import pkgutil
+import sys
+import zlib
+from collections.abc import Callable
 from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Any
 
-from zope.interface import Invalid
-from zope.interface.verify import verifyObject
+from zope.interface.verify import verifyClass, verifyObject
 
 
 class PluginError(Exception):
@@ -15,16 +20,50 @@ def pluginNames(group: str) -> list[str]:
     return sorted(entry_points(group=group).names)
 
 
-def loadPlugin(group: str, name: str, interface: Any) -> Any:
-    """Gives the object that the entry point names. Built-in ones are found in the same way."""
-    installed = entry_points(group=group)
-    if name not in installed.names:
+def loadPlugin(group: str, name: str, interface: Any, *, isClass: bool = False) -> Any:
+    """Gives the object that the entry point names. With `isClass`, its instances provide the interface."""
+    found = {each.value: each for each in entry_points(group=group, name=name)}
+    if not found:
         raise PluginError(
             f"No plug-in called {name!r} is installed under {group}. Choose from: {', '.join(pluginNames(group))}"
         )
+    if len(found) > 1:
+        raise PluginError(f"Several plug-ins under {group} are called {name!r}: {', '.join(found)}. Keep one")
+    [(target, entryPoint)] = found.items()
+    return _verified(f"{name!r} ({target})", entryPoint.load, interface, isClass)
+
+
+def usePlugin(use: object, interface: Any, *, isClass: bool = False) -> Any:
+    """As `loadPlugin`, for `file.py:name`, `package.module:name`, or the object itself."""
+    return _verified(str(use), lambda: _resolve(use) if isinstance(use, str) else use, interface, isClass)
+
+
+def _verified(label: str, load: Callable[[], Any], interface: Any, isClass: bool) -> Any:
     try:
-        plugin = installed[name].load()
-        verifyObject(interface, plugin)
-    except (ImportError, AttributeError, Invalid) as error:
-        raise PluginError(f"The plug-in {name!r} ({installed[name].value}) cannot be used: {error}") from error
+        plugin = load()
+        if isinstance(plugin, type) != isClass:
+            raise TypeError(f"expected {'a class' if isClass else 'an instance'} that implements {interface.__name__}")
+        (verifyClass if isClass else verifyObject)(interface, plugin)
+    except Exception as error:
+        raise PluginError(f"The plug-in {label} cannot be used: {type(error).__name__}: {error}") from error
     return plugin
+
+
+def _resolve(use: str) -> Any:
+    source, _, name = use.strip().rpartition(":")
+    if not source:
+        raise ValueError("expected a file or a module, and a name in it, such as lines.py:plugin")
+    if not source.endswith(".py"):
+        return pkgutil.resolve_name(f"{source}:{name}")
+    # Text from a YAML file knows that file's folder.
+    file = (getattr(use, "folder", Path()) / source).resolve()
+    # Imported once: open sockets and stores go on using the code, so a reload must not replace it.
+    if (moduleName := f"_reynard_plugin_{zlib.crc32(bytes(file)):x}") not in sys.modules:
+        spec: Any = spec_from_file_location(moduleName, file)
+        sys.modules[moduleName] = module = module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[moduleName]
+            raise
+    return getattr(sys.modules[moduleName], name)

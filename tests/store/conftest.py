@@ -6,7 +6,7 @@ import tempfile
 import pytest
 from sqlalchemy import Engine, event
 
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -43,7 +43,7 @@ def openStore(loop):
     stores = []
 
     async def start(location, **options):
-        stores.append(store := SqlStore(location, loop, **options))
+        stores.append(store := makeStore(location, loop, **options))
         await store.open()
         return store
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from reynard.cli.main import main
 from reynard.client import connect
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 
 BANK = """\
 from reynard import User, ZoneExtension, command
@@ -48,7 +48,7 @@ def snapshot(folder):
 
 def put(data, value):
     async def write():
-        store = SqlStore(data, asyncio.get_running_loop())
+        store = makeStore(data, asyncio.get_running_loop())
         await store.open()
         await store.commit("space", {}, {"key": value, "filler": bytes(50_000)})
         await store.close()

@@ -18,11 +18,11 @@ from reynard.store.sqlite import SqliteBackend
 FULL_DISK = """
 import asyncio, logging, resource, sys
 from pathlib import Path
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 
 async def main():
     logging.basicConfig(level="INFO", stream=sys.stdout, format="%(levelname)s")
-    store = SqlStore(Path(sys.argv[1]), asyncio.get_running_loop())
+    store = makeStore(Path(sys.argv[1]), asyncio.get_running_loop())
     await store.open()
     version = await store.commit("n", {}, {"k": b"kept"})
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

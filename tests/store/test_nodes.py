@@ -20,10 +20,10 @@ from reynard.store.nodes import BLOCK
 PAUSING = """
 import asyncio, signal, sys
 from sqlalchemy import Engine, event
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 
 async def main(url, word):
-    store = SqlStore(url, asyncio.get_running_loop(), "paused", patience=1)
+    store = makeStore(url, asyncio.get_running_loop(), "paused", patience=1)
     await store.open()
     words = [word]
 

@@ -22,10 +22,10 @@ from reynard.store.keyvalue import KeyValueStore
 CHILD = """
 import asyncio, os, sys
 from pathlib import Path
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 loop = asyncio.new_event_loop()
 run = loop.run_until_complete
-store = SqlStore(sys.argv[1] if "://" in sys.argv[1] else Path(sys.argv[1]), loop)
+store = makeStore(sys.argv[1] if "://" in sys.argv[1] else Path(sys.argv[1]), loop)
 """
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from reynard import Refusal
 from reynard.store.errors import StoreError
-from reynard.store.location import backendFor
+from reynard.store.postgresql import PostgresqlStore
 from support.postgres import Postgres
 
 
@@ -54,7 +54,7 @@ async def test_a_connection_that_has_become_read_only_is_exchanged(url, openStor
     ],
 )
 def test_several_hosts_reach_the_driver(rest, host, port):
-    backend = backendFor(f"postgresql://ada:hunter2,x@{rest}", patience=1)
+    backend = PostgresqlStore.makeBackend(f"postgresql://ada:hunter2,x@{rest}", patience=1)
     given = backend._engine.dialect.create_connect_args(backend._engine.url)[1]
     assert (given["host"], given["port"], given["password"]) == (host, port, "hunter2,x")
     assert "hunter2" not in backend.name and ",b" in backend.name
@@ -63,4 +63,4 @@ def test_several_hosts_reach_the_driver(rest, host, port):
 @pytest.mark.parametrize("rest", ["ada:hunter2,b/games", "ada@a,,b/games", "ada@a:1,b:x/games"])
 def test_a_bad_list_of_hosts_is_refused(rest):
     with pytest.raises(StoreError, match="must look like"):
-        backendFor(f"postgresql://{rest}", patience=1)
+        PostgresqlStore.makeBackend(f"postgresql://{rest}", patience=1)

@@ -3,7 +3,7 @@ import shutil
 import psycopg
 import pytest
 
-from reynard.store.location import backendFor
+from reynard.store.postgresql import PostgresqlStore
 from support.ports import HeldPort
 from support.postgres import Postgres
 
@@ -29,5 +29,5 @@ def test_the_store_keeps_tls_where_the_home_folder_is_closed(url, tmp_path, monk
     monkeypatch.setenv("HOME", str(home))
     with psycopg.connect(url) as plain:
         assert not plain.pgconn.ssl_in_use
-    with backendFor(url, patience=5).connect(claim=False) as connection:
+    with PostgresqlStore.makeBackend(url, patience=5).connect(claim=False) as connection:
         assert connection.connection.driver_connection.pgconn.ssl_in_use

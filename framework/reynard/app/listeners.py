@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-import msgspec
 from twisted.internet import endpoints
 from twisted.internet.error import CannotListenError
 from twisted.internet.ssl import CertificateOptions
@@ -15,19 +14,15 @@ from twisted.web.resource import Resource
 from ..admin.console import Console
 from ..config.address import LOOPBACK, Address
 from ..core.limits.addresses import LOCAL
-from ..interfaces import ClientConnection
-from ..protocols.native import NativeProtocol
-from ..protocols.smartfox1 import SmartFox1, policy
-from ..protocols.smartfox1.tunnel import TunnelResource
-from ..protocols.smartfox2 import SmartFox2
+from ..protocols.catalog import installedProtocols
+from ..protocols.plugin import ProtocolContext
 from ..transports.connection import ConnectionManager
-from ..transports.delimited import DelimitedConnection, DelimitedWebSocket, keepAlive
+from ..transports.delimited import keepAlive
 from ..transports.gate import ConnectionGate
 from ..transports.http import httpSockets
-from ..transports.polling import PollingResource
-from ..transports.tcp import TcpConnection, TcpFormat, TcpSocket
-from ..transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
-from ..web.site import AdminSite, Conditional, Generated, Site
+from ..transports.tcp import TcpSocket
+from ..transports.websocket import WebSocketResource
+from ..web.site import AdminSite, Conditional, Site
 from .server import Server
 
 # Room for everybody reconnecting at once. The system lowers it to its own maximum.
@@ -48,37 +43,19 @@ class Listeners:
         self._server = server
         self._connectionManager = connectionManager
         self._ports: dict[str, Any] = {}
-        self._smartfoxPort: int | None = None
+        self._portNumbers: dict[str, int | None] = {}
 
     async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
         """Clients wait in the backlog until `accept`."""
         server, connectionManager = self._server, self._connectionManager
-        listen, nesting = server.config.listen, server.config.limits.maxNesting
-        json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
-
-        def over(kind: Callable[..., Any], speech: object) -> Callable[[Any], Any]:
-            return lambda transport: kind(transport, connectionManager, speech)
-
-        def smartFox1(line: ClientConnection, isSocket: bool = True) -> SmartFox1:
-            return SmartFox1(line, server.config.keys.smartfox, self._smartfoxPort, isSocket)
-
-        def smartFox2(line: ClientConnection) -> SmartFox2:
-            return SmartFox2(line, server.config.keys.smartfox)
-
-        subprotocols = {
-            None: over(NativeWebSocket, WebSocketFormat(json)),
-            "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
-        }
-        paths: dict[str, Resource] = {
-            "ws": WebSocketResource(subprotocols),
-            "poll": PollingResource(connectionManager, NativeProtocol(msgspec.json, nesting)),
-            "smartfox": WebSocketResource({None: over(DelimitedWebSocket, smartFox1)}),
-            "BlueBox/HttpBox.do": TunnelResource(connectionManager, partial(smartFox1, isSocket=False)),
-            "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
-            "crossdomain.xml": Generated(
-                lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
-            ),
-        }
+        listen, protocols, atStart = server.config.listen, server.config.protocols, server.config.keys
+        # A reload may drop a plug-in and its section, but the plug-in serves until a restart.
+        context = ProtocolContext(
+            connectionManager,
+            lambda key: getattr(server.config.keys, key, getattr(atStart, key)),
+            self._portNumbers.get,
+        )
+        paths = {path: makeResource(context) for path, makeResource in protocols.paths.items()}
         upgrades = {path: each.upgrade for path, each in paths.items() if isinstance(each, WebSocketResource)}
         paths |= otherPaths
         if isinstance(console := paths.get("admin"), Console):
@@ -88,19 +65,11 @@ class Listeners:
         if "admin" in listen:
             site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
             await self._bind("admin", listen["admin"], httpSockets(site, {}, connectionManager))
-        if "tcp" in listen:
-            await self._bind(
-                "tcp", listen["tcp"], partial(TcpSocket, connectionManager, over(TcpConnection, TcpFormat(binary)))
-            )
-        if "smartfox" in listen:
-            await self._bind(
-                "smartfox",
-                listen["smartfox"],
-                partial(TcpSocket, connectionManager, over(DelimitedConnection, smartFox1)),
-            )
-            self._smartfoxPort = getattr(self._ports["smartfox"].getHost(), "port", None)
-            if self._smartfoxPort is not None:
-                keepAlive(self._ports["smartfox"].socket, server.config.limits)
+        for key, port in protocols.ports.items():
+            if key in listen:
+                await self._bind(key, listen[key], partial(TcpSocket, connectionManager, port.makeConnector(context)))
+                if not port.hasPing and self._portNumbers[key] is not None:
+                    keepAlive(self._ports[key].socket, server.config.limits)
 
     def _withoutAdminPaths(self, paths: Mapping[str, Resource]) -> dict[str, Resource]:
         def areMetricsGuarded() -> bool:
@@ -148,10 +117,12 @@ class Listeners:
                     await self._bind(key, Address(where.host, 0), makeProtocol)
                     return
                 option = "--port" if key == "http" else f"--{key}-port"
+                if key not in ("http", "admin", *installedProtocols().ports):
+                    option = f"listen.{key}"
                 cause = f"the port is in use. Stop the program that has it, or choose another with {option}"
             raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
         port.stopReading()
-        self._ports[key] = port
+        self._ports[key], self._portNumbers[key] = port, getattr(port.getHost(), "port", None)
         self.urls[key] = _urlOf(key, port, where, self._certificateOf(key) is not None)
 
 

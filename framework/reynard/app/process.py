@@ -18,8 +18,10 @@ from typing import TYPE_CHECKING, Any
 from twisted.python.threadpool import ThreadPool
 
 from ..config import Config
+from ..config.plugins import storesOf
 from ..monitoring.collector import calmCollector
 from ..monitoring.watchdog import watchLoop
+from ..store.location import makeStore
 from ..transports.admission import Admission
 from ..transports.connection import ConnectionManager
 from ..transports.outbox import Flusher
@@ -59,9 +61,6 @@ class Process:
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
-        # SQLAlchemy is slow to import, and no other command needs it.
-        from ..store.sql import SqlStore
-
         calmCollector()
         logs = Logs()
 
@@ -76,7 +75,7 @@ class Process:
         threads.start()
         clock: Any = LoopClock(self._reactor)
         nodeId = secrets.token_hex(6) if config.keys.cluster else None
-        store = SqlStore(config.store or data, self._loop, node=nodeId)
+        store = makeStore(config.store or data, self._loop, nodeId, classes=storesOf(config.keys))
         parts = config, self._loop, clock, partial(self._inThread, threads), store, data
         if nodeId is not None:
             # A single server does without all of this.

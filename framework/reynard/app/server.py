@@ -139,11 +139,13 @@ class Server:
         old = self.config
         fixed = {name: getattr(old.limits, name) for name in _FIXED_LIMITS}
         changed = [name for name, value in fixed.items() if getattr(config.limits, name) != value]
-        changed += [name for name in ("listen", "store") if getattr(config, name) != getattr(old, name)]
+        changed += [name for name in ("listen", "store", "protocols") if getattr(config, name) != getattr(old, name)]
         changed += ["cluster"] if config.keys.cluster != old.keys.cluster else []
         report.needRestart += changed
         limits, keys = attrs.evolve(config.limits, **fixed), attrs.evolve(config.keys, cluster=old.keys.cluster)
-        self.config = attrs.evolve(config, limits=limits, listen=old.listen, store=old.store, keys=keys)
+        self.config = attrs.evolve(
+            config, limits=limits, listen=old.listen, store=old.store, protocols=old.protocols, keys=keys
+        )
         self.runtime.world.limits = self.config.limits
         for name, zone in self.zones.items():
             if name not in config.zones and zone.isListed:

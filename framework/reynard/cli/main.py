@@ -7,7 +7,8 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,10 +22,12 @@ from ..app.workers import OPTION, Post, Supervised, Supervisor, WorkerError
 from ..config import Config, ConfigError, loadConfig
 from ..config.address import LOOPBACK, Address
 from ..config.cluster import ClusterOptions
+from ..config.plugins import protocolsOf, storesOf
 from ..config.schema import dataFolder
 from ..extension.errors import ExtensionError
 from ..replay.format import RecordingError
 from ..store.errors import StoreError
+from ..store.location import makeStore
 from .backup import backup
 from .load import load
 from .restore import restore
@@ -41,13 +44,29 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-@main.command()
+@cache
+def portOptions() -> list[click.Parameter]:
+    """`--KEY-port` for each listener of an installed protocol."""
+    return [
+        click.Option(
+            [f"--{key}-port", f"{key}Port"], type=click.IntRange(0, 65535), help=f"The port for {port.title} clients."
+        )
+        for key, port in protocolsOf().ports.items()
+    ]
+
+
+class _ServeCommand(click.Command):
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        # Not at import, where a broken plug-in would end every command with a traceback.
+        with _explained():
+            return [*super().get_params(ctx), *portOptions()]
+
+
+@main.command(cls=_ServeCommand)
 @click.argument("config", required=False, type=click.Path(path_type=Path))
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
-@click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
-@click.option("--smartfox-port", "smartfoxPort", type=click.IntRange(0, 65535), help="That of SmartFoxServer clients.")
-@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="That of the admin console.")
+@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="The port of the admin console.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
@@ -57,22 +76,21 @@ def serve(
     config: Path | None,
     host: str | None,
     port: int | None,
-    tcpPort: int | None,
-    smartfoxPort: int | None,
-    adminPort: int | None,
     data: Path | None,
     reload: bool,
     redis: str | None,
     workers: int | None,
     post: str | None,
+    **otherPorts: int | None,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     holdSignals()
+    ports = {name.removesuffix("Port"): number for name, number in otherPorts.items()}
     if redis is not None:
         _checkRedisUrl(redis)
     if workers is not None and post is None:
-        given = {"host": host, "port": port, "tcp-port": tcpPort, "smartfox-port": smartfoxPort, "data": data}
-        given |= {"admin-port": adminPort, "redis": redis, "workers": workers}
+        given = {"host": host, "port": port, "data": data, "redis": redis, "workers": workers}
+        given |= {f"{key}-port": number for key, number in ports.items()}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
     supervised = None if post is None else Supervised(post)
@@ -82,8 +100,10 @@ def serve(
     def load() -> Config:
         loaded = loadConfig(file)
         listen = {"http": _httpAddress(loaded.listen["http"], host, port)}
-        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort), ("admin", adminPort)):
-            if where := _otherAddress(loaded.listen.get(key), chosen, isAnyPort=port == 0, isDemo=config is None):
+        for key in (*loaded.protocols.ports, "admin"):
+            if where := _otherAddress(
+                loaded.listen.get(key), ports.get(key), isAnyPort=port == 0, isDemo=config is None
+            ):
                 listen[key] = where
         loaded = attrs.evolve(loaded, listen=listen)
         if redis is not None:
@@ -113,11 +133,9 @@ def check(config: Path) -> None:
                 if plan is not None:
                     plan.instantiate()
         if loaded.store:
-            # SQLAlchemy is slow to import.
-            from ..store.location import backendFor
-
             # This reads the URL and finds the driver, but does not connect.
-            backendFor(loaded.store, patience=1)
+            with closing(asyncio.new_event_loop()) as loop:
+                makeStore(loaded.store, loop, "check" if loaded.keys.cluster else None, classes=storesOf(loaded.keys))
         if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
             raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
     click.echo(f"{config} is valid.")
@@ -203,7 +221,7 @@ def _asWorker(config: Config, post: Post, count: int) -> Config:
         if count > 1 and url is not None and "{port}" not in url:
             raise ConfigError(f"With --workers, cluster.{key} must contain {{port}}, since each worker has its own.")
     listen: dict[str, Address | str] = {}
-    for key, addresses in _workersAddresses(config.listen, count).items():
+    for key, addresses in _workersAddresses(config, count).items():
         if post.index < len(addresses):
             where = addresses[post.index]
             isFree = where.port == 0 or where.mayMove
@@ -211,14 +229,15 @@ def _asWorker(config: Config, post: Post, count: int) -> Config:
     return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=post.index == 0))
 
 
-def _workersAddresses(listen: dict[str, Address | str], count: int) -> dict[str, list[Address]]:
+def _workersAddresses(config: Config, count: int) -> dict[str, list[Address]]:
     found: dict[str, list[Address]] = {}
     owners: dict[Address, str] = {}
-    for key, first in listen.items():
+    for key, first in config.listen.items():
         if isinstance(first, str):
             raise ConfigError(f"With --workers, listen.{key} must be HOST:PORT, since each worker takes the next port.")
-        # SmartFoxServer clients cannot be handed over, so they all meet on the first worker.
-        steps = range(1 if key == "smartfox" else count)
+        # Clients that cannot be sent to another worker all meet on the first.
+        port = config.protocols.ports.get(key)
+        steps = range(count if port is None or port.canRedirect else 1)
         found[key] = [attrs.evolve(first, port=first.port and first.port + step) for step in steps]
         if first.port and not first.mayMove:
             needs = f"With {count} workers, listen.{key} takes the ports {first.port} to {found[key][-1].port}"
@@ -247,9 +266,10 @@ def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool
 
 
 def _announce(urls: dict[str, str], setupCode: str | None) -> None:
-    for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
-        if key in urls:
-            click.echo(f"{clients} clients connect to {urls[key]}")
+    installed = protocolsOf().ports
+    for key, url in urls.items():
+        if key not in ("http", "admin"):
+            click.echo(f"{installed[key].title if key in installed else key} clients connect to {url}")
     click.echo(f"Reynard is ready. Open {click.style(urls['http'], bold=True, underline=True)} and stop with Ctrl-C.")
     if "admin" in urls:
         click.echo(f"The admin console is at {urls['admin']}{'admin/' * urls['admin'].endswith('/')}")

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from ..config.planner import RESERVED_NAMES
+from ..config.plugins import protocolsOf
+from ..protocols.catalog import reservedNames
 
 _TEMPLATE = Path(__file__).parent / "template"
 
@@ -17,7 +18,7 @@ def writeGame(folder: Path) -> Path:
     zone = folder.resolve().name
     if not re.fullmatch(r"\w[\w-]{0,49}", zone):
         raise ScaffoldError(f"{zone!r} cannot name a game: use up to 50 letters, digits, - and _")
-    if zone.lower() in RESERVED_NAMES:
+    if zone.lower() in reservedNames(protocolsOf()):
         raise ScaffoldError(f"{zone!r} cannot name a game: /{zone} is one of the server's own paths")
     try:
         if folder.exists() and any(folder.iterdir()):

@@ -4,6 +4,8 @@ import json
 
 import click
 
+from ..config import ConfigError
+
 
 @click.command()
 @click.option("--zone", is_flag=True, help="That of a zone's own file.")
@@ -11,4 +13,7 @@ def schema(zone: bool) -> None:
     """Print the JSON Schema of the server's YAML, for editors."""
     from ..config.jsonschema import serverSchema, zoneSchema
 
-    click.echo(json.dumps(zoneSchema() if zone else serverSchema(), indent=2))
+    try:
+        click.echo(json.dumps(zoneSchema() if zone else serverSchema(), indent=2))
+    except ConfigError as error:
+        raise click.ClickException(str(error)) from None

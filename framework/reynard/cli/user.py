@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 from ..config import ConfigError
+from ..config.plugins import storesOf
 from ..config.schema import dataFolder, readKeys
 from ..config.sections import FileSection
 from ..core.names import cleanName
@@ -20,6 +21,7 @@ from ..features.accounts.book import DEFAULT_REALM, Account, AccountBook
 from ..features.accounts.feature import AccountOptions
 from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
 from ..store.errors import StoreError
+from ..store.location import makeStore
 from .storelocation import Command, storeOptions
 
 _ROLE = click.Choice(ROLES[1:])
@@ -144,8 +146,8 @@ def _run(
     realm: str | None,
     mayCreate: bool = False,
 ) -> None:
-    from ..store.location import embeddedFile
-    from ..store.sql import SqlStore
+    # SQLAlchemy is slow to import.
+    from ..store.urls import embeddedFile
 
     async def main() -> None:
         file = readKeys(config) if config else FileSection()
@@ -156,7 +158,7 @@ def _run(
                 raise StoreError(f"There is no store at {embedded}. Check --config and --data.")
             # With a wrong --data, the server would never see the account.
             click.echo(f"There is no store at {embedded} yet, so this makes one.", err=True)
-        store = SqlStore(location, asyncio.get_running_loop(), isVisitor=True)
+        store = makeStore(location, asyncio.get_running_loop(), classes=storesOf(file), isVisitor=True)
         await store.open()
         try:
             await work(AccountBook(store, rules.realm, time.time, os.urandom), rules)

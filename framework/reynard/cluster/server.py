@@ -11,12 +11,12 @@ from ..core.refusal import Refusal
 from ..durability.pendingratings import resumePendingRatings
 from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
+from ..interfaces import IClusterStore
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
 from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
-from ..store.sql import SqlStore
 from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
 from .handoff.moves import Move
@@ -42,7 +42,7 @@ class NodeServer(Server):
 
     def _makeReception(self) -> SessionRegistry:
         runtime, options = self.runtime, self.config.keys.cluster
-        assert options is not None and isinstance(runtime.store, SqlStore)
+        assert options is not None and IClusterStore.providedBy(runtime.store)
         self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
         self._userIds = runtime.world.userIds = SharedIds(runtime, "users")
         try:

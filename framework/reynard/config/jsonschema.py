@@ -11,6 +11,7 @@ import msgspec
 from ..features.feature import Switch
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
+from .plugins import fileSection, protocolsOf
 from .sections import ExtensionSection, FileSection, ZoneSection
 
 Schema = dict[str, Any]
@@ -20,7 +21,7 @@ _PLACEHOLDER: Schema = {"$ref": "#/definitions/placeholder"}
 
 def serverSchema() -> Schema:
     writer = _Writer()
-    root = writer.keysOf(FileSection)
+    root = writer.keysOf(fileSection(protocolsOf(), FileSection))
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
     zone = {"anyOf": [writer.describe(ZoneSection), zoneFile, _PLACEHOLDER]}
     root["properties"]["zones"] = {"type": "object", "minProperties": 1, "additionalProperties": zone}

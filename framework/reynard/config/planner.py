@@ -23,9 +23,6 @@ from ..loading.settings import KeyPath, SettingsError
 from .environment import structureFilled
 from .sections import AccountSection, ExtensionSection, MatchSection, RoomSection, VariableSection, ZoneSection
 
-# A zone's pages are at /ZONE/, and these paths belong to the server.
-RESERVED_NAMES = ("admin", "bluebox", "healthz", "metrics", "poll", "readyz", "reynard", "smartfox", "ws")
-
 
 @contextmanager
 def blame(*path: str | int) -> Iterator[None]:
@@ -51,8 +48,6 @@ class ZonePlanner:
         name, path = self._name, self._path
         if not re.fullmatch(r"\w[\w -]{0,99}", name):
             raise SettingsError(path, "a zone's name is part of its URL: use letters, digits, spaces, - and _")
-        if name.lower() in RESERVED_NAMES:
-            raise SettingsError(path, f"/{name} is one of the server's own paths, so a zone cannot have that name")
         extensions = {
             key: self._extension(section, (*path, "extensions", key), forRoom=False)
             for key, section in zone.extensions.items()

@@ -12,11 +12,14 @@ from ..core.limits.options import Limits
 from ..loading.importer import Loader
 from ..loading.plans import ZonePlan
 from ..loading.settings import KeyPath, SettingsError
+from ..protocols.catalog import reservedNames
+from ..protocols.plugin import ProtocolPlugin
 from .address import LOOPBACK, Address, parseAddress
 from .document import ConfigError
 from .environment import structureFilled
 from .files import ServerFiles
 from .planner import ZonePlanner, blame
+from .plugins import checkSections, fileSection, protocolsOf, storesOf
 from .sections import FileSection
 
 
@@ -30,6 +33,8 @@ class Config:
     loader: Loader
     keys: FileSection = attrs.field(repr=False)
     certificate: CertificateOptions | None
+    protocols: ProtocolPlugin
+    """All of them as one."""
 
 
 def loadConfig(file: Path) -> Config:
@@ -39,10 +44,11 @@ def loadConfig(file: Path) -> Config:
 
 
 def readKeys(file: Path, only: str | None = None) -> FileSection:
-    """The file's values, without loading any code. With `only`, every other top-level key has its default."""
+    """The file's values, without loading any extension. With `only`, every other top-level key has its default."""
     files = _open(file, only)
     try:
-        section: FileSection = structureFilled(FileSection, files.data)
+        section: FileSection = structureFilled(fileSection(protocolsOf(files.data)), files.data)
+        storesOf(section)
     except SettingsError as error:
         raise files.errorAt(error.path, str(error)) from None
     return section
@@ -66,7 +72,9 @@ def configFromDict(data: dict[str, Any]) -> Config:
 def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], ConfigError]) -> Config:
     loader = Loader(source.parent if source else Path.cwd())
     try:
-        file: FileSection = structureFilled(FileSection, data)
+        protocols = protocolsOf(data)
+        file: FileSection = structureFilled(fileSection(protocols), data)
+        storesOf(file)
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")
         listen = {}
@@ -77,8 +85,11 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
                     listen[key] = parseAddress(text)
         with blame("tls"):
             certificate = file.tls.load() if file.tls else None
-        for name in file.smartfox.types.keys() - file.zones.keys():
-            raise SettingsError(("smartfox", "types", name), "there is no zone of that name")
+        checkSections(file, protocols, file.zones)
+        for name in file.zones:
+            if name.lower() in reservedNames(protocols):
+                cause = f"/{name} is one of the server's own paths, so a zone cannot have that name"
+                raise SettingsError(("zones", name), cause)
         planners = {name: ZonePlanner(name, file.limits, loader) for name in file.zones}
         zones = {name: planners[name].plan(zone) for name, zone in file.zones.items()}
     except SettingsError as error:
@@ -87,4 +98,4 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     for name, planner in planners.items():
         version = loader.versionOf(planner.uses)
         zones[name] = attrs.evolve(zones[name], codeVersion=version, source=str(source.resolve()) if source else None)
-    return Config(listen, file.store, file.limits, zones, loader, file, certificate)
+    return Config(listen, file.store, file.limits, zones, loader, file, certificate, protocols)

@@ -12,7 +12,6 @@ from ..features.accounts.feature import AccountOptions
 from ..features.matchmaking.options import GameOptions, MatchOptions
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed
-from ..protocols.smartfox import SmartFoxOptions
 from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
 from .cluster import ClusterOptions
@@ -68,16 +67,25 @@ class ZoneSection(ZoneOptions):
 
 
 @attrs.frozen
-class ListenSection:
-    http: str | None = None
-    tcp: str | None = None
-    smartfox: str | None = None
-    admin: str | None = None
+class UseSection:
+    use: Unparsed
+
+
+@attrs.frozen
+class PluginsSection:
+    """Plug-ins that are not installed under an entry point."""
+
+    protocols: dict[str, UseSection] = attrs.Factory(dict)
+    stores: dict[str, UseSection] = attrs.Factory(dict)
+    """By URL scheme."""
 
 
 @attrs.frozen
 class FileSection:
-    listen: ListenSection = attrs.Factory(ListenSection)
+    """The server's own keys. Protocols add theirs in a subclass: see `plugins.fileSection`."""
+
+    listen: Any = None
+    plugins: PluginsSection = attrs.Factory(PluginsSection)
     store: str | None = None
     cluster: ClusterOptions | None = None
     tls: TlsOptions | None = None
@@ -89,7 +97,6 @@ class FileSection:
     drainTime: Annotated[float, Meta(ge=0, le=10**8)] = 0
     batchTime: Annotated[float, Meta(ge=0, le=0.02)] = 0.002
     limits: Limits = attrs.Factory(Limits)
-    smartfox: SmartFoxOptions = attrs.Factory(SmartFoxOptions)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:

@@ -1,1 +1,19 @@
-"""Bytes to core requests, and notices to bytes."""
+"""Bytes to requests, and notices to bytes: a folder for each protocol. A plug-in imports what it needs from here."""
+
+from ..core import requests
+from ..core.notices import CoreEvent, ExtensionMessage
+from ..interfaces import ClientConnection
+from .interpreter import Interpreter
+from .plugin import Port, ProtocolContext, ProtocolPlugin, delimitedPort
+
+__all__ = [
+    "ClientConnection",
+    "CoreEvent",
+    "ExtensionMessage",
+    "Interpreter",
+    "Port",
+    "ProtocolContext",
+    "ProtocolPlugin",
+    "delimitedPort",
+    "requests",
+]

@@ -1,14 +1,16 @@
-"""Lets a protocol that has no request ids make requests, and hear how each has ended."""
+"""The base class of a protocol that keeps state for each client. It matches answers to requests by callbacks."""
 
 import logging
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from zope.interface import implementer
+
 from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..interfaces import ClientConnection
+from ..interfaces import ClientConnection, IInterpreter
 
 log = logging.getLogger("reynard.protocols")
 
@@ -16,7 +18,10 @@ Succeeded = Callable[[Any], object]
 Failed = Callable[[Refusal], object]
 
 
+@implementer(IInterpreter)
 class Interpreter:
+    """A subclass writes `translate`, `sendMessage` and `sendEvent`."""
+
     def __init__(self, connection: ClientConnection) -> None:
         self.connection = connection
         self._lastId = self.size = 0
@@ -27,7 +32,7 @@ class Interpreter:
         self._isSubmitting = False
 
     def translate(self, message: bytes) -> None:
-        """Asks for what the message wants, or answers it."""
+        """Submits the requests that the message stands for, or answers it directly."""
         raise NotImplementedError
 
     def sendMessage(self, message: ExtensionMessage) -> None:
@@ -48,7 +53,7 @@ class Interpreter:
         self._lastId += 1
         self._unanswered[self._lastId] = succeeded, failed
         self._queued.append((self._lastId, request, self.size))
-        # An answer may be told in the middle of a room operation, where no other may start.
+        # An answer's callback may run in the middle of a room operation, where no other may start.
         if not self._isSubmitting:
             self._isSubmitting = True
             self.connection.world.clock.callSoon(self._submitQueued)

@@ -38,9 +38,13 @@ class SmartFoxOptions:
     types: dict[str, dict[str, dict[str, TypeName]]] = attrs.Factory(dict)
     """By zone, by message or variable, and by key."""
 
+    def checkZones(self, names: Iterable[str]) -> None:
+        for name in self.types.keys() - names:
+            raise ValueError("there is no zone of that name", ("types", name))
+
 
 def asObject(data: Any) -> Data:
-    """Where the wire takes nothing else."""
+    """Wraps a value for a place where the protocol takes only an object."""
     return data if isinstance(data, dict) else {} if data is None else {"value": data}
 
 
@@ -62,7 +66,7 @@ class SmartFoxInterpreter(Interpreter):
         self.rooms: dict[int, str] = {}
         """The group of each room that the client knows."""
         self.joined: dict[int, set[int]] = {}
-        """Whom it knows in each of its rooms, the last joined last."""
+        """The ids of the users that it knows in each of its rooms, in the order of joining."""
 
     def sendRoomAdded(self, room: Data) -> None:
         raise NotImplementedError
@@ -80,7 +84,7 @@ class SmartFoxInterpreter(Interpreter):
         raise NotImplementedError
 
     def sendNotice(self, text: str) -> None:
-        """The server's own words, which a client shows to its player."""
+        """Text from the server, which a client shows to its player."""
         raise NotImplementedError
 
     def sendEvent(self, event: CoreEvent) -> None:
@@ -127,7 +131,7 @@ class SmartFoxInterpreter(Interpreter):
     def userEntered(self, event: CoreEvent) -> None:
         if (members := self.joined.get(event.roomId or 0)) is not None:
             if event.data["id"] in members:
-                # An extension has taken them out without a word.
+                # An extension has removed them silently.
                 self.sendLeft(CoreEvent("userLeft", event.roomId, event.data))
             members.add(event.data["id"])
             self.sendEntered(event)
@@ -138,7 +142,7 @@ class SmartFoxInterpreter(Interpreter):
             self.sendLeft(event)
 
     def shareAbout(self, user: Data, event: CoreEvent, encode: Callable[[CoreEvent], bytes]) -> None:
-        """Announces a member who came without a word, as in limbo, where that lasts for this one message."""
+        """Announces a member whose arrival was not sent. In a limbo room, they leave again after this message."""
         members = self.joined.get(event.roomId or 0)
         if members is None:
             return
@@ -184,7 +188,7 @@ class SmartFoxInterpreter(Interpreter):
 
 @lru_cache(maxsize=1)
 def _wholeView(event: ViewEvent) -> ExtensionMessage:
-    """Recipients in a row share it."""
+    """Cached, so that consecutive recipients share the result."""
     return ExtensionMessage("state", event.roomId, plain(msgspec.msgpack.decode(event.view)))
 
 

@@ -1,1 +1,6 @@
-"""Keeps what must outlast the process. Only `sql` and the modules behind it import SQLAlchemy."""
+"""Keeps what must outlast the process. A plug-in imports what it needs from here, which leaves out SQLAlchemy."""
+
+from .errors import StoreError, conflict, unavailable
+from .keys import checkKeys
+
+__all__ = ["StoreError", "checkKeys", "conflict", "unavailable"]

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import StoreError
-from .location import embeddedFile
+from .location import schemeOf
 from .schema import FORMATS, entries, formats, state
 from .sqlite import SqliteBackend
+from .urls import embeddedFile
 
 _PATIENCE = 5
 _LOG, _INDEX, _LOCK = "-wal", "-shm", ".lock"
@@ -82,6 +83,8 @@ def restoreFrom(location: Path | str, source: Path) -> Copied:
 
 def _fileOf(location: Path | str, tool: str) -> Path:
     if (file := embeddedFile(location)) is None:
+        if not schemeOf(location).startswith("postgres"):
+            raise StoreError("This command is for the embedded store, and this server uses another kind.")
         raise StoreError(f"This server's store is in PostgreSQL, and this command is for the embedded one. Use {tool}.")
     return file.resolve()
 

@@ -1,77 +1,54 @@
-"""Picks the backend for a data folder or a URL."""
+"""Makes the store for a data folder or a URL. The URL's scheme is the name of the plug-in."""
 
+import asyncio
+import inspect
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
 
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
-
-from .backend import Backend
+from ..interfaces import IClusterStore, IStore
+from ..plugins import PluginError, loadPlugin, pluginNames
 from .errors import StoreError
 
-FILE_NAME = "store.sqlite"
-
-_SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^@]*@)?+)([^/?]*,[^/?]*)(.*)", re.DOTALL)
-_HOST = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::([0-9]+))?")
-
-# It quotes nothing, since there is no telling where the password is in a malformed URL.
-_BAD_URL = (
-    "The store's URL must look like postgresql://user:password@host:5432/database or sqlite:///path/to/file. "
-    "In a user name or password, write @ as %40, ? as %3F and % as %25."
-)
+GROUP = "reynard.stores"
+EMBEDDED = "sqlite"
+"""The scheme of the store that a data folder gets."""
 
 
-def backendFor(location: Path | str, patience: float, node: str | None = None) -> Backend:
-    """Imports only the dialect that is used."""
-    found = _locate(location)
-    if isinstance(found, Path):
-        from .sqlite import SqliteBackend
-
-        return SqliteBackend(found, patience, node)
-    from .postgresql import PostgresqlBackend
-
-    try:
-        return PostgresqlBackend(found, patience, node)
-    except (ArgumentError, ValueError):
-        raise StoreError(_BAD_URL) from None
-
-
-def embeddedFile(location: Path | str) -> Path | None:
-    """None for PostgreSQL."""
-    return found if isinstance(found := _locate(location), Path) else None
-
-
-def _locate(location: Path | str) -> Path | URL:
+def schemeOf(location: Path | str) -> str:
+    """Without the driver of `scheme+driver://`. Empty for text that is no URL."""
     if isinstance(location, Path):
-        return location / FILE_NAME
+        return EMBEDDED
+    return match[1] if (match := re.match(r"([A-Za-z][\w.-]*)(\+\w+)?://", location)) else ""
+
+
+def makeStore(
+    location: Path | str,
+    loop: asyncio.AbstractEventLoop,
+    node: str | None = None,
+    *,
+    classes: Mapping[str, type] | None = None,
+    **options: Any,
+) -> IStore:
+    """Does not connect. `classes`, by scheme, come before the installed ones. Raises `StoreError`."""
+    scheme, classes = schemeOf(location), classes or {}
+    if scheme not in (schemes := sorted({*classes, *pluginNames(GROUP)})):
+        # It quotes nothing, since there is no telling where the password is in a malformed URL.
+        raise StoreError(f"The store's URL must look like SCHEME://..., where SCHEME is one of: {', '.join(schemes)}.")
     try:
-        url = _parse(location)
-    except (ArgumentError, ValueError):
-        raise StoreError(_BAD_URL) from None
-    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
-        return Path(str(url.database))
-    # A stray @ would turn a part of the password into the host, which error messages show.
-    isAmbiguous = location.count("@") > 1 or "?" in location.rpartition("@")[0]
-    if url.drivername not in ("postgresql", "postgres", "postgresql+psycopg") or isAmbiguous:
-        raise StoreError(_BAD_URL)
-    return url
-
-
-def _parse(location: str) -> URL:
-    """libpq takes `one:5432,two:5433` for the host. SQLAlchemy wants them in the query, with a port for each."""
-    if several := _SEVERAL_HOSTS.fullmatch(location):
-        hosts, ports = [], []
-        for each in several[2].split(","):
-            if not (match := _HOST.fullmatch(each)):
-                raise ValueError("not a host")
-            hosts.append(unquote(match[1] or match[2]))
-            ports.append(match[3] or "")
-        url = make_url(several[1] + several[3])
-        url = url.set(query={"host": ",".join(hosts), **({"port": ",".join(ports)} if any(ports) else {}), **url.query})
-    else:
-        url = make_url(location)
-    host, port = url.query.get("host"), url.query.get("port")
-    if isinstance(host, str) and isinstance(port, str) and "," not in port:
-        return url.update_query_dict({"port": ",".join([port] * (host.count(",") + 1))})
-    return url
+        storeClass = classes.get(scheme) or loadPlugin(GROUP, scheme, IStore, isClass=True)
+    except PluginError as error:
+        raise StoreError(str(error)) from None
+    options.setdefault("isVisitor", False)
+    if node is not None:
+        if not IClusterStore.implementedBy(storeClass):
+            raise StoreError(f"A cluster cannot use a {scheme} store, which does not implement IClusterStore.")
+        options["node"] = node
+    try:
+        inspect.signature(storeClass).bind(location, loop, **options)
+    except TypeError as error:
+        wanted = ", ".join(["url", "loop", *options])
+        raise StoreError(f"The class of the {scheme} store must take ({wanted}): {error}") from None
+    store: IStore = storeClass(location, loop, **options)
+    return store

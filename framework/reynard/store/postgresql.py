@@ -12,11 +12,13 @@ from typing import Any
 from sqlalchemy import URL, BigInteger, Connection, LargeBinary, NullPool, create_engine, event, text
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.engine import ExceptionContext
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import ArgumentError, OperationalError
 
 from .backend import Backend, Row
 from .errors import StoreError
 from .keys import encodeKey
+from .sql import SqlStore
+from .urls import BAD_URL, postgresqlUrl
 
 _CLAIM = int.from_bytes(b"reynard")
 _OPENING = _CLAIM + 1
@@ -51,6 +53,15 @@ def _isHomeClosed() -> bool:
     except OSError as error:
         return not isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
+
+
+class PostgresqlStore(SqlStore):
+    @staticmethod
+    def makeBackend(location: str, patience: float, node: str | None = None) -> Backend:
+        try:
+            return PostgresqlBackend(postgresqlUrl(location), patience, node)
+        except (ArgumentError, ValueError):
+            raise StoreError(BAD_URL) from None
 
 
 class PostgresqlBackend(Backend):

@@ -1,4 +1,4 @@
-"""The store on SQLite or PostgreSQL. The database is only ever touched from the store's own thread."""
+"""What the SQL stores share. The database is only ever touched from the store's own thread."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from zope.interface import implementer
 
-from ..interfaces import Changes, IStore
+from ..interfaces import Changes, IClusterStore
+from .backend import Backend
 from .batcher import Batcher
 from .database import Database
 from .errors import StoreError, unavailable
 from .futures import settle
 from .keys import NODES, checkKeys, encodeKey
-from .location import backendFor
 from .nodes import NodeDatabase
 from .outages import log
 from .statements import Commit, Evict, Operation, Place, Read, Scan
@@ -29,8 +29,10 @@ class _Parts(NamedTuple):
     batcher: Batcher
 
 
-@implementer(IStore)
+@implementer(IClusterStore)
 class SqlStore:
+    """A subclass for each kind of database writes `makeBackend`."""
+
     def __init__(
         self,
         location: Path | str,
@@ -55,16 +57,22 @@ class SqlStore:
         self._deadline = deadline
         self._isVisitor = isVisitor
         self._parts: _Parts | None = None
+        # A bad URL or a missing driver shows now.
+        self.makeBackend(location, patience, node)
+
+    @staticmethod
+    def makeBackend(location: Any, patience: float, node: str | None = None) -> Backend:
+        """Does not connect. Raises `StoreError`."""
+        raise NotImplementedError
 
     @property
     def isEvicted(self) -> bool:
-        """This node has found that it is off the roll. All its commits are refused."""
         return self._database is not None and self._database.isEvicted
 
     async def open(self) -> None:
         if self._parts is not None:
             raise RuntimeError("The store is open already")
-        backend = backendFor(self._location, self._patience, self._node)
+        backend = self.makeBackend(self._location, self._patience, self._node)
         if self._node is None:
             database = self._database = Database(backend, self._patience, self._isVisitor)
         else:
@@ -120,15 +128,13 @@ class SqlStore:
         return self._commit(commit)
 
     def commitOwn(self, namespace: str, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
-        """For keys that no other node writes, so it need not wait for the others. Without writes, a sign of life."""
         return self._commit(_encoded(namespace, {}, writes, isOwn=True))
 
     async def roll(self) -> dict[str, int]:
-        """The nodes that may write, each with a version that changes whenever it commits."""
         return {node: version for node, _, version in await self.scan(NODES, "", None, 2**31)}
 
     def evict(self, node: str, version: int | None) -> "asyncio.Future[bool]":
-        """Takes a node off the roll, unless it has committed since `version`. After a refusal, ask `roll`."""
+        """After a refusal the outcome is unknown, and `roll` shows it."""
         checkKeys(node)
         return self._submit(Evict(node, version))
 

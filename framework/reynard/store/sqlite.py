@@ -16,6 +16,8 @@ from .backend import Backend, Row
 from .errors import StoreError
 from .permissions import createPrivate, makePrivate
 from .schema import checkFormat, formats
+from .sql import SqlStore
+from .urls import BAD_URL, embeddedFile
 
 _PRAGMAS = (
     # With NORMAL, a power cut could take back commits that were acknowledged. FULL syncs the log at each one.
@@ -31,6 +33,14 @@ _NODES_LOG_BYTES = 4 * 1024 * 1024
 _CHECKPOINT_BUSY_TIMEOUT = 0.02
 # SQLite sleeps ever longer between its tries for a lock, so a node that has waited longest would have the least chance.
 _NODES_BUSY_TIMEOUT = 0.001
+
+
+class SqliteStore(SqlStore):
+    @staticmethod
+    def makeBackend(location: Path | str, patience: float, node: str | None = None) -> Backend:
+        if (file := embeddedFile(location)) is None:
+            raise StoreError(BAD_URL)
+        return SqliteBackend(file, patience, node)
 
 
 class SqliteBackend(Backend):

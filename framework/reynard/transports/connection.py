@@ -23,17 +23,17 @@ from .proxies import addressOf
 
 Unit = TypeVar("Unit")
 
-# A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
-# It then rests for as long, which lets the store's thread have the interpreter.
-# Accepting, the handshake and closing.
+# Seconds of work for accepting, the handshake and closing.
 _CONNECTION_COST = 300e-6
 # What a short message takes while it waits to be handled.
 _UNIT_BYTES = 150
+# A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
+# It then rests for as long, which lets the store's thread have the interpreter.
 _SLICE = 0.001
 
 
 class Listener(Protocol):
-    """Hears what becomes of a connection."""
+    """Is told of a connection's pings, pongs and end."""
 
     def pinged(self) -> None: ...
 
@@ -79,9 +79,9 @@ class ConnectionManager:
     """Ends the session that has this resume token."""
     connections: "dict[Connection[Any], None]" = attrs.Factory(dict)
     pollers: "dict[bytes, Connection[Any]]" = attrs.Factory(dict)
-    """Those that are made of HTTP requests, by their secret id."""
+    """The connections that work by HTTP polling, by their secret id."""
     isClosing: bool = False
-    """HTTP connections that are open already can still ask for a new connection then."""
+    """Refuses new clients, which could otherwise still arrive over HTTP sockets that are open."""
     heartbeats: Heartbeats = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
@@ -111,7 +111,7 @@ class Connection(Generic[Unit]):
 
     write: Callable[[bytes], None]
     format: Format
-    """Of one that is its session's link."""
+    """Set only by a subclass that is itself the session's link."""
     listener: Listener
     _end: Callable[[], None] | None = None
 
@@ -281,7 +281,7 @@ class _QueuedResume:
 
 
 class SocketConnection(Connection[Unit]):
-    """One that has a socket to itself."""
+    """A connection that has a socket to itself."""
 
     def __init__(
         self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None

@@ -1,6 +1,7 @@
-"""Flash's XMLSocket: messages that each end in a NUL, over TCP or as a byte stream inside WebSocket frames."""
+"""Messages that each end in one delimiter byte, such as a line feed, over TCP or inside WebSocket frames."""
 
 import socket
+from functools import cache
 from typing import Any
 
 from websockets.frames import Frame
@@ -8,12 +9,13 @@ from websockets.frames import Frame
 from ..core.limits.options import Limits
 from .connection import ConnectionManager, SocketConnection
 from .frames import frameOf
-from .interpreted import InterpreterAdapter, MakeInterpreter
+from .interpreted import Framing, InterpreterAdapter, MakeInterpreter
 from .websocket import DATA, WebSocketConnection
 
 
 class DelimiterSplitter:
-    def __init__(self, maxBytes: int) -> None:
+    def __init__(self, maxBytes: int, delimiter: bytes = b"\0") -> None:
+        self._delimiter = delimiter
         self.isOverlong = False
         self._maxBytes = maxBytes
         self._unread = bytearray()
@@ -22,7 +24,7 @@ class DelimiterSplitter:
         """The messages that are complete, up to the first that is too long."""
         if self.isOverlong:
             return []
-        *messages, rest = data.split(b"\0")
+        *messages, rest = data.split(self._delimiter)
         if messages and self._unread:
             messages[0] = bytes(self._unread) + messages[0]
             self._unread.clear()
@@ -35,12 +37,15 @@ class DelimiterSplitter:
         return messages
 
 
-def _terminated(message: bytes) -> bytes:
-    return message + b"\0"
+@cache
+def _framing(delimiter: bytes, isWebSocket: bool) -> Framing:
+    """Cached, since connections share a broadcast's bytes only if they have the same function."""
 
+    def delimit(message: bytes) -> bytes:
+        # A delimiter in a player's text would let them forge a message from the server.
+        return message.replace(delimiter, b" ") + delimiter
 
-def _inBinaryFrame(message: bytes) -> bytes:
-    return frameOf(message + b"\0")
+    return (lambda message: frameOf(delimit(message))) if isWebSocket else delimit
 
 
 def _endIfOverlong(splitter: DelimiterSplitter, adapter: InterpreterAdapter, limits: Limits) -> None:
@@ -51,9 +56,11 @@ def _endIfOverlong(splitter: DelimiterSplitter, adapter: InterpreterAdapter, lim
 class DelimitedConnection(SocketConnection[bytes]):
     listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter) -> None:
-        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes)
-        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _terminated, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter, delimiter: bytes) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes, delimiter)
+        super().__init__(
+            transport, manager, lambda: InterpreterAdapter(self, manager, _framing(delimiter, False), make)
+        )
 
     def dataReceived(self, data: bytes) -> None:
         if self.isOpen:
@@ -91,9 +98,9 @@ def keepAlive(listening: socket.socket, limits: Limits) -> None:
 class DelimitedWebSocket(WebSocketConnection):
     listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter) -> None:
-        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes)
-        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _inBinaryFrame, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter, delimiter: bytes) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes, delimiter)
+        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _framing(delimiter, True), make))
 
     def framesReceived(self, frames: list[bytes | Frame]) -> None:
         """Each message counts against the rate, however many share a frame. So does a frame that completes none."""

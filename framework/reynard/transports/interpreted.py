@@ -26,7 +26,7 @@ class _Connection(Protocol):
 
 
 class InterpreterAdapter(InterpretedLink):
-    """The connection's listener, the session's link, and the interpreter's line."""
+    """Stands between three parts: it is the transport's listener, the session's link and the `ClientConnection`."""
 
     def __init__(
         self, connection: _Connection, manager: ConnectionManager, framing: Framing, make: MakeInterpreter

@@ -3,14 +3,12 @@
 import ipaddress
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import attrs
 from twisted.internet.address import IPv4Address, IPv6Address
 
 from ..core.limits.addresses import Networks, plainAddress
-
-ListenerName = Literal["http", "tcp", "smartfox", "admin"]
 
 _TEXT_START, _BINARY_START = b"PROXY ", b"\r\n\r\n\0\r\nQUIT\n"
 _MAX_TEXT_BYTES = 107
@@ -23,7 +21,7 @@ _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([\d.]+):\d+")
 @attrs.frozen(kw_only=True)
 class ProxyOptions:
     trusted: list[str] = attrs.Factory(list)
-    proxyProtocol: list[ListenerName] = attrs.Factory(list)
+    proxyProtocol: list[str] = attrs.Factory(list)
     networks: Networks = attrs.field(
         init=False, eq=False, default=attrs.Factory(lambda self: Networks(self.trusted, "trusted"), True)
     )

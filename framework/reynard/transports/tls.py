@@ -3,7 +3,6 @@
 import logging
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import get_args
 
 import attrs
 from cryptography import x509
@@ -11,8 +10,6 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from OpenSSL import SSL, crypto
 from twisted.internet.ssl import CertificateOptions
-
-from .proxies import ListenerName
 
 log = logging.getLogger("reynard.network")
 
@@ -25,7 +22,7 @@ _MAX_BYTES = 1024 * 1024
 class TlsOptions:
     certificate: Path
     key: Path | None = None
-    listeners: list[ListenerName] = attrs.Factory(lambda: list(get_args(ListenerName)))
+    listeners: list[str] = attrs.Factory(lambda: ["http"])
 
     def __attrs_post_init__(self) -> None:
         if not self.listeners:

@@ -92,21 +92,6 @@ class Conditional(Resource):
         return found.render(request)
 
 
-class Generated(Resource):
-    """A small document that is made for each request."""
-
-    isLeaf = True
-
-    def __init__(self, make: Callable[[], bytes], contentType: str) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._make = make
-        self._contentType = contentType
-
-    def render_GET(self, request: Any) -> bytes:
-        request.setHeader("content-type", self._contentType)
-        return self._make()
-
-
 def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[str, ...]) -> bool:
     headers = {
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")

@@ -20,7 +20,7 @@ from pathlib import Path
 from durability.player import Player
 from durability.tools import edit, reynard
 from reynard.features.accounts.book import DEFAULT_REALM, AccountBook
-from reynard.store.sql import SqlStore
+from reynard.store.location import makeStore
 from reynard.testing import MemoryServer
 from support.processes import ServerProcess
 
@@ -68,7 +68,7 @@ def makeAccounts(data):
 
 async def issueLastingToken(data, name):
     """No `tokenLifetime` is as long as a sample must last."""
-    store = SqlStore(data, asyncio.get_running_loop(), isVisitor=True)
+    store = makeStore(data, asyncio.get_running_loop(), isVisitor=True)
     await store.open()
     try:
         book = AccountBook(store, DEFAULT_REALM, time.time, os.urandom)

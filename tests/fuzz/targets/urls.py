@@ -3,7 +3,8 @@
 from reynard.cluster.directory.redis import RedisDirectory
 from reynard.config.cluster import ClusterOptions
 from reynard.store.errors import StoreError
-from reynard.store.location import backendFor, embeddedFile
+from reynard.store.postgresql import PostgresqlStore
+from reynard.store.urls import embeddedFile
 
 from ..target import target, textOf
 
@@ -23,7 +24,7 @@ def storeUrl(data):
     isPassword = mark and text.count("PASSWORD") == 1 and ":" in user.partition("://")[2]
     url = text.replace("PASSWORD", _PASSWORD) if isPassword else text
     try:
-        shown = "" if embeddedFile(url) else backendFor(url, 1).name
+        shown = "" if embeddedFile(url) else PostgresqlStore.makeBackend(url, 1).name
     except StoreError as error:
         shown = str(error)
     assert _PASSWORD in text or _PASSWORD not in shown

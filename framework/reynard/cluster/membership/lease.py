@@ -15,7 +15,7 @@ import attrs
 
 from ...config.cluster import ClusterOptions
 from ...core.refusal import Refusal
-from ...store.sql import SqlStore
+from ...interfaces import IClusterStore
 from .waiting import waitAtMost
 
 log = logging.getLogger("reynard.cluster")
@@ -32,7 +32,9 @@ class _Row:
 
 
 class Lease:
-    def __init__(self, store: SqlStore, node: str, options: ClusterOptions, nodeWent: Callable[[bool], None]) -> None:
+    def __init__(
+        self, store: IClusterStore, node: str, options: ClusterOptions, nodeWent: Callable[[bool], None]
+    ) -> None:
         """`nodeWent` is told whether it is this node that has evicted the other."""
         self.isLost = asyncio.Event()
         self.gone: deque[str] = deque(maxlen=_REMEMBERED)

@@ -13,10 +13,9 @@ import msgspec
 from ...config.cluster import ClusterOptions
 from ...core.data.codec import encode
 from ...core.limits.logthrottle import LogThrottle
-from ...interfaces import IDirectory
+from ...interfaces import IClusterStore, IDirectory
 from ...runtime.services import Runtime
 from ...store.errors import StoreError
-from ...store.sql import SqlStore
 from ..directory.publisher import PAUSE, Publisher
 from ..directory.summaries import RoomSummary, UserSummary
 from ..errors import DirectoryDown
@@ -55,7 +54,7 @@ class Peer(msgspec.Struct):
 
 class Node:
     def __init__(
-        self, runtime: Runtime, options: ClusterOptions, id: str, store: SqlStore, directory: IDirectory
+        self, runtime: Runtime, options: ClusterOptions, id: str, store: IClusterStore, directory: IDirectory
     ) -> None:
         self.id, self.options, self.store, self.directory = id, options, store, directory
         self.me = Peer(id)

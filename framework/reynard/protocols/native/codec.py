@@ -1,4 +1,4 @@
-"""The native protocol, in JSON or MessagePack. docs/protocol.md specifies it."""
+"""Decodes requests and encodes notices, in JSON or MessagePack."""
 
 from types import ModuleType
 from typing import Annotated, Any

@@ -2,12 +2,9 @@
 
 import re
 
-from zope.interface import implementer
-
 from ...core import requests
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
-from ...interfaces import IInterpreter
 from ..smartfox import errorMessage
 from . import forms, shapes
 from .actions import ACTIONS, refuse
@@ -19,7 +16,6 @@ _ACTION = re.compile(rb"""action\s*=\s*['"](\w{1,30})""")
 _MAX_REMEMBERED_FORMS = 256
 
 
-@implementer(IInterpreter)
 class SmartFox1(Client):
     events = EVENTS
 

@@ -1,9 +1,6 @@
 """Decodes each message of a 2X client, and passes it to its action."""
 
-from zope.interface import implementer
-
 from ...core.refusal import Refusal
-from ...interfaces import IInterpreter
 from . import packets, shapes, values
 from .actions import ACTIONS
 from .client import Client
@@ -14,7 +11,6 @@ from .shapes import Id
 _ENVELOPE_LEVELS = 2
 
 
-@implementer(IInterpreter)
 class SmartFox2(Client):
     events = EVENTS
 
