@@ -1,137 +1,19 @@
-"""What IStore promises, on every backend."""
-
-import asyncio
-import random
+"""The built-in stores keep the contract that `reynard.testing` offers to plug-ins."""
 
 import pytest
-from zope.interface.verify import verifyObject
 
 from reynard import Refusal
-from reynard.interfaces import Changes, IStore
-from reynard.store.keys import MAX_KEY_LENGTH
+from reynard.store.location import makeStore
 from reynard.store.memory import MemoryStore
-
-ODD_KEYS = ["", "\0", "a", "a\0", "a\0b", "A", "a b", "a%", "a_", "ab", "é", "\ud7ff", "\ud800", "\udfff", "\uffff"]
-ODD_KEYS += ["\ud83e\udd8a", "\U0001f98a", "\U0010ffff", "\U0010ffffz", "'\"\\"]
+from reynard.testing.contracts import StoreContract
 
 
-@pytest.fixture(params=["memory", "sqlite", "postgresql"])
-def store(request, loop, tmp_path, openStore):
-    if request.param == "memory":
-        store = MemoryStore(loop)
-        loop.run_until_complete(store.open())
-        return store
-    return loop.run_until_complete(openStore(tmp_path if request.param == "sqlite" else request.getfixturevalue("url")))
-
-
-async def keysOf(store, prefix="", after=None, limit=1000):
-    return [key for key, _, _ in await store.scan("n", prefix, after, limit)]
-
-
-def test_it_provides_the_interface(store):
-    assert verifyObject(IStore, store)
-
-
-@pytest.mark.parametrize("value", [b"", bytes(range(256)) * 4096], ids=["empty", "large"])
-async def test_a_value_comes_back_with_the_version_of_its_commit(store, value):
-    assert await store.read("", "") is None
-    version = await store.commit("", {}, {"": value})
-    assert version > 0
-    assert await store.read("", "") == (value, version)
-    assert await store.scan("", "", None, 5) == [("", value, version)]
-
-
-async def test_namespaces_do_not_mix(store):
-    await store.commit("n", {}, {"ak": b"1", "k": b"2"})
-    version = await store.commit("na", {"k": 0}, {"k": b"3"})
-    await store.commit("n", {}, {"k": None})
-    assert await keysOf(store) == ["ak"]
-    assert await store.scan("na", "", None, 5) == [("k", b"3", version)]
-
-
-async def test_one_stale_version_stops_the_whole_commit(store):
-    version = await store.commit("n", {}, {"a": b"1", "b": b"1"})
-    for stale in ({"b": 0}, {"b": version + 1}, {"absent": version}, {"b": 2**70}):
-        with pytest.raises(Refusal, match="conflict"):
-            await store.commit("n", {"a": version, **stale}, {"a": None, "c": b"2"})
-    assert await store.scan("n", "", None, 5) == [("a", b"1", version), ("b", b"1", version)]
-
-
-async def test_queued_commits_apply_in_order_and_conflict_alone(store):
-    outcomes = await asyncio.gather(
-        store.commit("n", {"k": 0}, {"k": b"first"}),
-        store.commit("n", {"k": 0}, {"k": b"second", "lost": b""}),
-        store.commit("n", {}, {"k": None}),
-        store.commit("n", {"k": 0, "lost": 0}, {"k": b"third"}),
-        return_exceptions=True,
-    )
-    assert outcomes[1].code == "conflict"
-    assert outcomes[0] < outcomes[2] < outcomes[3]
-    assert await store.scan("n", "", None, 5) == [("k", b"third", outcomes[3])]
-
-
-async def test_a_read_sees_a_commit_that_nobody_waits_for(store):
-    writes = {"k": b"1"}
-    store.commit("n", {}, writes).cancel()
-    writes["k"] = b"changed too late"
-    assert (await store.read("n", "k"))[0] == b"1"
-
-
-async def test_closing_finishes_commits_and_keeps_the_data(store):
-    commit = store.commit("n", {}, {"k": b"1"})
-    await store.close()
-    assert commit.done()
-    with pytest.raises(Refusal, match="storeUnavailable"):
-        await store.commit("n", {}, {"k": b"2"})
-    await store.open()
-    assert await store.read("n", "k") == (b"1", commit.result())
-
-
-async def test_a_version_is_not_reused_after_a_delete_and_a_restart(store):
-    old = await store.commit("n", {}, {"k": b"1"})
-    await store.commit("n", {}, {"k": None})
-    await store.close()
-    await store.open()
-    assert await store.commit("n", {"k": 0}, {"k": b"1"}) > old
-
-
-async def test_any_text_is_a_key_and_sorts_by_code_point(store):
-    await store.commit("n", {}, dict.fromkeys(ODD_KEYS, b""))
-    assert await keysOf(store) == sorted(ODD_KEYS)
-    for key in ODD_KEYS:
-        assert await keysOf(store, prefix=key) == sorted(each for each in ODD_KEYS if each.startswith(key))
-        assert await keysOf(store, after=key, limit=3) == sorted(each for each in ODD_KEYS if each > key)[:3]
-        assert await keysOf(store, "a", key) == sorted(each for each in ODD_KEYS if each > key and each[:1] == "a")
-
-
-async def test_the_longest_key_fits_and_a_longer_one_is_the_callers_error(store):
-    chance = random.Random(1)
-    namespace, key = ("".join(chr(chance.randrange(0x10000, 0x110000)) for _ in range(MAX_KEY_LENGTH)) for _ in "ab")
-    commit = store.commit(namespace, {}, {key: b"1"})
-    with pytest.raises(ValueError, match="at most 256"):
-        store.commit(namespace, {}, {key + "x": b"1"})
-    assert await store.read(namespace, key) == (b"1", await commit)
-
-
-async def test_random_batches_match_a_dictionary(store):
-    chance = random.Random(2)
-    keys = [str(number) for number in range(30)]
-    model = {}
-    for _ in range(20):
-        asked = []
-        for _ in range(50):
-            expected = {key: model.get(key, (b"", 0))[1] for key in chance.sample(keys, chance.randrange(3))}
-            writes = {key: chance.choice([None, chance.randbytes(5)]) for key in chance.sample(keys, 2)}
-            asked.append((expected, writes, store.commit("n", expected, writes)))
-        for expected, writes, commit in asked:
-            if all(model.get(key, (b"", 0))[1] == version for key, version in expected.items()):
-                version = await commit
-                model |= {key: (value, version) for key, value in writes.items()}
-                model = {key: entry for key, entry in model.items() if entry[0] is not None}
-            else:
-                with pytest.raises(Refusal, match="conflict"):
-                    await commit
-        assert await asyncio.gather(*(store.read("n", key) for key in keys * 2)) == [*map(model.get, keys * 2)]
+class TestBuiltInStores(StoreContract):
+    @pytest.fixture(params=["memory", "sqlite", "postgresql"])
+    def newStore(self, request, loop, tmp_path):
+        if request.param == "memory":
+            return MemoryStore(loop)
+        return makeStore(tmp_path if request.param == "sqlite" else request.getfixturevalue("url"), loop)
 
 
 async def test_a_failing_memory_store_refuses_everything_and_changes_nothing(loop):
@@ -143,16 +25,3 @@ async def test_a_failing_memory_store_refuses_everything_and_changes_nothing(loo
             await operation
     store.isFailing = False
     assert await store.read("n", "k") is None
-
-
-async def test_changes_in_other_namespaces_commit_with_the_rest_or_not_at_all(store):
-    old = await store.commit("a", {}, {"k": b"old"})
-    reserved = await store.commit("a", {}, {})
-    later = await store.commit("b", {}, {"k": b"later"})
-    writes = {("a", "k"): (b"new", reserved), ("b", "k"): (b"new", reserved)}
-    with pytest.raises(Refusal, match="conflict"):
-        await store.commit("n", {}, {"room": b"x"}, Changes({("a", "k"): 0}, writes))
-    assert (await store.read("n", "room"), await store.read("a", "k")) == (None, (b"old", old))
-    version = await store.commit("n", {}, {"room": b"x"}, Changes({("a", "k"): old}, writes))
-    assert old < reserved < later < version
-    assert [await store.read(space, "k") for space in "ab"] == [(b"new", reserved), (b"new", version)]
