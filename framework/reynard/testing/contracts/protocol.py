@@ -56,7 +56,7 @@ class ProtocolContract:
         assert [(each["user"]["name"], each["text"]) for each in native.events("publicMessage")] == [("Ada", "ping")]
         native.publicMessage("quartz")
         server.advance(0)
-        assert b"quartz" in socket.value()
+        assert b"quartz" in socket.received
 
     def test_messages_may_be_split_or_joined_anywhere(self, server: MemoryServer) -> None:
         native, socket = server.join("Native"), self._connect("Ada")
@@ -71,7 +71,7 @@ class ProtocolContract:
         native.publicMessage("quartz")
         server.advance(0)
         assert [each["text"] for each in native.events("publicMessage")] == ["quartz"]
-        assert b"quartz" not in socket.value()
+        assert b"quartz" not in socket.received
 
     def test_damaged_messages_raise_nothing(self, server: MemoryServer) -> None:
         chance = random.Random(0)

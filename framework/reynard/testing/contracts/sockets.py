@@ -13,6 +13,7 @@ from ...transports.connection import ConnectionManager
 from ...transports.outbox import Flusher
 from ..server import MemoryServer
 
+_PEER = IPv4Address("TCP", "127.0.0.1", 1)
 _HANDSHAKE = (
     "GET /{} HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
@@ -23,12 +24,16 @@ class MemorySocket(StringTransport):
     """A client's socket. With `path`, it opens a WebSocket there, and `frame` wraps what it sends."""
 
     def __init__(self, server: MemoryServer, factory: Any, path: str | None) -> None:
-        super().__init__(peerAddress=IPv4Address("TCP", "127.0.0.1", 1), lenient=True)  # type: ignore[no-untyped-call]
+        super().__init__(peerAddress=_PEER, lenient=True)  # type: ignore[no-untyped-call]
         self._server, self._path = server, path
-        self._protocol = factory.buildProtocol(self.getPeer())
+        self._protocol = factory.buildProtocol(_PEER)
         self._run(self._protocol.makeConnection, self)
         if path is not None:
             self.send(_HANDSHAKE.format(path).encode())
+
+    @property
+    def received(self) -> bytes:
+        return bytes(self.io.getvalue())
 
     def setTcpNoDelay(self, isOn: bool) -> None:
         pass

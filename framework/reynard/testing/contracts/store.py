@@ -80,7 +80,7 @@ class StoreContract:
 
     @_onLoop
     async def test_queued_commits_apply_in_order_and_conflict_alone(self, store: Any) -> None:
-        outcomes = await asyncio.gather(
+        outcomes: Any = await asyncio.gather(
             store.commit("n", {"k": 0}, {"k": b"first"}),
             store.commit("n", {"k": 0}, {"k": b"second", "lost": b""}),
             store.commit("n", {}, {"k": None}),
