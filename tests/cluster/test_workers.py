@@ -15,7 +15,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reynard.app.workers import Post
+from reynard.app.workers import WorkerSlot
 from reynard.cli.main import _asWorker
 from reynard.client import connect
 from reynard.config import ConfigError, configFromDict
@@ -171,7 +171,7 @@ def test_check_names_the_missing_package(config, tmp_path):
 
 def arranged(index, listen, **cluster):
     keys = {"listen": listen, "cluster": {"redis": "unix:///unused", **cluster}, "zones": {"z": {}}}
-    return _asWorker(configFromDict(keys), Post(index, -1, {}), 3)
+    return _asWorker(configFromDict(keys), WorkerSlot(index, -1, {}), 3)
 
 
 def test_each_worker_takes_the_next_ports_and_only_the_first_spreads_and_serves_smartfox():

@@ -33,25 +33,25 @@ class AdminServices:
         self.pulse = Pulse(server.runtime, connectionManager)
         self.readiness = Readiness(server.runtime)
         audit = Audit(server.runtime)
-        machinery = ServerRoutes(server, self.pulse, self.readiness, reloader, audit)
-        routes = UserRoutes(server), RoomRoutes(server), machinery
-        figures: list[Collector] = [Figures(server, connectionManager, self.pulse, reloader)]
+        serverRoutes = ServerRoutes(server, self.pulse, self.readiness, reloader, audit)
+        routes = UserRoutes(server), RoomRoutes(server), serverRoutes
+        collectors: list[Collector] = [Figures(server, connectionManager, self.pulse, reloader)]
         if server.config.keys.cluster is None:
             sessionStore, rules = AdminSessions(), dict[str, Rule]()
         else:
             node = cast("NodeServer", server)
-            sessionStore, rules = _coverCluster(node, routes, machinery)
-            figures.append(NodeFigures(node.node))
+            sessionStore, rules = _clusterRules(node, routes, serverRoutes)
+            collectors.append(NodeFigures(node.node))
         self.access = Access(server, sessionStore)
         self.paths: dict[str, Resource] = {
             "admin": Console(server, self.access, audit, (SessionRoutes(self.access), *routes), rules),
-            "metrics": MetricsResource(server, figures, isLocalOnly),
+            "metrics": MetricsResource(server, collectors, isLocalOnly),
             "readyz": self.readiness,
         }
 
 
-def _coverCluster(
-    server: "NodeServer", routes: Iterable[object], machinery: ServerRoutes
+def _clusterRules(
+    server: "NodeServer", routes: Iterable[object], serverRoutes: ServerRoutes
 ) -> tuple[AdminSessions, dict[str, Rule]]:
     # These import the cluster, which a single server does without.
     from ..admin.clusterrecordings import ClusterRecordings
@@ -61,9 +61,9 @@ def _coverCluster(
     from ..admin.relay import Relay
 
     relay = Relay(server, routes)
-    shelves, vitals = (
-        ClusterRecordings(server, relay, machinery.recordingFolder),
-        ClusterStatus(server, relay, machinery),
+    recordings, status = (
+        ClusterRecordings(server, relay, serverRoutes.recordingFolder),
+        ClusterStatus(server, relay, serverRoutes),
     )
-    rules: dict[str, Rule] = {"status": vitals.status, "recordings": shelves.page, "download": shelves.download}
+    rules: dict[str, Rule] = {"status": status.status, "recordings": recordings.page, "download": recordings.download}
     return ClusterAdminSessions(server), {**rules, **ClusterWide(server, relay).rules}

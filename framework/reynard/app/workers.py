@@ -38,13 +38,13 @@ class WorkerError(Exception):
     pass
 
 
-class Post(msgspec.Struct):
-    """What a worker is told. It is on the command line, so it survives when an evicted node executes itself."""
+class WorkerSlot(msgspec.Struct):
+    """A worker's number, socket and ports. It is on the command line, so it survives when an evicted node executes itself."""
 
     index: int
     channel: int
     ports: dict[str, int]
-    """Those that it had before, by their key under `listen`."""
+    """The ports that it had before, by their key under `listen`."""
 
     def __str__(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -72,12 +72,12 @@ class _Failed(msgspec.Struct, tag=True):
 _Report = _Starting | _Ready | _Failed
 
 
-class Supervised:
-    """The worker's end."""
+class SupervisorLink:
+    """A worker's end of its socket to the supervisor."""
 
-    def __init__(self, post: str) -> None:
-        self.post = msgspec.json.decode(post, type=Post)
-        self._socket = socket.socket(fileno=self.post.channel)
+    def __init__(self, slot: str) -> None:
+        self.slot = msgspec.json.decode(slot, type=WorkerSlot)
+        self._socket = socket.socket(fileno=self.slot.channel)
         self._isReady = self._isStopping = self._isHurried = False
         self._report(_Starting())
         threading.Thread(target=self._listen, name="reynard-supervised", daemon=True).start()
@@ -89,7 +89,7 @@ class Supervised:
         """On the loop, once the server has its configuration and its signal handlers."""
         assert self._keys.cluster is not None
         report = _Ready(urls, setupCode, self._keys.cluster.lease, self._keys.log)
-        sys.argv[sys.argv.index(OPTION) + 1] = str(msgspec.structs.replace(self.post, ports=report.ports))
+        sys.argv[sys.argv.index(OPTION) + 1] = str(msgspec.structs.replace(self.slot, ports=report.ports))
         self._countSignalsOnce()
         self._isReady = True
         self._report(report)
@@ -140,7 +140,7 @@ class Supervised:
 
 
 class _Worker:
-    """The supervisor's end, through all the processes that hold one post."""
+    """The supervisor's side of one slot, across all the processes that fill it in turn."""
 
     def __init__(self, index: int, arguments: Sequence[str], changed: Callable[[], None]) -> None:
         self.name = f"Worker {index + 1}"
@@ -161,12 +161,12 @@ class _Worker:
         ours, theirs = socket.socketpair()
         self._lines, self._channel = await asyncio.open_connection(sock=ours, limit=2**24)
         with theirs:
-            post = Post(self._index, theirs.fileno(), self._ports)
-            command = [sys.executable, "-P", "-m", "reynard", "serve", OPTION, str(post), *self._arguments]
+            slot = WorkerSlot(self._index, theirs.fileno(), self._ports)
+            command = [sys.executable, "-P", "-m", "reynard", "serve", OPTION, str(slot), *self._arguments]
             try:
                 # In a session of its own, so that the terminal's signals reach only the supervisor.
                 self._process = await asyncio.create_subprocess_exec(
-                    *command, stdin=asyncio.subprocess.DEVNULL, pass_fds=[post.channel], start_new_session=True
+                    *command, stdin=asyncio.subprocess.DEVNULL, pass_fds=[slot.channel], start_new_session=True
                 )
             except OSError as error:
                 self._channel.close()

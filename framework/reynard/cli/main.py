@@ -18,7 +18,7 @@ import click
 from ..app.listeners import ListenError
 from ..app.process import Process
 from ..app.signals import holdSignals
-from ..app.workers import OPTION, Post, Supervised, Supervisor, WorkerError
+from ..app.workers import OPTION, Supervisor, SupervisorLink, WorkerError, WorkerSlot
 from ..config import Config, ConfigError, loadConfig
 from ..config.address import LOOPBACK, Address
 from ..config.cluster import ClusterOptions
@@ -71,7 +71,7 @@ class _ServeCommand(click.Command):
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
-@click.option(OPTION, "post", hidden=True)
+@click.option(OPTION, "slot", hidden=True)
 def serve(
     config: Path | None,
     host: str | None,
@@ -80,7 +80,7 @@ def serve(
     reload: bool,
     redis: str | None,
     workers: int | None,
-    post: str | None,
+    slot: str | None,
     **otherPorts: int | None,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
@@ -88,12 +88,12 @@ def serve(
     ports = {name.removesuffix("Port"): number for name, number in otherPorts.items()}
     if redis is not None:
         _checkRedisUrl(redis)
-    if workers is not None and post is None:
+    if workers is not None and slot is None:
         given = {"host": host, "port": port, "data": data, "redis": redis, "workers": workers}
         given |= {f"{key}-port": number for key, number in ports.items()}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
-    supervised = None if post is None else Supervised(post)
+    supervisor = None if slot is None else SupervisorLink(slot)
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
 
@@ -110,12 +110,12 @@ def serve(
             loaded = _inCluster(loaded, attrs.evolve(loaded.keys.cluster or ClusterOptions(), redis=redis))
         elif _lacksRedis(loaded):
             raise ConfigError(f"{file}: cluster.redis is missing. Add it, or give --redis redis://127.0.0.1:6379")
-        if supervised is not None:
-            loaded = _asWorker(loaded, supervised.post, workers or 1)
-            supervised.adopt(loaded)
+        if supervisor is not None:
+            loaded = _asWorker(loaded, supervisor.slot, workers or 1)
+            supervisor.adopt(loaded)
         return loaded
 
-    announce, complain = (_announce, _complain) if supervised is None else (supervised.ready, supervised.failed)
+    announce, complain = (_announce, _complain) if supervisor is None else (supervisor.ready, supervisor.failed)
     with _explained(complain):
         isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce)
     raise SystemExit(0 if isClean else 1)
@@ -211,7 +211,7 @@ def _inCluster(config: Config, cluster: ClusterOptions) -> Config:
     return attrs.evolve(config, keys=attrs.evolve(config.keys, cluster=cluster))
 
 
-def _asWorker(config: Config, post: Post, count: int) -> Config:
+def _asWorker(config: Config, slot: WorkerSlot, count: int) -> Config:
     if (cluster := config.keys.cluster) is None:
         raise ConfigError(
             "--workers needs Redis. Add --redis redis://127.0.0.1:6379, or this to the YAML:\n"
@@ -222,11 +222,11 @@ def _asWorker(config: Config, post: Post, count: int) -> Config:
             raise ConfigError(f"With --workers, cluster.{key} must contain {{port}}, since each worker has its own.")
     listen: dict[str, Address | str] = {}
     for key, addresses in _workersAddresses(config, count).items():
-        if post.index < len(addresses):
-            where = addresses[post.index]
+        if slot.index < len(addresses):
+            where = addresses[slot.index]
             isFree = where.port == 0 or where.mayMove
-            listen[key] = attrs.evolve(where, port=post.ports.get(key, where.port)) if isFree else where
-    return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=post.index == 0))
+            listen[key] = attrs.evolve(where, port=slot.ports.get(key, where.port)) if isFree else where
+    return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=slot.index == 0))
 
 
 def _workersAddresses(config: Config, count: int) -> dict[str, list[Address]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from reynard.client.client import Client
 from reynard.client.dialing import Dialer
-from reynard.client.session import Patience, Session
+from reynard.client.session import ReconnectOptions, Session
 
 
 class Connecting(Coroutine[Any, Any, Client]):
@@ -47,9 +47,9 @@ def connect(
 ) -> Connecting:
     """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
     dialer = Dialer(url, connectTimeout, msgpack, heartbeatInterval, maxMessageBytes)
-    patience = Patience(reconnect, reconnectTimeout, maxQueuedRequests)
+    reconnectOptions = ReconnectOptions(reconnect, reconnectTimeout, maxQueuedRequests)
 
     async def opening() -> Client:
-        return Client(Session(await dialer.open(url), dialer, patience))
+        return Client(Session(await dialer.open(url), dialer, reconnectOptions))
 
     return Connecting(opening())

@@ -11,7 +11,7 @@ from reynard.core.refusal import Refusal
 _STATE = "the state"
 
 
-class Mirror:
+class WatchedView:
     def __init__(self) -> None:
         self.view: Any = None
         self._hasView = False

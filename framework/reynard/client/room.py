@@ -7,7 +7,7 @@ from typing import Any, Protocol, overload
 import msgspec
 
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
-from reynard.client.mirror import Mirror
+from reynard.client.mirror import WatchedView
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
 from reynard.core.packed import Packed
 from reynard.core.refusal import Refusal
@@ -41,7 +41,7 @@ class Room(Listenable):
         self.joined = True
         self._client = client
         self._user = client.user
-        self._mirror = Mirror()
+        self._view = WatchedView()
         self._describe(data)
 
     def _describe(self, data: dict[str, Any]) -> None:
@@ -77,7 +77,7 @@ class Room(Listenable):
     @property
     def state(self) -> Any:
         """The user's view of the room, or None until it comes. Each change makes a new value; don't modify it."""
-        return self._mirror.view
+        return self._view.view
 
     @overload
     def onState(self, listener: Listener, /) -> Unsubscribe: ...
@@ -87,11 +87,11 @@ class Room(Listenable):
 
     def onState(self, path: Any, listener: Any = None, /) -> Unsubscribe:
         """Calls `listener` with the view, or its part at a JSON pointer: at once if it has come, and on each change."""
-        return self._mirror.watch(path, listener) if isinstance(path, str) else self._mirror.watch("", path)
+        return self._view.watch(path, listener) if isinstance(path, str) else self._view.watch("", path)
 
     def untilState(self, where: Callable[[Any], object] | None = None) -> asyncio.Future[Any]:
         """The first view that `where` accepts, the present one included."""
-        return self._mirror.until(where)
+        return self._view.until(where)
 
     async def call(self, cmd: str, data: object = None, *, ext: str | None = None) -> Any:
         return await self._client.call(cmd, data, room=self, ext=ext)
@@ -133,9 +133,9 @@ class Room(Listenable):
 
     def _apply(self, event: str, data: Any) -> None:
         if event == "state":
-            self._mirror.replace(data)
+            self._view.replace(data)
         elif event == "patch":
-            self._mirror.patch(data)
+            self._view.patch(data)
         elif event in _MEMBER_EVENTS:
             self._applyToMember(event, msgspec.convert(data, Member))
         elif event == "packed":
@@ -152,7 +152,7 @@ class Room(Listenable):
 
     def _endWaits(self, refusal: Refusal) -> None:
         super()._endWaits(refusal)
-        self._mirror.end(refusal)
+        self._view.end(refusal)
 
     def _applyToMember(self, event: str, member: Member) -> None:
         if before := self.users.get(member.id):

@@ -21,7 +21,7 @@ def pauseBefore(attempt: int, longest: float = _LONGEST_PAUSE) -> float:
     return min(_FIRST_PAUSE * 2.0 ** min(attempt, 16), longest) * random.uniform(0.25, 1)
 
 
-class Search:
+class ReconnectAttempts:
     """One outage, as rounds of attempts. A single server is one URL with an endless lease."""
 
     def __init__(self, urls: Iterable[str], lease: float, connectTimeout: float) -> None:

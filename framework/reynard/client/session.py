@@ -10,7 +10,7 @@ import msgspec
 
 from reynard.client.dialing import Dialer
 from reynard.client.outbox import Outbox, Request
-from reynard.client.search import Cluster, Search, pauseBefore
+from reynard.client.search import Cluster, ReconnectAttempts, pauseBefore
 from reynard.client.shapes import User
 from reynard.client.transport import Dropped, Message, Transport
 from reynard.core.refusal import Refusal
@@ -25,7 +25,7 @@ _PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable", "unavailable"}
 
 
 @attrs.frozen
-class Patience:
+class ReconnectOptions:
     reconnect: bool
     reconnectTimeout: float | None
     maxQueuedRequests: int
@@ -57,11 +57,11 @@ class _Ticket:
 
 
 class Session:
-    def __init__(self, transport: Transport, dialer: Dialer, patience: Patience) -> None:
+    def __init__(self, transport: Transport, dialer: Dialer, reconnectOptions: ReconnectOptions) -> None:
         self.isLive = True
         self._transport = transport
         self._dialer = dialer
-        self._patience = patience
+        self._reconnectOptions = reconnectOptions
         self._url = dialer.fullUrl
         self._cluster: Cluster | None = None
         self._token: str | None = None
@@ -69,7 +69,7 @@ class Session:
         self._seen: int | None = 0
         self._lastId = 0
         self._loginHops = self._loginRestarts = 0
-        self._outbox = Outbox(patience.maxQueuedRequests)
+        self._outbox = Outbox(reconnectOptions.maxQueuedRequests)
         self._farewell: Refusal | None = None
         self._ending: Refusal | None = None
 
@@ -114,7 +114,7 @@ class Session:
             message = await self._transport.receive()
         except Dropped as drop:
             self.isLive = False
-            if drop.isFinal or self._token is None or self._ending or not self._patience.reconnect:
+            if drop.isFinal or self._token is None or self._ending or not self._reconnectOptions.reconnect:
                 raise self._farewell or drop.reason from None
             raise
         event = message.get("event")
@@ -140,19 +140,19 @@ class Session:
         """
         urls, lease = (self._cluster.urls, self._cluster.lease) if self._cluster else ([], math.inf)
         first = drop.url if isinstance(drop, Transferred) else self._url
-        search = Search([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
+        search = ReconnectAttempts([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
         if isinstance(drop, Transferred):
             if self._token is None:
                 await self._passLoginOn(drop.url)
                 return None
             if resumed := await self._resumeVia(drop.url, search, self._dialer.connectTimeout):
                 return resumed
-            if not self._patience.reconnect:
+            if not self._reconnectOptions.reconnect:
                 raise drop.reason
         elif self._transport.fellSilent:
             search.noteSilence(self._url)
         onAway()
-        now, timeout = asyncio.get_running_loop().time, self._patience.reconnectTimeout
+        now, timeout = asyncio.get_running_loop().time, self._reconnectOptions.reconnectTimeout
         timeout = max(_RECONNECT_TIMEOUT, longestWait) if timeout is None else timeout
         deadline = now() + timeout
         while True:
@@ -178,7 +178,7 @@ class Session:
     def _requireRoom(self) -> None:
         if self._ending:
             raise Refusal(self._ending.code, self._ending.message)
-        if not self._canWrite and len(self._outbox.queue) >= self._patience.maxQueuedRequests:
+        if not self._canWrite and len(self._outbox.queue) >= self._reconnectOptions.maxQueuedRequests:
             raise Refusal("busy", "Too many requests are waiting for the connection.")
 
     def _settle(self, request: Request, answer: Message) -> None:
@@ -226,7 +226,7 @@ class Session:
             return False
         return True
 
-    async def _resumeVia(self, url: str, search: Search, timeout: float) -> Resumed | None:
+    async def _resumeVia(self, url: str, search: ReconnectAttempts, timeout: float) -> Resumed | None:
         """Asks there, and wherever that node points."""
         for _ in range(1 + _MAX_HOPS):
             ticket = self._ticket if self._ticket and self._ticket.url == url else None

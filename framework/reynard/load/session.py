@@ -8,7 +8,7 @@ from typing import Any, Self
 import attrs
 
 from ..client.dialing import Dialer
-from ..client.session import Patience, Session
+from ..client.session import ReconnectOptions, Session
 from ..client.transport import Message
 from ..core.refusal import Refusal
 from .tally import Tally
@@ -42,7 +42,7 @@ class MeasuredSession(Session):
     async def open(cls, plan: Plan, tally: Tally, isOver: Callable[[], bool]) -> Self:
         began = time.perf_counter()
         # No reconnecting: a dropped connection is a result. A cluster's transfers are still followed.
-        session = cls(await plan.dialer.open(plan.url), plan.dialer, Patience(False, 0, 500))
+        session = cls(await plan.dialer.open(plan.url), plan.dialer, ReconnectOptions(False, 0, 500))
         tally.timed("connect", time.perf_counter() - began)
         session.plan, session.tally, session.isOver = plan, tally, isOver
         return session

@@ -4,7 +4,7 @@
 MAX_KEY_LENGTH = 256
 
 NODES = ":nodes"
-"""The namespace of the roll: one entry for each node that may write, under its id."""
+"""The namespace of the list of nodes: one entry for each node that may write, under its id."""
 
 
 def checkKeys(*keys: str) -> None:

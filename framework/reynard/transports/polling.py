@@ -19,7 +19,7 @@ _LOST = b"closed 1006\n"
 _MAX_REPEATS = 20
 
 
-class LineFormat:
+class PollingFormat:
     def __init__(self, wire: IWireProtocol) -> None:
         verifyObject(IWireProtocol, wire)
         self.decode = wire.decode
@@ -53,7 +53,7 @@ class WaitingRequest:
 class PollingConnection(Connection[bytes]):
     listener: Receiver
 
-    def __init__(self, manager: ConnectionManager, format: LineFormat, address: str, id: bytes) -> None:
+    def __init__(self, manager: ConnectionManager, format: PollingFormat, address: str, id: bytes) -> None:
         self.format, self._decode = format, format.decode
         self._id = id
         self._sends = self._repeats = 0
@@ -162,7 +162,7 @@ class PollingResource(Resource):
     def __init__(self, manager: ConnectionManager, wire: IWireProtocol) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._manager = manager
-        self._format = LineFormat(wire)
+        self._format = PollingFormat(wire)
 
     def render(self, request: Any) -> bytes | int:
         if request.method != b"POST":

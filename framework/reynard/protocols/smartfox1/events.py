@@ -1,4 +1,4 @@
-"""How each of the core's events is told. One that is not listed has no counterpart."""
+"""Sends the core's events to a 1.x client. An event that is not listed has no counterpart."""
 
 from collections.abc import Callable
 

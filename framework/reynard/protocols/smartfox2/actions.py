@@ -124,7 +124,7 @@ def _message(client: Client, parameters: Data) -> None:
         client.submit(request, None, client.chatRefused)
     elif kind == MessageKind.private:
         # A client shows its own message only once that has come back.
-        echo = shapes.speech(MessageKind.private, {"user": {"id": client.userId}, "text": text, "params": params})
+        echo = shapes.chatMessage(MessageKind.private, {"user": {"id": client.userId}, "text": text, "params": params})
         private = requests.PrivateMessage(_get(parameters, "rc", int), text, params)
         client.submit(private, lambda _: client.connection.send(echo), client.chatRefused)
     elif kind in (MessageKind.moderator, MessageKind.admin) and (mode := parameters.get("rm")) in (

@@ -37,7 +37,7 @@ def _roomLeft(client: Client, event: CoreEvent) -> None:
 
 
 def _privateMessage(client: Client, event: CoreEvent) -> None:
-    client.connection.send(shapes.speech(MessageKind.private, event.data, sd=shapes.user(event.data["user"], {})))
+    client.connection.send(shapes.chatMessage(MessageKind.private, event.data, sd=shapes.user(event.data["user"], {})))
 
 
 def _userVariables(client: Client, event: CoreEvent) -> None:

@@ -140,7 +140,7 @@ def switched(event: CoreEvent) -> bytes:
     return pack(Id.switchToPlayer, {**parameters, "p": short(member["playerId"])})
 
 
-def speech(kind: MessageKind, data: Data, **more: Any) -> bytes:
+def chatMessage(kind: MessageKind, data: Data, **more: Any) -> bytes:
     params = {"p": data["params"]} if data.get("params") is not None else {}
     return pack(
         Id.message, {"t": Typed("byte", int(kind)), "u": data["user"]["id"], "m": data["text"], **params, **more}
@@ -150,11 +150,11 @@ def speech(kind: MessageKind, data: Data, **more: Any) -> bytes:
 def announcement(event: CoreEvent) -> bytes:
     sender = event.data["user"] or _SERVER
     kind = MessageKind.admin if sender["role"] == "admin" else MessageKind.moderator
-    return speech(kind, {**event.data, "user": sender}, sd=user(sender, {}))
+    return chatMessage(kind, {**event.data, "user": sender}, sd=user(sender, {}))
 
 
 def publicMessage(event: CoreEvent) -> bytes:
-    return speech(MessageKind.public, event.data, r=event.roomId)
+    return chatMessage(MessageKind.public, event.data, r=event.roomId)
 
 
 def objectMessage(event: CoreEvent) -> bytes:
