@@ -1,4 +1,4 @@
-"""The server's ports, and the transports and protocols on each."""
+"""Binds the server's ports, and serves each protocol plug-in's ports and paths on them."""
 
 import errno
 import socket
@@ -84,7 +84,9 @@ class Listeners:
 
     def _certificateOf(self, key: str) -> CertificateOptions | None:
         config = self._server.config
-        return config.certificate if config.keys.tls and key in config.keys.tls.listeners else None
+        # A reload that drops a plug-in leaves its port open, and must not take its TLS away.
+        isDropped = not hasattr(config.keys.listen, key)
+        return config.certificate if config.keys.tls and (isDropped or key in config.keys.tls.listeners) else None
 
     def isLocalOnly(self) -> bool:
         """Whether only this machine can reach the listener that has the console and the metrics."""

@@ -39,7 +39,7 @@ class WorkerError(Exception):
 
 
 class WorkerSlot(msgspec.Struct):
-    """A worker's number, socket and ports. It is on the command line, so it survives when an evicted node executes itself."""
+    """A worker's number, socket and ports. They are on its command line, so they survive its `exec`."""
 
     index: int
     channel: int

@@ -1,4 +1,4 @@
-"""The blocking half of a store that several nodes share. A node may write only while it has a row in the namespace `NODES`.
+"""The blocking half of a store that several nodes share. A node may write only while it has a row in `NODES`.
 
 Locks are taken in one order: the state's row, then a node's row, then other entries.
 """

@@ -6,11 +6,11 @@ from typing import Any
 
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
-from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..interfaces import IWireProtocol
 from .connection import Connection, ConnectionManager, Receiver
+from .formats import WireFormat
 from .websocket import DELIBERATE
 
 _HEAD = re.compile(rb"([\w-]{32}) (\d{1,15})\r?")
@@ -19,12 +19,7 @@ _LOST = b"closed 1006\n"
 _MAX_REPEATS = 20
 
 
-class PollingFormat:
-    def __init__(self, wire: IWireProtocol) -> None:
-        verifyObject(IWireProtocol, wire)
-        self.decode = wire.decode
-        self._encode = wire.encode
-
+class PollingFormat(WireFormat):
     def __call__(self, notice: Notice) -> bytes:
         return self._encode(notice) + b"\n"
 

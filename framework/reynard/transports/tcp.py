@@ -5,14 +5,13 @@ from typing import Any
 
 from twisted.internet import protocol
 from twisted.python.failure import Failure
-from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..core.refusal import Refusal
 from ..core.requests import Ping
 from ..core.session import farewell
-from ..interfaces import IWireProtocol
 from .connection import ConnectionManager, Receiver, SocketConnection
+from .formats import WireFormat
 from .proxies import addressOf
 
 
@@ -40,12 +39,7 @@ class Splitter:
         return messages
 
 
-class TcpFormat:
-    def __init__(self, wire: IWireProtocol) -> None:
-        verifyObject(IWireProtocol, wire)
-        self.decode = wire.decode
-        self._encode = wire.encode
-
+class TcpFormat(WireFormat):
     def __call__(self, notice: Notice) -> bytes:
         payload = self._encode(notice)
         return len(payload).to_bytes(4) + payload

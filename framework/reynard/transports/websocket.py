@@ -11,12 +11,11 @@ from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
-from zope.interface.verify import verifyObject
 
 from ..core.notices import Notice
 from ..core.packed import PackedMessage
-from ..interfaces import IWireProtocol
 from .connection import ConnectionManager, Listener, Receiver, SocketConnection
+from .formats import WireFormat
 from .frames import BINARY, TEXT, TextChecker, frameOf, wholeFrames
 from .http import BoundedRequest, HttpSocket
 from .interpreted import InterpreterAdapter, MakeInterpreter
@@ -30,17 +29,10 @@ DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
 
 
-class WebSocketFormat:
-    """A wire protocol in WebSocket frames. Frames from a server are not masked, so all recipients share one."""
-
-    def __init__(self, protocol: IWireProtocol) -> None:
-        verifyObject(IWireProtocol, protocol)
-        self.decode = protocol.decode
-        self._encode = protocol.encode
-        self._first = TEXT if protocol.isText else BINARY
-
+class WebSocketFormat(WireFormat):
     def __call__(self, notice: Notice) -> bytes:
-        return frameOf(self._encode(notice), BINARY if isinstance(notice, PackedMessage) else self._first)
+        isText = self._isText and not isinstance(notice, PackedMessage)
+        return frameOf(self._encode(notice), TEXT if isText else BINARY)
 
 
 class WebSocketConnection(SocketConnection[bytes | Frame]):
