@@ -182,7 +182,7 @@ class Runner:
             case "sh", []:
                 return self.shell
             case "conversation", []:
-                return self.dispatcher
+                return self.conversation
         return None
 
     @property

@@ -89,7 +89,7 @@ def test_a_damaged_room_or_match_result_does_not_keep_a_server_from_starting(rey
 def test_a_recording_with_impossible_options_is_called_damaged(tmp_path):
     header = _with(ENTRIES[0], options={"maxUsers": 0})
     (file := tmp_path / "a.replay").write_bytes(tape.SIGNATURE + len(header).to_bytes(4) + header)
-    with pytest.raises(tape.TapeError, match=r"is damaged.*maxUsers must be from 1"):
+    with pytest.raises(tape.RecordingError, match=r"is damaged.*maxUsers must be from 1"):
         tape.readRecording(file)
 
 

@@ -83,12 +83,12 @@ def _readTape(content):
 
 @target(b"".join([tape.SIGNATURE, *map(tape.frame, ENTRIES)]), script(*map(encode, ENTRIES)))
 def recording(data):
-    """A recording that reads the same once it has been written again, or `TapeError`."""
+    """A recording that reads the same once it has been written again, or `RecordingError`."""
     if SEPARATOR in data:
         data = tape.SIGNATURE + b"".join(len(entry).to_bytes(4) + entry for entry in data.split(SEPARATOR))
     try:
         written = _readTape(data)
-    except tape.TapeError:
+    except tape.RecordingError:
         return
     assert _readTape(written) == written
 
