@@ -1,4 +1,4 @@
-"""The server's ports, and the transports and protocols on each."""
+"""Binds the server's ports, and serves each protocol plug-in's ports and paths on them."""
 
 import errno
 import socket
@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-import msgspec
 from twisted.internet import endpoints
 from twisted.internet.error import CannotListenError
 from twisted.internet.ssl import CertificateOptions
@@ -15,19 +14,15 @@ from twisted.web.resource import Resource
 from ..admin.console import Console
 from ..config.address import LOOPBACK, Address
 from ..core.limits.addresses import LOCAL
-from ..interfaces import Line
-from ..protocols.native import NativeProtocol
-from ..protocols.smartfox1 import SmartFox1, policy
-from ..protocols.smartfox2 import SmartFox2
-from ..transports.connection import Switchboard
+from ..protocols.catalog import installedProtocols
+from ..protocols.plugin import ProtocolContext
+from ..transports.connection import ConnectionManager
+from ..transports.delimited import keepAlive
 from ..transports.gate import ConnectionGate
-from ..transports.http import httpFronts
-from ..transports.polling import PollingResource
-from ..transports.tcp import TcpConnection, TcpFormat, TcpFront
-from ..transports.tunnel import TunnelResource
-from ..transports.websocket import InterpretedWebSocket, NativeWebSocket, WebSocketFormat, WebSocketResource
-from ..transports.xmlsocket import XmlSocketConnection, XmlWebSocketConnection, keepAlive
-from ..web.site import AdminSite, Conditional, Generated, Site
+from ..transports.http import httpSockets
+from ..transports.tcp import TcpSocket
+from ..transports.websocket import WebSocketResource
+from ..web.site import AdminSite, Conditional, Site
 from .server import Server
 
 # Room for everybody reconnecting at once. The system lowers it to its own maximum.
@@ -41,64 +36,40 @@ class ListenError(Exception):
 
 
 class Listeners:
-    def __init__(self, reactor: Any, server: Server, switchboard: Switchboard) -> None:
+    def __init__(self, reactor: Any, server: Server, connectionManager: ConnectionManager) -> None:
         self.urls: dict[str, str] = {}
         """By their key under `listen`."""
         self._reactor = reactor
         self._server = server
-        self._switchboard = switchboard
+        self._connectionManager = connectionManager
         self._ports: dict[str, Any] = {}
-        self._smartfoxPort: int | None = None
+        self._portNumbers: dict[str, int | None] = {}
 
     async def bind(self, otherPaths: Mapping[str, Resource]) -> None:
         """Clients wait in the backlog until `accept`."""
-        server, switchboard = self._server, self._switchboard
-        listen, nesting = server.config.listen, server.config.limits.maxNesting
-        json, binary = (NativeProtocol(encoding, nesting, packs=True) for encoding in (msgspec.json, msgspec.msgpack))
-
-        def over(kind: Callable[..., Any], speech: object) -> Callable[[Any], Any]:
-            return lambda transport: kind(transport, switchboard, speech)
-
-        def smartFox1(line: Line, isSocket: bool = True) -> SmartFox1:
-            return SmartFox1(line, server.config.keys.smartfox, self._smartfoxPort, isSocket)
-
-        def smartFox2(line: Line) -> SmartFox2:
-            return SmartFox2(line, server.config.keys.smartfox)
-
-        subprotocols = {
-            None: over(NativeWebSocket, WebSocketFormat(json)),
-            "reynard.msgpack": over(NativeWebSocket, WebSocketFormat(binary)),
-        }
-        paths: dict[str, Resource] = {
-            "ws": WebSocketResource(subprotocols),
-            "poll": PollingResource(switchboard, NativeProtocol(msgspec.json, nesting)),
-            "smartfox": WebSocketResource({None: over(XmlWebSocketConnection, smartFox1)}),
-            "BlueBox/HttpBox.do": TunnelResource(switchboard, partial(smartFox1, isSocket=False)),
-            "BlueBox/websocket": WebSocketResource({None: over(InterpretedWebSocket, smartFox2)}),
-            "crossdomain.xml": Generated(
-                lambda: policy(server.config.keys.smartfox.domains, self._smartfoxPort), "text/x-cross-domain-policy"
-            ),
-        }
+        server, connectionManager = self._server, self._connectionManager
+        listen, protocols, atStart = server.config.listen, server.config.protocols, server.config.keys
+        # A reload may drop a plug-in and its section, but the plug-in serves until a restart.
+        context = ProtocolContext(
+            connectionManager,
+            lambda key: getattr(server.config.keys, key, getattr(atStart, key)),
+            self._portNumbers.get,
+        )
+        paths = {path: makeResource(context) for path, makeResource in protocols.paths.items()}
         upgrades = {path: each.upgrade for path, each in paths.items() if isinstance(each, WebSocketResource)}
         paths |= otherPaths
         if isinstance(console := paths.get("admin"), Console):
             paths["ws"] = console.admitPlayground(paths["ws"])
         public = self._withoutAdminPaths(paths) if "admin" in listen else paths
-        await self._bind("http", listen["http"], httpFronts(Site(server.zones, public), upgrades, switchboard))
+        await self._bind("http", listen["http"], httpSockets(Site(server.zones, public), upgrades, connectionManager))
         if "admin" in listen:
             site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
-            await self._bind("admin", listen["admin"], httpFronts(site, {}, switchboard))
-        if "tcp" in listen:
-            await self._bind(
-                "tcp", listen["tcp"], partial(TcpFront, switchboard, over(TcpConnection, TcpFormat(binary)))
-            )
-        if "smartfox" in listen:
-            await self._bind(
-                "smartfox", listen["smartfox"], partial(TcpFront, switchboard, over(XmlSocketConnection, smartFox1))
-            )
-            self._smartfoxPort = getattr(self._ports["smartfox"].getHost(), "port", None)
-            if self._smartfoxPort is not None:
-                keepAlive(self._ports["smartfox"].socket, server.config.limits)
+            await self._bind("admin", listen["admin"], httpSockets(site, {}, connectionManager))
+        for key, port in protocols.ports.items():
+            if key in listen:
+                await self._bind(key, listen[key], partial(TcpSocket, connectionManager, port.makeConnector(context)))
+                if not port.hasPing and self._portNumbers[key] is not None:
+                    keepAlive(self._ports[key].socket, server.config.limits)
 
     def _withoutAdminPaths(self, paths: Mapping[str, Resource]) -> dict[str, Resource]:
         def areMetricsGuarded() -> bool:
@@ -113,7 +84,9 @@ class Listeners:
 
     def _certificateOf(self, key: str) -> CertificateOptions | None:
         config = self._server.config
-        return config.certificate if config.keys.tls and key in config.keys.tls.listeners else None
+        # A reload that drops a plug-in leaves its port open, and must not take its TLS away.
+        isDropped = not hasattr(config.keys.listen, key)
+        return config.certificate if config.keys.tls and (isDropped or key in config.keys.tls.listeners) else None
 
     def isLocalOnly(self) -> bool:
         """Whether only this machine can reach the listener that has the console and the metrics."""
@@ -131,7 +104,7 @@ class Listeners:
             await port.stopListening()
 
     async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
-        factory = ConnectionGate(key, makeProtocol, self._switchboard, partial(self._certificateOf, key))
+        factory = ConnectionGate(key, makeProtocol, self._connectionManager, partial(self._certificateOf, key))
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
             if isinstance(where, str):
@@ -146,10 +119,12 @@ class Listeners:
                     await self._bind(key, Address(where.host, 0), makeProtocol)
                     return
                 option = "--port" if key == "http" else f"--{key}-port"
+                if key not in ("http", "admin", *installedProtocols().ports):
+                    option = f"listen.{key}"
                 cause = f"the port is in use. Stop the program that has it, or choose another with {option}"
             raise ListenError(f"Cannot listen on {label}: {getattr(cause, 'strerror', None) or cause}") from None
         port.stopReading()
-        self._ports[key] = port
+        self._ports[key], self._portNumbers[key] = port, getattr(port.getHost(), "port", None)
         self.urls[key] = _urlOf(key, port, where, self._certificateOf(key) is not None)
 
 

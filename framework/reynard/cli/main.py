@@ -7,7 +7,8 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,14 +18,16 @@ import click
 from ..app.listeners import ListenError
 from ..app.process import Process
 from ..app.signals import holdSignals
-from ..app.workers import OPTION, Post, Supervised, Supervisor, WorkerError
+from ..app.workers import OPTION, Supervisor, SupervisorLink, WorkerError, WorkerSlot
 from ..config import Config, ConfigError, loadConfig
 from ..config.address import LOOPBACK, Address
 from ..config.cluster import ClusterOptions
+from ..config.plugins import protocolsOf, storesOf
 from ..config.schema import dataFolder
 from ..extension.errors import ExtensionError
 from ..replay.format import RecordingError
 from ..store.errors import StoreError
+from ..store.location import makeStore
 from .backup import backup
 from .load import load
 from .restore import restore
@@ -41,61 +44,78 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-@main.command()
+@cache
+def portOptions() -> list[click.Parameter]:
+    """`--KEY-port` for each listener of an installed protocol."""
+    return [
+        click.Option(
+            [f"--{key}-port", f"{key}Port"], type=click.IntRange(0, 65535), help=f"The port for {port.title} clients."
+        )
+        for key, port in protocolsOf().ports.items()
+    ]
+
+
+class _ServeCommand(click.Command):
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        # Not at import, where a broken plug-in would end every command with a traceback.
+        with _explained():
+            return [*super().get_params(ctx), *portOptions()]
+
+
+@main.command(cls=_ServeCommand)
 @click.argument("config", required=False, type=click.Path(path_type=Path))
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
-@click.option("--tcp-port", "tcpPort", type=click.IntRange(0, 65535), help="The TCP listener's port, likewise.")
-@click.option("--smartfox-port", "smartfoxPort", type=click.IntRange(0, 65535), help="That of SmartFoxServer clients.")
-@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="That of the admin console.")
+@click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="The port of the admin console.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
-@click.option(OPTION, "post", hidden=True)
+@click.option(OPTION, "slot", hidden=True)
 def serve(
     config: Path | None,
     host: str | None,
     port: int | None,
-    tcpPort: int | None,
-    smartfoxPort: int | None,
-    adminPort: int | None,
     data: Path | None,
     reload: bool,
     redis: str | None,
     workers: int | None,
-    post: str | None,
+    slot: str | None,
+    **otherPorts: int | None,
 ) -> None:
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     holdSignals()
+    ports = {name.removesuffix("Port"): number for name, number in otherPorts.items()}
     if redis is not None:
         _checkRedisUrl(redis)
-    if workers is not None and post is None:
-        given = {"host": host, "port": port, "tcp-port": tcpPort, "smartfox-port": smartfoxPort, "data": data}
-        given |= {"admin-port": adminPort, "redis": redis, "workers": workers}
+    if workers is not None and slot is None:
+        given = {"host": host, "port": port, "data": data, "redis": redis, "workers": workers}
+        given |= {f"{key}-port": number for key, number in ports.items()}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
-    supervised = None if post is None else Supervised(post)
+    supervisor = None if slot is None else SupervisorLink(slot)
     process = Process()
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
 
     def load() -> Config:
         loaded = loadConfig(file)
         listen = {"http": _httpAddress(loaded.listen["http"], host, port)}
-        for key, chosen in (("tcp", tcpPort), ("smartfox", smartfoxPort), ("admin", adminPort)):
-            if where := _otherAddress(loaded.listen.get(key), chosen, isAnyPort=port == 0, isDemo=config is None):
+        for key in (*loaded.protocols.ports, "admin"):
+            if where := _otherAddress(
+                loaded.listen.get(key), ports.get(key), isAnyPort=port == 0, isDemo=config is None
+            ):
                 listen[key] = where
         loaded = attrs.evolve(loaded, listen=listen)
         if redis is not None:
             loaded = _inCluster(loaded, attrs.evolve(loaded.keys.cluster or ClusterOptions(), redis=redis))
         elif _lacksRedis(loaded):
             raise ConfigError(f"{file}: cluster.redis is missing. Add it, or give --redis redis://127.0.0.1:6379")
-        if supervised is not None:
-            loaded = _asWorker(loaded, supervised.post, workers or 1)
-            supervised.adopt(loaded)
+        if supervisor is not None:
+            loaded = _asWorker(loaded, supervisor.slot, workers or 1)
+            supervisor.adopt(loaded)
         return loaded
 
-    announce, complain = (_announce, _complain) if supervised is None else (supervised.ready, supervised.failed)
+    announce, complain = (_announce, _complain) if supervisor is None else (supervisor.ready, supervisor.failed)
     with _explained(complain):
         isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce)
     raise SystemExit(0 if isClean else 1)
@@ -113,11 +133,9 @@ def check(config: Path) -> None:
                 if plan is not None:
                     plan.instantiate()
         if loaded.store:
-            # SQLAlchemy is slow to import.
-            from ..store.location import backendFor
-
             # This reads the URL and finds the driver, but does not connect.
-            backendFor(loaded.store, patience=1)
+            with closing(asyncio.new_event_loop()) as loop:
+                makeStore(loaded.store, loop, "check" if loaded.keys.cluster else None, classes=storesOf(loaded.keys))
         if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
             raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
     click.echo(f"{config} is valid.")
@@ -193,7 +211,7 @@ def _inCluster(config: Config, cluster: ClusterOptions) -> Config:
     return attrs.evolve(config, keys=attrs.evolve(config.keys, cluster=cluster))
 
 
-def _asWorker(config: Config, post: Post, count: int) -> Config:
+def _asWorker(config: Config, slot: WorkerSlot, count: int) -> Config:
     if (cluster := config.keys.cluster) is None:
         raise ConfigError(
             "--workers needs Redis. Add --redis redis://127.0.0.1:6379, or this to the YAML:\n"
@@ -203,22 +221,23 @@ def _asWorker(config: Config, post: Post, count: int) -> Config:
         if count > 1 and url is not None and "{port}" not in url:
             raise ConfigError(f"With --workers, cluster.{key} must contain {{port}}, since each worker has its own.")
     listen: dict[str, Address | str] = {}
-    for key, addresses in _workersAddresses(config.listen, count).items():
-        if post.index < len(addresses):
-            where = addresses[post.index]
+    for key, addresses in _workersAddresses(config, count).items():
+        if slot.index < len(addresses):
+            where = addresses[slot.index]
             isFree = where.port == 0 or where.mayMove
-            listen[key] = attrs.evolve(where, port=post.ports.get(key, where.port)) if isFree else where
-    return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=post.index == 0))
+            listen[key] = attrs.evolve(where, port=slot.ports.get(key, where.port)) if isFree else where
+    return _inCluster(attrs.evolve(config, listen=listen), attrs.evolve(cluster, spread=slot.index == 0))
 
 
-def _workersAddresses(listen: dict[str, Address | str], count: int) -> dict[str, list[Address]]:
+def _workersAddresses(config: Config, count: int) -> dict[str, list[Address]]:
     found: dict[str, list[Address]] = {}
     owners: dict[Address, str] = {}
-    for key, first in listen.items():
+    for key, first in config.listen.items():
         if isinstance(first, str):
             raise ConfigError(f"With --workers, listen.{key} must be HOST:PORT, since each worker takes the next port.")
-        # SmartFoxServer clients cannot be handed over, so they all meet on the first worker.
-        steps = range(1 if key == "smartfox" else count)
+        # Clients that cannot be sent to another worker all meet on the first.
+        port = config.protocols.ports.get(key)
+        steps = range(count if port is None or port.canRedirect else 1)
         found[key] = [attrs.evolve(first, port=first.port and first.port + step) for step in steps]
         if first.port and not first.mayMove:
             needs = f"With {count} workers, listen.{key} takes the ports {first.port} to {found[key][-1].port}"
@@ -247,9 +266,10 @@ def _otherAddress(given: Address | str | None, port: int | None, isAnyPort: bool
 
 
 def _announce(urls: dict[str, str], setupCode: str | None) -> None:
-    for key, clients in (("tcp", "TCP"), ("smartfox", "SmartFoxServer 1.x")):
-        if key in urls:
-            click.echo(f"{clients} clients connect to {urls[key]}")
+    installed = protocolsOf().ports
+    for key, url in urls.items():
+        if key not in ("http", "admin"):
+            click.echo(f"{installed[key].title if key in installed else key} clients connect to {url}")
     click.echo(f"Reynard is ready. Open {click.style(urls['http'], bold=True, underline=True)} and stop with Ctrl-C.")
     if "admin" in urls:
         click.echo(f"The admin console is at {urls['admin']}{'admin/' * urls['admin'].endswith('/')}")

@@ -1,19 +1,21 @@
-"""Flash's XMLSocket: messages that each end in a NUL, over TCP or as a byte stream inside WebSocket frames."""
+"""Messages that each end in one delimiter byte, such as a line feed, over TCP or inside WebSocket frames."""
 
 import socket
+from functools import cache
 from typing import Any
 
 from websockets.frames import Frame
 
 from ..core.limits.options import Limits
-from .connection import SocketConnection, Switchboard
+from .connection import ConnectionManager, SocketConnection
 from .frames import frameOf
-from .interpreted import Bridge, MakeInterpreter
+from .interpreted import Framing, InterpreterAdapter, MakeInterpreter
 from .websocket import DATA, WebSocketConnection
 
 
-class NulSplitter:
-    def __init__(self, maxBytes: int) -> None:
+class DelimiterSplitter:
+    def __init__(self, maxBytes: int, delimiter: bytes = b"\0") -> None:
+        self._delimiter = delimiter
         self.isOverlong = False
         self._maxBytes = maxBytes
         self._unread = bytearray()
@@ -22,7 +24,7 @@ class NulSplitter:
         """The messages that are complete, up to the first that is too long."""
         if self.isOverlong:
             return []
-        *messages, rest = data.split(b"\0")
+        *messages, rest = data.split(self._delimiter)
         if messages and self._unread:
             messages[0] = bytes(self._unread) + messages[0]
             self._unread.clear()
@@ -35,25 +37,30 @@ class NulSplitter:
         return messages
 
 
-def _terminated(message: bytes) -> bytes:
-    return message + b"\0"
+@cache
+def _framing(delimiter: bytes, isWebSocket: bool) -> Framing:
+    """Cached, since connections share a broadcast's bytes only if they have the same function."""
+
+    def delimit(message: bytes) -> bytes:
+        # A delimiter in a player's text would let them forge a message from the server.
+        return message.replace(delimiter, b" ") + delimiter
+
+    return (lambda message: frameOf(delimit(message))) if isWebSocket else delimit
 
 
-def _inBinaryFrame(message: bytes) -> bytes:
-    return frameOf(message + b"\0")
-
-
-def _endIfOverlong(splitter: NulSplitter, bridge: Bridge, limits: Limits) -> None:
+def _endIfOverlong(splitter: DelimiterSplitter, adapter: InterpreterAdapter, limits: Limits) -> None:
     if splitter.isOverlong:
-        bridge.dismiss("tooLarge", f"A message can have at most {limits.maxMessageBytes} bytes.")
+        adapter.dismiss("tooLarge", f"A message can have at most {limits.maxMessageBytes} bytes.")
 
 
-class XmlSocketConnection(SocketConnection[bytes]):
-    listener: Bridge
+class DelimitedConnection(SocketConnection[bytes]):
+    listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
-        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _terminated, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter, delimiter: bytes) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes, delimiter)
+        super().__init__(
+            transport, manager, lambda: InterpreterAdapter(self, manager, _framing(delimiter, False), make)
+        )
 
     def dataReceived(self, data: bytes) -> None:
         if self.isOpen:
@@ -64,7 +71,7 @@ class XmlSocketConnection(SocketConnection[bytes]):
 
     def caughtUp(self) -> None:
         if self.isOpen:
-            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+            _endIfOverlong(self._splitter, self.listener, self._manager.limits)
 
     def dismiss(self, code: str, message: str) -> None:
         self.listener.dismiss(code, message)
@@ -88,12 +95,12 @@ def keepAlive(listening: socket.socket, limits: Limits) -> None:
             listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
-class XmlWebSocketConnection(WebSocketConnection):
-    listener: Bridge
+class DelimitedWebSocket(WebSocketConnection):
+    listener: InterpreterAdapter
 
-    def __init__(self, transport: Any, switchboard: Switchboard, make: MakeInterpreter) -> None:
-        self._splitter = NulSplitter(switchboard.limits.maxMessageBytes)
-        super().__init__(transport, switchboard, lambda: Bridge(self, switchboard, _inBinaryFrame, make))
+    def __init__(self, transport: Any, manager: ConnectionManager, make: MakeInterpreter, delimiter: bytes) -> None:
+        self._splitter = DelimiterSplitter(manager.limits.maxMessageBytes, delimiter)
+        super().__init__(transport, manager, lambda: InterpreterAdapter(self, manager, _framing(delimiter, True), make))
 
     def framesReceived(self, frames: list[bytes | Frame]) -> None:
         """Each message counts against the rate, however many share a frame. So does a frame that completes none."""
@@ -106,4 +113,4 @@ class XmlWebSocketConnection(WebSocketConnection):
     def caughtUp(self) -> None:
         super().caughtUp()
         if self.isOpen:
-            _endIfOverlong(self._splitter, self.listener, self._switchboard.limits)
+            _endIfOverlong(self._splitter, self.listener, self._manager.limits)
