@@ -4,10 +4,10 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
-from reynard.admin import rooms as places
-from reynard.admin import server as machinery
 from reynard.admin import sessions
-from reynard.admin import users as people
+from reynard.admin.rooms import RoomRoutes
+from reynard.admin.server import ServerRoutes
+from reynard.admin.users import UserRoutes
 from support.fair import writeFair
 from support.http import PASSWORD, Admin, fetch, setupCode
 from support.processes import ROOT, runReynard
@@ -15,7 +15,7 @@ from support.sockets import RawClient
 
 ENDPOINTS = [
     function.endpoint
-    for cls in (sessions.SessionRoutes, people.PeopleRoutes, places.PlaceRoutes, machinery.MachineryRoutes)
+    for cls in (sessions.SessionRoutes, UserRoutes, RoomRoutes, ServerRoutes)
     for function in vars(cls).values()
     if hasattr(function, "endpoint")
 ]

@@ -192,7 +192,7 @@ def test_what_is_kept_for_somebody_away_counts_after_the_others_have_let_go(star
     for _ in range(10):
         talker.publicMessage("x" * 2000)
     talker.close()
-    assert server.reception.runtime.world.shares.buffers.total > 20_000
+    assert server.registry.runtime.world.shares.buffers.total > 20_000
 
 
 def test_a_flooders_neighbours_are_not_cut_off_in_their_place(start):
