@@ -15,8 +15,8 @@ from ..core.serialqueue import SerialQueue
 from ..core.session import Session
 from ..core.tickets import Ticket
 from ..core.user import User
-from ..extension.base import Extension
 from ..extension.bot import BotSession, findBot
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan

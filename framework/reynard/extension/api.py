@@ -17,8 +17,8 @@ from ..core.user import User, deliver
 from ..core.zone import Zone
 from ..runtime.inputs import CallInput, NoInput
 from ..runtime.observer import nameOf
-from .base import RoomExtension
 from .bot import Bot, BotSession
+from .common import Extension
 from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .result import Answer
 from .signatures import Method
@@ -57,10 +57,10 @@ class Api:
         owner: User | None = None,
         lifetime: Lifetime | None = None,
         expiresAfter: float | None = None,
-        extension: type[RoomExtension[Any]] | None = None,
+        extension: type[Extension[Any]] | None = None,
         settings: Mapping[str, Any] | object = None,
     ) -> Room:
-        """`settings` are those of `extension`: a dict, or an instance of its settings class."""
+        """`extension` is a `RoomExtension` class, and `settings` are its: a dict, or an instance of its settings class."""
         options = RoomOptions(
             maxUsers=maxUsers,
             maxSpectators=maxSpectators,

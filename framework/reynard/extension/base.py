@@ -1,56 +1,24 @@
 """The base classes and decorators that extensions are written with."""
 
-import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, overload
+from typing import Any, ClassVar, TypeVar, overload
 
-from typing_extensions import TypeVar
 from zope.interface import implementer
 
 from ..core.packed import Packed
 from ..core.room import Room
 from ..core.user import User
-from ..core.zone import Zone
-from ..interfaces import IExtension, IRoomExtension
+from ..interfaces import IRoomExtension
+from .api import RoomApi, ZoneApi
+from .common import Extension, State
 
-if TYPE_CHECKING:
-    from .api import RoomApi, ZoneApi
-
-State = TypeVar("State", default=None)
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-
-
-@implementer(IExtension)
-class Extension(Generic[State]):
-    web: ClassVar[str | None] = None
-    """The folder to serve at /ZONE/, relative to the class's file. By default `web`, if there is one."""
-
-    storeName: ClassVar[str | None] = None
-    """The namespace of `api.store` within the zone. By default the YAML's key, or a room extension's class name."""
-
-    state: State
-    settings: Any
-    """To take settings, annotate this with an attrs class."""
-    zone: Zone
-    log: "logging.LoggerAdapter[logging.Logger]"
-
-    def start(self) -> Awaitable[None] | None:
-        """Runs at each load of the code, before any handler. Opens what the extension owns."""
-        return None
-
-    def stop(self) -> Awaitable[None] | None:
-        """Runs last, when the code is unloaded. Closes what `start` opened."""
-        return None
-
-    def migrate(self, old: dict[str, Any]) -> State | dict[str, Any]:
-        """Turns the fields of an earlier state class into the present one, or into a dict of its fields."""
-        return old
 
 
 class ZoneExtension(Extension[State]):
     """Serves a whole zone. Its handlers run in order for each client, and side by side for different clients."""
 
-    api: "ZoneApi"
+    api: ZoneApi
 
 
 @implementer(IRoomExtension)
@@ -66,7 +34,7 @@ class RoomExtension(Extension[State]):
     packed: ClassVar[Mapping[str, Packed]] = {}
     """The messages and commands that travel as a few bytes, by name."""
 
-    api: "RoomApi"
+    api: RoomApi
     room: Room
 
     def created(self) -> Awaitable[None] | None:

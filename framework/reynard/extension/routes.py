@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import msgspec
 
 from ..core.data.values import LONG_INTEGERS, plain
 from ..core.refusal import Refusal
-from ..runtime.inputs import Input
 from .signatures import Command
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
@@ -107,37 +103,3 @@ class Route:
         spelt = {name: values for name, values in spelt.items() if name not in typed}
         typed = {name: value for name, value in typed.items() if name not in inPath}
         return self.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
-
-
-@attrs.frozen
-class RouteInput(Input):
-    request: HttpRequest
-    steps: Sequence[str]
-    spelt: Mapping[str, list[str]]
-    """The values of the query and of a form."""
-    typed: Mapping[str, Any]
-    """Those of a JSON body."""
-
-    hasAnswer = True
-
-    @property
-    def name(self) -> str:
-        return f"{self.request.method} {self.request.path[:100]!r}"
-
-    def _routeIn(self, runner: "ExtensionRunner") -> Route | None:
-        """Found only when it runs, since a reload may have come in between."""
-        routes = (route for route in runner.spec.routes if self.request.method in route.methods)
-        return next((route for route in routes if route.match(self.steps) is not None), None)
-
-    def labelIn(self, runner: "ExtensionRunner") -> str:
-        return route.function.__name__ if (route := self._routeIn(runner)) else "route"
-
-    def invoke(self, runner: "ExtensionRunner") -> Any:
-        if (route := self._routeIn(runner)) is None:
-            raise Refusal("noSuchRoute", "There is nothing here any more.")
-        inPath = route.match(self.steps) or {}
-        request = attrs.evolve(self.request, params={**self.request.params, **inPath})
-        return route.function(runner.extension, request, **route.parse(inPath, self.spelt, self.typed))
-
-    def answerFrom(self, result: Any) -> HttpResponse:
-        return asResponse(result)

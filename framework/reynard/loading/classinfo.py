@@ -15,12 +15,12 @@ from zope.interface.verify import verifyClass
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
 from ..core.packed import Packed
 from ..durability.statecodec import StateCodec
-from ..extension.base import Extension, RoomExtension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from ..extension.routes import Route
 from ..extension.signatures import Command, Method
 from ..interfaces import IExtension, IRoomExtension
-from .misspellings import checkExtensionMember, ownMembers
+from .misspellings import checkExtensionMember, isBuiltIn, ownMembers
 from .references import referenceTo
 
 
@@ -34,7 +34,7 @@ class ExtensionClassInfo:
 
     def __init__(self, cls: type[Extension[Any]]) -> None:
         self.cls = cls
-        self.isForRooms = issubclass(cls, RoomExtension)
+        self.isForRooms = bool(IRoomExtension.implementedBy(cls))
         self.reference = referenceTo(cls)
         self.isOutdated = False
         """Whether a reload has put another class in its place."""
@@ -70,7 +70,7 @@ class ExtensionClassInfo:
         self.durable = bool(getattr(cls, "durable", False))
         self.saveInterval = _positive(cls, "saveInterval")
         self.patchRate = _positive(cls, "patchRate")
-        self.hasView = self.isForRooms and cls.view is not RoomExtension.view
+        self.hasView = self.isForRooms and not isBuiltIn(cls.view)
         self.layouts = _layouts(cls) if self.isForRooms else {}
         if isinstance(getattr(cls, "packed", None), Mapping) and not self.isForRooms:
             raise TypeError("only a room extension can have packed messages")
@@ -203,7 +203,7 @@ def _webFolder(cls: type[Extension[Any]]) -> Path | None:
     for base in cls.__mro__[: cls.__mro__.index(Extension)]:
         file = getattr(sys.modules.get(base.__module__), "__file__", None)
         declared = vars(base).get("web")
-        if file and base.__module__ != Extension.__module__:
+        if file and not isBuiltIn(base):
             folder = Path(file).parent / (declared or "web")
             if folder.is_dir():
                 return folder

@@ -14,9 +14,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from .classinfo import ExtensionClassInfo, specOf
+from .misspellings import isBuiltIn
 from .references import ALIAS
 from .settings import FileText
 
@@ -246,6 +247,6 @@ def _extensionsOf(module: ModuleType) -> list[type]:
         value
         for each in (module, *members)
         for value in vars(each).values()
-        if isinstance(value, type) and Extension in value.__mro__ and value.__module__ != Extension.__module__
+        if isinstance(value, type) and Extension in value.__mro__ and not isBuiltIn(value)
     )
     return list(dict.fromkeys(classes))

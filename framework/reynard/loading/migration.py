@@ -1,31 +1,17 @@
 """Fits what other code left behind, in memory or in the store, to the present code."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from ..core.data.codec import encode
 from ..durability.statecodec import packUnchecked, unpackFields
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain
 from ..runtime.timers import Timer
 from .classinfo import ExtensionClassInfo
 from .plans import ExtensionPlan
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
-
-
-def successor(runner: "ExtensionRunner", plan: ExtensionPlan) -> Extension[Any]:
-    """A new instance that carries on from a copy of the present one's state."""
-    for name in runner.outside.sequels:
-        try:
-            plan.spec.method(name).checkArity(1)
-        except TypeError as error:
-            raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
-    packed, _ = runner.spec.codec.pack(runner.extension.state)
-    return revive(plan, packed, runner.spec.codec.shape, runner.timers.byId.values())
 
 
 def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:

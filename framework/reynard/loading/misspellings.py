@@ -12,9 +12,14 @@ _OPTIONS = ("durable", "saveInterval", "patchRate", "storeName")
 _SET_BY_SERVER = ("api", "state", "zone", "log")
 
 
+def isBuiltIn(classOrMethod: object) -> bool:
+    """Whether it is one of Reynard's base classes, or one of their methods."""
+    return str(getattr(classOrMethod, "__module__", "")).startswith("reynard.extension.")
+
+
 def ownMembers(cls: type) -> dict[str, Any]:
-    """Without those of Reynard's base classes."""
-    bases = [base for base in reversed(cls.__mro__) if not base.__module__.startswith("reynard.extension.")]
+    """The public members that the author has written."""
+    bases = [base for base in reversed(cls.__mro__) if not isBuiltIn(base)]
     return {name: member for base in bases for name, member in vars(base).items() if not name.startswith("_")}
 
 

@@ -9,7 +9,7 @@ from ..core.limits.options import Count
 from ..core.limits.origins import checkOrigins
 from ..core.requests import OP_NAMES
 from ..core.room import RoomOptions
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from ..features.switches import FeatureOptions
 from .classinfo import ExtensionClassInfo, specOf

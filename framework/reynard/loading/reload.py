@@ -14,14 +14,14 @@ from ..core.room import Room
 from ..durability.pendingratings import resumePendingRatings
 from ..durability.repository import configuredKey
 from ..durability.restore import Adopt, Found, fitConfigured, openRooms
-from ..extension.base import Extension
 from ..extension.bot import BotSession
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady
 from ..runtime.zonerunner import ZoneRunner
-from .migration import revive, successor
+from .migration import revive
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .settings import unstructure
 
@@ -73,7 +73,7 @@ class ZoneReload:
         zone = self._zone
         for name, plan in self._new.extensions.items():
             with _blame(zone.runners.get(name, name)):
-                successor(zone.runners[name], plan) if name in zone.runners else plan.instantiate()
+                zone.runners[name].successor(plan) if name in zone.runners else plan.instantiate()
         runners = list(zone.roomRunners.values())
         for start in range(0, len(runners), _ROOMS_PER_STRIDE):
             await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_STRIDE]])
@@ -86,7 +86,7 @@ class ZoneReload:
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
             if runner.lifecycle.isRunning:
-                successor(runner, plan)
+                runner.successor(plan)
             elif (
                 runner.lifecycle.isAsleep
                 and (saved := await self._zone.repository.find(runner.lifecycle.key)) is not None
@@ -134,7 +134,7 @@ class ZoneReload:
         for name, plan in self._new.extensions.items():
             runner = runners[name] = self._oldHosts.get(name) or ZoneRunner(zone, name, plan)
             with _blame(runner):
-                runner.install(plan, successor(runner, plan) if name in self._oldHosts else plan.instantiate())
+                runner.install(plan, runner.successor(plan) if name in self._oldHosts else plan.instantiate())
         zone.runners, zone.plan = runners, self._new
         for runner in runners.values():
             if refusal := await runner.start():

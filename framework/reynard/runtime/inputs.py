@@ -1,6 +1,6 @@
 """Everything that makes an extension run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
@@ -10,6 +10,7 @@ from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
+from ..extension.routes import HttpRequest, HttpResponse, Route, asResponse
 from .timers import Timer
 
 if TYPE_CHECKING:
@@ -173,3 +174,37 @@ class NoInput(Input):
 
     def invoke(self, runner: "ExtensionRunner") -> Any:
         return None
+
+
+@attrs.frozen
+class RouteInput(Input):
+    request: HttpRequest
+    steps: Sequence[str]
+    spelt: Mapping[str, list[str]]
+    """The values of the query and of a form."""
+    typed: Mapping[str, Any]
+    """Those of a JSON body."""
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.request.method} {self.request.path[:100]!r}"
+
+    def _routeIn(self, runner: "ExtensionRunner") -> Route | None:
+        """Found only when it runs, since a reload may have come in between."""
+        routes = (route for route in runner.spec.routes if self.request.method in route.methods)
+        return next((route for route in routes if route.match(self.steps) is not None), None)
+
+    def labelIn(self, runner: "ExtensionRunner") -> str:
+        return route.function.__name__ if (route := self._routeIn(runner)) else "route"
+
+    def invoke(self, runner: "ExtensionRunner") -> Any:
+        if (route := self._routeIn(runner)) is None:
+            raise Refusal("noSuchRoute", "There is nothing here any more.")
+        inPath = route.match(self.steps) or {}
+        request = attrs.evolve(self.request, params={**self.request.params, **inPath})
+        return route.function(runner.extension, request, **route.parse(inPath, self.spelt, self.typed))
+
+    def answerFrom(self, result: Any) -> HttpResponse:
+        return asResponse(result)

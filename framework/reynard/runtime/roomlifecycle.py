@@ -13,9 +13,9 @@ from ..core.world import Cancellable
 from ..durability.records import SavedRoom
 from ..durability.repository import RETRY_SECONDS, keyOf
 from ..durability.saver import saverFor
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
-from ..loading.migration import revive, successor
+from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan
 from ..replay.recorder import recorderFor
 from .inputs import Done, EventInput, HookInput, Input, NoInput
@@ -159,7 +159,7 @@ class RoomLifecycle:
         await self._stop()
         oldPlan, old, saver, timers = runner.plan, runner.extension, runner.saver, runner.timers.saved()
         try:
-            runner.install(plan, successor(runner, plan))
+            runner.install(plan, runner.successor(plan))
             # What the new code's `start` does is saved only once it has returned.
             runner.saver = None
             if (refusal := await runner.runtime.waitFor(self._start)) is not None:

@@ -15,7 +15,7 @@ from ..durability.saver import Finish, RoomSaver
 from ..durability.seathold import SeatHold
 from ..durability.turnwrites import TurnWrites
 from ..extension.api import Api, RoomApi
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, repeatedRequest
 from ..loading.plans import ExtensionPlan
 from ..store.errors import unavailable

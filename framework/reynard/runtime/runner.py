@@ -13,10 +13,10 @@ from ..core.refusal import Refusal
 from ..core.room import Room
 from ..durability.turnwrites import TurnWrites
 from ..extension.api import Api
-from ..extension.base import Extension
-from ..extension.errors import HANDLER_FAILURES, internalError
+from ..extension.common import Extension
+from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError
 from ..extension.randomness import SeededRandom
-from ..loading.migration import timerMisfit
+from ..loading.migration import revive, timerMisfit
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
 from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
@@ -85,6 +85,16 @@ class ExtensionRunner:
         for timer in list(self.timers.byId.values()):
             if timer.isFromStart and timerMisfit(plan.spec, timer):
                 self.timers.cancel(timer.id)
+
+    def successor(self, plan: ExtensionPlan) -> Extension[Any]:
+        """An instance of the class in `plan` that carries on from a copy of the present state."""
+        for name in self.outside.sequels:
+            try:
+                plan.spec.method(name).checkArity(1)
+            except TypeError as error:
+                raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
+        packed, _ = self.spec.codec.pack(self.extension.state)
+        return revive(plan, packed, self.spec.codec.shape, self.timers.byId.values())
 
     def _makeApi(self) -> Api:
         raise NotImplementedError

@@ -9,7 +9,8 @@ import msgspec
 from ..core.data.values import LONG_INTEGERS, checkInbound
 from ..core.limits.work import Payer, payerNow
 from ..core.refusal import Refusal
-from ..extension.routes import HttpRequest, HttpResponse, RouteInput, refusalResponse
+from ..extension.routes import HttpRequest, HttpResponse, refusalResponse
+from ..runtime.inputs import RouteInput
 from ..runtime.zone import RunningZone
 
 _MAX_PARAMS = 1000
