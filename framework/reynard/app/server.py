@@ -53,7 +53,8 @@ class Server:
         self.runtime = Runtime(
             world, loop, inThread, store, recordingFolder, inspector or Inspector(), passwordCost or Cost()
         )
-        self.zones = self.runtime.zones
+        self.zones: dict[str, RunningZone] = {}
+        self.runtime.zones = self.zones
         self.registry = self._makeReception()
         self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
         self._changing = asyncio.Lock()

@@ -53,7 +53,7 @@ class NodeServer(Server):
         self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
         self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
         runtime.holdsLease = self.node.lease.isHeld
-        return ClusterSessionRegistry(runtime, self.node)
+        return ClusterSessionRegistry(runtime, self.zones, self.node)
 
     def _makeZone(self, plan: ZonePlan) -> RunningZone:
         return SharedZone(cast(ClusterSessionRegistry, self.registry), plan)

@@ -6,17 +6,14 @@ the turn stands, whenever the server may crash.
 
 import logging
 from functools import partial
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from ..core.data.codec import DAMAGE, encode
 from ..features.feature import keyPart
 from ..features.ratings import Match
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
-    from ..runtime.zone import RunningZone
+from ..runtime.context import ZoneContext
+from ..runtime.runner import ExtensionRunner
 
 log = logging.getLogger("reynard.server")
 
@@ -24,7 +21,7 @@ PREFIX = "errand/"
 
 
 class PendingRating:
-    def __init__(self, runner: "ExtensionRunner", match: Match) -> None:
+    def __init__(self, runner: ExtensionRunner, match: Match) -> None:
         self.match = match
         self.key = f"{PREFIX}{keyPart(match.board)}/{keyPart(match.id)}"
         self.packed = encode(match)
@@ -36,7 +33,7 @@ class PendingRating:
         self._zone.features.need("ratings").submit(self.match, self._room, then)
 
 
-def resumePendingRatings(zone: "RunningZone") -> None:
+def resumePendingRatings(zone: ZoneContext) -> None:
     """They wait in the store for as long as the zone has no ratings."""
     if (ratings := zone.features.ratings) is not None:
         while zone.repository.unfinished:

@@ -3,14 +3,12 @@
 import copy
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..runtime.inputs import LoadedExtension
 from ..store.keyvalue import KeyValueStore, Transaction
 from .statecodec import packUnchecked
 from .turnwrites import TurnWrites
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 Work = Callable[[Transaction], Awaitable[Any]]
 
@@ -18,7 +16,7 @@ Work = Callable[[Transaction], Awaitable[Any]]
 class TransactionStep:
     """Stands in for a transaction's `work`, and remembers its last run."""
 
-    def __init__(self, runner: "ExtensionRunner", work: Work, storeOn: Callable[[TurnWrites], KeyValueStore]) -> None:
+    def __init__(self, runner: LoadedExtension, work: Work, storeOn: Callable[[TurnWrites], KeyValueStore]) -> None:
         self._runner, self._work, self._storeOn = runner, work, storeOn
 
     async def run(self, transaction: Transaction) -> Any:

@@ -26,10 +26,6 @@ def configuredKey(name: str) -> str:
     return f"configured/{folded if len(folded) <= 200 else folded[:200] + str(zlib.crc32(folded.encode()))}"
 
 
-def keyOf(room: Room) -> str:
-    return configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
-
-
 class RoomRepository:
     def __init__(self, runtime: Runtime, zoneName: str) -> None:
         self._runtime = runtime
@@ -109,3 +105,25 @@ class RoomRepository:
         if self.deletions.get(key) is asyncio.current_task():
             del self.deletions[key]
         return True
+
+
+class RoomRecord:
+    """One room's place in the store."""
+
+    __slots__ = ("isWaiting", "key", "outlivesRoom", "repository")
+
+    def __init__(self, repository: RoomRepository, room: Room) -> None:
+        self.repository = repository
+        self.key = configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
+        self.outlivesRoom = False
+        """Whether it stays when the room is destroyed, as for a room that has been taken out of the YAML."""
+        self.isWaiting = False
+        """Whether the room's queue is held up until the store works again."""
+
+    async def waitForStore(self) -> SavedRoom | None:
+        """For a job that holds the room's queue. Gives what is saved, once the store works."""
+        self.isWaiting = True
+        try:
+            return await self.repository.findOnceWorking(self.key)
+        finally:
+            self.isWaiting = False

@@ -3,7 +3,7 @@
 import itertools
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import msgspec
@@ -22,16 +22,14 @@ from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.roster import Member
+from ..runtime.zone import RunningZone
 from .pendingratings import PREFIX
 from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
 from .repository import OWNERS, configuredKey
 
-if TYPE_CHECKING:
-    from ..runtime.zone import RunningZone
-
 log = logging.getLogger("reynard.server")
 
-Adopt = Callable[["RunningZone", Ticket, int], Session]
+Adopt = Callable[[RunningZone, Ticket, int], Session]
 """Makes the session of a user who is away, from their ticket and the id of their last request."""
 
 
@@ -45,7 +43,7 @@ class Found:
     keepsRecord: bool = False
 
 
-async def findRooms(zone: "RunningZone") -> list[Found]:
+async def findRooms(zone: RunningZone) -> list[Found]:
     """Reads every record. One that cannot be used stays in the store as it is."""
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
@@ -77,7 +75,7 @@ async def findRooms(zone: "RunningZone") -> list[Found]:
     return found
 
 
-def _renameClashes(zone: "RunningZone", found: list[Found]) -> None:
+def _renameClashes(zone: RunningZone, found: list[Found]) -> None:
     """A room in the YAML keeps its name, and so does the latest of several saved ones."""
     kept = {foldName(name) for name in zone.plan.rooms}
     taken = kept | {foldName(each.saved.name) for each in found}
@@ -113,7 +111,7 @@ def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
     return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
 
 
-def openRooms(zone: "RunningZone", found: list[Found], adopt: Adopt) -> None:
+def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
     """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
     rooms: list[tuple[Found, Room]] = []
     for each in sorted(found, key=lambda each: each.saved.id):
@@ -138,7 +136,7 @@ def openRooms(zone: "RunningZone", found: list[Found], adopt: Adopt) -> None:
             zone.logins.wentAway(user)
 
 
-def _restoreUsers(zone: "RunningZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
+def _restoreUsers(zone: RunningZone, members: list[SavedMember], adopt: Adopt) -> list[User]:
     """Where two records disagree about who has a name, the later login wins."""
     users = []
     for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
@@ -159,9 +157,9 @@ def _restoreUsers(zone: "RunningZone", members: list[SavedMember], adopt: Adopt)
     return users
 
 
-def _openRunner(zone: "RunningZone", found: Found, room: Room) -> None:
+def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
     runner = zone.roomRunners[room] = RoomRunner(zone, room, found.plan)
-    runner.lifecycle.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
+    runner.record.outlivesRoom, room.waitingSince = found.keepsRecord, found.saved.waitingSince
     runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _departed(zone, member)
@@ -172,7 +170,7 @@ def _openRunner(zone: "RunningZone", found: Found, room: Room) -> None:
             runner.deliverEvent(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
 
 
-def _departed(zone: "RunningZone", member: SavedMember) -> User:
+def _departed(zone: RunningZone, member: SavedMember) -> User:
     """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
     session = Session(None, SerialQueue(zone.runtime.scheduler), lambda: None)
     session.close()

@@ -1,14 +1,12 @@
 """Decides whether a turn runs again, after the store has refused what it wrote."""
 
 import asyncio
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from ..core.refusal import Refusal
 from ..runtime.inputs import HookInput, Input
-from .repository import RETRY_SECONDS
-
-if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomRunner
+from ..runtime.services import Runtime
+from .repository import RETRY_SECONDS, RoomRecord
 
 ATTEMPTS = 20
 REDOS = 100
@@ -17,27 +15,32 @@ REDOS = 100
 _COSTLY_ATTEMPTS = 5
 
 
-async def waitToRepeat(runner: "RoomRunner", input: Input, failure: Refusal, attempt: int, isRepeatable: bool) -> bool:
+async def waitToRepeat(
+    runtime: Runtime,
+    record: RoomRecord,
+    input: Input,
+    failure: Refusal,
+    attempt: int,
+    isRepeatable: bool,
+    reportFailure: Callable[[str, BaseException], None],
+) -> bool:
     """What nobody could be refused, such as a timer, is tried until it works or the server stops."""
     isConflict = failure.code == "conflict"
     if isConflict and isRepeatable and attempt < ATTEMPTS:
         return True
-    if input.isRefusable or input == HookInput("stop") or runner.runtime.isStopping:
+    if input.isRefusable or input == HookInput("stop") or runtime.isStopping:
         return False
     if isConflict and not isRepeatable and attempt >= _COSTLY_ATTEMPTS:
         cause = f"Its writes conflicted {attempt} times. Does something that it calls write the same keys?"
-        runner.reportFailure(input.name, RuntimeError(cause))
+        reportFailure(input.name, RuntimeError(cause))
         return False
     if isConflict or attempt > 1:
         # At random, so that rooms which have collided don't do so again.
         await asyncio.sleep(
-            RETRY_SECONDS
-            * (attempt if isConflict and not isRepeatable else 1)
-            * runner.runtime.world.entropy(1)[0]
-            / 128
+            RETRY_SECONDS * (attempt if isConflict and not isRepeatable else 1) * runtime.world.entropy(1)[0] / 128
         )
     try:
-        await runner.lifecycle.waitForStore()
+        await record.waitForStore()
     except Refusal:
         return False
     return True

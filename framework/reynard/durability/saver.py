@@ -4,28 +4,43 @@ import asyncio
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..core.data.codec import encode
 from ..core.refusal import Refusal
-from ..core.room import Claim, RoomOptions, Seat
-from ..core.world import Cancellable
+from ..core.room import Claim, Room, RoomOptions, Seat
+from ..core.world import Cancellable, Clock
 from ..extension.bot import BotSession
+from ..extension.randomness import SeededRandom
 from ..loading.settings import unstructure
-from ..runtime.inputs import CommandInput, HookInput, Input, NoInput
-from ..runtime.roster import Member
-from ..runtime.timers import Timer
+from ..runtime.inputs import CommandInput, HookInput, Input, LoadedExtension, NoInput
+from ..runtime.observer import TurnObserver
+from ..runtime.roster import Member, Roster
+from ..runtime.timers import Timer, Timers
 from ..store.errors import UNKNOWN, unavailable
 from .pendingratings import PendingRating
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
-from .repository import RETRY_SECONDS
+from .repository import RETRY_SECONDS, RoomRecord
 from .statecodec import packUnchecked
 from .turnwrites import TurnWrites
 
-if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomRunner
-
 Finish = Callable[[Refusal | None], object]
+
+
+class DurableRoom(LoadedExtension, Protocol):
+    """The parts of a room that are saved and rolled back, and the way to ask for another try."""
+
+    timers: Timers
+    roster: Roster
+    observer: TurnObserver
+    packedState: tuple[bytes, int]
+    isActive: bool
+
+    @property
+    def room(self) -> Room: ...
+    @property
+    def random(self) -> SeededRandom: ...
+    def enqueueUnanswered(self, input: Input) -> None: ...
 
 
 class Checkpoint(NamedTuple):
@@ -53,18 +68,18 @@ class RoomSaver:
     isRefusing = False
     """Whether the store has refused the last change, so that commands are likely to fail."""
 
-    def __init__(self, runner: "RoomRunner") -> None:
+    def __init__(self, runner: DurableRoom) -> None:
         self._runner = runner
         self.checkpoint = self._capture(packUnchecked(runner.extension.state))
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
             self._rollBack()
         self._advance(input, refusal)
         finish(refusal)
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
         """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
@@ -121,11 +136,13 @@ class RoomSaver:
 
 
 class _StoringSaver(RoomSaver):
-    def __init__(self, runner: "RoomRunner") -> None:
+    def __init__(self, runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> None:
         super().__init__(runner)
+        self._record = record
+        self._clock = clock
         # Fixed here, since a save may come while the room is moving to other code.
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
-        self._settings = None if runner.room.isConfigured else unstructure(runner.plan.settings)
+        self._settings = None if runner.room.isConfigured else unstructure(settings)
         self._saved: Checkpoint | None = None
         self._isDoubtful = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
@@ -137,19 +154,19 @@ class _StoringSaver(RoomSaver):
 
     @property
     def _isGone(self) -> bool:
-        return self._runner.room.isDestroyed and not self._runner.lifecycle.keepsRecord
+        return self._runner.room.isDestroyed and not self._record.outlivesRoom
 
     def roomLost(self) -> None:
         if self._isGone and self._deletion is None and not self._isUndecided:
-            self._deletion = self._runner.zone.repository.delete(self._runner.lifecycle.key, self._ratings)
+            self._deletion = self._record.repository.delete(self._record.key, self._ratings)
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
         runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
-        repository, key, changes = runner.zone.repository, runner.lifecycle.key, turnWrites.changes
-        isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not runner.lifecycle.keepsRecord
-        saved = None if isEnd else self._record(stamp=secrets.randbits(63))
+        repository, key, changes = self._record.repository, self._record.key, turnWrites.changes
+        isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not self._record.outlivesRoom
+        saved = None if isEnd else self._toSave(stamp=secrets.randbits(63))
         alongside = self._ratings | {rating.key: rating.packed for rating in ratings}
         self._isUndecided, failure = True, None
         for left in range(redos, -1, -1):
@@ -163,7 +180,7 @@ class _StoringSaver(RoomSaver):
             changes = redone
         if failure is not None and failure.message == UNKNOWN:
             try:
-                found = await runner.lifecycle.waitForStore()
+                found = await self._record.waitForStore()
             except Refusal:
                 self.isBehind = True
                 undo()
@@ -216,7 +233,7 @@ class _StoringSaver(RoomSaver):
             member.lastRequest = lastRequest
 
     def _write(self) -> "asyncio.Future[int]":
-        write = self._runner.zone.repository.write(self._runner.lifecycle.key, self._record(), self._ratings)
+        write = self._record.repository.write(self._record.key, self._toSave(), self._ratings)
         write.add_done_callback(partial(self._written, self.checkpoint))
         return write
 
@@ -232,9 +249,9 @@ class _StoringSaver(RoomSaver):
             action()
 
         if self._timer is None and self._runner.isActive:
-            self._timer = self._runner.runtime.world.clock.callLater(seconds, due)
+            self._timer = self._clock.callLater(seconds, due)
 
-    def _record(self, stamp: int = 0) -> SavedRoom:
+    def _toSave(self, stamp: int = 0) -> SavedRoom:
         room, point = self._runner.room, self.checkpoint
         return SavedRoom(
             format=FORMAT,
@@ -267,7 +284,7 @@ class _StoringSaver(RoomSaver):
 class ImmediateSaver(_StoringSaver):
     """Commits each change before anybody hears of it."""
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
             # A room whose `created` has failed is closed, and must not come back after a crash.
@@ -322,24 +339,28 @@ class ImmediateSaver(_StoringSaver):
 class PeriodicSaver(_StoringSaver):
     """Saves some time after a change. Only a turn that writes to the store waits for it."""
 
-    _hasTried = False
+    _hasTried = _isClosed = False
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
         self._advanceWithUndo(input, refusal)
         finish(refusal)
         self._saveLater()
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
-        failure = await super().commitWith(turnWrites, input, ratings, redos)
+        failure = await super().commitWithWrites(turnWrites, input, ratings, redos)
         self._saveLater()
         return failure
 
     async def saveEarly(self) -> None:
         await self.flush()
+
+    def close(self) -> None:
+        super().close()
+        self._isClosed = True
 
     def _saveLater(self) -> None:
         if self._timer is None and (self._isDoubtful or self.checkpoint != self._saved):
@@ -350,13 +371,14 @@ class PeriodicSaver(_StoringSaver):
     def _save(self) -> None:
         self._hasTried = True
         if not self._isGone and not self._isUndecided:
-            self._write().add_done_callback(lambda write: self._saveLater() if self._runner.saver is self else None)
+            self._write().add_done_callback(lambda write: self._saveLater() if not self._isClosed else None)
 
 
-def saverFor(runner: "RoomRunner") -> RoomSaver | None:
+def saverFor(runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> RoomSaver | None:
     if not runner.spec.durable:
         return None
-    return ImmediateSaver(runner) if runner.spec.saveInterval is None else PeriodicSaver(runner)
+    kind = ImmediateSaver if runner.spec.saveInterval is None else PeriodicSaver
+    return kind(runner, record, clock, settings)
 
 
 def checkStorable(settings: Any) -> None:

@@ -2,9 +2,10 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
+from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from ..core.data.codec import encode
 from ..core.data.values import checkSize, plain
@@ -15,17 +16,17 @@ from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User, deliver
 from ..core.zone import Zone
-from ..runtime.inputs import CallInput, NoInput
+from ..features.accounts.feature import Attempt
+from ..features.login import LoginService
+from ..runtime.inputs import CallInput, Done, NoInput
 from ..runtime.observer import nameOf
-from .bot import Bot, BotSession
+from ..runtime.runner import ExtensionRunner
+from .bot import Bot, BotSession, BotZone
 from .common import Extension
 from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
 from .result import Answer
 from .signatures import Method
 from .storeapi import ExtensionStore
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -37,11 +38,43 @@ def _idOf(room: Room | int) -> int:
     return room.id if isinstance(room, Room) else room
 
 
-class Api:
-    __slots__ = ("_runner",)
+class ApiZone(BotZone, Protocol):
+    """What the API asks of a zone: logins, new rooms, and the way to other extensions and other nodes' rooms."""
 
-    def __init__(self, runner: "ExtensionRunner") -> None:
+    loginService: LoginService
+    loggingIn: dict[Session, Attempt]
+    calledRooms: Counter[Room]
+
+    @property
+    def roomRunners(self) -> Mapping[Room, ExtensionRunner]: ...
+    def attemptOf(self, session: Session) -> Attempt: ...
+    def holdsMatch(self, room: Room) -> bool: ...
+    def createRoom(
+        self,
+        name: str,
+        options: RoomOptions,
+        owner: User | None,
+        lifetime: Lifetime | None,
+        expiresAfter: float | None,
+        kind: type | None,
+        settings: Any,
+    ) -> Room: ...
+    def runnerOf(self, target: str | Room) -> ExtensionRunner: ...
+    def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done: ...
+    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None: ...
+    async def findRooms(
+        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int
+    ) -> list[Room]: ...
+    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None: ...
+    async def reachRoom(self, user: User, roomId: int) -> Room: ...
+
+
+class Api:
+    __slots__ = ("_runner", "_zone")
+
+    def __init__(self, runner: ExtensionRunner, zone: ApiZone) -> None:
         self._runner = runner
+        self._zone = zone
 
     def createRoom(
         self,
@@ -60,7 +93,7 @@ class Api:
         extension: type[Extension[Any]] | None = None,
         settings: Mapping[str, Any] | object = None,
     ) -> Room:
-        """`extension` is a `RoomExtension` class, and `settings` are its: a dict, or an instance of its settings class."""
+        """`extension` is a `RoomExtension` class. `settings` are a dict, or an instance of its settings class."""
         options = RoomOptions(
             maxUsers=maxUsers,
             maxSpectators=maxSpectators,
@@ -71,7 +104,7 @@ class Api:
             idleTimeout=idleTimeout,
         )
         self._runner.act("createRoom", name)
-        room = self._runner.zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        room = self._zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
         self._runner.madeRoom(room)
         return room
 
@@ -90,7 +123,7 @@ class Api:
         notify: bool = True,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
-        zone = self._runner.zone
+        zone = self._zone
         isReturning = user.session.hasInherited and user.session in zone.loggingIn
         if isReturning and (user in room or (leave and any(map(zone.holdsMatch, user.rooms)))):
             # A handler that seats every login would take this one out of the match that it has come back to.
@@ -142,13 +175,13 @@ class Api:
         limit: int = 50,
     ) -> list[Room]:
         """The rooms with the lowest ids whose variables have all of these values, on any node."""
-        return await self._runner.zone.findRooms(where or {}, group, hasSpace, limit)
+        return await self._zone.findRooms(where or {}, group, hasSpace, limit)
 
     async def transfer(
         self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False
     ) -> None:
         """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
-        begin = partial(self._runner.zone.transfer, user, _idOf(room), password, asSpectator)
+        begin = partial(self._zone.transfer, user, _idOf(room), password, asSpectator)
         await self._runner.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
 
     @property
@@ -184,19 +217,19 @@ class Api:
         self._save(room)
 
     def _save(self, room: Room) -> None:
-        runner = self._runner.zone.roomRunners.get(room)
+        runner = self._zone.roomRunners.get(room)
         if runner is not None and runner.spec.durable:
             runner.enqueueUnanswered(NoInput())
 
     def _on(self, operation: str, room: Room, *details: object) -> Rooms:
         self._runner.act(operation, room.name, *details)
-        return self._runner.zone.rooms
+        return self._zone.rooms
 
     def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
         """Logs a bot in and seats it, or raises `Refusal` and changes nothing. It logs out when it leaves the room."""
         if not (isinstance(bot, type) and issubclass(bot, Bot)):
             raise TypeError(f"addBot takes a subclass of Bot, not {bot!r}")
-        zone = self._runner.zone
+        zone = self._zone
 
         def seat() -> User:
             zone.rooms.checkExists(room)
@@ -214,15 +247,15 @@ class Api:
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
-        listing = self._runner.zone.rooms.listing
+        listing = self._zone.rooms.listing
         self._runner.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
 
     def logoutUser(self, user: User) -> None:
-        self._runner.effect(self._runner.zone.logins.logout, user)
+        self._runner.effect(self._zone.logins.logout, user)
 
     def disconnectUser(self, user: User, code: str = "kicked", message: str = "You have been disconnected.") -> None:
         """Tells the client why, and closes its connection."""
-        self._runner.effect(self._runner.zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
+        self._runner.effect(self._zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
 
     def sendResponse(self, name: str, data: Any, to: User | Session | Iterable[User]) -> None:
         """Sends a message to a user, to several, or to a session that is not logged in."""
@@ -338,19 +371,19 @@ class Api:
 
     def _call(self, target: str | Room | int, method: str, args: tuple[Any, ...]) -> Answer:
         if isinstance(target, int) or (isinstance(target, Room) and not target.isLocal):
-            if (room := self._runner.zone.public.findRoom(roomId := _idOf(target))) is None:
+            if (room := self._zone.public.findRoom(roomId := _idOf(target))) is None:
                 answer = Answer(
                     self._runner.runtime.loop, partial(self._runner.logUnanswered, CallInput(method, b""), None)
                 )
-                self._runner.zone.callElsewhere(roomId, method, encode(args), answer.settle)
+                self._zone.callElsewhere(roomId, method, encode(args), answer.settle)
                 return answer
             target = room
-        runner = self._runner.zone.runnerOf(target)
+        runner = self._zone.runnerOf(target)
         input = CallInput(method, runner.spec.method(method).pack(args), self._runner.room)
         if runner is self._runner and runner.room is not None:
             raise ValueError("A room cannot wait for its own next turn. Call the method directly, or use api.after")
         answer = Answer(runner.runtime.loop, partial(runner.logUnanswered, input, None))
-        runner.enqueue(input, runner.zone.noteCall(self._runner.room, runner.room, answer.settle))
+        runner.enqueue(input, self._zone.noteCall(self._runner.room, runner.room, answer.settle))
         return answer
 
 
@@ -362,7 +395,7 @@ class ZoneApi(Api):
 
         Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
         """
-        zone = self._runner.zone
+        zone = self._zone
         attempt = zone.attemptOf(session)
         attempt.externalId = externalId
         return await zone.loginService.admit(session, name, attempt)
@@ -372,7 +405,7 @@ class ZoneApi(Api):
 
         If the room is on another node, the handler ends here, the user moves, and the request begins again there.
         """
-        return await self._runner.zone.reachRoom(user, _idOf(room))
+        return await self._zone.reachRoom(user, _idOf(room))
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
         """Sends a message to everyone in a room, or in `self.zone`."""

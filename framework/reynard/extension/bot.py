@@ -6,7 +6,7 @@ import logging
 import random
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from ..core import requests
 from ..core.data.values import plain
@@ -14,16 +14,16 @@ from ..core.notices import CoreEvent, ExtensionMessage, Notice, ViewEvent
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
 from ..core.session import Session
+from ..core.user import User
 from ..loading.misspellings import checkBot
 from ..loading.references import referenceTo, resolve
+from ..runtime.context import ZoneContext
 from ..runtime.inputs import CommandInput
+from ..runtime.runner import ExtensionRunner
 from ..sync.diff import unpack
 from .errors import HANDLER_FAILURES
 from .randomness import SeededRandom
 from .result import Answer
-
-if TYPE_CHECKING:
-    from ..runtime.zone import RunningZone
 
 _RETRY_SECONDS = 1
 
@@ -64,8 +64,12 @@ def findBot(reference: str) -> type[Bot] | None:
     return kind if kind is not None and issubclass(kind, Bot) else None
 
 
+class BotZone(ZoneContext, Protocol):
+    def route(self, user: User, request: requests.Call) -> ExtensionRunner: ...
+
+
 class BotSession(Session):
-    def __init__(self, zone: "RunningZone", kind: type[Bot]) -> None:
+    def __init__(self, zone: BotZone, kind: type[Bot]) -> None:
         super().__init__(None, SerialQueue(zone.runtime.scheduler), self.close)
         self.reference = referenceTo(kind)
         self._zone = zone

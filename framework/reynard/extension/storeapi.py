@@ -3,23 +3,21 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ..core.data.codec import encode
 from ..durability.redo import TransactionStep
 from ..durability.turnwrites import Step, TurnWrites
+from ..runtime.runner import ExtensionRunner
 from ..store.keyvalue import Entry, KeyValueStore, Transaction
 from ..store.values import encodeValue
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 T = TypeVar("T")
 _ABSENT = object()
 
 
 class ExtensionStore(KeyValueStore):
-    def __init__(self, runner: "ExtensionRunner") -> None:
+    def __init__(self, runner: ExtensionRunner) -> None:
         name = runner.spec.cls.storeName or (runner.spec.cls.__name__ if runner.room else runner.name)
         super().__init__(
             _ObservedStore(runner), f"{runner.zone.name}/{name}", runner.runtime.world.limits.maxStoredBytes
@@ -92,7 +90,7 @@ async def _withoutResult(write: Awaitable[int]) -> None:
 class Write(Coroutine[Any, Any, T]):
     """A write that is under way. It passes for a coroutine, which is all that `create_task` takes."""
 
-    def __init__(self, runner: "ExtensionRunner", name: str, write: Awaitable[Any], step: Step) -> None:
+    def __init__(self, runner: ExtensionRunner, name: str, write: Awaitable[Any], step: Step) -> None:
         self._isAwaited = False
         self._turnWrites = runner.beginWrite()
         self._task = asyncio.ensure_future(write, loop=runner.runtime.loop)
@@ -100,7 +98,7 @@ class Write(Coroutine[Any, Any, T]):
         self._steps = self._task.__await__()
         runner.keepTrackOf(self._task, self._turnWrites)
 
-    def _ended(self, runner: "ExtensionRunner", label: str, step: Step, task: "asyncio.Future[Any]") -> None:
+    def _ended(self, runner: ExtensionRunner, label: str, step: Step, task: "asyncio.Future[Any]") -> None:
         if task.cancelled():
             return
         if (error := task.exception()) is None:
@@ -126,7 +124,7 @@ class Write(Coroutine[Any, Any, T]):
 class _ObservedStore:
     """Shows each operation to the runner's observer, which records or replays it."""
 
-    def __init__(self, runner: "ExtensionRunner") -> None:
+    def __init__(self, runner: ExtensionRunner) -> None:
         self._runner = runner
 
     def read(self, namespace: str, key: str) -> Any:

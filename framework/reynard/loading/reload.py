@@ -85,11 +85,10 @@ class ZoneReload:
         with _blame(runner):
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
-            if runner.lifecycle.isRunning:
+            if runner.isRunning:
                 runner.successor(plan)
             elif (
-                runner.lifecycle.isAsleep
-                and (saved := await self._zone.repository.find(runner.lifecycle.key)) is not None
+                runner.lifecycle.isAsleep and (saved := await self._zone.repository.find(runner.record.key)) is not None
             ):
                 revive(plan, saved.state, saved.shape, saved.timers)
 
@@ -110,7 +109,7 @@ class ZoneReload:
     def _planOf(self, runner: RoomRunner) -> ExtensionPlan | None:
         if not runner.room.isConfigured:
             return self._new.planFor(runner.spec.reference, unstructure(runner.plan.settings))
-        room = self._newRooms.get(runner.lifecycle.key)
+        room = self._newRooms.get(runner.record.key)
         return room.extension if room else None
 
     async def pause(self) -> None:
@@ -194,7 +193,7 @@ class ZoneReload:
         await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldHosts])
         for runner in opened:
             await zone.runtime.waitFor(runner.whenIdle)
-            if runner.breakdown is not None or not runner.lifecycle.isRunning:
+            if runner.breakdown is not None or not runner.isRunning:
                 report.notStarted.append(self._label(runner.room.name))
 
     def _label(self, roomName: str) -> str:
@@ -210,11 +209,11 @@ class ZoneReload:
             return outcome
         if plan is not None:
             return runner.lifecycle.switch(plan)
-        if runner.lifecycle.key in self._newRooms:
+        if runner.record.key in self._newRooms:
             self._zone.rooms.setCode(runner.room, None, {})
             ended = runner.lifecycle.end()
             if runner.spec.durable:
-                ended.add_done_callback(lambda _: self._zone.repository.delete(runner.lifecycle.key))
+                ended.add_done_callback(lambda _: self._zone.repository.delete(runner.record.key))
             return ended
         outcome.set_result(True)
         return outcome
@@ -225,7 +224,7 @@ class ZoneReload:
             room = zone.public.findRoom(name)
             if key not in self._newRooms and room is not None and room.isConfigured:
                 if room in zone.roomRunners:
-                    zone.roomRunners[room].lifecycle.keepsRecord = True
+                    zone.roomRunners[room].record.outlivesRoom = True
                 zone.rooms.closeOnceEmpty(room)
         for name, plan in self._new.rooms.items():
             try:
@@ -249,7 +248,7 @@ class ZoneReload:
         earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
         zone.setConfiguredVariables(room, plan.variables, earlier.variables if earlier else {})
         if room in zone.roomRunners:
-            zone.roomRunners[room].lifecycle.keepsRecord = False
+            zone.roomRunners[room].record.outlivesRoom = False
         elif plan.extension is not None:
             zone.openRunner(room, plan.extension, plan.extension.instantiate())
             for user, seat in room.seats.items():

@@ -1,11 +1,12 @@
 """Writes down what goes into each of a room's turns, and what comes out."""
 
 import asyncio
+import logging
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import attrs
 import msgspec
@@ -15,28 +16,38 @@ from ..core.data.codec import NOT_DATA, encode
 from ..core.data.values import copyData
 from ..core.notices import ExtensionMessage
 from ..core.refusal import Refusal
+from ..core.room import Room
 from ..core.user import User
+from ..core.world import Clock
 from ..durability.pendingratings import PendingRating
 from ..durability.statecodec import tryPack
+from ..extension.common import Extension
+from ..extension.randomness import SeededRandom
+from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import referenceTo
 from ..loading.settings import unstructure
 from ..runtime.inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
-from ..runtime.observer import NO_OBSERVER, Effect, TurnObserver, nameOf
+from ..runtime.observer import Effect, TurnObserver, nameOf
 from ..runtime.ordering import Gap
+from ..runtime.timers import Timers
 from .folder import Recording, RecordingFolder
 from .format import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
 
-if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomRunner
 
+class RecordedRoom(Protocol):
+    """What a recording is taken from. Its `str` names it in the log."""
 
-def recorderFor(runner: "RoomRunner") -> TurnObserver:
-    recordingFolder = runner.runtime.recordingFolder
-    return (
-        Recorder(runner, recordingFolder)
-        if recordingFolder is not None and runner.zone.plan.options.record
-        else NO_OBSERVER
-    )
+    room: Room
+    plan: ExtensionPlan
+    extension: Extension[Any]
+    timers: Timers
+    log: "logging.LoggerAdapter[logging.Logger]"
+
+    @property
+    def random(self) -> SeededRandom: ...
+    @property
+    def isHandlerCurrent(self) -> bool: ...
+    def stateAfterTurn(self) -> bytes | None: ...
 
 
 def personOf(user: User) -> Person:
@@ -54,7 +65,7 @@ def portray(parts: Iterable[Any]) -> list[Any]:
     return portrait
 
 
-def actionsOf(runner: "RoomRunner", input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
+def actionsOf(timers: Timers, input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
     """What a turn that is ending has sent, and done to its timers."""
     actions: list[Any] = []
     for action, args in effects:
@@ -69,7 +80,7 @@ def actionsOf(runner: "RoomRunner", input: Input, effects: list[Effect], refusal
             actions.append(["spawn", nameOf(args[0]), *portray(args[0].args)])
         else:
             actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
-    for timer, isSet in runner.timers.changes() if refusal is None else ():
+    for timer, isSet in timers.changes() if refusal is None else ():
         details = [msgspec.msgpack.decode(timer.arguments), timer.deadline, timer.interval] if isSet else []
         actions.append(["setTimer" if isSet else "cancelTimer", timer.method, *details])
     if isinstance(input, EventInput) and isinstance(input.event, events.PublicMessage):
@@ -78,7 +89,8 @@ def actionsOf(runner: "RoomRunner", input: Input, effects: list[Effect], refusal
 
 
 class Recorder(TurnObserver):
-    def __init__(self, runner: "RoomRunner", recordingFolder: RecordingFolder) -> None:
+    def __init__(self, runner: RecordedRoom, zone: ZonePlan, clock: Clock, recordingFolder: RecordingFolder) -> None:
+        self._clock = clock
         self._runner = runner
         self._folder = recordingFolder
         self._turn: Turn | None = None
@@ -87,30 +99,30 @@ class Recorder(TurnObserver):
         self._facts: Facts | None = None
         self._began = self._lastMoment = 0.0
         self._state = tryPack(runner.extension.state) or b""
-        self._recording = Recording(recordingFolder.folder / self._fileName())
-        self._append(self._header(), SIGNATURE)
+        self._recording = Recording(recordingFolder.folder / self._fileName(zone.name))
+        self._append(self._header(zone), SIGNATURE)
 
-    def _fileName(self) -> str:
+    def _fileName(self, zoneName: str) -> str:
         runner, recordingFolder = self._runner, self._folder
         recordingFolder.recordingsMade += 1
-        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(runner.runtime.world.clock.now()))
-        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (runner.zone.name, runner.room.name))
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(self._clock.now()))
+        words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (zoneName, runner.room.name))
         return "-".join((stamp, *words, str(runner.room.id), str(recordingFolder.recordingsMade))) + SUFFIX
 
-    def _header(self) -> Header:
+    def _header(self, zone: ZonePlan) -> Header:
         runner, room = self._runner, self._runner.room
         timers, lastTimerId = runner.timers.saved()
         randomKey, randomDrawn = runner.random.getstate()
         return Header(
-            config=runner.zone.plan.source,
-            zone=runner.zone.name,
+            config=zone.source,
+            zone=zone.name,
             roomId=room.id,
             roomName=room.name,
             options=attrs.evolve(room.options, password=None),
-            extension=runner.spec.reference,
+            extension=runner.plan.spec.reference,
             settings=unstructure(runner.plan.settings),
-            codeVersion=runner.zone.plan.codeVersion,
-            shape=runner.spec.codec.shape,
+            codeVersion=zone.codeVersion,
+            shape=runner.plan.spec.codec.shape,
             state=self._state,
             randomKey=randomKey,
             randomDrawn=randomDrawn,
@@ -134,7 +146,7 @@ class Recorder(TurnObserver):
 
     def _moment(self) -> float:
         """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
-        self._lastMoment = max(self._runner.runtime.world.clock.monotonic() - self._began, self._lastMoment + 1e-5)
+        self._lastMoment = max(self._clock.monotonic() - self._began, self._lastMoment + 1e-5)
         return self._lastMoment
 
     def turnBegan(self, input: Input, time: float) -> None:
@@ -155,11 +167,11 @@ class Recorder(TurnObserver):
                 None if facts == self._facts else facts,
             )
             self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
-            self._began = self._runner.runtime.world.clock.monotonic()
+            self._began = self._clock.monotonic()
 
     @property
     def _isInTurn(self) -> bool:
-        return self._turn is not None and self._runner.isTurnCurrent and not self._runner.outside.isCurrent
+        return self._turn is not None and self._runner.isHandlerCurrent
 
     def readClock(self, now: float) -> float:
         if self._turn is not None and self._isInTurn:
@@ -204,12 +216,12 @@ class Recorder(TurnObserver):
         turn, self._turn = self._turn, None
         if turn is None:
             return
-        state = self._runner.encodedState() if self._runner.saver else tryPack(self._runner.extension.state)
+        state = self._runner.stateAfterTurn()
         if state is None:
             self._giveUp("its state is not data")
             return
         turn.result, turn.refusal = result, refusal.code if refusal else None
-        turn.actions += actionsOf(self._runner, self._input, effects, refusal)
+        turn.actions += actionsOf(self._runner.timers, self._input, effects, refusal)
         turn.edit, self._state = editBetween(self._state, state), state
         self._append(turn)
 

@@ -1,7 +1,7 @@
 """Everything that makes an extension run."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import attrs
 
@@ -10,14 +10,31 @@ from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
+from ..extension.common import Extension
 from ..extension.routes import HttpRequest, HttpResponse, Route, asResponse
-from .timers import Timer
-
-if TYPE_CHECKING:
-    from .runner import ExtensionRunner
+from ..loading.classinfo import ExtensionClassInfo
+from .timers import Timer, Timers
 
 Done = Callable[[Any, Refusal | None], object]
 """Takes a handler's result, or why there is none."""
+
+
+class LoadedExtension(Protocol):
+    """An extension's instance, its class's description, and its room if it has one."""
+
+    extension: Extension[Any]
+    spec: ExtensionClassInfo
+
+    @property
+    def room(self) -> Room | None: ...
+
+
+class InputTarget(LoadedExtension, Protocol):
+    timers: Timers
+
+    def now(self) -> float: ...
+
+    def checkInside(self, user: User, room: Room) -> None: ...
 
 
 class Input:
@@ -35,11 +52,11 @@ class Input:
     def name(self) -> str:
         raise NotImplementedError
 
-    def labelIn(self, runner: "ExtensionRunner") -> str:
+    def labelIn(self, runner: InputTarget) -> str:
         """A name in which a client has had no say, so that there are few."""
         return self.name
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         raise NotImplementedError
 
     def answerFrom(self, result: Any) -> Any:
@@ -63,12 +80,12 @@ class CommandInput(Input):
     def name(self) -> str:
         return self.command
 
-    def labelIn(self, runner: "ExtensionRunner") -> str:
+    def labelIn(self, runner: InputTarget) -> str:
         return self.command
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if runner.room is not None and self.user not in runner.room.seats:
-            runner.zone.rooms.checkInside(self.user, runner.room)
+            runner.checkInside(self.user, runner.room)
         command = runner.spec.commands.get(self.command)
         if command is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
@@ -96,7 +113,7 @@ class EventInput(Input):
         kind = type(self.event).__name__
         return kind[0].lower() + kind[1:]
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         handler = runner.spec.handlers.get(type(self.event))
         return handler(runner.extension, self.event) if handler else None
 
@@ -112,7 +129,7 @@ class MethodInput(Input):
     def name(self) -> str:
         return self.method
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if runner.room is not None and runner.room.isDestroyed:
             raise Refusal("noSuchRoom", f"There is no room called {runner.room.name}.")
         method = runner.spec.method(self.method)
@@ -143,7 +160,7 @@ class TimerInput(Input):
     def name(self) -> str:
         return self.timer.method
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if self.isRepeat:
             runner.timers.beginChain(self.timer)
         elif not runner.timers.take(self.timer, runner.now()):
@@ -160,7 +177,7 @@ class HookInput(Input):
     def name(self) -> str:
         return self.hook
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         return getattr(runner.extension, self.hook)()
 
 
@@ -172,7 +189,7 @@ class NoInput(Input):
     def name(self) -> str:
         return "saving"
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         return None
 
 
@@ -191,15 +208,15 @@ class RouteInput(Input):
     def name(self) -> str:
         return f"{self.request.method} {self.request.path[:100]!r}"
 
-    def _routeIn(self, runner: "ExtensionRunner") -> Route | None:
+    def _routeIn(self, runner: InputTarget) -> Route | None:
         """Found only when it runs, since a reload may have come in between."""
         routes = (route for route in runner.spec.routes if self.request.method in route.methods)
         return next((route for route in routes if route.match(self.steps) is not None), None)
 
-    def labelIn(self, runner: "ExtensionRunner") -> str:
+    def labelIn(self, runner: InputTarget) -> str:
         return route.function.__name__ if (route := self._routeIn(runner)) else "route"
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if (route := self._routeIn(runner)) is None:
             raise Refusal("noSuchRoute", "There is nothing here any more.")
         inPath = route.match(self.steps) or {}

@@ -4,24 +4,33 @@ import asyncio
 import inspect
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from twisted.internet.defer import Deferred
 
 from ..extension.errors import HANDLER_FAILURES
 from ..extension.signatures import Method
-from .inputs import MethodInput
-
-if TYPE_CHECKING:
-    from .runner import ExtensionRunner
+from .inputs import Input, MethodInput
+from .services import Runtime
 
 currentTurn: ContextVar[object] = ContextVar("currentTurn", default=None)
 """Stands for the turn that the running code comes from. Tasks inherit it, so that turn may be over."""
 _leftTurn: ContextVar[object] = ContextVar("leftTurn", default=False)
 
 
+class Spawner(Protocol):
+    """Takes the outcome of spawned work."""
+
+    def enqueueUnanswered(self, input: Input) -> None: ...
+
+    def logSpawnFailure(self, error: BaseException, isHandled: bool) -> None: ...
+
+
 class OutsideWork:
-    def __init__(self, runner: "ExtensionRunner") -> None:
+    __slots__ = ("_isCancelled", "_runner", "_runtime", "_spawned")
+
+    def __init__(self, runtime: Runtime, runner: Spawner) -> None:
+        self._runtime = runtime
         self._runner = runner
         # Each with the names of the methods that may follow it.
         self._spawned: dict[asyncio.Task[None], list[str]] = {}
@@ -43,7 +52,7 @@ class OutsideWork:
     async def run(self, work: Callable[[], Any]) -> Any:
         token = _leftTurn.set(currentTurn.get())
         try:
-            result = work() if inspect.iscoroutinefunction(work) else await self._runner.runtime.inThread(work)
+            result = work() if inspect.iscoroutinefunction(work) else await self._runtime.inThread(work)
             if isinstance(result, Deferred):
                 raise TypeError("A function that returns a Deferred cannot run in a thread. Await it in an async def")
             return await result if inspect.isawaitable(result) else result
@@ -52,11 +61,10 @@ class OutsideWork:
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
         """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
-        runner = self._runner
-        if len(self._spawned) >= runner.runtime.world.limits.maxSpawned:
+        if len(self._spawned) >= self._runtime.world.limits.maxSpawned:
             self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
         elif not self._isCancelled:
-            task = runner.runtime.startTask(self._runSpawned(work, then, failed))
+            task = self._runtime.startTask(self._runSpawned(work, then, failed))
             self._spawned[task] = [method.name for method in (then, failed) if method is not None]
             task.add_done_callback(self._spawned.pop)
 
@@ -73,10 +81,8 @@ class OutsideWork:
                 self._report(error, failed)
 
     def _report(self, error: BaseException, failed: Method | None) -> None:
-        if failed is None:
-            self._runner.logUnanswered(MethodInput("spawn", b""), None, self._runner.refusalFor("spawn", error))
-        else:
-            self._runner.log.warning("spawn of %s failed: %r", self._runner, error)
+        self._runner.logSpawnFailure(error, isHandled=failed is not None)
+        if failed is not None:
             self._continue(failed, f"{type(error).__name__}: {error}")
 
     def _continue(self, method: Method | None, value: Any) -> None:

@@ -6,41 +6,46 @@ Each of these holds the room's queue, so no turn runs in the middle of one.
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.refusal import Refusal
 from ..core.world import Cancellable
 from ..durability.records import SavedRoom
-from ..durability.repository import RETRY_SECONDS, keyOf
+from ..durability.repository import RETRY_SECONDS
 from ..durability.saver import saverFor
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan
-from ..replay.recorder import recorderFor
+from ..replay.recorder import Recorder
 from .inputs import Done, EventInput, HookInput, Input, NoInput
-
-if TYPE_CHECKING:
-    from .roomrunner import RoomRunner
+from .observer import NO_OBSERVER
+from .turn import TurnRunner
 
 # How long the timers of a room that cannot be loaded wait before they make it try again.
 _REST_SECONDS = 30
 
 
 class RoomLifecycle:
-    def __init__(self, runner: "RoomRunner") -> None:
+    __slots__ = ("_idleCheck", "_missed", "_onEnd", "_runner", "isAsleep")
+
+    def __init__(self, runner: TurnRunner, onEnd: Callable[[], None]) -> None:
         self._runner = runner
-        self.key = keyOf(runner.room)
-        self.keepsRecord = False
-        """Whether what is saved outlasts the room, as for one that has been taken out of the YAML."""
-        self.isRunning = False
+        self._onEnd = onEnd
         self.isAsleep = False
-        self.isStuck = False
-        """Whether the queue is waiting for the store to give the room back."""
-        self.lastUsed = 0.0
+        """Whether the extension is in the store only, and not in memory."""
         # The events that came while the room could not be loaded.
         self._missed: list[Input] = []
         self._idleCheck: Cancellable | None = None
+
+    @property
+    def key(self) -> str:
+        return self._runner.record.key
+
+    @property
+    def isStuck(self) -> bool:
+        """Whether the queue is held up until the store works again."""
+        return self._runner.record.isWaiting
 
     def begin(self, extension: Extension[Any]) -> None:
         runner = self._runner
@@ -102,18 +107,10 @@ class RoomLifecycle:
                 if input.isRefusable or runner.runtime.isStopping:
                     done(None, refusal)
                     return
-                self.isStuck = True
+                runner.record.isWaiting = True
                 await asyncio.sleep(RETRY_SECONDS)
-                self.isStuck = False
+                runner.record.isWaiting = False
         runner.runTurn(input, done)
-
-    async def waitForStore(self) -> SavedRoom | None:
-        """For a job that holds the queue. Gives the room's record."""
-        self.isStuck = True
-        try:
-            return await self._runner.zone.repository.findOnceWorking(self.key)
-        finally:
-            self.isStuck = False
 
     async def _carryOn(self, extension: Extension[Any]) -> None:
         self._runner.install(self._runner.plan, extension)
@@ -170,7 +167,7 @@ class RoomLifecycle:
             runner.saver = saver
             runner.timers.restore(*timers)
             await runner.runtime.waitFor(self._start)
-            self.isRunning = True
+            runner.isRunning = True
             return False
         if saver is not None:
             saver.close()
@@ -195,7 +192,7 @@ class RoomLifecycle:
         runner = self._runner
         if self._idleCheck is not None:
             self._idleCheck.cancel()
-        if self.isRunning:
+        if runner.isRunning:
             breakdown, runner.breakdown = runner.breakdown, None
             await self._stop()
             runner.breakdown = breakdown
@@ -203,8 +200,7 @@ class RoomLifecycle:
         runner.hasStopped = runner.saver is None or await runner.saver.flush()
         if runner.saver is not None:
             runner.saver.close()
-        if not runner.runtime.isStopping and runner.zone.roomRunners.get(runner.room) is runner:
-            del runner.zone.roomRunners[runner.room]
+        self._onEnd()
         return runner.hasStopped
 
     def _checkIdleIn(self, seconds: float) -> None:
@@ -217,7 +213,7 @@ class RoomLifecycle:
         if runner.saver is None or not runner.isActive:
             return
         world = runner.runtime.world
-        left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
+        left = runner.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
         if left > 0.001:
             self._checkIdleIn(left)
         elif not self._maySleep or not await self._sleep():
@@ -243,7 +239,7 @@ class RoomLifecycle:
         await self._stop()
         if not await runner.saver.flush():
             await runner.runtime.waitFor(self._start)
-            self.isRunning = True
+            runner.isRunning = True
             return False
         runner.saver.close()
         runner.saver, self.isAsleep = None, True
@@ -255,23 +251,27 @@ class RoomLifecycle:
 
         def started(result: Any, refusal: Refusal | None) -> None:
             runner.timers.endStart()
-            self.isRunning = refusal is None
+            runner.isRunning = refusal is None
             if refusal is not None:
                 runner.observer.close()
             done(result, refusal)
 
-        runner.observer = recorderFor(runner)
+        zone, folder = runner.zone.plan, runner.runtime.recordingFolder
+        if folder is not None and zone.options.record:
+            runner.observer = Recorder(runner, zone, runner.runtime.world.clock, folder)
+        else:
+            runner.observer = NO_OBSERVER
         runner.timers.beginStart()
         runner.runTurn(HookInput("start"), started)
 
     async def _stop(self) -> None:
-        self.isRunning = False
+        self._runner.isRunning = False
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
         self._runner.observer.close()
 
     def _keep(self) -> None:
         runner = self._runner
-        runner.saver = saverFor(runner)
+        runner.saver = saverFor(runner, runner.record, runner.runtime.world.clock, runner.plan.settings)
         runner.timers.resume()
         if runner.saver is not None and (runner.room.lifetime == "kept" or runner.room.isGame):
             self._checkIdleIn(runner.runtime.world.limits.idleRoomTimeout)

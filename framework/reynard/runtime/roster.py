@@ -20,6 +20,8 @@ class Member:
 
 
 class Roster:
+    __slots__ = ("_listed", "_room", "_unannounced", "members")
+
     def __init__(self, room: Room) -> None:
         self._room = room
         self.members: dict[User, Member] = {}

@@ -5,28 +5,26 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.data.values import checkSize
 from ..core.limits.work import currentPayer
 from ..core.refusal import Refusal
 from ..core.room import Room
+from ..core.user import User
 from ..durability.turnwrites import TurnWrites
-from ..extension.api import Api
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError
 from ..extension.randomness import SeededRandom
 from ..loading.migration import revive, timerMisfit
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
+from .context import ZoneContext
 from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
 from .observer import NO_OBSERVER
 from .outside import OutsideWork
 from .timers import Timer, Timers
 from .timing import Metered
-
-if TYPE_CHECKING:
-    from .zone import RunningZone
 
 
 class ExtensionRunner:
@@ -40,18 +38,20 @@ class ExtensionRunner:
     turnWrites: TurnWrites | None = None
     """Of the turn that is under way in a durable room, once it has used the store."""
 
-    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
+    def __init__(self, zone: ZoneContext, name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
         self.runtime = zone.runtime
         self.name = name
         self._adopt(plan)
         self.isActive = True
         """False once the extension is on its way out: no more timers, calls or outside work."""
+        self.isRunning = False
+        """From a `start` that returned until `stop`."""
         self.hasStopped = False
         self.wasCutShort = False
         self.observer = NO_OBSERVER
         self.timers = Timers(self.runtime.world, self._fire)
-        self.outside = OutsideWork(self)
+        self.outside = OutsideWork(self.runtime, self)
         self._randomKey = self.runtime.world.entropy(16)
         self._random: SeededRandom | None = None
         self.log = logging.LoggerAdapter(
@@ -96,7 +96,7 @@ class ExtensionRunner:
         packed, _ = self.spec.codec.pack(self.extension.state)
         return revive(plan, packed, self.spec.codec.shape, self.timers.byId.values())
 
-    def _makeApi(self) -> Api:
+    def _makeApi(self) -> object:
         raise NotImplementedError
 
     def runOrQueue(self, input: Input, done: Done) -> None:
@@ -109,6 +109,9 @@ class ExtensionRunner:
 
     def now(self) -> float:
         return self.runtime.world.clock.now()
+
+    def checkInside(self, user: User, room: Room) -> None:
+        self.zone.rooms.checkInside(user, room)
 
     def checkActing(self) -> None:
         """Raises where the extension may not act."""
@@ -166,6 +169,12 @@ class ExtensionRunner:
         if refusal is not None and refusal.code != "internalError":
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
 
+    def logSpawnFailure(self, error: BaseException, isHandled: bool) -> None:
+        if isHandled:
+            self.log.warning("spawn of %s failed: %r", self, error)
+        else:
+            self.logUnanswered(MethodInput("spawn", b""), None, self.refusalFor("spawn", error))
+
     async def finishHandlers(self) -> None:
         """Waits for the handlers that are under way, and for those that were queued behind them."""
         await asyncio.sleep(0)
@@ -207,7 +216,7 @@ class ExtensionRunner:
         try:
             result = self.runtime.meter.run(self, label, input.invoke, self)
             if self.turnWrites is not None or (result is not None and inspect.isawaitable(result)):
-                result = Metered(self, label, result) if inspect.iscoroutine(result) else result
+                result = Metered(self.runtime.meter, self, label, result) if inspect.iscoroutine(result) else result
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
                 task.add_done_callback(self._awaiting.pop)
@@ -241,7 +250,8 @@ class ExtensionRunner:
         done(result, refusal)
 
     def _finish(self, input: Input, label: str, result: Any) -> Any:
-        self.runtime.inspector.handlerReturned(self, label)
+        if self.runtime.inspector.watchesTurns:
+            self.runtime.inspector.handlerReturned(self, label)
         result = input.answerFrom(result)
         if result is not None and type(input) is CommandInput:
             checkSize(result, "The answer", self.runtime.world.limits)
@@ -263,5 +273,6 @@ class ExtensionRunner:
 
     def reportFailure(self, name: str, error: BaseException) -> None:
         self.log.error("%s of %s failed", name, self, exc_info=error)
-        self.runtime.meter.failed(self, name, error)
+        where = {"zone": self.zone.name, "room": self.room.name if self.room else None}
+        self.runtime.meter.failed(self, name, error, where | {"extension": self.spec.cls.__name__})
         self.runtime.inspector.handlerFailed(error)

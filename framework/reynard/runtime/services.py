@@ -1,8 +1,8 @@
 """What all the zones of one server share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from typing import Any
 
 import attrs
 
@@ -10,26 +10,26 @@ from ..core.refusal import Refusal
 from ..core.serialqueue import Scheduler
 from ..core.world import World
 from ..features.accounts.passwords import Cost, Passwords
+from ..features.feature import Home
 from ..interfaces import IStore
-from .inputs import Done
+from ..replay.folder import RecordingFolder
+from .inputs import Done, LoadedExtension
 from .timing import Meter
-
-if TYPE_CHECKING:
-    from ..replay.folder import RecordingFolder
-    from .runner import ExtensionRunner
-    from .zone import RunningZone
 
 
 class Inspector:
-    """Looks over the shoulder of every extension. The test kit has one that is strict."""
+    """Hooks through which the test kit checks every handler. A real server has this one, which does nothing."""
 
-    def turnBegan(self, runner: "ExtensionRunner") -> None:
+    watchesTurns = False
+    """Without this, only `handlerFailed` is called."""
+
+    def turnBegan(self, runner: LoadedExtension) -> None:
         pass
 
-    def turnRefused(self, runner: "ExtensionRunner", name: str, refusal: Refusal) -> None:
+    def turnRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
         """In a room that does not roll back."""
 
-    def handlerReturned(self, runner: "ExtensionRunner", name: str) -> None:
+    def handlerReturned(self, runner: LoadedExtension, name: str) -> None:
         """May raise, which fails the handler."""
 
     def handlerFailed(self, error: BaseException) -> None:
@@ -42,13 +42,13 @@ class Runtime:
     loop: asyncio.AbstractEventLoop
     inThread: Callable[[Callable[[], Any]], Awaitable[Any]]
     store: IStore
-    recordingFolder: "RecordingFolder | None"
+    recordingFolder: RecordingFolder | None
     inspector: Inspector = attrs.Factory(Inspector)
     passwordCost: Cost = attrs.Factory(Cost)
     passwords: Passwords = attrs.Factory(
         lambda self: Passwords(self.world, self.inThread, self.passwordCost), takes_self=True
     )
-    zones: "dict[str, RunningZone]" = attrs.Factory(dict)
+    zones: Mapping[str, Home] = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
     isStopping: bool = False
@@ -57,7 +57,7 @@ class Runtime:
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
 
-    def everyZone(self) -> "Iterable[RunningZone]":
+    def everyZone(self) -> Iterable[Home]:
         return self.zones.values()
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":

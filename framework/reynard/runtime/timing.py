@@ -5,15 +5,12 @@ import time
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import attrs
 
 from ..core.limits.logthrottle import LogThrottle
 from ..core.world import World
-
-if TYPE_CHECKING:
-    from .runner import ExtensionRunner
 
 log = logging.getLogger("reynard.server")
 
@@ -30,6 +27,12 @@ class Timing:
     """Of one stretch without an `await`."""
 
 
+class Timed(Protocol):
+    """Whose handlers are timed. Its `str` names it in the log."""
+
+    timings: defaultdict[str, Timing]
+
+
 class Meter:
     def __init__(self, world: World, stopwatch: Callable[[], float] = time.perf_counter) -> None:
         self.stopwatch = stopwatch
@@ -38,14 +41,12 @@ class Meter:
         """By zone and extension class, and by handler. Only the code chooses these names, so they are few."""
         self.failures: dict[tuple[object, ...], dict[str, Any]] = {}
         """The latest last. Those from one place in the code are counted as one."""
-        self.running: tuple[ExtensionRunner, str, float] | None = None
+        self.running: tuple[Timed, str, float] | None = None
         """The handler that has the loop, and since when. Another thread reads this."""
         self._world = world
         self._logThrottle = LogThrottle(world.clock.monotonic)
 
-    def run(
-        self, runner: "ExtensionRunner", label: str, function: Callable[..., Any], argument: Any, calls: int = 1
-    ) -> Any:
+    def run(self, runner: Timed, label: str, function: Callable[..., Any], argument: Any, calls: int = 1) -> Any:
         outer, stopwatch = self.running, self.stopwatch
         began = stopwatch()
         self.running = runner, label, began
@@ -61,16 +62,14 @@ class Meter:
             if seconds > self._world.limits.slowHandlerTime and self._logThrottle.isDue(id(timing)):
                 log.warning("%s of %s blocked the event loop for %.0f ms", label, runner, seconds * 1000)
 
-    def failed(self, runner: "ExtensionRunner", label: str, error: BaseException) -> None:
+    def failed(self, runner: Timed, label: str, error: BaseException, where: dict[str, str | None]) -> None:
         runner.timings[label].failures += 1
         lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
         key = id(runner.timings[label]), type(error).__name__, lines
         self.failures[key] = {
             "count": self.failures.pop(key, {"count": 0})["count"] + 1,
             "time": self._world.clock.now(),
-            "zone": runner.zone.name,
-            "room": runner.room.name if runner.room else None,
-            "extension": runner.spec.cls.__name__,
+            **where,
             "handler": label,
             "error": traceback.format_exception_only(error)[0].strip()[:500],
             "traceback": _shortened("".join(traceback.format_exception(error))),
@@ -88,7 +87,8 @@ def _shortened(text: str) -> str:
 class Metered:
     """Awaits an `async` handler, and times each of its stretches."""
 
-    _runner: "ExtensionRunner"
+    _meter: Meter
+    _runner: Timed
     _label: str
     _coroutine: Coroutine[Any, Any, Any]
 
@@ -97,7 +97,7 @@ class Metered:
         value: Any = None
         while True:
             try:
-                waitedFor = self._runner.runtime.meter.run(self._runner, self._label, advance, value, calls=0)
+                waitedFor = self._meter.run(self._runner, self._label, advance, value, calls=0)
             except StopIteration as end:
                 return end.value
             try:

@@ -36,7 +36,7 @@ async def startZone(zone: RunningZone) -> None:
             zone.setConfiguredVariables(room, plan.variables, kept)
     for roomRunner in [runner for runner in zone.roomRunners.values() if runner.room.isConfigured]:
         await zone.runtime.waitFor(roomRunner.whenIdle)
-        if roomRunner.breakdown is not None or not roomRunner.lifecycle.isRunning:
+        if roomRunner.breakdown is not None or not roomRunner.isRunning:
             raise ExtensionError(f"{roomRunner} could not start")
     resumePendingRatings(zone)
 

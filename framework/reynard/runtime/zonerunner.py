@@ -1,25 +1,21 @@
 """Runs a zone extension. Its handlers run side by side, except that input waits while its code is being loaded."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.serialqueue import SerialQueue
-from ..extension.api import Api, ZoneApi
+from ..extension.api import ApiZone, ZoneApi
 from ..loading.plans import ExtensionPlan
 from .inputs import CallInput, Done, HookInput, Input
 from .runner import ExtensionRunner
 
-if TYPE_CHECKING:
-    from .zone import RunningZone
-
 
 class ZoneRunner(ExtensionRunner):
-    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
+    zone: ApiZone
+
+    def __init__(self, zone: ApiZone, name: str, plan: ExtensionPlan) -> None:
         super().__init__(zone, name, plan)
-        self.isRunning = False
-        """From a `start` that returned until `stop`."""
         self._waiting: list[tuple[Input, Done]] = []
         self._isHolding = True
         self.roomsOfStart: list[Room] = []
@@ -29,8 +25,8 @@ class ZoneRunner(ExtensionRunner):
         if self._isHolding and not self.isRunning:
             self.roomsOfStart.append(room)
 
-    def _makeApi(self) -> Api:
-        return ZoneApi(self)
+    def _makeApi(self) -> ZoneApi:
+        return ZoneApi(self, self.zone)
 
     def runOrQueue(self, input: Input, done: Done) -> None:
         if self._isHolding and not self._isNeeded(input):

@@ -1,25 +1,42 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on state that has been released."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import msgspec
 
 from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, plain
 from ..core.notices import ViewEvent
+from ..core.room import Room
 from ..core.user import User
-from ..core.world import Cancellable
+from ..core.world import Cancellable, World
+from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
 from .diff import Memo, diff, unpack, valueOf
-
-if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomRunner
 
 _encode = msgspec.msgpack.Encoder().encode
 
 
+class ViewSource(Protocol):
+    """The extension whose `view` is shown."""
+
+    extension: Extension[Any]
+    clockReads: int
+    """A view that reads the clock may change although the state has not."""
+
+    def encodedState(self) -> bytes | None: ...
+    def refreshViews(self) -> None: ...
+    def timed(self, label: str, function: Callable[[list[User]], bool], users: list[User]) -> bool: ...
+    def reportFailure(self, name: str, error: BaseException) -> None: ...
+
+
 class Views:
-    def __init__(self, runner: "RoomRunner") -> None:
+    __slots__ = ("_isDue", "_pause", "_pauseEnd", "_room", "_runner", "_shown", "_source", "_world")
+
+    def __init__(self, world: World, room: Room, runner: ViewSource) -> None:
+        self._world = world
+        self._room = room
         self._runner = runner
         self._shown: dict[User, bytes] = {}
         # The state that the views were made from. None once something else that they may show has changed.
@@ -39,28 +56,28 @@ class Views:
 
     def resend(self, user: User) -> None:
         if user in self._shown:
-            user.session.send(ViewEvent("state", self._runner.room.id, unpack(view := self._shown[user]), view))
+            user.session.send(ViewEvent("state", self._room.id, unpack(view := self._shown[user]), view))
 
-    def update(self) -> None:
+    def update(self, audience: Callable[[], list[User]], patchRate: float | None) -> None:
         runner = self._runner
         if self._pause is not None:
             self._isDue = True
-            if len(self._shown) < len(runner.room.seats):
-                self._show([user for user in runner.roster.audience() if user not in self._shown])
+            if len(self._shown) < len(self._room.seats):
+                self._show([user for user in audience() if user not in self._shown])
             return
         hasWaited, self._isDue = self._isDue, False
-        source = runner.encodedState() if runner.room.seats else None
+        source = runner.encodedState() if self._room.seats else None
         if source is not None and source == self._source:
             return
-        clockReads, start = runner.clockReads, runner.runtime.world.clock.monotonic()
-        hasSent = runner.runtime.meter.run(runner, "view", self._show, runner.roster.audience())
+        clockReads, start = runner.clockReads, self._world.clock.monotonic()
+        hasSent = runner.timed("view", self._show, audience())
         self._source = source if runner.clockReads == clockReads else None
-        if hasSent and runner.spec.patchRate is not None:
-            self._beginPause(1 / runner.spec.patchRate, start, hasWaited)
+        if hasSent and patchRate is not None:
+            self._beginPause(1 / patchRate, start, hasWaited)
 
     def _beginPause(self, interval: float, start: float, hasWaited: bool) -> None:
         """Counts from when the patch was due, so that neither a late timer nor a slow view lowers the rate."""
-        clock = self._runner.runtime.world.clock
+        clock = self._world.clock
         isOnSchedule = hasWaited and abs(start - self._pauseEnd) < interval
         self._pauseEnd = (self._pauseEnd if isOnSchedule else start) + interval
         self._pause = clock.callLater(max(0, self._pauseEnd - clock.monotonic()), self.endPause)
@@ -100,9 +117,9 @@ class Views:
 
     def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:
         """Checks only what has changed, unless that shows a fault or a datetime."""
-        name, roomId = "state" if old is None else "patch", self._runner.room.id
+        name, roomId = "state" if old is None else "patch", self._room.id
         # JSON takes at most six times the bytes, for a text of control characters.
-        if 6 * len(new) > (limits := self._runner.runtime.world.limits).maxOutputBytes:
+        if 6 * len(new) > (limits := self._world.limits).maxOutputBytes:
             checkSize(valueOf(new), "The view", limits)
         with suppress(*NOT_PLAIN):
             data = valueOf(new) if old is None else diff(old, new, memo)

@@ -7,12 +7,14 @@ from ..core.data.parts import partsOf
 from ..core.refusal import Refusal
 from ..durability.statecodec import tryPack
 from ..extension.errors import ExtensionError
-from ..runtime.runner import ExtensionRunner
+from ..runtime.inputs import LoadedExtension
 from ..runtime.services import Inspector
 
 
 class StrictInspector(Inspector):
     """What it remembers of a room is kept on the room's runner, so that it goes when the room does."""
+
+    watchesTurns = True
 
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
@@ -22,17 +24,17 @@ class StrictInspector(Inspector):
     def handlerFailed(self, error: BaseException) -> None:
         self.errors.append(error)
 
-    def turnBegan(self, runner: ExtensionRunner) -> None:
+    def turnBegan(self, runner: LoadedExtension) -> None:
         vars(runner)["stateBefore"] = None if runner.spec.durable else tryPack(runner.extension.state)
 
-    def turnRefused(self, runner: ExtensionRunner, name: str, refusal: Refusal) -> None:
+    def turnRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
         before, state = vars(runner)["stateBefore"], runner.extension.state
         if refusal.code != "internalError" and before is not None and tryPack(state) != before:
             path = _firstChange(runner.spec.codec.unpack(before), state)
             complaint = f"{name} changed {path} and then raised {refusal.code}. Only a durable room undoes that"
             self.errors.append(AssertionError(f"{complaint}, so check first and change afterwards"))
 
-    def handlerReturned(self, runner: ExtensionRunner, name: str) -> None:
+    def handlerReturned(self, runner: LoadedExtension, name: str) -> None:
         extension = runner.extension
         try:
             self.digest = hash((self.digest, runner.spec.codec.pack(extension.state)[0]))

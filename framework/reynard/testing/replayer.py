@@ -66,7 +66,7 @@ class _Runner(RoomRunner):
     def _fire(self, timer: Timer) -> None:
         """The recording says when."""
 
-    def _release(self, effects: list[Effect]) -> None:
+    def _send(self, effects: list[Effect]) -> None:
         """Nothing is sent or spawned."""
 
     def _keepOrder(self) -> None:
@@ -250,7 +250,7 @@ class Replayer(TurnObserver):
 
     def turnEnded(self, effects: list[Effect], result: Any, refusal: Refusal | None) -> None:
         played, failure = self._played, self._runner.failure
-        played.actions += actionsOf(self._runner, self._input, effects, refusal)
+        played.actions += actionsOf(self._runner.timers, self._input, effects, refusal)
         played.result, played.refusal = result, refusal.code if refusal else None
         played.cause = f" ({explain(failure)})" if failure else ""
 

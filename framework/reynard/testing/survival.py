@@ -6,9 +6,8 @@ from itertools import zip_longest
 from typing import Any
 
 from ..core.refusal import Refusal
-from ..runtime.inputs import Input, NoInput
+from ..runtime.inputs import Input, InputTarget, NoInput
 from ..runtime.roomrunner import RoomRunner
-from ..runtime.runner import ExtensionRunner
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject
@@ -66,7 +65,7 @@ class _Refused(Input):
     def name(self) -> str:
         return "a refused command"
 
-    def invoke(self, runner: ExtensionRunner) -> None:
+    def invoke(self, runner: InputTarget) -> None:
         raise Refusal("refused", "The test kit refuses this turn.")
 
 

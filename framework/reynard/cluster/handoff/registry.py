@@ -13,6 +13,7 @@ from ...core.session import Link, Session
 from ...core.tickets import Ticket, Token, noSession
 from ...core.user import User
 from ...runtime.services import Runtime
+from ...runtime.zone import RunningZone
 from ...sessions.dispatcher import RequestDispatcher
 from ...sessions.registry import SessionRegistry
 from ..directory.summaries import UserSummary
@@ -24,8 +25,8 @@ from .dispatcher import ClusterRequestDispatcher
 
 
 class ClusterSessionRegistry(SessionRegistry):
-    def __init__(self, runtime: Runtime, node: Node) -> None:
-        super().__init__(runtime, runtime.zones)
+    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone], node: Node) -> None:
+        super().__init__(runtime, zones)
         self.node = node
         self.expected: dict[bytes, Expected] = {}
         """By the digest of their ticket."""

@@ -1,0 +1,30 @@
+"""What a runner uses of its zone. `RunningZone` fits this, and so can own runners that never import it."""
+
+from typing import Protocol
+
+from ..core.absences import Absences
+from ..core.logins import Logins
+from ..core.notices import CoreEvent
+from ..core.room import Room
+from ..core.rooms import Rooms
+from ..core.zone import Zone
+from ..durability.repository import RoomRepository
+from ..features.switches import Features
+from ..loading.plans import ZonePlan
+from .services import Runtime
+
+
+class ZoneContext(Protocol):
+    name: str
+    plan: ZonePlan
+    runtime: Runtime
+    public: Zone
+    rooms: Rooms
+    logins: Logins
+    absences: Absences
+    features: Features
+    isClosing: bool
+
+    @property
+    def repository(self) -> RoomRepository: ...
+    def announce(self, notice: CoreEvent, room: Room | None = None) -> None: ...
