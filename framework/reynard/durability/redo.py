@@ -29,18 +29,18 @@ class TransactionStep:
     async def __call__(self, turnWrites: TurnWrites) -> bool:
         # If the handler has changed something else that `work` reads, it writes otherwise even on the old values.
         trial = self._transaction._rewound()
-        with self._asItWas():
+        with self._withStateOfLastRun():
             await self._work(trial)
         if trial._writes != self._transaction._writes:
             return False
-        return bool(await self._storeOn(turnWrites).transaction(self._runAsItWas) == self._result)
+        return bool(await self._storeOn(turnWrites).transaction(self._rerun) == self._result)
 
-    async def _runAsItWas(self, transaction: Transaction) -> Any:
-        with self._asItWas():
+    async def _rerun(self, transaction: Transaction) -> Any:
+        with self._withStateOfLastRun():
             return await self._work(transaction)
 
     @contextmanager
-    def _asItWas(self) -> Iterator[None]:
+    def _withStateOfLastRun(self) -> Iterator[None]:
         members = vars(self._runner.extension)
         present = {"state": members["state"], "room": members["room"]}
         members.update(state=self._runner.spec.codec.unpack(self._state), room=self._room)

@@ -87,10 +87,10 @@ class RoomRepository:
         writes = {key: None, **(alongside or {})}
         # The first attempt is made here, to keep its place among the writes.
         first = self._commit(writes)
-        task = self.deletions[key] = self._runtime.startTask(self._persist(key, writes, first))
+        task = self.deletions[key] = self._runtime.startTask(self._deleteUntilDone(key, writes, first))
         return task
 
-    async def _persist(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
+    async def _deleteUntilDone(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
         while True:
             try:
                 await attempt

@@ -162,7 +162,7 @@ def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
     runner.record.outlivesRoom, room.waitingSince = found.keepsRecord, found.saved.waitingSince
     runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
-        user = zone.public.userByKey(member.key) or _departed(zone, member)
+        user = zone.public.userByKey(member.key) or _loggedOutUser(zone, member)
         # An account that has logged in again since this was saved counts its requests anew.
         lastRequest = member.lastRequest if user.id == member.id else -1
         runner.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
@@ -170,7 +170,7 @@ def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
             runner.deliverEvent(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
 
 
-def _departed(zone: RunningZone, member: SavedMember) -> User:
+def _loggedOutUser(zone: RunningZone, member: SavedMember) -> User:
     """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
     session = Session(None, SerialQueue(zone.runtime.scheduler), lambda: None)
     session.close()

@@ -144,9 +144,9 @@ class _StoringSaver(RoomSaver):
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
         self._settings = None if runner.room.isConfigured else unstructure(settings)
         self._saved: Checkpoint | None = None
-        self._isDoubtful = False
+        self._lastWriteFailed = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
-        self._isUndecided = False
+        self._isCommitUnknown = False
         self._timer: Cancellable | None = None
         self._deletion: asyncio.Task[bool] | None = None
         # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
@@ -157,7 +157,7 @@ class _StoringSaver(RoomSaver):
         return self._runner.room.isDestroyed and not self._record.outlivesRoom
 
     def roomLost(self) -> None:
-        if self._isGone and self._deletion is None and not self._isUndecided:
+        if self._isGone and self._deletion is None and not self._isCommitUnknown:
             self._deletion = self._record.repository.delete(self._record.key, self._ratings)
 
     async def commitWithWrites(
@@ -166,9 +166,9 @@ class _StoringSaver(RoomSaver):
         runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
         repository, key, changes = self._record.repository, self._record.key, turnWrites.changes
         isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not self._record.outlivesRoom
-        saved = None if isEnd else self._toSave(stamp=secrets.randbits(63))
+        saved = None if isEnd else self._savedRoom(stamp=secrets.randbits(63))
         alongside = self._ratings | {rating.key: rating.packed for rating in ratings}
-        self._isUndecided, failure = True, None
+        self._isCommitUnknown, failure = True, None
         for left in range(redos, -1, -1):
             try:
                 await repository.write(key, saved, alongside, changes)
@@ -186,11 +186,11 @@ class _StoringSaver(RoomSaver):
                 undo()
                 return failure
             failure = None if (found and found.stamp) == (saved and saved.stamp) else unavailable()
-        self._isUndecided = False
+        self._isCommitUnknown = False
         if failure is None:
             for rating in ratings:
                 rating.isStored = True
-            self._saved, self._isDoubtful = self.checkpoint, False
+            self._saved, self._lastWriteFailed = self.checkpoint, False
             self._caughtUp()
         else:
             undo()
@@ -203,13 +203,13 @@ class _StoringSaver(RoomSaver):
             self._runner.timers.resume()
 
     async def flush(self) -> bool:
-        if self._isUndecided:
+        if self._isCommitUnknown:
             return False
         if self._isGone:
             self.roomLost()
-        elif self._isDoubtful or self.checkpoint != self._saved:
+        elif self._lastWriteFailed or self.checkpoint != self._saved:
             await asyncio.wait([self._write()])
-            return not self._isDoubtful
+            return not self._lastWriteFailed
         return True
 
     def close(self) -> None:
@@ -233,14 +233,14 @@ class _StoringSaver(RoomSaver):
             member.lastRequest = lastRequest
 
     def _write(self) -> "asyncio.Future[int]":
-        write = self._record.repository.write(self._record.key, self._toSave(), self._ratings)
+        write = self._record.repository.write(self._record.key, self._savedRoom(), self._ratings)
         write.add_done_callback(partial(self._written, self.checkpoint))
         return write
 
     def _written(self, checkpoint: Checkpoint, write: "asyncio.Future[int]") -> None:
         # A refused write may have happened after all, so only another write makes sure of what the store holds.
-        self._isDoubtful = write.exception() is not None
-        if not self._isDoubtful:
+        self._lastWriteFailed = write.exception() is not None
+        if not self._lastWriteFailed:
             self._saved = checkpoint
 
     def _later(self, seconds: float, action: Callable[[], object]) -> None:
@@ -251,7 +251,7 @@ class _StoringSaver(RoomSaver):
         if self._timer is None and self._runner.isActive:
             self._timer = self._clock.callLater(seconds, due)
 
-    def _toSave(self, stamp: int = 0) -> SavedRoom:
+    def _savedRoom(self, stamp: int = 0) -> SavedRoom:
         room, point = self._runner.room, self.checkpoint
         return SavedRoom(
             format=FORMAT,
@@ -292,7 +292,7 @@ class ImmediateSaver(_StoringSaver):
                 # A refusal's words could give away what has not been saved.
                 finish(unavailable() if self.isBehind else refusal)
                 return
-        if self._isUndecided:
+        if self._isCommitUnknown:
             finish(unavailable())
             return
         undo = self._advanceWithUndo(input, refusal)
@@ -305,7 +305,7 @@ class ImmediateSaver(_StoringSaver):
             assert self._deletion is not None
             # Nothing is left to roll back to, so the turn waits for as long as the store takes.
             self._deletion.add_done_callback(partial(self._deleted, finish, refusal))
-        elif ratings or self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
+        elif ratings or self.checkpoint != self._saved or (self._lastWriteFailed and not input.isRefusable):
             self._write().add_done_callback(
                 partial(self._committed, undo if input.isRefusable else None, finish, refusal)
             )
@@ -363,14 +363,14 @@ class PeriodicSaver(_StoringSaver):
         self._isClosed = True
 
     def _saveLater(self) -> None:
-        if self._timer is None and (self._isDoubtful or self.checkpoint != self._saved):
+        if self._timer is None and (self._lastWriteFailed or self.checkpoint != self._saved):
             assert self._spec.saveInterval is not None
             # The first comes at once, or one reload after another would put it off for ever.
             self._later(self._spec.saveInterval if self._hasTried else 0, self._save)
 
     def _save(self) -> None:
         self._hasTried = True
-        if not self._isGone and not self._isUndecided:
+        if not self._isGone and not self._isCommitUnknown:
             self._write().add_done_callback(lambda write: self._saveLater() if not self._isClosed else None)
 
 

@@ -8,7 +8,7 @@ from ..core.world import Cancellable, Clock
 from ..store.errors import unavailable
 
 # Enough for a database to restart.
-PATIENCE = 8
+_MAX_HOLD_SECONDS = 8
 
 
 class SeatHold:
@@ -18,7 +18,7 @@ class SeatHold:
         self._session = session
         self._clock = clock
         self._isStoreFailing = isStoreFailing
-        self._deadline: Cancellable | None = clock.callLater(PATIENCE, self._giveUp)
+        self._deadline: Cancellable | None = clock.callLater(_MAX_HOLD_SECONDS, self._giveUp)
         session.hold()
 
     def release(self) -> None:

@@ -105,7 +105,7 @@ class Api:
         )
         self._runner.act("createRoom", name)
         room = self._zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
-        self._runner.madeRoom(room)
+        self._runner.noteRoomMade(room)
         return room
 
     def destroyRoom(self, room: Room) -> None:
@@ -353,10 +353,10 @@ class Api:
     ) -> None:
         """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
         self._runner.effect(
-            self._runner.outside.spawn, partial(function, *args), self._sequel(then), self._sequel(failed)
+            self._runner.outside.spawn, partial(function, *args), self._callback(then), self._callback(failed)
         )
 
-    def _sequel(self, function: Any) -> Method | None:
+    def _callback(self, function: Any) -> Method | None:
         if function is None:
             return None
         method = self._ownMethod(function)

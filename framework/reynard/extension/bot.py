@@ -77,7 +77,7 @@ class BotSession(Session):
         self._bot: Bot | None = None
         self._random: SeededRandom | None = None
         # Apart from `queue`, so that a callback can await its own command.
-        self._thinking = SerialQueue(zone.runtime.scheduler)
+        self._callbacks = SerialQueue(zone.runtime.scheduler)
         self._view: bytes | None = None
         self._isViewDue = False
         self._log = logging.getLogger(f"reynard.extension.{zone.name}.{kind.__name__}")
@@ -94,13 +94,13 @@ class BotSession(Session):
             self._view = notice.view
             self._showView(self._kind.delay)
         elif isinstance(notice, ExtensionMessage):
-            if self._thinking.waiting < self._zone.runtime.world.limits.maxPendingRequests:
-                self._think("onMessage", lambda bot: bot.onMessage(notice.name, plain(notice.data)))
+            if self._callbacks.waiting < self._zone.runtime.world.limits.maxPendingRequests:
+                self._queueCallback("onMessage", lambda bot: bot.onMessage(notice.name, plain(notice.data)))
         elif isinstance(notice, CoreEvent) and notice.name == "roomLeft":
             self._view = None
-            self.queue.push(self._leaveIfHomeless)
+            self.queue.push(self._logOutIfInNoRoom)
 
-    def _leaveIfHomeless(self) -> None:
+    def _logOutIfInNoRoom(self) -> None:
         self.queue.release()
         if self.user is not None and not self.user.rooms:
             self._zone.logins.logout(self.user)
@@ -112,10 +112,10 @@ class BotSession(Session):
 
         if not self._isViewDue:
             self._isViewDue = True
-            self._zone.runtime.world.clock.callLater(delay, self._think, "onView", show)
+            self._zone.runtime.world.clock.callLater(delay, self._queueCallback, "onView", show)
 
-    def _think(self, name: str, callback: Callable[[Bot], Any]) -> None:
-        self._thinking.push(lambda: self._zone.runtime.startTask(self._run(name, callback)))
+    def _queueCallback(self, name: str, callback: Callable[[Bot], Any]) -> None:
+        self._callbacks.push(lambda: self._zone.runtime.startTask(self._run(name, callback)))
 
     async def _run(self, name: str, callback: Callable[[Bot], Any]) -> None:
         runtime = self._zone.runtime
@@ -125,12 +125,12 @@ class BotSession(Session):
                     if inspect.isawaitable(result := callback(self._instance())):
                         await result
         except Refusal as refusal:
-            self._unheard(name, refusal)
+            self._onIgnoredRefusal(name, refusal)
         except HANDLER_FAILURES as error:
             self._log.error("%s of the bot %s failed", name, self._kind.__name__, exc_info=error)
             runtime.inspector.handlerFailed(error)
         finally:
-            self._thinking.release()
+            self._callbacks.release()
 
     def _instance(self) -> Bot:
         assert self.user is not None
@@ -141,7 +141,7 @@ class BotSession(Session):
         return self._bot
 
     def call(self, command: str, arguments: Any) -> Answer:
-        answer = Answer(self._zone.runtime.loop, partial(self._unheard, command))
+        answer = Answer(self._zone.runtime.loop, partial(self._onIgnoredRefusal, command))
 
         def done(result: Any, refusal: Refusal | None) -> None:
             if refusal is not None and refusal.code in ("busy", "storeUnavailable"):
@@ -163,6 +163,6 @@ class BotSession(Session):
         self.queue.push(begin)
         return answer
 
-    def _unheard(self, name: str, refusal: Refusal) -> None:
+    def _onIgnoredRefusal(self, name: str, refusal: Refusal) -> None:
         if refusal.code not in ("internalError", "connectionClosed"):
             self._log.warning("%s of the bot %s was refused: %s", name, self._kind.__name__, refusal)

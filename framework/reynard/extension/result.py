@@ -10,7 +10,7 @@ class Answer(asyncio.Future[Any]):
 
     def __init__(self, loop: asyncio.AbstractEventLoop, unheard: Callable[[Refusal], object]) -> None:
         super().__init__(loop=loop)
-        self._unheard = unheard
+        self._onIgnoredRefusal = unheard
         self._isAwaited = False
 
     def add_done_callback(self, *args: Any, **options: Any) -> None:
@@ -19,7 +19,7 @@ class Answer(asyncio.Future[Any]):
 
     def settle(self, result: Any, refusal: Refusal | None) -> None:
         if refusal is not None and (self.cancelled() or not self._isAwaited):
-            self._unheard(refusal)
+            self._onIgnoredRefusal(refusal)
         if self.cancelled():
             return
         if refusal is None:

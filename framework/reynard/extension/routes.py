@@ -97,9 +97,9 @@ class Route:
         return None
 
     def parse(
-        self, inPath: Mapping[str, str], spelt: Mapping[str, list[str]], typed: Mapping[str, Any]
+        self, inPath: Mapping[str, str], textual: Mapping[str, list[str]], typed: Mapping[str, Any]
     ) -> dict[str, Any]:
         """The path wins over a JSON body, and that over the query."""
-        spelt = {name: values for name, values in spelt.items() if name not in typed}
+        textual = {name: values for name, values in textual.items() if name not in typed}
         typed = {name: value for name, value in typed.items() if name not in inPath}
-        return self.arguments.parseForm(spelt | {name: [text] for name, text in inPath.items()}, typed)
+        return self.arguments.parseForm(textual | {name: [text] for name, text in inPath.items()}, typed)

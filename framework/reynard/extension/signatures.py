@@ -80,11 +80,11 @@ class Command:
             for (name, box), value in zip(self._boxes.items(), arguments, strict=False)
         }
 
-    def parseForm(self, spelt: Mapping[str, list[str]], typed: Mapping[str, Any]) -> dict[str, Any]:
+    def parseForm(self, textual: Mapping[str, list[str]], typed: Mapping[str, Any]) -> dict[str, Any]:
         """Text is read as its parameter's type. Unknown names are ignored, as on the web they usually are."""
         arguments = {name: typed[name] for name in self.names if name in typed}
         for name, box in self._boxes.items():
-            if values := spelt.get(name):
+            if values := textual.get(name):
                 if item := self._itemBoxes.get(name):
                     arguments[name] = [self._readText(each, item, name) for each in values]
                 else:
@@ -94,14 +94,14 @@ class Command:
     def _readText(self, text: str, box: Any, name: str) -> Any:
         """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""
         try:
-            spelt = msgspec.convert((text,), box, strict=False).value
+            textual = msgspec.convert((text,), box, strict=False).value
         except msgspec.ValidationError as error:
             raise Refusal("badRequest", f"{str(error).partition(' - at `$[0]')[0]} - at `$.{name}`") from None
-        if spelt is None or type(spelt) is bool or (type(spelt) is int and spelt in self._integers):
-            return spelt
-        if not isinstance(spelt, int | float):
+        if textual is None or type(textual) is bool or (type(textual) is int and textual in self._integers):
+            return textual
+        if not isinstance(textual, int | float):
             return text
-        checkInbound(value := msgspec.to_builtins(spelt), 0, self._integers)
+        checkInbound(value := msgspec.to_builtins(textual), 0, self._integers)
         return value
 
 

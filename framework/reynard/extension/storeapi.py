@@ -96,7 +96,7 @@ class Write(Coroutine[Any, Any, T]):
         self._task = asyncio.ensure_future(write, loop=runner.runtime.loop)
         self._task.add_done_callback(partial(self._ended, runner, f"store.{name}", step))
         self._steps = self._task.__await__()
-        runner.keepTrackOf(self._task, self._turnWrites)
+        runner.trackWrite(self._task, self._turnWrites)
 
     def _ended(self, runner: ExtensionRunner, label: str, step: Step, task: "asyncio.Future[Any]") -> None:
         if task.cancelled():

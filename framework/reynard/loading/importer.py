@@ -48,7 +48,7 @@ class Loader:
         isLoose = folder in self._addedToPath or folder == str(base.resolve())
         self._origins[use, base] = root, folder if isLoose else None
         if folder and isLoose:
-            self._refuseStrangers(folder)
+            self._refuseNameClashes(folder)
         if not hasattr(module, className := className.strip()):
             hint = suggest(className, (cls.__name__ for cls in _extensionsOf(module)))
             raise ExtensionError(f"{source} has no class called {className!r}. {hint}")
@@ -122,7 +122,7 @@ class Loader:
         """A `use` is relative to the YAML file that holds it."""
         return use.folder if isinstance(use, FileText) else self._folder
 
-    def _refuseStrangers(self, folder: str) -> None:
+    def _refuseNameClashes(self, folder: str) -> None:
         """Python has one module of a name, so a game's `import rules` may have been given another game's."""
         others = {*self._addedToPath, *(each for _, each in self._origins.values() if each)} - {folder}
         if not others:

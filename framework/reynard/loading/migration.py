@@ -19,8 +19,8 @@ def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer
     extension = plan.instantiate()
     extension.state = fitState(plan.spec, extension, state, shape)
     for timer in timers:
-        if not timer.isFromStart and (misfit := timerMisfit(plan.spec, timer)):
-            raise ExtensionError(f"a timer is still set for {timer.method}, but {misfit}. Keep the method as it was")
+        if not timer.isFromStart and (mismatch := timerMismatch(plan.spec, timer)):
+            raise ExtensionError(f"a timer is still set for {timer.method}, but {mismatch}. Keep the method as it was")
     return extension
 
 
@@ -51,7 +51,7 @@ def fitState(spec: ExtensionClassInfo, extension: Extension[Any], state: bytes, 
     return fitted
 
 
-def timerMisfit(spec: ExtensionClassInfo, timer: Timer) -> str | None:
+def timerMismatch(spec: ExtensionClassInfo, timer: Timer) -> str | None:
     try:
         spec.method(timer.method).unpack(timer.arguments)
     except Exception as error:

@@ -27,7 +27,7 @@ from .settings import unstructure
 
 log = logging.getLogger("reynard.server")
 
-_ROOMS_PER_STRIDE = 50
+_ROOMS_PER_BATCH = 50
 _MAX_NAMED = 10
 
 
@@ -62,7 +62,7 @@ class ZoneReload:
     def __init__(self, zone: RunningZone, plan: ZonePlan) -> None:
         self._zone = zone
         self._old, self._new = zone.plan, plan
-        self._oldHosts = zone.runners
+        self._oldRunners = zone.runners
         self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
         self._newRooms = {configuredKey(name): room for name, room in plan.rooms.items()}
         self._stopped: list[tuple[ZoneRunner, ExtensionPlan, Extension[Any], Any]] = []
@@ -72,17 +72,17 @@ class ZoneReload:
         """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
         zone = self._zone
         for name, plan in self._new.extensions.items():
-            with _blame(zone.runners.get(name, name)):
+            with _naming(zone.runners.get(name, name)):
                 zone.runners[name].successor(plan) if name in zone.runners else plan.instantiate()
         runners = list(zone.roomRunners.values())
-        for start in range(0, len(runners), _ROOMS_PER_STRIDE):
-            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_STRIDE]])
+        for start in range(0, len(runners), _ROOMS_PER_BATCH):
+            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_BATCH]])
         for name, room in self._new.rooms.items():
-            with _blame(f"The room {name!r} of zone {zone.name!r}"):
+            with _naming(f"The room {name!r} of zone {zone.name!r}"):
                 await self._rehearseConfigured(name, room)
 
     async def _rehearseRoom(self, runner: RoomRunner) -> None:
-        with _blame(runner):
+        with _naming(runner):
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
             if runner.isRunning:
@@ -114,7 +114,7 @@ class ZoneReload:
 
     async def pause(self) -> None:
         """Lets the zone extensions' handlers finish, and keeps further input waiting."""
-        runners = self._oldHosts.values()
+        runners = self._oldRunners.values()
         for runner in runners:
             runner.holdInput()
         try:
@@ -126,14 +126,14 @@ class ZoneReload:
 
     async def swap(self) -> None:
         zone = self._zone
-        for runner in reversed(self._oldHosts.values()):
+        for runner in reversed(self._oldRunners.values()):
             await runner.stop()
             self._stopped.insert(0, (runner, runner.plan, runner.extension, runner.timers.saved()))
         runners = {}
         for name, plan in self._new.extensions.items():
-            runner = runners[name] = self._oldHosts.get(name) or ZoneRunner(zone, name, plan)
-            with _blame(runner):
-                runner.install(plan, runner.successor(plan) if name in self._oldHosts else plan.instantiate())
+            runner = runners[name] = self._oldRunners.get(name) or ZoneRunner(zone, name, plan)
+            with _naming(runner):
+                runner.install(plan, runner.successor(plan) if name in self._oldRunners else plan.instantiate())
         zone.runners, zone.plan = runners, self._new
         for runner in runners.values():
             if refusal := await runner.start():
@@ -144,9 +144,9 @@ class ZoneReload:
         if self._stopped or zone.plan is self._new:
             for runner in reversed(zone.runners.values()):
                 await runner.stop()
-        for room in [room for runner in zone.runners.values() for room in runner.roomsOfStart]:
+        for room in [room for runner in zone.runners.values() for room in runner.roomsMadeByStart]:
             zone.rooms.destroy(room)
-        runners, zone.runners, zone.plan = zone.runners, self._oldHosts, self._old
+        runners, zone.runners, zone.plan = zone.runners, self._oldRunners, self._old
         for runner, plan, extension, timers in self._stopped:
             runner.install(plan, extension)
             runner.timers.restore(*timers)
@@ -167,7 +167,7 @@ class ZoneReload:
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
         self._zone.features.configure(self._new.options)
-        self._reopen(self._oldHosts)
+        self._reopen(self._oldRunners)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
         """Moves each room between two of its turns."""
@@ -178,7 +178,7 @@ class ZoneReload:
         switches = []
         for count, runner in enumerate(runners):
             switches.append(self._move(runner))
-            if not count % _ROOMS_PER_STRIDE:
+            if not count % _ROOMS_PER_BATCH:
                 await asyncio.sleep(0)
         moved = await asyncio.gather(*switches)
         report.onOldCode += [
@@ -190,7 +190,7 @@ class ZoneReload:
         for user in zone.public.users:
             if isinstance(user.session, BotSession):
                 user.session.renew()
-        await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldHosts])
+        await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldRunners])
         for runner in opened:
             await zone.runtime.waitFor(runner.whenIdle)
             if runner.breakdown is not None or not runner.isRunning:
@@ -256,10 +256,10 @@ class ZoneReload:
 
 
 @contextmanager
-def _blame(culprit: object) -> Iterator[None]:
+def _naming(subject: object) -> Iterator[None]:
     try:
         yield
     except ExtensionError as error:
-        raise ExtensionError(f"{culprit}: {error}") from None
+        raise ExtensionError(f"{subject}: {error}") from None
     except Refusal as refusal:
-        raise ExtensionError(f"{culprit}: {refusal.message}") from None
+        raise ExtensionError(f"{subject}: {refusal.message}") from None

@@ -45,20 +45,20 @@ class RecordingFolder:
         with contextlib.suppress(OSError):
             makePrivate([folder, *folder.glob(f"*{SUFFIX}")])
 
-    def append(self, tape: Recording, entry: bytes) -> None:
-        if tape.size + len(entry) > self._world.limits.maxRecordingBytes:
-            log.info("The recording %s ends here, at maxRecordingBytes", tape.path.name)
+    def append(self, recording: Recording, entry: bytes) -> None:
+        if recording.size + len(entry) > self._world.limits.maxRecordingBytes:
+            log.info("The recording %s ends here, at maxRecordingBytes", recording.path.name)
         elif self._unwrittenBytes + len(entry) > _MAX_UNWRITTEN_BYTES:
-            log.warning("The recording %s ends here, since the disk is not keeping up", tape.path.name)
+            log.warning("The recording %s ends here, since the disk is not keeping up", recording.path.name)
         else:
-            tape.size += len(entry)
+            recording.size += len(entry)
             self._unwrittenBytes += len(entry)
-            self._unwritten.setdefault(tape, bytearray()).extend(entry)
+            self._unwritten.setdefault(recording, bytearray()).extend(entry)
             if not self._isFlushDue:
                 self._isFlushDue = True
                 self._world.clock.callLater(_FLUSH_SECONDS, self._flushDue)
             return
-        tape.isEnded = True
+        recording.isEnded = True
 
     def _flushDue(self) -> None:
         self._task = asyncio.ensure_future(self.flush())
@@ -67,27 +67,29 @@ class RecordingFolder:
         async with self._flushing:
             batch, self._unwritten, self._unwrittenBytes, self._isFlushDue = self._unwritten, {}, 0, False
             if batch:
-                starts = {tape for tape, data in batch.items() if len(data) == tape.size}
+                starts = {recording for recording, data in batch.items() if len(data) == recording.size}
                 await self._inThread(partial(self._write, batch, starts, self._world.limits.maxRecordingsBytes))
 
     def _write(self, batch: dict[Recording, bytearray], starts: set[Recording], limit: int) -> None:
-        sizes = self._survey()
+        sizes = self._fileSizes()
         failure = None
-        for tape, data in batch.items():
-            if tape not in starts and tape.path not in sizes:
-                tape.isEnded = True
+        for recording, data in batch.items():
+            if recording not in starts and recording.path not in sizes:
+                recording.isEnded = True
                 continue
-            size = sizes.pop(tape.path, 0)
+            size = sizes.pop(recording.path, 0)
             try:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with open(tape.path, "xb" if tape in starts else "r+b", opener=partial(os.open, mode=0o600)) as file:
+                with open(
+                    recording.path, "xb" if recording in starts else "r+b", opener=partial(os.open, mode=0o600)
+                ) as file:
                     file.seek(size)
                     file.write(data)
             except OSError as error:
-                tape.isEnded, failure = True, error
+                recording.isEnded, failure = True, error
                 self._total -= size
             else:
-                sizes[tape.path] = size + len(data)
+                sizes[recording.path] = size + len(data)
                 self._total += len(data)
         if failure is not None:
             log.warning("A recording ends here, since it cannot be written: %s", failure)
@@ -97,7 +99,7 @@ class RecordingFolder:
             with contextlib.suppress(OSError):
                 oldest.unlink()
 
-    def _survey(self) -> dict[Path, int]:
+    def _fileSizes(self) -> dict[Path, int]:
         if self._sizes is None:
             files = []
             with contextlib.suppress(OSError):

@@ -54,15 +54,15 @@ def personOf(user: User) -> Person:
     return Person(user.id, user.name, user.key, user.isBot, user.role)
 
 
-def portray(parts: Iterable[Any]) -> list[Any]:
+def comparable(parts: Iterable[Any]) -> list[Any]:
     """A copy that can be stored and compared. All that is not data looks alike."""
-    portrait = []
+    copies = []
     for part in parts:
         try:
-            portrait.append(part.key if isinstance(part, User) else copyData(part))
+            copies.append(part.key if isinstance(part, User) else copyData(part))
         except NOT_DATA:
-            portrait.append("?")
-    return portrait
+            copies.append("?")
+    return copies
 
 
 def actionsOf(timers: Timers, input: Input, effects: list[Effect], refusal: Refusal | None) -> list[Any]:
@@ -72,12 +72,12 @@ def actionsOf(timers: Timers, input: Input, effects: list[Effect], refusal: Refu
         if isinstance(action, Gap):
             continue
         if isinstance(action, PendingRating):
-            actions.append(["report", *portray([action.match])])
+            actions.append(["report", *comparable([action.match])])
         elif isinstance(args[0], ExtensionMessage):
             recipients = [user.key for user in args[1]] if len(args) > 1 else []
             actions.append(["send", args[0].name, args[0].data, recipients])
         elif action.__name__ == "spawn":
-            actions.append(["spawn", nameOf(args[0]), *portray(args[0].args)])
+            actions.append(["spawn", nameOf(args[0]), *comparable(args[0].args)])
         else:
             actions.append([action.__name__, *(each.key for each in args if isinstance(each, User))])
     for timer, isSet in timers.changes() if refusal is None else ():
@@ -89,25 +89,25 @@ def actionsOf(timers: Timers, input: Input, effects: list[Effect], refusal: Refu
 
 
 class Recorder(TurnObserver):
-    def __init__(self, runner: RecordedRoom, zone: ZonePlan, clock: Clock, recordingFolder: RecordingFolder) -> None:
+    def __init__(self, runner: RecordedRoom, zone: ZonePlan, clock: Clock, folder: RecordingFolder) -> None:
         self._clock = clock
         self._runner = runner
-        self._folder = recordingFolder
+        self._folder = folder
         self._turn: Turn | None = None
         self._input: Input = NoInput()
         self._moves: list[Presence] = []
         self._facts: Facts | None = None
         self._began = self._lastMoment = 0.0
         self._state = tryPack(runner.extension.state) or b""
-        self._recording = Recording(recordingFolder.folder / self._fileName(zone.name))
+        self._recording = Recording(folder.folder / self._fileName(zone.name))
         self._append(self._header(zone), SIGNATURE)
 
     def _fileName(self, zoneName: str) -> str:
-        runner, recordingFolder = self._runner, self._folder
-        recordingFolder.recordingsMade += 1
+        runner, folder = self._runner, self._folder
+        folder.recordingsMade += 1
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(self._clock.now()))
         words = (re.sub(r"[^A-Za-z0-9]+", "_", name)[:40] for name in (zoneName, runner.room.name))
-        return "-".join((stamp, *words, str(runner.room.id), str(recordingFolder.recordingsMade))) + SUFFIX
+        return "-".join((stamp, *words, str(runner.room.id), str(folder.recordingsMade))) + SUFFIX
 
     def _header(self, zone: ZonePlan) -> Header:
         runner, room = self._runner, self._runner.room
@@ -180,7 +180,7 @@ class Recorder(TurnObserver):
 
     def acted(self, *action: Any) -> None:
         if self._turn is not None and self._isInTurn:
-            self._turn.actions.append(portray(action))
+            self._turn.actions.append(comparable(action))
 
     def seatBot(self, seat: Callable[[], User]) -> User:
         user = seat()
@@ -191,7 +191,7 @@ class Recorder(TurnObserver):
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
         if self._turn is None or not self._isInTurn:
             return begin()
-        self._turn.outcomes.append(outcome := Outcome(portray(question)))
+        self._turn.outcomes.append(outcome := Outcome(comparable(question)))
         try:
             future = asyncio.ensure_future(begin())
         except Exception as error:

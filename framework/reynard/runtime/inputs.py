@@ -197,7 +197,7 @@ class NoInput(Input):
 class RouteInput(Input):
     request: HttpRequest
     steps: Sequence[str]
-    spelt: Mapping[str, list[str]]
+    textual: Mapping[str, list[str]]
     """The values of the query and of a form."""
     typed: Mapping[str, Any]
     """Those of a JSON body."""
@@ -221,7 +221,7 @@ class RouteInput(Input):
             raise Refusal("noSuchRoute", "There is nothing here any more.")
         inPath = route.match(self.steps) or {}
         request = attrs.evolve(self.request, params={**self.request.params, **inPath})
-        return route.function(runner.extension, request, **route.parse(inPath, self.spelt, self.typed))
+        return route.function(runner.extension, request, **route.parse(inPath, self.textual, self.typed))
 
     def answerFrom(self, result: Any) -> HttpResponse:
         return asResponse(result)

@@ -30,11 +30,11 @@ class Gap(Marker):
 
 
 def addGap(effects: list[Effect]) -> None:
-    if sessions := list(dict.fromkeys(_owed(effects))):
+    if sessions := list(dict.fromkeys(_recipients(effects))):
         effects.append((Gap(sessions), ()))
 
 
-def _owed(effects: list[Effect]) -> Iterator[Session]:
+def _recipients(effects: list[Effect]) -> Iterator[Session]:
     for action, args in reversed(effects):
         if type(action) is Gap:
             return

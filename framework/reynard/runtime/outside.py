@@ -41,7 +41,7 @@ class OutsideWork:
         return bool(self._spawned)
 
     @property
-    def sequels(self) -> set[str]:
+    def callbackNames(self) -> set[str]:
         return {name for names in self._spawned.values() for name in names}
 
     @property

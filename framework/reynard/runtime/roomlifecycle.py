@@ -23,7 +23,7 @@ from .observer import NO_OBSERVER
 from .turn import TurnRunner
 
 # How long the timers of a room that cannot be loaded wait before they make it try again.
-_REST_SECONDS = 30
+_LOAD_RETRY_SECONDS = 30
 
 
 class RoomLifecycle:
@@ -50,7 +50,7 @@ class RoomLifecycle:
     def begin(self, extension: Extension[Any]) -> None:
         runner = self._runner
         runner.install(runner.plan, extension)
-        self._showCode()
+        self._applyCodeToRoom()
         # Without a Task, so that plain hooks have run by the time of the creator's next request.
         runner.queue.push(partial(self._start, self._created))
 
@@ -58,7 +58,7 @@ class RoomLifecycle:
         if refusal is not None:
             self._begun(None, refusal)
         else:
-            self._keep()
+            self._beginSaving()
             self._runner.runTurn(HookInput("created"), self._begun)
 
     def _begun(self, result: Any, refusal: Refusal | None) -> None:
@@ -76,14 +76,14 @@ class RoomLifecycle:
         runner = self._runner
         runner.random.setstate((saved.randomKey, saved.randomDrawn))
         runner.timers.restore(saved.timers, saved.lastTimerId)
-        self._showCode()
+        self._applyCodeToRoom()
         self.isAsleep = True
         if extension is not None:
             self._exclusively(partial(self._resume, extension))
 
     async def _resume(self, extension: Extension[Any]) -> None:
         try:
-            await self._carryOn(extension)
+            await self._startFromSaved(extension)
         except ExtensionError as error:
             self._stayAsleep(error)
 
@@ -96,7 +96,7 @@ class RoomLifecycle:
         while self.isAsleep:
             try:
                 saved = await runner.zone.repository.read(self.key)
-                await self._carryOn(revive(runner.plan, saved.state, saved.shape, saved.timers))
+                await self._startFromSaved(revive(runner.plan, saved.state, saved.shape, saved.timers))
             except ExtensionError as error:
                 if type(input) is EventInput and not input.isRefusable:
                     self._missed.append(input)
@@ -112,12 +112,12 @@ class RoomLifecycle:
                 runner.record.isWaiting = False
         runner.runTurn(input, done)
 
-    async def _carryOn(self, extension: Extension[Any]) -> None:
+    async def _startFromSaved(self, extension: Extension[Any]) -> None:
         self._runner.install(self._runner.plan, extension)
         if await self._runner.runtime.waitFor(self._start) is not None:
             raise ExtensionError("its start failed")
         self.isAsleep = False
-        await self._keepAndShow()
+        await self._saveAndShow()
         runner = self._runner
         if runner.saver is None:
             runner.zone.repository.delete(self.key)
@@ -129,7 +129,9 @@ class RoomLifecycle:
         runner = self._runner
         runner.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", runner, cause)
         runner.timers.pause()
-        runner.runtime.world.clock.callLater(_REST_SECONDS, lambda: runner.timers.resume() if self.isAsleep else None)
+        runner.runtime.world.clock.callLater(
+            _LOAD_RETRY_SECONDS, lambda: runner.timers.resume() if self.isAsleep else None
+        )
         for user in runner.room.users:
             if user in runner.room:
                 runner.zone.rooms.leave(user, runner.room)
@@ -148,7 +150,7 @@ class RoomLifecycle:
             if not plan.spec.durable:
                 # Only a durable room may live in the store.
                 runner.enqueueUnanswered(NoInput())
-            self._showCode()
+            self._applyCodeToRoom()
             return True
         if runner.saver is not None and runner.saver.isBehind:
             runner.log.error("%s stays on its old code: the store has not taken its last change", runner)
@@ -171,8 +173,8 @@ class RoomLifecycle:
             return False
         if saver is not None:
             saver.close()
-        self._showCode()
-        await self._keepAndShow()
+        self._applyCodeToRoom()
+        await self._saveAndShow()
         if saver is not None and runner.saver is None:
             runner.zone.repository.delete(self.key)
         return True
@@ -269,18 +271,18 @@ class RoomLifecycle:
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
         self._runner.observer.close()
 
-    def _keep(self) -> None:
+    def _beginSaving(self) -> None:
         runner = self._runner
         runner.saver = saverFor(runner, runner.record, runner.runtime.world.clock, runner.plan.settings)
         runner.timers.resume()
         if runner.saver is not None and (runner.room.lifetime == "kept" or runner.room.isGame):
             self._checkIdleIn(runner.runtime.world.limits.idleRoomTimeout)
 
-    async def _keepAndShow(self) -> None:
-        self._keep()
+    async def _saveAndShow(self) -> None:
+        self._beginSaving()
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, NoInput()))
 
-    def _showCode(self) -> None:
+    def _applyCodeToRoom(self) -> None:
         runner = self._runner
         runner.zone.rooms.setCode(runner.room, runner.zone.plan.codeVersion, runner.spec.layouts)
         waits = runner.spec.durable and runner.room.isGame

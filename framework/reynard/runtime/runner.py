@@ -16,7 +16,7 @@ from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError
 from ..extension.randomness import SeededRandom
-from ..loading.migration import revive, timerMisfit
+from ..loading.migration import revive, timerMismatch
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
 from .context import ZoneContext
@@ -83,12 +83,12 @@ class ExtensionRunner:
         self.extension = extension
         vars(extension).update(api=self._makeApi(), zone=self.zone.public, log=self.log)
         for timer in list(self.timers.byId.values()):
-            if timer.isFromStart and timerMisfit(plan.spec, timer):
+            if timer.isFromStart and timerMismatch(plan.spec, timer):
                 self.timers.cancel(timer.id)
 
     def successor(self, plan: ExtensionPlan) -> Extension[Any]:
         """An instance of the class in `plan` that carries on from a copy of the present state."""
-        for name in self.outside.sequels:
+        for name in self.outside.callbackNames:
             try:
                 plan.spec.method(name).checkArity(1)
             except TypeError as error:
@@ -144,7 +144,7 @@ class ExtensionRunner:
             turnWrites.isWriting = True
         return turnWrites
 
-    def keepTrackOf(self, write: "asyncio.Future[Any]", turnWrites: TurnWrites | None) -> None:
+    def trackWrite(self, write: "asyncio.Future[Any]", turnWrites: TurnWrites | None) -> None:
         """A durable turn waits for its writes. Any others are finished before the extension stops."""
         if turnWrites is not None:
             turnWrites.track(write)
@@ -158,7 +158,7 @@ class ExtensionRunner:
         else:
             turnWrites.failure = turnWrites.failure or refusal
 
-    def madeRoom(self, room: Room) -> None:
+    def noteRoomMade(self, room: Room) -> None:
         pass
 
     def enqueueUnanswered(self, input: Input) -> None:

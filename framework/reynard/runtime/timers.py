@@ -34,7 +34,7 @@ class Timers:
         # What each id held before the current turn changed it. None outside turns.
         self._before: dict[int, Timer | None] | None = None
         # While `start` runs: the earlier timers that it has not set again.
-        self._inherited: dict[int, Timer] | None = None
+        self._fromLastStart: dict[int, Timer] | None = None
         # The method of a one-shot timer from `start` that is running. If it sets itself again, that is the same timer.
         self._chain: str | None = None
         self._superseded: set[int] = set()
@@ -55,32 +55,32 @@ class Timers:
 
     def add(self, deadline: float, method: str, arguments: bytes, interval: float | None) -> int:
         self._followWallClock()
-        if self._inherited is not None and (kept := self._setAgain(method, arguments, interval)) is not None:
+        if self._fromLastStart is not None and (kept := self._setAgain(method, arguments, interval)) is not None:
             return kept
         if len(self.byId) >= self._world.limits.maxTimers:
             raise RuntimeError(f"An extension can have at most {len(self.byId)} timers (the limit maxTimers)")
         self.lastId += 1
-        isFromStart = self._inherited is not None or method == self._chain
+        isFromStart = self._fromLastStart is not None or method == self._chain
         self._change(self.lastId, Timer(self.lastId, deadline, method, arguments, interval, isFromStart))
         return self.lastId
 
     def _setAgain(self, method: str, arguments: bytes, interval: float | None) -> int | None:
         """`start` runs at every load, and its timers must not pile up. The same timer stays; a changed one goes."""
-        assert self._inherited is not None
-        earlier = [timer for timer in self._inherited.values() if timer.method == method and timer.id in self.byId]
+        assert self._fromLastStart is not None
+        earlier = [timer for timer in self._fromLastStart.values() if timer.method == method and timer.id in self.byId]
         same = next((timer for timer in earlier if (timer.arguments, timer.interval) == (arguments, interval)), None)
         if same is None:
             self._superseded.update(timer.id for timer in earlier)
             return None
-        return self._inherited.pop(same.id).id
+        return self._fromLastStart.pop(same.id).id
 
     def beginStart(self) -> None:
-        self._inherited = {id: timer for id, timer in self.byId.items() if timer.isFromStart}
+        self._fromLastStart = {id: timer for id, timer in self.byId.items() if timer.isFromStart}
 
     def endStart(self) -> None:
-        for id in self._superseded.intersection(self._inherited or ()):
+        for id in self._superseded.intersection(self._fromLastStart or ()):
             self.cancel(id)
-        self._inherited = None
+        self._fromLastStart = None
         self._superseded.clear()
 
     def cancel(self, id: int) -> None:

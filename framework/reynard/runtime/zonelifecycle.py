@@ -61,11 +61,11 @@ async def stopZone(zone: RunningZone) -> None:
     while running := [runner for runner in zone.roomRunners.values() if runner not in ended]:
         ended.update(running)
         await asyncio.gather(*[runner.lifecycle.end() for runner in running])
-    for zoneHost in reversed(zone.runners.values()):
-        zoneHost.retire()
-        await zoneHost.finishHandlers()
-        await zoneHost.stop()
-        zoneHost.hasStopped = True
+    for zoneRunner in reversed(zone.runners.values()):
+        zoneRunner.retire()
+        await zoneRunner.finishHandlers()
+        await zoneRunner.stop()
+        zoneRunner.hasStopped = True
     if zone.features.ratings is not None:
         await zone.features.ratings.drain()
 

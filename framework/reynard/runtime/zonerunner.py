@@ -18,18 +18,18 @@ class ZoneRunner(ExtensionRunner):
         super().__init__(zone, name, plan)
         self._waiting: list[tuple[Input, Done]] = []
         self._isHolding = True
-        self.roomsOfStart: list[Room] = []
+        self.roomsMadeByStart: list[Room] = []
         """Those that its `start` has made, until the reload can no longer fail."""
 
-    def madeRoom(self, room: Room) -> None:
+    def noteRoomMade(self, room: Room) -> None:
         if self._isHolding and not self.isRunning:
-            self.roomsOfStart.append(room)
+            self.roomsMadeByStart.append(room)
 
     def _makeApi(self) -> ZoneApi:
         return ZoneApi(self, self.zone)
 
     def runOrQueue(self, input: Input, done: Done) -> None:
-        if self._isHolding and not self._isNeeded(input):
+        if self._isHolding and not self._mustNotWait(input):
             self._waiting.append((input, done))
         elif self.hasStopped:
             done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
@@ -39,7 +39,7 @@ class ZoneRunner(ExtensionRunner):
     def enqueue(self, input: Input, done: Done) -> None:
         SerialQueue(self.runtime.scheduler).push(partial(self.runOrQueue, input, done))
 
-    def _isNeeded(self, input: Input) -> bool:
+    def _mustNotWait(self, input: Input) -> bool:
         """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
         return isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
 
@@ -47,13 +47,13 @@ class ZoneRunner(ExtensionRunner):
         self._isHolding = True
 
     def admitInput(self) -> None:
-        self._isHolding, self.roomsOfStart = False, []
+        self._isHolding, self.roomsMadeByStart = False, []
         self.reconsider()
 
     def reconsider(self) -> None:
         waiting, self._waiting = self._waiting, []
         for input, done in waiting:
-            if self._isHolding and not self._isNeeded(input):
+            if self._isHolding and not self._mustNotWait(input):
                 self._waiting.append((input, done))
             else:
                 self.enqueue(input, done)

@@ -26,7 +26,7 @@ from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import resolve
 from ..replay.format import Header, Outcome, Person, Presence, Turn
-from ..replay.recorder import actionsOf, portray
+from ..replay.recorder import actionsOf, comparable
 from ..runtime import inputs
 from ..runtime.observer import Effect, TurnObserver
 from ..runtime.roomrunner import RoomRunner
@@ -214,7 +214,7 @@ class Replayer(TurnObserver):
         return clock.pop(0) if len(clock) > 1 else clock[0] if clock else now
 
     def acted(self, *action: Any) -> None:
-        self._played.actions.append(portray(action))
+        self._played.actions.append(comparable(action))
 
     def seatBot(self, seat: Callable[[], User]) -> User:
         user = seat()
@@ -226,7 +226,7 @@ class Replayer(TurnObserver):
         return user
 
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
-        asked, outcomes = msgspec.msgpack.decode(encode(portray(question))), self._turn.outcomes
+        asked, outcomes = msgspec.msgpack.decode(encode(comparable(question))), self._turn.outcomes
         index = next((index for index, each in enumerate(outcomes) if each.question == asked), None)
         if index is None:
             recorded = "; ".join(repr(each.question) for each in outcomes) or "nothing more"
