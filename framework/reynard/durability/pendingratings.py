@@ -1,7 +1,7 @@
-"""A match result on its way from a turn to the ratings.
+"""A match result that has been reported and not yet rated.
 
 A durable room commits it along with its state, and it is deleted once it has been rated. So it is rated if and only if
-the turn stands, whenever the server may crash.
+the turn was committed, whenever the server may crash.
 """
 
 import logging
@@ -18,6 +18,7 @@ from ..runtime.runner import ExtensionRunner
 log = logging.getLogger("reynard.server")
 
 PREFIX = "errand/"
+"""Begins their keys in the store, so it cannot change."""
 
 
 class PendingRating:
@@ -34,7 +35,7 @@ class PendingRating:
 
 
 def resumePendingRatings(zone: ZoneContext) -> None:
-    """They wait in the store for as long as the zone has no ratings."""
+    """Rates the results that were found in the store. They stay there for as long as the zone has ratings off."""
     if (ratings := zone.features.ratings) is not None:
         while zone.repository.unfinished:
             key, packed = zone.repository.unfinished.popitem()

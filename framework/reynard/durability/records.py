@@ -60,7 +60,7 @@ class SavedRoom(_Versioned):
     claims: dict[str, Claim] = {}
     waitingSince: float | None = None
     stamp: int = 0
-    """Tells the commit of a turn's own writes from every other, in case its outcome is in doubt."""
+    """A random number, which shows whether a commit went through when the store's answer was lost."""
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -1,4 +1,4 @@
-"""A turn's uses of the store, in a form that can be done again after a conflict, when the turn itself cannot."""
+"""Repeats an `api.store.transaction` after a conflict, for a turn that cannot run again as a whole."""
 
 import copy
 from collections.abc import Awaitable, Callable, Iterator
@@ -27,7 +27,7 @@ class TransactionStep:
         return self._result
 
     async def __call__(self, turnWrites: TurnWrites) -> bool:
-        # If the handler has changed something else that `work` reads, it writes otherwise even on the old values.
+        # First on the old values: if it writes something else now, it depends on more than the store and the state.
         trial = self._transaction._rewound()
         with self._withStateOfLastRun():
             await self._work(trial)

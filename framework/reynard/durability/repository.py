@@ -16,7 +16,7 @@ from .records import SavedRoom, decodeRoom
 
 RETRY_SECONDS = 1
 OWNERS = "owner/"
-"""Begins the keys by which the nodes of a cluster know whose a record is."""
+"""Begins the keys that say which node of a cluster owns each record."""
 _PAGE = 200
 
 
@@ -31,9 +31,9 @@ class RoomRepository:
         self._runtime = runtime
         self._namespace = f"{zoneName}:rooms"
         self.deletions: dict[str, asyncio.Task[bool]] = {}
-        """For each record that is yet to go."""
+        """The deletions that have not succeeded yet, by key."""
         self.unfinished: dict[str, bytes] = {}
-        """The errands that were found at the start."""
+        """The match results that were found in the store and are yet to be rated, by key."""
 
     def _storedKey(self, key: str) -> str:
         return key
@@ -68,7 +68,7 @@ class RoomRepository:
         try:
             await self._commit({})
         except Refusal:
-            # Not the store's own words, which may be that something could have been saved.
+            # The store's own message may say that something could have been saved, and nothing was.
             raise unavailable() from None
 
     async def findOnceWorking(self, key: str) -> SavedRoom | None:

@@ -35,6 +35,8 @@ Adopt = Callable[[RunningZone, Ticket, int], Session]
 
 @attrs.define
 class Found:
+    """A saved room that fits the present code, and is ready to be opened."""
+
     saved: SavedRoom
     plan: ExtensionPlan
     extension: Extension[Any] | None
@@ -112,7 +114,7 @@ def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
 
 
 def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
-    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
+    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's extension hears only `userAway`."""
     rooms: list[tuple[Found, Room]] = []
     for each in sorted(found, key=lambda each: each.saved.id):
         saved = each.saved

@@ -10,8 +10,8 @@ from .repository import RETRY_SECONDS, RoomRecord
 
 ATTEMPTS = 20
 REDOS = 100
-"""For the writes alone, of a turn that has done something which a rollback does not take back."""
-# Each of these repeats that something.
+"""How often the writes alone are tried again, for a turn with side effects that a rollback cannot undo."""
+# How often such a turn runs as a whole. Few, since each run repeats its side effects.
 _COSTLY_ATTEMPTS = 5
 
 
@@ -24,7 +24,7 @@ async def waitToRepeat(
     isRepeatable: bool,
     reportFailure: Callable[[str, BaseException], None],
 ) -> bool:
-    """What nobody could be refused, such as a timer, is tried until it works or the server stops."""
+    """Gives whether to run it again. An input that cannot be refused, such as a timer, waits for the store."""
     isConflict = failure.code == "conflict"
     if isConflict and isRepeatable and attempt < ATTEMPTS:
         return True

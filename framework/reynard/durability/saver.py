@@ -1,4 +1,4 @@
-"""Gives a durable room its state back after a failed turn, and saves it after one that changed it."""
+"""Commits the turns of a durable room: saves it after a turn that changed it, and rolls it back after a failed one."""
 
 import asyncio
 import secrets
@@ -61,7 +61,7 @@ class Checkpoint(NamedTuple):
 
 
 class RoomSaver:
-    """This one only rolls back, which is all that a replay needs."""
+    """Keeps checkpoints and rolls back, which is all that a replay needs. Subclasses also write to the store."""
 
     isBehind = False
     """Whether the room has changes that the store has refused, and that nobody may see yet."""
@@ -149,7 +149,7 @@ class _StoringSaver(RoomSaver):
         self._isCommitUnknown = False
         self._timer: Cancellable | None = None
         self._deletion: asyncio.Task[bool] | None = None
-        # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
+        # The match results for the next write. None deletes one whose turn was refused, in case it was written.
         self._ratings: dict[str, bytes | None] = {}
 
     @property
@@ -289,7 +289,7 @@ class ImmediateSaver(_StoringSaver):
             self._rollBack()
             # A room whose `created` has failed is closed, and must not come back after a crash.
             if input.isRefusable or input == HookInput("created"):
-                # A refusal's words could give away what has not been saved.
+                # The refusal's message could reveal a change that has not been saved.
                 finish(unavailable() if self.isBehind else refusal)
                 return
         if self._isCommitUnknown:
@@ -328,7 +328,7 @@ class ImmediateSaver(_StoringSaver):
             refusal, self._ratings = failure, dict.fromkeys(self._ratings)
             undo()
         else:
-            # An event or a timer cannot be refused. Its change stands, unseen, and no timer adds to it.
+            # An event or a timer cannot be refused. Its change is kept but not shown, and timers wait until it is saved.
             self.isBehind = True
             self._runner.timers.pause()
         if failure is not None:
@@ -365,7 +365,7 @@ class PeriodicSaver(_StoringSaver):
     def _saveLater(self) -> None:
         if self._timer is None and (self._lastWriteFailed or self.checkpoint != self._saved):
             assert self._spec.saveInterval is not None
-            # The first comes at once, or one reload after another would put it off for ever.
+            # The first save comes at once, or frequent reloads, which each make a new saver, would put it off for ever.
             self._later(self._spec.saveInterval if self._hasTried else 0, self._save)
 
     def _save(self) -> None:

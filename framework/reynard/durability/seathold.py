@@ -1,4 +1,4 @@
-"""Keeps a user from hearing of a seat that a crash could take away again."""
+"""Delays the news of a seat in a durable room until it is saved, since a crash could take it away again."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ _MAX_HOLD_SECONDS = 8
 
 
 class SeatHold:
-    """Holds all of the session's messages, answers included. So it cannot last as long as an outage does."""
+    """Holds all of the session's messages, answers included, so it gives up if the store stays down."""
 
     def __init__(self, session: Session, clock: Clock, isStoreFailing: Callable[[], bool]) -> None:
         self._session = session

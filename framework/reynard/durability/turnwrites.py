@@ -12,7 +12,7 @@ from ..store.errors import conflict
 Place = tuple[str, str]
 Tracked = TypeVar("Tracked", bound=asyncio.Future[Any])
 Step = Callable[["TurnWrites"], Awaitable[bool]]
-"""Gives whether the handler would have been told the same."""
+"""Repeats one use of the store, and gives whether the result is what the handler got."""
 
 
 class TurnWrites:
@@ -30,8 +30,9 @@ class TurnWrites:
         self.isWriting = False
         """Whether the handler has asked for a write, which may not have been made yet."""
         self.endsRoom = False
+        """Whether the handler has destroyed its room, so that the commit deletes the record."""
         self.failure: Refusal | None = None
-        """Of a write that the handler does not wait for."""
+        """The first failure of a write that the handler has not awaited."""
 
     @property
     def changes(self) -> Changes:

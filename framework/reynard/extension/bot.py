@@ -1,4 +1,4 @@
-"""Users without a socket."""
+"""Bots: users without a socket, played by code on the server."""
 
 import asyncio
 import inspect
@@ -83,7 +83,7 @@ class BotSession(Session):
         self._log = logging.getLogger(f"reynard.extension.{zone.name}.{kind.__name__}")
 
     def renew(self) -> None:
-        """Takes up the class that has been loaded in place of this bot's."""
+        """After a reload, switches to the new version of the bot's class."""
         self._kind, self._bot = findBot(self.reference) or self._kind, None
         self._showView(self._kind.delay)
 

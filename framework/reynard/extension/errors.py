@@ -1,3 +1,5 @@
+"""Errors in games' code, and how they are described to its authors."""
+
 import asyncio
 import difflib
 import importlib

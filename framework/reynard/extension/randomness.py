@@ -1,3 +1,5 @@
+"""`api.random`."""
+
 import hashlib
 import random
 from typing import Any

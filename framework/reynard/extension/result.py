@@ -1,3 +1,5 @@
+"""The awaitable that `api.call` and `Bot.call` give."""
+
 import asyncio
 from collections.abc import Callable
 from typing import Any
@@ -6,11 +8,11 @@ from ..core.refusal import Refusal
 
 
 class Answer(asyncio.Future[Any]):
-    """The result of a call, which its caller is free to ignore. A refusal then goes to `unheard`."""
+    """The result of a call, which its caller is free to ignore. A refusal then goes to `onIgnoredRefusal`."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop, unheard: Callable[[Refusal], object]) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, onIgnoredRefusal: Callable[[Refusal], object]) -> None:
         super().__init__(loop=loop)
-        self._onIgnoredRefusal = unheard
+        self._onIgnoredRefusal = onIgnoredRefusal
         self._isAwaited = False
 
     def add_done_callback(self, *args: Any, **options: Any) -> None:

@@ -71,7 +71,7 @@ def refusalResponse(refusal: Refusal) -> HttpResponse:
 
 
 def _isPlainStep(step: str) -> bool:
-    """So that a handler can use it as one step of a key or a path."""
+    """Whether a handler can safely use it as one segment of a key or a path."""
     return step not in ("", ".", "..") and set(step).isdisjoint("/\\\0\ufffd")
 
 

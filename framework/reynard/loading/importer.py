@@ -186,9 +186,9 @@ class Loader:
 
 
 def _dropBytecode(folder: Path) -> None:
-    """It is checked by whole seconds and size, so a quick edit could go unnoticed.
+    """Python checks cached bytecode by whole seconds and size, so a quick edit could go unnoticed.
 
-    Of every source, since a reload that failed may have compiled one that is not loaded.
+    That of every source goes, since a reload that failed may have compiled one that is not loaded.
     """
     for source in folder.glob("*.py"):
         with contextlib.suppress(OSError):

@@ -52,7 +52,7 @@ def checkBot(cls: type) -> None:
 
 
 def _checkSpelling(name: str, known: Iterable[str], members: dict[str, Any]) -> None:
-    """A class that has the right name as well means something of its own by the other."""
+    """A near miss is allowed if the class has the right spelling too, since it is then no mistake."""
     spellings = {each.lower(): each for each in known if each not in members}
     if meant := spellings.get(name.replace("_", "").lower()):
         raise TypeError(f"the server does not look for {name}. Did you mean {meant}?")

@@ -33,7 +33,7 @@ _MAX_NAMED = 10
 
 @attrs.define
 class ReloadReport:
-    """What a reload has left undone, after its point of no return. The log has the causes."""
+    """What a reload has left undone, once it could no longer be taken back. The log has the causes."""
 
     onOldCode: list[str] = attrs.Factory(list)
     notStarted: list[str] = attrs.Factory(list)
@@ -163,14 +163,14 @@ class ZoneReload:
             runner.admitInput()
 
     def admit(self) -> None:
-        """The point of no return."""
+        """Lets input reach the new zone extensions. From here on, the reload cannot be undone."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
         self._zone.features.configure(self._new.options)
         self._reopen(self._oldRunners)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
-        """Moves each room between two of its turns."""
+        """Moves each room to the new code, between two of its turns."""
         zone = self._zone
         await zone.features.loadEventually()
         resumePendingRatings(zone)

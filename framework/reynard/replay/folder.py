@@ -41,7 +41,7 @@ class RecordingFolder:
         # Each file's size, the longest unchanged first. Only the thread that writes touches these.
         self._sizes: dict[Path, int] | None = None
         self._total = 0
-        # Those of earlier runs, also if nothing is recorded any more.
+        # The files of earlier runs are made private too, even if recording is now off.
         with contextlib.suppress(OSError):
             makePrivate([folder, *folder.glob(f"*{SUFFIX}")])
 

@@ -88,7 +88,7 @@ class Turn(msgspec.Struct, omit_defaults=True):
     arguments: Any = None
     moves: list[Presence] = []
     laterMoves: list[tuple[float, Presence]] = []
-    """Those during the turn, each after so many seconds."""
+    """Changes of presence during the turn, each with its seconds since the turn began."""
     facts: Facts | None = None
     isRoomGone: bool = False
     clock: list[float] = []

@@ -55,7 +55,7 @@ def personOf(user: User) -> Person:
 
 
 def comparable(parts: Iterable[Any]) -> list[Any]:
-    """A copy that can be stored and compared. All that is not data looks alike."""
+    """A copy that can be stored and compared. A user becomes their key, and what is not data becomes "?"."""
     copies = []
     for part in parts:
         try:
@@ -197,7 +197,7 @@ class Recorder(TurnObserver):
         except Exception as error:
             _note(outcome, error)
             raise
-        # Not through the future's own method: the answer to a call would take that for being awaited.
+        # Not the future's own method, which `Answer` overrides to learn that somebody awaits it.
         asyncio.Future.add_done_callback(future, partial(self._arrived, self._turn, outcome))
         return future
 

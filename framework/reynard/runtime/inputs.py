@@ -1,4 +1,4 @@
-"""Everything that makes an extension run."""
+"""What makes an extension run: a command, an event, a timer, a call, a hook or an HTTP request."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
@@ -16,7 +16,7 @@ from ..loading.classinfo import ExtensionClassInfo
 from .timers import Timer, Timers
 
 Done = Callable[[Any, Refusal | None], object]
-"""Takes a handler's result, or why there is none."""
+"""Called with a handler's result, or with the refusal in its place."""
 
 
 class LoadedExtension(Protocol):
@@ -45,7 +45,7 @@ class Input:
 
     @property
     def isRefusable(self) -> bool:
-        """Whether somebody waits to hear that it failed. Anything else has happened, whatever the store says."""
+        """Whether somebody waits, and can be told that it failed. Other inputs stand even if the store is down."""
         return self.hasAnswer
 
     @property
@@ -53,7 +53,7 @@ class Input:
         raise NotImplementedError
 
     def labelIn(self, runner: InputTarget) -> str:
-        """A name in which a client has had no say, so that there are few."""
+        """The name under which it is timed. Never a client's own text, so that metrics have few labels."""
         return self.name
 
     def invoke(self, runner: InputTarget) -> Any:
@@ -63,7 +63,7 @@ class Input:
         return plain(result) if result is not None and self.hasAnswer else None
 
     def again(self) -> "Input":
-        """For a turn that has been undone."""
+        """The input with which a turn that was undone runs again."""
         return self
 
 
@@ -120,7 +120,7 @@ class EventInput(Input):
 
 @attrs.frozen
 class MethodInput(Input):
-    """The outcome of `spawn`."""
+    """A call of the `then` or `failed` method of `api.spawn`."""
 
     method: str
     arguments: bytes

@@ -1,4 +1,4 @@
-"""The seam through which everything from outside reaches a turn, so that it can be recorded and replayed."""
+"""Hooks that see everything going into and out of a turn, so that it can be recorded and replayed."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -9,6 +9,7 @@ from ..core.user import User
 from .inputs import Input
 
 Effect = tuple[Callable[..., object], tuple[Any, ...]]
+"""A function and its arguments, to be called when the turn is released."""
 
 
 def nameOf(work: Any) -> str:
@@ -17,13 +18,13 @@ def nameOf(work: Any) -> str:
 
 
 class TurnObserver:
-    """This one lets everything through, and remembers nothing."""
+    """Changes nothing and remembers nothing. The recorder and the replayer are subclasses."""
 
     startsWrites = True
-    """False in the replay of a recording whose writes began only when awaited, and never waited for the room."""
+    """False when replaying an old recording, from when writes began only once awaited and were not part of the turn."""
 
     def heard(self, event: Event) -> None:
-        pass
+        """An event has been queued for the room."""
 
     def turnBegan(self, input: Input, time: float) -> None:
         pass
@@ -41,10 +42,10 @@ class TurnObserver:
         return now
 
     def acted(self, *action: Any) -> None:
-        pass
+        """The handler is about to operate on a room or a user."""
 
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
-        """Gives an awaitable. `kind` is the type of its result, or the function whose annotation says so."""
+        """Starts outside work, which `question` describes. `kind` is the function whose annotation types its result."""
         return begin()
 
     def seatBot(self, seat: Callable[[], User]) -> User:

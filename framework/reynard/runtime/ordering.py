@@ -1,7 +1,7 @@
 """Keeps a turn's messages in the order in which they were written.
 
-They wait for the end of the turn, while a room operation tells clients at once. So before an operation, those who are
-owed a message get a gap in their stream. What follows the gap waits until the message has been put there.
+Messages wait for the end of the turn, while a room operation tells clients at once. So before an operation, each
+recipient of a waiting message gets a gap in their stream. What follows the gap waits until the message has filled it.
 """
 
 from collections.abc import Iterator

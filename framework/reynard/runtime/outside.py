@@ -14,7 +14,7 @@ from .inputs import Input, MethodInput
 from .services import Runtime
 
 currentTurn: ContextVar[object] = ContextVar("currentTurn", default=None)
-"""Stands for the turn that the running code comes from. Tasks inherit it, so that turn may be over."""
+"""Identifies the turn that the running code comes from. Tasks inherit it, so that turn may be over."""
 _leftTurn: ContextVar[object] = ContextVar("leftTurn", default=False)
 
 
@@ -60,7 +60,7 @@ class OutsideWork:
             _leftTurn.reset(token)
 
     def spawn(self, work: Callable[[], Any], then: Method | None, failed: Method | None) -> None:
-        """The methods are those of the code that asked, whose classes the result will have, even after a reload."""
+        """`then` and `failed` belong to the code that spawned, so that they can pack its result even after a reload."""
         if len(self._spawned) >= self._runtime.world.limits.maxSpawned:
             self._report(RuntimeError("Too much spawned work is under way (the limit maxSpawned)"), failed)
         elif not self._isCancelled:

@@ -1,4 +1,4 @@
-"""Loads and unloads a room's extension: at its creation, a restart, a reload, an idle spell and its end.
+"""Starts and stops a room's extension: when the room is created, restored, reloaded, idle or destroyed.
 
 Each of these holds the room's queue, so no turn runs in the middle of one.
 """
@@ -48,6 +48,7 @@ class RoomLifecycle:
         return self._runner.record.isWaiting
 
     def begin(self, extension: Extension[Any]) -> None:
+        """Runs `start` and `created` in a new room."""
         runner = self._runner
         runner.install(runner.plan, extension)
         self._applyCodeToRoom()
@@ -148,7 +149,7 @@ class RoomLifecycle:
             runner.plan, runner.spec = plan, plan.spec
             runner.timers.resume()
             if not plan.spec.durable:
-                # Only a durable room may live in the store.
+                # Only a durable room may sleep, so this wakes it.
                 runner.enqueueUnanswered(NoInput())
             self._applyCodeToRoom()
             return True
@@ -283,6 +284,7 @@ class RoomLifecycle:
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, NoInput()))
 
     def _applyCodeToRoom(self) -> None:
+        """Sets what depends on the extension: the version that clients see, and how long absent players may be."""
         runner = self._runner
         runner.zone.rooms.setCode(runner.room, runner.zone.plan.codeVersion, runner.spec.layouts)
         waits = runner.spec.durable and runner.room.isGame
@@ -290,6 +292,7 @@ class RoomLifecycle:
         runner.zone.absences.review(runner.room)
 
     def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
+        """Runs `work` between two turns."""
         runner = self._runner
         ended = runner.runtime.loop.create_future()
 

@@ -84,6 +84,7 @@ class RoomRunner(TurnRunner):
         return self.record.isWaiting or (self.saver is not None and self.saver.isBehind)
 
     def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
+        """Lets the user hear of their seat, now or once the store has it."""
         if self.saver is not None and self.saver.isBehind:
             self._withheld.insert(0, (release, ()))
         else:

@@ -33,7 +33,7 @@ class Roster:
         self._unannounced[user] = self._unannounced.get(user, 0) + 1
 
     def announce(self, event: events.Event, now: float) -> None:
-        """The turn of `event` begins."""
+        """Applies `event`, as its turn begins."""
         match event:
             case events.UserJoin(user, _, playerId, isSpectator):
                 if others := self._unannounced.pop(user, 1) - 1:
@@ -73,5 +73,5 @@ class Roster:
         return self._listed
 
     def audience(self) -> list[User]:
-        """Those who are inside, and whose present stay the extension knows of."""
+        """The users in the room, except those whose `userJoin` is still queued."""
         return [user for user in self._room.seats if user not in self._unannounced]

@@ -1,4 +1,4 @@
-"""Runs the handlers of one extension, and contains their failures. A runner outlasts reloads; its instance does not."""
+"""Calls the handlers of one extension, and contains their failures. A reload replaces the extension, not its runner."""
 
 import asyncio
 import inspect
@@ -44,11 +44,12 @@ class ExtensionRunner:
         self.name = name
         self._adopt(plan)
         self.isActive = True
-        """False once the extension is on its way out: no more timers, calls or outside work."""
+        """False once the extension is being stopped: no more timers, calls or outside work."""
         self.isRunning = False
         """From a `start` that returned until `stop`."""
         self.hasStopped = False
         self.wasCutShort = False
+        """Whether a shutdown has cancelled one of its handlers."""
         self.observer = NO_OBSERVER
         self.timers = Timers(self.runtime.world, self._fire)
         self.outside = OutsideWork(self.runtime, self)
@@ -117,7 +118,7 @@ class ExtensionRunner:
         """Raises where the extension may not act."""
 
     def effect(self, action: Callable[..., object], *args: Any) -> None:
-        """Does something that the world outside the extension sees."""
+        """Does something that others see, such as sending. A room puts it off until its turn is released."""
         action(*args)
 
     def act(self, *action: Any) -> None:
@@ -133,6 +134,7 @@ class ExtensionRunner:
         self.zone.rooms.destroy(room)
 
     def currentWrites(self) -> TurnWrites | None:
+        """Where writes wait for the commit of a durable turn. None if they go straight to the store."""
         return None
 
     @property
@@ -153,19 +155,20 @@ class ExtensionRunner:
             write.add_done_callback(self._awaiting.pop)
 
     def unheardWrite(self, label: str, turnWrites: TurnWrites | None, refusal: Refusal) -> None:
+        """A write that the handler did not await has failed. That fails a durable turn, and is otherwise logged."""
         if turnWrites is None:
             self.logUnanswered(MethodInput(label, b""), None, refusal)
         else:
             turnWrites.failure = turnWrites.failure or refusal
 
     def noteRoomMade(self, room: Room) -> None:
-        pass
+        """The extension has called `api.createRoom`."""
 
     def enqueueUnanswered(self, input: Input) -> None:
         self.enqueue(input, partial(self.logUnanswered, input))
 
     def logUnanswered(self, input: Input, result: Any, refusal: Refusal | None) -> None:
-        """The end of an input that nobody waits for."""
+        """The `Done` of an input that nobody waits for: a refusal can only be logged."""
         if refusal is not None and refusal.code != "internalError":
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
 
@@ -201,7 +204,7 @@ class ExtensionRunner:
         if self.zone.isClosing:
             return
         input = TimerInput(timer)
-        # The loop has kept the context of the request that set the timer.
+        # The loop has kept the context of the request that set the timer, but its client is not charged for this.
         currentPayer.set(None)
 
         def fired(result: Any, refusal: Refusal | None) -> None:

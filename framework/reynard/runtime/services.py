@@ -67,6 +67,7 @@ class Runtime:
         return task
 
     def waitFor(self, begin: Callable[[Done], None]) -> "asyncio.Future[Refusal | None]":
+        """Makes a function that takes a `Done` awaitable. Gives the refusal, if there is one."""
         ended = self.loop.create_future()
         begin(lambda result, refusal: None if ended.cancelled() else ended.set_result(refusal))
         return ended

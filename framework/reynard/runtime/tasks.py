@@ -8,7 +8,7 @@ from twisted.internet.defer import Deferred
 
 from ..core.limits.work import payerNow
 
-# The loop's own part of a step, and as a rule an operation of the store, whose thread shares the interpreter.
+# Seconds charged to a client for each step of its task, for what cannot be timed: the loop and the store's thread.
 _STEP_COST = 20e-6
 
 

@@ -24,7 +24,7 @@ class Timing:
     failures: int = 0
     seconds: float = 0
     longest: float = 0
-    """Of one stretch without an `await`."""
+    """The longest time without an `await`."""
 
 
 class Timed(Protocol):
@@ -85,7 +85,7 @@ def _shortened(text: str) -> str:
 
 @attrs.frozen
 class Metered:
-    """Awaits an `async` handler, and times each of its stretches."""
+    """Awaits an `async` handler, and times each stretch between two awaits."""
 
     _meter: Meter
     _runner: Timed

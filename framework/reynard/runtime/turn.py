@@ -35,6 +35,8 @@ from .runner import ExtensionRunner
 
 
 class TurnRunner(ExtensionRunner):
+    """Runs the turns of one room. `RoomRunner` adds the way into its queue."""
+
     # Slots, for the reason given in `ExtensionRunner`.
     __slots__ = ("_effects", "_frozenAt", "_isRepeatable", "_turn", "_wasGone", "_withheld", "lastUsed", "record")
 
@@ -62,6 +64,7 @@ class TurnRunner(ExtensionRunner):
         self._withheld: list[Effect] = []
         self._frozenAt: float | None = None
         self._turn: object = None
+        # Whether a rollback would undo all that the turn has done, and whether the room was destroyed before it.
         self._isRepeatable, self._wasGone = True, False
 
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
@@ -252,7 +255,7 @@ class TurnRunner(ExtensionRunner):
     def act(self, *action: Any) -> None:
         self._cannotUndo()
         if self._effects and self.turnWrites is not None and self.turnWrites.endsRoom and self.isTurnCurrent:
-            # This operation may count on the room being gone.
+            # `destroyRoom` was put off until the commit, but this operation may count on the room being gone.
             self.turnWrites.endsRoom = False
             self._effects[:] = [each for each in self._effects if each[0] != self.zone.rooms.destroy]
             super().destroyRoom(self.room)
@@ -274,7 +277,7 @@ class TurnRunner(ExtensionRunner):
             addGap(self._effects)
 
     def destroyRoom(self, room: Room) -> None:
-        """A room that was gone could not run its turn again, so one that has written goes when it commits."""
+        """A turn that has written may have to run again, so it destroys its own room only once it has committed."""
         if room is self.room and self.turnWrites is not None and self.turnWrites.isWriting and self.isTurnCurrent:
             self.turnWrites.endsRoom = True
             self.effect(self.zone.rooms.destroy, room)
@@ -285,7 +288,7 @@ class TurnRunner(ExtensionRunner):
         if self.saver is None or not self.isTurnCurrent or not self.observer.startsWrites:
             return None
         if self._wasGone:
-            # Nothing is left to commit with. The record goes first, so that no crash brings the turn back.
+            # The room was destroyed before this turn. Its record is deleted first, or a crash could repeat the writes.
             self.saver.roomLost()
             return None
         self.turnWrites = self.turnWrites or TurnWrites(self.runtime)

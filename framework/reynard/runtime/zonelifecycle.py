@@ -31,7 +31,7 @@ async def startZone(zone: RunningZone) -> None:
         if room is None or not room.isConfigured:
             zone.openConfigured(name, plan)
         else:
-            # What clients may write is theirs to keep.
+            # A variable that clients may write keeps its restored value.
             kept = {key: each for key, each in plan.variables.items() if not each[1] and key in room.variables}
             zone.setConfiguredVariables(room, plan.variables, kept)
     for roomRunner in [runner for runner in zone.roomRunners.values() if runner.room.isConfigured]:

@@ -19,7 +19,7 @@ class ZoneRunner(ExtensionRunner):
         self._waiting: list[tuple[Input, Done]] = []
         self._isHolding = True
         self.roomsMadeByStart: list[Room] = []
-        """Those that its `start` has made, until the reload can no longer fail."""
+        """Destroyed again if the reload that ran `start` is undone."""
 
     def noteRoomMade(self, room: Room) -> None:
         if self._isHolding and not self.isRunning:
@@ -51,6 +51,7 @@ class ZoneRunner(ExtensionRunner):
         self.reconsider()
 
     def reconsider(self) -> None:
+        """Queues the held input that need not wait any longer."""
         waiting, self._waiting = self._waiting, []
         for input, done in waiting:
             if self._isHolding and not self._mustNotWait(input):

@@ -1,4 +1,4 @@
-"""Keeps each member's copy of `view(user)` up to date. It runs only between turns, on state that has been released."""
+"""Keeps each member's copy of `view(user)` up to date. It runs only between turns, on committed state."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,6 +41,7 @@ class Views:
         self._shown: dict[User, bytes] = {}
         # The state that the views were made from. None once something else that they may show has changed.
         self._source: bytes | None = None
+        # With `patchRate`, the wait after a patch. `_isDue` says that a turn has ended during it.
         self._pause: Cancellable | None = None
         self._pauseEnd = 0.0
         self._isDue = False

@@ -1,4 +1,4 @@
-"""Holds extensions to the rule that a room is data."""
+"""Fails a test whose extension keeps something that would not survive a reload, or changes state and then refuses."""
 
 from typing import Any
 
