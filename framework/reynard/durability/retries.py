@@ -36,9 +36,8 @@ async def waitToRepeat(
         return False
     if isConflict or attempt > 1:
         # At random, so that rooms which have collided don't do so again.
-        await asyncio.sleep(
-            RETRY_SECONDS * (attempt if isConflict and not isRepeatable else 1) * runtime.world.entropy(1)[0] / 128
-        )
+        seconds = RETRY_SECONDS * (attempt if isConflict and not isRepeatable else 1)
+        await asyncio.sleep(seconds * runtime.world.entropy(1)[0] / 128)
     try:
         await record.waitForStore()
     except Refusal:

@@ -328,7 +328,7 @@ class ImmediateSaver(_StoringSaver):
             refusal, self._ratings = failure, dict.fromkeys(self._ratings)
             undo()
         else:
-            # An event or a timer cannot be refused. Its change is kept but not shown, and timers wait until it is saved.
+            # An event or a timer cannot be refused. Its change is kept unseen, and timers wait until it is saved.
             self.isBehind = True
             self._runner.timers.pause()
         if failure is not None:

@@ -20,7 +20,7 @@ from ..extension.errors import ExtensionError, explain, suggest
 from ..extension.routes import Route
 from ..extension.signatures import Command, Method
 from ..interfaces import IExtension, IRoomExtension
-from .misspellings import checkExtensionMember, isBuiltIn, ownMembers
+from .misspellings import checkArity, checkExtensionMember, isBuiltIn, ownMembers
 from .references import referenceTo
 
 
@@ -49,7 +49,7 @@ class ExtensionClassInfo:
                 checkExtensionMember(cls, name, self.isForRooms)
             subject = cls
             verifyClass(IRoomExtension if self.isForRooms else IExtension, cls)
-            _checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
+            checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
             self.stateType = _stateType(cls)
             self.codec = StateCodec(self.stateType)
             self.codec.pack(self.stateType())
@@ -99,7 +99,7 @@ class ExtensionClassInfo:
             if name not in events:
                 hint = "Only zone extensions get it." if name in ZONE_EVENTS else suggest(name, events)
                 raise TypeError(f"this extension has no event called {name!r}. {hint}")
-            _checkArity(function, 2, "a handler takes one argument, the event")
+            checkArity(function, 2, "a handler takes one argument, the event")
             self.handlers[events[name]] = function
         elif name in events and not commands:
             raise TypeError("it is named after an event. Add @event, or rename it")
@@ -151,13 +151,6 @@ def _positive(cls: type, name: str) -> float | None:
     return value
 
 
-def _checkArity(function: Callable[..., Any], count: int, complaint: str) -> None:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        raise TypeError(complaint) from None
-
-
 def _stateArgument(cls: Any) -> Any:
     """What `cls` puts in the brackets of `Extension[...]`, through any generic classes in between."""
     if cls is Extension:
@@ -181,7 +174,7 @@ def _stateType(cls: type) -> Any:
         return type(None)
     if not (isinstance(kind, type) and attrs.has(kind)):
         raise TypeError(f"the state must be an attrs class, not {kind!r}")
-    _checkArity(kind, 0, f"every field of {kind.__name__} needs a default")
+    checkArity(kind, 0, f"every field of {kind.__name__} needs a default")
     return kind
 
 

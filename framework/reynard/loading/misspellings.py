@@ -35,9 +35,10 @@ def checkExtensionMember(cls: type, name: str, isForRooms: bool) -> None:
         raise TypeError(f"{name} is a class attribute that the server reads. {advice}")
     if name in hooks and isCommand:
         raise TypeError(f"{name} is a hook. {advice}")
-    if name in hooks and not _takes(member, 1 + hooks[name]):
+    if name in hooks:
         arguments = "one argument" if hooks[name] else "no arguments"
-        raise TypeError(f"{name} is a hook, which the server calls with {arguments}. If you meant another, rename it")
+        complaint = f"{name} is a hook, which the server calls with {arguments}. If you meant another, rename it"
+        checkArity(member, 1 + hooks[name], complaint)
     if isCommand or hasattr(member, "reynardRoutes") or hasattr(member, "reynardEvent"):
         return
     if name in _SET_BY_SERVER or (name == "room" and isForRooms):
@@ -58,9 +59,8 @@ def _checkSpelling(name: str, known: Iterable[str], members: dict[str, Any]) -> 
         raise TypeError(f"the server does not look for {name}. Did you mean {meant}?")
 
 
-def _takes(function: Any, count: int) -> bool:
+def checkArity(function: Any, count: int, complaint: str) -> None:
     try:
         inspect.signature(function).bind(*[None] * count)
     except TypeError:
-        return False
-    return True
+        raise TypeError(complaint) from None

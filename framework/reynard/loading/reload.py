@@ -87,9 +87,7 @@ class ZoneReload:
                 return
             if runner.isRunning:
                 runner.successor(plan)
-            elif (
-                runner.lifecycle.isAsleep and (saved := await self._zone.repository.find(runner.record.key)) is not None
-            ):
+            elif runner.lifecycle.isAsleep and (saved := await self._zone.repository.find(runner.record.key)):
                 revive(plan, saved.state, saved.shape, saved.timers)
 
     async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:

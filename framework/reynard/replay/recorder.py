@@ -154,18 +154,10 @@ class Recorder(TurnObserver):
         self._turn = None if self._recording.isEnded or isStale else _describe(input, time)
         if (turn := self._turn) is not None:
             room = self._runner.room
-            facts = Facts(
-                attrs.evolve(room.options, password=None),
-                room.isLocked,
-                {**room.variables},
-                {**room.claims},
-                room.waitingSince,
-            )
-            turn.moves, turn.isRoomGone, turn.facts = (
-                self._moves,
-                room.isDestroyed,
-                None if facts == self._facts else facts,
-            )
+            options = attrs.evolve(room.options, password=None)
+            facts = Facts(options, room.isLocked, {**room.variables}, {**room.claims}, room.waitingSince)
+            turn.moves, turn.isRoomGone = self._moves, room.isDestroyed
+            turn.facts = None if facts == self._facts else facts
             self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
             self._began = self._clock.monotonic()
 

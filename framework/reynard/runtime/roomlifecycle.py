@@ -153,7 +153,7 @@ class RoomLifecycle:
                 runner.enqueueUnanswered(NoInput())
             self._applyCodeToRoom()
             return True
-        if runner.saver is not None and runner.saver.isBehind:
+        if runner.isBehind:
             runner.log.error("%s stays on its old code: the store has not taken its last change", runner)
             return False
         await self._stop()

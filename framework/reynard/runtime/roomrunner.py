@@ -48,7 +48,7 @@ class RoomRunner(TurnRunner):
         self.checkBacklog()
         if self.breakdown is not None:
             raise self.breakdown.with_traceback(None)
-        if self.saver is not None and self.saver.isBehind:
+        if self.isBehind:
             raise unavailable()
 
     def onceStoreWorks(self, seat: Callable[[], Any]) -> Any:
@@ -81,11 +81,11 @@ class RoomRunner(TurnRunner):
             self.lifecycle.roomLost()
 
     def _isWaitingForStore(self) -> bool:
-        return self.record.isWaiting or (self.saver is not None and self.saver.isBehind)
+        return self.record.isWaiting or self.isBehind
 
     def _seatSaved(self, input: Input, release: Callable[[], None], result: Any, refusal: Refusal | None) -> None:
         """Lets the user hear of their seat, now or once the store has it."""
-        if self.saver is not None and self.saver.isBehind:
+        if self.isBehind:
             self._withheld.insert(0, (release, ()))
         else:
             release()

@@ -37,7 +37,8 @@ class Timers:
         self._fromLastStart: dict[int, Timer] | None = None
         # The method of a one-shot timer from `start` that is running. If it sets itself again, that is the same timer.
         self._chain: str | None = None
-        self._superseded: set[int] = set()
+        # While `start` runs: the earlier timers that it has set differently. Not a set, which takes 216 bytes empty.
+        self._superseded: tuple[int, ...] = ()
         self._isPaused = self._isStopped = False
         # The date at which the monotonic clock read zero, by the wall clock in which the deadlines are given.
         self._epoch = world.clock.now() - world.clock.monotonic()
@@ -70,7 +71,7 @@ class Timers:
         earlier = [timer for timer in self._fromLastStart.values() if timer.method == method and timer.id in self.byId]
         same = next((timer for timer in earlier if (timer.arguments, timer.interval) == (arguments, interval)), None)
         if same is None:
-            self._superseded.update(timer.id for timer in earlier)
+            self._superseded = tuple({*self._superseded, *(timer.id for timer in earlier)})
             return None
         return self._fromLastStart.pop(same.id).id
 
@@ -78,10 +79,9 @@ class Timers:
         self._fromLastStart = {id: timer for id, timer in self.byId.items() if timer.isFromStart}
 
     def endStart(self) -> None:
-        for id in self._superseded.intersection(self._fromLastStart or ()):
+        for id in set(self._superseded).intersection(self._fromLastStart or ()):
             self.cancel(id)
-        self._fromLastStart = None
-        self._superseded.clear()
+        self._fromLastStart, self._superseded = None, ()
 
     def cancel(self, id: int) -> None:
         if id in self.byId:

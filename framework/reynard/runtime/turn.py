@@ -183,7 +183,8 @@ class TurnRunner(ExtensionRunner):
         done(result, refusal)
 
     def _send(self, effects: list[Effect]) -> None:
-        if self.spec.durable and self._isAheadOfStore:
+        # Without a saver, a durable room is still starting, and is saved once it has.
+        if self.spec.durable and (self._commitsFirst if self.saver is None else self.saver.isBehind):
             self._withheld += withoutGaps(effects)
             return
         if len(effects) > 1:
@@ -215,9 +216,9 @@ class TurnRunner(ExtensionRunner):
         return self.spec.durable and self.spec.saveInterval is None
 
     @property
-    def _isAheadOfStore(self) -> bool:
-        """Without a saver, a durable room is starting, and is saved once it has."""
-        return self._commitsFirst if self.saver is None else self.saver.isBehind
+    def isBehind(self) -> bool:
+        """Whether the room has changes that the store has refused."""
+        return self.saver is not None and self.saver.isBehind
 
     # What a handler uses during its turn, through `api`
 

@@ -29,7 +29,7 @@ class ZoneRunner(ExtensionRunner):
         return ZoneApi(self, self.zone)
 
     def runOrQueue(self, input: Input, done: Done) -> None:
-        if self._isHolding and not self._mustNotWait(input):
+        if self._mustWait(input):
             self._waiting.append((input, done))
         elif self.hasStopped:
             done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
@@ -39,9 +39,11 @@ class ZoneRunner(ExtensionRunner):
     def enqueue(self, input: Input, done: Done) -> None:
         SerialQueue(self.runtime.scheduler).push(partial(self.runOrQueue, input, done))
 
-    def _mustNotWait(self, input: Input) -> bool:
-        """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
-        return isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+    def _mustWait(self, input: Input) -> bool:
+        """A call that a zone extension may be waiting for goes ahead, since holding it would be a deadlock."""
+        return self._isHolding and not (
+            isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+        )
 
     def holdInput(self) -> None:
         self._isHolding = True
@@ -54,7 +56,7 @@ class ZoneRunner(ExtensionRunner):
         """Queues the held input that need not wait any longer."""
         waiting, self._waiting = self._waiting, []
         for input, done in waiting:
-            if self._isHolding and not self._mustNotWait(input):
+            if self._mustWait(input):
                 self._waiting.append((input, done))
             else:
                 self.enqueue(input, done)
