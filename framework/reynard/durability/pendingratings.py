@@ -1,30 +1,28 @@
-"""A match result on its way from a turn to the ratings.
+"""A match result that has been reported and not yet rated.
 
 A durable room commits it along with its state, and it is deleted once it has been rated. So it is rated if and only if
-the turn stands, whenever the server may crash.
+the turn was committed, whenever the server may crash.
 """
 
 import logging
 from functools import partial
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from ..core.data.codec import DAMAGE, encode
 from ..features.feature import keyPart
 from ..features.ratings import Match
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
-    from ..runtime.zone import RunningZone
+from ..runtime.context import ZoneContext
+from ..runtime.runner import ExtensionRunner
 
 log = logging.getLogger("reynard.server")
 
 PREFIX = "errand/"
+"""Begins their keys in the store, so it cannot change."""
 
 
 class PendingRating:
-    def __init__(self, runner: "ExtensionRunner", match: Match) -> None:
+    def __init__(self, runner: ExtensionRunner, match: Match) -> None:
         self.match = match
         self.key = f"{PREFIX}{keyPart(match.board)}/{keyPart(match.id)}"
         self.packed = encode(match)
@@ -36,8 +34,8 @@ class PendingRating:
         self._zone.features.need("ratings").submit(self.match, self._room, then)
 
 
-def resumePendingRatings(zone: "RunningZone") -> None:
-    """They wait in the store for as long as the zone has no ratings."""
+def resumePendingRatings(zone: ZoneContext) -> None:
+    """Rates the results that were found in the store. They stay there for as long as the zone has ratings off."""
     if (ratings := zone.features.ratings) is not None:
         while zone.repository.unfinished:
             key, packed = zone.repository.unfinished.popitem()

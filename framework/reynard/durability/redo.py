@@ -1,16 +1,14 @@
-"""A turn's uses of the store, in a form that can be done again after a conflict, when the turn itself cannot."""
+"""Repeats an `api.store.transaction` after a conflict, for a turn that cannot run again as a whole."""
 
 import copy
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..runtime.inputs import LoadedExtension
 from ..store.keyvalue import KeyValueStore, Transaction
 from .statecodec import packUnchecked
 from .turnwrites import TurnWrites
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 Work = Callable[[Transaction], Awaitable[Any]]
 
@@ -18,7 +16,7 @@ Work = Callable[[Transaction], Awaitable[Any]]
 class TransactionStep:
     """Stands in for a transaction's `work`, and remembers its last run."""
 
-    def __init__(self, runner: "ExtensionRunner", work: Work, storeOn: Callable[[TurnWrites], KeyValueStore]) -> None:
+    def __init__(self, runner: LoadedExtension, work: Work, storeOn: Callable[[TurnWrites], KeyValueStore]) -> None:
         self._runner, self._work, self._storeOn = runner, work, storeOn
 
     async def run(self, transaction: Transaction) -> Any:
@@ -29,20 +27,20 @@ class TransactionStep:
         return self._result
 
     async def __call__(self, turnWrites: TurnWrites) -> bool:
-        # If the handler has changed something else that `work` reads, it writes otherwise even on the old values.
+        # First on the old values: if it writes something else now, it depends on more than the store and the state.
         trial = self._transaction._rewound()
-        with self._asItWas():
+        with self._withStateOfLastRun():
             await self._work(trial)
         if trial._writes != self._transaction._writes:
             return False
-        return bool(await self._storeOn(turnWrites).transaction(self._runAsItWas) == self._result)
+        return bool(await self._storeOn(turnWrites).transaction(self._rerun) == self._result)
 
-    async def _runAsItWas(self, transaction: Transaction) -> Any:
-        with self._asItWas():
+    async def _rerun(self, transaction: Transaction) -> Any:
+        with self._withStateOfLastRun():
             return await self._work(transaction)
 
     @contextmanager
-    def _asItWas(self) -> Iterator[None]:
+    def _withStateOfLastRun(self) -> Iterator[None]:
         members = vars(self._runner.extension)
         present = {"state": members["state"], "room": members["room"]}
         members.update(state=self._runner.spec.codec.unpack(self._state), room=self._room)

@@ -16,7 +16,7 @@ from .records import SavedRoom, decodeRoom
 
 RETRY_SECONDS = 1
 OWNERS = "owner/"
-"""Begins the keys by which the nodes of a cluster know whose a record is."""
+"""Begins the keys that say which node of a cluster owns each record."""
 _PAGE = 200
 
 
@@ -26,18 +26,14 @@ def configuredKey(name: str) -> str:
     return f"configured/{folded if len(folded) <= 200 else folded[:200] + str(zlib.crc32(folded.encode()))}"
 
 
-def keyOf(room: Room) -> str:
-    return configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
-
-
 class RoomRepository:
     def __init__(self, runtime: Runtime, zoneName: str) -> None:
         self._runtime = runtime
         self._namespace = f"{zoneName}:rooms"
         self.deletions: dict[str, asyncio.Task[bool]] = {}
-        """For each record that is yet to go."""
+        """The deletions that have not succeeded yet, by key."""
         self.unfinished: dict[str, bytes] = {}
-        """The errands that were found at the start."""
+        """The match results that were found in the store and are yet to be rated, by key."""
 
     def _storedKey(self, key: str) -> str:
         return key
@@ -72,7 +68,7 @@ class RoomRepository:
         try:
             await self._commit({})
         except Refusal:
-            # Not the store's own words, which may be that something could have been saved.
+            # The store's own message may say that something could have been saved, and nothing was.
             raise unavailable() from None
 
     async def findOnceWorking(self, key: str) -> SavedRoom | None:
@@ -91,10 +87,10 @@ class RoomRepository:
         writes = {key: None, **(alongside or {})}
         # The first attempt is made here, to keep its place among the writes.
         first = self._commit(writes)
-        task = self.deletions[key] = self._runtime.startTask(self._persist(key, writes, first))
+        task = self.deletions[key] = self._runtime.startTask(self._deleteUntilDone(key, writes, first))
         return task
 
-    async def _persist(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
+    async def _deleteUntilDone(self, key: str, writes: dict[str, bytes | None], attempt: "asyncio.Future[int]") -> bool:
         while True:
             try:
                 await attempt
@@ -109,3 +105,25 @@ class RoomRepository:
         if self.deletions.get(key) is asyncio.current_task():
             del self.deletions[key]
         return True
+
+
+class RoomRecord:
+    """One room's place in the store."""
+
+    __slots__ = ("isWaiting", "key", "outlivesRoom", "repository")
+
+    def __init__(self, repository: RoomRepository, room: Room) -> None:
+        self.repository = repository
+        self.key = configuredKey(room.name) if room.isConfigured else f"room/{room.id}"
+        self.outlivesRoom = False
+        """Whether it stays when the room is destroyed, as for a room that has been taken out of the YAML."""
+        self.isWaiting = False
+        """Whether the room's queue is held up until the store works again."""
+
+    async def waitForStore(self) -> SavedRoom | None:
+        """For a job that holds the room's queue. Gives what is saved, once the store works."""
+        self.isWaiting = True
+        try:
+            return await self.repository.findOnceWorking(self.key)
+        finally:
+            self.isWaiting = False

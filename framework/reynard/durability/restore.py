@@ -3,7 +3,7 @@
 import itertools
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import msgspec
@@ -15,28 +15,28 @@ from ..core.serialqueue import SerialQueue
 from ..core.session import Session
 from ..core.tickets import Ticket
 from ..core.user import User
-from ..extension.base import Extension
 from ..extension.bot import BotSession, findBot
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.roster import Member
+from ..runtime.zone import RunningZone
 from .pendingratings import PREFIX
 from .records import NewerFormat, SavedMember, SavedRoom, decodeRoom
 from .repository import OWNERS, configuredKey
 
-if TYPE_CHECKING:
-    from ..runtime.zone import RunningZone
-
 log = logging.getLogger("reynard.server")
 
-Adopt = Callable[["RunningZone", Ticket, int], Session]
+Adopt = Callable[[RunningZone, Ticket, int], Session]
 """Makes the session of a user who is away, from their ticket and the id of their last request."""
 
 
 @attrs.define
 class Found:
+    """A saved room that fits the present code, and is ready to be opened."""
+
     saved: SavedRoom
     plan: ExtensionPlan
     extension: Extension[Any] | None
@@ -45,7 +45,7 @@ class Found:
     keepsRecord: bool = False
 
 
-async def findRooms(zone: "RunningZone") -> list[Found]:
+async def findRooms(zone: RunningZone) -> list[Found]:
     """Reads every record. One that cannot be used stays in the store as it is."""
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
@@ -77,7 +77,7 @@ async def findRooms(zone: "RunningZone") -> list[Found]:
     return found
 
 
-def _renameClashes(zone: "RunningZone", found: list[Found]) -> None:
+def _renameClashes(zone: RunningZone, found: list[Found]) -> None:
     """A room in the YAML keeps its name, and so does the latest of several saved ones."""
     kept = {foldName(name) for name in zone.plan.rooms}
     taken = kept | {foldName(each.saved.name) for each in found}
@@ -113,8 +113,8 @@ def fitCreated(zone: ZonePlan, saved: SavedRoom) -> Found:
     return Found(saved, plan, None if saved.lifetime == "kept" and not saved.members else extension, False)
 
 
-def openRooms(zone: "RunningZone", found: list[Found], adopt: Adopt) -> None:
-    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's own hears only the last."""
+def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
+    """The zone's extensions hear `newRoom`, `userJoin` and `userAway`; a room's extension hears only `userAway`."""
     rooms: list[tuple[Found, Room]] = []
     for each in sorted(found, key=lambda each: each.saved.id):
         saved = each.saved
@@ -138,7 +138,7 @@ def openRooms(zone: "RunningZone", found: list[Found], adopt: Adopt) -> None:
             zone.logins.wentAway(user)
 
 
-def _restoreUsers(zone: "RunningZone", members: list[SavedMember], adopt: Adopt) -> list[User]:
+def _restoreUsers(zone: RunningZone, members: list[SavedMember], adopt: Adopt) -> list[User]:
     """Where two records disagree about who has a name, the later login wins."""
     users = []
     for member in sorted(members, key=lambda member: (-member.id, -member.lastRequest)):
@@ -159,12 +159,12 @@ def _restoreUsers(zone: "RunningZone", members: list[SavedMember], adopt: Adopt)
     return users
 
 
-def _openRunner(zone: "RunningZone", found: Found, room: Room) -> None:
+def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
     runner = zone.roomRunners[room] = RoomRunner(zone, room, found.plan)
-    runner.lifecycle.keepsRecord, room.waitingSince = found.keepsRecord, found.saved.waitingSince
+    runner.record.outlivesRoom, room.waitingSince = found.keepsRecord, found.saved.waitingSince
     runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
-        user = zone.public.userByKey(member.key) or _departed(zone, member)
+        user = zone.public.userByKey(member.key) or _loggedOutUser(zone, member)
         # An account that has logged in again since this was saved counts its requests anew.
         lastRequest = member.lastRequest if user.id == member.id else -1
         runner.roster.add(Member(user, member.seat, user.session.ticket, member.joinedAt, lastRequest))
@@ -172,7 +172,7 @@ def _openRunner(zone: "RunningZone", found: Found, room: Room) -> None:
             runner.deliverEvent(UserExit(user, room, member.seat.playerId, member.seat.isSpectator, "lost"))
 
 
-def _departed(zone: "RunningZone", member: SavedMember) -> User:
+def _loggedOutUser(zone: RunningZone, member: SavedMember) -> User:
     """Stands in for somebody who cannot come back, so that the extension still hears their exit."""
     session = Session(None, SerialQueue(zone.runtime.scheduler), lambda: None)
     session.close()

@@ -1,31 +1,46 @@
-"""Gives a durable room its state back after a failed turn, and saves it after one that changed it."""
+"""Commits the turns of a durable room: saves it after a turn that changed it, and rolls it back after a failed one."""
 
 import asyncio
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..core.data.codec import encode
 from ..core.refusal import Refusal
-from ..core.room import Claim, RoomOptions, Seat
-from ..core.world import Cancellable
+from ..core.room import Claim, Room, RoomOptions, Seat
+from ..core.world import Cancellable, Clock
 from ..extension.bot import BotSession
+from ..extension.randomness import SeededRandom
 from ..loading.settings import unstructure
-from ..runtime.inputs import CommandInput, HookInput, Input, NoInput
-from ..runtime.roster import Member
-from ..runtime.timers import Timer
+from ..runtime.inputs import CommandInput, HookInput, Input, LoadedExtension, NoInput
+from ..runtime.observer import TurnObserver
+from ..runtime.roster import Member, Roster
+from ..runtime.timers import Timer, Timers
 from ..store.errors import UNKNOWN, unavailable
 from .pendingratings import PendingRating
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
-from .repository import RETRY_SECONDS
+from .repository import RETRY_SECONDS, RoomRecord
 from .statecodec import packUnchecked
 from .turnwrites import TurnWrites
 
-if TYPE_CHECKING:
-    from ..runtime.roomrunner import RoomRunner
-
 Finish = Callable[[Refusal | None], object]
+
+
+class DurableRoom(LoadedExtension, Protocol):
+    """The parts of a room that are saved and rolled back, and the way to ask for another try."""
+
+    timers: Timers
+    roster: Roster
+    observer: TurnObserver
+    packedState: tuple[bytes, int]
+    isActive: bool
+
+    @property
+    def room(self) -> Room: ...
+    @property
+    def random(self) -> SeededRandom: ...
+    def enqueueUnanswered(self, input: Input) -> None: ...
 
 
 class Checkpoint(NamedTuple):
@@ -46,25 +61,25 @@ class Checkpoint(NamedTuple):
 
 
 class RoomSaver:
-    """This one only rolls back, which is all that a replay needs."""
+    """Keeps checkpoints and rolls back, which is all that a replay needs. Subclasses also write to the store."""
 
     isBehind = False
     """Whether the room has changes that the store has refused, and that nobody may see yet."""
     isRefusing = False
     """Whether the store has refused the last change, so that commands are likely to fail."""
 
-    def __init__(self, runner: "RoomRunner") -> None:
+    def __init__(self, runner: DurableRoom) -> None:
         self._runner = runner
         self.checkpoint = self._capture(packUnchecked(runner.extension.state))
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
             self._rollBack()
         self._advance(input, refusal)
         finish(refusal)
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
         """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
@@ -121,37 +136,39 @@ class RoomSaver:
 
 
 class _StoringSaver(RoomSaver):
-    def __init__(self, runner: "RoomRunner") -> None:
+    def __init__(self, runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> None:
         super().__init__(runner)
+        self._record = record
+        self._clock = clock
         # Fixed here, since a save may come while the room is moving to other code.
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
-        self._settings = None if runner.room.isConfigured else unstructure(runner.plan.settings)
+        self._settings = None if runner.room.isConfigured else unstructure(settings)
         self._saved: Checkpoint | None = None
-        self._isDoubtful = False
+        self._lastWriteFailed = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
-        self._isUndecided = False
+        self._isCommitUnknown = False
         self._timer: Cancellable | None = None
         self._deletion: asyncio.Task[bool] | None = None
-        # The errands of the next write. None stands for one whose turn was refused, but which may have been written.
+        # The match results for the next write. None deletes one whose turn was refused, in case it was written.
         self._ratings: dict[str, bytes | None] = {}
 
     @property
     def _isGone(self) -> bool:
-        return self._runner.room.isDestroyed and not self._runner.lifecycle.keepsRecord
+        return self._runner.room.isDestroyed and not self._record.outlivesRoom
 
     def roomLost(self) -> None:
-        if self._isGone and self._deletion is None and not self._isUndecided:
-            self._deletion = self._runner.zone.repository.delete(self._runner.lifecycle.key, self._ratings)
+        if self._isGone and self._deletion is None and not self._isCommitUnknown:
+            self._deletion = self._record.repository.delete(self._record.key, self._ratings)
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
         runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
-        repository, key, changes = runner.zone.repository, runner.lifecycle.key, turnWrites.changes
-        isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not runner.lifecycle.keepsRecord
-        saved = None if isEnd else self._record(stamp=secrets.randbits(63))
+        repository, key, changes = self._record.repository, self._record.key, turnWrites.changes
+        isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not self._record.outlivesRoom
+        saved = None if isEnd else self._savedRoom(stamp=secrets.randbits(63))
         alongside = self._ratings | {rating.key: rating.packed for rating in ratings}
-        self._isUndecided, failure = True, None
+        self._isCommitUnknown, failure = True, None
         for left in range(redos, -1, -1):
             try:
                 await repository.write(key, saved, alongside, changes)
@@ -163,17 +180,17 @@ class _StoringSaver(RoomSaver):
             changes = redone
         if failure is not None and failure.message == UNKNOWN:
             try:
-                found = await runner.lifecycle.waitForStore()
+                found = await self._record.waitForStore()
             except Refusal:
                 self.isBehind = True
                 undo()
                 return failure
             failure = None if (found and found.stamp) == (saved and saved.stamp) else unavailable()
-        self._isUndecided = False
+        self._isCommitUnknown = False
         if failure is None:
             for rating in ratings:
                 rating.isStored = True
-            self._saved, self._isDoubtful = self.checkpoint, False
+            self._saved, self._lastWriteFailed = self.checkpoint, False
             self._caughtUp()
         else:
             undo()
@@ -186,13 +203,13 @@ class _StoringSaver(RoomSaver):
             self._runner.timers.resume()
 
     async def flush(self) -> bool:
-        if self._isUndecided:
+        if self._isCommitUnknown:
             return False
         if self._isGone:
             self.roomLost()
-        elif self._isDoubtful or self.checkpoint != self._saved:
+        elif self._lastWriteFailed or self.checkpoint != self._saved:
             await asyncio.wait([self._write()])
-            return not self._isDoubtful
+            return not self._lastWriteFailed
         return True
 
     def close(self) -> None:
@@ -216,14 +233,14 @@ class _StoringSaver(RoomSaver):
             member.lastRequest = lastRequest
 
     def _write(self) -> "asyncio.Future[int]":
-        write = self._runner.zone.repository.write(self._runner.lifecycle.key, self._record(), self._ratings)
+        write = self._record.repository.write(self._record.key, self._savedRoom(), self._ratings)
         write.add_done_callback(partial(self._written, self.checkpoint))
         return write
 
     def _written(self, checkpoint: Checkpoint, write: "asyncio.Future[int]") -> None:
         # A refused write may have happened after all, so only another write makes sure of what the store holds.
-        self._isDoubtful = write.exception() is not None
-        if not self._isDoubtful:
+        self._lastWriteFailed = write.exception() is not None
+        if not self._lastWriteFailed:
             self._saved = checkpoint
 
     def _later(self, seconds: float, action: Callable[[], object]) -> None:
@@ -232,9 +249,9 @@ class _StoringSaver(RoomSaver):
             action()
 
         if self._timer is None and self._runner.isActive:
-            self._timer = self._runner.runtime.world.clock.callLater(seconds, due)
+            self._timer = self._clock.callLater(seconds, due)
 
-    def _record(self, stamp: int = 0) -> SavedRoom:
+    def _savedRoom(self, stamp: int = 0) -> SavedRoom:
         room, point = self._runner.room, self.checkpoint
         return SavedRoom(
             format=FORMAT,
@@ -267,15 +284,15 @@ class _StoringSaver(RoomSaver):
 class ImmediateSaver(_StoringSaver):
     """Commits each change before anybody hears of it."""
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
             # A room whose `created` has failed is closed, and must not come back after a crash.
             if input.isRefusable or input == HookInput("created"):
-                # A refusal's words could give away what has not been saved.
+                # The refusal's message could reveal a change that has not been saved.
                 finish(unavailable() if self.isBehind else refusal)
                 return
-        if self._isUndecided:
+        if self._isCommitUnknown:
             finish(unavailable())
             return
         undo = self._advanceWithUndo(input, refusal)
@@ -288,7 +305,7 @@ class ImmediateSaver(_StoringSaver):
             assert self._deletion is not None
             # Nothing is left to roll back to, so the turn waits for as long as the store takes.
             self._deletion.add_done_callback(partial(self._deleted, finish, refusal))
-        elif ratings or self.checkpoint != self._saved or (self._isDoubtful and not input.isRefusable):
+        elif ratings or self.checkpoint != self._saved or (self._lastWriteFailed and not input.isRefusable):
             self._write().add_done_callback(
                 partial(self._committed, undo if input.isRefusable else None, finish, refusal)
             )
@@ -311,7 +328,7 @@ class ImmediateSaver(_StoringSaver):
             refusal, self._ratings = failure, dict.fromkeys(self._ratings)
             undo()
         else:
-            # An event or a timer cannot be refused. Its change stands, unseen, and no timer adds to it.
+            # An event or a timer cannot be refused. Its change is kept unseen, and timers wait until it is saved.
             self.isBehind = True
             self._runner.timers.pause()
         if failure is not None:
@@ -322,41 +339,46 @@ class ImmediateSaver(_StoringSaver):
 class PeriodicSaver(_StoringSaver):
     """Saves some time after a change. Only a turn that writes to the store waits for it."""
 
-    _hasTried = False
+    _hasTried = _isClosed = False
 
-    def settle(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
             self._rollBack()
         self._advanceWithUndo(input, refusal)
         finish(refusal)
         self._saveLater()
 
-    async def commitWith(
+    async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
-        failure = await super().commitWith(turnWrites, input, ratings, redos)
+        failure = await super().commitWithWrites(turnWrites, input, ratings, redos)
         self._saveLater()
         return failure
 
     async def saveEarly(self) -> None:
         await self.flush()
 
+    def close(self) -> None:
+        super().close()
+        self._isClosed = True
+
     def _saveLater(self) -> None:
-        if self._timer is None and (self._isDoubtful or self.checkpoint != self._saved):
+        if self._timer is None and (self._lastWriteFailed or self.checkpoint != self._saved):
             assert self._spec.saveInterval is not None
-            # The first comes at once, or one reload after another would put it off for ever.
+            # The first save comes at once, or frequent reloads, which each make a new saver, would put it off for ever.
             self._later(self._spec.saveInterval if self._hasTried else 0, self._save)
 
     def _save(self) -> None:
         self._hasTried = True
-        if not self._isGone and not self._isUndecided:
-            self._write().add_done_callback(lambda write: self._saveLater() if self._runner.saver is self else None)
+        if not self._isGone and not self._isCommitUnknown:
+            self._write().add_done_callback(lambda write: self._saveLater() if not self._isClosed else None)
 
 
-def saverFor(runner: "RoomRunner") -> RoomSaver | None:
+def saverFor(runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> RoomSaver | None:
     if not runner.spec.durable:
         return None
-    return ImmediateSaver(runner) if runner.spec.saveInterval is None else PeriodicSaver(runner)
+    kind = ImmediateSaver if runner.spec.saveInterval is None else PeriodicSaver
+    return kind(runner, record, clock, settings)
 
 
 def checkStorable(settings: Any) -> None:

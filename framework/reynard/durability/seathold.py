@@ -1,4 +1,4 @@
-"""Keeps a user from hearing of a seat that a crash could take away again."""
+"""Delays the news of a seat in a durable room until it is saved, since a crash could take it away again."""
 
 from collections.abc import Callable
 
@@ -8,17 +8,17 @@ from ..core.world import Cancellable, Clock
 from ..store.errors import unavailable
 
 # Enough for a database to restart.
-PATIENCE = 8
+_MAX_HOLD_SECONDS = 8
 
 
 class SeatHold:
-    """Holds all of the session's messages, answers included. So it cannot last as long as an outage does."""
+    """Holds all of the session's messages, answers included, so it gives up if the store stays down."""
 
     def __init__(self, session: Session, clock: Clock, isStoreFailing: Callable[[], bool]) -> None:
         self._session = session
         self._clock = clock
         self._isStoreFailing = isStoreFailing
-        self._deadline: Cancellable | None = clock.callLater(PATIENCE, self._giveUp)
+        self._deadline: Cancellable | None = clock.callLater(_MAX_HOLD_SECONDS, self._giveUp)
         session.hold()
 
     def release(self) -> None:

@@ -15,12 +15,12 @@ from zope.interface.verify import verifyClass
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
 from ..core.packed import Packed
 from ..durability.statecodec import StateCodec
-from ..extension.base import Extension, RoomExtension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from ..extension.routes import Route
 from ..extension.signatures import Command, Method
 from ..interfaces import IExtension, IRoomExtension
-from .misspellings import checkExtensionMember, ownMembers
+from .misspellings import checkArity, checkExtensionMember, isBuiltIn, ownMembers
 from .references import referenceTo
 
 
@@ -34,7 +34,7 @@ class ExtensionClassInfo:
 
     def __init__(self, cls: type[Extension[Any]]) -> None:
         self.cls = cls
-        self.isForRooms = issubclass(cls, RoomExtension)
+        self.isForRooms = bool(IRoomExtension.implementedBy(cls))
         self.reference = referenceTo(cls)
         self.isOutdated = False
         """Whether a reload has put another class in its place."""
@@ -42,35 +42,35 @@ class ExtensionClassInfo:
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
         self.routes: list[Route] = []
         self._methods: dict[str, Method] = {}
-        culprit: Any = cls
+        subject: Any = cls
         try:
             for name, member in ownMembers(cls).items():
-                culprit = member if inspect.isfunction(member) else cls
+                subject = member if inspect.isfunction(member) else cls
                 checkExtensionMember(cls, name, self.isForRooms)
-            culprit = cls
+            subject = cls
             verifyClass(IRoomExtension if self.isForRooms else IExtension, cls)
-            _checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
+            checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
             self.stateType = _stateType(cls)
             self.codec = StateCodec(self.stateType)
             self.codec.pack(self.stateType())
             self.settingsType = _settingsType(cls)
             self.webFolder = _webFolder(cls)
             self._readOptions()
-            for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
-                self._read(name, culprit)
+            for name, subject in inspect.getmembers_static(cls, inspect.isfunction):
+                self._read(name, subject)
             # A fixed step wins over a parameter.
             self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
         except (Invalid, TypeError, NameError, ExtensionError) as error:
-            raise ExtensionError(f"{_locate(culprit)}: {error}") from None
+            raise ExtensionError(f"{_locate(subject)}: {error}") from None
         except (Exception, SystemExit) as error:
-            raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
+            raise ExtensionError(f"{_locate(subject)}: {explain(error)}") from None
 
     def _readOptions(self) -> None:
         cls: Any = self.cls
         self.durable = bool(getattr(cls, "durable", False))
         self.saveInterval = _positive(cls, "saveInterval")
         self.patchRate = _positive(cls, "patchRate")
-        self.hasView = self.isForRooms and cls.view is not RoomExtension.view
+        self.hasView = self.isForRooms and not isBuiltIn(cls.view)
         self.layouts = _layouts(cls) if self.isForRooms else {}
         if isinstance(getattr(cls, "packed", None), Mapping) and not self.isForRooms:
             raise TypeError("only a room extension can have packed messages")
@@ -99,7 +99,7 @@ class ExtensionClassInfo:
             if name not in events:
                 hint = "Only zone extensions get it." if name in ZONE_EVENTS else suggest(name, events)
                 raise TypeError(f"this extension has no event called {name!r}. {hint}")
-            _checkArity(function, 2, "a handler takes one argument, the event")
+            checkArity(function, 2, "a handler takes one argument, the event")
             self.handlers[events[name]] = function
         elif name in events and not commands:
             raise TypeError("it is named after an event. Add @event, or rename it")
@@ -151,13 +151,6 @@ def _positive(cls: type, name: str) -> float | None:
     return value
 
 
-def _checkArity(function: Callable[..., Any], count: int, complaint: str) -> None:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        raise TypeError(complaint) from None
-
-
 def _stateArgument(cls: Any) -> Any:
     """What `cls` puts in the brackets of `Extension[...]`, through any generic classes in between."""
     if cls is Extension:
@@ -181,7 +174,7 @@ def _stateType(cls: type) -> Any:
         return type(None)
     if not (isinstance(kind, type) and attrs.has(kind)):
         raise TypeError(f"the state must be an attrs class, not {kind!r}")
-    _checkArity(kind, 0, f"every field of {kind.__name__} needs a default")
+    checkArity(kind, 0, f"every field of {kind.__name__} needs a default")
     return kind
 
 
@@ -203,7 +196,7 @@ def _webFolder(cls: type[Extension[Any]]) -> Path | None:
     for base in cls.__mro__[: cls.__mro__.index(Extension)]:
         file = getattr(sys.modules.get(base.__module__), "__file__", None)
         declared = vars(base).get("web")
-        if file and base.__module__ != Extension.__module__:
+        if file and not isBuiltIn(base):
             folder = Path(file).parent / (declared or "web")
             if folder.is_dir():
                 return folder
@@ -212,9 +205,9 @@ def _webFolder(cls: type[Extension[Any]]) -> Path | None:
     return None
 
 
-def _locate(culprit: Any) -> str:
+def _locate(subject: Any) -> str:
     try:
-        file, line = inspect.getsourcefile(inspect.unwrap(culprit)), inspect.getsourcelines(culprit)[1]
+        file, line = inspect.getsourcefile(inspect.unwrap(subject)), inspect.getsourcelines(subject)[1]
     except (OSError, TypeError):
-        return str(culprit.__qualname__)
-    return f"{file}:{line}: {culprit.__qualname__}"
+        return str(subject.__qualname__)
+    return f"{file}:{line}: {subject.__qualname__}"

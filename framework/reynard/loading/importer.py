@@ -14,9 +14,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from .classinfo import ExtensionClassInfo, specOf
+from .misspellings import isBuiltIn
 from .references import ALIAS
 from .settings import FileText
 
@@ -47,7 +48,7 @@ class Loader:
         isLoose = folder in self._addedToPath or folder == str(base.resolve())
         self._origins[use, base] = root, folder if isLoose else None
         if folder and isLoose:
-            self._refuseStrangers(folder)
+            self._refuseNameClashes(folder)
         if not hasattr(module, className := className.strip()):
             hint = suggest(className, (cls.__name__ for cls in _extensionsOf(module)))
             raise ExtensionError(f"{source} has no class called {className!r}. {hint}")
@@ -121,7 +122,7 @@ class Loader:
         """A `use` is relative to the YAML file that holds it."""
         return use.folder if isinstance(use, FileText) else self._folder
 
-    def _refuseStrangers(self, folder: str) -> None:
+    def _refuseNameClashes(self, folder: str) -> None:
         """Python has one module of a name, so a game's `import rules` may have been given another game's."""
         others = {*self._addedToPath, *(each for _, each in self._origins.values() if each)} - {folder}
         if not others:
@@ -185,9 +186,9 @@ class Loader:
 
 
 def _dropBytecode(folder: Path) -> None:
-    """It is checked by whole seconds and size, so a quick edit could go unnoticed.
+    """Python checks cached bytecode by whole seconds and size, so a quick edit could go unnoticed.
 
-    Of every source, since a reload that failed may have compiled one that is not loaded.
+    That of every source goes, since a reload that failed may have compiled one that is not loaded.
     """
     for source in folder.glob("*.py"):
         with contextlib.suppress(OSError):
@@ -246,6 +247,6 @@ def _extensionsOf(module: ModuleType) -> list[type]:
         value
         for each in (module, *members)
         for value in vars(each).values()
-        if isinstance(value, type) and Extension in value.__mro__ and value.__module__ != Extension.__module__
+        if isinstance(value, type) and Extension in value.__mro__ and not isBuiltIn(value)
     )
     return list(dict.fromkeys(classes))

@@ -12,9 +12,14 @@ _OPTIONS = ("durable", "saveInterval", "patchRate", "storeName")
 _SET_BY_SERVER = ("api", "state", "zone", "log")
 
 
+def isBuiltIn(classOrMethod: object) -> bool:
+    """Whether it is one of Reynard's base classes, or one of their methods."""
+    return str(getattr(classOrMethod, "__module__", "")).startswith("reynard.extension.")
+
+
 def ownMembers(cls: type) -> dict[str, Any]:
-    """Without those of Reynard's base classes."""
-    bases = [base for base in reversed(cls.__mro__) if not base.__module__.startswith("reynard.extension.")]
+    """The public members that the author has written."""
+    bases = [base for base in reversed(cls.__mro__) if not isBuiltIn(base)]
     return {name: member for base in bases for name, member in vars(base).items() if not name.startswith("_")}
 
 
@@ -30,9 +35,10 @@ def checkExtensionMember(cls: type, name: str, isForRooms: bool) -> None:
         raise TypeError(f"{name} is a class attribute that the server reads. {advice}")
     if name in hooks and isCommand:
         raise TypeError(f"{name} is a hook. {advice}")
-    if name in hooks and not _takes(member, 1 + hooks[name]):
+    if name in hooks:
         arguments = "one argument" if hooks[name] else "no arguments"
-        raise TypeError(f"{name} is a hook, which the server calls with {arguments}. If you meant another, rename it")
+        complaint = f"{name} is a hook, which the server calls with {arguments}. If you meant another, rename it"
+        checkArity(member, 1 + hooks[name], complaint)
     if isCommand or hasattr(member, "reynardRoutes") or hasattr(member, "reynardEvent"):
         return
     if name in _SET_BY_SERVER or (name == "room" and isForRooms):
@@ -47,15 +53,14 @@ def checkBot(cls: type) -> None:
 
 
 def _checkSpelling(name: str, known: Iterable[str], members: dict[str, Any]) -> None:
-    """A class that has the right name as well means something of its own by the other."""
+    """A near miss is allowed if the class has the right spelling too, since it is then no mistake."""
     spellings = {each.lower(): each for each in known if each not in members}
     if meant := spellings.get(name.replace("_", "").lower()):
         raise TypeError(f"the server does not look for {name}. Did you mean {meant}?")
 
 
-def _takes(function: Any, count: int) -> bool:
+def checkArity(function: Any, count: int, complaint: str) -> None:
     try:
         inspect.signature(function).bind(*[None] * count)
     except TypeError:
-        return False
-    return True
+        raise TypeError(complaint) from None

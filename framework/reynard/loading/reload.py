@@ -14,26 +14,26 @@ from ..core.room import Room
 from ..durability.pendingratings import resumePendingRatings
 from ..durability.repository import configuredKey
 from ..durability.restore import Adopt, Found, fitConfigured, openRooms
-from ..extension.base import Extension
 from ..extension.bot import BotSession
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady
 from ..runtime.zonerunner import ZoneRunner
-from .migration import revive, successor
+from .migration import revive
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .settings import unstructure
 
 log = logging.getLogger("reynard.server")
 
-_ROOMS_PER_STRIDE = 50
+_ROOMS_PER_BATCH = 50
 _MAX_NAMED = 10
 
 
 @attrs.define
 class ReloadReport:
-    """What a reload has left undone, after its point of no return. The log has the causes."""
+    """What a reload has left undone, once it could no longer be taken back. The log has the causes."""
 
     onOldCode: list[str] = attrs.Factory(list)
     notStarted: list[str] = attrs.Factory(list)
@@ -62,7 +62,7 @@ class ZoneReload:
     def __init__(self, zone: RunningZone, plan: ZonePlan) -> None:
         self._zone = zone
         self._old, self._new = zone.plan, plan
-        self._oldHosts = zone.runners
+        self._oldRunners = zone.runners
         self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
         self._newRooms = {configuredKey(name): room for name, room in plan.rooms.items()}
         self._stopped: list[tuple[ZoneRunner, ExtensionPlan, Extension[Any], Any]] = []
@@ -72,25 +72,22 @@ class ZoneReload:
         """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
         zone = self._zone
         for name, plan in self._new.extensions.items():
-            with _blame(zone.runners.get(name, name)):
-                successor(zone.runners[name], plan) if name in zone.runners else plan.instantiate()
+            with _naming(zone.runners.get(name, name)):
+                zone.runners[name].successor(plan) if name in zone.runners else plan.instantiate()
         runners = list(zone.roomRunners.values())
-        for start in range(0, len(runners), _ROOMS_PER_STRIDE):
-            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_STRIDE]])
+        for start in range(0, len(runners), _ROOMS_PER_BATCH):
+            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_BATCH]])
         for name, room in self._new.rooms.items():
-            with _blame(f"The room {name!r} of zone {zone.name!r}"):
+            with _naming(f"The room {name!r} of zone {zone.name!r}"):
                 await self._rehearseConfigured(name, room)
 
     async def _rehearseRoom(self, runner: RoomRunner) -> None:
-        with _blame(runner):
+        with _naming(runner):
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
-            if runner.lifecycle.isRunning:
-                successor(runner, plan)
-            elif (
-                runner.lifecycle.isAsleep
-                and (saved := await self._zone.repository.find(runner.lifecycle.key)) is not None
-            ):
+            if runner.isRunning:
+                runner.successor(plan)
+            elif runner.lifecycle.isAsleep and (saved := await self._zone.repository.find(runner.record.key)):
                 revive(plan, saved.state, saved.shape, saved.timers)
 
     async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:
@@ -110,12 +107,12 @@ class ZoneReload:
     def _planOf(self, runner: RoomRunner) -> ExtensionPlan | None:
         if not runner.room.isConfigured:
             return self._new.planFor(runner.spec.reference, unstructure(runner.plan.settings))
-        room = self._newRooms.get(runner.lifecycle.key)
+        room = self._newRooms.get(runner.record.key)
         return room.extension if room else None
 
     async def pause(self) -> None:
         """Lets the zone extensions' handlers finish, and keeps further input waiting."""
-        runners = self._oldHosts.values()
+        runners = self._oldRunners.values()
         for runner in runners:
             runner.holdInput()
         try:
@@ -127,14 +124,14 @@ class ZoneReload:
 
     async def swap(self) -> None:
         zone = self._zone
-        for runner in reversed(self._oldHosts.values()):
+        for runner in reversed(self._oldRunners.values()):
             await runner.stop()
             self._stopped.insert(0, (runner, runner.plan, runner.extension, runner.timers.saved()))
         runners = {}
         for name, plan in self._new.extensions.items():
-            runner = runners[name] = self._oldHosts.get(name) or ZoneRunner(zone, name, plan)
-            with _blame(runner):
-                runner.install(plan, successor(runner, plan) if name in self._oldHosts else plan.instantiate())
+            runner = runners[name] = self._oldRunners.get(name) or ZoneRunner(zone, name, plan)
+            with _naming(runner):
+                runner.install(plan, runner.successor(plan) if name in self._oldRunners else plan.instantiate())
         zone.runners, zone.plan = runners, self._new
         for runner in runners.values():
             if refusal := await runner.start():
@@ -145,9 +142,9 @@ class ZoneReload:
         if self._stopped or zone.plan is self._new:
             for runner in reversed(zone.runners.values()):
                 await runner.stop()
-        for room in [room for runner in zone.runners.values() for room in runner.roomsOfStart]:
+        for room in [room for runner in zone.runners.values() for room in runner.roomsMadeByStart]:
             zone.rooms.destroy(room)
-        runners, zone.runners, zone.plan = zone.runners, self._oldHosts, self._old
+        runners, zone.runners, zone.plan = zone.runners, self._oldRunners, self._old
         for runner, plan, extension, timers in self._stopped:
             runner.install(plan, extension)
             runner.timers.restore(*timers)
@@ -164,14 +161,14 @@ class ZoneReload:
             runner.admitInput()
 
     def admit(self) -> None:
-        """The point of no return."""
+        """Lets input reach the new zone extensions. From here on, the reload cannot be undone."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
         self._zone.features.configure(self._new.options)
-        self._reopen(self._oldHosts)
+        self._reopen(self._oldRunners)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
-        """Moves each room between two of its turns."""
+        """Moves each room to the new code, between two of its turns."""
         zone = self._zone
         await zone.features.loadEventually()
         resumePendingRatings(zone)
@@ -179,7 +176,7 @@ class ZoneReload:
         switches = []
         for count, runner in enumerate(runners):
             switches.append(self._move(runner))
-            if not count % _ROOMS_PER_STRIDE:
+            if not count % _ROOMS_PER_BATCH:
                 await asyncio.sleep(0)
         moved = await asyncio.gather(*switches)
         report.onOldCode += [
@@ -191,10 +188,10 @@ class ZoneReload:
         for user in zone.public.users:
             if isinstance(user.session, BotSession):
                 user.session.renew()
-        await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldHosts])
+        await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldRunners])
         for runner in opened:
             await zone.runtime.waitFor(runner.whenIdle)
-            if runner.breakdown is not None or not runner.lifecycle.isRunning:
+            if runner.breakdown is not None or not runner.isRunning:
                 report.notStarted.append(self._label(runner.room.name))
 
     def _label(self, roomName: str) -> str:
@@ -210,11 +207,11 @@ class ZoneReload:
             return outcome
         if plan is not None:
             return runner.lifecycle.switch(plan)
-        if runner.lifecycle.key in self._newRooms:
+        if runner.record.key in self._newRooms:
             self._zone.rooms.setCode(runner.room, None, {})
             ended = runner.lifecycle.end()
             if runner.spec.durable:
-                ended.add_done_callback(lambda _: self._zone.repository.delete(runner.lifecycle.key))
+                ended.add_done_callback(lambda _: self._zone.repository.delete(runner.record.key))
             return ended
         outcome.set_result(True)
         return outcome
@@ -225,7 +222,7 @@ class ZoneReload:
             room = zone.public.findRoom(name)
             if key not in self._newRooms and room is not None and room.isConfigured:
                 if room in zone.roomRunners:
-                    zone.roomRunners[room].lifecycle.keepsRecord = True
+                    zone.roomRunners[room].record.outlivesRoom = True
                 zone.rooms.closeOnceEmpty(room)
         for name, plan in self._new.rooms.items():
             try:
@@ -249,7 +246,7 @@ class ZoneReload:
         earlier = self._old.rooms.get(self._oldRooms.get(configuredKey(room.name), ""))
         zone.setConfiguredVariables(room, plan.variables, earlier.variables if earlier else {})
         if room in zone.roomRunners:
-            zone.roomRunners[room].lifecycle.keepsRecord = False
+            zone.roomRunners[room].record.outlivesRoom = False
         elif plan.extension is not None:
             zone.openRunner(room, plan.extension, plan.extension.instantiate())
             for user, seat in room.seats.items():
@@ -257,10 +254,10 @@ class ZoneReload:
 
 
 @contextmanager
-def _blame(culprit: object) -> Iterator[None]:
+def _naming(subject: object) -> Iterator[None]:
     try:
         yield
     except ExtensionError as error:
-        raise ExtensionError(f"{culprit}: {error}") from None
+        raise ExtensionError(f"{subject}: {error}") from None
     except Refusal as refusal:
-        raise ExtensionError(f"{culprit}: {refusal.message}") from None
+        raise ExtensionError(f"{subject}: {refusal.message}") from None

@@ -1,7 +1,7 @@
-"""Everything that makes an extension run."""
+"""What makes an extension run: a command, an event, a timer, a call, a hook or an HTTP request."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol
 
 import attrs
 
@@ -11,13 +11,31 @@ from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.user import User
-from .timers import Timer
-
-if TYPE_CHECKING:
-    from .runner import ExtensionRunner
+from ..extension.common import Extension
+from ..extension.routes import HttpRequest, HttpResponse, Route, asResponse
+from ..loading.classinfo import ExtensionClassInfo
+from .timers import Timer, Timers
 
 Done = Callable[[Any, Refusal | None], object]
-"""Takes a handler's result, or why there is none."""
+"""Called with a handler's result, or with the refusal in its place."""
+
+
+class LoadedExtension(Protocol):
+    """An extension's instance, its class's description, and its room if it has one."""
+
+    extension: Extension[Any]
+    spec: ExtensionClassInfo
+
+    @property
+    def room(self) -> Room | None: ...
+
+
+class InputTarget(LoadedExtension, Protocol):
+    timers: Timers
+
+    def now(self) -> float: ...
+
+    def checkInside(self, user: User, room: Room) -> None: ...
 
 
 class Input:
@@ -28,25 +46,25 @@ class Input:
 
     @property
     def isRefusable(self) -> bool:
-        """Whether somebody waits to hear that it failed. Anything else has happened, whatever the store says."""
+        """Whether somebody waits, and can be told that it failed. Other inputs stand even if the store is down."""
         return self.hasAnswer
 
     @property
     def name(self) -> str:
         raise NotImplementedError
 
-    def labelIn(self, runner: "ExtensionRunner") -> str:
-        """A name in which a client has had no say, so that there are few."""
+    def labelIn(self, runner: InputTarget) -> str:
+        """The name under which it is timed. Never a client's own text, so that metrics have few labels."""
         return self.name
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         raise NotImplementedError
 
     def answerFrom(self, result: Any) -> Any:
         return plain(result) if result is not None and self.hasAnswer else None
 
     def again(self) -> "Input":
-        """For a turn that has been undone."""
+        """The input with which a turn that was undone runs again."""
         return self
 
 
@@ -63,12 +81,12 @@ class CommandInput(Input):
     def name(self) -> str:
         return self.command
 
-    def labelIn(self, runner: "ExtensionRunner") -> str:
+    def labelIn(self, runner: InputTarget) -> str:
         return self.command
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if runner.room is not None and self.user not in runner.room.seats:
-            runner.zone.rooms.checkInside(self.user, runner.room)
+            runner.checkInside(self.user, runner.room)
         command = runner.spec.commands.get(self.command)
         if command is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
@@ -98,14 +116,14 @@ class EventInput(Input):
         kind = type(self.event).__name__
         return kind[0].lower() + kind[1:]
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         handler = runner.spec.handlers.get(type(self.event))
         return handler(runner.extension, self.event) if handler else None
 
 
 @attrs.frozen
 class MethodInput(Input):
-    """The outcome of `spawn`."""
+    """A call of the `then` or `failed` method of `api.spawn`."""
 
     method: str
     arguments: bytes
@@ -114,7 +132,7 @@ class MethodInput(Input):
     def name(self) -> str:
         return self.method
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if runner.room is not None and runner.room.isDestroyed:
             raise Refusal("noSuchRoom", f"There is no room called {runner.room.name}.")
         method = runner.spec.method(self.method)
@@ -145,7 +163,7 @@ class TimerInput(Input):
     def name(self) -> str:
         return self.timer.method
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         if self.isRepeat:
             runner.timers.beginChain(self.timer)
         elif not runner.timers.take(self.timer, runner.now()):
@@ -162,7 +180,7 @@ class HookInput(Input):
     def name(self) -> str:
         return self.hook
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         return getattr(runner.extension, self.hook)()
 
 
@@ -174,5 +192,39 @@ class NoInput(Input):
     def name(self) -> str:
         return "saving"
 
-    def invoke(self, runner: "ExtensionRunner") -> Any:
+    def invoke(self, runner: InputTarget) -> Any:
         return None
+
+
+@attrs.frozen
+class RouteInput(Input):
+    request: HttpRequest
+    steps: Sequence[str]
+    textual: Mapping[str, list[str]]
+    """The values of the query and of a form."""
+    typed: Mapping[str, Any]
+    """Those of a JSON body."""
+
+    hasAnswer = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.request.method} {self.request.path[:100]!r}"
+
+    def _routeIn(self, runner: InputTarget) -> Route | None:
+        """Found only when it runs, since a reload may have come in between."""
+        routes = (route for route in runner.spec.routes if self.request.method in route.methods)
+        return next((route for route in routes if route.match(self.steps) is not None), None)
+
+    def labelIn(self, runner: InputTarget) -> str:
+        return route.function.__name__ if (route := self._routeIn(runner)) else "route"
+
+    def invoke(self, runner: InputTarget) -> Any:
+        if (route := self._routeIn(runner)) is None:
+            raise Refusal("noSuchRoute", "There is nothing here any more.")
+        inPath = route.match(self.steps) or {}
+        request = attrs.evolve(self.request, params={**self.request.params, **inPath})
+        return route.function(runner.extension, request, **route.parse(inPath, self.textual, self.typed))
+
+    def answerFrom(self, result: Any) -> HttpResponse:
+        return asResponse(result)

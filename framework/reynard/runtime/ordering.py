@@ -1,7 +1,7 @@
 """Keeps a turn's messages in the order in which they were written.
 
-They wait for the end of the turn, while a room operation tells clients at once. So before an operation, those who are
-owed a message get a gap in their stream. What follows the gap waits until the message has been put there.
+Messages wait for the end of the turn, while a room operation tells clients at once. So before an operation, each
+recipient of a waiting message gets a gap in their stream. What follows the gap waits until the message has filled it.
 """
 
 from collections.abc import Iterator
@@ -30,11 +30,11 @@ class Gap(Marker):
 
 
 def addGap(effects: list[Effect]) -> None:
-    if sessions := list(dict.fromkeys(_owed(effects))):
+    if sessions := list(dict.fromkeys(_recipients(effects))):
         effects.append((Gap(sessions), ()))
 
 
-def _owed(effects: list[Effect]) -> Iterator[Session]:
+def _recipients(effects: list[Effect]) -> Iterator[Session]:
     for action, args in reversed(effects):
         if type(action) is Gap:
             return

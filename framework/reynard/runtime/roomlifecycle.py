@@ -1,4 +1,4 @@
-"""Loads and unloads a room's extension: at its creation, a restart, a reload, an idle spell and its end.
+"""Starts and stops a room's extension: when the room is created, restored, reloaded, idle or destroyed.
 
 Each of these holds the room's queue, so no turn runs in the middle of one.
 """
@@ -6,46 +6,52 @@ Each of these holds the room's queue, so no turn runs in the middle of one.
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.refusal import Refusal
 from ..core.world import Cancellable
 from ..durability.records import SavedRoom
-from ..durability.repository import RETRY_SECONDS, keyOf
+from ..durability.repository import RETRY_SECONDS
 from ..durability.saver import saverFor
-from ..extension.base import Extension
+from ..extension.common import Extension
 from ..extension.errors import ExtensionError
-from ..loading.migration import revive, successor
+from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan
-from ..replay.recorder import recorderFor
+from ..replay.recorder import Recorder
 from .inputs import Done, EventInput, HookInput, Input, NoInput
-
-if TYPE_CHECKING:
-    from .roomrunner import RoomRunner
+from .observer import NO_OBSERVER
+from .turn import TurnRunner
 
 # How long the timers of a room that cannot be loaded wait before they make it try again.
-_REST_SECONDS = 30
+_LOAD_RETRY_SECONDS = 30
 
 
 class RoomLifecycle:
-    def __init__(self, runner: "RoomRunner") -> None:
+    __slots__ = ("_idleCheck", "_missed", "_onEnd", "_runner", "isAsleep")
+
+    def __init__(self, runner: TurnRunner, onEnd: Callable[[], None]) -> None:
         self._runner = runner
-        self.key = keyOf(runner.room)
-        self.keepsRecord = False
-        """Whether what is saved outlasts the room, as for one that has been taken out of the YAML."""
-        self.isRunning = False
+        self._onEnd = onEnd
         self.isAsleep = False
-        self.isStuck = False
-        """Whether the queue is waiting for the store to give the room back."""
-        self.lastUsed = 0.0
+        """Whether the extension is in the store only, and not in memory."""
         # The events that came while the room could not be loaded.
         self._missed: list[Input] = []
         self._idleCheck: Cancellable | None = None
 
+    @property
+    def key(self) -> str:
+        return self._runner.record.key
+
+    @property
+    def isStuck(self) -> bool:
+        """Whether the queue is held up until the store works again."""
+        return self._runner.record.isWaiting
+
     def begin(self, extension: Extension[Any]) -> None:
+        """Runs `start` and `created` in a new room."""
         runner = self._runner
         runner.install(runner.plan, extension)
-        self._showCode()
+        self._applyCodeToRoom()
         # Without a Task, so that plain hooks have run by the time of the creator's next request.
         runner.queue.push(partial(self._start, self._created))
 
@@ -53,7 +59,7 @@ class RoomLifecycle:
         if refusal is not None:
             self._begun(None, refusal)
         else:
-            self._keep()
+            self._beginSaving()
             self._runner.runTurn(HookInput("created"), self._begun)
 
     def _begun(self, result: Any, refusal: Refusal | None) -> None:
@@ -71,14 +77,14 @@ class RoomLifecycle:
         runner = self._runner
         runner.random.setstate((saved.randomKey, saved.randomDrawn))
         runner.timers.restore(saved.timers, saved.lastTimerId)
-        self._showCode()
+        self._applyCodeToRoom()
         self.isAsleep = True
         if extension is not None:
             self._exclusively(partial(self._resume, extension))
 
     async def _resume(self, extension: Extension[Any]) -> None:
         try:
-            await self._carryOn(extension)
+            await self._startFromSaved(extension)
         except ExtensionError as error:
             self._stayAsleep(error)
 
@@ -91,7 +97,7 @@ class RoomLifecycle:
         while self.isAsleep:
             try:
                 saved = await runner.zone.repository.read(self.key)
-                await self._carryOn(revive(runner.plan, saved.state, saved.shape, saved.timers))
+                await self._startFromSaved(revive(runner.plan, saved.state, saved.shape, saved.timers))
             except ExtensionError as error:
                 if type(input) is EventInput and not input.isRefusable:
                     self._missed.append(input)
@@ -102,25 +108,17 @@ class RoomLifecycle:
                 if input.isRefusable or runner.runtime.isStopping:
                     done(None, refusal)
                     return
-                self.isStuck = True
+                runner.record.isWaiting = True
                 await asyncio.sleep(RETRY_SECONDS)
-                self.isStuck = False
+                runner.record.isWaiting = False
         runner.runTurn(input, done)
 
-    async def waitForStore(self) -> SavedRoom | None:
-        """For a job that holds the queue. Gives the room's record."""
-        self.isStuck = True
-        try:
-            return await self._runner.zone.repository.findOnceWorking(self.key)
-        finally:
-            self.isStuck = False
-
-    async def _carryOn(self, extension: Extension[Any]) -> None:
+    async def _startFromSaved(self, extension: Extension[Any]) -> None:
         self._runner.install(self._runner.plan, extension)
         if await self._runner.runtime.waitFor(self._start) is not None:
             raise ExtensionError("its start failed")
         self.isAsleep = False
-        await self._keepAndShow()
+        await self._saveAndShow()
         runner = self._runner
         if runner.saver is None:
             runner.zone.repository.delete(self.key)
@@ -132,7 +130,9 @@ class RoomLifecycle:
         runner = self._runner
         runner.log.error("%s cannot be loaded: %s. What is saved of it stays in the store", runner, cause)
         runner.timers.pause()
-        runner.runtime.world.clock.callLater(_REST_SECONDS, lambda: runner.timers.resume() if self.isAsleep else None)
+        runner.runtime.world.clock.callLater(
+            _LOAD_RETRY_SECONDS, lambda: runner.timers.resume() if self.isAsleep else None
+        )
         for user in runner.room.users:
             if user in runner.room:
                 runner.zone.rooms.leave(user, runner.room)
@@ -149,17 +149,17 @@ class RoomLifecycle:
             runner.plan, runner.spec = plan, plan.spec
             runner.timers.resume()
             if not plan.spec.durable:
-                # Only a durable room may live in the store.
+                # Only a durable room may sleep, so this wakes it.
                 runner.enqueueUnanswered(NoInput())
-            self._showCode()
+            self._applyCodeToRoom()
             return True
-        if runner.saver is not None and runner.saver.isBehind:
+        if runner.isBehind:
             runner.log.error("%s stays on its old code: the store has not taken its last change", runner)
             return False
         await self._stop()
         oldPlan, old, saver, timers = runner.plan, runner.extension, runner.saver, runner.timers.saved()
         try:
-            runner.install(plan, successor(runner, plan))
+            runner.install(plan, runner.successor(plan))
             # What the new code's `start` does is saved only once it has returned.
             runner.saver = None
             if (refusal := await runner.runtime.waitFor(self._start)) is not None:
@@ -170,12 +170,12 @@ class RoomLifecycle:
             runner.saver = saver
             runner.timers.restore(*timers)
             await runner.runtime.waitFor(self._start)
-            self.isRunning = True
+            runner.isRunning = True
             return False
         if saver is not None:
             saver.close()
-        self._showCode()
-        await self._keepAndShow()
+        self._applyCodeToRoom()
+        await self._saveAndShow()
         if saver is not None and runner.saver is None:
             runner.zone.repository.delete(self.key)
         return True
@@ -195,7 +195,7 @@ class RoomLifecycle:
         runner = self._runner
         if self._idleCheck is not None:
             self._idleCheck.cancel()
-        if self.isRunning:
+        if runner.isRunning:
             breakdown, runner.breakdown = runner.breakdown, None
             await self._stop()
             runner.breakdown = breakdown
@@ -203,8 +203,7 @@ class RoomLifecycle:
         runner.hasStopped = runner.saver is None or await runner.saver.flush()
         if runner.saver is not None:
             runner.saver.close()
-        if not runner.runtime.isStopping and runner.zone.roomRunners.get(runner.room) is runner:
-            del runner.zone.roomRunners[runner.room]
+        self._onEnd()
         return runner.hasStopped
 
     def _checkIdleIn(self, seconds: float) -> None:
@@ -217,7 +216,7 @@ class RoomLifecycle:
         if runner.saver is None or not runner.isActive:
             return
         world = runner.runtime.world
-        left = self.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
+        left = runner.lastUsed + world.limits.idleRoomTimeout - world.clock.monotonic()
         if left > 0.001:
             self._checkIdleIn(left)
         elif not self._maySleep or not await self._sleep():
@@ -243,7 +242,7 @@ class RoomLifecycle:
         await self._stop()
         if not await runner.saver.flush():
             await runner.runtime.waitFor(self._start)
-            self.isRunning = True
+            runner.isRunning = True
             return False
         runner.saver.close()
         runner.saver, self.isAsleep = None, True
@@ -255,32 +254,37 @@ class RoomLifecycle:
 
         def started(result: Any, refusal: Refusal | None) -> None:
             runner.timers.endStart()
-            self.isRunning = refusal is None
+            runner.isRunning = refusal is None
             if refusal is not None:
                 runner.observer.close()
             done(result, refusal)
 
-        runner.observer = recorderFor(runner)
+        zone, folder = runner.zone.plan, runner.runtime.recordingFolder
+        if folder is not None and zone.options.record:
+            runner.observer = Recorder(runner, zone, runner.runtime.world.clock, folder)
+        else:
+            runner.observer = NO_OBSERVER
         runner.timers.beginStart()
         runner.runTurn(HookInput("start"), started)
 
     async def _stop(self) -> None:
-        self.isRunning = False
+        self._runner.isRunning = False
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
         self._runner.observer.close()
 
-    def _keep(self) -> None:
+    def _beginSaving(self) -> None:
         runner = self._runner
-        runner.saver = saverFor(runner)
+        runner.saver = saverFor(runner, runner.record, runner.runtime.world.clock, runner.plan.settings)
         runner.timers.resume()
         if runner.saver is not None and (runner.room.lifetime == "kept" or runner.room.isGame):
             self._checkIdleIn(runner.runtime.world.limits.idleRoomTimeout)
 
-    async def _keepAndShow(self) -> None:
-        self._keep()
+    async def _saveAndShow(self) -> None:
+        self._beginSaving()
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, NoInput()))
 
-    def _showCode(self) -> None:
+    def _applyCodeToRoom(self) -> None:
+        """Sets what depends on the extension: the version that clients see, and how long absent players may be."""
         runner = self._runner
         runner.zone.rooms.setCode(runner.room, runner.zone.plan.codeVersion, runner.spec.layouts)
         waits = runner.spec.durable and runner.room.isGame
@@ -288,6 +292,7 @@ class RoomLifecycle:
         runner.zone.absences.review(runner.room)
 
     def _exclusively(self, work: Callable[[], Awaitable[Any]]) -> "asyncio.Future[Any]":
+        """Runs `work` between two turns."""
         runner = self._runner
         ended = runner.runtime.loop.create_future()
 

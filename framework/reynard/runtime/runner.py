@@ -1,32 +1,30 @@
-"""Runs the handlers of one extension, and contains their failures. A runner outlasts reloads; its instance does not."""
+"""Calls the handlers of one extension, and contains their failures. A reload replaces the extension, not its runner."""
 
 import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.data.values import checkSize
 from ..core.limits.work import currentPayer
 from ..core.refusal import Refusal
 from ..core.room import Room
+from ..core.user import User
 from ..durability.turnwrites import TurnWrites
-from ..extension.api import Api
-from ..extension.base import Extension
-from ..extension.errors import HANDLER_FAILURES, internalError
+from ..extension.common import Extension
+from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError
 from ..extension.randomness import SeededRandom
-from ..loading.migration import timerMisfit
+from ..loading.migration import revive, timerMismatch
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
+from .context import ZoneContext
 from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
 from .observer import NO_OBSERVER
 from .outside import OutsideWork
 from .timers import Timer, Timers
 from .timing import Metered
-
-if TYPE_CHECKING:
-    from .zone import RunningZone
 
 
 class ExtensionRunner:
@@ -40,18 +38,21 @@ class ExtensionRunner:
     turnWrites: TurnWrites | None = None
     """Of the turn that is under way in a durable room, once it has used the store."""
 
-    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
+    def __init__(self, zone: ZoneContext, name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
         self.runtime = zone.runtime
         self.name = name
         self._adopt(plan)
         self.isActive = True
-        """False once the extension is on its way out: no more timers, calls or outside work."""
+        """False once the extension is being stopped: no more timers, calls or outside work."""
+        self.isRunning = False
+        """From a `start` that returned until `stop`."""
         self.hasStopped = False
         self.wasCutShort = False
+        """Whether a shutdown has cancelled one of its handlers."""
         self.observer = NO_OBSERVER
         self.timers = Timers(self.runtime.world, self._fire)
-        self.outside = OutsideWork(self)
+        self.outside = OutsideWork(self.runtime, self)
         self._randomKey = self.runtime.world.entropy(16)
         self._random: SeededRandom | None = None
         self.log = logging.LoggerAdapter(
@@ -83,10 +84,20 @@ class ExtensionRunner:
         self.extension = extension
         vars(extension).update(api=self._makeApi(), zone=self.zone.public, log=self.log)
         for timer in list(self.timers.byId.values()):
-            if timer.isFromStart and timerMisfit(plan.spec, timer):
+            if timer.isFromStart and timerMismatch(plan.spec, timer):
                 self.timers.cancel(timer.id)
 
-    def _makeApi(self) -> Api:
+    def successor(self, plan: ExtensionPlan) -> Extension[Any]:
+        """An instance of the class in `plan` that carries on from a copy of the present state."""
+        for name in self.outside.callbackNames:
+            try:
+                plan.spec.method(name).checkArity(1)
+            except TypeError as error:
+                raise ExtensionError(f"spawned work is under way for {name}, but {error}. Keep the method") from None
+        packed, _ = self.spec.codec.pack(self.extension.state)
+        return revive(plan, packed, self.spec.codec.shape, self.timers.byId.values())
+
+    def _makeApi(self) -> object:
         raise NotImplementedError
 
     def runOrQueue(self, input: Input, done: Done) -> None:
@@ -100,11 +111,14 @@ class ExtensionRunner:
     def now(self) -> float:
         return self.runtime.world.clock.now()
 
+    def checkInside(self, user: User, room: Room) -> None:
+        self.zone.rooms.checkInside(user, room)
+
     def checkActing(self) -> None:
         """Raises where the extension may not act."""
 
     def effect(self, action: Callable[..., object], *args: Any) -> None:
-        """Does something that the world outside the extension sees."""
+        """Does something that others see, such as sending. A room puts it off until its turn is released."""
         action(*args)
 
     def act(self, *action: Any) -> None:
@@ -120,6 +134,7 @@ class ExtensionRunner:
         self.zone.rooms.destroy(room)
 
     def currentWrites(self) -> TurnWrites | None:
+        """Where writes wait for the commit of a durable turn. None if they go straight to the store."""
         return None
 
     @property
@@ -131,7 +146,7 @@ class ExtensionRunner:
             turnWrites.isWriting = True
         return turnWrites
 
-    def keepTrackOf(self, write: "asyncio.Future[Any]", turnWrites: TurnWrites | None) -> None:
+    def trackWrite(self, write: "asyncio.Future[Any]", turnWrites: TurnWrites | None) -> None:
         """A durable turn waits for its writes. Any others are finished before the extension stops."""
         if turnWrites is not None:
             turnWrites.track(write)
@@ -140,21 +155,28 @@ class ExtensionRunner:
             write.add_done_callback(self._awaiting.pop)
 
     def unheardWrite(self, label: str, turnWrites: TurnWrites | None, refusal: Refusal) -> None:
+        """A write that the handler did not await has failed. That fails a durable turn, and is otherwise logged."""
         if turnWrites is None:
             self.logUnanswered(MethodInput(label, b""), None, refusal)
         else:
             turnWrites.failure = turnWrites.failure or refusal
 
-    def madeRoom(self, room: Room) -> None:
-        pass
+    def noteRoomMade(self, room: Room) -> None:
+        """The extension has called `api.createRoom`."""
 
     def enqueueUnanswered(self, input: Input) -> None:
         self.enqueue(input, partial(self.logUnanswered, input))
 
     def logUnanswered(self, input: Input, result: Any, refusal: Refusal | None) -> None:
-        """The end of an input that nobody waits for."""
+        """The `Done` of an input that nobody waits for: a refusal can only be logged."""
         if refusal is not None and refusal.code != "internalError":
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
+
+    def logSpawnFailure(self, error: BaseException, isHandled: bool) -> None:
+        if isHandled:
+            self.log.warning("spawn of %s failed: %r", self, error)
+        else:
+            self.logUnanswered(MethodInput("spawn", b""), None, self.refusalFor("spawn", error))
 
     async def finishHandlers(self) -> None:
         """Waits for the handlers that are under way, and for those that were queued behind them."""
@@ -182,7 +204,7 @@ class ExtensionRunner:
         if self.zone.isClosing:
             return
         input = TimerInput(timer)
-        # The loop has kept the context of the request that set the timer.
+        # The loop has kept the context of the request that set the timer, but its client is not charged for this.
         currentPayer.set(None)
 
         def fired(result: Any, refusal: Refusal | None) -> None:
@@ -197,7 +219,7 @@ class ExtensionRunner:
         try:
             result = self.runtime.meter.run(self, label, input.invoke, self)
             if self.turnWrites is not None or (result is not None and inspect.isawaitable(result)):
-                result = Metered(self, label, result) if inspect.iscoroutine(result) else result
+                result = Metered(self.runtime.meter, self, label, result) if inspect.iscoroutine(result) else result
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
                 task.add_done_callback(self._awaiting.pop)
@@ -231,7 +253,8 @@ class ExtensionRunner:
         done(result, refusal)
 
     def _finish(self, input: Input, label: str, result: Any) -> Any:
-        self.runtime.inspector.handlerReturned(self, label)
+        if self.runtime.inspector.watchesTurns:
+            self.runtime.inspector.handlerReturned(self, label)
         result = input.answerFrom(result)
         if result is not None and type(input) is CommandInput:
             checkSize(result, "The answer", self.runtime.world.limits)
@@ -253,5 +276,6 @@ class ExtensionRunner:
 
     def reportFailure(self, name: str, error: BaseException) -> None:
         self.log.error("%s of %s failed", name, self, exc_info=error)
-        self.runtime.meter.failed(self, name, error)
+        where = {"zone": self.zone.name, "room": self.room.name if self.room else None}
+        self.runtime.meter.failed(self, name, error, where | {"extension": self.spec.cls.__name__})
         self.runtime.inspector.handlerFailed(error)

@@ -31,12 +31,12 @@ async def startZone(zone: RunningZone) -> None:
         if room is None or not room.isConfigured:
             zone.openConfigured(name, plan)
         else:
-            # What clients may write is theirs to keep.
+            # A variable that clients may write keeps its restored value.
             kept = {key: each for key, each in plan.variables.items() if not each[1] and key in room.variables}
             zone.setConfiguredVariables(room, plan.variables, kept)
     for roomRunner in [runner for runner in zone.roomRunners.values() if runner.room.isConfigured]:
         await zone.runtime.waitFor(roomRunner.whenIdle)
-        if roomRunner.breakdown is not None or not roomRunner.lifecycle.isRunning:
+        if roomRunner.breakdown is not None or not roomRunner.isRunning:
             raise ExtensionError(f"{roomRunner} could not start")
     resumePendingRatings(zone)
 
@@ -61,11 +61,11 @@ async def stopZone(zone: RunningZone) -> None:
     while running := [runner for runner in zone.roomRunners.values() if runner not in ended]:
         ended.update(running)
         await asyncio.gather(*[runner.lifecycle.end() for runner in running])
-    for zoneHost in reversed(zone.runners.values()):
-        zoneHost.retire()
-        await zoneHost.finishHandlers()
-        await zoneHost.stop()
-        zoneHost.hasStopped = True
+    for zoneRunner in reversed(zone.runners.values()):
+        zoneRunner.retire()
+        await zoneRunner.finishHandlers()
+        await zoneRunner.stop()
+        zoneRunner.hasStopped = True
     if zone.features.ratings is not None:
         await zone.features.ratings.drain()
 

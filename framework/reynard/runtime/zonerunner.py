@@ -1,39 +1,35 @@
 """Runs a zone extension. Its handlers run side by side, except that input waits while its code is being loaded."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..core.refusal import Refusal
 from ..core.room import Room
 from ..core.serialqueue import SerialQueue
-from ..extension.api import Api, ZoneApi
+from ..extension.api import ApiZone, ZoneApi
 from ..loading.plans import ExtensionPlan
 from .inputs import CallInput, Done, HookInput, Input
 from .runner import ExtensionRunner
 
-if TYPE_CHECKING:
-    from .zone import RunningZone
-
 
 class ZoneRunner(ExtensionRunner):
-    def __init__(self, zone: "RunningZone", name: str, plan: ExtensionPlan) -> None:
+    zone: ApiZone
+
+    def __init__(self, zone: ApiZone, name: str, plan: ExtensionPlan) -> None:
         super().__init__(zone, name, plan)
-        self.isRunning = False
-        """From a `start` that returned until `stop`."""
         self._waiting: list[tuple[Input, Done]] = []
         self._isHolding = True
-        self.roomsOfStart: list[Room] = []
-        """Those that its `start` has made, until the reload can no longer fail."""
+        self.roomsMadeByStart: list[Room] = []
+        """Destroyed again if the reload that ran `start` is undone."""
 
-    def madeRoom(self, room: Room) -> None:
+    def noteRoomMade(self, room: Room) -> None:
         if self._isHolding and not self.isRunning:
-            self.roomsOfStart.append(room)
+            self.roomsMadeByStart.append(room)
 
-    def _makeApi(self) -> Api:
-        return ZoneApi(self)
+    def _makeApi(self) -> ZoneApi:
+        return ZoneApi(self, self.zone)
 
     def runOrQueue(self, input: Input, done: Done) -> None:
-        if self._isHolding and not self._isNeeded(input):
+        if self._mustWait(input):
             self._waiting.append((input, done))
         elif self.hasStopped:
             done(None, Refusal("unknownCommand", "That extension has been removed.") if input.hasAnswer else None)
@@ -43,21 +39,24 @@ class ZoneRunner(ExtensionRunner):
     def enqueue(self, input: Input, done: Done) -> None:
         SerialQueue(self.runtime.scheduler).push(partial(self.runOrQueue, input, done))
 
-    def _isNeeded(self, input: Input) -> bool:
-        """Whether a zone extension may be waiting for this, so that holding it back would be a deadlock."""
-        return isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+    def _mustWait(self, input: Input) -> bool:
+        """A call that a zone extension may be waiting for goes ahead, since holding it would be a deadlock."""
+        return self._isHolding and not (
+            isinstance(input, CallInput) and (input.fromRoom is None or input.fromRoom in self.zone.calledRooms)
+        )
 
     def holdInput(self) -> None:
         self._isHolding = True
 
     def admitInput(self) -> None:
-        self._isHolding, self.roomsOfStart = False, []
+        self._isHolding, self.roomsMadeByStart = False, []
         self.reconsider()
 
     def reconsider(self) -> None:
+        """Queues the held input that need not wait any longer."""
         waiting, self._waiting = self._waiting, []
         for input, done in waiting:
-            if self._isHolding and not self._isNeeded(input):
+            if self._mustWait(input):
                 self._waiting.append((input, done))
             else:
                 self.enqueue(input, done)

@@ -73,7 +73,7 @@ class BoundedRequest(server.Request):
     def write(self, data: bytes) -> None:
         super().write(data)  # type: ignore[no-untyped-call]
         if len(data) >= SMALL:
-            self.front.countUnsent(self.address)
+            self.httpSocket.countUnsent(self.address)
 
     def process(self) -> None:
         if self._bodyBytes > self.httpSocket.limits.maxMessageBytes:
@@ -137,7 +137,7 @@ class HttpSocket(protocol.Protocol):
             self._counting = self._loop.call_later(_COUNTED_AFTER, self._count, address)
 
     def _count(self, address: str) -> None:
-        socket, shares = getattr(self.transport, "transport", self.transport), self.switchboard.world.shares
+        socket, shares = getattr(self.transport, "transport", self.transport), self.manager.world.shares
         # Twisted has no public way to ask.
         size = len(getattr(socket, "dataBuffer", b"")) + getattr(socket, "_tempDataLen", 0)
         shares.buffers.report(self, shares.of(address), size)
@@ -224,7 +224,7 @@ class HttpSocket(protocol.Protocol):
         self.allow(None)
         if self._counting is not None:
             self._counting.cancel()
-            shares = self.switchboard.world.shares
+            shares = self.manager.world.shares
             shares.buffers.report(self, shares.exempt, 0)
         channel, self._channel = self._channel, None
         if channel is not None:

@@ -128,7 +128,7 @@ class PollingConnection(Connection[bytes]):
         elif self._unconfirmed:
             if self._unconfirmedBytes >= SMALL and not self._isCountDue:
                 self._isCountDue = True
-                self._switchboard.loop.call_later(_COUNTED_AFTER, self._count, self._confirmed + len(self._unconfirmed))
+                self._manager.loop.call_later(_COUNTED_AFTER, self._count, self._confirmed + len(self._unconfirmed))
             self._deliver()
 
     def _count(self, sent: int) -> None:
