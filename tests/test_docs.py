@@ -42,12 +42,12 @@ from reynard.core.room import Lifetime
 from reynard.extension import featureapi
 from reynard.extension.api import RoomApi, ZoneApi
 from reynard.features.accounts.feature import AccountOptions
-from reynard.features.accounts.websites import JwtOptions
-from reynard.features.friends import FriendOptions
+from reynard.features.accounts.webtokens import JwtOptions
+from reynard.features.friends.feature import FriendOptions
 from reynard.features.matchmaking.options import GameOptions, MatchOptions
 from reynard.features.moderation.feature import ModerationOptions
 from reynard.features.moderation.flood import FloodOptions
-from reynard.features.ratings import RatingOptions
+from reynard.features.ratings.feature import RatingOptions
 from reynard.loading.classinfo import specOf
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient

@@ -2,8 +2,8 @@ import attrs
 import pytest
 
 from reynard import Identity
-from reynard.features.accounts.book import Account
 from reynard.features.accounts.passwords import Cost, hashPassword
+from reynard.features.accounts.repository import Account
 from reynard.features.confusables import shapesOf
 from reynard.features.feature import recordsIn
 from support.checks import refused

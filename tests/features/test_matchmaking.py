@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reynard import Refusal, RoomExtension, ZoneExtension, command, event
 from reynard.features.matchmaking.options import GameOptions
-from reynard.features.matchmaking.queues import Waiter, formParties
+from reynard.features.matchmaking.queues import Waiter, formGroups
 from support.checks import oneZone, outline, refused
 
 
@@ -129,13 +129,13 @@ class TestQueue:
     def test_a_party_is_full_distinct_and_acceptable_to_each_member(self, entries, players):
         game = GameOptions(players=players)
         waiters = [Waiter(number, "", rating, -waited) for number, (rating, waited) in enumerate(entries)]
-        parties = list(formParties(waiters, game, now=0))
+        parties = list(formGroups(waiters, game, now=0))
         matched = [each for party in parties for each in party]
         assert len(set(matched)) == len(matched) == players * len(parties)
         for party in parties:
             spread = max(each.rating for each in party) - min(each.rating for each in party)
             assert all(spread <= 100 - 10 * each.since for each in party)
-        assert sum(map(len, formParties(waiters, game, now=100))) == len(waiters) - len(waiters) % players
+        assert sum(map(len, formGroups(waiters, game, now=100))) == len(waiters) - len(waiters) % players
 
 
 def test_the_queue_does_not_pull_a_player_out_of_the_match_that_they_have_found_meanwhile(start):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reynard import Refusal
 from reynard.core.requests import OP_NAMES
 from reynard.core.user import ROLES
-from reynard.features.switches import _HANDLERS
+from reynard.features.running import _HANDLERS
 from reynard.testing import MemoryServer
 from support.checks import oneZone, refused
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal, RoomExtension, ZoneExtension, command, event
-from reynard.features.ratings import elo
+from reynard.features.ratings.feature import elo
 from support.checks import refused
 
 

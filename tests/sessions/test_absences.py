@@ -314,7 +314,7 @@ def test_a_second_login_takes_up_the_role_that_the_account_has_now(start):
     server = start()
     ada = server.register("Ada", "admin")
     ada.joinMe()
-    server._complete(server.registry.zones["test"].features.accounts.book.setRole(ada.key, "user"))
+    server._complete(server.registry.zones["test"].features.accounts.repository.setRole(ada.key, "user"))
     assert server.login("Ada", password="password").user["role"] == "user"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from reynard import RoomExtension, ZoneExtension, command, route
 from reynard.core.limits.work import Payer
-from reynard.features.accounts.turns import FairTurns
+from reynard.features.accounts.fairqueue import FairQueue
 from support.checks import oneZone, refused
 
 SCHOOL, HOME = "192.0.2.1", "198.51.100.1"
@@ -161,7 +161,7 @@ def test_work_is_shared_by_connection_and_by_address(start):
 
 def test_addresses_take_turns_at_hashing_and_the_greediest_is_refused(start):
     server = start(maxQueuedPasswords=10)
-    turns, order = FairTurns(server.registry.runtime.world), []
+    turns, order = FairQueue(server.registry.runtime.world), []
 
     async def logIn(address):
         async with turns.take(address):

@@ -12,8 +12,8 @@ from ..app.server import Server
 from ..config.operations import AdminOptions
 from ..core.names import cleanName
 from ..core.refusal import Refusal
-from ..features.accounts.book import Account, AccountBook
 from ..features.accounts.passwords import checkNewPassword
+from ..features.accounts.repository import Account, AccountRepository
 from .sessionstore import AdminSessions, Session
 
 log = logging.getLogger("reynard.audit")
@@ -36,9 +36,9 @@ class Access:
         return self._server.config.keys.admin or AdminOptions()
 
     @property
-    def _book(self) -> AccountBook:
+    def _book(self) -> AccountRepository:
         world = self._runtime.world
-        return AccountBook(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
+        return AccountRepository(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
 
     def _newSecret(self) -> str:
         return urlsafe_b64encode(self._runtime.world.entropy(24)).decode()

@@ -16,9 +16,9 @@ from ..config.sections import FileSection
 from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..core.user import ROLES, Role
-from ..features.accounts.book import DEFAULT_REALM, Account, AccountBook
 from ..features.accounts.feature import AccountOptions
 from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
+from ..features.accounts.repository import DEFAULT_REALM, Account, AccountRepository
 from ..store.errors import StoreError
 from .storelocation import Command, storeOptions
 
@@ -61,7 +61,7 @@ def user() -> None:
 def add(name: str, role: Role, **place: Any) -> None:
     """Add an account. Asks for its password, or reads one line from standard input."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         clean = cleanName(name, rules.maxNameLength)
         if await book.byName(clean) is not None:
             raise Refusal("nameTaken", f"The name {clean} is taken.")
@@ -78,7 +78,7 @@ def add(name: str, role: Role, **place: Any) -> None:
 def setRole(name: str, role: Role, **place: Any) -> None:
     """Set an account's role. It holds from the next login or reload. `admin` also opens the console to it."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         account = await _named(book, name)
         lacksPassword = False
         if role == "admin":
@@ -98,7 +98,7 @@ def setRole(name: str, role: Role, **place: Any) -> None:
 def password(name: str, **place: Any) -> None:
     """Set an account's password, and revoke its tokens."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         account = await _named(book, name)
         await book.setPassword(account.key, _askPassword(rules))
         click.echo(f"{account.name} has a new password.")
@@ -111,7 +111,7 @@ def password(name: str, **place: Any) -> None:
 def listAccounts(**place: Any) -> None:
     """Print each account's role and name, and mark the admins who have no console access."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         after = None
         while page := await book.page(after):
             for account in page:
@@ -122,7 +122,7 @@ def listAccounts(**place: Any) -> None:
     _run(work, **place)
 
 
-async def _named(book: AccountBook, name: str) -> Account:
+async def _named(book: AccountRepository, name: str) -> Account:
     if (account := await book.byName(name)) is None:
         raise Refusal("noSuchUser", f"There is no account called {name!r}. Check --config, --data and --realm.")
     return account
@@ -138,7 +138,7 @@ def _askPassword(rules: _Rules) -> str:
 
 
 def _run(
-    work: Callable[[AccountBook, _Rules], Awaitable[None]],
+    work: Callable[[AccountRepository, _Rules], Awaitable[None]],
     config: Path | None,
     data: Path | None,
     realm: str | None,
@@ -159,7 +159,7 @@ def _run(
         store = SqlStore(location, asyncio.get_running_loop(), isVisitor=True)
         await store.open()
         try:
-            await work(AccountBook(store, rules.realm, time.time, os.urandom), rules)
+            await work(AccountRepository(store, rules.realm, time.time, os.urandom), rules)
         finally:
             await store.close()
 

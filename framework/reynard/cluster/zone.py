@@ -22,9 +22,8 @@ from .directory.users import UserDirectory, nodeOf
 from .errors import DirectoryDown, unavailable
 from .failover.configuredrooms import AdoptedConfiguredRooms
 from .failover.repository import ClusterRoomRepository
-from .features import SHARED_FEATURES
+from .features import SHARED_FEATURES, ClusterFriends
 from .features.enforcer import SharedEnforcer
-from .features.friends import SharedFriends
 from .handoff.arrivals import Arrivals
 from .handoff.departures import Departures
 from .handoff.handlers import SHARED_OPERATIONS
@@ -75,7 +74,7 @@ class SharedZone(RunningZone):
     async def neverArrived(self, user: User) -> None:
         if isinstance(enforcer := self.features.enforcer, SharedEnforcer):
             enforcer.forgetGuest(user.key)
-        if isinstance(friends := self.features.friends, SharedFriends):
+        if isinstance(friends := self.features.friends, ClusterFriends):
             await friends.showOffline(user)
 
     async def locateUser(self, nameOrId: str | int) -> User | None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union
 import attrs
 import msgspec
 
-from ..features.feature import Switch
+from ..features.feature import OptionalSection
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
 from .sections import ExtensionSection, FileSection, ZoneSection
@@ -64,7 +64,7 @@ class _Writer:
         origin, parameters = typing.get_origin(bare), typing.get_args(bare)
         if origin in (Union, types.UnionType) and len(parameters) == 2 and type(None) in parameters:
             inner = next(each for each in parameters if each is not type(None))
-            if isinstance(inner, type) and issubclass(inner, Switch):
+            if isinstance(inner, type) and issubclass(inner, OptionalSection):
                 return {"anyOf": [self.describe(inner), {"type": ["boolean", "null"]}, _PLACEHOLDER]}
             return {"anyOf": [self.describe(inner), {"type": "null"}]}
         if isinstance(bare, type) and attrs.has(bare):

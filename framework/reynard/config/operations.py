@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from ..core.limits.addresses import Networks
 from ..core.limits.options import Seconds
-from ..features.accounts.book import DEFAULT_REALM
-from ..features.feature import Switch
+from ..features.accounts.repository import DEFAULT_REALM
+from ..features.feature import OptionalSection
 from .secrets import checkSecret
 
 
@@ -37,6 +37,6 @@ class MetricsOptions(_Guarded):
 
 
 @attrs.frozen(kw_only=True)
-class AdminOptions(_Guarded, Switch):
+class AdminOptions(_Guarded, OptionalSection):
     realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
     sessionLifetime: Seconds = 12 * 3600

@@ -12,7 +12,7 @@ import msgspec
 
 from ..core.data.codec import DAMAGE, encode
 from ..features.feature import keyPart
-from ..features.ratings import Match
+from ..features.ratings.feature import Match
 
 if TYPE_CHECKING:
     from ..runtime.runner import ExtensionRunner

@@ -13,12 +13,12 @@ from ..core.user import Role, User, deliver
 from ..core.zone import Zone
 from ..durability.pendingratings import PendingRating
 from ..durability.turnwrites import TurnWrites
-from ..features.accounts.book import Account
-from ..features.friends import Party
+from ..features.accounts.repository import Account
+from ..features.friends.feature import Person
 from ..features.moderation.enforcer import Target
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind
-from ..features.ratings import checkedMatch
+from ..features.ratings.feature import checkedMatch
 from .errors import HANDLER_FAILURES
 from .result import Answer
 
@@ -77,7 +77,7 @@ class _Part:
         return answer
 
     async def _account(self, key: str) -> Account:
-        account: Account | None = await self._features.need("accounts").book.byKey(key)
+        account: Account | None = await self._features.need("accounts").repository.byKey(key)
         if account is None:
             raise Refusal("noSuchUser", "There is no such account.")
         return account
@@ -135,7 +135,7 @@ class FriendsApi(_Part):
         return self._ask("remove", partial(self._both, part), key, otherKey)
 
     async def _both(self, action: Callable[..., Awaitable[None]], *keys: str) -> None:
-        await action(*[Party(key, (await self._account(key)).name) for key in keys])
+        await action(*[Person(key, (await self._account(key)).name) for key in keys])
 
     def hasBlocked(self, user: User, other: User) -> bool:
         return bool(self._feature.hasBlocked(user, other))

@@ -20,7 +20,7 @@ from ..store.keyvalue import Entries, KeyValueStore
 
 if TYPE_CHECKING:
     from .accounts.passwords import Passwords
-    from .switches import Features
+    from .running import Features
 
 Options = TypeVar("Options")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -28,13 +28,13 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 _MAX_RECORD_BYTES = 16 * 1024 * 1024
 
 
-class Switch:
+class OptionalSection:
     """A YAML section that turns a feature on: with `true`, with its keys, or just by being there."""
 
     __slots__ = ()
 
 
-class Shared(Protocol):
+class ServerServices(Protocol):
     """What the zones of a server have in common."""
 
     world: World
@@ -44,10 +44,10 @@ class Shared(Protocol):
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> Any: ...
 
-    def everyZone(self) -> Iterable["Home"]: ...
+    def everyZone(self) -> Iterable["FeatureZone"]: ...
 
 
-class Home(Protocol):
+class FeatureZone(Protocol):
     """The zone that a feature serves."""
 
     name: str
@@ -59,7 +59,7 @@ class Home(Protocol):
     """Classes to use in place of the usual ones, by their attribute of `Features`."""
 
     @property
-    def runtime(self) -> Shared: ...
+    def runtime(self) -> ServerServices: ...
 
     def publish(self, event: Event) -> None: ...
 
@@ -95,7 +95,7 @@ class Home(Protocol):
 
 
 class Feature(Generic[Options]):
-    def __init__(self, zone: Home, options: Options) -> None:
+    def __init__(self, zone: FeatureZone, options: Options) -> None:
         self.zone = zone
         self.options = options
         self.world = zone.runtime.world
@@ -115,11 +115,11 @@ class Feature(Generic[Options]):
     def findUser(self, name: str | int) -> User:
         return present(self.zone.public.findUser(name))
 
-    def listeners(self) -> Iterable[User]:
+    def localUsers(self) -> Iterable[User]:
         """Whom to tell news that every node hears."""
         return self.zone.public.users
 
-    def listenerFor(self, key: str) -> User | None:
+    def localUser(self, key: str) -> User | None:
         return self.zone.public.userByKey(key)
 
     async def locateUnlessAccount(self, name: str) -> User | None:

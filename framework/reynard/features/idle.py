@@ -6,11 +6,11 @@ from ..core import events
 from ..core.room import Room
 from ..core.user import User
 from ..core.world import Cancellable
-from .feature import Home
+from .feature import FeatureZone
 
 
 class IdleWatch:
-    def __init__(self, zone: Home) -> None:
+    def __init__(self, zone: FeatureZone) -> None:
         self._zone = zone
         self._clocks: dict[Room, dict[User, Cancellable]] = {}
         self._isClosed = False

@@ -9,14 +9,14 @@ from ..core.logins import REPLACED
 from ..core.refusal import Refusal
 from ..core.session import Session
 from ..core.user import User
-from .accounts.book import Account
 from .accounts.feature import Accounts, Attempt
-from .feature import Home
+from .accounts.repository import Account
+from .feature import FeatureZone
 
 
 @attrs.define
 class LoginService:
-    _zone: Home
+    _zone: FeatureZone
 
     @property
     def isImmediate(self) -> bool:
@@ -62,7 +62,7 @@ class LoginService:
             # Read last, since a role, a block or the YAML may have changed while the password was waiting.
             friends = zone.features.friends
             latest, contacts = await asyncio.gather(
-                accounts.book.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
+                accounts.repository.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
             )
             account = latest or account
             if friends is not zone.features.friends:

@@ -11,7 +11,7 @@ from ..core.requests import OP_NAMES
 from ..core.room import RoomOptions
 from ..extension.base import Extension
 from ..extension.errors import ExtensionError, explain, suggest
-from ..features.switches import FeatureOptions
+from ..features.running import FeatureOptions
 from .classinfo import ExtensionClassInfo, specOf
 from .references import resolve
 from .settings import SettingsError, restructure

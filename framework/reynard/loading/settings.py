@@ -15,7 +15,7 @@ from ..core.data.reader import Reader
 from ..core.data.values import LONG_INTEGERS
 from ..core.refusal import Refusal
 from ..extension.errors import suggest
-from ..features.feature import Switch
+from ..features.feature import OptionalSection
 
 KeyPath = tuple[str | int, ...]
 
@@ -65,7 +65,11 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
     origin, parameters = typing.get_origin(bare), typing.get_args(bare)
     if origin in (Union, types.UnionType) and len(parameters) == 2 and type(None) in parameters:
         inner = next(each for each in parameters if each is not type(None))
-        if isinstance(inner, type) and issubclass(inner, Switch) and not isinstance(data, dict | Switch):
+        if (
+            isinstance(inner, type)
+            and issubclass(inner, OptionalSection)
+            and not isinstance(data, dict | OptionalSection)
+        ):
             return structure(inner, None, path) if data is None or _convert(bool, data, path) else None
         if data is None:
             return None

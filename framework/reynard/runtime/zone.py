@@ -25,7 +25,7 @@ from ..extension.errors import ExtensionError, suggest
 from ..features.accounts.feature import Attempt
 from ..features.feature import Feature, tell
 from ..features.login import LoginService
-from ..features.switches import Features
+from ..features.running import Features
 from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import structure, unstructure

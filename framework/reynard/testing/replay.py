@@ -10,7 +10,7 @@ import msgspec
 from ..core.data.codec import encode
 from ..durability.statecodec import packUnchecked, tryPack
 from ..extension.errors import ExtensionError
-from ..features.switches import FeatureOptions
+from ..features.running import FeatureOptions
 from ..loading.migration import fitState
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..replay.format import Header, RecordingError, Turn, applyEdit, readRecording

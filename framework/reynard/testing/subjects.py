@@ -8,7 +8,7 @@ import attrs
 
 from ..config import Config, configFromDict, loadConfig
 from ..extension.base import RoomExtension, ZoneExtension
-from ..features.switches import FeatureOptions
+from ..features.running import FeatureOptions
 
 Subject = str | PathLike[str] | dict[str, Any] | type[RoomExtension[Any]] | type[ZoneExtension[Any]]
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from durability.player import Player
 from durability.tools import edit, reynard
-from reynard.features.accounts.book import DEFAULT_REALM, AccountBook
+from reynard.features.accounts.repository import DEFAULT_REALM, AccountRepository
 from reynard.store.sql import SqlStore
 from reynard.testing import MemoryServer
 from support.processes import ServerProcess
@@ -71,7 +71,7 @@ async def issueLastingToken(data, name):
     store = SqlStore(data, asyncio.get_running_loop(), isVisitor=True)
     await store.open()
     try:
-        book = AccountBook(store, DEFAULT_REALM, time.time, os.urandom)
+        book = AccountRepository(store, DEFAULT_REALM, time.time, os.urandom)
         return await book.issueToken(await book.byName(name), CENTURIES)
     finally:
         await store.close()

@@ -9,8 +9,8 @@ from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.session import Session
 from ...core.user import User
-from ...features.accounts.book import Account
 from ...features.accounts.feature import Attempt
+from ...features.accounts.repository import Account
 from ...features.login import LoginService
 from ..errors import DirectoryDown, unavailable
 from ..handoff.moves import SeatsElsewhere, hasTwins

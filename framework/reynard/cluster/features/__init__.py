@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...features.feature import Feature
+from ...features.friends.cluster import ClusterFriends
+from ...features.matchmaking.clusterinvitations import ClusterInvitations
+from ...features.matchmaking.clusterqueues import ClusterQueues
+from ...features.matchmaking.clusterquick import ClusterQuickJoins
+from ...features.variables.cluster import ClusterVariables
 from .accounts import SharedAccounts
 from .enforcer import SharedEnforcer
-from .friends import SharedFriends
-from .invitations import SharedInvitations
 from .moderation import SharedModeration
-from .queues import SharedQueues
-from .quick import SharedQuickJoins
-from .variables import SharedVariables
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 SHARED_FEATURES: Mapping[str, type[Feature[Any]]] = {
     "accounts": SharedAccounts,
     "enforcer": SharedEnforcer,
-    "friends": SharedFriends,
-    "invitations": SharedInvitations,
+    "friends": ClusterFriends,
+    "invitations": ClusterInvitations,
     "moderation": SharedModeration,
-    "queues": SharedQueues,
-    "quickJoins": SharedQuickJoins,
-    "variables": SharedVariables,
+    "queues": ClusterQueues,
+    "quickJoins": ClusterQuickJoins,
+    "variables": ClusterVariables,
 }
 
 
 async def catchUp(zone: "SharedZone") -> None:
     """Reads from the store and the directory what lost messages would have said."""
     for feature in (zone.features.enforcer, zone.features.accounts, zone.features.friends):
-        if isinstance(feature, SharedEnforcer | SharedAccounts | SharedFriends):
+        if isinstance(feature, SharedEnforcer | SharedAccounts | ClusterFriends):
             await feature.catchUp()

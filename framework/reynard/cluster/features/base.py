@@ -18,8 +18,8 @@ class SharedFeature(Feature[Any]):
         self.node, self.messenger = zone.node, zone.node.messenger
         self.messenger.serve(self, zone.name)
 
-    def listeners(self) -> Iterable[User]:
-        return (*super().listeners(), *self.zone.inTransit.byKey.values())
+    def localUsers(self) -> Iterable[User]:
+        return (*super().localUsers(), *self.zone.inTransit.byKey.values())
 
-    def listenerFor(self, key: str) -> User | None:
-        return super().listenerFor(key) or self.zone.inTransit.byKey.get(key)
+    def localUser(self, key: str) -> User | None:
+        return super().localUser(key) or self.zone.inTransit.byKey.get(key)

@@ -8,10 +8,10 @@ from .base import SharedFeature
 
 class SharedModeration(SharedFeature, Moderation):
     def _left(self, speaker: Speaker) -> None:
-        if usage := self._paces.usageOf(speaker, self.world.clock.monotonic(), self.options.flood):
+        if usage := self._rates.usageOf(speaker, self.world.clock.monotonic(), self.options.flood):
             self.messenger.tell(EVERYBODY, self.leftElsewhere, speaker, usage)
         super()._left(speaker)
 
     @remote("SharedModeration.leftElsewhere")
     def leftElsewhere(self, speaker: Speaker, usage: Usage) -> None:
-        self._paces.leftElsewhere(speaker, usage, self.world.clock.monotonic(), self.options.flood)
+        self._rates.leftElsewhere(speaker, usage, self.world.clock.monotonic(), self.options.flood)

@@ -12,7 +12,7 @@ from ...core.room import Room
 from ...core.session import Session
 from ...core.tickets import Ticket, noSession
 from ...core.user import User
-from ...features.friends import Contacts
+from ...features.friends.feature import Contacts
 from ...features.moderation.sanctions import Sanction
 from ..directory.summaries import UserSummary
 from ..errors import unavailable

@@ -10,7 +10,7 @@ from ...core.session import Session
 from ...core.tickets import Ticket
 from ...core.unread import KeptEvent
 from ...core.user import User
-from ...features.friends import Contacts
+from ...features.friends.feature import Contacts
 from ..directory.summaries import UserSummary
 
 if TYPE_CHECKING:

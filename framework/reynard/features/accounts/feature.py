@@ -17,16 +17,16 @@ from ...core.refusal import Refusal
 from ...core.session import Session
 from ...core.user import Role, User, deliver, describeUser
 from ...interfaces import Identity
-from ..feature import Feature, Switch, answers, requireRole
-from .book import DEFAULT_REALM, Account, AccountBook, badToken, isOurToken
+from ..feature import Feature, OptionalSection, answers, requireRole
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
-from .websites import JwtAuthenticator, JwtOptions
+from .repository import DEFAULT_REALM, Account, AccountRepository, badToken, isOurToken
+from .webtokens import JwtAuthenticator, JwtOptions
 
 Visibility = Literal["public", "private", "readOnly"]
 
 
 @attrs.frozen(kw_only=True)
-class AccountOptions(Switch):
+class AccountOptions(OptionalSection):
     allowGuests: bool = True
     allowRegistration: bool = True
     secondLogin: Literal["replace", "refuse"] = "replace"
@@ -57,23 +57,23 @@ class Attempt:
 
 class Accounts(Feature[AccountOptions]):
     @property
-    def book(self) -> AccountBook:
-        return AccountBook(self.zone.runtime.store, self.options.realm, self.world.clock.now, self.world.entropy)
+    def repository(self) -> AccountRepository:
+        return AccountRepository(self.zone.runtime.store, self.options.realm, self.world.clock.now, self.world.entropy)
 
     async def load(self) -> None:
-        await self.book.indexLookAlikes()
+        await self.repository.indexLookAlikes()
         # `reynard user` may have changed their roles.
-        users = [user for user in self.listeners() if user.role != "guest"]
+        users = [user for user in self.localUsers() if user.role != "guest"]
         for start in range(0, len(users), 500):
             batch = users[start : start + 500]
             for user, account in zip(
-                batch, await asyncio.gather(*[self.book.byKey(u.key) for u in batch]), strict=True
+                batch, await asyncio.gather(*[self.repository.byKey(u.key) for u in batch]), strict=True
             ):
-                self._applyRole(self.listenerFor(user.key) or user, account.role if account else "user")
+                self._applyRole(self.localUser(user.key) or user, account.role if account else "user")
 
     async def find(self, name: str) -> Account | None:
         isShort = len(name) <= 4 * self.world.limits.maxNameLength
-        return await self.book.byName(name) if isShort else None
+        return await self.repository.byName(name) if isShort else None
 
     async def require(self, name: str) -> Account:
         if (account := await self.find(name)) is None:
@@ -85,7 +85,7 @@ class Accounts(Feature[AccountOptions]):
         if attempt.externalId is not None:
             return await self._link("extension", Identity(attempt.externalId, name))
         if attempt.token and isOurToken(attempt.token):
-            account = await self.book.byToken(attempt.token)
+            account = await self.repository.byToken(attempt.token)
             attempt.grantedToken = attempt.token
             return account
         # A signature cannot be guessed, so it is not throttled.
@@ -97,15 +97,15 @@ class Accounts(Feature[AccountOptions]):
             return await self._register(session, name, attempt)
         known = await self.find(name) if name else None
         hasCredentials = attempt.token or attempt.password
-        if hasCredentials and (vouched := await self._checkCredentials(session, name, known, attempt)):
-            return vouched
+        if hasCredentials and (verified := await self._checkCredentials(session, name, known, attempt)):
+            return verified
         if attempt.isHashed and (known is not None or not attempt.isCustom):
             raise Refusal("hashedPassword", "An account needs its password or a token, and this client sent a hash.")
         if known is not None:
             raise Refusal("nameRegistered", f"The name {known.name} is registered. Log in with its password.")
         if not self.options.allowGuests:
             raise Refusal("notRegistered", "This zone is for registered users.")
-        if name and await self.book.isImitation(name):
+        if name and await self.repository.isImitation(name):
             raise Refusal("nameRegistered", f"The name {name} looks too much like one that is registered.")
         return None
 
@@ -161,7 +161,7 @@ class Accounts(Feature[AccountOptions]):
                 moderation.checkName(name)
         except Refusal as refusal:
             name = refusal
-        return await self.book.link(scheme, identity.id, name, identity.role)
+        return await self.repository.link(scheme, identity.id, name, identity.role)
 
     async def _register(self, session: Session, name: str, attempt: Attempt) -> Account:
         if not self.options.allowRegistration:
@@ -177,21 +177,21 @@ class Accounts(Feature[AccountOptions]):
             attempt.password or "", partial(self.zone.logins.checkSession, session), session.address
         )
         attempt.deservesToken = True
-        return await self.book.create(name, passwordHash)
+        return await self.repository.create(name, passwordHash)
 
     async def grantToken(self, account: Account, attempt: Attempt) -> None:
         if attempt.deservesToken:
-            attempt.grantedToken = await self.book.issueToken(account, self.options.tokenLifetime)
+            attempt.grantedToken = await self.repository.issueToken(account, self.options.tokenLifetime)
 
     async def setRole(self, key: str, role: Role) -> None:
         if role not in ("user", "moderator", "admin"):
             raise Refusal("badRequest", "An account's role is user, moderator or admin.")
-        await self.book.setRole(key, role)
+        await self.repository.setRole(key, role)
         self.applyEverywhere(key, role)
 
     def applyEverywhere(self, key: str, role: Role) -> None:
         for zone in self.zone.runtime.everyZone():
-            if (accounts := zone.features.accounts) is not None and (user := accounts.listenerFor(key)) is not None:
+            if (accounts := zone.features.accounts) is not None and (user := accounts.localUser(key)) is not None:
                 accounts._applyRole(user, role)
 
     def _applyRole(self, user: User, role: Role) -> None:
@@ -215,20 +215,20 @@ class Accounts(Feature[AccountOptions]):
         checkWanted = partial(self._checkWanted, user.session, user.name)
         checkWanted()
         try:
-            if (account := await self.book.byKey(user.key)) is None:
+            if (account := await self.repository.byKey(user.key)) is None:
                 raise _wrongPassword()
             await self._verify(user.session, account, request.password)
         except Refusal as refusal:
             self._countFailure(user.session, user.name, refusal)
             raise
         passwordHash = await self.zone.runtime.passwords.hash(request.newPassword, checkWanted, user.session.address)
-        account = await self.book.setPassword(user.key, passwordHash)
-        return {"token": await self.book.issueToken(account, self.options.tokenLifetime)}
+        account = await self.repository.setPassword(user.key, passwordHash)
+        return {"token": await self.repository.issueToken(account, self.options.tokenLifetime)}
 
     @answers(requests.RevokeToken)
     async def _revokeToken(self, user: User, request: requests.RevokeToken) -> None:
         requireRole(user, "user")
-        await self.book.revoke(user.key, request.token)
+        await self.repository.revoke(user.key, request.token)
 
 
 def _wrongPassword() -> Refusal:

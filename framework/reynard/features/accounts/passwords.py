@@ -13,7 +13,7 @@ from ...core.limits.attempts import AttemptCounts
 from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.world import World
-from .turns import FairTurns
+from .fairqueue import FairQueue
 
 MAX_PASSWORD_LENGTH = 256
 # About a sixth of a core that is full.
@@ -93,7 +93,7 @@ class Passwords:
         self._world = world
         self._inThread = inThread
         self._cost = cost
-        self._turns = FairTurns(world)
+        self._turns = FairQueue(world)
 
     async def hash(self, password: str, checkWanted: Callable[[], None], address: str = "") -> str:
         return str(await self._run(partial(hashPassword, password, self._cost), checkWanted, address))

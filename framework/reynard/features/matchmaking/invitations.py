@@ -11,7 +11,7 @@ from ...core.refusal import Refusal
 from ...core.room import Room, describeRoom
 from ...core.user import User, describeUser
 from ...core.world import Cancellable
-from ..feature import Feature, Home, answers, tell
+from ..feature import Feature, FeatureZone, answers, tell
 from .options import MatchOptions
 
 
@@ -28,7 +28,7 @@ class Invitation:
 
 
 class Invitations(Feature[MatchOptions]):
-    def __init__(self, zone: Home, options: MatchOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
         self._ids: Iterator[int] = itertools.count(1)
         self._of: dict[int, dict[int, Invitation]] = {}

@@ -6,7 +6,7 @@ from msgspec import Meta
 from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
 from ...core.room import RoomOptions
-from ..feature import Switch
+from ..feature import OptionalSection
 
 Points = Annotated[float, Meta(ge=0, le=10**9)]
 
@@ -34,7 +34,7 @@ class GameOptions:
 
 
 @attrs.frozen(kw_only=True)
-class MatchOptions(Switch):
+class MatchOptions(OptionalSection):
     games: dict[str, GameOptions] = attrs.Factory(dict)
     invitationLifetime: Seconds = 60
     kickDuration: Seconds = 300

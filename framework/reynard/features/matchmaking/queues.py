@@ -11,7 +11,7 @@ from ...core.limits.work import currentPayer
 from ...core.refusal import Refusal
 from ...core.user import User
 from ...core.world import Cancellable
-from ..feature import Feature, Home, answers, tell
+from ..feature import Feature, FeatureZone, answers, tell
 from .options import GameOptions, MatchOptions
 from .quick import openGame
 
@@ -19,7 +19,7 @@ log = logging.getLogger("reynard.server")
 
 ROUND_SECONDS = 1
 # Making a room takes a while, and running games must not wait for thousands.
-_ROOMS_PER_STRIDE = 20
+_ROOMS_PER_BATCH = 20
 _MAX_FORMING = 10
 
 
@@ -41,24 +41,24 @@ class _Rated(Protocol):
 Rated = TypeVar("Rated", bound=_Rated)
 
 
-def formParties(
-    waiters: list[Rated], game: GameOptions, now: float, areAtOdds: Callable[[Rated, Rated], bool] = lambda *_: False
+def formGroups(
+    waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool] = lambda *_: False
 ) -> Iterator[list[Rated]]:
     """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
     # The latest comes first. There is more than one only where a block keeps two players apart.
     forming: deque[list[Rated]] = deque(maxlen=_MAX_FORMING)
     for waiter in sorted(waiters, key=lambda waiter: waiter.rating):
-        party = next((party for party in forming if not any(areAtOdds(waiter, each) for each in party)), None)
-        if party is None:
-            forming.appendleft(party := [])
-        party.append(waiter)
-        if len(party) == game.players:
-            shortestWait = now - max(each.since for each in party)
-            if waiter.rating - party[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
-                forming.remove(party)
-                yield party
+        group = next((group for group in forming if not any(eitherBlocks(waiter, each) for each in group)), None)
+        if group is None:
+            forming.appendleft(group := [])
+        group.append(waiter)
+        if len(group) == game.players:
+            shortestWait = now - max(each.since for each in group)
+            if waiter.rating - group[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
+                forming.remove(group)
+                yield group
             else:
-                del party[0]
+                del group[0]
 
 
 def _isPlaying(user: User) -> bool:
@@ -66,7 +66,7 @@ def _isPlaying(user: User) -> bool:
 
 
 class Queues(Feature[MatchOptions]):
-    def __init__(self, zone: Home, options: MatchOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
         self._waiting: dict[User, Waiter] = {}
         self._next: Cancellable | None = None
@@ -119,14 +119,14 @@ class Queues(Feature[MatchOptions]):
     def _isFree(self, waiter: Waiter) -> bool:
         return not (waiter.user.isAway or _isPlaying(waiter.user))
 
-    def _areAtOdds(self, one: Waiter, other: Waiter) -> bool:
+    def _eitherBlocks(self, one: Waiter, other: Waiter) -> bool:
         friends = self.zone.features.friends
         return friends is not None and (
             friends.hasBlocked(one.user, other.user) or friends.hasBlocked(other.user, one.user)
         )
 
     def _roundEnded(self) -> None:
-        """Those who are still waiting have found no party on this node."""
+        """Those who are still waiting have found no group on this node."""
 
     def _round(self) -> None:
         # The rooms are not the doing of whoever's request began the rounds.
@@ -137,30 +137,30 @@ class Queues(Feature[MatchOptions]):
                 byGame[waiter.game].append(waiter)
         games, now = self.options.games, self.world.clock.monotonic()
         self._seatSome(
-            party for name in games for party in formParties(byGame[name], games[name], now, self._areAtOdds)
+            group for name in games for group in formGroups(byGame[name], games[name], now, self._eitherBlocks)
         )
 
-    def _seatSome(self, parties: Iterator[list[Waiter]]) -> None:
-        stride = list(islice(parties, _ROOMS_PER_STRIDE))
-        if stride:
-            self._next = self.world.clock.callLater(0, self._seatSome, parties)
+    def _seatSome(self, groups: Iterator[list[Waiter]]) -> None:
+        batch = list(islice(groups, _ROOMS_PER_BATCH))
+        if batch:
+            self._next = self.world.clock.callLater(0, self._seatSome, groups)
         else:
             self._next = self.world.clock.callLater(ROUND_SECONDS, self._round) if self._waiting else None
             self._roundEnded()
-        for party in stride:
-            if all(self._waiting.get(each.user) is each and self._isFree(each) for each in party):
-                self._seat(party)
+        for group in batch:
+            if all(self._waiting.get(each.user) is each and self._isFree(each) for each in group):
+                self._seat(group)
 
-    def _seat(self, party: list[Waiter]) -> None:
+    def _seat(self, group: list[Waiter]) -> None:
         try:
-            self.options.game(party[0].game)
-            room = openGame(self.zone, party[0].game)
+            self.options.game(group[0].game)
+            room = openGame(self.zone, group[0].game)
         except Exception as error:
-            log.error("No room could be made for %r: %s", party[0].game, error)
-            for waiter in party:
+            log.error("No room could be made for %r: %s", group[0].game, error)
+            for waiter in group:
                 self.leave(waiter.user, error.code if isinstance(error, Refusal) else "internalError")
             return
-        for waiter in sorted(party, key=lambda waiter: waiter.since):
+        for waiter in sorted(group, key=lambda waiter: waiter.since):
             self.leave(waiter.user, "matched")
             # So that no stranger is put in the place of a player who leaves.
             self.zone.rooms.reserve(room, waiter.user.key)

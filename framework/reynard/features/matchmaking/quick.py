@@ -8,11 +8,11 @@ from ...core.data.values import isSame, merged
 from ...core.refusal import Refusal
 from ...core.room import Claim, Room, describeRoom
 from ...core.user import User
-from ..feature import Feature, Home, answers
+from ..feature import Feature, FeatureZone, answers
 from .options import MatchOptions
 
 
-def openGame(zone: Home, game: str) -> Room:
+def openGame(zone: FeatureZone, game: str) -> Room:
     world = zone.runtime.world
     number = world.roomIds.last + 1
     while zone.public.findRoom(name := f"{game[: world.limits.maxNameLength - 12]} {number}") is not None:

@@ -14,7 +14,7 @@ from ...core.limits.addresses import networkOf
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.user import Role, User, isAccountKey
-from ..feature import Feature, Home, present, tell
+from ..feature import Feature, FeatureZone, present, tell
 from .sanctions import Kind, Sanction, Sanctions, guestsAt
 
 log = logging.getLogger("reynard.moderation")
@@ -37,7 +37,7 @@ class Target:
 
 
 class Enforcer(Feature[None]):
-    def __init__(self, zone: Home, options: None) -> None:
+    def __init__(self, zone: FeatureZone, options: None) -> None:
         super().__init__(zone, options)
         self.sanctions = Sanctions(self.world, self.records("sanctions"))
         self._isLoaded = False
@@ -87,7 +87,7 @@ class Enforcer(Feature[None]):
         """The user whom a list has shown, who may have left since, and whose name another may have taken."""
         accounts = self.zone.features.accounts
         if isAccountKey(key):
-            if accounts is None or (account := await accounts.book.byKey(key)) is None:
+            if accounts is None or (account := await accounts.repository.byKey(key)) is None:
                 raise Refusal("noSuchUser", "There is no such account.")
             return Target(account.name, account.key, account.role)
         # Without an address, nothing is left of a guest who has gone.
@@ -133,10 +133,10 @@ class Enforcer(Feature[None]):
             self._expelBanned()
         else:
             news = {"reason": sanction.reason, "until": sanction.until}
-            tell(self.listenerFor(sanction.key or ""), "muted", news)
+            tell(self.localUser(sanction.key or ""), "muted", news)
 
     def _expelBanned(self) -> None:
-        for user in self.listeners() if self.sanctions.byId else ():
+        for user in self.localUsers() if self.sanctions.byId else ():
             if (ban := self._against("ban", user.key, user.role, user.session.address)) is not None:
                 self.zone.logins.disconnect(user, "banned", _explain(ban))
 

@@ -9,15 +9,15 @@ from ...core.chat import checkText
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.user import ROLES, Role, User, deliver, describeUser
-from ..feature import Feature, Home, Switch, answers, requireRole
-from .flood import FloodOptions, Paces, Speaker
+from ..feature import Feature, FeatureZone, OptionalSection, answers, requireRole
+from .flood import FloodOptions, MessageRates, Speaker
 from .sanctions import Kind
 from .texts import mapTexts
 from .words import WordFilter
 
 
 @attrs.frozen(kw_only=True)
-class ModerationOptions(Switch):
+class ModerationOptions(OptionalSection):
     words: list[str] = attrs.Factory(list)
     onBadWord: Literal["mask", "refuse"] = "mask"
     flood: FloodOptions = attrs.Factory(FloodOptions)
@@ -25,9 +25,9 @@ class ModerationOptions(Switch):
 
 
 class Moderation(Feature[ModerationOptions]):
-    def __init__(self, zone: Home, options: ModerationOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: ModerationOptions) -> None:
         super().__init__(zone, options)
-        self._paces = Paces()
+        self._rates = MessageRates()
         self._enforcer = zone.features.enforcer
 
     def hear(self, event: events.Event) -> None:
@@ -35,15 +35,15 @@ class Moderation(Feature[ModerationOptions]):
             self._left(Speaker.of(event.user))
 
     def _left(self, speaker: Speaker) -> None:
-        self._paces.left(speaker)
+        self._rates.left(speaker)
 
     def checkName(self, name: str) -> None:
         if len(name) <= 4 * self.world.limits.maxNameLength and self.options.filter.mask(name) != name:
             raise Refusal("badName", "That name is not allowed here.")
 
-    def checkPace(self, user: User) -> None:
+    def checkRate(self, user: User) -> None:
         flood = self.options.flood
-        offences = self._paces.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
+        offences = self._rates.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
         if offences > flood.warnings:
             self.zone.logins.disconnect(user, "flooding", "You have been disconnected for sending too much.")
         if offences:
@@ -96,7 +96,7 @@ class Moderation(Feature[ModerationOptions]):
     async def _liftSanction(self, user: User, request: requests.LiftSanction) -> None:
         requireRole(user, "moderator")
         sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.accounts
-        if sanction and accounts and (account := await accounts.book.byKey(sanction.key or "")) is not None:
+        if sanction and accounts and (account := await accounts.repository.byKey(sanction.key or "")) is not None:
             _checkOutranks(user, account.role)
         await self._enforcer.lift(request.id)
 
@@ -124,7 +124,7 @@ def _badWords() -> Refusal:
     return Refusal("badWords", "That holds a word that is not allowed here.")
 
 
-def _realmOf(zone: Home) -> str | None:
+def _realmOf(zone: FeatureZone) -> str | None:
     return zone.features.accounts.options.realm if zone.features.accounts else None
 
 

@@ -33,14 +33,14 @@ class Speaker(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """A pace, as another node can take it up."""
+    """A rate, as another node can take it up."""
 
     ages: list[float]
     """Of the messages that still count."""
     offences: int
 
 
-class _Pace:
+class _MessageRate:
     def __init__(self) -> None:
         self._times: deque[float] = deque()
         self.lastHeard = 0.0
@@ -49,10 +49,10 @@ class _Pace:
 
     @classmethod
     def having(cls, usage: Usage, now: float) -> Self:
-        pace = cls()
-        pace._times.extend(now - age for age in usage.ages)
-        pace._offences, pace._lastOffence, pace.lastHeard = usage.offences, now, now
-        return pace
+        rate = cls()
+        rate._times.extend(now - age for age in usage.ages)
+        rate._offences, rate._lastOffence, rate.lastHeard = usage.offences, now, now
+        return rate
 
     def usage(self, now: float, options: FloodOptions) -> Usage:
         isRecent = now - self._lastOffence < _PERIODS_TO_FORGIVE * options.seconds
@@ -72,45 +72,45 @@ class _Pace:
         return self._offences
 
 
-class Paces:
+class MessageRates:
     """How fast people have been talking. It outlasts a logout, or that would be a way round the limit.
 
-    A guest comes back as another, so the pace of one who has left goes to the next who speaks from that address.
+    A guest comes back as another, so the rate of one who has left goes to the next who speaks from that address.
     """
 
     def __init__(self) -> None:
-        self._byKey: OrderedDict[str, _Pace] = OrderedDict()
-        self._leftAt: OrderedDict[str, list[_Pace]] = OrderedDict()
+        self._byKey: OrderedDict[str, _MessageRate] = OrderedDict()
+        self._leftAt: OrderedDict[str, list[_MessageRate]] = OrderedDict()
 
     def offencesAfter(self, speaker: Speaker, now: float, options: FloodOptions) -> int:
         self._forgetOld(now, options)
-        pace = self._byKey.pop(speaker.key, None) or self._inherit(speaker) or _Pace()
-        self._byKey[speaker.key] = pace
-        return pace.offencesAfter(now, options)
+        rate = self._byKey.pop(speaker.key, None) or self._inherit(speaker) or _MessageRate()
+        self._byKey[speaker.key] = rate
+        return rate.offencesAfter(now, options)
 
-    def _inherit(self, speaker: Speaker) -> _Pace | None:
-        if speaker.network is None or (paces := self._leftAt.get(speaker.network)) is None:
+    def _inherit(self, speaker: Speaker) -> _MessageRate | None:
+        if speaker.network is None or (rates := self._leftAt.get(speaker.network)) is None:
             return None
-        if len(paces) == 1:
+        if len(rates) == 1:
             del self._leftAt[speaker.network]
-        return paces.pop()
+        return rates.pop()
 
     def left(self, speaker: Speaker) -> None:
-        if speaker.network is not None and (pace := self._byKey.pop(speaker.key, None)) is not None:
-            paces = self._leftAt.pop(speaker.network, [])
+        if speaker.network is not None and (rate := self._byKey.pop(speaker.key, None)) is not None:
+            rates = self._leftAt.pop(speaker.network, [])
             # The latest heard is last, and so is taken first and forgotten last.
-            bisect.insort(paces, pace, key=lambda each: each.lastHeard)
-            self._leftAt[speaker.network] = paces[-_MAX_LEFT_AT_ADDRESS:]
+            bisect.insort(rates, rate, key=lambda each: each.lastHeard)
+            self._leftAt[speaker.network] = rates[-_MAX_LEFT_AT_ADDRESS:]
 
     def usageOf(self, speaker: Speaker, now: float, options: FloodOptions) -> Usage | None:
         """None if nothing counts against them now."""
-        usage = pace.usage(now, options) if (pace := self._byKey.get(speaker.key)) else None
+        usage = rate.usage(now, options) if (rate := self._byKey.get(speaker.key)) else None
         return usage if usage and any(usage) else None
 
     def leftElsewhere(self, speaker: Speaker, usage: Usage, now: float, options: FloodOptions) -> None:
         self._forgetOld(now, options)
         self._byKey.pop(speaker.key, None)
-        self._byKey[speaker.key] = _Pace.having(usage, now)
+        self._byKey[speaker.key] = _MessageRate.having(usage, now)
         self.left(speaker)
 
     def _forgetOld(self, now: float, options: FloodOptions) -> None:

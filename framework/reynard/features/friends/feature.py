@@ -7,17 +7,17 @@ from typing import Any
 import attrs
 import msgspec
 
-from ..core import events, requests
-from ..core.data.values import isSame, merged, sizeOf
-from ..core.notices import CoreEvent
-from ..core.refusal import Refusal
-from ..core.user import User, deliver, isAccountKey
-from ..store.keyvalue import Transaction
-from .feature import Feature, Home, Switch, answers, keyPart, present, requireRole, tell
+from ...core import events, requests
+from ...core.data.values import isSame, merged, sizeOf
+from ...core.notices import CoreEvent
+from ...core.refusal import Refusal
+from ...core.user import User, deliver, isAccountKey
+from ...store.keyvalue import Transaction
+from ..feature import Feature, FeatureZone, OptionalSection, answers, keyPart, present, requireRole, tell
 
 
 @attrs.frozen(kw_only=True)
-class FriendOptions(Switch):
+class FriendOptions(OptionalSection):
     needsPermission: bool = False
 
 
@@ -31,13 +31,13 @@ class Contacts(msgspec.Struct):
 
 
 @attrs.frozen
-class Party:
+class Person:
     key: str
     name: str
 
 
 class Friends(Feature[FriendOptions]):
-    def __init__(self, zone: Home, options: FriendOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: FriendOptions) -> None:
         super().__init__(zone, options)
         self._online: dict[str, Contacts] = {}
         # For each key, those who are online and have it on their list.
@@ -58,7 +58,7 @@ class Friends(Feature[FriendOptions]):
 
     def arrived(self, user: User, contacts: Contacts) -> None:
         self.remember(user.key, contacts)
-        self._tellWatchers(Party(user.key, user.name), contacts, isOnline=True)
+        self._tellWatchers(Person(user.key, user.name), contacts, isOnline=True)
 
     def hear(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
@@ -69,7 +69,7 @@ class Friends(Feature[FriendOptions]):
                 self._departed(user, contacts)
 
     def _departed(self, user: User, contacts: Contacts) -> None:
-        self._tellWatchers(Party(user.key, user.name), contacts, isOnline=False)
+        self._tellWatchers(Person(user.key, user.name), contacts, isOnline=False)
 
     async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
         """Their present names, by key."""
@@ -96,7 +96,7 @@ class Friends(Feature[FriendOptions]):
                 self._watchers.setdefault(friend, {})[key] = None
 
     def _entry(
-        self, friend: Party, theirs: Contacts, viewer: str, own: Contacts, onlineAs: str | None
+        self, friend: Person, theirs: Contacts, viewer: str, own: Contacts, onlineAs: str | None
     ) -> dict[str, Any]:
         """To somebody whom they have blocked, a friend is never online. A block either way hides the variables."""
         isHidden = viewer in theirs.blocked
@@ -104,14 +104,14 @@ class Friends(Feature[FriendOptions]):
         variables = {} if isHidden or friend.key in own.blocked else theirs.variables
         return {"key": friend.key, "name": name or friend.name, "isOnline": name is not None, "variables": variables}
 
-    def _tellWatchers(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
+    def _tellWatchers(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
         notices: dict[bool, CoreEvent] = {}
-        for key in self._watchers.get(party.key, ()):
-            own, watcher = self._online[key], self.listenerFor(key)
-            hasBlocked = party.key in own.blocked
+        for key in self._watchers.get(person.key, ()):
+            own, watcher = self._online[key], self.localUser(key)
+            hasBlocked = person.key in own.blocked
             if watcher is not None and key not in contacts.blocked and (isPresence or not hasBlocked):
                 if hasBlocked not in notices:
-                    entry = self._entry(party, contacts, key, own, party.name if isOnline else None)
+                    entry = self._entry(person, contacts, key, own, person.name if isOnline else None)
                     notices[hasBlocked] = CoreEvent("friendChanged", None, entry)
                 deliver(notices[hasBlocked], (watcher,))
 
@@ -122,7 +122,7 @@ class Friends(Feature[FriendOptions]):
         blocked = own.blocked | self.passingBlocks.get(key, {})
         return {
             "friends": [
-                self._entry(Party(*friend), contacts, key, own, online.get(friend[0]))
+                self._entry(Person(*friend), contacts, key, own, online.get(friend[0]))
                 for friend, contacts in zip(own.friends.items(), theirs, strict=True)
             ],
             "requests": [{"key": key, "name": name} for key, name in own.requests.items()],
@@ -130,7 +130,7 @@ class Friends(Feature[FriendOptions]):
             "variables": own.variables,
         }
 
-    async def _edit(self, one: Party, other: Party, edit: Callable[[Contacts, Contacts], None]) -> None:
+    async def _edit(self, one: Person, other: Person, edit: Callable[[Contacts, Contacts], None]) -> None:
         """Changes two records together, and tells each of the two what is new for them."""
         if one.key == other.key:
             raise Refusal("badRequest", "That is you.")
@@ -138,24 +138,24 @@ class Friends(Feature[FriendOptions]):
         async def rewrite(transaction: Transaction) -> tuple[list[Contacts], list[Contacts]]:
             # Each `get` decodes a copy of its own.
             before, after = [
-                [await transaction.get(party.key, Contacts(), Contacts) for party in (one, other)] for _ in range(2)
+                [await transaction.get(person.key, Contacts(), Contacts) for person in (one, other)] for _ in range(2)
             ]
             edit(*after)
-            for party, old, new in zip((one, other), before, after, strict=True):
+            for person, old, new in zip((one, other), before, after, strict=True):
                 self._checkSizes(old, new)
                 if new != old:
-                    transaction.put(party.key, new)
+                    transaction.put(person.key, new)
             return before, after
 
         before, after = await self.records("friends").transaction(rewrite)
         self._edited(one, other, before, after, await self._onlineAmong((one.key, other.key)))
 
     def _edited(
-        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+        self, one: Person, other: Person, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
-        for party, contacts in zip((one, other), after, strict=True):
-            if party.key in self._online:
-                self.remember(party.key, contacts)
+        for person, contacts in zip((one, other), after, strict=True):
+            if person.key in self._online:
+                self.remember(person.key, contacts)
         self._report(one, other, before, after, online.get(other.key))
         self._report(other, one, before[::-1], after[::-1], online.get(one.key))
 
@@ -166,9 +166,9 @@ class Friends(Feature[FriendOptions]):
                 raise Refusal("listFull", f"A list can hold at most {limit} people.")
 
     def _report(
-        self, viewer: Party, other: Party, before: list[Contacts], after: list[Contacts], onlineAs: str | None
+        self, viewer: Person, other: Person, before: list[Contacts], after: list[Contacts], onlineAs: str | None
     ) -> None:
-        user = self.listenerFor(viewer.key)
+        user = self.localUser(viewer.key)
         old, new = (
             self._entry(other, theirs, viewer.key, own, onlineAs) if other.key in own.friends else None
             for own, theirs in (before, after)
@@ -180,10 +180,10 @@ class Friends(Feature[FriendOptions]):
         elif other.key in before[0].requests and other.key not in after[0].requests:
             tell(user, "friendRequestEnded", attrs.asdict(other))
 
-    async def befriend(self, one: Party, other: Party) -> None:
+    async def befriend(self, one: Person, other: Person) -> None:
         await self._edit(one, other, lambda own, theirs: _join(one, other, own, theirs))
 
-    async def part(self, one: Party, other: Party, bothWays: bool) -> None:
+    async def part(self, one: Person, other: Person, bothWays: bool) -> None:
         def edit(own: Contacts, theirs: Contacts) -> None:
             own.friends.pop(other.key, None)
             theirs.requests.pop(one.key, None)
@@ -192,10 +192,10 @@ class Friends(Feature[FriendOptions]):
 
         await self._edit(one, other, edit)
 
-    async def _parties(self, user: User, name: str) -> tuple[Party, Party]:
+    async def _bothPeople(self, user: User, name: str) -> tuple[Person, Person]:
         requireRole(user, "user")
         account = await self.zone.features.need("accounts").require(name)
-        return Party(user.key, user.name), Party(account.key, account.name)
+        return Person(user.key, user.name), Person(account.key, account.name)
 
     @answers(requests.GetFriends)
     async def _getFriends(self, user: User, request: requests.GetFriends) -> dict[str, Any]:
@@ -204,7 +204,7 @@ class Friends(Feature[FriendOptions]):
     @answers(requests.AddFriend)
     async def _addFriend(self, user: User, request: requests.AddFriend) -> None:
         self.zone.features.checkSpeech(user)
-        me, other = await self._parties(user, request.name)
+        me, other = await self._bothPeople(user, request.name)
 
         def edit(own: Contacts, theirs: Contacts) -> None:
             if not self.options.needsPermission:
@@ -218,7 +218,7 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.AnswerFriendRequest)
     async def _answerFriendRequest(self, user: User, request: requests.AnswerFriendRequest) -> None:
-        me, other = await self._parties(user, request.name)
+        me, other = await self._bothPeople(user, request.name)
 
         def edit(own: Contacts, theirs: Contacts) -> None:
             if own.requests.pop(other.key, None) is None:
@@ -230,7 +230,7 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.RemoveFriend)
     async def _removeFriend(self, user: User, request: requests.RemoveFriend) -> None:
-        await self.part(*await self._parties(user, request.name), bothWays=self.options.needsPermission)
+        await self.part(*await self._bothPeople(user, request.name), bothWays=self.options.needsPermission)
 
     @answers(requests.LocateFriend)
     async def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
@@ -259,7 +259,7 @@ class Friends(Feature[FriendOptions]):
                     del passing[next(iter(passing))]
                 passing[other.key] = other.name
         else:
-            me, account = await self._parties(user, request.name)
+            me, account = await self._bothPeople(user, request.name)
 
             def edit(own: Contacts, theirs: Contacts) -> None:
                 if request.isBlocked:
@@ -291,10 +291,10 @@ class Friends(Feature[FriendOptions]):
             user.session.charge(self.world, sizeOf(contacts.variables))
             if user.key in self._online:
                 self.remember(user.key, contacts)
-            self._tellWatchers(Party(user.key, user.name), contacts, isOnline=user.isLoggedIn, isPresence=False)
+            self._tellWatchers(Person(user.key, user.name), contacts, isOnline=user.isLoggedIn, isPresence=False)
 
 
-def _join(one: Party, other: Party, own: Contacts, theirs: Contacts) -> None:
-    for party, contacts in ((other, own), (one, theirs)):
-        contacts.friends[party.key] = party.name
-        contacts.requests.pop(party.key, None)
+def _join(one: Person, other: Person, own: Contacts, theirs: Contacts) -> None:
+    for person, contacts in ((other, own), (one, theirs)):
+        contacts.friends[person.key] = person.name
+        contacts.requests.pop(person.key, None)

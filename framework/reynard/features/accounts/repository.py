@@ -52,7 +52,7 @@ def badToken() -> Refusal:
     return Refusal("badToken", "That token is not valid. Log in again.")
 
 
-class AccountBook:
+class AccountRepository:
     def __init__(self, store: IStore, realm: str, now: Callable[[], float], entropy: Callable[[int], bytes]) -> None:
         self._records = recordsIn(store, f":accounts/{realm}")
         self._now = now

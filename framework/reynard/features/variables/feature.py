@@ -8,26 +8,26 @@ from typing import Any
 
 import attrs
 
-from ..core import events, requests
-from ..core.chat import checkObject
-from ..core.data.values import isSame, merged
-from ..core.notices import CoreEvent
-from ..core.refusal import Refusal
-from ..core.room import Claim, Room, describeRoom
-from ..core.user import User, deliver, describeUser
-from .feature import Feature, Home, Switch, answers
+from ...core import events, requests
+from ...core.chat import checkObject
+from ...core.data.values import isSame, merged
+from ...core.notices import CoreEvent
+from ...core.refusal import Refusal
+from ...core.room import Claim, Room, describeRoom
+from ...core.user import User, deliver, describeUser
+from ..feature import Feature, FeatureZone, OptionalSection, answers
 
 # Looking at a room costs about as much as reading this many bytes of a request.
 _BYTES_PER_ROOM = 8
 
 
 @attrs.frozen
-class VariableOptions(Switch):
+class VariableOptions(OptionalSection):
     pass
 
 
 class Variables(Feature[VariableOptions]):
-    def __init__(self, zone: Home, options: VariableOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: VariableOptions) -> None:
         super().__init__(zone, options)
         # Each holds rooms in the order of their ids.
         self._roomsWith: dict[Hashable, list[Room]] = {}

@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...cluster.directory.summaries import UserSummary
+from ...cluster.directory.users import nodeOf
+from ...cluster.features.base import SharedFeature
+from ...cluster.handoff.moves import Move
+from ...cluster.membership.messenger import remote
 from ...core import events, requests
 from ...core.room import Room
 from ...core.user import User
-from ...features.feature import tell
-from ...features.matchmaking.invitations import Invitation, Invitations
-from ..directory.summaries import UserSummary
-from ..directory.users import nodeOf
-from ..handoff.moves import Move
-from ..membership.messenger import remote
-from .base import SharedFeature
+from ..feature import tell
+from .invitations import Invitation, Invitations
 
 if TYPE_CHECKING:
-    from ..zone import SharedZone
+    from ...cluster.zone import SharedZone
 
 
 class _Foreign(NamedTuple):
@@ -23,7 +23,7 @@ class _Foreign(NamedTuple):
     deadline: float
 
 
-class SharedInvitations(SharedFeature, Invitations):
+class ClusterInvitations(SharedFeature, Invitations):
     _fromElsewhere: dict[int, dict[int, _Foreign]]
     """By the recipient's id and its own."""
 
@@ -83,27 +83,29 @@ class SharedInvitations(SharedFeature, Invitations):
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
         if (foreign := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
             return await super()._answerInvitation(user, request)
-        node, card = foreign.node, UserSummary.of(user, self.node.id)
+        node, summary = foreign.node, UserSummary.of(user, self.node.id)
         if not request.accept:
-            await self.messenger.ask(node, self.turnDown, card, request.id, "declined")
+            await self.messenger.ask(node, self.turnDown, summary, request.id, "declined")
             return None
         self.zone.moves.check(user, user.room)
         room: dict[str, Any] = await self.messenger.ask(
-            node, self.accept, card, dict(user.variables), request.id, request.asSpectator
+            node, self.accept, summary, dict(user.variables), request.id, request.asSpectator
         )
         self.zone.moves.begin(user, Move(node, room["id"], user.room, isAsked=True))
         return room
 
     @remote("SharedInvitations.turnDown")
-    def turnDown(self, card: UserSummary, id: int, outcome: str) -> None:
-        self._end(self._received(self.zone.people.proxyFor(card), id), outcome)
+    def turnDown(self, summary: UserSummary, id: int, outcome: str) -> None:
+        self._end(self._received(self.zone.people.proxyFor(summary), id), outcome)
 
     @remote("SharedInvitations.accept")
-    async def accept(self, card: UserSummary, variables: dict[str, Any], id: int, asSpectator: bool) -> dict[str, Any]:
-        invitation = self._received(self.zone.people.proxyFor(card), id)
+    async def accept(
+        self, summary: UserSummary, variables: dict[str, Any], id: int, asSpectator: bool
+    ) -> dict[str, Any]:
+        invitation = self._received(self.zone.people.proxyFor(summary), id)
         room = invitation.room
-        self.checkHonoured(invitation, self.zone.people.proxyFor(card))
-        description = await self.zone.seats.hold(card, variables, room.id, room.password, asSpectator, "invited")
-        if id in self._of.get(card.id, ()):
+        self.checkHonoured(invitation, self.zone.people.proxyFor(summary))
+        description = await self.zone.seats.hold(summary, variables, room.id, room.password, asSpectator, "invited")
+        if id in self._of.get(summary.id, ()):
             self._end(invitation, "accepted")
         return description

@@ -12,21 +12,21 @@ from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...cluster.features.base import SharedFeature
+from ...cluster.handoff.moves import Move
+from ...cluster.membership.messenger import remote
 from ...core.refusal import Refusal
 from ...core.user import User
-from ...features.matchmaking.queues import ROUND_SECONDS, Queues, Waiter, formParties
-from ...features.matchmaking.quick import openGame
-from ..handoff.moves import Move
-from ..membership.messenger import remote
-from .base import SharedFeature
+from .queues import ROUND_SECONDS, Queues, Waiter, formGroups
+from .quick import openGame
 
 if TYPE_CHECKING:
-    from ..zone import SharedZone
+    from ...cluster.zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
 
 _MAX_OFFERED = 2000
-_UNPLEDGED = "", 0.0
+_UNRESERVED = "", 0.0
 
 
 class Offer(NamedTuple):
@@ -38,22 +38,22 @@ class Offer(NamedTuple):
     blocked: frozenset[str]
 
 
-def _areAtOdds(one: Offer, other: Offer) -> bool:
+def _eitherBlocks(one: Offer, other: Offer) -> bool:
     return one.key in other.blocked or other.key in one.blocked
 
 
-class SharedQueues(SharedFeature, Queues):
+class ClusterQueues(SharedFeature, Queues):
     _offers: dict[str, dict[str, tuple[float, list[Offer]]]]
     """By game and node, with the time at which they came."""
-    _pledged: dict[int, tuple[str, float]]
-    """The party that the matchmaker is putting together with each of these users, and until when they are kept."""
+    _reserved: dict[int, tuple[str, float]]
+    """The group that the matchmaker is putting together with each of these users, and until when they are kept."""
 
     def __init__(self, zone: "SharedZone", options: Any) -> None:
         super().__init__(zone, options)
-        self._offers, self._pledged = {}, {}
+        self._offers, self._reserved = {}, {}
 
     def _isFree(self, waiter: Waiter) -> bool:
-        _, until = self._pledged.get(waiter.user.id, _UNPLEDGED)
+        _, until = self._reserved.get(waiter.user.id, _UNRESERVED)
         return super()._isFree(waiter) and until < self.world.clock.monotonic()
 
     def _canGo(self, waiter: Waiter) -> bool:
@@ -62,7 +62,7 @@ class SharedQueues(SharedFeature, Queues):
     def _roundEnded(self) -> None:
         now, nodes = self.world.clock.monotonic(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
         friends = self.zone.features.friends
-        self._pledged = {id: (party, until) for id, (party, until) in self._pledged.items() if until > now}
+        self._reserved = {id: (group, until) for id, (group, until) in self._reserved.items() if until > now}
         for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
             left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
             # With the time waited, since the nodes' clocks may differ.
@@ -90,30 +90,30 @@ class SharedQueues(SharedFeature, Queues):
             ],
         )
         everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
-        parties = list(formParties(everybody, self.options.games[game], now, _areAtOdds))
-        taken = {each for party in parties for each in party}
+        groups = list(formGroups(everybody, self.options.games[game], now, _eitherBlocks))
+        taken = {each for group in groups for each in group}
         self._offers[game] = {
             name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()
         }
-        for party in parties:
-            self.zone.runtime.startTask(self._bringTogether(game, sorted(party, key=lambda each: each.since)))
+        for group in groups:
+            self.zone.runtime.startTask(self._bringTogether(game, sorted(group, key=lambda each: each.since)))
 
-    async def _bringTogether(self, game: str, party: list[Offer]) -> None:
-        # A player who was offered in two rounds may be in two parties, and only one has their pledge.
-        ask, partyId = self.messenger.ask, secrets.token_hex(8)
-        byNode = {each.node: [other.userId for other in party if other.node == each.node] for each in party}
-        pledges = [ask(node, self.pledge, partyId, game, ids) for node, ids in byNode.items()]
+    async def _bringTogether(self, game: str, group: list[Offer]) -> None:
+        # A player who was offered in two rounds may be in two groups, and only one has reserved them.
+        ask, groupId = self.messenger.ask, secrets.token_hex(8)
+        byNode = {each.node: [other.userId for other in group if other.node == each.node] for each in group}
+        reservations = [ask(node, self.reserve, groupId, game, ids) for node, ids in byNode.items()]
         match: tuple[str, int] | None = None
-        if all(each is True for each in await asyncio.gather(*pledges, return_exceptions=True)):
+        if all(each is True for each in await asyncio.gather(*reservations, return_exceptions=True)):
             ready = {self.node.id, *(peer.id for peer in self.node.readyPeers)}
-            counts = Counter(each.node for each in party if each.node in ready)
+            counts = Counter(each.node for each in group if each.node in ready)
             host = counts.most_common(1)[0][0] if counts else self.node.id
             try:
-                match = host, await ask(host, self.openMatch, game, [each.key for each in party])
+                match = host, await ask(host, self.openMatch, game, [each.key for each in group])
             except Refusal as refusal:
                 log.warning("No room could be made for %r, so its players go on waiting: %s", game, refusal)
         await asyncio.gather(
-            *[ask(node, self.redeem, partyId, ids, match) for node, ids in byNode.items()], return_exceptions=True
+            *[ask(node, self.release, groupId, ids, match) for node, ids in byNode.items()], return_exceptions=True
         )
 
     def _waitersAmong(self, userIds: list[int]) -> list[Waiter]:
@@ -121,12 +121,12 @@ class SharedQueues(SharedFeature, Queues):
         return [self._waiting[user] for user in users if user in self._waiting]
 
     @remote("SharedQueues.pledge")
-    def pledge(self, party: str, game: str, userIds: list[int]) -> bool:
+    def reserve(self, group: str, game: str, userIds: list[int]) -> bool:
         waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
         if len(waiters) < len(userIds):
             raise Refusal("noSuchUser", "They are no longer waiting.")
-        self._pledged |= dict.fromkeys(
-            userIds, (party, self.world.clock.monotonic() + 3 * self.node.options.requestTimeout)
+        self._reserved |= dict.fromkeys(
+            userIds, (group, self.world.clock.monotonic() + 3 * self.node.options.requestTimeout)
         )
         return True
 
@@ -139,12 +139,12 @@ class SharedQueues(SharedFeature, Queues):
         return room.id
 
     @remote("SharedQueues.redeem")
-    def redeem(self, party: str, userIds: list[int], match: tuple[str, int] | None) -> None:
+    def release(self, group: str, userIds: list[int], match: tuple[str, int] | None) -> None:
         """Without a match, they go on waiting."""
         for waiter in self._waitersAmong(userIds):
-            if self._pledged.get(waiter.user.id, _UNPLEDGED)[0] != party:
+            if self._reserved.get(waiter.user.id, _UNRESERVED)[0] != group:
                 continue
-            del self._pledged[waiter.user.id]
+            del self._reserved[waiter.user.id]
             if match is not None:
                 self.leave(waiter.user, "matched")
                 self.zone.runtime.startTask(self._send(waiter.user, *match))

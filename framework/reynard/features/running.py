@@ -13,8 +13,8 @@ from ..core.requests import Request
 from ..core.user import NO_VARIABLES, User
 from .accounts.feature import AccountOptions, Accounts
 from .accounts.profiles import Profiles
-from .feature import Feature, Home
-from .friends import FriendOptions, Friends
+from .feature import Feature, FeatureZone
+from .friends.feature import FriendOptions, Friends
 from .idle import IdleWatch
 from .matchmaking.invitations import Invitations
 from .matchmaking.options import MatchOptions
@@ -24,8 +24,8 @@ from .matchmaking.quick import QuickJoins
 from .moderation.enforcer import Enforcer
 from .moderation.feature import Moderation, ModerationOptions
 from .moderation.texts import holdsText
-from .ratings import RatingOptions, Ratings
-from .variables import VariableOptions, Variables
+from .ratings.feature import RatingOptions, Ratings
+from .variables.feature import VariableOptions, Variables
 
 _RETRY_SECONDS = 1
 
@@ -78,7 +78,7 @@ class Features:
     invitations: Invitations | None = None
     owners: Owners | None = None
 
-    def __init__(self, zone: Home) -> None:
+    def __init__(self, zone: FeatureZone) -> None:
         self._zone = zone
         self._running: list[Feature[Any]] = []
         self.idle = IdleWatch(zone)
@@ -124,7 +124,7 @@ class Features:
         """For anything by which a user gets another's attention."""
         self.enforcer.checkMuted(user)
         if self.moderation is not None:
-            self.moderation.checkPace(user)
+            self.moderation.checkRate(user)
 
     def filtered(self, value: Any) -> Any:
         """A client's text or plain data, as the word filter lets others see it."""

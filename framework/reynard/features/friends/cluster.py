@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from ...cluster.directory.summaries import UserSummary
+from ...cluster.directory.users import nodeOf
+from ...cluster.errors import DirectoryDown
+from ...cluster.features.base import SharedFeature
+from ...cluster.membership.messenger import EVERYBODY, remote
 from ...core import requests
 from ...core.refusal import Refusal
 from ...core.user import User
-from ...features.friends import Contacts, Friends, Party
-from ..directory.summaries import UserSummary
-from ..directory.users import nodeOf
-from ..errors import DirectoryDown
-from ..membership.messenger import EVERYBODY, remote
-from .base import SharedFeature
+from .feature import Contacts, Friends, Person
 
 if TYPE_CHECKING:
-    from ..zone import SharedZone
+    from ...cluster.zone import SharedZone
 
 
-class SharedFriends(SharedFeature, Friends):
+class ClusterFriends(SharedFeature, Friends):
     _shownElsewhere: dict[str, str]
     """The names of those on other nodes who have been shown here as online, by key."""
 
@@ -32,7 +32,7 @@ class SharedFriends(SharedFeature, Friends):
         if self.node.isConnected:
             with suppress(DirectoryDown):
                 elsewhere = await self.zone.people.elsewhere(keys)
-        names = {key: card.name for key, card in elsewhere.items()}
+        names = {key: summary.name for key, summary in elsewhere.items()}
         self._shownElsewhere |= names
         return names | await super()._onlineAmong(keys)
 
@@ -45,32 +45,32 @@ class SharedFriends(SharedFeature, Friends):
     async def showOffline(self, user: User) -> None:
         if user.role != "guest":
             with suppress(Refusal):
-                self._tellWatchers(Party(user.key, user.name), await self.read(user.key), isOnline=False)
+                self._tellWatchers(Person(user.key, user.name), await self.read(user.key), isOnline=False)
 
-    def _tellWatchers(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
-        self._shownElsewhere.pop(party.key, None)
-        super()._tellWatchers(party, contacts, isOnline, isPresence)
+    def _tellWatchers(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
+        self._shownElsewhere.pop(person.key, None)
+        super()._tellWatchers(person, contacts, isOnline, isPresence)
         shown = Contacts(blocked=contacts.blocked, variables=contacts.variables)
-        self.messenger.tell(EVERYBODY, self.changedElsewhere, party, shown, isOnline, isPresence)
+        self.messenger.tell(EVERYBODY, self.changedElsewhere, person, shown, isOnline, isPresence)
 
     @remote("SharedFriends.changedElsewhere")
-    def changedElsewhere(self, party: Party, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
-        if isOnline and party.key in self._watchers:
-            self._shownElsewhere[party.key] = party.name
+    def changedElsewhere(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
+        if isOnline and person.key in self._watchers:
+            self._shownElsewhere[person.key] = person.name
         else:
-            self._shownElsewhere.pop(party.key, None)
-        if isOnline or self.zone.public.userByKey(party.key) is None:
-            super()._tellWatchers(party, contacts, isOnline, isPresence)
+            self._shownElsewhere.pop(person.key, None)
+        if isOnline or self.zone.public.userByKey(person.key) is None:
+            super()._tellWatchers(person, contacts, isOnline, isPresence)
 
     def _edited(
-        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+        self, one: Person, other: Person, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
         super()._edited(one, other, before, after, online)
         self.messenger.tell(EVERYBODY, self.editedElsewhere, one, other, before, after, online)
 
     @remote("SharedFriends.editedElsewhere")
     def editedElsewhere(
-        self, one: Party, other: Party, before: list[Contacts], after: list[Contacts], online: dict[str, str]
+        self, one: Person, other: Person, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
         super()._edited(one, other, before, after, online)
         self._shownElsewhere |= {key: name for key, name in online.items() if key in self._watchers}
@@ -106,11 +106,11 @@ class SharedFriends(SharedFeature, Friends):
             contacts = await self.read(key)
             # News that has come meanwhile is more recent.
             if isOnline != (key in self._shownElsewhere):
-                self.changedElsewhere(Party(key, name), contacts, isOnline, True)
+                self.changedElsewhere(Person(key, name), contacts, isOnline, True)
 
     async def _corrections(self) -> set[tuple[str, str, bool]]:
         """Where the directory differs from what has been shown: a key, a name, and whether it is online there."""
         shown, watched = self._shownElsewhere.copy(), list(self._watchers)
-        found = {key: card.name for key, card in (await self.zone.people.elsewhere(watched)).items()}
+        found = {key: summary.name for key, summary in (await self.zone.people.elsewhere(watched)).items()}
         names = shown | found
         return {(key, names[key], key in found) for key in shown.keys() ^ found.keys()}

@@ -1,17 +1,17 @@
 from typing import Any
 
+from ...cluster.directory.rooms import merge
+from ...cluster.features.base import SharedFeature
+from ...cluster.handoff.moves import canMove
 from ...core import requests
 from ...core.user import User
-from ...features.variables import Variables, describeFound
-from ..directory.rooms import merge
-from ..handoff.moves import canMove
-from .base import SharedFeature
+from .feature import Variables, describeFound
 
 # In bytes of requests. Redis may walk a thousand rooms for one search.
 _SEARCH_COST = 4096
 
 
-class SharedVariables(SharedFeature, Variables):
+class ClusterVariables(SharedFeature, Variables):
     async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
         if not canMove(user):
             return await super()._findRooms(user, request)

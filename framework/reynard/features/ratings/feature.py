@@ -9,12 +9,12 @@ import attrs
 import msgspec
 from msgspec import Meta
 
-from ..core import events, requests
-from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.user import User, isAccountKey
-from ..store.keyvalue import Transaction
-from .feature import Feature, Home, Switch, answers, keyPart
+from ...core import events, requests
+from ...core.refusal import Refusal
+from ...core.room import Room
+from ...core.user import User, isAccountKey
+from ...store.keyvalue import Transaction
+from ..feature import Feature, FeatureZone, OptionalSection, answers, keyPart
 
 log = logging.getLogger("reynard.server")
 
@@ -25,7 +25,7 @@ _CEILING = 10**15
 
 
 @attrs.frozen(kw_only=True)
-class RatingOptions(Switch):
+class RatingOptions(OptionalSection):
     initial: Annotated[float, Meta(ge=0, le=10**6)] = 1000
     kFactor: Annotated[float, Meta(gt=0, le=10**4)] = 32
 
@@ -73,7 +73,7 @@ def checkedMatch(matchId: str, places: Mapping[str, float], board: str) -> Match
 
 
 class Ratings(Feature[RatingOptions]):
-    def __init__(self, zone: Home, options: RatingOptions) -> None:
+    def __init__(self, zone: FeatureZone, options: RatingOptions) -> None:
         super().__init__(zone, options)
         self._applying: set[asyncio.Task[None]] = set()
 
@@ -111,7 +111,7 @@ class Ratings(Feature[RatingOptions]):
         if accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
         keys = [key for key in match.places if isAccountKey(key)]
-        found = await asyncio.gather(*[accounts.book.byKey(key) for key in keys])
+        found = await asyncio.gather(*[accounts.repository.byKey(key) for key in keys])
         names = {account.key: account.name for account in found if account is not None}
         if len(names) < 2:
             return []

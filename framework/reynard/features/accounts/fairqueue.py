@@ -9,7 +9,7 @@ from ...core.refusal import Refusal
 from ...core.world import World
 
 
-class FairTurns:
+class FairQueue:
     def __init__(self, world: World) -> None:
         self._world = world
         self._free = self._threads = world.limits.maxHashThreads

@@ -6,30 +6,30 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+from ...cluster.errors import DirectoryDown, unavailable
+from ...cluster.features.base import SharedFeature
+from ...cluster.handoff.moves import Move
 from ...core import requests
 from ...core.data.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import describeRoom
 from ...core.user import User
-from ...features.matchmaking.quick import QuickJoins
-from ..errors import DirectoryDown, unavailable
-from ..handoff.moves import Move
-from .base import SharedFeature
+from .quick import QuickJoins
 
 if TYPE_CHECKING:
-    from ..zone import SharedZone
+    from ...cluster.zone import SharedZone
 
 _CANDIDATES = 10
 _PAUSE = 0.01
 _JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword")
 
 
-class SharedQuickJoins(SharedFeature, QuickJoins):
-    _turns: "WeakValueDictionary[str, asyncio.Lock]"
+class ClusterQuickJoins(SharedFeature, QuickJoins):
+    _locks: "WeakValueDictionary[str, asyncio.Lock]"
 
     def __init__(self, zone: "SharedZone", options: Any) -> None:
         super().__init__(zone, options)
-        self._turns = WeakValueDictionary()
+        self._locks = WeakValueDictionary()
 
     async def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
         self.checkChoices(request)
@@ -38,7 +38,7 @@ class SharedQuickJoins(SharedFeature, QuickJoins):
         digest = hashlib.blake2b(encode((request.game, sorted(request.where.items()))), digest_size=12).hexdigest()
         kind = f"{self.zone.name}/{digest}"
         # In turn, or a crowd would all ask for the same seat.
-        async with self._turns.setdefault(kind, asyncio.Lock()):
+        async with self._locks.setdefault(kind, asyncio.Lock()):
             deadline = self.zone.runtime.loop.time() + self.node.options.requestTimeout
             while (room := await self._try(user, request, kind)) is None:
                 if self.zone.runtime.loop.time() > deadline:

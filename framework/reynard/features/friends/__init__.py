@@ -1,0 +1,1 @@
+"""Friend lists, presence and blocking."""

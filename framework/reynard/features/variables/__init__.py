@@ -1,0 +1,1 @@
+"""User and room variables, and object messages."""
