@@ -34,12 +34,10 @@ from reynard.config import ConfigError
 from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.config.planner import RESERVED_NAMES
-from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, ZoneSection
+from reynard.config.sections import ExtensionSection, FileSection, ListenSection, RoomSection, zoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
 from reynard.core.limits.options import Limits
-from reynard.core.requests import OP_NAMES
 from reynard.core.room import Lifetime
-from reynard.extension import featureapi
 from reynard.extension.api import RoomApi, ZoneApi
 from reynard.features.accounts.feature import AccountOptions
 from reynard.features.accounts.webtokens import JwtOptions
@@ -47,6 +45,7 @@ from reynard.features.friends.feature import FriendOptions
 from reynard.features.matchmaking.options import GameOptions, MatchOptions
 from reynard.features.moderation.feature import ModerationOptions
 from reynard.features.moderation.flood import FloodOptions
+from reynard.features.plugins import installedFeatures, requestsOf
 from reynard.features.ratings.feature import RatingOptions
 from reynard.loading.classinfo import specOf
 from reynard.protocols.smartfox import SmartFoxOptions
@@ -388,7 +387,7 @@ def tableOf(title, page="features"):
 
 @pytest.mark.parametrize("name", ["accounts", "friends", "matchmaking", "ratings", "moderation"])
 def test_each_features_api_is_documented_with_its_real_parameters(name):
-    cls = getattr(featureapi, f"{name.title()}Api")
+    cls = typing.get_type_hints(getattr(RoomApi, name).fget)["return"]
     assert set(tableOf(f"`api.{name}`")) == {spell(cls, member) for member in publicNames(cls)}
 
 
@@ -430,8 +429,9 @@ def test_every_request_is_documented_with_its_keys():
         r"^\| `op` \|.*\n((?:\|.*\n)+)", prose("docs/protocol.md") + prose("docs/feature-requests.md"), re.M
     )
     keys = {op: set(codeIn(row[1])) for row in rows("".join(tables)) for op in codeIn(row[0])}
-    assert keys.keys() == set(OP_NAMES.values())
-    for kind, op in OP_NAMES.items():
+    requests = requestsOf(installedFeatures())
+    assert keys.keys() == requests.keys()
+    for op, kind in requests.items():
         assert set(kind.__struct_fields__) - {"arguments", "isExtLoose"} <= keys[op], op
 
 
@@ -460,7 +460,7 @@ def test_every_event_is_documented_with_its_fields_and_its_audience():
 
 @pytest.mark.parametrize(
     ("heading", "cls"),
-    [("Configuration", FileSection), ("Zones", ZoneSection), ("Rooms", RoomSection)],
+    [("Configuration", FileSection), ("Zones", zoneSection()), ("Rooms", RoomSection)],
 )
 def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
     assert names(section("docs/configuration.md", heading)) == set(attrs.fields_dict(cls))

@@ -203,3 +203,18 @@ class IDirectory(Interface):
 
     def close() -> Awaitable[None]:
         pass
+
+
+class IFeature(Interface):
+    """What a zone can turn on in its YAML. `reynard.features.FeaturePlugin` implements it."""
+
+    options = Attribute("The attrs class of its YAML section: a subclass of `OptionalSection`.")
+    parts = Attribute("Subclasses of `Feature`. A zone that has the section runs one instance of each.")
+    permanentParts = Attribute("Like `parts`, but they run with the feature off as well, and have no options.")
+    needs = Attribute("The names of the features that must be on in the same zone.")
+
+    def prepare(options: Any, planner: Any) -> Any:
+        """Gives the options that its parts get. Here it can load the code that its section names."""
+
+    def clusterParts() -> Sequence[type]:
+        """Subclasses of some of its parts, which a cluster runs in their place."""

@@ -9,12 +9,16 @@ import pytest
 
 from reynard.client import Client, Room
 from reynard.client.features import FeatureRequests
-from reynard.core.requests import OP_NAMES
+from reynard.features.plugins import installedFeatures, requestsOf
 from support.processes import ROOT
 from support.programs import requireProgram
 
 # The clients make these two by themselves.
-KEYS = {op: msgspec.structs.fields(kind) for kind, op in OP_NAMES.items() if op not in ("resume", "ping")}
+KEYS = {
+    op: msgspec.structs.fields(kind)
+    for op, kind in requestsOf(installedFeatures()).items()
+    if op not in ("resume", "ping")
+}
 FEATURE_OPS = [op for op in KEYS if hasattr(FeatureRequests, op)]
 ROOM_OPS = [op for op in FEATURE_OPS if any(key.name == "room" for key in KEYS[op])]
 

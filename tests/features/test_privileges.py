@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reynard import Refusal
-from reynard.core.requests import OP_NAMES
+from reynard.core.requests import opName
 from reynard.core.user import ROLES
-from reynard.features.running import _HANDLERS
+from reynard.features.plugins import handlersOf, installedFeatures
 from reynard.testing import MemoryServer
 from support.checks import oneZone, refused
 
+REQUESTS = [kind for plugin in installedFeatures().values() for kind, _, _ in handlersOf(plugin)]
 ZONE = {
     "accounts": {"profile": {"motto": "public"}},
     "variables": True,
@@ -79,7 +80,7 @@ def cast(server, role):
 
 
 def test_the_table_has_every_feature_request():
-    assert {op for op, _, _ in TABLE} == {OP_NAMES[kind] for kind in _HANDLERS}
+    assert {op for op, _, _ in TABLE} == {opName(kind) for kind in REQUESTS}
 
 
 @pytest.mark.parametrize("role", ROLES)
@@ -123,9 +124,9 @@ def test_no_value_in_any_field_causes_an_internal_error(data):
     valid = {op: fields for op, fields, _ in TABLE}
     with MemoryServer(oneZone(**ZONE)) as server:
         caller, _, _ = cast(server, "admin")
-        for kind in data.draw(st.lists(st.sampled_from(list(_HANDLERS)), min_size=10, max_size=25)):
+        for kind in data.draw(st.lists(st.sampled_from(list(REQUESTS)), min_size=10, max_size=25)):
             fields = data.draw(st.dictionaries(st.sampled_from(kind.__struct_fields__ or ["x"]), VALUES, max_size=2))
             try:
-                caller.request(OP_NAMES[kind], valid[OP_NAMES[kind]] | fields)
+                caller.request(opName(kind), valid[opName(kind)] | fields)
             except Refusal as refusal:
                 assert refusal.code != "internalError"

@@ -12,7 +12,7 @@ from ..core.chat import checkText
 from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..core.user import User, deliver, describeUser, isAccountKey
-from ..features.moderation.enforcer import Target, pageAfter
+from ..features.moderation.enforcer import Enforcer, Target, pageAfter
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind, Sanction
 from ..runtime.zone import RunningZone
@@ -92,7 +92,7 @@ class UserRoutes:
         reason: str = "",
         seconds: float | None = None,
     ) -> dict[str, Any]:
-        enforcer = zoneNamed(self._server, zone).features.enforcer
+        enforcer: Enforcer = zoneNamed(self._server, zone).features.enforcer
         if name is None and key is None and address is None:
             raise Refusal("badRequest", "Give a name, an address, or both.")
         if key is not None:

@@ -33,7 +33,7 @@ class _Rules(NamedTuple):
 
 
 def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
-    sections = [zone.accounts for zone in file.zones.values() if zone.accounts is not None]
+    sections = [section for zone in file.zones.values() if (section := getattr(zone, "accounts", None))]
     realms = list(dict.fromkeys(section.realm for section in sections))
     if file.admin is not None and (file.admin.realm != DEFAULT_REALM or realm == DEFAULT_REALM):
         realms = list(dict.fromkeys([*realms, file.admin.realm]))

@@ -18,7 +18,6 @@ from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
 from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
-from .features import catchUp
 from .handoff.moves import Move
 from .handoff.registry import ClusterSessionRegistry
 from .membership.ids import SharedIds
@@ -165,7 +164,7 @@ class NodeServer(Server):
             try:
                 for zone in self.sharedZones:
                     await zone.listing.catchUp()
-                    await catchUp(zone)
+                    await zone.features.catchUp()
             except Refusal:
                 node.isOutOfStep.set()
 

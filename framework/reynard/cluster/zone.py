@@ -22,8 +22,6 @@ from .directory.users import UserDirectory, nodeOf
 from .errors import DirectoryDown, unavailable
 from .failover.configuredrooms import AdoptedConfiguredRooms
 from .failover.repository import ClusterRoomRepository
-from .features import SHARED_FEATURES, ClusterFriends
-from .features.enforcer import SharedEnforcer
 from .handoff.arrivals import Arrivals
 from .handoff.departures import Departures
 from .handoff.handlers import SHARED_OPERATIONS
@@ -31,6 +29,7 @@ from .handoff.intransit import UsersInTransit
 from .handoff.moves import Elsewhere, Move, Moves, hasTwins
 from .handoff.seats import HeldSeats
 from .membership.messenger import EVERYBODY, remote
+from .othernodes import ClusterNodes
 
 if TYPE_CHECKING:
     from .handoff.registry import ClusterSessionRegistry
@@ -41,10 +40,16 @@ _MAX_FOUND = 1000
 class SharedZone(RunningZone):
     repository: ClusterRoomRepository
     operations = SHARED_OPERATIONS
-    featureKinds = SHARED_FEATURES
 
     def __init__(self, registry: "ClusterSessionRegistry", plan: ZonePlan) -> None:
         self.registry, self.node = registry, registry.node
+        self.otherNodes = ClusterNodes(
+            self.node.messenger,
+            plan.name,
+            usersInTransit=lambda: self.inTransit.byKey,
+            isMovingAway=lambda user: user in self.departures,
+            userChanged=lambda user: self.people.changed(user),
+        )
         super().__init__(registry.runtime, plan)
         self.repository = ClusterRoomRepository(self.runtime, self.name, self.node)
         self.loginService = ClusterLoginService(self)
@@ -72,10 +77,7 @@ class SharedZone(RunningZone):
         deliver(Failure(None, refusal.code, refusal.message), (user,))
 
     async def neverArrived(self, user: User) -> None:
-        if isinstance(enforcer := self.features.enforcer, SharedEnforcer):
-            enforcer.forgetGuest(user.key)
-        if isinstance(friends := self.features.friends, ClusterFriends):
-            await friends.showOffline(user)
+        await self.features.neverArrived(user)
 
     async def locateUser(self, nameOrId: str | int) -> User | None:
         return self.public.findUser(nameOrId) or await self.people.locate(nameOrId)

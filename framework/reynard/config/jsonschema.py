@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, Union
 import attrs
 import msgspec
 
-from ..features.feature import OptionalSection
+from ..core.sections import OptionalSection
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
-from .sections import ExtensionSection, FileSection, ZoneSection
+from .sections import ExtensionSection, fileSectionWithFeatures, zoneSection
 
 Schema = dict[str, Any]
 
@@ -20,16 +20,16 @@ _PLACEHOLDER: Schema = {"$ref": "#/definitions/placeholder"}
 
 def serverSchema() -> Schema:
     writer = _Writer()
-    root = writer.keysOf(FileSection)
+    root = writer.keysOf(fileSectionWithFeatures())
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
-    zone = {"anyOf": [writer.describe(ZoneSection), zoneFile, _PLACEHOLDER]}
+    zone = {"anyOf": [writer.describe(zoneSection()), zoneFile, _PLACEHOLDER]}
     root["properties"]["zones"] = {"type": "object", "minProperties": 1, "additionalProperties": zone}
     return writer.document("A Reynard server", root | {"required": [*root.get("required", ()), "zones"]})
 
 
 def zoneSchema() -> Schema:
     writer = _Writer()
-    return writer.document("A Reynard zone", writer.keysOf(ZoneSection))
+    return writer.document("A Reynard zone", writer.keysOf(zoneSection()))
 
 
 class _Writer:

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import attrs
-from zope.interface.exceptions import Invalid
-from zope.interface.verify import verifyClass
-
 from ..core.data.values import checkInbound, merged
 from ..core.limits.options import Limits
 from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal
-from ..extension.errors import ExtensionError
-from ..interfaces import IAuthenticator
+from ..extension.errors import ExtensionError, suggest
+from ..features.plugins import FeaturePlan, checkFeature, installedFeatures, requestsOf
+from ..interfaces import IFeature
 from ..loading.classinfo import ExtensionClassInfo, specOf
 from ..loading.importer import Loader
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import KeyPath, SettingsError
+from ..plugins import PluginError
 from .environment import structureFilled
-from .sections import AccountSection, ExtensionSection, MatchSection, RoomSection, VariableSection, ZoneSection
+from .sections import ExtensionSection, RoomSection, VariableSection, ZoneSection
 
 # A zone's pages are at /ZONE/, and these paths belong to the server.
 RESERVED_NAMES = ("admin", "bluebox", "healthz", "metrics", "poll", "readyz", "reynard", "smartfox", "ws")
@@ -33,7 +31,9 @@ def blame(*path: str | int) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise SettingsError(path, refusal.message) from None
-    except (ExtensionError, ValueError) as error:
+    except SettingsError:
+        raise
+    except (ExtensionError, PluginError, ValueError) as error:
         raise SettingsError(path, str(error)) from None
 
 
@@ -41,38 +41,66 @@ class ZonePlanner:
     def __init__(self, name: str, limits: Limits, loader: Loader) -> None:
         self.uses: list[str] = []
         self._name = name
-        self._path = ("zones", name)
-        self._limits = limits
+        self.path = ("zones", name)
+        self.limits = limits
         self._loader = loader
         self._named: list[ExtensionClassInfo] = []
         self._nearby: list[ExtensionClassInfo] = []
 
     def plan(self, zone: ZoneSection) -> ZonePlan:
-        name, path = self._name, self._path
+        name, path = self._name, self.path
         if not re.fullmatch(r"\w[\w -]{0,99}", name):
             raise SettingsError(path, "a zone's name is part of its URL: use letters, digits, spaces, - and _")
         if name.lower() in RESERVED_NAMES:
             raise SettingsError(path, f"/{name} is one of the server's own paths, so a zone cannot have that name")
         extensions = {
-            key: self._extension(section, (*path, "extensions", key), forRoom=False)
+            key: self.extension(section, (*path, "extensions", key), forRoom=False)
             for key, section in zone.extensions.items()
         }
         byFoldedName: dict[str, str] = {}
         for key in zone.rooms:
             with blame(*path, "rooms", key):
-                if (twin := byFoldedName.setdefault(foldName(cleanName(key, self._limits.maxNameLength)), key)) != key:
+                if (twin := byFoldedName.setdefault(foldName(cleanName(key, self.limits.maxNameLength)), key)) != key:
                     raise ValueError(f"this is the same name as {twin!r}: case and spacing don't count")
         rooms = {key: self._room(zone, room, (*path, "rooms", key)) for key, room in zone.rooms.items()}
         roomExtensions = {
-            key: self._extension(section, (*path, "roomExtensions", key), forRoom=True)
+            key: self.extension(section, (*path, "roomExtensions", key), forRoom=True)
             for key, section in zone.roomExtensions.items()
         }
-        accounts = None if zone.accounts is None else self._accounts(zone.accounts)
-        matchmaking = None if zone.matchmaking is None else self._matchmaking(zone.matchmaking)
-        options = attrs.evolve(zone, accounts=accounts, matchmaking=matchmaking)
-        return ZonePlan(
-            name, options, extensions, rooms, roomExtensions, list(dict.fromkeys(self._named + self._nearby))
-        )
+        features = self._features(zone)
+        specs = list(dict.fromkeys(self._named + self._nearby))
+        return ZonePlan(name, zone, extensions, rooms, roomExtensions, specs, features)
+
+    def _features(self, zone: ZoneSection) -> dict[str, FeaturePlan]:
+        plugins = dict(installedFeatures())
+        sections = {name: getattr(zone, name) for name in plugins}
+        paths: dict[str, KeyPath] = {name: (*self.path, name) for name in plugins}
+        for name, section in zone.features.items():
+            at = paths[name] = (*self.path, "features", name)
+            if name in plugins:
+                raise SettingsError(at, f"a feature of that name is installed. Turn it on with `{name}: true`")
+            plugin = self.find(section, at)
+            with blame(*at, "use"):
+                checkFeature(name, plugin, plugins)
+            plugins[name] = plugin
+            sections[name] = structureFilled(plugin.options, section.settings.data, (*at, "settings"))
+        for name, plugin in plugins.items():
+            if sections[name] is not None:
+                for needed in (each for each in plugin.needs if sections.get(each) is None):
+                    raise SettingsError(paths[name], f"{name} needs the section `{needed}` in the same zone")
+                with blame(*paths[name]):
+                    sections[name] = plugin.prepare(sections[name], self)
+        known = [op for op in requestsOf(plugins) if op != "ping"]
+        for op in (each for each in zone.forbid if each not in known):
+            cause = f"forbid has {op!r}, which is no request to a zone. {suggest(op, known)}"
+            raise SettingsError((*self.path, "forbid"), cause)
+        return {name: FeaturePlan(plugin, sections[name]) for name, plugin in plugins.items()}
+
+    def find(self, section: ExtensionSection, at: KeyPath) -> Any:
+        """Loads whatever its `use` names."""
+        use = section.use.data if IFeature.providedBy(section.use.data) else self._use(section, at)
+        with blame(*at, "use"):
+            return self._loader.find(use)[0] if isinstance(use, str) else use
 
     def _use(self, section: ExtensionSection, at: KeyPath) -> str | type:
         use = section.use.data
@@ -82,7 +110,7 @@ class ZonePlanner:
             self.uses.append(use)
         return use
 
-    def _extension(self, section: ExtensionSection, at: KeyPath, forRoom: bool) -> ExtensionPlan:
+    def extension(self, section: ExtensionSection, at: KeyPath, forRoom: bool) -> ExtensionPlan:
         use = self._use(section, at)
         with blame(*at, "use"):
             spec, *others = self._loader.load(use) if isinstance(use, str) else [specOf(use)]
@@ -97,8 +125,8 @@ class ZonePlanner:
         if room.autoJoin and room.password:
             raise SettingsError(at, "an autoJoin room cannot have a password")
         with blame(*at, "group"):
-            cleanName(room.group, self._limits.maxNameLength)
-        if room.variables and zone.variables is None:
+            cleanName(room.group, self.limits.maxNameLength)
+        if room.variables and getattr(zone, "variables", None) is None:
             raise SettingsError((*at, "variables"), "a room's variables need `variables: true` in its zone")
         for name, value in room.variables.items():
             if isinstance(value, dict) and not difflib.get_close_matches("value", list(map(str, value))):
@@ -110,36 +138,8 @@ class ZonePlanner:
             for name, value in room.variables.items()
         }
         with blame(*at, "variables"):
-            checkInbound(values := {name: each.value for name, each in given.items()}, self._limits.maxNesting)
-            merged({}, values, self._limits)
-        extension = self._extension(room.extension, (*at, "extension"), forRoom=True) if room.extension else None
+            checkInbound(values := {name: each.value for name, each in given.items()}, self.limits.maxNesting)
+            merged({}, values, self.limits)
+        extension = self.extension(room.extension, (*at, "extension"), forRoom=True) if room.extension else None
         variables = {name: (each.value, each.isPrivate) for name, each in given.items()}
         return RoomPlan(room, room.autoJoin, extension, variables)
-
-    def _accounts(self, accounts: AccountSection) -> AccountSection:
-        instances = {}
-        for name, section in accounts.authenticators.items():
-            at = (*self._path, "accounts", "authenticators", name)
-            if name in ("jwt", "extension"):
-                raise SettingsError(at, "that name is taken by one of Reynard's own schemes")
-            use = self._use(section, at)
-            with blame(*at, "use"):
-                kind = self._loader.find(use)[0] if isinstance(use, str) else use
-                if not (isinstance(kind, type) and attrs.has(kind)):
-                    raise ValueError("an authenticator is an attrs class, whose fields are its settings")
-                try:
-                    verifyClass(IAuthenticator, kind, tentative=True)
-                except Invalid as error:
-                    raise ValueError(str(error)) from None
-            instances[name] = structureFilled(kind, section.settings.data, (*at, "settings"))
-        return attrs.evolve(accounts, authenticators=instances)
-
-    def _matchmaking(self, matchmaking: MatchSection) -> MatchSection:
-        games = {}
-        for name, game in matchmaking.games.items():
-            at = (*self._path, "matchmaking", "games", name)
-            with blame(*at):
-                cleanName(name, self._limits.maxNameLength)
-            plan: Any = self._extension(game.extension, (*at, "extension"), forRoom=True) if game.extension else None
-            games[name] = attrs.evolve(game, extension=plan)
-        return attrs.evolve(matchmaking, games=games)

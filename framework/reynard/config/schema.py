@@ -17,7 +17,7 @@ from .document import ConfigError
 from .environment import structureFilled
 from .files import ServerFiles
 from .planner import ZonePlanner, blame
-from .sections import FileSection
+from .sections import FileSection, fileSectionWithFeatures
 
 
 @attrs.frozen
@@ -42,7 +42,7 @@ def readKeys(file: Path, only: str | None = None) -> FileSection:
     """The file's values, without loading any code. With `only`, every other top-level key has its default."""
     files = _open(file, only)
     try:
-        section: FileSection = structureFilled(FileSection, files.data)
+        section: FileSection = structureFilled(fileSectionWithFeatures(), files.data)
     except SettingsError as error:
         raise files.errorAt(error.path, str(error)) from None
     return section
@@ -66,7 +66,7 @@ def configFromDict(data: dict[str, Any]) -> Config:
 def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], ConfigError]) -> Config:
     loader = Loader(source.parent if source else Path.cwd())
     try:
-        file: FileSection = structureFilled(FileSection, data)
+        file: FileSection = structureFilled(fileSectionWithFeatures(), data)
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")
         listen = {}

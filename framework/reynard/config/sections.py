@@ -1,6 +1,8 @@
 """The keys of the YAML file."""
 
-from typing import Annotated, Any
+from functools import cache
+from types import GenericAlias
+from typing import Annotated, Any, TypeVar
 
 import attrs
 from msgspec import Meta
@@ -8,16 +10,19 @@ from msgspec import Meta
 from ..core.limits.options import Limits
 from ..core.limits.origins import checkOrigins
 from ..core.room import RoomOptions
-from ..features.accounts.feature import AccountOptions
-from ..features.matchmaking.options import GameOptions, MatchOptions
+from ..features.plugins import installedFeatures
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed
+from ..plugins import PluginError
 from ..protocols.smartfox import SmartFoxOptions
 from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
 from .cluster import ClusterOptions
+from .document import ConfigError
 from .operations import AdminOptions, LogOptions, MetricsOptions
 from .secrets import checkSecret, checkUrlPassword
+
+Section = TypeVar("Section")
 
 
 @attrs.frozen
@@ -44,27 +49,12 @@ class VariableSection:
 
 
 @attrs.frozen(kw_only=True)
-class AccountSection(AccountOptions):
-    authenticators: dict[str, ExtensionSection] = attrs.Factory(dict)
-
-
-@attrs.frozen(kw_only=True)
-class GameSection(GameOptions):
-    extension: ExtensionSection | None = None
-
-
-@attrs.frozen(kw_only=True)
-class MatchSection(MatchOptions):
-    games: dict[str, GameSection] = attrs.Factory(dict)  # type: ignore[assignment]
-
-
-@attrs.frozen(kw_only=True)
 class ZoneSection(ZoneOptions):
     extensions: dict[str, ExtensionSection] = attrs.Factory(dict)
     rooms: dict[str, RoomSection] = attrs.Factory(dict)
     roomExtensions: dict[str, ExtensionSection] = attrs.Factory(dict)
-    accounts: AccountSection | None = None
-    matchmaking: MatchSection | None = None
+    features: dict[str, ExtensionSection] = attrs.Factory(dict)
+    """Those that are not installed. Each installed one has a key of its own, which `zoneSection` adds."""
 
 
 @attrs.frozen
@@ -98,3 +88,27 @@ class FileSection:
             raise ValueError("this is empty. Give a URL, or null for the embedded store", ("store",))
         checkUrlPassword("store", self.store)
         checkOrigins(self.origins or (), "origins")
+
+
+@cache
+def zoneSection() -> type[ZoneSection]:
+    """With a key for each installed feature. It is made late, since features import this module."""
+    try:
+        plugins = installedFeatures()
+    except PluginError as error:
+        raise ConfigError(str(error)) from None
+    for name in plugins.keys() & attrs.fields_dict(ZoneSection).keys():
+        raise ConfigError(f"The feature {name!r} cannot be used: a zone has a key of that name already")
+    fields = {name: attrs.field(default=None) for name in plugins}
+    return _extended(ZoneSection, fields, {name: plugin.options | None for name, plugin in plugins.items()})
+
+
+@cache
+def fileSectionWithFeatures() -> type[FileSection]:
+    """With zones of the class that `zoneSection` gives."""
+    zones = GenericAlias(dict, (str, zoneSection()))
+    return _extended(FileSection, {"zones": attrs.field(factory=dict)}, {"zones": zones})
+
+
+def _extended(base: type[Section], fields: dict[str, Any], types: dict[str, Any]) -> type[Section]:
+    return attrs.frozen(kw_only=True)(type(base.__name__, (base,), {**fields, "__annotations__": types}))

@@ -1,9 +1,11 @@
 """What clients ask for, once a protocol has decoded it."""
 
-from typing import Annotated, Any, Literal
+from functools import cache
+from typing import Annotated, Any, ClassVar
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
+from .refusal import Refusal
 from .room import DEFAULT_GROUP
 
 RoomRef = int | str
@@ -11,7 +13,8 @@ PageSize = Annotated[int, Meta(ge=1)]
 
 
 class Request(Struct, forbid_unknown_fields=True, gc=False):
-    pass
+    holdsSecrets: ClassVar[bool] = False
+    """If so, extensions are not shown its fields."""
 
 
 class RoomRequest(Request, kw_only=True):
@@ -106,170 +109,26 @@ class Call(Request):
     """Whether an `ext` that names no zone extension is passed over. It may be a client's name for the room's."""
 
 
-# The rest are answered by a zone's features.
-
-
-class ChangePassword(Request):
-    password: str
-    newPassword: str
-
-
-class RevokeToken(Request):
-    token: str | None = None
-
-
-class SetRole(Request):
-    name: str
-    role: Literal["user", "moderator", "admin"]
-
-
-class Finger(Request):
-    name: str | None = None
-
-
-class SetProfile(Request):
-    profile: dict[str, Any]
-
-
-class SetUserVariables(Request):
-    variables: dict[str, Any]
-
-
-class SetRoomVariables(RoomRequest):
-    variables: dict[str, Any]
-    isPrivate: bool = False
-    isPersistent: bool = False
-    keepOwner: bool = False
-
-
-class ObjectMessage(RoomRequest):
-    object: Any
-    to: list[int | str] | None = None
-
-
-class FindRooms(Request):
-    where: dict[str, Any]
-    group: str | None = None
-    hasSpace: bool = False
-    limit: PageSize | None = None
-    after: int | None = None
-
-
-class GetFriends(Request):
-    pass
-
-
-class AddFriend(Request):
-    name: str
-
-
-class AnswerFriendRequest(Request):
-    name: str
-    accept: bool
-
-
-class RemoveFriend(Request):
-    name: str
-
-
-class LocateFriend(Request):
-    name: str | int
-
-
-class SetBlocked(Request):
-    name: str
-    isBlocked: bool = True
-
-
-class SetFriendVariables(Request):
-    variables: dict[str, Any]
-
-
-class QuickJoin(Request):
-    game: str
-    where: dict[str, Any] = field(default_factory=dict)
-
-
-class EnterQueue(Request):
-    game: str
-
-
-class LeaveQueue(Request):
-    pass
-
-
-class Invite(RoomRequest):
-    name: str
-
-
-class AnswerInvitation(Request):
-    id: int
-    accept: bool
-    asSpectator: bool = False
-
-
-class ChangeRoom(RoomRequest):
-    isLocked: bool | None = None
-    maxUsers: int | None = None
-    maxSpectators: int | None = None
-
-
-class KickFromRoom(RoomRequest):
-    name: str
-
-
-class GetRating(Request):
-    name: str | None = None
-    board: str = "default"
-
-
-class GetLeaderboard(Request):
-    board: str = "default"
-    limit: PageSize = 20
-    after: str | None = None
-
-
-class Kick(Request):
-    name: str
-    reason: str = ""
-
-
-class SanctionRequest(Request):
-    name: str
-    reason: str = ""
-    seconds: float | None = None
-    byAddress: bool = False
-
-
-class Ban(SanctionRequest):
-    pass
-
-
-class Mute(SanctionRequest):
-    pass
-
-
-class GetSanctions(Request):
-    after: str | None = None
-
-
-class LiftSanction(Request):
-    id: str
-
-
-class Announce(Request):
-    text: str
-    name: str | int | None = None
-    room: RoomRef | None = None
-    everywhere: bool = False
-
-
 def _kinds(base: type[Request]) -> list[type[Request]]:
     return [leaf for kind in base.__subclasses__() for leaf in _kinds(kind) or [kind]]
 
 
-OP_NAMES = {kind: kind.__name__[0].lower() + kind.__name__[1:] for kind in _kinds(Request)}
-"""Each request's name, on the wire and in a zone's `forbid`."""
+@cache
+def opName(kind: type[Request]) -> str:
+    """A request's name, on the wire and in a zone's `forbid`."""
+    return kind.__name__[0].lower() + kind.__name__[1:]
+
+
+CORE_REQUESTS = {opName(kind): kind for kind in _kinds(Request)}
+"""By name. Features define the others."""
+
+
+class UnknownOp(Refusal):
+    """A protocol's verdict on an op that it does not know. A feature that only the client's zone has may know it."""
+
+    def __init__(self, op: str, data: Any) -> None:
+        super().__init__("badRequest", f"There is no op called {op[:100]!r}.")
+        self.op, self.data = op, data
 
 
 class PackedCall(Request):

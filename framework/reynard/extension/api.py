@@ -15,11 +15,17 @@ from ..core.rooms import Rooms
 from ..core.session import Session
 from ..core.user import User, deliver
 from ..core.zone import Zone
+from ..features.accounts.api import AccountsApi
+from ..features.api import FeatureApi
+from ..features.friends.api import FriendsApi
+from ..features.matchmaking.api import MatchmakingApi
+from ..features.moderation.api import ModerationApi
+from ..features.ratings.api import RatingsApi
 from ..runtime.inputs import CallInput, NoInput
 from ..runtime.observer import nameOf
 from .base import RoomExtension
 from .bot import Bot, BotSession
-from .featureapi import AccountsApi, FriendsApi, MatchmakingApi, ModerationApi, RatingsApi
+from .featureapi import RunnerCalls
 from .result import Answer
 from .signatures import Method
 from .storeapi import ExtensionStore
@@ -29,6 +35,7 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+ApiPart = TypeVar("ApiPart", bound=FeatureApi[Any])
 
 
 def _idOf(room: Room | int) -> int:
@@ -151,25 +158,29 @@ class Api:
         begin = partial(self._runner.zone.transfer, user, _idOf(room), password, asSpectator)
         await self._runner.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
 
+    def feature(self, kind: type[ApiPart]) -> ApiPart:
+        """A feature's part of the API, by its class. The properties below are short for this."""
+        return kind(RunnerCalls(self._runner), self._runner.zone.features)
+
     @property
     def accounts(self) -> AccountsApi:
-        return AccountsApi(self._runner, "accounts")
+        return self.feature(AccountsApi)
 
     @property
     def friends(self) -> FriendsApi:
-        return FriendsApi(self._runner, "friends")
+        return self.feature(FriendsApi)
 
     @property
     def matchmaking(self) -> MatchmakingApi:
-        return MatchmakingApi(self._runner, "queues")
+        return self.feature(MatchmakingApi)
 
     @property
     def ratings(self) -> RatingsApi:
-        return RatingsApi(self._runner, "ratings")
+        return self.feature(RatingsApi)
 
     @property
     def moderation(self) -> ModerationApi:
-        return ModerationApi(self._runner, "moderation")
+        return self.feature(ModerationApi)
 
     def reserveSeat(self, room: Room, key: str) -> None:
         """Keeps a player's place, and their number, for the user with that key, whether or not they are online."""

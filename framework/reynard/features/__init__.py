@@ -1,1 +1,23 @@
-"""What most online games need. Each is switched on in a zone's YAML, and builds on the core and the store."""
+"""Features: what a zone can turn on in its YAML, a folder each. These are the names for writing one."""
+
+from ..core.remote import remote
+from ..core.requests import Request, RoomRequest
+from ..core.sections import OptionalSection
+from .api import FeatureApi
+from .feature import Feature, FeatureZone, answers, keyPart, requireRole, tell
+from .plugins import FeaturePlugin
+
+__all__ = [
+    "Feature",
+    "FeatureApi",
+    "FeaturePlugin",
+    "FeatureZone",
+    "OptionalSection",
+    "Request",
+    "RoomRequest",
+    "answers",
+    "keyPart",
+    "remote",
+    "requireRole",
+    "tell",
+]

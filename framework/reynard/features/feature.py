@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
 
 from ..core.events import Event
 from ..core.logins import Logins
@@ -17,21 +17,14 @@ from ..core.world import World
 from ..core.zone import Zone
 from ..interfaces import IStore
 from ..store.keyvalue import Entries, KeyValueStore
-
-if TYPE_CHECKING:
-    from .accounts.passwords import Passwords
-    from .running import Features
+from .accounts.passwords import Passwords
+from .nodes import OtherNodes
 
 Options = TypeVar("Options")
+Part = TypeVar("Part", bound="Feature[Any]")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 _MAX_RECORD_BYTES = 16 * 1024 * 1024
-
-
-class OptionalSection:
-    """A YAML section that turns a feature on: with `true`, with its keys, or just by being there."""
-
-    __slots__ = ()
 
 
 class ServerServices(Protocol):
@@ -39,12 +32,36 @@ class ServerServices(Protocol):
 
     world: World
     store: IStore
-    passwords: "Passwords"
+    passwords: Passwords
     isStopping: bool
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> Any: ...
 
     def everyZone(self) -> Iterable["FeatureZone"]: ...
+
+
+class OtherFeatures(Protocol):
+    """What a feature may ask of the others in its zone."""
+
+    def __getattr__(self, name: str) -> Any:
+        """The part of that name, or None if it is off."""
+
+    def get(self, kind: type[Part]) -> Part | None: ...
+
+    @overload
+    def need(self, part: type[Part]) -> Part: ...
+    @overload
+    def need(self, part: str) -> Any: ...
+
+    def checkName(self, name: str) -> None: ...
+
+    def checkSpeech(self, user: User) -> None: ...
+
+    def filtered(self, value: Any) -> Any: ...
+
+    def screened(self, user: User, value: Any) -> Any: ...
+
+    def screenedChanges(self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]: ...
 
 
 class FeatureZone(Protocol):
@@ -54,9 +71,10 @@ class FeatureZone(Protocol):
     public: Zone
     rooms: Rooms
     logins: Logins
-    features: "Features"
-    featureKinds: "ClassVar[Mapping[str, type[Feature[Any]]]]"
-    """Classes to use in place of the usual ones, by their attribute of `Features`."""
+    otherNodes: OtherNodes
+
+    @property
+    def features(self) -> OtherFeatures: ...
 
     @property
     def runtime(self) -> ServerServices: ...
@@ -95,6 +113,11 @@ class FeatureZone(Protocol):
 
 
 class Feature(Generic[Options]):
+    """A feature, or one of its parts, in one zone. The server calls the methods that do nothing here."""
+
+    name: ClassVar[str]
+    """Under which others find it, as in `zone.features.friends`."""
+
     def __init__(self, zone: FeatureZone, options: Options) -> None:
         self.zone = zone
         self.options = options
@@ -104,28 +127,43 @@ class Feature(Generic[Options]):
         """Reads what it needs from the store. Runs at the start, with restored users inside, and at each reload."""
 
     def close(self) -> None:
-        pass
+        """The feature is turned off, or the zone closes."""
 
-    def hear(self, event: Event) -> None:
+    def handleEvent(self, event: Event) -> None:
         """Runs in the middle of a room operation, so it must not start another."""
 
+    def checkName(self, name: str) -> None:
+        """May refuse a name that a client has chosen."""
+
+    def checkSpeech(self, user: User) -> None:
+        """May refuse anything by which a user gets another's attention."""
+
+    def checkShown(self, user: User, value: Any) -> None:
+        """May refuse plain data that a user shows to others."""
+
+    def filtered(self, value: Any) -> Any:
+        """A client's text or plain data, as others may see it."""
+        return value
+
+    async def catchUp(self) -> None:
+        """In a cluster, messages from other nodes may have been lost: reads what they would have said."""
+
+    async def neverArrived(self, user: User) -> None:
+        """In a cluster, a user who was moving between nodes is gone."""
+
     def records(self, name: str, store: Entries | None = None) -> KeyValueStore:
+        """Its own keys in the store, apart from those of other zones."""
         return recordsIn(store or self.zone.runtime.store, f"{self.zone.name}:{name}")
 
     def findUser(self, name: str | int) -> User:
         return present(self.zone.public.findUser(name))
 
     def localUsers(self) -> Iterable[User]:
-        """Whom to tell news that every node hears."""
-        return self.zone.public.users
+        """Those whom this node must tell of a change that is broadcast to all nodes."""
+        return (*self.zone.public.users, *self.zone.otherNodes.usersInTransit().values())
 
     def localUser(self, key: str) -> User | None:
-        return self.zone.public.userByKey(key)
-
-    async def locateUnlessAccount(self, name: str) -> User | None:
-        """For what an account's record serves as well, so that it needs no other node."""
-        user, accounts = self.zone.public.findUser(name), self.zone.features.accounts
-        return user or (None if accounts and await accounts.find(name) else await self.zone.locateUser(name))
+        return self.zone.public.userByKey(key) or self.zone.otherNodes.usersInTransit().get(key)
 
     async def locateUser(self, name: str | int) -> User:
         return present(await self.zone.locateUser(name))

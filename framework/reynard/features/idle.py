@@ -15,7 +15,7 @@ class IdleWatch:
         self._clocks: dict[Room, dict[User, Cancellable]] = {}
         self._isClosed = False
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         match event:
             case events.UserJoin(user, room) | events.SpectatorSwitched(user, room) if room.idleTimeout:
                 self._start(user, room)

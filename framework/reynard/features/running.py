@@ -1,104 +1,104 @@
-"""The features of one zone. One that is off is None, and costs a test for that."""
+"""The features that are running in one zone."""
 
-import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, cast
+from typing import Any, overload
 
-import attrs
+import msgspec
 
+from ..core.data.reader import Reader
 from ..core.data.values import isSame
 from ..core.events import Event
 from ..core.refusal import Refusal
-from ..core.requests import Request
-from ..core.user import NO_VARIABLES, User
-from .accounts.feature import AccountOptions, Accounts
-from .accounts.profiles import Profiles
-from .feature import Feature, FeatureZone
-from .friends.feature import FriendOptions, Friends
+from ..core.requests import Request, UnknownOp, opName
+from ..core.user import User
+from .feature import Feature, FeatureZone, Part
 from .idle import IdleWatch
-from .matchmaking.invitations import Invitations
-from .matchmaking.options import MatchOptions
-from .matchmaking.owners import Owners
-from .matchmaking.queues import Queues
-from .matchmaking.quick import QuickJoins
-from .moderation.enforcer import Enforcer
-from .moderation.feature import Moderation, ModerationOptions
-from .moderation.texts import holdsText
-from .ratings.feature import RatingOptions, Ratings
-from .variables.feature import VariableOptions, Variables
+from .plugins import FeaturePlan, handlersOf, partsOf
 
 _RETRY_SECONDS = 1
 
 
-@attrs.frozen(kw_only=True)
-class FeatureOptions:
-    accounts: AccountOptions | None = None
-    variables: VariableOptions | None = None
-    friends: FriendOptions | None = None
-    matchmaking: MatchOptions | None = None
-    ratings: RatingOptions | None = None
-    moderation: ModerationOptions | None = None
-
-    def __attrs_post_init__(self) -> None:
-        for name in ("friends", "ratings"):
-            if getattr(self, name) is not None and self.accounts is None:
-                raise ValueError(f"{name} needs the section `accounts` in the same zone")
-
-
-# Each attribute of `Features`, with its class and the section that switches it on.
-_PARTS: dict[str, tuple[type[Feature[Any]], str]] = {
-    "accounts": (Accounts, "accounts"),
-    "profiles": (Profiles, "accounts"),
-    "variables": (Variables, "variables"),
-    "friends": (Friends, "friends"),
-    "ratings": (Ratings, "ratings"),
-    "moderation": (Moderation, "moderation"),
-    "quickJoins": (QuickJoins, "matchmaking"),
-    "queues": (Queues, "matchmaking"),
-    "invitations": (Invitations, "matchmaking"),
-    "owners": (Owners, "matchmaking"),
-}
-_HANDLERS = {
-    vars(function)["answers"]: (part, name)
-    for part, (kind, _) in _PARTS.items()
-    for name, function in inspect.getmembers(kind, inspect.isfunction)
-    if "answers" in vars(function)
-}
-
-
 class Features:
-    accounts: Accounts | None = None
-    profiles: Profiles | None = None
-    variables: Variables | None = None
-    friends: Friends | None = None
-    ratings: Ratings | None = None
-    moderation: Moderation | None = None
-    quickJoins: QuickJoins | None = None
-    queues: Queues | None = None
-    invitations: Invitations | None = None
-    owners: Owners | None = None
+    """Each part of a feature is an attribute, under its `name`. One that is off is None."""
 
     def __init__(self, zone: FeatureZone) -> None:
         self._zone = zone
-        self._running: list[Feature[Any]] = []
+        self._plans: Mapping[str, FeaturePlan] = {}
+        self._sections: dict[str, str] = {}
+        """The YAML section of each part, running or not."""
+        self._running: dict[str, Feature[Any]] = {}
+        self._handlers: dict[str, tuple[type[Request], type[Feature[Any]], str]] = {}
+        self._readers: dict[str, Reader] = {}
         self.idle = IdleWatch(zone)
-        self.enforcer = cast(Enforcer, zone.featureKinds.get("enforcer", Enforcer)(zone, None))
 
-    def configure(self, options: FeatureOptions) -> None:
-        """A feature that stays on keeps what it has in memory."""
-        self._running = [self.enforcer]
-        for part, (kind, section) in _PARTS.items():
-            feature, chosen = getattr(self, part), getattr(options, section)
-            if chosen is not None:
-                feature = feature or self._zone.featureKinds.get(part, kind)(self._zone, chosen)
-                feature.options = chosen
-                self._running.append(feature)
-            elif feature is not None:
+    def configure(self, plans: Mapping[str, FeaturePlan]) -> None:
+        """A part that stays on keeps what it has in memory, unless a reload has replaced its class."""
+        wanted = {part.name: (part, None) for plugin, _ in plans.values() for part in plugin.permanentParts}
+        for plugin, options in plans.values():
+            if options is not None:
+                replacements = plugin.clusterParts() if self._zone.otherNodes.isCluster else ()
+                wanted |= {part.name: (part, options) for part in (*plugin.parts, *replacements)}
+        for name, feature in list(self._running.items()):
+            if name not in wanted or type(feature) is not wanted[name][0]:
                 feature.close()
-            setattr(self, part, None if chosen is None else feature)
+                del self._running[name]
+        for name, (kind, options) in wanted.items():
+            if name not in self._running:
+                self._running[name] = kind(self._zone, options)
+                self._zone.otherNodes.serve(self._running[name])
+            self._running[name].options = options
+        self._sections = {part.name: section for section, plan in plans.items() for part in partsOf(plan.plugin)}
+        self._plans, self._readers = plans, {}
+        self._handlers = {opName(each[0]): each for plugin, _ in plans.values() for each in handlersOf(plugin)}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._sections:
+            raise AttributeError(f"No feature has a part called {name!r}")
+        return self._running.get(name)
+
+    def get(self, kind: type[Part]) -> Part | None:
+        return self._running.get(kind.name)  # type: ignore[return-value]
+
+    @overload
+    def need(self, part: type[Part]) -> Part: ...
+    @overload
+    def need(self, part: str) -> Any: ...
+    def need(self, part: Any) -> Any:
+        """For an extension, whose author or admin has made a mistake if the feature is off."""
+        if (name := part if isinstance(part, str) else part.name) not in self._running:
+            section = self._sections.get(name, name)
+            raise RuntimeError(f"Add the section `{section}` to the zone {self._zone.name!r} in the YAML")
+        return self._running[name]
+
+    def optionsOf(self, section: str) -> Any:
+        """None if that feature is off."""
+        return self._plans[section].options if section in self._plans else None
+
+    def readRequest(self, unknown: UnknownOp) -> Request | Refusal:
+        """Protocols know the requests of installed features, but not those that a `use:` line brings."""
+        if (op := unknown.op) not in self._handlers:
+            return unknown
+        if op not in self._readers:
+            self._readers[op] = Reader(self._handlers[op][0])
+        try:
+            request: Request = self._readers[op].read(unknown.data)
+        except msgspec.ValidationError as error:
+            return Refusal("badRequest", str(error)[:300])
+        except Refusal as refusal:
+            return refusal
+        return request
+
+    def handlerOf(self, request: Request) -> Callable[..., Any]:
+        if (op := opName(type(request))) not in self._handlers:
+            raise UnknownOp(op, None)
+        _, part, method = self._handlers[op]
+        if part.name not in self._running:
+            raise Refusal("notAllowed", f"This zone has no {self._sections[part.name]}.")
+        handler: Callable[..., Any] = getattr(self._running[part.name], method)
+        return handler
 
     async def load(self) -> None:
-        for feature in self._running:
+        for feature in list(self._running.values()):
             await feature.load()
 
     async def loadEventually(self) -> None:
@@ -110,52 +110,46 @@ class Features:
             if not runtime.isStopping:
                 runtime.world.clock.callLater(_RETRY_SECONDS, lambda: runtime.startTask(self.loadEventually()))
 
+    async def catchUp(self) -> None:
+        for feature in list(self._running.values()):
+            await feature.catchUp()
+
+    async def neverArrived(self, user: User) -> None:
+        for feature in list(self._running.values()):
+            await feature.neverArrived(user)
+
     def close(self) -> None:
         self.idle.close()
-        for feature in self._running:
+        for feature in self._running.values():
             feature.close()
 
     def hear(self, event: Event) -> None:
-        self.idle.hear(event)
-        for feature in self._running:
-            feature.hear(event)
+        self.idle.handleEvent(event)
+        for feature in self._running.values():
+            feature.handleEvent(event)
+
+    def checkName(self, name: str) -> None:
+        for feature in self._running.values():
+            feature.checkName(name)
 
     def checkSpeech(self, user: User) -> None:
-        """For anything by which a user gets another's attention."""
-        self.enforcer.checkMuted(user)
-        if self.moderation is not None:
-            self.moderation.checkRate(user)
+        for feature in self._running.values():
+            feature.checkSpeech(user)
 
     def filtered(self, value: Any) -> Any:
-        """A client's text or plain data, as the word filter lets others see it."""
-        return value if self.moderation is None else self.moderation.filtered(value)
+        for feature in self._running.values():
+            value = feature.filtered(value)
+        return value
 
     def screened(self, user: User, value: Any) -> Any:
-        """Like `filtered`, and a muted user may send no text in it."""
-        if self.enforcer.muteOf(user) is not None and holdsText(value):
-            self.enforcer.checkMuted(user)
+        """Like `filtered`, and refuses what this user may not show, such as any text while muted."""
+        for feature in self._running.values():
+            feature.checkShown(user, value)
         return self.filtered(value)
 
-    def screenedChanges(
-        self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any] = NO_VARIABLES
-    ) -> dict[str, Any]:
+    def screenedChanges(self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]:
         """For variables and the like. Deleting one, or sending the value that it has, says nothing."""
-        if not (self.moderation and self.moderation.options.filter) and self.enforcer.muteOf(user) is None:
-            return dict(changes)
-        news = {
+        changed = {
             name: value for name, value in changes.items() if value is not None and not isSame(present.get(name), value)
         }
-        return {**changes, **self.screened(user, news)}
-
-    def handlerOf(self, request: Request) -> Callable[..., Any]:
-        part, name = _HANDLERS[type(request)]
-        if (feature := getattr(self, part)) is None:
-            raise Refusal("notAllowed", f"This zone has no {_PARTS[part][1]}.")
-        handler: Callable[..., Any] = getattr(feature, name)
-        return handler
-
-    def need(self, part: str) -> Any:
-        """For an extension, whose author or admin has made a mistake if the feature is off."""
-        if (feature := getattr(self, part)) is None:
-            raise RuntimeError(f"Add the section `{_PARTS[part][1]}` to the zone {self._zone.name!r} in the YAML")
-        return feature
+        return {**changes, **self.screened(user, changed)}

@@ -7,11 +7,10 @@ from msgspec import Meta
 
 from ..core.limits.options import Count
 from ..core.limits.origins import checkOrigins
-from ..core.requests import OP_NAMES
 from ..core.room import RoomOptions
 from ..extension.base import Extension
-from ..extension.errors import ExtensionError, explain, suggest
-from ..features.running import FeatureOptions
+from ..extension.errors import ExtensionError, explain
+from ..features.plugins import FeaturePlan
 from .classinfo import ExtensionClassInfo, specOf
 from .references import resolve
 from .settings import SettingsError, restructure
@@ -42,7 +41,7 @@ class RoomPlan:
 
 
 @attrs.frozen(kw_only=True)
-class ZoneOptions(FeatureOptions):
+class ZoneOptions:
     title: str | None = None
     description: str = ""
     maxUsers: Count = 100_000
@@ -54,11 +53,6 @@ class ZoneOptions(FeatureOptions):
     embedIn: list[str] = attrs.Factory(list)
 
     def __attrs_post_init__(self) -> None:
-        super().__attrs_post_init__()
-        known = [name for name in OP_NAMES.values() if name != "ping"]
-        for name in self.forbid:
-            if name not in known:
-                raise ValueError(f"forbid has {name!r}, which is no request to a zone. {suggest(name, known)}")
         checkOrigins(self.embedIn, "embedIn")
 
 
@@ -71,6 +65,7 @@ class ZonePlan:
     roomExtensions: dict[str, ExtensionPlan]
     specs: list[ExtensionClassInfo]
     """Every extension class in the zone's code, the named ones first."""
+    features: dict[str, FeaturePlan]
     codeVersion: str = ""
     source: str | None = None
     """The path of the YAML file."""

@@ -167,7 +167,7 @@ class ZoneReload:
         """The point of no return."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
-        self._zone.features.configure(self._new.options)
+        self._zone.features.configure(self._new.features)
         self._reopen(self._oldHosts)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:

@@ -1,5 +1,6 @@
 """The native protocol, in JSON or MessagePack. docs/protocol.md specifies it."""
 
+from functools import cache
 from types import ModuleType
 from typing import Annotated, Any
 
@@ -12,9 +13,8 @@ from ..core.data.values import checkInbound, nests
 from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.packed import PackedMessage
 from ..core.refusal import Refusal
+from ..features.plugins import installedFeatures, requestsOf
 from ..interfaces import IWireProtocol
-
-_OPS = {name: Reader(kind) for kind, name in requests.OP_NAMES.items()}
 
 # The one byte that starts neither MessagePack nor UTF-8.
 _PACKED = b"\xc1"
@@ -99,17 +99,23 @@ class NativeProtocol:
         return encoded
 
 
+@cache
+def _readers() -> dict[str, Reader]:
+    return {name: Reader(kind) for name, kind in requestsOf(installedFeatures()).items()}
+
+
 def _request(envelope: _Envelope, room: int | str | None) -> requests.Request:
     if envelope.op == "call":
         if envelope.cmd is None:
             raise Refusal("badRequest", "A call needs `cmd`.")
         return requests.Call(envelope.cmd, envelope.data, room, envelope.ext)
-    if envelope.op not in _OPS:
-        raise Refusal("badRequest", f"There is no op called {envelope.op[:100]!r}.")
-    if envelope.cmd is not None or envelope.ext is not None:
+    reader = _readers().get(envelope.op)
+    if reader is not None and (envelope.cmd is not None or envelope.ext is not None):
         raise Refusal("badRequest", "Only a call takes `cmd` and `ext`.")
     data = {} if envelope.data is None else envelope.data
     if room is not None and isinstance(data, dict):
         data = {"room": room, **data}
-    request: requests.Request = _OPS[envelope.op].read(data)
+    if reader is None:
+        raise requests.UnknownOp(envelope.op, data)
+    request: requests.Request = reader.read(data)
     return request

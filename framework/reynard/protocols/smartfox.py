@@ -14,6 +14,7 @@ from ..core.data.values import plain
 from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
 from ..core.room import Room, describeArrival, describeRoom
+from ..features.variables.requests import SetRoomVariables
 from ..interfaces import Line
 from .interpreter import Failed, Interpreter
 
@@ -193,4 +194,4 @@ def _variableRequests(roomId: int, variables: Iterable[Variable], keepOwner: boo
     ordered = sorted(variables, key=lambda variable: variable[2:])
     for (isPrivate, isPersistent), alike in groupby(ordered, key=lambda variable: variable[2:]):
         values = {name: value for name, value, *_ in alike}
-        yield requests.SetRoomVariables(values, isPrivate, isPersistent, keepOwner, room=roomId)
+        yield SetRoomVariables(values, isPrivate, isPersistent, keepOwner, room=roomId)

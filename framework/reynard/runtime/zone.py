@@ -23,8 +23,9 @@ from ..durability.repository import RoomRepository
 from ..durability.saver import checkStorable
 from ..extension.errors import ExtensionError, suggest
 from ..features.accounts.feature import Attempt
-from ..features.feature import Feature, tell
+from ..features.feature import tell
 from ..features.login import LoginService
+from ..features.nodes import OtherNodes
 from ..features.running import Features
 from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
@@ -43,7 +44,7 @@ Operation = Callable[[Any, User, Any, Done], None]
 class RunningZone:
     operations: ClassVar[Mapping[type[requests.Request], Operation]] = {}
     """In place of the usual ones."""
-    featureKinds: ClassVar[Mapping[str, type[Feature[Any]]]] = {}
+    otherNodes = OtherNodes()
 
     def __init__(self, runtime: Runtime, plan: ZonePlan) -> None:
         self.runtime = runtime
@@ -67,7 +68,7 @@ class RunningZone:
         self.routesUnderWay = 0
         self.loginService = LoginService(self)
         self.features: Features = Features(self)
-        self.features.configure(plan.options)
+        self.features.configure(plan.features)
         # Keeps the zone extensions' newRoom and roomLost in order for each room.
         self._roomQueues: dict[Room, SerialQueue] = {}
         for name, extension in plan.extensions.items():
@@ -102,8 +103,7 @@ class RunningZone:
                     raise ExtensionError(f"The variable {name!r} of {room.name!r} cannot be set: {refusal}") from None
 
     def openGame(self, game: str, name: str) -> Room:
-        assert self.plan.options.matchmaking is not None
-        options = self.plan.options.matchmaking.game(game)
+        options = self.features.optionsOf("matchmaking").game(game)
         return self.openRoom(name, options.roomOptions(game), None, None, None, options.extension)
 
     def createRoom(
@@ -183,7 +183,7 @@ class RunningZone:
         self.logins.cameBack(user)
 
     def checkAllowed(self, request: requests.Request) -> None:
-        if requests.OP_NAMES[type(request)] in self.plan.options.forbid:
+        if requests.opName(type(request)) in self.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients do that.")
 
     def checkSeating(self, room: Room) -> None:

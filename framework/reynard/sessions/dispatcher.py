@@ -73,6 +73,8 @@ class RequestDispatcher:
                 request = repeatedRequest()
             elif id > self._lastRequest:
                 self._lastRequest = id
+        if type(request) is requests.UnknownOp and self.zone is not None:
+            request = self.zone.features.readRequest(request)
         if isinstance(request, Refusal):
             self._send(id, None, request)
         elif type(request) is requests.Ping:

@@ -11,17 +11,19 @@ from ..core.refusal import Refusal
 from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
 from ..features.feature import present
+from ..features.matchmaking.requests import AnswerInvitation, QuickJoin
+from ..features.variables.requests import SetRoomVariables, SetUserVariables
 from ..runtime.inputs import Done
 from ..runtime.vetoes import runVetoes
 from ..runtime.zone import Operation, RunningZone
 
 MOVES = (
-    requests.AnswerInvitation,
+    AnswerInvitation,
     requests.JoinMe,
     requests.JoinRoom,
     requests.LeaveRoom,
     requests.Logout,
-    requests.QuickJoin,
+    QuickJoin,
     requests.SwitchToPlayer,
     requests.SwitchToSpectator,
 )
@@ -29,7 +31,7 @@ MOVES = (
 
 
 def handleRequest(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
-    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | requests.QuickJoin):
+    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | QuickJoin):
         # Everybody in the room is sent them.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
@@ -58,25 +60,22 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
         room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
     # These become turns of the rooms concerned.
-    for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
+    for each in user.rooms if isinstance(request, SetUserVariables) else filter(None, (room,)):
         if each in zone.roomRunners:
             zone.roomRunners[each].checkBacklog()
     runners = zone.listeners(events.ClientRequest, room)
-    holdsSecrets = isinstance(request, requests.ChangePassword | requests.RevokeToken)
-    data = plain(request) if runners and not holdsSecrets else {}
+    data = plain(request) if runners and not request.holdsSecrets else {}
 
     def act() -> Any:
         zone.rooms.checkPresent(user)
         return handler(user, request)
 
-    runVetoes(
-        zone.runtime, runners, events.ClientRequest(user, room, requests.OP_NAMES[type(request)], data), act, done
-    )
+    runVetoes(zone.runtime, runners, events.ClientRequest(user, room, requests.opName(type(request)), data), act, done)
 
 
 def _ownedRoom(zone: RunningZone, user: User, request: requests.RoomRequest) -> Room | None:
     """An owner may set a room's variables without being inside."""
-    if isinstance(request, requests.SetRoomVariables) and request.room is not None:
+    if isinstance(request, SetRoomVariables) and request.room is not None:
         room = zone.rooms.find(request.room)
         return room if room.owner is user else None
     return None
@@ -165,7 +164,7 @@ def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, don
     )
     zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
     zone.rooms.checkClientMayOwn(user)
-    matchmaking, moderation = zone.plan.options.matchmaking, zone.features.moderation
+    matchmaking, moderation = zone.features.optionsOf("matchmaking"), zone.features.moderation
     if matchmaking is not None and request.group in matchmaking.games:
         raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
     if request.extension is not None and request.extension not in zone.plan.roomExtensions:

@@ -10,7 +10,7 @@ import msgspec
 from ..core.data.codec import encode
 from ..durability.statecodec import packUnchecked, tryPack
 from ..extension.errors import ExtensionError
-from ..features.running import FeatureOptions
+from ..features.plugins import installedFeatures
 from ..loading.migration import fitState
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..replay.format import Header, RecordingError, Turn, applyEdit, readRecording
@@ -48,9 +48,7 @@ def replayFile(file: Path, subject: Subject | None) -> Report:
     if subject is None:
         raise RecordingError(f"{file} was recorded without a YAML file. Name one with --config")
     options = (
-        {"settings": header.settings, **dict.fromkeys(attrs.fields_dict(FeatureOptions), True)}
-        if isinstance(subject, type)
-        else {}
+        {"settings": header.settings, **dict.fromkeys(installedFeatures(), True)} if isinstance(subject, type) else {}
     )
     config = configOf(subject, options)
     try:

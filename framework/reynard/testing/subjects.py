@@ -4,15 +4,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 from ..config import Config, configFromDict, loadConfig
 from ..extension.base import RoomExtension, ZoneExtension
-from ..features.running import FeatureOptions
+from ..features.plugins import installedFeatures
 
 Subject = str | PathLike[str] | dict[str, Any] | type[RoomExtension[Any]] | type[ZoneExtension[Any]]
 
-_ZONE_KEYS = ("record", "resumeGrace", *attrs.fields_dict(FeatureOptions))
+_ZONE_KEYS = ("record", "resumeGrace", "features")
 
 
 def configOf(subject: Subject, options: dict[str, Any]) -> Config:
@@ -27,5 +25,5 @@ def _around(extension: type, options: dict[str, Any]) -> dict[str, Any]:
     use = {"use": extension, "settings": options.pop("settings", None)}
     if not issubclass(extension, RoomExtension):
         return {"zones": {"test": {"extensions": {"main": use}, **options}}}
-    zone = {key: options.pop(key) for key in _ZONE_KEYS if key in options}
+    zone = {key: options.pop(key) for key in (*_ZONE_KEYS, *installedFeatures()) if key in options}
     return {"zones": {"test": {"rooms": {"Room": {"autoJoin": True, "extension": use, **options}}, **zone}}}

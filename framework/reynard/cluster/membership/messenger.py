@@ -13,6 +13,7 @@ import msgspec
 
 from ...core.data.codec import encode
 from ...core.refusal import Refusal
+from ...core.remote import remote as remote
 from ...runtime.services import Runtime
 from ...runtime.vetoes import refusalOf
 from ..errors import unavailable
@@ -20,20 +21,9 @@ from .channels import Channels
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 EVERYBODY = "all"
 _ATTEMPTS = 3
-
-
-def remote(name: str) -> Callable[[Function], Function]:
-    """Lets other nodes call a method. `name` and the annotations are a wire format between two releases."""
-
-    def mark(method: Function) -> Function:
-        vars(method)["remoteName"] = name
-        return method
-
-    return mark
 
 
 class Call(msgspec.Struct, tag=True):

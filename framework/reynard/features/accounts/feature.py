@@ -8,16 +8,18 @@ from typing import Annotated, Any, Literal
 import attrs
 from msgspec import Meta
 
-from ...core import requests
 from ...core.limits.addresses import networkOf
 from ...core.limits.options import Seconds
 from ...core.names import cleanName
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.remote import remote
+from ...core.sections import OptionalSection
 from ...core.session import Session
 from ...core.user import Role, User, deliver, describeUser
 from ...interfaces import Identity
-from ..feature import Feature, OptionalSection, answers, requireRole
+from ..feature import Feature, FeatureZone, answers, requireRole
+from . import requests
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
 from .repository import DEFAULT_REALM, Account, AccountRepository, badToken, isOurToken
 from .webtokens import JwtAuthenticator, JwtOptions
@@ -36,7 +38,7 @@ class AccountOptions(OptionalSection):
     profile: dict[str, Visibility] = attrs.Factory(dict)
     jwt: JwtOptions | None = None
     authenticators: dict[str, Any] = attrs.Factory(dict)
-    """By name. The configuration's loader puts instances here."""
+    """By name. Instances, once the section has been prepared."""
 
 
 @attrs.define
@@ -56,6 +58,8 @@ class Attempt:
 
 
 class Accounts(Feature[AccountOptions]):
+    name = "accounts"
+
     @property
     def repository(self) -> AccountRepository:
         return AccountRepository(self.zone.runtime.store, self.options.realm, self.world.clock.now, self.world.entropy)
@@ -70,6 +74,9 @@ class Accounts(Feature[AccountOptions]):
                 batch, await asyncio.gather(*[self.repository.byKey(u.key) for u in batch]), strict=True
             ):
                 self._applyRole(self.localUser(user.key) or user, account.role if account else "user")
+
+    async def catchUp(self) -> None:
+        await self.load()
 
     async def find(self, name: str) -> Account | None:
         isShort = len(name) <= 4 * self.world.limits.maxNameLength
@@ -157,8 +164,7 @@ class Accounts(Feature[AccountOptions]):
         name: str | Refusal
         try:
             name = cleanName(identity.name, self.world.limits.maxNameLength)
-            if (moderation := self.zone.features.moderation) is not None:
-                moderation.checkName(name)
+            self.zone.features.checkName(name)
         except Refusal as refusal:
             name = refusal
         return await self.repository.link(scheme, identity.id, name, identity.role)
@@ -188,10 +194,12 @@ class Accounts(Feature[AccountOptions]):
             raise Refusal("badRequest", "An account's role is user, moderator or admin.")
         await self.repository.setRole(key, role)
         self.applyEverywhere(key, role)
+        self.zone.otherNodes.broadcast(self.applyEverywhere, key, role)
 
+    @remote("SharedAccounts.roleChanged")
     def applyEverywhere(self, key: str, role: Role) -> None:
         for zone in self.zone.runtime.everyZone():
-            if (accounts := zone.features.accounts) is not None and (user := accounts.localUser(key)) is not None:
+            if (accounts := zone.features.get(Accounts)) is not None and (user := accounts.localUser(key)) is not None:
                 accounts._applyRole(user, role)
 
     def _applyRole(self, user: User, role: Role) -> None:
@@ -199,6 +207,7 @@ class Accounts(Feature[AccountOptions]):
             user.role = role
             others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
             deliver(CoreEvent("roleChanged", None, describeUser(user)), dict.fromkeys((user, *others)))
+            self.zone.otherNodes.userChanged(user)
 
     @answers(requests.SetRole)
     async def _setRole(self, user: User, request: requests.SetRole) -> None:
@@ -229,6 +238,12 @@ class Accounts(Feature[AccountOptions]):
     async def _revokeToken(self, user: User, request: requests.RevokeToken) -> None:
         requireRole(user, "user")
         await self.repository.revoke(user.key, request.token)
+
+
+async def locateUnlessAccount(zone: FeatureZone, name: str) -> User | None:
+    """Looks on other nodes only if there is no account of that name, whose record would serve as well."""
+    user, accounts = zone.public.findUser(name), zone.features.get(Accounts)
+    return user or (None if accounts and await accounts.find(name) else await zone.locateUser(name))
 
 
 def _wrongPassword() -> Refusal:

@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...core import requests
 from ...core.data.values import merged
 from ...core.refusal import Refusal
 from ...core.user import User, isAccountKey
 from ...store.keyvalue import Entries, Transaction
 from ..feature import Feature, answers, keyPart, requireRole
-from .feature import AccountOptions
+from . import requests
+from .feature import AccountOptions, Accounts, locateUnlessAccount
 
 
 class Profiles(Feature[AccountOptions]):
+    name = "profiles"
+
     async def read(self, key: str, store: Entries | None = None) -> dict[str, Any]:
         fields: dict[str, Any] = await self.records("profiles", store).get(keyPart(key), {})
         return fields
@@ -57,10 +59,10 @@ class Profiles(Feature[AccountOptions]):
 
     @answers(requests.Finger)
     async def _finger(self, user: User, request: requests.Finger) -> dict[str, Any]:
-        present = user if request.name is None else await self.locateUnlessAccount(request.name)
+        present = user if request.name is None else await locateUnlessAccount(self.zone, request.name)
         if present is not None and present.role == "guest":
             return {"name": present.name, "key": present.key, "role": "guest", "createdAt": None, "profile": {}}
-        account = await self.zone.features.need("accounts").require(request.name or (present.name if present else ""))
+        account = await self.zone.features.need(Accounts).require(request.name or (present.name if present else ""))
         profile = self._shown(await self.read(account.key), isOwn=account.key == user.key)
         return {
             "name": account.name,

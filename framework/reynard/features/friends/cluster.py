@@ -3,28 +3,27 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...cluster.directory.summaries import UserSummary
 from ...cluster.directory.users import nodeOf
 from ...cluster.errors import DirectoryDown
-from ...cluster.features.base import SharedFeature
-from ...cluster.membership.messenger import EVERYBODY, remote
-from ...core import requests
+from ...cluster.zone import SharedZone
 from ...core.refusal import Refusal
+from ...core.remote import remote
 from ...core.user import User
+from . import requests
 from .feature import Contacts, Friends, Person
 
-if TYPE_CHECKING:
-    from ...cluster.zone import SharedZone
 
-
-class ClusterFriends(SharedFeature, Friends):
+class ClusterFriends(Friends):
+    zone: SharedZone
     _shownElsewhere: dict[str, str]
     """The names of those on other nodes who have been shown here as online, by key."""
 
-    def __init__(self, zone: "SharedZone", options: Any) -> None:
+    def __init__(self, zone: SharedZone, options: Any) -> None:
         super().__init__(zone, options)
+        self.node, self.messenger = zone.node, zone.node.messenger
         self._shownElsewhere = {}
 
     async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
@@ -37,12 +36,12 @@ class ClusterFriends(SharedFeature, Friends):
         return names | await super()._onlineAmong(keys)
 
     def _departed(self, user: User, contacts: Contacts) -> None:
-        if user in self.zone.departures:
+        if self.zone.otherNodes.isMovingAway(user):
             self._shownElsewhere[user.key] = user.name
         else:
             super()._departed(user, contacts)
 
-    async def showOffline(self, user: User) -> None:
+    async def neverArrived(self, user: User) -> None:
         if user.role != "guest":
             with suppress(Refusal):
                 self._tellWatchers(Person(user.key, user.name), await self.read(user.key), isOnline=False)
@@ -51,7 +50,7 @@ class ClusterFriends(SharedFeature, Friends):
         self._shownElsewhere.pop(person.key, None)
         super()._tellWatchers(person, contacts, isOnline, isPresence)
         shown = Contacts(blocked=contacts.blocked, variables=contacts.variables)
-        self.messenger.tell(EVERYBODY, self.changedElsewhere, person, shown, isOnline, isPresence)
+        self.zone.otherNodes.broadcast(self.changedElsewhere, person, shown, isOnline, isPresence)
 
     @remote("SharedFriends.changedElsewhere")
     def changedElsewhere(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
@@ -66,7 +65,7 @@ class ClusterFriends(SharedFeature, Friends):
         self, one: Person, other: Person, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
         super()._edited(one, other, before, after, online)
-        self.messenger.tell(EVERYBODY, self.editedElsewhere, one, other, before, after, online)
+        self.zone.otherNodes.broadcast(self.editedElsewhere, one, other, before, after, online)
 
     @remote("SharedFriends.editedElsewhere")
     def editedElsewhere(

@@ -1,19 +1,23 @@
-"""Friend lists, presence and blocking."""
+"""Keeps each account's lists, and tells users when their friends come and go."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import attrs
 import msgspec
 
-from ...core import events, requests
+from ...core import events
 from ...core.data.values import isSame, merged, sizeOf
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.sections import OptionalSection
 from ...core.user import User, deliver, isAccountKey
 from ...store.keyvalue import Transaction
-from ..feature import Feature, FeatureZone, OptionalSection, answers, keyPart, present, requireRole, tell
+from ..accounts.feature import Accounts, locateUnlessAccount
+from ..feature import Feature, FeatureZone, answers, keyPart, present, requireRole, tell
+from . import requests
 
 
 @attrs.frozen(kw_only=True)
@@ -37,6 +41,8 @@ class Person:
 
 
 class Friends(Feature[FriendOptions]):
+    name = "friends"
+
     def __init__(self, zone: FeatureZone, options: FriendOptions) -> None:
         super().__init__(zone, options)
         self._online: dict[str, Contacts] = {}
@@ -60,7 +66,7 @@ class Friends(Feature[FriendOptions]):
         self.remember(user.key, contacts)
         self._tellWatchers(Person(user.key, user.name), contacts, isOnline=True)
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
             user = event.user
             self.passingBlocks.pop(user.key, None)
@@ -194,7 +200,7 @@ class Friends(Feature[FriendOptions]):
 
     async def _bothPeople(self, user: User, name: str) -> tuple[Person, Person]:
         requireRole(user, "user")
-        account = await self.zone.features.need("accounts").require(name)
+        account = await self.zone.features.need(Accounts).require(name)
         return Person(user.key, user.name), Person(account.key, account.name)
 
     @answers(requests.GetFriends)
@@ -243,7 +249,8 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.SetBlocked)
     async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:
-        found = await (self.zone.locateUser if user.role == "guest" else self.locateUnlessAccount)(request.name)
+        locate = self.zone.locateUser if user.role == "guest" else partial(locateUnlessAccount, self.zone)
+        found = await locate(request.name)
         self.zone.rooms.checkPresent(user)
         passing = self.passingBlocks.setdefault(user.key, {})
         departed = next((key for key, name in passing.items() if name == request.name), None)

@@ -1,34 +1,35 @@
 """An invitation lives on its room's node. The recipient's node remembers which node that is, and what it said."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...cluster.directory.summaries import UserSummary
 from ...cluster.directory.users import nodeOf
-from ...cluster.features.base import SharedFeature
 from ...cluster.handoff.moves import Move
-from ...cluster.membership.messenger import remote
-from ...core import events, requests
+from ...cluster.zone import SharedZone
+from ...core import events
+from ...core.remote import remote
 from ...core.room import Room
 from ...core.user import User
 from ..feature import tell
+from ..friends.feature import Friends
+from . import requests
 from .invitations import Invitation, Invitations
 
-if TYPE_CHECKING:
-    from ...cluster.zone import SharedZone
 
-
-class _Foreign(NamedTuple):
+class _RemoteInvitation(NamedTuple):
     node: str
     shape: dict[str, Any]
     deadline: float
 
 
-class ClusterInvitations(SharedFeature, Invitations):
-    _fromElsewhere: dict[int, dict[int, _Foreign]]
+class ClusterInvitations(Invitations):
+    zone: SharedZone
+    _fromElsewhere: dict[int, dict[int, _RemoteInvitation]]
     """By the recipient's id and its own."""
 
-    def __init__(self, zone: "SharedZone", options: Any) -> None:
+    def __init__(self, zone: SharedZone, options: Any) -> None:
         super().__init__(zone, options)
+        self.node, self.messenger = zone.node, zone.node.messenger
         self._fromElsewhere = {}
         self._ids = iter(self.world.userIds.take, None)
 
@@ -46,14 +47,14 @@ class ClusterInvitations(SharedFeature, Invitations):
 
     @remote("SharedInvitations.invited")
     def invited(self, recipientId: int, sender: UserSummary, shape: dict[str, Any]) -> None:
-        user, friends = self.zone.public.findUser(recipientId), self.zone.features.friends
+        user, friends = self.zone.public.findUser(recipientId), self.zone.features.get(Friends)
         if user is None:
             # They have left, or are moving, which ends every invitation.
             recipient = UserSummary(self.node.id, recipientId)
             self.messenger.tell(sender.node, self.turnDown, recipient, shape["id"], "cancelled")
         elif not (friends and friends.hasBlocked(user, self.zone.people.proxyFor(sender))):
             deadline = self.world.clock.monotonic() + shape["seconds"]
-            self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = _Foreign(sender.node, shape, deadline)
+            self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = _RemoteInvitation(sender.node, shape, deadline)
             # In case its node never says so.
             self.world.clock.callLater(shape["seconds"] + 1, self.ended, user.id, shape["id"], "expired")
             tell(user, "invitation", shape)
@@ -74,8 +75,8 @@ class ClusterInvitations(SharedFeature, Invitations):
         if self._fromElsewhere.get(recipientId, {}).pop(id, None) is not None:
             tell(self.zone.public.findUser(recipientId), "invitationEnded", {"id": id, "outcome": outcome})
 
-    def hear(self, event: events.Event) -> None:
-        super().hear(event)
+    def handleEvent(self, event: events.Event) -> None:
+        super().handleEvent(event)
         if isinstance(event, events.UserLost | events.LogOut):
             for id, (node, _, _) in self._fromElsewhere.pop(event.user.id, {}).items():
                 self.messenger.tell(node, self.turnDown, UserSummary.of(event.user, self.node.id), id, "cancelled")

@@ -10,18 +10,16 @@ import secrets
 import zlib
 from collections import Counter
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ...cluster.features.base import SharedFeature
 from ...cluster.handoff.moves import Move
-from ...cluster.membership.messenger import remote
+from ...cluster.zone import SharedZone
 from ...core.refusal import Refusal
+from ...core.remote import remote
 from ...core.user import User
+from ..friends.feature import Friends
 from .queues import ROUND_SECONDS, Queues, Waiter, formGroups
 from .quick import openGame
-
-if TYPE_CHECKING:
-    from ...cluster.zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
 
@@ -42,14 +40,16 @@ def _eitherBlocks(one: Offer, other: Offer) -> bool:
     return one.key in other.blocked or other.key in one.blocked
 
 
-class ClusterQueues(SharedFeature, Queues):
+class ClusterQueues(Queues):
+    zone: SharedZone
     _offers: dict[str, dict[str, tuple[float, list[Offer]]]]
     """By game and node, with the time at which they came."""
     _reserved: dict[int, tuple[str, float]]
     """The group that the matchmaker is putting together with each of these users, and until when they are kept."""
 
-    def __init__(self, zone: "SharedZone", options: Any) -> None:
+    def __init__(self, zone: SharedZone, options: Any) -> None:
         super().__init__(zone, options)
+        self.node, self.messenger = zone.node, zone.node.messenger
         self._offers, self._reserved = {}, {}
 
     def _isFree(self, waiter: Waiter) -> bool:
@@ -61,7 +61,7 @@ class ClusterQueues(SharedFeature, Queues):
 
     def _roundEnded(self) -> None:
         now, nodes = self.world.clock.monotonic(), [self.node.id, *(peer.id for peer in self.node.readyPeers)]
-        friends = self.zone.features.friends
+        friends = self.zone.features.get(Friends)
         self._reserved = {id: (group, until) for id, (group, until) in self._reserved.items() if until > now}
         for game in {waiter.game for waiter in self._waiting.values()} if len(nodes) > 1 else ():
             left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
@@ -78,7 +78,7 @@ class ClusterQueues(SharedFeature, Queues):
 
     @remote("SharedQueues.offer")
     def offer(self, node: str, game: str, waiters: list[tuple[int, str, float, float, list[str]]]) -> None:
-        if game not in self.options.games or self.zone.features.queues is not self:
+        if game not in self.options.games or self.zone.features.get(Queues) is not self:
             return
         now = self.world.clock.monotonic()
         byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}

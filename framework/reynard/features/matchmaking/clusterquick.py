@@ -3,32 +3,31 @@
 import asyncio
 import hashlib
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 from ...cluster.errors import DirectoryDown, unavailable
-from ...cluster.features.base import SharedFeature
 from ...cluster.handoff.moves import Move
-from ...core import requests
+from ...cluster.zone import SharedZone
 from ...core.data.codec import encode
 from ...core.refusal import Refusal
 from ...core.room import describeRoom
 from ...core.user import User
+from . import requests
 from .quick import QuickJoins
-
-if TYPE_CHECKING:
-    from ...cluster.zone import SharedZone
 
 _CANDIDATES = 10
 _PAUSE = 0.01
 _JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword")
 
 
-class ClusterQuickJoins(SharedFeature, QuickJoins):
+class ClusterQuickJoins(QuickJoins):
+    zone: SharedZone
     _locks: "WeakValueDictionary[str, asyncio.Lock]"
 
-    def __init__(self, zone: "SharedZone", options: Any) -> None:
+    def __init__(self, zone: SharedZone, options: Any) -> None:
         super().__init__(zone, options)
+        self.node = zone.node
         self._locks = WeakValueDictionary()
 
     async def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:

@@ -6,12 +6,14 @@ from typing import Any
 
 import attrs
 
-from ...core import events, requests
+from ...core import events
 from ...core.refusal import Refusal
 from ...core.room import Room, describeRoom
 from ...core.user import User, describeUser
 from ...core.world import Cancellable
 from ..feature import Feature, FeatureZone, answers, tell
+from ..friends.feature import Friends
+from . import requests
 from .options import MatchOptions
 
 
@@ -28,6 +30,8 @@ class Invitation:
 
 
 class Invitations(Feature[MatchOptions]):
+    name = "invitations"
+
     def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
         self._ids: Iterator[int] = itertools.count(1)
@@ -38,7 +42,7 @@ class Invitations(Feature[MatchOptions]):
         while self._of:
             self._end(next(iter(next(iter(self._of.values())).values())), "cancelled")
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserExit | events.UserLost | events.LogOut):
             for each in list(self._of.get(event.user.id, {}).values()):
                 if not isinstance(event, events.UserExit) or (each.sender, each.room) == (event.user, event.room):
@@ -57,7 +61,7 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
         if len(sent) >= self.world.limits.maxInvitations:
             raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
-        friends, seconds, id = self.zone.features.friends, self.options.invitationLifetime, next(self._ids)
+        friends, seconds, id = self.zone.features.get(Friends), self.options.invitationLifetime, next(self._ids)
         isDelivered = friends is None or not friends.hasBlocked(recipient, sender)
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
         invitation = Invitation(

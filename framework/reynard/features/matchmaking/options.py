@@ -6,7 +6,7 @@ from msgspec import Meta
 from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
 from ...core.room import RoomOptions
-from ..feature import OptionalSection
+from ...core.sections import OptionalSection
 
 Points = Annotated[float, Meta(ge=0, le=10**9)]
 
@@ -17,7 +17,7 @@ class GameOptions:
     maxSpectators: Annotated[int, Meta(ge=0, le=10**6)] = 0
     idleTimeout: Seconds | None = None
     extension: Any = None
-    """The configuration's loader puts a plan here."""
+    """An `ExtensionPlan`, once the section has been prepared."""
     choices: dict[str, list[str | bool | int | float]] = attrs.Factory(dict)
     board: str = "default"
     ratingGap: Points = 100

@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from ...core import requests
 from ...core.refusal import Refusal
+from ...core.requests import RoomRef
 from ...core.room import Room, describeRoom
 from ...core.user import User
 from ..feature import Feature, answers
+from . import requests
 from .options import MatchOptions
 
 
 class Owners(Feature[MatchOptions]):
-    def _roomRunBy(self, user: User, reference: requests.RoomRef | None) -> Room:
+    name = "owners"
+
+    def _roomRunBy(self, user: User, reference: RoomRef | None) -> Room:
         room = self.zone.rooms.joined(user, reference)
         if not room.isRunBy(user):
             raise Refusal("notAllowed", f"Only the owner of {room.name} can do that.")

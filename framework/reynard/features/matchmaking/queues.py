@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from ...core import events, requests
+from ...core import events
 from ...core.limits.work import currentPayer
 from ...core.refusal import Refusal
 from ...core.user import User
 from ...core.world import Cancellable
 from ..feature import Feature, FeatureZone, answers, tell
+from ..friends.feature import Friends
+from ..ratings.feature import Ratings
+from . import requests
 from .options import GameOptions, MatchOptions
 from .quick import openGame
 
@@ -66,6 +69,8 @@ def _isPlaying(user: User) -> bool:
 
 
 class Queues(Feature[MatchOptions]):
+    name = "queues"
+
     def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
         self._waiting: dict[User, Waiter] = {}
@@ -81,7 +86,7 @@ class Queues(Feature[MatchOptions]):
         for user in list(self._waiting):
             self.leave(user, "closed")
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
             self._waiting.pop(event.user, None)
         elif isinstance(event, events.UserJoin | events.SpectatorSwitched) and event.room.playerId(event.user):
@@ -96,11 +101,11 @@ class Queues(Feature[MatchOptions]):
         return waiter and (waiter.game, waiter.rating, self.world.clock.monotonic() - waiter.since)
 
     async def enter(self, user: User, game: str, rating: float | None = None) -> None:
-        board, ratings = self.options.game(game).board, self.zone.features.ratings
+        board, ratings = self.options.game(game).board, self.zone.features.get(Ratings)
         if rating is None:
             rating = (await ratings.standing(user.key, user.name, board)).rating if ratings else 0
         self.zone.rooms.checkPresent(user)
-        if self.zone.features.queues is not self or self.zone.runtime.isStopping:
+        if self.zone.features.get(Queues) is not self or self.zone.runtime.isStopping:
             raise Refusal("notAllowed", "This zone has no matchmaking.")
         self.options.game(game)
         self.add(user, game, rating)
@@ -120,7 +125,7 @@ class Queues(Feature[MatchOptions]):
         return not (waiter.user.isAway or _isPlaying(waiter.user))
 
     def _eitherBlocks(self, one: Waiter, other: Waiter) -> bool:
-        friends = self.zone.features.friends
+        friends = self.zone.features.get(Friends)
         return friends is not None and (
             friends.hasBlocked(one.user, other.user) or friends.hasBlocked(other.user, one.user)
         )

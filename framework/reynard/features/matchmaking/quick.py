@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...core import requests
 from ...core.data.values import isSame, merged
 from ...core.refusal import Refusal
 from ...core.room import Claim, Room, describeRoom
 from ...core.user import User
 from ..feature import Feature, FeatureZone, answers
+from ..variables.feature import Variables
+from . import requests
 from .options import MatchOptions
 
 
@@ -21,9 +22,11 @@ def openGame(zone: FeatureZone, game: str) -> Room:
 
 
 class QuickJoins(Feature[MatchOptions]):
+    name = "quickJoins"
+
     def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
         """The user's own room of that game, or else the oldest that has a place and has not kicked them."""
-        variables, kicks = self.zone.features.variables, self.zone.rooms.kicks
+        variables, kicks = self.zone.features.get(Variables), self.zone.rooms.kicks
         self.options.game(game)
         self.zone.rooms.checkPresent(user)
         if where and variables is None:
@@ -49,7 +52,7 @@ class QuickJoins(Feature[MatchOptions]):
         if room is None:
             room = openGame(zone, game)
             if where:
-                zone.features.need("variables").setOfRoom(room, where, None, Claim(None, isPrivate=True))
+                zone.features.need(Variables).setOfRoom(room, where, None, Claim(None, isPrivate=True))
         if user not in room:
             zone.checkSeating(room)
             zone.rooms.join(user, room)

@@ -13,9 +13,12 @@ from ...core.chat import checkText
 from ...core.limits.addresses import networkOf
 from ...core.names import cleanName
 from ...core.refusal import Refusal
+from ...core.remote import remote
 from ...core.user import Role, User, isAccountKey
+from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, present, tell
 from .sanctions import Kind, Sanction, Sanctions, guestsAt
+from .texts import holdsText
 
 log = logging.getLogger("reynard.moderation")
 
@@ -37,6 +40,8 @@ class Target:
 
 
 class Enforcer(Feature[None]):
+    name = "enforcer"
+
     def __init__(self, zone: FeatureZone, options: None) -> None:
         super().__init__(zone, options)
         self.sanctions = Sanctions(self.world, self.records("sanctions"))
@@ -48,9 +53,20 @@ class Enforcer(Feature[None]):
             self._isLoaded = True
             self._expelBanned()
 
-    def hear(self, event: events.Event) -> None:
-        if isinstance(event, events.UserLost | events.LogOut):
-            self.sanctions.guestLeft(event.user.key)
+    def handleEvent(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut) and not self.zone.otherNodes.isMovingAway(event.user):
+            self._forgetGuest(event.user.key)
+
+    async def neverArrived(self, user: User) -> None:
+        self._forgetGuest(user.key)
+
+    def _forgetGuest(self, key: str) -> None:
+        for sanction in self.sanctions.guestLeft(key):
+            self.zone.otherNodes.broadcast(self._liftedElsewhere, sanction.id)
+
+    async def catchUp(self) -> None:
+        await self.sanctions.load()
+        self._expelBanned()
 
     def _against(self, kind: Kind, key: str | None, role: Role, address: str) -> Sanction | None:
         if not self.sanctions.byId:
@@ -72,9 +88,16 @@ class Enforcer(Feature[None]):
         if (mute := self.muteOf(user)) is not None:
             raise Refusal("muted", _explain(mute))
 
+    def checkSpeech(self, user: User) -> None:
+        self.checkMuted(user)
+
+    def checkShown(self, user: User, value: Any) -> None:
+        if self.muteOf(user) is not None and holdsText(value):
+            self.checkMuted(user)
+
     async def targetNamed(self, name: str, byAddress: bool) -> Target:
-        accounts = self.zone.features.accounts
-        found = await (self.zone.locateUser if byAddress else self.locateUnlessAccount)(name)
+        accounts = self.zone.features.get(Accounts)
+        found = await (self.zone.locateUser(name) if byAddress else locateUnlessAccount(self.zone, name))
         if found is not None or byAddress or accounts is None:
             user = present(found)
             address = user.session.address
@@ -85,7 +108,7 @@ class Enforcer(Feature[None]):
 
     async def targetListed(self, key: str, name: str, guestAddress: str) -> Target:
         """The user whom a list has shown, who may have left since, and whose name another may have taken."""
-        accounts = self.zone.features.accounts
+        accounts = self.zone.features.get(Accounts)
         if isAccountKey(key):
             if accounts is None or (account := await accounts.repository.byKey(key)) is None:
                 raise Refusal("noSuchUser", "There is no such account.")
@@ -119,6 +142,7 @@ class Enforcer(Feature[None]):
         await self.sanctions.add(sanction)
         log.info("Zone %r: %s %s of %r by %r: %r", self.zone.name, kind, id, target.name, by, reason)
         self._imposed(sanction)
+        self.zone.otherNodes.broadcast(self._imposedElsewhere, sanction)
         # Found before any wait, so that two that are imposed at once cannot replace each other.
         for earlier in self._onSamePerson(sanction):
             if sanction.reachesAsFarAs(earlier) and (by is not None or earlier.end <= sanction.end):
@@ -127,6 +151,11 @@ class Enforcer(Feature[None]):
 
     def _onSamePerson(self, sanction: Sanction) -> list[Sanction]:
         return [each for each in self.sanctions.overlapping(sanction) if each.isOnSamePerson(sanction)]
+
+    @remote("SharedEnforcer.imposedElsewhere")
+    def _imposedElsewhere(self, sanction: Sanction) -> None:
+        self.sanctions.remember(sanction)
+        self._imposed(sanction)
 
     def _imposed(self, sanction: Sanction) -> None:
         if sanction.kind == "ban":
@@ -159,6 +188,12 @@ class Enforcer(Feature[None]):
 
     async def _remove(self, sanction: Sanction) -> None:
         await self.sanctions.remove(sanction)
+        self.zone.otherNodes.broadcast(self._liftedElsewhere, sanction.id)
+
+    @remote("SharedEnforcer.liftedElsewhere")
+    def _liftedElsewhere(self, id: str) -> None:
+        if id in self.sanctions.byId:
+            self.sanctions.forget(self.sanctions.byId[id])
 
     def inForce(self) -> Iterable[Sanction]:
         return filter(self.sanctions.isInForce, self.sanctions.byId.values())

@@ -4,13 +4,18 @@ from typing import Any, Literal
 
 import attrs
 
-from ...core import events, requests
+from ...core import events
 from ...core.chat import checkText
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.remote import remote
+from ...core.sections import OptionalSection
 from ...core.user import ROLES, Role, User, deliver, describeUser
-from ..feature import Feature, FeatureZone, OptionalSection, answers, requireRole
-from .flood import FloodOptions, MessageRates, Speaker
+from ..accounts.feature import Accounts
+from ..feature import Feature, FeatureZone, answers, requireRole
+from . import requests
+from .enforcer import Enforcer
+from .flood import FloodOptions, MessageRates, Speaker, Usage
 from .sanctions import Kind
 from .texts import mapTexts
 from .words import WordFilter
@@ -25,23 +30,30 @@ class ModerationOptions(OptionalSection):
 
 
 class Moderation(Feature[ModerationOptions]):
+    name = "moderation"
+
     def __init__(self, zone: FeatureZone, options: ModerationOptions) -> None:
         super().__init__(zone, options)
         self._rates = MessageRates()
-        self._enforcer = zone.features.enforcer
+        self._enforcer = zone.features.need(Enforcer)
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
-            self._left(Speaker.of(event.user))
+            speaker = Speaker.of(event.user)
+            # So that logging in again on another node is no way round the flood limit.
+            if usage := self._rates.usageOf(speaker, self.world.clock.monotonic(), self.options.flood):
+                self.zone.otherNodes.broadcast(self._leftElsewhere, speaker, usage)
+            self._rates.left(speaker)
 
-    def _left(self, speaker: Speaker) -> None:
-        self._rates.left(speaker)
+    @remote("SharedModeration.leftElsewhere")
+    def _leftElsewhere(self, speaker: Speaker, usage: Usage) -> None:
+        self._rates.leftElsewhere(speaker, usage, self.world.clock.monotonic(), self.options.flood)
 
     def checkName(self, name: str) -> None:
         if len(name) <= 4 * self.world.limits.maxNameLength and self.options.filter.mask(name) != name:
             raise Refusal("badName", "That name is not allowed here.")
 
-    def checkRate(self, user: User) -> None:
+    def checkSpeech(self, user: User) -> None:
         flood = self.options.flood
         offences = self._rates.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
         if offences > flood.warnings:
@@ -95,7 +107,7 @@ class Moderation(Feature[ModerationOptions]):
     @answers(requests.LiftSanction)
     async def _liftSanction(self, user: User, request: requests.LiftSanction) -> None:
         requireRole(user, "moderator")
-        sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.accounts
+        sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.get(Accounts)
         if sanction and accounts and (account := await accounts.repository.byKey(sanction.key or "")) is not None:
             _checkOutranks(user, account.role)
         await self._enforcer.lift(request.id)
@@ -125,7 +137,8 @@ def _badWords() -> Refusal:
 
 
 def _realmOf(zone: FeatureZone) -> str | None:
-    return zone.features.accounts.options.realm if zone.features.accounts else None
+    accounts = zone.features.get(Accounts)
+    return accounts.options.realm if accounts else None
 
 
 def _checkOutranks(user: User, role: Role) -> None:

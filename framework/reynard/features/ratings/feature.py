@@ -9,12 +9,16 @@ import attrs
 import msgspec
 from msgspec import Meta
 
-from ...core import events, requests
+from ...core import events
 from ...core.refusal import Refusal
 from ...core.room import Room
+from ...core.sections import OptionalSection
 from ...core.user import User, isAccountKey
 from ...store.keyvalue import Transaction
-from ..feature import Feature, FeatureZone, OptionalSection, answers, keyPart
+from ..accounts.feature import Accounts, locateUnlessAccount
+from ..accounts.repository import Account
+from ..feature import Feature, FeatureZone, answers, keyPart
+from . import requests
 
 log = logging.getLogger("reynard.server")
 
@@ -73,6 +77,8 @@ def checkedMatch(matchId: str, places: Mapping[str, float], board: str) -> Match
 
 
 class Ratings(Feature[RatingOptions]):
+    name = "ratings"
+
     def __init__(self, zone: FeatureZone, options: RatingOptions) -> None:
         super().__init__(zone, options)
         self._applying: set[asyncio.Task[None]] = set()
@@ -107,7 +113,7 @@ class Ratings(Feature[RatingOptions]):
 
     async def _apply(self, match: Match) -> list[tuple[Standing, float]]:
         """Gives each new standing with the rating before. Guests and bots are left out."""
-        accounts, board = self.zone.features.accounts, keyPart(match.board)
+        accounts, board = self.zone.features.get(Accounts), keyPart(match.board)
         if accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
         keys = [key for key in match.places if isAccountKey(key)]
@@ -155,8 +161,9 @@ class Ratings(Feature[RatingOptions]):
 
     @answers(requests.GetRating)
     async def _getRating(self, user: User, request: requests.GetRating) -> dict[str, Any]:
-        who = user if request.name is None else await self.locateUnlessAccount(request.name)
-        who = who or await self.zone.features.need("accounts").require(request.name)
+        who: User | Account = user
+        if (name := request.name) is not None:
+            who = await locateUnlessAccount(self.zone, name) or await self.zone.features.need(Accounts).require(name)
         return (await self.standing(who.key, who.name, request.board)).describe()
 
     @answers(requests.GetLeaderboard)

@@ -1,17 +1,19 @@
 from typing import Any
 
 from ...cluster.directory.rooms import merge
-from ...cluster.features.base import SharedFeature
 from ...cluster.handoff.moves import canMove
-from ...core import requests
+from ...cluster.zone import SharedZone
 from ...core.user import User
+from . import requests
 from .feature import Variables, describeFound
 
 # In bytes of requests. Redis may walk a thousand rooms for one search.
 _SEARCH_COST = 4096
 
 
-class ClusterVariables(SharedFeature, Variables):
+class ClusterVariables(Variables):
+    zone: SharedZone
+
     async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
         if not canMove(user):
             return await super()._findRooms(user, request)

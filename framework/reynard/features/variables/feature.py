@@ -8,14 +8,16 @@ from typing import Any
 
 import attrs
 
-from ...core import events, requests
+from ...core import events
 from ...core.chat import checkObject
 from ...core.data.values import isSame, merged
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.room import Claim, Room, describeRoom
+from ...core.sections import OptionalSection
 from ...core.user import User, deliver, describeUser
-from ..feature import Feature, FeatureZone, OptionalSection, answers
+from ..feature import Feature, FeatureZone, answers
+from . import requests
 
 # Looking at a room costs about as much as reading this many bytes of a request.
 _BYTES_PER_ROOM = 8
@@ -27,6 +29,8 @@ class VariableOptions(OptionalSection):
 
 
 class Variables(Feature[VariableOptions]):
+    name = "variables"
+
     def __init__(self, zone: FeatureZone, options: VariableOptions) -> None:
         super().__init__(zone, options)
         # Each holds rooms in the order of their ids.
@@ -38,7 +42,7 @@ class Variables(Feature[VariableOptions]):
         for room in zone.public.rooms:
             self._enter(room)
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         match event:
             case events.NewRoom(room):
                 self._enter(room)

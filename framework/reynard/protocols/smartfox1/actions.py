@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element
 
 from ...core import requests
 from ...core.refusal import Refusal
+from ...features.moderation.requests import Announce
+from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable
 from . import shapes
 from .markup import attribute, child, escapeAttribute, integer, unescape
@@ -167,7 +169,7 @@ def _moderatorMessage(client: "SmartFox1", body: Element) -> None:
     if (kind := attribute(element, "t")) not in ("u", "r", "z"):
         raise Refusal("badRequest", "A moderator's message goes to u, r or z.")
     name, room = (integer(attribute(element, "id")) if kind == each else None for each in "ur")
-    client.ask(requests.Announce(_text(body), name, room), None, client.chatRefused)
+    client.ask(Announce(_text(body), name, room), None, client.chatRefused)
 
 
 def _setUserVariables(client: "SmartFox1", body: Element) -> None:
@@ -185,7 +187,7 @@ def _setUserVariables(client: "SmartFox1", body: Element) -> None:
         client.complain("setUvars", outcome)
 
     client.ownChanges.append(changes)
-    client.ask(requests.SetUserVariables(changes), ended, ended)
+    client.ask(SetUserVariables(changes), ended, ended)
 
 
 def _setRoomVariables(client: "SmartFox1", body: Element) -> None:
@@ -199,7 +201,7 @@ def _objectMessage(client: "SmartFox1", body: Element) -> None:
     to: list[int | str] | None = None
     if body.get("action") == "asObjG":
         to = [integer(each) for each in str(members.pop(_RECIPIENTS, None) or "").split(",") if each]
-    client.ask(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
+    client.ask(ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
 
 
 def _roundTrip(client: "SmartFox1", body: Element) -> None:

@@ -7,6 +7,15 @@ from ...core import requests
 from ...core.names import foldName
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...features.friends.requests import (
+    AddFriend,
+    AnswerFriendRequest,
+    GetFriends,
+    LocateFriend,
+    RemoveFriend,
+    SetBlocked,
+    SetFriendVariables,
+)
 from ..interpreter import Interpreter, Succeeded
 from ..smartfox import Data
 from . import shapes
@@ -41,7 +50,7 @@ class Buddies:
         return shapes.buddy(friend, user.id if user else None, foldName(friend["name"]) in self._blocked)
 
     def load(self, body: Element) -> None:
-        self._client.ask(requests.GetFriends(), self._loaded, partial(self._refused, "bList"))
+        self._client.ask(GetFriends(), self._loaded, partial(self._refused, "bList"))
 
     def _loaded(self, lists: Data) -> None:
         self._isInUse = True
@@ -67,38 +76,38 @@ class Buddies:
 
     def add(self, body: Element) -> None:
         self._isInUse = True
-        self._ask(requests.AddFriend(self._name(body)))
+        self._ask(AddFriend(self._name(body)))
 
     def answer(self, body: Element) -> None:
         self._isInUse = True
-        self._ask(requests.AnswerFriendRequest(self._name(body), child(body, "n").get("res") == "g"))
+        self._ask(AnswerFriendRequest(self._name(body), child(body, "n").get("res") == "g"))
 
     def remove(self, body: Element) -> None:
         self._listed.discard(foldName(name := self._name(body)))
-        self._ask(requests.RemoveFriend(name))
+        self._ask(RemoveFriend(name))
 
     def clear(self, body: Element) -> None:
         def removeAll(lists: Data) -> None:
             for friend in lists["friends"]:
-                self._ask(requests.RemoveFriend(friend["name"]))
+                self._ask(RemoveFriend(friend["name"]))
 
         self._listed.clear()
-        self._ask(requests.GetFriends(), removeAll)
+        self._ask(GetFriends(), removeAll)
 
     def block(self, body: Element) -> None:
         name, isBlocked = self._name(body), child(body, "n").get("x") == "1"
         (self._blocked.add if isBlocked and foldName(name) in self._listed else self._blocked.discard)(foldName(name))
-        self._ask(requests.SetBlocked(name, isBlocked))
+        self._ask(SetBlocked(name, isBlocked))
 
     def setVariables(self, body: Element) -> None:
         if variables := {attribute(each, "n"): each.text or "" for each in child(body, "vars").iterfind("var")}:
-            self._ask(requests.SetFriendVariables(variables))
+            self._ask(SetFriendVariables(variables))
 
     def locate(self, body: Element) -> None:
         def found(roomIds: list[int]) -> None:
             self._send(frame("roomB", -1, f"<br r='{','.join(map(str, roomIds)) or -1}' />"))
 
-        self._ask(requests.LocateFriend(integer(attribute(child(body, "b"), "id"))), found)
+        self._ask(LocateFriend(integer(attribute(child(body, "b"), "id"))), found)
 
     def changed(self, event: CoreEvent) -> None:
         if self._isInUse:

@@ -11,6 +11,8 @@ from ...core.data.values import plain
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP
+from ...features.moderation.requests import Announce
+from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable
 from . import shapes
 from .packets import COMPRESS_ABOVE
@@ -113,7 +115,7 @@ def _message(client: "SmartFox2", parameters: Data) -> None:
     kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
     if kind == Speech.object:
         to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
-        client.ask(requests.ObjectMessage(params or {}, to, room=room), None, partial(client.complain, "objectMessage"))
+        client.ask(ObjectMessage(params or {}, to, room=room), None, partial(client.complain, "objectMessage"))
         return
     text = _get(parameters, "m", str)
     if kind == Speech.public:
@@ -126,7 +128,7 @@ def _message(client: "SmartFox2", parameters: Data) -> None:
         client.ask(private, lambda _: client.line.send(echo), client.chatRefused)
     elif kind in (Speech.moderator, Speech.admin) and (mode := parameters.get("rm")) in (_TO_USER, _TO_ROOM, _TO_ZONE):
         name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
-        client.ask(requests.Announce(text, name, room), None, client.chatRefused)
+        client.ask(Announce(text, name, room), None, client.chatRefused)
     else:
         client.sayNotice("This server does not carry messages to a buddy or a group.")
 
@@ -141,7 +143,7 @@ def _setUserVariables(client: "SmartFox2", parameters: Data) -> None:
     if any(isPrivate for _, _, isPrivate, _ in variables):
         refused(Refusal("notAllowed", "This server has no private user variables."))
     else:
-        client.ask(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
+        client.ask(SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
 
 
 def _call(client: "SmartFox2", parameters: Data) -> None:

@@ -1,0 +1,30 @@
+"""`self.api.matchmaking`."""
+
+from collections.abc import Awaitable, Mapping
+from typing import Any
+
+from ...core.room import Room
+from ...core.user import User
+from ..api import FeatureApi
+from .invitations import Invitations
+from .queues import Queues
+from .quick import QuickJoins
+
+
+class MatchmakingApi(FeatureApi[Queues]):
+    _part = Queues
+
+    def quickJoin(self, user: User, game: str, where: Mapping[str, Any] | None = None) -> Room:
+        self._calls.act("quickJoin", user.key, game)
+        return self._features.need(QuickJoins).seat(user, game, where or {})
+
+    def enterQueue(self, user: User, game: str, rating: float | None = None) -> Awaitable[None]:
+        rating = None if rating is None else float(rating)
+        return self._calls.start("queues.enterQueue", self._feature.enter, user, game, rating)
+
+    def leaveQueue(self, user: User) -> None:
+        self._feature.leave(user, "left")
+
+    def invite(self, sender: User, recipient: User, room: Room) -> None:
+        self._calls.act("invite", sender.key, recipient.key)
+        self._features.need(Invitations).send(sender, recipient, room)

@@ -1,0 +1,38 @@
+from typing import Any
+
+from msgspec import field
+
+from ...core.requests import Request, RoomRequest
+
+
+class QuickJoin(Request):
+    game: str
+    where: dict[str, Any] = field(default_factory=dict)
+
+
+class EnterQueue(Request):
+    game: str
+
+
+class LeaveQueue(Request):
+    pass
+
+
+class Invite(RoomRequest):
+    name: str
+
+
+class AnswerInvitation(Request):
+    id: int
+    accept: bool
+    asSpectator: bool = False
+
+
+class ChangeRoom(RoomRequest):
+    isLocked: bool | None = None
+    maxUsers: int | None = None
+    maxSpectators: int | None = None
+
+
+class KickFromRoom(RoomRequest):
+    name: str

@@ -1,0 +1,67 @@
+"""`self.api.moderation`."""
+
+from collections.abc import Awaitable
+from functools import partial
+from typing import Any
+
+from ...core.chat import checkText
+from ...core.data.values import plain
+from ...core.room import Room
+from ...core.user import User, deliver
+from ...core.zone import Zone
+from ..api import FeatureApi
+from .enforcer import Enforcer, Target
+from .feature import Moderation, announcement
+from .sanctions import Kind
+
+
+class ModerationApi(FeatureApi[Moderation]):
+    _part = Moderation
+
+    def ban(
+        self, name: str | None = None, *, address: str | None = None, reason: str = "", seconds: float | None = None
+    ) -> Awaitable[dict[str, Any]]:
+        return self._calls.start("moderation.ban", partial(self._impose, "ban"), name, address, reason, seconds)
+
+    def mute(
+        self, name: str | None = None, *, address: str | None = None, reason: str = "", seconds: float | None = None
+    ) -> Awaitable[dict[str, Any]]:
+        return self._calls.start("moderation.mute", partial(self._impose, "mute"), name, address, reason, seconds)
+
+    async def _impose(
+        self, kind: Kind, name: str | None, address: str | None, reason: str, seconds: float | None
+    ) -> Any:
+        if name is None and address is None:
+            raise TypeError(f"{kind} needs a name, an address, or both")
+        named = Target() if name is None else await self._features.need(Enforcer).targetNamed(name, byAddress=False)
+        return await self._features.need(Enforcer).impose(kind, named.at(address), reason, seconds, None)
+
+    def lift(self, id: str) -> Awaitable[None]:
+        async def lift(id: str) -> None:
+            await self._features.need(Enforcer).lift(id)
+
+        return self._calls.start("moderation.lift", lift, id)
+
+    def list(self, after: str | None = None) -> Awaitable[dict[str, Any]]:
+        async def page(after: str | None) -> Any:
+            return self._features.need(Enforcer).page(after)
+
+        return self._calls.read("moderation.list", page, after)
+
+    def announce(self, text: str, to: User | Room | Zone) -> None:
+        notice = announcement(plain(checkText(text, self._feature.world.limits)), None)
+        if isinstance(to, User):
+            self._calls.effect(deliver, notice, (to,))
+        else:
+            self._calls.effect(self._feature.zone.announce, notice, to if isinstance(to, Room) else None)
+
+    def screen(self, user: User, value: Any) -> Awaitable[Any]:
+        """For what a command shows to others. Refuses as setting a variable to it would, or gives it masked."""
+
+        async def screen(key: str, value: Any) -> Any:
+            return self._features.screened(user, value)
+
+        return self._calls.read("moderation.screen", screen, user.key, plain(value))
+
+    def mask(self, text: str) -> str:
+        return self._feature.options.filter.mask(text)
