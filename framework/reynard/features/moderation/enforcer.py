@@ -95,9 +95,12 @@ class Enforcer(Feature[None]):
         if self.muteOf(user) is not None and holdsText(value):
             self.checkMuted(user)
 
+    async def locateUnlessAccount(self, name: str) -> User | None:
+        return await locateUnlessAccount(self.zone, name)
+
     async def targetNamed(self, name: str, byAddress: bool) -> Target:
         accounts = self.zone.features.get(Accounts)
-        found = await (self.zone.locateUser(name) if byAddress else locateUnlessAccount(self.zone, name))
+        found = await (self.zone.locateUser if byAddress else self.locateUnlessAccount)(name)
         if found is not None or byAddress or accounts is None:
             user = present(found)
             address = user.session.address
