@@ -80,7 +80,7 @@ class Access:
     async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
         passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
         guesser = self._options.realm, name, address
-        checkWanted = partial(passwords.tallies.checkGuess, *guesser)
+        checkWanted = partial(passwords.attempts.checkGuess, *guesser)
         checkWanted()
         account = await self._book.byName(name)
         if not (
@@ -88,10 +88,10 @@ class Access:
             and account.passwordHash
             and await passwords.verify(password, account.passwordHash, checkWanted, address)
         ):
-            passwords.tallies.guessedWrong(*guesser)
+            passwords.attempts.guessedWrong(*guesser)
             log.warning("A login as %r from %s failed", name, address)
             raise Refusal("wrongPassword", "The name or the password is wrong.")
-        passwords.tallies.guessedRight(*guesser)
+        passwords.attempts.guessedRight(*guesser)
         if not await self._book.hasConsole(account.key):
             log.warning("%r at %s has no console access", account.name, address)
             raise Refusal(

@@ -124,7 +124,7 @@ CORE_REQUESTS = {opName(kind): kind for kind in _kinds(Request)}
 
 
 class UnknownOp(Refusal):
-    """A protocol's verdict on an op that it does not know. A feature that only the client's zone has may know it."""
+    """For an op that the protocol does not know. It keeps the data, since a feature of the client's zone may."""
 
     def __init__(self, op: str, data: Any) -> None:
         super().__init__("badRequest", f"There is no op called {op[:100]!r}.")

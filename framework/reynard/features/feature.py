@@ -1,4 +1,4 @@
-"""What every feature is made of, and what it is given."""
+"""The base class of features, and what the server gives them."""
 
 import hashlib
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping

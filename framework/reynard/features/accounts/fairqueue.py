@@ -1,4 +1,4 @@
-"""Takes the addresses that are waiting for a hash in turn, so that a crowd at one cannot keep another waiting."""
+"""Serves the addresses that wait for a password hash round-robin, so that a crowd at one cannot delay another."""
 
 import asyncio
 from collections import OrderedDict, deque

@@ -149,16 +149,16 @@ class Accounts(Feature[AccountOptions]):
             and await passwords.verify(password, account.passwordHash, checkWanted, session.address)
         ):
             raise _wrongPassword()
-        passwords.tallies.guessedRight(self.options.realm, account.name, session.address)
+        passwords.attempts.guessedRight(self.options.realm, account.name, session.address)
 
     def _checkWanted(self, session: Session, name: str) -> None:
         if session.isClosed:
             raise Refusal("connectionClosed", "The client has disconnected.")
-        self.zone.runtime.passwords.tallies.checkGuess(self.options.realm, name, session.address)
+        self.zone.runtime.passwords.attempts.checkGuess(self.options.realm, name, session.address)
 
     def _countFailure(self, session: Session, name: str, refusal: Refusal) -> None:
         if refusal.code not in ("tooManyAttempts", "connectionClosed", "busy", "storeUnavailable"):
-            self.zone.runtime.passwords.tallies.guessedWrong(self.options.realm, name, session.address)
+            self.zone.runtime.passwords.attempts.guessedWrong(self.options.realm, name, session.address)
 
     async def _link(self, scheme: str, identity: Identity) -> Account:
         name: str | Refusal
@@ -177,8 +177,8 @@ class Accounts(Feature[AccountOptions]):
         if self.zone.public.findUser(name) is not None or await self.find(name) is not None:
             raise Refusal("nameTaken", f"The name {name} is taken.")
         passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
-        passwords.tallies.check(origin, self.world.limits.maxRegistrations)
-        passwords.tallies.add(origin)
+        passwords.attempts.check(origin, self.world.limits.maxRegistrations)
+        passwords.attempts.add(origin)
         passwordHash = await passwords.hash(
             attempt.password or "", partial(self.zone.logins.checkSession, session), session.address
         )

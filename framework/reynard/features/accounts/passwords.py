@@ -34,7 +34,7 @@ def hashPassword(password: str, cost: Cost) -> str:
     # Not imported until a zone needs it.
     from argon2 import PasswordHasher
 
-    return PasswordHasher(cost.passes, cost.kibibytes, parallelism=1).hash(_spell(password))
+    return PasswordHasher(cost.passes, cost.kibibytes, parallelism=1).hash(_normalized(password))
 
 
 def _matches(password: str, passwordHash: str) -> bool:
@@ -42,17 +42,17 @@ def _matches(password: str, passwordHash: str) -> bool:
     from argon2.exceptions import VerifyMismatchError
 
     try:
-        return PasswordHasher().verify(passwordHash, _spell(password))
+        return PasswordHasher().verify(passwordHash, _normalized(password))
     except VerifyMismatchError:
         return False
 
 
-def _spell(password: str) -> bytes:
+def _normalized(password: str) -> bytes:
     """Keyboards differ in how they compose an accented letter."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 
-def _behindTheGames(work: Callable[[], Any]) -> Any:
+def _atLowPriority(work: Callable[[], Any]) -> Any:
     """On a core that it shares with the event loop, hashing would make every move take twice as long."""
 
     def run() -> Any:
@@ -65,7 +65,7 @@ def _behindTheGames(work: Callable[[], Any]) -> Any:
         return thread.submit(run).result()
 
 
-class Tallies(AttemptCounts):
+class LoginAttempts(AttemptCounts):
     """Failed logins, and registrations."""
 
     def _budgets(self, realm: str, name: str, address: str) -> dict[Hashable, int]:
@@ -89,11 +89,11 @@ class Passwords:
     """One for the whole server."""
 
     def __init__(self, world: World, inThread: Callable[[Callable[[], Any]], Awaitable[Any]], cost: Cost) -> None:
-        self.tallies = Tallies(world)
+        self.attempts = LoginAttempts(world)
         self._world = world
         self._inThread = inThread
         self._cost = cost
-        self._turns = FairQueue(world)
+        self._queue = FairQueue(world)
 
     async def hash(self, password: str, checkWanted: Callable[[], None], address: str = "") -> str:
         return str(await self._run(partial(hashPassword, password, self._cost), checkWanted, address))
@@ -105,7 +105,7 @@ class Passwords:
         return isShort and bool(await self._run(partial(_matches, password, passwordHash), checkWanted, address))
 
     async def _run(self, work: Callable[[], Any], checkWanted: Callable[[], None], address: str) -> Any:
-        """`checkWanted` runs when the turn has come, so that guesses sent all at once are throttled like others."""
-        async with self._turns.take(networkOf(address)):
+        """`checkWanted` runs when a thread is free, so that guesses sent all at once are throttled like others."""
+        async with self._queue.take(networkOf(address)):
             checkWanted()
-            return await self._inThread(partial(_behindTheGames, work))
+            return await self._inThread(partial(_atLowPriority, work))

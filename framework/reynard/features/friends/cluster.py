@@ -1,4 +1,4 @@
-"""Presence across nodes. Nobody knows where an account's watchers are, so its comings and goings go to every node."""
+"""Presence across nodes. Nobody knows where an account's watchers are, so every node is told when it logs in or out."""
 
 import asyncio
 from collections.abc import Sequence
@@ -96,14 +96,14 @@ class ClusterFriends(Friends):
                 self.remember(key, contacts)
         if not (suspected := await self._corrections()):
             return
-        # The directory is written a little after the news has gone out, so a difference counts only if it lasts.
+        # The directory is written a little after the broadcast, so a difference counts only if it lasts.
         await asyncio.sleep(self.node.options.heartbeat)
         for key, name, isOnline in suspected & await self._corrections():
             if key not in self._watchers or self.zone.public.userByKey(key) is not None:
                 self._shownElsewhere.pop(key, None)
                 continue
             contacts = await self.read(key)
-            # News that has come meanwhile is more recent.
+            # A broadcast that has come meanwhile is more recent.
             if isOnline != (key in self._shownElsewhere):
                 self.changedElsewhere(Person(key, name), contacts, isOnline, True)
 

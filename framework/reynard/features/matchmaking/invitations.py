@@ -24,7 +24,7 @@ class Invitation:
     recipient: User
     room: Room
     isDelivered: bool
-    """A blocked sender's runs its course unseen, so that they cannot tell."""
+    """False if the recipient has blocked the sender. It then expires unseen, so that the sender cannot tell."""
     expiry: Cancellable
     deadline: float
 
@@ -100,7 +100,7 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("noSuchInvitation", "That invitation has ended.")
         return invitation
 
-    def checkHonoured(self, invitation: Invitation, recipient: User) -> None:
+    def checkStillValid(self, invitation: Invitation, recipient: User) -> None:
         """Only those who run a room can invite past its lock, or past a kick."""
         checkInviter(invitation.sender, invitation.room)
         if not invitation.room.isRunBy(invitation.sender):
@@ -120,7 +120,7 @@ class Invitations(Feature[MatchOptions]):
         if request.accept:
             self.zone.checkSeating(room)
             await self.zone.vetJoin(user, room, request.asSpectator)
-            self.checkHonoured(self._received(user, request.id), user)
+            self.checkStillValid(self._received(user, request.id), user)
             self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
         self._end(invitation, "accepted" if request.accept else "declined")
         return describeRoom(room) if request.accept else None

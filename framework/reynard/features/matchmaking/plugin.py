@@ -36,9 +36,9 @@ def _prepare(matchmaking: MatchSection, planner: ZonePlanner) -> MatchSection:
 
 def _clusterParts() -> list[type]:
     # Imported late, so that a single server does not load the cluster.
-    from .clusterinvitations import ClusterInvitations
-    from .clusterqueues import ClusterQueues
-    from .clusterquick import ClusterQuickJoins
+    from .cluster.invitations import ClusterInvitations
+    from .cluster.queues import ClusterQueues
+    from .cluster.quick import ClusterQuickJoins
 
     return [ClusterInvitations, ClusterQueues, ClusterQuickJoins]
 

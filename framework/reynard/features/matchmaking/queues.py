@@ -1,4 +1,4 @@
-"""A queue for each game, which brings together players of similar rating, and grows less choosy as they wait."""
+"""A queue for each game, which brings together players of similar rating, and allows a wider gap as they wait."""
 
 import logging
 from collections import deque
@@ -134,7 +134,7 @@ class Queues(Feature[MatchOptions]):
         """Those who are still waiting have found no group on this node."""
 
     def _round(self) -> None:
-        # The rooms are not the doing of whoever's request began the rounds.
+        # The work of making rooms must not be charged to the client whose request started the timer.
         currentPayer.set(None)
         byGame: dict[str, list[Waiter]] = {name: [] for name in self.options.games}
         for waiter in self._waiting.values():

@@ -1,3 +1,5 @@
+"""Counts each user's recent messages, for the flood limit."""
+
 import bisect
 from collections import OrderedDict, deque
 from typing import Annotated, NamedTuple, Self
@@ -33,7 +35,7 @@ class Speaker(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """A rate, as another node can take it up."""
+    """A user's recent messages and warnings, in the form that is sent to other nodes."""
 
     ages: list[float]
     """Of the messages that still count."""
@@ -43,7 +45,7 @@ class Usage(NamedTuple):
 class _MessageRate:
     def __init__(self) -> None:
         self._times: deque[float] = deque()
-        self.lastHeard = 0.0
+        self.lastMessage = 0.0
         self._offences = 0
         self._lastOffence = 0.0
 
@@ -51,7 +53,7 @@ class _MessageRate:
     def having(cls, usage: Usage, now: float) -> Self:
         rate = cls()
         rate._times.extend(now - age for age in usage.ages)
-        rate._offences, rate._lastOffence, rate.lastHeard = usage.offences, now, now
+        rate._offences, rate._lastOffence, rate.lastMessage = usage.offences, now, now
         return rate
 
     def usage(self, now: float, options: FloodOptions) -> Usage:
@@ -61,7 +63,7 @@ class _MessageRate:
 
     def offencesAfter(self, now: float, options: FloodOptions) -> int:
         """Notes a message. Gives 0 if it may pass, or else how many have been stopped lately, with this one."""
-        self.lastHeard = now
+        self.lastMessage = now
         while self._times and self._times[0] <= now - options.seconds:
             self._times.popleft()
         if len(self._times) < options.messages:
@@ -98,8 +100,8 @@ class MessageRates:
     def left(self, speaker: Speaker) -> None:
         if speaker.network is not None and (rate := self._byKey.pop(speaker.key, None)) is not None:
             rates = self._leftAt.pop(speaker.network, [])
-            # The latest heard is last, and so is taken first and forgotten last.
-            bisect.insort(rates, rate, key=lambda each: each.lastHeard)
+            # The latest to speak is last, and so is taken first and forgotten last.
+            bisect.insort(rates, rate, key=lambda each: each.lastMessage)
             self._leftAt[speaker.network] = rates[-_MAX_LEFT_AT_ADDRESS:]
 
     def usageOf(self, speaker: Speaker, now: float, options: FloodOptions) -> Usage | None:
@@ -115,7 +117,7 @@ class MessageRates:
 
     def _forgetOld(self, now: float, options: FloodOptions) -> None:
         oldest = now - _PERIODS_TO_FORGIVE * options.seconds
-        while self._byKey and next(iter(self._byKey.values())).lastHeard < oldest:
+        while self._byKey and next(iter(self._byKey.values())).lastMessage < oldest:
             self._byKey.popitem(last=False)
-        while self._leftAt and next(iter(self._leftAt.values()))[-1].lastHeard < oldest:
+        while self._leftAt and next(iter(self._leftAt.values()))[-1].lastMessage < oldest:
             self._leftAt.popitem(last=False)

@@ -1,4 +1,4 @@
-"""A zone's bans and mutes: all in memory, and those that can outlast a visit also in the store."""
+"""A zone's bans and mutes: all in memory, and those that can outlast a session also in the store."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -12,14 +12,14 @@ from collections import Counter
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...cluster.handoff.moves import Move
-from ...cluster.zone import SharedZone
-from ...core.refusal import Refusal
-from ...core.remote import remote
-from ...core.user import User
-from ..friends.feature import Friends
-from .queues import ROUND_SECONDS, Queues, Waiter, formGroups
-from .quick import openGame
+from ....cluster.handoff.moves import Move
+from ....cluster.zone import SharedZone
+from ....core.refusal import Refusal
+from ....core.remote import remote
+from ....core.user import User
+from ...friends.feature import Friends
+from ..queues import ROUND_SECONDS, Queues, Waiter, formGroups
+from ..quick import openGame
 
 log = logging.getLogger("reynard.cluster")
 
@@ -96,9 +96,9 @@ class ClusterQueues(Queues):
             name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()
         }
         for group in groups:
-            self.zone.runtime.startTask(self._bringTogether(game, sorted(group, key=lambda each: each.since)))
+            self.zone.runtime.startTask(self._startMatch(game, sorted(group, key=lambda each: each.since)))
 
-    async def _bringTogether(self, game: str, group: list[Offer]) -> None:
+    async def _startMatch(self, game: str, group: list[Offer]) -> None:
         # A player who was offered in two rounds may be in two groups, and only one has reserved them.
         ask, groupId = self.messenger.ask, secrets.token_hex(8)
         byNode = {each.node: [other.userId for other in group if other.node == each.node] for each in group}

@@ -2,18 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from ...cluster.directory.summaries import UserSummary
-from ...cluster.directory.users import nodeOf
-from ...cluster.handoff.moves import Move
-from ...cluster.zone import SharedZone
-from ...core import events
-from ...core.remote import remote
-from ...core.room import Room
-from ...core.user import User
-from ..feature import tell
-from ..friends.feature import Friends
-from . import requests
-from .invitations import Invitation, Invitations
+from ....cluster.directory.summaries import UserSummary
+from ....cluster.directory.users import nodeOf
+from ....cluster.handoff.moves import Move
+from ....cluster.zone import SharedZone
+from ....core import events
+from ....core.remote import remote
+from ....core.room import Room
+from ....core.user import User
+from ...feature import tell
+from ...friends.feature import Friends
+from .. import requests
+from ..invitations import Invitation, Invitations
 
 
 class _RemoteInvitation(NamedTuple):
@@ -51,7 +51,7 @@ class ClusterInvitations(Invitations):
         if user is None:
             # They have left, or are moving, which ends every invitation.
             recipient = UserSummary(self.node.id, recipientId)
-            self.messenger.tell(sender.node, self.turnDown, recipient, shape["id"], "cancelled")
+            self.messenger.tell(sender.node, self.decline, recipient, shape["id"], "cancelled")
         elif not (friends and friends.hasBlocked(user, self.zone.people.proxyFor(sender))):
             deadline = self.world.clock.monotonic() + shape["seconds"]
             self._fromElsewhere.setdefault(user.id, {})[shape["id"]] = _RemoteInvitation(sender.node, shape, deadline)
@@ -79,14 +79,14 @@ class ClusterInvitations(Invitations):
         super().handleEvent(event)
         if isinstance(event, events.UserLost | events.LogOut):
             for id, (node, _, _) in self._fromElsewhere.pop(event.user.id, {}).items():
-                self.messenger.tell(node, self.turnDown, UserSummary.of(event.user, self.node.id), id, "cancelled")
+                self.messenger.tell(node, self.decline, UserSummary.of(event.user, self.node.id), id, "cancelled")
 
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
-        if (foreign := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
+        if (invitation := self._fromElsewhere.get(user.id, {}).get(request.id)) is None:
             return await super()._answerInvitation(user, request)
-        node, summary = foreign.node, UserSummary.of(user, self.node.id)
+        node, summary = invitation.node, UserSummary.of(user, self.node.id)
         if not request.accept:
-            await self.messenger.ask(node, self.turnDown, summary, request.id, "declined")
+            await self.messenger.ask(node, self.decline, summary, request.id, "declined")
             return None
         self.zone.moves.check(user, user.room)
         room: dict[str, Any] = await self.messenger.ask(
@@ -96,7 +96,7 @@ class ClusterInvitations(Invitations):
         return room
 
     @remote("SharedInvitations.turnDown")
-    def turnDown(self, summary: UserSummary, id: int, outcome: str) -> None:
+    def decline(self, summary: UserSummary, id: int, outcome: str) -> None:
         self._end(self._received(self.zone.people.proxyFor(summary), id), outcome)
 
     @remote("SharedInvitations.accept")
@@ -105,7 +105,7 @@ class ClusterInvitations(Invitations):
     ) -> dict[str, Any]:
         invitation = self._received(self.zone.people.proxyFor(summary), id)
         room = invitation.room
-        self.checkHonoured(invitation, self.zone.people.proxyFor(summary))
+        self.checkStillValid(invitation, self.zone.people.proxyFor(summary))
         description = await self.zone.seats.hold(summary, variables, room.id, room.password, asSpectator, "invited")
         if id in self._of.get(summary.id, ()):
             self._end(invitation, "accepted")

@@ -6,15 +6,15 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
 
-from ...cluster.errors import DirectoryDown, unavailable
-from ...cluster.handoff.moves import Move
-from ...cluster.zone import SharedZone
-from ...core.data.codec import encode
-from ...core.refusal import Refusal
-from ...core.room import describeRoom
-from ...core.user import User
-from . import requests
-from .quick import QuickJoins
+from ....cluster.errors import DirectoryDown, unavailable
+from ....cluster.handoff.moves import Move
+from ....cluster.zone import SharedZone
+from ....core.data.codec import encode
+from ....core.refusal import Refusal
+from ....core.room import describeRoom
+from ....core.user import User
+from .. import requests
+from ..quick import QuickJoins
 
 _CANDIDATES = 10
 _PAUSE = 0.01
@@ -36,7 +36,7 @@ class ClusterQuickJoins(QuickJoins):
             return describeRoom(self.seat(user, request.game, request.where))
         digest = hashlib.blake2b(encode((request.game, sorted(request.where.items()))), digest_size=12).hexdigest()
         kind = f"{self.zone.name}/{digest}"
-        # In turn, or a crowd would all ask for the same seat.
+        # One at a time, or a crowd would all ask for the same seat.
         async with self._locks.setdefault(kind, asyncio.Lock()):
             deadline = self.zone.runtime.loop.time() + self.node.options.requestTimeout
             while (room := await self._try(user, request, kind)) is None:
@@ -46,8 +46,8 @@ class ClusterQuickJoins(QuickJoins):
             return room
 
     def _isServedHere(self, user: User, request: requests.QuickJoin) -> bool:
-        isTied = not (self.node.readyPeers and self.zone.moves.isFreeToGo(user, user.room))
-        return self.find(user, request.game, request.where) is not None or isTied
+        mustStay = not (self.node.readyPeers and self.zone.moves.isFreeToGo(user, user.room))
+        return self.find(user, request.game, request.where) is not None or mustStay
 
     async def _try(self, user: User, request: requests.QuickJoin, kind: str) -> dict[str, Any] | None:
         """None while another node is making a room."""

@@ -1,0 +1,1 @@
+"""Matchmaking across the nodes of a cluster."""
