@@ -12,8 +12,8 @@ from ..app.server import Server
 from ..config.operations import AdminOptions
 from ..core.names import cleanName
 from ..core.refusal import Refusal
-from ..features.accounts.book import Account, AccountBook
 from ..features.accounts.passwords import checkNewPassword
+from ..features.accounts.repository import Account, AccountRepository
 from .sessionstore import AdminSessions, Session
 
 log = logging.getLogger("reynard.audit")
@@ -36,9 +36,9 @@ class Access:
         return self._server.config.keys.admin or AdminOptions()
 
     @property
-    def _book(self) -> AccountBook:
+    def _book(self) -> AccountRepository:
         world = self._runtime.world
-        return AccountBook(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
+        return AccountRepository(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
 
     def _newSecret(self) -> str:
         return urlsafe_b64encode(self._runtime.world.entropy(24)).decode()
@@ -80,7 +80,7 @@ class Access:
     async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
         passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
         guesser = self._options.realm, name, address
-        checkWanted = partial(passwords.tallies.checkGuess, *guesser)
+        checkWanted = partial(passwords.attempts.checkGuess, *guesser)
         checkWanted()
         account = await self._book.byName(name)
         if not (
@@ -88,10 +88,10 @@ class Access:
             and account.passwordHash
             and await passwords.verify(password, account.passwordHash, checkWanted, address)
         ):
-            passwords.tallies.guessedWrong(*guesser)
+            passwords.attempts.guessedWrong(*guesser)
             log.warning("A login as %r from %s failed", name, address)
             raise Refusal("wrongPassword", "The name or the password is wrong.")
-        passwords.tallies.guessedRight(*guesser)
+        passwords.attempts.guessedRight(*guesser)
         if not await self._book.hasConsole(account.key):
             log.warning("%r at %s has no console access", account.name, address)
             raise Refusal(

@@ -17,9 +17,9 @@ from ..config.sections import FileSection
 from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..core.user import ROLES, Role
-from ..features.accounts.book import DEFAULT_REALM, Account, AccountBook
 from ..features.accounts.feature import AccountOptions
 from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
+from ..features.accounts.repository import DEFAULT_REALM, Account, AccountRepository
 from ..store.errors import StoreError
 from ..store.location import makeStore
 from .storelocation import Command, storeOptions
@@ -35,7 +35,7 @@ class _Rules(NamedTuple):
 
 
 def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
-    sections = [zone.accounts for zone in file.zones.values() if zone.accounts is not None]
+    sections = [section for zone in file.zones.values() if (section := getattr(zone, "accounts", None))]
     realms = list(dict.fromkeys(section.realm for section in sections))
     if file.admin is not None and (file.admin.realm != DEFAULT_REALM or realm == DEFAULT_REALM):
         realms = list(dict.fromkeys([*realms, file.admin.realm]))
@@ -63,7 +63,7 @@ def user() -> None:
 def add(name: str, role: Role, **place: Any) -> None:
     """Add an account. Asks for its password, or reads one line from standard input."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         clean = cleanName(name, rules.maxNameLength)
         if await book.byName(clean) is not None:
             raise Refusal("nameTaken", f"The name {clean} is taken.")
@@ -80,7 +80,7 @@ def add(name: str, role: Role, **place: Any) -> None:
 def setRole(name: str, role: Role, **place: Any) -> None:
     """Set an account's role. It holds from the next login or reload. `admin` also opens the console to it."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         account = await _named(book, name)
         lacksPassword = False
         if role == "admin":
@@ -100,7 +100,7 @@ def setRole(name: str, role: Role, **place: Any) -> None:
 def password(name: str, **place: Any) -> None:
     """Set an account's password, and revoke its tokens."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         account = await _named(book, name)
         await book.setPassword(account.key, _askPassword(rules))
         click.echo(f"{account.name} has a new password.")
@@ -113,7 +113,7 @@ def password(name: str, **place: Any) -> None:
 def listAccounts(**place: Any) -> None:
     """Print each account's role and name, and mark the admins who have no console access."""
 
-    async def work(book: AccountBook, rules: _Rules) -> None:
+    async def work(book: AccountRepository, rules: _Rules) -> None:
         after = None
         while page := await book.page(after):
             for account in page:
@@ -124,7 +124,7 @@ def listAccounts(**place: Any) -> None:
     _run(work, **place)
 
 
-async def _named(book: AccountBook, name: str) -> Account:
+async def _named(book: AccountRepository, name: str) -> Account:
     if (account := await book.byName(name)) is None:
         raise Refusal("noSuchUser", f"There is no account called {name!r}. Check --config, --data and --realm.")
     return account
@@ -140,7 +140,7 @@ def _askPassword(rules: _Rules) -> str:
 
 
 def _run(
-    work: Callable[[AccountBook, _Rules], Awaitable[None]],
+    work: Callable[[AccountRepository, _Rules], Awaitable[None]],
     config: Path | None,
     data: Path | None,
     realm: str | None,
@@ -161,7 +161,7 @@ def _run(
         store = makeStore(location, asyncio.get_running_loop(), classes=storesOf(file), isVisitor=True)
         await store.open()
         try:
-            await work(AccountBook(store, rules.realm, time.time, os.urandom), rules)
+            await work(AccountRepository(store, rules.realm, time.time, os.urandom), rules)
         finally:
             await store.close()
 

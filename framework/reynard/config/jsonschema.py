@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Union
 import attrs
 import msgspec
 
-from ..features.feature import Switch
+from ..core.sections import OptionalSection
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
 from .plugins import fileSection, protocolsOf
-from .sections import ExtensionSection, FileSection, ZoneSection
+from .sections import ExtensionSection, fileSectionWithFeatures, zoneSection
 
 Schema = dict[str, Any]
 
@@ -21,16 +21,16 @@ _PLACEHOLDER: Schema = {"$ref": "#/definitions/placeholder"}
 
 def serverSchema() -> Schema:
     writer = _Writer()
-    root = writer.keysOf(fileSection(protocolsOf(), FileSection))
+    root = writer.keysOf(fileSection(protocolsOf(), fileSectionWithFeatures()))
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
-    zone = {"anyOf": [writer.describe(ZoneSection), zoneFile, _PLACEHOLDER]}
+    zone = {"anyOf": [writer.describe(zoneSection()), zoneFile, _PLACEHOLDER]}
     root["properties"]["zones"] = {"type": "object", "minProperties": 1, "additionalProperties": zone}
     return writer.document("A Reynard server", root | {"required": [*root.get("required", ()), "zones"]})
 
 
 def zoneSchema() -> Schema:
     writer = _Writer()
-    return writer.document("A Reynard zone", writer.keysOf(ZoneSection))
+    return writer.document("A Reynard zone", writer.keysOf(zoneSection()))
 
 
 class _Writer:
@@ -65,7 +65,7 @@ class _Writer:
         origin, parameters = typing.get_origin(bare), typing.get_args(bare)
         if origin in (Union, types.UnionType) and len(parameters) == 2 and type(None) in parameters:
             inner = next(each for each in parameters if each is not type(None))
-            if isinstance(inner, type) and issubclass(inner, Switch):
+            if isinstance(inner, type) and issubclass(inner, OptionalSection):
                 return {"anyOf": [self.describe(inner), {"type": ["boolean", "null"]}, _PLACEHOLDER]}
             return {"anyOf": [self.describe(inner), {"type": "null"}]}
         if isinstance(bare, type) and attrs.has(bare):

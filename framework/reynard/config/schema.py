@@ -20,7 +20,7 @@ from .environment import structureFilled
 from .files import ServerFiles
 from .planner import ZonePlanner, blame
 from .plugins import checkSections, fileSection, protocolsOf, storesOf
-from .sections import FileSection
+from .sections import FileSection, fileSectionWithFeatures
 
 
 @attrs.frozen
@@ -47,7 +47,9 @@ def readKeys(file: Path, only: str | None = None) -> FileSection:
     """The file's values, without loading any extension. With `only`, every other top-level key has its default."""
     files = _open(file, only)
     try:
-        section: FileSection = structureFilled(fileSection(protocolsOf(files.data)), files.data)
+        section: FileSection = structureFilled(
+            fileSection(protocolsOf(files.data), fileSectionWithFeatures()), files.data
+        )
         storesOf(section)
     except SettingsError as error:
         raise files.errorAt(error.path, str(error)) from None
@@ -73,7 +75,7 @@ def _plan(data: Any, source: Path | None, errorAt: Callable[[KeyPath, str], Conf
     loader = Loader(source.parent if source else Path.cwd())
     try:
         protocols = protocolsOf(data)
-        file: FileSection = structureFilled(fileSection(protocols), data)
+        file: FileSection = structureFilled(fileSection(protocols, fileSectionWithFeatures()), data)
         storesOf(file)
         if not file.zones:
             raise SettingsError(("zones",), "a server needs at least one zone")

@@ -11,7 +11,7 @@ import msgspec
 
 from ..core.data.codec import DAMAGE, encode
 from ..features.feature import keyPart
-from ..features.ratings import Match
+from ..features.ratings.feature import Match
 from ..runtime.context import ZoneContext
 from ..runtime.runner import ExtensionRunner
 

@@ -164,7 +164,7 @@ class ZoneReload:
         """Lets input reach the new zone extensions. From here on, the reload cannot be undone."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
-        self._zone.features.configure(self._new.options)
+        self._zone.features.configure(self._new.features)
         self._reopen(self._oldRunners)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:

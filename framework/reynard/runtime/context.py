@@ -9,7 +9,7 @@ from ..core.room import Room
 from ..core.rooms import Rooms
 from ..core.zone import Zone
 from ..durability.repository import RoomRepository
-from ..features.switches import Features
+from ..features.running import Features
 from ..loading.plans import ZonePlan
 from .services import Runtime
 

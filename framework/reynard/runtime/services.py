@@ -10,7 +10,7 @@ from ..core.refusal import Refusal
 from ..core.serialqueue import Scheduler
 from ..core.world import World
 from ..features.accounts.passwords import Cost, Passwords
-from ..features.feature import Home
+from ..features.feature import FeatureZone
 from ..interfaces import IStore
 from ..replay.folder import RecordingFolder
 from .inputs import Done, LoadedExtension
@@ -48,7 +48,7 @@ class Runtime:
     passwords: Passwords = attrs.Factory(
         lambda self: Passwords(self.world, self.inThread, self.passwordCost), takes_self=True
     )
-    zones: Mapping[str, Home] = attrs.Factory(dict)
+    zones: Mapping[str, FeatureZone] = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
     isStopping: bool = False
@@ -57,7 +57,7 @@ class Runtime:
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
 
-    def everyZone(self) -> Iterable[Home]:
+    def everyZone(self) -> Iterable[FeatureZone]:
         return self.zones.values()
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":

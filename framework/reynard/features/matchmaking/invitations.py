@@ -6,12 +6,14 @@ from typing import Any
 
 import attrs
 
-from ...core import events, requests
+from ...core import events
 from ...core.refusal import Refusal
 from ...core.room import Room, describeRoom
 from ...core.user import User, describeUser
 from ...core.world import Cancellable
-from ..feature import Feature, Home, answers, tell
+from ..feature import Feature, FeatureZone, answers, tell
+from ..friends.feature import Friends
+from . import requests
 from .options import MatchOptions
 
 
@@ -22,13 +24,15 @@ class Invitation:
     recipient: User
     room: Room
     isDelivered: bool
-    """A blocked sender's runs its course unseen, so that they cannot tell."""
+    """False if the recipient has blocked the sender. It then expires unseen, so that the sender cannot tell."""
     expiry: Cancellable
     deadline: float
 
 
 class Invitations(Feature[MatchOptions]):
-    def __init__(self, zone: Home, options: MatchOptions) -> None:
+    name = "invitations"
+
+    def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
         self._ids: Iterator[int] = itertools.count(1)
         self._of: dict[int, dict[int, Invitation]] = {}
@@ -38,7 +42,7 @@ class Invitations(Feature[MatchOptions]):
         while self._of:
             self._end(next(iter(next(iter(self._of.values())).values())), "cancelled")
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserExit | events.UserLost | events.LogOut):
             for each in list(self._of.get(event.user.id, {}).values()):
                 if not isinstance(event, events.UserExit) or (each.sender, each.room) == (event.user, event.room):
@@ -57,7 +61,7 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
         if len(sent) >= self.world.limits.maxInvitations:
             raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
-        friends, seconds, id = self.zone.features.friends, self.options.invitationLifetime, next(self._ids)
+        friends, seconds, id = self.zone.features.get(Friends), self.options.invitationLifetime, next(self._ids)
         isDelivered = friends is None or not friends.hasBlocked(recipient, sender)
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
         invitation = Invitation(
@@ -96,7 +100,7 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("noSuchInvitation", "That invitation has ended.")
         return invitation
 
-    def checkHonoured(self, invitation: Invitation, recipient: User) -> None:
+    def checkStillValid(self, invitation: Invitation, recipient: User) -> None:
         """Only those who run a room can invite past its lock, or past a kick."""
         checkInviter(invitation.sender, invitation.room)
         if not invitation.room.isRunBy(invitation.sender):
@@ -116,7 +120,7 @@ class Invitations(Feature[MatchOptions]):
         if request.accept:
             self.zone.checkSeating(room)
             await self.zone.vetJoin(user, room, request.asSpectator)
-            self.checkHonoured(self._received(user, request.id), user)
+            self.checkStillValid(self._received(user, request.id), user)
             self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
         self._end(invitation, "accepted" if request.accept else "declined")
         return describeRoom(room) if request.accept else None

@@ -4,20 +4,25 @@ from typing import Any, Literal
 
 import attrs
 
-from ...core import events, requests
+from ...core import events
 from ...core.chat import checkText
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.remote import remote
+from ...core.sections import OptionalSection
 from ...core.user import ROLES, Role, User, deliver, describeUser
-from ..feature import Feature, Home, Switch, answers, requireRole
-from .flood import FloodOptions, Paces, Speaker
+from ..accounts.feature import Accounts
+from ..feature import Feature, FeatureZone, answers, requireRole
+from . import requests
+from .enforcer import Enforcer
+from .flood import FloodOptions, MessageRates, Speaker, Usage
 from .sanctions import Kind
 from .texts import mapTexts
 from .words import WordFilter
 
 
 @attrs.frozen(kw_only=True)
-class ModerationOptions(Switch):
+class ModerationOptions(OptionalSection):
     words: list[str] = attrs.Factory(list)
     onBadWord: Literal["mask", "refuse"] = "mask"
     flood: FloodOptions = attrs.Factory(FloodOptions)
@@ -25,25 +30,32 @@ class ModerationOptions(Switch):
 
 
 class Moderation(Feature[ModerationOptions]):
-    def __init__(self, zone: Home, options: ModerationOptions) -> None:
+    name = "moderation"
+
+    def __init__(self, zone: FeatureZone, options: ModerationOptions) -> None:
         super().__init__(zone, options)
-        self._paces = Paces()
-        self._enforcer = zone.features.enforcer
+        self._rates = MessageRates()
+        self._enforcer = zone.features.need(Enforcer)
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
-            self._left(Speaker.of(event.user))
+            speaker = Speaker.of(event.user)
+            # So that logging in again on another node is no way round the flood limit.
+            if usage := self._rates.usageOf(speaker, self.world.clock.monotonic(), self.options.flood):
+                self.zone.otherNodes.broadcast(self._leftElsewhere, speaker, usage)
+            self._rates.left(speaker, self.world.userIds.last)
 
-    def _left(self, speaker: Speaker) -> None:
-        self._paces.left(speaker, self.world.userIds.last)
+    @remote("SharedModeration.leftElsewhere")
+    def _leftElsewhere(self, speaker: Speaker, usage: Usage) -> None:
+        self._rates.leftElsewhere(speaker, usage, self.world.clock.monotonic(), self.options.flood)
 
     def checkName(self, name: str) -> None:
         if len(name) <= 4 * self.world.limits.maxNameLength and self.options.filter.mask(name) != name:
             raise Refusal("badName", "That name is not allowed here.")
 
-    def checkPace(self, user: User) -> None:
+    def checkSpeech(self, user: User) -> None:
         flood = self.options.flood
-        offences = self._paces.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
+        offences = self._rates.offencesAfter(Speaker.of(user), self.world.clock.monotonic(), flood)
         if offences > flood.warnings:
             self.zone.logins.disconnect(user, "flooding", "You have been disconnected for sending too much.")
         if offences:
@@ -95,8 +107,8 @@ class Moderation(Feature[ModerationOptions]):
     @answers(requests.LiftSanction)
     async def _liftSanction(self, user: User, request: requests.LiftSanction) -> None:
         requireRole(user, "moderator")
-        sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.accounts
-        if sanction and accounts and (account := await accounts.book.byKey(sanction.key or "")) is not None:
+        sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.get(Accounts)
+        if sanction and accounts and (account := await accounts.repository.byKey(sanction.key or "")) is not None:
             _checkOutranks(user, account.role)
         await self._enforcer.lift(request.id)
 
@@ -124,8 +136,9 @@ def _badWords() -> Refusal:
     return Refusal("badWords", "That holds a word that is not allowed here.")
 
 
-def _realmOf(zone: Home) -> str | None:
-    return zone.features.accounts.options.realm if zone.features.accounts else None
+def _realmOf(zone: FeatureZone) -> str | None:
+    accounts = zone.features.get(Accounts)
+    return accounts.options.realm if accounts else None
 
 
 def _checkOutranks(user: User, role: Role) -> None:

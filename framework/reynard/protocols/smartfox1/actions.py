@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element
 
 from ...core import requests
 from ...core.refusal import Refusal
+from ...features.moderation.requests import Announce
+from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable
 from . import shapes
 from .client import Client
@@ -165,7 +167,7 @@ def _moderatorMessage(client: Client, body: Element) -> None:
     if (kind := attribute(element, "t")) not in ("u", "r", "z"):
         raise Refusal("badRequest", "A moderator's message goes to u, r or z.")
     name, room = (integer(attribute(element, "id")) if kind == each else None for each in "ur")
-    client.submit(requests.Announce(_text(body), name, room), None, client.chatRefused)
+    client.submit(Announce(_text(body), name, room), None, client.chatRefused)
 
 
 def _setUserVariables(client: Client, body: Element) -> None:
@@ -183,7 +185,7 @@ def _setUserVariables(client: Client, body: Element) -> None:
         client.sendError("setUvars", outcome)
 
     client.ownChanges.append(changes)
-    client.submit(requests.SetUserVariables(changes), ended, ended)
+    client.submit(SetUserVariables(changes), ended, ended)
 
 
 def _setRoomVariables(client: Client, body: Element) -> None:
@@ -197,7 +199,7 @@ def _objectMessage(client: Client, body: Element) -> None:
     to: list[int | str] | None = None
     if body.get("action") == "asObjG":
         to = [integer(each) for each in str(members.pop(_RECIPIENTS, None) or "").split(",") if each]
-    client.submit(requests.ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
+    client.submit(ObjectMessage(members, to, room=roomId), None, _refusing(client, body))
 
 
 def _roundTrip(client: Client, body: Element) -> None:

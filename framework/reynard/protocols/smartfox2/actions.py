@@ -11,6 +11,8 @@ from ...core.data.values import plain
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.room import DEFAULT_GROUP
+from ...features.moderation.requests import Announce
+from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable
 from . import shapes
 from .client import Client
@@ -114,9 +116,7 @@ def _message(client: Client, parameters: Data) -> None:
     kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
     if kind == MessageKind.object:
         to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
-        client.submit(
-            requests.ObjectMessage(params or {}, to, room=room), None, partial(client.sendError, "objectMessage")
-        )
+        client.submit(ObjectMessage(params or {}, to, room=room), None, partial(client.sendError, "objectMessage"))
         return
     text = _get(parameters, "m", str)
     if kind == MessageKind.public:
@@ -133,7 +133,7 @@ def _message(client: Client, parameters: Data) -> None:
         _TO_ZONE,
     ):
         name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
-        client.submit(requests.Announce(text, name, room), None, client.chatRefused)
+        client.submit(Announce(text, name, room), None, client.chatRefused)
     else:
         client.sendNotice("This server does not carry messages to a buddy or a group.")
 
@@ -148,7 +148,7 @@ def _setUserVariables(client: Client, parameters: Data) -> None:
     if any(isPrivate for _, _, isPrivate, _ in variables):
         refused(Refusal("notAllowed", "This server has no private user variables."))
     else:
-        client.submit(requests.SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
+        client.submit(SetUserVariables({name: value for name, value, *_ in variables}), None, refused)
 
 
 def _call(client: Client, parameters: Data) -> None:

@@ -3,33 +3,32 @@
 import asyncio
 import hashlib
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
-from ...core import requests
-from ...core.data.codec import encode
-from ...core.refusal import Refusal
-from ...core.room import describeRoom
-from ...core.user import User
-from ...features.matchmaking.quick import QuickJoins
-from ..errors import DirectoryDown, unavailable
-from ..handoff.moves import Move
-from .base import SharedFeature
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
+from ....cluster.errors import DirectoryDown, unavailable
+from ....cluster.handoff.moves import Move
+from ....cluster.zone import SharedZone
+from ....core.data.codec import encode
+from ....core.refusal import Refusal
+from ....core.room import describeRoom
+from ....core.user import User
+from .. import requests
+from ..quick import QuickJoins
 
 _CANDIDATES = 10
 _PAUSE = 0.01
 _JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword")
 
 
-class SharedQuickJoins(SharedFeature, QuickJoins):
-    _turns: "WeakValueDictionary[str, asyncio.Lock]"
+class ClusterQuickJoins(QuickJoins):
+    zone: SharedZone
+    _locks: "WeakValueDictionary[str, asyncio.Lock]"
 
-    def __init__(self, zone: "SharedZone", options: Any) -> None:
+    def __init__(self, zone: SharedZone, options: Any) -> None:
         super().__init__(zone, options)
-        self._turns = WeakValueDictionary()
+        self.node = zone.node
+        self._locks = WeakValueDictionary()
 
     async def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
         self.checkChoices(request)
@@ -37,8 +36,8 @@ class SharedQuickJoins(SharedFeature, QuickJoins):
             return describeRoom(self.seat(user, request.game, request.where))
         digest = hashlib.blake2b(encode((request.game, sorted(request.where.items()))), digest_size=12).hexdigest()
         kind = f"{self.zone.name}/{digest}"
-        # In turn, or a crowd would all ask for the same seat.
-        async with self._turns.setdefault(kind, asyncio.Lock()):
+        # One at a time, or a crowd would all ask for the same seat.
+        async with self._locks.setdefault(kind, asyncio.Lock()):
             deadline = self.zone.runtime.loop.time() + self.node.options.requestTimeout
             while (room := await self._try(user, request, kind)) is None:
                 if self.zone.runtime.loop.time() > deadline:
@@ -47,8 +46,8 @@ class SharedQuickJoins(SharedFeature, QuickJoins):
             return room
 
     def _isServedHere(self, user: User, request: requests.QuickJoin) -> bool:
-        isTied = not (self.node.readyPeers and self.zone.moves.isFreeToGo(user, user.room))
-        return self.find(user, request.game, request.where) is not None or isTied
+        mustStay = not (self.node.readyPeers and self.zone.moves.isFreeToGo(user, user.room))
+        return self.find(user, request.game, request.where) is not None or mustStay
 
     async def _try(self, user: User, request: requests.QuickJoin, kind: str) -> dict[str, Any] | None:
         """None while another node is making a room."""

@@ -1,4 +1,4 @@
-"""Takes the addresses that are waiting for a hash in turn, so that a crowd at one cannot keep another waiting."""
+"""Serves the addresses that wait for a password hash round-robin, so that a crowd at one cannot delay another."""
 
 import asyncio
 from collections import OrderedDict, deque
@@ -9,7 +9,7 @@ from ...core.refusal import Refusal
 from ...core.world import World
 
 
-class FairTurns:
+class FairQueue:
     def __init__(self, world: World) -> None:
         self._world = world
         self._free = self._threads = world.limits.maxHashThreads

@@ -9,12 +9,16 @@ import attrs
 import msgspec
 from msgspec import Meta
 
-from ..core import events, requests
-from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.user import User, isAccountKey
-from ..store.keyvalue import Transaction
-from .feature import Feature, Home, Switch, answers, keyPart
+from ...core import events
+from ...core.refusal import Refusal
+from ...core.room import Room
+from ...core.sections import OptionalSection
+from ...core.user import User, isAccountKey
+from ...store.keyvalue import Transaction
+from ..accounts.feature import Accounts, locateUnlessAccount
+from ..accounts.repository import Account
+from ..feature import Feature, FeatureZone, answers, keyPart
+from . import requests
 
 log = logging.getLogger("reynard.server")
 
@@ -25,7 +29,7 @@ _CEILING = 10**15
 
 
 @attrs.frozen(kw_only=True)
-class RatingOptions(Switch):
+class RatingOptions(OptionalSection):
     initial: Annotated[float, Meta(ge=0, le=10**6)] = 1000
     kFactor: Annotated[float, Meta(gt=0, le=10**4)] = 32
 
@@ -73,7 +77,9 @@ def checkedMatch(matchId: str, places: Mapping[str, float], board: str) -> Match
 
 
 class Ratings(Feature[RatingOptions]):
-    def __init__(self, zone: Home, options: RatingOptions) -> None:
+    name = "ratings"
+
+    def __init__(self, zone: FeatureZone, options: RatingOptions) -> None:
         super().__init__(zone, options)
         self._applying: set[asyncio.Task[None]] = set()
 
@@ -107,11 +113,11 @@ class Ratings(Feature[RatingOptions]):
 
     async def _apply(self, match: Match) -> list[tuple[Standing, float]]:
         """Gives each new standing with the rating before. Guests and bots are left out."""
-        accounts, board = self.zone.features.accounts, keyPart(match.board)
+        accounts, board = self.zone.features.get(Accounts), keyPart(match.board)
         if accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
         keys = [key for key in match.places if isAccountKey(key)]
-        found = await asyncio.gather(*[accounts.book.byKey(key) for key in keys])
+        found = await asyncio.gather(*[accounts.repository.byKey(key) for key in keys])
         names = {account.key: account.name for account in found if account is not None}
         if len(names) < 2:
             return []
@@ -155,8 +161,9 @@ class Ratings(Feature[RatingOptions]):
 
     @answers(requests.GetRating)
     async def _getRating(self, user: User, request: requests.GetRating) -> dict[str, Any]:
-        who = user if request.name is None else await self.locateUnlessAccount(request.name)
-        who = who or await self.zone.features.need("accounts").require(request.name)
+        who: User | Account = user
+        if (name := request.name) is not None:
+            who = await locateUnlessAccount(self.zone, name) or await self.zone.features.need(Accounts).require(name)
         return (await self.standing(who.key, who.name, request.board)).describe()
 
     @answers(requests.GetLeaderboard)

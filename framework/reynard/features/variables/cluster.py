@@ -1,17 +1,19 @@
 from typing import Any
 
-from ...core import requests
+from ...cluster.directory.rooms import merge
+from ...cluster.handoff.moves import canMove
+from ...cluster.zone import SharedZone
 from ...core.user import User
-from ...features.variables import Variables, describeFound
-from ..directory.rooms import merge
-from ..handoff.moves import canMove
-from .base import SharedFeature
+from . import requests
+from .feature import Variables, describeFound
 
 # In bytes of requests. Redis may walk a thousand rooms for one search.
 _SEARCH_COST = 4096
 
 
-class SharedVariables(SharedFeature, Variables):
+class ClusterVariables(Variables):
+    zone: SharedZone
+
     async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
         if not canMove(user):
             return await super()._findRooms(user, request)
