@@ -20,7 +20,7 @@ from ..store.sql import SqlStore
 from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
 from .handoff.moves import Move
-from .handoff.registry import ClusterSessionRegistry
+from .handoff.router import ClusterSessionRegistry
 from .membership.ids import SharedIds
 from .membership.node import Node
 from .membership.waiting import keepRunning, waitAtMost

@@ -15,7 +15,7 @@ from ..loading.plans import ZonePlan
 from ..runtime.inputs import CallInput, Done
 from ..runtime.vetoes import finish
 from ..runtime.zone import RunningZone
-from .directory.login import ClusterLoginService
+from .directory.names import ClusterLoginService
 from .directory.rooms import SharedListing, merge
 from .directory.summaries import RemoteRoom, UserSummary
 from .directory.users import UserDirectory, nodeOf
@@ -34,7 +34,7 @@ from .handoff.seats import HeldSeats
 from .membership.messenger import EVERYBODY, remote
 
 if TYPE_CHECKING:
-    from .handoff.registry import ClusterSessionRegistry
+    from .handoff.router import ClusterSessionRegistry
 
 _MAX_FOUND = 1000
 
@@ -84,8 +84,8 @@ class SharedZone(RunningZone):
     def tellByKey(self, key: str, name: str, data: Any) -> None:
         async def tellElsewhere() -> None:
             with suppress(DirectoryDown):
-                card = (await self.people.elsewhere([key])).get(key)
-                tell(self.public.userByKey(key) or (self.people.reach(card) if card else None), name, data)
+                summary = (await self.people.elsewhere([key])).get(key)
+                tell(self.public.userByKey(key) or (self.people.reach(summary) if summary else None), name, data)
 
         if self.public.userByKey(key) is not None:
             super().tellByKey(key, name, data)

@@ -101,9 +101,9 @@ class RoomListing:
         remaining = iter(changes)
         while users and (page := list(islice(remaining, self._world.limits.maxRoomListPage))):
             alive = [(room, isNew) for room, isNew in page if not room.isDestroyed]
-            news = {
+            data = {
                 "added": [describeRoom(room) for room, isNew in alive if isNew],
                 "changed": [describeRoom(room) for room, isNew in alive if not isNew],
                 "removed": [room.id for room, _ in page if room.isDestroyed],
             }
-            deliver(CoreEvent("roomListChanged", None, news), users)
+            deliver(CoreEvent("roomListChanged", None, data), users)

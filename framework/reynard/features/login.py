@@ -46,7 +46,7 @@ class LoginService:
         if account is None:
             return await self._claimAndAdmitGuest(session, name)
         self._screen(session, account.name, account)
-        self._rivalOf(account)
+        self.rivalOf(account)
         await accounts.grantToken(account, attempt)
         async with self.claiming(session, account.name, account):
             return await self._admitAccount(session, accounts, account)
@@ -69,7 +69,7 @@ class LoginService:
                 continue
             zone.logins.checkSession(session)
             self._screen(session, account.name, account)
-            if (rival := self._rivalOf(account)) is None:
+            if (rival := self.rivalOf(account)) is None:
                 break
             # A user cannot be renamed, and only a match is worth keeping the old name for.
             if rival.key == account.key and any(
@@ -78,7 +78,7 @@ class LoginService:
                 accounts.applyEverywhere(account.key, account.role)
                 zone.takeOver(rival, session)
                 return rival
-            await self._replace(rival, account)
+            await self.replace(rival, account)
         user = zone.logins.login(session, account.name, key=account.key, role=account.role)
         if friends is not None and contacts is not None:
             friends.arrived(user, contacts)
@@ -93,7 +93,7 @@ class LoginService:
             features.moderation.checkName(name)
         features.enforcer.checkEntry(None, "guest", session.address)
 
-    def _rivalOf(self, account: Account) -> User | None:
+    def rivalOf(self, account: Account) -> User | None:
         """Who is in the way: the account itself, or a guest who took its name before it was registered."""
         zone, accounts = self._zone.public, self._zone.features.accounts
         earlier = zone.userByKey(account.key)
@@ -101,7 +101,7 @@ class LoginService:
             raise Refusal("alreadyConnected", "That account is logged in on another connection.")
         return earlier or zone.findUser(account.name)
 
-    async def _replace(self, rival: User, account: Account) -> None:
+    async def replace(self, rival: User, account: Account) -> None:
         if rival.key == account.key:
             self._zone.logins.disconnect(rival, "replaced", REPLACED)
         else:

@@ -169,8 +169,8 @@ class RunningZone:
             self.rooms.showRoom(user, room)
             if room in self.roomRunners:
                 self.roomRunners[room].views.resend(user)
-        for letter in unread:
-            user.session.post(letter)
+        for event in unread:
+            user.session.post(event)
         if self.features.invitations is not None:
             self.features.invitations.remind(user)
 

@@ -291,8 +291,8 @@ class RequestDispatcher:
         elif unread:
             assert session.history is not None
             session.letters = UnreadEvents()
-            for letter in unread:
-                session.letters.add(letter, session.history.count)
+            for event in unread:
+                session.letters.add(event, session.history.count)
         if wasAway:
             zone.logins.cameBack(user)
 

@@ -15,8 +15,8 @@ from ...core.user import User
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown
 from ..handoff.moves import canMove
+from .listing import SharedWatches
 from .summaries import RemoteRoom, RoomSummary
-from .watches import SharedWatches
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
@@ -58,7 +58,7 @@ class SharedListing(SharedWatches):
     def changed(self, room: Room, isNew: bool = False) -> None:
         super().changed(room, isNew)
         if isNew:
-            self.news.cameHere(room.id)
+            self.updates.cameHere(room.id)
         (self._changed.discard if room.isDestroyed else self._changed.add)(room.id)
         if room.isDestroyed and (room.id in self._entered or self._node.isConnected):
             self._entered.discard(room.id)
@@ -73,7 +73,7 @@ class SharedListing(SharedWatches):
             await self._node.publisher.write(f"{self._prefix}{room.id}", self)
 
     def republish(self) -> None:
-        self.news.mayHaveMissedSome()
+        self.updates.mayHaveMissedSome()
         for room in (*self._rooms.byId.values(), *self._destroyed.values()):
             self.touched(room)
 
@@ -99,23 +99,23 @@ class SharedListing(SharedWatches):
         if self._node.lease.isHeld():
             self._node.publisher.changed(key, self, takesOver=True)
 
-    def copyOf(self, card: RoomSummary) -> RemoteRoom:
+    def copyOf(self, summary: RoomSummary) -> RemoteRoom:
         proxyFor = self._zone.people.proxyFor
-        seats = {proxyFor(user): Seat(number) for user, number in card.players}
-        return RemoteRoom(card, proxyFor(card.owner) if card.owner else None, seats)
+        seats = {proxyFor(user): Seat(number) for user, number in summary.players}
+        return RemoteRoom(summary, proxyFor(summary.owner) if summary.owner else None, seats)
 
-    def isForeign(self, card: RoomSummary) -> bool:
-        return card.node != self._node.id and card.id not in self._rooms.byId
+    def isForeign(self, summary: RoomSummary) -> bool:
+        return summary.node != self._node.id and summary.id not in self._rooms.byId
 
     def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
-        return [self.copyOf(card) for card in map(_decode, found) if self.isForeign(card)]
+        return [self.copyOf(summary) for summary in map(_decode, found) if self.isForeign(summary)]
 
     async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
         if isinstance(nameOrId, int):
             issuer = self._node.issuerOf("room", nameOrId)
-            card = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode, issuer)
-            return self.copyOf(card) if card else None
+            summary = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode, issuer)
+            return self.copyOf(summary) if summary else None
         if len(nameOrId) > 4 * self._world.limits.maxNameLength:
             return None
         async for _ in self._node.attempts():
@@ -165,7 +165,7 @@ class SharedListing(SharedWatches):
         if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
             return self.page(group, after, size)
         elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
-        self.news.showing(elsewhere)
+        self.updates.showing(elsewhere)
         # Redis sends the variables too, which the client is spared.
         user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
         rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)

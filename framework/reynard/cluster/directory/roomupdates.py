@@ -92,17 +92,17 @@ class RoomUpdates:
         for id in missing.keys() - heard:
             if missing[id] in groups or None in groups:
                 # Of a room that is gone, watchers get only the id.
-                card = RoomSummary("", id, "", missing[id], maxUsers=1, lifetime="kept")
-                self._tell(_REMOVED, self._zone.listing.copyOf(card))
+                summary = RoomSummary("", id, "", missing[id], maxUsers=1, lifetime="kept")
+                self._tell(_REMOVED, self._zone.listing.copyOf(summary))
         if not self._isStale:
             self._caughtUp.set()
 
-    def _heard(self, news: bytes) -> None:
-        for kind, card in _decode(news):
+    def _heard(self, message: bytes) -> None:
+        for kind, summary in _decode(message):
             if self._heardMeanwhile is not None:
-                self._heardMeanwhile.add(card.id)
-            if self._zone.listing.isForeign(card):
-                self._tell(kind, self._zone.listing.copyOf(card))
+                self._heardMeanwhile.add(summary.id)
+            if self._zone.listing.isForeign(summary):
+                self._tell(kind, self._zone.listing.copyOf(summary))
 
     def _tell(self, kind: int, room: RemoteRoom) -> None:
         if kind == _REMOVED:

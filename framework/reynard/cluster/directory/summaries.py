@@ -65,18 +65,18 @@ class RemoteRoom(Room):
     __slots__ = ("card",)
     isLocal = False
 
-    def __init__(self, card: RoomSummary, owner: User | None, seats: dict[User, Seat]) -> None:
+    def __init__(self, summary: RoomSummary, owner: User | None, seats: dict[User, Seat]) -> None:
         options = RoomOptions(
-            maxUsers=card.maxUsers,
-            maxSpectators=card.maxSpectators,
-            isGame=card.isGame,
-            isLimbo=card.isLimbo,
-            group=card.group,
+            maxUsers=summary.maxUsers,
+            maxSpectators=summary.maxSpectators,
+            isGame=summary.isGame,
+            isLimbo=summary.isLimbo,
+            group=summary.group,
         )
-        super().__init__(card.id, card.name, options, card.lifetime, owner)
-        self.card, self.seats, self._users = card, seats, None
-        self.isLocked, self.codeVersion, self.variables = card.isLocked, card.codeVersion, card.variables
-        self.spectatorCount, self.waitingSince = card.spectatorCount, card.waitingSince
+        super().__init__(summary.id, summary.name, options, summary.lifetime, owner)
+        self.card, self.seats, self._users = summary, seats, None
+        self.isLocked, self.codeVersion, self.variables = summary.isLocked, summary.codeVersion, summary.variables
+        self.spectatorCount, self.waitingSince = summary.spectatorCount, summary.waitingSince
 
     @property
     def userCount(self) -> int:

@@ -34,22 +34,22 @@ def sessionKey(digest: bytes) -> str:
 class _FarSession(Session):
     """Passes on what is said to a user of another node."""
 
-    def __init__(self, people: "UserDirectory", card: UserSummary, queue: SerialQueue) -> None:
+    def __init__(self, people: "UserDirectory", summary: UserSummary, queue: SerialQueue) -> None:
         super().__init__(None, queue, lambda: None)
-        self.address, self.card, self._people = card.address, card, people
+        self.address, self.summary, self._people = summary.address, summary, people
 
     def send(self, notice: Notice) -> None:
         if isinstance(notice, CoreEvent | ExtensionMessage):
             people, isEvent = self._people, isinstance(notice, CoreEvent)
-            people.messenger.tell(self.card.node, people.passOn, self.card.id, isEvent, notice.name, notice.data)
+            people.messenger.tell(self.summary.node, people.passOn, self.summary.id, isEvent, notice.name, notice.data)
 
     def dismiss(self, code: str, message: str) -> None:
-        self._people.messenger.tell(self.card.node, self._people.disconnect, self.card.id, code, message)
+        self._people.messenger.tell(self.summary.node, self._people.disconnect, self.summary.id, code, message)
 
 
 def nodeOf(user: User) -> str | None:
     """None for a user of this node."""
-    return user.session.card.node if isinstance(user.session, _FarSession) else None
+    return user.session.summary.node if isinstance(user.session, _FarSession) else None
 
 
 class UserDirectory:
@@ -120,12 +120,12 @@ class UserDirectory:
     def follow(self, userId: int) -> User | None:
         """The user, or a proxy if they are on their way to this node or from it."""
         zone = self._zone
-        user, card = zone.public.findUser(userId), zone.departures.destinations.get(userId)
-        return user or zone.inTransit.byId.get(userId) or (self.proxyFor(card) if card else None)
+        user, summary = zone.public.findUser(userId), zone.departures.destinations.get(userId)
+        return user or zone.inTransit.byId.get(userId) or (self.proxyFor(summary) if summary else None)
 
-    def reach(self, card: UserSummary) -> User | None:
+    def reach(self, summary: UserSummary) -> User | None:
         """Whom an entry of the directory stands for."""
-        return self.follow(card.id) if card.node == self._node.id else self.proxyFor(card)
+        return self.follow(summary.id) if summary.node == self._node.id else self.proxyFor(summary)
 
     async def summariesAt(self, keys: Sequence[str]) -> list[UserSummary | None]:
         batches = [await self._node.directory.find(keys[at : at + _BATCH]) for at in range(0, len(keys), _BATCH)]
@@ -134,11 +134,11 @@ class UserDirectory:
     async def elsewhere(self, keys: Sequence[str]) -> dict[str, UserSummary]:
         """Those of these user keys that are on other nodes, or on their way to one."""
         keys = [key for key in keys if self._zone.public.userByKey(key) is None]
-        cards = await self.summariesAt([f"{self._zone.name}/key/{key}" for key in keys])
+        summaries = await self.summariesAt([f"{self._zone.name}/key/{key}" for key in keys])
         return {
-            card.key: card
-            for card in cards
-            if card and (card.node != self._node.id or self.keyOf(card.name) in self._zone.departures.kept)
+            summary.key: summary
+            for summary in summaries
+            if summary and (summary.node != self._node.id or self.keyOf(summary.name) in self._zone.departures.kept)
         }
 
     async def locate(self, nameOrId: str | int) -> User | None:
@@ -146,16 +146,16 @@ class UserDirectory:
             return None
         key = self.keyOf(nameOrId) if isinstance(nameOrId, str) else f"{self._zone.name}/id/{nameOrId}"
         issuer = None if isinstance(nameOrId, str) else self._node.issuerOf("user", nameOrId)
-        card = await self._node.findElsewhere(key, self._whereabouts, issuer)
-        return self.proxyFor(card) if card else self._zone.public.findUser(nameOrId)
+        summary = await self._node.findElsewhere(key, self._whereabouts, issuer)
+        return self.proxyFor(summary) if summary else self._zone.public.findUser(nameOrId)
 
     def _whereabouts(self, entry: bytes) -> UserSummary:
-        card = _decode(entry)
-        return self._zone.departures.destinations.get(card.id, card) if card.node == self._node.id else card
+        summary = _decode(entry)
+        return self._zone.departures.destinations.get(summary.id, summary) if summary.node == self._node.id else summary
 
-    def proxyFor(self, card: UserSummary) -> User:
-        session = _FarSession(self, card, SerialQueue(self._zone.runtime.scheduler))
-        return User(card.id, card.name, card.key, session, card.isBot, card.role)
+    def proxyFor(self, summary: UserSummary) -> User:
+        session = _FarSession(self, summary, SerialQueue(self._zone.runtime.scheduler))
+        return User(summary.id, summary.name, summary.key, session, summary.isBot, summary.role)
 
     @remote("People.passOn")
     def passOn(self, userId: int, isEvent: bool, name: str, data: Any) -> None:

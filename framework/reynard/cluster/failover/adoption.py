@@ -60,7 +60,7 @@ class Adoption:
         self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
         self._marks: dict[str, Mark] = {}
         self._rooms: dict[str, SavedRoom] = {}
-        self._errands: dict[str, bytes] = {}
+        self._pendingRatings: dict[str, bytes] = {}
 
     async def look(self) -> None:
         self._marks = await self._zone.repository.orphans()
@@ -68,7 +68,7 @@ class Adoption:
         for start in range(0, len(keys), _STRIDE):
             for key, packed in (await self._zone.repository.readStored(keys[start : start + _STRIDE])).items():
                 if key.startswith(PREFIX):
-                    self._errands[key] = packed
+                    self._pendingRatings[key] = packed
                     continue
                 try:
                     self._rooms[key] = decodeRoom(packed)
@@ -80,7 +80,7 @@ class Adoption:
 
     def shares(self, takesAll: bool) -> Iterator[list[str]]:
         """The keys that fall to this node, some at a time."""
-        node, share = self._zone.node, list(self._errands)
+        node, share = self._zone.node, list(self._pendingRatings)
         nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
         isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
@@ -99,11 +99,11 @@ class Adoption:
         """None if another node was quicker. What this node's code cannot run is left to the others."""
         repository, vacant = self._zone.repository, self._vacant.copy()
         found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
-        errands = {key: self._errands[key] for key in keys if key in self._errands}
-        if (found or errands) and not await repository.claim({key: self._marks[key] for key in (*found, *errands)}):
+        ratings = {key: self._pendingRatings[key] for key in keys if key in self._pendingRatings}
+        if (found or ratings) and not await repository.claim({key: self._marks[key] for key in (*found, *ratings)}):
             return None
         self._vacant = vacant
-        repository.unfinished |= errands
+        repository.unfinished |= ratings
         for key, each in found.items():
             if not key.startswith("room/"):
                 repository.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
@@ -114,8 +114,8 @@ class Adoption:
         try:
             if key.startswith("room/"):
                 return fitCreated(plan, saved)
-            hasPeople = any(member.ticket for member in saved.members)
-            if nameKey not in self._configured or not (nameKey in vacant or hasPeople):
+            hasPlayers = any(member.ticket for member in saved.members)
+            if nameKey not in self._configured or not (nameKey in vacant or hasPlayers):
                 return None
             found = fitConfigured(plan, self._configured[nameKey], saved)
         except ExtensionError as error:
@@ -137,26 +137,26 @@ async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
     members = [member for each in found for member in each.saved.members if member.ticket]
     if members and zone.node.isConnected:
         with suppress(Refusal):
-            cards = await zone.people.elsewhere([member.key for member in members])
+            summaries = await zone.people.elsewhere([member.key for member in members])
             # The directory may still list them under the node that has gone, and not know that it has.
             living = await zone.node.store.roll()
             for member in members:
-                if member.key in cards and cards[member.key].node in living:
+                if member.key in summaries and summaries[member.key].node in living:
                     member.ticket = None
 
 
 def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
     """The names of rooms and bots are unique only on their node."""
     limit = zone.runtime.world.limits.maxNameLength
-    rooms, people = {foldName(name) for name in zone.plan.rooms}, set[str]()
+    rooms, userNames = {foldName(name) for name in zone.plan.rooms}, set[str]()
     for each in found:
         if not each.isConfigured:
             each.saved.name = freeName(each.saved.name, rooms, zone.public.findRoom, limit)
-        people.update(foldName(member.name) for member in each.saved.members if member.bot is None)
+        userNames.update(foldName(member.name) for member in each.saved.members if member.bot is None)
     bots: dict[int, str] = {}
     for member in (member for each in found for member in each.saved.members if member.bot is not None):
         if member.id not in bots:
-            bots[member.id] = freeName(member.name, people, zone.public.findUser, limit)
+            bots[member.id] = freeName(member.name, userNames, zone.public.findUser, limit)
         member.name = bots[member.id]
 
 

@@ -54,16 +54,16 @@ class AdoptedConfiguredRooms:
         zone = self._zone
         if (room := next(filter(self._canGo, self._adoptedAs(nameKey)), None)) is None:
             return False
-        people = [user for user in room.users if not user.isBot]
+        players = [user for user in room.users if not user.isBot]
         zone.node.unsettle()
         self._messenger.tell(EVERYBODY, zone.node.unsettle)
         # First, so that the room does not hear them leave.
         zone.roomRunners[room].lifecycle.end()
-        for user, dispatcher in [(user, zone.registry.dispatcherOf(user)) for user in people]:
+        for user, dispatcher in [(user, zone.registry.dispatcherOf(user)) for user in players]:
             user.session.close(stopping=True)
             dispatcher.end() if dispatcher else zone.logins.logout(user)
         zone.rooms.destroy(room)
-        await asyncio.gather(self._leaving[room], *map(zone.people.publishNow, people))
+        await asyncio.gather(self._leaving[room], *map(zone.people.publishNow, players))
         return True
 
     def _adoptedAs(self, nameKey: str) -> list[Room]:

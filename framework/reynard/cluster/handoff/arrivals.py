@@ -37,7 +37,7 @@ class PendingRequest(msgspec.Struct):
 class HandoffState(msgspec.Struct, kw_only=True):
     user: UserSummary
     lastRequest: int
-    errand: PendingRequest | None
+    request: PendingRequest | None = msgspec.field(name="errand")
     roomId: int | None
     twins: list[str]
     variables: dict[str, Any]
@@ -64,13 +64,13 @@ class Arrivals:
         self._zone = zone
         zone.node.messenger.serve(self, zone.name)
 
-    def pack(self, user: User, move: Move, lastRequest: int, errand: PendingRequest | None) -> HandoffState:
+    def pack(self, user: User, move: Move, lastRequest: int, request: PendingRequest | None) -> HandoffState:
         """On the node that the user is leaving."""
         zone, features = self._zone, self._zone.features
         return HandoffState(
             user=UserSummary.of(user, zone.node.id),
             lastRequest=lastRequest,
-            errand=errand,
+            request=request,
             roomId=move.roomId,
             twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
             variables=dict(user.variables),
@@ -83,16 +83,16 @@ class Arrivals:
     @remote("Arrivals.expect")
     async def expect(self, handoff: HandoffState) -> str:
         """Gives the ticket."""
-        zone, card, world = self._zone, handoff.user, self._zone.runtime.world
+        zone, summary, world = self._zone, handoff.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
-        proxy = zone.inTransit.proxyFor(card, ticket, partial(self._turnAway, ticket.digest))
+        proxy = zone.inTransit.proxyFor(summary, ticket, partial(self._turnAway, ticket.digest))
         friends = zone.features.friends
         # At once, so that its lifting, if that comes next, is not undone.
         if handoff.mute is not None and not handoff.mute.isLasting:
             zone.features.enforcer.sanctions.remember(handoff.mute)
         try:
             await zone.inTransit.watchRooms(proxy, handoff.watches)
-            contacts = await friends.read(card.key) if friends and card.role != "guest" else None
+            contacts = await friends.read(summary.key) if friends and summary.role != "guest" else None
             room = self._reserve(handoff)
         except BaseException:
             zone.inTransit.forget(proxy)
@@ -104,7 +104,7 @@ class Arrivals:
 
     def _reserve(self, handoff: HandoffState) -> Room | None:
         zone = self._zone
-        state, hasBusiness = zone.node.me.state, handoff.errand is not None or handoff.roomId is not None
+        state, hasBusiness = zone.node.me.state, handoff.request is not None or handoff.roomId is not None
         if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
             raise unavailable()
         self._check(handoff.user)
@@ -124,26 +124,26 @@ class Arrivals:
 
     def _letGo(self, expected: Expected) -> None:
         """Frees the seat and the name now, and not when the ticket runs out."""
-        zone, card = self._zone, expected.handoff.user
+        zone, summary = self._zone, expected.handoff.user
         zone.inTransit.forget(expected.proxy)
         if expected.room is not None:
-            zone.seats.release(expected.room.id, card.key)
-        zone.node.messenger.tell(card.node, zone.departures.giveUpOn, card.id)
+            zone.seats.release(expected.room.id, summary.key)
+        zone.node.messenger.tell(summary.node, zone.departures.giveUpOn, summary.id)
 
-    def _check(self, card: UserSummary) -> None:
+    def _check(self, summary: UserSummary) -> None:
         zone = self._zone
-        zone.logins.checkSpace(card.address)
-        zone.features.enforcer.checkEntry(card.key, card.role, card.address)
-        if zone.users.hasPerson(card.name) or zone.public.userByKey(card.key):
-            raise Refusal("nameTaken", f"The name {card.name} is taken on that room's node.")
+        zone.logins.checkSpace(summary.address)
+        zone.features.enforcer.checkEntry(summary.key, summary.role, summary.address)
+        if zone.users.hasPerson(summary.name) or zone.public.userByKey(summary.key):
+            raise Refusal("nameTaken", f"The name {summary.name} is taken on that room's node.")
 
     def checkStillWelcome(self, expected: Expected) -> None:
-        card = expected.handoff.user
+        summary = expected.handoff.user
         if expected.refusal is not None:
             raise expected.refusal
         try:
-            self._zone.features.enforcer.checkEntry(card.key, expected.proxy.role, card.address)
-            if self._zone.users.hasPerson(card.name) or self._zone.public.userByKey(card.key):
+            self._zone.features.enforcer.checkEntry(summary.key, expected.proxy.role, summary.address)
+            if self._zone.users.hasPerson(summary.name) or self._zone.public.userByKey(summary.key):
                 raise noSession()
         except Refusal:
             self._letGo(expected)

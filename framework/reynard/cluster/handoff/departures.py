@@ -24,10 +24,10 @@ class Departures:
         return self.kept.get(self._zone.people.keyOf(user.name)) is user
 
     def add(self, user: User, node: str) -> None:
-        runtime, card = self._zone.runtime, UserSummary.of(user, node)
-        self.kept[self._zone.people.keyOf(user.name)], self.destinations[user.id] = user, card
+        runtime, summary = self._zone.runtime, UserSummary.of(user, node)
+        self.kept[self._zone.people.keyOf(user.name)], self.destinations[user.id] = user, summary
         lifetime = self._node.options.ticketLifetime
-        runtime.world.clock.callLater(lifetime, lambda: runtime.startTask(self._release(user, card)))
+        runtime.world.clock.callLater(lifetime, lambda: runtime.startTask(self._release(user, summary)))
 
     def stopForwarding(self, userId: int) -> None:
         """For somebody who is coming back, so that no message goes round in a circle."""
@@ -40,24 +40,29 @@ class Departures:
         people = self._zone.people
         if (key := people.keyOf(name)) not in self.kept:
             return False
-        (card,) = await people.summariesAt([key])
-        return card is not None and card.node == self._node.id and key in self.kept and card.id == self.kept[key].id
+        (summary,) = await people.summariesAt([key])
+        return (
+            summary is not None
+            and summary.node == self._node.id
+            and key in self.kept
+            and summary.id == self.kept[key].id
+        )
 
     @remote("Departures.giveUpOn")
     async def giveUpOn(self, userId: int) -> None:
         """For a user whose ticket will be refused."""
-        if (card := self.destinations.get(userId)) is not None:
-            user = self.kept.get(self._zone.people.keyOf(card.name))
+        if (summary := self.destinations.get(userId)) is not None:
+            user = self.kept.get(self._zone.people.keyOf(summary.name))
             if user is not None and user.id == userId:
-                await self._release(user, card)
+                await self._release(user, summary)
 
-    async def _release(self, user: User, card: UserSummary) -> None:
+    async def _release(self, user: User, summary: UserSummary) -> None:
         zone, key = self._zone, self._zone.people.keyOf(user.name)
         try:
             isStranded = await self.holdsName(user.name)
         except DirectoryDown:
             isStranded = False
-        if self.destinations.get(user.id) is card:
+        if self.destinations.get(user.id) is summary:
             del self.destinations[user.id]
         if user in self:
             del self.kept[key]

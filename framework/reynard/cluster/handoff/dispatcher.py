@@ -20,7 +20,7 @@ from .moves import Elsewhere, Move, SeatsElsewhere
 
 if TYPE_CHECKING:
     from ..zone import SharedZone
-    from .registry import ClusterSessionRegistry
+    from .router import ClusterSessionRegistry
 
 log = logging.getLogger("reynard.cluster")
 
@@ -99,7 +99,7 @@ class ClusterRequestDispatcher(RequestDispatcher):
                 raise Refusal("notLoggedIn", "You have been logged out.")
             zone.moves.check(user, move.leaving)
             if zone.listing.watchedBy(user):
-                await zone.listing.news.untilCaughtUp()
+                await zone.listing.updates.untilCaughtUp()
             # The other node can take over only an entry that is there.
             await zone.people.publishNow(user)
             handoff = zone.arrivals.pack(user, move, self._lastBegun, errand)
@@ -139,7 +139,7 @@ class ClusterRequestDispatcher(RequestDispatcher):
         self.attachLink(link, id, token, seen)
         # The ticket is spent, whether or not the answer gets through.
         expected.ticket.confirm()
-        errand, refusal = handoff.errand or PendingRequest(None), None
+        errand, refusal = handoff.request or PendingRequest(None), None
         try:
             zone.arrivals.settle(user, expected)
         except Refusal as error:

@@ -38,16 +38,16 @@ class UsersInTransit:
         self.byKey: dict[str, User] = {}
         self.byId: dict[int, User] = {}
 
-    def proxyFor(self, card: UserSummary, ticket: Ticket, turnAway: Callable[[Refusal], None]) -> User:
-        session = _KeepingSession(SerialQueue(self._zone.runtime.scheduler), ticket, card.address, turnAway)
-        return User(card.id, card.name, card.key, session, role=card.role)
+    def proxyFor(self, summary: UserSummary, ticket: Ticket, turnAway: Callable[[Refusal], None]) -> User:
+        session = _KeepingSession(SerialQueue(self._zone.runtime.scheduler), ticket, summary.address, turnAway)
+        return User(summary.id, summary.name, summary.key, session, role=summary.role)
 
     async def watchRooms(self, proxy: User, groups: list[str | None]) -> None:
         zone = self._zone
         for group in groups[: zone.runtime.world.limits.maxWatchedGroups]:
             zone.listing.watch(proxy, group)
         if groups:
-            await zone.listing.news.untilSubscribed()
+            await zone.listing.updates.untilSubscribed()
             await zone.node.publisher.untilWritten()
 
     def listen(self, proxy: User, contacts: Contacts | None, blocks: dict[str, str]) -> None:

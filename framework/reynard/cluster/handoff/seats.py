@@ -25,7 +25,7 @@ class HeldSeats:
     @remote("HeldSeats.hold")
     async def hold(
         self,
-        card: UserSummary,
+        summary: UserSummary,
         variables: dict[str, Any],
         roomId: int,
         password: str | None,
@@ -33,7 +33,7 @@ class HeldSeats:
         asker: Asker,
     ) -> dict[str, Any]:
         """Checks all that a join does. Gives the room as it will be once the user is inside."""
-        zone, user = self._zone, self._zone.people.proxyFor(card)
+        zone, user = self._zone, self._zone.people.proxyFor(summary)
         user.variables, room = variables, zone.rooms.find(roomId)
         self._check(user, room, password, asker)
         if asker in ("client", "invited"):

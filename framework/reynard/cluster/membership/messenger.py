@@ -158,14 +158,14 @@ class Messenger:
         return msgspec.msgpack.decode(reply.result, type=_typesOf(method.__func__)[1])
 
     def _heard(self, message: bytes) -> None:
-        letter = _decode(message)
-        if isinstance(letter, Reply):
-            if letter.serial in self._waiting and not self._waiting[letter.serial].done():
-                self._waiting[letter.serial].set_result(letter)
-        elif letter.serial:
-            self._takeUp(letter)
-        elif letter.sender != self.node:
-            self._runtime.startTask(self._reply(letter, self._run(letter)))
+        decoded = _decode(message)
+        if isinstance(decoded, Reply):
+            if decoded.serial in self._waiting and not self._waiting[decoded.serial].done():
+                self._waiting[decoded.serial].set_result(decoded)
+        elif decoded.serial:
+            self._takeUp(decoded)
+        elif decoded.sender != self.node:
+            self._runtime.startTask(self._reply(decoded, self._run(decoded)))
 
     def forgetOldCalls(self) -> None:
         """A repeat of one of them is past its deadline, so nothing need be kept of a node that has stopped calling."""

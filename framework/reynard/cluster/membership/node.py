@@ -29,7 +29,7 @@ from .waiting import keepRunning, waitAtMost
 log = logging.getLogger("reynard.cluster")
 
 State = Literal["starting", "ready", "draining", "stopping"]
-Card = TypeVar("Card", UserSummary, RoomSummary)
+Summary = TypeVar("Summary", UserSummary, RoomSummary)
 _RETRY_SECONDS = 0.1
 _OTHER_URLS = 3
 # People who come together stay together, until a node has this many more than another, and a tenth more.
@@ -89,8 +89,8 @@ class Node:
     async def join(self) -> None:
         """Raises `StoreError`, whose message is for the admin."""
         try:
-            cards = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
-            if any(msgspec.msgpack.decode(card, type=Peer).store != self.me.store for card, _ in cards):
+            summaries = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
+            if any(msgspec.msgpack.decode(summary, type=Peer).store != self.me.store for summary, _ in summaries):
                 raise StoreError(
                     f"The other nodes of the cluster {self.options.name!r} use another store. Give all nodes the same "
                     "`store` or --data, or give this cluster a name of its own with cluster.name."
@@ -166,20 +166,20 @@ class Node:
     def issuerOf(self, kind: Literal["room", "user"], id: int) -> str | None:
         return next((peer.id for peer in self.peers.values() if isInBlocks(id, peer.blocks.get(kind, []))), None)
 
-    async def findElsewhere(self, key: str, decode: Callable[[bytes], Card], issuer: str | None) -> Card | None:
+    async def findElsewhere(self, key: str, decode: Callable[[bytes], Summary], issuer: str | None) -> Summary | None:
         """`issuer` is the node that would have made it, and may be too busy to have entered it yet."""
 
-        async def find() -> Card | None:
+        async def find() -> Summary | None:
             nonlocal issuer
             (data,) = await self.directory.find([key])
-            card = None if data is None else decode(data)
-            if card is not None and not card.id:
-                issuer = card.node
-            return card if card is not None and card.id and card.node != self.id else None
+            summary = None if data is None else decode(data)
+            if summary is not None and not summary.id:
+                issuer = summary.node
+            return summary if summary is not None and summary.id and summary.node != self.id else None
 
         async for _ in self.attempts():
-            if (card := await find()) is not None:
-                return card
+            if (summary := await find()) is not None:
+                return summary
         if issuer is None or not self.canReach(issuer):
             return None
         await self.messenger.ask(issuer, self.enterAll)
@@ -286,10 +286,10 @@ class Node:
                 self._wholeFrom = time.monotonic() + options.heartbeat
             await self._recover(breaks)
 
-    def _meet(self, cards: list[tuple[bytes, float]]) -> None:
+    def _meet(self, summaries: list[tuple[bytes, float]]) -> None:
         peers = {}
-        for card, age in cards:
-            peer = msgspec.msgpack.decode(card, type=Peer)
+        for summary, age in summaries:
+            peer = msgspec.msgpack.decode(summary, type=Peer)
             # One with this node's own URL is as a rule its dead predecessor.
             peer.isLate = age > 2 * self.options.heartbeat or peer.url == self.me.url
             if peer.id != self.id:

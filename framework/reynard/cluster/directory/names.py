@@ -108,7 +108,7 @@ class ClusterLoginService(LoginService):
             hasTwins(room) and not zone.isDurable(room) for room in user.rooms
         ):
             return False
-        self._rivalOf(Account(key, user.name, "user", 0))
+        self.rivalOf(Account(key, user.name, "user", 0))
         zone.registry.expectLoginFrom(address)
         return True
 
@@ -118,9 +118,9 @@ class ClusterLoginService(LoginService):
         account, people = Account(key, name, "user", 0), self._zone.people
         names = [name]
         await self._replaceInTransit(rivalId)
-        while (rival := self._rivalOf(account)) is not None:
+        while (rival := self.rivalOf(account)) is not None:
             names.append(rival.name)
-            await self._replace(rival, account)
+            await self.replace(rival, account)
         for each in names:
             self._zone.departures.forgetName(each)
             await self._zone.node.publisher.write(people.keyOf(each), people)
@@ -128,8 +128,8 @@ class ClusterLoginService(LoginService):
     async def _replaceInTransit(self, userId: int) -> None:
         """Or their ticket would still be good."""
         zone = self._zone
-        if (card := zone.departures.destinations.get(userId)) is not None:
-            zone.logins.disconnect(zone.people.proxyFor(card), "replaced", NAME_REPLACED)
+        if (summary := zone.departures.destinations.get(userId)) is not None:
+            zone.logins.disconnect(zone.people.proxyFor(summary), "replaced", NAME_REPLACED)
             await zone.departures.giveUpOn(userId)
 
 

@@ -19,21 +19,21 @@ class SharedWatches(RoomListing):
     def __init__(self, zone: "SharedZone") -> None:
         super().__init__(zone.runtime.world, zone.rooms.index)
         self._channel = f"rooms:{zone.name}"
-        self.news = RoomUpdates(zone, self._channel)
+        self.updates = RoomUpdates(zone, self._channel)
         self._keptBack: dict[User, list[Changes]] = {}
 
     def watch(self, user: User, group: str | None) -> None:
         super().watch(user, group)
-        self.news.subscribe()
+        self.updates.subscribe()
 
     def dropIdleSubscription(self) -> None:
         if not self._watchers:
-            self.news.unsubscribe()
+            self.updates.unsubscribe()
             # The copies of other nodes' rooms would go out of date.
             self._untold.clear()
 
     async def catchUp(self) -> None:
-        await self.news.catchUp({None} if None in self._watchers else set(self._watchers))
+        await self.updates.catchUp({None} if None in self._watchers else set(self._watchers))
 
     def keepBack(self, user: User) -> None:
         self._keptBack.setdefault(user, [])
