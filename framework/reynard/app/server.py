@@ -54,14 +54,15 @@ class Server:
             world, loop, inThread, store, recordingFolder, inspector or Inspector(), passwordCost or Cost()
         )
         self.zones = self.runtime.zones
-        self.registry = self._makeReception()
+        self.registry = SessionRegistry(self.runtime)
+        self._prepare()
         self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
         self._changing = asyncio.Lock()
 
     # A node of a cluster does these differently.
 
-    def _makeReception(self) -> SessionRegistry:
-        return SessionRegistry(self.runtime, self.zones)
+    def _prepare(self) -> None:
+        """The runtime and the registry exist, and no zone does."""
 
     def _makeZone(self, plan: ZonePlan) -> RunningZone:
         return RunningZone(self.runtime, plan)

@@ -1,1 +1,1 @@
-"""Several nodes that serve one set of zones. Each part extends its single-server counterpart."""
+"""Several nodes that serve one set of zones. `server` and `zone` plug its parts into those of a single server."""

@@ -13,17 +13,16 @@ from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
-from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
 from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
 from .features import catchUp
-from .handoff.moves import Move
-from .handoff.router import ClusterSessionRegistry
 from .membership.ids import SharedIds
 from .membership.node import Node
 from .membership.waiting import keepRunning, waitAtMost
+from .mobility import Move
+from .router import ClusterRouter
 from .zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
@@ -40,7 +39,7 @@ class NodeServer(Server):
         self._fetching: asyncio.Task[None] | None = None
         super().__init__(*arguments)
 
-    def _makeReception(self) -> SessionRegistry:
+    def _prepare(self) -> None:
         runtime, options = self.runtime, self.config.keys.cluster
         assert options is not None and isinstance(runtime.store, SqlStore)
         self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
@@ -53,10 +52,10 @@ class NodeServer(Server):
         self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
         self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
         runtime.holdsLease = self.node.lease.isHeld
-        return ClusterSessionRegistry(runtime, self.node)
+        self._router = self.registry.router = ClusterRouter(self.node, self.registry)
 
     def _makeZone(self, plan: ZonePlan) -> RunningZone:
-        return SharedZone(cast(ClusterSessionRegistry, self.registry), plan)
+        return SharedZone(self.node, self.registry, self._router.expected, plan)
 
     @property
     def sharedZones(self) -> list[SharedZone]:
@@ -159,7 +158,7 @@ class NodeServer(Server):
     async def _keepInStep(self) -> None:
         node = self.node
         while await node.isOutOfStep.wait():
-            # By then every node has entered its users again, and has had its say.
+            # By then every node has written its users to the directory again.
             await asyncio.sleep(node.options.heartbeat)
             node.isOutOfStep.clear()
             try:
@@ -181,7 +180,7 @@ class NodeServer(Server):
                 if zone.runners:
                     await zone.listing.fetchFirstPage()
 
-        cast(ClusterSessionRegistry, self.registry).tellOfNodes()
+        self._router.tellOfNodes()
         self.node.messenger.forgetOldCalls()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
@@ -192,16 +191,15 @@ class NodeServer(Server):
         self._tasks.append(self.runtime.startTask(self._keepSendingAway()))
 
     async def endDrain(self) -> None:
-        """While it still listens: whoever is on their way in would lose their session."""
+        """Waits for users who are on their way in, who would lose their session if the listeners closed first."""
 
-        async def seeOff() -> None:
-            registry = cast(ClusterSessionRegistry, self.registry)
-            while registry.expected or any(zone.loggingIn for zone in self.sharedZones):
+        async def waitAndSendAway() -> None:
+            while self._router.expected or any(zone.loggingIn for zone in self.sharedZones):
                 await asyncio.sleep(_POLL_SECONDS)
             await self._sendIdleAway()
 
         await self.node.become("stopping")
-        await waitAtMost(self.node.options.requestTimeout, seeOff())
+        await waitAtMost(self.node.options.requestTimeout, waitAndSendAway())
 
     async def _keepSendingAway(self) -> None:
         while True:
@@ -209,7 +207,7 @@ class NodeServer(Server):
             await self._sendIdleAway()
 
     async def _sendIdleAway(self) -> None:
-        """Those who lose nothing by it. The players of a durable room follow it after its last save."""
+        """Moves the users who lose nothing by it. The players of a durable room follow it after its last save."""
         for zone in self.sharedZones:
             users = [user for user in zone.public.users if not any(map(zone.isDurable, user.rooms))]
             for start in range(0, len(users), _MOVES_AT_ONCE):

@@ -3,7 +3,7 @@
 import hmac
 from collections import OrderedDict
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .indexes import UserIndex
 from .limits.addresses import networkOf
@@ -15,10 +15,13 @@ from .room import Room
 from .user import User
 from .world import World
 
+Asker = Literal["client", "invited", "matchmaking", "server"]
+"""On whose word a user enters a room. It decides which checks apply."""
+
 _MAX_KICKS = 100_000
 
 
-def checkPassword(room: Room, password: str | None) -> None:
+def _checkPassword(room: Room, password: str | None) -> None:
     if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
         raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
 
@@ -31,7 +34,7 @@ class PasswordGuesses:
     def check(self, user: User, room: Room, password: str | None) -> None:
         # Giving none is no guess. Nor is the room's own string, which the server passes for those whom it lets in.
         if room.password is None or not password or password is room.password:
-            checkPassword(room, password)
+            _checkPassword(room, password)
             return
         limit, network = self._world.limits.maxFailedLogins, networkOf(user.session.address)
         # Tight for one guesser, and loose enough that one cannot easily lock out a class, or everybody.
@@ -44,7 +47,7 @@ class PasswordGuesses:
         for what, budget in budgets.items():
             self._counts.check(what, budget)
         try:
-            checkPassword(room, password)
+            _checkPassword(room, password)
         except Refusal:
             for what in budgets:
                 self._counts.add(what)

@@ -1,13 +1,14 @@
 """The room list: pages of it, and coalesced changes for those who watch it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 from .indexes import RoomIndex
 from .notices import CoreEvent
 from .refusal import Refusal
+from .requests import GetRoomList
 from .room import Room, describeRoom
 from .user import User, deliver
 from .world import World
@@ -24,7 +25,7 @@ class RoomListing:
         self._watchers: dict[str | None, dict[User, None]] = {}
         self._watched: dict[User, set[str | None]] = {}
         # Each changed room by its id, and whether it is new.
-        self._untold: dict[int, tuple[Room, bool]] = {}
+        self._unsent: dict[int, tuple[Room, bool]] = {}
         # Shared, because each recipient's history keeps its frame for a while.
         self._firstPage: CoreEvent | None = None
 
@@ -38,6 +39,17 @@ class RoomListing:
     def page(self, group: str | None = None, after: int | None = None, size: int | None = None) -> dict[str, Any]:
         rooms, more = self._rooms.page(group, after or 0, self.sizeFor(size))
         return {"rooms": [describeRoom(room) for room in rooms], "next": rooms[-1].id if more else None}
+
+    def answer(self, user: User, request: GetRoomList, done: Callable[[Any, Refusal | None], object]) -> None:
+        user.session.checkCredit(self._world)
+        if request.watch is not None:
+            (self.watch if request.watch else self.unwatch)(user, request.group)
+        self._sendPage(user, request, done)
+
+    def _sendPage(self, user: User, request: GetRoomList, done: Callable[[Any, Refusal | None], object]) -> None:
+        page = self.page(request.group, request.after, request.limit)
+        self.chargeForPage(user, len(page["rooms"]))
+        done(page, None)
 
     def firstPageFor(self, user: User) -> CoreEvent:
         self._firstPage = self._firstPage or CoreEvent("roomList", None, self.page())
@@ -82,13 +94,13 @@ class RoomListing:
         """For a change that no list shows, but by which a room is found."""
 
     def tellWatchers(self, room: Room, isNew: bool) -> None:
-        if None in self._watchers or room.group in self._watchers or room.id in self._untold:
-            if not self._untold:
+        if None in self._watchers or room.group in self._watchers or room.id in self._unsent:
+            if not self._unsent:
                 self._world.clock.callLater(self._world.limits.roomListInterval, self._flush)
-            self._untold[room.id] = room, isNew or self._untold.get(room.id, (room, False))[1]
+            self._unsent[room.id] = room, isNew or self._unsent.get(room.id, (room, False))[1]
 
     def _flush(self) -> None:
-        changes, self._untold = list(self._untold.values()), {}
+        changes, self._unsent = list(self._unsent.values()), {}
         watchAll = self._watchers.get(None, {})
         self._announce(changes, list(watchAll))
         byGroup: defaultdict[str, list[tuple[Room, bool]]] = defaultdict(list)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import attrs
 
-from .admission import Kicks, PasswordGuesses, checkPassword
+from .admission import Asker, Kicks, PasswordGuesses
 from .events import (
     Event,
     ExitReason,
@@ -158,8 +158,11 @@ class Rooms:
         password: str | None = None,
         asSpectator: bool = False,
         notify: bool = True,
+        asker: Asker = "server",
     ) -> None:
-        self.checkAdmission(user, room, password)
+        """`Room.freeSeat` refuses if the room is full."""
+        self.checkNewcomer(user, room)
+        self.checkEntry(user, room, password, asker)
         seat = room.freeSeat(user.key, asSpectator)
         previous = leave if isinstance(leave, Room) else user.room if leave else None
         if previous is not None:
@@ -177,7 +180,7 @@ class Rooms:
         if not user.isBot:
             self._endExpiry(room)
         self.listing.changed(room)
-        # First, so that a durable room can hold back the news until the seat is saved.
+        # First, so that a durable room can hold back its messages until the seat is saved.
         self._publish(UserJoin(user, room, seat.playerId, seat.isSpectator))
         self.showRoom(user, room)
 
@@ -272,23 +275,27 @@ class Rooms:
         self.checkInside(user, room)
         return room
 
-    def checkAdmission(self, user: User, room: Room, password: str | None) -> None:
-        """Everything that `join` checks, but for space."""
+    def roomToLeave(self, user: User, leave: bool | str | int) -> Room | None:
+        """What the `leave` of a client's join stands for."""
+        return (user.room if leave else None) if isinstance(leave, bool) else self.joined(user, leave)
+
+    def checkNewcomer(self, user: User, room: Room) -> None:
         self.checkPresent(user)
         self.checkExists(room)
         if user in room:
             raise Refusal("alreadyInRoom", f"You are in {room.name} already.")
+
+    def checkEntry(self, user: User, room: Room, password: str | None, asker: Asker) -> None:
+        """Who may enter a room, if it has space. The user may still be on another node."""
+        self.checkExists(room)
         self.guesses.check(user, room, password)
-
-    def checkPassword(self, room: Room, password: str | None) -> None:
-        """Not throttled, so not for a password that a client has given."""
-        checkPassword(room, password)
-
-    def checkLock(self, user: User, room: Room) -> None:
-        """A lock or a kick stops clients' own requests, and not the server."""
-        self.kicks.check(user, room)
-        if room.isLocked and not (room.isRunBy(user) or user.key in room.reserved):
-            raise Refusal("roomLocked", f"{room.name} is locked.")
+        # A lock or a kick stops what users ask for themselves, and not an invitation or the server.
+        if asker in ("client", "matchmaking"):
+            self.kicks.check(user, room)
+            if room.isLocked and not (room.isRunBy(user) or user.key in room.reserved):
+                raise Refusal("roomLocked", f"{room.name} is locked.")
+        if asker == "matchmaking" and room.isWaiting:
+            raise Refusal("roomLocked", f"{room.name} is waiting for its players.")
 
     def checkPresent(self, user: User) -> None:
         if user.session.isClosed:

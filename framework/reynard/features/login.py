@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Protocol
 
 import attrs
 
@@ -14,24 +15,46 @@ from .accounts.feature import Accounts, Attempt
 from .feature import Home
 
 
+class NameClaims(Protocol):
+    """Who holds a name beyond this server. `Logins` refuses one that is taken here."""
+
+    isImmediate: bool
+    """Whether `claiming` has nothing to wait for, and so may be skipped."""
+
+    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+        """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
+
+    async def checkUnused(self, name: str) -> None:
+        """Before a name is registered."""
+
+
+class LocalNameClaims:
+    isImmediate = True
+
+    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+        return nullcontext(name)
+
+    async def checkUnused(self, name: str) -> None:
+        pass
+
+
 @attrs.define
 class LoginService:
     _zone: Home
+    names: NameClaims = attrs.Factory(LocalNameClaims)
 
     @property
     def isImmediate(self) -> bool:
         """Whether `admitGuest` is all there is to a login."""
-        return self._zone.features.accounts is None
-
-    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
-        """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
-        return nullcontext(name)
+        return self.names.isImmediate and self._zone.features.accounts is None
 
     def admitGuest(self, session: Session, name: str) -> User:
         self._screen(session, name, None)
         return self._zone.logins.login(session, name)
 
     async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
+        if attempt.isRegistration:
+            await self.names.checkUnused(name)
         zone = self._zone
         accounts = zone.features.accounts
         if accounts is None:
@@ -48,18 +71,18 @@ class LoginService:
         self._screen(session, account.name, account)
         self.rivalOf(account)
         await accounts.grantToken(account, attempt)
-        async with self.claiming(session, account.name, account):
+        async with self.names.claiming(session, account.name, account):
             return await self._admitAccount(session, accounts, account)
 
     async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
-        async with self.claiming(session, name, None) as claimed:
+        async with self.names.claiming(session, name, None) as claimed:
             self._screen(session, name, None)
             return self._zone.logins.login(session, claimed)
 
     async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
         zone = self._zone
         while True:
-            # Read last, since a role, a block or the YAML may have changed while the password was waiting.
+            # Read last, since a role, a block or the YAML may have changed while the password was being checked.
             friends = zone.features.friends
             latest, contacts = await asyncio.gather(
                 accounts.book.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
@@ -106,5 +129,5 @@ class LoginService:
             self._zone.logins.disconnect(rival, "replaced", REPLACED)
         else:
             self._zone.logins.disconnect(rival, "nameTaken", "Your name belongs to an account, which has logged in.")
-        # So that extensions hear the last of the one before they hear of the other, which may have the same key.
+        # So that extensions hear that the rival has left before they hear of the new user, who may have the same key.
         await self._zone.drained(rival.session)

@@ -55,6 +55,7 @@ def runVetoes(
 
 
 def finish(runtime: Runtime, pending: Awaitable[Any], done: Done) -> None:
+    """Gives `done` the outcome of `pending`."""
     runtime.startTask(_finish(runtime, pending, done))
 
 

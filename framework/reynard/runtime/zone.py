@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from ..core import chat, events, requests
 from ..core.absences import Absences
+from ..core.admission import Asker
 from ..core.indexes import UserIndex
 from ..core.logins import Logins
 from ..core.notices import CoreEvent
@@ -30,19 +31,15 @@ from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import structure, unstructure
 from .inputs import Done, EventInput
+from .locator import LocalLocator, Locator
 from .roomrunner import RoomRunner
 from .runner import ExtensionRunner
 from .services import Runtime
 from .vetoes import runVetoes
 from .zonerunner import ZoneRunner
 
-Operation = Callable[[Any, User, Any, Done], None]
-"""Takes a zone, and one kind of request."""
-
 
 class RunningZone:
-    operations: ClassVar[Mapping[type[requests.Request], Operation]] = {}
-    """In place of the usual ones."""
     featureKinds: ClassVar[Mapping[str, type[Feature[Any]]]] = {}
 
     def __init__(self, runtime: Runtime, plan: ZonePlan) -> None:
@@ -62,9 +59,10 @@ class RunningZone:
         self.roomRunners: dict[Room, RoomRunner] = {}
         self.loggingIn: dict[Session, Attempt] = {}
         self.calledRooms: Counter[Room] = Counter()
-        """Those that a zone extension has called, itself or through others, and has no answer from."""
+        """Rooms that owe a zone extension the answer to a call, directly or through other rooms."""
         self.isClosing = False
         self.routesUnderWay = 0
+        self.locator: Locator = LocalLocator()
         self.loginService = LoginService(self)
         self.features: Features = Features(self)
         self.features.configure(plan.options)
@@ -138,7 +136,7 @@ class RunningZone:
         expiresAfter: float | None,
         plan: ExtensionPlan | None,
     ) -> Room:
-        self.checkOpening()
+        self.locator.checkOpening()
         if plan is None:
             return self.rooms.create(name, options, owner, lifetime, expiresAfter)
         if plan.spec.durable:
@@ -163,7 +161,7 @@ class RunningZone:
             self.logins.logout(user)
 
     def showAfresh(self, user: User, unread: list[KeptEvent]) -> None:
-        """For a client that knows nothing of what it was told before."""
+        """Sends the user's rooms and views again, to a client that has lost track of them."""
         self.rooms.listing.unwatch(user)
         for room in user.rooms:
             self.rooms.showRoom(user, room)
@@ -202,9 +200,33 @@ class RunningZone:
             runner.lifecycle.isStuck or (runner.saver is not None and runner.saver.isRefusing)
         )
 
-    async def vetJoin(self, user: User, room: Room, asSpectator: bool) -> None:
-        runners, event = self.listeners(events.JoinRequest, room), events.JoinRequest(user, room, asSpectator)
-        if refusal := await self.runtime.waitFor(partial(runVetoes, self.runtime, runners, event, lambda: None)):
+    def askToSeat(
+        self,
+        user: User,
+        room: Room,
+        asker: Asker,
+        password: str | None,
+        asSpectator: bool,
+        seat: Callable[[], Any],
+        done: Done,
+    ) -> None:
+        """Checks a join, lets the `joinRequest` handlers refuse it, and then calls `seat`.
+
+        Handlers take time, so `seat` must check again, as `Rooms.join` does.
+        """
+        self.rooms.checkEntry(user, room, password, asker)
+        self.checkSeating(room)
+        runners = self.listeners(events.JoinRequest, room) if asker in ("client", "invited") else []
+        runVetoes(self.runtime, runners, events.JoinRequest(user, room, asSpectator), seat, done)
+
+    async def vetJoin(
+        self, user: User, room: Room, asSpectator: bool, asker: Asker = "invited", password: str | None = None
+    ) -> None:
+        """`askToSeat` for a caller that seats the user itself. An invitation stands in for the password."""
+        password = room.password if asker == "invited" else password
+        if refusal := await self.runtime.waitFor(
+            partial(self.askToSeat, user, room, asker, password, asSpectator, lambda: None)
+        ):
             raise refusal
 
     def drained(self, session: Session) -> Awaitable[object]:
@@ -301,39 +323,49 @@ class RunningZone:
         queue.release()
         runner.logUnanswered(input, result, refusal)
 
-    # In a cluster, the rest take the other nodes into account.
-
-    def checkOpening(self) -> None:
-        """Raises if no room may be made now."""
+    # The rest look on this server first, and ask the locator for what is not here.
 
     async def locateUser(self, nameOrId: str | int) -> User | None:
-        return self.public.findUser(nameOrId)
+        return self.public.findUser(nameOrId) or await self.locator.findUser(nameOrId)
 
     async def locateRoom(self, nameOrId: str | int) -> Room:
-        return self.rooms.find(nameOrId)
+        return self.public.findRoom(nameOrId) or await self.locator.findRoom(nameOrId)
 
     async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
-        if not where:
-            return list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
-        rooms: list[Room] = self.features.need("variables").find(where, group, hasSpace, 0, limit)
-        return rooms
+        if where:
+            rooms: list[Room] = self.features.need("variables").find(where, group, hasSpace, 0, limit)
+        else:
+            rooms = list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
+        return await self.locator.addRooms(rooms, where, group, hasSpace, limit)
 
     async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None:
-        self.rooms.join(user, self.rooms.find(roomId), password=password, asSpectator=asSpectator)
+        if (room := self.public.findRoom(roomId)) is not None:
+            self.rooms.join(user, room, password=password, asSpectator=asSpectator)
+        else:
+            request = requests.JoinRoom(roomId, password=password, asSpectator=asSpectator)
+            await self.locator.join(user, request, "server")
 
     async def reachRoom(self, user: User, roomId: int) -> Room:
-        return self.rooms.find(roomId)
+        return self.public.findRoom(roomId) or await self.locator.redirect(user, roomId)
 
     def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None:
-        raise Refusal("noSuchRoom", "There is no such room.")
+        self.locator.call(roomId, method, arguments, done)
 
     def tellByKey(self, key: str, name: str, data: Any) -> None:
-        tell(self.public.userByKey(key), name, data)
+        if (user := self.public.userByKey(key)) is not None:
+            tell(user, name, data)
+        else:
+            self.locator.tellByKey(key, name, data)
 
     def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
-        deliver(notice, (room or self.public).users)
+        if room is None or room.isLocal:
+            deliver(notice, (room or self.public).users)
+        if room is None or not room.isLocal:
+            self.locator.announce(notice, room)
 
     def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
+        if (forwarding := self.locator.forwardPrivate(message, params)) is not None:
+            return forwarding
         friends = self.features.friends
         chat.deliverPrivate(message, params, friends is not None and friends.hasBlocked(message.to, message.user))
         return None

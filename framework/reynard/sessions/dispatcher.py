@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ..core import events, requests
 from ..core.notices import Answer, Failure, Welcome
@@ -17,13 +17,45 @@ from ..extension.errors import repeatedRequest
 from ..features.accounts.feature import Attempt
 from ..runtime.inputs import CommandInput
 from ..runtime.roomrunner import RoomRunner
+from ..runtime.services import Runtime
 from ..runtime.vetoes import refusalOf, runVetoes
 from ..runtime.zone import RunningZone
 from .handlers import MOVES, handleRequest
 from .pending import Pending
 
-if TYPE_CHECKING:
-    from .registry import SessionRegistry
+
+class SessionRouter(Protocol):
+    """Decides on which server a session goes on. A single server has `LocalRouter`."""
+
+    def describeNodes(self, link: Link | None) -> dict[str, Any]:
+        """Added to the answer to a login or a resume."""
+
+    def redirectLogin(self, dispatcher: "RequestDispatcher", refusal: Refusal | None) -> bool:
+        """Asked before a login, and again if it is refused. True if the client has been sent to another server."""
+
+    def redirectAnswer(
+        self, dispatcher: "RequestDispatcher", id: int | None, size: int, result: Any, refusal: Refusal | None
+    ) -> bool:
+        """Asked when a request ends. True if the user is moving, and the request will be answered at the other end."""
+
+    def resume(
+        self, caller: "RequestDispatcher", link: Link, id: int, token: Token, seen: int | None
+    ) -> "RequestDispatcher | None":
+        """For a token that no session here has. Gives the session that `link` now has, or answers through `caller`."""
+
+    def beforeClosing(self) -> None:
+        """The server is about to close every connection."""
+
+
+class Registry(Protocol):
+    """Where a dispatcher lists itself."""
+
+    runtime: Runtime
+    router: SessionRouter
+    dispatchers: "dict[RequestDispatcher, None]"
+    resumable: "dict[bytes, RequestDispatcher]"
+
+    def noteReplaced(self, digest: bytes) -> None: ...
 
 
 class RequestDispatcher:
@@ -39,15 +71,21 @@ class RequestDispatcher:
         "_runtime",
         "_taken",
         "_wasReset",
+        "current",
+        "lastBegun",
         "session",
         "zone",
     )
 
-    def __init__(self, registry: "SessionRegistry", link: Link | None) -> None:
+    def __init__(self, registry: Registry, link: Link | None) -> None:
         self._registry = registry
         self._runtime = registry.runtime
         self.session = Session(link, SerialQueue(self._runtime.scheduler), self._loggedOut)
         self.zone: RunningZone | None = None
+        self.current: requests.Request | None = None
+        """The request that holds the session's queue, unless that is a login."""
+        self.lastBegun = 0
+        """A client that moves to another server sends the requests after this id again."""
         self._pending = Pending()
         self._commandsInRooms = 0
         self._afterCommands: Callable[[], None] | None = None
@@ -56,7 +94,7 @@ class RequestDispatcher:
         self._taken = -1
         # From a resume until the client shows that it has the answer.
         self._isUnconfirmed = self._wasReset = self._hasPinged = False
-        # For logging in.
+        # Closes a connection that does not log in.
         self._deadline: Cancellable | None = None
         registry.dispatchers[self] = None
         if link is not None:
@@ -74,7 +112,7 @@ class RequestDispatcher:
             elif id > self._lastRequest:
                 self._lastRequest = id
         if isinstance(request, Refusal):
-            self._send(id, None, request)
+            self.send(id, None, request)
         elif type(request) is requests.Ping:
             if id is not None:
                 session.sendAtOnce(Answer(id, None))
@@ -82,13 +120,13 @@ class RequestDispatcher:
             try:
                 size = self._pending.add(session, request, size, limits)
             except Refusal as refusal:
-                self._send(id, None, refusal)
+                self.send(id, None, refusal)
                 return
             if queue.busy:
                 queue.push(partial(self._beginQueued, id, request, size))
             else:
                 queue.busy = True
-                self._begin(id, request, size)
+                self.begin(id, request, size)
             if runtime.scheduler.ready:
                 runtime.scheduler.drain()
 
@@ -96,13 +134,15 @@ class RequestDispatcher:
         payer = self.session.payer
         assert payer is not None
         if payer.mustWait and not self.session.isClosed:
-            payer.whenFree(partial(payer.run, self._begin, id, request, size))
+            payer.whenFree(partial(payer.run, self.begin, id, request, size))
         else:
-            payer.run(self._begin, id, request, size)
+            payer.run(self.begin, id, request, size)
 
-    def _begin(self, id: int | None, request: requests.Request, size: int) -> None:
+    def begin(self, id: int | None, request: requests.Request, size: int) -> None:
         """Holds the client's queue until the request is answered, or has been handed to a room."""
-        user, zone = self.session.user, self.zone
+        user, zone, earlier = self.session.user, self.zone, self.lastBegun
+        if id is not None:
+            self.lastBegun = id
         try:
             if self.session.isClosed:
                 raise Refusal("connectionClosed", "The client has disconnected.")
@@ -120,8 +160,10 @@ class RequestDispatcher:
                 self._call(zone, user, id, request, size)
             elif self._commandsInRooms and isinstance(request, MOVES):
                 # The user's own commands would otherwise find that the user has left.
-                self._afterCommands = partial(self._begin, id, request, size)
+                self._afterCommands = partial(self.begin, id, request, size)
+                self.lastBegun = earlier
             else:
+                self.current = request
                 handleRequest(zone, user, request, partial(self._end, id, size))
         except Exception as error:
             self._end(id, size, None, refusalOf(error, self._runtime))
@@ -135,12 +177,20 @@ class RequestDispatcher:
             self._commandsInRooms += 1
             runner.runOrQueue(input, partial(self._roomAnswered, id, size))
         else:
+            self.current = request
             runner.runOrQueue(input, partial(self._end, id, size))
+
+    def afterCommands(self, job: Callable[[], None]) -> None:
+        """Runs `job` once the rooms have answered this client's commands. The caller must hold the session's queue."""
+        if self._commandsInRooms:
+            self._afterCommands = job
+        else:
+            job()
 
     def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
         self._pending.remove(size)
         if id is not None or refusal is not None:
-            self._send(id, result, refusal)
+            self.send(id, result, refusal)
         self._commandsInRooms -= 1
         if self._afterCommands is not None and not self._commandsInRooms:
             self.session.queue.pushUrgent(self._afterCommands)
@@ -155,10 +205,13 @@ class RequestDispatcher:
         key: str | None = None,
         digest: str | None = None,
     ) -> None:
-        session, world = self.session, self._runtime.world
+        session, world, router = self.session, self._runtime.world, self._registry.router
         if session.user is not None:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
-        zone = self.zone = self._registry.zones.get(request.zone)
+        if id is not None and router.redirectLogin(self, None):
+            session.queue.release()
+            return
+        zone = self.zone = self._runtime.zones.get(request.zone)
         if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
         runners = zone.listeners(events.LoginRequest)
@@ -170,9 +223,9 @@ class RequestDispatcher:
         attempt.isHashed = bool(digest and not request.password)
         nick, params = request.nick or "", getattr(request, "params", None) or {}
         event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
-        # Before the handlers run, since one may seat the user in a durable room.
+        # Issued before the handlers run, since one may seat the user in a durable room, which saves the ticket.
         ticket, token = Ticket.issue(world.entropy)
-        # A seat that is kept for a client that cannot resume would only keep it from its own name.
+        # A client that cannot resume gets no ticket: a session kept for it would only block its name.
         session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
 
         def admit() -> object:
@@ -190,13 +243,10 @@ class RequestDispatcher:
                 elif session.user is not None:
                     zone.logins.logout(session.user)
                 session.release()
-                self._refuseLogin(id, refusal)
+                if not router.redirectLogin(self, refusal):
+                    self.send(id, None, refusal)
             elif not session.isClosed:
-                result = {
-                    "user": describeUser(result),
-                    "resumeToken": token,
-                    **self._registry.describeNodes(session.link),
-                }
+                result = {"user": describeUser(result), "resumeToken": token, **router.describeNodes(session.link)}
                 if attempt.grantedToken is not None:
                     result["token"] = attempt.grantedToken
                 self._setDeadline(None)
@@ -212,22 +262,27 @@ class RequestDispatcher:
     def _giveSeatsBack(self, zone: RunningZone, user: User) -> None:
         """After a login that took them over and was then refused. The user is away until they log in again."""
         session = self.session
-        user.session = self._registry.adopt(zone, Ticket.issue(self._runtime.world.entropy)[0], 0)
+        ticket, _ = Ticket.issue(self._runtime.world.entropy)
+        user.session = RequestDispatcher.restored(self._registry, zone, ticket, 0).session
         user.session.user, session.user = user, None
         session.discardHeld()
         self._loggedOut()
         zone.logins.wentAway(user)
         zone.absences.begin(user)
 
-    def _refuseLogin(self, id: int | None, refusal: Refusal) -> None:
-        self._send(id, None, refusal)
-
     def _end(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
+        isRedirected = self._registry.router.redirectAnswer(self, id, size, result, refusal)
+        self.current = None
+        if not isRedirected:
+            self.answer(id, size, result, refusal)
+
+    def answer(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
+        """Ends the request that holds the session's queue."""
         self.session.queue.release()
         self._pending.remove(size)
-        self._send(id, result, refusal)
+        self.send(id, result, refusal)
 
-    def _send(self, id: int | None, result: Any, refusal: Refusal | None) -> None:
+    def send(self, id: int | None, result: Any, refusal: Refusal | None) -> None:
         if refusal is not None:
             self.session.send(Failure(id, refusal.code, refusal.message))
         elif id is not None:
@@ -249,12 +304,16 @@ class RequestDispatcher:
         if self.session.user is not None and self.zone is not None:
             self.zone.absences.begin(self.session.user)
 
-    def restore(self, zone: RunningZone, ticket: Ticket, lastRequest: int) -> None:
+    @classmethod
+    def restored(cls, registry: Registry, zone: RunningZone, ticket: Ticket, lastRequest: int) -> "RequestDispatcher":
+        """A session without a connection, which the holder of `ticket` can resume."""
+        self = registry.resumable[ticket.digest] = cls(registry, None)
         self.zone, self._lastRequest = zone, max(lastRequest, 0)
         self.session.ticket, self.session.isAway = ticket, True
-        self._registry.resumable[ticket.digest] = self
+        return self
 
     def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
+        """Checks that the session may be resumed. `Ticket.exchange`, in `attachLink`, checks the token."""
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         if zone is None or user is None or ticket is None or session.isClosed:
             raise noSession()
@@ -266,7 +325,7 @@ class RequestDispatcher:
     def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         assert zone and user and ticket
-        # A client that missed the news of a reset is still counting the old way.
+        # A client that never got the answer to a reset still counts messages from before it.
         mayCount = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)
         seen = seen if mayCount else None
@@ -283,7 +342,7 @@ class RequestDispatcher:
             "reset": missed is None,
             "user": describeUser(user),
             "rooms": [room.id for room in user.rooms],
-            **self._registry.describeNodes(link),
+            **self._registry.router.describeNodes(link),
         }
         session.attach(link, Answer(id, greeting), missed or [])
         if missed is None:

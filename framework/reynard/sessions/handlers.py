@@ -1,5 +1,6 @@
 """What each request of a logged-in client does. Every function answers through `done`, or raises `Refusal`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,8 +13,8 @@ from ..core.room import Room, RoomOptions, describeMember, describeRoom
 from ..core.user import User
 from ..features.feature import present
 from ..runtime.inputs import Done
-from ..runtime.vetoes import runVetoes
-from ..runtime.zone import Operation, RunningZone
+from ..runtime.vetoes import finish, runVetoes
+from ..runtime.zone import RunningZone
 
 MOVES = (
     requests.AnswerInvitation,
@@ -30,17 +31,16 @@ MOVES = (
 
 def handleRequest(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
     if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | requests.QuickJoin):
-        # Everybody in the room is sent them.
+        # A join sends the user's variables to everybody in the room.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
     if user.session.hasInherited and isinstance(request, MOVES) and _hasSeatAlready(zone, user, request, done):
         return
-    kind = type(request)
-    (zone.operations.get(kind) or OPERATIONS.get(kind, _useFeature))(zone, user, request, done)
+    _HANDLERS.get(type(request), _useFeature)(zone, user, request, done)
 
 
 def _hasSeatAlready(zone: RunningZone, user: User, request: requests.Request, done: Done) -> bool:
-    """A page asks for a seat after every login. That must not cost it the ones that it has taken over."""
+    """Clients ask for a seat after every login. One that has taken over an earlier session's seats keeps them."""
     user.session.hasInherited = False
     room = zone.public.findRoom(request.room) if isinstance(request, requests.JoinRoom) else None
     if room is not None and user in room:
@@ -57,7 +57,7 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
     if isinstance(request, requests.RoomRequest):
         room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
-    # These become turns of the rooms concerned.
+    # The request will cause turns in these rooms, so it is refused if one of them is overloaded.
     for each in user.rooms if isinstance(request, requests.SetUserVariables) else filter(None, (room,)):
         if each in zone.roomRunners:
             zone.roomRunners[each].checkBacklog()
@@ -117,40 +117,31 @@ def _joinMe(zone: RunningZone, user: User, request: requests.JoinMe, done: Done)
             else:
                 done(None, refusal)
 
-        _askToJoin(zone, user, requests.JoinRoom(room.id), answered)
+        _joinRoom(zone, user, requests.JoinRoom(room.id), answered)
     else:
         done(None, None)
 
 
-def _askToJoin(zone: RunningZone, user: User, request: requests.JoinRoom, done: Done) -> None:
-    room = zone.rooms.find(request.room)
-    zone.rooms.checkAdmission(user, room, request.password)
-    zone.rooms.checkLock(user, room)
-    zone.checkSeating(room)
+def _joinRoom(zone: RunningZone, user: User, request: requests.JoinRoom, done: Done) -> None:
+    if (room := zone.public.findRoom(request.room)) is None:
+        finish(zone.runtime, zone.locator.join(user, request, "client"), done)
+        return
+    password, asSpectator = request.password, request.asSpectator
 
     def join() -> dict[str, Any]:
-        zone.rooms.checkLock(user, room)
-        leave = request.leave if isinstance(request.leave, bool) else zone.rooms.joined(user, request.leave)
-        zone.rooms.join(user, room, leave=leave, password=request.password, asSpectator=request.asSpectator)
+        leave = zone.rooms.roomToLeave(user, request.leave) or False
+        zone.rooms.join(user, room, leave=leave, password=password, asSpectator=asSpectator, asker="client")
         return describeRoom(room)
 
-    runVetoes(
-        zone.runtime,
-        zone.listeners(events.JoinRequest, room),
-        events.JoinRequest(user, room, request.asSpectator),
-        lambda: runner.onceStoreWorks(join) if (runner := zone.roomRunners.get(room)) else join(),
-        done,
-    )
+    def seat() -> Any:
+        return runner.onceStoreWorks(join) if (runner := zone.roomRunners.get(room)) else join()
+
+    zone.rooms.checkNewcomer(user, room)
+    zone.askToSeat(user, room, "client", password, asSpectator, seat, done)
 
 
 def _getRoomList(zone: RunningZone, user: User, request: requests.GetRoomList, done: Done) -> None:
-    listing = zone.rooms.listing
-    user.session.checkCredit(zone.runtime.world)
-    if request.watch is not None:
-        (listing.watch if request.watch else listing.unwatch)(user, request.group)
-    page = listing.page(request.group, request.after, request.limit)
-    listing.chargeForPage(user, len(page["rooms"]))
-    done(page, None)
+    zone.rooms.listing.answer(user, request, done)
 
 
 def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, done: Done) -> None:
@@ -170,7 +161,7 @@ def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, don
         raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
     if request.extension is not None and request.extension not in zone.plan.roomExtensions:
         raise Refusal("notAllowed", "This zone does not let clients use that extension.")
-    # Everybody is shown its name.
+    # Everybody sees a room's name, so it counts as speech.
     zone.features.enforcer.checkMuted(user)
     if moderation is not None:
         moderation.checkName(request.name)
@@ -200,21 +191,28 @@ def _publicMessage(zone: RunningZone, user: User, request: requests.PublicMessag
 
 
 def _privateMessage(zone: RunningZone, user: User, request: requests.PrivateMessage, done: Done) -> None:
-    sendPrivately(zone, user, zone.public.findUser(request.to), request, done)
+    def send(recipient: User, done: Done) -> None:
+        text, params = _screen(zone, user, request)
+        message = events.PrivateMessage(user, recipient, text)
+        deliver = partial(zone.deliverPrivate, message, params)
+        runVetoes(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
+
+    async def locateAndSend() -> None:
+        recipient = await zone.locateUser(request.to)
+        zone.rooms.checkPresent(user)
+        if refusal := await zone.runtime.waitFor(partial(send, present(recipient))):
+            raise refusal
+
+    if (recipient := zone.public.findUser(request.to)) is not None:
+        send(recipient, done)
+    else:
+        finish(zone.runtime, locateAndSend(), done)
 
 
-def sendPrivately(zone: RunningZone, user: User, to: User | None, request: requests.PrivateMessage, done: Done) -> None:
-    recipient = present(to)
-    text, params = _screen(zone, user, request)
-    message = events.PrivateMessage(user, recipient, text)
-    deliver = partial(zone.deliverPrivate, message, params)
-    runVetoes(zone.runtime, zone.listeners(events.PrivateMessage), message, deliver, done)
-
-
-OPERATIONS: dict[type[requests.Request], Operation] = {
+_HANDLERS: dict[type[requests.Request], Callable[[RunningZone, User, Any, Done], None]] = {
     requests.Logout: _logout,
     requests.JoinMe: _joinMe,
-    requests.JoinRoom: _askToJoin,
+    requests.JoinRoom: _joinRoom,
     requests.GetRoomList: _getRoomList,
     requests.CreateRoom: _createRoom,
     requests.LeaveRoom: _leaveRoom,

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from ..core import requests
 from ..core.logins import REPLACED
@@ -15,15 +15,35 @@ from ..core.user import User
 from ..core.zone import Zone
 from ..runtime.services import Runtime
 from ..runtime.zone import RunningZone
-from .dispatcher import RequestDispatcher
+from .dispatcher import RequestDispatcher, SessionRouter
 
 _MAX_REPLACED = 10_000
 
 
+class LocalRouter:
+    """The `SessionRouter` of a single server: every session stays here."""
+
+    def describeNodes(self, link: Link | None) -> dict[str, Any]:
+        return {}
+
+    def redirectLogin(self, dispatcher: RequestDispatcher, refusal: Refusal | None) -> bool:
+        return False
+
+    def redirectAnswer(self, *outcome: object, **_: object) -> bool:
+        return False
+
+    def resume(self, *request: object, **_: object) -> NoReturn:
+        raise noSession()
+
+    def beforeClosing(self) -> None:
+        pass
+
+
 class SessionRegistry:
-    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone]) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.zones = zones
+        self.zones = runtime.zones
+        self.router: SessionRouter = LocalRouter()
         self.dispatchers: dict[RequestDispatcher, None] = {}
         self.resumable: dict[bytes, RequestDispatcher] = {}
         """By the digest of their ticket."""
@@ -32,27 +52,17 @@ class SessionRegistry:
     def open(self, link: Link) -> "SessionBinding":
         return SessionBinding(self, link)
 
-    def newDispatcher(self, link: Link | None) -> RequestDispatcher:
-        return RequestDispatcher(self, link)
-
-    def describeNodes(self, link: Link | None) -> dict[str, Any]:
-        """What a client is told of the other nodes."""
-        return {}
-
-    def resumeUnknown(
-        self, caller: RequestDispatcher, link: Link, id: int, token: Token, seen: int | None
-    ) -> RequestDispatcher | None:
-        """For a token that no session here has. Gives the session that `link` now has, or answers through `caller`."""
-        raise noSession()
+    def dispatcherOf(self, user: User) -> RequestDispatcher | None:
+        """None for a user who has left, or who cannot resume."""
+        ticket = user.session.ticket if user.isLoggedIn else None
+        return self.resumable.get(ticket.digest) if ticket else None
 
     def adopt(self, zone: RunningZone, ticket: Ticket, lastRequest: int) -> Session:
         """The session of a user whose connection ended with the previous process."""
-        dispatcher = self.newDispatcher(None)
-        dispatcher.restore(zone, ticket, lastRequest)
-        return dispatcher.session
+        return RequestDispatcher.restored(self, zone, ticket, lastRequest).session
 
     def noteReplaced(self, digest: bytes) -> None:
-        """A client that was away would take `noSession` for a lapse, log in again, and oust its own successor."""
+        """A client that was away would take `noSession` for an expiry, log in again, and replace the newer login."""
         self.replaced[digest] = None
         if len(self.replaced) > _MAX_REPLACED:
             self.replaced.popitem(last=False)
@@ -67,7 +77,7 @@ class SessionRegistry:
                 dispatcher.end()
 
     def startGraces(self) -> None:
-        """Restored users' time to come back runs from when they can."""
+        """Starts the time that restored users have to resume, now that the server can take them."""
         for dispatcher in list(self.resumable.values()):
             dispatcher.awaitReturn()
 
@@ -78,6 +88,7 @@ class SessionRegistry:
                 del self.resumable[digest], self.dispatchers[dispatcher]
 
     def closeAll(self) -> None:
+        self.router.beforeClosing()
         for dispatcher in list(self.dispatchers):
             dispatcher.session.close(stopping=True)
 
@@ -90,7 +101,7 @@ class SessionBinding:
     def __init__(self, registry: SessionRegistry, link: Link) -> None:
         self._registry = registry
         self._link = link
-        self._dispatcher = registry.newDispatcher(link)
+        self._dispatcher = RequestDispatcher(registry, link)
 
     @property
     def zone(self) -> Zone | None:
@@ -124,7 +135,7 @@ class SessionBinding:
             resumed.resume(self._link, id, token, request.seen, request.reset)
         else:
             seen = None if request.reset else request.seen
-            if not (resumed := self._registry.resumeUnknown(self._dispatcher, self._link, id, token, seen)):
+            if not (resumed := self._registry.router.resume(self._dispatcher, self._link, id, token, seen)):
                 return
         session.takeLink()
         self._dispatcher.end()

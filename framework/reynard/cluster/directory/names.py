@@ -1,58 +1,54 @@
-"""A login claims its name in the directory first."""
+"""The cluster's `NameClaims`: a login claims its name in the directory, so that no two nodes give it out."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TYPE_CHECKING
 
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.session import Session
-from ...core.user import User
 from ...features.accounts.book import Account
-from ...features.accounts.feature import Attempt
-from ...features.login import LoginService
-from ..errors import DirectoryDown, unavailable
-from ..handoff.moves import SeatsElsewhere, hasTwins
+from ...runtime.zone import RunningZone
+from ..errors import DirectoryDown, NoAnswer, unavailable
+from ..handoff.departures import Departures
 from ..membership.messenger import remote
+from ..membership.node import Node, Peer
+from ..mobility import hasTwins
 from .summaries import UserSummary
-from .users import NAME_REPLACED
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
+from .users import NAME_REPLACED, UserDirectory
 
 _ATTEMPTS = 10
 _PAUSE = 0.1
 
 
-class ClusterLoginService(LoginService):
-    _zone: "SharedZone"
+class DirectoryNameClaims:
+    isImmediate = False
 
-    def __init__(self, zone: "SharedZone") -> None:
-        super().__init__(zone)
-        zone.node.messenger.serve(self, zone.name)
+    def __init__(self, node: Node, zone: RunningZone, users: UserDirectory, departures: Departures) -> None:
+        self._node, self._zone, self._users, self._departures = node, zone, users, departures
+        self.redirects: dict[Session, Peer] = {}
+        """Logins that are being refused here, and the node with the account's seats, where they begin again."""
+        self.expectedLogins: Counter[str] = Counter()
+        """The addresses of clients that other nodes have sent here, to take an account's seats over."""
+        node.messenger.serve(self, zone.name)
 
-    @property
-    def isImmediate(self) -> bool:
-        return False
-
-    async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
-        if attempt.isRegistration and await self._zone.locateUser(name) is not None:
-            raise Refusal("nameTaken", f"The name {name.strip()} is taken.")
-        return await super().admit(session, name, attempt)
+    async def checkUnused(self, name: str) -> None:
+        if await self._zone.locateUser(name) is not None:
+            raise _taken(name.strip())
 
     @asynccontextmanager
     async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
         while not name.strip():
             invented = self._zone.logins.inventName(isBot=False)
-            with self._wanting(key := self._zone.people.keyOf(invented)):
+            with self._wanting(key := self._users.keyOf(invented)):
                 if await self._isUnchosen(key):
                     yield invented
                     return
-        people, node = self._zone.people, self._zone.node
-        key = people.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
+        users, node = self._users, self._node
+        key = users.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
         await node.untilWhole()
-        if account is None and (self._zone.public.findUser(name) or await self._zone.departures.holdsName(name)):
+        if account is None and (self._zone.public.findUser(name) or await self._departures.holdsName(name)):
             raise _taken(name)
         with self._wanting(key):
             await self._claim(session, key, name, account)
@@ -61,44 +57,60 @@ class ClusterLoginService(LoginService):
     async def _isUnchosen(self, key: str) -> bool:
         """No other node invents the same name, but somebody may have asked for it. Without Redis, that is risked."""
         try:
-            return await self._zone.node.publisher.write(key, self._zone.people)
+            return await self._node.publisher.write(key, self._users)
         except DirectoryDown:
             return True
 
     @contextmanager
     def _wanting(self, key: str) -> Iterator[None]:
-        people, node = self._zone.people, self._zone.node
-        people.claimed[key] += 1
+        users, node = self._users, self._node
+        users.claimed[key] += 1
         try:
             yield
         finally:
-            people.claimed[key] -= 1
-            if not people.claimed[key]:
-                del people.claimed[key]
-            node.publisher.changed(key, people)
+            users.claimed[key] -= 1
+            if not users.claimed[key]:
+                del users.claimed[key]
+            node.publisher.changed(key, users)
 
     async def _claim(self, session: Session, key: str, name: str, account: Account | None) -> None:
-        people, node = self._zone.people, self._zone.node
+        users, node = self._users, self._node
         for attempt in range(_ATTEMPTS):
             # The account may be on another node under an earlier name.
-            rival: UserSummary | None = (await people.elsewhere([account.key])).get(account.key) if account else None
+            rival: UserSummary | None = (await users.elsewhere([account.key])).get(account.key) if account else None
             if rival is None or rival.node == node.id:
                 if rival is not None:
                     await self._replaceInTransit(rival.id)
-                if await node.publisher.write(key, people):
+                if await node.publisher.write(key, users):
                     return
-                (rival,) = await people.summariesAt([key])
+                (rival,) = await users.summariesAt([key])
             if account is None and rival is not None and attempt:
                 raise _taken(name)
             if account is not None and rival is not None and rival.id:
-                mayFollow = rival.key == account.key and session.ticket is not None and rival.node in node.peers
-                if mayFollow and await node.messenger.ask(rival.node, self.expectLogin, account.key, session.address):
-                    raise SeatsElsewhere(node.peers[rival.node])
+                if rival.key == account.key and await self._hasSeatsOn(rival.node, session, account):
+                    self.redirects[session] = node.peers[rival.node]
+                    self._afterTicketLifetime(lambda: self.redirects.pop(session, None))
+                    raise Refusal("roomElsewhere", "That account is playing on another node.")
                 await node.messenger.ask(rival.node, self.makeWay, account.key, account.name, rival.id)
             else:
                 # Its holder is logging in, or may have left a moment ago.
                 await asyncio.sleep(_PAUSE)
         raise unavailable()
+
+    async def _hasSeatsOn(self, node: str, session: Session, account: Account) -> bool:
+        """Whether the login should go on at that node instead."""
+        if session.ticket is None or node not in self._node.peers:
+            return False
+        try:
+            return await self._node.messenger.ask(node, self.expectLogin, account.key, session.address)
+        except Refusal as refusal:
+            # A node of an earlier release refuses a call that it does not know. A silent one may well have seats.
+            if refusal.code == "unavailable" and not isinstance(refusal, NoAnswer):
+                return False
+            raise
+
+    def _afterTicketLifetime(self, action: Callable[[], object]) -> None:
+        self._zone.runtime.world.clock.callLater(self._node.options.ticketLifetime, action)
 
     @remote("SharedDoor.expectLogin")
     def expectLogin(self, key: str, address: str) -> bool:
@@ -108,29 +120,33 @@ class ClusterLoginService(LoginService):
             hasTwins(room) and not zone.isDurable(room) for room in user.rooms
         ):
             return False
-        self.rivalOf(Account(key, user.name, "user", 0))
-        zone.registry.expectLoginFrom(address)
+        self._zone.loginService.rivalOf(Account(key, user.name, "user", 0))
+
+        def forget() -> None:
+            self.expectedLogins -= Counter([address])
+
+        self.expectedLogins[address] += 1
+        self._afterTicketLifetime(forget)
         return True
 
     @remote("SharedDoor.makeWay")
     async def makeWay(self, key: str, name: str, rivalId: int) -> None:
         """For an account that is logging in on another node."""
-        account, people = Account(key, name, "user", 0), self._zone.people
+        account, users = Account(key, name, "user", 0), self._users
         names = [name]
         await self._replaceInTransit(rivalId)
-        while (rival := self.rivalOf(account)) is not None:
+        while (rival := self._zone.loginService.rivalOf(account)) is not None:
             names.append(rival.name)
-            await self.replace(rival, account)
+            await self._zone.loginService.replace(rival, account)
         for each in names:
-            self._zone.departures.forgetName(each)
-            await self._zone.node.publisher.write(people.keyOf(each), people)
+            self._departures.forgetName(each)
+            await self._node.publisher.write(users.keyOf(each), users)
 
     async def _replaceInTransit(self, userId: int) -> None:
-        """Or their ticket would still be good."""
-        zone = self._zone
-        if (summary := zone.departures.destinations.get(userId)) is not None:
-            zone.logins.disconnect(zone.people.proxyFor(summary), "replaced", NAME_REPLACED)
-            await zone.departures.giveUpOn(userId)
+        """Disconnects a user who is between two nodes, whose ticket would otherwise still be good."""
+        if (summary := self._users.destinations.get(userId)) is not None:
+            self._zone.logins.disconnect(self._users.proxyFor(summary), "replaced", NAME_REPLACED)
+            await self._departures.giveUpOn(userId)
 
 
 def _taken(name: str) -> Refusal:

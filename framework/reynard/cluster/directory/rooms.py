@@ -1,49 +1,43 @@
-"""A zone's rooms in the directory, and room lists that hold those of every node."""
+"""A zone's rooms in the directory: this node's entries, and searches of the other nodes'."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from ...core.data.codec import encode
+from ...core.indexes import RoomIndex
 from ...core.names import foldName
-from ...core.notices import CoreEvent
-from ...core.room import Room, Seat, describeRoom
+from ...core.room import Room, Seat
 from ...core.user import User
+from ...core.world import World
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown
-from ..handoff.moves import canMove
-from .listing import SharedWatches
-from .summaries import RemoteRoom, RoomSummary
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
+from ..membership.node import Node
+from .summaries import RemoteRoom, RoomSummary, UserSummary
 
 _decode = msgspec.msgpack.Decoder(RoomSummary).decode
 _MAX_ID = 2**53
-_FETCH_DISCOUNT = 8
 
 
-class SharedListing(SharedWatches):
-    """Clients that cannot move to another node are shown only this node's rooms."""
-
-    def __init__(self, zone: "SharedZone") -> None:
-        super().__init__(zone)
-        self._zone, self._node = zone, zone.node
-        self._prefix = f"{zone.name}/room/"
+class RoomDirectory:
+    def __init__(
+        self, node: Node, world: World, zoneName: str, rooms: RoomIndex, proxyFor: Callable[[UserSummary], User]
+    ) -> None:
+        self._node, self._world, self._zoneName, self._rooms, self._proxyFor = node, world, zoneName, rooms, proxyFor
+        self.channel = f"rooms:{zoneName}"
+        """On which changes to the entries are published."""
+        self._prefix = f"{zoneName}/room/"
         self._entered: set[int] = set()
         # A watcher who has since moved may have seen a change that was undone before the directory got it.
         self._changed: set[int] = set()
-        # During an outage only those that have been entered, so that none pile up.
+        # Rooms whose entries are yet to be removed. During an outage only those that have one, so that none pile up.
         self._destroyed: dict[int, Room] = {}
-        # `sendRoomList` cannot wait, so it uses what the last heartbeat has fetched.
-        self._firstElsewhere: tuple[list[bytes], int | None] = [], None
-        self._firstOfAll: tuple[CoreEvent, CoreEvent] | None = None
 
     def _index(self, *term: object) -> str:
-        return f"{self._zone.name}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
+        return f"{self._zoneName}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
 
     def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, isSecret: bool) -> list[str]:
         """The variables of rooms with passwords have indexes of their own, which no client's search touches."""
@@ -55,10 +49,7 @@ class SharedListing(SharedWatches):
         kind = "secret" if isSecret else "variable"
         return [self._index(group, hasSpace), *(self._index(kind, *pair) for pair in values.items())]
 
-    def changed(self, room: Room, isNew: bool = False) -> None:
-        super().changed(room, isNew)
-        if isNew:
-            self.updates.cameHere(room.id)
+    def changed(self, room: Room, isNew: bool) -> None:
         (self._changed.discard if room.isDestroyed else self._changed.add)(room.id)
         if room.isDestroyed and (room.id in self._entered or self._node.isConnected):
             self._entered.discard(room.id)
@@ -73,7 +64,6 @@ class SharedListing(SharedWatches):
             await self._node.publisher.write(f"{self._prefix}{room.id}", self)
 
     def republish(self) -> None:
-        self.updates.mayHaveMissedSome()
         for room in (*self._rooms.byId.values(), *self._destroyed.values()):
             self.touched(room)
 
@@ -83,7 +73,7 @@ class SharedListing(SharedWatches):
             return DirectoryEntry("remove", key)
         data = encode(RoomSummary.of(room, self._node.id))
         if room.isDestroyed:
-            return DirectoryEntry("remove", key, id, data, self._channel)
+            return DirectoryEntry("remove", key, id, data, self.channel)
         self._entered.add(id)
         values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
         indexes = [*self._indexesFor(values, None, False, room.hasPassword), self._index(room.group, False)]
@@ -92,7 +82,7 @@ class SharedListing(SharedWatches):
             indexes += self._index(None, True), self._index(room.group, True)
         isNews = id in self._changed
         self._changed.discard(id)
-        return DirectoryEntry("put", key, id, data, self._channel, indexes, isNews=isNews)
+        return DirectoryEntry("put", key, id, data, self.channel, indexes, isNews=isNews)
 
     def refused(self, key: str) -> None:
         """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
@@ -100,14 +90,14 @@ class SharedListing(SharedWatches):
             self._node.publisher.changed(key, self, takesOver=True)
 
     def copyOf(self, summary: RoomSummary) -> RemoteRoom:
-        proxyFor = self._zone.people.proxyFor
+        proxyFor = self._proxyFor
         seats = {proxyFor(user): Seat(number) for user, number in summary.players}
         return RemoteRoom(summary, proxyFor(summary.owner) if summary.owner else None, seats)
 
     def isForeign(self, summary: RoomSummary) -> bool:
         return summary.node != self._node.id and summary.id not in self._rooms.byId
 
-    def _foreign(self, found: Iterable[bytes]) -> list[RemoteRoom]:
+    def foreignAmong(self, found: Iterable[bytes]) -> list[RemoteRoom]:
         return [self.copyOf(summary) for summary in map(_decode, found) if self.isForeign(summary)]
 
     async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
@@ -120,7 +110,7 @@ class SharedListing(SharedWatches):
             return None
         async for _ in self._node.attempts():
             found, _ = await self._node.directory.search([self._index("name", foldName(nameOrId))], 0, 2)
-            if rooms := self._foreign(found):
+            if rooms := self.foreignAmong(found):
                 return rooms[0]
         return None
 
@@ -136,7 +126,7 @@ class SharedListing(SharedWatches):
         """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
         indexes = self._indexesFor(where, group, hasSpace, isSecret)
         found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
-        return self._foreign(found), end
+        return self.foreignAmong(found), end
 
     async def search(
         self,
@@ -160,36 +150,12 @@ class SharedListing(SharedWatches):
                 return rooms, end
         return [], None
 
-    async def pageOfAll(self, user: User, group: str | None, after: int | None, size: int | None) -> dict[str, Any]:
-        size = self.sizeFor(size)
-        if group is not None and len(group) > 4 * self._world.limits.maxNameLength:
-            return self.page(group, after, size)
-        elsewhere, end = await self.search({}, group, False, after or 0, size + 1)
-        self.updates.showing(elsewhere)
-        # Redis sends the variables too, which the client is spared.
-        user.session.charge(self._world, sum(len(encode(room.variables)) for room in elsewhere) // _FETCH_DISCOUNT)
-        rooms, next = merge(self._rooms.page(group, after or 0, size + 1)[0], elsewhere, end, size)
-        self.chargeForPage(user, len(rooms))
-        return {"rooms": [describeRoom(room) for room in rooms], "next": next}
-
-    async def fetchFirstPage(self) -> None:
-        fetched: tuple[list[bytes], int | None] = [], None
+    async def firstEntries(self, count: int) -> tuple[list[bytes], int | None]:
+        """Not yet decoded, so that they are cheap to compare. None of them while Redis is down."""
         if self._node.peers:
             with suppress(DirectoryDown):
-                fetched = await self._node.directory.search([self._index(None, False)], 0, self.sizeFor(None) + 1)
-        if fetched != self._firstElsewhere:
-            self._firstElsewhere, self._firstOfAll = fetched, None
-
-    def firstPageFor(self, user: User) -> CoreEvent:
-        local = super().firstPageFor(user)
-        if not (self._firstElsewhere[0] and canMove(user)):
-            return local
-        if self._firstOfAll is None or self._firstOfAll[0] is not local:
-            size, (found, end) = self.sizeFor(None), self._firstElsewhere
-            rooms, next = merge(self._rooms.page(None, 0, size + 1)[0], self._foreign(found), end, size)
-            page = {"rooms": [describeRoom(room) for room in rooms], "next": next}
-            self._firstOfAll = local, CoreEvent("roomList", None, page)
-        return self._firstOfAll[1]
+                return await self._node.directory.search([self._index(None, False)], 0, count)
+        return [], None
 
 
 def merge(

@@ -1,17 +1,15 @@
-"""News of other nodes' rooms, for those here who watch the room list."""
+"""Changes to other nodes' rooms, for those here who watch the room list."""
 
 import asyncio
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable
 
 import msgspec
 
 from ..errors import DirectoryDown
+from ..membership.node import Node
 from ..membership.waiting import waitAtMost
+from .rooms import RoomDirectory
 from .summaries import RemoteRoom, RoomSummary
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
 
 _decode = msgspec.msgpack.Decoder(list[tuple[int, RoomSummary]]).decode
 _ADDED, _REMOVED = 0, 2
@@ -23,8 +21,8 @@ _PATIENCE_IN_BEATS = 3
 class RoomUpdates:
     """Redis keeps no message for a subscriber who is away, so after a break the watched groups are read again."""
 
-    def __init__(self, zone: "SharedZone", channel: str) -> None:
-        self._zone, self._node, self._channel = zone, zone.node, channel
+    def __init__(self, node: Node, rooms: RoomDirectory, tellWatchers: Callable[[RemoteRoom, bool], None]) -> None:
+        self._node, self._rooms, self._channel, self._tellWatchers = node, rooms, rooms.channel, tellWatchers
         self._isWanted = self._isStale = False
         self._caughtUp = asyncio.Event()
         self._caughtUp.set()
@@ -79,7 +77,7 @@ class RoomUpdates:
             for group in groups:
                 after: int | None = 0
                 while after is not None:
-                    rooms, after = await self._zone.listing.fetch({}, group, False, after, _PAGE)
+                    rooms, after = await self._rooms.fetch({}, group, False, after, _PAGE)
                     for room in rooms:
                         missing.pop(room.id, None)
                         if room.id not in heard:
@@ -93,7 +91,7 @@ class RoomUpdates:
             if missing[id] in groups or None in groups:
                 # Of a room that is gone, watchers get only the id.
                 summary = RoomSummary("", id, "", missing[id], maxUsers=1, lifetime="kept")
-                self._tell(_REMOVED, self._zone.listing.copyOf(summary))
+                self._tell(_REMOVED, self._rooms.copyOf(summary))
         if not self._isStale:
             self._caughtUp.set()
 
@@ -101,8 +99,8 @@ class RoomUpdates:
         for kind, summary in _decode(message):
             if self._heardMeanwhile is not None:
                 self._heardMeanwhile.add(summary.id)
-            if self._zone.listing.isForeign(summary):
-                self._tell(kind, self._zone.listing.copyOf(summary))
+            if self._rooms.isForeign(summary):
+                self._tell(kind, self._rooms.copyOf(summary))
 
     def _tell(self, kind: int, room: RemoteRoom) -> None:
         if kind == _REMOVED:
@@ -110,4 +108,4 @@ class RoomUpdates:
             self._shown.pop(room.id, None)
         else:
             self.showing([room])
-        self._zone.listing.tellWatchers(room, isNew=kind == _ADDED)
+        self._tellWatchers(room, kind == _ADDED)

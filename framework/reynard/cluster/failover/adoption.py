@@ -22,7 +22,7 @@ _STRIDE = 100
 
 
 async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
-    """Makes orphans of the records that a single server has left."""
+    """Marks the rooms that a single server has saved as having no node, so that they are adopted."""
     if await zone.repository.isSurveyed():
         return
     keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
@@ -51,7 +51,7 @@ async def outwaitTheDead(zone: SharedZone) -> None:
 
 
 class Adoption:
-    """One look at one zone's orphans."""
+    """One round of adoption in one zone: reads the rooms that have no living node, and claims this node's share."""
 
     def __init__(self, zone: SharedZone, isStarting: bool) -> None:
         self._zone = zone

@@ -1,24 +1,38 @@
-"""Configured rooms that a node has adopted beside its own of that name, until a node that starts carries them on."""
+"""Adopted rooms that the YAML configures.
+
+Every node has its own room of each configured name, so it runs a dead node's under another name, and only until a
+node that is starting asks for it.
+"""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ...core.refusal import Refusal
 from ...core.room import Room
+from ...core.user import User
 from ...durability.repository import configuredKey
 from ...runtime.roomrunner import RoomRunner
-from ..handoff.moves import hasTwins
+from ...runtime.zone import RunningZone
+from ...sessions.dispatcher import RequestDispatcher
+from ..directory.users import UserDirectory
 from ..membership.messenger import EVERYBODY, remote
-from .repository import nameKeyOf
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
+from ..membership.node import Node
+from ..mobility import hasTwins
+from .repository import ClusterRoomRepository, nameKeyOf
 
 
 class AdoptedConfiguredRooms:
-    def __init__(self, zone: "SharedZone") -> None:
-        self._zone, self._messenger = zone, zone.node.messenger
+    def __init__(
+        self,
+        node: Node,
+        zone: RunningZone,
+        repository: ClusterRoomRepository,
+        users: UserDirectory,
+        dispatcherOf: Callable[[User], RequestDispatcher | None],
+    ) -> None:
+        self._node, self._messenger, self._zone = node, node.messenger, zone
+        self._repository, self._users, self._dispatcherOf = repository, users, dispatcherOf
         self._leaving: dict[Room, asyncio.Task[None]] = {}
         self._messenger.serve(self, zone.name)
 
@@ -29,11 +43,11 @@ class AdoptedConfiguredRooms:
             try:
                 await self._zone.runtime.waitFor(runner.whenIdle)
                 if runner.hasStopped:
-                    await self._zone.repository.letGo(runner.lifecycle.key)
+                    await self._repository.letGo(runner.lifecycle.key)
             finally:
                 del self._leaving[runner.room]
 
-        if runner.lifecycle.key in self._zone.repository.storedAs and not runner.room.isConfigured:
+        if runner.lifecycle.key in self._repository.storedAs and not runner.room.isConfigured:
             self._leaving[runner.room] = self._zone.runtime.startTask(letGo())
 
     async def callBack(self) -> bool:
@@ -41,7 +55,7 @@ class AdoptedConfiguredRooms:
         zone, isAnyFree = self._zone, False
         for name, plan in zone.plan.rooms.items():
             if plan.extension and plan.extension.spec.durable and zone.public.findRoom(name) is None:
-                for peer in zone.node.readyPeers:
+                for peer in self._node.readyPeers:
                     with suppress(Refusal):
                         if await self._messenger.ask(peer.id, self.giveUp, configuredKey(name)):
                             isAnyFree = True
@@ -55,19 +69,19 @@ class AdoptedConfiguredRooms:
         if (room := next(filter(self._canGo, self._adoptedAs(nameKey)), None)) is None:
             return False
         players = [user for user in room.users if not user.isBot]
-        zone.node.unsettle()
-        self._messenger.tell(EVERYBODY, zone.node.unsettle)
+        self._node.unsettle()
+        self._messenger.tell(EVERYBODY, self._node.unsettle)
         # First, so that the room does not hear them leave.
         zone.roomRunners[room].lifecycle.end()
-        for user, dispatcher in [(user, zone.registry.dispatcherOf(user)) for user in players]:
+        for user, dispatcher in [(user, self._dispatcherOf(user)) for user in players]:
             user.session.close(stopping=True)
             dispatcher.end() if dispatcher else zone.logins.logout(user)
         zone.rooms.destroy(room)
-        await asyncio.gather(self._leaving[room], *map(zone.people.publishNow, players))
+        await asyncio.gather(self._leaving[room], *map(self._users.publishNow, players))
         return True
 
     def _adoptedAs(self, nameKey: str) -> list[Room]:
-        keys = [key for key, stored in self._zone.repository.storedAs.items() if nameKeyOf(stored) == nameKey != key]
+        keys = [key for key, stored in self._repository.storedAs.items() if nameKeyOf(stored) == nameKey != key]
         rooms = (self._zone.public.findRoom(int(key.removeprefix("room/"))) for key in keys)
         return [room for room in rooms if room is not None]
 

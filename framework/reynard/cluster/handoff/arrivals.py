@@ -1,28 +1,31 @@
 """Takes in users whom other nodes hand over."""
 
-import logging
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import msgspec
 
+from ...core import requests
+from ...core.notices import Failure
 from ...core.refusal import Refusal
 from ...core.room import Room
-from ...core.session import Session
-from ...core.tickets import Ticket, noSession
-from ...core.user import User
+from ...core.session import Link, Session
+from ...core.tickets import Ticket, Token, noSession
+from ...core.user import User, deliver
 from ...features.friends import Contacts
 from ...features.moderation.sanctions import Sanction
+from ...runtime.zone import RunningZone
+from ...sessions.dispatcher import RequestDispatcher
+from ...sessions.registry import SessionRegistry
 from ..directory.summaries import UserSummary
 from ..errors import unavailable
 from ..membership.messenger import remote
-from .moves import Move, hasTwins
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
-
-log = logging.getLogger("reynard.cluster")
+from ..membership.node import Node
+from ..mobility import Move, hasTwins
+from .departures import Departures
+from .intransit import UsersInTransit
+from .seats import HeldSeats
 
 
 class PendingRequest(msgspec.Struct):
@@ -35,6 +38,8 @@ class PendingRequest(msgspec.Struct):
 
 
 class HandoffState(msgspec.Struct, kw_only=True):
+    """All that a user takes along to another node."""
+
     user: UserSummary
     lastRequest: int
     request: PendingRequest | None = msgspec.field(name="errand")
@@ -49,7 +54,9 @@ class HandoffState(msgspec.Struct, kw_only=True):
 
 @attrs.define
 class Expected:
-    zone: "SharedZone"
+    """A ticket that has been given out and not yet used."""
+
+    arrivals: "Arrivals"
     ticket: Ticket
     handoff: HandoffState
     room: Room | None
@@ -60,15 +67,25 @@ class Expected:
 
 
 class Arrivals:
-    def __init__(self, zone: "SharedZone") -> None:
-        self._zone = zone
-        zone.node.messenger.serve(self, zone.name)
+    def __init__(
+        self,
+        node: Node,
+        zone: RunningZone,
+        seats: HeldSeats,
+        inTransit: UsersInTransit,
+        departures: Departures,
+        expected: dict[bytes, Expected],
+    ) -> None:
+        """`expected` is shared by the node's zones, and keyed by the digest of the ticket."""
+        self._node, self._zone, self._expected = node, zone, expected
+        self._seats, self._inTransit, self._departures = seats, inTransit, departures
+        node.messenger.serve(self, zone.name)
 
     def pack(self, user: User, move: Move, lastRequest: int, request: PendingRequest | None) -> HandoffState:
         """On the node that the user is leaving."""
         zone, features = self._zone, self._zone.features
         return HandoffState(
-            user=UserSummary.of(user, zone.node.id),
+            user=UserSummary.of(user, self._node.id),
             lastRequest=lastRequest,
             request=request,
             roomId=move.roomId,
@@ -85,50 +102,50 @@ class Arrivals:
         """Gives the ticket."""
         zone, summary, world = self._zone, handoff.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
-        proxy = zone.inTransit.proxyFor(summary, ticket, partial(self._turnAway, ticket.digest))
+        proxy = self._inTransit.proxyFor(summary, ticket, partial(self._turnAway, ticket.digest))
         friends = zone.features.friends
-        # At once, so that its lifting, if that comes next, is not undone.
+        # Before the first await, so that a message which lifts the mute is not undone.
         if handoff.mute is not None and not handoff.mute.isLasting:
             zone.features.enforcer.sanctions.remember(handoff.mute)
         try:
-            await zone.inTransit.watchRooms(proxy, handoff.watches)
+            await self._inTransit.watchRooms(proxy, handoff.watches)
             contacts = await friends.read(summary.key) if friends and summary.role != "guest" else None
             room = self._reserve(handoff)
         except BaseException:
-            zone.inTransit.forget(proxy)
+            self._inTransit.forget(proxy)
             raise
-        zone.inTransit.listen(proxy, contacts, handoff.blocks)
-        zone.registry.expected[ticket.digest] = Expected(zone, ticket, handoff, room, contacts, proxy)
-        world.clock.callLater(zone.node.options.ticketLifetime, self._giveUp, ticket.digest, proxy)
+        self._inTransit.listen(proxy, contacts, handoff.blocks)
+        self._expected[ticket.digest] = Expected(self, ticket, handoff, room, contacts, proxy)
+        world.clock.callLater(self._node.options.ticketLifetime, self._giveUp, ticket.digest, proxy)
         return token
 
     def _reserve(self, handoff: HandoffState) -> Room | None:
         zone = self._zone
-        state, hasBusiness = zone.node.me.state, handoff.request is not None or handoff.roomId is not None
-        if not zone.isListed or state == "stopping" or (state != "ready" and not hasBusiness):
+        state, hasReason = self._node.me.state, handoff.request is not None or handoff.roomId is not None
+        if not zone.isListed or state == "stopping" or (state != "ready" and not hasReason):
             raise unavailable()
         self._check(handoff.user)
         room = None if handoff.roomId is None else zone.rooms.find(handoff.roomId)
         if room is not None:
-            zone.seats.renew(room, handoff.user.key)
+            self._seats.renew(room, handoff.user.key)
         return room
 
     def _giveUp(self, digest: bytes, proxy: User) -> None:
-        self._zone.registry.expected.pop(digest, None)
-        self._zone.inTransit.forget(proxy)
+        self._expected.pop(digest, None)
+        self._inTransit.forget(proxy)
 
     def _turnAway(self, digest: bytes, refusal: Refusal) -> None:
-        expected = self._zone.registry.expected[digest]
+        expected = self._expected[digest]
         expected.refusal = refusal
         self._letGo(expected)
 
     def _letGo(self, expected: Expected) -> None:
         """Frees the seat and the name now, and not when the ticket runs out."""
-        zone, summary = self._zone, expected.handoff.user
-        zone.inTransit.forget(expected.proxy)
+        summary = expected.handoff.user
+        self._inTransit.forget(expected.proxy)
         if expected.room is not None:
-            zone.seats.release(expected.room.id, summary.key)
-        zone.node.messenger.tell(summary.node, zone.departures.giveUpOn, summary.id)
+            self._seats.release(expected.room.id, summary.key)
+        self._node.messenger.tell(summary.node, self._departures.giveUpOn, summary.id)
 
     def _check(self, summary: UserSummary) -> None:
         zone = self._zone
@@ -137,7 +154,34 @@ class Arrivals:
         if zone.users.hasPerson(summary.name) or zone.public.userByKey(summary.key):
             raise Refusal("nameTaken", f"The name {summary.name} is taken on that room's node.")
 
-    def checkStillWelcome(self, expected: Expected) -> None:
+    def arrive(
+        self, registry: SessionRegistry, expected: Expected, link: Link, id: int, token: Token, seen: int | None
+    ) -> RequestDispatcher:
+        """Makes the session of a client that has shown its ticket, and goes on with the request that moved it."""
+        self._checkStillWelcome(expected)
+        handoff = expected.handoff
+        dispatcher = RequestDispatcher.restored(registry, self._zone, expected.ticket, handoff.lastRequest)
+        dispatcher.lastBegun, session = handoff.lastRequest, dispatcher.session
+        session.address = link.address
+        user = self._logIn(session, expected)
+        session.begin(link, self._zone.runtime.world)
+        dispatcher.attachLink(link, id, token, seen)
+        # The ticket is spent, whether or not the answer gets through.
+        expected.ticket.confirm()
+        pending, refusal = handoff.request or PendingRequest(None), None
+        try:
+            self._settle(user, expected)
+        except Refusal as error:
+            refusal = error
+        if pending.again is None:
+            dispatcher.send(pending.id, pending.result, refusal)
+        else:
+            command, arguments, ext = pending.again
+            request = requests.JoinMe() if command is None else requests.Call(command, arguments, None, ext)
+            session.queue.push(partial(dispatcher.begin, pending.id, request, 0))
+        return dispatcher
+
+    def _checkStillWelcome(self, expected: Expected) -> None:
         summary = expected.handoff.user
         if expected.refusal is not None:
             raise expected.refusal
@@ -149,28 +193,28 @@ class Arrivals:
             self._letGo(expected)
             raise
 
-    def logIn(self, session: Session, expected: Expected) -> User:
+    def _logIn(self, session: Session, expected: Expected) -> User:
         handoff, features = expected.handoff, self._zone.features
         user = User(handoff.user.id, handoff.user.name, handoff.user.key, session, role=expected.proxy.role)
         user.variables = handoff.variables
-        self._zone.departures.forgetName(user.name)
+        self._departures.forgetName(user.name)
         self._zone.logins.add(user)
         if features.friends is not None:
             features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
             features.friends.passingBlocks[user.key] = handoff.blocks
         return user
 
-    def settle(self, user: User, expected: Expected) -> None:
+    def _settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
         zone, handoff = self._zone, expected.handoff
-        zone.inTransit.handOver(expected.proxy, user)
+        self._inTransit.handOver(expected.proxy, user)
         if handoff.queue is not None and zone.features.queues is not None:
             zone.features.queues.add(user, *handoff.queue)
         for twin in filter(None, map(zone.public.findRoom, handoff.twins)):
             if hasTwins(twin) and twin is not expected.room:
                 self._enterTwin(user, twin)
         if (room := expected.room) is not None:
-            seat = zone.seats.take(room, user.key)
+            seat = self._seats.take(room, user.key)
             zone.rooms.checkExists(room)
             if seat is None:
                 raise unavailable()
@@ -179,9 +223,8 @@ class Arrivals:
     def _enterTwin(self, user: User, twin: Room) -> None:
         rooms = self._zone.rooms
         try:
-            rooms.checkLock(user, twin)
             # A configured room has the same password on every node, and the user has given that.
-            rooms.checkPassword(twin, twin.password if twin.isConfigured else None)
+            rooms.checkEntry(user, twin, twin.password if twin.isConfigured else None, "client")
             rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
         except Refusal as refusal:
-            self._zone.tellFailure(user, Refusal(refusal.code, f"{refusal.message} You are no longer in it."))
+            deliver(Failure(None, refusal.code, f"{refusal.message} You are no longer in it."), (user,))

@@ -1,7 +1,6 @@
-"""Proxies for users who are on their way to this node, which keep what those would miss between two connections."""
+"""Proxies for users on their way to this node. Each keeps the messages sent between the two connections."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core.notices import Notice
 from ...core.refusal import Refusal
@@ -11,10 +10,11 @@ from ...core.tickets import Ticket
 from ...core.unread import KeptEvent
 from ...core.user import User
 from ...features.friends import Contacts
+from ...runtime.zone import RunningZone
+from ..directory.listing import SharedListing
 from ..directory.summaries import UserSummary
-
-if TYPE_CHECKING:
-    from ..zone import SharedZone
+from ..directory.users import UserDirectory
+from ..membership.node import Node
 
 
 class _KeepingSession(Session):
@@ -33,10 +33,9 @@ class _KeepingSession(Session):
 class UsersInTransit:
     """Redis keeps the order, so what a proxy does not hear reaches the user's old node before the ticket does."""
 
-    def __init__(self, zone: "SharedZone") -> None:
-        self._zone = zone
+    def __init__(self, node: Node, zone: RunningZone, users: UserDirectory, listing: SharedListing) -> None:
+        self._node, self._zone, self._users, self._listing = node, zone, users, listing
         self.byKey: dict[str, User] = {}
-        self.byId: dict[int, User] = {}
 
     def proxyFor(self, summary: UserSummary, ticket: Ticket, turnAway: Callable[[Refusal], None]) -> User:
         session = _KeepingSession(SerialQueue(self._zone.runtime.scheduler), ticket, summary.address, turnAway)
@@ -45,22 +44,23 @@ class UsersInTransit:
     async def watchRooms(self, proxy: User, groups: list[str | None]) -> None:
         zone = self._zone
         for group in groups[: zone.runtime.world.limits.maxWatchedGroups]:
-            zone.listing.watch(proxy, group)
+            self._listing.watch(proxy, group)
         if groups:
-            await zone.listing.updates.untilSubscribed()
-            await zone.node.publisher.untilWritten()
+            await self._listing.updates.untilSubscribed()
+            await self._node.publisher.untilWritten()
 
     def listen(self, proxy: User, contacts: Contacts | None, blocks: dict[str, str]) -> None:
-        self.byKey[proxy.key] = self.byId[proxy.id] = proxy
-        self._zone.departures.stopForwarding(proxy.id)
+        self.byKey[proxy.key] = self._users.arriving[proxy.id] = proxy
+        # If they have left this node before, messages would go round in a circle.
+        self._users.destinations.pop(proxy.id, None)
         if (friends := self._zone.features.friends) is not None:
             friends.remember(proxy.key, contacts)
             friends.passingBlocks[proxy.key] = blocks
 
     def handOver(self, proxy: User, user: User) -> None:
         assert isinstance(proxy.session, _KeepingSession)
-        for group in self._zone.listing.watchedBy(proxy):
-            self._zone.listing.watch(user, group)
+        for group in self._listing.watchedBy(proxy):
+            self._listing.watch(user, group)
         for notice in proxy.session.kept:
             user.session.post(notice) if isinstance(notice, KeptEvent) else user.session.send(notice)
         proxy.session.kept.clear()
@@ -68,9 +68,9 @@ class UsersInTransit:
 
     def forget(self, proxy: User) -> None:
         zone, key = self._zone, proxy.key
-        zone.listing.unwatch(proxy)
-        if self.byId.get(proxy.id) is proxy:
-            del self.byId[proxy.id]
+        self._listing.unwatch(proxy)
+        if self._users.arriving.get(proxy.id) is proxy:
+            del self._users.arriving[proxy.id]
         if self.byKey.get(key) is proxy:
             del self.byKey[key]
             if zone.features.friends is not None and zone.public.userByKey(key) is None:

@@ -15,7 +15,7 @@ from ...core.data.codec import encode
 from ...core.refusal import Refusal
 from ...runtime.services import Runtime
 from ...runtime.vetoes import refusalOf
-from ..errors import unavailable
+from ..errors import NoAnswer, unavailable
 from .channels import Channels
 
 Arguments = ParamSpec("Arguments")
@@ -113,7 +113,7 @@ class Messenger:
     def tell(
         self, node: str, method: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> None:
-        """Without an answer, and so lost if Redis is down. `node` may be `EVERYBODY` else."""
+        """Without an answer, and so lost if Redis is down. `EVERYBODY` stands for all other nodes."""
         if (address := self._addresses.get(method)) is not None:
             channel = EVERYBODY if node == EVERYBODY else f"node:{node}"
             self._channels.publish(channel, encode(Call(self.node, address, encode(args))))
@@ -133,12 +133,12 @@ class Messenger:
     ) -> Result: ...
 
     async def ask(self, node: str, method: Any, *args: Any, **kwargs: Any) -> Any:
-        """Refuses as the method does, or with `unavailable`, after which it may or may not have run."""
+        """Refuses as the method does, or with `NoAnswer`, after which it may or may not have run."""
         if node == self.node:
             result = method(*args)
             return await result if inspect.isawaitable(result) else result
         if method not in self._addresses or not self._mayAnswer(node):
-            raise unavailable()
+            raise NoAnswer()
         serial = self._serial = self._serial + 1
         message = encode(Call(self.node, self._addresses[method], encode(args), serial, self._now() + self._timeout))
         answered = self._waiting[serial] = self._runtime.loop.create_future()
@@ -149,7 +149,7 @@ class Messenger:
                 if (await asyncio.wait([answered], timeout=self._timeout / _ATTEMPTS))[0]:
                     break
             else:
-                raise unavailable()
+                raise NoAnswer()
         finally:
             del self._waiting[serial]
         reply = answered.result()

@@ -52,7 +52,7 @@ class QuickJoins(Feature[MatchOptions]):
                 zone.features.need("variables").setOfRoom(room, where, None, Claim(None, isPrivate=True))
         if user not in room:
             zone.checkSeating(room)
-            zone.rooms.join(user, room)
+            zone.rooms.join(user, room, asker="matchmaking")
         return room
 
     def checkChoices(self, request: requests.QuickJoin) -> None:

@@ -1,0 +1,25 @@
+"""Which users can move between nodes, and which of their rooms they can keep."""
+
+import attrs
+
+from ..core.room import Room
+from ..core.user import User
+
+
+def canMove(user: User) -> bool:
+    """Bots and SmartFoxServer clients have no ticket."""
+    return user.session.ticket is not None
+
+
+def hasTwins(room: Room) -> bool:
+    """Whether other nodes have a room that stands for this one, so that a user can go on being in it there."""
+    return (room.isConfigured or room.isLimbo) and not room.isGame
+
+
+@attrs.frozen
+class Move:
+    node: str
+    roomId: int | None = None
+    leaving: Room | None = None
+    isAsked: bool = False
+    """Whether the client's present request waits for it."""
