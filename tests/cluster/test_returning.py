@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from support.cluster import Cluster, eventually, readiness, running
+from support.cluster import Cluster, eventually, readiness, refusalOf, running
 
 
 @pytest.fixture
@@ -28,6 +28,27 @@ async def test_a_login_at_another_node_takes_the_seats_over(cluster):
     assert (await second.joinMe()).id == table.id
     assert await second.call("move", {"text": "two"}) == 2
     assert (await eventually(lambda: first.closeReason)).code == "replaced"
+
+
+@running
+async def test_a_second_login_replaces_the_first_if_its_node_is_too_old_to_keep_the_seats(cluster):
+    first = await cluster.register(cluster.nodes[0], "town", "Ada")
+    await first.quickJoin("pair")
+    await first.call("forgetRemoteCall", {"address": "town/SharedDoor.expectLogin"})
+    second = await cluster.login(cluster.nodes[1], "town", "Ada", password="password")
+    assert (second.user.name, second.room) == ("Ada", None)
+    assert (await eventually(lambda: first.closeReason)).code == "replaced"
+
+
+@running
+async def test_a_handler_that_catches_the_refusal_of_reach_room_keeps_its_user(cluster):
+    ada, host = [await cluster.login(node, "town") for node in cluster.nodes]
+    [den] = await host.call("open", {"name": "Den"})
+    here = cluster.nodes[0].process.pid
+    assert await refusalOf(ada.call("reachOrStay", {"room": den, "refuses": True})) == "staying"
+    for _ in range(2):
+        assert await ada.call("reachOrStay", {"room": den, "refuses": False}) == here
+    assert await ada.call("reach", {"room": den}) == cluster.nodes[1].process.pid
 
 
 @running

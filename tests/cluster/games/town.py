@@ -148,5 +148,19 @@ class Town(ZoneExtension):
         return os.getpid()
 
     @command
+    async def reachOrStay(self, user: User, room: int, refuses: bool) -> int:
+        try:
+            await self.api.reachRoom(user, room)
+        except Refusal:
+            if refuses:
+                raise Refusal("staying", "You stay here.") from None
+        return os.getpid()
+
+    @command
+    def forgetRemoteCall(self, user: User, address: str) -> None:
+        """Makes this node answer as one of a release that lacks the call."""
+        del self.api._runner.zone.node.messenger._methods[address]
+
+    @command
     async def ask(self, user: User, room: int) -> int:
         return await self.api.call(room, "count", 10)
