@@ -54,7 +54,7 @@ class Server:
             world, loop, inThread, store, recordingFolder, inspector or Inspector(), passwordCost or Cost()
         )
         self.zones = self.runtime.zones
-        self.registry = SessionRegistry(self.runtime)
+        self.registry = SessionRegistry(self.runtime, self.zones)
         self._prepare()
         self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
         self._changing = asyncio.Lock()

@@ -48,7 +48,7 @@ class SharedZone(RunningZone):
         self.departures = Departures(node, runtime, self.name, users, self.neverArrived)
         arrivals = Arrivals(node, self, self.seats, self.inTransit, self.departures, expected)
         self.sender = HandoffSender(
-            node, self, users, self.listing, self.seats, arrivals, self.departures, registry.dispatcherOf
+            node, runtime, self.rooms, users, self.listing, self.seats, arrivals, self.departures, registry.dispatcherOf
         )
         self.moves = self.sender.moves
         self.adoptedRooms = AdoptedConfiguredRooms(node, self, self.repository, users, registry.dispatcherOf)

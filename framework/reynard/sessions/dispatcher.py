@@ -48,9 +48,10 @@ class SessionRouter(Protocol):
 
 
 class Registry(Protocol):
-    """Where a dispatcher lists itself."""
+    """Where a dispatcher finds its zone, and lists itself."""
 
     runtime: Runtime
+    zones: dict[str, RunningZone]
     router: SessionRouter
     dispatchers: "dict[RequestDispatcher, None]"
     resumable: "dict[bytes, RequestDispatcher]"
@@ -211,7 +212,7 @@ class RequestDispatcher:
         if id is not None and router.redirectLogin(self, None):
             session.queue.release()
             return
-        zone = self.zone = self._runtime.zones.get(request.zone)
+        zone = self.zone = self._registry.zones.get(request.zone)
         if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
         runners = zone.listeners(events.LoginRequest)

@@ -40,9 +40,9 @@ class LocalRouter:
 
 
 class SessionRegistry:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone]) -> None:
         self.runtime = runtime
-        self.zones = runtime.zones
+        self.zones = zones
         self.router: SessionRouter = LocalRouter()
         self.dispatchers: dict[RequestDispatcher, None] = {}
         self.resumable: dict[bytes, RequestDispatcher] = {}

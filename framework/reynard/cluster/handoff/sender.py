@@ -6,11 +6,12 @@ from typing import Any
 from ...core import requests
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.rooms import Rooms
 from ...core.session import Session
 from ...core.tickets import Ticket
 from ...core.user import User
+from ...runtime.services import Runtime
 from ...runtime.vetoes import refusalOf
-from ...runtime.zone import RunningZone
 from ...sessions.dispatcher import RequestDispatcher
 from ..directory.listing import SharedListing
 from ..directory.users import UserDirectory
@@ -32,7 +33,8 @@ class HandoffSender:
     def __init__(
         self,
         node: Node,
-        zone: RunningZone,
+        runtime: Runtime,
+        rooms: Rooms,
         users: UserDirectory,
         listing: SharedListing,
         seats: HeldSeats,
@@ -40,9 +42,9 @@ class HandoffSender:
         departures: Departures,
         dispatcherOf: Callable[[User], RequestDispatcher | None],
     ) -> None:
-        self._node, self._zone, self._users, self._listing = node, zone, users, listing
+        self._node, self._runtime, self._rooms, self._users, self._listing = node, runtime, rooms, users, listing
         self._arrivals, self._departures, self._dispatcherOf = arrivals, departures, dispatcherOf
-        self.moves = Moves(node, seats, zone.rooms.checkPresent, self._departBetweenRequests)
+        self.moves = Moves(node, seats, rooms.checkPresent, self._departBetweenRequests)
         self.forwarded: dict[bytes, tuple[Ticket, Peer, str]] = {}
         """By the digest of the old ticket, for a client whose connection drops just as it is told to move."""
         self._reruns: dict[Session, Move] = {}
@@ -84,14 +86,14 @@ class HandoffSender:
         """The caller holds the session's queue, so that no further request begins here."""
 
         def start() -> None:
-            self._zone.runtime.startTask(self._handOver(dispatcher, dispatcher.session.user, move, request, size))
+            self._runtime.startTask(self._handOver(dispatcher, dispatcher.session.user, move, request, size))
 
         dispatcher.afterCommands(start)
 
     async def _handOver(
         self, dispatcher: RequestDispatcher, user: User | None, move: Move, request: PendingRequest | None, size: int
     ) -> None:
-        node, runtime = self._node, self._zone.runtime
+        node, runtime = self._node, self._runtime
         try:
             if user is None:
                 raise Refusal("notLoggedIn", "You have been logged out.")
@@ -119,7 +121,7 @@ class HandoffSender:
         dispatcher.session.queue.release()
 
     def _leave(self, dispatcher: RequestDispatcher, user: User, peer: Peer, ticket: str) -> None:
-        clock, old = self._zone.runtime.world.clock, dispatcher.session.ticket
+        clock, old = self._runtime.world.clock, dispatcher.session.ticket
         assert old is not None
         self._departures.add(user, peer.id)
         self.forwarded[old.digest] = old, peer, ticket
@@ -127,6 +129,6 @@ class HandoffSender:
         self._listing.tellGathered(user)
         for room in user.rooms:
             if user in room:
-                self._zone.rooms.leave(user, room, "moved")
+                self._rooms.leave(user, room, "moved")
         sendTransfer(dispatcher.session, peer, ticket)
         dispatcher.end()
