@@ -8,15 +8,13 @@ from urllib.parse import urlsplit
 
 from ..app.server import Server
 from ..core.refusal import Refusal
-from ..durability.pendingratings import resumePendingRatings
-from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from ..store.sql import SqlStore
-from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
+from .failover.adoption import adoptOrphans, outwaitTheDead, survey
 from .features import catchUp
 from .membership.ids import SharedIds
 from .membership.node import Node
@@ -101,39 +99,13 @@ class NodeServer(Server):
         self.node.hasOrphans.set()
 
     async def _adoptAtStart(self, zone: SharedZone) -> None:
-        while not await self._adoptIn(zone, isStarting=True, takesAll=False):
+        while not await adoptOrphans(zone, self.registry, isStarting=True, takesAll=False):
             log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
 
     async def serving(self) -> None:
         await self.node.become("ready")
         self._tasks = [self.runtime.startTask(keepRunning(loop)) for loop in (self._keepAdopting, self._keepInStep)]
         log.info("This is the node %s, at %s", self._id, self.node.me.url)
-
-    async def _adoptIn(self, zone: SharedZone, isStarting: bool, takesAll: bool) -> bool:
-        """Gives False if it has lost a race, so that part of its share may be left."""
-        await (adoption := Adoption(zone, isStarting)).look()
-        isComplete, count = True, 0
-        for keys in adoption.shares(takesAll):
-            if (found := await adoption.claim(keys)) is None:
-                isComplete = False
-            else:
-                count += len(found)
-                await dropThoseWhoLeft(zone, found)
-                self._open(zone, found, isStarting)
-        if count:
-            log.info("Adopted %d rooms of zone %r", count, zone.name)
-            if not isStarting:
-                await zone.features.loadEventually()
-        return isComplete
-
-    def _open(self, zone: SharedZone, found: list[Found], isStarting: bool) -> None:
-        makeNamesFit(zone, found)
-        openRooms(zone, found, self.registry.adopt)
-        if found:
-            self.node.unsettle()
-        if not isStarting:
-            resumePendingRatings(zone)
-            self.registry.startGraces()
 
     async def _keepAdopting(self) -> None:
         """Each node takes its share at once. What is still there a heartbeat later goes to whoever comes first."""
@@ -152,7 +124,7 @@ class NodeServer(Server):
     async def _adoptEverywhere(self, takesAll: bool) -> None:
         async with self._changing:
             for zone in self.sharedZones if self.node.me.state == "ready" else ():
-                if not await self._adoptIn(zone, False, takesAll) and takesAll:
+                if not await adoptOrphans(zone, self.registry, False, takesAll) and takesAll:
                     self.node.hasOrphans.set()
 
     async def _keepInStep(self) -> None:

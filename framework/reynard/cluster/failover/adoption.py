@@ -1,4 +1,4 @@
-"""Takes over the durable rooms of nodes that have gone."""
+"""Takes over orphans: the durable rooms in the store whose node has died or stopped."""
 
 import logging
 import zlib
@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...durability.pendingratings import PREFIX
+from ...durability.pendingratings import PREFIX, resumePendingRatings
 from ...durability.records import SavedRoom, decodeRoom
 from ...durability.repository import OWNERS, configuredKey
-from ...durability.restore import Found, fitConfigured, fitCreated, freeName
+from ...durability.restore import Found, fitConfigured, fitCreated, freeName, openRooms
 from ...extension.errors import ExtensionError
+from ...sessions.registry import SessionRegistry
 from ..membership.ids import SharedIds
 from ..zone import SharedZone
 from .repository import Mark, nameKeyOf
@@ -19,6 +20,30 @@ from .repository import Mark, nameKeyOf
 log = logging.getLogger("reynard.cluster")
 
 _STRIDE = 100
+
+
+async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
+    """Claims and opens this node's share. Gives False if it has lost a race, so that part of that may be left."""
+    await (adoption := Adoption(zone, isStarting)).look()
+    isComplete, count = True, 0
+    for keys in adoption.shares(takesAll):
+        if (found := await adoption.claim(keys)) is None:
+            isComplete = False
+            continue
+        count += len(found)
+        await _dropThoseWhoLeft(zone, found)
+        _makeNamesFit(zone, found)
+        openRooms(zone, found, registry.adopt)
+        if found:
+            zone.node.unsettle()
+        if not isStarting:
+            resumePendingRatings(zone)
+            registry.startGraces()
+    if count:
+        log.info("Adopted %d rooms of zone %r", count, zone.name)
+        if not isStarting:
+            await zone.features.loadEventually()
+    return isComplete
 
 
 async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
@@ -132,7 +157,7 @@ class Adoption:
         return found
 
 
-async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
+async def _dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
     """A record may hold somebody who has moved, or logged in again, since it was saved."""
     members = [member for each in found for member in each.saved.members if member.ticket]
     if members and zone.node.isConnected:
@@ -145,7 +170,7 @@ async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
                     member.ticket = None
 
 
-def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
+def _makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
     """The names of rooms and bots are unique only on their node."""
     limit = zone.runtime.world.limits.maxNameLength
     rooms, userNames = {foldName(name) for name in zone.plan.rooms}, set[str]()
