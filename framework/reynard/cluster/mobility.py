@@ -12,7 +12,7 @@ def canMove(user: User) -> bool:
 
 
 def hasTwins(room: Room) -> bool:
-    """Whether other nodes have a room that stands for this one, so that a user can go on being in it there."""
+    """Whether every node has its own copy of this room, such as a lobby. A user who moves enters the copy there."""
     return (room.isConfigured or room.isLimbo) and not room.isGame
 
 

@@ -19,18 +19,18 @@ local function load(key)
   return packed and cmsgpack.unpack(packed)
 end
 
-local news = {}
+local updates = {}
 
 local function report(channel, kind, data)
   if channel ~= '' then
-    news[channel] = news[channel] or {}
-    table.insert(news[channel], string.char(0x92, kind) .. data)
+    updates[channel] = updates[channel] or {}
+    table.insert(updates[channel], string.char(0x92, kind) .. data)
   end
 end
 
--- As a MessagePack array of pairs. From here, so that news of one entry keeps its order whichever node causes it.
+-- As a MessagePack array of pairs. Sent from here so that the updates of one entry keep their order whichever node causes them.
 local function publishNews()
-  for channel, items in pairs(news) do
+  for channel, items in pairs(updates) do
     call('PUBLISH', prefix .. channel, struct.pack('>BI4', 0xdd, #items) .. table.concat(items))
   end
 end
@@ -84,13 +84,13 @@ end
 local operations = {}
 
 function operations.beat()
-  local card, milliseconds, mayEnrol = ARGV[4], tonumber(ARGV[5]), ARGV[6] == '1'
+  local summary, milliseconds, mayEnrol = ARGV[4], tonumber(ARGV[5]), ARGV[6] == '1'
   local time = call('TIME')
   local now = time[1] * 1000 + math.floor(time[2] / 1000)
   local wasKnown = call('HEXISTS', nodes, node)
   if wasKnown == 1 or mayEnrol then
     call('ZADD', leases, now + milliseconds, node)
-    call('HSET', nodes, node, struct.pack('>d', now) .. card)
+    call('HSET', nodes, node, struct.pack('>d', now) .. summary)
     call('SREM', lapsed, node)
   end
   -- The node's subscription takes silence for a broken connection.

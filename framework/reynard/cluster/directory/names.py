@@ -114,13 +114,14 @@ class DirectoryNameClaims:
 
     @remote("SharedDoor.expectLogin")
     def expectLogin(self, key: str, address: str) -> bool:
-        """Whether the account has seats here. If so, a login from that address is not passed on for a while."""
+        """Whether the account has seats here. If so, logins from that address stay on this node for a while."""
         zone = self._zone
         if (user := zone.public.userByKey(key)) is None or all(
             hasTwins(room) and not zone.isDurable(room) for room in user.rooms
         ):
             return False
-        self._zone.loginService.rivalOf(Account(key, user.name, "user", 0))
+        # Refuses if the zone allows no second login.
+        zone.loginService.rivalOf(Account(key, user.name, "user", 0))
 
         def forget() -> None:
             self.expectedLogins -= Counter([address])
@@ -131,7 +132,7 @@ class DirectoryNameClaims:
 
     @remote("SharedDoor.makeWay")
     async def makeWay(self, key: str, name: str, rivalId: int) -> None:
-        """For an account that is logging in on another node."""
+        """Disconnects whoever here has the key or the name of an account that is logging in on another node."""
         account, users = Account(key, name, "user", 0), self._users
         names = [name]
         await self._replaceInTransit(rivalId)

@@ -81,10 +81,10 @@ class RedisDirectory:
             self._isChecked = True
         isFirst, hasMore = True, True
         while hasMore:
-            isKnown, now, hasMore, cards = await self._run("beat", card, round(seconds * 1000), int(mayEnrol))
+            isKnown, now, hasMore, summaries = await self._run("beat", card, round(seconds * 1000), int(mayEnrol))
             if isFirst:
                 wasKnown, isFirst = bool(isKnown), False
-        ages = [(each[_STAMP.size :], (now - _STAMP.unpack_from(each)[0]) / 1000) for each in cards]
+        ages = [(each[_STAMP.size :], (now - _STAMP.unpack_from(each)[0]) / 1000) for each in summaries]
         return Beat(wasKnown, now / 1000, ages)
 
     async def write(self, entries: Sequence[DirectoryEntry]) -> list[str]:

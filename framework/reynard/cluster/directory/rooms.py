@@ -80,9 +80,9 @@ class RoomDirectory:
         indexes.append(self._index("name", foldName(room.name)))
         if room.isOpen:
             indexes += self._index(None, True), self._index(room.group, True)
-        isNews = id in self._changed
+        isVisible = id in self._changed
         self._changed.discard(id)
-        return DirectoryEntry("put", key, id, data, self.channel, indexes, isNews=isNews)
+        return DirectoryEntry("put", key, id, data, self.channel, indexes, isNews=isVisible)
 
     def refused(self, key: str) -> None:
         """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
@@ -151,7 +151,7 @@ class RoomDirectory:
         return [], None
 
     async def firstEntries(self, count: int) -> tuple[list[bytes], int | None]:
-        """Not yet decoded, so that they are cheap to compare. None of them while Redis is down."""
+        """Undecoded, so that they are cheap to compare with the last ones. Empty while Redis is down."""
         if self._node.peers:
             with suppress(DirectoryDown):
                 return await self._node.directory.search([self._index(None, False)], 0, count)

@@ -51,7 +51,7 @@ class AdoptedConfiguredRooms:
             self._leaving[runner.room] = self._zone.runtime.startTask(letGo())
 
     async def callBack(self) -> bool:
-        """For a node that is starting. Gives whether there is something new to adopt."""
+        """A starting node asks the others to give such rooms up. Gives whether there is something new to adopt."""
         zone, isAnyFree = self._zone, False
         for name, plan in zone.plan.rooms.items():
             if plan.extension and plan.extension.spec.durable and zone.public.findRoom(name) is None:

@@ -79,7 +79,7 @@ class ClusterRoomRepository(RoomRepository):
         while first := await store.scan(self._namespace, OWNERS, after, 1):
             nodes.append(first[0][0].split("/")[1])
             after = f"{OWNERS}{nodes[-1]}0"
-        # After the marks, so that a node which has only just begun is on it.
+        # After the marks, so that a node which has only just begun counts as living.
         living = (await store.roll()).keys() - ({self._node.id} if self._mayHaveStrays else set())
         found: dict[str, Mark] = {}
         for prefix in (f"{OWNERS}{node}/" for node in nodes if node not in living):

@@ -34,6 +34,7 @@ class HeldSeats:
         zone, user = self._zone, self._proxyFor(summary)
         user.variables, room = variables, zone.rooms.find(roomId)
         await zone.vetJoin(user, room, asSpectator, asker, password)
+        # Again, since the handlers have taken time.
         zone.rooms.checkEntry(user, room, password, asker)
         zone.checkSeating(room)
         self.release(roomId, user.key)

@@ -18,7 +18,7 @@ _BATCH = 1000
 
 class Channels:
     def __init__(self, runtime: Runtime, directory: IDirectory, broke: Callable[[DirectoryDown], None]) -> None:
-        """`broke` hears of everything that may have lost a message."""
+        """`broke` is called after every failure in which a message may have been lost."""
         self._runtime = runtime
         self._directory = directory
         self._broke = broke

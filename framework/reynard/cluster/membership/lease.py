@@ -36,7 +36,7 @@ class Lease:
         """`nodeWent` is told whether it is this node that has evicted the other."""
         self.isLost = asyncio.Event()
         self.gone: deque[str] = deque(maxlen=_REMEMBERED)
-        """Nodes that have left the roll, to which there is no way back."""
+        """Nodes whose lease has been removed from the store. They cannot get it back."""
         self._store = store
         self._node = node
         self._heartbeat = options.heartbeat
@@ -63,7 +63,7 @@ class Lease:
 
     @property
     def unproven(self) -> list[str]:
-        """The nodes on the roll that have not been seen to renew their lease."""
+        """The nodes that have a lease in the store, but have not been seen to renew it."""
         return [node for node, row in self._rows.items() if not row.hasMoved]
 
     def lookSoon(self) -> None:

@@ -32,12 +32,12 @@ State = Literal["starting", "ready", "draining", "stopping"]
 Summary = TypeVar("Summary", UserSummary, RoomSummary)
 _RETRY_SECONDS = 0.1
 _OTHER_URLS = 3
-# People who come together stay together, until a node has this many more than another, and a tenth more.
+# New logins stay on a node until it has a tenth more users than another, plus this many, so that friends stay together.
 _SPREAD_MARGIN = 50
 
 
 class Peer(msgspec.Struct):
-    """What a node says of itself."""
+    """What a node publishes about itself with each heartbeat."""
 
     id: str
     store: str = ""
@@ -47,7 +47,7 @@ class Peer(msgspec.Struct):
     users: int = 0
     isLate: bool = False
     blocks: dict[str, list[int]] = {}
-    """Those from which it takes the ids of each kind."""
+    """The blocks from which it gives out ids, for rooms and for users."""
 
     def urlFor(self, link: object) -> str:
         return (getattr(link, "isTcp", False) and self.tcpUrl) or self.url
@@ -154,7 +154,7 @@ class Node:
         return self.canReach(node) or (self.isConnected and node not in self.peers)
 
     async def attempts(self) -> AsyncIterator[None]:
-        """For a look-up that has missed, since another node may be just about to enter what it is for."""
+        """Yields for each try of a look-up. The second is for an entry that another node was about to write."""
         if not self.isConnected:
             raise DirectoryDown("it is down")
         yield
@@ -167,7 +167,7 @@ class Node:
         return next((peer.id for peer in self.peers.values() if isInBlocks(id, peer.blocks.get(kind, []))), None)
 
     async def findElsewhere(self, key: str, decode: Callable[[bytes], Summary], issuer: str | None) -> Summary | None:
-        """`issuer` is the node that would have made it, and may be too busy to have entered it yet."""
+        """Reads another node's entry. `issuer` gave out the id, and is asked to write its entries if it is missing."""
 
         async def find() -> Summary | None:
             nonlocal issuer
@@ -213,7 +213,7 @@ class Node:
 
     @contextmanager
     def lookingForOrphans(self) -> Iterator[None]:
-        """However long that takes, the time that the others have for their share is not used up by it."""
+        """Stops the countdown of `isAdopting` meanwhile, so that the other nodes keep the time for their share."""
         left, self._isLooking = self._settledFrom - time.monotonic(), True
         try:
             yield
@@ -222,6 +222,7 @@ class Node:
 
     @remote("Node.unsettle")
     def unsettle(self) -> None:
+        """For a while, a room or a session that the directory lacks may be between two nodes."""
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
 
     @property
@@ -232,7 +233,7 @@ class Node:
         return isWhole and self.me.state == "ready" and not (self.isAdopting or self.hasOrphans.is_set())
 
     async def untilWhole(self) -> None:
-        """After a loss, the other nodes get the time to enter their names again before any is given out."""
+        """After Redis has lost its data, waits for the other nodes to write their users' names again."""
         if (left := self._wholeFrom - time.monotonic()) > 0 and self.isConnected:
             await asyncio.sleep(left)
 
@@ -295,12 +296,12 @@ class Node:
             if peer.id != self.id:
                 peers[peer.id] = peer
                 if peer.url == self.me.url and age < self.options.heartbeat / 2 and self.me.state == "ready":
-                    self._complainOfTwin()
+                    self._warnOfSameUrl()
         self.peers = peers
         for id in peers.keys() & self.lease.gone:
             self.messenger.tell(id, self.giveWay)
 
-    def _complainOfTwin(self) -> None:
+    def _warnOfSameUrl(self) -> None:
         if self._logThrottle.isDue():
             log.error("Another node is also at %s. Each needs a cluster.publicUrl of its own", self.me.url)
 

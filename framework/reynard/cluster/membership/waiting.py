@@ -1,3 +1,5 @@
+"""Helpers for the cluster's background tasks."""
+
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
