@@ -8,21 +8,18 @@ from urllib.parse import urlsplit
 
 from ..app.server import Server
 from ..core.refusal import Refusal
-from ..durability.pendingratings import resumePendingRatings
-from ..durability.restore import Found, openRooms
 from ..features.feature import recordsIn
 from ..interfaces import IClusterStore
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
-from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
-from .failover.adoption import Adoption, dropThoseWhoLeft, makeNamesFit, outwaitTheDead, survey
-from .handoff.moves import Move
-from .handoff.registry import ClusterSessionRegistry
+from .failover.adoption import adoptOrphans, outwaitTheDead, survey
 from .membership.ids import SharedIds
 from .membership.node import Node
 from .membership.waiting import keepRunning, waitAtMost
+from .mobility import Move
+from .router import ClusterRouter
 from .zone import SharedZone
 
 log = logging.getLogger("reynard.cluster")
@@ -39,7 +36,7 @@ class NodeServer(Server):
         self._fetching: asyncio.Task[None] | None = None
         super().__init__(*arguments)
 
-    def _makeReception(self) -> SessionRegistry:
+    def _prepare(self) -> None:
         runtime, options = self.runtime, self.config.keys.cluster
         assert options is not None and IClusterStore.providedBy(runtime.store)
         self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
@@ -52,10 +49,10 @@ class NodeServer(Server):
         self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
         self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
         runtime.holdsLease = self.node.lease.isHeld
-        return ClusterSessionRegistry(runtime, self.zones, self.node)
+        self._router = self.registry.router = ClusterRouter(self.node, self.registry)
 
     def _makeZone(self, plan: ZonePlan) -> RunningZone:
-        return SharedZone(cast(ClusterSessionRegistry, self.registry), plan)
+        return SharedZone(self.node, self.registry, self._router.expected, plan)
 
     @property
     def sharedZones(self) -> list[SharedZone]:
@@ -101,39 +98,13 @@ class NodeServer(Server):
         self.node.hasOrphans.set()
 
     async def _adoptAtStart(self, zone: SharedZone) -> None:
-        while not await self._adoptIn(zone, isStarting=True, takesAll=False):
+        while not await adoptOrphans(zone, self.registry, isStarting=True, takesAll=False):
             log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
 
     async def serving(self) -> None:
         await self.node.become("ready")
         self._tasks = [self.runtime.startTask(keepRunning(loop)) for loop in (self._keepAdopting, self._keepInStep)]
         log.info("This is the node %s, at %s", self._id, self.node.me.url)
-
-    async def _adoptIn(self, zone: SharedZone, isStarting: bool, takesAll: bool) -> bool:
-        """Gives False if it has lost a race, so that part of its share may be left."""
-        await (adoption := Adoption(zone, isStarting)).look()
-        isComplete, count = True, 0
-        for keys in adoption.shares(takesAll):
-            if (found := await adoption.claim(keys)) is None:
-                isComplete = False
-            else:
-                count += len(found)
-                await dropThoseWhoLeft(zone, found)
-                self._open(zone, found, isStarting)
-        if count:
-            log.info("Adopted %d rooms of zone %r", count, zone.name)
-            if not isStarting:
-                await zone.features.loadEventually()
-        return isComplete
-
-    def _open(self, zone: SharedZone, found: list[Found], isStarting: bool) -> None:
-        makeNamesFit(zone, found)
-        openRooms(zone, found, self.registry.adopt)
-        if found:
-            self.node.unsettle()
-        if not isStarting:
-            resumePendingRatings(zone)
-            self.registry.startGraces()
 
     async def _keepAdopting(self) -> None:
         """Each node takes its share at once. What is still there a heartbeat later goes to whoever comes first."""
@@ -152,13 +123,13 @@ class NodeServer(Server):
     async def _adoptEverywhere(self, takesAll: bool) -> None:
         async with self._changing:
             for zone in self.sharedZones if self.node.me.state == "ready" else ():
-                if not await self._adoptIn(zone, False, takesAll) and takesAll:
+                if not await adoptOrphans(zone, self.registry, False, takesAll) and takesAll:
                     self.node.hasOrphans.set()
 
     async def _keepInStep(self) -> None:
         node = self.node
         while await node.isOutOfStep.wait():
-            # By then every node has entered its users again, and has had its say.
+            # By then every node has written its users to the directory again.
             await asyncio.sleep(node.options.heartbeat)
             node.isOutOfStep.clear()
             try:
@@ -180,7 +151,7 @@ class NodeServer(Server):
                 if zone.runners:
                     await zone.listing.fetchFirstPage()
 
-        cast(ClusterSessionRegistry, self.registry).tellOfNodes()
+        self._router.tellOfNodes()
         self.node.messenger.forgetOldCalls()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
@@ -191,16 +162,15 @@ class NodeServer(Server):
         self._tasks.append(self.runtime.startTask(self._keepSendingAway()))
 
     async def endDrain(self) -> None:
-        """While it still listens: whoever is on their way in would lose their session."""
+        """Waits for users who are on their way in, who would lose their session if the listeners closed first."""
 
-        async def seeOff() -> None:
-            registry = cast(ClusterSessionRegistry, self.registry)
-            while registry.expected or any(zone.loggingIn for zone in self.sharedZones):
+        async def waitAndSendAway() -> None:
+            while self._router.expected or any(zone.loggingIn for zone in self.sharedZones):
                 await asyncio.sleep(_POLL_SECONDS)
             await self._sendIdleAway()
 
         await self.node.become("stopping")
-        await waitAtMost(self.node.options.requestTimeout, seeOff())
+        await waitAtMost(self.node.options.requestTimeout, waitAndSendAway())
 
     async def _keepSendingAway(self) -> None:
         while True:
@@ -208,7 +178,7 @@ class NodeServer(Server):
             await self._sendIdleAway()
 
     async def _sendIdleAway(self) -> None:
-        """Those who lose nothing by it. The players of a durable room follow it after its last save."""
+        """Moves the users who lose nothing by it. The players of a durable room follow it after its last save."""
         for zone in self.sharedZones:
             users = [user for user in zone.public.users if not any(map(zone.isDurable, user.rooms))]
             for start in range(0, len(users), _MOVES_AT_ONCE):

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Protocol
 
 import attrs
 
@@ -14,24 +15,46 @@ from .accounts.repository import Account
 from .feature import FeatureZone
 
 
+class NameClaims(Protocol):
+    """Who holds a name beyond this server. `Logins` refuses one that is taken here."""
+
+    isImmediate: bool
+    """Whether `claiming` has nothing to wait for, and so may be skipped."""
+
+    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+        """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
+
+    async def checkUnused(self, name: str) -> None:
+        """Before a name is registered."""
+
+
+class LocalNameClaims:
+    isImmediate = True
+
+    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+        return nullcontext(name)
+
+    async def checkUnused(self, name: str) -> None:
+        pass
+
+
 @attrs.define
 class LoginService:
     _zone: FeatureZone
+    names: NameClaims = attrs.Factory(LocalNameClaims)
 
     @property
     def isImmediate(self) -> bool:
         """Whether `admitGuest` is all there is to a login."""
-        return self._zone.features.accounts is None
-
-    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
-        """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
-        return nullcontext(name)
+        return self.names.isImmediate and self._zone.features.accounts is None
 
     def admitGuest(self, session: Session, name: str) -> User:
         self._screen(session, name, None)
         return self._zone.logins.login(session, name)
 
     async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
+        if attempt.isRegistration:
+            await self.names.checkUnused(name)
         zone = self._zone
         accounts = zone.features.accounts
         if accounts is None:
@@ -46,20 +69,20 @@ class LoginService:
         if account is None:
             return await self._claimAndAdmitGuest(session, name)
         self._screen(session, account.name, account)
-        self._rivalOf(account)
+        self.rivalOf(account)
         await accounts.grantToken(account, attempt)
-        async with self.claiming(session, account.name, account):
+        async with self.names.claiming(session, account.name, account):
             return await self._admitAccount(session, accounts, account)
 
     async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
-        async with self.claiming(session, name, None) as claimed:
+        async with self.names.claiming(session, name, None) as claimed:
             self._screen(session, name, None)
             return self._zone.logins.login(session, claimed)
 
     async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
         zone = self._zone
         while True:
-            # Read last, since a role, a block or the YAML may have changed while the password was waiting.
+            # Read last, since a role, a block or the YAML may have changed while the password was being checked.
             friends = zone.features.friends
             latest, contacts = await asyncio.gather(
                 accounts.repository.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
@@ -69,7 +92,7 @@ class LoginService:
                 continue
             zone.logins.checkSession(session)
             self._screen(session, account.name, account)
-            if (rival := self._rivalOf(account)) is None:
+            if (rival := self.rivalOf(account)) is None:
                 break
             # A user cannot be renamed, and only a match is worth keeping the old name for.
             if rival.key == account.key and any(
@@ -78,7 +101,7 @@ class LoginService:
                 accounts.applyEverywhere(account.key, account.role)
                 zone.takeOver(rival, session)
                 return rival
-            await self._replace(rival, account)
+            await self.replace(rival, account)
         user = zone.logins.login(session, account.name, key=account.key, role=account.role)
         if friends is not None and contacts is not None:
             friends.arrived(user, contacts)
@@ -93,7 +116,7 @@ class LoginService:
             features.moderation.checkName(name)
         features.enforcer.checkEntry(None, "guest", session.address)
 
-    def _rivalOf(self, account: Account) -> User | None:
+    def rivalOf(self, account: Account) -> User | None:
         """Who is in the way: the account itself, or a guest who took its name before it was registered."""
         zone, accounts = self._zone.public, self._zone.features.accounts
         earlier = zone.userByKey(account.key)
@@ -101,10 +124,10 @@ class LoginService:
             raise Refusal("alreadyConnected", "That account is logged in on another connection.")
         return earlier or zone.findUser(account.name)
 
-    async def _replace(self, rival: User, account: Account) -> None:
+    async def replace(self, rival: User, account: Account) -> None:
         if rival.key == account.key:
             self._zone.logins.disconnect(rival, "replaced", REPLACED)
         else:
             self._zone.logins.disconnect(rival, "nameTaken", "Your name belongs to an account, which has logged in.")
-        # So that extensions hear the last of the one before they hear of the other, which may have the same key.
+        # So that extensions hear that the rival has left before they hear of the new user, who may have the same key.
         await self._zone.drained(rival.session)

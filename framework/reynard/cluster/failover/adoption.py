@@ -1,4 +1,4 @@
-"""Takes over the durable rooms of nodes that have gone."""
+"""Takes over orphans: the durable rooms in the store whose node has died or stopped."""
 
 import logging
 import zlib
@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...durability.pendingratings import PREFIX
+from ...durability.pendingratings import PREFIX, resumePendingRatings
 from ...durability.records import SavedRoom, decodeRoom
 from ...durability.repository import OWNERS, configuredKey
-from ...durability.restore import Found, fitConfigured, fitCreated, freeName
+from ...durability.restore import Found, fitConfigured, fitCreated, freeName, openRooms
 from ...extension.errors import ExtensionError
+from ...sessions.registry import SessionRegistry
 from ..membership.ids import SharedIds
 from ..zone import SharedZone
 from .repository import Mark, nameKeyOf
@@ -21,8 +22,32 @@ log = logging.getLogger("reynard.cluster")
 _STRIDE = 100
 
 
+async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
+    """Claims and opens this node's share. Gives False if it has lost a race, so that part of that may be left."""
+    await (adoption := Adoption(zone, isStarting)).look()
+    isComplete, count = True, 0
+    for keys in adoption.shares(takesAll):
+        if (found := await adoption.claim(keys)) is None:
+            isComplete = False
+            continue
+        count += len(found)
+        await _dropThoseWhoLeft(zone, found)
+        _makeNamesFit(zone, found)
+        openRooms(zone, found, registry.adopt)
+        if found:
+            zone.node.unsettle()
+        if not isStarting:
+            resumePendingRatings(zone)
+            registry.startGraces()
+    if count:
+        log.info("Adopted %d rooms of zone %r", count, zone.name)
+        if not isStarting:
+            await zone.features.loadEventually()
+    return isComplete
+
+
 async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
-    """Makes orphans of the records that a single server has left."""
+    """Marks the rooms that a single server has saved as having no node, so that they are adopted."""
     if await zone.repository.isSurveyed():
         return
     keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
@@ -51,7 +76,7 @@ async def outwaitTheDead(zone: SharedZone) -> None:
 
 
 class Adoption:
-    """One look at one zone's orphans."""
+    """One round of adoption in one zone: reads the rooms that have no living node, and claims this node's share."""
 
     def __init__(self, zone: SharedZone, isStarting: bool) -> None:
         self._zone = zone
@@ -60,7 +85,7 @@ class Adoption:
         self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
         self._marks: dict[str, Mark] = {}
         self._rooms: dict[str, SavedRoom] = {}
-        self._errands: dict[str, bytes] = {}
+        self._pendingRatings: dict[str, bytes] = {}
 
     async def look(self) -> None:
         self._marks = await self._zone.repository.orphans()
@@ -68,7 +93,7 @@ class Adoption:
         for start in range(0, len(keys), _STRIDE):
             for key, packed in (await self._zone.repository.readStored(keys[start : start + _STRIDE])).items():
                 if key.startswith(PREFIX):
-                    self._errands[key] = packed
+                    self._pendingRatings[key] = packed
                     continue
                 try:
                     self._rooms[key] = decodeRoom(packed)
@@ -80,7 +105,7 @@ class Adoption:
 
     def shares(self, takesAll: bool) -> Iterator[list[str]]:
         """The keys that fall to this node, some at a time."""
-        node, share = self._zone.node, list(self._errands)
+        node, share = self._zone.node, list(self._pendingRatings)
         nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
         isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
@@ -99,11 +124,11 @@ class Adoption:
         """None if another node was quicker. What this node's code cannot run is left to the others."""
         repository, vacant = self._zone.repository, self._vacant.copy()
         found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
-        errands = {key: self._errands[key] for key in keys if key in self._errands}
-        if (found or errands) and not await repository.claim({key: self._marks[key] for key in (*found, *errands)}):
+        ratings = {key: self._pendingRatings[key] for key in keys if key in self._pendingRatings}
+        if (found or ratings) and not await repository.claim({key: self._marks[key] for key in (*found, *ratings)}):
             return None
         self._vacant = vacant
-        repository.unfinished |= errands
+        repository.unfinished |= ratings
         for key, each in found.items():
             if not key.startswith("room/"):
                 repository.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
@@ -114,8 +139,8 @@ class Adoption:
         try:
             if key.startswith("room/"):
                 return fitCreated(plan, saved)
-            hasPeople = any(member.ticket for member in saved.members)
-            if nameKey not in self._configured or not (nameKey in vacant or hasPeople):
+            hasPlayers = any(member.ticket for member in saved.members)
+            if nameKey not in self._configured or not (nameKey in vacant or hasPlayers):
                 return None
             found = fitConfigured(plan, self._configured[nameKey], saved)
         except ExtensionError as error:
@@ -132,31 +157,31 @@ class Adoption:
         return found
 
 
-async def dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
+async def _dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
     """A record may hold somebody who has moved, or logged in again, since it was saved."""
     members = [member for each in found for member in each.saved.members if member.ticket]
     if members and zone.node.isConnected:
         with suppress(Refusal):
-            cards = await zone.people.elsewhere([member.key for member in members])
+            summaries = await zone.people.elsewhere([member.key for member in members])
             # The directory may still list them under the node that has gone, and not know that it has.
             living = await zone.node.store.roll()
             for member in members:
-                if member.key in cards and cards[member.key].node in living:
+                if member.key in summaries and summaries[member.key].node in living:
                     member.ticket = None
 
 
-def makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
+def _makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
     """The names of rooms and bots are unique only on their node."""
     limit = zone.runtime.world.limits.maxNameLength
-    rooms, people = {foldName(name) for name in zone.plan.rooms}, set[str]()
+    rooms, userNames = {foldName(name) for name in zone.plan.rooms}, set[str]()
     for each in found:
         if not each.isConfigured:
             each.saved.name = freeName(each.saved.name, rooms, zone.public.findRoom, limit)
-        people.update(foldName(member.name) for member in each.saved.members if member.bot is None)
+        userNames.update(foldName(member.name) for member in each.saved.members if member.bot is None)
     bots: dict[int, str] = {}
     for member in (member for each in found for member in each.saved.members if member.bot is not None):
         if member.id not in bots:
-            bots[member.id] = freeName(member.name, people, zone.public.findUser, limit)
+            bots[member.id] = freeName(member.name, userNames, zone.public.findUser, limit)
         member.name = bots[member.id]
 
 

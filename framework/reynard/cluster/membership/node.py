@@ -28,15 +28,15 @@ from .waiting import keepRunning, waitAtMost
 log = logging.getLogger("reynard.cluster")
 
 State = Literal["starting", "ready", "draining", "stopping"]
-Card = TypeVar("Card", UserSummary, RoomSummary)
+Summary = TypeVar("Summary", UserSummary, RoomSummary)
 _RETRY_SECONDS = 0.1
 _OTHER_URLS = 3
-# People who come together stay together, until a node has this many more than another, and a tenth more.
+# New logins stay on a node until it has a tenth more users than another, plus this many, so that friends stay together.
 _SPREAD_MARGIN = 50
 
 
 class Peer(msgspec.Struct):
-    """What a node says of itself."""
+    """What a node publishes about itself with each heartbeat."""
 
     id: str
     store: str = ""
@@ -46,7 +46,7 @@ class Peer(msgspec.Struct):
     users: int = 0
     isLate: bool = False
     blocks: dict[str, list[int]] = {}
-    """Those from which it takes the ids of each kind."""
+    """The blocks from which it gives out ids, for rooms and for users."""
 
     def urlFor(self, link: object) -> str:
         return (getattr(link, "isTcp", False) and self.tcpUrl) or self.url
@@ -88,8 +88,8 @@ class Node:
     async def join(self) -> None:
         """Raises `StoreError`, whose message is for the admin."""
         try:
-            cards = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
-            if any(msgspec.msgpack.decode(card, type=Peer).store != self.me.store for card, _ in cards):
+            summaries = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
+            if any(msgspec.msgpack.decode(summary, type=Peer).store != self.me.store for summary, _ in summaries):
                 raise StoreError(
                     f"The other nodes of the cluster {self.options.name!r} use another store. Give all nodes the same "
                     "`store` or --data, or give this cluster a name of its own with cluster.name."
@@ -153,7 +153,7 @@ class Node:
         return self.canReach(node) or (self.isConnected and node not in self.peers)
 
     async def attempts(self) -> AsyncIterator[None]:
-        """For a look-up that has missed, since another node may be just about to enter what it is for."""
+        """Yields for each try of a look-up. The second is for an entry that another node was about to write."""
         if not self.isConnected:
             raise DirectoryDown("it is down")
         yield
@@ -165,20 +165,20 @@ class Node:
     def issuerOf(self, kind: Literal["room", "user"], id: int) -> str | None:
         return next((peer.id for peer in self.peers.values() if isInBlocks(id, peer.blocks.get(kind, []))), None)
 
-    async def findElsewhere(self, key: str, decode: Callable[[bytes], Card], issuer: str | None) -> Card | None:
-        """`issuer` is the node that would have made it, and may be too busy to have entered it yet."""
+    async def findElsewhere(self, key: str, decode: Callable[[bytes], Summary], issuer: str | None) -> Summary | None:
+        """Reads another node's entry. `issuer` gave out the id, and is asked to write its entries if it is missing."""
 
-        async def find() -> Card | None:
+        async def find() -> Summary | None:
             nonlocal issuer
             (data,) = await self.directory.find([key])
-            card = None if data is None else decode(data)
-            if card is not None and not card.id:
-                issuer = card.node
-            return card if card is not None and card.id and card.node != self.id else None
+            summary = None if data is None else decode(data)
+            if summary is not None and not summary.id:
+                issuer = summary.node
+            return summary if summary is not None and summary.id and summary.node != self.id else None
 
         async for _ in self.attempts():
-            if (card := await find()) is not None:
-                return card
+            if (summary := await find()) is not None:
+                return summary
         if issuer is None or not self.canReach(issuer):
             return None
         await self.messenger.ask(issuer, self.enterAll)
@@ -212,7 +212,7 @@ class Node:
 
     @contextmanager
     def lookingForOrphans(self) -> Iterator[None]:
-        """However long that takes, the time that the others have for their share is not used up by it."""
+        """Stops the countdown of `isAdopting` meanwhile, so that the other nodes keep the time for their share."""
         left, self._isLooking = self._settledFrom - time.monotonic(), True
         try:
             yield
@@ -221,6 +221,7 @@ class Node:
 
     @remote("Node.unsettle")
     def unsettle(self) -> None:
+        """For a while, a room or a session that the directory lacks may be between two nodes."""
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
 
     @property
@@ -231,7 +232,7 @@ class Node:
         return isWhole and self.me.state == "ready" and not (self.isAdopting or self.hasOrphans.is_set())
 
     async def untilWhole(self) -> None:
-        """After a loss, the other nodes get the time to enter their names again before any is given out."""
+        """After Redis has lost its data, waits for the other nodes to write their users' names again."""
         if (left := self._wholeFrom - time.monotonic()) > 0 and self.isConnected:
             await asyncio.sleep(left)
 
@@ -285,21 +286,21 @@ class Node:
                 self._wholeFrom = time.monotonic() + options.heartbeat
             await self._recover(breaks)
 
-    def _meet(self, cards: list[tuple[bytes, float]]) -> None:
+    def _meet(self, summaries: list[tuple[bytes, float]]) -> None:
         peers = {}
-        for card, age in cards:
-            peer = msgspec.msgpack.decode(card, type=Peer)
+        for summary, age in summaries:
+            peer = msgspec.msgpack.decode(summary, type=Peer)
             # One with this node's own URL is as a rule its dead predecessor.
             peer.isLate = age > 2 * self.options.heartbeat or peer.url == self.me.url
             if peer.id != self.id:
                 peers[peer.id] = peer
                 if peer.url == self.me.url and age < self.options.heartbeat / 2 and self.me.state == "ready":
-                    self._complainOfTwin()
+                    self._warnOfSameUrl()
         self.peers = peers
         for id in peers.keys() & self.lease.gone:
             self.messenger.tell(id, self.giveWay)
 
-    def _complainOfTwin(self) -> None:
+    def _warnOfSameUrl(self) -> None:
         if self._logThrottle.isDue():
             log.error("Another node is also at %s. Each needs a cluster.publicUrl of its own", self.me.url)
 

@@ -1,0 +1,154 @@
+"""The cluster's `NameClaims`: a login claims its name in the directory, so that no two nodes give it out."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from ...core.names import cleanName
+from ...core.refusal import Refusal
+from ...core.session import Session
+from ...features.accounts.repository import Account
+from ...runtime.zone import RunningZone
+from ..errors import DirectoryDown, NoAnswer, unavailable
+from ..handoff.departures import Departures
+from ..membership.messenger import remote
+from ..membership.node import Node, Peer
+from ..mobility import hasTwins
+from .summaries import UserSummary
+from .users import NAME_REPLACED, UserDirectory
+
+_ATTEMPTS = 10
+_PAUSE = 0.1
+
+
+class DirectoryNameClaims:
+    isImmediate = False
+
+    def __init__(self, node: Node, zone: RunningZone, users: UserDirectory, departures: Departures) -> None:
+        self._node, self._zone, self._users, self._departures = node, zone, users, departures
+        self.redirects: dict[Session, Peer] = {}
+        """Logins that are being refused here, and the node with the account's seats, where they begin again."""
+        self.expectedLogins: Counter[str] = Counter()
+        """The addresses of clients that other nodes have sent here, to take an account's seats over."""
+        node.messenger.serve(self, zone.name)
+
+    async def checkUnused(self, name: str) -> None:
+        if await self._zone.locateUser(name) is not None:
+            raise _taken(name.strip())
+
+    @asynccontextmanager
+    async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
+        while not name.strip():
+            invented = self._zone.logins.inventName(isBot=False)
+            with self._wanting(key := self._users.keyOf(invented)):
+                if await self._isUnchosen(key):
+                    yield invented
+                    return
+        users, node = self._users, self._node
+        key = users.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
+        await node.untilWhole()
+        if account is None and (self._zone.public.findUser(name) or await self._departures.holdsName(name)):
+            raise _taken(name)
+        with self._wanting(key):
+            await self._claim(session, key, name, account)
+            yield name
+
+    async def _isUnchosen(self, key: str) -> bool:
+        """No other node invents the same name, but somebody may have asked for it. Without Redis, that is risked."""
+        try:
+            return await self._node.publisher.write(key, self._users)
+        except DirectoryDown:
+            return True
+
+    @contextmanager
+    def _wanting(self, key: str) -> Iterator[None]:
+        users, node = self._users, self._node
+        users.claimed[key] += 1
+        try:
+            yield
+        finally:
+            users.claimed[key] -= 1
+            if not users.claimed[key]:
+                del users.claimed[key]
+            node.publisher.changed(key, users)
+
+    async def _claim(self, session: Session, key: str, name: str, account: Account | None) -> None:
+        users, node = self._users, self._node
+        for attempt in range(_ATTEMPTS):
+            # The account may be on another node under an earlier name.
+            rival: UserSummary | None = (await users.elsewhere([account.key])).get(account.key) if account else None
+            if rival is None or rival.node == node.id:
+                if rival is not None:
+                    await self._replaceInTransit(rival.id)
+                if await node.publisher.write(key, users):
+                    return
+                (rival,) = await users.summariesAt([key])
+            if account is None and rival is not None and attempt:
+                raise _taken(name)
+            if account is not None and rival is not None and rival.id:
+                if rival.key == account.key and await self._hasSeatsOn(rival.node, session, account):
+                    self.redirects[session] = node.peers[rival.node]
+                    self._afterTicketLifetime(lambda: self.redirects.pop(session, None))
+                    raise Refusal("roomElsewhere", "That account is playing on another node.")
+                await node.messenger.ask(rival.node, self.makeWay, account.key, account.name, rival.id)
+            else:
+                # Its holder is logging in, or may have left a moment ago.
+                await asyncio.sleep(_PAUSE)
+        raise unavailable()
+
+    async def _hasSeatsOn(self, node: str, session: Session, account: Account) -> bool:
+        """Whether the login should go on at that node instead."""
+        if session.ticket is None or node not in self._node.peers:
+            return False
+        try:
+            return await self._node.messenger.ask(node, self.expectLogin, account.key, session.address)
+        except Refusal as refusal:
+            # A node of an earlier release refuses a call that it does not know. A silent one may well have seats.
+            if refusal.code == "unavailable" and not isinstance(refusal, NoAnswer):
+                return False
+            raise
+
+    def _afterTicketLifetime(self, action: Callable[[], object]) -> None:
+        self._zone.runtime.world.clock.callLater(self._node.options.ticketLifetime, action)
+
+    @remote("SharedDoor.expectLogin")
+    def expectLogin(self, key: str, address: str) -> bool:
+        """Whether the account has seats here. If so, logins from that address stay on this node for a while."""
+        zone = self._zone
+        if (user := zone.public.userByKey(key)) is None or all(
+            hasTwins(room) and not zone.isDurable(room) for room in user.rooms
+        ):
+            return False
+        # Refuses if the zone allows no second login.
+        zone.loginService.rivalOf(Account(key, user.name, "user", 0))
+
+        def forget() -> None:
+            self.expectedLogins -= Counter([address])
+
+        self.expectedLogins[address] += 1
+        self._afterTicketLifetime(forget)
+        return True
+
+    @remote("SharedDoor.makeWay")
+    async def makeWay(self, key: str, name: str, rivalId: int) -> None:
+        """Disconnects whoever here has the key or the name of an account that is logging in on another node."""
+        account, users = Account(key, name, "user", 0), self._users
+        names = [name]
+        await self._replaceInTransit(rivalId)
+        while (rival := self._zone.loginService.rivalOf(account)) is not None:
+            names.append(rival.name)
+            await self._zone.loginService.replace(rival, account)
+        for each in names:
+            self._departures.forgetName(each)
+            await self._node.publisher.write(users.keyOf(each), users)
+
+    async def _replaceInTransit(self, userId: int) -> None:
+        """Disconnects a user who is between two nodes, whose ticket would otherwise still be good."""
+        if (summary := self._users.destinations.get(userId)) is not None:
+            self._zone.logins.disconnect(self._users.proxyFor(summary), "replaced", NAME_REPLACED)
+            await self._departures.giveUpOn(userId)
+
+
+def _taken(name: str) -> Refusal:
+    return Refusal("nameTaken", f"The name {name} is taken.")
