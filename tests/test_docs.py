@@ -37,7 +37,7 @@ from reynard.config.plugins import fileSection, protocolsOf
 from reynard.config.sections import ExtensionSection, RoomSection, zoneSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
 from reynard.core.limits.options import Limits
-from reynard.core.room import Lifetime
+from reynard.core.roomoptions import Lifetime
 from reynard.extension.api import RoomApi, ZoneApi
 from reynard.features.accounts.feature import AccountOptions
 from reynard.features.accounts.webtokens import JwtOptions

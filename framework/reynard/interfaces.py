@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 import attrs
 from zope.interface import Attribute, Interface
 
+from .core.model import User
 from .core.notices import Notice
 from .core.refusal import Refusal
 from .core.requests import Request
-from .core.user import User
 from .core.world import World
 from .core.zone import Zone
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reynard import Refusal
 from reynard.core.requests import opName
-from reynard.core.user import ROLES
+from reynard.core.roles import ROLES
 from reynard.features.plugins import handlersOf, installedFeatures
 from reynard.testing import MemoryServer
 from support.checks import oneZone, refused

@@ -11,9 +11,11 @@ from ..app.server import Server
 from ..core.data.codec import DAMAGE
 from ..core.data.parts import replaceParts
 from ..core.data.values import copyData
+from ..core.descriptions import describeMember, describeRoom
+from ..core.model import Room
 from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal
-from ..core.room import DEFAULT_GROUP, Room, RoomOptions, describeMember, describeRoom
+from ..core.roomoptions import DEFAULT_GROUP, RoomOptions
 from ..durability.statecodec import tryPack, unpackFields
 from ..extension.errors import ExtensionError, suggest
 from ..loading.classinfo import ExtensionClassInfo

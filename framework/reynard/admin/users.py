@@ -9,9 +9,11 @@ from msgspec import Meta
 
 from ..app.server import Server
 from ..core.chat import checkText
+from ..core.descriptions import describeUser
+from ..core.model import User, deliver
 from ..core.names import foldName
 from ..core.refusal import Refusal
-from ..core.user import User, deliver, describeUser, isAccountKey
+from ..core.roles import isAccountKey
 from ..features.moderation.enforcer import Enforcer, Target, pageAfter
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind, Sanction

@@ -24,11 +24,9 @@ from ..core.events import (
     UserLost,
     UserVariablesChanged,
 )
+from ..core.model import Room, Session, User
 from ..core.packed import Packed
 from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.session import Session
-from ..core.user import User
 from ..core.zone import Zone
 from ..extension.base import RoomExtension, ZoneExtension, command, event, route
 from ..extension.bot import Bot

@@ -10,8 +10,9 @@ from typing import Any
 import attrs
 
 from ..config import Config, ConfigError
+from ..core.clock import Clock
 from ..core.refusal import Refusal
-from ..core.world import Clock, World
+from ..core.world import World
 from ..durability.restore import findRooms, openRooms
 from ..extension.errors import ExtensionError
 from ..features.accounts.passwords import Cost

@@ -16,7 +16,7 @@ from ..config.schema import dataFolder, readKeys
 from ..config.sections import FileSection
 from ..core.names import cleanName
 from ..core.refusal import Refusal
-from ..core.user import ROLES, Role
+from ..core.roles import ROLES, Role
 from ..features.accounts.feature import AccountOptions
 from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
 from ..features.accounts.repository import DEFAULT_REALM, Account, AccountRepository

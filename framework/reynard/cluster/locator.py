@@ -7,11 +7,10 @@ from typing import Any, NoReturn
 from ..core.admission import Asker
 from ..core.chat import Params
 from ..core.events import PrivateMessage
+from ..core.model import Room, User, deliver
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
-from ..core.room import Room
-from ..core.user import User, deliver
 from ..extension.result import Answer
 from ..features.feature import tell
 from ..runtime.inputs import CallInput, Done

@@ -2,8 +2,7 @@
 
 import attrs
 
-from ..core.room import Room
-from ..core.user import User
+from ..core.model import Room, User
 
 
 def canMove(user: User) -> bool:

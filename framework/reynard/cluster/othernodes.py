@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from ..core.user import User
+from ..core.model import User
 from ..features.nodes import OtherNodes
 from .membership.messenger import EVERYBODY, Messenger
 

@@ -8,7 +8,7 @@ import msgspec
 
 from ..core.notices import CoreEvent, Failure
 from ..core.refusal import Refusal
-from ..core.session import InterpretedLink, Link
+from ..core.stream import InterpretedLink, Link
 from ..core.tickets import Token, noSession
 from ..sessions.dispatcher import RequestDispatcher
 from ..sessions.registry import SessionRegistry

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..core import events
+from ..core.model import User, deliver
 from ..core.notices import Failure
 from ..core.refusal import Refusal
-from ..core.user import User, deliver
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
 from ..sessions.registry import SessionRegistry

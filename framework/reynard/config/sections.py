@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from ..core.limits.options import Limits
 from ..core.limits.origins import checkOrigins
-from ..core.room import RoomOptions
+from ..core.roomoptions import RoomOptions
 from ..features.plugins import installedFeatures
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed

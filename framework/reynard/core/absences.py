@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import events
-from .room import Room
+from .clock import Cancellable
+from .model import Room, User
 from .rooms import Rooms
-from .user import User
-from .world import Cancellable, World
+from .world import World
 
 
 class _Absence(NamedTuple):

@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 from .indexes import UserIndex
 from .limits.addresses import networkOf
 from .limits.attempts import AttemptCounts
-from .limits.shares import isExempt
+from .limits.share import isExempt
+from .model import Room, User
 from .names import foldName
 from .refusal import Refusal
-from .room import Room
-from .user import User
 from .world import World
 
 Asker = Literal["client", "invited", "matchmaking", "server"]

@@ -3,12 +3,13 @@
 from typing import Any
 
 from .data.values import sizeOf
+from .descriptions import describeUser
 from .events import PrivateMessage, PublicMessage
 from .limits.options import Limits
+from .model import deliver
 from .notices import CoreEvent
 from .refusal import Refusal
 from .unread import KeptEvent
-from .user import deliver, describeUser
 
 Params = dict[str, Any] | None
 

@@ -6,9 +6,7 @@ from typing import Any, Literal
 
 import attrs
 
-from .room import Room
-from .session import Session
-from .user import User
+from .model import Room, Session, User
 
 ExitReason = Literal["left", "moved", "destroyed", "loggedOut", "lost", "kicked", "idle"]
 

@@ -5,9 +5,8 @@ import heapq
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from .model import Room, User
 from .names import foldName
-from .room import Room
-from .user import User
 
 Named = TypeVar("Named", User, Room)
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from .descriptions import describeRoom
 from .indexes import RoomIndex
+from .model import Room, User, deliver
 from .notices import CoreEvent
 from .refusal import Refusal
 from .requests import GetRoomList
-from .room import Room, describeRoom
-from .user import User, deliver
 from .world import World
 
 # By default, this lets a client be sent about 16,000 rooms a second.

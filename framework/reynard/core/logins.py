@@ -4,16 +4,17 @@ import itertools
 from base64 import urlsafe_b64encode
 from collections import Counter
 from collections.abc import Callable, Iterator, Sized
+from functools import partial
 
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
-from .limits.shares import Share
+from .limits.share import Share
+from .model import Session, User
 from .names import cleanName
 from .notices import CoreEvent
 from .refusal import Refusal
+from .roles import Role
 from .rooms import Rooms
-from .session import Session
-from .user import Role, User
 from .world import World
 from .zone import Zone
 
@@ -21,10 +22,6 @@ REPLACED = "This account has logged in on another connection."
 _SMALLEST_PART = 100
 # A full zone looks for a place at so many of the addresses with the most users, if they have more than a family.
 _LARGEST, _CROWD = 10, 5
-
-
-def _isExpendable(user: User) -> bool:
-    return user.isAway and not any(room.isGame for room in user.rooms)
 
 
 class Logins:
@@ -65,22 +62,25 @@ class Logins:
             # Half of a zone, unless that would shut out a class or a party that has the zone to itself.
             part = min(self._zone.maxUsers, max(self._zone.maxUsers // 2, _SMALLEST_PART))
             while (isOverHere := self._countByShare[share] >= part) or len(share.users) >= limit:
-                idle = filter(_isExpendable, share.users)
-                if (user := next((user for user in idle if not isOverHere or user in self._shareOf), None)) is not None:
-                    share.users[user](user)
-                elif len(share.users) < limit and part == self._zone.maxUsers:
+                if self._spareOne(share, onlyHere=isOverHere):
+                    continue
+                if len(share.users) < limit and part == self._zone.maxUsers:
                     break
-                else:
-                    message = "There are too many users at your address."
-                    raise shares.refusal(share, "maxUsersPerAddress", "tooManyConnections", message)
-        if self._isFull:
-            for crowded, count in self._countByShare.most_common(_LARGEST):
-                idle = filter(_isExpendable, crowded.users if count > _CROWD else ())
-                if (user := next((user for user in idle if user in self._shareOf), None)) is not None:
-                    self.logout(user)
-                    break
+                message = "There are too many users at your address."
+                raise shares.log.refusal(share, "maxUsersPerAddress", "tooManyConnections", message)
+        for crowded, count in self._countByShare.most_common(_LARGEST) if self._isFull else ():
+            if count > _CROWD and self._spareOne(crowded, onlyHere=True):
+                break
         if self._isFull:
             raise Refusal("zoneFull", "This zone is full.")
+
+    def _spareOne(self, share: Share, onlyHere: bool) -> bool:
+        return any(spare() for user, spare in list(share.users.items()) if not onlyHere or user in self._shareOf)
+
+    def _spare(self, user: User) -> bool:
+        if isSpare := user.isAway and not any(room.isGame for room in user.rooms):
+            self.logout(user)
+        return isSpare
 
     @property
     def _isFull(self) -> bool:
@@ -107,7 +107,7 @@ class Logins:
         self._users.add(user)
         self._rooms.returnOwned(user)
         if not (share := self._world.shares.of(user.session.address)).isExempt:
-            self._shareOf[user], share.users[user] = share, self.logout
+            self._shareOf[user], share.users[user] = share, partial(self._spare, user)
             self._countByShare[share] += 1
 
     def takeOver(self, user: User, session: Session) -> None:

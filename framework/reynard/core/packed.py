@@ -2,17 +2,13 @@
 
 import math
 import struct
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import attrs
 
 from .notices import ExtensionMessage
 from .refusal import Refusal
-
-if TYPE_CHECKING:
-    from .room import Room
-    from .user import User
 
 Kind = Literal["byte", "short", "int", "float"]
 
@@ -59,15 +55,6 @@ def describeLayouts(layouts: Mapping[str, Packed]) -> list[dict[str, Any]]:
     ]
 
 
-def tagOf(room: "Room") -> int:
-    """All of a room's id that a packed message has space for."""
-    return room.id & 0xFFFF
-
-
-def isTagClear(user: "User", room: "Room") -> bool:
-    return user in room and (len(user.rooms) == 1 or [tagOf(each) for each in user.rooms].count(tagOf(room)) == 1)
-
-
 @attrs.define(eq=False)
 class PackedMessage(ExtensionMessage):
     """A protocol that has no packed form sends it as any other message."""
@@ -75,11 +62,3 @@ class PackedMessage(ExtensionMessage):
     type: int
     tag: int
     payload: bytes
-
-
-def deliverPacked(message: PackedMessage, users: "Iterable[User]", room: "Room", layouts: Mapping[str, Packed]) -> None:
-    """Whoever could not tell the room from its tag, or has not been sent its layouts, gets the long form."""
-    spelt = ExtensionMessage(message.name, message.roomId, message.data)
-    for user in users:
-        if user.isLoggedIn:
-            user.session.send(message if layouts is room.layouts and isTagClear(user, room) else spelt)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct
 
 from .refusal import Refusal
-from .room import DEFAULT_GROUP
+from .roomoptions import DEFAULT_GROUP
 
 RoomRef = int | str
 PageSize = Annotated[int, Meta(ge=1)]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 import attrs
 
 from .admission import Asker, Kicks, PasswordGuesses
+from .clock import Cancellable
+from .descriptions import describeArrival, describeMember, describeRoom
 from .events import (
     Event,
     ExitReason,
@@ -18,16 +20,17 @@ from .events import (
     UserJoin,
 )
 from .indexes import RoomIndex, UserIndex
-from .limits.shares import Share
+from .limits.share import Share
 from .limits.work import payerNow
 from .listing import RoomListing
+from .model import Room, User, deliver
 from .names import cleanName
 from .notices import CoreEvent
 from .packed import Packed, describeLayouts
 from .refusal import Refusal
-from .room import Lifetime, Room, RoomOptions, Seat, describeArrival, describeMember, describeRoom
-from .user import User, deliver
-from .world import Cancellable, World
+from .roomoptions import Lifetime, RoomOptions, Seat
+from .seating import freeSeat, takeSeat, vacateSeat
+from .world import World
 
 
 class Rooms:
@@ -163,7 +166,7 @@ class Rooms:
         """`Room.freeSeat` refuses if the room is full."""
         self.checkNewcomer(user, room)
         self.checkEntry(user, room, password, asker)
-        seat = room.freeSeat(user.key, asSpectator)
+        seat = freeSeat(room, user.key, asSpectator)
         previous = leave if isinstance(leave, Room) else user.room if leave else None
         if previous is not None:
             self.checkInside(user, previous)
@@ -176,7 +179,7 @@ class Rooms:
         """The last step of a join, without its checks."""
         if notify and not room.isLimbo:
             deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room.seats)
-        room.takeSeat(user, seat)
+        takeSeat(room, user, seat)
         if not user.isBot:
             self._endExpiry(room)
         self.listing.changed(room)
@@ -207,8 +210,8 @@ class Rooms:
         before = room.seats[user]
         if before.isSpectator == asSpectator:
             return
-        seat = room.freeSeat(user.key, asSpectator)
-        room.takeSeat(user, seat)
+        seat = freeSeat(room, user.key, asSpectator)
+        takeSeat(room, user, seat)
         self.index.placeFreed(room)
         self.listing.changed(room)
         deliver(CoreEvent("userSwitched", room.id, describeMember(user, seat)), room.seats)
@@ -219,7 +222,7 @@ class Rooms:
     def reserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
         seat = room.seats.get(user) if (user := self._users.byKey.get(key)) else None
-        room.reserved[key] = room.freeSeat(key, asSpectator=False) if seat is None or seat.isSpectator else seat
+        room.reserved[key] = freeSeat(room, key, asSpectator=False) if seat is None or seat.isSpectator else seat
         self.listing.touched(room)
 
     def unreserve(self, room: Room, key: str) -> None:
@@ -314,7 +317,7 @@ class Rooms:
             raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
 
     def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:
-        seat = room.vacateSeat(user)
+        seat = vacateSeat(room, user)
         if room.expiresAfter is not None and not user.isBot and room.isDeserted:
             self._beginExpiry(room)
         self.index.placeFreed(room)

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 
+from .clock import Clock
 from .limits.work import currentPayer
-from .world import Clock
 
 Job = Callable[[], object]
 """Holds its queue until something calls the queue's `release`."""

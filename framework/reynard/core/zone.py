@@ -1,6 +1,6 @@
 from .indexes import RoomIndex, UserIndex
-from .room import DEFAULT_GROUP, Room
-from .user import User
+from .model import Room, User
+from .roomoptions import DEFAULT_GROUP
 
 
 class Zone:

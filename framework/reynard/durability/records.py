@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from ..core.data.codec import DAMAGE
-from ..core.room import Claim, Lifetime, RoomOptions, Seat
-from ..core.user import Role
+from ..core.roles import Role
+from ..core.roomoptions import Claim, Lifetime, RoomOptions, Seat
 from ..extension.errors import ExtensionError
 from ..runtime.timers import Timer
 

@@ -5,9 +5,9 @@ import zlib
 from collections.abc import AsyncIterator, Mapping
 
 from ..core.data.codec import encode
+from ..core.model import Room
 from ..core.names import foldName
 from ..core.refusal import Refusal
-from ..core.room import Room
 from ..extension.errors import ExtensionError
 from ..interfaces import Changes
 from ..runtime.services import Runtime

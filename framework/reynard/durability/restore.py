@@ -9,12 +9,10 @@ import attrs
 import msgspec
 
 from ..core.events import UserExit
+from ..core.model import Room, Session, User
 from ..core.names import foldName
-from ..core.room import Room
 from ..core.serialqueue import SerialQueue
-from ..core.session import Session
 from ..core.tickets import Ticket
-from ..core.user import User
 from ..extension.bot import BotSession, findBot
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from ..core.clock import Cancellable, Clock
 from ..core.data.codec import encode
+from ..core.model import Room
 from ..core.refusal import Refusal
-from ..core.room import Claim, Room, RoomOptions, Seat
-from ..core.world import Cancellable, Clock
+from ..core.roomoptions import Claim, RoomOptions, Seat
 from ..extension.bot import BotSession
 from ..extension.randomness import SeededRandom
 from ..loading.settings import unstructure

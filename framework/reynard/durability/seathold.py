@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from ..core.clock import Cancellable, Clock
+from ..core.model import Session
 from ..core.notices import Failure
-from ..core.session import Session
-from ..core.world import Cancellable, Clock
 from ..store.errors import unavailable
 
 # Enough for a database to restart.

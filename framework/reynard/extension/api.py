@@ -9,12 +9,13 @@ from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from ..core.data.codec import encode
 from ..core.data.values import checkSize, plain
+from ..core.model import Room, Session, User, deliver
 from ..core.notices import ExtensionMessage
-from ..core.packed import PackedMessage, deliverPacked, tagOf
-from ..core.room import DEFAULT_GROUP, Claim, Lifetime, Room, RoomOptions
+from ..core.packed import PackedMessage
+from ..core.packedtags import deliverPacked, tagOf
+from ..core.roomoptions import DEFAULT_GROUP, Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
-from ..core.session import Session
-from ..core.user import User, deliver
+from ..core.seating import freeSeat
 from ..core.zone import Zone
 from ..features.accounts.api import AccountsApi
 from ..features.accounts.feature import Attempt
@@ -244,7 +245,7 @@ class Api:
 
         def seat() -> User:
             zone.rooms.checkExists(room)
-            place = room.freeSeat("", asSpectator)
+            place = freeSeat(room, "", asSpectator)
             user = zone.logins.login(BotSession(zone, bot), name, isBot=True)
             zone.rooms.enter(user, room, place)
             return user

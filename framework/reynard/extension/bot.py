@@ -10,11 +10,10 @@ from typing import Any, ClassVar, Protocol
 
 from ..core import requests
 from ..core.data.values import plain
+from ..core.model import Session, User
 from ..core.notices import CoreEvent, ExtensionMessage, Notice, ViewEvent
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
-from ..core.session import Session
-from ..core.user import User
 from ..loading.misspellings import checkBot
 from ..loading.references import referenceTo, resolve
 from ..runtime.context import ZoneContext

@@ -6,13 +6,12 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
 
 from ..core.events import Event
 from ..core.logins import Logins
+from ..core.model import Room, Session, User, deliver
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..core.room import Room
+from ..core.roles import Role
 from ..core.rooms import Rooms
-from ..core.session import Session
-from ..core.user import Role, User, deliver
 from ..core.world import World
 from ..core.zone import Zone
 from ..interfaces import IStore

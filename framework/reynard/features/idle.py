@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from ..core import events
-from ..core.room import Room
-from ..core.user import User
-from ..core.world import Cancellable
+from ..core.clock import Cancellable
+from ..core.model import Room, User
 from .feature import FeatureZone
 
 

@@ -7,9 +7,8 @@ from typing import Protocol
 import attrs
 
 from ..core.logins import REPLACED
+from ..core.model import Session, User
 from ..core.refusal import Refusal
-from ..core.session import Session
-from ..core.user import User
 from .accounts.feature import Accounts, Attempt
 from .accounts.repository import Account
 from .feature import FeatureZone

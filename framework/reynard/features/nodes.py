@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import ParamSpec
 
-from ..core.user import User
+from ..core.model import User
 
 Arguments = ParamSpec("Arguments")
 

@@ -8,9 +8,9 @@ import msgspec
 from ..core.data.reader import Reader
 from ..core.data.values import isSame
 from ..core.events import Event
+from ..core.model import User
 from ..core.refusal import Refusal
 from ..core.requests import Request, UnknownOp, opName
-from ..core.user import User
 from .feature import Feature, FeatureZone, Part
 from .idle import IdleWatch
 from .plugins import FeaturePlan, handlersOf, partsOf

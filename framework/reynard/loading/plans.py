@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from ..core.limits.options import Count
 from ..core.limits.origins import checkOrigins
-from ..core.room import RoomOptions
+from ..core.roomoptions import RoomOptions
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain
 from ..features.plugins import FeaturePlan

@@ -9,8 +9,8 @@ from typing import Any
 import attrs
 
 from ..core.events import UserJoin
+from ..core.model import Room
 from ..core.refusal import Refusal
-from ..core.room import Room
 from ..durability.pendingratings import resumePendingRatings
 from ..durability.repository import configuredKey
 from ..durability.restore import Adopt, Found, fitConfigured, openRooms

@@ -11,9 +11,10 @@ from msgspec import Meta
 
 from ..core import requests
 from ..core.data.values import plain
+from ..core.descriptions import describeArrival, describeRoom
+from ..core.model import Room
 from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
-from ..core.room import Room, describeArrival, describeRoom
 from ..features.variables.requests import SetRoomVariables
 from ..interfaces import ClientConnection
 from .interpreter import Failed, Interpreter

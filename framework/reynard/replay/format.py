@@ -11,8 +11,8 @@ from typing import Any, Literal
 import msgspec
 
 from ..core.data.codec import DAMAGE, encode
-from ..core.room import Claim, RoomOptions, Seat
-from ..core.user import Role
+from ..core.roles import Role
+from ..core.roomoptions import Claim, RoomOptions, Seat
 from ..runtime.timers import Timer
 
 SIGNATURE = b"Reynard recording 1\n"

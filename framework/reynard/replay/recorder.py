@@ -12,13 +12,12 @@ import attrs
 import msgspec
 
 from ..core import events
+from ..core.clock import Clock
 from ..core.data.codec import NOT_DATA, encode
 from ..core.data.values import copyData
+from ..core.model import Room, User
 from ..core.notices import ExtensionMessage
 from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.user import User
-from ..core.world import Clock
 from ..durability.pendingratings import PendingRating
 from ..durability.statecodec import tryPack
 from ..extension.common import Extension

@@ -8,9 +8,8 @@ import attrs
 from ..core.data.parts import SCALARS
 from ..core.data.values import copyData, plain
 from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
+from ..core.model import Room, User
 from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.user import User
 from ..extension.common import Extension
 from ..extension.routes import HttpRequest, HttpResponse, Route, asResponse
 from ..loading.classinfo import ExtensionClassInfo

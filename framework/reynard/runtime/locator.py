@@ -6,11 +6,10 @@ from typing import Any, NoReturn, Protocol
 from ..core.admission import Asker
 from ..core.chat import Params
 from ..core.events import PrivateMessage
+from ..core.model import Room, User
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
-from ..core.room import Room
-from ..core.user import User
 from .inputs import Done
 
 

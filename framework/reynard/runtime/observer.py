@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from ..core.events import Event
+from ..core.model import User
 from ..core.refusal import Refusal
-from ..core.user import User
 from .inputs import Input
 
 Effect = tuple[Callable[..., object], tuple[Any, ...]]

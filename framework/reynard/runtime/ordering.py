@@ -6,10 +6,9 @@ recipient of a waiting message gets a gap in their stream. What follows the gap 
 
 from collections.abc import Iterator
 
+from ..core.model import Session, deliver
 from ..core.notices import Marker, Notice
-from ..core.packed import deliverPacked
-from ..core.session import Session
-from ..core.user import deliver
+from ..core.packedtags import deliverPacked
 from .observer import Effect
 
 

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
+from ..core.clock import Cancellable
 from ..core.refusal import Refusal
-from ..core.world import Cancellable
 from ..durability.records import SavedRoom
 from ..durability.repository import RETRY_SECONDS
 from ..durability.saver import saverFor

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..core import events
+from ..core.model import Room
 from ..core.refusal import Refusal
-from ..core.room import Room
 from ..durability.seathold import SeatHold
 from ..extension.api import ApiZone, RoomApi
 from ..loading.plans import ExtensionPlan

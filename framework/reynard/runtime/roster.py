@@ -3,9 +3,9 @@
 import attrs
 
 from ..core import events
-from ..core.room import Room, Seat
+from ..core.model import Room, User
+from ..core.roomoptions import Seat
 from ..core.tickets import Ticket
-from ..core.user import User
 from .inputs import CommandInput
 
 

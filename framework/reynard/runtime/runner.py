@@ -9,9 +9,8 @@ from typing import Any
 
 from ..core.data.values import checkSize
 from ..core.limits.work import currentPayer
+from ..core.model import Room, User
 from ..core.refusal import Refusal
-from ..core.room import Room
-from ..core.user import User
 from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 
 import attrs
 
-from ..core.world import Cancellable, World
+from ..core.clock import Cancellable
+from ..core.world import World
 
 # Between readings of the two clocks, less than this is taken for noise.
 _SMALLEST_STEP = 0.05

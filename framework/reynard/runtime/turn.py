@@ -10,10 +10,9 @@ from typing import Any
 
 from ..core import events
 from ..core.data.codec import NOT_DATA, encode
+from ..core.model import Room, User
 from ..core.refusal import Refusal
-from ..core.room import Room
 from ..core.serialqueue import SerialQueue
-from ..core.user import User
 from ..durability.pendingratings import PendingRating
 from ..durability.repository import RoomRecord
 from ..durability.retries import REDOS, waitToRepeat

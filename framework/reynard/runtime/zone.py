@@ -11,14 +11,13 @@ from ..core.absences import Absences
 from ..core.admission import Asker
 from ..core.indexes import UserIndex
 from ..core.logins import Logins
+from ..core.model import Room, Session, User, deliver
 from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
-from ..core.room import Claim, Lifetime, Room, RoomOptions
+from ..core.roomoptions import Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
 from ..core.serialqueue import SerialQueue
-from ..core.session import Session
 from ..core.unread import KeptEvent
-from ..core.user import User, deliver
 from ..core.zone import Zone
 from ..durability.repository import RoomRepository
 from ..durability.saver import checkStorable

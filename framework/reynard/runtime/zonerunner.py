@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from ..core.model import Room
 from ..core.refusal import Refusal
-from ..core.room import Room
 from ..core.serialqueue import SerialQueue
 from ..extension.api import ApiZone, ZoneApi
 from ..loading.plans import ExtensionPlan

@@ -5,14 +5,15 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..core import events, requests
+from ..core.clock import Cancellable
+from ..core.descriptions import describeUser
+from ..core.model import Session, User
 from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
-from ..core.session import InterpretedLink, Link, Session, historyFor
+from ..core.stream import InterpretedLink, Link, historyFor
 from ..core.tickets import Ticket, Token, noSession
 from ..core.unread import UnreadEvents
-from ..core.user import User, describeUser
-from ..core.world import Cancellable
 from ..extension.errors import repeatedRequest
 from ..features.accounts.feature import Attempt
 from ..runtime.inputs import CommandInput

@@ -8,9 +8,10 @@ import msgspec
 
 from ..core import chat, events, requests
 from ..core.data.values import plain, sizeOf
+from ..core.descriptions import describeMember, describeRoom
+from ..core.model import Room, User
 from ..core.refusal import Refusal
-from ..core.room import Room, RoomOptions, describeMember, describeRoom
-from ..core.user import User
+from ..core.roomoptions import RoomOptions
 from ..features.feature import present
 from ..features.matchmaking.requests import AnswerInvitation, QuickJoin
 from ..features.variables.requests import SetRoomVariables, SetUserVariables

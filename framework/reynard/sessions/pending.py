@@ -3,9 +3,9 @@
 from ..core.limits.buffers import SMALL, weightOf
 from ..core.limits.options import Limits
 from ..core.limits.work import Payer
+from ..core.model import Session
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..core.session import Session
 
 # What a waiting request takes beside its data.
 _OVERHEAD = 500

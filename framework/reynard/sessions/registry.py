@@ -6,12 +6,12 @@ from typing import Any, NoReturn
 
 from ..core import requests
 from ..core.logins import REPLACED
+from ..core.model import Session, User
 from ..core.notices import CoreEvent, Failure
-from ..core.packed import isTagClear, tagOf
+from ..core.packedtags import isTagClear, tagOf
 from ..core.refusal import Refusal
-from ..core.session import Link, Session
+from ..core.stream import Link
 from ..core.tickets import Ticket, Token, noSession
-from ..core.user import User
 from ..core.zone import Zone
 from ..runtime.services import Runtime
 from ..runtime.zone import RunningZone

@@ -7,11 +7,11 @@ from typing import Any, Protocol
 
 import msgspec
 
+from ..core.clock import Cancellable
 from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, isPlainScalar, plain
+from ..core.model import Room, User
 from ..core.notices import ViewEvent
-from ..core.room import Room
-from ..core.user import User
-from ..core.world import Cancellable, World
+from ..core.world import World
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
 from .diff import Memo, diff, unpack, valueOf

@@ -14,11 +14,10 @@ import msgspec
 from ..core import events
 from ..core.data.codec import encode
 from ..core.limits.options import Limits
+from ..core.model import Room, Session, User
 from ..core.refusal import Refusal
-from ..core.room import Room
+from ..core.seating import takeSeat, vacateSeat
 from ..core.serialqueue import SerialQueue
-from ..core.session import Session
-from ..core.user import User
 from ..core.world import World
 from ..durability.saver import RoomSaver
 from ..extension.errors import explain
@@ -203,9 +202,9 @@ class Replayer(TurnObserver):
             user = self._user(move.person)
             user.session.isAway, user.variables = move.isAway, move.variables
             if move.seat is not None:
-                self._room.takeSeat(user, move.seat)
+                takeSeat(self._room, user, move.seat)
             elif user in self._room:
-                self._room.vacateSeat(user)
+                vacateSeat(self._room, user)
             if not move.isLoggedIn:
                 self._logOut(user)
 

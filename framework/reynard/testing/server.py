@@ -10,8 +10,8 @@ from urllib.parse import unquote, urlencode
 import msgspec
 
 from ..app.server import Server
-from ..core.room import Room
-from ..core.user import Role
+from ..core.model import Room
+from ..core.roles import Role
 from ..core.zone import Zone
 from ..extension.errors import ExtensionError, suggest
 from ..extension.routes import HttpResponse

@@ -8,7 +8,7 @@ from typing import Protocol
 from ..core.limits.addresses import networkOf
 from ..core.limits.logthrottle import LogThrottle
 from ..core.limits.origins import isAllowedOrigin
-from ..core.limits.shares import isExempt
+from ..core.limits.share import isExempt
 from ..core.refusal import Refusal
 from ..core.world import World
 from .proxies import ProxyOptions
@@ -52,7 +52,7 @@ class Admission:
     def __init__(self, world: World, rules: Callable[[], AccessRules], maxFiles: int) -> None:
         self.rules = rules
         self.sockets, self.clients = ConnectionCount(), ConnectionCount()
-        self.refusals = world.shares.refusals
+        self.refusals = world.shares.log.counts
         self._world = world
         self._logThrottle = LogThrottle(world.clock.monotonic)
         self._maxSockets = maxFiles - min(_SPARE_FILES, maxFiles // 2)

@@ -7,14 +7,15 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
 
+from ..core.clock import Cancellable
 from ..core.limits.addresses import networkOf
 from ..core.limits.options import Limits
 from ..core.limits.work import Payer
 from ..core.notices import Format
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..core.session import Link
-from ..core.world import Cancellable, World
+from ..core.stream import Link
+from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission
 from .heartbeats import Heartbeats

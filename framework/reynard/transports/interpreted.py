@@ -8,7 +8,7 @@ from zope.interface.verify import verifyObject
 from ..core.limits.work import Payer
 from ..core.notices import Notice
 from ..core.requests import Request
-from ..core.session import InterpretedLink, farewell
+from ..core.stream import InterpretedLink, farewell
 from ..core.zone import Zone
 from ..interfaces import ClientConnection, IInterpreter
 from .connection import ConnectionManager

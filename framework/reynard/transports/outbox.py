@@ -8,9 +8,9 @@ from twisted.internet import tcp
 from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from zope.interface import implementer
 
+from ..core.clock import Clock
 from ..core.limits.logthrottle import LogThrottle
 from ..core.limits.work import Payer
-from ..core.world import Clock
 
 log = logging.getLogger("reynard.server")
 

@@ -9,7 +9,7 @@ from twisted.python.failure import Failure
 from ..core.notices import Notice
 from ..core.refusal import Refusal
 from ..core.requests import Ping
-from ..core.session import farewell
+from ..core.stream import farewell
 from .connection import ConnectionManager, Receiver, SocketConnection
 from .formats import WireFormat
 from .proxies import addressOf

@@ -6,7 +6,7 @@ from unittest import mock
 from reynard.config import ConfigError, loadConfig
 from reynard.config.files import ServerFiles
 from reynard.core.data.codec import encode
-from reynard.core.room import Claim, RoomOptions, Seat
+from reynard.core.roomoptions import Claim, RoomOptions, Seat
 from reynard.durability.records import SavedMember, SavedRoom, SavedTicket, decodeRoom
 from reynard.extension.errors import ExtensionError
 from reynard.replay import format as tape

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...core.data.codec import encode
+from ...core.descriptions import describeRoom
 from ...core.indexes import RoomIndex
 from ...core.listing import RoomListing
+from ...core.model import Room, User
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.requests import GetRoomList
-from ...core.room import Room, describeRoom
-from ...core.user import User
 from ...runtime.inputs import Done
 from ...runtime.services import Runtime
 from ...runtime.vetoes import finish

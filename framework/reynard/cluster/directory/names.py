@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
+from ...core.model import Session
 from ...core.names import cleanName
 from ...core.refusal import Refusal
-from ...core.session import Session
 from ...features.accounts.repository import Account
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown, NoAnswer, unavailable

@@ -9,9 +9,9 @@ import msgspec
 
 from ...core.data.codec import encode
 from ...core.indexes import RoomIndex
+from ...core.model import Room, User
 from ...core.names import foldName
-from ...core.room import Room, Seat
-from ...core.user import User
+from ...core.roomoptions import Seat
 from ...core.world import World
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown

@@ -4,8 +4,9 @@ from typing import Any, Self
 
 import msgspec
 
-from ...core.room import Lifetime, Room, RoomOptions, Seat
-from ...core.user import Role, User
+from ...core.model import Room, User
+from ...core.roles import Role
+from ...core.roomoptions import Lifetime, RoomOptions, Seat
 
 _MAX_SHOWN_PLAYERS = 16
 

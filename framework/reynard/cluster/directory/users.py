@@ -11,11 +11,10 @@ import msgspec
 from ...core.data.codec import encode
 from ...core.indexes import UserIndex
 from ...core.logins import Logins
+from ...core.model import Session, User, deliver
 from ...core.names import foldName
 from ...core.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.serialqueue import SerialQueue
-from ...core.session import Session
-from ...core.user import User, deliver
 from ...interfaces import DirectoryEntry
 from ...runtime.services import Runtime
 from ..errors import DirectoryDown

@@ -8,9 +8,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Room
-from ...core.user import User
 from ...durability.repository import configuredKey
 from ...runtime.roomrunner import RoomRunner
 from ...runtime.zone import RunningZone

@@ -7,12 +7,12 @@ import attrs
 import msgspec
 
 from ...core import requests
+from ...core.model import Room, Session, User, deliver
 from ...core.notices import Failure
 from ...core.refusal import Refusal
-from ...core.room import Room
-from ...core.session import Link, Session
+from ...core.seating import freeSeat
+from ...core.stream import Link
 from ...core.tickets import Ticket, Token, noSession
-from ...core.user import User, deliver
 from ...features.friends.feature import Contacts
 from ...features.moderation.sanctions import Sanction
 from ...runtime.zone import RunningZone
@@ -225,6 +225,6 @@ class Arrivals:
         try:
             # A configured room has the same password on every node, and the user has given that.
             rooms.checkEntry(user, twin, twin.password if twin.isConfigured else None, "client")
-            rooms.enter(user, twin, twin.freeSeat(user.key, asSpectator=False))
+            rooms.enter(user, twin, freeSeat(twin, user.key, asSpectator=False))
         except Refusal as refusal:
             deliver(Failure(None, refusal.code, f"{refusal.message} You are no longer in it."), (user,))

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from ...core.user import User
+from ...core.model import User
 from ...runtime.services import Runtime
 from ..directory.summaries import UserSummary
 from ..directory.users import UserDirectory

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
+from ...core.model import Session, User
 from ...core.notices import Notice
 from ...core.refusal import Refusal
 from ...core.serialqueue import SerialQueue
-from ...core.session import Session
 from ...core.tickets import Ticket
 from ...core.unread import KeptEvent
-from ...core.user import User
 from ...features.friends.feature import Contacts
 from ...runtime.zone import RunningZone
 from ..directory.listing import SharedListing

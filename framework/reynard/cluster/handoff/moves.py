@@ -9,9 +9,8 @@ from functools import partial
 from typing import Any
 
 from ...core.admission import Asker
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Room
-from ...core.user import User
 from ..directory.summaries import UserSummary
 from ..errors import unavailable
 from ..membership.node import Node

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.admission import Asker
+from ...core.clock import Cancellable
+from ...core.descriptions import describeRoom
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Room, Seat, describeRoom
-from ...core.user import User
-from ...core.world import Cancellable
+from ...core.roomoptions import Seat
+from ...core.seating import freeSeat
 from ...runtime.zone import RunningZone
 from ..directory.summaries import UserSummary
 from ..membership.messenger import remote
@@ -38,7 +40,7 @@ class HeldSeats:
         zone.rooms.checkEntry(user, room, password, asker)
         zone.checkSeating(room)
         self.release(roomId, user.key)
-        seat = room.freeSeat(user.key, asSpectator)
+        seat = freeSeat(room, user.key, asSpectator)
         room.held = {**room.held, user.key: seat}
         self.renew(room, user.key)
         zone.rooms.listing.touched(room)

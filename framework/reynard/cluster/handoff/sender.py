@@ -4,12 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core import requests
+from ...core.model import Session, User
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.rooms import Rooms
-from ...core.session import Session
 from ...core.tickets import Ticket
-from ...core.user import User
 from ...runtime.services import Runtime
 from ...runtime.vetoes import refusalOf
 from ...sessions.dispatcher import RequestDispatcher

@@ -79,7 +79,7 @@ class Payer:
         shares, share = self.shares, self.share
         clock = shares.world.clock
         if (wait := self._until - clock.monotonic()) > 0:
-            shares.note("maxWork", "A client at %s was slowed down for maxWork", share.network or "loopback")
+            shares.log.note("maxWork", "A client at %s was slowed down for maxWork", share.network or "loopback")
             clock.callLater(wait + 0.001, self.whenFree, action)
         elif share.isExempt:
             clock.callSoon(action)
@@ -87,7 +87,7 @@ class Payer:
             share.waiting.append(action)
         else:
             if share.workUntil > clock.monotonic():
-                shares.note(
+                shares.log.note(
                     "maxWorkPerAddress", "The clients at %s were slowed down for maxWorkPerAddress", share.network
                 )
             share.waiting = deque([action])

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...core.data.values import plain
-from ...core.user import Role
+from ...core.roles import Role
 from ..api import FeatureApi
 from .feature import Accounts
 from .profiles import Profiles

@@ -35,7 +35,7 @@ class FairQueue:
         turn = self._queues[network].pop()
         if not self._queues[network]:
             del self._queues[network]
-        self._world.shares.note("maxQueuedPasswords", "A login from %s was refused for maxQueuedPasswords", network)
+        self._world.shares.log.note("maxQueuedPasswords", "A login from %s was refused for maxQueuedPasswords", network)
         if not turn.done():
             turn.set_exception(Refusal("busy", "Too many people are logging in. Try again in a moment."))
 

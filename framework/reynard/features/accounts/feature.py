@@ -8,15 +8,16 @@ from typing import Annotated, Any, Literal
 import attrs
 from msgspec import Meta
 
+from ...core.descriptions import describeUser
 from ...core.limits.addresses import networkOf
 from ...core.limits.options import Seconds
+from ...core.model import Session, User, deliver
 from ...core.names import cleanName
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.remote import remote
+from ...core.roles import Role
 from ...core.sections import OptionalSection
-from ...core.session import Session
-from ...core.user import Role, User, deliver, describeUser
 from ...interfaces import Identity
 from ..feature import Feature, FeatureZone, answers, requireRole
 from . import requests

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.data.values import merged
+from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.user import User, isAccountKey
+from ...core.roles import isAccountKey
 from ...store.keyvalue import Entries, Transaction
 from ..feature import Feature, answers, keyPart, requireRole
 from . import requests

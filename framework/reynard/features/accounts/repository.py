@@ -12,7 +12,7 @@ import msgspec
 
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...core.user import ACCOUNT_PREFIX, Role
+from ...core.roles import ACCOUNT_PREFIX, Role
 from ...interfaces import IStore
 from ...store.keyvalue import Transaction
 from ..feature import keyPart, recordsIn

@@ -8,7 +8,7 @@ import attrs
 from zope.interface import implementer
 
 from ...core.refusal import Refusal
-from ...core.user import ROLES
+from ...core.roles import ROLES
 from ...interfaces import IAuthenticator, Identity
 
 _MIN_SECRET_BYTES = 32

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
+from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.user import User
 from ..accounts.feature import Accounts
 from ..api import FeatureApi
 from .feature import Friends, Person

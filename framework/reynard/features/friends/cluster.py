@@ -9,9 +9,9 @@ from ...cluster.directory.summaries import UserSummary
 from ...cluster.directory.users import nodeOf
 from ...cluster.errors import DirectoryDown
 from ...cluster.zone import SharedZone
+from ...core.model import User
 from ...core.refusal import Refusal
 from ...core.remote import remote
-from ...core.user import User
 from . import requests
 from .feature import Contacts, Friends, Person
 

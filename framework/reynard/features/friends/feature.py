@@ -10,10 +10,11 @@ import msgspec
 
 from ...core import events
 from ...core.data.values import isSame, merged, sizeOf
+from ...core.model import User, deliver
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
+from ...core.roles import isAccountKey
 from ...core.sections import OptionalSection
-from ...core.user import User, deliver, isAccountKey
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, answers, keyPart, present, requireRole, tell

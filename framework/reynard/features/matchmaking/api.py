@@ -3,8 +3,7 @@
 from collections.abc import Awaitable, Mapping
 from typing import Any
 
-from ...core.room import Room
-from ...core.user import User
+from ...core.model import Room, User
 from ..api import FeatureApi
 from .invitations import Invitations
 from .queues import Queues

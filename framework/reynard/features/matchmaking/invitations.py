@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 
 from ...core import events
+from ...core.clock import Cancellable
+from ...core.descriptions import describeRoom, describeUser
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Room, describeRoom
-from ...core.user import User, describeUser
-from ...core.world import Cancellable
 from ..feature import Feature, FeatureZone, answers, tell
 from ..friends.feature import Friends
 from . import requests

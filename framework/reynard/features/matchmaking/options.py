@@ -5,7 +5,7 @@ from msgspec import Meta
 
 from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
-from ...core.room import RoomOptions
+from ...core.roomoptions import RoomOptions
 from ...core.sections import OptionalSection
 
 Points = Annotated[float, Meta(ge=0, le=10**9)]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ...core.descriptions import describeRoom
+from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.requests import RoomRef
-from ...core.room import Room, describeRoom
-from ...core.user import User
 from ..feature import Feature, answers
 from . import requests
 from .options import MatchOptions

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from ...core import events
+from ...core.clock import Cancellable
 from ...core.limits.work import currentPayer
+from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.user import User
-from ...core.world import Cancellable
 from ..feature import Feature, FeatureZone, answers, tell
 from ..friends.feature import Friends
 from ..ratings.feature import Ratings

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.data.values import isSame, merged
+from ...core.descriptions import describeRoom
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Claim, Room, describeRoom
-from ...core.user import User
+from ...core.roomoptions import Claim
 from ..feature import Feature, FeatureZone, answers
 from ..variables.feature import Variables
 from . import requests

@@ -6,8 +6,7 @@ from typing import Any
 
 from ...core.chat import checkText
 from ...core.data.values import plain
-from ...core.room import Room
-from ...core.user import User, deliver
+from ...core.model import Room, User, deliver
 from ...core.zone import Zone
 from ..api import FeatureApi
 from .enforcer import Enforcer, Target

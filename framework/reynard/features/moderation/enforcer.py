@@ -11,10 +11,11 @@ import attrs
 from ...core import events
 from ...core.chat import checkText
 from ...core.limits.addresses import networkOf
+from ...core.model import User
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.remote import remote
-from ...core.user import Role, User, isAccountKey
+from ...core.roles import Role, isAccountKey
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, present, tell
 from .sanctions import Kind, Sanction, Sanctions, guestsAt

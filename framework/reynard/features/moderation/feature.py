@@ -6,11 +6,13 @@ import attrs
 
 from ...core import events
 from ...core.chat import checkText
+from ...core.descriptions import describeUser
+from ...core.model import User, deliver
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.remote import remote
+from ...core.roles import ROLES, Role
 from ...core.sections import OptionalSection
-from ...core.user import ROLES, Role, User, deliver, describeUser
 from ..accounts.feature import Accounts
 from ..feature import Feature, FeatureZone, answers, requireRole
 from . import requests

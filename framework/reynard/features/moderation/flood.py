@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from ...core.limits.addresses import networkOf
 from ...core.limits.options import Seconds
-from ...core.user import User
+from ...core.model import User
 
 
 @attrs.frozen(kw_only=True)

@@ -8,7 +8,7 @@ import msgspec
 
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...core.user import isAccountKey
+from ...core.roles import isAccountKey
 from ...core.world import World
 from ...store.keyvalue import KeyValueStore
 

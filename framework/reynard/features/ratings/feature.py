@@ -10,10 +10,10 @@ import msgspec
 from msgspec import Meta
 
 from ...core import events
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.room import Room
+from ...core.roles import isAccountKey
 from ...core.sections import OptionalSection
-from ...core.user import User, isAccountKey
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..accounts.repository import Account

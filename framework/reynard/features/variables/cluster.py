@@ -3,7 +3,7 @@ from typing import Any
 from ...cluster.directory.rooms import merge
 from ...cluster.handoff.moves import canMove
 from ...cluster.zone import SharedZone
-from ...core.user import User
+from ...core.model import User
 from . import requests
 from .feature import Variables, describeFound
 

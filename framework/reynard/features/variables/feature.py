@@ -11,11 +11,12 @@ import attrs
 from ...core import events
 from ...core.chat import checkObject
 from ...core.data.values import isSame, merged
+from ...core.descriptions import describeRoom, describeUser
+from ...core.model import Room, User, deliver
 from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
-from ...core.room import Claim, Room, describeRoom
+from ...core.roomoptions import Claim
 from ...core.sections import OptionalSection
-from ...core.user import User, deliver, describeUser
 from ..feature import Feature, FeatureZone, answers
 from . import requests
 

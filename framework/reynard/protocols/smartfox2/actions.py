@@ -10,7 +10,7 @@ from ...core import requests
 from ...core.data.values import plain
 from ...core.notices import ExtensionMessage
 from ...core.refusal import Refusal
-from ...core.room import DEFAULT_GROUP
+from ...core.roomoptions import DEFAULT_GROUP
 from ...features.moderation.requests import Announce
 from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable

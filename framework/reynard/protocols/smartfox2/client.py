@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core import requests
 from ...core.notices import CoreEvent, ExtensionMessage, Notice
-from ...core.room import DEFAULT_GROUP, Claim
+from ...core.roomoptions import DEFAULT_GROUP, Claim
 from ...interfaces import ClientConnection
 from ..interpreter import Failed
 from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions

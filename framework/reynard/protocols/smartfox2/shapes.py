@@ -7,8 +7,8 @@ from typing import Any
 
 from ...core.notices import CoreEvent, ExtensionMessage
 from ...core.refusal import Refusal
-from ...core.room import Claim
-from ...core.user import ROLES
+from ...core.roles import ROLES
+from ...core.roomoptions import Claim
 from ..smartfox import Data, asObject, errorMessage
 from .packets import EXTENSION, pack
 from .values import Hinted, Hints, Typed

@@ -7,9 +7,8 @@ from ....cluster.directory.users import nodeOf
 from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
 from ....core import events
+from ....core.model import Room, User
 from ....core.remote import remote
-from ....core.room import Room
-from ....core.user import User
 from ...feature import tell
 from ...friends.feature import Friends
 from .. import requests

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
+from ....core.model import User
 from ....core.refusal import Refusal
 from ....core.remote import remote
-from ....core.user import User
 from ...friends.feature import Friends
 from ..queues import ROUND_SECONDS, Queues, Waiter, formGroups
 from ..quick import openGame

@@ -10,9 +10,9 @@ from ....cluster.errors import DirectoryDown, unavailable
 from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
 from ....core.data.codec import encode
+from ....core.descriptions import describeRoom
+from ....core.model import User
 from ....core.refusal import Refusal
-from ....core.room import describeRoom
-from ....core.user import User
 from .. import requests
 from ..quick import QuickJoins
 

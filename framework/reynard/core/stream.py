@@ -1,5 +1,7 @@
+"""The messages on their way to one client: held back, kept for a resume, and written to its connection."""
+
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from .history import History
 from .limits.work import Payer
@@ -9,9 +11,6 @@ from .serialqueue import SerialQueue
 from .tickets import Ticket
 from .unread import KeptEvent, UnreadEvents
 from .world import World
-
-if TYPE_CHECKING:
-    from .user import User
 
 # Past this, news of a seat that is not saved yet is the lesser evil.
 _MAX_HELD = 10_000
@@ -36,9 +35,7 @@ class InterpretedLink:
     tell: Callable[[Notice], None]
 
 
-class Session:
-    """One client, logged in or not. Once logged in, it can outlast its connection and take up another."""
-
+class MessageStream:
     __slots__ = (
         "_debtUntil",
         "_format",
@@ -58,7 +55,6 @@ class Session:
         "payer",
         "queue",
         "ticket",
-        "user",
     )
 
     def __init__(self, link: Link | None, queue: SerialQueue, onLogout: Callable[[], None]) -> None:
@@ -67,7 +63,6 @@ class Session:
         self.onLogout = onLogout
         self.address = link.address if link else ""
         self.payer = link.payer if link else None
-        self.user: User | None = None
         self.ticket: Ticket | None = None
         self.history: History | None = None
         self.isAway = False
@@ -82,6 +77,10 @@ class Session:
         self._held: list[Notice] | None = None
         self._holds = 0
         self._debtUntil = 0.0
+
+    @property
+    def _isLoggedIn(self) -> bool:
+        raise NotImplementedError
 
     def send(self, notice: Notice) -> None:
         if self._held is not None:
@@ -164,7 +163,7 @@ class Session:
                 self.post(notice)
             elif not isinstance(notice, Marker):
                 self.send(notice)
-            if isinstance(notice, Welcome) and self.user is not None:
+            if isinstance(notice, Welcome) and self._isLoggedIn:
                 self.history = notice.history
                 # It is not kept, since whoever resumes has had it.
                 self.history.skip()

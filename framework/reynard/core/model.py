@@ -1,63 +1,66 @@
-import itertools
-import math
-from collections.abc import Mapping
-from typing import Any, Literal, get_args
+"""Sessions, users and rooms, which refer to each other. The rules that change them are in the other modules."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, get_args
 
 import attrs
 
+from .notices import Notice
 from .packed import Packed
-from .refusal import Refusal
-from .user import NO_VARIABLES, User, describeUser
+from .roles import ROLES, Role
+from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, RoomOptions, Seat
+from .serialqueue import SerialQueue
+from .stream import Link, MessageStream
 
-DEFAULT_GROUP = "default"
-_MAX_SIZE = 2**31 - 1
-
-Lifetime = Literal["untilEmpty", "withOwner", "kept"]
-
-
-@attrs.frozen(kw_only=True)
-class RoomOptions:
-    maxUsers: int | None = None
-    maxSpectators: int = 0
-    isGame: bool = attrs.field(default=False, converter=bool)
-    isLimbo: bool = attrs.field(default=False, converter=bool)
-    password: str | None = attrs.field(default=None, repr=False)
-    group: str = DEFAULT_GROUP
-    idleTimeout: float | None = None
-
-    def __attrs_post_init__(self) -> None:
-        for name, kind in (("maxUsers", int | None), ("maxSpectators", int), ("password", str | None), ("group", str)):
-            if not isinstance(getattr(self, name), kind):
-                raise TypeError(f"{name} cannot be a {type(getattr(self, name)).__name__}")
-        if self.maxUsers is not None and not 1 <= self.maxUsers <= _MAX_SIZE:
-            raise Refusal("badRequest", f"maxUsers must be from 1 to {_MAX_SIZE}.")
-        if not 0 <= self.maxSpectators <= _MAX_SIZE:
-            raise Refusal("badRequest", f"maxSpectators must be from 0 to {_MAX_SIZE}.")
-        if self.maxSpectators and not self.isGame:
-            raise Refusal("badRequest", "maxSpectators needs isGame: only game rooms have spectators.")
-        if self.idleTimeout is not None and not (self.isGame and 0 < self.idleTimeout < math.inf):
-            raise Refusal("badRequest", "idleTimeout is a number of seconds above zero, and needs isGame.")
-        if self.isGame and self.isLimbo:
-            raise Refusal("badRequest", "isGame and isLimbo cannot both be set.")
+NO_VARIABLES: Mapping[str, Any] = {}
 
 
-@attrs.frozen
-class Seat:
-    playerId: int | None = None
-    isSpectator: bool = False
+class Session(MessageStream):
+    """One client, logged in or not. Once logged in, it can outlast its connection and take up another."""
+
+    __slots__ = ("user",)
+
+    def __init__(self, link: Link | None, queue: SerialQueue, onLogout: Callable[[], None]) -> None:
+        super().__init__(link, queue, onLogout)
+        self.user: User | None = None
+
+    @property
+    def _isLoggedIn(self) -> bool:
+        return self.user is not None
 
 
-@attrs.frozen
-class Claim:
-    """Whose a room variable is: a user's, by key, or the server's."""
+class User:
+    """Somebody who is logged in to a zone. Game state names them by `key`."""
 
-    owner: str | None
-    isPrivate: bool = False
-    isPersistent: bool = False
+    # Not an attrs class: the codec would then accept a user in game state or in a message.
+    __slots__ = ("id", "isBot", "isLoggedIn", "key", "name", "role", "room", "rooms", "session", "variables")
 
+    def __init__(
+        self, id: int, name: str, key: str, session: Session, isBot: bool = False, role: Role = "guest"
+    ) -> None:
+        self.id = id
+        self.name = name
+        self.key = key
+        self.session = session
+        self.isBot = isBot
+        self.role = role
+        self.variables = NO_VARIABLES
+        self.isLoggedIn = True
+        self.rooms: tuple[Room, ...] = ()
+        self.room: Room | None = None
+        """The last joined of `rooms`."""
 
-_ORDINARY_SEAT = Seat()
-_SPECTATOR_SEAT = Seat(isSpectator=True)
+    def __repr__(self) -> str:
+        return f"<User {self.id} {self.name!r}>"
+
+    def hasRole(self, role: Role) -> bool:
+        """Whether the user has that role or a higher one."""
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    @property
+    def isAway(self) -> bool:
+        """Whether the connection has dropped, and the user may still resume."""
+        return self.isLoggedIn and self.session.isAway
 
 
 class Room:
@@ -209,72 +212,14 @@ class Room:
 
     def playerId(self, user: User) -> int | None:
         """The number of a player in a game room, from 1. None for anybody else."""
-        return self.seats.get(user, _ORDINARY_SEAT).playerId
+        return self.seats.get(user, ORDINARY_SEAT).playerId
 
     def isSpectator(self, user: User) -> bool:
-        return self.seats.get(user, _ORDINARY_SEAT).isSpectator
-
-    def freeSeat(self, key: str, asSpectator: bool) -> Seat:
-        if asSpectator:
-            if not self.isGame:
-                raise Refusal("notGameRoom", f"{self.name} is not a game room, so it has no spectators.")
-            if self.spectatorPlacesTaken >= self.maxSpectators:
-                raise Refusal("roomFull", f"{self.name} has no place left for a spectator.")
-            return _SPECTATOR_SEAT
-        if key in self.reserved:
-            return self.reserved[key]
-        if self.isFull:
-            raise Refusal("roomFull", f"{self.name} is full.")
-        if not self.isGame:
-            return _ORDINARY_SEAT
-        taken = {seat.playerId for seat in (*self.seats.values(), *self.reserved.values(), *self.held.values())}
-        return Seat(next(number for number in itertools.count(1) if number not in taken))
-
-    def takeSeat(self, user: User, seat: Seat) -> None:
-        self.spectatorCount += seat.isSpectator - self.isSpectator(user)
-        if user not in self.seats:
-            user.rooms += (self,)
-            user.room = self
-            self._users = None
-        self.seats[user] = seat
-
-    def vacateSeat(self, user: User) -> Seat:
-        seat = self.seats.pop(user)
-        self.spectatorCount -= seat.isSpectator
-        self._users = None
-        user.rooms = tuple(room for room in user.rooms if room is not self)
-        user.room = user.rooms[-1] if user.rooms else None
-        return seat
+        return self.seats.get(user, ORDINARY_SEAT).isSpectator
 
 
-def describeRoom(room: Room) -> dict[str, Any]:
-    return {
-        "id": room.id,
-        "name": room.name,
-        "group": room.group,
-        "isGame": room.isGame,
-        "isLimbo": room.isLimbo,
-        "hasPassword": room.hasPassword,
-        "isLocked": room.isLocked,
-        "ownerId": room.owner.id if room.owner else None,
-        "userCount": room.userCount,
-        "maxUsers": room.maxUsers,
-        "spectatorCount": room.spectatorCount,
-        "maxSpectators": room.maxSpectators,
-        "codeVersion": room.codeVersion,
-    }
-
-
-def describeMember(user: User, seat: Seat) -> dict[str, Any]:
-    return {
-        **describeUser(user),
-        "playerId": seat.playerId,
-        "isSpectator": seat.isSpectator,
-        "isAway": user.isAway,
-        "isBot": user.isBot,
-    }
-
-
-def describeArrival(user: User, seat: Seat) -> dict[str, Any]:
-    """A member whom the recipient has not met."""
-    return {**describeMember(user, seat), "variables": user.variables}
+def deliver(notice: Notice, users: Iterable[User]) -> None:
+    for user in users:
+        # The session of a user who has logged out may belong to somebody else by now.
+        if user.isLoggedIn:
+            user.session.send(notice)
