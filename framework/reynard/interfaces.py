@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 import attrs
 from zope.interface import Attribute, Interface
 
+from .core.messages.notices import Notice
 from .core.model import User
-from .core.notices import Notice
 from .core.refusal import Refusal
 from .core.requests import Request
 from .core.world import World

@@ -2,7 +2,7 @@ import pytest
 
 from reynard import Packed, RoomExtension, command
 from reynard.config import ConfigError
-from reynard.core.packed import PackedMessage
+from reynard.core.messages.packed import PackedMessage
 from reynard.protocols.native import NativeProtocol
 from support.checks import oneZone, outline, refused
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal
-from reynard.core.notices import ExtensionMessage
+from reynard.core.messages.notices import ExtensionMessage
 from reynard.protocols.smartfox1 import forms, markup
 from reynard.protocols.smartfox1.values import readObject, readScalar, writeObject, writeVariables
 from reynard.protocols.smartfox2 import packets, values

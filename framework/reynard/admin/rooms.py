@@ -11,7 +11,7 @@ from ..app.server import Server
 from ..core.data.codec import DAMAGE
 from ..core.data.parts import replaceParts
 from ..core.data.values import copyData
-from ..core.descriptions import describeMember, describeRoom
+from ..core.messages.descriptions import describeMember, describeRoom
 from ..core.model import Room
 from ..core.names import cleanName, foldName
 from ..core.refusal import Refusal

@@ -8,8 +8,8 @@ import attrs
 from msgspec import Meta
 
 from ..app.server import Server
-from ..core.chat import checkText
-from ..core.descriptions import describeUser
+from ..core.messages.chat import checkText
+from ..core.messages.descriptions import describeUser
 from ..core.model import User, deliver
 from ..core.names import foldName
 from ..core.refusal import Refusal

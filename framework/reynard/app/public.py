@@ -24,8 +24,8 @@ from ..core.events import (
     UserLost,
     UserVariablesChanged,
 )
+from ..core.messages.packed import Packed
 from ..core.model import Room, Session, User
-from ..core.packed import Packed
 from ..core.refusal import Refusal
 from ..core.zone import Zone
 from ..extension.base import RoomExtension, ZoneExtension, command, event, route

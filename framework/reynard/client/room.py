@@ -9,7 +9,7 @@ import msgspec
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
 from reynard.client.mirror import WatchedView
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
-from reynard.core.packed import Packed
+from reynard.core.messages.packed import Packed
 from reynard.core.refusal import Refusal
 
 _MEMBER_EVENTS = {"userEntered", "userSwitched", "userAway", "userBack", "userLeft"}

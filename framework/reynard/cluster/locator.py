@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from ..core.admission import Asker
-from ..core.chat import Params
 from ..core.events import PrivateMessage
+from ..core.messages.chat import Params
+from ..core.messages.notices import CoreEvent
 from ..core.model import Room, User, deliver
-from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
 from ..extension.result import Answer

@@ -6,9 +6,9 @@ from typing import Any, cast
 import attrs
 import msgspec
 
-from ..core.notices import CoreEvent, Failure
+from ..core.messages.notices import CoreEvent, Failure
+from ..core.messages.stream import InterpretedLink, Link
 from ..core.refusal import Refusal
-from ..core.stream import InterpretedLink, Link
 from ..core.tickets import Token, noSession
 from ..sessions.dispatcher import RequestDispatcher
 from ..sessions.registry import SessionRegistry

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..core import events
+from ..core.messages.notices import Failure
 from ..core.model import User, deliver
-from ..core.notices import Failure
 from ..core.refusal import Refusal
 from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone

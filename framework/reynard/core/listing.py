@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from .descriptions import describeRoom
 from .indexes import RoomIndex
+from .messages.descriptions import describeRoom
+from .messages.notices import CoreEvent
 from .model import Room, User, deliver
-from .notices import CoreEvent
 from .refusal import Refusal
 from .requests import GetRoomList
 from .world import World

@@ -9,9 +9,9 @@ from functools import partial
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
 from .limits.share import Share
+from .messages.notices import CoreEvent
 from .model import Session, User
 from .names import cleanName
-from .notices import CoreEvent
 from .refusal import Refusal
 from .roles import Role
 from .rooms import Rooms

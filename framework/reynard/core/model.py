@@ -5,12 +5,12 @@ from typing import Any, get_args
 
 import attrs
 
-from .notices import Notice
-from .packed import Packed
+from .messages.notices import Notice
+from .messages.packed import Packed
+from .messages.stream import Link, MessageStream
 from .roles import ROLES, Role
 from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, RoomOptions, Seat
 from .serialqueue import SerialQueue
-from .stream import Link, MessageStream
 
 NO_VARIABLES: Mapping[str, Any] = {}
 

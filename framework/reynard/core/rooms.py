@@ -7,7 +7,6 @@ import attrs
 
 from .admission import Asker, Kicks, PasswordGuesses
 from .clock import Cancellable
-from .descriptions import describeArrival, describeMember, describeRoom
 from .events import (
     Event,
     ExitReason,
@@ -23,10 +22,11 @@ from .indexes import RoomIndex, UserIndex
 from .limits.share import Share
 from .limits.work import payerNow
 from .listing import RoomListing
+from .messages.descriptions import describeArrival, describeMember, describeRoom
+from .messages.notices import CoreEvent
+from .messages.packed import Packed, describeLayouts
 from .model import Room, User, deliver
 from .names import cleanName
-from .notices import CoreEvent
-from .packed import Packed, describeLayouts
 from .refusal import Refusal
 from .roomoptions import Lifetime, RoomOptions, Seat
 from .seating import freeSeat, takeSeat, vacateSeat

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..core.clock import Cancellable, Clock
+from ..core.messages.notices import Failure
 from ..core.model import Session
-from ..core.notices import Failure
 from ..store.errors import unavailable
 
 # Enough for a database to restart.

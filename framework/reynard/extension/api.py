@@ -9,10 +9,10 @@ from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from ..core.data.codec import encode
 from ..core.data.values import checkSize, plain
+from ..core.messages.notices import ExtensionMessage
+from ..core.messages.packed import PackedMessage
+from ..core.messages.packedtags import deliverPacked, tagOf
 from ..core.model import Room, Session, User, deliver
-from ..core.notices import ExtensionMessage
-from ..core.packed import PackedMessage
-from ..core.packedtags import deliverPacked, tagOf
 from ..core.roomoptions import DEFAULT_GROUP, Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
 from ..core.seating import freeSeat

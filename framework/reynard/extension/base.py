@@ -5,8 +5,8 @@ from typing import Any, ClassVar, TypeVar, overload
 
 from zope.interface import implementer
 
+from ..core.messages.packed import Packed
 from ..core.model import Room, User
-from ..core.packed import Packed
 from ..interfaces import IRoomExtension
 from .api import RoomApi, ZoneApi
 from .common import Extension, State

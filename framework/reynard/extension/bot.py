@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Protocol
 
 from ..core import requests
 from ..core.data.values import plain
+from ..core.messages.notices import CoreEvent, ExtensionMessage, Notice, ViewEvent
 from ..core.model import Session, User
-from ..core.notices import CoreEvent, ExtensionMessage, Notice, ViewEvent
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
 from ..loading.misspellings import checkBot

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
 
 from ..core.events import Event
 from ..core.logins import Logins
+from ..core.messages.notices import CoreEvent
 from ..core.model import Room, Session, User, deliver
-from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..core.roles import Role

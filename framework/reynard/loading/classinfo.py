@@ -13,7 +13,7 @@ from zope.interface.exceptions import Invalid
 from zope.interface.verify import verifyClass
 
 from ..core.events import ROOM_EVENTS, ZONE_EVENTS, Event
-from ..core.packed import Packed
+from ..core.messages.packed import Packed
 from ..durability.statecodec import StateCodec
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest

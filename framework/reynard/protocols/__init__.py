@@ -1,7 +1,7 @@
 """Bytes to requests, and notices to bytes: a folder for each protocol. A plug-in imports what it needs from here."""
 
 from ..core import requests
-from ..core.notices import CoreEvent, ExtensionMessage
+from ..core.messages.notices import CoreEvent, ExtensionMessage
 from ..interfaces import ClientConnection
 from .interpreter import Interpreter
 from .plugin import Port, ProtocolContext, ProtocolPlugin, delimitedPort

@@ -7,7 +7,7 @@ from typing import Any
 
 from zope.interface import implementer
 
-from ..core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ..core.messages.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
 from ..core.refusal import Refusal
 from ..core.requests import Request
 from ..interfaces import ClientConnection, IInterpreter

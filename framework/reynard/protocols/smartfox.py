@@ -11,9 +11,9 @@ from msgspec import Meta
 
 from ..core import requests
 from ..core.data.values import plain
-from ..core.descriptions import describeArrival, describeRoom
+from ..core.messages.descriptions import describeArrival, describeRoom
+from ..core.messages.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.model import Room
-from ..core.notices import CoreEvent, ExtensionMessage, ViewEvent
 from ..core.refusal import Refusal
 from ..features.variables.requests import SetRoomVariables
 from ..interfaces import ClientConnection

@@ -15,8 +15,8 @@ from ..core import events
 from ..core.clock import Clock
 from ..core.data.codec import NOT_DATA, encode
 from ..core.data.values import copyData
+from ..core.messages.notices import ExtensionMessage
 from ..core.model import Room, User
-from ..core.notices import ExtensionMessage
 from ..core.refusal import Refusal
 from ..durability.pendingratings import PendingRating
 from ..durability.statecodec import tryPack

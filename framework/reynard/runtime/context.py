@@ -4,8 +4,8 @@ from typing import Protocol
 
 from ..core.absences import Absences
 from ..core.logins import Logins
+from ..core.messages.notices import CoreEvent
 from ..core.model import Room
-from ..core.notices import CoreEvent
 from ..core.rooms import Rooms
 from ..core.zone import Zone
 from ..durability.repository import RoomRepository

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Mapping
 from typing import Any, NoReturn, Protocol
 
 from ..core.admission import Asker
-from ..core.chat import Params
 from ..core.events import PrivateMessage
+from ..core.messages.chat import Params
+from ..core.messages.notices import CoreEvent
 from ..core.model import Room, User
-from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
 from .inputs import Done

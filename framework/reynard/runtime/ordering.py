@@ -6,9 +6,9 @@ recipient of a waiting message gets a gap in their stream. What follows the gap 
 
 from collections.abc import Iterator
 
+from ..core.messages.notices import Marker, Notice
+from ..core.messages.packedtags import deliverPacked
 from ..core.model import Session, deliver
-from ..core.notices import Marker, Notice
-from ..core.packedtags import deliverPacked
 from .observer import Effect
 
 

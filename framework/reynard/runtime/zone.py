@@ -6,18 +6,19 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from ..core import chat, events, requests
+from ..core import events, requests
 from ..core.absences import Absences
 from ..core.admission import Asker
 from ..core.indexes import UserIndex
 from ..core.logins import Logins
+from ..core.messages import chat
+from ..core.messages.notices import CoreEvent
+from ..core.messages.unread import KeptEvent
 from ..core.model import Room, Session, User, deliver
-from ..core.notices import CoreEvent
 from ..core.refusal import Refusal
 from ..core.roomoptions import Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
 from ..core.serialqueue import SerialQueue
-from ..core.unread import KeptEvent
 from ..core.zone import Zone
 from ..durability.repository import RoomRepository
 from ..durability.saver import checkStorable

@@ -6,14 +6,14 @@ from typing import Any, Protocol
 
 from ..core import events, requests
 from ..core.clock import Cancellable
-from ..core.descriptions import describeUser
+from ..core.messages.descriptions import describeUser
+from ..core.messages.notices import Answer, Failure, Welcome
+from ..core.messages.stream import InterpretedLink, Link, historyFor
+from ..core.messages.unread import UnreadEvents
 from ..core.model import Session, User
-from ..core.notices import Answer, Failure, Welcome
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
-from ..core.stream import InterpretedLink, Link, historyFor
 from ..core.tickets import Ticket, Token, noSession
-from ..core.unread import UnreadEvents
 from ..extension.errors import repeatedRequest
 from ..features.accounts.feature import Attempt
 from ..runtime.inputs import CommandInput

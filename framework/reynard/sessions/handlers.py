@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
-from ..core import chat, events, requests
+from ..core import events, requests
 from ..core.data.values import plain, sizeOf
-from ..core.descriptions import describeMember, describeRoom
+from ..core.messages import chat
+from ..core.messages.descriptions import describeMember, describeRoom
 from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..core.roomoptions import RoomOptions

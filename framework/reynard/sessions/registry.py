@@ -6,11 +6,11 @@ from typing import Any, NoReturn
 
 from ..core import requests
 from ..core.logins import REPLACED
+from ..core.messages.notices import CoreEvent, Failure
+from ..core.messages.packedtags import isTagClear, tagOf
+from ..core.messages.stream import Link
 from ..core.model import Session, User
-from ..core.notices import CoreEvent, Failure
-from ..core.packedtags import isTagClear, tagOf
 from ..core.refusal import Refusal
-from ..core.stream import Link
 from ..core.tickets import Ticket, Token, noSession
 from ..core.zone import Zone
 from ..runtime.services import Runtime

@@ -9,8 +9,8 @@ import msgspec
 
 from ..core.clock import Cancellable
 from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, isPlainScalar, plain
+from ..core.messages.notices import ViewEvent
 from ..core.model import Room, User
-from ..core.notices import ViewEvent
 from ..core.world import World
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES

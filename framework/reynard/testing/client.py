@@ -7,7 +7,7 @@ import msgspec
 
 from ..client.patches import applyPatch
 from ..core.limits.work import Payer
-from ..core.notices import Format
+from ..core.messages.notices import Format
 from ..core.refusal import Refusal
 from ..core.zone import Zone
 from ..protocols.native import NativeProtocol

@@ -11,10 +11,10 @@ from ..core.clock import Cancellable
 from ..core.limits.addresses import networkOf
 from ..core.limits.options import Limits
 from ..core.limits.work import Payer
-from ..core.notices import Format
+from ..core.messages.notices import Format
+from ..core.messages.stream import Link
 from ..core.refusal import Refusal
 from ..core.requests import Request
-from ..core.stream import Link
 from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission

@@ -6,9 +6,9 @@ from typing import Any, Protocol
 from zope.interface.verify import verifyObject
 
 from ..core.limits.work import Payer
-from ..core.notices import Notice
+from ..core.messages.notices import Notice
+from ..core.messages.stream import InterpretedLink, farewell
 from ..core.requests import Request
-from ..core.stream import InterpretedLink, farewell
 from ..core.zone import Zone
 from ..interfaces import ClientConnection, IInterpreter
 from .connection import ConnectionManager

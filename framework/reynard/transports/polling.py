@@ -8,7 +8,7 @@ from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
 from ..core.limits.buffers import SMALL
-from ..core.notices import Notice
+from ..core.messages.notices import Notice
 from ..interfaces import IWireProtocol
 from .connection import Connection, ConnectionManager, Receiver
 from .formats import WireFormat

@@ -6,10 +6,10 @@ from typing import Any
 from twisted.internet import protocol
 from twisted.python.failure import Failure
 
-from ..core.notices import Notice
+from ..core.messages.notices import Notice
+from ..core.messages.stream import farewell
 from ..core.refusal import Refusal
 from ..core.requests import Ping
-from ..core.stream import farewell
 from .connection import ConnectionManager, Receiver, SocketConnection
 from .formats import WireFormat
 from .proxies import addressOf

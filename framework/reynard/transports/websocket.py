@@ -12,8 +12,8 @@ from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from ..core.notices import Notice
-from ..core.packed import PackedMessage
+from ..core.messages.notices import Notice
+from ..core.messages.packed import PackedMessage
 from .connection import ConnectionManager, Listener, Receiver, SocketConnection
 from .formats import WireFormat
 from .frames import BINARY, TEXT, TextChecker, frameOf, wholeFrames

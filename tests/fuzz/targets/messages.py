@@ -3,7 +3,7 @@
 import msgspec
 
 from reynard.core.data.values import plain
-from reynard.core.notices import Answer, ExtensionMessage, Failure
+from reynard.core.messages.notices import Answer, ExtensionMessage, Failure
 from reynard.core.refusal import Refusal
 from reynard.core.requests import Call, Request
 from reynard.extension.signatures import Command

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...core.data.codec import encode
-from ...core.descriptions import describeRoom
 from ...core.indexes import RoomIndex
 from ...core.listing import RoomListing
+from ...core.messages.descriptions import describeRoom
+from ...core.messages.notices import CoreEvent
 from ...core.model import Room, User
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.requests import GetRoomList
 from ...runtime.inputs import Done

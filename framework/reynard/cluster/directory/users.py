@@ -11,9 +11,9 @@ import msgspec
 from ...core.data.codec import encode
 from ...core.indexes import UserIndex
 from ...core.logins import Logins
+from ...core.messages.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.model import Session, User, deliver
 from ...core.names import foldName
-from ...core.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.serialqueue import SerialQueue
 from ...interfaces import DirectoryEntry
 from ...runtime.services import Runtime

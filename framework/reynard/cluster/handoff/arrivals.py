@@ -7,11 +7,11 @@ import attrs
 import msgspec
 
 from ...core import requests
+from ...core.messages.notices import Failure
+from ...core.messages.stream import Link
 from ...core.model import Room, Session, User, deliver
-from ...core.notices import Failure
 from ...core.refusal import Refusal
 from ...core.seating import freeSeat
-from ...core.stream import Link
 from ...core.tickets import Ticket, Token, noSession
 from ...features.friends.feature import Contacts
 from ...features.moderation.sanctions import Sanction

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from ...core.messages.notices import Notice
+from ...core.messages.unread import KeptEvent
 from ...core.model import Session, User
-from ...core.notices import Notice
 from ...core.refusal import Refusal
 from ...core.serialqueue import SerialQueue
 from ...core.tickets import Ticket
-from ...core.unread import KeptEvent
 from ...features.friends.feature import Contacts
 from ...runtime.zone import RunningZone
 from ..directory.listing import SharedListing

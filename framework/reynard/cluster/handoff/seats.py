@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.admission import Asker
 from ...core.clock import Cancellable
-from ...core.descriptions import describeRoom
+from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.roomoptions import Seat

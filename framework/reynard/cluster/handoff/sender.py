@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core import requests
+from ...core.messages.notices import CoreEvent
 from ...core.model import Session, User
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.rooms import Rooms
 from ...core.tickets import Ticket

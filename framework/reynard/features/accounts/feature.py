@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 import attrs
 from msgspec import Meta
 
-from ...core.descriptions import describeUser
 from ...core.limits.addresses import networkOf
 from ...core.limits.options import Seconds
+from ...core.messages.descriptions import describeUser
+from ...core.messages.notices import CoreEvent
 from ...core.model import Session, User, deliver
 from ...core.names import cleanName
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.remote import remote
 from ...core.roles import Role

@@ -10,8 +10,8 @@ import msgspec
 
 from ...core import events
 from ...core.data.values import isSame, merged, sizeOf
+from ...core.messages.notices import CoreEvent
 from ...core.model import User, deliver
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.roles import isAccountKey
 from ...core.sections import OptionalSection

@@ -8,7 +8,7 @@ import attrs
 
 from ...core import events
 from ...core.clock import Cancellable
-from ...core.descriptions import describeRoom, describeUser
+from ...core.messages.descriptions import describeRoom, describeUser
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ..feature import Feature, FeatureZone, answers, tell

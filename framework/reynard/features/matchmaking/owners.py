@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.descriptions import describeRoom
+from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.requests import RoomRef

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.data.values import isSame, merged
-from ...core.descriptions import describeRoom
+from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.roomoptions import Claim

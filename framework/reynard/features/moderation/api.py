@@ -4,8 +4,8 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
-from ...core.chat import checkText
 from ...core.data.values import plain
+from ...core.messages.chat import checkText
 from ...core.model import Room, User, deliver
 from ...core.zone import Zone
 from ..api import FeatureApi

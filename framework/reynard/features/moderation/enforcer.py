@@ -9,8 +9,8 @@ from typing import Any
 import attrs
 
 from ...core import events
-from ...core.chat import checkText
 from ...core.limits.addresses import networkOf
+from ...core.messages.chat import checkText
 from ...core.model import User
 from ...core.names import cleanName
 from ...core.refusal import Refusal

@@ -5,10 +5,10 @@ from typing import Any, Literal
 import attrs
 
 from ...core import events
-from ...core.chat import checkText
-from ...core.descriptions import describeUser
+from ...core.messages.chat import checkText
+from ...core.messages.descriptions import describeUser
+from ...core.messages.notices import CoreEvent
 from ...core.model import User, deliver
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.remote import remote
 from ...core.roles import ROLES, Role

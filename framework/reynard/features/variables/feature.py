@@ -9,11 +9,11 @@ from typing import Any
 import attrs
 
 from ...core import events
-from ...core.chat import checkObject
 from ...core.data.values import isSame, merged
-from ...core.descriptions import describeRoom, describeUser
+from ...core.messages.chat import checkObject
+from ...core.messages.descriptions import describeRoom, describeUser
+from ...core.messages.notices import CoreEvent
 from ...core.model import Room, User, deliver
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...core.roomoptions import Claim
 from ...core.sections import OptionalSection

@@ -10,8 +10,8 @@ from zope.interface import implementer
 from ...core import requests
 from ...core.data.reader import Reader
 from ...core.data.values import checkInbound, nests
-from ...core.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
-from ...core.packed import PackedMessage
+from ...core.messages.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ...core.messages.packed import PackedMessage
 from ...core.refusal import Refusal
 from ...features.plugins import installedFeatures, requestsOf
 from ...interfaces import IWireProtocol

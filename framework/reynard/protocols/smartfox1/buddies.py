@@ -4,8 +4,8 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from ...core import requests
+from ...core.messages.notices import CoreEvent
 from ...core.names import foldName
-from ...core.notices import CoreEvent
 from ...core.refusal import Refusal
 from ...features.friends.requests import (
     AddFriend,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...core.notices import CoreEvent, ExtensionMessage
+from ...core.messages.notices import CoreEvent, ExtensionMessage
 from ...interfaces import ClientConnection
 from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import forms, shapes

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ...core.descriptions import describeRoom
-from ...core.notices import CoreEvent
+from ...core.messages.descriptions import describeRoom
+from ...core.messages.notices import CoreEvent
 from . import shapes
 from .client import Client
 from .shapes import frame

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import msgspec
 
 from ...core.data.values import checkInbound
-from ...core.notices import ExtensionMessage
+from ...core.messages.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ..smartfox import Data, asObject
 from .markup import cdata, integer

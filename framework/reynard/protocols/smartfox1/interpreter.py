@@ -3,7 +3,7 @@
 import re
 
 from ...core import requests
-from ...core.notices import ExtensionMessage
+from ...core.messages.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ..smartfox import errorMessage
 from . import forms, shapes

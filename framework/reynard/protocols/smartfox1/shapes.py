@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ...core.notices import CoreEvent
+from ...core.messages.notices import CoreEvent
 from ..smartfox import Data, asObject
 from .markup import cdata, escape, escapeAttribute
 from .values import spell, writeObject, writeVariables

@@ -8,7 +8,7 @@ import msgspec
 
 from ...core import requests
 from ...core.data.values import plain
-from ...core.notices import ExtensionMessage
+from ...core.messages.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.roomoptions import DEFAULT_GROUP
 from ...features.moderation.requests import Announce

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...core import requests
-from ...core.notices import CoreEvent, ExtensionMessage, Notice
+from ...core.messages.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.roomoptions import DEFAULT_GROUP, Claim
 from ...interfaces import ClientConnection
 from ..interpreter import Failed

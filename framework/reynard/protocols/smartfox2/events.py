@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...core.notices import CoreEvent
+from ...core.messages.notices import CoreEvent
 from . import shapes
 from .client import Client
 from .shapes import Id, MessageKind

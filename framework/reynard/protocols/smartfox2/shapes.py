@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Any
 
-from ...core.notices import CoreEvent, ExtensionMessage
+from ...core.messages.notices import CoreEvent, ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.roles import ROLES
 from ...core.roomoptions import Claim

@@ -10,7 +10,7 @@ from ....cluster.errors import DirectoryDown, unavailable
 from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
 from ....core.data.codec import encode
-from ....core.descriptions import describeRoom
+from ....core.messages.descriptions import describeRoom
 from ....core.model import User
 from ....core.refusal import Refusal
 from .. import requests

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .model import Room, User
-from .roomoptions import Seat
+from ..model import Room, User
+from ..roomoptions import Seat
 
 
 def describeUser(user: User) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import attrs
 
+from ..refusal import Refusal
 from .notices import ExtensionMessage
-from .refusal import Refusal
 
 Kind = Literal["byte", "short", "int", "float"]
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from .data.values import sizeOf
+from ..data.values import sizeOf
+from ..events import PrivateMessage, PublicMessage
+from ..limits.options import Limits
+from ..model import deliver
+from ..refusal import Refusal
 from .descriptions import describeUser
-from .events import PrivateMessage, PublicMessage
-from .limits.options import Limits
-from .model import deliver
 from .notices import CoreEvent
-from .refusal import Refusal
 from .unread import KeptEvent
 
 Params = dict[str, Any] | None

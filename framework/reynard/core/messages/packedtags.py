@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from .model import Room, User
+from ..model import Room, User
 from .notices import ExtensionMessage
 from .packed import Packed, PackedMessage
 

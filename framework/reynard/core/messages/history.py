@@ -1,7 +1,7 @@
 """The frames that a client may not have received yet."""
 
-from .limits.buffers import SMALL, Buffers
-from .limits.share import Share
+from ..limits.buffers import SMALL, Buffers
+from ..limits.share import Share
 
 
 class _Greeting(bytes):

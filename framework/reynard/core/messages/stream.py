@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from ..limits.work import Payer
+from ..refusal import Refusal
+from ..serialqueue import SerialQueue
+from ..tickets import Ticket
+from ..world import World
 from .history import History
-from .limits.work import Payer
 from .notices import CoreEvent, Format, Marker, Notice, Welcome
-from .refusal import Refusal
-from .serialqueue import SerialQueue
-from .tickets import Ticket
 from .unread import KeptEvent, UnreadEvents
-from .world import World
 
 # Past this, news of a seat that is not saved yet is the lesser evil.
 _MAX_HELD = 10_000

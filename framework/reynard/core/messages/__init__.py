@@ -1,0 +1,1 @@
+"""What clients are told, and how it is kept and held back on its way to them."""
