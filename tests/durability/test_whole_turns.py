@@ -8,7 +8,7 @@ import pytest
 from reynard import Refusal, RoomExtension, ZoneExtension, command
 from reynard.store.errors import UNKNOWN, unavailable
 from reynard.testing import MemoryServer, checkReplay
-from support.checks import oneZone, outline, refused
+from support.checks import oneZone, refused
 
 
 @attrs.define
@@ -437,62 +437,3 @@ def test_repeated_turns_replay(tmp_path):
     assert len(files) == 3
     for file in files:
         checkReplay(file, config)
-
-
-class Herald(RoomExtension):
-    @command
-    def finish(self, user, isRefused: bool = False):
-        self.api.broadcast("first")
-        self.api.setRoomVariables(self.room, {"a": 1})
-        self.api.broadcast("won")
-        self.api.destroyRoom(self.room)
-        self.api.sendResponse("last", None, user)
-        if isRefused:
-            raise Refusal("no", "No.")
-
-
-class DurableHerald(Herald):
-    durable = True
-
-
-@pytest.mark.parametrize("herald", [Herald, DurableHerald])
-@pytest.mark.parametrize("isRefused", [False, True])
-def test_messages_and_room_operations_arrive_as_written(reynardServer, herald, isRefused):
-    server = reynardServer(herald, variables=True)
-    ada, bob = server.join(), server.join()
-    ada.clear(), bob.clear()
-    ada.send("call", {"isRefused": isRefused}, cmd="finish")
-    server.advance(0)
-    for client, rest in ((bob, []), (ada, ["last", None])):
-        written = ["first", "roomVariables", "won", "roomLeft", *rest]
-        expected = [name for name in written if not isRefused or name not in ("first", "won", "last")]
-        assert [each.get("msg", each.get("event")) for each in client.received] == expected
-
-
-def test_a_message_comes_before_a_transfer_that_was_written_after_it(reynardServer):
-    class Usher(RoomExtension):
-        @command
-        async def finish(self, user):
-            self.api.broadcast("won")
-            await self.api.transfer(user, self.api.createRoom("Hall"))
-
-    ada = reynardServer(Usher).join()
-    ada.clear()
-    ada.call("finish")
-    assert outline(ada) == ["won", "roomLeft", "roomJoined", "ok"]
-
-
-def test_a_room_that_saves_now_and_then_is_saved_with_its_rating(reynardServer):
-    class Rated(Periodic):
-        @command
-        def win(self, user):
-            self.state.isOver = True
-            self.api.ratings.report("match", {each.key: int(each is not user) for each in self.room.users})
-
-    server = reynardServer(Rated, accounts=True, ratings=True)
-    ada, bob = server.register("Ada"), server.register("Bob")
-    ada.joinMe(), bob.joinMe()
-    ada.call("win")
-    server.restart(crash=True)
-    ada.resume()
-    assert (server.extension().state.isOver, ada.request("getRating")["rating"]) == (True, 1016)

@@ -14,7 +14,7 @@ from ..loading.plans import ZonePlan
 from ..runtime.zone import RunningZone
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
-from .failover.adoption import adoptOrphans, outwaitTheDead, survey
+from .failover.adoption import adoptOrphans, markSingleServerRooms, waitForSilentNodes
 from .membership.ids import SharedIds
 from .membership.node import Node
 from .membership.waiting import keepRunning, waitAtMost
@@ -79,7 +79,7 @@ class NodeServer(Server):
         try:
             self.node.me.store = await recordsIn(self.runtime.store, ":cluster").transaction(identify)
             for zone in self.sharedZones:
-                await survey(zone, self._roomIds, self._userIds)
+                await markSingleServerRooms(zone, self._roomIds, self._userIds)
             await self._roomIds.open()
             await self._userIds.open()
             await self.node.lease.renew()
@@ -89,9 +89,9 @@ class NodeServer(Server):
 
     async def _restore(self, zones: list[RunningZone]) -> None:
         for zone in cast("list[SharedZone]", zones):
-            await survey(zone, self._roomIds, self._userIds)
+            await markSingleServerRooms(zone, self._roomIds, self._userIds)
             if self.node.me.state == "starting":
-                await outwaitTheDead(zone)
+                await waitForSilentNodes(zone)
             await self._adoptAtStart(zone)
             if await zone.adoptedRooms.callBack():
                 await self._adoptAtStart(zone)

@@ -1,8 +1,8 @@
 """Resume tokens.
 
 A token is a handle, a serial number, and that number signed with the session's secret. The server keeps the secret and
-only a digest of the handle, so neither a spent token nor a copy of the store is enough to make a valid one. A new
-token needs no write to be good after a crash.
+only a digest of the handle, so neither a spent token nor a copy of the store is enough to make a valid one. New
+tokens need not be saved: after a restart, any later serial with the right signature is accepted.
 """
 
 import hashlib
@@ -43,6 +43,8 @@ class Token:
 
 @attrs.define
 class Ticket:
+    """The server's record for checking one session's tokens."""
+
     digest: bytes
     secret: bytes = attrs.field(repr=False)
     confirmed: int = 0
@@ -54,7 +56,7 @@ class Ticket:
     def issue(cls, entropy: Callable[[int], bytes]) -> tuple[Self, str]:
         handle = entropy(16)
         ticket = cls(_digest(handle), entropy(16), newest=0)
-        return ticket, ticket._spell(handle, 0)
+        return ticket, ticket._encodeToken(handle, 0)
 
     def exchange(self, token: Token) -> str:
         """Gives the next token for a valid one."""
@@ -64,7 +66,7 @@ class Ticket:
             raise noSession()
         self.confirmed = token.serial
         self.newest = max(token.serial, self.newest or 0) + 1
-        return self._spell(token.handle, self.newest)
+        return self._encodeToken(token.handle, self.newest)
 
     def confirm(self) -> None:
         self.confirmed = self.newest or self.confirmed
@@ -72,7 +74,7 @@ class Ticket:
     def _sign(self, serial: int) -> bytes:
         return hmac.digest(self.secret, serial.to_bytes(4), "sha256")[:16]
 
-    def _spell(self, handle: bytes, serial: int) -> str:
+    def _encodeToken(self, handle: bytes, serial: int) -> str:
         return urlsafe_b64encode(handle + serial.to_bytes(4) + self._sign(serial)).decode()
 
 

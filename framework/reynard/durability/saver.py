@@ -141,7 +141,7 @@ class _StoringSaver(RoomSaver):
         super().__init__(runner)
         self._record = record
         self._clock = clock
-        # Fixed here, since a save may come while the room is moving to other code.
+        # Copied now, since a save may happen during a reload.
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
         self._settings = None if runner.room.isConfigured else unstructure(settings)
         self._saved: Checkpoint | None = None

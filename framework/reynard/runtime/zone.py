@@ -175,7 +175,7 @@ class RunningZone:
     def takeOver(self, user: User, session: Session) -> None:
         if self.features.queues is not None:
             self.features.queues.leave(user, "left")
-        letters = user.session.letters
+        letters = user.session.unreadEvents
         self.logins.takeOver(user, session)
         self.showAfresh(user, letters.unread(None) if letters else [])
         self.logins.cameBack(user)

@@ -264,7 +264,7 @@ class RequestDispatcher:
         runVetoes(self._runtime, runners, event, admit, conclude, isSettled=lambda: session.user is not None)
 
     def _giveSeatsBack(self, zone: RunningZone, user: User) -> None:
-        """After a login that took them over and was then refused. The user is away until they log in again."""
+        """Moves the seats to a session without a connection, when a login took them over and was then refused."""
         session = self.session
         ticket, _ = Ticket.issue(self._runtime.world.entropy)
         user.session = RequestDispatcher.restored(self._registry, zone, ticket, 0).session
@@ -330,11 +330,11 @@ class RequestDispatcher:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         assert zone and user and ticket
         # A client that never got the answer to a reset still counts messages from before it.
-        mayCount = not (self._wasReset and token.serial != ticket.newest)
+        isSeenValid = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)
-        seen = seen if mayCount else None
+        seen = seen if isSeenValid else None
         missed = None if seen is None or isReset else session.rewind(link, seen)
-        unread, session.letters = session.letters.unread(seen) if session.letters else [], None
+        unread, session.unreadEvents = session.unreadEvents.unread(seen) if session.unreadEvents else [], None
         if missed is None:
             session.forget(historyFor(link.payer, self._runtime.world))
         self._taken = self._lastRequest
@@ -353,9 +353,9 @@ class RequestDispatcher:
             zone.showAfresh(user, unread)
         elif unread:
             assert session.history is not None
-            session.letters = UnreadEvents()
+            session.unreadEvents = UnreadEvents()
             for event in unread:
-                session.letters.add(event, session.history.count)
+                session.unreadEvents.add(event, session.history.count)
         if wasAway:
             zone.logins.cameBack(user)
 
@@ -369,8 +369,8 @@ class RequestDispatcher:
             self._confirm()
         if self.session.history is not None:
             self.session.history.ponged()
-            if self.session.letters is not None:
-                self.session.letters.confirm(self.session.history.confirmed)
+            if self.session.unreadEvents is not None:
+                self.session.unreadEvents.confirm(self.session.history.confirmed)
 
     def _confirm(self) -> None:
         self._isUnconfirmed = self._wasReset = False
@@ -391,7 +391,7 @@ class RequestDispatcher:
             self._registry.resumable.pop(session.ticket.digest, None)
             if session.isReplaced:
                 self._registry.noteReplaced(session.ticket.digest)
-        session.ticket = session.letters = None
+        session.ticket = session.unreadEvents = None
         session.dropHistory()
         session.hasInherited = False
         self._lastRequest, self._taken = 0, -1

@@ -23,7 +23,7 @@ _STRIDE = 100
 
 
 async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
-    """Claims and opens this node's share. Gives False if it has lost a race, so that part of that may be left."""
+    """Reopens this node's share of the rooms without a node. Gives False if another claimed some first."""
     await (adoption := Adoption(zone, isStarting)).look()
     isComplete, count = True, 0
     for keys in adoption.shares(takesAll):
@@ -46,7 +46,7 @@ async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: 
     return isComplete
 
 
-async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
+async def markSingleServerRooms(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
     """Marks the rooms that a single server has saved as having no node, so that they are adopted."""
     if await zone.repository.isSurveyed():
         return
@@ -65,8 +65,8 @@ async def survey(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> No
     await zone.repository.markAsOrphans(keys, marks)
 
 
-async def outwaitTheDead(zone: SharedZone) -> None:
-    """A node that starts within the lease of one that has crashed would begin its configured rooms anew."""
+async def waitForSilentNodes(zone: SharedZone) -> None:
+    """Waits until nodes that have configured rooms answer or expire, so that those are not made again empty."""
     node, hasSaidSo = zone.node, False
     while await zone.repository.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
         if not hasSaidSo:
@@ -151,7 +151,7 @@ class Adoption:
             self._complain(saved.name, error)
             return None
         if found is not None and nameKey not in vacant:
-            # This node has its own. The other serves those who are inside, and then waits in the store for a node.
+            # This node runs that room already. The adopted copy stays open until it is empty, and its record stays.
             found.isConfigured, found.keepsRecord, saved.lifetime = False, True, "untilEmpty"
         vacant.discard(nameKey)
         return found

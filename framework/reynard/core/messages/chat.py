@@ -44,7 +44,7 @@ def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> 
     session = message.to.session
     if session.isClosed:
         raise Refusal("unavailable", f"{message.to.name} is moving to another node. Try again.")
-    if session.letters is not None and session.letters.isFull:
+    if session.unreadEvents is not None and session.unreadEvents.isFull:
         raise Refusal("busy", f"{message.to.name} is away, and has too many messages waiting.")
     if not isBlocked:
         session.post(KeptEvent("privateMessage", None, _describe(message, params)))

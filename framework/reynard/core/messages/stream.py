@@ -49,12 +49,12 @@ class MessageStream:
         "isAway",
         "isClosed",
         "isReplaced",
-        "letters",
         "link",
         "onLogout",
         "payer",
         "queue",
         "ticket",
+        "unreadEvents",
     )
 
     def __init__(self, link: Link | None, queue: SerialQueue, onLogout: Callable[[], None]) -> None:
@@ -70,7 +70,7 @@ class MessageStream:
         self.hasInherited = False
         """From a login that has taken an account's seats over, until the client first asks for a seat."""
         self.isReplaced = False
-        self.letters: UnreadEvents | None = None
+        self.unreadEvents: UnreadEvents | None = None
         self._tell = link.tell if isinstance(link, InterpretedLink) else None
         self._format = link.format if link and not self._tell else None
         self._write = link.write if link and self._format else None
@@ -106,8 +106,8 @@ class MessageStream:
         """Like `send`, for what must outlast a reset."""
         self.send(letter)
         if self._held is None and self.ticket is not None:
-            self.letters = self.letters or UnreadEvents()
-            self.letters.add(letter, None if self.isAway or self.history is None else self.history.count)
+            self.unreadEvents = self.unreadEvents or UnreadEvents()
+            self.unreadEvents.add(letter, None if self.isAway or self.history is None else self.history.count)
 
     def checkCredit(self, world: World) -> None:
         if self._debtUntil > world.clock.monotonic() + 1:

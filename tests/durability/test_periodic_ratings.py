@@ -1,0 +1,29 @@
+"""A result that is reported for rating is saved with its room."""
+
+import attrs
+
+from reynard import RoomExtension, command
+
+
+@attrs.define
+class Match:
+    isOver: bool = False
+
+
+def test_a_room_that_saves_now_and_then_is_saved_with_its_rating(reynardServer):
+    class Rated(RoomExtension[Match]):
+        durable = True
+        saveInterval = 60
+
+        @command
+        def win(self, user):
+            self.state.isOver = True
+            self.api.ratings.report("match", {each.key: int(each is not user) for each in self.room.users})
+
+    server = reynardServer(Rated, accounts=True, ratings=True)
+    ada, bob = server.register("Ada"), server.register("Bob")
+    ada.joinMe(), bob.joinMe()
+    ada.call("win")
+    server.restart(crash=True)
+    ada.resume()
+    assert (server.extension().state.isOver, ada.request("getRating")["rating"]) == (True, 1016)
