@@ -21,7 +21,7 @@ class _Pacer:
         if phase == "stop" and info["generation"] == 2:
             self._blocks = _GROWTH * sys.getallocatedblocks()
             gc.set_threshold(*_NO_FULL)
-        elif phase == "stop" and sys.getallocatedblocks() >= self._blocks:
+        elif phase == "stop" and info["generation"] == 1 and sys.getallocatedblocks() >= self._blocks:
             gc.set_threshold(*_USUAL)
 
 

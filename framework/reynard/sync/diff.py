@@ -23,6 +23,7 @@ _decodeArray = msgspec.msgpack.Decoder(list[Raw]).decode
 _encode = msgspec.msgpack.Encoder().encode
 _MAPS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
 _ARRAYS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
+_CONTAINERS = _MAPS | _ARRAYS
 _SCALARS = frozenset((str, int, float, bool, type(None)))
 _NAMES = frozenset((str,))
 # Maps of 2 to 15 entries.
@@ -49,9 +50,12 @@ def diff(old: bytes, new: bytes, memo: Memo | None = None) -> list[Operation]:
 
 
 def _between(oldPart: Raw, newPart: Raw, path: str, memo: Memo) -> list[Operation]:
-    old, new = bytes(oldPart), bytes(newPart)
+    new = bytes(newPart)
+    if new[0] not in _CONTAINERS:
+        return [{"op": "replace", "path": path, "value": _decode(new)}]
+    old = bytes(oldPart)
     if len(new) < _WORTH_REMEMBERING:
-        return _renewed(old, new, path) or _compare(old, new, path, memo)
+        return (new[0] in _RECORDS and _renewed(old, new, path)) or _compare(old, new, path, memo)
     operations = memo.get(key := (path, old, new))
     if operations is None:
         operations = memo[key] = _compare(old, new, path, memo)
@@ -60,7 +64,7 @@ def _between(oldPart: Raw, newPart: Raw, path: str, memo: Memo) -> list[Operatio
 
 def _renewed(old: bytes, new: bytes, path: str) -> list[Operation] | None:
     """A small record whose every field has changed, such as a position, is replaced in one step."""
-    if old[0] == new[0] and old[0] in _RECORDS:
+    if old[0] == new[0]:
         before, after = _decode(old), valueOf(new)
         isFlat = _SCALARS.issuperset(map(type, after.values())) and _NAMES.issuperset(map(type, after))
         if isFlat and before != after and not any(map(eq, before.items(), after.items())):

@@ -1,7 +1,6 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on committed state."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import repeat
 from typing import Any, Protocol
 
@@ -123,7 +122,7 @@ class Views:
         # JSON takes at most six times the bytes, for a text of control characters.
         if 6 * len(new) > (limits := self._world.limits).maxOutputBytes:
             checkSize(valueOf(new), "The view", limits)
-        with suppress(*NOT_PLAIN):
+        try:
             data = valueOf(new) if old is None else diff(old, new, memo)
             if old is not None and all(map(isPlainScalar, map(dict.get, data, repeat("value")))):
                 return ViewEvent(name, roomId, data, new)
@@ -131,6 +130,8 @@ class Views:
             if msgspec.to_builtins(data, builtin_types=(bytes,)) == data:
                 depth = 0 if old is None else max([operation["path"].count("/") for operation in data], default=0)
                 return ViewEvent(name, roomId, plain(data, levels=MAX_DEPTH - depth), new)
+        except NOT_PLAIN:
+            pass  # Checking the whole view names the path of the fault.
         new = _encode(plain(view))
         return ViewEvent(name, roomId, valueOf(new) if old is None else diff(old, new, memo), new)
 
