@@ -13,7 +13,7 @@ demo: $(RUN)/installed
 # The tests start hundreds of servers, so bytecode is made even where Python is told not to write it.
 test: lint $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework extensions
-	$(DEV)/bin/pytest -n 3 --dist loadfile $(ARGS)
+	$(DEV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .

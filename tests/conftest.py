@@ -8,6 +8,17 @@ from support.processes import ServerProcess
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOWEST = ("cluster/test_failures", "test_packaging", "durability/test_crashes", "cluster/", "browser/", "benchmarks/")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left alone with one at the end."""
+
+    def rank(item):
+        return next((at for at, name in enumerate(SLOWEST) if item.nodeid.startswith(f"tests/{name}")), len(SLOWEST))
+
+    items.sort(key=rank)
+
 
 @pytest.fixture(scope="session")
 def postgres():
