@@ -1,7 +1,7 @@
 PYTHON ?= python3
 RUN := .venv-run
 DEV := .venv
-PEERS := tests/smartfox/node_modules
+PEERS := tests/protocols/smartfox/node_modules
 NODE := .venv-node
 RIVALS := tests/benchmarks/compare/peers/node_modules
 
@@ -41,7 +41,7 @@ $(DEV)/installed: setup.cfg
 	touch $@
 
 # Other people's SmartFoxServer clients. Without npm, the tests that use them are skipped.
-$(PEERS)/installed: tests/smartfox/package.json
+$(PEERS)/installed: tests/protocols/smartfox/package.json
 	if command -v npm >/dev/null; then \
 	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
 	fi

@@ -11,9 +11,9 @@ from subprocess import PIPE
 import pytest
 from playwright.sync_api import sync_playwright
 
+from reynard.cli.load.crowd import Crowd
+from reynard.cli.load.session import Plan
 from reynard.client import connect
-from reynard.load.crowd import Crowd
-from reynard.load.session import Plan
 from support.cluster import Cluster, eventually, readiness, refusalOf, running
 from support.processes import ServerProcess
 from support.programs import requireChromium, requireProgram

@@ -24,7 +24,7 @@ def requireChromium():
 
 def requirePeers():
     """The folder of the npm packages that `make test` installs."""
-    folder = Path(__file__).parents[1] / "smartfox/node_modules"
+    folder = Path(__file__).parents[1] / "protocols/smartfox/node_modules"
     if not (folder / "installed").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
     return folder

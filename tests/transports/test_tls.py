@@ -5,10 +5,10 @@ import ssl
 
 import pytest
 
+from reynard.cli.load.session import MeasuredSession, Plan
+from reynard.cli.load.tally import Tally
 from reynard.client import Client, connect
 from reynard.config import ConfigError, loadConfig
-from reynard.load.session import MeasuredSession, Plan
-from reynard.load.tally import Tally
 from support.entries import EVERY, LISTEN, Entries, dial
 from support.fair import writeFair
 from support.http import fetch

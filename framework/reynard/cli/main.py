@@ -29,7 +29,7 @@ from ..replay.format import RecordingError
 from ..store.errors import StoreError
 from ..store.location import makeStore
 from .backup import backup
-from .load import load
+from .load.command import load
 from .restore import restore
 from .scaffold import ScaffoldError, writeGame
 from .schema import schema

@@ -41,12 +41,12 @@ def load(
     # A running server has no use for these.
     from rich.console import Console
 
-    from ..load.crowd import Crowd
-    from ..load.display import progressOf
-    from ..load.report import printable, printReport
-    from ..load.scenario import LoadError, findScenario, paint
-    from ..load.session import Plan
-    from ..load.supervisor import reserveDescriptors, supervise
+    from .crowd import Crowd
+    from .display import progressOf
+    from .report import printable, printReport
+    from .scenario import LoadError, findScenario, paint
+    from .session import Plan
+    from .supervisor import reserveDescriptors, supervise
 
     out, err = (
         Console(stderr=isError, soft_wrap=True, markup=False, highlight=False, emoji=False) for isError in (False, True)

@@ -8,12 +8,12 @@ import subprocess
 import pytest
 from rich.console import Console
 
-from reynard.load.crowd import Crowd
-from reynard.load.display import progressOf
-from reynard.load.report import printReport
-from reynard.load.scenario import paint
-from reynard.load.session import Plan
-from reynard.load.tally import MAX_KINDS, Durations, Tally, Totals
+from reynard.cli.load.crowd import Crowd
+from reynard.cli.load.display import progressOf
+from reynard.cli.load.report import printReport
+from reynard.cli.load.scenario import paint
+from reynard.cli.load.session import Plan
+from reynard.cli.load.tally import MAX_KINDS, Durations, Tally, Totals
 from support.forking import ForkedProcess
 from support.processes import REYNARD, ROOT, ServerProcess
 

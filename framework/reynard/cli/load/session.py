@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import attrs
 
-from ..client.dialing import Dialer
-from ..client.session import ReconnectOptions, Session
-from ..client.transport import Message
-from ..core.refusal import Refusal
+from ...client.dialing import Dialer
+from ...client.session import ReconnectOptions, Session
+from ...client.transport import Message
+from ...core.refusal import Refusal
 from .tally import Tally
 
 

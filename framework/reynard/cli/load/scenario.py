@@ -7,9 +7,9 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from ..client import Client
-from ..extension.errors import ExtensionError
-from ..loading.importer import Loader
+from ...client import Client
+from ...extension.errors import ExtensionError
+from ...loading.importer import Loader
 
 Scenario = Callable[[Client, int], Awaitable[object]]
 

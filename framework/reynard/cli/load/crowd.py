@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..client import Client
-from ..core.refusal import Refusal
+from ...client import Client
+from ...core.refusal import Refusal
 from .scenario import Scenario
 from .session import Counted, MeasuredSession, Plan
 from .tally import Tally, Totals
