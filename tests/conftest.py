@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -18,6 +20,18 @@ def pytest_collection_modifyitems(items):
         return next((at for at, name in enumerate(SLOWEST) if item.nodeid.startswith(f"tests/{name}")), len(SLOWEST))
 
     items.sort(key=rank)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A finalizer that warns while pytest parses a failed test's source ends the whole run, on Python 3.11."""
+    wasEnabled = gc.isenabled()
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        if wasEnabled:
+            gc.enable()
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import { connect } from "../../framework/reynard/client/reynard.js";
 
 const [scenario, transport, url, ...rooms] = process.argv.slice(2);
 const report = (value) => console.log(JSON.stringify(value));
-const client = await connect(url, { transport });
+const client = await connect(url, { transport, heartbeatInterval: 3600 });
 const statuses = [];
 client.on("statusChanged", (status) => statuses.push(status));
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 import signal
 import socket
-import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -19,7 +18,9 @@ from support.processes import ServerProcess
 from support.programs import requireChromium, requireProgram
 from support.proxy import Proxy
 
-LEASE = 2
+LEASE = 4
+# So long that only the cluster's own pace can tell a client that its node is frozen.
+HEARTBEAT = 3600
 PYTHON = ("json", "msgpack", "tcp")
 KINDS = (*PYTHON, "auto", "polling")
 
@@ -104,7 +105,8 @@ async def knock(client, ready):
 
 async def play(scenario, kind, node, *rooms, ready=None):
     if kind in PYTHON:
-        async with connect(node.tcpUrl if kind == "tcp" else node.url, msgpack=kind == "msgpack") as client:
+        url = node.tcpUrl if kind == "tcp" else node.url
+        async with connect(url, msgpack=kind == "msgpack", heartbeatInterval=HEARTBEAT) as client:
             statuses = []
             client.on("statusChanged", statuses.append)
             return await scenario(client, ready, *rooms) | {"statuses": list(statuses)}
@@ -183,19 +185,16 @@ async def test_a_load_test_follows_a_handover(cluster):
     assert (pids, crowd.tally.all.count) == ([cluster.nodes[1].process.pid] * 2, 6)
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+@pytest.mark.parametrize("isFrozen", [False, True], ids=["killed", "frozen"])
 @running
-async def test_a_game_goes_on_when_its_node_is_lost(cluster, blow):
-    node, struck = addWithTcp(cluster), []
+async def test_a_game_goes_on_when_its_node_is_lost(cluster, isFrozen):
+    node = addWithTcp(cluster)
 
     async def strike():
-        node.process.send_signal(blow)
-        struck.append(time.monotonic())
+        cluster.pause(node) if isFrozen else node.process.kill()
 
     reports = await playAll(outlive, node, meanwhile=strike)
     assert reports == fromAll({"moves": ["before", "after"], "statuses": ["reconnecting", "connected"]})
-    # Without the cluster's pace, noticing a frozen node alone would take 15 s.
-    assert time.monotonic() - struck[0] < 5 * LEASE
 
 
 @running

@@ -4,12 +4,16 @@ import asyncio
 import functools
 import json
 import signal
+import sqlite3
 import tempfile
+import time
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from reynard.client import Refusal, connect
+from reynard.store.urls import embeddedFile
 
 from .http import fetch
 from .processes import ServerProcess
@@ -25,7 +29,7 @@ class Cluster:
         self.redis = RedisServer(self.folder, requireProgram("redis-server"))
         self.nodes, self.clients = [], []
         self.config, self.data = self.folder / "server.yaml", self.folder / "data"
-        self._size = size
+        self._size, self._sqliteFile = size, embeddedFile(store or self.data)
         for module in Path(config).parent.glob("[!_]*.py"):
             (self.folder / module.name).symlink_to(module)
         keys = YAML(typ="safe").load(Path(config)) | {"store": store, "drainTime": drainTime}
@@ -55,7 +59,14 @@ class Cluster:
         return self.nodes[-1]
 
     def pause(self, node):
-        node.process.send_signal(signal.SIGSTOP)
+        """Between two of its transactions. One that is frozen with SQLite's lock stops every node until it dies."""
+        with ExitStack() as stack:
+            if self._sqliteFile is not None:
+                database = stack.enter_context(closing(sqlite3.connect(self._sqliteFile, 60, isolation_level=None)))
+                database.execute("BEGIN IMMEDIATE")
+            node.process.send_signal(signal.SIGSTOP)
+            while "State:\tT" not in Path(f"/proc/{node.process.pid}/status").read_text():
+                time.sleep(0.001)
 
     def proceed(self, node):
         node.process.send_signal(signal.SIGCONT)
