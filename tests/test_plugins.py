@@ -1,6 +1,7 @@
 """Finding protocols and stores, and what a bad one is told."""
 
 import json
+import os
 import socket
 from importlib.metadata import EntryPoint
 from typing import Any
@@ -120,8 +121,16 @@ def test_a_bad_store_is_refused_with_its_cause():
     ("targets", "cause"), [(["a:b", "c:d"], "Several .* a:b, c:d"), (["nowhere:b"], "No module named 'nowhere'")]
 )
 def test_a_bad_entry_point_is_refused_with_its_cause(monkeypatch, targets, cause):
-    monkeypatch.setattr(
-        plugins, "entry_points", lambda group, name: [EntryPoint(name, each, group) for each in targets]
-    )
+    monkeypatch.setattr(plugins, "entryPoints", lambda group: [EntryPoint("own", each, group) for each in targets])
     with pytest.raises(PluginError, match=cause):
         loadPlugin("reynard.protocols", "own", IProtocolPlugin)
+
+
+def test_a_package_that_is_installed_while_the_server_runs_is_found(tmp_path, monkeypatch):
+    # The system's clock may not tick between this and the install.
+    os.utime(tmp_path, (0, 0))
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "late" not in plugins.pluginNames("reynard.extensions")
+    (tmp_path / "late-1.dist-info").mkdir()
+    (tmp_path / "late-1.dist-info/entry_points.txt").write_text("[reynard.extensions]\nlate = late:Lobby\n")
+    assert "late" in plugins.pluginNames("reynard.extensions")

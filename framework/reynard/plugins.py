@@ -1,10 +1,12 @@
 """Finds a plug-in by its entry point or a `use:` line, and verifies it against its interface."""
 
+import os
 import pkgutil
 import sys
 import zlib
 from collections.abc import Callable
-from importlib.metadata import entry_points
+from functools import lru_cache
+from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
@@ -16,13 +18,25 @@ class PluginError(Exception):
     """The message names the plug-in and the cause, for the admin."""
 
 
+def entryPoints(group: str) -> EntryPoints:
+    """A search reads a file of every installed package, so it is repeated only once a folder of packages changes."""
+    folders = tuple((folder, os.stat(folder).st_mtime_ns) for folder in sys.path if os.path.exists(folder))
+    found: EntryPoints = _searchPackages(folders).select(group=group)
+    return found
+
+
+@lru_cache(maxsize=1)
+def _searchPackages(cacheKey: object) -> Any:
+    return entry_points()
+
+
 def pluginNames(group: str) -> list[str]:
-    return sorted(entry_points(group=group).names)
+    return sorted(entryPoints(group).names)
 
 
 def loadPlugin(group: str, name: str, interface: Any, *, isClass: bool = False) -> Any:
     """Gives the object that the entry point names. With `isClass`, its instances provide the interface."""
-    found = {each.value: each for each in entry_points(group=group, name=name)}
+    found = {each.value: each for each in entryPoints(group) if each.name == name}
     if not found:
         raise PluginError(
             f"No plug-in called {name!r} is installed under {group}. Choose from: {', '.join(pluginNames(group))}"

@@ -4,7 +4,6 @@ import ast
 import contextlib
 import hashlib
 import importlib
-import importlib.metadata
 import importlib.util
 import sys
 import typing
@@ -16,6 +15,7 @@ from typing import Any
 
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
+from ..plugins import entryPoints
 from .classinfo import ExtensionClassInfo, specOf
 from .misspellings import isBuiltIn
 from .references import ALIAS
@@ -231,7 +231,7 @@ def _folderOf(name: str) -> str | None:
 
 
 def _entryPoint(name: str) -> tuple[str, str]:
-    installed = importlib.metadata.entry_points(group=ENTRY_POINTS)
+    installed = entryPoints(ENTRY_POINTS)
     if name not in installed.names:
         raise ExtensionError(
             f"{name!r} names no class, as `game.py:Lobby` does, and is not an installed extension. "
