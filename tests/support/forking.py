@@ -16,6 +16,19 @@ import sys
 import threading
 
 _asking = threading.Lock()
+# What a server imports only once it needs it. No game is here, since a server must load those by itself.
+_IMPORTED_LATE = (
+    "argon2",
+    "mahjong.hand_calculating.hand",
+    "psycopg",
+    "reynard.app.public",
+    "reynard.cluster.directory.redis",
+    "reynard.cluster.server",
+    "reynard.store.postgresql",
+    "reynard.store.sqlite",
+    "sqlalchemy.dialects.postgresql.psycopg",
+    "uvloop",
+)
 
 
 @functools.cache
@@ -101,11 +114,15 @@ def _serveOrders():
 
 if __name__ == "__main__":
     import gc
+    import importlib
 
-    import reynard.store.sql
-    import reynard.store.sqlite  # noqa: F401
     from reynard.cli.main import main
+    from reynard.config import configFromDict
 
+    for name in _IMPORTED_LATE:
+        importlib.import_module(name)
+    # This finds the installed protocols and features.
+    configFromDict({"zones": {"any": {}}})
     gc.freeze()
     order = _serveOrders()
     os.chdir(order["cwd"])
