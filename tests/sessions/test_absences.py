@@ -4,6 +4,7 @@ import attrs
 import pytest
 
 from reynard import Bot, Refusal, RoomExtension, ZoneExtension, command, event
+from reynard.features.accounts.feature import Accounts
 from reynard.testing import MemoryServer, checkReplay
 from support.checks import oneZone, refused
 
@@ -314,7 +315,7 @@ def test_a_second_login_takes_up_the_role_that_the_account_has_now(start):
     server = start()
     ada = server.register("Ada", "admin")
     ada.joinMe()
-    server._complete(server.registry.zones["test"].features.accounts.repository.setRole(ada.key, "user"))
+    server._complete(server.registry.zones["test"].features.need(Accounts).repository.setRole(ada.key, "user"))
     assert server.login("Ada", password="password").user["role"] == "user"
 
 

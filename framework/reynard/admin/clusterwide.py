@@ -12,6 +12,7 @@ from ..cluster.directory.users import nodeOf
 from ..cluster.errors import unavailable
 from ..cluster.server import NodeServer
 from ..core.refusal import Refusal
+from ..features.moderation.enforcer import Enforcer
 from .endpoints import Caller, Rule, zoneNamed
 from .relay import Answers, Relay
 
@@ -120,7 +121,7 @@ class ClusterWide:
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
         """A guest's own node knows their latest address, which the directory may not."""
-        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.enforcer, None
+        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.need(Enforcer), None
         if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
             user = await enforcer.locateUnlessAccount(arguments["name"])
         return await self._relay.run((user and nodeOf(user)) or self._server.node.id, "impose", caller, arguments)

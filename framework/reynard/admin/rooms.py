@@ -177,7 +177,7 @@ class RoomRoutes:
             group=group,
         )
         try:
-            room = hosted.createRoom(name, options, None, "kept", None, classes.get(extension or ""), settings)
+            room = hosted.openRoom(name, options, hosted.planOf(classes.get(extension or ""), settings), None, "kept")
         except SettingsError as error:
             raise Refusal("badRequest", f"The settings are wrong: {error}") from None
         except ExtensionError as error:

@@ -59,14 +59,14 @@ class UserRoutes:
 
     @endpoint("POST", "zones/{zone}/users/{user}/kick")
     async def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:
-        enforcer = zoneNamed(self._server, zone).features.enforcer
+        enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         target = await enforcer.locateUser(user)
         caller.details["name"] = target.name
         enforcer.kick(target, reason, caller.name)
 
     @endpoint("GET", "sanctions")
     def allSanctions(self, caller: Caller, zone: str | None = None, after: str | None = None) -> dict[str, Any]:
-        enforcers = {each.name: each.features.enforcer for each in zonesNamed(self._server, zone)}
+        enforcers = {each.name: each.features.need(Enforcer) for each in zonesNamed(self._server, zone)}
         page, following = pageAfter(chain.from_iterable(each.inForce() for each in enforcers.values()), after)
         rows = [
             _describeSanction(sanction) | {"zone": name}
@@ -78,7 +78,7 @@ class UserRoutes:
 
     @endpoint("GET", "zones/{zone}/sanctions")
     def sanctions(self, caller: Caller, zone: str, after: str | None = None) -> dict[str, Any]:
-        page, following = pageAfter(zoneNamed(self._server, zone).features.enforcer.inForce(), after)
+        page, following = pageAfter(zoneNamed(self._server, zone).features.need(Enforcer).inForce(), after)
         return {"sanctions": [_describeSanction(each) for each in page], "next": following}
 
     @endpoint("POST", "zones/{zone}/sanctions")
@@ -94,7 +94,7 @@ class UserRoutes:
         reason: str = "",
         seconds: float | None = None,
     ) -> dict[str, Any]:
-        enforcer: Enforcer = zoneNamed(self._server, zone).features.enforcer
+        enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         if name is None and key is None and address is None:
             raise Refusal("badRequest", "Give a name, an address, or both.")
         if key is not None:
@@ -110,7 +110,7 @@ class UserRoutes:
 
     @endpoint("DELETE", "zones/{zone}/sanctions/{id}")
     async def lift(self, caller: Caller, zone: str, id: str) -> dict[str, Any]:
-        enforcer = zoneNamed(self._server, zone).features.enforcer
+        enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         if (sanction := enforcer.sanctions.byId.get(id)) is not None:
             caller.details |= {"kind": sanction.kind, "name": sanction.name, "address": sanction.network}
         remaining, _ = pageAfter(await enforcer.lift(id), None)

@@ -135,7 +135,8 @@ class NodeServer(Server):
             try:
                 for zone in self.sharedZones:
                     await zone.listing.catchUp()
-                    await zone.features.catchUp()
+                    for feature in zone.features:
+                        await feature.catchUp()
             except Refusal:
                 node.isOutOfStep.set()
 

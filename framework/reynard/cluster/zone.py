@@ -72,4 +72,5 @@ class SharedZone(RunningZone):
         deliver(Failure(None, refusal.code, refusal.message), (user,))
 
     async def neverArrived(self, user: User) -> None:
-        await self.features.neverArrived(user)
+        for feature in self.features:
+            await feature.neverArrived(user)

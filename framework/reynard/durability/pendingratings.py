@@ -11,7 +11,7 @@ import msgspec
 
 from ..core.data.codec import DAMAGE, encode
 from ..features.feature import keyPart
-from ..features.ratings.feature import Match
+from ..features.ratings.feature import Match, Ratings
 from ..runtime.context import ZoneContext
 from ..runtime.runner import ExtensionRunner
 
@@ -31,12 +31,12 @@ class PendingRating:
 
     def __call__(self) -> None:
         then = partial(self._zone.repository.delete, self.key) if self.isStored else lambda: None
-        self._zone.features.need("ratings").submit(self.match, self._room, then)
+        self._zone.features.need(Ratings).submit(self.match, self._room, then)
 
 
 def resumePendingRatings(zone: ZoneContext) -> None:
     """Rates the results that were found in the store. They stay there for as long as the zone has ratings off."""
-    if (ratings := zone.features.ratings) is not None:
+    if (ratings := zone.features.get(Ratings)) is not None:
         while zone.repository.unfinished:
             key, packed = zone.repository.unfinished.popitem()
             try:

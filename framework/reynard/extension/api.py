@@ -25,6 +25,8 @@ from ..features.login import LoginService
 from ..features.matchmaking.api import MatchmakingApi
 from ..features.moderation.api import ModerationApi
 from ..features.ratings.api import RatingsApi
+from ..features.variables.feature import Variables
+from ..loading.plans import ExtensionPlan
 from ..runtime.inputs import CallInput, Done, NoInput
 from ..runtime.observer import nameOf
 from ..runtime.runner import ExtensionRunner
@@ -57,15 +59,15 @@ class ApiZone(BotZone, Protocol):
     def roomRunners(self) -> Mapping[Room, ExtensionRunner]: ...
     def attemptOf(self, session: Session) -> Attempt: ...
     def holdsMatch(self, room: Room) -> bool: ...
-    def createRoom(
+    def planOf(self, kind: type | None, settings: Any) -> ExtensionPlan | None: ...
+    def openRoom(
         self,
         name: str,
         options: RoomOptions,
+        plan: ExtensionPlan | None,
         owner: User | None,
         lifetime: Lifetime | None,
         expiresAfter: float | None,
-        kind: type | None,
-        settings: Any,
     ) -> Room: ...
     def runnerOf(self, target: str | Room) -> ExtensionRunner: ...
     def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done: ...
@@ -112,7 +114,7 @@ class Api:
             idleTimeout=idleTimeout,
         )
         self._runner.act("createRoom", name)
-        room = self._zone.createRoom(name, options, owner, lifetime, expiresAfter, extension, settings)
+        room = self._zone.openRoom(name, options, self._zone.planOf(extension, settings), owner, lifetime, expiresAfter)
         self._runner.noteRoomMade(room)
         return room
 
@@ -158,7 +160,7 @@ class Api:
     def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
         """None deletes one."""
         self._runner.act("setUserVariables", user.key, variables)
-        self._runner.zone.features.need("variables").setOfUser(user, variables)
+        self._runner.zone.features.need(Variables).setOfUser(user, variables)
 
     def setRoomVariables(
         self,
@@ -172,7 +174,7 @@ class Api:
         """None deletes one. Without `owner` they are the server's, and stay."""
         claim = Claim(owner.key if owner else None, bool(isPrivate), bool(isPersistent))
         self._on("setRoomVariables", room, variables, claim)
-        self._runner.zone.features.need("variables").setOfRoom(room, variables, owner, claim)
+        self._runner.zone.features.need(Variables).setOfRoom(room, variables, owner, claim)
 
     async def findRooms(
         self,

@@ -4,7 +4,7 @@ from ..core.remote import remote
 from ..core.requests import Request, RoomRequest
 from ..core.sections import OptionalSection
 from .api import FeatureApi
-from .feature import Feature, FeatureZone, answers, keyPart, requireRole, tell
+from .feature import Feature, FeatureZone, OwnerRequest, SeatRequest, answers, keyPart, requireRole, tell
 from .plugins import FeaturePlugin
 
 __all__ = [
@@ -13,8 +13,10 @@ __all__ = [
     "FeaturePlugin",
     "FeatureZone",
     "OptionalSection",
+    "OwnerRequest",
     "Request",
     "RoomRequest",
+    "SeatRequest",
     "answers",
     "keyPart",
     "remote",

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Generic, Protocol
 
 from ..store.keyvalue import Entries
-from .feature import OtherFeatures, Part
+from .feature import FeatureSet, Part
 
 Work = Callable[..., Awaitable[Any]]
 
@@ -44,7 +44,7 @@ class FeatureApi(Generic[Part]):
 
     _part: type[Part]
 
-    def __init__(self, calls: ExtensionCalls, features: OtherFeatures) -> None:
+    def __init__(self, calls: ExtensionCalls, features: FeatureSet) -> None:
         self._calls = calls
         self._features = features
         self._feature = features.need(self._part)

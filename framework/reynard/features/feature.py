@@ -1,16 +1,18 @@
 """The base class of features, and what the server gives them."""
 
 import hashlib
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
+from ..core.data.values import isSame
 from ..core.events import Event
 from ..core.logins import Logins
 from ..core.messages.notices import CoreEvent
 from ..core.model import Room, Session, User, deliver
 from ..core.refusal import Refusal
-from ..core.requests import Request
+from ..core.requests import Request, RoomRequest
 from ..core.roles import Role
+from ..core.roomoptions import RoomOptions
 from ..core.rooms import Rooms
 from ..core.world import World
 from ..core.zone import Zone
@@ -26,6 +28,14 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 _MAX_RECORD_BYTES = 16 * 1024 * 1024
 
 
+class SeatRequest(Request):
+    """May move its user to another room, so it waits until their commands have been answered."""
+
+
+class OwnerRequest(RoomRequest):
+    """The room's owner may send it without being inside."""
+
+
 class ServerServices(Protocol):
     """What the zones of a server have in common."""
 
@@ -39,28 +49,72 @@ class ServerServices(Protocol):
     def everyZone(self) -> Iterable["FeatureZone"]: ...
 
 
-class OtherFeatures(Protocol):
-    """What a feature may ask of the others in its zone."""
+class IdleClocks(Protocol):
+    def acted(self, user: User, room: Room) -> None:
+        """Starts the player's `idleTimeout` again."""
 
-    def __getattr__(self, name: str) -> Any:
-        """The part of that name, or None if it is off."""
 
-    def get(self, kind: type[Part]) -> Part | None: ...
+class FeatureSet:
+    """The parts of features that are running in one zone. A check asks each of them, and the first refusal wins."""
 
-    @overload
-    def need(self, part: type[Part]) -> Part: ...
-    @overload
-    def need(self, part: str) -> Any: ...
+    idle: IdleClocks
 
-    def checkName(self, name: str) -> None: ...
+    def __init__(self, zoneName: str) -> None:
+        self._zoneName = zoneName
+        self._running: dict[str, Feature[Any]] = {}
+        self._sections: dict[str, str] = {}
+        """The YAML section of each part, running or not."""
 
-    def checkSpeech(self, user: User) -> None: ...
+    def __iter__(self) -> Iterator["Feature[Any]"]:
+        # Of a copy, since a reload may change the parts while the caller waits.
+        return iter(list(self._running.values()))
 
-    def filtered(self, value: Any) -> Any: ...
+    def get(self, kind: type[Part]) -> Part | None:
+        """None if that part is off."""
+        return self._running.get(kind.name)  # type: ignore[return-value]
 
-    def screened(self, user: User, value: Any) -> Any: ...
+    def need(self, kind: type[Part]) -> Part:
+        """For an extension, whose author or admin has made a mistake if the feature is off."""
+        if (part := self.get(kind)) is None:
+            section = self._sections.get(kind.name, kind.name)
+            raise RuntimeError(f"Add the section `{section}` to the zone {self._zoneName!r} in the YAML")
+        return part
 
-    def screenedChanges(self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]: ...
+    def checkEntry(self, key: str | None, role: Role, address: str) -> None:
+        for feature in self:
+            feature.checkEntry(key, role, address)
+
+    def checkName(self, name: str) -> None:
+        for feature in self:
+            feature.checkName(name)
+
+    def checkSpeech(self, user: User) -> None:
+        for feature in self:
+            feature.checkSpeech(user)
+
+    def checkShown(self, user: User, value: Any) -> None:
+        for feature in self:
+            feature.checkShown(user, value)
+
+    def hasBlocked(self, user: User, other: User) -> bool:
+        return any(feature.hasBlocked(user, other) for feature in self)
+
+    def filtered(self, value: Any) -> Any:
+        for feature in self:
+            value = feature.filtered(value)
+        return value
+
+    def screened(self, user: User, value: Any) -> Any:
+        """Like `filtered`, and refuses what this user may not show, such as any text while muted."""
+        self.checkShown(user, value)
+        return self.filtered(value)
+
+    def screenedChanges(self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]:
+        """For variables and the like. Deleting one, or sending the value that it has, says nothing."""
+        changed = {
+            name: value for name, value in changes.items() if value is not None and not isSame(present.get(name), value)
+        }
+        return {**changes, **self.screened(user, changed)}
 
 
 class FeatureZone(Protocol):
@@ -73,7 +127,7 @@ class FeatureZone(Protocol):
     otherNodes: OtherNodes
 
     @property
-    def features(self) -> OtherFeatures: ...
+    def features(self) -> FeatureSet: ...
 
     @property
     def runtime(self) -> ServerServices: ...
@@ -91,8 +145,11 @@ class FeatureZone(Protocol):
     def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
         """To a room, or to the zone on every node."""
 
-    def openGame(self, game: str, name: str) -> Room:
-        """Makes a room for one of `matchmaking.games`."""
+    def openRoom(self, name: str, options: RoomOptions, plan: Any) -> Room:
+        """`plan` is the room's extension, as `planner.extension` has given it to the feature's `prepare`, or None."""
+
+    def checkBacklog(self, room: Room) -> None:
+        """Raises if the room's extension is overloaded."""
 
     def checkSeating(self, room: Room) -> None:
         """Raises if the room's extension cannot take a newcomer now."""
@@ -115,7 +172,7 @@ class Feature(Generic[Options]):
     """A feature, or one of its parts, in one zone. The server calls the methods that do nothing here."""
 
     name: ClassVar[str]
-    """Under which others find it, as in `zone.features.friends`."""
+    """No other part may have it."""
 
     def __init__(self, zone: FeatureZone, options: Options) -> None:
         self.zone = zone
@@ -128,8 +185,27 @@ class Feature(Generic[Options]):
     def close(self) -> None:
         """The feature is turned off, or the zone closes."""
 
+    async def finish(self) -> None:
+        """The zone's extensions have stopped. Waits for work that they have started."""
+
     def handleEvent(self, event: Event) -> None:
         """Runs in the middle of a room operation, so it must not start another."""
+
+    async def prepareLogin(self, key: str) -> Callable[[User], None] | None:
+        """Reads what it needs of an account that is logging in. What it gives is called as the user enters."""
+        return None
+
+    def loggedInAgain(self, user: User) -> None:
+        """A second login is about to take the user over from their present session."""
+
+    def remind(self, user: User) -> None:
+        """The user's client has lost track. Sends again what it should know."""
+
+    def checkEntry(self, key: str | None, role: Role, address: str) -> None:
+        """May refuse a login, a resume or an HTTP request. `key` is None for a newcomer without an account."""
+
+    def checkRequest(self, user: User, request: Request) -> None:
+        """May refuse any request of a user but a command."""
 
     def checkName(self, name: str) -> None:
         """May refuse a name that a client has chosen."""
@@ -139,6 +215,10 @@ class Feature(Generic[Options]):
 
     def checkShown(self, user: User, value: Any) -> None:
         """May refuse plain data that a user shows to others."""
+
+    def hasBlocked(self, user: User, other: User) -> bool:
+        """Whether `user` gets no messages or invitations from `other`, and is not matched with them."""
+        return False
 
     def filtered(self, value: Any) -> Any:
         """A client's text or plain data, as others may see it."""

@@ -45,7 +45,7 @@ class LoginService:
     @property
     def isImmediate(self) -> bool:
         """Whether `admitGuest` is all there is to a login."""
-        return self.names.isImmediate and self._zone.features.accounts is None
+        return self.names.isImmediate and self._zone.features.get(Accounts) is None
 
     def admitGuest(self, session: Session, name: str) -> User:
         self._screen(session, name, None)
@@ -55,10 +55,10 @@ class LoginService:
         if attempt.isRegistration:
             await self.names.checkUnused(name)
         zone = self._zone
-        accounts = zone.features.accounts
+        accounts = zone.features.get(Accounts)
         if accounts is None:
             if attempt.externalId is not None:
-                zone.features.need("accounts")
+                zone.features.need(Accounts)
             return await self._claimAndAdmitGuest(session, name)
         zone.logins.checkSession(session)
         if attempt.isRegistration:
@@ -82,12 +82,13 @@ class LoginService:
         zone = self._zone
         while True:
             # Read last, since a role, a block or the YAML may have changed while the password was being checked.
-            friends = zone.features.friends
-            latest, contacts = await asyncio.gather(
-                accounts.repository.byKey(account.key), friends.read(account.key) if friends else asyncio.sleep(0)
+            parts = list(zone.features)
+            latest, onEntry = await asyncio.gather(
+                accounts.repository.byKey(account.key),
+                asyncio.gather(*[part.prepareLogin(account.key) for part in parts]),
             )
             account = latest or account
-            if friends is not zone.features.friends:
+            if parts != list(zone.features):
                 continue
             zone.logins.checkSession(session)
             self._screen(session, account.name, account)
@@ -102,22 +103,21 @@ class LoginService:
                 return rival
             await self.replace(rival, account)
         user = zone.logins.login(session, account.name, key=account.key, role=account.role)
-        if friends is not None and contacts is not None:
-            friends.arrived(user, contacts)
+        for entered in filter(None, onEntry):
+            entered(user)
         return user
 
     def _screen(self, session: Session, name: str, account: Account | None) -> None:
         features = self._zone.features
-        if account is not None:
-            features.enforcer.checkEntry(account.key, account.role, session.address)
-            return
-        if features.moderation is not None:
-            features.moderation.checkName(name)
-        features.enforcer.checkEntry(None, "guest", session.address)
+        if account is None:
+            features.checkName(name)
+            features.checkEntry(None, "guest", session.address)
+        else:
+            features.checkEntry(account.key, account.role, session.address)
 
     def rivalOf(self, account: Account) -> User | None:
         """Who is in the way: the account itself, or a guest who took its name before it was registered."""
-        zone, accounts = self._zone.public, self._zone.features.accounts
+        zone, accounts = self._zone.public, self._zone.features.get(Accounts)
         earlier = zone.userByKey(account.key)
         if earlier is not None and not earlier.isAway and accounts and accounts.options.secondLogin == "refuse":
             raise Refusal("alreadyConnected", "That account is logged in on another connection.")

@@ -1,32 +1,29 @@
 """The features that are running in one zone."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, overload
+from typing import Any
 
 import msgspec
 
 from ..core.data.reader import Reader
-from ..core.data.values import isSame
 from ..core.events import Event
-from ..core.model import User
 from ..core.refusal import Refusal
 from ..core.requests import Request, UnknownOp, opName
-from .feature import Feature, FeatureZone, Part
+from .feature import Feature, FeatureSet, FeatureZone
 from .idle import IdleWatch
 from .plugins import FeaturePlan, handlersOf, partsOf
 
 _RETRY_SECONDS = 1
 
 
-class Features:
-    """Each part of a feature is an attribute, under its `name`. One that is off is None."""
+class Features(FeatureSet):
+    """Starts and stops the parts as the YAML says, and finds the one that answers a request."""
+
+    idle: IdleWatch
 
     def __init__(self, zone: FeatureZone) -> None:
+        super().__init__(zone.name)
         self._zone = zone
-        self._plans: Mapping[str, FeaturePlan] = {}
-        self._sections: dict[str, str] = {}
-        """The YAML section of each part, running or not."""
-        self._running: dict[str, Feature[Any]] = {}
         self._handlers: dict[str, tuple[type[Request], type[Feature[Any]], str]] = {}
         self._readers: dict[str, Reader] = {}
         self.idle = IdleWatch(zone)
@@ -48,31 +45,8 @@ class Features:
                 self._zone.otherNodes.serve(self._running[name])
             self._running[name].options = options
         self._sections = {part.name: section for section, plan in plans.items() for part in partsOf(plan.plugin)}
-        self._plans, self._readers = plans, {}
+        self._readers = {}
         self._handlers = {opName(each[0]): each for plugin, _ in plans.values() for each in handlersOf(plugin)}
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._sections:
-            raise AttributeError(f"No feature has a part called {name!r}")
-        return self._running.get(name)
-
-    def get(self, kind: type[Part]) -> Part | None:
-        return self._running.get(kind.name)  # type: ignore[return-value]
-
-    @overload
-    def need(self, part: type[Part]) -> Part: ...
-    @overload
-    def need(self, part: str) -> Any: ...
-    def need(self, part: Any) -> Any:
-        """For an extension, whose author or admin has made a mistake if the feature is off."""
-        if (name := part if isinstance(part, str) else part.name) not in self._running:
-            section = self._sections.get(name, name)
-            raise RuntimeError(f"Add the section `{section}` to the zone {self._zone.name!r} in the YAML")
-        return self._running[name]
-
-    def optionsOf(self, section: str) -> Any:
-        """None if that feature is off."""
-        return self._plans[section].options if section in self._plans else None
 
     def readRequest(self, unknown: UnknownOp) -> Request | Refusal:
         """Protocols know the requests of installed features, but not those that a `use:` line brings."""
@@ -98,7 +72,7 @@ class Features:
         return handler
 
     async def load(self) -> None:
-        for feature in list(self._running.values()):
+        for feature in self:
             await feature.load()
 
     async def loadEventually(self) -> None:
@@ -110,14 +84,6 @@ class Features:
             if not runtime.isStopping:
                 runtime.world.clock.callLater(_RETRY_SECONDS, lambda: runtime.startTask(self.loadEventually()))
 
-    async def catchUp(self) -> None:
-        for feature in list(self._running.values()):
-            await feature.catchUp()
-
-    async def neverArrived(self, user: User) -> None:
-        for feature in list(self._running.values()):
-            await feature.neverArrived(user)
-
     def close(self) -> None:
         self.idle.close()
         for feature in self._running.values():
@@ -127,29 +93,3 @@ class Features:
         self.idle.handleEvent(event)
         for feature in self._running.values():
             feature.handleEvent(event)
-
-    def checkName(self, name: str) -> None:
-        for feature in self._running.values():
-            feature.checkName(name)
-
-    def checkSpeech(self, user: User) -> None:
-        for feature in self._running.values():
-            feature.checkSpeech(user)
-
-    def filtered(self, value: Any) -> Any:
-        for feature in self._running.values():
-            value = feature.filtered(value)
-        return value
-
-    def screened(self, user: User, value: Any) -> Any:
-        """Like `filtered`, and refuses what this user may not show, such as any text while muted."""
-        for feature in self._running.values():
-            feature.checkShown(user, value)
-        return self.filtered(value)
-
-    def screenedChanges(self, user: User, changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]:
-        """For variables and the like. Deleting one, or sending the value that it has, says nothing."""
-        changed = {
-            name: value for name, value in changes.items() if value is not None and not isSame(present.get(name), value)
-        }
-        return {**changes, **self.screened(user, changed)}

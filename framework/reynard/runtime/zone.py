@@ -28,6 +28,7 @@ from ..features.feature import tell
 from ..features.login import LoginService
 from ..features.nodes import OtherNodes
 from ..features.running import Features
+from ..features.variables.feature import Variables
 from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import structure, unstructure
@@ -92,58 +93,44 @@ class RunningZone:
         self, room: Room, variables: Mapping[str, tuple[Any, bool]], earlier: Mapping[str, tuple[Any, bool]]
     ) -> None:
         """Applies what the YAML has changed since `earlier`."""
-        for name in {**earlier, **variables} if self.features.variables else ():
+        if (feature := self.features.get(Variables)) is None:
+            return
+        for name in {**earlier, **variables}:
             if variables.get(name) != earlier.get(name):
                 value, isPrivate = variables.get(name, (None, True))
                 try:
-                    self.features.need("variables").setOfRoom(room, {name: value}, None, Claim(None, isPrivate))
+                    feature.setOfRoom(room, {name: value}, None, Claim(None, isPrivate))
                 except Refusal as refusal:
                     raise ExtensionError(f"The variable {name!r} of {room.name!r} cannot be set: {refusal}") from None
 
-    def openGame(self, game: str, name: str) -> Room:
-        options = self.features.optionsOf("matchmaking").game(game)
-        return self.openRoom(name, options.roomOptions(game), None, None, None, options.extension)
-
-    def createRoom(
-        self,
-        name: str,
-        options: RoomOptions,
-        owner: User | None,
-        lifetime: Lifetime | None,
-        expiresAfter: float | None,
-        kind: type | None,
-        settings: Any,
-    ) -> Room:
+    def planOf(self, kind: type | None, settings: Any) -> ExtensionPlan | None:
         if kind is None:
             if settings is not None:
                 raise TypeError("settings are those of a room's extension, and this room has none")
-            return self.openRoom(name, options, owner, lifetime, expiresAfter, None)
-        spec = specOf(kind)
-        if not spec.isForRooms:
+            return None
+        if not (spec := specOf(kind)).isForRooms:
             raise TypeError(f"{kind.__name__} is not a RoomExtension")
         settings = structure(spec.settingsType, dict(settings) if isinstance(settings, Mapping) else settings)
-        plan = ExtensionPlan(spec, settings)
         if spec.isOutdated:
-            plan = self.plan.planFor(spec.reference, unstructure(settings))
-        return self.openRoom(name, options, owner, lifetime, expiresAfter, plan)
+            return self.plan.planFor(spec.reference, unstructure(settings))
+        return ExtensionPlan(spec, settings)
 
     def openRoom(
         self,
         name: str,
         options: RoomOptions,
-        owner: User | None,
-        lifetime: Lifetime | None,
-        expiresAfter: float | None,
         plan: ExtensionPlan | None,
+        owner: User | None = None,
+        lifetime: Lifetime | None = None,
+        expiresAfter: float | None = None,
     ) -> Room:
         self.locator.checkOpening()
-        if plan is None:
-            return self.rooms.create(name, options, owner, lifetime, expiresAfter)
-        if plan.spec.durable:
+        if plan is not None and plan.spec.durable:
             checkStorable(plan.settings)
-        extension = plan.instantiate()
+        extension = plan.instantiate() if plan else None
         room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
-        self.openRunner(room, plan, extension)
+        if plan is not None:
+            self.openRunner(room, plan, extension)
         return room
 
     def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
@@ -169,20 +156,24 @@ class RunningZone:
                 self.roomRunners[room].views.resend(user)
         for event in unread:
             user.session.post(event)
-        if self.features.invitations is not None:
-            self.features.invitations.remind(user)
+        for feature in self.features:
+            feature.remind(user)
 
     def takeOver(self, user: User, session: Session) -> None:
-        if self.features.queues is not None:
-            self.features.queues.leave(user, "left")
-        letters = user.session.unreadEvents
+        for feature in self.features:
+            feature.loggedInAgain(user)
+        kept = user.session.unreadEvents
         self.logins.takeOver(user, session)
-        self.showAfresh(user, letters.unread(None) if letters else [])
+        self.showAfresh(user, kept.unread(None) if kept else [])
         self.logins.cameBack(user)
 
     def checkAllowed(self, request: requests.Request) -> None:
         if requests.opName(type(request)) in self.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients do that.")
+
+    def checkBacklog(self, room: Room) -> None:
+        if room in self.roomRunners:
+            self.roomRunners[room].checkBacklog()
 
     def checkSeating(self, room: Room) -> None:
         if room in self.roomRunners:
@@ -333,7 +324,7 @@ class RunningZone:
 
     async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
         if where:
-            rooms: list[Room] = self.features.need("variables").find(where, group, hasSpace, 0, limit)
+            rooms = self.features.need(Variables).find(where, group, hasSpace, 0, limit)
         else:
             rooms = list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
         return await self.locator.addRooms(rooms, where, group, hasSpace, limit)
@@ -366,6 +357,5 @@ class RunningZone:
     def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
         if (forwarding := self.locator.forwardPrivate(message, params)) is not None:
             return forwarding
-        friends = self.features.friends
-        chat.deliverPrivate(message, params, friends is not None and friends.hasBlocked(message.to, message.user))
+        chat.deliverPrivate(message, params, self.features.hasBlocked(message.to, message.user))
         return None

@@ -66,8 +66,8 @@ async def stopZone(zone: RunningZone) -> None:
         await zoneRunner.finishHandlers()
         await zoneRunner.stop()
         zoneRunner.hasStopped = True
-    if zone.features.ratings is not None:
-        await zone.features.ratings.drain()
+    for feature in zone.features:
+        await feature.finish()
 
 
 async def _finishWork(zone: RunningZone) -> None:

@@ -15,7 +15,7 @@ from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
 from ..core.tickets import Ticket, Token, noSession
 from ..extension.errors import repeatedRequest
-from ..features.accounts.feature import Attempt
+from ..features.accounts.feature import Accounts, Attempt
 from ..runtime.inputs import CommandInput
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.services import Runtime
@@ -221,7 +221,7 @@ class RequestDispatcher:
         runners = zone.listeners(events.LoginRequest)
         zone.checkAllowed(request)
         isRegistration = isinstance(request, requests.Register)
-        if isRegistration and zone.features.accounts is None:
+        if isRegistration and zone.features.get(Accounts) is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
         attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(runners))
         attempt.isHashed = bool(digest and not request.password)
@@ -323,7 +323,7 @@ class RequestDispatcher:
             raise noSession()
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
-        zone.features.enforcer.checkEntry(user.key, user.role, link.address)
+        zone.features.checkEntry(user.key, user.role, link.address)
         self.attachLink(link, id, token, seen, isReset)
 
     def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:

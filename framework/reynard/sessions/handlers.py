@@ -13,20 +13,17 @@ from ..core.messages.descriptions import describeMember, describeRoom
 from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..core.roomoptions import RoomOptions
-from ..features.feature import present
-from ..features.matchmaking.requests import AnswerInvitation, QuickJoin
-from ..features.variables.requests import SetRoomVariables, SetUserVariables
+from ..features.feature import OwnerRequest, SeatRequest, present
 from ..runtime.inputs import Done
 from ..runtime.vetoes import finish, runVetoes
 from ..runtime.zone import RunningZone
 
 MOVES = (
-    AnswerInvitation,
     requests.JoinMe,
     requests.JoinRoom,
     requests.LeaveRoom,
     requests.Logout,
-    QuickJoin,
+    SeatRequest,
     requests.SwitchToPlayer,
     requests.SwitchToSpectator,
 )
@@ -34,12 +31,14 @@ MOVES = (
 
 
 def handleRequest(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
-    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | QuickJoin):
+    if user.variables and isinstance(request, requests.JoinMe | requests.JoinRoom | SeatRequest):
         # A join sends the user's variables to everybody in the room.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
     if user.session.hasInherited and isinstance(request, MOVES) and _hasSeatAlready(zone, user, request, done):
         return
+    for feature in zone.features:
+        feature.checkRequest(user, request)
     _HANDLERS.get(type(request), _useFeature)(zone, user, request, done)
 
 
@@ -61,10 +60,8 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
     if isinstance(request, requests.RoomRequest):
         room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
-    # The request will cause turns in these rooms, so it is refused if one of them is overloaded.
-    for each in user.rooms if isinstance(request, SetUserVariables) else filter(None, (room,)):
-        if each in zone.roomRunners:
-            zone.roomRunners[each].checkBacklog()
+        # The request will cause a turn in that room.
+        zone.checkBacklog(room)
     runners = zone.listeners(events.ClientRequest, room)
     data = plain(request) if runners and not request.holdsSecrets else {}
 
@@ -76,8 +73,7 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
 
 
 def _ownedRoom(zone: RunningZone, user: User, request: requests.RoomRequest) -> Room | None:
-    """An owner may set a room's variables without being inside."""
-    if isinstance(request, SetRoomVariables) and request.room is not None:
+    if isinstance(request, OwnerRequest) and request.room is not None:
         room = zone.rooms.find(request.room)
         return room if room.owner is user else None
     return None
@@ -157,18 +153,14 @@ def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, don
     )
     zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
     zone.rooms.checkClientMayOwn(user)
-    matchmaking, moderation = zone.features.optionsOf("matchmaking"), zone.features.moderation
-    if matchmaking is not None and request.group in matchmaking.games:
-        raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
     if request.extension is not None and request.extension not in zone.plan.roomExtensions:
         raise Refusal("notAllowed", "This zone does not let clients use that extension.")
     # Everybody sees a room's name, so it counts as speech.
-    zone.features.enforcer.checkMuted(user)
-    if moderation is not None:
-        moderation.checkName(request.name)
-        moderation.checkName(request.group)
+    zone.features.checkShown(user, request.name)
+    zone.features.checkName(request.name)
+    zone.features.checkName(request.group)
     plan = None if request.extension is None else zone.plan.roomExtensions[request.extension]
-    done(describeRoom(zone.openRoom(request.name, options, user, None, None, plan)), None)
+    done(describeRoom(zone.openRoom(request.name, options, plan, user)), None)
 
 
 def _leaveRoom(zone: RunningZone, user: User, request: requests.LeaveRoom, done: Done) -> None:

@@ -21,6 +21,7 @@ from ..core.serialqueue import SerialQueue
 from ..core.world import World
 from ..durability.saver import RoomSaver
 from ..extension.errors import explain
+from ..features.variables.feature import Variables
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import resolve
@@ -140,7 +141,7 @@ class Replayer(TurnObserver):
         room.isDestroyed = turn.isRoomGone
         if turn.facts is not None:
             room.adjust(turn.facts.options)
-            if (variables := self._zone.features.variables) is not None:
+            if (variables := self._zone.features.get(Variables)) is not None:
                 variables.write(room, turn.facts.variables, turn.facts.claims)
             room.isLocked, room.waitingSince = turn.facts.isLocked, turn.facts.waitingSince
         self._began, self._input = self._loop.time(), self._inputOf(turn)

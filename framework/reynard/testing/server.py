@@ -15,6 +15,7 @@ from ..core.roles import Role
 from ..core.zone import Zone
 from ..extension.errors import ExtensionError, suggest
 from ..extension.routes import HttpResponse
+from ..features.accounts.feature import Accounts
 from ..features.accounts.passwords import Cost
 from ..protocols.native import NativeProtocol
 from ..runtime.inputs import NoInput
@@ -96,7 +97,7 @@ class MemoryServer:
         client = self.connect()
         client.request("register", {"zone": self.zone(zone).name, "nick": nick, "password": "password"})
         if role != "user":
-            self._complete(self._hosted(zone).features.need("accounts").setRole(client.key, role))
+            self._complete(self._hosted(zone).features.need(Accounts).setRole(client.key, role))
         return client
 
     def join(self, nick: str = "", zone: str | None = None) -> ScriptedClient:

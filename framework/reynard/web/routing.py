@@ -51,7 +51,7 @@ def serveRoute(
     payer = payerNow() or Payer(shares, address)
     try:
         shares.takeRoute(payer.share)
-        zone.features.enforcer.checkEntry(None, "guest", address)
+        zone.features.checkEntry(None, "guest", address)
         if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
             raise Refusal("busy", "The server cannot take this request now.")
         spelt, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)

@@ -13,7 +13,9 @@ from ...core.model import Room, Session, User, deliver
 from ...core.refusal import Refusal
 from ...core.seating import freeSeat
 from ...core.tickets import Ticket, Token, noSession
-from ...features.friends.feature import Contacts
+from ...features.friends.feature import Contacts, Friends
+from ...features.matchmaking.queues import Queues
+from ...features.moderation.enforcer import Enforcer
 from ...features.moderation.sanctions import Sanction
 from ...runtime.zone import RunningZone
 from ...sessions.dispatcher import RequestDispatcher
@@ -84,6 +86,7 @@ class Arrivals:
     def pack(self, user: User, move: Move, lastRequest: int, request: PendingRequest | None) -> HandoffState:
         """On the node that the user is leaving."""
         zone, features = self._zone, self._zone.features
+        friends, queues = features.get(Friends), features.get(Queues)
         return HandoffState(
             user=UserSummary.of(user, self._node.id),
             lastRequest=lastRequest,
@@ -92,9 +95,9 @@ class Arrivals:
             twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
             variables=dict(user.variables),
             watches=list(zone.rooms.listing.watchedBy(user)),
-            blocks=features.friends.passingBlocks.get(user.key, {}) if features.friends else {},
-            mute=features.enforcer.sanctions.find("mute", user.key),
-            queue=features.queues.placeOf(user) if features.queues else None,
+            blocks=friends.passingBlocks.get(user.key, {}) if friends else {},
+            mute=features.need(Enforcer).sanctions.find("mute", user.key),
+            queue=queues.placeOf(user) if queues else None,
         )
 
     @remote("Arrivals.expect")
@@ -103,10 +106,10 @@ class Arrivals:
         zone, summary, world = self._zone, handoff.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
         proxy = self._inTransit.proxyFor(summary, ticket, partial(self._turnAway, ticket.digest))
-        friends = zone.features.friends
+        friends = zone.features.get(Friends)
         # Before the first await, so that a message which lifts the mute is not undone.
         if handoff.mute is not None and not handoff.mute.isLasting:
-            zone.features.enforcer.sanctions.remember(handoff.mute)
+            zone.features.need(Enforcer).sanctions.remember(handoff.mute)
         try:
             await self._inTransit.watchRooms(proxy, handoff.watches)
             contacts = await friends.read(summary.key) if friends and summary.role != "guest" else None
@@ -150,7 +153,7 @@ class Arrivals:
     def _check(self, summary: UserSummary) -> None:
         zone = self._zone
         zone.logins.checkSpace(summary.address)
-        zone.features.enforcer.checkEntry(summary.key, summary.role, summary.address)
+        zone.features.checkEntry(summary.key, summary.role, summary.address)
         if zone.users.hasPerson(summary.name) or zone.public.userByKey(summary.key):
             raise Refusal("nameTaken", f"The name {summary.name} is taken on that room's node.")
 
@@ -186,7 +189,7 @@ class Arrivals:
         if expected.refusal is not None:
             raise expected.refusal
         try:
-            self._zone.features.enforcer.checkEntry(summary.key, expected.proxy.role, summary.address)
+            self._zone.features.checkEntry(summary.key, expected.proxy.role, summary.address)
             if self._zone.users.hasPerson(summary.name) or self._zone.public.userByKey(summary.key):
                 raise noSession()
         except Refusal:
@@ -199,17 +202,17 @@ class Arrivals:
         user.variables = handoff.variables
         self._departures.forgetName(user.name)
         self._zone.logins.add(user)
-        if features.friends is not None:
-            features.friends.remember(user.key, features.friends.contactsOf(user.key) or expected.contacts)
-            features.friends.passingBlocks[user.key] = handoff.blocks
+        if (friends := features.get(Friends)) is not None:
+            friends.remember(user.key, friends.contactsOf(user.key) or expected.contacts)
+            friends.passingBlocks[user.key] = handoff.blocks
         return user
 
     def _settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
         zone, handoff = self._zone, expected.handoff
         self._inTransit.handOver(expected.proxy, user)
-        if handoff.queue is not None and zone.features.queues is not None:
-            zone.features.queues.add(user, *handoff.queue)
+        if handoff.queue is not None and (queues := zone.features.get(Queues)) is not None:
+            queues.add(user, *handoff.queue)
         for twin in filter(None, map(zone.public.findRoom, handoff.twins)):
             if hasTwins(twin) and twin is not expected.room:
                 self._enterTwin(user, twin)

@@ -8,7 +8,7 @@ from ...core.model import Session, User
 from ...core.refusal import Refusal
 from ...core.serialqueue import SerialQueue
 from ...core.tickets import Ticket
-from ...features.friends.feature import Contacts
+from ...features.friends.feature import Contacts, Friends
 from ...runtime.zone import RunningZone
 from ..directory.listing import SharedListing
 from ..directory.summaries import UserSummary
@@ -52,7 +52,7 @@ class UsersInTransit:
         self.byKey[proxy.key] = self._users.arriving[proxy.id] = proxy
         # If they have left this node before, messages would go round in a circle.
         self._users.destinations.pop(proxy.id, None)
-        if (friends := self._zone.features.friends) is not None:
+        if (friends := self._zone.features.get(Friends)) is not None:
             friends.remember(proxy.key, contacts)
             friends.passingBlocks[proxy.key] = blocks
 
@@ -72,6 +72,6 @@ class UsersInTransit:
             del self._users.arriving[proxy.id]
         if self.byKey.get(key) is proxy:
             del self.byKey[key]
-            if zone.features.friends is not None and zone.public.userByKey(key) is None:
-                zone.features.friends.remember(key, None)
-                zone.features.friends.passingBlocks.pop(key, None)
+            if (friends := zone.features.get(Friends)) is not None and zone.public.userByKey(key) is None:
+                friends.remember(key, None)
+                friends.passingBlocks.pop(key, None)

@@ -63,7 +63,10 @@ class Friends(Feature[FriendOptions]):
         contacts: Contacts = await self.records("friends").get(keyPart(key), Contacts(), type=Contacts)
         return contacts
 
-    def arrived(self, user: User, contacts: Contacts) -> None:
+    async def prepareLogin(self, key: str) -> Callable[[User], None]:
+        return partial(self._loggedIn, await self.read(key))
+
+    def _loggedIn(self, contacts: Contacts, user: User) -> None:
         self.remember(user.key, contacts)
         self._tellWatchers(Person(user.key, user.name), contacts, isOnline=True)
 

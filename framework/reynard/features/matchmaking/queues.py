@@ -92,6 +92,9 @@ class Queues(Feature[MatchOptions]):
         elif isinstance(event, events.UserJoin | events.SpectatorSwitched) and event.room.playerId(event.user):
             self.leave(event.user, "left")
 
+    def loggedInAgain(self, user: User) -> None:
+        self.leave(user, "left")
+
     def gameOf(self, user: User) -> str | None:
         return self._waiting[user].game if user in self._waiting else None
 
@@ -158,8 +161,7 @@ class Queues(Feature[MatchOptions]):
 
     def _seat(self, group: list[Waiter]) -> None:
         try:
-            self.options.game(group[0].game)
-            room = openGame(self.zone, group[0].game)
+            room = openGame(self.zone, self.options, group[0].game)
         except Exception as error:
             log.error("No room could be made for %r: %s", group[0].game, error)
             for waiter in group:

@@ -7,6 +7,7 @@ from ...core.data.values import isSame, merged
 from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
+from ...core.requests import CreateRoom, Request
 from ...core.roomoptions import Claim
 from ..feature import Feature, FeatureZone, answers
 from ..variables.feature import Variables
@@ -14,16 +15,20 @@ from . import requests
 from .options import MatchOptions
 
 
-def openGame(zone: FeatureZone, game: str) -> Room:
-    world = zone.runtime.world
+def openGame(zone: FeatureZone, options: MatchOptions, game: str) -> Room:
+    world, kind = zone.runtime.world, options.game(game)
     number = world.roomIds.last + 1
     while zone.public.findRoom(name := f"{game[: world.limits.maxNameLength - 12]} {number}") is not None:
         number += 1
-    return zone.openGame(game, name)
+    return zone.openRoom(name, kind.roomOptions(game), kind.extension)
 
 
 class QuickJoins(Feature[MatchOptions]):
     name = "quickJoins"
+
+    def checkRequest(self, user: User, request: Request) -> None:
+        if isinstance(request, CreateRoom) and request.group in self.options.games:
+            raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
 
     def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
         """The user's own room of that game, or else the oldest that has a place and has not kicked them."""
@@ -51,7 +56,7 @@ class QuickJoins(Feature[MatchOptions]):
     def seat(self, user: User, game: str, where: Mapping[str, Any]) -> Room:
         zone, room = self.zone, self.find(user, game, where)
         if room is None:
-            room = openGame(zone, game)
+            room = openGame(zone, self.options, game)
             if where:
                 zone.features.need(Variables).setOfRoom(room, where, None, Claim(None, isPrivate=True))
         if user not in room:

@@ -3,9 +3,10 @@ from typing import Any
 from msgspec import field
 
 from ...core.requests import Request, RoomRequest
+from ..feature import SeatRequest
 
 
-class QuickJoin(Request):
+class QuickJoin(SeatRequest):
     game: str
     where: dict[str, Any] = field(default_factory=dict)
 
@@ -22,7 +23,7 @@ class Invite(RoomRequest):
     name: str
 
 
-class AnswerInvitation(Request):
+class AnswerInvitation(SeatRequest):
     id: int
     accept: bool
     asSpectator: bool = False

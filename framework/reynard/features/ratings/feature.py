@@ -89,7 +89,7 @@ class Ratings(Feature[RatingOptions]):
         self._applying.add(task)
         task.add_done_callback(self._applying.discard)
 
-    async def drain(self) -> None:
+    async def finish(self) -> None:
         while self._applying:
             await asyncio.wait(self._applying)
 

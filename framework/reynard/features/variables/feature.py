@@ -15,6 +15,7 @@ from ...core.messages.descriptions import describeRoom, describeUser
 from ...core.messages.notices import CoreEvent
 from ...core.model import Room, User, deliver
 from ...core.refusal import Refusal
+from ...core.requests import Request
 from ...core.roomoptions import Claim
 from ...core.sections import OptionalSection
 from ..feature import Feature, FeatureZone, answers
@@ -63,6 +64,12 @@ class Variables(Feature[VariableOptions]):
         for key in [key for key in self._roomsClaimedBy if self.zone.public.userByKey(key) is None]:
             for room in list(self._roomsClaimedBy[key]):
                 self._dropClaims(room, key, alsoPersistent=True)
+
+    def checkRequest(self, user: User, request: Request) -> None:
+        if isinstance(request, requests.SetUserVariables):
+            # It will cause a turn in each of the user's rooms.
+            for room in user.rooms:
+                self.zone.checkBacklog(room)
 
     def setOfUser(self, user: User, changes: Mapping[str, Any], byServer: bool = True) -> None:
         self.zone.rooms.checkPresent(user)

@@ -1,13 +1,14 @@
 from typing import Any
 
 from ...core.requests import PageSize, Request, RoomRequest
+from ..feature import OwnerRequest
 
 
 class SetUserVariables(Request):
     variables: dict[str, Any]
 
 
-class SetRoomVariables(RoomRequest):
+class SetRoomVariables(OwnerRequest):
     variables: dict[str, Any]
     isPrivate: bool = False
     isPersistent: bool = False

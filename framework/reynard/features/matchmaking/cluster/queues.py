@@ -132,8 +132,7 @@ class ClusterQueues(Queues):
 
     @remote("SharedQueues.openMatch")
     def openMatch(self, game: str, keys: list[str]) -> int:
-        self.options.game(game)
-        room = openGame(self.zone, game)
+        room = openGame(self.zone, self.options, game)
         for key in keys:
             self.zone.rooms.reserve(room, key)
         return room.id
