@@ -232,6 +232,12 @@ class IDirectory(Interface):
         pass
 
 
+class OptionalSection:
+    """A YAML section that is off unless it is there. `true` turns it on with its defaults."""
+
+    __slots__ = ()
+
+
 class IFeature(Interface):
     """What a zone can turn on in its YAML. `reynard.features.FeaturePlugin` implements it."""
 

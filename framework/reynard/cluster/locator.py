@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from ..core.admission import Asker
 from ..core.events import PrivateMessage
+from ..core.listing import merge
 from ..core.messages.chat import Params
 from ..core.messages.notices import CoreEvent
 from ..core.model import Room, User, deliver
@@ -13,11 +14,12 @@ from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
 from ..extension.result import Answer
 from ..features.feature import tell
+from ..features.nodes import UserSummary
 from ..runtime.inputs import CallInput, Done
 from ..runtime.vetoes import finish
 from ..runtime.zone import RunningZone
-from .directory.rooms import RoomDirectory, merge
-from .directory.summaries import RemoteRoom, UserSummary
+from .directory.rooms import RoomDirectory
+from .directory.summaries import RemoteRoom
 from .directory.users import UserDirectory, nodeOf
 from .errors import DirectoryDown, unavailable
 from .handoff.sender import HandoffSender

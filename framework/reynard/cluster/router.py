@@ -10,9 +10,9 @@ from ..core.messages.notices import CoreEvent, Failure
 from ..core.messages.stream import InterpretedLink, Link
 from ..core.refusal import Refusal
 from ..core.tickets import Token, noSession
+from ..features.nodes import UserSummary
 from ..sessions.dispatcher import RequestDispatcher
 from ..sessions.registry import SessionRegistry
-from .directory.summaries import UserSummary
 from .directory.users import sessionKey
 from .errors import unavailable
 from .handoff.arrivals import Expected

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union
 import attrs
 import msgspec
 
-from ..core.sections import OptionalSection
+from ..interfaces import OptionalSection
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
 from .plugins import fileSection, protocolsOf

@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from ..core.limits.addresses import Networks
 from ..core.limits.options import Seconds
-from ..core.sections import OptionalSection
 from ..features.accounts.repository import DEFAULT_REALM
+from ..interfaces import OptionalSection
 from .secrets import checkSecret
 
 

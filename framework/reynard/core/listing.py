@@ -119,3 +119,11 @@ class RoomListing:
                 "removed": [room.id for room, _ in page if room.isDestroyed],
             }
             deliver(CoreEvent("roomListChanged", None, data), users)
+
+
+def merge(
+    local: Sequence[Room], elsewhere: Sequence[Room], end: int | None, size: int
+) -> tuple[list[Room], int | None]:
+    """One page in the order of ids, and where the next begins. `elsewhere` is complete only up to the id `end`."""
+    rooms = sorted((room for room in (*local, *elsewhere) if end is None or room.id <= end), key=lambda room: room.id)
+    return rooms[:size], rooms[size - 1].id if len(rooms) > size else end

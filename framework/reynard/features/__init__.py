@@ -1,10 +1,10 @@
 """Features: what a zone can turn on in its YAML, a folder each. These are the names for writing one."""
 
-from ..core.remote import remote
 from ..core.requests import Request, RoomRequest
-from ..core.sections import OptionalSection
+from ..interfaces import OptionalSection
 from .api import FeatureApi
 from .feature import Feature, FeatureZone, OwnerRequest, SeatRequest, answers, keyPart, requireRole, tell
+from .nodes import remote
 from .plugins import FeaturePlugin
 
 __all__ = [

@@ -1,11 +1,40 @@
 """The other nodes of a cluster, as a feature sees them."""
 
 from collections.abc import Callable, Mapping
-from typing import ParamSpec
+from typing import Any, ParamSpec, Self, TypeVar
+
+import msgspec
 
 from ..core.model import User
+from ..core.roles import Role
 
 Arguments = ParamSpec("Arguments")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def remote(name: str) -> Callable[[Function], Function]:
+    """Lets other nodes call a method. `name` and the annotations are a wire format between two releases."""
+
+    def mark(method: Function) -> Function:
+        vars(method)["remoteName"] = name
+        return method
+
+    return mark
+
+
+class UserSummary(msgspec.Struct):
+    node: str
+    id: int
+    """0 for a name that is being claimed."""
+    name: str = ""
+    key: str = ""
+    role: Role = "guest"
+    address: str = ""
+    isBot: bool = False
+
+    @classmethod
+    def of(cls, user: User, node: str) -> Self:
+        return cls(node, user.id, user.name, user.key, user.role, user.session.address, user.isBot)
 
 
 class OtherNodes:

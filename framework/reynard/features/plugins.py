@@ -10,8 +10,7 @@ from zope.interface import Invalid, implementer
 from zope.interface.verify import verifyObject
 
 from ..core.requests import CORE_REQUESTS, Request, opName
-from ..core.sections import OptionalSection
-from ..interfaces import IFeature
+from ..interfaces import IFeature, OptionalSection
 from ..plugins import PluginError, loadPlugin, pluginNames
 from .feature import Feature
 

@@ -14,8 +14,8 @@ import msgspec
 from ..core.data.reader import Reader
 from ..core.data.values import LONG_INTEGERS
 from ..core.refusal import Refusal
-from ..core.sections import OptionalSection
 from ..extension.errors import suggest
+from ..interfaces import OptionalSection
 
 KeyPath = tuple[str | int, ...]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.data.codec import encode
 from ...core.indexes import RoomIndex
-from ...core.listing import RoomListing
+from ...core.listing import RoomListing, merge
 from ...core.messages.descriptions import describeRoom
 from ...core.messages.notices import CoreEvent
 from ...core.model import Room, User
@@ -16,7 +16,7 @@ from ...runtime.services import Runtime
 from ...runtime.vetoes import finish
 from ..membership.node import Node
 from ..mobility import canMove
-from .rooms import RoomDirectory, merge
+from .rooms import RoomDirectory
 from .roomupdates import RoomUpdates
 
 Changes = Sequence[tuple[Room, bool]]

@@ -9,13 +9,13 @@ from ...core.model import Session
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...features.accounts.repository import Account
+from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown, NoAnswer, unavailable
 from ..handoff.departures import Departures
 from ..membership.messenger import remote
 from ..membership.node import Node, Peer
 from ..mobility import hasTwins
-from .summaries import UserSummary
 from .users import NAME_REPLACED, UserDirectory
 
 _ATTEMPTS = 10

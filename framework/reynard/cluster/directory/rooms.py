@@ -1,7 +1,7 @@
 """A zone's rooms in the directory: this node's entries, and searches of the other nodes'."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,10 +13,11 @@ from ...core.model import Room, User
 from ...core.names import foldName
 from ...core.roomoptions import Seat
 from ...core.world import World
+from ...features.nodes import UserSummary
 from ...interfaces import DirectoryEntry
 from ..errors import DirectoryDown
 from ..membership.node import Node
-from .summaries import RemoteRoom, RoomSummary, UserSummary
+from .summaries import RemoteRoom, RoomSummary
 
 _decode = msgspec.msgpack.Decoder(RoomSummary).decode
 _MAX_ID = 2**53
@@ -156,11 +157,3 @@ class RoomDirectory:
             with suppress(DirectoryDown):
                 return await self._node.directory.search([self._index(None, False)], 0, count)
         return [], None
-
-
-def merge(
-    local: Sequence[Room], elsewhere: Sequence[Room], end: int | None, size: int
-) -> tuple[list[Room], int | None]:
-    """One page in the order of ids, and where the next begins. `elsewhere` is complete only up to the id `end`."""
-    rooms = sorted((room for room in (*local, *elsewhere) if end is None or room.id <= end), key=lambda room: room.id)
-    return rooms[:size], rooms[size - 1].id if len(rooms) > size else end

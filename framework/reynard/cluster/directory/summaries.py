@@ -5,25 +5,10 @@ from typing import Any, Self
 import msgspec
 
 from ...core.model import Room, User
-from ...core.roles import Role
 from ...core.roomoptions import Lifetime, RoomOptions, Seat
+from ...features.nodes import UserSummary
 
 _MAX_SHOWN_PLAYERS = 16
-
-
-class UserSummary(msgspec.Struct):
-    node: str
-    id: int
-    """0 for a name that is being claimed."""
-    name: str = ""
-    key: str = ""
-    role: Role = "guest"
-    address: str = ""
-    isBot: bool = False
-
-    @classmethod
-    def of(cls, user: User, node: str) -> Self:
-        return cls(node, user.id, user.name, user.key, user.role, user.session.address, user.isBot)
 
 
 class RoomSummary(msgspec.Struct, omit_defaults=True):

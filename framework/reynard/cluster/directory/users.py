@@ -15,12 +15,12 @@ from ...core.messages.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.model import Session, User, deliver
 from ...core.names import foldName
 from ...core.serialqueue import SerialQueue
+from ...features.nodes import UserSummary
 from ...interfaces import DirectoryEntry
 from ...runtime.services import Runtime
 from ..errors import DirectoryDown
 from ..membership.messenger import remote
 from ..membership.node import Node
-from .summaries import UserSummary
 
 _decode = msgspec.msgpack.Decoder(UserSummary).decode
 _BATCH = 500

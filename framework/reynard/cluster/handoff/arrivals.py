@@ -17,10 +17,10 @@ from ...features.friends.feature import Contacts, Friends
 from ...features.matchmaking.queues import Queues
 from ...features.moderation.enforcer import Enforcer
 from ...features.moderation.sanctions import Sanction
+from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ...sessions.dispatcher import RequestDispatcher
 from ...sessions.registry import SessionRegistry
-from ..directory.summaries import UserSummary
 from ..errors import unavailable
 from ..membership.messenger import remote
 from ..membership.node import Node

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from ...core.model import User
+from ...features.nodes import UserSummary
 from ...runtime.services import Runtime
-from ..directory.summaries import UserSummary
 from ..directory.users import UserDirectory
 from ..errors import DirectoryDown
 from ..membership.messenger import remote

@@ -9,9 +9,9 @@ from ...core.refusal import Refusal
 from ...core.serialqueue import SerialQueue
 from ...core.tickets import Ticket
 from ...features.friends.feature import Contacts, Friends
+from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ..directory.listing import SharedListing
-from ..directory.summaries import UserSummary
 from ..directory.users import UserDirectory
 from ..membership.node import Node
 

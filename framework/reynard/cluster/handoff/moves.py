@@ -11,7 +11,7 @@ from typing import Any
 from ...core.admission import Asker
 from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ..directory.summaries import UserSummary
+from ...features.nodes import UserSummary
 from ..errors import unavailable
 from ..membership.node import Node
 from ..mobility import Move, canMove, hasTwins

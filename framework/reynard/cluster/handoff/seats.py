@@ -10,8 +10,8 @@ from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.roomoptions import Seat
 from ...core.seating import freeSeat
+from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
-from ..directory.summaries import UserSummary
 from ..membership.messenger import remote
 from ..membership.node import Node
 

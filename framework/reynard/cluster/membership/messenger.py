@@ -13,7 +13,7 @@ import msgspec
 
 from ...core.data.codec import encode
 from ...core.refusal import Refusal
-from ...core.remote import remote as remote
+from ...features.nodes import remote as remote
 from ...runtime.services import Runtime
 from ...runtime.vetoes import refusalOf
 from ..errors import NoAnswer, unavailable

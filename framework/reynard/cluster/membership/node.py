@@ -13,11 +13,12 @@ import msgspec
 from ...config.cluster import ClusterOptions
 from ...core.data.codec import encode
 from ...core.limits.logthrottle import LogThrottle
+from ...features.nodes import UserSummary
 from ...interfaces import IClusterStore, IDirectory
 from ...runtime.services import Runtime
 from ...store.errors import StoreError
 from ..directory.publisher import PAUSE, Publisher
-from ..directory.summaries import RoomSummary, UserSummary
+from ..directory.summaries import RoomSummary
 from ..errors import DirectoryDown
 from .channels import Channels
 from .ids import isInBlocks

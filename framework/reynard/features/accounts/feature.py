@@ -15,11 +15,10 @@ from ...core.messages.notices import CoreEvent
 from ...core.model import Session, User, deliver
 from ...core.names import cleanName
 from ...core.refusal import Refusal
-from ...core.remote import remote
 from ...core.roles import Role
-from ...core.sections import OptionalSection
-from ...interfaces import Identity
+from ...interfaces import Identity, OptionalSection
 from ..feature import Feature, FeatureZone, answers, requireRole
+from ..nodes import remote
 from . import requests
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
 from .repository import DEFAULT_REALM, Account, AccountRepository, badToken, isOurToken

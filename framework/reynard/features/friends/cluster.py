@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from ...cluster.directory.summaries import UserSummary
 from ...cluster.directory.users import nodeOf
 from ...cluster.errors import DirectoryDown
 from ...cluster.zone import SharedZone
 from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.remote import remote
+from ..nodes import UserSummary, remote
 from . import requests
 from .feature import Contacts, Friends, Person
 

@@ -14,7 +14,7 @@ from ...core.messages.notices import CoreEvent
 from ...core.model import User, deliver
 from ...core.refusal import Refusal
 from ...core.roles import isAccountKey
-from ...core.sections import OptionalSection
+from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, answers, keyPart, present, requireRole, tell

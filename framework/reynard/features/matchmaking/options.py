@@ -6,7 +6,7 @@ from msgspec import Meta
 from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
 from ...core.roomoptions import RoomOptions
-from ...core.sections import OptionalSection
+from ...interfaces import OptionalSection
 
 Points = Annotated[float, Meta(ge=0, le=10**9)]
 

@@ -14,10 +14,10 @@ from ...core.messages.chat import checkText
 from ...core.model import User
 from ...core.names import cleanName
 from ...core.refusal import Refusal
-from ...core.remote import remote
 from ...core.roles import Role, isAccountKey
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, present, tell
+from ..nodes import remote
 from .sanctions import Kind, Sanction, Sanctions, guestsAt
 from .texts import holdsText
 

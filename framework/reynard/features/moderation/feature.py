@@ -10,11 +10,11 @@ from ...core.messages.descriptions import describeUser
 from ...core.messages.notices import CoreEvent
 from ...core.model import User, deliver
 from ...core.refusal import Refusal
-from ...core.remote import remote
 from ...core.roles import ROLES, Role
-from ...core.sections import OptionalSection
+from ...interfaces import OptionalSection
 from ..accounts.feature import Accounts
 from ..feature import Feature, FeatureZone, answers, requireRole
+from ..nodes import remote
 from . import requests
 from .enforcer import Enforcer
 from .flood import FloodOptions, MessageRates, Speaker, Usage

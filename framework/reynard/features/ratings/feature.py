@@ -13,7 +13,7 @@ from ...core import events
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.roles import isAccountKey
-from ...core.sections import OptionalSection
+from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..accounts.repository import Account

@@ -1,8 +1,8 @@
 from typing import Any
 
-from ...cluster.directory.rooms import merge
 from ...cluster.handoff.moves import canMove
 from ...cluster.zone import SharedZone
+from ...core.listing import merge
 from ...core.model import User
 from . import requests
 from .feature import Variables, describeFound

@@ -17,7 +17,7 @@ from ...core.model import Room, User, deliver
 from ...core.refusal import Refusal
 from ...core.requests import Request
 from ...core.roomoptions import Claim
-from ...core.sections import OptionalSection
+from ...interfaces import OptionalSection
 from ..feature import Feature, FeatureZone, answers
 from . import requests
 

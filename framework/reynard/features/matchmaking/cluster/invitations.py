@@ -2,15 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from ....cluster.directory.summaries import UserSummary
 from ....cluster.directory.users import nodeOf
 from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
 from ....core import events
 from ....core.model import Room, User
-from ....core.remote import remote
 from ...feature import tell
 from ...friends.feature import Friends
+from ...nodes import UserSummary, remote
 from .. import requests
 from ..invitations import Invitation, Invitations
 

@@ -16,8 +16,8 @@ from ....cluster.handoff.moves import Move
 from ....cluster.zone import SharedZone
 from ....core.model import User
 from ....core.refusal import Refusal
-from ....core.remote import remote
 from ...friends.feature import Friends
+from ...nodes import remote
 from ..queues import ROUND_SECONDS, Queues, Waiter, formGroups
 from ..quick import openGame
 
