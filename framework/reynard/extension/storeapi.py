@@ -9,8 +9,7 @@ from ..core.data.codec import encode
 from ..durability.redo import TransactionStep
 from ..durability.turnwrites import Step, TurnWrites
 from ..runtime.runner import ExtensionRunner
-from ..store.keyvalue import Entry, KeyValueStore, Transaction
-from ..store.values import encodeValue
+from ..store.keyvalue import Entry, KeyValueStore, Transaction, encodeValue
 
 T = TypeVar("T")
 _ABSENT = object()

@@ -1,16 +1,24 @@
 """Typed values and transactions, over the bytes of a store."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import attrs
+import msgspec
+
+from ..core.data.codec import NOT_DATA, Codec, checkFields, encode
+from ..core.data.differences import firstDifference, groupsIn, survey
 from ..core.refusal import Refusal
 from .keys import checkKeys
-from .values import decodeValue, encodeValue
 
 T = TypeVar("T")
 
 MAX_LIST_LIMIT = 1000
 MAX_TRANSACTION_KEYS = 1000
+
+_codecOf = lru_cache(maxsize=256)(Codec)
 
 
 class Entries(Protocol):
@@ -50,7 +58,7 @@ class KeyValueStore:
         """The value and its version, or `default` and 0."""
         checkKeys(key)
         found = await self._store.read(self._namespace, key)
-        return (default, 0) if found is None else (decodeValue(key, found[0], type), found[1])
+        return (default, 0) if found is None else (_decodeValue(key, found[0], type), found[1])
 
     async def put(self, key: str, value: Any, *, version: int | None = None) -> int:
         """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent."""
@@ -68,7 +76,7 @@ class KeyValueStore:
         if not isinstance(limit, int) or not 1 <= limit <= MAX_LIST_LIMIT:
             raise ValueError(f"limit must be from 1 to {MAX_LIST_LIMIT}, not {limit!r}")
         rows = await self._store.scan(self._namespace, prefix, after, limit)
-        return [Entry(key, decodeValue(key, value, type), version) for key, value, version in rows]
+        return [Entry(key, _decodeValue(key, value, type), version) for key, value, version in rows]
 
     async def transaction(self, work: "Callable[[Transaction], Awaitable[T]]", *, attempts: int = 20) -> T:
         """Runs `work`, commits all of its writes or none, and gives what it returned.
@@ -118,7 +126,7 @@ class Transaction:
             found = await self._store.read(self._namespace, key)
             self._reads.setdefault(key, found or (None, 0))
         value = self._writes[key] if key in self._writes else self._reads[key][0]
-        return default if value is None else decodeValue(key, value, type)
+        return default if value is None else _decodeValue(key, value, type)
 
     def put(self, key: str, value: Any) -> None:
         self._touch(key)
@@ -147,3 +155,37 @@ class Transaction:
         if self._writes or len(self._reads) > 1:
             expected = {key: version for key, (_, version) in self._reads.items()}
             await self._store.commit(self._namespace, expected, self._writes)
+
+
+def encodeValue(key: str, value: Any, maxBytes: int) -> bytes:
+    try:
+        encoded = encode(value)
+        if len(encoded) <= maxBytes:
+            _checkObjects(value)
+    except NOT_DATA as error:
+        raise TypeError(f"The value for {key!r} cannot be stored: {error}") from None
+    if len(encoded) > maxBytes:
+        raise ValueError(f"The value for {key!r} takes {len(encoded)} bytes, and maxStoredBytes is {maxBytes}")
+    return encoded
+
+
+def _checkObjects(value: Any) -> None:
+    """Raises for an object that would not come back as it is, even to a reader who names its class."""
+    groups = [(kind, group) for kind, group in groupsIn(value) if attrs.has(kind) or kind is datetime]
+    for kind, _ in groups:
+        checkFields(kind)
+    for kind, group in groups:
+        try:
+            copies = _codecOf(list[kind]).decode(encode(group))  # type: ignore[valid-type]
+        except NOT_DATA:
+            continue  # It can be read as a dict, and reading it as its class will fail aloud.
+        for original, copy in zip(group, copies, strict=True) if survey(group).digest != survey(copies).digest else ():
+            if difference := firstDifference(original, copy, "$" if kind is datetime else kind.__name__):
+                raise TypeError(difference)
+
+
+def _decodeValue(key: str, value: bytes, kind: Any) -> Any:
+    try:
+        return _codecOf(kind).decode(value)
+    except msgspec.DecodeError as error:
+        raise TypeError(f"The value stored under {key!r} does not fit the type asked for: {error}") from None
