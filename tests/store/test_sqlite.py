@@ -57,9 +57,9 @@ async def test_nodes_checkpoint_only_while_nobody_can_write_and_keep_the_log_sho
 @pytest.mark.parametrize("options", [{"node": "one"}, {"isVisitor": True}])
 async def test_sqlite_makes_no_checkpoints_of_its_own_for_a_process_that_shares_the_file(tmp_path, openStore, options):
     store = await openStore(tmp_path, **options)
-    pragma = store._parts.database._connection.exec_driver_sql
+    pragma = store._database._connection.exec_driver_sql
     found = []
-    await store._inThread(store._parts.worker, lambda: found.append(pragma("PRAGMA wal_autocheckpoint").scalar()), 30)
+    await store._batcher.worker.call(lambda: found.append(pragma("PRAGMA wal_autocheckpoint").scalar()), 30)
     assert found == [0]
 
 

@@ -20,7 +20,7 @@ class Backend(ABC):
     """Where the store is, without credentials."""
 
     node: str | None
-    """A node shares the claim with other nodes."""
+    """The id of a cluster's node, or None for a single server."""
 
     begin: str
     """The SQL that starts a writing transaction."""
@@ -41,23 +41,25 @@ class Backend(ABC):
 
     @abstractmethod
     def connect(self, claim: bool) -> Connection:
-        """Gives a connection in autocommit mode. Once a single server has its claim, any earlier one has ended."""
+        """Gives a connection in autocommit mode.
+
+        With `claim`, it takes the lock that keeps other servers from the store, and that nodes share. Once a single
+        server has that, its earlier connections have ended.
+        """
 
     @abstractmethod
     def release(self) -> None:
         """Gives up what `connect` took, even if it failed. The connection has been closed."""
 
-    @abstractmethod
-    def interrupt(self) -> None:
-        """Ends the wait of the statement that is running, as far as that is possible."""
+    def interrupt(self) -> None:  # noqa: B027
+        """Ends the running statement's wait. SQLite's for a lock ends by itself, and nothing ends one for the disk."""
 
-    @abstractmethod
     def beginOpening(self, connection: Connection) -> None:
         """Starts a transaction that excludes any other opening, even while there are no tables to lock."""
+        connection.exec_driver_sql(self.begin)
 
-    @abstractmethod
-    def endStuckTransaction(self, connection: Connection, node: str) -> None:
-        """Frees the locks of a node that has stopped in mid-transaction, as far as that is possible."""
+    def endStuckTransaction(self, connection: Connection, node: str) -> None:  # noqa: B027
+        """Frees the locks of a node that has stopped in mid-transaction. In SQLite, only its process's end does."""
 
     def committed(self, connection: Connection) -> None:  # noqa: B027
         """Housekeeping after a commit. It must not raise."""

@@ -1,104 +1,99 @@
 """Group commit: what is asked for while one transaction runs goes into the next, together."""
 
 import asyncio
+import logging
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from .backend import Backend
+from ..core.limits.logthrottle import LogThrottle
 from .database import Database, OutcomeUnknown
 from .errors import UNKNOWN, conflict, unavailable
 from .futures import settle
-from .outages import OutageLog
-from .statements import Commit, Evict, Operation, Read, Scan
 from .worker import Worker
+
+log = logging.getLogger("reynard.store")
 
 MAX_QUEUED = 20_000
 MAX_QUEUED_BYTES = 64 * 1024 * 1024
 
-
-class _Request(NamedTuple):
-    operation: Operation
-    future: "asyncio.Future[Any]"
+Step = Callable[[list[Any]], list[Any]]
+"""A method of the database, which gives an outcome for each of its operations."""
+_Batch = dict[Step, dict["asyncio.Future[Any]", Any]]
+"""Each step's operations, under the futures that wait for them."""
 
 
 class Batcher:
     """Lives on the loop, and hands the worker one batch at a time, so nothing here needs a lock."""
 
-    def __init__(
-        self, loop: asyncio.AbstractEventLoop, worker: Worker, backend: Backend, database: Database, deadline: float
-    ) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, database: Database, deadline: float) -> None:
+        self.worker = Worker(loop)
+        self.isIdle = asyncio.Event()
+        """Set while everything that was submitted has its answer."""
+        self.isIdle.set()
         self._loop = loop
-        self._worker = worker
-        self._explain = backend.explain
         self._database = database
         self._deadline = deadline
-        self._outages = OutageLog(backend.name, loop.time)
-        self._queue: list[_Request] = []
-        self._queuedBytes = 0
-        self._running: list[_Request] = []
+        self._queue: _Batch = {}
+        self._queued = self._queuedBytes = 0
+        self._running: _Batch = {}
         self._isStalled = False
-        self._drained = asyncio.Event()
-        self._drained.set()
+        # For the log, which tells when the store fails and when it is back.
+        self._logThrottle = LogThrottle(loop.time)
+        self._refused = 0
+        self._isOutageLogged = self._cannotWrite = False
 
-    def submit(self, operation: Operation, size: int, future: "asyncio.Future[Any]") -> None:
-        request = _Request(operation, future)
+    def submit(self, step: Step, operation: Any, size: int, future: "asyncio.Future[Any]") -> None:
         if self._isStalled:
-            self._refuse([request], "the database still does not answer")
-        elif len(self._queue) >= MAX_QUEUED or self._queuedBytes + size > MAX_QUEUED_BYTES:
-            self._refuse([request], "too much is waiting for the database")
+            self._refuse({step: {future: operation}}, "the database still does not answer")
+        elif self._queued >= MAX_QUEUED or self._queuedBytes + size > MAX_QUEUED_BYTES:
+            self._refuse({step: {future: operation}}, "too much is waiting for the database")
         else:
-            self._queue.append(request)
+            self._queue.setdefault(step, {})[future] = operation
+            self._queued += 1
             self._queuedBytes += size
-            if self._drained.is_set():
-                self._drained.clear()
+            if self.isIdle.is_set():
+                self.isIdle.clear()
                 # The rest of this turn of the loop may add to the batch.
                 self._loop.call_soon(self._startNext)
 
-    async def drain(self) -> None:
-        """Returns when everything that was submitted has its answer."""
-        await self._drained.wait()
-
     def _startNext(self) -> None:
-        batch = self._running = self._takeQueue()
-        if batch:
-            self._worker.run(lambda: self._execute(batch), self._finished, self._deadline, self._giveUp)
+        self._running = self._takeQueue()
+        if self._running:
+            batch = self._running
+            self.worker.run(lambda: self._execute(batch), self._finished, self._deadline, self._giveUp)
         else:
-            self._drained.set()
+            self.isIdle.set()
 
-    def _takeQueue(self) -> list[_Request]:
-        taken, self._queue, self._queuedBytes = self._queue, [], 0
+    def _takeQueue(self) -> _Batch:
+        taken, self._queue, self._queued, self._queuedBytes = self._queue, {}, 0, 0
         return taken
 
-    def _execute(self, batch: list[_Request]) -> list[tuple[list[_Request], list[Any] | Exception]]:
+    def _execute(self, batch: _Batch) -> dict[Step, list[Any] | Exception]:
         """On the worker. Commits go first, so a read sees every commit that was asked for before it."""
         database = self._database
-        steps: dict[type, Callable[[list[Any]], list[Any]]] = {
-            Commit: lambda commits: [version or conflict() for version in database.commit(commits)],
-            Evict: lambda evictions: [database.evict(eviction) for eviction in evictions],
-            Read: database.read,
-            Scan: lambda scans: [database.scan(scan) for scan in scans],
-        }
-        results: list[tuple[list[_Request], list[Any] | Exception]] = []
-        for kind, step in steps.items():
-            if requests := [request for request in batch if type(request.operation) is kind]:
-                try:
-                    results.append((requests, step([request.operation for request in requests])))
-                except Exception as error:
-                    results.append((requests, error))
+        results: dict[Step, list[Any] | Exception] = {}
+        steps: tuple[Step, ...] = database.commit, database.evict, database.read, database.scan
+        for step in filter(batch.__contains__, steps):
+            try:
+                results[step] = step(list(batch[step].values()))
+            except Exception as error:
+                results[step] = error
         return results
 
-    def _finished(self, results: list[tuple[list[_Request], list[Any] | Exception]]) -> None:
+    def _finished(self, results: dict[Step, list[Any] | Exception]) -> None:
         if self._isStalled:
             self._isStalled = False
             self._database.resume()
             return
-        for requests, outcomes in results:
+        for step, outcomes in results.items():
+            requests, isCommit = self._running[step], step == self._database.commit
             if isinstance(outcomes, Exception):
-                self._refuse(requests, self._explain(outcomes), isinstance(outcomes, OutcomeUnknown))
+                cause = self._database.backend.explain(outcomes)
+                self._refuse({step: requests}, cause, isinstance(outcomes, OutcomeUnknown))
                 continue
-            self._outages.succeeded(isinstance(requests[0].operation, Commit))
-            for request, outcome in zip(requests, outcomes, strict=True):
-                settle(request.future, outcome)
+            self._logRecovery(isCommit)
+            for future, outcome in zip(requests, outcomes, strict=True):
+                settle(future, conflict() if isCommit and outcome is None else outcome)
         self._startNext()
 
     def _giveUp(self) -> None:
@@ -107,10 +102,23 @@ class Batcher:
         cause = f"the database did not answer within {self._deadline:g} seconds"
         self._refuse(self._running, cause, isUnknown=True)
         self._refuse(self._takeQueue(), cause)
-        self._running = []
-        self._drained.set()
+        self._running = {}
+        self.isIdle.set()
 
-    def _refuse(self, requests: list[_Request], cause: str, isUnknown: bool = False) -> None:
-        self._outages.failed(cause, len(requests), any(isinstance(each.operation, Commit) for each in requests))
-        for operation, future in requests:
-            settle(future, unavailable(UNKNOWN) if isUnknown and isinstance(operation, Commit) else unavailable())
+    def _refuse(self, batch: _Batch, cause: str, isUnknown: bool = False) -> None:
+        self._refused += sum(map(len, batch.values()))
+        self._cannotWrite |= self._database.commit in batch
+        if self._logThrottle.isDue():
+            name = self._database.backend.name
+            log.error("The store %s is unavailable (%d refused so far): %s", name, self._refused, cause)
+            self._isOutageLogged = True
+        for step, requests in batch.items():
+            for future in requests:
+                settle(future, unavailable(UNKNOWN) if isUnknown and step == self._database.commit else unavailable())
+
+    def _logRecovery(self, isCommit: bool) -> None:
+        # A full disk can still be read.
+        self._cannotWrite &= not isCommit
+        if self._isOutageLogged and not self._cannotWrite:
+            log.info("The store %s works again (%d refused)", self._database.backend.name, self._refused)
+            self._isOutageLogged, self._refused = False, 0

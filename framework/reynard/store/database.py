@@ -4,7 +4,7 @@ import contextlib
 import secrets
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 from sqlalchemy import Connection, select
@@ -14,11 +14,11 @@ from .backend import Backend
 from .errors import StoreError
 from .keys import NODES, encodeKey
 from .schema import entries, makeCurrent, state
-from .statements import Commit, Evict, Read, Scan, Statements
+from .statements import Commit, Place, Scan, Statements
 
 T = TypeVar("T")
 
-# SQLite does not wait at all where that could deadlock.
+# Between two tries for a lock. SQLite itself does not wait at all where that could deadlock.
 _PAUSE = 0.0002
 
 
@@ -32,7 +32,7 @@ class Database:
     def __init__(self, backend: Backend, patience: float, isVisitor: bool) -> None:
         self.isEvicted = False
         self._isVisitor = isVisitor
-        self._backend = backend
+        self.backend = backend
         self._patience = patience
         self._statements = Statements(backend)
         self._connection: Connection | None = None
@@ -46,16 +46,17 @@ class Database:
 
     def _open(self) -> None:
         try:
-            connection = self._connection = self._backend.connect(claim=not self._isVisitor)
-            self._backend.beginOpening(connection)
-            makeCurrent(connection, self._backend.name, mayUpgrade=not self._isVisitor)
-            self._enter(connection)
+            connection = self._connection = self.backend.connect(claim=not self._isVisitor)
+            self.backend.beginOpening(connection)
+            makeCurrent(connection, self.backend.name, mayUpgrade=not self._isVisitor)
+            self._register(connection)
             connection.exec_driver_sql("COMMIT")
         except BaseException:
             self.close()
             raise
 
-    def _enter(self, connection: Connection) -> None:
+    def _register(self, connection: Connection) -> None:
+        """Writes down who has opened the store, within the transaction that opens it."""
         if self._isVisitor:
             # The server counts versions in its memory, so these come from a range that it will never reach.
             self._lastVersion = 2**62 + secrets.randbits(61)
@@ -70,50 +71,50 @@ class Database:
         if connection is not None:
             with contextlib.suppress(SQLAlchemyError):
                 connection.close()
-        self._backend.release()
+        self.backend.release()
 
     def abandon(self) -> None:
         """Nobody waits for the work in hand any more, so no further step of it may start."""
         self._isAbandoned.set()
-        self._backend.interrupt()
+        self.backend.interrupt()
 
     def resume(self) -> None:
         self._isAbandoned.clear()
 
-    def read(self, reads: Sequence[Read]) -> list[tuple[bytes, int] | None]:
-        return self._attempt(lambda connection: self._statements.read(connection, reads))
+    def read(self, places: list[Place]) -> list[tuple[bytes, int] | None]:
+        return self._attempt(lambda connection: self._statements.read(connection, places))
 
-    def scan(self, scan: Scan) -> list[tuple[str, bytes, int]]:
-        return self._attempt(lambda connection: self._statements.scan(connection, scan))
+    def scan(self, scans: list[Scan]) -> list[list[tuple[str, bytes, int]]]:
+        return self._attempt(lambda connection: [self._statements.scan(connection, scan) for scan in scans])
 
-    def commit(self, commits: Sequence[Commit]) -> list[int | None]:
+    def commit(self, commits: list[Commit]) -> list[int | None]:
         """In one transaction. Gives each commit's version, or None for a conflict."""
-        # A failed batch uses up its versions too, so the stored count shows which batch committed last.
-        first = self._lastVersion + 1
-        self._lastVersion += len(commits)
 
         def write(connection: Connection) -> tuple[Connection, list[int | None]]:
-            connection.exec_driver_sql(self._backend.begin)
-            self._statements.lock(connection, None if self._isVisitor else self._lastVersion)
-            outcomes = self._statements.apply(connection, commits, first)
+            connection.exec_driver_sql(self.backend.begin)
+            outcomes = self._statements.apply(connection, commits, self._takeVersions(connection, commits))
             self._checkWanted()
             return connection, outcomes
 
         connection, outcomes = self._attempt(write)
-        self._finish(connection)
-        return outcomes
-
-    def evict(self, eviction: Evict) -> bool:
-        raise StoreError("only a node can evict one")
-
-    def _finish(self, connection: Connection) -> None:
         try:
             connection.exec_driver_sql("COMMIT")
         except Exception:
             if self._recover() or not self._hasCommitted():
                 raise
         else:
-            self._backend.committed(connection)
+            self.backend.committed(connection)
+        return outcomes
+
+    def evict(self, evictions: list[tuple[str, int | None]]) -> list[bool]:
+        raise StoreError("only a node can evict one")
+
+    def _takeVersions(self, connection: Connection, commits: list[Commit]) -> int:
+        """Gives the first of the commits' versions, and locks out the writers that could conflict with them."""
+        # A failed batch uses up its versions too, so the stored count shows which batch committed last.
+        self._lastVersion += len(commits)
+        self._statements.lock(connection, None if self._isVisitor else self._lastVersion)
+        return self._lastVersion - len(commits) + 1
 
     def _attempt(self, work: Callable[[Connection], T]) -> T:
         return self._whenFree(lambda: self._onConnection(work))
@@ -124,7 +125,7 @@ class Database:
             try:
                 return work()
             except Exception as error:
-                if not self._backend.isBusy(error) or time.monotonic() > deadline or self._isAbandoned.wait(_PAUSE):
+                if not self.backend.isBusy(error) or time.monotonic() > deadline or self._isAbandoned.wait(_PAUSE):
                     raise
 
     def _onConnection(self, work: Callable[[Connection], T]) -> T:
@@ -157,7 +158,7 @@ class Database:
             raise StoreError("the connection broke")
         if not self._isSuperseded:
             try:
-                self._connection = self._backend.connect(claim=True)
+                self._connection = self.backend.connect(claim=True)
                 if self._isStillOurs(self._connection):
                     return self._connection
             except BaseException:
@@ -183,7 +184,7 @@ class Database:
             except Exception as error:
                 isHopeless = self._isSuperseded or self.isEvicted
                 if isHopeless or time.monotonic() > deadline or self._isAbandoned.wait(self._patience / 50):
-                    cause = self._backend.explain(error)
+                    cause = self.backend.explain(error)
                     raise OutcomeUnknown(f"the connection broke during a commit of unknown outcome: {cause}") from None
 
     def _checkWanted(self) -> None:

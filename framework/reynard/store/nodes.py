@@ -3,8 +3,6 @@
 Locks are taken in one order: the state's row, then a node's row, then other entries.
 """
 
-from collections.abc import Sequence
-
 from sqlalchemy import Connection, and_, bindparam, select
 
 from .backend import Backend
@@ -12,7 +10,7 @@ from .database import Database, OutcomeUnknown
 from .errors import StoreError
 from .keys import NODES, encodeKey
 from .schema import entries, state
-from .statements import Commit, Evict
+from .statements import Commit
 
 # How many versions a node takes for its own keys. At a thousand blocks a second, 2**53 is 28 years away.
 BLOCK = 10_000
@@ -29,52 +27,47 @@ class NodeDatabase(Database):
         super().__init__(backend, patience, isVisitor=False)
         self._node = node
         self._key = encodeKey(node)
-        self._spare = range(0)
+        # The versions that this node has left, and those from which the current batch takes its own.
+        self._spare = self._block = range(0)
+        self._needsBlock = False
 
-    def commit(self, commits: Sequence[Commit]) -> list[int | None]:
-        count = len(commits)
-        # Versions from a new block are above all others, so those of a key that nodes share still rise.
-        needsBlock = count > len(self._spare) or not all(commit.isOwn for commit in commits)
-        spare, self._spare = self._spare, self._spare[count:]
-
-        def write(connection: Connection) -> tuple[Connection, range, list[int | None]]:
-            connection.exec_driver_sql(self._backend.begin)
-            block = self._takeBlock(connection, count + BLOCK) if needsBlock else spare
-            self._lastVersion = block[count - 1]
-            if not connection.execute(_RENEW, {"node": self._key, "last": self._lastVersion}).rowcount:
-                self.isEvicted = True
-            self._checkEnrolled()
-            outcomes = self._statements.apply(connection, commits, block[0])
-            self._checkWanted()
-            return connection, block, outcomes
-
+    def commit(self, commits: list[Commit]) -> list[int | None]:
         self._checkEnrolled()
-        connection, block, outcomes = self._attempt(write)
+        # Versions from a new block are above all others, so those of a key that nodes share still rise.
+        self._needsBlock = len(commits) > len(self._spare) or not all(commit.isOwn for commit in commits)
+        self._block, self._spare = self._spare, self._spare[len(commits) :]
         try:
-            self._finish(connection)
+            outcomes = super().commit(commits)
         except OutcomeUnknown:
-            if needsBlock:
+            if self._needsBlock:
                 self._spare = range(0)
             raise
         # Only now: another node gets the same block after a rollback.
-        self._spare = block[count:]
+        self._spare = self._block[len(commits) :]
         return outcomes
 
-    def evict(self, eviction: Evict) -> bool:
-        victim = {"node": encodeKey(eviction.node)}
+    def _takeVersions(self, connection: Connection, commits: list[Commit]) -> int:
+        if self._needsBlock:
+            self._block = self._takeBlock(connection, len(commits) + BLOCK)
+        self._lastVersion = self._block[len(commits) - 1]
+        self._checkEnrolled(connection.execute(_RENEW, {"node": self._key, "last": self._lastVersion}).rowcount > 0)
+        return self._block[0]
+
+    def evict(self, evictions: list[tuple[str, int | None]]) -> list[bool]:
+        return [self._evict(node, version) for node, version in evictions]
+
+    def _evict(self, node: str, version: int | None) -> bool:
         delete = entries.delete().where(_ROW)
-        if eviction.version is not None:
-            delete = delete.where(entries.c.version == eviction.version)
+        if version is not None:
+            delete = delete.where(entries.c.version == version)
 
         def write(connection: Connection) -> tuple[Connection, bool]:
-            self._backend.endStuckTransaction(connection, eviction.node)
-            connection.exec_driver_sql(self._backend.begin)
+            self.backend.endStuckTransaction(connection, node)
+            connection.exec_driver_sql(self.backend.begin)
             # Evictions take turns, so of two nodes that evict each other, one stays.
             self._statements.lock(connection, None)
-            if connection.scalar(_VERSION, {"node": self._key}) is None:
-                self.isEvicted = True
-            self._checkEnrolled()
-            isDeleted = bool(connection.execute(delete, victim).rowcount)
+            self._checkEnrolled(connection.scalar(_VERSION, {"node": self._key}) is not None)
+            isDeleted = bool(connection.execute(delete, {"node": encodeKey(node)}).rowcount)
             self._checkWanted()
             return connection, isDeleted
 
@@ -85,13 +78,13 @@ class NodeDatabase(Database):
         except Exception:
             self._recover()
             raise
-        self.isEvicted = isDeleted and eviction.node == self._node
+        self.isEvicted = isDeleted and node == self._node
         return isDeleted
 
-    def _enter(self, connection: Connection) -> None:
+    def _register(self, connection: Connection) -> None:
         block = self._takeBlock(connection, 1 + BLOCK)
         if connection.scalar(_VERSION, {"node": self._key}) is not None:
-            raise StoreError(f"The store {self._backend.name} has a node {self._node} already. An id is used once.")
+            raise StoreError(f"The store {self.backend.name} has a node {self._node} already. An id is used once.")
         # A single server that was cut off learns from this that it is out of date.
         connection.execute(state.update().values(owner=self._owner))
         row = {"namespace": encodeKey(NODES), "key": self._key, "version": block[0], "value": b""}
@@ -104,11 +97,9 @@ class NodeDatabase(Database):
 
     def _storedVersion(self, connection: Connection) -> int:
         # The broken connection's transaction holds the row until it has ended, one way or the other.
-        version: int | None = connection.scalar(_VERSION.with_for_update(), {"node": self._key})
-        if version is None:
-            self.isEvicted = True
-            raise self._evicted()
-        return version
+        version = connection.scalar(_VERSION.with_for_update(), {"node": self._key})
+        self._checkEnrolled(version is not None)
+        return version or 0
 
     def _takeBlock(self, connection: Connection, count: int) -> range:
         """Makes every other `commit` wait for the end of the transaction."""
@@ -120,9 +111,8 @@ class NodeDatabase(Database):
             last = connection.execute(select(state.c.version)).scalar_one()
         return range(last - count + 1, last + 1)
 
-    def _checkEnrolled(self) -> None:
+    def _checkEnrolled(self, hasRow: bool = True) -> None:
+        """Raises if this node's row is gone, or has been found gone before."""
+        self.isEvicted |= not hasRow
         if self.isEvicted:
-            raise self._evicted()
-
-    def _evicted(self) -> StoreError:
-        return StoreError(f"the node {self._node} has been evicted, and may write no more")
+            raise StoreError(f"the node {self._node} has been evicted, and may write no more")

@@ -159,7 +159,7 @@ class PostgresqlBackend(Backend):
                 duplicate.shutdown(socket.SHUT_RDWR)
 
     def beginOpening(self, connection: Connection) -> None:
-        connection.exec_driver_sql(self.begin)
+        super().beginOpening(connection)
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_OPENING})")
 
     def endStuckTransaction(self, connection: Connection, node: str) -> None:

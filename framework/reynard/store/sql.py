@@ -3,30 +3,21 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from zope.interface import implementer
 
 from ..interfaces import Changes, IClusterStore
 from .backend import Backend
-from .batcher import Batcher
+from .batcher import Batcher, Step, log
 from .database import Database
 from .errors import StoreError, unavailable
-from .futures import settle
 from .keys import NODES, checkKeys, encodeKey
 from .nodes import NodeDatabase
-from .outages import log
-from .statements import Commit, Evict, Operation, Place, Read, Scan
-from .worker import Worker
+from .statements import Commit, Place, Scan
 
 # Long, because it includes upgrading a large store.
 _OPEN_DEADLINE = 600
-
-
-class _Parts(NamedTuple):
-    worker: Worker
-    database: Database
-    batcher: Batcher
 
 
 @implementer(IClusterStore)
@@ -49,16 +40,16 @@ class SqlStore:
         `patience` scales the waits for a connection, a lock or a statement. `deadline` bounds a batch as a whole.
         A visitor makes a few changes beside a server that may be running, and does not claim the store.
         """
-        self._node = node
-        self._database: Database | None = None
-        self._location = location
         self._loop = loop
-        self._patience = patience
         self._deadline = deadline
-        self._isVisitor = isVisitor
-        self._parts: _Parts | None = None
+        self._makeDatabase: Callable[[], Database] = lambda: (
+            Database(self.makeBackend(location, patience), patience, isVisitor)
+            if node is None
+            else NodeDatabase(self.makeBackend(location, patience, node), patience, node)
+        )
         # A bad URL or a missing driver shows now.
-        self.makeBackend(location, patience, node)
+        self._database = self._makeDatabase()
+        self._batcher: Batcher | None = None
 
     @staticmethod
     def makeBackend(location: Any, patience: float, node: str | None = None) -> Backend:
@@ -67,41 +58,39 @@ class SqlStore:
 
     @property
     def isEvicted(self) -> bool:
-        return self._database is not None and self._database.isEvicted
+        return self._database.isEvicted
 
     async def open(self) -> None:
-        if self._parts is not None:
+        if self._batcher is not None:
             raise RuntimeError("The store is open already")
-        backend = self.makeBackend(self._location, self._patience, self._node)
-        if self._node is None:
-            database = self._database = Database(backend, self._patience, self._isVisitor)
-        else:
-            database = self._database = NodeDatabase(backend, self._patience, self._node)
-        worker = Worker(self._loop)
+        # A new one, since the thread of an earlier opening may still be using its own.
+        database = self._database = self._makeDatabase()
+        batcher = Batcher(self._loop, database, self._deadline)
         try:
-            await self._inThread(worker, database.open, _OPEN_DEADLINE)
+            await batcher.worker.call(database.open, _OPEN_DEADLINE)
         except BaseException as error:
             database.abandon()
-            worker.stop(database.close)
+            batcher.worker.stop(database.close)
             if isinstance(error, StoreError) or not isinstance(error, Exception):
                 raise
+            backend = database.backend
             raise StoreError(f"Cannot open the store {backend.name}: {backend.explain(error)}") from None
-        self._parts = _Parts(worker, database, Batcher(self._loop, worker, backend, database, self._deadline))
+        self._batcher = batcher
 
     async def close(self) -> None:
-        parts, self._parts = self._parts, None
-        if parts is None:
+        batcher, self._batcher, database = self._batcher, None, self._database
+        if batcher is None:
             return
         try:
-            await parts.batcher.drain()
-            await self._inThread(parts.worker, parts.database.close, self._deadline)
+            await batcher.isIdle.wait()
+            await batcher.worker.call(database.close, self._deadline)
         except TimeoutError:
             log.error("The store did not close within %g seconds", self._deadline)
         finally:
-            parts.worker.stop(parts.database.close)
+            batcher.worker.stop(database.close)
 
     def read(self, namespace: str, key: str) -> "asyncio.Future[tuple[bytes, int] | None]":
-        return self._submit(Read(_placeOf(namespace, key)))
+        return self._submit(self._database.read, _placeOf(namespace, key))
 
     def scan(
         self, namespace: str, prefix: str, after: str | None, limit: int
@@ -109,7 +98,8 @@ class SqlStore:
         first = encodeKey(prefix)
         # The least key after another is that key and a NUL. No key holds the byte FF.
         start = first if after is None else max(first, encodeKey(after) + b"\0")
-        return self._submit(Scan(encodeKey(namespace), start, first + b"\xff", min(max(limit, 0), 2**31 - 1)))
+        scan = Scan(encodeKey(namespace), start, first + b"\xff", min(max(limit, 0), 2**31 - 1))
+        return self._submit(self._database.scan, scan)
 
     def commit(
         self,
@@ -117,18 +107,25 @@ class SqlStore:
         expected: Mapping[str, int],
         writes: Mapping[str, bytes | None],
         also: Changes | None = None,
+        isOwn: bool = False,
     ) -> "asyncio.Future[int]":
-        commit = _encoded(namespace, expected, writes, isOwn=False)
+        # Checked and copied on the caller's thread, so that one caller's mistake cannot fail the batch of the others.
+        space, commit = encodeKey(namespace), Commit({}, {}, {}, isOwn)
+        for key, version in expected.items():
+            commit.expected[space, encodeKey(key)] = version
+        for key, value in writes.items():
+            commit.writes[space, encodeKey(key)] = None if value is None else bytes(value)
         if also is not None:
-            commit = commit._replace(
-                versions={_placeOf(*place): version for place, (_, version) in also.writes.items()}
-            )
             commit.expected.update({_placeOf(*place): version for place, version in also.expected.items()})
             commit.writes.update({_placeOf(*place): value for place, (value, _) in also.writes.items()})
-        return self._commit(commit)
+            commit.versions.update({_placeOf(*place): version for place, (_, version) in also.writes.items()})
+        size = 0
+        for place in (*commit.expected, *commit.writes):
+            size += len(place[0]) + len(place[1])
+        return self._submit(self._database.commit, commit, size + sum(map(len, filter(None, commit.writes.values()))))
 
     def commitOwn(self, namespace: str, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
-        return self._commit(_encoded(namespace, {}, writes, isOwn=True))
+        return self.commit(namespace, {}, writes, isOwn=True)
 
     async def roll(self) -> dict[str, int]:
         return {node: version for node, _, version in await self.scan(NODES, "", None, 2**31)}
@@ -136,36 +133,16 @@ class SqlStore:
     def evict(self, node: str, version: int | None) -> "asyncio.Future[bool]":
         """After a refusal the outcome is unknown, and `roll` shows it."""
         checkKeys(node)
-        return self._submit(Evict(node, version))
+        return self._submit(self._database.evict, (node, version))
 
-    def _commit(self, commit: Commit) -> "asyncio.Future[int]":
-        size = sum(len(space) + len(key) + len(value or b"") for (space, key), value in commit.writes.items())
-        return self._submit(commit, size + sum(len(space) + len(key) for space, key in commit.expected))
-
-    def _submit(self, operation: Operation, size: int = 0) -> "asyncio.Future[Any]":
+    def _submit(self, step: Step, operation: Any, size: int = 0) -> "asyncio.Future[Any]":
         future: asyncio.Future[Any] = self._loop.create_future()
-        if self._parts is None:
-            settle(future, unavailable())
+        if self._batcher is None:
+            future.set_exception(unavailable())
         else:
-            self._parts.batcher.submit(operation, size, future)
-        return future
-
-    def _inThread(self, worker: Worker, work: Callable[[], None], seconds: float) -> "asyncio.Future[None]":
-        future: asyncio.Future[None] = self._loop.create_future()
-        late = TimeoutError(f"no answer within {seconds:g} seconds")
-        worker.run(work, lambda outcome: settle(future, outcome), seconds, lambda: settle(future, late))
+            self._batcher.submit(step, operation, size, future)
         return future
 
 
 def _placeOf(namespace: str, key: str) -> Place:
     return encodeKey(namespace), encodeKey(key)
-
-
-def _encoded(namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None], isOwn: bool) -> Commit:
-    """Checked and copied on the caller's thread, so that one caller's mistake cannot fail the batch of the others."""
-    space = encodeKey(namespace)
-    return Commit(
-        {(space, encodeKey(key)): version for key, version in expected.items()},
-        {(space, encodeKey(key)): None if value is None else bytes(value) for key, value in writes.items()},
-        isOwn,
-    )

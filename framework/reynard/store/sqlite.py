@@ -125,15 +125,6 @@ class SqliteBackend(Backend):
             self._claim.close()
         self._claim = None
 
-    def interrupt(self) -> None:
-        """A wait for a lock ends by itself, and nothing can end a wait for the disk."""
-
-    def beginOpening(self, connection: Connection) -> None:
-        connection.exec_driver_sql(self.begin)
-
-    def endStuckTransaction(self, connection: Connection, node: str) -> None:
-        """Only the end of its process would."""
-
     def isBusy(self, error: BaseException) -> bool:
         code = getattr(getattr(error, "orig", None), "sqlite_errorcode", 0)
         return self.node is not None and code & 0xFF == sqlite3.SQLITE_BUSY

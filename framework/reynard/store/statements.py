@@ -1,6 +1,6 @@
 """The store's operations as SQL. A batch takes the same few statements, whatever its size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
@@ -16,19 +16,10 @@ Place = tuple[bytes, bytes]
 class Commit(NamedTuple):
     expected: dict[Place, int]
     writes: dict[Place, bytes | None]
-    isOwn: bool = False
-    """No other node writes these keys."""
-    versions: Mapping[Place, int] = {}
+    versions: dict[Place, int]
     """What these keys get in place of the commit's version, unless they have a later one."""
-
-
-class Evict(NamedTuple):
-    node: str
-    version: int | None
-
-
-class Read(NamedTuple):
-    place: Place
+    isOwn: bool
+    """No other node writes these keys."""
 
 
 class Scan(NamedTuple):
@@ -36,9 +27,6 @@ class Scan(NamedTuple):
     start: bytes
     end: bytes
     limit: int
-
-
-Operation = Commit | Evict | Read | Scan
 
 
 class Statements:
@@ -96,11 +84,11 @@ class Statements:
             connection.execute(self._put, self._pack(written))
         return outcomes
 
-    def read(self, connection: Connection, reads: Sequence[Read]) -> list[tuple[bytes, int] | None]:
-        places = list({read.place for read in reads})
+    def read(self, connection: Connection, wanted: Sequence[Place]) -> list[tuple[bytes, int] | None]:
+        places = list(set(wanted))
         rows = connection.execute(self._read, self._pack([(*place, at, b"") for at, place in enumerate(places)]))
         found = {places[at]: (value, version) for at, value, version in rows if version is not None}
-        return [found.get(read.place) for read in reads]
+        return list(map(found.get, wanted))
 
     def scan(self, connection: Connection, scan: Scan) -> list[tuple[str, bytes, int]]:
         rows = connection.execute(self._scan, scan._asdict())

@@ -8,8 +8,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-_SHARE_INTERVAL = 0.002
-_SHARE = 0.001
+from .futures import settle
+
+# While a job runs, a busy loop pauses for `_PAUSE` seconds after each `_WATCH_INTERVAL`.
+_WATCH_INTERVAL = 0.002
+_PAUSE = 0.001
 
 
 class Worker:
@@ -18,13 +21,23 @@ class Worker:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self._watches: dict[threading.Event, asyncio.TimerHandle] = {}
         threading.Thread(target=self._serve, name="reynard-store", daemon=True).start()
 
     def run(
         self, work: Callable[[], Any], done: Callable[[Any], None], seconds: float, late: Callable[[], None]
     ) -> None:
         """Calls `done` on the loop with the result or the exception. Before that, `late` if `seconds` have passed."""
-        self._jobs.put(_Job(self._loop, work, done, seconds, late).run)
+        hasEnded = threading.Event()
+        self._watchLater(hasEnded, self._loop.time() + seconds, late)
+        self._jobs.put(lambda: self._perform(work, hasEnded, done))
+
+    def call(self, work: Callable[[], None], seconds: float) -> "asyncio.Future[None]":
+        """As `run`, for a caller that awaits. Raises `TimeoutError` if it is late."""
+        future: asyncio.Future[None] = self._loop.create_future()
+        late = TimeoutError(f"no answer within {seconds:g} seconds")
+        self.run(work, lambda outcome: settle(future, outcome), seconds, lambda: settle(future, late))
+        return future
 
     def stop(self, last: Callable[[], None]) -> None:
         """Ends the thread after the jobs that it has, and `last`."""
@@ -37,48 +50,32 @@ class Worker:
             # Or its batch would stay in memory until the next one.
             del job
 
-
-class _Job:
-    def __init__(
-        self,
-        loop: asyncio.AbstractEventLoop,
-        work: Callable[[], Any],
-        done: Callable[[Any], None],
-        seconds: float,
-        late: Callable[[], None],
-    ) -> None:
-        self._loop = loop
-        self._work = work
-        self._done = done
-        self._late = late
-        self._deadline = loop.time() + seconds
-        self._hasEnded = threading.Event()
-        self._watchLater()
-
-    def run(self) -> None:
+    def _perform(self, work: Callable[[], Any], hasEnded: threading.Event, done: Callable[[Any], None]) -> None:
         try:
-            outcome = self._work()
+            outcome = work()
         except Exception as error:
             outcome = error
-        self._hasEnded.set()
+        hasEnded.set()
         # The loop may have closed.
         with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._finish, outcome)
+            self._loop.call_soon_threadsafe(self._finish, hasEnded, done, outcome)
 
-    def _finish(self, outcome: Any) -> None:
-        self._timer.cancel()
-        self._done(outcome)
+    def _finish(self, hasEnded: threading.Event, done: Callable[[Any], None], outcome: Any) -> None:
+        self._watches.pop(hasEnded).cancel()
+        done(outcome)
 
-    def _watchLater(self) -> None:
-        self._timer = self._loop.call_later(_SHARE_INTERVAL, self._watch, time.monotonic(), time.thread_time())
+    def _watchLater(self, hasEnded: threading.Event, deadline: float, late: Callable[[], None]) -> None:
+        since, cpuSince = time.monotonic(), time.thread_time()
 
-    def _watch(self, since: float, cpuSince: float) -> None:
-        # A busy loop drops the GIL at each system call and has it back before a waiting thread wakes. That also
-        # restarts the wait after which the thread could demand it, so the job would starve unless the loop pauses.
-        isBusy = time.thread_time() - cpuSince > (time.monotonic() - since) / 2
-        if self._hasEnded.wait(_SHARE if isBusy else 0):
-            return
-        if self._loop.time() < self._deadline:
-            self._watchLater()
-        else:
-            self._late()
+        def watch() -> None:
+            # A busy loop drops the GIL at each system call and has it back before a waiting thread wakes. That also
+            # restarts the wait after which the thread could demand it, so the job would starve unless the loop pauses.
+            isBusy = time.thread_time() - cpuSince > (time.monotonic() - since) / 2
+            if hasEnded.wait(_PAUSE if isBusy else 0):
+                return
+            if self._loop.time() < deadline:
+                self._watchLater(hasEnded, deadline, late)
+            else:
+                late()
+
+        self._watches[hasEnded] = self._loop.call_later(_WATCH_INTERVAL, watch)
