@@ -1,5 +1,6 @@
 """The stored form of a durable room, in MessagePack. Every later release must read it: add fields with defaults."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -29,7 +30,7 @@ class SavedMember(msgspec.Struct):
     ticket: SavedTicket | None
     bot: str | None
     role: Role = "guest"
-    variables: dict[str, Any] = {}
+    variables: Mapping[str, Any] = {}
 
 
 class _Versioned(msgspec.Struct):
@@ -56,8 +57,8 @@ class SavedRoom(_Versioned):
     timers: tuple[Timer, ...]
     lastTimerId: int
     isLocked: bool = False
-    variables: dict[str, Any] = {}
-    claims: dict[str, Claim] = {}
+    variables: Mapping[str, Any] = {}
+    claims: Mapping[str, Claim] = {}
     waitingSince: float | None = None
     stamp: int = 0
     """A random number, which shows whether a commit went through when the store's answer was lost."""

@@ -2,22 +2,25 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
-from ..core.clock import Cancellable, Clock
+import msgspec
+
+from ..core.clock import Cancellable
 from ..core.data.codec import encode
 from ..core.model import Room
 from ..core.refusal import Refusal
-from ..core.roomoptions import Claim, RoomOptions, Seat
 from ..extension.bot import BotSession
 from ..extension.randomness import SeededRandom
+from ..loading.plans import ExtensionPlan
 from ..loading.settings import unstructure
 from ..runtime.inputs import CommandInput, HookInput, Input, LoadedExtension, NoInput
 from ..runtime.observer import TurnObserver
 from ..runtime.roster import Member, Roster
-from ..runtime.timers import Timer, Timers
+from ..runtime.services import Runtime
+from ..runtime.timers import Timers
 from ..store.errors import UNKNOWN, unavailable
 from .pendingratings import PendingRating
 from .records import FORMAT, SavedMember, SavedRoom, SavedTicket
@@ -31,6 +34,9 @@ Finish = Callable[[Refusal | None], object]
 class DurableRoom(LoadedExtension, Protocol):
     """The parts of a room that are saved and rolled back, and the way to ask for another try."""
 
+    plan: ExtensionPlan
+    runtime: Runtime
+    record: RoomRecord
     timers: Timers
     roster: Roster
     observer: TurnObserver
@@ -48,102 +54,26 @@ class Checkpoint(NamedTuple):
     """A room between two turns."""
 
     state: bytes
-    random: tuple[Any, ...]
-    timers: tuple[Timer, ...]
-    lastTimerId: int
+    record: SavedRoom
+    """Without its members."""
     members: tuple[Member, ...]
-    reserved: dict[str, Seat]
-    emptySince: float | None
-    options: RoomOptions
-    isLocked: bool
-    variables: Mapping[str, Any]
-    claims: Mapping[str, Claim]
-    waitingSince: float | None
+    """Compared by identity, so that a new `lastRequest` or a confirmed ticket is no reason to save."""
 
 
 class RoomSaver:
-    """Keeps checkpoints and rolls back, which is all that a replay needs. Subclasses also write to the store."""
-
-    isBehind = False
-    """Whether the room has changes that the store has refused, and that nobody may see yet."""
-    isRefusing = False
-    """Whether the store has refused the last change, so that commands are likely to fail."""
+    """Keeps the last checkpoint and rolls back to it, as a replay needs. Subclasses also save it after a turn."""
 
     def __init__(self, runner: DurableRoom) -> None:
+        self.isBehind = False
+        """Whether the room has changes that the store has refused, and that nobody may see yet."""
+        self.isRefusing = False
+        """Whether the store has refused the last change, so that commands are likely to fail."""
         self._runner = runner
-        self.checkpoint = self._capture(packUnchecked(runner.extension.state))
-
-    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
-        """Ends a turn. `finish` gets the refusal that stands, if any."""
-        if refusal is not None:
-            self._rollBack()
-        self._advance(input, refusal)
-        finish(refusal)
-
-    async def commitWithWrites(
-        self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
-    ) -> Refusal | None:
-        """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
-
-        After a conflict, its uses of the store are done again up to `redos` times.
-        """
-        raise NotImplementedError
-
-    def withdraw(self) -> None:
-        """Ends a turn as if it had never begun."""
-        self._rollBack()
-        self._runner.observer.turnWithdrawn()
-
-    def roomLost(self) -> None:
-        pass
-
-    async def flush(self) -> bool:
-        """Saves the last checkpoint, and gives whether the store has it."""
-        return True
-
-    async def saveEarly(self) -> None:
-        """Saves what can be saved while a turn may be under way."""
-
-    def close(self) -> None:
-        pass
-
-    def _advance(self, input: Input, refusal: Refusal | None) -> None:
-        self.checkpoint = self._capture(self._runner.packedState[0] if refusal is None else self.checkpoint.state)
-
-    def _capture(self, state: bytes) -> Checkpoint:
-        runner, room = self._runner, self._runner.room
-        timers, lastId = runner.timers.saved()
-        return Checkpoint(
-            state,
-            runner.random.getstate(),
-            timers,
-            lastId,
-            runner.roster.listed,
-            room.reserved.copy(),
-            room.emptySince,
-            room.options,
-            room.isLocked,
-            room.variables,
-            room.claims,
-            room.waitingSince,
-        )
-
-    def _rollBack(self) -> None:
-        runner = self._runner
-        runner.extension.state = runner.spec.codec.unpack(self.checkpoint.state)
-        runner.random.setstate(self.checkpoint.random)
-        runner.timers.endTurn(undo=True)
-        runner.timers.lastId = self.checkpoint.lastTimerId
-
-
-class _StoringSaver(RoomSaver):
-    def __init__(self, runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> None:
-        super().__init__(runner)
-        self._record = record
-        self._clock = clock
+        self._record = runner.record
         # Copied now, since a save may happen during a reload.
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
-        self._settings = None if runner.room.isConfigured else unstructure(settings)
+        self._settings = None if runner.room.isConfigured else unstructure(runner.plan.settings)
+        self.checkpoint = self._capture(packUnchecked(runner.extension.state))
         self._saved: Checkpoint | None = None
         self._lastWriteFailed = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
@@ -152,6 +82,25 @@ class _StoringSaver(RoomSaver):
         self._deletion: asyncio.Task[bool] | None = None
         # The match results for the next write. None deletes one whose turn was refused, in case it was written.
         self._ratings: dict[str, bytes | None] = {}
+
+    def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
+        """Ends a turn. `finish` gets the refusal that stands, if any."""
+        if refusal is not None:
+            self._rollBack()
+        self._advanceWithUndo(input, refusal)
+        finish(refusal)
+
+    def withdraw(self) -> None:
+        """Ends a turn as if it had never begun."""
+        self._rollBack()
+        self._runner.observer.turnWithdrawn()
+
+    def _rollBack(self) -> None:
+        runner, saved = self._runner, self.checkpoint.record
+        runner.extension.state = runner.spec.codec.unpack(saved.state)
+        runner.random.setstate((saved.randomKey, saved.randomDrawn))
+        runner.timers.endTurn(undo=True)
+        runner.timers.lastId = saved.lastTimerId
 
     @property
     def _isGone(self) -> bool:
@@ -164,6 +113,10 @@ class _StoringSaver(RoomSaver):
     async def commitWithWrites(
         self, turnWrites: TurnWrites, input: Input, ratings: list[PendingRating], redos: int
     ) -> Refusal | None:
+        """Ends a turn that has written to the store. With a refusal, the turn has left no trace.
+
+        After a conflict, its uses of the store are done again up to `redos` times.
+        """
         runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
         repository, key, changes = self._record.repository, self._record.key, turnWrites.changes
         isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not self._record.outlivesRoom
@@ -204,6 +157,7 @@ class _StoringSaver(RoomSaver):
             self._runner.timers.resume()
 
     async def flush(self) -> bool:
+        """Saves the last checkpoint, and gives whether the store has it."""
         if self._isCommitUnknown:
             return False
         if self._isGone:
@@ -213,14 +167,20 @@ class _StoringSaver(RoomSaver):
             return not self._lastWriteFailed
         return True
 
+    async def saveEarly(self) -> None:
+        """Saves what can be saved while a turn may be under way."""
+        if self._spec.saveInterval is not None:
+            await self.flush()
+
     def close(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
             self._timer = None
 
     def _advanceWithUndo(self, input: Input, refusal: Refusal | None, hasWritten: bool = False) -> Callable[[], None]:
+        """Makes a new checkpoint, and gives the way back to the last one."""
         before, member, lastRequest = self.checkpoint, None, 0
-        self._advance(input, refusal)
+        self.checkpoint = self._capture(self._runner.packedState[0] if refusal is None else before.state)
         if type(input) is CommandInput and input.requestId is not None and (hasWritten or self.checkpoint != before):
             member = self._runner.roster.members.get(input.user)
             if member is not None:
@@ -250,39 +210,45 @@ class _StoringSaver(RoomSaver):
             action()
 
         if self._timer is None and self._runner.isActive:
-            self._timer = self._clock.callLater(seconds, due)
+            self._timer = self._runner.runtime.world.clock.callLater(seconds, due)
 
-    def _savedRoom(self, stamp: int = 0) -> SavedRoom:
-        room, point = self._runner.room, self.checkpoint
-        return SavedRoom(
+    def _capture(self, state: bytes) -> Checkpoint:
+        runner, room = self._runner, self._runner.room
+        timers, lastTimerId = runner.timers.saved()
+        randomKey, randomDrawn = runner.random.getstate()
+        record = SavedRoom(
             format=FORMAT,
             id=room.id,
             name=room.name,
-            options=point.options,
+            options=room.options,
             lifetime=room.lifetime,
             ownerKey=room.ownerKey,
             expiresAfter=room.expiresAfter,
-            emptySince=point.emptySince,
-            reserved=point.reserved,
-            members=[_describe(member) for member in point.members],
+            emptySince=room.emptySince,
+            reserved=room.reserved.copy(),
+            members=[],
             extension=self._spec.reference,
             settings=self._settings,
             codeVersion=self._codeVersion,
             shape=self._spec.codec.shape,
-            state=point.state,
-            randomKey=point.random[0],
-            randomDrawn=point.random[1],
-            timers=point.timers,
-            lastTimerId=point.lastTimerId,
-            isLocked=point.isLocked,
-            variables=dict(point.variables),
-            claims=dict(point.claims),
-            waitingSince=point.waitingSince,
-            stamp=stamp,
+            state=state,
+            randomKey=randomKey,
+            randomDrawn=randomDrawn,
+            timers=timers,
+            lastTimerId=lastTimerId,
+            isLocked=room.isLocked,
+            variables=room.variables,
+            claims=room.claims,
+            waitingSince=room.waitingSince,
         )
+        return Checkpoint(state, record, runner.roster.listed)
+
+    def _savedRoom(self, stamp: int = 0) -> SavedRoom:
+        members, lifetime = list(map(_describe, self.checkpoint.members)), self._runner.room.lifetime
+        return msgspec.structs.replace(self.checkpoint.record, members=members, lifetime=lifetime, stamp=stamp)
 
 
-class ImmediateSaver(_StoringSaver):
+class ImmediateSaver(RoomSaver):
     """Commits each change before anybody hears of it."""
 
     def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
@@ -337,16 +303,13 @@ class ImmediateSaver(_StoringSaver):
         finish(refusal)
 
 
-class PeriodicSaver(_StoringSaver):
+class PeriodicSaver(RoomSaver):
     """Saves some time after a change. Only a turn that writes to the store waits for it."""
 
     _hasTried = _isClosed = False
 
     def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
-        if refusal is not None:
-            self._rollBack()
-        self._advanceWithUndo(input, refusal)
-        finish(refusal)
+        super().commit(input, refusal, ratings, finish)
         self._saveLater()
 
     async def commitWithWrites(
@@ -355,9 +318,6 @@ class PeriodicSaver(_StoringSaver):
         failure = await super().commitWithWrites(turnWrites, input, ratings, redos)
         self._saveLater()
         return failure
-
-    async def saveEarly(self) -> None:
-        await self.flush()
 
     def close(self) -> None:
         super().close()
@@ -375,11 +335,10 @@ class PeriodicSaver(_StoringSaver):
             self._write().add_done_callback(lambda write: self._saveLater() if not self._isClosed else None)
 
 
-def saverFor(runner: DurableRoom, record: RoomRecord, clock: Clock, settings: Any) -> RoomSaver | None:
+def saverFor(runner: DurableRoom) -> RoomSaver | None:
     if not runner.spec.durable:
         return None
-    kind = ImmediateSaver if runner.spec.saveInterval is None else PeriodicSaver
-    return kind(runner, record, clock, settings)
+    return ImmediateSaver(runner) if runner.spec.saveInterval is None else PeriodicSaver(runner)
 
 
 def checkStorable(settings: Any) -> None:
@@ -401,5 +360,5 @@ def _describe(member: Member) -> SavedMember:
         ticket=None if ticket is None else SavedTicket(ticket.digest, ticket.secret, ticket.confirmed),
         bot=user.session.reference if isinstance(user.session, BotSession) else None,
         role=user.role,
-        variables=dict(user.variables),
+        variables=user.variables,
     )

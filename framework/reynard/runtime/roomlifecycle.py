@@ -274,7 +274,7 @@ class RoomLifecycle:
 
     def _beginSaving(self) -> None:
         runner = self._runner
-        runner.saver = saverFor(runner, runner.record, runner.runtime.world.clock, runner.plan.settings)
+        runner.saver = saverFor(runner)
         runner.timers.resume()
         if runner.saver is not None and (runner.room.lifetime == "kept" or runner.room.isGame):
             self._checkIdleIn(runner.runtime.world.limits.idleRoomTimeout)

@@ -108,7 +108,9 @@ class Replayer(TurnObserver):
         world.roomIds.skipTo(header.roomId)
         # A new bot has an id of this range until it gets its recorded one.
         world.userIds.skipTo(2**53)
-        runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), MemoryStore(self._loop), None)
+        # A turn that reports a match result commits it, here to a store that is thrown away.
+        (store := MemoryStore(self._loop)).open()
+        runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), store, None)
         self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
         self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
         self._zone.rooms.add(self._room)
