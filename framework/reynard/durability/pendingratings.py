@@ -30,6 +30,7 @@ class PendingRating:
         self._zone, self._room = runner.zone, runner.room
 
     def __call__(self) -> None:
+        """Rates the match, once its turn has been committed."""
         then = partial(self._zone.repository.delete, self.key) if self.isStored else lambda: None
         self._zone.features.need(Ratings).submit(self.match, self._room, then)
 

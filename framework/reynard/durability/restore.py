@@ -41,6 +41,7 @@ class Found:
     """None for a room that may sleep."""
     isConfigured: bool
     keepsRecord: bool = False
+    """Whether its record stays in the store when the room is destroyed."""
 
 
 async def findRooms(zone: RunningZone) -> list[Found]:

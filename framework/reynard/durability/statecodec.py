@@ -15,11 +15,13 @@ from ..core.data.sketch import Sketcher
 from ..extension.errors import ExtensionError
 
 Path = tuple[bytes, ...]
-"""Each key, index or field name is encoded, so that a path means the same in a class and in a dict of its fields."""
+"""The way to a part of the state. Each key, index or field name is encoded, so that a path means the same in a
+class and in a dict of its fields."""
 Shared = list[list[Path]]
+"""For each object that is in several places, the paths to them."""
 
 _ARRAY_OF_TWO = b"\x92"
-_split = msgspec.msgpack.Decoder(tuple[msgspec.Raw, Shared]).decode
+_decodePair = msgspec.msgpack.Decoder(tuple[msgspec.Raw, Shared]).decode
 
 
 class StateCodec:
@@ -38,7 +40,7 @@ class StateCodec:
             encoded = encode(state)
             sketch = self._sketch(state)
             digest, hasShared = survey(state) if sketch is None else (sketch, False)
-            packed = _join(encoded, state) if hasShared else encoded
+            packed = _withSharedPaths(encoded, state) if hasShared else encoded
             if (packed, digest) != last:
                 copy = self._codec.decode(encoded)
                 if self._codec.hasHooks or (digest != last[1] and digest != self._sketch(copy)):
@@ -52,13 +54,13 @@ class StateCodec:
         return packed, digest
 
     def unpack(self, packed: bytes) -> Any:
-        encoded, shared = split(packed)
-        return _share(self._codec.decode(encoded), shared)
+        encoded, shared = _split(packed)
+        return _restoreShared(self._codec.decode(encoded), shared)
 
 
 def packUnchecked(state: Any) -> bytes:
     encoded = encode(state)
-    return _join(encoded, state) if survey(state).hasShared else encoded
+    return _withSharedPaths(encoded, state) if survey(state).hasShared else encoded
 
 
 def tryPack(state: Any) -> bytes | None:
@@ -70,18 +72,18 @@ def tryPack(state: Any) -> bytes | None:
 
 def unpackFields(packed: bytes) -> Any:
     """As dicts, lists and scalars."""
-    encoded, shared = split(packed)
-    return _share(msgspec.msgpack.decode(encoded), shared)
+    encoded, shared = _split(packed)
+    return _restoreShared(msgspec.msgpack.decode(encoded), shared)
 
 
-def split(packed: bytes) -> tuple[bytes, Shared]:
+def _split(packed: bytes) -> tuple[bytes, Shared]:
     if not packed.startswith(_ARRAY_OF_TWO):
         return packed, []
-    encoded, shared = _split(packed)
+    encoded, shared = _decodePair(packed)
     return bytes(encoded), shared
 
 
-def _join(encoded: bytes, state: Any) -> bytes:
+def _withSharedPaths(encoded: bytes, state: Any) -> bytes:
     places: dict[int, list[Path]] = {}
 
     def visit(value: Any, path: Path) -> None:
@@ -97,7 +99,7 @@ def _join(encoded: bytes, state: Any) -> bytes:
     return encode((msgspec.Raw(encoded), [paths for paths in places.values() if len(paths) > 1]))
 
 
-def _share(state: Any, shared: Shared) -> Any:
+def _restoreShared(state: Any, shared: Shared) -> Any:
     groups = {path: number for number, paths in enumerate(shared) for path in paths}
     wanted = {path[:length] for path in groups for length in range(len(path) + 1)}
     firsts: dict[int, Any] = {}

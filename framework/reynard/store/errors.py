@@ -1,6 +1,9 @@
+"""The ways in which a store fails."""
+
 from ..core.refusal import Refusal
 
 UNKNOWN = "The store is unavailable, and the change may or may not have been saved."
+"""The message of a refusal whose commit may have gone through."""
 
 
 class StoreError(Exception):

@@ -19,7 +19,3 @@ def encodeKey(key: str) -> bytes:
     """Unlike a text column, these bytes can hold NUL and lone surrogates, and always sort in code point order."""
     checkKeys(key)
     return key.encode("utf-8", "surrogatepass")
-
-
-def decodeKey(key: bytes) -> str:
-    return key.decode("utf-8", "surrogatepass")

@@ -38,7 +38,8 @@ class SqlStore:
 
         With `node`, an id that is never used again, the store is shared with other nodes.
         `patience` scales the waits for a connection, a lock or a statement. `deadline` bounds a batch as a whole.
-        A visitor makes a few changes beside a server that may be running, and does not claim the store.
+        A visitor, such as `reynard user`, makes a few changes beside a server that may be running. It takes no claim,
+        which is the lock that keeps a second server from the store.
         """
         self._loop = loop
         self._deadline = deadline

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
 
 from .backend import Backend
-from .keys import decodeKey
 from .schema import entries, state
 
 Place = tuple[bytes, bytes]
@@ -92,7 +91,7 @@ class Statements:
 
     def scan(self, connection: Connection, scan: Scan) -> list[tuple[str, bytes, int]]:
         rows = connection.execute(self._scan, scan._asdict())
-        return [(decodeKey(key), value, version) for key, value, version in rows]
+        return [(key.decode("utf-8", "surrogatepass"), value, version) for key, value, version in rows]
 
     def _versionsOf(self, connection: Connection, places: list[Place]) -> dict[Place, int]:
         if not places:

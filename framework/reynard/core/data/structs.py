@@ -21,12 +21,12 @@ _ABSENT = object()
 
 
 class _Structs:
-    _forbidsUnknown = False
-
-    def __init__(self) -> None:
+    def __init__(self, forbidsUnknown: bool = False) -> None:
+        self._forbidsUnknown = forbidsUnknown
         self.classes: dict[type, type] = {}
         """The attrs class that each Struct is for."""
-        self._twins: dict[type, Any] = {}
+        # The class that each subclass from `_subclassOf` stands in for.
+        self._originals: dict[type, Any] = {}
         self._made: dict[tuple[type, tuple[Any, ...]], Any] = {}
 
     def substitute(self, kind: Any, variables: Mapping[Any, Any] | None = None) -> Any:
@@ -42,7 +42,7 @@ class _Structs:
         if isinstance(cls := origin or kind, type) and attrs.has(cls):
             return self._structFor(cls, parts)
         if isinstance(kind, type) and self._holdsAttrs(kind, ()):
-            return self._twinOf(kind)
+            return self._subclassOf(kind)
         if parts == arguments:
             return kind
         if origin in (Union, types.UnionType):
@@ -56,14 +56,14 @@ class _Structs:
         hints = typing.get_type_hints(kind).values() if isRecord and kind not in within else ()
         return attrs.has(kind) or any(self._holdsAttrs(each, (*within, kind)) for each in hints)
 
-    def _twinOf(self, cls: Any) -> Any:
+    def _subclassOf(self, cls: Any) -> Any:
         """For a TypedDict, a NamedTuple or a dataclass: a subclass whose annotations have the Structs."""
         if (cls, ()) not in self._made:
             body = {"__module__": cls.__module__, "__slots__": (), "__post_init__": lambda self: None}
-            twin = self._made[cls, ()] = types.new_class(cls.__name__, (cls,), {}, lambda names: names.update(body))
-            self._twins[twin] = cls
+            subclass = types.new_class(cls.__name__, (cls,), {}, lambda names: names.update(body))
+            self._made[cls, ()], self._originals[subclass] = subclass, cls
             hints = typing.get_type_hints(cls, include_extras=True)
-            twin.__annotations__ = {name: self.substitute(hint) for name, hint in hints.items()}
+            subclass.__annotations__ = {name: self.substitute(hint) for name, hint in hints.items()}
         return self._made[cls, ()]
 
     def _structFor(self, cls: type, arguments: tuple[Any, ...]) -> Any:
@@ -91,7 +91,7 @@ class _Structs:
 
         if (cls := self.classes.get(type(value))) is None:
             value = replaceParts(value, buildPart)
-            return value if (original := self._twins.get(type(value))) is None else _asOriginal(original, value)
+            return value if (original := self._originals.get(type(value))) is None else _asOriginal(original, value)
         given = msgspec.structs.asdict(value)
         fields = {name: buildPart(name, part) for name, part in given.items() if part is not _ABSENT}
         try:
@@ -108,10 +108,6 @@ class _Structs:
 
 class NewObjects(_Structs):
     """For input. An object is made as if the code had called its class."""
-
-    def __init__(self, forbidsUnknown: bool) -> None:
-        super().__init__()
-        self._forbidsUnknown = forbidsUnknown
 
     def _fieldsOf(self, cls: type) -> "list[attrs.Attribute[Any]]":
         return [field for field in attrs.fields(cls) if field.init]
@@ -134,13 +130,13 @@ class StoredObjects(_Structs):
         return made
 
 
-def _asOriginal(cls: Any, twin: Any) -> Any:
-    if isinstance(twin, tuple):
-        return cls._make(twin)
-    object.__setattr__(twin, "__class__", cls)
+def _asOriginal(cls: Any, subclass: Any) -> Any:
+    if isinstance(subclass, tuple):
+        return cls._make(subclass)
+    object.__setattr__(subclass, "__class__", cls)
     if hasattr(cls, "__post_init__"):
-        twin.__post_init__()
-    return twin
+        subclass.__post_init__()
+    return subclass
 
 
 def _defaultOf(field: "attrs.Attribute[Any]") -> Any:

@@ -1,6 +1,5 @@
 """Plain data: what every protocol can carry, and every client gets as it was given."""
 
-import dataclasses
 import enum
 import gc
 import math
@@ -14,6 +13,7 @@ import msgspec
 
 from ..limits.options import Limits
 from ..refusal import Refusal
+from .parts import fieldNames, partsOf, pathTo
 
 SAFE_INTEGERS = range(-(2**53), 2**53 + 1)
 """Those that JavaScript does not round."""
@@ -123,11 +123,19 @@ def nests(copy: Any, levels: int) -> bool:
 
 
 def _check(value: Any, path: str, integers: range, levels: int) -> None:
-    if (parts := _partsOf(value, path)) is not None:
+    """Visits each part, to raise with the path of the first fault."""
+    while isinstance(value, enum.Enum):
+        value = value.value
+    isRecord = fieldNames(type(value)) is not None
+    if isRecord or isinstance(value, dict | list | tuple | set | frozenset):
+        if isinstance(value, dict):
+            _checkKeys(value, path)
         if levels <= 0:
             raise ValueError(f"{path[:100]}... cannot be sent: it is nested more than {MAX_DEPTH} deep, or in itself")
-        for step, part in parts:
-            _check(part, path + step, integers, levels - 1)
+        for step, part in partsOf(value):
+            # msgspec leaves these fields out.
+            if not (isRecord and (part is msgspec.UNSET or (attrs.has(type(value)) and str(step).startswith("_")))):
+                _check(part, pathTo(path, value, step), integers, levels - 1)
         return
     try:
         scalar = msgspec.to_builtins(value, enc_hook=refuseUnplain)
@@ -140,26 +148,6 @@ def _check(value: Any, path: str, integers: range, levels: int) -> None:
         raise ValueError(f"{path} cannot be sent: JSON has no {scalar}. Send None or a finite number")
     if type(scalar) is int and scalar not in integers:
         raise ValueError(f"{path} cannot be sent: clients would round an integer as large as {scalar}. Send it as text")
-
-
-def _partsOf(value: Any, path: str) -> list[tuple[str, Any]] | None:
-    """Each item or field, after the step that leads to it. None for a scalar."""
-    if isinstance(value, enum.Enum):
-        return _partsOf(value.value, path)
-    if isinstance(value, dict):
-        _checkKeys(value, path)
-        return [(f"[{key!r}]", item) for key, item in value.items()]
-    if isinstance(value, list | tuple | set | frozenset):
-        return [(f"[{index}]", item) for index, item in enumerate(value)]
-    if isinstance(value, msgspec.Struct):
-        names = list(value.__struct_fields__)
-    elif attrs.has(type(value)):
-        names = [name for name in attrs.fields_dict(type(value)) if not name.startswith("_")]
-    elif dataclasses.is_dataclass(type(value)):
-        names = [field.name for field in dataclasses.fields(value)]
-    else:
-        return None
-    return [(f".{name}", part) for name in names if (part := getattr(value, name, msgspec.UNSET)) is not msgspec.UNSET]
 
 
 def _checkKeys(keys: Iterable[Any], path: str) -> None:
