@@ -1,0 +1,29 @@
+"""Checks the links between the pages."""
+
+import re
+from urllib.parse import unquote
+
+import pytest
+
+from support.pages import FENCED, PAGES, prose
+from support.processes import ROOT
+
+
+def anchorsOf(path):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", path.read_text("utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_relative_link_resolves(page):
+    def resolves(link):
+        name, _, anchor = unquote(link).partition("#")
+        target = (ROOT / page).parent / name if name else ROOT / page
+        return target.exists() and (not anchor or anchor in anchorsOf(target))
+
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)", prose(page))
+    assert [link for link in links if not resolves(link)] == []
+
+
+def test_the_readme_links_to_every_page():
+    assert [page for page in PAGES if page != "README.md" and f"]({page})" not in PAGES["README.md"]] == []
