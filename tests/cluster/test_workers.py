@@ -16,7 +16,7 @@ from types import SimpleNamespace
 import pytest
 
 from reynard.app.workers import WorkerSlot
-from reynard.cli.main import _asWorker
+from reynard.cli.serve import _asWorker
 from reynard.client import connect
 from reynard.config import ConfigError, configFromDict
 from support.cluster import readiness

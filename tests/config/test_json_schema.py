@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from reynard.cli.main import main
 from reynard.config import ConfigError, jsonschema
-from reynard.config.schema import readKeys
+from reynard.config.load import readKeys
 from reynard.config.sections import FileSection
 from support.processes import ROOT
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reynard.config import ConfigError, loadConfig
-from reynard.config.schema import readKeys
+from reynard.config.load import readKeys
 from reynard.testing import MemoryServer
 from reynard.testing.replay import replayFile
 from support.processes import ROOT

@@ -8,7 +8,8 @@ import attrs
 import pytest
 
 import reynard
-from reynard.cli.main import main, portOptions
+from reynard.cli.main import main
+from reynard.cli.serve import portOptions
 from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
 from reynard.config.plugins import fileSection, protocolsOf

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import click
 
 from ..config import ConfigError
+from ..config.load import dataFolder, readKeys
 from ..config.plugins import storesOf
-from ..config.schema import dataFolder, readKeys
 from ..config.sections import FileSection
 from ..core.names import cleanName
 from ..core.refusal import Refusal
@@ -22,7 +22,7 @@ from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
 from ..features.accounts.repository import DEFAULT_REALM, Account, AccountRepository
 from ..store.errors import StoreError
 from ..store.location import makeStore
-from .storelocation import Command, storeOptions
+from .store import Command, storeOptions
 
 _ROLE = click.Choice(ROLES[1:])
 

@@ -1,0 +1,56 @@
+"""`reynard backup` and `reynard restore`, and the options by which a command finds the store."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ..config import ConfigError
+from ..config.load import dataFolder, readKeys
+from ..store.errors import StoreError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def storeOptions(command: Command) -> Command:
+    path = click.Path(path_type=Path)
+    click.option("--data", type=path, help="The data folder, if `reynard serve` is given one.")(command)
+    click.option("--config", type=path, help="The server's YAML. Without it, the demo's store.")(command)
+    return command
+
+
+@contextmanager
+def storeAt(config: Path | None, data: Path | None) -> Iterator[Path | str]:
+    try:
+        yield (readKeys(config, only="store").store if config else None) or dataFolder(config, data)
+    except (ConfigError, StoreError) as error:
+        click.echo(str(error), err=True)
+        raise SystemExit(1) from None
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@storeOptions
+@click.option("--force", is_flag=True, help="Replace FILE if it is an earlier backup.")
+def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> None:
+    """Copy the embedded store to FILE. The server may be running."""
+    from ..store.backups import backUp
+
+    with storeAt(config, data) as location:
+        copied = backUp(location, file, mayReplace=force)
+    click.echo(f"Backed up {copied.store} to {file}. Entries: {copied.entries}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@storeOptions
+def restore(file: Path, config: Path | None, data: Path | None) -> None:
+    """Make the backup FILE the embedded store, and keep the present one. Stop the server first."""
+    from ..store.backups import restoreFrom
+
+    with storeAt(config, data) as location:
+        copied = restoreFrom(location, file)
+    click.echo(f"Restored {copied.store} from {file}. Entries: {copied.entries}.")
+    click.echo(f"The store that it replaced is kept in {copied.kept}" if copied.kept else "There was no store before.")
