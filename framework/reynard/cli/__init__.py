@@ -1,1 +1,1 @@
-"""The `reynard` command, a module for each subcommand. They import what is slow only when they run."""
+"""The `reynard` command. A subcommand imports what is slow only when it runs."""

@@ -11,7 +11,10 @@ from ..config import ConfigError
 from ..extension.errors import ExtensionError
 from ..replay.format import RecordingError
 from ..store.errors import StoreError
-from .scaffold import ScaffoldError
+
+
+class CommandError(Exception):
+    """A command cannot do what was asked. The message says why."""
 
 
 def printError(cause: str) -> None:
@@ -19,9 +22,9 @@ def printError(cause: str) -> None:
 
 
 @contextmanager
-def explained(complain: Callable[[str], None] = printError) -> Iterator[None]:
+def explained(report: Callable[[str], None] = printError) -> Iterator[None]:
     try:
         yield
-    except (ConfigError, ExtensionError, ListenError, ScaffoldError, StoreError, RecordingError, WorkerError) as error:
-        complain(str(error))
+    except (ConfigError, ExtensionError, ListenError, CommandError, StoreError, RecordingError, WorkerError) as error:
+        report(str(error))
         raise SystemExit(1) from None

@@ -1,12 +1,14 @@
-"""The `reynard` command."""
+"""The `reynard` command, and its short subcommands."""
 
 import asyncio
 import importlib.resources
 import importlib.util
 import io
+import json
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,13 +19,18 @@ from ..store.location import makeStore
 from .errors import explained
 from .load.command import load
 from .scaffold import writeGame
-from .schema import schema
 from .serve import lacksRedis, serve
 from .store import backup, restore
 from .user import user
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with explained():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reynard")
 def main() -> None:
     """Reynard, a multiplayer game server."""
@@ -36,18 +43,17 @@ def main() -> None:
 def check(config: Path) -> None:
     """Validate CONFIG, and load its extensions."""
     Process()
-    with explained():
-        loaded = loadConfig(config)
-        for zone in loaded.zones.values():
-            for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
-                if plan is not None:
-                    plan.instantiate()
-        if loaded.store:
-            # This reads the URL and finds the driver, but does not connect.
-            with closing(asyncio.new_event_loop()) as loop:
-                makeStore(loaded.store, loop, "check" if loaded.keys.cluster else None, classes=storesOf(loaded.keys))
-        if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
-            raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
+    loaded = loadConfig(config)
+    for zone in loaded.zones.values():
+        for plan in (*zone.extensions.values(), *(room.extension for room in zone.rooms.values())):
+            if plan is not None:
+                plan.instantiate()
+    if loaded.store:
+        # This reads the URL and finds the driver, but does not connect.
+        with closing(asyncio.new_event_loop()) as loop:
+            makeStore(loaded.store, loop, "check" if loaded.keys.cluster else None, classes=storesOf(loaded.keys))
+    if loaded.keys.cluster is not None and importlib.util.find_spec("redis") is None:
+        raise ConfigError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
     click.echo(f"{config} is valid.")
     if lacksRedis(loaded):
         click.echo("  cluster: no redis, so `reynard serve` needs --redis")
@@ -60,8 +66,7 @@ def check(config: Path) -> None:
 @click.argument("name", type=click.Path(path_type=Path))
 def new(name: Path) -> None:
     """Write a runnable game into the folder NAME."""
-    with explained():
-        config = writeGame(name)
+    config = writeGame(name)
     click.echo(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
 
 
@@ -75,11 +80,19 @@ def replay(file: Path, config: Path | None) -> None:
     # The test kit is of no use to a running server.
     from ..testing.replay import replayFile
 
-    with explained():
-        report = replayFile(file, config)
+    report = replayFile(file, config)
     click.echo(str(report))
     raise SystemExit(1 if report.difference else 0)
 
 
-for command in (backup, load, restore, schema, serve, user):
+@main.command()
+@click.option("--zone", is_flag=True, help="That of a zone's own file.")
+def schema(zone: bool) -> None:
+    """Print the JSON Schema of the server's YAML, for editors."""
+    from ..config.jsonschema import serverSchema, zoneSchema
+
+    click.echo(json.dumps(zoneSchema() if zone else serverSchema(), indent=2))
+
+
+for command in (backup, load, restore, serve, user):
     main.add_command(command)

@@ -5,28 +5,25 @@ from pathlib import Path
 
 from ..config.plugins import protocolsOf
 from ..protocols.catalog import reservedNames
+from .errors import CommandError
 
 _TEMPLATE = Path(__file__).parent / "template"
-
-
-class ScaffoldError(Exception):
-    pass
 
 
 def writeGame(folder: Path) -> Path:
     """Returns the game's YAML file."""
     zone = folder.resolve().name
     if not re.fullmatch(r"\w[\w-]{0,49}", zone):
-        raise ScaffoldError(f"{zone!r} cannot name a game: use up to 50 letters, digits, - and _")
+        raise CommandError(f"{zone!r} cannot name a game: use up to 50 letters, digits, - and _")
     if zone.lower() in reservedNames(protocolsOf()):
-        raise ScaffoldError(f"{zone!r} cannot name a game: /{zone} is one of the server's own paths")
+        raise CommandError(f"{zone!r} cannot name a game: /{zone} is one of the server's own paths")
     try:
         if folder.exists() and any(folder.iterdir()):
-            raise ScaffoldError(f"{folder} exists and is not empty. Nothing was written")
+            raise CommandError(f"{folder} exists and is not empty. Nothing was written")
         for source in sorted(_TEMPLATE.rglob("*.in")):
             target = folder / source.relative_to(_TEMPLATE).with_suffix("")
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(source.read_text(encoding="utf-8").replace("__ZONE__", zone), encoding="utf-8")
     except OSError as error:
-        raise ScaffoldError(f"Cannot write {folder}: {error.strerror}") from None
+        raise CommandError(f"Cannot write {folder}: {error.strerror}") from None
     return folder / "server.yaml"

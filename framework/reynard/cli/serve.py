@@ -36,8 +36,7 @@ def portOptions() -> list[click.Parameter]:
 class _ServeCommand(click.Command):
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         # Not at import, where a broken plug-in would end every command with a traceback.
-        with explained():
-            return [*super().get_params(ctx), *portOptions()]
+        return [*super().get_params(ctx), *portOptions()]
 
 
 @click.command(cls=_ServeCommand)
@@ -93,8 +92,8 @@ def serve(
             supervisor.adopt(loaded)
         return loaded
 
-    announce, complain = (_announce, printError) if supervisor is None else (supervisor.ready, supervisor.failed)
-    with explained(complain):
+    announce, reportError = (_announce, printError) if supervisor is None else (supervisor.ready, supervisor.failed)
+    with explained(reportError):
         isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce)
     raise SystemExit(0 if isClean else 1)
 
@@ -102,8 +101,7 @@ def serve(
 def _supervise(count: int, arguments: list[str]) -> NoReturn:
     if os.name != "posix":
         raise click.UsageError("--workers needs POSIX signals. Start each node by itself.")
-    with explained():
-        isClean = asyncio.run(Supervisor(count, arguments, _announce, _offerSetup).run())
+    isClean = asyncio.run(Supervisor(count, arguments, _announce, _offerSetup).run())
     raise SystemExit(0 if isClean else 1)
 
 

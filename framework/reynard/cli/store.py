@@ -1,15 +1,12 @@
 """`reynard backup` and `reynard restore`, and the options by which a command finds the store."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from ..config import ConfigError
 from ..config.load import dataFolder, readKeys
-from ..store.errors import StoreError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -21,13 +18,8 @@ def storeOptions(command: Command) -> Command:
     return command
 
 
-@contextmanager
-def storeAt(config: Path | None, data: Path | None) -> Iterator[Path | str]:
-    try:
-        yield (readKeys(config, only="store").store if config else None) or dataFolder(config, data)
-    except (ConfigError, StoreError) as error:
-        click.echo(str(error), err=True)
-        raise SystemExit(1) from None
+def _locationOf(config: Path | None, data: Path | None) -> Path | str:
+    return (readKeys(config, only="store").store if config else None) or dataFolder(config, data)
 
 
 @click.command()
@@ -38,8 +30,7 @@ def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> N
     """Copy the embedded store to FILE. The server may be running."""
     from ..store.backups import backUp
 
-    with storeAt(config, data) as location:
-        copied = backUp(location, file, mayReplace=force)
+    copied = backUp(_locationOf(config, data), file, mayReplace=force)
     click.echo(f"Backed up {copied.store} to {file}. Entries: {copied.entries}.")
 
 
@@ -50,7 +41,6 @@ def restore(file: Path, config: Path | None, data: Path | None) -> None:
     """Make the backup FILE the embedded store, and keep the present one. Stop the server first."""
     from ..store.backups import restoreFrom
 
-    with storeAt(config, data) as location:
-        copied = restoreFrom(location, file)
+    copied = restoreFrom(_locationOf(config, data), file)
     click.echo(f"Restored {copied.store} from {file}. Entries: {copied.entries}.")
     click.echo(f"The store that it replaced is kept in {copied.kept}" if copied.kept else "There was no store before.")

@@ -1,6 +1,7 @@
 """`reynard user`: looks after accounts from the command line, whether or not the server is running."""
 
 import asyncio
+import functools
 import os
 import sys
 import time
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from ..config import ConfigError
 from ..config.load import dataFolder, readKeys
 from ..config.plugins import storesOf
 from ..config.sections import FileSection
@@ -20,18 +20,21 @@ from ..core.roles import ROLES, Role
 from ..features.accounts.feature import AccountOptions
 from ..features.accounts.passwords import Cost, checkNewPassword, hashPassword
 from ..features.accounts.repository import DEFAULT_REALM, Account, AccountRepository
-from ..store.errors import StoreError
+from ..interfaces import IStore
 from ..store.location import makeStore
-from .store import Command, storeOptions
+from .errors import CommandError
+from .store import storeOptions
 
 _ROLE = click.Choice(ROLES[1:])
 
 
 class _Rules(NamedTuple):
+    """What the YAML says about the accounts of one realm."""
+
     realm: str
     maxNameLength: int
     minPasswordLength: int
-    isOfConsole: bool
+    isConsoleRealm: bool
 
 
 def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
@@ -40,15 +43,52 @@ def _rulesOf(file: FileSection, realm: str | None) -> _Rules:
     if file.admin is not None and (file.admin.realm != DEFAULT_REALM or realm == DEFAULT_REALM):
         realms = list(dict.fromkeys([*realms, file.admin.realm]))
     if realms and realm not in realms and (realm is not None or len(realms) > 1):
-        raise ValueError(f"Name one of the YAML's realms with --realm: {', '.join(realms)}.")
+        raise CommandError(f"Name one of the YAML's realms with --realm: {', '.join(realms)}.")
     realm = realm or next(iter(realms), DEFAULT_REALM)
     lengths = [section.minPasswordLength for section in sections if section.realm == realm]
     minLength = max(lengths, default=AccountOptions().minPasswordLength)
     return _Rules(realm, file.limits.maxNameLength, minLength, file.admin is not None and file.admin.realm == realm)
 
 
-def _onStore(command: Command) -> Command:
-    return click.option("--realm", help="The accounts' realm, if the YAML has several.")(storeOptions(command))
+def _withAccounts(mayCreateStore: bool = False) -> Callable[[Callable[..., Awaitable[None]]], Callable[..., None]]:
+    """Makes a command of an async function, which gets the realm's accounts and rules before its own arguments."""
+
+    def decorate(work: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+        async def run(config: Path | None, data: Path | None, realm: str | None, **arguments: Any) -> None:
+            file = readKeys(config) if config else FileSection()
+            rules = _rulesOf(file, realm)
+            store = _storeOf(file, dataFolder(config, data), mayCreateStore)
+            await store.open()
+            try:
+                await work(AccountRepository(store, rules.realm, time.time, os.urandom), rules, **arguments)
+            finally:
+                await store.close()
+
+        @click.option("--realm", help="The accounts' realm, if the YAML has several.")
+        @storeOptions
+        @functools.wraps(work)
+        def command(**given: Any) -> None:
+            try:
+                asyncio.run(run(**given))
+            except (Refusal, ValueError) as error:
+                raise CommandError(error.message if isinstance(error, Refusal) else str(error)) from None
+
+        return command
+
+    return decorate
+
+
+def _storeOf(file: FileSection, folder: Path, mayCreate: bool) -> IStore:
+    # SQLAlchemy is slow to import.
+    from ..store.urls import embeddedFile
+
+    location = file.store or folder
+    if (embedded := embeddedFile(location)) is not None and not os.path.exists(embedded):
+        if not mayCreate:
+            raise CommandError(f"There is no store at {embedded}. Check --config and --data.")
+        # With a wrong --data, the server would never see the account.
+        click.echo(f"There is no store at {embedded} yet, so this makes one.", err=True)
+    return makeStore(location, asyncio.get_running_loop(), classes=storesOf(file), isVisitor=True)
 
 
 @click.group()
@@ -59,74 +99,60 @@ def user() -> None:
 @user.command()
 @click.argument("name")
 @click.option("--role", type=_ROLE, default="user")
-@_onStore
-def add(name: str, role: Role, **place: Any) -> None:
+@_withAccounts(mayCreateStore=True)
+async def add(accounts: AccountRepository, rules: _Rules, name: str, role: Role) -> None:
     """Add an account. Asks for its password, or reads one line from standard input."""
-
-    async def work(book: AccountRepository, rules: _Rules) -> None:
-        clean = cleanName(name, rules.maxNameLength)
-        if await book.byName(clean) is not None:
-            raise Refusal("nameTaken", f"The name {clean} is taken.")
-        await book.create(clean, _askPassword(rules), role, hasConsole=role == "admin")
-        click.echo(f"Added {clean}, with the role {role}.")
-
-    _run(work, mayCreate=True, **place)
+    clean = cleanName(name, rules.maxNameLength)
+    if await accounts.byName(clean) is not None:
+        raise CommandError(f"The name {clean} is taken.")
+    await accounts.create(clean, _askPassword(rules), role, hasConsole=role == "admin")
+    click.echo(f"Added {clean}, with the role {role}.")
 
 
 @user.command("role")
 @click.argument("name")
 @click.argument("role", type=_ROLE)
-@_onStore
-def setRole(name: str, role: Role, **place: Any) -> None:
+@_withAccounts()
+async def setRole(accounts: AccountRepository, rules: _Rules, name: str, role: Role) -> None:
     """Set an account's role. It holds from the next login or reload. `admin` also opens the console to it."""
-
-    async def work(book: AccountRepository, rules: _Rules) -> None:
-        account = await _named(book, name)
-        lacksPassword = False
-        if role == "admin":
-            lacksPassword = not await book.grantConsole(account.key)
-        else:
-            await book.setRole(account.key, role)
-        click.echo(f"{account.name} has the role {role}.")
-        if lacksPassword and rules.isOfConsole:
-            click.echo("The console takes a password. Set one with `reynard user password`, and run this again.")
-
-    _run(work, **place)
+    account = await _accountNamed(accounts, name)
+    lacksPassword = False
+    if role == "admin":
+        lacksPassword = not await accounts.grantConsole(account.key)
+    else:
+        await accounts.setRole(account.key, role)
+    click.echo(f"{account.name} has the role {role}.")
+    if lacksPassword and rules.isConsoleRealm:
+        click.echo("The console takes a password. Set one with `reynard user password`, and run this again.")
 
 
 @user.command()
 @click.argument("name")
-@_onStore
-def password(name: str, **place: Any) -> None:
+@_withAccounts()
+async def password(accounts: AccountRepository, rules: _Rules, name: str) -> None:
     """Set an account's password, and revoke its tokens."""
-
-    async def work(book: AccountRepository, rules: _Rules) -> None:
-        account = await _named(book, name)
-        await book.setPassword(account.key, _askPassword(rules))
-        click.echo(f"{account.name} has a new password.")
-
-    _run(work, **place)
+    account = await _accountNamed(accounts, name)
+    await accounts.setPassword(account.key, _askPassword(rules))
+    click.echo(f"{account.name} has a new password.")
 
 
 @user.command("list")
-@_onStore
-def listAccounts(**place: Any) -> None:
+@_withAccounts()
+async def listAccounts(accounts: AccountRepository, rules: _Rules) -> None:
     """Print each account's role and name, and mark the admins who have no console access."""
-
-    async def work(book: AccountRepository, rules: _Rules) -> None:
-        after = None
-        while page := await book.page(after):
-            for account in page:
-                isShutOut = rules.isOfConsole and account.role == "admin" and not await book.hasConsole(account.key)
-                click.echo(f"{account.role:9} {account.name}{'  (no console access)' * isShutOut}")
-            after = page[-1].key
-
-    _run(work, **place)
+    after = None
+    while page := await accounts.page(after):
+        for account in page:
+            lacksConsole = (
+                rules.isConsoleRealm and account.role == "admin" and not await accounts.hasConsole(account.key)
+            )
+            click.echo(f"{account.role:9} {account.name}{'  (no console access)' * lacksConsole}")
+        after = page[-1].key
 
 
-async def _named(book: AccountRepository, name: str) -> Account:
-    if (account := await book.byName(name)) is None:
-        raise Refusal("noSuchUser", f"There is no account called {name!r}. Check --config, --data and --realm.")
+async def _accountNamed(accounts: AccountRepository, name: str) -> Account:
+    if (account := await accounts.byName(name)) is None:
+        raise CommandError(f"There is no account called {name!r}. Check --config, --data and --realm.")
     return account
 
 
@@ -137,36 +163,3 @@ def _askPassword(rules: _Rules) -> str:
         typed = sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
     checkNewPassword(typed, rules.minPasswordLength)
     return hashPassword(typed, Cost())
-
-
-def _run(
-    work: Callable[[AccountRepository, _Rules], Awaitable[None]],
-    config: Path | None,
-    data: Path | None,
-    realm: str | None,
-    mayCreate: bool = False,
-) -> None:
-    # SQLAlchemy is slow to import.
-    from ..store.urls import embeddedFile
-
-    async def main() -> None:
-        file = readKeys(config) if config else FileSection()
-        rules = _rulesOf(file, realm)
-        location = file.store or dataFolder(config, data)
-        if (embedded := embeddedFile(location)) is not None and not os.path.exists(embedded):
-            if not mayCreate:
-                raise StoreError(f"There is no store at {embedded}. Check --config and --data.")
-            # With a wrong --data, the server would never see the account.
-            click.echo(f"There is no store at {embedded} yet, so this makes one.", err=True)
-        store = makeStore(location, asyncio.get_running_loop(), classes=storesOf(file), isVisitor=True)
-        await store.open()
-        try:
-            await work(AccountRepository(store, rules.realm, time.time, os.urandom), rules)
-        finally:
-            await store.close()
-
-    try:
-        asyncio.run(main())
-    except (ConfigError, StoreError, Refusal, ValueError) as error:
-        click.echo(error.message if isinstance(error, Refusal) else str(error), err=True)
-        raise SystemExit(1) from None

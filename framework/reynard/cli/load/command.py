@@ -44,7 +44,7 @@ def load(
     from .crowd import Crowd
     from .display import progressOf
     from .report import printable, printReport
-    from .scenario import LoadError, findScenario, paint
+    from .scenario import findScenario, paint
     from .session import Plan
     from .supervisor import reserveDescriptors, supervise
 
@@ -53,12 +53,8 @@ def load(
     )
     ramp = clients / _CLIENTS_PER_SECOND if ramp is None else ramp
     plan = Plan(url if "://" in url else f"http://{url}", clients, seconds, ramp, timeout, frozenset(expect))
-    try:
-        reserveDescriptors(clients)
-        crowd = Crowd(plan, findScenario(scenario) if scenario else paint)
-    except LoadError as error:
-        err.print(str(error), style="red")
-        raise SystemExit(1) from None
+    reserveDescriptors(clients)
+    crowd = Crowd(plan, findScenario(scenario) if scenario else paint)
     with progressOf(crowd, err) as show:
         wasInterrupted = supervise(crowd, show)
     if crowd.tally.connected or not crowd.tally.errors:

@@ -8,16 +8,12 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from ...client import Client
-from ...extension.errors import ExtensionError
 from ...loading.importer import Loader
+from ..errors import CommandError
 
 Scenario = Callable[[Client, int], Awaitable[object]]
 
 _PAINT_INTERVAL = 0.2
-
-
-class LoadError(Exception):
-    """A run cannot start. The message says why."""
 
 
 async def paint(client: Client, number: int) -> None:
@@ -38,19 +34,16 @@ async def paint(client: Client, number: int) -> None:
 def findScenario(reference: str) -> Scenario:
     source, _, name = reference.rpartition(":")
     if not source or not name.isidentifier():
-        raise LoadError(f"--scenario takes a file and a function, such as players.py:play, but found {reference!r}.")
-    try:
-        module = Loader(Path.cwd()).importModule(source)
-    except ExtensionError as error:
-        raise LoadError(str(error)) from None
+        raise CommandError(f"--scenario takes a file and a function, such as players.py:play, but found {reference!r}.")
+    module = Loader(Path.cwd()).importModule(source)
     scenario: Scenario | None = getattr(module, name, None)
     if scenario is None:
-        raise LoadError(f"{source} has no function called {name!r}.")
+        raise CommandError(f"{source} has no function called {name!r}.")
     try:
         inspect.signature(scenario).bind("client", "number")
         fits = inspect.iscoroutinefunction(scenario)
     except (TypeError, ValueError):
         fits = False
     if not fits:
-        raise LoadError(f"A scenario is declared as `async def {name}(client, number)`, and {reference} is not.")
+        raise CommandError(f"A scenario is declared as `async def {name}(client, number)`, and {reference} is not.")
     return scenario

@@ -11,8 +11,8 @@ import time
 import traceback
 from collections.abc import Callable
 
+from ..errors import CommandError
 from .crowd import PARTING, Crowd
-from .scenario import LoadError
 
 _SPARE_DESCRIPTORS = 64
 
@@ -88,7 +88,7 @@ def reserveDescriptors(clients: int) -> None:
             if 0 <= soft < needed:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
         except (ValueError, OSError):
-            raise LoadError(
+            raise CommandError(
                 f"{clients} clients need {needed} open files, and this process may have {hard if hard > 0 else soft}. "
                 "Raise the hard limit (ulimit -Hn), or lower --clients."
             ) from None
