@@ -9,6 +9,7 @@ from functools import lru_cache
 from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from zope.interface.verify import verifyClass, verifyObject
@@ -72,7 +73,12 @@ def _resolve(use: str) -> Any:
     # Text from a YAML file knows that file's folder.
     file = (getattr(use, "folder", Path()) / source).resolve()
     # Imported once: open sockets and stores go on using the code, so a reload must not replace it.
-    if (moduleName := f"_reynard_plugin_{zlib.crc32(bytes(file)):x}") not in sys.modules:
+    return getattr(importFile(f"_reynard_plugin_{zlib.crc32(bytes(file)):x}", file), name)
+
+
+def importFile(moduleName: str, file: Path) -> ModuleType:
+    """Imports the file under that name, unless a module of that name is loaded already."""
+    if moduleName not in sys.modules:
         spec: Any = spec_from_file_location(moduleName, file)
         sys.modules[moduleName] = module = module_from_spec(spec)
         try:
@@ -80,4 +86,4 @@ def _resolve(use: str) -> Any:
         except BaseException:
             del sys.modules[moduleName]
             raise
-    return getattr(sys.modules[moduleName], name)
+    return sys.modules[moduleName]

@@ -93,7 +93,7 @@ def test_a_new_section_is_described_from_its_class(monkeypatch):
     class Longer(FileSection):
         extra: Extra | None = None
 
-    monkeypatch.setattr(jsonschema, "fileSectionWithFeatures", lambda: Longer)
+    monkeypatch.setattr(jsonschema, "fileSection", lambda protocols: Longer)
     longer = Draft7Validator(jsonschema.serverSchema())
     extras = [None, {"file": "a", "version": 1.2, "others": ["b"], "share": 1}, {}, {"file": "a", "version": 2}]
     assert [longer.is_valid({"zones": {"z": {}}, "extra": extra}) for extra in extras] == [True, True, False, False]

@@ -12,8 +12,8 @@ from reynard.cli.main import main
 from reynard.cli.serve import portOptions
 from reynard.config.cluster import ClusterOptions
 from reynard.config.operations import AdminOptions, LogOptions, MetricsOptions
-from reynard.config.plugins import fileSection, protocolsOf
-from reynard.config.sections import ExtensionSection, RoomSection, zoneSection
+from reynard.config.plugins import fileSection, protocolsOf, zoneSection
+from reynard.config.sections import ExtensionSection, RoomSection
 from reynard.core.events import ROOM_EVENTS, ZONE_EVENTS, ExitReason
 from reynard.core.limits.options import Limits
 from reynard.core.roomoptions import Lifetime

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..loading.settings import FileText, KeyPath, SettingsError
+from ..loading.settings import FileText, SettingsError
 from .document import ConfigError, Document
 from .environment import Environment
 
@@ -13,33 +13,31 @@ ZONE_FILE_SUFFIXES = (".yaml", ".yml")
 class ServerFiles:
     def __init__(self, file: Path, only: str | None = None) -> None:
         """With `only`, the other top-level keys are left out, and need neither their variables nor their files."""
+        if os.path.isdir(file):
+            raise ConfigError(f"{file} is a folder. Name the YAML file, such as {file / 'server.yaml'}")
         self._main = Document(file, Environment(os.environ), only)
         self._zones: dict[str | int, Document] = {}
         self.data = self._main.data
         for name, zoneFile in _zoneFilesOf(self._main, file).items():
             if not os.path.isfile(zoneFile):
-                raise self._blame(name, f"there is no file at {zoneFile}")
+                raise self.locate(SettingsError(("zones", name), f"there is no file at {zoneFile}"))
             document = self._zones[name] = Document(zoneFile, Environment(os.environ))
             # An editor may empty a file on the way to saving it, and a reload must not take that for the zone.
             if document.data is None:
                 raise document.errorAt((), "the file is empty. A zone with no keys is written {}")
             self.data["zones"][name] = document.data
 
-    def errorAt(self, path: KeyPath, message: str) -> ConfigError:
-        """`message` is that of a `SettingsError`."""
-        cause = message.removeprefix(str(SettingsError(path, "")))
+    def locate(self, error: SettingsError) -> ConfigError:
+        """Adds the file and the line, and hides the values of environment variables."""
+        path, cause = error.path, error.cause
         document, inner = self._main, path
-        # What is wrong with the zone as a whole, such as its name, is blamed on the line that names it.
-        if len(path) > 2 and path[0] == "zones" and path[1] in self._zones:
-            document, inner = self._zones[path[1]], path[2:]
-        elif len(path) == 2 and path[0] == "zones" and path[1] in self._zones:
-            cause = self._zones[path[1]].hide(cause, ())
-            if not isinstance(self._zones[path[1]].data, dict):
-                document, inner = self._zones[path[1]], ()
+        if len(path) > 1 and path[0] == "zones" and (zone := self._zones.get(path[1])):
+            # What is wrong with the zone as a whole, such as its name, is blamed on the line that names it.
+            if len(path) == 2 and isinstance(zone.data, dict):
+                cause = zone.hide(cause, ())
+            else:
+                document, inner = zone, path[2:]
         return document.errorAt(inner, str(SettingsError(path, document.hide(cause, inner))))
-
-    def _blame(self, name: str, cause: str) -> ConfigError:
-        return self.errorAt(("zones", name), cause)
 
 
 def zoneFiles(file: Path) -> list[Path]:

@@ -11,8 +11,8 @@ import msgspec
 from ..interfaces import OptionalSection
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
-from .plugins import fileSection, protocolsOf
-from .sections import ExtensionSection, fileSectionWithFeatures, zoneSection
+from .plugins import fileSection, protocolsOf, zoneSection
+from .sections import ExtensionSection
 
 Schema = dict[str, Any]
 
@@ -21,7 +21,7 @@ _PLACEHOLDER: Schema = {"$ref": "#/definitions/placeholder"}
 
 def serverSchema() -> Schema:
     writer = _Writer()
-    root = writer.keysOf(fileSection(protocolsOf(), fileSectionWithFeatures()))
+    root = writer.keysOf(fileSection(protocolsOf()))
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
     zone = {"anyOf": [writer.describe(zoneSection()), zoneFile, _PLACEHOLDER]}
     root["properties"]["zones"] = {"type": "object", "minProperties": 1, "additionalProperties": zone}

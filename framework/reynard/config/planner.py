@@ -24,6 +24,7 @@ from .sections import ExtensionSection, RoomSection, VariableSection, ZoneSectio
 
 @contextmanager
 def blame(*path: str | int) -> Iterator[None]:
+    """Reports a mistake that is found inside as one in the key at `path`. `ValueError(cause, keys)` goes deeper."""
     try:
         yield
     except Refusal as refusal:
@@ -31,6 +32,9 @@ def blame(*path: str | int) -> Iterator[None]:
     except SettingsError:
         raise
     except (ExtensionError, PluginError, ValueError) as error:
+        match error.args:
+            case (str(cause), tuple(keys) | list(keys)):
+                raise SettingsError((*path, *keys), cause) from None
         raise SettingsError(path, str(error)) from None
 
 

@@ -1,14 +1,14 @@
-"""Loads the protocols and stores that a YAML file names, and adds the protocols' keys to those it may have."""
+"""Loads the protocols and stores that a YAML file names, and adds the keys of protocols and features to its own."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal
+from types import GenericAlias
+from typing import Any, Literal, TypeVar
 
 import attrs
 
+from ..features.plugins import installedFeatures
 from ..interfaces import IProtocolPlugin, IStore
-from ..loading.settings import SettingsError
 from ..plugins import PluginError, usePlugin
 from ..protocols.catalog import combine, installedProtocols
 from ..protocols.plugin import ProtocolPlugin
@@ -16,18 +16,18 @@ from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
 from .document import ConfigError
 from .environment import structureFilled
-from .sections import FileSection, PluginsSection
+from .planner import blame
+from .sections import FileSection, PluginsSection, ZoneSection
+
+Plugins = TypeVar("Plugins")
 
 
 def protocolsOf(data: Any = None) -> ProtocolPlugin:
     """The installed protocols and those under `plugins` in a file's data, as one."""
-    try:
-        protocols = installedProtocols()
-    except PluginError as error:
-        raise ConfigError(str(error)) from None
+    protocols = _installed(installedProtocols)
     section = structureFilled(PluginsSection, data.get("plugins") if isinstance(data, dict) else None, ("plugins",))
     for name, entry in section.protocols.items():
-        with _blame("protocols", name):
+        with blame("plugins", "protocols", name, "use"):
             protocols = combine(protocols, {name: usePlugin(entry.use.data, IProtocolPlugin)})
     return protocols
 
@@ -36,19 +36,28 @@ def storesOf(file: FileSection) -> dict[str, type]:
     """The store classes under `plugins`, by URL scheme."""
     stores = {}
     for scheme, entry in file.plugins.stores.items():
-        with _blame("stores", scheme):
+        with blame("plugins", "stores", scheme, "use"):
             stores[scheme] = usePlugin(entry.use.data, IStore, isClass=True)
     return stores
 
 
-def fileSection(protocols: ProtocolPlugin, base: type = FileSection) -> type:
-    """A subclass of `base` that knows the protocols' sections, and their listeners wherever one can be named."""
-    return _fileSection(base, tuple(protocols.ports), tuple(protocols.sections.items()))
+@cache
+def zoneSection() -> type:
+    """`ZoneSection` with a key for each installed feature. It is made late, since features import this package."""
+    plugins = _installed(installedFeatures)
+    for name in plugins.keys() & attrs.fields_dict(ZoneSection).keys():
+        raise ConfigError(f"The feature {name!r} cannot be used: a zone has a key of that name already")
+    return _subclass("ZoneSection", ZoneSection, {name: (each.options | None, None) for name, each in plugins.items()})
+
+
+def fileSection(protocols: ProtocolPlugin) -> type:
+    """`FileSection` with the features' keys, the protocols' sections, and their listeners wherever one can be named."""
+    return _fileSection(tuple(protocols.ports), tuple(protocols.sections.items()))
 
 
 @cache
-def _fileSection(base: type, ports: tuple[str, ...], added: tuple[tuple[str, type], ...]) -> type:
-    for key in dict(added).keys() & attrs.fields_dict(base).keys():
+def _fileSection(ports: tuple[str, ...], added: tuple[tuple[str, type], ...]) -> type:
+    for key in dict(added).keys() & attrs.fields_dict(FileSection).keys():
         raise ConfigError(f"A protocol cannot add the section {key!r}, which is one of the server's own")
     names = ["http", *ports, "admin"]
     listeners = list[Literal[tuple(names)]]  # type: ignore[misc, valid-type]
@@ -56,19 +65,9 @@ def _fileSection(base: type, ports: tuple[str, ...], added: tuple[tuple[str, typ
     tls = _subclass("TlsOptions", TlsOptions, {"listeners": (listeners, attrs.Factory(names.copy))})
     proxies = _subclass("ProxyOptions", ProxyOptions, {"proxyProtocol": (listeners, attrs.Factory(list))})
     sections = {"listen": listen, "proxies": proxies, **dict(added)}
-    fields = {key: (section, attrs.Factory(section)) for key, section in sections.items()}
-    return _subclass("FileSection", base, {**fields, "tls": (tls | None, None)})
-
-
-def checkSections(file: FileSection, protocols: ProtocolPlugin, zones: Collection[str]) -> None:
-    """Calls `checkZones` of each section that has it. That raises `ValueError(cause)` or `ValueError(cause, path)`."""
-    for key in protocols.sections:
-        try:
-            if hasattr(section := getattr(file, key), "checkZones"):
-                section.checkZones(zones)
-        except ValueError as error:
-            cause, path, *_ = (*error.args, ())
-            raise SettingsError((key, *path), cause) from None
+    fields: dict[str, Any] = {key: (section, attrs.Factory(section)) for key, section in sections.items()}
+    fields["zones"] = GenericAlias(dict, (str, zoneSection())), attrs.Factory(dict)
+    return _subclass("FileSection", FileSection, {**fields, "tls": (tls | None, None)})
 
 
 def _subclass(name: str, base: type, fields: dict[str, tuple[Any, Any]]) -> type:
@@ -77,9 +76,8 @@ def _subclass(name: str, base: type, fields: dict[str, tuple[Any, Any]]) -> type
     return attrs.make_class(name, made, bases=(base,), frozen=True, slots=True, collect_by_mro=True)
 
 
-@contextmanager
-def _blame(kind: str, name: str) -> Iterator[None]:
+def _installed(load: Callable[[], Plugins]) -> Plugins:
     try:
-        yield
+        return load()
     except PluginError as error:
-        raise SettingsError(("plugins", kind, name, "use"), str(error)) from None
+        raise ConfigError(str(error)) from None

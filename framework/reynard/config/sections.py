@@ -1,8 +1,6 @@
 """The keys of the YAML file."""
 
-from functools import cache
-from types import GenericAlias
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import attrs
 from msgspec import Meta
@@ -10,18 +8,13 @@ from msgspec import Meta
 from ..core.limits.options import Limits
 from ..core.limits.origins import checkOrigins
 from ..core.roomoptions import RoomOptions
-from ..features.plugins import installedFeatures
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed
-from ..plugins import PluginError
 from ..transports.proxies import ProxyOptions
 from ..transports.tls import TlsOptions
 from .cluster import ClusterOptions
-from .document import ConfigError
 from .operations import AdminOptions, LogOptions, MetricsOptions
 from .secrets import checkSecret, checkUrlPassword
-
-Section = TypeVar("Section")
 
 
 @attrs.frozen
@@ -53,7 +46,7 @@ class ZoneSection(ZoneOptions):
     rooms: dict[str, RoomSection] = attrs.Factory(dict)
     roomExtensions: dict[str, ExtensionSection] = attrs.Factory(dict)
     features: dict[str, ExtensionSection] = attrs.Factory(dict)
-    """Those that are not installed. Each installed one has a key of its own, which `zoneSection` adds."""
+    """Those that are not installed. Each installed one has a key of its own, which `plugins.zoneSection` adds."""
 
 
 @attrs.frozen
@@ -95,27 +88,3 @@ class FileSection:
             raise ValueError("this is empty. Give a URL, or null for the embedded store", ("store",))
         checkUrlPassword("store", self.store)
         checkOrigins(self.origins or (), "origins")
-
-
-@cache
-def zoneSection() -> type[ZoneSection]:
-    """With a key for each installed feature. It is made late, since features import this module."""
-    try:
-        plugins = installedFeatures()
-    except PluginError as error:
-        raise ConfigError(str(error)) from None
-    for name in plugins.keys() & attrs.fields_dict(ZoneSection).keys():
-        raise ConfigError(f"The feature {name!r} cannot be used: a zone has a key of that name already")
-    fields = {name: attrs.field(default=None) for name in plugins}
-    return _extended(ZoneSection, fields, {name: plugin.options | None for name, plugin in plugins.items()})
-
-
-@cache
-def fileSectionWithFeatures() -> type[FileSection]:
-    """With zones of the class that `zoneSection` gives."""
-    zones = GenericAlias(dict, (str, zoneSection()))
-    return _extended(FileSection, {"zones": attrs.field(factory=dict)}, {"zones": zones})
-
-
-def _extended(base: type[Section], fields: dict[str, Any], types: dict[str, Any]) -> type[Section]:
-    return attrs.frozen(kw_only=True)(type(base.__name__, (base,), {**fields, "__annotations__": types}))

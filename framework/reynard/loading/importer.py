@@ -15,7 +15,7 @@ from typing import Any
 
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
-from ..plugins import entryPoints
+from ..plugins import entryPoints, importFile
 from .classinfo import ExtensionClassInfo, specOf
 from .misspellings import isBuiltIn
 from .references import ALIAS
@@ -167,16 +167,7 @@ class Loader:
         if not _ownsName(file, name):
             # A game called `random` or `mahjong` must not hide the library of that name.
             name = ALIAS.format(name=name.replace(".", "_"), crc=zlib.crc32(bytes(file)))
-        if name not in sys.modules:
-            spec = importlib.util.spec_from_file_location(name, file)
-            assert spec is not None and spec.loader is not None
-            module = sys.modules[name] = importlib.util.module_from_spec(spec)
-            try:
-                spec.loader.exec_module(module)
-            except BaseException:
-                del sys.modules[name]
-                raise
-        return sys.modules[name]
+        return importFile(name, file)
 
     def _makeImportable(self, folder: Path) -> None:
         """Lets a game import the modules beside it. Last on the path, so that they hide nothing."""
