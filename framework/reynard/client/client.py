@@ -115,13 +115,13 @@ class Client(FeatureRequests, Listenable):
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""
-        return await self._session.ask(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data))
+        return await self._session.request(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data))
 
     async def send(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> None:
         """Runs a command without asking for an answer. The server's refusal goes to the `error` event."""
         target = self.room if room is None else room
         packed = pack(target, self.rooms.values(), cmd, data) if isinstance(target, Room) and ext is None else None
-        await self._session.tell(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data), packed)
+        await self._session.send(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data), packed)
 
     async def request(self, op: str, data: object = None) -> Any:
         """Makes any request of the protocol."""
@@ -141,13 +141,13 @@ class Client(FeatureRequests, Listenable):
             elif watch is not None:
                 self._noteWatch(group, watch)
 
-        return await self._session.ask(given(op=op, data=data), note)
+        return await self._session.request(given(op=op, data=data), note)
 
     async def close(self) -> None:
         """Leaves the server for good. Pending requests fail with `connectionClosed`."""
         if self.status == "reconnecting" or (self.status == "connected" and not self._session.isLive):
             self._reader.cancel()
-        self._finish(None)
+        self._markClosed(None)
         await self._session.close()
         await asyncio.wait([self._reader])
 
@@ -179,16 +179,16 @@ class Client(FeatureRequests, Listenable):
                     self._receive(await self._session.receive())
                 except Dropped as drop:
                     wait = max((room._abandonAfter for room in self.rooms.values()), default=0)
-                    await self._carryOn(
+                    await self._continueAfterResume(
                         await self._session.recover(drop, lambda: self._setStatus("reconnecting"), wait)
                     )
                 # Whoever awaited that message resumes first, and so can wait for the next without missing it.
                 await asyncio.sleep(0)
         except Refusal as reason:
-            self._finish(reason)
+            self._markClosed(reason)
         except Exception:
             log.exception("Could not follow the server")
-            self._finish(garbled())
+            self._markClosed(garbled())
             await self._session.close()
 
     def _receive(self, message: Message) -> None:
@@ -207,7 +207,7 @@ class Client(FeatureRequests, Listenable):
 
     def _handleEvent(self, event: str, roomId: int, data: Any) -> None:
         if event == "roomJoined":
-            self._enter(roomId, data)
+            self._roomJoined(roomId, data)
             return
         if event in ("userVariables", "roleChanged"):
             self._handleUserEvent(event, data["user" if event == "userVariables" else "id"], data)
@@ -237,7 +237,7 @@ class Client(FeatureRequests, Listenable):
         for listenable in (*shared, self):
             listenable._events.emit(event, data)
 
-    def _enter(self, roomId: int, data: Any) -> None:
+    def _roomJoined(self, roomId: int, data: Any) -> None:
         if known := self.rooms.pop(roomId, None):
             known._describe(data)
         room = self.rooms[roomId] = known or Room(self, data)
@@ -249,9 +249,9 @@ class Client(FeatureRequests, Listenable):
             self._events.emit("roomJoined", data)
         if self._awaitedRooms:
             self._awaitedRooms.discard(roomId)
-            self._announceReturn()
+            self._reportConnected()
 
-    async def _carryOn(self, resumed: Resumed | None) -> None:
+    async def _continueAfterResume(self, resumed: Resumed | None) -> None:
         if resumed and resumed.reset:
             self.user = resumed.user
             self._awaitedRooms = set(resumed.rooms)
@@ -260,9 +260,9 @@ class Client(FeatureRequests, Listenable):
             for roomId in [each for each in self.rooms if each not in resumed.rooms]:
                 self._handleEvent("roomLeft", roomId, {"reason": "reset"})
         await self._session.flush()
-        self._announceReturn()
+        self._reportConnected()
 
-    def _announceReturn(self) -> None:
+    def _reportConnected(self) -> None:
         """Waits for the rooms, so that listeners find them up to date."""
         if self._awaitedRooms:
             return
@@ -292,7 +292,7 @@ class Client(FeatureRequests, Listenable):
             room._endWaits(refusal)
         self.rooms.clear()
 
-    def _finish(self, reason: Refusal | None) -> None:
+    def _markClosed(self, reason: Refusal | None) -> None:
         if self.status == "closed":
             return
         self.closeReason = reason

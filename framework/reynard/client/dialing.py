@@ -5,7 +5,8 @@ import ssl
 import attrs
 
 from reynard.client.tcp import TcpTransport
-from reynard.client.transport import Transport, WebSocketTransport, socketUrl
+from reynard.client.transport import Transport
+from reynard.client.websocket import WebSocketTransport, socketUrl
 
 _RAW = ("tcp", "tls")
 

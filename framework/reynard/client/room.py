@@ -7,8 +7,8 @@ from typing import Any, Protocol, overload
 import msgspec
 
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
-from reynard.client.mirror import WatchedView
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
+from reynard.client.watchedview import WatchedView
 from reynard.core.messages.packed import Packed
 from reynard.core.refusal import Refusal
 

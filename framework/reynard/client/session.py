@@ -10,7 +10,7 @@ import msgspec
 
 from reynard.client.dialing import Dialer
 from reynard.client.outbox import Outbox, Request
-from reynard.client.search import Cluster, ReconnectAttempts, pauseBefore
+from reynard.client.reconnecting import Cluster, ReconnectAttempts, pauseBefore
 from reynard.client.shapes import User
 from reynard.client.transport import Dropped, Message, Transport
 from reynard.core.refusal import Refusal
@@ -21,7 +21,7 @@ _RESUME_ID = 0
 _MAX_HOPS = 4
 _RECONNECT_TIMEOUT = 120
 _LOGIN_RESTARTS = 4
-_PASSING_TROUBLE = {"busy", "internalError", "storeUnavailable", "unavailable"}
+_TEMPORARY_ERRORS = {"busy", "internalError", "storeUnavailable", "unavailable"}
 
 
 @attrs.frozen
@@ -70,12 +70,12 @@ class Session:
         self._lastId = 0
         self._loginHops = self._loginRestarts = 0
         self._outbox = Outbox(reconnectOptions.maxQueuedRequests)
-        self._farewell: Refusal | None = None
-        self._ending: Refusal | None = None
+        self._disconnectReason: Refusal | None = None
+        self._closeReason: Refusal | None = None
 
-    async def ask(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
+    async def request(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
         """Gives the answer. `onOk` gets it first, and even if the caller has stopped waiting."""
-        self._requireRoom()
+        self._checkCanQueue()
         request = self.enqueue(message)
         request.onOk = onOk
         request.waiter = waiter = asyncio.get_running_loop().create_future()
@@ -88,11 +88,11 @@ class Session:
                 self._outbox.queue.remove(request)
             raise
 
-    async def tell(self, message: Message, packed: bytes | None = None) -> None:
-        self._requireRoom()
+    async def send(self, message: Message, packed: bytes | None = None) -> None:
+        self._checkCanQueue()
         # While it waits, the layouts may change; and behind an unanswered request, so may the default room or the node.
-        mayStray = self._outbox.written and ("room" not in message or self._cluster)
-        if not self._canWrite or self._outbox.queue or mayStray:
+        mayBeMisrouted = self._outbox.written and ("room" not in message or self._cluster)
+        if not self._canWrite or self._outbox.queue or mayBeMisrouted:
             packed = None
         self._outbox.queue.append(Request(None, message["op"], packed or self._transport.encode(message)))
         await self.flush()
@@ -114,22 +114,22 @@ class Session:
             message = await self._transport.receive()
         except Dropped as drop:
             self.isLive = False
-            if drop.isFinal or self._token is None or self._ending or not self._reconnectOptions.reconnect:
-                raise self._farewell or drop.reason from None
+            if drop.isFinal or self._token is None or self._closeReason or not self._reconnectOptions.reconnect:
+                raise self._disconnectReason or drop.reason from None
             raise
         event = message.get("event")
         if event == "transfer":
-            url = self._leaveFor(message["data"])
-            raise self._ending or Transferred(url)
+            url = self._beginTransfer(message["data"])
+            raise self._closeReason or Transferred(url)
         self._seen = (self._seen or 0) + 1
         if event in ("loggedOut", "disconnected"):
             self._token = None
         if event == "cluster":
             self._noteCluster(msgspec.convert(message["data"], Cluster))
         if event == "disconnected":
-            self._farewell = Refusal(message["data"]["code"], message["data"]["message"])
+            self._disconnectReason = Refusal(message["data"]["code"], message["data"]["message"])
         if request := self._outbox.written.get(message.get("re", -1)):
-            self._settle(request, message)
+            self._handleAnswer(request, message)
             self._outbox.forget(message["re"])
         return message
 
@@ -140,32 +140,32 @@ class Session:
         """
         urls, lease = (self._cluster.urls, self._cluster.lease) if self._cluster else ([], math.inf)
         first = drop.url if isinstance(drop, Transferred) else self._url
-        search = ReconnectAttempts([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
+        attempts = ReconnectAttempts([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
         if isinstance(drop, Transferred):
             if self._token is None:
                 await self._passLoginOn(drop.url)
                 return None
-            if resumed := await self._resumeVia(drop.url, search, self._dialer.connectTimeout):
+            if resumed := await self._resumeVia(drop.url, attempts, self._dialer.connectTimeout):
                 return resumed
             if not self._reconnectOptions.reconnect:
                 raise drop.reason
         elif self._transport.fellSilent:
-            search.noteSilence(self._url)
+            attempts.noteSilence(self._url)
         onAway()
         now, timeout = asyncio.get_running_loop().time, self._reconnectOptions.reconnectTimeout
         timeout = max(_RECONNECT_TIMEOUT, longestWait) if timeout is None else timeout
         deadline = now() + timeout
         while True:
-            await asyncio.sleep(min(search.pause(), deadline - now()))
-            for url in search.round():
-                if resumed := await self._resumeVia(url, search, search.timeout):
+            await asyncio.sleep(min(attempts.pause(), deadline - now()))
+            for url in attempts.round():
+                if resumed := await self._resumeVia(url, attempts, attempts.timeout):
                     return resumed
             if now() >= deadline:
                 raise Refusal("reconnectTimeout", f"The server was out of reach for {timeout:g} s.")
 
     def end(self, refusal: Refusal) -> None:
         """Fails every request, now and later."""
-        self._ending = refusal
+        self._closeReason = refusal
         self._outbox.failAll(refusal.code, refusal.message)
 
     async def close(self) -> None:
@@ -175,13 +175,13 @@ class Session:
     def _canWrite(self) -> bool:
         return self.isLive and self._transport.isOpen
 
-    def _requireRoom(self) -> None:
-        if self._ending:
-            raise Refusal(self._ending.code, self._ending.message)
+    def _checkCanQueue(self) -> None:
+        if self._closeReason:
+            raise Refusal(self._closeReason.code, self._closeReason.message)
         if not self._canWrite and len(self._outbox.queue) >= self._reconnectOptions.maxQueuedRequests:
             raise Refusal("busy", "Too many requests are waiting for the connection.")
 
-    def _settle(self, request: Request, answer: Message) -> None:
+    def _handleAnswer(self, request: Request, answer: Message) -> None:
         if request.op in LOGIN_OPS:
             self._loginHops = self._loginRestarts = 0
         if error := answer.get("error"):
@@ -198,7 +198,7 @@ class Session:
             # A frozen node is then given up before its rooms have been adopted.
             self._transport.watch(min(0.4 * cluster.lease, self._dialer.heartbeatInterval))
 
-    def _leaveFor(self, transfer: Message) -> str:
+    def _beginTransfer(self, transfer: Message) -> str:
         url: str = transfer["url"]
         ticket = transfer.get("ticket")
         if ticket and not (self._ticket and self._ticket.token == ticket):
@@ -211,7 +211,7 @@ class Session:
     async def _passLoginOn(self, url: str) -> None:
         self._loginHops += 1
         target = url
-        while self._loginHops > _MAX_HOPS or not await self._reach(target):
+        while self._loginHops > _MAX_HOPS or not await self._tryConnect(target):
             if self._loginRestarts == _LOGIN_RESTARTS:
                 raise Refusal("connectionFailed", f"No node took the login. It was last passed on to {url}.")
             self._loginHops, self._loginRestarts, target = 0, self._loginRestarts + 1, self._dialer.fullUrl
@@ -219,54 +219,54 @@ class Session:
         self._outbox.rewind(0, withFollowers=True)
         self.isLive = True
 
-    async def _reach(self, url: str) -> bool:
+    async def _tryConnect(self, url: str) -> bool:
         try:
             self._transport, self._url = await self._dialer.open(url), url
         except Refusal:
             return False
         return True
 
-    async def _resumeVia(self, url: str, search: ReconnectAttempts, timeout: float) -> Resumed | None:
+    async def _resumeVia(self, url: str, attempts: ReconnectAttempts, timeout: float) -> Resumed | None:
         """Asks there, and wherever that node points."""
         for _ in range(1 + _MAX_HOPS):
             ticket = self._ticket if self._ticket and self._ticket.url == url else None
             try:
                 async with asyncio.timeout(timeout):
-                    answer = await self._greet(url, ticket)
+                    answer = await self._sendResume(url, ticket)
             except (Refusal, Dropped, TimeoutError) as failure:
                 self._transport.abort()
                 if isinstance(failure, Dropped) and failure.isFinal:
                     raise failure.reason from None
                 if isinstance(failure, TimeoutError):
-                    search.noteSilence(url)
+                    attempts.noteSilence(url)
                 break
             if "ok" in answer:
-                return self._catchUp(msgspec.convert(answer["ok"], Resumed), ticket)
+                return self._applyResume(msgspec.convert(answer["ok"], Resumed), ticket)
             if answer.get("event") == "transfer":
-                if (url := self._leaveFor(answer["data"])) in search.failed:
+                if (url := self._beginTransfer(answer["data"])) in attempts.failed:
                     break
                 continue
             self._transport.abort()
             error = answer["data"] if answer.get("event") == "disconnected" else answer["error"]
             if error["code"] == "unavailable":
-                search.noteAdoption()
+                attempts.noteAdoption()
             elif error["code"] == "noSession" and ticket and ticket.isLive:
                 # The old token has the last word.
                 self._ticket = None
-            elif error["code"] not in _PASSING_TROUBLE:
+            elif error["code"] not in _TEMPORARY_ERRORS:
                 raise Refusal(error["code"], error["message"])
             break
-        search.failed.add(url)
+        attempts.failed.add(url)
         return None
 
-    async def _greet(self, url: str, ticket: _Ticket | None) -> Message:
+    async def _sendResume(self, url: str, ticket: _Ticket | None) -> Message:
         token, seen = (ticket.token, 0 if ticket.isLive else None) if ticket else (self._token, self._seen)
         data = {"resumeToken": token} if seen is None else {"resumeToken": token, "seen": seen}
         self._transport, self._url = await self._dialer.open(url), url
         await self._transport.send(self._transport.encode({"id": _RESUME_ID, "op": "resume", "data": data}))
         return await self._transport.receive()
 
-    def _catchUp(self, resumed: Resumed, ticket: _Ticket | None) -> Resumed:
+    def _applyResume(self, resumed: Resumed, ticket: _Ticket | None) -> Resumed:
         self._token, self._ticket = resumed.resumeToken, None
         self._seen = 1 if resumed.reset or ticket else (self._seen or 0) + 1
         self._lastId = max(self._lastId, resumed.lastRequest)

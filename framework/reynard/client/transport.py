@@ -1,15 +1,10 @@
 """Carries whole messages to and from a server, knowing nothing of their meaning."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable
-from ssl import SSLContext
-from typing import Any, Protocol, Self
-from urllib.parse import urlsplit
+from typing import Any, Protocol
 
 import msgspec
-from websockets import CloseCode, ConnectionClosed, InvalidStatus, State, Subprotocol, WebSocketException
-from websockets.asyncio.client import ClientConnection, connect
 
 from reynard.core.refusal import Refusal
 
@@ -17,8 +12,6 @@ Message = dict[str, Any]
 
 PACKED = b"\xc1"
 
-_MSGPACK = Subprotocol("reynard.msgpack")
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _JSON_DECODER = msgspec.json.Decoder(Message)
 _MSGPACK_DECODER = msgspec.msgpack.Decoder(Message)
 
@@ -93,101 +86,6 @@ class Transport(Protocol):
         """Ends the connection at once, but not the session."""
 
 
-class WebSocketTransport:
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
-        self._binary = socket.subprotocol == _MSGPACK
-        # For a cluster. The library's own keepalive has a fixed interval, and then waits for a closing handshake.
-        self._heartbeat = Heartbeat(self._startPing, self.abort)
-        self._pinging: asyncio.Task[None] | None = None
-
-    @classmethod
-    async def open(
-        cls,
-        url: str,
-        *,
-        tls: SSLContext | None,
-        msgpack: bool,
-        connectTimeout: float,
-        heartbeatInterval: float,
-        maxMessageBytes: int,
-    ) -> Self:
-        try:
-            socket = await connect(
-                socketUrl(url),
-                subprotocols=[_MSGPACK] if msgpack else None,
-                ssl=tls,
-                compression=None,
-                proxy=None if urlsplit(url).hostname in _LOOPBACK else True,
-                open_timeout=connectTimeout,
-                ping_interval=heartbeatInterval,
-                ping_timeout=heartbeatInterval,
-                close_timeout=2,
-                max_size=maxMessageBytes,
-            )
-        except (OSError, ValueError, WebSocketException) as error:
-            cause = str(error)
-            if isinstance(error, InvalidStatus) and error.response.status_code in (200, 404):
-                cause = "no WebSocket is there. Give a Reynard server's address, without the path of a page"
-            raise Refusal("connectionFailed", f"Could not connect to {url}: {cause}") from error
-        return cls(socket)
-
-    @property
-    def isOpen(self) -> bool:
-        return self._socket.state is State.OPEN
-
-    @property
-    def fellSilent(self) -> bool:
-        return self._heartbeat.hasGivenUp
-
-    def watch(self, interval: float) -> None:
-        self._heartbeat.start(interval)
-
-    def encode(self, message: Message) -> bytes:
-        return msgspec.msgpack.encode(message) if self._binary else msgspec.json.encode(message)
-
-    async def send(self, frame: bytes) -> None:
-        try:
-            await self._socket.send(frame, text=not (self._binary or frame.startswith(PACKED)))
-        except ConnectionClosed:
-            return
-
-    async def receive(self) -> Message:
-        try:
-            frame = await self._socket.recv(decode=False)
-            self._heartbeat.quietBeats = 0
-            return decode(frame, self._binary)
-        except ConnectionClosed as closed:
-            self._heartbeat.stop()
-            raise _dropped(closed) from None
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            self._heartbeat.stop()
-            await self._socket.close(CloseCode.INVALID_DATA)
-            raise Dropped(garbled(), isFinal=True) from None
-
-    async def close(self) -> None:
-        self._heartbeat.stop()
-        await self._socket.close(CloseCode.NORMAL_CLOSURE)
-
-    def abort(self) -> None:
-        self._heartbeat.stop()
-        self._socket.transport.abort()
-
-    def _startPing(self) -> None:
-        self._pinging = asyncio.create_task(self._ping())
-
-    async def _ping(self) -> None:
-        with contextlib.suppress(ConnectionClosed):
-            await (await self._socket.ping())
-            self._heartbeat.quietBeats = 0
-
-
-def socketUrl(url: str) -> str:
-    parts = urlsplit(url)
-    path = "/ws" if parts.path in ("", "/") else parts.path
-    return parts._replace(scheme=parts.scheme.replace("http", "ws"), path=path).geturl()
-
-
 def decode(frame: bytes, isMsgpack: bool) -> Message:
     """A packed message stays as it is, since only its room knows the layout."""
     if frame.startswith(PACKED):
@@ -197,13 +95,3 @@ def decode(frame: bytes, isMsgpack: bool) -> Message:
 
 def garbled() -> Refusal:
     return Refusal("connectionLost", "The server sent something that is not a Reynard message.")
-
-
-def _dropped(closed: ConnectionClosed) -> Dropped:
-    codes = {frame.code for frame in (closed.rcvd, closed.sent) if frame}
-    if CloseCode.SERVICE_RESTART in codes:
-        return Dropped(Refusal("serverStopped", "The server has stopped."))
-    if CloseCode.MESSAGE_TOO_BIG in codes:
-        return Dropped(Refusal("connectionLost", "A message was too large."), isFinal=True)
-    isBroken = CloseCode.PROTOCOL_ERROR in codes or CloseCode.INVALID_DATA in codes
-    return Dropped(Refusal("connectionLost", "The connection was lost."), isFinal=isBroken)

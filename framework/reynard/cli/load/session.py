@@ -47,14 +47,14 @@ class MeasuredSession(Session):
         session.plan, session.tally, session.isOver = plan, tally, isOver
         return session
 
-    async def ask(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
+    async def request(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
         await self._begin()
         name = f"call {message['cmd']}" if "cmd" in message else message["op"]
         began = time.perf_counter()
         self.tally.unanswered += 1
         try:
             async with asyncio.timeout(self.plan.timeout):
-                answer = await super().ask(message, onOk)
+                answer = await super().request(message, onOk)
         except TimeoutError:
             raise self._count(name, Refusal("timeout", f"No answer within {self.plan.timeout:g} s.")) from None
         except Refusal as refusal:
@@ -68,9 +68,9 @@ class MeasuredSession(Session):
         self._answered(name, began)
         return answer
 
-    async def tell(self, message: Message, packed: bytes | None = None) -> None:
+    async def send(self, message: Message, packed: bytes | None = None) -> None:
         await self._begin()
-        await super().tell(message, packed)
+        await super().send(message, packed)
         self.tally.sends += 1
         # Writing seldom waits, so a loop of sends would keep every other client from running.
         await asyncio.sleep(0)
@@ -79,7 +79,7 @@ class MeasuredSession(Session):
         message = await super().receive()
         if "re" not in message:
             # Over TCP, heartbeats and the goodbye come as messages.
-            self.tally.received += message.get("event") != "heartbeat" and not self._ending
+            self.tally.received += message.get("event") != "heartbeat" and not self._closeReason
         elif message["re"] is None and (error := message.get("error")) and error["code"] not in self.plan.expected:
             self.tally.failed(error["code"], f"send: {error['message']}")
         return message
@@ -91,7 +91,7 @@ class MeasuredSession(Session):
         if self.isOver():
             # Until the scenario is cancelled.
             await asyncio.Future()
-        if self._ending:
+        if self._closeReason:
             # Or a scenario that catches every refusal would spin without ever giving way.
             await asyncio.sleep(0)
         self.lastRequestAt = time.monotonic()

@@ -45,8 +45,8 @@ class ReconnectAttempts:
         self.failed.clear()
         for url in sorted(self._urls, key=self._lastSilence):
             # Not for ever: with Redis down, the others say `unavailable` of a node that is well.
-            isShunned = self._isAdopting and time.monotonic() - self._lastSilence(url) < self._lease / 2
-            if url not in self.failed and not isShunned:
+            isSkipped = self._isAdopting and time.monotonic() - self._lastSilence(url) < self._lease / 2
+            if url not in self.failed and not isSkipped:
                 yield url
         # The network may just be slow.
         if not self._isAdopting and any(at > began for at in self._silentAt.values()):
