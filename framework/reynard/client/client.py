@@ -5,10 +5,9 @@ from typing import Any, Self
 
 import msgspec
 
-from reynard.client.features import FeatureRequests
+from reynard.client.features import FeatureRequests, RoomRef, given, idOrName
 from reynard.client.listeners import Listenable, log
 from reynard.client.packing import pack, unpack
-from reynard.client.requester import RoomRef, given, idOrName
 from reynard.client.room import Room
 from reynard.client.session import LOGIN_OPS, Resumed, Session
 from reynard.client.shapes import Member, RoomInfo, RoomList, User, Variables, merged
@@ -58,7 +57,7 @@ class Client(FeatureRequests, Listenable):
         token: str | None = None,
         params: Params = None,
     ) -> User:
-        answer = await self.request("login", given(zone=zone, nick=nick, password=password, token=token, params=params))
+        answer = await self._ask("login", zone=zone, nick=nick, password=password, token=token, params=params)
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:
@@ -72,8 +71,7 @@ class Client(FeatureRequests, Listenable):
     async def getRoomList(
         self, *, group: str | None = None, limit: int | None = None, after: int | None = None, watch: bool | None = None
     ) -> RoomList:
-        answer = await self.request("getRoomList", given(group=group, limit=limit, after=after, watch=watch))
-        return msgspec.convert(answer, RoomList)
+        return await self._askFor(RoomList, "getRoomList", group=group, limit=limit, after=after, watch=watch)
 
     async def createRoom(
         self,
@@ -95,11 +93,11 @@ class Client(FeatureRequests, Listenable):
         self, room: RoomRef, *, password: str | None = None, asSpectator: bool = False, leave: bool | int = True
     ) -> Room:
         """Leaves the room last joined, unless `leave` is false or the id of another."""
-        data = given(room=idOrName(room), password=password, asSpectator=asSpectator, leave=leave)
-        return self._roomFor(await self.request("joinRoom", data))
+        info = await self._ask("joinRoom", room=room, password=password, asSpectator=asSpectator, leave=leave)
+        return self._roomFor(info)
 
     async def leaveRoom(self, room: RoomRef | None = None) -> None:
-        await self.request("leaveRoom", given(room=idOrName(room)))
+        await self._ask("leaveRoom", room=room)
 
     async def switchToSpectator(self, room: RoomRef | None = None) -> Member:
         return await self._switch("switchToSpectator", room)
@@ -108,10 +106,10 @@ class Client(FeatureRequests, Listenable):
         return await self._switch("switchToPlayer", room)
 
     async def publicMessage(self, text: str, *, room: RoomRef | None = None, params: Params = None) -> None:
-        await self.request("publicMessage", given(text=text, room=idOrName(room), params=params))
+        await self._ask("publicMessage", text=text, room=room, params=params)
 
     async def privateMessage(self, to: str | int, text: str, *, params: Params = None) -> None:
-        await self.request("privateMessage", given(to=to, text=text, params=params))
+        await self._ask("privateMessage", to=to, text=text, params=params)
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""

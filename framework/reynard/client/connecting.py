@@ -6,6 +6,7 @@ from typing import Any
 from reynard.client.client import Client
 from reynard.client.dialing import Dialer
 from reynard.client.session import ReconnectOptions, Session
+from reynard.client.transport import TransportOptions
 
 
 class Connecting(Coroutine[Any, Any, Client]):
@@ -46,7 +47,7 @@ def connect(
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
     """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
-    dialer = Dialer(url, connectTimeout, msgpack, heartbeatInterval, maxMessageBytes)
+    dialer = Dialer(url, TransportOptions(connectTimeout, msgpack, heartbeatInterval, maxMessageBytes))
     reconnectOptions = ReconnectOptions(reconnect, reconnectTimeout, maxQueuedRequests)
 
     async def opening() -> Client:

@@ -5,27 +5,21 @@ import ssl
 import attrs
 
 from reynard.client.tcp import TcpTransport
-from reynard.client.transport import Transport
+from reynard.client.transport import Transport, TransportOptions
 from reynard.client.websocket import WebSocketTransport, socketUrl
 
 _RAW = ("tcp", "tls")
 
 
-@attrs.define(eq=False)
 class Dialer:
     """Keep it for many connections: reading the system's certificates takes far longer than a handshake."""
 
-    url: str
-    connectTimeout: float
-    msgpack: bool = False
-    heartbeatInterval: float = 10
-    maxMessageBytes: int = 16 * 2**20
-    _tls: ssl.SSLContext | None = attrs.field(default=None, init=False)
-
-    def __attrs_post_init__(self) -> None:
+    def __init__(self, url: str, options: TransportOptions) -> None:
+        self.url = url
         # Waiting requests are encoded already, so a session that began on TCP keeps to MessagePack.
-        self.msgpack = self.msgpack or _schemeOf(self.url) in _RAW
-        self._tlsFor(self.url)
+        self.options = attrs.evolve(options, msgpack=True) if _schemeOf(url) in _RAW else options
+        self._tls: ssl.SSLContext | None = None
+        self._tlsFor(url)
 
     @property
     def fullUrl(self) -> str:
@@ -33,19 +27,8 @@ class Dialer:
         return self.url if _schemeOf(self.url) in _RAW else socketUrl(self.url)
 
     async def open(self, url: str) -> Transport:
-        tls, timeout, interval = self._tlsFor(url), self.connectTimeout, self.heartbeatInterval
-        if _schemeOf(url) in _RAW:
-            return await TcpTransport.open(
-                url, tls=tls, connectTimeout=timeout, heartbeatInterval=interval, maxMessageBytes=self.maxMessageBytes
-            )
-        return await WebSocketTransport.open(
-            url,
-            tls=tls,
-            msgpack=self.msgpack,
-            connectTimeout=timeout,
-            heartbeatInterval=interval,
-            maxMessageBytes=self.maxMessageBytes,
-        )
+        kind = TcpTransport if _schemeOf(url) in _RAW else WebSocketTransport
+        return await kind.open(url, self._tlsFor(url), self.options)
 
     def _tlsFor(self, url: str) -> ssl.SSLContext | None:
         if _schemeOf(url) not in ("https", "wss", "tls"):

@@ -140,12 +140,12 @@ class Session:
         """
         urls, lease = (self._cluster.urls, self._cluster.lease) if self._cluster else ([], math.inf)
         first = drop.url if isinstance(drop, Transferred) else self._url
-        attempts = ReconnectAttempts([first, *urls, self._dialer.fullUrl], lease, self._dialer.connectTimeout)
+        attempts = ReconnectAttempts([first, *urls, self._dialer.fullUrl], lease, self._dialer.options.connectTimeout)
         if isinstance(drop, Transferred):
             if self._token is None:
                 await self._passLoginOn(drop.url)
                 return None
-            if resumed := await self._resumeVia(drop.url, attempts, self._dialer.connectTimeout):
+            if resumed := await self._resumeVia(drop.url, attempts, self._dialer.options.connectTimeout):
                 return resumed
             if not self._reconnectOptions.reconnect:
                 raise drop.reason
@@ -196,7 +196,7 @@ class Session:
         self._cluster = cluster
         if cluster:
             # A frozen node is then given up before its rooms have been adopted.
-            self._transport.watch(min(0.4 * cluster.lease, self._dialer.heartbeatInterval))
+            self._transport.startHeartbeat(min(0.4 * cluster.lease, self._dialer.options.heartbeatInterval))
 
     def _beginTransfer(self, transfer: Message) -> str:
         url: str = transfer["url"]

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from reynard.client.transport import Dropped, Heartbeat, Message, decode, garbled
+from reynard.client.transport import Dropped, Message, Transport, TransportOptions, decode, garbled
 from reynard.core.refusal import Refusal
 
 _PONG = {"op": "ping"}
@@ -16,42 +16,30 @@ _PONG = {"op": "ping"}
 _PING = {"id": 0, "op": "ping"}
 
 
-class TcpTransport:
-    def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, heartbeatInterval: float, maxMessageBytes: int
-    ) -> None:
+class TcpTransport(Transport):
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, options: TransportOptions) -> None:
         self._reader = reader
         self._writer = writer
-        self._maxMessageBytes = maxMessageBytes
+        self._maxMessageBytes = options.maxMessageBytes
         self._isResuming = False
         self._ended = asyncio.Event()
-        self._heartbeat = Heartbeat(self._ping, self.abort)
-        self.watch(heartbeatInterval)
+        self.startHeartbeat(options.heartbeatInterval)
 
     @classmethod
-    async def open(
-        cls, url: str, *, tls: SSLContext | None, connectTimeout: float, heartbeatInterval: float, maxMessageBytes: int
-    ) -> Self:
+    async def open(cls, url: str, tls: SSLContext | None, options: TransportOptions) -> Self:
         try:
             parts = urlsplit(url)
             if not (parts.hostname and parts.port):
                 raise ValueError("expected tcp://HOST:PORT")
-            async with asyncio.timeout(connectTimeout):
+            async with asyncio.timeout(options.connectTimeout):
                 reader, writer = await asyncio.open_connection(parts.hostname, parts.port, ssl=tls)
         except (OSError, ValueError) as error:
             raise Refusal("connectionFailed", f"Could not connect to {url}: {error or 'timed out'}") from error
-        return cls(reader, writer, heartbeatInterval, maxMessageBytes)
+        return cls(reader, writer, options)
 
     @property
     def isOpen(self) -> bool:
         return not self._writer.is_closing()
-
-    @property
-    def fellSilent(self) -> bool:
-        return self._heartbeat.hasGivenUp
-
-    def watch(self, interval: float) -> None:
-        self._heartbeat.start(interval)
 
     def encode(self, message: Message) -> bytes:
         self._isResuming = self._isResuming or message["op"] == "resume"
@@ -79,7 +67,7 @@ class TcpTransport:
         except (msgspec.DecodeError, UnicodeDecodeError):
             self.abort()
             raise Dropped(garbled(), isFinal=True) from None
-        self._heartbeat.quietBeats, self._isResuming = 0, False
+        self._quietBeats, self._isResuming = 0, False
         if message.get("event") == "heartbeat":
             self._write(self.encode(_PONG))
         return message
@@ -100,6 +88,6 @@ class TcpTransport:
         self.abort()
 
     def abort(self) -> None:
-        self._heartbeat.stop()
+        self._stopHeartbeat()
         self._ended.set()
         self._writer.transport.abort()

@@ -1,9 +1,10 @@
 """Carries whole messages to and from a server, knowing nothing of their meaning."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from typing import Any
 
+import attrs
 import msgspec
 
 from reynard.core.refusal import Refusal
@@ -25,65 +26,68 @@ class Dropped(Exception):
         self.isFinal = isFinal
 
 
-class Heartbeat:
-    """Pings after about `interval` of quiet, and gives up after as long again.
+@attrs.frozen
+class TransportOptions:
+    connectTimeout: float
+    msgpack: bool = False
+    heartbeatInterval: float = 10
+    maxMessageBytes: int = 16 * 2**20
 
-    It counts beats rather than time, so a busy event loop doesn't take its own delay for a dead server.
-    """
 
-    def __init__(self, ping: Callable[[], None], giveUp: Callable[[], None]) -> None:
-        self.quietBeats = 0
-        self._ping = ping
-        self._giveUp = giveUp
-        self._timer: asyncio.TimerHandle | None = None
+class Transport(ABC):
+    """One connection, and its heartbeat. A subclass sets `_quietBeats` to 0 whenever it hears from the server."""
+
+    # Beats are counted rather than time, so that a busy event loop doesn't take its own delay for a dead server.
+    _quietBeats = 0
+    _timer: asyncio.TimerHandle | None = None
 
     @property
-    def hasGivenUp(self) -> bool:
-        return self.quietBeats >= 4
+    @abstractmethod
+    def isOpen(self) -> bool: ...
 
-    def start(self, interval: float) -> None:
-        self.stop()
+    @abstractmethod
+    def encode(self, message: Message) -> bytes:
+        """The frame for `send`, on this connection or on one that replaces it."""
+
+    @abstractmethod
+    async def send(self, frame: bytes) -> None:
+        """Writes in the order called, then waits while the server is behind. An ending shows only in `receive`."""
+
+    @abstractmethod
+    async def receive(self) -> Message:
+        """The next message. Once the connection has ended or fallen silent, raises `Dropped`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Tells the server that the user is leaving on purpose."""
+
+    @abstractmethod
+    def abort(self) -> None:
+        """Ends the connection at once, but not the session."""
+
+    @abstractmethod
+    def _ping(self) -> None: ...
+
+    @property
+    def fellSilent(self) -> bool:
+        return self._quietBeats >= 4
+
+    def startHeartbeat(self, interval: float) -> None:
+        """From now on, pings after about `interval` of quiet, and aborts after as long again."""
+        self._stopHeartbeat()
         self._timer = asyncio.get_running_loop().call_later(interval / 2, self._beat, interval)
 
-    def stop(self) -> None:
+    def _stopHeartbeat(self) -> None:
         if self._timer:
             self._timer.cancel()
 
     def _beat(self, interval: float) -> None:
-        self.quietBeats += 1
-        self.start(interval)
-        if self.quietBeats == 2:
+        self._quietBeats += 1
+        self.startHeartbeat(interval)
+        if self._quietBeats == 2:
             self._ping()
-        elif self.hasGivenUp:
-            self._giveUp()
-
-
-class Transport(Protocol):
-    """One connection."""
-
-    @property
-    def isOpen(self) -> bool: ...
-
-    @property
-    def fellSilent(self) -> bool: ...
-
-    def watch(self, interval: float) -> None:
-        """From now on, a `Heartbeat` of this interval ends a silent connection."""
-
-    def encode(self, message: Message) -> bytes:
-        """The frame for `send`, on this connection or on one that replaces it."""
-
-    async def send(self, frame: bytes) -> None:
-        """Writes in the order called, then waits while the server is behind. An ending shows only in `receive`."""
-
-    async def receive(self) -> Message:
-        """The next message. Once the connection has ended or fallen silent, raises `Dropped`."""
-
-    async def close(self) -> None:
-        """Tells the server that the user is leaving on purpose."""
-
-    def abort(self) -> None:
-        """Ends the connection at once, but not the session."""
+        elif self.fellSilent:
+            self.abort()
 
 
 def decode(frame: bytes, isMsgpack: bool) -> Message:

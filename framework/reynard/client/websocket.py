@@ -10,44 +10,35 @@ import msgspec
 from websockets import CloseCode, ConnectionClosed, InvalidStatus, State, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
-from reynard.client.transport import PACKED, Dropped, Heartbeat, Message, decode, garbled
+from reynard.client.transport import PACKED, Dropped, Message, Transport, TransportOptions, decode, garbled
 from reynard.core.refusal import Refusal
 
 _MSGPACK = Subprotocol("reynard.msgpack")
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 
-class WebSocketTransport:
+class WebSocketTransport(Transport):
+    """Only a cluster starts the heartbeat, since the library's keepalive has a fixed interval and closes slowly."""
+
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._binary = socket.subprotocol == _MSGPACK
-        # For a cluster. The library's own keepalive has a fixed interval, and then waits for a closing handshake.
-        self._heartbeat = Heartbeat(self._startPing, self.abort)
         self._pinging: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(
-        cls,
-        url: str,
-        *,
-        tls: SSLContext | None,
-        msgpack: bool,
-        connectTimeout: float,
-        heartbeatInterval: float,
-        maxMessageBytes: int,
-    ) -> Self:
+    async def open(cls, url: str, tls: SSLContext | None, options: TransportOptions) -> Self:
         try:
             socket = await connect(
                 socketUrl(url),
-                subprotocols=[_MSGPACK] if msgpack else None,
+                subprotocols=[_MSGPACK] if options.msgpack else None,
                 ssl=tls,
                 compression=None,
                 proxy=None if urlsplit(url).hostname in _LOOPBACK else True,
-                open_timeout=connectTimeout,
-                ping_interval=heartbeatInterval,
-                ping_timeout=heartbeatInterval,
+                open_timeout=options.connectTimeout,
+                ping_interval=options.heartbeatInterval,
+                ping_timeout=options.heartbeatInterval,
                 close_timeout=2,
-                max_size=maxMessageBytes,
+                max_size=options.maxMessageBytes,
             )
         except (OSError, ValueError, WebSocketException) as error:
             cause = str(error)
@@ -59,13 +50,6 @@ class WebSocketTransport:
     @property
     def isOpen(self) -> bool:
         return self._socket.state is State.OPEN
-
-    @property
-    def fellSilent(self) -> bool:
-        return self._heartbeat.hasGivenUp
-
-    def watch(self, interval: float) -> None:
-        self._heartbeat.start(interval)
 
     def encode(self, message: Message) -> bytes:
         return msgspec.msgpack.encode(message) if self._binary else msgspec.json.encode(message)
@@ -79,31 +63,31 @@ class WebSocketTransport:
     async def receive(self) -> Message:
         try:
             frame = await self._socket.recv(decode=False)
-            self._heartbeat.quietBeats = 0
+            self._quietBeats = 0
             return decode(frame, self._binary)
         except ConnectionClosed as closed:
-            self._heartbeat.stop()
+            self._stopHeartbeat()
             raise _dropped(closed) from None
         except (msgspec.DecodeError, UnicodeDecodeError):
-            self._heartbeat.stop()
+            self._stopHeartbeat()
             await self._socket.close(CloseCode.INVALID_DATA)
             raise Dropped(garbled(), isFinal=True) from None
 
     async def close(self) -> None:
-        self._heartbeat.stop()
+        self._stopHeartbeat()
         await self._socket.close(CloseCode.NORMAL_CLOSURE)
 
     def abort(self) -> None:
-        self._heartbeat.stop()
+        self._stopHeartbeat()
         self._socket.transport.abort()
 
-    def _startPing(self) -> None:
-        self._pinging = asyncio.create_task(self._ping())
+    def _ping(self) -> None:
+        self._pinging = asyncio.create_task(self._awaitPong())
 
-    async def _ping(self) -> None:
+    async def _awaitPong(self) -> None:
         with contextlib.suppress(ConnectionClosed):
             await (await self._socket.ping())
-            self._heartbeat.quietBeats = 0
+            self._quietBeats = 0
 
 
 def socketUrl(url: str) -> str:

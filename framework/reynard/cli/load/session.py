@@ -9,7 +9,7 @@ import attrs
 
 from ...client.dialing import Dialer
 from ...client.session import ReconnectOptions, Session
-from ...client.transport import Message
+from ...client.transport import Message, TransportOptions
 from ...core.refusal import Refusal
 from .tally import Tally
 
@@ -24,7 +24,7 @@ class Plan:
     expected: frozenset[str] = frozenset()
     """The codes of refusals that are part of the game."""
     dialer: Dialer = attrs.field(
-        init=False, eq=False, default=attrs.Factory(lambda self: Dialer(self.url, self.timeout), True)
+        init=False, eq=False, default=attrs.Factory(lambda self: Dialer(self.url, TransportOptions(self.timeout)), True)
     )
 
 
