@@ -1,10 +1,11 @@
 import asyncio
 import signal
+import socket
 import struct
 
 import pytest
 
-from reynard.client import connect
+from reynard.client import Refusal, connect
 from support.checks import refused
 
 BALL = {"a": 255, "b": -2, "c": -(2**31), "d": 0.1}
@@ -56,3 +57,14 @@ def test_a_tcp_address_without_a_host_and_a_port_is_refused(url):
 
     with refused("connectionFailed"):
         asyncio.run(attempt())
+
+
+def test_a_connection_that_times_out_says_so():
+    async def attempt(port):
+        await connect(f"tls://127.0.0.1:{port}", connectTimeout=0.05)
+
+    # It never answers the TLS handshake.
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(Refusal) as caught:
+        asyncio.run(attempt(silent.getsockname()[1]))
+    assert caught.value.code == "connectionFailed"
+    assert caught.value.message.endswith(": timed out")

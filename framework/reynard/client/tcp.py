@@ -34,7 +34,7 @@ class TcpTransport(Transport):
             async with asyncio.timeout(options.connectTimeout):
                 reader, writer = await asyncio.open_connection(parts.hostname, parts.port, ssl=tls)
         except (OSError, ValueError) as error:
-            raise Refusal("connectionFailed", f"Could not connect to {url}: {error or 'timed out'}") from error
+            raise Refusal("connectionFailed", f"Could not connect to {url}: {str(error) or 'timed out'}") from error
         return cls(reader, writer, options)
 
     @property
