@@ -8,9 +8,9 @@ import subprocess
 import pytest
 from rich.console import Console
 
-from reynard.cli.load.crowd import Crowd
 from reynard.cli.load.display import progressOf
 from reynard.cli.load.report import printReport
+from reynard.cli.load.run import LoadRun
 from reynard.cli.load.scenario import paint
 from reynard.cli.load.session import Plan
 from reynard.cli.load.tally import MAX_KINDS, Durations, Tally, Totals
@@ -214,7 +214,7 @@ def test_the_kinds_of_requests_and_errors_are_bounded():
 
 @pytest.mark.parametrize(("cpu", "lag", "isNamed"), [(3, 0.001, False), (9.5, 0.001, True), (3, 0.1, True)])
 def test_a_busy_or_late_generator_is_named(cpu, lag, isNamed):
-    crowd, text = Crowd(Plan("unused", 1, 10, 2, 1), paint), io.StringIO()
+    crowd, text = LoadRun(Plan("unused", 1, 10, 2, 1), paint), io.StringIO()
     crowd.ranOutOfTime, crowd.atFullLoad, crowd.atEnd = True, Totals(2, 50, 0, 0, 0), Totals(12, 950, 100, 300, cpu)
     crowd.tally.lag.add(lag)
     printReport(crowd, Console(file=text, width=200), wasInterrupted=False)
@@ -223,7 +223,7 @@ def test_a_busy_or_late_generator_is_named(cpu, lag, isNamed):
 
 
 def test_a_terminal_gets_a_bar():
-    crowd, text = Crowd(Plan("unused", 7, 10, 0, 1), paint), io.StringIO()
+    crowd, text = LoadRun(Plan("unused", 7, 10, 0, 1), paint), io.StringIO()
     with progressOf(crowd, Console(file=text, force_terminal=True, force_interactive=True, _environ={})) as show:
         crowd.tally.online = 7
         crowd.beganAt -= 5

@@ -10,7 +10,7 @@ from subprocess import PIPE
 import pytest
 from playwright.sync_api import sync_playwright
 
-from reynard.cli.load.crowd import Crowd
+from reynard.cli.load.run import LoadRun
 from reynard.cli.load.session import Plan
 from reynard.client import connect
 from support.cluster import Cluster, eventually, readiness, refusalOf, running
@@ -180,8 +180,8 @@ async def test_a_load_test_follows_a_handover(cluster):
         await client.joinRoom(table)
         pids.append(await client.call("pid"))
 
-    crowd = Crowd(Plan(cluster.nodes[0].url, clients=2, seconds=30, ramp=0, timeout=10), scenario)
-    await crowd.run()
+    crowd = LoadRun(Plan(cluster.nodes[0].url, clients=2, seconds=30, ramp=0, timeout=10), scenario)
+    await crowd.drive()
     assert (pids, crowd.tally.all.count) == ([cluster.nodes[1].process.pid] * 2, 6)
 
 

@@ -113,7 +113,7 @@ class Server:
             self._adopt(config, report := ReloadReport())
             self.zones.update(added)
             for reload in reloads:
-                reload.admit()
+                reload.commit()
             for reload in reloads:
                 await reload.finish(self.registry.adopt, report)
             self.registry.startGraces()
@@ -123,7 +123,7 @@ class Server:
         reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
         added = {name: self._makeZone(plan) for name, plan in config.zones.items() if name not in self.zones}
         for reload in reloads:
-            await reload.rehearse()
+            await reload.dryRun()
         try:
             await self._startZones(list(added.values()))
             await asyncio.gather(*[reload.pause() for reload in reloads])

@@ -125,7 +125,7 @@ class Client(FeatureRequests, Listenable):
         """Makes any request of the protocol."""
         keys = data if isinstance(data, dict) else {}
         group, watch = keys.get("group"), keys.get("watch") if op == "getRoomList" else None
-        # At once too, or a reset could renew a watch whose ending is still on its way.
+        # Also noted before the answer, or a reset in between could renew the watch that is being ended.
         if watch is False:
             self._noteWatch(group, watch)
 

@@ -1,4 +1,4 @@
-"""A session's requests, from when they are made until nothing could call for sending them again."""
+"""Keeps a session's requests for as long as a reconnection might have to send them again."""
 
 import asyncio
 from collections import deque
@@ -38,10 +38,10 @@ class Request:
 class Outbox:
     def __init__(self, maxFollowers: int) -> None:
         self.queue: deque[Request] = deque()
-        """Those that the server cannot have taken."""
+        """Requests that have yet to be sent."""
         self.written: dict[int, Request] = {}
-        """By id, those that it may have taken and has not answered."""
-        # Those without an id, written behind an unanswered one. If that one moves the user, the node drops them.
+        """Requests that have been sent and not answered, by id."""
+        # Requests without an id, sent behind an unanswered one. If that one moves the user, the node drops them.
         self._followers: deque[Request] = deque(maxlen=maxFollowers)
         self._lastWritten = 0
 

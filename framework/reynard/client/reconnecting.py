@@ -1,4 +1,4 @@
-"""Where, when and for how long to look for a session whose connection has gone."""
+"""Which URLs to try after a connection has dropped, in what order, and with what pauses and timeouts."""
 
 import math
 import random
@@ -17,7 +17,7 @@ class Cluster(msgspec.Struct, frozen=True):
 
 
 def pauseBefore(attempt: int, longest: float = _LONGEST_PAUSE) -> float:
-    """The jitter spreads out the crowd that a restart has dropped all at once."""
+    """The jitter keeps the clients that a restart has dropped from all coming back at once."""
     return min(_FIRST_PAUSE * 2.0 ** min(attempt, 16), longest) * random.uniform(0.25, 1)
 
 
@@ -27,7 +27,7 @@ class ReconnectAttempts:
     def __init__(self, urls: Iterable[str], lease: float, connectTimeout: float) -> None:
         self.timeout = min(lease / 4, connectTimeout)
         self.failed: set[str] = set()
-        """In this round."""
+        """The URLs that have failed in this round."""
         self._urls = list(dict.fromkeys(urls))
         self._lease = lease
         self._connectTimeout = connectTimeout
@@ -44,7 +44,8 @@ class ReconnectAttempts:
         self._isAdopting = False
         self.failed.clear()
         for url in sorted(self._urls, key=self._lastSilence):
-            # Not for ever: with Redis down, the others say `unavailable` of a node that is well.
+            # A silent node is skipped, but not for ever.
+            # With Redis down, the others say `unavailable` of a node that is well.
             isSkipped = self._isAdopting and time.monotonic() - self._lastSilence(url) < self._lease / 2
             if url not in self.failed and not isSkipped:
                 yield url
@@ -56,6 +57,7 @@ class ReconnectAttempts:
         self._silentAt[url] = time.monotonic()
 
     def noteAdoption(self) -> None:
+        """A node has answered `unavailable`: the cluster is taking over the rooms of one that has died."""
         self._isAdopting = True
 
     def _lastSilence(self, url: str) -> float:

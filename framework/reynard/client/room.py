@@ -157,7 +157,7 @@ class Room(Listenable):
     def _applyToMember(self, event: str, member: Member) -> None:
         if before := self.users.get(member.id):
             self._count(before, -1)
-            # Only an arrival comes with them.
+            # Only the event for an arrival includes the variables.
             member = msgspec.structs.replace(member, variables=before.variables)
         if event == "userLeft":
             self.users.pop(member.id, None)

@@ -50,10 +50,12 @@ class Transferred(Dropped):
 
 @attrs.frozen
 class _Ticket:
+    """Lets the session resume on the node that it has been transferred to."""
+
     url: str
     token: str
     isLive: bool
-    """It came on a live connection, so no message has been missed."""
+    """Whether it came on a live connection, so that no message has been missed."""
 
 
 class Session:
@@ -90,7 +92,8 @@ class Session:
 
     async def send(self, message: Message, packed: bytes | None = None) -> None:
         self._checkCanQueue()
-        # While it waits, the layouts may change; and behind an unanswered request, so may the default room or the node.
+        # The packed form is used only if it goes out at once, since the layouts may change while it waits.
+        # Behind an unanswered request, so may the default room or the node.
         mayBeMisrouted = self._outbox.written and ("room" not in message or self._cluster)
         if not self._canWrite or self._outbox.queue or mayBeMisrouted:
             packed = None
@@ -202,7 +205,7 @@ class Session:
         url: str = transfer["url"]
         ticket = transfer.get("ticket")
         if ticket and not (self._ticket and self._ticket.token == ticket):
-            # The count was the old node's.
+            # The count of messages seen holds only for the old node.
             self._ticket, self._seen = _Ticket(url, ticket, self.isLive), None
         self.isLive = False
         self._transport.abort()
@@ -227,7 +230,7 @@ class Session:
         return True
 
     async def _resumeVia(self, url: str, attempts: ReconnectAttempts, timeout: float) -> Resumed | None:
-        """Asks there, and wherever that node points."""
+        """Tries to resume at that URL, and follows any transfers from there."""
         for _ in range(1 + _MAX_HOPS):
             ticket = self._ticket if self._ticket and self._ticket.url == url else None
             try:
@@ -251,7 +254,7 @@ class Session:
             if error["code"] == "unavailable":
                 attempts.noteAdoption()
             elif error["code"] == "noSession" and ticket and ticket.isLive:
-                # The old token has the last word.
+                # The session may still be on the old node, so the next attempt uses its token.
                 self._ticket = None
             elif error["code"] not in _TEMPORARY_ERRORS:
                 raise Refusal(error["code"], error["message"])

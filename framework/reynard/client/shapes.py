@@ -1,4 +1,4 @@
-"""The protocol's records. Keys that a newer server adds are ignored."""
+"""The objects in the server's answers and events. Keys that a newer server adds are ignored."""
 
 from collections.abc import Mapping
 from typing import Any

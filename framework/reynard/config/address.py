@@ -1,4 +1,4 @@
-"""Where a listener listens."""
+"""Parses the addresses under `listen` in the YAML."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The keys that make a server one node of several."""
+"""The YAML section `cluster`, which makes a server one node of several."""
 
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -42,8 +42,8 @@ def _checkUrl(key: str, url: str | None, schemes: tuple[str, ...], example: str)
     try:
         parts = urlsplit(url.replace("{port}", "1"))
         place = parts.path if parts.scheme == "unix" else parts.hostname
-        isSound = parts.scheme in schemes and bool(place) and parts.port != 0 and not any(map(str.isspace, url))
+        isValid = parts.scheme in schemes and bool(place) and parts.port != 0 and not any(map(str.isspace, url))
     except ValueError:
-        isSound = False
-    if not isSound:
+        isValid = False
+    if not isValid:
         raise ValueError(f"expected a URL such as {example}, which begins with {' or '.join(schemes)}", (key,))

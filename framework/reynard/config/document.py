@@ -9,8 +9,8 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from ..loading.settings import FileText, KeyPath, SettingsError, Spelt, structure
-from .environment import Environment, PlaceholderReader, Quoted
+from ..loading.settings import FileText, KeyPath, SettingsError, UnquotedScalar, structure
+from .environment import Environment, PlaceholderReader, QuotedVariable
 from .secrets import EMPTY, isOptionalSecret
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -154,8 +154,8 @@ class Document:
         # A password that happens to be `null` must not switch the password off.
         if value is None and (isOutside or node.style or not text):
             return self._text(filled)
-        if isinstance(value, Spelt) and node.style:
-            quoted = Quoted(text)
+        if isinstance(value, UnquotedScalar) and node.style:
+            quoted = QuotedVariable(text)
             quoted.folder, quoted.unquoted = self._folder, value
             return quoted
         return value
@@ -167,7 +167,7 @@ class Document:
         if kind not in ("int", "float", "bool"):
             return self._text(node)
         try:
-            return Spelt(self._yaml.constructor.construct_object(node), self._text(node))
+            return UnquotedScalar(self._yaml.constructor.construct_object(node), self._text(node))
         except (ValueError, KeyError, IndexError):
             return self._text(node)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from ruamel.yaml.reader import Reader
 
-from ..loading.settings import FileText, KeyPath, SettingsError, Spelt, structure
+from ..loading.settings import FileText, KeyPath, SettingsError, UnquotedScalar, structure
 from .secrets import hasEmptyPassword, isNamedAsSecret
 
 _PLACEHOLDER = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^{}\n]*))?\}"
 _MARK = re.compile(rf"\$\$\{{|{_PLACEHOLDER}|\$\{{")
 # A run of this many characters of a value counts as showing it.
-_TELLING = 6
+_MIN_REVEALING_LENGTH = 6
 
 
 class PlaceholderReader(Reader):
@@ -33,14 +33,14 @@ class PlaceholderReader(Reader):
         return self._masked[self.index + index]
 
 
-class Quoted(FileText):
+class QuotedVariable(FileText):
     """What `"${NAME}"` gave. It is text, unless its setting takes none."""
 
-    unquoted: Spelt
+    unquoted: UnquotedScalar
 
 
 def structureFilled(kind: Any, data: Any, path: KeyPath = ()) -> Any:
-    """As `structure`, and reads each `Quoted` that is refused as text once more, as a number or a boolean."""
+    """As `structure`, and reads each `QuotedVariable` that is refused as text once more, as a number or a boolean."""
     while True:
         try:
             return structure(kind, data, path)
@@ -55,7 +55,7 @@ def _unquote(data: Any, path: KeyPath) -> bool:
     for key, item in data.items() if isinstance(data, dict) else enumerate(data if isinstance(data, list) else ()):
         if path and key != path[0]:
             continue
-        if isinstance(item, Quoted):
+        if isinstance(item, QuotedVariable):
             data[key], found = item.unquoted, True
         else:
             found |= _unquote(item, path[1:])
@@ -100,13 +100,14 @@ class Environment:
         owners: list[str | None] = [None] * len(message)
         # The blamed key's own value comes last, so that its name wins.
         for (place, name), value in sorted(self._used.items(), key=lambda used: used[0][0] == path):
-            # A check may quote a value that it saw cut short, escaped or in parts. Others are only looked for whole.
+            # The check that failed may quote a neighbouring key's value cut short, escaped or in parts.
+            # Other keys' values are only looked for whole.
             isNear = place[: len(path[:-1])] == path[:-1]
             for form in {value, value.strip(), repr(value)[1:-1]} - {""}:
-                if len(form) < _TELLING:
+                if len(form) < _MIN_REVEALING_LENGTH:
                     patterns = [rf"(?<!\w){re.escape(form)}(?!\w)"] if isNear else []
                 else:
-                    size = _TELLING if isNear else len(form)
+                    size = _MIN_REVEALING_LENGTH if isNear else len(form)
                     parts = {form[start : start + size] for start in range(len(form) - size + 1)}
                     patterns = [re.escape(part) for part in parts if part.casefold() in message.casefold()]
                 for pattern in patterns:

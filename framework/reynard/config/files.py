@@ -22,7 +22,7 @@ class ServerFiles:
             if not os.path.isfile(zoneFile):
                 raise self.locate(SettingsError(("zones", name), f"there is no file at {zoneFile}"))
             document = self._zones[name] = Document(zoneFile, Environment(os.environ))
-            # An editor may empty a file on the way to saving it, and a reload must not take that for the zone.
+            # An editor may empty a file just before saving it, and a reload must not take that for an empty zone.
             if document.data is None:
                 raise document.errorAt((), "the file is empty. A zone with no keys is written {}")
             self.data["zones"][name] = document.data

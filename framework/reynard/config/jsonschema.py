@@ -20,7 +20,7 @@ _PLACEHOLDER: Schema = {"$ref": "#/definitions/placeholder"}
 
 
 def serverSchema() -> Schema:
-    writer = _Writer()
+    writer = _SchemaWriter()
     root = writer.keysOf(fileSection(protocolsOf()))
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
     zone = {"anyOf": [writer.describe(zoneSection()), zoneFile, _PLACEHOLDER]}
@@ -29,11 +29,11 @@ def serverSchema() -> Schema:
 
 
 def zoneSchema() -> Schema:
-    writer = _Writer()
+    writer = _SchemaWriter()
     return writer.document("A Reynard zone", writer.keysOf(zoneSection()))
 
 
-class _Writer:
+class _SchemaWriter:
     def __init__(self) -> None:
         self._definitions: Schema = {"placeholder": {"type": "string", "pattern": r"\$\{[A-Za-z_]"}}
         self._names: dict[type, str] = {}
@@ -82,8 +82,8 @@ class _Writer:
             # Text keeps its spelling, so a bare port or the password 007 needs no quotes.
             schema["type"] = ["string", "number", "boolean"]
         elif origin is Literal:
-            spelt = [value for word in parameters if (value := _unquoted(word)) != word]
-            schema = {"enum": [*parameters, *spelt]}
+            unquoted = [value for word in parameters if (value := _unquoted(word)) != word]
+            schema = {"enum": [*parameters, *unquoted]}
         return {"anyOf": [schema, _PLACEHOLDER]}
 
     def _reference(self, cls: type) -> Schema:

@@ -30,9 +30,10 @@ class Config:
     zones: dict[str, ZonePlan]
     loader: Loader
     keys: FileSection = attrs.field(repr=False)
+    """The values of the YAML file."""
     certificate: CertificateOptions | None
     protocols: ProtocolPlugin
-    """All of them as one."""
+    """The ports, paths and sections of all protocols, combined."""
 
 
 def loadConfig(file: Path) -> Config:

@@ -1,4 +1,4 @@
-"""The keys with which an admin runs a server."""
+"""The YAML sections `log`, `metrics` and `admin`."""
 
 from typing import Annotated, Literal
 
@@ -19,7 +19,7 @@ class LogOptions:
 
 
 @attrs.frozen(kw_only=True)
-class _Guarded:
+class _AddressAllowList:
     allow: list[str] | None = None
     networks: Networks = attrs.field(
         init=False, eq=False, default=attrs.Factory(lambda self: Networks(self.allow or (), "allow"), True)
@@ -27,7 +27,7 @@ class _Guarded:
 
 
 @attrs.frozen(kw_only=True)
-class MetricsOptions(_Guarded):
+class MetricsOptions(_AddressAllowList):
     token: str | None = attrs.field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
@@ -37,6 +37,6 @@ class MetricsOptions(_Guarded):
 
 
 @attrs.frozen(kw_only=True)
-class AdminOptions(_Guarded, OptionalSection):
+class AdminOptions(_AddressAllowList, OptionalSection):
     realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
     sessionLifetime: Seconds = 12 * 3600

@@ -41,12 +41,13 @@ def blame(*path: str | int) -> Iterator[None]:
 class ZonePlanner:
     def __init__(self, name: str, limits: Limits, loader: Loader) -> None:
         self.uses: list[str] = []
+        """The zone's `use` lines so far, which decide the version of its code."""
         self._name = name
         self.path = ("zones", name)
         self.limits = limits
         self._loader = loader
-        self._named: list[ExtensionClassInfo] = []
-        self._nearby: list[ExtensionClassInfo] = []
+        self._namedClasses: list[ExtensionClassInfo] = []
+        self._otherClasses: list[ExtensionClassInfo] = []
 
     def plan(self, zone: ZoneSection) -> ZonePlan:
         name, path = self._name, self.path
@@ -59,15 +60,17 @@ class ZonePlanner:
         byFoldedName: dict[str, str] = {}
         for key in zone.rooms:
             with blame(*path, "rooms", key):
-                if (twin := byFoldedName.setdefault(foldName(cleanName(key, self.limits.maxNameLength)), key)) != key:
-                    raise ValueError(f"this is the same name as {twin!r}: case and spacing don't count")
+                if (
+                    earlier := byFoldedName.setdefault(foldName(cleanName(key, self.limits.maxNameLength)), key)
+                ) != key:
+                    raise ValueError(f"this is the same name as {earlier!r}: case and spacing don't count")
         rooms = {key: self._room(zone, room, (*path, "rooms", key)) for key, room in zone.rooms.items()}
         roomExtensions = {
             key: self.extension(section, (*path, "roomExtensions", key), forRoom=True)
             for key, section in zone.roomExtensions.items()
         }
         features = self._features(zone)
-        specs = list(dict.fromkeys(self._named + self._nearby))
+        specs = list(dict.fromkeys(self._namedClasses + self._otherClasses))
         return ZonePlan(name, zone, extensions, rooms, roomExtensions, specs, features)
 
     def _features(self, zone: ZoneSection) -> dict[str, FeaturePlan]:
@@ -116,8 +119,8 @@ class ZonePlanner:
             if spec.isForRooms != forRoom:
                 place = "a room's `extension`" if spec.isForRooms else "a zone's `extensions`"
                 raise ExtensionError(f"{spec.cls.__name__} belongs under {place}")
-        self._named.append(spec)
-        self._nearby.extend(others)
+        self._namedClasses.append(spec)
+        self._otherClasses.extend(others)
         return ExtensionPlan(spec, structureFilled(spec.settingsType, section.settings.data, (*at, "settings")))
 
     def _room(self, zone: ZoneSection, room: RoomSection, at: KeyPath) -> RoomPlan:

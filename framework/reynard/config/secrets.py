@@ -1,4 +1,4 @@
-"""An empty secret is a mistake: it is usually a variable that was never filled in, and would switch a guard off."""
+"""Refuses empty secrets. One usually comes from a variable that was never filled in, and would switch a check off."""
 
 import re
 
@@ -26,11 +26,11 @@ def checkUrlPassword(key: str, url: str | None) -> None:
 
 
 def isNamedAsSecret(path: KeyPath) -> bool:
-    """The key's name is all that is known of an extension's setting. An item of a list goes by the list's."""
+    """Guesses from the key's name, which is all that is known of an extension's setting. A list's items share one."""
     return _SECRET_NAME.search(next((step for step in reversed(path) if isinstance(step, str)), "")) is not None
 
 
 def isOptionalSecret(path: KeyPath) -> bool:
-    """Reynard's own secrets for which no value means no guard."""
+    """Whether it is a room's password or the metrics token. Without a value, these let everybody in."""
     isOfRoom = path[-3:-2] == ("rooms",) and path[-1] == "password" and "settings" not in path[:-2]
     return isOfRoom or path == ("metrics", "token")

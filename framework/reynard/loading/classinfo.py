@@ -42,12 +42,12 @@ class ExtensionClassInfo:
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
         self.routes: list[Route] = []
         self._methods: dict[str, Method] = {}
-        subject: Any = cls
+        culprit: Any = cls
         try:
             for name, member in ownMembers(cls).items():
-                subject = member if inspect.isfunction(member) else cls
+                culprit = member if inspect.isfunction(member) else cls
                 checkExtensionMember(cls, name, self.isForRooms)
-            subject = cls
+            culprit = cls
             verifyClass(IRoomExtension if self.isForRooms else IExtension, cls)
             checkArity(cls, 0, "__init__ cannot take arguments; use settings and start")
             self.stateType = _stateType(cls)
@@ -56,14 +56,14 @@ class ExtensionClassInfo:
             self.settingsType = _settingsType(cls)
             self.webFolder = _webFolder(cls)
             self._readOptions()
-            for name, subject in inspect.getmembers_static(cls, inspect.isfunction):
-                self._read(name, subject)
+            for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
+                self._read(name, culprit)
             # A fixed step wins over a parameter.
             self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
         except (Invalid, TypeError, NameError, ExtensionError) as error:
-            raise ExtensionError(f"{_locate(subject)}: {error}") from None
+            raise ExtensionError(f"{_locate(culprit)}: {error}") from None
         except (Exception, SystemExit) as error:
-            raise ExtensionError(f"{_locate(subject)}: {explain(error)}") from None
+            raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
 
     def _readOptions(self) -> None:
         cls: Any = self.cls
@@ -205,9 +205,9 @@ def _webFolder(cls: type[Extension[Any]]) -> Path | None:
     return None
 
 
-def _locate(subject: Any) -> str:
+def _locate(culprit: Any) -> str:
     try:
-        file, line = inspect.getsourcefile(inspect.unwrap(subject)), inspect.getsourcelines(subject)[1]
+        file, line = inspect.getsourcefile(inspect.unwrap(culprit)), inspect.getsourcelines(culprit)[1]
     except (OSError, TypeError):
-        return str(subject.__qualname__)
-    return f"{file}:{line}: {subject.__qualname__}"
+        return str(culprit.__qualname__)
+    return f"{file}:{line}: {culprit.__qualname__}"

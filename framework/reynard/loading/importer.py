@@ -29,7 +29,7 @@ class Loader:
         self._folder = folder
         self._addedToPath: list[str] = []
         self._loadedBefore = set(sys.modules)
-        # For each `use` and its base: its package, and the folder whose loose modules it may import.
+        # For each `use` and its YAML's folder: its top-level package, and the folder whose modules it may import.
         self._origins: dict[tuple[str, Path], tuple[str, str | None]] = {}
 
     def load(self, use: str) -> list[ExtensionClassInfo]:
@@ -45,9 +45,9 @@ class Loader:
         module = self.importModule(source, base)
         root = _rootOf(module.__name__)
         folder = _folderOf(root)
-        isLoose = folder in self._addedToPath or folder == str(base.resolve())
-        self._origins[use, base] = root, folder if isLoose else None
-        if folder and isLoose:
+        isGameFolder = folder in self._addedToPath or folder == str(base.resolve())
+        self._origins[use, base] = root, folder if isGameFolder else None
+        if folder and isGameFolder:
             self._refuseNameClashes(folder)
         if not hasattr(module, className := className.strip()):
             hint = suggest(className, (cls.__name__ for cls in _extensionsOf(module)))
@@ -179,7 +179,7 @@ class Loader:
 def _dropBytecode(folder: Path) -> None:
     """Python checks cached bytecode by whole seconds and size, so a quick edit could go unnoticed.
 
-    That of every source goes, since a reload that failed may have compiled one that is not loaded.
+    It is deleted for every file in the folder, since a failed reload may have compiled one that is not loaded.
     """
     for source in folder.glob("*.py"):
         with contextlib.suppress(OSError):
@@ -210,7 +210,7 @@ def _ownsName(file: Path, name: str) -> bool:
 
 
 def _rootOf(name: str) -> str:
-    """The package that a reload replaces along with this module. A bundled game is one, and Reynard is not."""
+    """The package that a reload replaces along with this module. For a bundled game, that is not all of Reynard."""
     return ".".join(name.split(".")[: 3 if name.startswith("reynard.games.") else 1])
 
 

@@ -1,4 +1,4 @@
-"""Fits what other code left behind, in memory or in the store, to the present code."""
+"""Converts state and timers from an earlier version of a game, in memory or in the store, for the present one."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,6 +25,7 @@ def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer
 
 
 def fitState(spec: ExtensionClassInfo, extension: Extension[Any], state: bytes, shape: str) -> Any:
+    """Unpacks `state`, through the extension's `migrate` if its class no longer has the layout `shape`."""
     if shape == spec.codec.shape:
         try:
             return spec.codec.unpack(state)

@@ -71,7 +71,7 @@ class ZonePlan:
     """The path of the YAML file."""
 
     def planFor(self, reference: str, settings: Any) -> ExtensionPlan:
-        """For a room that other code has made. Its class may have moved to another module of the zone."""
+        """For a room that earlier code has made. Its class may have moved to another module of the zone."""
         name = reference.partition(":")[2]
         namesakes = [spec for spec in self.specs if spec.isForRooms and spec.cls.__qualname__ == name]
         exact = [spec for spec in namesakes if spec.reference == reference]

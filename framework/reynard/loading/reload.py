@@ -33,7 +33,7 @@ _MAX_NAMED = 10
 
 @attrs.define
 class ReloadReport:
-    """What a reload has left undone, once it could no longer be taken back. The log has the causes."""
+    """What went wrong in a reload after it could no longer be undone. The log has the causes."""
 
     onOldCode: list[str] = attrs.Factory(list)
     notStarted: list[str] = attrs.Factory(list)
@@ -57,7 +57,7 @@ def _listSome(items: list[str]) -> str:
 
 
 class ZoneReload:
-    """In order: `rehearse`, `pause`, `swap`, `admit`, `finish`. Before `admit`, `undo` leaves all as it was."""
+    """Call `dryRun`, `pause`, `swap`, `commit` and `finish` in that order. Until `commit`, `undo` restores the zone."""
 
     def __init__(self, zone: RunningZone, plan: ZonePlan) -> None:
         self._zone = zone
@@ -66,9 +66,9 @@ class ZoneReload:
         self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
         self._newRooms = {configuredKey(name): room for name, room in plan.rooms.items()}
         self._stopped: list[tuple[ZoneRunner, ExtensionPlan, Extension[Any], Any]] = []
-        self._found: dict[str, Found | None] = {}
+        self._savedRooms: dict[str, Found | None] = {}
 
-    async def rehearse(self) -> None:
+    async def dryRun(self) -> None:
         """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
         zone = self._zone
         for name, plan in self._new.extensions.items():
@@ -76,12 +76,12 @@ class ZoneReload:
                 zone.runners[name].successor(plan) if name in zone.runners else plan.instantiate()
         runners = list(zone.roomRunners.values())
         for start in range(0, len(runners), _ROOMS_PER_BATCH):
-            await asyncio.gather(*[self._rehearseRoom(runner) for runner in runners[start : start + _ROOMS_PER_BATCH]])
+            await asyncio.gather(*[self._dryRunRoom(runner) for runner in runners[start : start + _ROOMS_PER_BATCH]])
         for name, room in self._new.rooms.items():
             with _naming(f"The room {name!r} of zone {zone.name!r}"):
-                await self._rehearseConfigured(name, room)
+                await self._dryRunConfiguredRoom(name, room)
 
-    async def _rehearseRoom(self, runner: RoomRunner) -> None:
+    async def _dryRunRoom(self, runner: RoomRunner) -> None:
         with _naming(runner):
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
@@ -90,7 +90,7 @@ class ZoneReload:
             elif runner.lifecycle.isAsleep and (saved := await self._zone.repository.find(runner.record.key)):
                 revive(plan, saved.state, saved.shape, saved.timers)
 
-    async def _rehearseConfigured(self, name: str, plan: RoomPlan) -> None:
+    async def _dryRunConfiguredRoom(self, name: str, plan: RoomPlan) -> None:
         zone, key = self._zone, configuredKey(name)
         room = zone.public.findRoom(name)
         runner = zone.roomRunners.get(room) if room else None
@@ -100,8 +100,8 @@ class ZoneReload:
             plan.extension.instantiate()
             if plan.extension.spec.durable and runner is None:
                 saved = await zone.repository.find(key)
-                self._found[key] = None if saved is None else fitConfigured(self._new, name, saved)
-                if self._found[key] and room is not None:
+                self._savedRooms[key] = None if saved is None else fitConfigured(self._new, name, saved)
+                if self._savedRooms[key] and room is not None:
                     raise ExtensionError("the store holds an earlier life of it, which only a restart can bring back")
 
     def _planOf(self, runner: RoomRunner) -> ExtensionPlan | None:
@@ -117,6 +117,7 @@ class ZoneReload:
             runner.holdInput()
         try:
             async with asyncio.timeout(2 * self._zone.runtime.world.limits.handlerTimeout):
+                # Twice, since one extension's handler may call another that had finished.
                 for runner in (*runners, *runners):
                     await runner.finishHandlers()
         except TimeoutError:
@@ -150,9 +151,9 @@ class ZoneReload:
             runner.timers.restore(*timers)
         for runner, *_ in self._stopped:
             await runner.start()
-        self._reopen(runners)
+        self._resumeInput(runners)
 
-    def _reopen(self, others: dict[str, ZoneRunner]) -> None:
+    def _resumeInput(self, others: dict[str, ZoneRunner]) -> None:
         for runner in others.values():
             if self._zone.runners.get(runner.name) is not runner:
                 runner.retire()
@@ -160,12 +161,12 @@ class ZoneReload:
         for runner in (*others.values(), *self._zone.runners.values()):
             runner.admitInput()
 
-    def admit(self) -> None:
+    def commit(self) -> None:
         """Lets input reach the new zone extensions. From here on, the reload cannot be undone."""
         self._zone.public.maxUsers = self._new.options.maxUsers
         self._zone.isListed = True
         self._zone.features.configure(self._new.features)
-        self._reopen(self._oldRunners)
+        self._resumeInput(self._oldRunners)
 
     async def finish(self, adopt: Adopt, report: ReloadReport) -> None:
         """Moves each room to the new code, between two of its turns."""
@@ -175,7 +176,7 @@ class ZoneReload:
         runners = [runner for runner in zone.roomRunners.values() if runner.isActive]
         switches = []
         for count, runner in enumerate(runners):
-            switches.append(self._move(runner))
+            switches.append(self._switchRoom(runner))
             if not count % _ROOMS_PER_BATCH:
                 await asyncio.sleep(0)
         moved = await asyncio.gather(*switches)
@@ -197,7 +198,7 @@ class ZoneReload:
     def _label(self, roomName: str) -> str:
         return f"the room {roomName!r} of zone {self._zone.name!r}"
 
-    def _move(self, runner: RoomRunner) -> "asyncio.Future[bool]":
+    def _switchRoom(self, runner: RoomRunner) -> "asyncio.Future[bool]":
         outcome: asyncio.Future[bool] = self._zone.runtime.loop.create_future()
         try:
             plan = self._planOf(runner)
@@ -228,7 +229,7 @@ class ZoneReload:
             try:
                 if (room := zone.public.findRoom(name)) is not None and room.isConfigured:
                     self._adjust(room, plan, report)
-                elif room is None and (found := self._found.get(configuredKey(name))):
+                elif room is None and (found := self._savedRooms.get(configuredKey(name))):
                     openRooms(zone, [found], adopt)
                 else:
                     zone.openConfigured(name, plan)
@@ -255,6 +256,7 @@ class ZoneReload:
 
 @contextmanager
 def _naming(subject: object) -> Iterator[None]:
+    """Puts `subject` in front of the message of an error that is raised inside."""
     try:
         yield
     except ExtensionError as error:

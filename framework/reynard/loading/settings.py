@@ -38,7 +38,7 @@ class SettingsError(ValueError):
 
 
 @attrs.frozen
-class Spelt:
+class UnquotedScalar:
     """An unquoted YAML value with its spelling, since `007` is a number or text depending on what it sets."""
 
     value: Any
@@ -59,6 +59,7 @@ class Unparsed:
 
 
 def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
+    """Converts `data` to the type `kind`. Raises `SettingsError`, whose path begins with `path`."""
     if kind is Unparsed:
         return Unparsed(data)
     bare = typing.get_args(kind)[0] if typing.get_origin(kind) is Annotated else kind
@@ -85,17 +86,17 @@ def structure(kind: Any, data: Any, path: KeyPath = ()) -> Any:
     if bare is kind and origin is list and isinstance(data, list | None):
         return [structure(parameters[0], item, (*path, index)) for index, item in enumerate(data or ())]
     if origin in (dict, list):
-        # msgspec would study the items' class first, and cannot read every one.
+        # Checks the container alone first, since msgspec fails on some item classes before it looks at the data.
         _convert(origin, data, path)
     if bare is Path:
-        return _structurePath(data.text if isinstance(data, Spelt) else data, path)
-    if isinstance(data, Spelt) and (bare is str or (origin is Literal and data.text in parameters)):
+        return _structurePath(data.text if isinstance(data, UnquotedScalar) else data, path)
+    if isinstance(data, UnquotedScalar) and (bare is str or (origin is Literal and data.text in parameters)):
         data = data.text
     return _convert(kind, data, path)
 
 
 def unstructure(settings: Any) -> dict[str, Any]:
-    """The settings without any of their game's classes, which a reload replaces."""
+    """The settings as plain data, which stays valid when a reload replaces the game's classes."""
 
     def convert(value: Any) -> Any:
         if attrs.has(type(value)):
@@ -124,7 +125,7 @@ def _structureClass(kind: Any, data: Any, path: KeyPath) -> Any:
     if data is None:
         data = {}
     if not isinstance(data, dict):
-        # A class that has a secret may have been given just that.
+        # The value is not shown if it may be the class's secret, written without its key.
         isSecret = not all(field.repr for field in attrs.fields(kind) if field.default is attrs.NOTHING)
         found = f"among them {attrs.fields(kind)[0].alias}" if isSecret else f"but found {_show(data)}"
         raise SettingsError(path, f"expected {_WORDS['object']}, {found}")
@@ -157,7 +158,7 @@ def _structurePath(data: Any, path: KeyPath) -> Path:
 
 def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
     try:
-        if isinstance(value := _unspelt(data), dict | list | tuple | float) and strict:
+        if isinstance(value := _plain(data), dict | list | tuple | float) and strict:
             return Reader(kind, LONG_INTEGERS).read(value)
         return msgspec.convert(value, kind, strict=strict, str_keys=True)
     except Refusal as refusal:
@@ -172,18 +173,18 @@ def _convert(kind: Any, data: Any, path: KeyPath, strict: bool = True) -> Any:
         raise SettingsError(path, f"this setting's type cannot be read from YAML: {error}") from None
 
 
-def _unspelt(data: Any) -> Any:
+def _plain(data: Any) -> Any:
     if isinstance(data, dict):
-        return {key: _unspelt(item) for key, item in data.items()}
+        return {key: _plain(item) for key, item in data.items()}
     if isinstance(data, list):
-        return [_unspelt(item) for item in data]
+        return [_plain(item) for item in data]
     if isinstance(data, FileText):
         return str(data)
-    return data.value if isinstance(data, Spelt) else data
+    return data.value if isinstance(data, UnquotedScalar) else data
 
 
 def _show(data: Any) -> str:
-    if isinstance(data, Spelt):
+    if isinstance(data, UnquotedScalar):
         return data.text
     if isinstance(data, dict | list | None):
         return _WORDS["object" if isinstance(data, dict) else "null" if data is None else "array"]

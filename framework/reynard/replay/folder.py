@@ -1,4 +1,4 @@
-"""The folder of recordings: written off the loop, and kept within its size."""
+"""The folder of recordings: written in a thread, and kept within its size limit."""
 
 import asyncio
 import contextlib

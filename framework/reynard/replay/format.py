@@ -32,7 +32,7 @@ class Person(msgspec.Struct, array_like=True):
 
 
 class Presence(msgspec.Struct, array_like=True):
-    """Where somebody is from now on. No seat means outside."""
+    """A user's seat and status from this point on. Without a seat, they are not in the room."""
 
     person: Person
     seat: Seat | None
@@ -41,8 +41,8 @@ class Presence(msgspec.Struct, array_like=True):
     variables: dict[str, Any] = {}
 
 
-class Facts(msgspec.Struct, array_like=True):
-    """What a room is like from now on."""
+class RoomProperties(msgspec.Struct, array_like=True):
+    """A room's options and variables from this point on."""
 
     options: RoomOptions
     isLocked: bool
@@ -71,7 +71,7 @@ class Header(msgspec.Struct):
 
 
 class Outcome(msgspec.Struct, omit_defaults=True):
-    """What came of a turn's request to the store, `io` or `call`."""
+    """The result of a turn's request to the store, `api.io` or `api.call`. `question` identifies the request."""
 
     question: Any
     kind: Literal["pending", "value", "refusal", "error", "opaque"] = "pending"
@@ -87,18 +87,20 @@ class Turn(msgspec.Struct, omit_defaults=True):
     person: Person | None = None
     arguments: Any = None
     moves: list[Presence] = []
+    """Changes of presence since the last turn."""
     laterMoves: list[tuple[float, Presence]] = []
     """Changes of presence during the turn, each with its seconds since the turn began."""
-    facts: Facts | None = None
+    facts: RoomProperties | None = None
     isRoomGone: bool = False
     clock: list[float] = []
+    """Each time that the handler read."""
     outcomes: list[Outcome] = []
     bots: list[Person] = []
     refusal: str | None = None
     result: Any = None
     actions: list[Any] = []
     edit: tuple[int, int, bytes] | None = None
-    """The new state: so many bytes from the start and from the end of the old one, and those that go between."""
+    """The new state: how many bytes to keep from the old one's start and from its end, and what goes between."""
 
 
 def frame(entry: Header | Turn) -> bytes:

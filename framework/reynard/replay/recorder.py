@@ -1,4 +1,4 @@
-"""Writes down what goes into each of a room's turns, and what comes out."""
+"""Records what goes into each of a room's turns, and what comes out."""
 
 import asyncio
 import logging
@@ -30,7 +30,7 @@ from ..runtime.observer import Effect, TurnObserver, nameOf
 from ..runtime.ordering import Gap
 from ..runtime.timers import Timers
 from .folder import Recording, RecordingFolder
-from .format import SIGNATURE, SUFFIX, Facts, Header, Outcome, Person, Presence, Turn, editBetween, frame
+from .format import SIGNATURE, SUFFIX, Header, Outcome, Person, Presence, RoomProperties, Turn, editBetween, frame
 
 
 class RecordedRoom(Protocol):
@@ -95,8 +95,8 @@ class Recorder(TurnObserver):
         self._turn: Turn | None = None
         self._input: Input = NoInput()
         self._moves: list[Presence] = []
-        self._facts: Facts | None = None
-        self._began = self._lastMoment = 0.0
+        self._facts: RoomProperties | None = None
+        self._began = self._lastSeconds = 0.0
         self._state = tryPack(runner.extension.state) or b""
         self._recording = Recording(folder.folder / self._fileName(zone.name))
         self._append(self._header(zone), SIGNATURE)
@@ -141,12 +141,12 @@ class Recorder(TurnObserver):
             if self._turn is None:
                 self._moves.append(self._presence(event.user))
             else:
-                self._turn.laterMoves.append((self._moment(), self._presence(event.user)))
+                self._turn.laterMoves.append((self._secondsIntoTurn(), self._presence(event.user)))
 
-    def _moment(self) -> float:
+    def _secondsIntoTurn(self) -> float:
         """Seconds into the turn, and never the same twice, so that a replay keeps the order."""
-        self._lastMoment = max(self._clock.monotonic() - self._began, self._lastMoment + 1e-5)
-        return self._lastMoment
+        self._lastSeconds = max(self._clock.monotonic() - self._began, self._lastSeconds + 1e-5)
+        return self._lastSeconds
 
     def turnBegan(self, input: Input, time: float) -> None:
         isStale = isinstance(input, TimerInput) and not input.isRepeat and not self._runner.timers.isDue(input.timer)
@@ -154,10 +154,10 @@ class Recorder(TurnObserver):
         if (turn := self._turn) is not None:
             room = self._runner.room
             options = attrs.evolve(room.options, password=None)
-            facts = Facts(options, room.isLocked, {**room.variables}, {**room.claims}, room.waitingSince)
+            facts = RoomProperties(options, room.isLocked, {**room.variables}, {**room.claims}, room.waitingSince)
             turn.moves, turn.isRoomGone = self._moves, room.isDestroyed
             turn.facts = None if facts == self._facts else facts
-            self._input, self._moves, self._facts, self._lastMoment = input, [], facts, 0
+            self._input, self._moves, self._facts, self._lastSeconds = input, [], facts, 0
             self._began = self._clock.monotonic()
 
     @property
@@ -186,17 +186,17 @@ class Recorder(TurnObserver):
         try:
             future = asyncio.ensure_future(begin())
         except Exception as error:
-            _note(outcome, error)
+            _fillOutcome(outcome, error)
             raise
         # Not the future's own method, which `Answer` overrides to learn that somebody awaits it.
-        asyncio.Future.add_done_callback(future, partial(self._arrived, self._turn, outcome))
+        asyncio.Future.add_done_callback(future, partial(self._outcomeArrived, self._turn, outcome))
         return future
 
-    def _arrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
+    def _outcomeArrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
         if future.cancelled() or turn is not self._turn:
             return
-        outcome.after = self._moment()
-        _note(outcome, future.exception() or future)
+        outcome.after = self._secondsIntoTurn()
+        _fillOutcome(outcome, future.exception() or future)
 
     def turnWithdrawn(self) -> None:
         turn, self._turn = self._turn, None
@@ -209,7 +209,7 @@ class Recorder(TurnObserver):
             return
         state = self._runner.stateAfterTurn()
         if state is None:
-            self._giveUp("its state is not data")
+            self._stopRecording("its state is not data")
             return
         turn.result, turn.refusal = result, refusal.code if refusal else None
         turn.actions += actionsOf(self._runner.timers, self._input, effects, refusal)
@@ -223,14 +223,14 @@ class Recorder(TurnObserver):
         try:
             self._folder.append(self._recording, prefix + frame(entry))
         except NOT_DATA as error:
-            self._giveUp(str(error))
+            self._stopRecording(str(error))
 
-    def _giveUp(self, cause: str) -> None:
+    def _stopRecording(self, cause: str) -> None:
         self._runner.log.warning("The recording of %s ends here: %s", self._runner, cause)
         self.close()
 
 
-def _note(outcome: Outcome, ending: "BaseException | asyncio.Future[Any]") -> None:
+def _fillOutcome(outcome: Outcome, ending: "BaseException | asyncio.Future[Any]") -> None:
     if isinstance(ending, Refusal):
         outcome.kind, outcome.value = "refusal", [ending.code, ending.message]
     elif isinstance(ending, BaseException):

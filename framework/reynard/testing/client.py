@@ -146,7 +146,7 @@ class ScriptedClient:
         return self._views[room]
 
     def _catchUp(self) -> None:
-        # It is running already when `runUntil` asks.
+        # The loop is running already when this is called from the condition of `runUntil`.
         if not self.server.loop.is_running():
             self.server.advance(0)
 

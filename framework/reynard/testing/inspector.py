@@ -19,7 +19,7 @@ class StrictInspector(Inspector):
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
         self.digest = 0
-        """Of every state that a handler has left."""
+        """A hash of the state after each handler so far."""
 
     def handlerFailed(self, error: BaseException) -> None:
         self.errors.append(error)

@@ -15,10 +15,10 @@ from ..loading.migration import fitState
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..replay.format import Header, RecordingError, Turn, applyEdit, readRecording
 from ..sync.diff import diff
-from .replayer import Divergence, Played, Replayer
+from .replayer import Divergence, Replayer, TurnResult
 from .subjects import Subject, configOf
 
-_SHOWN = 400
+_MAX_SHOWN_LENGTH = 400
 
 
 @attrs.frozen
@@ -64,19 +64,19 @@ def replayFile(file: Path, subject: Subject | None) -> Report:
 
 def _firstDifference(header: Header, turns: list[Turn], zone: ZonePlan, plan: ExtensionPlan, limits: Any) -> str | None:
     state = header.state
-    with Replayer(header, zone, plan, limits) as stage:
+    with Replayer(header, zone, plan, limits) as replayer:
         for number, turn in enumerate(turns, 1):
             state = applyEdit(state, turn.edit)
             try:
-                played = stage.play(turn)
+                played = replayer.play(turn)
                 _compareOutput(turn, played)
-                _compareState(plan, header.shape, state, stage.state)
+                _compareState(plan, header.shape, state, replayer.state)
             except Divergence as divergence:
                 return f"Turn {number} of {len(turns)} differs: {_label(turn, turns[0].time)}\n{divergence}"
     return None
 
 
-def _compareOutput(turn: Turn, played: Played) -> None:
+def _compareOutput(turn: Turn, played: TurnResult) -> None:
     if played.refusal != turn.refusal:
         recorded, now = (f"refused with {code}" if code else "accepted" for code in (turn.refusal, played.refusal))
         raise Divergence(f"  recorded: {recorded}\n  now:      {now}{played.cause}")
@@ -117,4 +117,4 @@ def _label(turn: Turn, start: float) -> str:
 
 def _show(value: Any) -> str:
     text = repr(value)
-    return text if len(text) <= _SHOWN else text[:_SHOWN] + "..."
+    return text if len(text) <= _MAX_SHOWN_LENGTH else text[:_MAX_SHOWN_LENGTH] + "..."

@@ -1,4 +1,4 @@
-"""One room, alone in its zone, whose turns and surroundings come from a recording."""
+"""Replays recorded turns in a real room runner. Users, the time and outside results come from the recording."""
 
 import asyncio
 import logging
@@ -43,28 +43,28 @@ class Divergence(Exception):
 
 
 @attrs.define
-class Played:
+class TurnResult:
     actions: list[Any] = attrs.Factory(list)
     result: Any = None
     refusal: str | None = None
     cause: str = ""
     unasked: list[Any] = attrs.Factory(list)
-    """What the recorded turn asked of the outside, and this one has not."""
+    """The requests to the store, `api.io` or `api.call` that the recorded turn made, and this one has not."""
 
 
-class _Zone(RunningZone):
+class _ReplayZone(RunningZone):
     def publish(self, event: Any) -> None:
-        """Every event that the room heard is in the recording."""
+        """Every event that the room received is in the recording."""
 
     def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
         """Rooms that this one makes run no code."""
 
 
-class _Runner(RoomRunner):
+class _ReplayRunner(RoomRunner):
     failure: BaseException | None = None
 
     def _fire(self, timer: Timer) -> None:
-        """The recording says when."""
+        """A timer runs only when the recording has a turn for it."""
 
     def _send(self, effects: list[Effect]) -> None:
         """Nothing is sent or spawned."""
@@ -98,11 +98,11 @@ class Replayer(TurnObserver):
         self._loop = VirtualLoop(0)
         self._loop.set_task_factory(makeTask)
         self._turn = Turn(0, "hook", "")
-        self._played = Played()
+        self._played = TurnResult()
         self._input: inputs.Input = inputs.NoInput()
         self._began = 0.0
         self._divergence: Divergence | None = None
-        self._people: dict[int, User] = {}
+        self._users: dict[int, User] = {}
         clock: Any = _Clock(self._loop, lambda: self._turn.time)
         world = World(clock, limits, random.Random(0).randbytes)
         world.roomIds.skipTo(header.roomId)
@@ -111,16 +111,16 @@ class Replayer(TurnObserver):
         # A turn that reports a match result commits it, here to a store that is thrown away.
         (store := MemoryStore(self._loop)).open()
         runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), store, None)
-        self._zone = _Zone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
+        self._zone = _ReplayZone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
         self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
         self._zone.rooms.add(self._room)
-        runner = self._runner = _Runner(self._zone, self._room, plan)
+        runner = self._runner = _ReplayRunner(self._zone, self._room, plan)
         runner.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})
         runner.observer = self
         runner.random.setstate((header.randomKey, header.randomDrawn))
         runner.timers.restore(header.timers, header.lastTimerId)
         runner.install(plan, extension)
-        self._move(header.present)
+        self._applyPresence(header.present)
 
     def __enter__(self) -> Self:
         return self
@@ -135,10 +135,10 @@ class Replayer(TurnObserver):
     def state(self) -> Any:
         return self._runner.extension.state
 
-    def play(self, turn: Turn) -> Played:
+    def play(self, turn: Turn) -> TurnResult:
         runner = self._runner
-        self._turn, self._played, runner.failure = turn, Played(), None
-        self._move(turn.moves)
+        self._turn, self._played, runner.failure = turn, TurnResult(), None
+        self._applyPresence(turn.moves)
         room = self._room
         room.isDestroyed = turn.isRoomGone
         if turn.facts is not None:
@@ -147,7 +147,7 @@ class Replayer(TurnObserver):
                 variables.write(room, turn.facts.variables, turn.facts.claims)
             room.isLocked, room.waitingSince = turn.facts.isLocked, turn.facts.waitingSince
         self._began, self._input = self._loop.time(), self._inputOf(turn)
-        later = [self._loop.call_later(seconds, self._moveNext) for seconds, _ in turn.laterMoves]
+        later = [self._loop.call_later(seconds, self._applyNextPresence) for seconds, _ in turn.laterMoves]
         isStart = (turn.kind, turn.name) == ("hook", "start")
         if isStart:
             runner.timers.beginStart()
@@ -156,7 +156,7 @@ class Replayer(TurnObserver):
         self._loop.run(2 * runner.runtime.world.limits.handlerTimeout, ended.done)
         for handle in later:
             handle.cancel()
-        self._move([move for _, move in turn.laterMoves])
+        self._applyPresence([move for _, move in turn.laterMoves])
         if isStart:
             runner.timers.endStart()
             runner.saver = RoomSaver(runner) if runner.spec.durable else None
@@ -182,10 +182,10 @@ class Replayer(TurnObserver):
         return (inputs.CallInput if turn.kind == "call" else inputs.MethodInput)(turn.name, turn.arguments)
 
     def _user(self, person: Person) -> User:
-        user = self._people.get(person.id)
+        user = self._users.get(person.id)
         if user is None:
             session = Session(None, SerialQueue(self._zone.runtime.scheduler), lambda: None)
-            user = self._people[person.id] = User(person.id, person.name, person.key, session, person.isBot)
+            user = self._users[person.id] = User(person.id, person.name, person.key, session, person.isBot)
             for namesake in (self._zone.public.userByKey(person.key), self._zone.public.findUser(person.name)):
                 self._logOut(namesake)
             self._zone.logins.add(user)
@@ -197,10 +197,10 @@ class Replayer(TurnObserver):
             user.isLoggedIn = False
             self._zone.users.remove(user)
 
-    def _moveNext(self) -> None:
-        self._move([self._turn.laterMoves.pop(0)[1]])
+    def _applyNextPresence(self) -> None:
+        self._applyPresence([self._turn.laterMoves.pop(0)[1]])
 
-    def _move(self, moves: list[Presence]) -> None:
+    def _applyPresence(self, moves: list[Presence]) -> None:
         for move in moves:
             user = self._user(move.person)
             user.session.isAway, user.variables = move.isAway, move.variables
@@ -224,7 +224,7 @@ class Replayer(TurnObserver):
             self._zone.users.remove(user)
             user.id, user.name, user.key, *_ = msgspec.structs.astuple(self._turn.bots.pop(0))
             self._zone.users.add(user)
-            self._people[user.id] = user
+            self._users[user.id] = user
         return user
 
     def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
@@ -258,6 +258,8 @@ class Replayer(TurnObserver):
 
 
 class _Clock:
+    """Stands still at the time of the recorded turn."""
+
     def __init__(self, loop: VirtualLoop, now: Callable[[], float]) -> None:
         self.now, self.monotonic, self.callSoon = now, now, loop.callSoon
 

@@ -1,3 +1,5 @@
+"""Checks that a secret in a game makes no difference to what the other clients are sent."""
+
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import zip_longest

@@ -1,3 +1,5 @@
+"""The server that a test starts: the real one, on a virtual clock and a store in memory."""
+
 import asyncio
 import random
 from collections.abc import Callable, Coroutine
@@ -29,8 +31,8 @@ from .inspector import StrictInspector
 from .subjects import Subject, configOf
 
 _EPOCH = 1_700_000_000.0
-_PATIENCE = 3600
-_CHEAP = Cost(passes=1, kibibytes=8)
+_WAIT_TIMEOUT = 3600
+_CHEAP_PASSWORD_HASH = Cost(passes=1, kibibytes=8)
 
 
 class MemoryServer:
@@ -61,7 +63,7 @@ class MemoryServer:
         try:
             config = configOf(self._subject, self._options)
             self._server = Server(
-                config, loop, clock, inThread, store, self._data, self._entropy, self.inspector, _CHEAP
+                config, loop, clock, inThread, store, self._data, self._entropy, self.inspector, _CHEAP_PASSWORD_HASH
             )
         except Exception:
             loop.close()
@@ -97,7 +99,7 @@ class MemoryServer:
         client = self.connect()
         client.request("register", {"zone": self.zone(zone).name, "nick": nick, "password": "password"})
         if role != "user":
-            self._complete(self._hosted(zone).features.need(Accounts).setRole(client.key, role))
+            self._complete(self._runningZone(zone).features.need(Accounts).setRole(client.key, role))
         return client
 
     def join(self, nick: str = "", zone: str | None = None) -> ScriptedClient:
@@ -143,24 +145,24 @@ class MemoryServer:
 
     def runUntil(self, condition: Callable[[], bool]) -> None:
         """Lets time pass until the condition holds. Fails if it doesn't within a virtual hour."""
-        self.loop.run(_PATIENCE, condition)
+        self.loop.run(_WAIT_TIMEOUT, condition)
         if not condition():
             raise TimeoutError("A virtual hour has passed, and it has not happened")
 
     def zone(self, name: str | None = None) -> Zone:
         """The zone of that name, or else the first."""
-        return self._hosted(name).public
+        return self._runningZone(name).public
 
     def extension(self, target: str | int | Room = "Room", zone: str | None = None) -> Any:
         """The running instance of a zone's extension, or of a room's, for a look at its `state`."""
-        hosted = self._hosted(zone)
-        if not isinstance(target, Room) and target not in hosted.runners:
-            if (room := hosted.public.findRoom(target)) is None:
-                known = [*hosted.runners, *(each.name for each in hosted.public.rooms)]
+        running = self._runningZone(zone)
+        if not isinstance(target, Room) and target not in running.runners:
+            if (room := running.public.findRoom(target)) is None:
+                known = [*running.runners, *(each.name for each in running.public.rooms)]
                 raise LookupError(f"This zone has no extension or room {target!r}. {suggest(str(target), known)}")
             target = room
         assert not isinstance(target, int)
-        runner = hosted.runnerOf(target)
+        runner = running.runnerOf(target)
         if isinstance(runner, RoomRunner) and runner.lifecycle.isAsleep:
             runner.enqueueUnanswered(NoInput())
             self.advance(0)
@@ -171,9 +173,9 @@ class MemoryServer:
         subject, options = subject or self._subject, self._optionsFor(subject, options)
         report = self._complete(self._server.reload(partial(configOf, subject, options)))
         self._subject, self._options = subject, options
-        if stragglers := len(report.onOldCode):
+        if count := len(report.onOldCode):
             causes = self.takeErrors()
-            raise ExtensionError(f"Rooms that stay on their old code: {stragglers}") from next(iter(causes), None)
+            raise ExtensionError(f"Rooms that stay on their old code: {count}") from next(iter(causes), None)
 
     def restart(
         self, subject: Subject | None = None, *, crash: bool = False, downtime: float = 0, **options: Any
@@ -218,7 +220,7 @@ class MemoryServer:
             self.loop.close()
             self._server.config.loader.close()
 
-    def _hosted(self, name: str | None) -> RunningZone:
+    def _runningZone(self, name: str | None) -> RunningZone:
         zones = self._server.zones
         return next(iter(zones.values())) if name is None else zones[name]
 

@@ -1,4 +1,4 @@
-"""What a test may name as the thing to run."""
+"""Makes a configuration from what a test asks to run: a YAML file, a dict or an extension class."""
 
 from os import PathLike
 from pathlib import Path
@@ -15,13 +15,13 @@ _ZONE_KEYS = ("record", "resumeGrace", "features")
 
 def configOf(subject: Subject, options: dict[str, Any]) -> Config:
     if isinstance(subject, type):
-        return configFromDict(_around(subject, dict(options)))
+        return configFromDict(_configAround(subject, dict(options)))
     if options:
         raise TypeError(f"{', '.join(options)}: options go with an extension class only")
     return configFromDict(subject) if isinstance(subject, dict) else loadConfig(Path(subject))
 
 
-def _around(extension: type, options: dict[str, Any]) -> dict[str, Any]:
+def _configAround(extension: type, options: dict[str, Any]) -> dict[str, Any]:
     use = {"use": extension, "settings": options.pop("settings", None)}
     if not issubclass(extension, RoomExtension):
         return {"zones": {"test": {"extensions": {"main": use}, **options}}}

@@ -1,4 +1,4 @@
-"""Checks that a game goes the same way whatever comes between its turns."""
+"""Checks that a reload, a refused turn or a crash between its turns does not change a game."""
 
 from collections.abc import Callable
 from functools import partial

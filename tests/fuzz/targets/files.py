@@ -66,7 +66,9 @@ _CLAIMS = {"topic": Claim("ann")}
 _ANN = tape.Presence(tape.Person(1, "Ann", "ann", False), Seat(1), False, variables={"hat": 1})
 ENTRIES = [
     tape.Header(config=None, zone="z", roomId=1, roomName="R", present=[_ANN], **_GAME),
-    tape.Turn(1.0, "command", "go", _ANN.person, {"x": 1}, [_ANN], facts=tape.Facts(_OPTIONS, False, {}, _CLAIMS)),
+    tape.Turn(
+        1.0, "command", "go", _ANN.person, {"x": 1}, [_ANN], facts=tape.RoomProperties(_OPTIONS, False, {}, _CLAIMS)
+    ),
     tape.Turn(2.0, "timer", "tick", outcomes=[tape.Outcome(["get"], "value", 1)], edit=(0, 0, b"\x80")),
 ]
 ROOM = SavedRoom(

@@ -41,12 +41,12 @@ def load(
     # A running server has no use for these.
     from rich.console import Console
 
-    from .crowd import Crowd
     from .display import progressOf
     from .report import printable, printReport
+    from .run import LoadRun
     from .scenario import findScenario, paint
     from .session import Plan
-    from .supervisor import reserveDescriptors, supervise
+    from .watchdog import reserveDescriptors, runWithWatchdog
 
     out, err = (
         Console(stderr=isError, soft_wrap=True, markup=False, highlight=False, emoji=False) for isError in (False, True)
@@ -54,17 +54,17 @@ def load(
     ramp = clients / _CLIENTS_PER_SECOND if ramp is None else ramp
     plan = Plan(url if "://" in url else f"http://{url}", clients, seconds, ramp, timeout, frozenset(expect))
     reserveDescriptors(clients)
-    crowd = Crowd(plan, findScenario(scenario) if scenario else paint)
-    with progressOf(crowd, err) as show:
-        wasInterrupted = supervise(crowd, show)
-    if crowd.tally.connected or not crowd.tally.errors:
-        printReport(crowd, out, wasInterrupted)
+    run = LoadRun(plan, findScenario(scenario) if scenario else paint)
+    with progressOf(run, err) as show:
+        wasInterrupted = runWithWatchdog(run, show)
+    if run.tally.connected or not run.tally.errors:
+        printReport(run, out, wasInterrupted)
     else:
-        for failures in crowd.tally.errors.values():
+        for failures in run.tally.errors.values():
             err.print(printable(failures.example), style="red")
-    if scenario is None and "noSuchZone" in crowd.tally.errors:
+    if scenario is None and "noSuchZone" in run.tally.errors:
         err.print("Without --scenario, clients play in the demo's zone pixel. Give a scenario for your own game.")
     sys.stdout.flush()
     sys.stderr.flush()
     # An ordinary exit would wait for any thread in which a scenario is stuck.
-    os._exit(1 if crowd.tally.errors else 130 if wasInterrupted else 0)
+    os._exit(1 if run.tally.errors else 130 if wasInterrupted else 0)

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from .crowd import Crowd
+from .run import LoadRun
 
 
 @contextmanager
-def progressOf(crowd: Crowd, console: Console) -> Iterator[Callable[[], None]]:
+def progressOf(run: LoadRun, console: Console) -> Iterator[Callable[[], None]]:
     """Gives the function that brings the display up to date."""
-    length = crowd.plan.ramp + crowd.plan.seconds
+    length = run.plan.ramp + run.plan.seconds
     interval = 1 if console.is_interactive else max(1, length / 60)
-    before = crowd.totals()
+    before = run.totals()
     bar = Progress(
         BarColumn(bar_width=12),
         TextColumn("{task.description}", markup=False),
@@ -26,8 +26,8 @@ def progressOf(crowd: Crowd, console: Console) -> Iterator[Callable[[], None]]:
 
     def show() -> None:
         nonlocal before
-        now, tally = crowd.totals(), crowd.tally
-        if (seconds := now.seconds - before.seconds) < interval or crowd.atEnd:
+        now, tally = run.totals(), run.tally
+        if (seconds := now.seconds - before.seconds) < interval or run.atEnd:
             return
         rate = (now.answers + now.sends - before.answers - before.sends) / seconds
         line = (

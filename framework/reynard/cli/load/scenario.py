@@ -22,7 +22,7 @@ async def paint(client: Client, number: int) -> None:
     coming = client.nextMessage("grid")
     await client.call("grid")
     grid = await coming
-    # Out of step with the others.
+    # A random start, so that the clients don't all paint at the same moment.
     due = time.monotonic() + random.uniform(0, _PAINT_INTERVAL)
     while True:
         await asyncio.sleep(due - time.monotonic())

@@ -16,6 +16,8 @@ from .tally import Tally
 
 @attrs.frozen
 class Plan:
+    """The options of `reynard load`."""
+
     url: str
     clients: int
     seconds: float
@@ -28,8 +30,8 @@ class Plan:
     )
 
 
-class Counted(Refusal):
-    """A refusal that is among the errors already."""
+class CountedRefusal(Refusal):
+    """A refusal that has been counted as an error already."""
 
 
 class MeasuredSession(Session):
@@ -101,6 +103,6 @@ class MeasuredSession(Session):
         self.tally.timed(name, seconds)
         self.tally.all.add(seconds)
 
-    def _count(self, name: str, refusal: Refusal) -> Counted:
+    def _count(self, name: str, refusal: Refusal) -> CountedRefusal:
         self.tally.failed(refusal.code, f"{name}: {refusal.message}")
-        return Counted(refusal.code, refusal.message)
+        return CountedRefusal(refusal.code, refusal.message)

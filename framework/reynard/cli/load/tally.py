@@ -7,7 +7,7 @@ import attrs
 
 MAX_KINDS = 40
 OTHER = "(other)"
-_STEP = 1.01
+_BUCKET_RATIO = 1.01
 _SHORTEST = 1e-6
 
 
@@ -20,7 +20,7 @@ class Durations:
         self._buckets: Counter[int] = Counter()
 
     def add(self, seconds: float) -> None:
-        self._buckets[math.ceil(math.log(max(seconds, _SHORTEST), _STEP))] += 1
+        self._buckets[math.ceil(math.log(max(seconds, _SHORTEST), _BUCKET_RATIO))] += 1
         self.longest = max(self.longest, seconds)
         self.count += 1
 
@@ -29,7 +29,7 @@ class Durations:
         # A copy, since the clients' thread may be adding to it.
         for bucket, count in sorted(dict(self._buckets).items()):
             if (rank := rank - count) <= 0:
-                return min(_STEP**bucket, self.longest)
+                return min(_BUCKET_RATIO**bucket, self.longest)
         return self.longest
 
 

@@ -1,4 +1,4 @@
-"""Runs a crowd in a thread, so that no scenario can keep the display, Ctrl-C or the deadline from working."""
+"""Runs a load test in a thread, so that no scenario can keep the display, Ctrl-C or the deadline from working."""
 
 import asyncio
 import gc
@@ -12,43 +12,43 @@ import traceback
 from collections.abc import Callable
 
 from ..errors import CommandError
-from .crowd import PARTING, Crowd
+from .run import STOP_TIMEOUT, LoadRun
 
 _SPARE_DESCRIPTORS = 64
 
 
-def supervise(crowd: Crowd, show: Callable[[], None]) -> bool:
-    """Returns when the run is over, and gives whether it was interrupted. The crowd's thread may never end."""
+def runWithWatchdog(run: LoadRun, show: Callable[[], None]) -> bool:
+    """Returns when the run is over, and gives whether it was interrupted. The clients' thread may never end."""
     done = threading.Event()
     stoppedAt: float | None = None
 
     def interrupt(*details: object) -> None:
         nonlocal stoppedAt
         stoppedAt = stoppedAt or time.monotonic()
-        crowd.isStopping = True
+        run.isStopping = True
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     for name in ("reynard.client", "asyncio"):
-        logging.getLogger(name).addHandler(_Blamer(crowd))
+        logging.getLogger(name).addHandler(_ErrorCounter(run))
     # With Python's defaults, full collections would show as the server's latency.
     gc.freeze()
     gc.set_threshold(50_000, 10, 100)
-    thread = threading.Thread(target=_run, args=(crowd, done), daemon=True)
+    thread = threading.Thread(target=_runLoop, args=(run, done), daemon=True)
     thread.start()
     while not done.wait(0.25):
         show()
-        patience = PARTING if stoppedAt else crowd.plan.timeout
-        if (blocked := time.monotonic() - crowd.lastBeatAt) > patience:
+        timeout = STOP_TIMEOUT if stoppedAt else run.plan.timeout
+        if (blocked := time.monotonic() - run.lastPollAt) > timeout:
             frames = reversed(list(traceback.walk_stack(sys._current_frames().get(thread.ident or 0))))
-            where = crowd.placeIn(frames)
-            crowd.tally.failed("scenarioBlocked", f"No client could run for {blocked:.0f} s. It was busy at {where}")
-            crowd.atEnd = crowd.atEnd or crowd.totals()
+            where = run.scenarioLineIn(frames)
+            run.tally.failed("scenarioBlocked", f"No client could run for {blocked:.0f} s. It was busy at {where}")
+            run.atEnd = run.atEnd or run.totals()
             break
     return stoppedAt is not None
 
 
-def _run(crowd: Crowd, done: threading.Event) -> None:
+def _runLoop(run: LoadRun, done: threading.Event) -> None:
     try:
         from uvloop import new_event_loop
     except ImportError:
@@ -57,25 +57,25 @@ def _run(crowd: Crowd, done: threading.Event) -> None:
         loop = new_event_loop()
     try:
         # Not asyncio.run, which waits for every task, even one that refuses to be cancelled.
-        loop.run_until_complete(crowd.run())
+        loop.run_until_complete(run.drive())
     except BaseException as error:
-        crowd.blame(error)
+        run.countError(error)
     finally:
         done.set()
 
 
-class _Blamer(logging.Handler):
-    """A listener that fails does so for every message of every client. That is a count, not a flood of tracebacks."""
+class _ErrorCounter(logging.Handler):
+    """Counts logged errors and prints none, since a faulty listener fails for every message of every client."""
 
-    def __init__(self, crowd: Crowd) -> None:
+    def __init__(self, run: LoadRun) -> None:
         super().__init__(logging.ERROR)
-        self._crowd = crowd
+        self._run = run
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and record.exc_info[1]:
-            self._crowd.blame(record.exc_info[1])
+            self._run.countError(record.exc_info[1])
         else:
-            self._crowd.tally.failed("clientError", record.getMessage())
+            self._run.tally.failed("clientError", record.getMessage())
 
 
 def reserveDescriptors(clients: int) -> None:
