@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from websockets.frames import Frame, Opcode
 from websockets.protocol import Protocol, Side
 
-from reynard.transports.frames import wholeFrames
+from reynard.transports.frames import endOfFrames, wholeFrames
 
 LIMIT = 300
 SENTINEL = Frame(Opcode.TEXT, b"end")
@@ -40,3 +40,17 @@ def test_the_short_path_reads_what_the_library_would_and_stops_between_frames(fr
     parser.receive_data(data + SENTINEL.serialize(mask=True))
     found = wholeFrames(data, LIMIT)
     assert found is None or ([*found, SENTINEL.data], []) == (unitsOf(parser.events_received()), parser.data_to_send())
+
+
+@given(st.lists(anyFrame(), max_size=3), st.integers(0, 700))
+def test_the_end_of_the_whole_frames_is_found_wherever_a_read_stops(frames, cut):
+    data, end = b"".join(frames)[:cut], 0
+    for frame in frames:
+        head = 2 + {126: 2, 127: 8}.get(frame[1] - 0x80, 0)
+        isRefused = frame[1] < 0x80 or len(frame) - head - 4 > LIMIT
+        if isRefused and end + head <= len(data):
+            end = len(data)
+        if isRefused or end + len(frame) > len(data):
+            break
+        end += len(frame)
+    assert endOfFrames(bytearray(data), LIMIT) == end

@@ -67,10 +67,13 @@ class _EpollReactor(Reactor):
 
     def _poll(self) -> None:
         due = self._afterReading = []
-        began, ready = time.monotonic(), self._epoll.poll(0)
+        began, ready = self.batchTime and time.monotonic(), self._epoll.poll(0)
+        events = len(ready)
         try:
-            for start in range(0, len(ready), _READ_AHEAD):
-                self._serve(ready[start : start + _READ_AHEAD])
+            while len(ready) > _READ_AHEAD:
+                self._serve(ready[:_READ_AHEAD])
+                del ready[:_READ_AHEAD]
+            self._serve(ready)
             # Here, since another turn of the loop would cost as much as a message does.
             self._afterReading = None
             while due:
@@ -79,7 +82,8 @@ class _EpollReactor(Reactor):
             self._afterReading = None
             for function in due:
                 self.loop.call_soon(function)
-            self._planNextPoll(began, len(ready))
+            if self.batchTime or self._isBatching:
+                self._planNextPoll(began, events)
 
     def _serve(self, ready: list[tuple[int, int]]) -> None:
         """All the reading comes first, since a system call between two messages leaves the caches cold."""

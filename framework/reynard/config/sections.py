@@ -78,7 +78,7 @@ class FileSection:
     metrics: MetricsOptions = attrs.Factory(MetricsOptions)
     log: LogOptions = attrs.Factory(LogOptions)
     drainTime: Annotated[float, Meta(ge=0, le=10**8)] = 0
-    batchTime: Annotated[float, Meta(ge=0, le=0.02)] = 0.002
+    batchTime: Annotated[float, Meta(ge=0, le=0.02)] = 0
     limits: Limits = attrs.Factory(Limits)
     zones: dict[str, ZoneSection] = attrs.Factory(dict)
 

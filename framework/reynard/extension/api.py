@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from ..core.data.codec import encode
-from ..core.data.values import checkSize, plain
+from ..core.data.outgoing import sendable
+from ..core.data.values import plain
 from ..core.messages.notices import ExtensionMessage
 from ..core.messages.packed import PackedMessage
 from ..core.messages.packedtags import deliverPacked, tagOf
@@ -286,12 +287,13 @@ class Api:
     def _message(self, name: str, data: Any, room: Room | None) -> ExtensionMessage:
         if not isinstance(name, str):
             raise TypeError(f"A message's name must be a string, not {name!r}")
-        if room is not None and (layout := self._runner.spec.layouts.get(name)) is not None:
+        runner = self._runner
+        if name in runner.spec.layouts and room is not None:
             # Unpacked again, so that every client gets the same numbers, whichever form it is sent.
-            payload = layout.pack(plain(data))
+            payload = (layout := runner.spec.layouts[name]).pack(plain(data))
             return PackedMessage(name, room.id, layout.unpack(payload), layout.type, tagOf(room), payload)
-        checkSize(data := plain(data), "The message", self._runner.runtime.world.limits)
-        return ExtensionMessage(name, room.id if room else None, data)
+        data = sendable(data, "The message", runner.runtime.world.limits)
+        return ExtensionMessage(name, None if room is None else room.id, data)
 
     def _broadcast(self, message: ExtensionMessage, users: Iterable[User], exclude: User | None) -> None:
         if exclude is not None:

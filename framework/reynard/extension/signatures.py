@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict, astuple
 
 from ..core.data.codec import Codec, checkType
 from ..core.data.reader import Reader
@@ -41,6 +42,8 @@ class Command:
         leading, *self._parameters = _parameters(function, skip=1)
         if leading.annotation in (int, float, str, bool, bytes):
             raise TypeError(f"it takes the {first} first, as in (self, {first}, {leading.name})")
+        # Quicker, but a wrapper of the author's may look its arguments up by name.
+        self._isPositional = not (function.__code__.co_kwonlyargcount or hasattr(function, "__wrapped__"))
         self.names = [parameter.name for parameter in self._parameters]
         fields: list[Any] = [
             (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
@@ -57,13 +60,17 @@ class Command:
     def _itemBoxes(self) -> dict[str, Any]:
         return {each.name: _boxOf(item) for each in self._parameters if (item := _itemType(each.annotation))}
 
-    def parse(self, arguments: Any) -> dict[str, Any]:
+    def call(self, extension: object, user: object, arguments: Any) -> Any:
+        values = self._read(arguments)
+        if self._isPositional:
+            return self.function(extension, user, *astuple(values))
+        return self.function(extension, user, **asdict(values))
+
+    def _read(self, arguments: Any) -> Any:
         try:
             if type(arguments) is list:
                 arguments = self._named(arguments)
-            elif arguments is None:
-                arguments = {}
-            return msgspec.structs.asdict(self._reader.read(arguments))
+            return self._reader.read({} if arguments is None else arguments)
         except msgspec.ValidationError as error:
             raise Refusal("badRequest", str(error)) from None
 
@@ -89,7 +96,7 @@ class Command:
                     arguments[name] = [self._readText(each, item, name) for each in values]
                 else:
                     arguments[name] = self._readText(values[-1], box, name)
-        return self.parse(arguments)
+        return asdict(self._read(arguments))
 
     def _readText(self, text: str, box: Any, name: str) -> Any:
         """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""

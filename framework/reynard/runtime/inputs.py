@@ -4,10 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
 import attrs
+import msgspec
 
+from ..core.data.outgoing import sendable
 from ..core.data.parts import SCALARS
-from ..core.data.values import copyData, plain
+from ..core.data.values import copyData
 from ..core.events import ClientRequest, Event, JoinRequest, PublicMessage
+from ..core.limits.options import Limits
 from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..extension.common import Extension
@@ -59,20 +62,27 @@ class Input:
     def invoke(self, runner: InputTarget) -> Any:
         raise NotImplementedError
 
-    def answerFrom(self, result: Any) -> Any:
-        return plain(result) if result is not None and self.hasAnswer else None
+    def answerFrom(self, result: Any, limits: Limits) -> Any:
+        return None
 
     def again(self) -> "Input":
         """The input with which a turn that was undone runs again."""
         return self
 
 
-@attrs.define
-class CommandInput(Input):
+class Caller(Protocol):
+    def roomAnswered(self, command: "CommandInput", result: Any, refusal: Refusal | None) -> None: ...
+
+
+# A Struct, since making one runs no Python.
+class CommandInput(msgspec.Struct, Input, eq=False):
     user: User
     command: str
     arguments: Any
     requestId: int | None = None
+    caller: Caller | None = None
+    size: int = 0
+    """What the caller has counted for it."""
 
     hasAnswer = True
 
@@ -84,16 +94,22 @@ class CommandInput(Input):
         return self.command
 
     def invoke(self, runner: InputTarget) -> Any:
-        if runner.room is not None and self.user not in runner.room.seats:
-            runner.checkInside(self.user, runner.room)
-        command = runner.spec.commands.get(self.command)
-        if command is None:
+        room, spec, arguments = runner.room, runner.spec, self.arguments
+        if room is not None and room not in self.user.rooms:
+            runner.checkInside(self.user, room)
+        if (command := spec.commands.get(self.command)) is None:
             raise Refusal("unknownCommand", f"There is no longer a command called {self.command!r}.")
         # The turn of a durable room may run again, and a handler may change what it is given.
-        arguments = self.arguments
-        if runner.spec.durable and not (type(arguments) is dict and SCALARS.issuperset(map(type, arguments.values()))):
+        if spec.durable and not (type(arguments) is dict and SCALARS.issuperset(map(type, arguments.values()))):
             arguments = copyData(arguments)
-        return command.function(runner.extension, self.user, **command.parse(arguments))
+        return command.call(runner.extension, self.user, arguments)
+
+    def answerFrom(self, result: Any, limits: Limits) -> Any:
+        return None if result is None else sendable(result, "The answer", limits)
+
+    def answer(self, result: Any, refusal: Refusal | None) -> None:
+        assert self.caller is not None
+        self.caller.roomAnswered(self, result, refusal)
 
 
 @attrs.frozen
@@ -146,7 +162,7 @@ class CallInput(MethodInput):
 
     hasAnswer = True
 
-    def answerFrom(self, result: Any) -> Any:
+    def answerFrom(self, result: Any, limits: Limits) -> Any:
         return copyData(result)
 
 
@@ -225,5 +241,5 @@ class RouteInput(Input):
         request = attrs.evolve(self.request, params={**self.request.params, **inPath})
         return route.function(runner.extension, request, **route.parse(inPath, self.textual, self.typed))
 
-    def answerFrom(self, result: Any) -> HttpResponse:
+    def answerFrom(self, result: Any, limits: Limits) -> HttpResponse:
         return asResponse(result)

@@ -15,11 +15,7 @@ from .observer import Effect
 class Gap(Marker):
     """As an effect, it sends what was waiting behind it."""
 
-    def __init__(self, sessions: list[Session]) -> None:
-        super().__init__()
-        self.waiting: dict[Session, list[Notice]] = {session: [] for session in sessions}
-        for session in sessions:
-            session.mark(self)
+    waiting: dict[Session, list[Notice]]
 
     def __call__(self) -> None:
         for session, notices in self.waiting.items():
@@ -29,8 +25,11 @@ class Gap(Marker):
 
 
 def addGap(effects: list[Effect]) -> None:
-    if sessions := list(dict.fromkeys(_recipients(effects))):
-        effects.append((Gap(sessions), ()))
+    gap = Gap({session: [] for session in _recipients(effects)})
+    for session in gap.waiting:
+        session.mark(gap)
+    if gap.waiting:
+        effects.append((gap, ()))
 
 
 def _recipients(effects: list[Effect]) -> Iterator[Session]:

@@ -96,15 +96,15 @@ class RoomRunner(TurnRunner):
             self.queue.run(partial(self._runQueued, input, done))
         else:
             self.queue.busy = True
-            self.runTurn(input, partial(self._releaseQueue, done))
+            self.runTurn(input, done, True)
 
     def enqueue(self, input: Input, done: Done) -> None:
         self.queue.push(partial(self._runQueued, input, done))
 
     def _runQueued(self, input: Input, done: Done) -> None:
         if self.lifecycle.isAsleep and self.breakdown is None:
-            self.lifecycle.wake(input, partial(self._releaseQueue, done))
+            self.lifecycle.wake(input, partial(self._answerAndFree, done))
         elif type(input) is CommandInput and (payer := input.user.session.payer) is not None:
-            payer.run(self.runTurn, input, partial(self._releaseQueue, done))
+            payer.run(partial(self.runTurn, input, done), True)
         else:
-            self.runTurn(input, partial(self._releaseQueue, done))
+            self.runTurn(input, done, True)

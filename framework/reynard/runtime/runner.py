@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from ..core.data.values import checkSize
 from ..core.limits.work import currentPayer
 from ..core.model import Room, User
 from ..core.refusal import Refusal
@@ -19,7 +18,7 @@ from ..loading.migration import revive, timerMismatch
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
 from .context import ZoneContext
-from .inputs import CommandInput, Done, HookInput, Input, MethodInput, TimerInput
+from .inputs import Done, HookInput, Input, MethodInput, RouteInput, TimerInput
 from .observer import NO_OBSERVER
 from .outside import OutsideWork
 from .timers import Timer, Timers
@@ -30,18 +29,31 @@ class ExtensionRunner:
     """What `ZoneRunner` and `RoomRunner` share."""
 
     # Past 30 attributes, instances stop sharing their keys, and each room would take 1.5 kB more.
-    __slots__ = ("__dict__", "__weakref__", "_awaiting", "_deadlines", "_random", "_randomKey", "log", "name", "zone")
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "_awaiting",
+        "_deadlines",
+        "_isChecked",
+        "_meter",
+        "_random",
+        "_randomKey",
+        "log",
+        "name",
+        "turnWrites",
+        "zone",
+    )
 
     room: Room | None = None
     extension: Extension[Any]
-    turnWrites: TurnWrites | None = None
-    """Of the turn that is under way in a durable room, once it has used the store."""
 
     def __init__(self, zone: ZoneContext, name: str, plan: ExtensionPlan) -> None:
         self.zone = zone
-        self.runtime = zone.runtime
+        self.runtime, self._meter = zone.runtime, zone.runtime.meter
         self.name = name
         self._adopt(plan)
+        self.turnWrites: TurnWrites | None = None
+        """Of the turn that is under way in a durable room, once it has used the store."""
         self.isActive = True
         """False once the extension is being stopped: no more timers, calls or outside work."""
         self.isRunning = False
@@ -76,6 +88,8 @@ class ExtensionRunner:
     def _adopt(self, plan: ExtensionPlan) -> None:
         self.plan, self.spec = plan, plan.spec
         self.timings = self.runtime.meter.timings[self.zone.name, plan.spec.cls.__name__]
+        # Whether anything looks at the extension after a handler has returned.
+        self._isChecked = plan.spec.durable or self.runtime.inspector.watchesTurns
 
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
         """Makes `extension` the one that gets all input from now on. Its `start` must come first."""
@@ -213,21 +227,26 @@ class ExtensionRunner:
         self.runOrQueue(input, fired)
 
     def callHandler(self, input: Input, done: Done) -> None:
-        """Runs the handler now. Only an awaitable costs a Task."""
+        """Runs the handler now, and then `_commit`. Only an awaitable costs a Task."""
         label = input.labelIn(self)
         try:
-            result = self.runtime.meter.run(self, label, input.invoke, self)
+            result = self._meter.run(self, label, input.invoke, self)
             if self.turnWrites is not None or (result is not None and inspect.isawaitable(result)):
-                result = Metered(self.runtime.meter, self, label, result) if inspect.iscoroutine(result) else result
+                result = Metered(self._meter, self, label, result) if inspect.iscoroutine(result) else result
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
                 task.add_done_callback(self._awaiting.pop)
                 return
-            result = self._finish(input, label, result)
+            if result is not None or self._isChecked or type(input) is RouteInput:
+                result = self._finish(input, label, result)
         except HANDLER_FAILURES as error:
-            done(None, self.refusalFor(label, error))
+            self._commit(input, done, None, self.refusalFor(label, error))
         else:
-            done(result, None)
+            self._commit(input, done, result, None)
+
+    def _commit(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
+        """Follows the handler, whether it has returned or raised."""
+        done(result, refusal)
 
     async def _await(self, input: Input, pending: Any, done: Done) -> None:
         seconds, isHook = self.runtime.world.limits.handlerTimeout, isinstance(input, HookInput)
@@ -249,14 +268,12 @@ class ExtensionRunner:
                 error.add_note(f"The handler ran longer than handlerTimeout ({seconds:g} s).")
             result, refusal = None, self.refusalFor(input.labelIn(self), error)
         self._deadlines.pop(deadline, None)
-        done(result, refusal)
+        self._commit(input, done, result, refusal)
 
     def _finish(self, input: Input, label: str, result: Any) -> Any:
         if self.runtime.inspector.watchesTurns:
             self.runtime.inspector.handlerReturned(self, label)
-        result = input.answerFrom(result)
-        if result is not None and type(input) is CommandInput:
-            checkSize(result, "The answer", self.runtime.world.limits)
+        result = input.answerFrom(result, self.runtime.world.limits)
         if self.spec.durable:
             self._packState()
         return result

@@ -37,7 +37,19 @@ class TurnRunner(ExtensionRunner):
     """Runs the turns of one room. `RoomRunner` adds the way into its queue."""
 
     # Slots, for the reason given in `ExtensionRunner`.
-    __slots__ = ("_effects", "_frozenAt", "_isRepeatable", "_turn", "_wasGone", "_withheld", "lastUsed", "record")
+    __slots__ = (
+        "_attempt",
+        "_clock",
+        "_effects",
+        "_freesQueue",
+        "_frozenAt",
+        "_isRepeatable",
+        "_turn",
+        "_wasGone",
+        "_withheld",
+        "lastUsed",
+        "record",
+    )
 
     room: Room
 
@@ -63,6 +75,7 @@ class TurnRunner(ExtensionRunner):
         self._withheld: list[Effect] = []
         self._frozenAt: float | None = None
         self._turn: object = None
+        self._clock, self._freesQueue, self._attempt = self.runtime.world.clock, False, 1
         # Whether a rollback would undo all that the turn has done, and whether the room was destroyed before it.
         self._isRepeatable, self._wasGone = True, False
 
@@ -74,9 +87,9 @@ class TurnRunner(ExtensionRunner):
 
     # 1. Begin
 
-    def runTurn(self, input: Input, done: Done) -> None:
+    def runTurn(self, input: Input, done: Done, freesQueue: bool = False) -> None:
         """One turn, for a caller that holds the queue."""
-        now = self.runtime.world.clock.now()
+        self._freesQueue, now = freesQueue, self._clock.now()
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
@@ -84,12 +97,12 @@ class TurnRunner(ExtensionRunner):
         if refusal is None and self.saver is not None:
             refusal = self._beginDurable(input)
         if refusal is None:
-            self._run(input, done, now, 1)
+            self._run(input, done, now)
         else:
-            done(None, refusal)
+            self._answer(done, None, refusal)
 
     def _beginDurable(self, input: Input) -> Refusal | None:
-        self.lastUsed = self.runtime.world.clock.monotonic()
+        self.lastUsed, self._attempt = self._clock.monotonic(), 1
         if type(input) is CommandInput and self.roster.hasApplied(input):
             return repeatedRequest()
         # The store refuses the writes of a node that has lost its lease, but not every answer waits for a write.
@@ -99,25 +112,30 @@ class TurnRunner(ExtensionRunner):
 
     # 2. Run
 
-    def _run(self, input: Input, done: Done, now: float, attempt: int) -> None:
-        self._effects, self._frozenAt, self._turn, self._isRepeatable = [], now, object(), True
-        self._wasGone = self.room.isDestroyed
+    def _run(self, input: Input, done: Done, now: float) -> None:
+        self._effects, self._frozenAt = [], now
         self.timers.beginTurn()
+        if self._isChecked or self.observer is not NO_OBSERVER:
+            self._runWatched(input, done, now)
+        else:
+            self.callHandler(input, done)
+        self._frozenAt = None
+
+    def _runWatched(self, input: Input, done: Done, now: float) -> None:
+        """A turn that is saved, recorded or tested must know which code belongs to it."""
+        self._turn, self._isRepeatable, self._wasGone = object(), True, self.room.isDestroyed
         if self.observer is not NO_OBSERVER:
             self.observer.turnBegan(input, now)
         if self.runtime.inspector.watchesTurns:
             self.runtime.inspector.turnBegan(self)
         token = currentTurn.set(self._turn)
-        self.callHandler(input, partial(self._commit, input, done, attempt))
+        self.callHandler(input, done)
         currentTurn.reset(token)
-        self._frozenAt = None
 
     # 3. Commit
 
-    def _commit(self, input: Input, done: Done, attempt: int, result: Any, refusal: Refusal | None) -> None:
-        """Follows the handler, whether it has returned or raised."""
+    def _commit(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
-        turnWrites, self.turnWrites = self.turnWrites, None
         if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
             self.zone.features.idle.acted(input.user, self.room)
         if (saver := self.saver) is None:
@@ -125,15 +143,16 @@ class TurnRunner(ExtensionRunner):
                 self.runtime.inspector.turnRefused(self, input.name, refusal)
             self._release(done, effects, result, refusal)
             return
+        turnWrites, self.turnWrites = self.turnWrites, None
         standing = self._withheld + effects if refusal is None else self._withheld
-        ratings = [action for action, _ in standing if type(action) is PendingRating]
+        ratings = [action for action, _ in standing if type(action) is PendingRating] if standing else []
         # A rating is a write too, and a room that saves only now and then must not fall behind it.
         isRated = bool(ratings) and self.spec.saveInterval is not None and not self._wasGone
         if turnWrites is not None or isRated:
             (turnWrites := turnWrites or TurnWrites(self.runtime)).close()
             if (turnWrites.changes.writes or isRated) if refusal is None else refusal.code == "storeUnavailable":
                 self.runtime.startTask(
-                    self._commitWithWrites(input, done, attempt, effects, result, refusal, turnWrites, ratings)
+                    self._commitWithWrites(input, done, effects, result, refusal, turnWrites, ratings)
                 )
                 return
         saver.commit(input, refusal, ratings, partial(self._release, done, effects, result))
@@ -142,7 +161,6 @@ class TurnRunner(ExtensionRunner):
         self,
         input: Input,
         done: Done,
-        attempt: int,
         effects: list[Effect],
         result: Any,
         refusal: Refusal | None,
@@ -158,9 +176,10 @@ class TurnRunner(ExtensionRunner):
         if refusal is not None:
             effects = withoutGaps(effects)
             if await waitToRepeat(
-                self.runtime, self.record, input, refusal, attempt, self._isRepeatable, self.reportFailure
+                self.runtime, self.record, input, refusal, self._attempt, self._isRepeatable, self.reportFailure
             ):
-                self._run(input.again(), done, self.runtime.world.clock.now(), attempt + 1)
+                self._attempt += 1
+                self._run(input.again(), done, self._clock.now())
                 return
             if type(input) is TimerInput and self.runtime.isStopping:
                 self.timers.putBack(input.timer)
@@ -179,7 +198,16 @@ class TurnRunner(ExtensionRunner):
             self.observer.turnEnded(effects, result, refusal)
         self.timers.endTurn(undo=refusal is not None)
         self._send(effects)
-        done(result, refusal)
+        self._answer(done, result, refusal)
+
+    def _answer(self, done: Done, result: Any, refusal: Refusal | None) -> None:
+        # Read first, since a caller that keeps the queue may begin its next turn in `done`.
+        freesQueue = self._freesQueue
+        try:
+            done(result, refusal)
+        finally:
+            if freesQueue:
+                self.queue.release()
 
     def _send(self, effects: list[Effect]) -> None:
         # Without a saver, a durable room is still starting, and is saved once it has.
@@ -224,7 +252,7 @@ class TurnRunner(ExtensionRunner):
     def now(self) -> float:
         """Stands still through a plain `def` handler, so that a replay can give the same time."""
         self.clockReads += 1
-        return self._frozenAt or self.observer.readClock(self.runtime.world.clock.now())
+        return self._frozenAt or self.observer.readClock(self._clock.now())
 
     @property
     def isInTurn(self) -> bool:
@@ -298,13 +326,11 @@ class TurnRunner(ExtensionRunner):
 
     def whenIdle(self, done: Done) -> None:
         """Calls back once the turns that are queued now have run."""
-        self.queue.push(partial(self._releaseQueue, done, None, None))
+        self.queue.push(partial(self._answerAndFree, done, None, None))
 
-    def _releaseQueue(self, done: Done, result: Any, refusal: Refusal | None) -> None:
-        try:
-            done(result, refusal)
-        finally:
-            self.queue.release()
+    def _answerAndFree(self, done: Done, result: Any, refusal: Refusal | None) -> None:
+        self._freesQueue = True
+        self._answer(done, result, refusal)
 
     def refreshViews(self) -> None:
         self.whenIdle(lambda result, refusal: self._send([]) if self.isRunning else None)

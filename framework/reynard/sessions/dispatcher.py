@@ -17,12 +17,13 @@ from ..core.tickets import Ticket, Token, noSession
 from ..extension.errors import repeatedRequest
 from ..features.accounts.feature import Accounts, Attempt
 from ..runtime.inputs import CommandInput
-from ..runtime.roomrunner import RoomRunner
 from ..runtime.services import Runtime
 from ..runtime.vetoes import refusalOf, runVetoes
 from ..runtime.zone import RunningZone
 from .handlers import MOVES, handleRequest
 from .pending import Pending
+
+_LOGINS = (requests.Login, requests.Register, requests.KeyedLogin)
 
 
 class SessionRouter(Protocol):
@@ -104,7 +105,6 @@ class RequestDispatcher:
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
-        limits, queue = runtime.world.limits, session.queue
         runtime.meter.requests += 1
         if self._isUnconfirmed:
             self._confirm()
@@ -113,55 +113,65 @@ class RequestDispatcher:
                 request = repeatedRequest()
             elif id > self._lastRequest:
                 self._lastRequest = id
+        try:
+            if type(request) is not requests.Call and (request := self._screen(id, request)) is None:
+                return
+            size = self._pending.add(session, request, size)
+        except Refusal as refusal:
+            self.send(id, None, refusal)
+            return
+        if session.queue.busy:
+            session.queue.push(partial(self._beginQueued, id, request, size))
+        else:
+            session.queue.busy = True
+            self.begin(id, request, size)
+        if runtime.scheduler.ready:
+            runtime.scheduler.drain()
+
+    def _screen(self, id: int | None, request: requests.Request | Refusal) -> Any:
+        """Answers what does not wait for its turn, and gives None for it. Gives any other request, once it is read."""
         if type(request) is requests.UnknownOp and self.zone is not None:
             request = self.zone.features.readRequest(request)
         if isinstance(request, Refusal):
             self.send(id, None, request)
-        elif type(request) is requests.Ping:
-            if id is not None:
-                session.sendAtOnce(Answer(id, None))
-        else:
-            try:
-                size = self._pending.add(session, request, size, limits)
-            except Refusal as refusal:
-                self.send(id, None, refusal)
-                return
-            if queue.busy:
-                queue.push(partial(self._beginQueued, id, request, size))
-            else:
-                queue.busy = True
-                self.begin(id, request, size)
-            if runtime.scheduler.ready:
-                runtime.scheduler.drain()
+        elif type(request) is not requests.Ping:
+            return request
+        elif id is not None:
+            self.session.sendAtOnce(Answer(id, None))
+        return None
 
     def _beginQueued(self, id: int | None, request: requests.Request, size: int) -> None:
-        payer = self.session.payer
+        payer, begin = self.session.payer, partial(self.begin, id, request)
         assert payer is not None
-        if payer.mustWait and not self.session.isClosed:
-            payer.whenFree(partial(payer.run, self.begin, id, request, size))
+        if payer.mustWait() and not self.session.isClosed:
+            payer.whenFree(partial(payer.run, begin, size))
         else:
-            payer.run(self.begin, id, request, size)
+            payer.run(begin, size)
 
     def begin(self, id: int | None, request: requests.Request, size: int) -> None:
         """Holds the client's queue until the request is answered, or has been handed to a room."""
-        user, zone, earlier = self.session.user, self.zone, self.lastBegun
+        session, zone, earlier = self.session, self.zone, self.lastBegun
         if id is not None:
             self.lastBegun = id
         try:
-            if self.session.isClosed:
-                raise Refusal("connectionClosed", "The client has disconnected.")
-            if type(request) is requests.Login or type(request) is requests.Register:
-                self._login(id, request, size)
+            if (user := session.user) is None or zone is None or session.isClosed:
+                self._beginOutside(id, request, size)
                 return
-            if type(request) is requests.KeyedLogin:
-                self._login(id, request.login, size, request.key, request.digest)
-                return
-            if user is None or zone is None:
-                raise Refusal("notLoggedIn", "Log in first.")
-            if zone.plan.options.forbid:
+            if zone.plan.options.forbid and not isinstance(request, _LOGINS):
                 zone.checkAllowed(request)
             if type(request) is requests.Call:
-                self._call(zone, user, id, request, size)
+                runner = zone.route(user, request)
+                command = CommandInput(user, request.cmd, request.arguments, id, self, size)
+                if runner.room is None:
+                    self.current = request
+                    runner.runOrQueue(command, partial(self._end, id, size))
+                else:
+                    # A slow room must not hold up what this client does elsewhere.
+                    session.queue.release()
+                    self._commandsInRooms += 1
+                    runner.runOrQueue(command, command.answer)
+            elif isinstance(request, _LOGINS):
+                raise Refusal("alreadyLoggedIn", "You are logged in already.")
             elif self._commandsInRooms and isinstance(request, MOVES):
                 # The user's own commands would otherwise find that the user has left.
                 self._afterCommands = partial(self.begin, id, request, size)
@@ -172,17 +182,16 @@ class RequestDispatcher:
         except Exception as error:
             self._end(id, size, None, refusalOf(error, self._runtime))
 
-    def _call(self, zone: RunningZone, user: User, id: int | None, request: requests.Call, size: int) -> None:
-        runner = zone.route(user, request)
-        input = CommandInput(user, request.cmd, request.arguments, id)
-        if isinstance(runner, RoomRunner):
-            # A slow room must not hold up what this client does elsewhere.
-            self.session.queue.release()
-            self._commandsInRooms += 1
-            runner.runOrQueue(input, partial(self._roomAnswered, id, size))
+    def _beginOutside(self, id: int | None, request: requests.Request, size: int) -> None:
+        """For a client that is not logged in."""
+        if self.session.isClosed:
+            raise Refusal("connectionClosed", "The client has disconnected.")
+        if isinstance(request, requests.Login | requests.Register):
+            self._login(id, request, size)
+        elif isinstance(request, requests.KeyedLogin):
+            self._login(id, request.login, size, request.key, request.digest)
         else:
-            self.current = request
-            runner.runOrQueue(input, partial(self._end, id, size))
+            raise Refusal("notLoggedIn", "Log in first.")
 
     def afterCommands(self, job: Callable[[], None]) -> None:
         """Runs `job` once the rooms have answered this client's commands. The caller must hold the session's queue."""
@@ -191,10 +200,10 @@ class RequestDispatcher:
         else:
             job()
 
-    def _roomAnswered(self, id: int | None, size: int, result: Any, refusal: Refusal | None) -> None:
-        self._pending.remove(size)
-        if id is not None or refusal is not None:
-            self.send(id, result, refusal)
+    def roomAnswered(self, command: CommandInput, result: Any, refusal: Refusal | None) -> None:
+        self._pending.remove(command.size)
+        if command.requestId is not None or refusal is not None:
+            self.send(command.requestId, result, refusal)
         self._commandsInRooms -= 1
         if self._afterCommands is not None and not self._commandsInRooms:
             self.session.queue.pushUrgent(self._afterCommands)
@@ -210,8 +219,6 @@ class RequestDispatcher:
         digest: str | None = None,
     ) -> None:
         session, world, router = self.session, self._runtime.world, self._registry.router
-        if session.user is not None:
-            raise Refusal("alreadyLoggedIn", "You are logged in already.")
         if id is not None and router.redirectLogin(self, None):
             session.queue.release()
             return

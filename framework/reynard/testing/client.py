@@ -1,6 +1,7 @@
 """A client that a test drives step by step. It sees exactly what a real one is sent."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import msgspec
@@ -176,7 +177,9 @@ class ScriptedClient:
     def sendFrame(self, frame: bytes) -> None:
         if self.isConnected:
             link = self._link
-            self.server.loop.call_soon(link.payer.run, link.visit.receive, *self._protocol.decode(frame), len(frame))
+            self.server.loop.call_soon(
+                link.payer.run, partial(link.visit.receive, *self._protocol.decode(frame)), len(frame)
+            )
 
     def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
         return self.send(op, data, **envelope).result()

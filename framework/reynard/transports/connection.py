@@ -87,7 +87,7 @@ class ConnectionManager:
 
     def __attrs_post_init__(self) -> None:
         self.heartbeats = Heartbeats(self.loop, lambda: self.limits.heartbeatInterval)
-        self.world.shares.unflushed = lambda: len(self.flusher.due)
+        self.world.shares.unflushed = self.flusher.due
 
     @property
     def limits(self) -> Limits:
@@ -164,25 +164,32 @@ class Connection(Generic[Unit]):
             # TLS hands over the rest of what it has read, even after a pause.
             self._backlog += units
             return
-        sliceEnd = perf_counter() + _SLICE if len(units) > 1 else None
-        for index, unit in enumerate(units):
+        payer = self.payer
+        sliceEnd = perf_counter() + _SLICE if len(units) > 1 else 0.0
+        for done, unit in enumerate(units):
             if not self.isOpen:
                 return
             if (not self._allowance or self._byteAllowance <= 0) and not self._renewAllowance():
-                self._pause(units[index:], self._windowEnd - self._manager.loop.time(), renews=True)
+                self._pause(units[done:], self._windowEnd - self._manager.loop.time(), renews=True)
                 return
-            isSliceOver = sliceEnd and index and perf_counter() > sliceEnd
-            if isSliceOver and self.payer.share.isExempt:
-                self._pause(units[index:], _SLICE, renews=False)
+            if done and perf_counter() > sliceEnd:
+                if payer.share.isExempt:
+                    self._pause(units[done:], _SLICE, renews=False)
+                else:
+                    self._wait(units[done:])
                 return
-            if isSliceOver or (self.payer.isInDebt and index if hasWaited else self.payer.mustWait):
-                self._queueUnits(units[index:])
-                self._throttle = resume = _QueuedResume(self)
-                self.payer.whenFree(resume)
+            # After a wait, the first unit is handled in any case.
+            if (done or not hasWaited) and payer.mustWait(hasWaited):
+                self._wait(units[done:])
                 return
             self._allowance -= 1
-            self._byteAllowance -= self.payer.run(self.handle, unit)
+            self._byteAllowance -= payer.run(self.handle, unit)
         self.caughtUp()
+
+    def _wait(self, units: list[Unit]) -> None:
+        self._queueUnits(units)
+        self._throttle = resume = _QueuedResume(self)
+        self.payer.whenFree(resume)
 
     def _pause(self, units: list[Unit], seconds: float, renews: bool) -> None:
         self._queueUnits(units)

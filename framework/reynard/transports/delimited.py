@@ -8,9 +8,9 @@ from websockets.frames import Frame
 
 from ..core.limits.options import Limits
 from .connection import ConnectionManager, SocketConnection
-from .frames import frameOf
+from .frames import DATA, frameOf
 from .interpreted import Framing, InterpreterAdapter, MakeInterpreter
-from .websocket import DATA, WebSocketConnection
+from .websocket import WebSocketConnection
 
 
 class DelimiterSplitter:

@@ -2,12 +2,16 @@
 
 from zope.interface.verify import verifyObject
 
+from ..core.messages.notices import Format, Notice
 from ..interfaces import IWireProtocol
 
 
 class WireFormat:
-    """A subclass is called with a notice, and gives its framed bytes. All recipients with one format share those."""
-
     def __init__(self, wire: IWireProtocol) -> None:
         verifyObject(IWireProtocol, wire)
         self.decode, self._encode, self._isText = wire.decode, wire.encode, wire.isText
+        self.format: Format = self.frame
+        """One object for all connections, which share the bytes that it makes of a notice."""
+
+    def frame(self, notice: Notice) -> bytes:
+        raise NotImplementedError

@@ -88,7 +88,7 @@ class BoundedRequest(server.Request):
         )
         self.setHeader("x-content-type-options", "nosniff")  # type: ignore[no-untyped-call]
         payer = Payer(self.httpSocket.manager.world.shares, self.address)
-        if payer.mustWait or self.httpSocket.hasUsedTimeSlice():
+        if payer.mustWait() or self.httpSocket.hasUsedTimeSlice():
             # Twisted reads no further request from this socket meanwhile.
             payer.whenFree(partial(self._serve, payer))
         else:
@@ -97,7 +97,7 @@ class BoundedRequest(server.Request):
     def _serve(self, payer: Payer) -> None:
         if not self._disconnected:
             payer.charge(_REQUEST_COST)
-            payer.run(super().process)
+            payer.run(server.Request.process, self)
 
 
 class _Channel(http.HTTPChannel):

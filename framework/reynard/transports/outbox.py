@@ -37,7 +37,8 @@ class Flusher:
             log.warning("A client was cut off with %d bytes unread, which is more than maxOutputBytes", unread)
 
     def _flush(self) -> None:
-        due, self.due = self.due, []
+        due = self.due.copy()
+        self.due.clear()
         for outbox in due:
             outbox.flush()
 

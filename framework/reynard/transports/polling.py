@@ -23,7 +23,7 @@ _COUNTED_AFTER = 1
 
 
 class PollingFormat(WireFormat):
-    def __call__(self, notice: Notice) -> bytes:
+    def frame(self, notice: Notice) -> bytes:
         return self._encode(notice) + b"\n"
 
 
@@ -52,7 +52,7 @@ class PollingConnection(Connection[bytes]):
     listener: Receiver
 
     def __init__(self, manager: ConnectionManager, format: PollingFormat, address: str, id: bytes) -> None:
-        self.format, self._decode = format, format.decode
+        self.format, self._decode = format.format, format.decode
         self._id = id
         self._sends = self._repeats = 0
         self._sending, self._receiving = WaitingRequest(), WaitingRequest()

@@ -40,7 +40,7 @@ class Splitter:
 
 
 class TcpFormat(WireFormat):
-    def __call__(self, notice: Notice) -> bytes:
+    def frame(self, notice: Notice) -> bytes:
         payload = self._encode(notice)
         return len(payload).to_bytes(4) + payload
 
@@ -50,7 +50,7 @@ class TcpConnection(SocketConnection[bytes]):
     listener: Receiver
 
     def __init__(self, transport: Any, manager: ConnectionManager, format: TcpFormat) -> None:
-        self.format, self._decode = format, format.decode
+        self.format, self._decode = format.format, format.decode
         self._splitter = Splitter(manager.limits.maxMessageBytes)
         super().__init__(transport, manager)
 

@@ -16,7 +16,7 @@ from ..core.messages.notices import Notice
 from ..core.messages.packed import PackedMessage
 from .connection import ConnectionManager, Listener, Receiver, SocketConnection
 from .formats import WireFormat
-from .frames import BINARY, TEXT, TextChecker, frameOf, wholeFrames
+from .frames import BINARY, DATA, TEXT, TextChecker, endOfFrames, frameOf, wholeFrames
 from .http import BoundedRequest, HttpSocket
 from .interpreted import InterpreterAdapter, MakeInterpreter
 from .proxies import addressOf, readdress
@@ -24,15 +24,13 @@ from .upgrades import acceptance
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
-DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 # Not GOING_AWAY: Firefox sends that when a page reloads, and Caddy when its configuration does.
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
 
 
 class WebSocketFormat(WireFormat):
-    def __call__(self, notice: Notice) -> bytes:
-        isText = self._isText and not isinstance(notice, PackedMessage)
-        return frameOf(self._encode(notice), TEXT if isText else BINARY)
+    def frame(self, notice: Notice) -> bytes:
+        return frameOf(self._encode(notice), TEXT if self._isText and type(notice) is not PackedMessage else BINARY)
 
 
 class WebSocketConnection(SocketConnection[bytes | Frame]):
@@ -40,22 +38,30 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
         self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
     ) -> None:
         self._maxBytes = manager.limits.maxMessageBytes
-        # Most connections never need one. Once made it reads everything, since it may be inside a frame.
+        # The start of a frame whose end has not come.
+        self._unread: bytearray | None = None
+        # For the rarer frames. It is given only whole ones, and dropped again once it has no message half read.
         self._parser: Protocol | None = None
         self._text: TextChecker | None = None
         self._fragments: bytearray | None = None
         super().__init__(transport, manager, listen)
 
     def dataReceived(self, data: bytes) -> None:
-        if not self.isOpen:
-            return
-        if self._parser is not None or (frames := wholeFrames(data, self._maxBytes)) is None:
-            frames = self._parse(data)
-        self.framesReceived(frames)
+        if self.isOpen:
+            frames = wholeFrames(data, self._maxBytes) if self._unread is None and self._parser is None else None
+            self.framesReceived(self._parse(data) if frames is None else frames)
 
     framesReceived: Callable[..., None] = SocketConnection.unitsReceived
 
     def _parse(self, data: bytes) -> list[bytes | Frame]:
+        unread = self._unread or bytearray()
+        unread += data
+        end = endOfFrames(unread, self._maxBytes)
+        data = bytes(unread[:end])
+        del unread[:end]
+        self._unread = unread or None
+        if self._parser is None and (common := wholeFrames(data, self._maxBytes)) is not None:
+            return common
         parser = self._needParser()
         parser.receive_data(data)
         frames = cast("list[Frame]", parser.events_received())
@@ -95,12 +101,14 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
         return self.messageReceived(bytes(message))
 
     def caughtUp(self) -> None:
-        if self._parser is None:
+        if (parser := self._parser) is None:
             return
-        self._sendControlFrames(self._parser)
-        if self._parser.eof_sent:
-            goodbye = self._parser.close_rcvd
+        self._sendControlFrames(parser)
+        if parser.eof_sent:
+            goodbye = parser.close_rcvd
             self.listener.connectionLost(isFinal=goodbye is None or goodbye.code in DELIBERATE)
+        elif parser.state is State.OPEN and not (self._text and self._text.isInsideMessage):
+            self._parser = self._text = None
 
     def ping(self) -> None:
         self._outbox.writeControl(_PING)
@@ -121,15 +129,15 @@ class NativeWebSocket(WebSocketConnection):
     listener: Receiver
 
     def __init__(self, transport: Any, manager: ConnectionManager, format: WebSocketFormat) -> None:
-        self.format, self._decode = format, format.decode
+        self.format, self._decode = format.format, format.decode
         super().__init__(transport, manager)
 
     def handle(self, unit: bytes | Frame) -> int:
-        if not isinstance(unit, bytes):
+        if type(unit) is not bytes:
             return super().handle(unit)
         id, request = self._decode(unit)
-        self.listener.receive(id, request, len(unit))
-        return len(unit)
+        self.listener.receive(id, request, size := len(unit))
+        return size
 
     def messageReceived(self, message: bytes) -> int:
         return self.handle(message) - len(message)

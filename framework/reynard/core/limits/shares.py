@@ -1,7 +1,7 @@
 """What the clients at each address are using, so that one address gets a share of the server and never all of it."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Sized
 from weakref import WeakValueDictionary
 
 from .addresses import networkOf
@@ -16,6 +16,7 @@ _ROUTE_BURST_SECONDS = 10
 class Shares:
     def __init__(self, world: ClockAndLimits) -> None:
         self.world = world
+        self.now = world.clock.monotonic
         self.log = LimitLog(world.clock)
         self.buffers = Buffers(world, self.log)
         self.exempt = Share("")
@@ -25,8 +26,8 @@ class Shares:
         self.isMetered = True
         self.charged = 0.0
         """Seconds of work, for all clients together."""
-        self.unflushed: Callable[[], int] = lambda: 0
-        """How many connections have something to send at the end of this turn of the loop."""
+        self.unflushed: Sized = ()
+        """The connections that have something to send at the end of this turn of the loop."""
         self._byNetwork: WeakValueDictionary[str, Share] = WeakValueDictionary()
         # These keep a share for a while after its last client, so that reconnecting resets nothing.
         self._recent: tuple[set[Share], set[Share]] = set(), set()

@@ -36,38 +36,41 @@ class Payer:
         """How many things are being done for it now."""
         self._until = -math.inf
 
-    def run(self, function: Callable[..., Any], *args: Any) -> Any:
+    def run(self, function: Callable[[Any], Any], argument: Any) -> Any:
         shares = self.shares
-        token, self.open = currentPayer.set(self), self.open + 1
-        began, charged, unflushed = perf_counter(), shares.charged, shares.unflushed()
+        token = currentPayer.set(self)
+        self.open += 1
+        # Less what has been charged, so that the calls inside this one are not charged twice.
+        began = perf_counter() + _FLUSH_COST * len(shares.unflushed) - shares.charged
         try:
-            return function(*args)
+            return function(argument)
         finally:
             currentPayer.reset(token)
             self.open -= 1
-            seconds = min(perf_counter() - began, _LONGEST) + _FLUSH_COST * (shares.unflushed() - unflushed)
-            # Less what has been charged for the calls inside this one.
-            self.charge(seconds - (shares.charged - charged))
+            self.charge(perf_counter() + _FLUSH_COST * len(shares.unflushed) - shares.charged - began)
 
     def charge(self, seconds: float) -> None:
-        if seconds > 0 and self.shares.isMetered:
-            shares, share = self.shares, self.share
-            now, limits = shares.world.clock.monotonic(), shares.world.limits
-            shares.charged += seconds
-            self._until = max(self._until, now - _BURST / limits.maxWork) + seconds / limits.maxWork
-            if not share.isExempt:
-                rate, seconds = limits.maxWorkPerAddress, min(seconds, _LONGEST_FOR_ADDRESS)
-                share.workUntil = max(share.workUntil, now - _ADDRESS_BURST / rate) + seconds / rate
-                if share.waiting is not None:
-                    shares.restUntil = min(max(shares.restUntil, now - seconds) + 2 * seconds, now + _LONGEST_PAUSE)
+        shares = self.shares
+        if seconds <= 0.0 or not shares.isMetered:
+            return
+        shares.charged += seconds
+        now, rate = shares.now(), shares.world.limits.maxWork
+        earliest = now - _BURST / rate
+        # Not `max` and `min`, which would double the time that this takes for every message.
+        until = self._until if self._until > earliest else earliest
+        self._until = until + (seconds if seconds < _LONGEST else _LONGEST) / rate
+        if not (share := self.share).isExempt:
+            rate = shares.world.limits.maxWorkPerAddress
+            earliest = now - _ADDRESS_BURST / rate
+            seconds = seconds if seconds < _LONGEST_FOR_ADDRESS else _LONGEST_FOR_ADDRESS
+            share.workUntil = (share.workUntil if share.workUntil > earliest else earliest) + seconds / rate
+            if share.waiting is not None:
+                shares.restUntil = min(max(shares.restUntil, now - seconds) + 2 * seconds, now + _LONGEST_PAUSE)
 
-    @property
-    def isInDebt(self) -> bool:
-        return max(self._until, self.share.workUntil) > self.shares.world.clock.monotonic()
-
-    @property
-    def mustWait(self) -> bool:
-        return self.share.waiting is not None or self.isInDebt
+    def mustWait(self, hasWaited: bool = False) -> bool:
+        """One that has had its wait goes ahead of the others at its address."""
+        now, share = self.shares.now(), self.share
+        return self._until > now or share.workUntil > now or (share.waiting is not None and not hasWaited)
 
     @property
     def isHopeless(self) -> bool:

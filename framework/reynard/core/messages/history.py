@@ -9,27 +9,38 @@ class _Greeting(bytes):
 
 
 class History:
-    __slots__ = ("_buffers", "_bytes", "_ceiling", "_forgotten", "_frames", "_limit", "_marks", "_own", "_share")
+    __slots__ = ("_buffers", "_forgotten", "_limit", "_marks", "_own", "_share", "frames", "space")
 
     def __init__(self, limit: int, buffers: Buffers, share: Share) -> None:
         self._buffers, self._share, self._own = buffers, share, 0
         self._limit = limit
-        # Trimming in strides keeps `add` at constant cost.
-        self._ceiling = limit + limit // 4
-        self._frames: list[bytes] = []
-        self._bytes = 0
+        self.frames: list[bytes] = []
+        self.space = self._ceiling
+        """In bytes. Whoever adds a frame takes its size off this, and calls `trim` once that is below zero."""
         self._forgotten = 0
         self._marks = (0, 0)
 
+    @property
+    def _ceiling(self) -> int:
+        """Trimming in strides keeps adding at constant cost."""
+        return self._limit + self._limit // 4
+
+    @property
+    def _bytes(self) -> int:
+        return self._ceiling - self.space
+
     def add(self, frame: bytes) -> None:
-        self._frames.append(frame)
-        self._bytes += len(frame)
-        if self._bytes > self._ceiling:
-            excess, count = self._bytes - self._limit, 0
-            while excess > 0:
-                excess -= len(self._frames[count])
-                count += 1
-            self._forget(count)
+        self.frames.append(frame)
+        self.space -= len(frame)
+        if self.space < 0:
+            self.trim()
+
+    def trim(self) -> None:
+        excess, count = self._bytes - self._limit, 0
+        while excess > 0:
+            excess -= len(self.frames[count])
+            count += 1
+        self._forget(count)
 
     def addOwn(self, size: int) -> None:
         """Counts a frame against the limits on memory. One that many clients share is counted for the first."""
@@ -42,11 +53,11 @@ class History:
         self.addOwn(self._bytes - self._own)
 
     def shed(self) -> None:
-        self._forget(len(self._frames))
+        self._forget(len(self.frames))
 
     @property
     def count(self) -> int:
-        return self._forgotten + len(self._frames)
+        return self._forgotten + len(self.frames)
 
     @property
     def confirmed(self) -> int:
@@ -69,17 +80,17 @@ class History:
     def rewind(self, seen: int) -> list[bytes] | None:
         """Takes out the frames after the first `seen`. None if some of them are gone."""
         start = seen - self._forgotten
-        if not 0 <= start <= len(self._frames):
+        if not 0 <= start <= len(self.frames):
             return None
-        missed = [frame for frame in self._frames[start:] if type(frame) is not _Greeting]
+        missed = [frame for frame in self.frames[start:] if type(frame) is not _Greeting]
         if sum(map(len, missed)) > self._limit:
             return None
-        self._frames, self._bytes, self._forgotten, self._marks = [], 0, seen, (0, 0)
+        self.frames, self.space, self._forgotten, self._marks = [], self._ceiling, seen, (0, 0)
         return missed
 
     def _forget(self, count: int) -> None:
-        left = self._bytes - sum(map(len, self._frames[:count]))
+        left = self._bytes - sum(map(len, self.frames[:count]))
         self.addOwn((self._own * left // self._bytes if left else 0) - self._own)
-        self._bytes = left
+        self.space = self._ceiling - left
         self._forgotten += count
-        del self._frames[:count]
+        del self.frames[:count]

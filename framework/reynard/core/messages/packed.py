@@ -5,8 +5,6 @@ import struct
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import attrs
-
 from ..refusal import Refusal
 from .notices import ExtensionMessage
 
@@ -55,7 +53,6 @@ def describeLayouts(layouts: Mapping[str, Packed]) -> list[dict[str, Any]]:
     ]
 
 
-@attrs.define(eq=False)
 class PackedMessage(ExtensionMessage):
     """A protocol that has no packed form sends it as any other message."""
 

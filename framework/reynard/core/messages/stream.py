@@ -87,18 +87,22 @@ class MessageStream:
             self._held.append(notice)
             if len(self._held) > _MAX_HELD and self.history is not None:
                 self._sendHeld()
-        elif self._format is not None:
-            frame = notice.frames.get(self._format)
-            if frame is None:
-                frame = notice.frames[self._format] = self._format(notice)
-                if self.history is not None:
-                    self.history.addOwn(len(frame))
+        elif (format := self._format) is not None:
+            history = self.history
+            if (frame := notice.frames.get(format)) is None:
+                frame = notice.frames[format] = format(notice)
+                if history is not None:
+                    history.addOwn(len(frame))
+            if history is not None:
+                # `History.add`, without the call, since this runs for every delivery.
+                history.frames.append(frame)
+                history.space = space = history.space - len(frame)
+                if space < 0:
+                    history.trim()
             if (write := self._write) is not None:
                 write(frame)
-            if self.history is not None:
-                self.history.add(frame)
-                if write is None:
-                    self.history.ownAll()
+            elif history is not None:
+                history.ownAll()
         elif self._tell is not None:
             self._tell(notice)
 

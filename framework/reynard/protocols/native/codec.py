@@ -51,6 +51,8 @@ class NativeProtocol:
         self._decodeId = encoding.Decoder(_Addressed).decode
         self._encode = encoding.Encoder().encode
         self._maxNesting = maxNesting
+        # Each level takes two brackets.
+        self._shallowBytes = 2 * maxNesting
 
     def decode(self, message: bytes) -> tuple[int | None, requests.Request | Refusal]:
         try:
@@ -60,15 +62,23 @@ class NativeProtocol:
                 return None, requests.PackedCall(message[1], int.from_bytes(message[2:4]), message[4:])
             cause = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
             return self._salvageId(message), Refusal("badRequest", cause[:300])
-        id = int(envelope.id) if type(envelope.id) is float else envelope.id
-        room = int(envelope.room) if type(envelope.room) is float else envelope.room
+        id, room = envelope.id, envelope.room
+        if id is not None:
+            id = int(id)
+        if room is not None and type(room) is float:
+            room = int(room)
         try:
             # JSON holds nothing that could not be sent on, but for great depth and long integers.
             shape = message.translate(_SHAPES) if self.isText else _LONG_INTEGER
             longs = shape.count(_LONG_INTEGER)
-            mayBeDeep = shape.count(b"[") > self._maxNesting and nests(envelope.data, self._maxNesting)
-            if mayBeDeep or (longs and longs > shape.count(_LONG_FRACTION)):
+            if (longs and longs > shape.count(_LONG_FRACTION)) or (
+                len(shape) > self._shallowBytes
+                and shape.count(b"[") > self._maxNesting
+                and nests(envelope.data, self._maxNesting)
+            ):
                 checkInbound(envelope.data, self._maxNesting)
+            if envelope.op == "call" and envelope.cmd is not None:
+                return id, requests.Call(envelope.cmd, envelope.data, room, envelope.ext)
             return id, _request(envelope, room)
         except msgspec.ValidationError as error:
             return id, Refusal("badRequest", str(error)[:300])
@@ -106,9 +116,7 @@ def _readers() -> dict[str, Reader]:
 
 def _request(envelope: _Envelope, room: int | str | None) -> requests.Request:
     if envelope.op == "call":
-        if envelope.cmd is None:
-            raise Refusal("badRequest", "A call needs `cmd`.")
-        return requests.Call(envelope.cmd, envelope.data, room, envelope.ext)
+        raise Refusal("badRequest", "A call needs `cmd`.")
     reader = _readers().get(envelope.op)
     if reader is not None and (envelope.cmd is not None or envelope.ext is not None):
         raise Refusal("badRequest", "Only a call takes `cmd` and `ext`.")
