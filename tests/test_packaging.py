@@ -49,7 +49,8 @@ def repository(tmp_path_factory):
 def wheel(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     # This goes by way of an sdist, so a file that the sdist lacks is missing from the wheel too.
-    run(sys.executable, "-m", "build", "--outdir", folder, repository, cwd=folder)
+    # The install from git builds in isolation, so this need not.
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, repository, cwd=folder)
     [built] = folder.glob("*.whl")
     return built
 
@@ -60,13 +61,22 @@ def wheelFiles(wheel):
         return {name for name in archive.namelist() if ".dist-info/" not in name}
 
 
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """Empty at first. The installs share it, so that the dependencies are unpacked and compiled once."""
+    folder = tmp_path_factory.mktemp("venv")
+    run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder)
+    return folder
+
+
 @pytest.fixture(params=["wheel", "git"])
-def installedProgram(request, repository, tmp_path_factory):
+def installedProgram(request, repository, venv):
     source = request.getfixturevalue("wheel") if request.param == "wheel" else f"git+{repository.as_uri()}"
-    venv = tmp_path_factory.mktemp("venv")
-    run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=venv)
-    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-compile", source, cwd=venv)
-    return venv / "bin/reynard"
+    pip = sys.executable, "-m", "pip", "--python", venv / "bin/python"
+    assert not (venv / "bin/reynard").exists()
+    run(*pip, "install", "--no-compile", source, cwd=venv)
+    yield venv / "bin/reynard"
+    run(*pip, "uninstall", "--yes", "reynard", cwd=venv)
 
 
 def fetch(url):
@@ -97,7 +107,8 @@ def test_the_wheel_adds_no_top_level_name_but_reynard(wheelFiles):
 
 
 def test_a_fresh_install_serves_the_demo_from_another_folder(installedProgram, repository, serve, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
     server = serve(program=installedProgram)
 
     assert b'href="pixel/"' in fetch(f"{server.url}/")

@@ -1,8 +1,6 @@
-import subprocess
-
 from support.fair import GAME, writeFair
 from support.http import PASSWORD, Admin, fetch
-from support.processes import REYNARD
+from support.processes import runReynard
 from support.sockets import RawClient
 
 
@@ -198,7 +196,7 @@ def test_a_downloaded_recording_replays(fair, admin, tmp_path):
     [recording] = admin.get("recordings", search="stall")["recordings"]
     (tmp_path / "copy.replay").write_bytes(admin.request("GET", f"recordings/{recording['name']}").body)
     assert (tmp_path / "copy.replay").stat().st_size == recording["bytes"]
-    subprocess.run([REYNARD, "replay", tmp_path / "copy.replay"], check=True)
+    runReynard("replay", tmp_path / "copy.replay").check_returncode()
     assert admin.get("audit")["entries"][0]["details"] == {"name": recording["name"]}
 
 

@@ -1,11 +1,10 @@
 import re
-import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
 from support.lobbypage import PASSWORD, expectRoom, knock, lookUp, press, roomEntry, say, shows, submit
-from support.processes import REYNARD, ServerProcess
+from support.processes import ServerProcess, runReynard
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -196,8 +195,7 @@ def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
 
 def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, data):
     bob = arrive("Bob")
-    command = [REYNARD, "user", "add", "Mo", "--role", "moderator", "--data", data]
-    subprocess.run(command, input=PASSWORD, text=True, check=True, timeout=60)
+    runReynard("user", "add", "Mo", "--role", "moderator", "--data", data, input=PASSWORD).check_returncode()
     mo = arrive("Mo", "Log in")
     expect(bob.get_by_role("button", name="Mod", exact=True)).to_be_hidden()
 

@@ -1,6 +1,5 @@
 import socket
 import struct
-import subprocess
 from itertools import pairwise
 
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard.transports.tcp import Splitter
-from support.processes import REYNARD
+from support.processes import runReynard
 from support.sockets import RawClient
 from support.wires import PollingClient, TcpClient
 
@@ -66,9 +65,7 @@ def test_a_busy_tcp_port_stops_the_start_only_if_the_admin_chose_it(serve, tmp_p
         port = taken.getsockname()[1]
         (tmp_path / "a.yaml").write_text(f"listen: {{http: 0, tcp: {port}}}\nzones: {{z: }}")
         if isChosen:
-            result = subprocess.run(
-                [REYNARD, "serve", "a.yaml"], cwd=tmp_path, capture_output=True, text=True, timeout=60
-            )
+            result = runReynard("serve", "a.yaml", cwd=tmp_path)
             assert (result.returncode, result.stderr.count("\n")) == (1, 1)
             assert "choose another with --tcp-port" in result.stderr
         else:
