@@ -1,6 +1,7 @@
 import re
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -140,8 +141,11 @@ def test_an_admin_can_watch_and_kick_while_the_store_is_locked_and_the_server_is
         assert (reply.status, reply.text, fetch(fair, "/healthz").status) == (503, "storeUnavailable\n", 200)
         admin.post(f"zones/plain/users/{player.login['user']['id']}/kick")
         player.readToEnd()
-    assert any(fetch(fair, "/readyz").text == "ready\n" for _ in range(20_000))
-    assert re.search(r"reynard.audit: 'Root' at 127.0.0.1: kick .*'Ada'.*: ok", fair.output)
+    deadline = time.monotonic() + 30
+    while fetch(fair, "/readyz").text != "ready\n":
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    fair.waitFor(r"reynard.audit: 'Root' at 127.0.0.1: kick .*'Ada'.*: ok")
 
 
 PROMOTER = """

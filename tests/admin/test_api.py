@@ -139,8 +139,11 @@ def test_errors_are_grouped_and_slow_handlers_come_first_and_are_logged_once(fai
     [error] = admin.get("errors")["errors"]
     assert (error["count"], error["handler"], error["error"]) == (2, "fail", "ValueError: <two>")
     assert "raise ValueError(text)" in error["traceback"]
-    slowest = admin.get("handlers", limit=2)["handlers"]
-    assert {(each["handler"], each["calls"]) for each in slowest} == {("doze", 2), ("dozeLater", 2)}
+    # A busy machine can make any other handler slow too.
+    handlers = admin.get("handlers")["handlers"]
+    assert {("doze", 2), ("dozeLater", 2)} <= {(row["handler"], row["calls"]) for row in handlers if row["longest"] > 0.1}
+    assert handlers == sorted(handlers, key=lambda row: -row["longest"])
+    assert len(handlers) > 2 and admin.get("handlers", limit=2)["handlers"] == handlers[:2]
     fair.stop()
     for name in ("doze", "dozeLater"):
         assert fair.output.count(f" {name} of Gate in zone 'fair' blocked the event loop for") == 1

@@ -82,6 +82,7 @@ def test_the_limits_on_connections_cover_every_transport_and_leave_room_for_page
         assert 'refused_total{reason="maxConnectionsPerAddress"} 7' in fetch(server, "/metrics").text
     with Entries(server) as later:
         assert soon(later.webSocket) == "127.0.0.1"
+    server.stop()
     assert server.output.count("192.0.2.1 is at maxConnectionsPerAddress") == 1
 
 

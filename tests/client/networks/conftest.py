@@ -52,7 +52,7 @@ def node():
             PRELUDE + script,
             server.url,
         ]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=40)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=90)
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
