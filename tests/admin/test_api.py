@@ -141,7 +141,9 @@ def test_errors_are_grouped_and_slow_handlers_come_first_and_are_logged_once(fai
     assert "raise ValueError(text)" in error["traceback"]
     # A busy machine can make any other handler slow too.
     handlers = admin.get("handlers")["handlers"]
-    assert {("doze", 2), ("dozeLater", 2)} <= {(row["handler"], row["calls"]) for row in handlers if row["longest"] > 0.1}
+    assert {("doze", 2), ("dozeLater", 2)} <= {
+        (row["handler"], row["calls"]) for row in handlers if row["longest"] > 0.1
+    }
     assert handlers == sorted(handlers, key=lambda row: -row["longest"])
     assert len(handlers) > 2 and admin.get("handlers", limit=2)["handlers"] == handlers[:2]
     fair.stop()

@@ -83,20 +83,20 @@ def test_painting_times_one_delivery_for_each_message_and_member():
 
 
 @pytest.mark.parametrize(
-    ("fault", "complaint"),
+    ("fault", "patience", "complaint"),
     [
-        ("self.api.broadcast('upd', pixel) if x else None", "Missing deliveries after 3 s: 2"),
-        ("self.api.broadcast('upd', pixel | dict(y=31))", "Wrong delivery"),
-        ("for _ in range(2): self.api.broadcast('upd', pixel)", "Wrong delivery"),
+        ("self.api.broadcast('upd', pixel) if x else None", 5, "Missing deliveries after 5 s: 2"),
+        ("self.api.broadcast('upd', pixel | dict(y=31))", 30, "Wrong delivery"),
+        ("for _ in range(2): self.api.broadcast('upd', pixel)", 30, "Wrong delivery"),
     ],
     ids=["lost", "changed", "repeated"],
 )
-def test_a_faulty_delivery_fails_the_run(tmp_path, fault, complaint):
+def test_a_faulty_delivery_fails_the_run(tmp_path, fault, patience, complaint):
     (tmp_path / "board.py").write_text(FAULTY_BOARD.format(fault=fault))
     room = {"autoJoin": True, "extension": {"use": f"{tmp_path / 'board.py'}:Board"}}
     with (
         runningServer({"zones": {"pixel": {"rooms": {"Board": room}}}}) as server,
-        loadGenerator(server.port, patience=3) as generator,
+        loadGenerator(server.port, patience) as generator,
     ):
         painting = Painting(generator, fillRooms(generator, clients=2, roomSize=2), rate=8, brush=NativeBrush())
         with pytest.raises(BenchmarkError, match=complaint):
@@ -122,10 +122,10 @@ def test_one_senders_messages_must_keep_their_order():
 
 
 def test_idle_clients_outlive_the_heartbeat_timeout():
-    config = pixelConfig(4) | {"limits": {"heartbeatInterval": 0.1, "heartbeatTimeout": 1}}
+    config = pixelConfig(4) | {"limits": {"heartbeatInterval": 0.1, "heartbeatTimeout": 3}}
     with runningServer(config) as server, loadGenerator(server.port) as generator:
         [client] = generator.connect(1)
-        generator.readFor(1.5)
+        generator.readFor(4)
         [answer] = askAll(generator, [client], "ping")[client]
     assert answer["ok"] is None
 

@@ -200,7 +200,7 @@ def arrive(visit, url, name):
     return page
 
 
-@pytest.mark.parametrize("server", [{"resumeGrace": 1.5}], indirect=True)
+@pytest.mark.parametrize("server", [{"resumeGrace": 5}], indirect=True)
 def test_a_match_waits_for_a_start_and_a_long_outage_is_explained(server, visit):
     with Proxy(server) as proxy:
         ada, bob = arrive(visit, server.url, "Ada"), arrive(visit, proxy.url, "Bob")

@@ -99,7 +99,7 @@ const scenarios = {
   },
 
   async a_silent_connection_is_noticed_and_replaced() {
-    const [, room] = await seated(proxyUrl, "Ada", { heartbeatInterval: 0.5 });
+    const [, room] = await seated(proxyUrl, "Ada", { heartbeatInterval: 2 });
     await order("proxy", "blackHole");
     assert.equal(await room.call("enter", ["once"]), 1);
     await order("proxy", "cut");

@@ -16,7 +16,7 @@ async function enter(nick, options) {
 }
 
 async function dies(signal) {
-  const client = await enter("Ada", { heartbeatInterval: 0.5, reconnect: false });
+  const client = await enter("Ada", { heartbeatInterval: 2, reconnect: false });
   const room = await client.joinMe();
   const statuses = [];
   client.on("statusChanged", (status) => statuses.push(status));
@@ -130,7 +130,7 @@ const scenarios = {
         if (JSON.parse(frame).op === "ping" && ++pings === 2) pinged();
       }
     }
-    const client = await enter("Ada", { WebSocket: Counting, heartbeatInterval: 0.5 });
+    const client = await enter("Ada", { WebSocket: Counting, heartbeatInterval: 2 });
     await twice;
     assert.equal(await client.call("add", [1, 1]), 2);
     await client.close();

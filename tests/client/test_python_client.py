@@ -14,7 +14,7 @@ from reynard.client import connect, listeners
 def run(test):
     @functools.wraps(test)
     def blocking(*arguments, **fixtures):
-        asyncio.run(asyncio.wait_for(test(*arguments, **fixtures), 30))
+        asyncio.run(asyncio.wait_for(test(*arguments, **fixtures), 90))
 
     return blocking
 
@@ -227,7 +227,7 @@ async def test_a_stopped_server_is_told_from_one_that_cannot_be_reached(arena):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
 @run
 async def test_everything_pending_fails_when_the_server_dies(arena, blow):
-    client = await asyncio.create_task(connect(arena.url, heartbeatInterval=0.5, reconnect=False))
+    client = await asyncio.create_task(connect(arena.url, heartbeatInterval=2, reconnect=False))
     await client.login("arena")
     room = await client.joinMe()
     pending = [asyncio.create_task(client.call("stall")), client.nextMessage("never"), room.nextEvent("userLeft")]

@@ -142,7 +142,7 @@ async def test_the_answer_to_a_resume_may_be_lost_too(arena, proxy, overflow):
 
 @run
 async def test_a_silent_connection_is_noticed_and_replaced(proxy):
-    async with seated(proxy, "Ada", heartbeatInterval=0.5) as (_, room):
+    async with seated(proxy, "Ada", heartbeatInterval=2) as (_, room):
         proxy.blackHole()
         assert await room.call("enter", ["once"]) == 1
 

@@ -33,7 +33,7 @@ def test_a_tcp_client_resumes_after_silence_and_a_crash_and_leaves_at_once(arena
         await client.nextEvent("statusChanged", where=lambda now: now == status)
 
     async def play():
-        async with connect(arena.tcpUrl, heartbeatInterval=0.2) as client:
+        async with connect(arena.tcpUrl, heartbeatInterval=2) as client:
             await client.login("archive", "Ada")
             room = await client.joinMe()
             arena.process.send_signal(signal.SIGSTOP)

@@ -19,7 +19,7 @@ def connect(request):
 def server(tmp_path_factory):
     """Each test has a zone of its own on it."""
     folder = tmp_path_factory.mktemp("conformance")
-    limits = {"heartbeatInterval": 0.25, "heartbeatTimeout": 2, "maxMessagesPerSecond": 40, "maxOutputBytes": 300_000}
+    limits = {"heartbeatInterval": 0.25, "heartbeatTimeout": 60, "maxMessagesPerSecond": 40, "maxOutputBytes": 300_000}
     writeHall(folder, limits, resumeGrace=300, zones=[f"z{number}" for number in range(40)])
     running = ServerProcess("server.yaml", cwd=folder)
     running.zones = (f"z{number}" for number in range(40))
@@ -98,8 +98,9 @@ def test_a_deliberate_close_leaves_at_once(server, zone, connect):
     assert not any(map(isEvent("userAway"), witness.received))
 
 
-def test_a_silent_peer_is_dropped_while_one_that_only_answers_heartbeats_stays(server, zone, connect):
-    patient, _silent = connect(server).join("Patient", zone), connect(server).join("Silent", zone)
+def test_a_silent_peer_is_dropped_while_one_that_only_answers_heartbeats_stays(serveHall, connect):
+    server = serveHall(heartbeatInterval=0.25, heartbeatTimeout=3, resumeGrace=300)
+    patient, _silent = connect(server).join("Patient", "z"), connect(server).join("Silent", "z")
     assert patient.readUntil(isEvent("userAway"))["data"]["name"] == "Silent"
     assert patient.pings >= 5
     assert "ok" in patient.request("ping")

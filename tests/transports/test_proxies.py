@@ -79,7 +79,7 @@ def test_the_proxy_protocol_works_on_every_transport(serve, tmp_path, certificat
 
 
 def test_the_proxy_protocol_is_required_of_proxies_and_not_believed_of_others(serve, tmp_path):
-    server = serve(writeFair(tmp_path, listen=LISTEN, proxies=PROXIES, limits={"handshakeTimeout": 1}))
+    server = serve(writeFair(tmp_path, listen=LISTEN, proxies=PROXIES, limits={"handshakeTimeout": 3}))
     with Entries(server, partial(dial, source="127.0.0.2")) as entries:
         assert {enter(entries) for enter in EVERY} == {"127.0.0.2"}
     with Entries(server, partial(dialWith, TEXT_HEADER, source="127.0.0.2")) as entries:

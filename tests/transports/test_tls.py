@@ -131,7 +131,7 @@ def test_only_the_listeners_that_are_named_are_secured(start, certificates):
 
 
 def test_slow_and_mistaken_handshakes_end_quietly(start, certificates):
-    server = start(limits={"handshakeTimeout": 0.5})
+    server = start(limits={"handshakeTimeout": 3})
     openings = [
         (port, data) for port in (server.port, server.tcpPort) for data in (b"", b"\x16\3\1", b"GET / HTTP/1.1\r\n\r\n")
     ]

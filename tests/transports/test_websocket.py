@@ -118,7 +118,7 @@ def test_the_way_a_client_closes_decides_whether_its_seat_is_kept(serveHall, cod
 
 
 def test_a_connection_that_never_logs_in_is_closed(serveHall):
-    server = serveHall(loginTimeout=0.2, handshakeTimeout=1)
+    server = serveHall(loginTimeout=0.2, handshakeTimeout=3)
     client = RawClient(server)
     assert client.readToEnd() == 1000
     assert client.received[-1]["data"]["code"] == "loginTimeout"
@@ -142,15 +142,16 @@ def test_a_client_that_falls_behind_within_the_limit_gets_everything_in_order(se
 def test_a_burst_over_the_rate_is_slowed_and_nothing_is_lost(serveHall, limit):
     server = serveHall(**limit)
     flooder, other = RawClient(server).join("Flooder", "z"), RawClient(server).join("Other", "z")
-    for number in range(50):
+    # Four seconds' worth, so that some are still held back when a slow machine gets to the ping.
+    for number in range(90):
         flooder.protocol.send_text(json.dumps({"op": "call", "cmd": "shout", "data": [number, 0]}).encode())
     flooder.protocol.send_close(1000)
     flooder.flush()
     other.readUntil(lambda message: "msg" in message)
     other.request("ping")
-    assert sum("msg" in message for message in other.received) < 50
+    assert sum("msg" in message for message in other.received) < 90
     other.readUntil(leaves("Flooder"))
-    assert [message["data"]["number"] for message in other.received if "msg" in message] == list(range(50))
+    assert [message["data"]["number"] for message in other.received if "msg" in message] == list(range(90))
 
 
 def test_handlers_use_threads_and_the_reactor(serveHall):

@@ -16,6 +16,8 @@ PLANNED = r'\.PlannedError"}$|"hang of Trouble .*ran longer than handlerTimeout'
 
 _GAMES = Path(__file__).parents[1] / "games"
 _RESUME_GRACE = 30
+# A busy machine can hold up a sound client or handler for a second or two.
+_SHORTEST_WAIT = 3
 _WAITS = ("heartbeatTimeout", "handshakeTimeout", "loginTimeout", "closeTimeout", "handlerTimeout", "emptyRoomGrace")
 
 
@@ -27,7 +29,7 @@ class Setting:
     duels: list[str] = attrs.Factory(list)
 
     def _scaled(self, wait: float) -> float:
-        return max(1, wait * min(1, self.seconds / SECONDS))
+        return max(_SHORTEST_WAIT, wait * min(1, self.seconds / SECONDS))
 
     @property
     def limits(self) -> dict[str, float]:

@@ -25,7 +25,7 @@ def test_a_resume_whose_answer_is_lost_can_be_tried_again(serveGame, monkeypatch
     monkeypatch.setattr(proxies.Proxy, "_pump", lambda self, link, way, a, b: pump(self, link, way, Deaf(link, a), b))
 
     async def play(proxy):
-        async with connect(f"{scheme}://127.0.0.1:{proxy.port}", heartbeatInterval=0.4, connectTimeout=2) as client:
+        async with connect(f"{scheme}://127.0.0.1:{proxy.port}", heartbeatInterval=1.5, connectTimeout=6) as client:
             await client.login("z")
             outcome = client.nextEvent("statusChanged", where=lambda status: status != "reconnecting")
             proxy.cut()

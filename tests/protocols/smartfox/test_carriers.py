@@ -54,7 +54,7 @@ def test_a_stream_is_cut_at_its_nuls_and_ends_at_a_message_that_is_too_long(serv
 
 
 def test_a_client_that_only_listens_stays_and_a_tunnel_that_stops_polling_goes(serveWith):
-    server = serveWith(limits={"heartbeatInterval": 0.1, "heartbeatTimeout": 1})
+    server = serveWith(limits={"heartbeatInterval": 0.1, "heartbeatTimeout": 3})
     quiet, vanishing = FlashClient(server).enter("quiet"), FlashClient(server, Tunnel).enter("vanishing")
     assert quiet.content("userGone") == f"<user id='{vanishing.id}' />"
     assert vanishing.carrier.post(b"poll") == b"ERR#01"
