@@ -61,9 +61,9 @@ class SmartFoxInterpreter(Interpreter):
     def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
         super().__init__(connection)
         self.options = options
-        self.forgetAll()
+        self.resetSession()
 
-    def forgetAll(self) -> None:
+    def resetSession(self) -> None:
         self.userId: int | None = None
         self.rooms: dict[int, str] = {}
         """The group of each room that the client knows."""
@@ -143,7 +143,7 @@ class SmartFoxInterpreter(Interpreter):
             members.remove(event.data["id"])
             self.sendLeft(event)
 
-    def shareAbout(self, user: Data, event: CoreEvent, encode: Callable[[CoreEvent], bytes]) -> None:
+    def sendAbout(self, user: Data, event: CoreEvent, encode: Callable[[CoreEvent], bytes]) -> None:
         """Announces a member whose arrival was not sent. In a limbo room, they leave again after this message."""
         members = self.joined.get(event.roomId or 0)
         if members is None:

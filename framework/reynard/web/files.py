@@ -26,11 +26,11 @@ def _isPlainRange(header: bytes) -> bool:
     return match is not None and not (match[2] and int(match[1]) > int(match[2]))
 
 
-def _tagOf(path: str) -> bytes:
+def _etagOf(path: str) -> bytes:
     """A copy can keep a file's size and its time of modification, but not its time of change."""
     found = os.stat(path)
-    marks = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
-    return b'"%s"' % hashlib.sha256(repr(marks).encode()).hexdigest()[:24].encode()
+    identity = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return b'"%s"' % hashlib.sha256(repr(identity).encode()).hexdigest()[:24].encode()
 
 
 class _File(static.File):
@@ -38,7 +38,7 @@ class _File(static.File):
 
     def render_GET(self, request: Any) -> Any:
         try:
-            tag = _tagOf(self.path)
+            tag = _etagOf(self.path)
         except OSError:
             return pages.notFound().render(request)
         # Browsers ask again each time, so that an edited page shows at once.

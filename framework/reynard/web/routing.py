@@ -54,18 +54,18 @@ def serveRoute(
         zone.features.checkEntry(None, "guest", address)
         if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
             raise Refusal("busy", "The server cannot take this request now.")
-        spelt, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
+        textual, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
     except Refusal as refusal:
         respond(refusalResponse(refusal))
         return True
-    params = {name: values[-1] for name, values in spelt.items()} | typed
+    params = {name: values[-1] for name, values in textual.items()} | typed
     request = HttpRequest(
         method=method, path="/".join(steps), headers=headers, params=params, body=body, address=address
     )
     zone.routesUnderWay += 1
     payer.share.routes += 1
     payer.open += 1
-    runner.runOrQueue(RouteInput(request, steps, spelt, typed), done)
+    runner.runOrQueue(RouteInput(request, steps, textual, typed), done)
     return True
 
 
@@ -75,14 +75,14 @@ def readParameters(
     kind = contentType.partition(";")[0].strip().lower()
     try:
         isForm = kind == "application/x-www-form-urlencoded" or (not kind and body.isascii())
-        spelt = _form(query) | (_form(body) if isForm else {})
+        textual = _form(query) | (_form(body) if isForm else {})
         typed = msgspec.json.decode(body) if kind == "application/json" and body else {}
     except UnicodeDecodeError:
         raise Refusal("badRequest", "The parameters are not UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal("badRequest", f"The parameters cannot be read: {str(error)[:200]}") from None
     checkInbound(typed, nesting, LONG_INTEGERS)
-    return spelt, typed if isinstance(typed, dict) else {}
+    return textual, typed if isinstance(typed, dict) else {}
 
 
 def _form(encoded: bytes) -> dict[str, list[str]]:

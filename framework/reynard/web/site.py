@@ -56,9 +56,9 @@ class Site(Resource):
         return pages.notFound()
 
     def _gameList(self) -> str:
-        cards = "".join(_card(zone) for zone in self._zones.values() if zone.isListed)
+        items = "".join(_listItem(zone) for zone in self._zones.values() if zone.isListed)
         return Template((_HERE / "index.html").read_text(encoding="utf-8")).substitute(
-            games=cards or "<li><p>This server has no zones yet.</p></li>"
+            games=items or "<li><p>This server has no zones yet.</p></li>"
         )
 
 
@@ -112,7 +112,7 @@ def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[st
     return serveRoute(zone, method, steps, query, headers, body, request.address, respond, hasFile)
 
 
-def _card(zone: RunningZone) -> str:
+def _listItem(zone: RunningZone) -> str:
     options, count = zone.plan.options, zone.public.userCount
     title = html.escape(options.title or zone.name)
     if any((folder / "index.html").is_file() for folder in _webFolders(zone)):

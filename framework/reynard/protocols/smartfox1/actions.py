@@ -140,11 +140,11 @@ def _leaveRoom(client: Client, body: Element) -> None:
 def _switch(client: Client, body: Element) -> None:
     action, roomId = attribute(body, "action"), _roomOf(body) or client.currentRoom
     wantsToPlay = action == "swSpec"
-    wasSo = roomId in client.seats and (client.seats[roomId] > 0 if wantsToPlay else client.seats[roomId] < 0)
+    isUnchanged = roomId in client.seats and (client.seats[roomId] > 0 if wantsToPlay else client.seats[roomId] < 0)
 
     def repeatSeat(outcome: Any) -> None:
         """The client takes its player id from the answer, so a failure repeats the one that it has."""
-        if roomId in client.rooms and (wasSo or isinstance(outcome, Refusal)):
+        if roomId in client.rooms and (isUnchanged or isinstance(outcome, Refusal)):
             client.connection.send(frame(action, roomId, f"<pid id='{client.seats.get(roomId, 0)}' />"))
         if isinstance(outcome, Refusal):
             client.sendError(action, outcome)

@@ -32,7 +32,7 @@ class Buddies:
         self._listed: set[str] = set()
         self._blocked: set[str] = set()
 
-    def _ask(self, request: requests.Request, succeeded: Succeeded | None = None) -> None:
+    def _submit(self, request: requests.Request, succeeded: Succeeded | None = None) -> None:
         self._client.submit(request, succeeded, partial(self._refused, "bUpd"))
 
     def _refused(self, action: str, refusal: Refusal) -> None:
@@ -76,38 +76,38 @@ class Buddies:
 
     def add(self, body: Element) -> None:
         self._isInUse = True
-        self._ask(AddFriend(self._name(body)))
+        self._submit(AddFriend(self._name(body)))
 
     def answer(self, body: Element) -> None:
         self._isInUse = True
-        self._ask(AnswerFriendRequest(self._name(body), child(body, "n").get("res") == "g"))
+        self._submit(AnswerFriendRequest(self._name(body), child(body, "n").get("res") == "g"))
 
     def remove(self, body: Element) -> None:
         self._listed.discard(foldName(name := self._name(body)))
-        self._ask(RemoveFriend(name))
+        self._submit(RemoveFriend(name))
 
     def clear(self, body: Element) -> None:
         def removeAll(lists: Data) -> None:
             for friend in lists["friends"]:
-                self._ask(RemoveFriend(friend["name"]))
+                self._submit(RemoveFriend(friend["name"]))
 
         self._listed.clear()
-        self._ask(GetFriends(), removeAll)
+        self._submit(GetFriends(), removeAll)
 
     def block(self, body: Element) -> None:
         name, isBlocked = self._name(body), child(body, "n").get("x") == "1"
         (self._blocked.add if isBlocked and foldName(name) in self._listed else self._blocked.discard)(foldName(name))
-        self._ask(SetBlocked(name, isBlocked))
+        self._submit(SetBlocked(name, isBlocked))
 
     def setVariables(self, body: Element) -> None:
         if variables := {attribute(each, "n"): each.text or "" for each in child(body, "vars").iterfind("var")}:
-            self._ask(SetFriendVariables(variables))
+            self._submit(SetFriendVariables(variables))
 
     def locate(self, body: Element) -> None:
         def found(roomIds: list[int]) -> None:
             self._send(frame("roomB", -1, f"<br r='{','.join(map(str, roomIds)) or -1}' />"))
 
-        self._ask(LocateFriend(integer(attribute(child(body, "b"), "id"))), found)
+        self._submit(LocateFriend(integer(attribute(child(body, "b"), "id"))), found)
 
     def changed(self, event: CoreEvent) -> None:
         if self._isInUse:

@@ -24,8 +24,8 @@ class Client(SmartFoxInterpreter):
         if isSocket and options.pushPolicy:
             connection.send(shapes.policy(options.domains, port))
 
-    def forgetAll(self) -> None:
-        super().forgetAll()
+    def resetSession(self) -> None:
+        super().resetSession()
         self.seats: dict[int, int] = {}
         """Its player id in each of its rooms."""
         self.variableNames: dict[int, set[str]] = {}
@@ -48,7 +48,7 @@ class Client(SmartFoxInterpreter):
         self.rooms.update((room["id"], room["group"]) for room in rooms[: len(fit)])
         self.sendList(shapes.frame("rmList", 0, f"<rmList>{''.join(fit)}</rmList>"))
         for room in rooms[: len(fit)]:
-            self.completeRoom(room["id"], self.listedVariables(room))
+            self.afterRoomFrame(room["id"], self.listedVariables(room))
         for room in rooms[len(fit) :]:
             self.announceRoom(room)
             self.sendCounts(room)
@@ -58,16 +58,16 @@ class Client(SmartFoxInterpreter):
             self.listBytes += len(frame)
             self.connection.send(frame)
 
-    def completeRoom(self, roomId: int, variables: Mapping[str, object]) -> None:
+    def afterRoomFrame(self, roomId: int, variables: Mapping[str, object]) -> None:
         """Follows each frame that has described a room."""
         if variables:
             self.variableNames[roomId] = set(variables)
-            self.sendList(*shapes.leftOut(roomId, variables))
+            self.sendList(*shapes.oversizedVariables(roomId, variables))
 
     def sendRoomAdded(self, room: Data) -> None:
         variables = self.listedVariables(room)
         self.sendList(shapes.roomAdded(room, variables))
-        self.completeRoom(room["id"], variables)
+        self.afterRoomFrame(room["id"], variables)
 
     def sendRoomGone(self, roomId: int) -> None:
         self.variableNames.pop(roomId, None)
@@ -84,4 +84,4 @@ class Client(SmartFoxInterpreter):
         self.connection.share(event, shapes.left)
 
     def sendNotice(self, text: str) -> None:
-        self.connection.send(shapes.words("dmnMsg", 0, 0, text))
+        self.connection.send(shapes.textMessage("dmnMsg", 0, 0, text))

@@ -21,12 +21,12 @@ def _roomJoined(client: Client, event: CoreEvent) -> None:
     client.sendList(frame("joinOK", roomId, f"{head}<uLs r='{roomId}'>{''.join(fit)}{ownElement}</uLs>"))
     if stale := client.variableNames.pop(roomId, set()) - room["variables"].keys():
         client.connection.send(shapes.update(roomId, dict.fromkeys(sorted(stale))))
-    client.completeRoom(roomId, room["variables"])
+    client.afterRoomFrame(roomId, room["variables"])
     for member in others[len(fit) :]:
         client.joined[roomId].add(member["id"])
         client.sendList(frame("uER", roomId, shapes.user(member)))
     for member in room["users"]:
-        client.sendList(*shapes.leftOut(roomId, member["variables"], member["id"]))
+        client.sendList(*shapes.oversizedVariables(roomId, member["variables"], member["id"]))
     if len(fit) < len(others):
         client.sendCounts(room)
 
@@ -46,7 +46,7 @@ def _userSwitched(client: Client, event: CoreEvent) -> None:
         seat = client.seats[roomId] = shapes.playerId(member)
         client.connection.send(frame("swPl" if member["isSpectator"] else "swSpec", roomId, f"<pid id='{seat}' />"))
     else:
-        client.shareAbout(member, event, shapes.switched)
+        client.sendAbout(member, event, shapes.switched)
 
 
 def _privateMessage(client: Client, event: CoreEvent) -> None:
@@ -56,7 +56,7 @@ def _privateMessage(client: Client, event: CoreEvent) -> None:
     if sender is not None and sender.room is not None:
         client.announceRoom(describeRoom(sender.room))
     roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
-    client.connection.send(shapes.words("prvMsg", roomId, senderId, event.data["text"]))
+    client.connection.send(shapes.textMessage("prvMsg", roomId, senderId, event.data["text"]))
 
 
 def _announcement(client: Client, event: CoreEvent) -> None:
@@ -64,7 +64,7 @@ def _announcement(client: Client, event: CoreEvent) -> None:
         client.sendNotice(event.data["text"])
     else:
         roomId = client.roomWith(sender["id"]) or -1
-        client.connection.send(shapes.words("modMsg", roomId, sender["id"], event.data["text"]))
+        client.connection.send(shapes.textMessage("modMsg", roomId, sender["id"], event.data["text"]))
 
 
 def _userVariables(client: Client, event: CoreEvent) -> None:
@@ -84,7 +84,7 @@ def _roomVariables(client: Client, event: CoreEvent) -> None:
 
 def _loggedOut(client: Client, event: CoreEvent) -> None:
     client.connection.send(frame("logout", 0))
-    client.forgetAll()
+    client.resetSession()
 
 
 EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
@@ -95,9 +95,9 @@ EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "userEntered": lambda client, event: client.userEntered(event),
     "userLeft": lambda client, event: client.userLeft(event),
     "userSwitched": _userSwitched,
-    "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
+    "publicMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
-    "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
+    "objectMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.objectMessage),
     "announcement": _announcement,
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,

@@ -37,12 +37,12 @@ def fitting(elements: Iterable[str], used: int = 0) -> list[str]:
 
 
 def briefVariables(variables: Mapping[str, Any]) -> str:
-    """Leaves out a set so long that its room or user would be lost with it. `leftOut` has to follow."""
+    """Leaves out a set so long that its room or user would be lost with it. `oversizedVariables` has to follow."""
     written = writeVariables(variables)
     return written if len(written.encode()) <= _MAX_VARIABLES_BYTES else writeVariables({})
 
 
-def leftOut(roomId: int | None, variables: Mapping[str, Any], userId: int | None = None) -> list[bytes]:
+def oversizedVariables(roomId: int | None, variables: Mapping[str, Any], userId: int | None = None) -> list[bytes]:
     if not variables or len(writeVariables(variables).encode()) <= _MAX_VARIABLES_BYTES:
         return []
     return [update(roomId, {name: value}, userId) for name, value in variables.items()]
@@ -103,7 +103,7 @@ def entered(event: CoreEvent) -> bytes:
 
 @lru_cache(maxsize=1)
 def afterEntering(event: CoreEvent) -> list[bytes]:
-    return leftOut(event.roomId, event.data["variables"], event.data["id"])
+    return oversizedVariables(event.roomId, event.data["variables"], event.data["id"])
 
 
 def left(event: CoreEvent) -> bytes:
@@ -116,12 +116,12 @@ def switched(event: CoreEvent) -> bytes:
     return frame(action, event.roomId, f"<pid id='{playerId(member)}' u='{member['id']}' />")
 
 
-def words(action: str, roomId: int | None, senderId: int, text: str) -> bytes:
+def textMessage(action: str, roomId: int | None, senderId: int, text: str) -> bytes:
     return frame(action, roomId, f"<user id='{senderId}' /><txt>{cdata(escape(text))}</txt>")
 
 
 def publicMessage(event: CoreEvent) -> bytes:
-    return words("pubMsg", event.roomId, event.data["user"]["id"], event.data["text"])
+    return textMessage("pubMsg", event.roomId, event.data["user"]["id"], event.data["text"])
 
 
 def objectMessage(event: CoreEvent) -> bytes:

@@ -20,10 +20,10 @@ class Client(SmartFoxInterpreter):
         self.zoneName = ""
         self.types: shapes.Types = {}
         # What comes between a login and its room list, since the client needs the two in one packet, and first.
-        self._early: list[Notice] | None = None
+        self._heldBack: list[Notice] | None = None
 
-    def forgetAll(self) -> None:
-        super().forgetAll()
+    def resetSession(self) -> None:
+        super().resetSession()
         self.groups: set[str] = set()
 
     def send(self, id: int, /, **parameters: Any) -> None:
@@ -36,23 +36,23 @@ class Client(SmartFoxInterpreter):
 
     def welcome(self, zone: str, answer: Data) -> None:
         def greet(rooms: list[Any]) -> None:
-            early, self._early = self._early or [], None
+            heldBack, self._heldBack = self._heldBack or [], None
             token = {"p": {"token": answer["token"]}} if "token" in answer else {}
             self.send(Id.login, zn=zone, un=user["name"], id=user["id"], pi=shapes.privilege(user), rl=rooms, **token)
-            for notice in early:
+            for notice in heldBack:
                 self.tell(notice)
 
         user = answer["user"]
         self.userId, self.zoneName, self.types = user["id"], zone, self.options.types.get(zone, {})
-        self._early = []
+        self._heldBack = []
         self._listRequest = self.subscribe(DEFAULT_GROUP, greet, lambda refusal: greet([]))
 
     def tell(self, notice: Notice) -> None:
         isLast = isinstance(notice, CoreEvent) and notice.name == "disconnected"
-        if self._early is None or isLast or getattr(notice, "requestId", None) == self._listRequest:
+        if self._heldBack is None or isLast or getattr(notice, "requestId", None) == self._listRequest:
             super().tell(notice)
         else:
-            self._early.append(notice)
+            self._heldBack.append(notice)
 
     def subscribe(self, group: str, listed: Callable[[list[Any]], None], refused: Failed) -> int:
         def succeeded(page: Data) -> None:

@@ -51,7 +51,7 @@ def _roomVariables(client: Client, event: CoreEvent) -> None:
 
 def _loggedOut(client: Client, event: CoreEvent) -> None:
     client.send(Id.logout, zn=client.zoneName)
-    client.forgetAll()
+    client.resetSession()
 
 
 def _disconnected(client: Client, event: CoreEvent) -> None:
@@ -66,10 +66,10 @@ EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "roomLeft": _roomLeft,
     "userEntered": lambda client, event: client.userEntered(event),
     "userLeft": lambda client, event: client.userLeft(event),
-    "userSwitched": lambda client, event: client.shareAbout(event.data, event, shapes.switched),
-    "publicMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.publicMessage),
+    "userSwitched": lambda client, event: client.sendAbout(event.data, event, shapes.switched),
+    "publicMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
-    "objectMessage": lambda client, event: client.shareAbout(event.data["user"], event, shapes.objectMessage),
+    "objectMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.objectMessage),
     "announcement": lambda client, event: client.connection.share(event, shapes.announcement),
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,
