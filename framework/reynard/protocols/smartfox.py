@@ -1,4 +1,4 @@
-"""What both SmartFoxServer protocols share. Their clients look up rooms and users, so each is announced first."""
+"""What both SmartFoxServer protocols share. A client must be told of a room or user before a message names it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -13,7 +13,7 @@ from ..core import requests
 from ..core.data.values import plain
 from ..core.messages.descriptions import describeArrival, describeRoom
 from ..core.messages.notices import CoreEvent, ExtensionMessage, ViewEvent
-from ..core.model import Room
+from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..features.variables.requests import SetRoomVariables
 from ..interfaces import ClientConnection
@@ -50,12 +50,19 @@ def asObject(data: Any) -> Data:
     return data if isinstance(data, dict) else {} if data is None else {"value": data}
 
 
+def playerId(member: Data) -> int:
+    """-1 for a spectator, and 0 for somebody without a seat in a game."""
+    return -1 if member.get("isSpectator") else member.get("playerId") or 0
+
+
 def errorMessage(about: str, refusal: Refusal) -> ExtensionMessage:
     """For a request that has no failure of its own on the wire."""
     return ExtensionMessage("error", None, {"cmd": about[:100], "code": refusal.code, "message": refusal.message})
 
 
 class SmartFoxInterpreter(Interpreter):
+    """Tracks which rooms and users one client knows. A subclass writes the `send...` methods, and lists `events`."""
+
     events: ClassVar[Mapping[str, Callable[[Any, CoreEvent], None]]]
 
     def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
@@ -103,14 +110,18 @@ class SmartFoxInterpreter(Interpreter):
     def liveRoom(self, roomId: int) -> Room | None:
         return self.connection.zone.findRoom(roomId) if self.connection.zone else None
 
+    def liveUser(self, userId: int | None) -> User | None:
+        return self.connection.zone.findUser(userId or 0) if self.connection.zone else None
+
     def listedVariables(self, room: Data) -> Mapping[str, Any]:
         isPublic = self.options.listVariables and not room["hasPassword"]
         mayShow = isPublic or room["ownerId"] == self.userId or room["id"] in self.joined
         live = self.liveRoom(room["id"]) if mayShow else None
         return live.variables if live else {}
 
-    def knows(self, userId: int) -> bool:
-        return userId == self.userId or any(userId in members for members in self.joined.values())
+    def roomWith(self, userId: int) -> int | None:
+        """The latest of the client's rooms in which it knows that user."""
+        return next((roomId for roomId in reversed(self.joined) if userId in self.joined[roomId]), None)
 
     def announceRoom(self, room: Data) -> None:
         if room["id"] not in self.rooms:
@@ -144,15 +155,14 @@ class SmartFoxInterpreter(Interpreter):
             self.sendLeft(event)
 
     def sendAbout(self, user: Data, event: CoreEvent, encode: Callable[[CoreEvent], bytes]) -> None:
-        """Announces a member whose arrival was not sent. In a limbo room, they leave again after this message."""
+        """Sends an event that names `user`, after their arrival if need be. In a limbo room they then leave again."""
         members = self.joined.get(event.roomId or 0)
         if members is None:
             return
         if user["id"] in members:
             self.connection.share(event, encode)
             return
-        room = self.liveRoom(event.roomId or 0)
-        live = self.connection.zone.findUser(user["id"]) if self.connection.zone else None
+        room, live = self.liveRoom(event.roomId or 0), self.liveUser(user["id"])
         seat = room.seats.get(live) if room and live and not room.isLimbo else None
         member = describeArrival(live, seat) if live and seat else {**_UNSEATED, **user}
         self.userEntered(CoreEvent("userEntered", event.roomId, member))
@@ -173,19 +183,35 @@ class SmartFoxInterpreter(Interpreter):
         for request in _variableRequests(roomId, variables, keepOwner):
             self.submit(request, None, failed)
 
-    def setInitialVariables(self, room: Data, variables: Iterable[Variable], then: Callable[[Data], None]) -> None:
-        """Gives a new room its variables. `then` follows, whether or not they are refused."""
-        remaining = _variableRequests(room["id"], variables, keepOwner=False)
+    def createRoom(
+        self, request: requests.CreateRoom, variables: list[Variable], failed: Failed, created: Callable[[Data], None]
+    ) -> None:
+        """The room is announced once it has its variables, or once they have been refused."""
 
-        def step(refusal: Refusal | None = None) -> None:
-            if refusal is not None:
-                self.sendError("createRoom", refusal)
-            if (request := next(remaining, None)) is None:
-                then(room)
-            else:
-                self.submit(request, step, step)
+        def setVariables(room: Data) -> None:
+            remaining = _variableRequests(room["id"], variables, keepOwner=False)
 
-        step()
+            def step(refusal: Refusal | None = None) -> None:
+                if refusal is not None:
+                    self.sendError("createRoom", refusal)
+                if (following := next(remaining, None)) is None:
+                    self.announceRoom(room)
+                    created(room)
+                else:
+                    self.submit(following, step, step)
+
+            step()
+
+        self.submit(request, setVariables, failed)
+
+
+COMMON_EVENTS: Mapping[str, Callable[[SmartFoxInterpreter, CoreEvent], None]] = {
+    "roomListChanged": SmartFoxInterpreter.roomListChanged,
+    "userEntered": SmartFoxInterpreter.userEntered,
+    "userLeft": SmartFoxInterpreter.userLeft,
+    "state": SmartFoxInterpreter.viewChanged,
+    "patch": SmartFoxInterpreter.viewChanged,
+}
 
 
 @lru_cache(maxsize=1)

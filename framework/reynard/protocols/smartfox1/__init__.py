@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import attrs
 from twisted.web.resource import Resource
 
 from ...transports.delimited import DelimitedConnection, DelimitedWebSocket
@@ -34,14 +35,12 @@ def _tunnel(context: ProtocolContext) -> Resource:
     return TunnelResource(context.manager, _interpreters(context, isSocket=False))
 
 
+@attrs.frozen
 class _PolicyFile(Resource):
     """Tells Flash which sites' movies may connect."""
 
     isLeaf = True
-
-    def __init__(self, context: ProtocolContext) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._context = context
+    _context: ProtocolContext
 
     def render_GET(self, request: Any) -> bytes:
         request.setHeader("content-type", "text/x-cross-domain-policy")

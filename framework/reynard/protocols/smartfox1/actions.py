@@ -1,4 +1,4 @@
-"""What each `sys` request asks of the core."""
+"""Translates each `sys` request of a 1.x client into requests of the core."""
 
 import string
 from collections.abc import Callable
@@ -121,14 +121,13 @@ def _createRoom(client: Client, body: Element) -> None:
         extension=None if extension is None else extension.get("n") or None,
     )
 
-    def furnished(room: Data) -> None:
-        client.announceRoom(room)
+    def created(room: Data) -> None:
         if isGame:
             leave = element.get("exit", "1") == "1" and (left if left in client.joined else True)
             join = requests.JoinRoom(room["id"], request.password, element.get("jas") == "1", leave or False)
             client.submit(join, None, partial(refuse, client, "joinRoom"))
 
-    client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), _refusing(client, body))
+    client.createRoom(request, variables, _refusing(client, body), created)
 
 
 def _leaveRoom(client: Client, body: Element) -> None:
@@ -177,9 +176,8 @@ def _setUserVariables(client: Client, body: Element) -> None:
         client.ownChanges.remove(changes)
         if outcome is None:
             return
-        own = client.connection.zone.findUser(client.userId or 0) if client.connection.zone and client.joined else None
-        if own is not None:
-            # The client has made the changes already.
+        if client.joined and (own := client.liveUser(client.userId)) is not None:
+            # The client has made the changes already, so they are taken back.
             kept = {name: own.variables.get(name) for name in changes}
             client.sendList(shapes.update(client.currentRoom, kept, own.id))
         client.sendError("setUvars", outcome)

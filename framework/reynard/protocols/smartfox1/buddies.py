@@ -1,4 +1,4 @@
-"""The buddy list, over the feature `friends`."""
+"""Translates the buddy list of a 1.x client to and from the feature `friends`."""
 
 from functools import partial
 from xml.etree.ElementTree import Element

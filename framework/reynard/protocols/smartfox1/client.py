@@ -17,7 +17,9 @@ class Client(SmartFoxInterpreter):
     ) -> None:
         super().__init__(connection, options)
         self.key = ""
+        """The random key that the client has asked for, with which it hashes its password."""
         self.ownChanges: list[Data] = []
+        """The changes of its user's variables that are under way."""
         self._port = port
         self._lastForm: forms.Form = forms.writeXml
         self._forms: dict[str, forms.Form] = {}
@@ -36,9 +38,6 @@ class Client(SmartFoxInterpreter):
     def currentRoom(self) -> int:
         return next(reversed(self.joined), -1)
 
-    def roomWith(self, userId: int) -> int | None:
-        return next((roomId for roomId in reversed(self.joined) if userId in self.joined[roomId]), None)
-
     def sendMessage(self, message: ExtensionMessage) -> None:
         self.connection.share(message, self._forms.get(message.name, self._lastForm))
 
@@ -54,12 +53,13 @@ class Client(SmartFoxInterpreter):
             self.sendCounts(room)
 
     def sendList(self, *frames: bytes) -> None:
+        """Sends frames that are written for this client alone, and so count against its rate limit."""
         for frame in frames:
             self.listBytes += len(frame)
             self.connection.send(frame)
 
     def afterRoomFrame(self, roomId: int, variables: Mapping[str, object]) -> None:
-        """Follows each frame that has described a room."""
+        """Notes the variables that a frame has given a room, and sends those that did not fit into it."""
         if variables:
             self.variableNames[roomId] = set(variables)
             self.sendList(*shapes.oversizedVariables(roomId, variables))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ...core.messages.descriptions import describeRoom
 from ...core.messages.notices import CoreEvent
+from ..smartfox import COMMON_EVENTS, playerId
 from . import shapes
 from .client import Client
 from .shapes import frame
@@ -13,7 +14,7 @@ def _roomJoined(client: Client, event: CoreEvent) -> None:
     room, roomId = event.data, event.data["id"]
     client.announceRoom(room)
     [own] = [member for member in room["users"] if member["id"] == client.userId]
-    client.seats[roomId] = shapes.playerId(own)
+    client.seats[roomId] = playerId(own)
     head = f"<pid id='{client.seats[roomId]}'/>{shapes.briefVariables(room['variables'])}"
     others, ownElement = [member for member in room["users"] if member is not own], shapes.user(own)
     fit = shapes.fitting(map(shapes.user, others), len((head + ownElement).encode()))
@@ -43,16 +44,16 @@ def _roomLeft(client: Client, event: CoreEvent) -> None:
 def _userSwitched(client: Client, event: CoreEvent) -> None:
     member, roomId = event.data, event.roomId or 0
     if member["id"] == client.userId:
-        seat = client.seats[roomId] = shapes.playerId(member)
+        seat = client.seats[roomId] = playerId(member)
         client.connection.send(frame("swPl" if member["isSpectator"] else "swSpec", roomId, f"<pid id='{seat}' />"))
     else:
         client.sendAbout(member, event, shapes.switched)
 
 
 def _privateMessage(client: Client, event: CoreEvent) -> None:
-    """It must name a room that the client knows, in which the client looks for the sender."""
-    senderId, zone = event.data["user"]["id"], client.connection.zone
-    sender = zone.findUser(senderId) if zone and not client.rooms else None
+    """The frame must name a room that the client knows, in which the client looks for the sender."""
+    senderId = event.data["user"]["id"]
+    sender = None if client.rooms else client.liveUser(senderId)
     if sender is not None and sender.room is not None:
         client.announceRoom(describeRoom(sender.room))
     roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
@@ -88,12 +89,10 @@ def _loggedOut(client: Client, event: CoreEvent) -> None:
 
 
 EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
+    **COMMON_EVENTS,
     "roomList": lambda client, event: client.showRooms(event.data["rooms"]),
-    "roomListChanged": lambda client, event: client.roomListChanged(event),
     "roomJoined": _roomJoined,
     "roomLeft": _roomLeft,
-    "userEntered": lambda client, event: client.userEntered(event),
-    "userLeft": lambda client, event: client.userLeft(event),
     "userSwitched": _userSwitched,
     "publicMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
@@ -101,8 +100,6 @@ EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "announcement": _announcement,
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,
-    "state": lambda client, event: client.viewChanged(event),
-    "patch": lambda client, event: client.viewChanged(event),
     "friendChanged": lambda client, event: client.buddies.changed(event),
     "friendRemoved": lambda client, event: client.buddies.removed(event),
     "friendRequest": lambda client, event: client.buddies.requested(event),

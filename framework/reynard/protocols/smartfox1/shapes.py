@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...core.messages.notices import CoreEvent
-from ..smartfox import Data, asObject
+from ..smartfox import Data, asObject, playerId
 from .markup import cdata, escape, escapeAttribute
 from .values import spell, writeObject, writeVariables
 
@@ -26,7 +26,7 @@ def policy(domains: Iterable[str], port: int | None = None) -> bytes:
 
 
 def fitting(elements: Iterable[str], used: int = 0) -> list[str]:
-    """As many from the start as fit one frame beside `used` bytes and the envelope."""
+    """As many elements from the start as fit one frame beside `used` bytes and the envelope."""
     space, fit = MAX_FRAME_BYTES - used - 200, []
     for element in elements:
         space -= len(element.encode())
@@ -37,7 +37,7 @@ def fitting(elements: Iterable[str], used: int = 0) -> list[str]:
 
 
 def briefVariables(variables: Mapping[str, Any]) -> str:
-    """Leaves out a set so long that its room or user would be lost with it. `oversizedVariables` has to follow."""
+    """Empty if they would make the frame too long for a client. `oversizedVariables` then sends them one by one."""
     written = writeVariables(variables)
     return written if len(written.encode()) <= _MAX_VARIABLES_BYTES else writeVariables({})
 
@@ -49,7 +49,7 @@ def oversizedVariables(roomId: int | None, variables: Mapping[str, Any], userId:
 
 
 def update(roomId: int | None, changes: Mapping[str, Any], userId: int | None = None) -> bytes:
-    """Of the user's variables, or else of the room's."""
+    """Changes of a user's variables or, without `userId`, of the room's."""
     if userId is None:
         return frame("rVarsUpdate", roomId, writeVariables(changes))
     return frame("uVarsUpdate", roomId, f"{writeVariables(changes)}<user id='{userId}' />")
@@ -57,10 +57,6 @@ def update(roomId: int | None, changes: Mapping[str, Any], userId: int | None = 
 
 def isModerator(user: Data) -> int:
     return int(user["role"] in ("moderator", "admin"))
-
-
-def playerId(member: Data) -> int:
-    return -1 if member["isSpectator"] else member["playerId"] or 0
 
 
 def user(member: Data) -> str:

@@ -1,9 +1,10 @@
-"""The HTTP tunnel of SmartFoxServer 1.x clients: polling without numbers, so nothing is sent twice."""
+"""The HTTP tunnel of SmartFoxServer 1.x clients: long polling without sequence numbers, so nothing is sent again."""
 
 from collections import deque
 from typing import Any
 from urllib.parse import parse_qs
 
+import attrs
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
@@ -105,13 +106,11 @@ class TunnelConnection(Connection[tuple[WaitingRequest, bytes]]):
             self.connectionLost()
 
 
+@attrs.frozen
 class TunnelResource(Resource):
     isLeaf = True
-
-    def __init__(self, manager: ConnectionManager, make: MakeInterpreter) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._manager = manager
-        self._make = make
+    _manager: ConnectionManager
+    _make: MakeInterpreter
 
     def render_POST(self, request: Any) -> bytes | int:
         # Latin-1 keeps the bytes as they are.

@@ -1,4 +1,4 @@
-"""What each request asks of the core."""
+"""Translates each request of a 2X client into requests of the core."""
 
 from collections.abc import Callable
 from functools import partial
@@ -36,12 +36,8 @@ def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any
 
 
 def _handshake(client: Client, parameters: Data) -> None:
-    client.send(
-        Id.handshake,
-        tk=client.key,
-        ct=COMPRESS_ABOVE,
-        ms=min(client.connection.world.limits.maxMessageBytes, 2**31 - 1),
-    )
+    maxBytes = min(client.connection.world.limits.maxMessageBytes, 2**31 - 1)
+    client.send(Id.handshake, tk=client.key, ct=COMPRESS_ABOVE, ms=maxBytes)
 
 
 def _login(client: Client, parameters: Data) -> None:
@@ -70,7 +66,7 @@ def _joinRoom(client: Client, parameters: Data) -> None:
     request = requests.JoinRoom(room, _get(parameters, "p", str, None), _get(parameters, "sp", bool, False), leave)
 
     def refused(refusal: Refusal) -> None:
-        live = client.connection.zone.findUser(client.userId or 0) if client.connection.zone else None
+        live = client.liveUser(client.userId)
         subject = live.name if live and refusal.code == "alreadyInRoom" else _roomName(client, room)
         client.refusing(Id.joinRoom, subject)(refusal)
 
@@ -102,14 +98,12 @@ def _createRoom(client: Client, parameters: Data) -> None:
         extension=_get(parameters, "xn", str, "") or None,
     )
 
-    def furnished(room: Data) -> None:
-        client.announceRoom(room)
+    def created(room: Data) -> None:
         if autoJoin:
             join = requests.JoinRoom(room["id"], request.password, leave=left if left in client.joined else False)
             client.submit(join, None, client.refusing(Id.joinRoom, room["name"]))
 
-    refused = client.refusing(Id.createRoom, request.name)
-    client.submit(request, lambda room: client.setInitialVariables(room, variables, furnished), refused)
+    client.createRoom(request, variables, client.refusing(Id.createRoom, request.name), created)
 
 
 def _message(client: Client, parameters: Data) -> None:
@@ -118,7 +112,7 @@ def _message(client: Client, parameters: Data) -> None:
         to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
         client.submit(ObjectMessage(params or {}, to, room=room), None, partial(client.sendError, "objectMessage"))
         return
-    text = _get(parameters, "m", str)
+    text, mode = _get(parameters, "m", str), parameters.get("rm")
     if kind == MessageKind.public:
         request = requests.PublicMessage(text, params, room=_get(parameters, "r", int, None))
         client.submit(request, None, client.chatRefused)
@@ -127,11 +121,7 @@ def _message(client: Client, parameters: Data) -> None:
         echo = shapes.chatMessage(MessageKind.private, {"user": {"id": client.userId}, "text": text, "params": params})
         private = requests.PrivateMessage(_get(parameters, "rc", int), text, params)
         client.submit(private, lambda _: client.connection.send(echo), client.chatRefused)
-    elif kind in (MessageKind.moderator, MessageKind.admin) and (mode := parameters.get("rm")) in (
-        _TO_USER,
-        _TO_ROOM,
-        _TO_ZONE,
-    ):
+    elif kind in (MessageKind.moderator, MessageKind.admin) and mode in (_TO_USER, _TO_ROOM, _TO_ZONE):
         name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
         client.submit(Announce(text, name, room), None, client.chatRefused)
     else:

@@ -19,7 +19,7 @@ class Client(SmartFoxInterpreter):
         self.key = connection.world.entropy(16).hex()
         self.zoneName = ""
         self.types: shapes.Types = {}
-        # What comes between a login and its room list, since the client needs the two in one packet, and first.
+        # Held back until the login's answer is sent, which must come first and must wait for the room list.
         self._heldBack: list[Notice] | None = None
 
     def resetSession(self) -> None:

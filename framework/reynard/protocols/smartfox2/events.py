@@ -1,8 +1,9 @@
-"""How each of the core's events is told. One that is not listed has no counterpart."""
+"""Sends the core's events to a 2X client. An event that is not listed has no counterpart."""
 
 from collections.abc import Callable
 
 from ...core.messages.notices import CoreEvent
+from ..smartfox import COMMON_EVENTS
 from . import shapes
 from .client import Client
 from .shapes import Id, MessageKind
@@ -41,7 +42,7 @@ def _privateMessage(client: Client, event: CoreEvent) -> None:
 
 
 def _userVariables(client: Client, event: CoreEvent) -> None:
-    if client.knows(event.data["user"]):
+    if (userId := event.data["user"]) == client.userId or client.roomWith(userId) is not None:
         client.connection.share(event, shapes.userVariablesChanged, client.types)
 
 
@@ -60,12 +61,10 @@ def _disconnected(client: Client, event: CoreEvent) -> None:
 
 
 EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
+    **COMMON_EVENTS,
     "roomList": _roomList,
-    "roomListChanged": lambda client, event: client.roomListChanged(event),
     "roomJoined": _roomJoined,
     "roomLeft": _roomLeft,
-    "userEntered": lambda client, event: client.userEntered(event),
-    "userLeft": lambda client, event: client.userLeft(event),
     "userSwitched": lambda client, event: client.sendAbout(event.data, event, shapes.switched),
     "publicMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
@@ -73,8 +72,6 @@ EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "announcement": lambda client, event: client.connection.share(event, shapes.announcement),
     "userVariables": _userVariables,
     "roomVariables": _roomVariables,
-    "state": lambda client, event: client.viewChanged(event),
-    "patch": lambda client, event: client.viewChanged(event),
     "loggedOut": _loggedOut,
     "disconnected": _disconnected,
 }

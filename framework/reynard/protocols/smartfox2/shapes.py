@@ -9,7 +9,7 @@ from ...core.messages.notices import CoreEvent, ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.roles import ROLES
 from ...core.roomoptions import Claim
-from ..smartfox import Data, asObject, errorMessage
+from ..smartfox import Data, asObject, errorMessage, playerId
 from .packets import EXTENSION, pack
 from .values import Hinted, Hints, Typed
 
@@ -107,9 +107,8 @@ def privilege(member: Data) -> Typed:
 
 
 def user(member: Data, types: Types) -> list[Any]:
-    playerId = -1 if member.get("isSpectator") else member.get("playerId") or 0
     variables = userVariables(member.get("variables", {}), types)
-    return [member["id"], member["name"], privilege(member), short(playerId), variables]
+    return [member["id"], member["name"], privilege(member), short(playerId(member)), variables]
 
 
 def room(info: Data, variables: list[Any]) -> list[Any]:

@@ -41,7 +41,7 @@ class Hinted:
     value: Any
     hints: Hints
     isLoose: bool = False
-    """Whether data that does not fit them goes with the default types, and spares the rest of its packet."""
+    """Whether data that does not fit the hints is written with the default types, rather than failing the packet."""
 
 
 class WireObject(dict[str, Any]):
