@@ -14,15 +14,15 @@ log = logging.getLogger("reynard.server")
 
 
 def responder(request: Any) -> Callable[[HttpResponse], None]:
-    """What it gives does nothing if the client has gone by then."""
+    """Gives a function that sends the response, unless the client has gone by then."""
     losses: list[object] = []
     request.notifyFinish().addErrback(losses.append)
 
     def respond(response: HttpResponse) -> None:
         if not losses:
             request.setResponseCode(response.status)
-            for name, value in {"cache-control": "no-store", "content-type": response.contentType}.items():
-                request.setHeader(name, value)
+            request.setHeader("cache-control", "no-store")
+            request.setHeader("content-type", response.contentType)
             for name, value in response.headers.items():
                 request.setHeader(name, value)
             if response.status not in (204, 304):

@@ -72,6 +72,7 @@ def serveRoute(
 def readParameters(
     query: bytes, contentType: str, body: bytes, nesting: int
 ) -> tuple[dict[str, list[str]], dict[str, Any]]:
+    """Gives those of the query and a form, which are text, and those of a JSON body, which have types."""
     kind = contentType.partition(";")[0].strip().lower()
     try:
         isForm = kind == "application/x-www-form-urlencoded" or (not kind and body.isascii())

@@ -1,4 +1,4 @@
-"""The routes: `/`, `/healthz`, the browser client, and each zone's own routes and web files under `/ZONE/`."""
+"""Serves `/`, `/healthz`, the browser client, and each zone's own routes and web files under `/ZONE/`."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -19,15 +19,14 @@ from .routing import serveRoute
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
+_HEALTHY = static.Data(b"ok\n", "text/plain")
 
 
+@attrs.frozen
 class Site(Resource):
     isLeaf = True
-
-    def __init__(self, zones: Mapping[str, RunningZone], endpoints: Mapping[str, Resource]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._zones = zones
-        self._endpoints = endpoints
+    _zones: Mapping[str, RunningZone]
+    _endpoints: Mapping[str, Resource]
 
     def render(self, request: Any) -> Any:
         path = [segment.decode(errors="replace") for segment in request.postpath]
@@ -46,9 +45,9 @@ class Site(Resource):
                 return endpoint
         match path:
             case [""]:
-                return _data(self._gameList(), "text/html; charset=utf-8")
+                return static.Data(self._gameList().encode(), "text/html; charset=utf-8")
             case ["healthz"]:
-                return _data("ok\n", "text/plain")
+                return _HEALTHY
             case ["reynard.js" | "reynard.d.ts"]:
                 return fileAt(request, [_CLIENT], path)
             case [name, *rest] if name in self._zones:
@@ -62,34 +61,29 @@ class Site(Resource):
         )
 
 
+@attrs.frozen
 class AdminSite(Resource):
     """The root of the console's own listener, which has no games."""
 
     isLeaf = True
-
-    def __init__(self, endpoints: Mapping[str, Resource]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._endpoints = {"": util.Redirect(b"admin/"), "healthz": _data("ok\n", "text/plain"), **endpoints}
+    _endpoints: Mapping[str, Resource]
 
     def render(self, request: Any) -> Any:
+        endpoints: dict[str, Any] = {"": util.Redirect(b"admin/"), "healthz": _HEALTHY, **self._endpoints}
         first = b"".join(request.postpath[:1]).decode(errors="replace")
-        found: Any = self._endpoints.get(first) or pages.notFound()
-        return found.render(request)
+        return (endpoints.get(first) or pages.notFound()).render(request)
 
 
+@attrs.frozen
 class Conditional(Resource):
-    """Is there only while a condition holds, which a reload may change."""
+    """Serves a resource while a condition holds, which a reload may change, and otherwise a 404."""
 
     isLeaf = True
-
-    def __init__(self, resource: Resource, isThere: Callable[[], bool]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._resource = resource
-        self._isThere = isThere
+    _resource: Any
+    _isServed: Callable[[], bool]
 
     def render(self, request: Any) -> Any:
-        found: Any = self._resource if self._isThere() else pages.notFound()
-        return found.render(request)
+        return (self._resource if self._isServed() else pages.notFound()).render(request)
 
 
 def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[str, ...]) -> bool:
@@ -122,7 +116,3 @@ def _listItem(zone: RunningZone) -> str:
 
 def _webFolders(zone: RunningZone) -> list[Path]:
     return list(dict.fromkeys(spec.webFolder for spec in zone.plan.specs if spec.webFolder))
-
-
-def _data(text: str, contentType: str) -> Resource:
-    return static.Data(text.encode(), contentType)
