@@ -64,7 +64,7 @@ def allowManySockets() -> None:
 @contextmanager
 def driving(server: Server, scene: Scene, buildFolder: Path, patience: float = 10) -> Iterator[Driver]:
     """`patience` is how long the generator waits for something that it is owed."""
-    arguments = map(str, (server.name, scene.game, server.port, server.pid, scene.roomSize, patience))
+    arguments = map(str, (server.name, scene.game, server.port, server.pid, scene.roomSize, patience, scene.wire))
     command = [compiled("generator", buildFolder), *arguments]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with (

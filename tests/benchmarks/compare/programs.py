@@ -30,10 +30,18 @@ def compiled(name: str, folder: Path) -> Path:
         raise BenchmarkError("The load generator needs gcc.")
     program = folder / name
     if not program.exists():
-        command = ["gcc", "-O2", "-Wall", "-Wextra", "-o", program, *_SOURCES[name]]
+        command = ["gcc", "-O2", "-Wall", "-Wextra", "-o", program, *_SOURCES[name], "-lssl"]
         if (result := subprocess.run(command, capture_output=True, text=True)).returncode:
             raise BenchmarkError(f"The {name} does not compile:\n{result.stderr}")
     return program
+
+
+def certificate(folder: Path) -> Path:
+    """A PEM file with a key and its self-signed certificate."""
+    if not (file := folder / "certificate.pem").exists():
+        options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout - -out -"
+        file.write_bytes(subprocess.run(["openssl", *options.split()], capture_output=True, check=True).stdout)
+    return file
 
 
 def describePeers(withNode: bool) -> str:

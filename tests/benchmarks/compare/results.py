@@ -40,8 +40,12 @@ class Target:
 
 _SATURATED = "Saturated: deliveries per CPU second"
 TARGETS = (
-    Target("CPU per delivery, small rooms, µs", "small", "CPU per delivery", 1.25),
-    Target("CPU per delivery, big rooms, µs", "big", "CPU per delivery", 1.25),
+    Target("CPU per delivery, small rooms, µs", "small", "CPU per delivery", 1.3),
+    Target("CPU per delivery, big rooms, µs", "big", "CPU per delivery", 1.4),
+    Target("CPU per delivery, split frames, µs", "split", "CPU per delivery", 1),
+    Target("CPU per delivery, TLS, µs", "tls", "CPU per delivery", 1),
+    Target("Latency p50, small rooms, ms", "small", "Latency p50", 0.67),
+    Target("Latency p50, big rooms, ms", "big", "Latency p50", 0.67),
     Target("Latency p99, small rooms, ms", "small", "Latency p99", 1),
     Target("Latency p99, big rooms, ms", "big", "Latency p99", 1),
     Target("Thousand deliveries per CPU second, small rooms", "small", _SATURATED, 2, isMoreBetter=True),

@@ -16,7 +16,7 @@ from ..benchmark import BenchmarkError
 from ..machine import pinnedApart
 from ..pixelboard import pixelConfig
 from ..server import runningServer
-from .programs import PEERS, compiled, findNode
+from .programs import PEERS, certificate, compiled, findNode
 
 TITLES = {"reynard": "Reynard", "colyseus": "Colyseus", "socketio": "Socket.IO", "relay": "C relay"}
 ON_NODE = ("colyseus", "socketio")
@@ -28,6 +28,7 @@ class Scene:
     game: Literal["pixels", "moves"]
     clients: int
     roomSize: int
+    wire: Literal["plain", "split", "tls"] = "plain"
 
 
 @attrs.frozen
@@ -47,8 +48,9 @@ def reynardConfig(scene: Scene, arena: str = f"{Path(__file__).with_name('arena.
 
 @contextmanager
 def serving(name: str, scene: Scene, buildFolder: Path) -> Iterator[Server]:
+    pem = [str(certificate(buildFolder))] if scene.wire == "tls" else []
     if name == "reynard":
-        with runningServer(reynardConfig(scene)) as server:
+        with runningServer(reynardConfig(scene) | ({"tls": {"certificate": pem[0]}} if pem else {})) as server:
             yield Server(name, server.process.pid, server.port)
         return
     command = [findNode(), PEERS / f"{name}.js"] if name in ON_NODE else [compiled(name, buildFolder)]
@@ -56,7 +58,7 @@ def serving(name: str, scene: Scene, buildFolder: Path) -> Iterator[Server]:
         log = Path(folder, "log")
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*command, str(scene.roomSize)],
+                [*command, str(scene.roomSize), *pem],
                 env={**os.environ, "NODE_ENV": "production"},
                 stdout=output,
                 stderr=output,

@@ -40,7 +40,7 @@ def test_everyWorkloadRunsAndOnlyItsSectionIsWritten(tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     page = tmp_path / "page.md"
     page.write_text("# Page\n\n## Side by side\n\nStale.\n\n### Old\n\n## Method\n\nKept.\n")
-    arguments = f"--runs 1 --seconds 0.2 --rooms 1 --workloads small,crowd,state --write {page}"
+    arguments = f"--runs 1 --seconds 0.2 --rooms 1 --workloads small,split,tls,crowd,state --write {page}"
     result = CliRunner().invoke(main, arguments.split())
     assert result.exit_code == 0, result.output
     text = page.read_text("utf-8")

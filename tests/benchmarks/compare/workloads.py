@@ -11,7 +11,7 @@ from .driver import Driver, Step
 from .observers import checkStates
 from .servers import TITLES, Scene, Server
 
-# With fewer, Reynard spends part of the time waiting for its next batch.
+# Enough to keep every server busy.
 JOINS_AT_ONCE = 64
 MOVES_A_SECOND = 10
 _FEWEST_PATCHES_A_SECOND = 18
@@ -101,6 +101,18 @@ def _saturatedLoads(phase: str, step: Step) -> list[Figure]:
 WORKLOADS = {
     "small": Workload("each painting 5 pixels a second", Scene("pixels", 1000, 4), partial(_paint, rate=5)),
     "big": Workload("each painting 2 pixels a second", Scene("pixels", 500, 50), partial(_paint, rate=2)),
+    "split": Workload(
+        "each painting 2 pixels a second, and every frame arriving in two reads",
+        Scene("pixels", 1000, 4, "split"),
+        partial(_paint, rate=2),
+        ("reynard", "colyseus"),
+    ),
+    "tls": Workload(
+        "each painting 2 pixels a second, over TLS",
+        Scene("pixels", 1000, 4, "tls"),
+        partial(_paint, rate=2),
+        ("reynard", "colyseus"),
+    ),
     "crowd": Workload(f"joining {JOINS_AT_ONCE} at a time, and then idle", Scene("pixels", 5000, 4), _gather),
     "state": Workload(
         f"each moving {MOVES_A_SECOND} times a second, with 20 patches a second",

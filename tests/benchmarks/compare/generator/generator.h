@@ -1,6 +1,7 @@
 // The load generator's shared types. main.c lists the steps that it takes.
 #pragma once
 #define _GNU_SOURCE
+#include <openssl/ssl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ typedef struct Room Room;
 
 typedef struct {
     int number, socket;
+    SSL *tls;
     enum { RESERVING, UPGRADING, OPEN } stage;
     char *unread; // The start of a frame or of an HTTP answer whose end has not come.
     size_t unreadSize;
@@ -76,6 +78,7 @@ extern const Dialect *dialect;
 extern const Game *game;
 extern int port, serverPid, roomSize;
 extern double patience;
+extern bool isSplit, isSecure;
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void reject(const Client *, const char *why, Bytes);
 void *resized(void *memory, size_t size);

@@ -1,8 +1,10 @@
 // Sockets, and just enough of HTTP and WebSocket.
 #include "generator.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
@@ -11,6 +13,8 @@
 double readAt; // When the bytes now being handled were read.
 static double progressAt; // The same for the last message of the game.
 static int poller, ticker;
+static SSL_CTX *tlsContext;
+static struct { Client *client; char bytes[6 + 125]; size_t size; } rest; // The second half of a split frame.
 
 static void watch(int descriptor, Client *client) {
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = client};
@@ -21,6 +25,10 @@ void openLinks(void) {
     poller = epoll_create1(0);
     ticker = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK);
     watch(ticker, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    tlsContext = SSL_CTX_new(TLS_client_method());
+    // One system call for a record, where it would take two.
+    SSL_CTX_set_read_ahead(tlsContext, 1);
 }
 
 // Wakes `pump` that often, since epoll's own timeout counts whole milliseconds. Zero stops it.
@@ -30,8 +38,13 @@ void tickEvery(double seconds) {
 }
 
 static void sendAll(Client *client, const char *data, size_t size) {
-    if (send(client->socket, data, size, MSG_NOSIGNAL | MSG_DONTWAIT) != (ssize_t)size)
+    if ((isSecure ? SSL_write(client->tls, data, size) : send(client->socket, data, size, 0)) != (ssize_t)size)
         fail("Client %d could not send: the server has closed its connection, or stopped reading.", client->number);
+}
+
+static void sendRest(void) {
+    if (rest.client) sendAll(rest.client, rest.bytes, rest.size);
+    rest.client = NULL;
 }
 
 static void request(Client *client, const char *method, const char *path, const char *rest) {
@@ -40,6 +53,12 @@ static void request(Client *client, const char *method, const char *path, const 
     if (client->socket < 0 || connect(client->socket, (struct sockaddr *)&address, sizeof address))
         fail("Client %d could not connect: %s", client->number, strerror(errno));
     setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (isSecure) {
+        SSL_free(client->tls);
+        SSL_set_fd(client->tls = SSL_new(tlsContext), client->socket);
+        if (SSL_connect(client->tls) != 1) fail("Client %d failed its TLS handshake.", client->number);
+    }
+    fcntl(client->socket, F_SETFL, O_NONBLOCK);
     watch(client->socket, client);
     char text[1024];
     sendAll(client, text, sprintf(text, "%s %s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\n%s", method, path, port, rest));
@@ -61,7 +80,14 @@ void sendFrame(Client *client, int kind, const char *payload, size_t size) {
     if (size > 125) fail("The generator sends only short frames.");
     char frame[6 + 125] = {kind, 0x80 | size, 0x5a, 0x17, 0x43, 0x68};
     for (size_t i = 0; i < size; i++) frame[6 + i] = payload[i] ^ frame[2 + i % 4];
-    sendAll(client, frame, 6 + size);
+    sendRest();
+    // The second half follows at the generator's next wake-up, so that the server reads each on its own.
+    size_t first = isSplit && client->room && kind != PONG ? (6 + size) / 2 : 6 + size;
+    sendAll(client, frame, first);
+    if (first < 6 + size) {
+        rest.client = client;
+        memcpy(rest.bytes, frame + first, rest.size = 6 + size - first);
+    }
 }
 
 // Like takeFrame, returns the bytes taken, or 0 if more must come first. `data` ends with a NUL.
@@ -104,12 +130,25 @@ static size_t takeFrame(Client *client, Bytes data) {
     return start + size;
 }
 
+// Like `recv`. Under TLS it takes every record that has been read, since epoll does not know of those.
+static ssize_t readSome(Client *client, char *buffer, size_t size) {
+    if (!isSecure) return recv(client->socket, buffer, size, 0);
+    int total = 0, count;
+    while ((count = SSL_read(client->tls, buffer + total, size - total)) > 0) {
+        total += count;
+        if (!SSL_has_pending(client->tls)) break;
+    }
+    if (total || SSL_get_error(client->tls, count) != SSL_ERROR_WANT_READ) return total;
+    errno = EAGAIN;
+    return -1;
+}
+
 static void receive(Client *client) {
     static char buffer[1 << 20];
     size_t kept = client->unreadSize;
     if (kept > sizeof buffer / 2) fail("Client %d got a message that is too long.", client->number);
     if (kept) memcpy(buffer, client->unread, kept);
-    ssize_t size = recv(client->socket, buffer + kept, sizeof buffer - kept - 1, MSG_DONTWAIT);
+    ssize_t size = readSome(client, buffer + kept, sizeof buffer - kept - 1);
     if (size < 0 && errno == EAGAIN) return;
     if (size <= 0) fail("Client %d lost its connection.", client->number);
     readAt = now();
@@ -124,7 +163,8 @@ static void receive(Client *client) {
 void pump(double timeout) {
     // A small batch, so that reading never holds up a paced send for long.
     struct epoll_event events[32];
-    int count = epoll_wait(poller, events, 32, timeout * 1000);
+    int count = epoll_wait(poller, events, 32, rest.client && !tally.isTimed ? 0 : timeout * 1000);
+    sendRest();
     for (int i = 0; i < count; i++) {
         uint64_t ticks;
         if (events[i].data.ptr) receive(events[i].data.ptr);

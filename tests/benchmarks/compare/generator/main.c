@@ -9,6 +9,7 @@ const Dialect *dialect;
 const Game *game;
 int port, serverPid, roomSize;
 double patience;
+bool isSplit, isSecure;
 
 void fail(const char *format, ...) {
     va_list arguments;
@@ -44,6 +45,7 @@ static void paced(double rate, double seconds) {
             game->send(rooms[next % roomCount].members[next / roomCount % roomSize]);
         }
     }
+    pump(0);
     tickEvery(0);
 }
 
@@ -74,13 +76,15 @@ static void takeStep(const char *step, double amount, double extent) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 7) fail("Usage: generator DIALECT pixels|moves PORT SERVER_PID ROOM_SIZE PATIENCE\n");
+    if (count != 8) fail("Usage: generator DIALECT pixels|moves PORT SERVER_PID ROOM_SIZE PATIENCE plain|split|tls\n");
     dialect = findDialect(arguments[1]);
     game = !strcmp(arguments[2], moves.name) ? &moves : &pixels;
     port = atoi(arguments[3]);
     serverPid = atoi(arguments[4]);
     roomSize = atoi(arguments[5]);
     patience = atof(arguments[6]);
+    isSplit = !strcmp(arguments[7], "split");
+    isSecure = !strcmp(arguments[7], "tls");
     if (roomSize < 1 || roomSize > MAX_SEATS) fail("A room holds from 1 to %d clients.", MAX_SEATS);
     if (game == &moves && !dialect->move) fail("%s has no state sync.", dialect->name);
     openLinks();

@@ -1,4 +1,7 @@
-// Both games on Colyseus. Usage: node colyseus.js ROOM_SIZE
+// Both games on Colyseus. Usage: node colyseus.js ROOM_SIZE [PEM_FILE]
+
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
 
 import { Room, defineRoom, defineServer } from "@colyseus/core";
 import { schema, t } from "@colyseus/schema";
@@ -48,7 +51,8 @@ class Moves extends Room {
   }
 }
 
-const transport = new WebSocketTransport();
+const pem = process.argv[3] && readFileSync(process.argv[3]);
+const transport = new WebSocketTransport(pem ? { server: createServer({ key: pem, cert: pem }) } : {});
 const server = defineServer({ transport, greet: false, rooms: { pixels: defineRoom(Pixels), moves: defineRoom(Moves) } });
 await server.listen(0, "127.0.0.1");
 console.log(`http://127.0.0.1:${transport.server.address().port}/`);
