@@ -248,6 +248,3 @@ class IFeature(Interface):
 
     def prepare(options: Any, planner: Any) -> Any:
         """Gives the options that its parts get. Here it can load the code that its section names."""
-
-    def clusterParts() -> Sequence[type]:
-        """Subclasses of some of its parts, which a cluster runs in their place."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..cluster.errors import unavailable
 from ..cluster.membership.messenger import remote
-from ..cluster.server import NodeServer
+from ..cluster.server import ClusterDeployment
 from ..extension.routes import HttpResponse
 from .endpoints import Caller
 from .recordings import Recordings, noSuchRecording
@@ -15,8 +15,8 @@ _PIECE_BYTES = 256 * 1024
 
 
 class ClusterRecordings:
-    def __init__(self, server: NodeServer, relay: Relay, recordings: Recordings) -> None:
-        self._node, self._relay, self._recordings = server.node, relay, recordings
+    def __init__(self, cluster: ClusterDeployment, relay: Relay, recordings: Recordings) -> None:
+        self._node, self._relay, self._recordings = cluster.node, relay, recordings
         self._node.messenger.serve(self)
 
     async def page(self, caller: Caller, arguments: dict[str, Any]) -> Any:

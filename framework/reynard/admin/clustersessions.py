@@ -3,7 +3,7 @@
 import asyncio
 
 from ..cluster.membership.messenger import EVERYBODY, remote
-from ..cluster.server import NodeServer
+from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..store.keyvalue import Transaction
@@ -12,10 +12,10 @@ from .sessionstore import MAX_SESSIONS, AdminSessions, Session
 
 
 class ClusterAdminSessions(AdminSessions):
-    def __init__(self, server: NodeServer) -> None:
+    def __init__(self, cluster: ClusterDeployment) -> None:
         super().__init__()
-        self._runtime, self._messenger = server.runtime, server.node.messenger
-        self._records = recordsIn(server.runtime.store, ":admins")
+        self._runtime, self._messenger = cluster.runtime, cluster.node.messenger
+        self._records = recordsIn(cluster.runtime.store, ":admins")
         # Ended, but perhaps still in the store.
         self._ending: set[bytes] = set()
         self._messenger.serve(self)

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from ..cluster.membership.messenger import remote
-from ..cluster.server import NodeServer
+from ..cluster.server import ClusterDeployment
 from ..monitoring.pulse import KEPT_SAMPLES
 from .endpoints import Caller
 from .relay import PATIENCE, Relay
@@ -31,8 +31,8 @@ def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[
 
 
 class ClusterStatus:
-    def __init__(self, server: NodeServer, relay: Relay, machinery: ServerRoutes) -> None:
-        self._server, self._node, self._relay = server, server.node, relay
+    def __init__(self, cluster: ClusterDeployment, relay: Relay, machinery: ServerRoutes) -> None:
+        self._server, self._node, self._relay = cluster.server, cluster.node, relay
         self._machinery, self._state = machinery, "ready"
         self._node.messenger.serve(self)
 

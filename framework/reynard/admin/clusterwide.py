@@ -10,7 +10,7 @@ import attrs
 from ..cluster.directory.summaries import RemoteRoom
 from ..cluster.directory.users import nodeOf
 from ..cluster.errors import unavailable
-from ..cluster.server import NodeServer
+from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from ..features.moderation.enforcer import Enforcer
 from .endpoints import Caller, Rule, zoneNamed
@@ -28,7 +28,7 @@ def _rowsOf(answers: Answers[Any], name: str) -> list[dict[str, Any]]:
 
 @attrs.frozen
 class ClusterWide:
-    _server: NodeServer
+    _cluster: ClusterDeployment
     _relay: Relay
 
     @property
@@ -97,13 +97,13 @@ class ClusterWide:
         return result and result | {"node": node}
 
     async def _atRoom(self, route: str, caller: Caller, arguments: Arguments) -> Any:
-        room = await zoneNamed(self._server, arguments["zone"]).locateRoom(arguments["room"])
-        node = room.card.node if isinstance(room, RemoteRoom) else self._server.node.id
+        room = await zoneNamed(self._cluster.server, arguments["zone"]).locateRoom(arguments["room"])
+        node = room.card.node if isinstance(room, RemoteRoom) else self._cluster.node.id
         return await self._runAt(node, route, caller, arguments)
 
     async def _createRoom(self, caller: Caller, arguments: Arguments) -> Any:
         """One node is asked, once. After a timeout the room may exist, so no other is tried."""
-        own, node = self._server.node, arguments["node"]
+        own, node = self._cluster.node, arguments["node"]
         if node is None:
             peer = own.placeForOneMore() if own.me.state == "draining" else None
             node = peer.id if peer else own.id
@@ -112,19 +112,19 @@ class ClusterWide:
         return await self._runAt(node, "createRoom", caller, arguments | {"node": None})
 
     async def _kick(self, caller: Caller, arguments: Arguments) -> None:
-        user = await zoneNamed(self._server, arguments["zone"]).locateUser(arguments["user"])
+        user = await zoneNamed(self._cluster.server, arguments["zone"]).locateUser(arguments["user"])
         if user is not None:
-            await self._runAt(nodeOf(user) or self._server.node.id, "kick", caller, arguments)
+            await self._runAt(nodeOf(user) or self._cluster.node.id, "kick", caller, arguments)
         # Bots are not in the directory. At most one node has that id.
         elif not (await self._relay.runEverywhere("kick", caller, arguments, patience=None)).byNode:
             raise unavailable()
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
         """A guest's own node knows their latest address, which the directory may not."""
-        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.need(Enforcer), None
+        enforcer, user = zoneNamed(self._cluster.server, arguments["zone"]).features.need(Enforcer), None
         if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
             user = await enforcer.locateUnlessAccount(arguments["name"])
-        return await self._relay.run((user and nodeOf(user)) or self._server.node.id, "impose", caller, arguments)
+        return await self._relay.run((user and nodeOf(user)) or self._cluster.node.id, "impose", caller, arguments)
 
     async def _announce(self, caller: Caller, arguments: Arguments) -> Any:
         if arguments["room"] is not None and arguments["zone"] is not None:
@@ -150,7 +150,7 @@ class ClusterWide:
             "outcome": caller.outcome,
             "isReloaded": done == count,
             "message": message,
-            "time": self._server.runtime.world.clock.now(),
+            "time": self._cluster.runtime.world.clock.now(),
             "nodes": nodes,
             "missing": answers.missing,
         }

@@ -10,7 +10,7 @@ import msgspec
 
 from ..cluster.errors import unavailable
 from ..cluster.membership.messenger import remote
-from ..cluster.server import NodeServer
+from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from .endpoints import Caller, endpointsOf
 
@@ -28,8 +28,8 @@ class Answers(Generic[Answer]):
 
 
 class Relay:
-    def __init__(self, server: NodeServer, routes: Iterable[object]) -> None:
-        self.node = server.node
+    def __init__(self, cluster: ClusterDeployment, routes: Iterable[object]) -> None:
+        self.node = cluster.node
         self._endpoints = {each.function.__name__: (owner, each) for owner, each in endpointsOf(routes)}
         self.node.messenger.serve(self)
 

@@ -23,7 +23,7 @@ from .reloader import Reloader
 from .server import Server
 
 if TYPE_CHECKING:
-    from ..cluster.server import NodeServer
+    from ..cluster.server import ClusterDeployment
 
 
 class AdminServices:
@@ -39,9 +39,9 @@ class AdminServices:
         if server.config.keys.cluster is None:
             sessionStore, rules = AdminSessions(), dict[str, Rule]()
         else:
-            node = cast("NodeServer", server)
-            sessionStore, rules = _clusterRules(node, routes, serverRoutes)
-            collectors.append(NodeFigures(node.node))
+            cluster = cast("ClusterDeployment", server.deployment)
+            sessionStore, rules = _clusterRules(cluster, routes, serverRoutes)
+            collectors.append(NodeFigures(cluster.node))
         self.access = Access(server, sessionStore)
         self.paths: dict[str, Resource] = {
             "admin": Console(server, self.access, audit, (SessionRoutes(self.access), *routes), rules),
@@ -51,7 +51,7 @@ class AdminServices:
 
 
 def _clusterRules(
-    server: "NodeServer", routes: Iterable[object], serverRoutes: ServerRoutes
+    cluster: "ClusterDeployment", routes: Iterable[object], serverRoutes: ServerRoutes
 ) -> tuple[AdminSessions, dict[str, Rule]]:
     # These import the cluster, which a single server does without.
     from ..admin.clusterrecordings import ClusterRecordings
@@ -60,10 +60,10 @@ def _clusterRules(
     from ..admin.clusterwide import ClusterWide
     from ..admin.relay import Relay
 
-    relay = Relay(server, routes)
+    relay = Relay(cluster, routes)
     recordings, status = (
-        ClusterRecordings(server, relay, serverRoutes.recordingFolder),
-        ClusterStatus(server, relay, serverRoutes),
+        ClusterRecordings(cluster, relay, serverRoutes.recordingFolder),
+        ClusterStatus(cluster, relay, serverRoutes),
     )
     rules: dict[str, Rule] = {"status": status.status, "recordings": recordings.page, "download": recordings.download}
-    return ClusterAdminSessions(server), {**rules, **ClusterWide(server, relay).rules}
+    return ClusterAdminSessions(cluster), {**rules, **ClusterWide(cluster, relay).rules}

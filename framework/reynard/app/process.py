@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from twisted.python.threadpool import ThreadPool
 
@@ -35,7 +35,7 @@ from .signals import holdSignals, releaseSignals
 from .sourcewatcher import watchSources
 
 if TYPE_CHECKING:
-    from ..cluster.server import NodeServer
+    from ..cluster.server import ClusterDeployment
 
 log = logging.getLogger("reynard.server")
 
@@ -57,7 +57,6 @@ class Process:
     def __init__(self) -> None:
         self._reactor: Any = installReactor()
         self._loop: asyncio.AbstractEventLoop = self._reactor.loop
-        self._node: NodeServer | None = None
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
@@ -77,12 +76,14 @@ class Process:
         nodeId = secrets.token_hex(6) if config.keys.cluster else None
         store = makeStore(config.store or data, self._loop, nodeId, classes=storesOf(config.keys))
         parts = config, self._loop, clock, partial(self._inThread, threads), store, data
-        if nodeId is not None:
+        if nodeId is None:
+            server = Server(*parts)
+        else:
             # A single server does without all of this.
-            from ..cluster.server import NodeServer
+            from ..cluster.membership.ids import SharedIds
+            from ..cluster.server import ClusterDeployment
 
-            self._node = NodeServer(nodeId, *parts)
-        server = self._node or Server(*parts)
+            server = Server(*parts, makeIds=partial(SharedIds, store), deploy=partial(ClusterDeployment, nodeId))
         reloader = Reloader(server, load, adopt)
         main = self._loop.create_task(self._run(server, reloader, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
@@ -108,7 +109,7 @@ class Process:
         adminServices = AdminServices(server, connectionManager, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
         await listeners.bind(adminServices.paths)
-        reloading, node = None, self._node
+        reloading, node = None, cast("ClusterDeployment", server.deployment) if server.config.keys.cluster else None
         if node is not None:
             node.bound(listeners.urls, listeners.isOnEveryAddress())
             adminServices.readiness.isDegraded = lambda: not node.node.isConnected
@@ -133,6 +134,8 @@ class Process:
             connectionManager.isClosing = True
             await listeners.close()
         finally:
+            if node is not None:
+                await node.beginStop()
             isClean = await server.stop()
             if reloading is not None:
                 reloading.cancel()
@@ -163,12 +166,12 @@ class Process:
         return asyncio.wrap_future(future, loop=self._loop)
 
 
-async def _startAfreshIfEvicted(server: "NodeServer") -> None:
+async def _startAfreshIfEvicted(cluster: "ClusterDeployment") -> None:
     """Everything that it holds may be out of date, and no code of a game may run on that, not even `stop`."""
-    await server.node.lease.isLost.wait()
+    await cluster.node.lease.isLost.wait()
     log.error("This node has lost its lease, and other nodes have its rooms. It starts afresh")
-    await server.abandon()
-    if server.node.me.state in ("draining", "stopping"):
+    await cluster.abandon()
+    if cluster.node.me.state in ("draining", "stopping"):
         os._exit(1)
     holdSignals()
     os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])

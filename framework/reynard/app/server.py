@@ -12,25 +12,53 @@ import attrs
 from ..config import Config, ConfigError
 from ..core.clock import Clock
 from ..core.refusal import Refusal
-from ..core.world import World
+from ..core.world import Ids, World
 from ..durability.restore import findRooms, openRooms
 from ..extension.errors import ExtensionError
 from ..features.accounts.passwords import Cost
 from ..interfaces import IStore
-from ..loading.plans import ZonePlan
 from ..loading.reload import ReloadReport, ZoneReload
 from ..replay.folder import RecordingFolder
+from ..runtime.links import ZoneLinks
 from ..runtime.services import Inspector, Runtime
 from ..runtime.tasks import makeTask
 from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady, startZone, stopZone
-from ..sessions.registry import SessionRegistry
+from ..sessions.dispatcher import SessionRouter
+from ..sessions.registry import LocalRouter, SessionRegistry
 from ..store.errors import StoreError
 
 log = logging.getLogger("reynard.server")
 
 # These size things that are built once.
 _FIXED_LIMITS = ("maxHashThreads", "maxNameLength", "maxNesting", "maxThreads")
+
+
+class Deployment:
+    """What differs between a single server, which this is, and a node of a cluster."""
+
+    def __init__(self, server: "Server") -> None:
+        """The server has its configuration and its runtime, and no registry or zone yet."""
+        self.server = server
+        self.router: SessionRouter = LocalRouter()
+
+    def holdsLease(self) -> bool:
+        return True
+
+    def linkZone(self, zone: RunningZone) -> ZoneLinks:
+        return ZoneLinks()
+
+    async def open(self) -> None:
+        """The store is open, and no zone has started."""
+
+    async def restoreRooms(self, zones: list[RunningZone]) -> None:
+        # All before any room runs, so that no new room takes a saved one's id.
+        found = [await findRooms(zone) for zone in zones]
+        for zone, rooms in zip(zones, found, strict=True):
+            openRooms(zone, rooms, self.server.registry.adopt)
+
+    async def close(self) -> None:
+        """Every zone has stopped, and the store is still open."""
 
 
 class Server:
@@ -45,52 +73,46 @@ class Server:
         entropy: Callable[[int], bytes] = os.urandom,
         inspector: Inspector | None = None,
         passwordCost: Cost | None = None,
+        makeIds: Callable[[str], Ids] = lambda kind: Ids(),
+        deploy: "Callable[[Server], Deployment]" = Deployment,
     ) -> None:
         """Recordings go under `data`. Without it, nothing is recorded."""
         loop.set_task_factory(makeTask)
         self.config = config
-        world = World(clock, config.limits, entropy)
+        world = World(clock, config.limits, entropy, makeIds("users"), makeIds("rooms"))
         recordingFolder = None if data is None else RecordingFolder(data / "recordings", world, inThread)
-        self.runtime = Runtime(
-            world, loop, inThread, store, recordingFolder, inspector or Inspector(), passwordCost or Cost()
-        )
         self.zones: dict[str, RunningZone] = {}
-        self.runtime.zones = self.zones
-        self.registry = SessionRegistry(self.runtime, self.zones)
-        self._prepare()
-        self.zones.update({name: self._makeZone(plan) for name, plan in config.zones.items()})
-        self._changing = asyncio.Lock()
+        self.runtime = Runtime(
+            world,
+            loop,
+            inThread,
+            store,
+            recordingFolder,
+            inspector or Inspector(),
+            passwordCost or Cost(),
+            zones=self.zones,
+            holdsLease=lambda: self.deployment.holdsLease(),
+        )
+        self.deployment = deploy(self)
+        self.registry = SessionRegistry(self.runtime, self.zones, self.deployment.router)
+        self.zones.update(self._makeNewZones(config))
+        self.changing = asyncio.Lock()
+        """Held while zones or their code change: by a reload, an adoption or the shutdown."""
 
-    # A node of a cluster does these differently.
-
-    def _prepare(self) -> None:
-        """The runtime and the registry exist, and no zone does."""
-
-    def _makeZone(self, plan: ZonePlan) -> RunningZone:
-        return RunningZone(self.runtime, plan)
-
-    async def _opened(self) -> None:
-        """The store is open, and no zone has started."""
-
-    async def _restore(self, zones: list[RunningZone]) -> None:
-        # All before any room runs, so that no new room takes a saved one's id.
-        found = [await findRooms(zone) for zone in zones]
-        for zone, rooms in zip(zones, found, strict=True):
-            openRooms(zone, rooms, self.registry.adopt)
-
-    async def _closing(self) -> None:
-        """Every zone has stopped, and the store is still open."""
+    def _makeNewZones(self, config: Config) -> dict[str, RunningZone]:
+        plans = [plan for name, plan in config.zones.items() if name not in self.zones]
+        return {plan.name: RunningZone(self.runtime, plan, self.deployment.linkZone) for plan in plans}
 
     async def start(self) -> None:
         """Raises `StoreError`, or `ExtensionError` if an extension cannot start. Call `stop` even then."""
         await self.runtime.store.open()
-        await self._opened()
+        await self.deployment.open()
         await self._startZones(list(self.zones.values()))
         self.registry.startGraces()
 
     async def _startZones(self, zones: list[RunningZone]) -> None:
         try:
-            await self._restore(zones)
+            await self.deployment.restoreRooms(zones)
         except Refusal as refusal:
             raise StoreError(f"The saved rooms cannot be read: {refusal.message}") from None
         for zone in zones:
@@ -100,7 +122,7 @@ class Server:
 
     async def reload(self, load: Callable[[], Config]) -> ReloadReport:
         """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving."""
-        async with self._changing:
+        async with self.changing:
             if self.runtime.isStopping:
                 raise ConfigError("The server is stopping")
             with self.config.loader.replaced():
@@ -121,7 +143,7 @@ class Server:
 
     async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, RunningZone]]:
         reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
-        added = {name: self._makeZone(plan) for name, plan in config.zones.items() if name not in self.zones}
+        added = self._makeNewZones(config)
         for reload in reloads:
             await reload.dryRun()
         try:
@@ -167,10 +189,10 @@ class Server:
         hurry = runtime.world.clock.callLater(seconds / 2, self._hurry)
         try:
             async with asyncio.timeout(seconds):
-                async with self._changing:
+                async with self.changing:
                     await asyncio.gather(*[stopZone(zone) for zone in self.zones.values()])
                 self.registry.closeAll()
-                await self._closing()
+                await self.deployment.close()
                 if runtime.recordingFolder is not None:
                     await runtime.recordingFolder.flush()
                 await runtime.store.close()

@@ -1,7 +1,5 @@
 """Which users can move between nodes, and which of their rooms they can keep."""
 
-import attrs
-
 from ..core.model import Room, User
 
 
@@ -13,12 +11,3 @@ def canMove(user: User) -> bool:
 def hasTwins(room: Room) -> bool:
     """Whether every node has its own copy of this room, such as a lobby. A user who moves enters the copy there."""
     return (room.isConfigured or room.isLimbo) and not room.isGame
-
-
-@attrs.frozen
-class Move:
-    node: str
-    roomId: int | None = None
-    leaving: Room | None = None
-    isAsked: bool = False
-    """Whether the client's present request waits for it."""

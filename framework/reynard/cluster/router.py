@@ -1,30 +1,30 @@
 """The cluster's `SessionRouter`: finds the node on which a client's session goes on."""
 
 import random
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import Any
 
 import attrs
 import msgspec
 
+from ..app.server import Server
 from ..core.messages.notices import CoreEvent, Failure
 from ..core.messages.stream import InterpretedLink, Link
 from ..core.refusal import Refusal
 from ..core.tickets import Token, noSession
 from ..features.nodes import UserSummary
 from ..sessions.dispatcher import RequestDispatcher
-from ..sessions.registry import SessionRegistry
 from .directory.users import sessionKey
 from .errors import unavailable
 from .handoff.arrivals import Expected
-from .handoff.sender import sendTransfer
+from .handoff.moves import sendTransfer
 from .membership.node import Node, Peer
-from .zone import SharedZone
+from .zone import ClusterZone
 
 
 class ClusterRouter:
-    def __init__(self, node: Node, registry: SessionRegistry) -> None:
-        self.node, self._registry = node, registry
-        self._zones = cast("dict[str, SharedZone]", registry.zones)
+    def __init__(self, node: Node, server: Server, zones: Mapping[str, ClusterZone]) -> None:
+        self.node, self._server, self._zones = node, server, zones
         self.expected: dict[bytes, Expected] = {}
         """The users on their way to this node, by the digest of their ticket."""
         self._toldOf: set[str] = set()
@@ -40,7 +40,7 @@ class ClusterRouter:
             return
         self._toldOf = urls
         notices: dict[type, CoreEvent] = {}
-        for dispatcher in self._registry.resumable.values():
+        for dispatcher in self._server.registry.resumable.values():
             if (link := dispatcher.session.link) is not None:
                 if type(link) not in notices:
                     notices[type(link)] = CoreEvent("cluster", None, self.node.describeTo(link))
@@ -52,8 +52,8 @@ class ClusterRouter:
             isExpected = any(session.address in zone.names.expectedLogins for zone in self._zones.values())
             if not (isExpected or isinstance(session.link, InterpretedLink)):
                 peer = self.node.placeForOneMore()
-        elif isinstance(dispatcher.zone, SharedZone) and refusal.code == "roomElsewhere":
-            peer = dispatcher.zone.names.redirects.pop(session, None)
+        elif dispatcher.zone is not None and refusal.code == "roomElsewhere":
+            peer = self._zones[dispatcher.zone.name].names.redirects.pop(session, None)
         if peer is not None:
             _pointTo(dispatcher, peer, None)
         return peer is not None
@@ -62,12 +62,12 @@ class ClusterRouter:
         self, dispatcher: RequestDispatcher, id: int | None, size: int, result: Any, refusal: Refusal | None
     ) -> bool:
         zone = dispatcher.zone
-        return isinstance(zone, SharedZone) and zone.sender.requestEnded(dispatcher, id, size, result, refusal)
+        return zone is not None and self._zones[zone.name].moves.requestEnded(dispatcher, id, size, result, refusal)
 
     def beforeClosing(self) -> None:
         """Names a node to the players of durable rooms, who may not have heard of one that has only just begun."""
         if peers := self.node.readyPeers:
-            for dispatcher in list(self._registry.resumable.values()):
+            for dispatcher in list(self._server.registry.resumable.values()):
                 zone, user = dispatcher.zone, dispatcher.session.user
                 if zone and user and any(map(zone.isDurable, user.rooms)):
                     sendTransfer(dispatcher.session, random.choice(peers), None)
@@ -79,14 +79,14 @@ class ClusterRouter:
         if (expected := self.expected.get(token.digest)) is not None:
             attrs.evolve(expected.ticket).exchange(token)
             del self.expected[token.digest]
-            return expected.arrivals.arrive(self._registry, expected, link, id, token, seen)
+            return expected.arrivals.arrive(self._server.registry, expected, link, id, token, seen)
         for zone in self._zones.values():
-            if token.digest in zone.sender.forwarded:
-                earlier, peer, ticket = zone.sender.forwarded[token.digest]
+            if token.digest in zone.moves.forwarded:
+                earlier, peer, ticket = zone.moves.forwarded[token.digest]
                 attrs.evolve(earlier).exchange(token)
                 _pointTo(caller, peer, ticket)
                 return None
-        caller.session.queue.run(lambda: self._registry.runtime.startTask(self._pointHome(caller, id, token)))
+        caller.session.queue.run(lambda: self._server.runtime.startTask(self._pointHome(caller, id, token)))
         return None
 
     async def _pointHome(self, caller: RequestDispatcher, id: int, token: Token) -> None:
@@ -104,7 +104,7 @@ class ClusterRouter:
             home = msgspec.msgpack.decode(data, type=UserSummary).node if data else node.id
             if node.canReach(home):
                 return node.peers[home]
-            if home != node.id or token.digest in self._registry.resumable or not node.isSettled:
+            if home != node.id or token.digest in self._server.registry.resumable or not node.isSettled:
                 raise unavailable()
             # A node may have only just left, or have died before it could enter the session.
             if not (isSecondLook or await node.lease.areAllAlive()):

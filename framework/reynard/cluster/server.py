@@ -1,26 +1,25 @@
-"""A server that is one node of a cluster."""
+"""Makes a server one node of a cluster: it joins, adopts rooms, drains and leaves."""
 
 import asyncio
 import logging
 from collections.abc import Mapping
-from typing import Any, cast
 from urllib.parse import urlsplit
 
-from ..app.server import Server
+from ..app.server import Deployment, Server
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
+from ..features.nodes import Move
 from ..interfaces import IClusterStore
-from ..loading.plans import ZonePlan
+from ..runtime.links import ZoneLinks
 from ..runtime.zone import RunningZone
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
 from .failover.adoption import adoptOrphans, markSingleServerRooms, waitForSilentNodes
 from .membership.ids import SharedIds
-from .membership.node import Node
+from .membership.node import Node, Peer
 from .membership.waiting import keepRunning, waitAtMost
-from .mobility import Move
 from .router import ClusterRouter
-from .zone import SharedZone
+from .zone import ClusterZone
 
 log = logging.getLogger("reynard.cluster")
 
@@ -28,35 +27,38 @@ _MOVES_AT_ONCE = 200
 _POLL_SECONDS = 0.01
 
 
-class NodeServer(Server):
-    def __init__(self, id: str, *arguments: Any) -> None:
-        """The rest is as for `Server`, with a store that has been given the same `id`."""
-        self._id = id
-        self._tasks: list[asyncio.Task[None]] = []
-        self._fetching: asyncio.Task[None] | None = None
-        super().__init__(*arguments)
+class ClusterDeployment(Deployment):
+    router: ClusterRouter
 
-    def _prepare(self) -> None:
-        runtime, options = self.runtime, self.config.keys.cluster
-        assert options is not None and IClusterStore.providedBy(runtime.store)
-        self._roomIds = runtime.world.roomIds = SharedIds(runtime, "rooms")
-        self._userIds = runtime.world.userIds = SharedIds(runtime, "users")
+    def __init__(self, id: str, server: Server) -> None:
+        """The server's store must have been given the same `id`, and its ids must be `SharedIds`."""
+        self.server, self.runtime, options = server, server.runtime, server.config.keys.cluster
+        store, roomIds, userIds = self.runtime.store, self.runtime.world.roomIds, self.runtime.world.userIds
+        assert options is not None and IClusterStore.providedBy(store)
+        assert isinstance(roomIds, SharedIds) and isinstance(userIds, SharedIds)
         try:
             from .directory.redis import RedisDirectory
         except ImportError:
             raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'") from None
-        self.node = Node(runtime, options, self._id, runtime.store, RedisDirectory(options, self._id))
-        self.node.republish, self.node.everyBeat = self._republish, self._everyBeat
-        self.node.me.blocks = {"room": self._roomIds.blocks, "user": self._userIds.blocks}
-        runtime.holdsLease = self.node.lease.isHeld
-        self._router = self.registry.router = ClusterRouter(self.node, self.registry)
+        me = Peer(id, blocks={"room": roomIds.blocks, "user": userIds.blocks})
+        self.node = Node(self.runtime, options, me, store, RedisDirectory(options, id), self)
+        self._ids = roomIds, userIds
+        # It may hold a zone that a reload has built and then given up.
+        self._parts: dict[str, ClusterZone] = {}
+        self.router = ClusterRouter(self.node, server, self._parts)
+        self._tasks: list[asyncio.Task[None]] = []
+        self._fetching: asyncio.Task[None] | None = None
 
-    def _makeZone(self, plan: ZonePlan) -> RunningZone:
-        return SharedZone(self.node, self.registry, self._router.expected, plan)
+    def holdsLease(self) -> bool:
+        return self.node.lease.isHeld()
+
+    def linkZone(self, zone: RunningZone) -> ZoneLinks:
+        self._parts[zone.name] = ClusterZone(self.node, self.server.registry, self.router.expected, zone)
+        return self._parts[zone.name].links
 
     @property
-    def sharedZones(self) -> list[SharedZone]:
-        return cast("list[SharedZone]", list(self.zones.values()))
+    def _zones(self) -> list[ClusterZone]:
+        return [self._parts[name] for name in self.server.zones]
 
     def bound(self, urls: Mapping[str, str], isEverywhere: bool) -> None:
         """Takes the listeners' URLs. `isEverywhere`: the HTTP one is on every address of the machine."""
@@ -69,42 +71,43 @@ class NodeServer(Server):
         self.node.me.url = _withPort(options.publicUrl, http) or f"ws{http.removeprefix('http')}ws"
         self.node.me.tcpUrl = _withPort(options.publicTcpUrl, tcp) or ownTcp
 
-    async def _opened(self) -> None:
+    async def open(self) -> None:
         async def identify(transaction: Transaction) -> str:
             if (id := await transaction.get("id")) is None:
-                transaction.put("id", id := self._id)
+                transaction.put("id", id := self.node.id)
             return str(id)
 
         self.node.keep(self.node.lease.keepRenewing)
         try:
             self.node.me.store = await recordsIn(self.runtime.store, ":cluster").transaction(identify)
-            for zone in self.sharedZones:
-                await markSingleServerRooms(zone, self._roomIds, self._userIds)
-            await self._roomIds.open()
-            await self._userIds.open()
+            for parts in self._zones:
+                await markSingleServerRooms(parts, *self._ids)
+            for ids in self._ids:
+                await ids.open()
+                self.node.keep(ids.keepRefilling)
             await self.node.lease.renew()
         except Refusal as refusal:
             raise StoreError(f"This node cannot enter the store: {refusal.message}") from None
         await self.node.join()
 
-    async def _restore(self, zones: list[RunningZone]) -> None:
-        for zone in cast("list[SharedZone]", zones):
-            await markSingleServerRooms(zone, self._roomIds, self._userIds)
+    async def restoreRooms(self, zones: list[RunningZone]) -> None:
+        for parts in [self._parts[zone.name] for zone in zones]:
+            await markSingleServerRooms(parts, *self._ids)
             if self.node.me.state == "starting":
-                await waitForSilentNodes(zone)
-            await self._adoptAtStart(zone)
-            if await zone.adoptedRooms.callBack():
-                await self._adoptAtStart(zone)
+                await waitForSilentNodes(parts)
+            await self._adoptAtStart(parts)
+            if await parts.adoptedRooms.callBack():
+                await self._adoptAtStart(parts)
         self.node.hasOrphans.set()
 
-    async def _adoptAtStart(self, zone: SharedZone) -> None:
-        while not await adoptOrphans(zone, self.registry, isStarting=True, takesAll=False):
-            log.debug("Another node was quicker to adopt rooms of zone %r", zone.name)
+    async def _adoptAtStart(self, parts: ClusterZone) -> None:
+        while not await adoptOrphans(parts, self.server.registry, isStarting=True, takesAll=False):
+            log.debug("Another node was quicker to adopt rooms of zone %r", parts.zone.name)
 
     async def serving(self) -> None:
         await self.node.become("ready")
         self._tasks = [self.runtime.startTask(keepRunning(loop)) for loop in (self._keepAdopting, self._keepInStep)]
-        log.info("This is the node %s, at %s", self._id, self.node.me.url)
+        log.info("This is the node %s, at %s", self.node.id, self.node.me.url)
 
     async def _keepAdopting(self) -> None:
         """Each node takes its share at once. What is still there a heartbeat later goes to whoever comes first."""
@@ -121,9 +124,9 @@ class NodeServer(Server):
             node.isOutOfStep.set()
 
     async def _adoptEverywhere(self, takesAll: bool) -> None:
-        async with self._changing:
-            for zone in self.sharedZones if self.node.me.state == "ready" else ():
-                if not await adoptOrphans(zone, self.registry, False, takesAll) and takesAll:
+        async with self.server.changing:
+            for parts in self._zones if self.node.me.state == "ready" else ():
+                if not await adoptOrphans(parts, self.server.registry, False, takesAll) and takesAll:
                     self.node.hasOrphans.set()
 
     async def _keepInStep(self) -> None:
@@ -133,26 +136,27 @@ class NodeServer(Server):
             await asyncio.sleep(node.options.heartbeat)
             node.isOutOfStep.clear()
             try:
-                for zone in self.sharedZones:
-                    await zone.listing.catchUp()
-                    for feature in zone.features:
+                for parts in self._zones:
+                    await parts.listing.catchUp()
+                    for feature in parts.zone.features:
                         await feature.catchUp()
             except Refusal:
                 node.isOutOfStep.set()
 
-    def _republish(self) -> None:
-        for zone in self.sharedZones:
-            zone.people.republish()
-            zone.listing.republish()
+    def republish(self) -> None:
+        for parts in self._zones:
+            parts.users.republish()
+            parts.rooms.republish()
+            parts.listing.mayHaveMissedSome()
 
-    def _everyBeat(self) -> None:
+    def everyBeat(self) -> None:
         async def fetch() -> None:
-            for zone in self.sharedZones:
-                zone.listing.dropIdleSubscription()
-                if zone.runners:
-                    await zone.listing.fetchFirstPage()
+            for parts in self._zones:
+                parts.listing.unsubscribeIfIdle()
+                if parts.zone.runners:
+                    await parts.listing.fetchFirstPage()
 
-        self._router.tellOfNodes()
+        self.router.tellOfNodes()
         self.node.messenger.forgetOldCalls()
         if self._fetching is None or self._fetching.done():
             self._fetching = self.runtime.startTask(fetch())
@@ -166,7 +170,7 @@ class NodeServer(Server):
         """Waits for users who are on their way in, who would lose their session if the listeners closed first."""
 
         async def waitAndSendAway() -> None:
-            while self._router.expected or any(zone.loggingIn for zone in self.sharedZones):
+            while self.router.expected or any(parts.zone.loggingIn for parts in self._zones):
                 await asyncio.sleep(_POLL_SECONDS)
             await self._sendIdleAway()
 
@@ -180,29 +184,29 @@ class NodeServer(Server):
 
     async def _sendIdleAway(self) -> None:
         """Moves the users who lose nothing by it. The players of a durable room follow it after its last save."""
-        for zone in self.sharedZones:
-            users = [user for user in zone.public.users if not any(map(zone.isDurable, user.rooms))]
+        for parts in self._zones:
+            users = [user for user in parts.zone.public.users if not any(map(parts.zone.isDurable, user.rooms))]
             for start in range(0, len(users), _MOVES_AT_ONCE):
                 going = []
                 for user in users[start : start + _MOVES_AT_ONCE]:
-                    if zone.moves.isFreeToGo(user, None) and (peer := self.node.placeForOneMore()) is not None:
-                        zone.moves.begin(user, Move(peer.id))
-                        going.append(zone.drained(user.session))
+                    if parts.moves.isFreeToGo(user, None) and (peer := self.node.placeForOneMore()) is not None:
+                        parts.moves.begin(user, Move(peer.id))
+                        going.append(parts.zone.drained(user.session))
                 await asyncio.gather(*going)
 
-    async def stop(self) -> bool:
+    async def beginStop(self) -> None:
+        """Comes before the server's `stop`."""
         await self.node.become("stopping")
         for task in self._tasks:
             task.cancel()
-        return await super().stop()
 
-    async def _closing(self) -> None:
+    async def close(self) -> None:
         await self.node.leave(isSaved=True)
 
     async def abandon(self) -> None:
         """For a node that has lost its lease. Nothing that it holds may be saved or shown any more."""
         self.runtime.isStopping = True
-        self.registry.closeAll()
+        self.server.registry.closeAll()
         await self.node.leave(isSaved=False)
 
 

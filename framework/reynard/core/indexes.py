@@ -12,12 +12,12 @@ Named = TypeVar("Named", User, Room)
 
 
 class UserIndex:
-    def __init__(self, maxNameLength: int) -> None:
+    def __init__(self, maxNameLength: int, onChange: Callable[[User], None]) -> None:
         self._maxNameLength = maxNameLength
         self.byKey: dict[str, User] = {}
         self._byId: dict[int, User] = {}
         self.byFoldedName: dict[str, User] = {}
-        self.onChange: Callable[[User], None] = lambda user: None
+        self.onChange = onChange
 
     def add(self, user: User) -> None:
         name = foldName(user.name)
@@ -101,11 +101,11 @@ class RoomIndex:
         ids = heapq.merge(*(sorted(group.isCandidate) if onlyOpen else group.ids for group in groups))
         return (self.byId[id] for id in ids if not onlyOpen or self.byId[id].isOpen)
 
-    def page(self, group: str | None, after: int, size: int) -> tuple[list[Room], bool]:
-        """Up to `size` rooms with ids above `after`, and whether more follow."""
+    def page(self, group: str | None, after: int, size: int) -> list[Room]:
+        """Up to `size` rooms with ids above `after`."""
         ids = self._ids if group is None else self._groups.get(group, _Group()).ids
         start = bisect.bisect_right(ids, after)
-        return [self.byId[id] for id in ids[start : start + size]], start + size < len(ids)
+        return [self.byId[id] for id in ids[start : start + size]]
 
 
 def _setAside(foldedName: str, bot: User) -> str:

@@ -1,6 +1,5 @@
 """The rules of entering and leaving a zone."""
 
-import itertools
 from base64 import urlsafe_b64encode
 from collections import Counter
 from collections.abc import Callable, Iterator, Sized
@@ -11,7 +10,7 @@ from .indexes import UserIndex
 from .limits.share import Share
 from .messages.notices import CoreEvent
 from .model import Session, User
-from .names import cleanName
+from .names import cleanName, nameTaken
 from .refusal import Refusal
 from .roles import Role
 from .rooms import Rooms
@@ -32,8 +31,10 @@ class Logins:
         users: UserIndex,
         rooms: Rooms,
         publish: Callable[[Event], None],
-        uncounted: Sized = (),
+        uncounted: Sized,
+        numbers: Callable[[], Iterator[int]],
     ) -> None:
+        """`uncounted` holds the users who take no place in a full zone. `numbers` is for invented names."""
         self._world = world
         self._users = users
         self._rooms = rooms
@@ -42,11 +43,10 @@ class Logins:
         self._uncounted = uncounted
         self._shareOf: dict[User, Share] = {}
         self._countByShare: Counter[Share] = Counter()
-        self.guestNumbers: Iterator[int] = itertools.count(1)
-        self.botNumbers: Iterator[int] = itertools.count(1)
+        self._guestNumbers, self._botNumbers = numbers(), numbers()
 
     def inventName(self, isBot: bool) -> str:
-        names = map("Bot_{}".format, self.botNumbers) if isBot else map("Guest_{}".format, self.guestNumbers)
+        names = map("Bot_{}".format, self._botNumbers) if isBot else map("Guest_{}".format, self._guestNumbers)
         return next(name for name in names if self._users.find(name) is None)
 
     def checkSession(self, session: Session) -> None:
@@ -93,7 +93,7 @@ class Logins:
         if name.strip():
             name = cleanName(name, self._world.limits.maxNameLength)
             if self._users.find(name) is not None:
-                raise Refusal("nameTaken", f"The name {name} is taken.")
+                raise nameTaken(name)
         else:
             name = self.inventName(isBot)
         key = key or ("b" if isBot else "g") + urlsafe_b64encode(self._world.entropy(12)).decode()

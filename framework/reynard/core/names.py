@@ -32,3 +32,7 @@ def cleanName(name: str, maxLength: int) -> str:
     if not foldName(name):
         raise Refusal("badName", "A name cannot be blank.")
     return name
+
+
+def nameTaken(name: str) -> Refusal:
+    return Refusal("nameTaken", f"The name {name} is taken.")

@@ -21,7 +21,7 @@ from .events import (
 from .indexes import RoomIndex, UserIndex
 from .limits.share import Share
 from .limits.work import payerNow
-from .listing import RoomListing
+from .listing import RemoteListing, RoomListing
 from .messages.descriptions import describeArrival, describeMember, describeRoom
 from .messages.notices import CoreEvent
 from .messages.packed import Packed, describeLayouts
@@ -33,14 +33,18 @@ from .seating import freeSeat, takeSeat, vacateSeat
 from .world import World
 
 
+def noSuchRoom() -> Refusal:
+    return Refusal("noSuchRoom", "There is no such room.")
+
+
 class Rooms:
-    def __init__(self, world: World, users: UserIndex, publish: Callable[[Event], None]) -> None:
+    def __init__(self, world: World, users: UserIndex, remote: RemoteListing, publish: Callable[[Event], None]) -> None:
         """`publish` must only queue the event: no extension runs in the middle of an operation."""
         self._world = world
         self._users = users
         self._publish = publish
         self.index = RoomIndex(world.limits.maxNameLength)
-        self.listing = RoomListing(world, self.index)
+        self.listing = RoomListing(world, self.index, remote)
         self.guesses = PasswordGuesses(world)
         self.kicks = Kicks(world, users)
         self._owned: dict[str, dict[Room, None]] = {}
@@ -163,10 +167,9 @@ class Rooms:
         notify: bool = True,
         asker: Asker = "server",
     ) -> None:
-        """`Room.freeSeat` refuses if the room is full."""
+        """Every way into a room ends here, or in `enter` with a seat that was found earlier."""
         self.checkNewcomer(user, room)
-        self.checkEntry(user, room, password, asker)
-        seat = freeSeat(room, user.key, asSpectator)
+        seat = self.findSeat(user, room, password, asSpectator, asker)
         previous = leave if isinstance(leave, Room) else user.room if leave else None
         if previous is not None:
             self.checkInside(user, previous)
@@ -174,6 +177,11 @@ class Rooms:
         elif len(user.rooms) >= self._world.limits.maxJoinedRooms:
             raise Refusal("tooManyRooms", f"You can be in at most {len(user.rooms)} rooms.")
         self.enter(user, room, seat, notify)
+
+    def findSeat(self, user: User, room: Room, password: str | None, asSpectator: bool, asker: Asker) -> Seat:
+        """Refuses a user who may not enter, and a room that is full."""
+        self.checkEntry(user, room, password, asker)
+        return freeSeat(room, user.key, asSpectator)
 
     def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
         """The last step of a join, without its checks."""
@@ -267,7 +275,7 @@ class Rooms:
     def find(self, nameOrId: str | int) -> Room:
         room = self.index.find(nameOrId)
         if room is None:
-            raise Refusal("noSuchRoom", "There is no such room.")
+            raise noSuchRoom()
         return room
 
     def joined(self, user: User, nameOrId: str | int | None) -> Room:

@@ -9,7 +9,7 @@ from ..core.model import Room
 from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..extension.errors import ExtensionError
-from ..interfaces import Changes
+from ..interfaces import Changes, IStore
 from ..runtime.services import Runtime
 from ..store.errors import unavailable
 from .records import SavedRoom, decodeRoom
@@ -26,20 +26,32 @@ def configuredKey(name: str) -> str:
     return f"configured/{folded if len(folded) <= 200 else folded[:200] + str(zlib.crc32(folded.encode()))}"
 
 
+def namespaceOf(zoneName: str) -> str:
+    return f"{zoneName}:rooms"
+
+
+class RoomWriter:
+    """How records get into the store. This one is a single server's, which owns them all."""
+
+    def storedKey(self, key: str) -> str:
+        return key
+
+    def commit(
+        self, store: IStore, namespace: str, writes: Mapping[str, bytes | None], also: Changes | None
+    ) -> "asyncio.Future[int]":
+        return store.commit(namespace, {}, writes, also)
+
+
 class RoomRepository:
-    def __init__(self, runtime: Runtime, zoneName: str) -> None:
-        self._runtime = runtime
-        self._namespace = f"{zoneName}:rooms"
+    def __init__(self, runtime: Runtime, zoneName: str, writer: RoomWriter) -> None:
+        self._runtime, self._namespace, self._writer = runtime, namespaceOf(zoneName), writer
         self.deletions: dict[str, asyncio.Task[bool]] = {}
         """The deletions that have not succeeded yet, by key."""
         self.unfinished: dict[str, bytes] = {}
         """The match results that were found in the store and are yet to be rated, by key."""
 
-    def _storedKey(self, key: str) -> str:
-        return key
-
     def _commit(self, writes: Mapping[str, bytes | None], also: Changes | None = None) -> "asyncio.Future[int]":
-        return self._runtime.store.commit(self._namespace, {}, writes, also)
+        return self._writer.commit(self._runtime.store, self._namespace, writes, also)
 
     async def scan(self) -> AsyncIterator[tuple[str, bytes]]:
         after = None
@@ -48,7 +60,7 @@ class RoomRepository:
                 yield after, packed
 
     async def find(self, key: str) -> SavedRoom | None:
-        found = await self._runtime.store.read(self._namespace, self._storedKey(key))
+        found = await self._runtime.store.read(self._namespace, self._writer.storedKey(key))
         return None if found is None else decodeRoom(found[0])
 
     async def read(self, key: str) -> SavedRoom:

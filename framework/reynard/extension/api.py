@@ -5,15 +5,19 @@ import random
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from functools import partial
+from itertools import islice
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
+from ..core.admission import Asker
 from ..core.data.codec import encode
 from ..core.data.outgoing import sendable
 from ..core.data.values import plain
+from ..core.listing import RoomQuery
 from ..core.messages.notices import ExtensionMessage
 from ..core.messages.packed import PackedMessage
 from ..core.messages.packedtags import deliverPacked, tagOf
 from ..core.model import Room, Session, User, deliver
+from ..core.requests import JoinRoom
 from ..core.roomoptions import DEFAULT_GROUP, Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
 from ..core.seating import freeSeat
@@ -31,6 +35,7 @@ from ..loading.plans import ExtensionPlan
 from ..runtime.inputs import CallInput, Done, NoInput
 from ..runtime.observer import nameOf
 from ..runtime.runner import ExtensionRunner
+from ..runtime.vetoes import finish
 from .bot import Bot, BotSession, BotZone
 from .common import Extension
 from .featureapi import RunnerCalls
@@ -59,25 +64,19 @@ class ApiZone(BotZone, Protocol):
     @property
     def roomRunners(self) -> Mapping[Room, ExtensionRunner]: ...
     def attemptOf(self, session: Session) -> Attempt: ...
-    def holdsMatch(self, room: Room) -> bool: ...
     def planOf(self, kind: type | None, settings: Any) -> ExtensionPlan | None: ...
     def openRoom(
         self,
         name: str,
         options: RoomOptions,
         plan: ExtensionPlan | None,
-        owner: User | None,
-        lifetime: Lifetime | None,
-        expiresAfter: float | None,
+        owner: User | None = None,
+        lifetime: Lifetime | None = None,
+        expiresAfter: float | None = None,
     ) -> Room: ...
     def runnerOf(self, target: str | Room) -> ExtensionRunner: ...
     def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done: ...
-    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None: ...
-    async def findRooms(
-        self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int
-    ) -> list[Room]: ...
-    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None: ...
-    async def reachRoom(self, user: User, roomId: int) -> Room: ...
+    async def joinElsewhere(self, user: User, request: JoinRoom, asker: Asker) -> dict[str, Any]: ...
 
 
 class Api:
@@ -186,14 +185,26 @@ class Api:
         limit: int = 50,
     ) -> list[Room]:
         """The rooms with the lowest ids whose variables have all of these values, on any node."""
-        return await self._zone.findRooms(where or {}, group, hasSpace, limit)
+        zone, query = self._zone, RoomQuery(where or {}, group, hasSpace, max(limit, 0))
+        if where:
+            rooms = zone.features.need(Variables).find(query)
+        else:
+            rooms = list(islice(zone.rooms.index.inOrder(group, hasSpace), query.limit))
+        return await zone.remoteRooms.addTo(rooms, query)
 
     async def transfer(
         self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False
     ) -> None:
         """Like `joinRoom`, for a room on any node. For another node's, it returns once the seat is held there."""
-        begin = partial(self._zone.transfer, user, _idOf(room), password, asSpectator)
-        await self._runner.askOutside(("transfer", user.key, _idOf(room), asSpectator), begin)
+        zone, roomId = self._zone, _idOf(room)
+
+        async def begin() -> None:
+            if (here := zone.public.findRoom(roomId)) is not None:
+                zone.rooms.join(user, here, password=password, asSpectator=asSpectator)
+            else:
+                await zone.joinElsewhere(user, JoinRoom(roomId, password, asSpectator), "server")
+
+        await self._runner.askOutside(("transfer", user.key, roomId, asSpectator), begin)
 
     def feature(self, kind: type[ApiPart]) -> ApiPart:
         """A feature's part of the API, by its class. The properties below are short for this."""
@@ -391,7 +402,7 @@ class Api:
                 answer = Answer(
                     self._runner.runtime.loop, partial(self._runner.logUnanswered, CallInput(method, b""), None)
                 )
-                self._zone.callElsewhere(roomId, method, encode(args), answer.settle)
+                finish(self._runner.runtime, self._zone.remoteRooms.call(roomId, method, encode(args)), answer.settle)
                 return answer
             target = room
         runner = self._zone.runnerOf(target)
@@ -421,7 +432,9 @@ class ZoneApi(Api):
 
         If the room is on another node, the handler ends here, the user moves, and the request begins again there.
         """
-        return await self._zone.reachRoom(user, _idOf(room))
+        if not (found := await self._zone.locateRoom(_idOf(room))).isLocal:
+            self._zone.moves.redirect(user, self._zone.otherNodes.nodeOf(found))
+        return found
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
         """Sends a message to everyone in a room, or in `self.zone`."""

@@ -19,7 +19,7 @@ from ..core.zone import Zone
 from ..interfaces import IStore
 from ..store.keyvalue import Entries, KeyValueStore
 from .accounts.passwords import Passwords
-from .nodes import OtherNodes
+from .nodes import Moves, OtherNodes, RemoteRooms, RemoteUsers
 
 Options = TypeVar("Options")
 Part = TypeVar("Part", bound="Feature[Any]")
@@ -96,8 +96,8 @@ class FeatureSet:
         for feature in self:
             feature.checkShown(user, value)
 
-    def hasBlocked(self, user: User, other: User) -> bool:
-        return any(feature.hasBlocked(user, other) for feature in self)
+    def hasBlocked(self, key: str, otherKey: str) -> bool:
+        return any(feature.hasBlocked(key, otherKey) for feature in self)
 
     def filtered(self, value: Any) -> Any:
         for feature in self:
@@ -125,6 +125,9 @@ class FeatureZone(Protocol):
     rooms: Rooms
     logins: Logins
     otherNodes: OtherNodes
+    remoteUsers: RemoteUsers
+    remoteRooms: RemoteRooms
+    moves: Moves
 
     @property
     def features(self) -> FeatureSet: ...
@@ -216,8 +219,8 @@ class Feature(Generic[Options]):
     def checkShown(self, user: User, value: Any) -> None:
         """May refuse plain data that a user shows to others."""
 
-    def hasBlocked(self, user: User, other: User) -> bool:
-        """Whether `user` gets no messages or invitations from `other`, and is not matched with them."""
+    def hasBlocked(self, key: str, otherKey: str) -> bool:
+        """Whether that user gets no messages or invitations from the other, and is not matched with them."""
         return False
 
     def filtered(self, value: Any) -> Any:
@@ -239,10 +242,10 @@ class Feature(Generic[Options]):
 
     def localUsers(self) -> Iterable[User]:
         """Those whom this node must tell of a change that is broadcast to all nodes."""
-        return (*self.zone.public.users, *self.zone.otherNodes.usersInTransit().values())
+        return (*self.zone.public.users, *self.zone.remoteUsers.inTransit.values())
 
     def localUser(self, key: str) -> User | None:
-        return self.zone.public.userByKey(key) or self.zone.otherNodes.usersInTransit().get(key)
+        return self.zone.public.userByKey(key) or self.zone.remoteUsers.inTransit.get(key)
 
     async def locateUser(self, name: str | int) -> User:
         return present(await self.zone.locateUser(name))

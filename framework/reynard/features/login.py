@@ -2,59 +2,47 @@
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Protocol
 
 import attrs
 
 from ..core.logins import REPLACED
 from ..core.model import Session, User
+from ..core.names import nameTaken
 from ..core.refusal import Refusal
 from .accounts.feature import Accounts, Attempt
 from .accounts.repository import Account
 from .feature import FeatureZone
 
 
-class NameClaims(Protocol):
-    """Who holds a name beyond this server. `Logins` refuses one that is taken here."""
+class NameClaims:
+    """Who holds a name beyond this server: here, nobody. `Logins` refuses one that is taken on this server."""
 
-    isImmediate: bool
+    isImmediate = True
     """Whether `claiming` has nothing to wait for, and so may be skipped."""
 
     def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
         """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
-
-    async def checkUnused(self, name: str) -> None:
-        """Before a name is registered."""
-
-
-class LocalNameClaims:
-    isImmediate = True
-
-    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
         return nullcontext(name)
-
-    async def checkUnused(self, name: str) -> None:
-        pass
 
 
 @attrs.define
 class LoginService:
     _zone: FeatureZone
-    names: NameClaims = attrs.Factory(LocalNameClaims)
+    _names: NameClaims
 
     @property
     def isImmediate(self) -> bool:
         """Whether `admitGuest` is all there is to a login."""
-        return self.names.isImmediate and self._zone.features.get(Accounts) is None
+        return self._names.isImmediate and self._zone.features.get(Accounts) is None
 
     def admitGuest(self, session: Session, name: str) -> User:
         self._screen(session, name, None)
         return self._zone.logins.login(session, name)
 
     async def admit(self, session: Session, name: str, attempt: Attempt) -> User:
-        if attempt.isRegistration:
-            await self.names.checkUnused(name)
         zone = self._zone
+        if attempt.isRegistration and await zone.remoteUsers.find(name) is not None:
+            raise nameTaken(name.strip())
         accounts = zone.features.get(Accounts)
         if accounts is None:
             if attempt.externalId is not None:
@@ -70,11 +58,11 @@ class LoginService:
         self._screen(session, account.name, account)
         self.rivalOf(account)
         await accounts.grantToken(account, attempt)
-        async with self.names.claiming(session, account.name, account):
+        async with self._names.claiming(session, account.name, account):
             return await self._admitAccount(session, accounts, account)
 
     async def _claimAndAdmitGuest(self, session: Session, name: str) -> User:
-        async with self.names.claiming(session, name, None) as claimed:
+        async with self._names.claiming(session, name, None) as claimed:
             self._screen(session, name, None)
             return self._zone.logins.login(session, claimed)
 

@@ -27,7 +27,6 @@ class FeaturePlugin:
     permanentParts: Sequence[type[Feature[None]]] = ()
     needs: Sequence[str] = ()
     prepare: Callable[[Any, Any], Any] = lambda options, planner: options
-    clusterParts: Callable[[], Sequence[type[Feature[Any]]]] = lambda: ()
 
 
 class FeaturePlan(NamedTuple):

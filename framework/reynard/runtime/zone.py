@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from ..core import events, requests
@@ -26,14 +25,14 @@ from ..extension.errors import ExtensionError, suggest
 from ..features.accounts.feature import Attempt
 from ..features.feature import tell
 from ..features.login import LoginService
-from ..features.nodes import OtherNodes
+from ..features.nodes import Move
 from ..features.running import Features
 from ..features.variables.feature import Variables
 from ..loading.classinfo import specOf
 from ..loading.plans import ExtensionPlan, RoomPlan, ZonePlan
 from ..loading.settings import structure, unstructure
 from .inputs import Done, EventInput
-from .locator import LocalLocator, Locator
+from .links import ZoneLinks
 from .roomrunner import RoomRunner
 from .runner import ExtensionRunner
 from .services import Runtime
@@ -42,21 +41,26 @@ from .zonerunner import ZoneRunner
 
 
 class RunningZone:
-    otherNodes = OtherNodes()
-
-    def __init__(self, runtime: Runtime, plan: ZonePlan) -> None:
+    def __init__(
+        self, runtime: Runtime, plan: ZonePlan, link: "Callable[[RunningZone], ZoneLinks]" = lambda zone: ZoneLinks()
+    ) -> None:
+        """While `link` runs, the zone has only its runtime, its plan and its name."""
         self.runtime = runtime
         self.plan = plan
         self.name = plan.name
         self.isListed = True
         """False once a reload has taken the zone out of the YAML: it serves those who are inside, and no others."""
-        world = runtime.world
-        users = self.users = UserIndex(world.limits.maxNameLength)
-        self.rooms = Rooms(world, users, self.publish)
+        world, links = runtime.world, link(self)
+        self.otherNodes, self.remoteUsers, self.remoteRooms = links.otherNodes, links.users, links.rooms
+        self.moves, self._onRoomLost = links.moves, links.onRoomLost
+        users = self.users = UserIndex(world.limits.maxNameLength, links.users.changed)
+        self.rooms = Rooms(world, users, links.listing, self.publish)
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
         self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
-        self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting)
-        self.repository = RoomRepository(runtime, plan.name)
+        self.logins = Logins(
+            world, self.public, users, self.rooms, self.publish, self.absences.waiting, links.otherNodes.numbers
+        )
+        self.repository = RoomRepository(runtime, plan.name, links.writer)
         self.runners: dict[str, ZoneRunner] = {}
         self.roomRunners: dict[Room, RoomRunner] = {}
         self.loggingIn: dict[Session, Attempt] = {}
@@ -64,8 +68,7 @@ class RunningZone:
         """Rooms that owe a zone extension the answer to a call, directly or through other rooms."""
         self.isClosing = False
         self.routesUnderWay = 0
-        self.locator: Locator = LocalLocator()
-        self.loginService = LoginService(self)
+        self.loginService = LoginService(self, links.names)
         self.features: Features = Features(self)
         self.features.configure(plan.features)
         # Keeps the zone extensions' newRoom and roomLost in order for each room.
@@ -124,7 +127,7 @@ class RunningZone:
         lifetime: Lifetime | None = None,
         expiresAfter: float | None = None,
     ) -> Room:
-        self.locator.checkOpening()
+        self.remoteRooms.checkOpening()
         if plan is not None and plan.spec.durable:
             checkStorable(plan.settings)
         extension = plan.instantiate() if plan else None
@@ -296,6 +299,8 @@ class RunningZone:
         for room in event.rooms if hasattr(event, "rooms") else (event.room,):
             if (roomRunner := self.roomRunners.get(room)) is not None:
                 roomRunner.deliverEvent(event)
+                if type(event) is events.RoomLost:
+                    self._onRoomLost(roomRunner)
         if isinstance(event, events.RoomLost):
             self._roomQueues.pop(event.room, None)
         self.features.hear(event)
@@ -314,48 +319,33 @@ class RunningZone:
         queue.release()
         runner.logUnanswered(input, result, refusal)
 
-    # The rest look on this server first, and ask the locator for what is not here.
+    # The rest look on this server first, and ask the other nodes for what is not here.
 
     async def locateUser(self, nameOrId: str | int) -> User | None:
-        return self.public.findUser(nameOrId) or await self.locator.findUser(nameOrId)
+        return self.public.findUser(nameOrId) or await self.remoteUsers.find(nameOrId)
 
     async def locateRoom(self, nameOrId: str | int) -> Room:
-        return self.public.findRoom(nameOrId) or await self.locator.findRoom(nameOrId)
+        return self.public.findRoom(nameOrId) or await self.remoteRooms.find(nameOrId)
 
-    async def findRooms(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, limit: int) -> list[Room]:
-        if where:
-            rooms = self.features.need(Variables).find(where, group, hasSpace, 0, limit)
-        else:
-            rooms = list(islice(self.rooms.index.inOrder(group, hasSpace), max(limit, 0)))
-        return await self.locator.addRooms(rooms, where, group, hasSpace, limit)
-
-    async def transfer(self, user: User, roomId: int, password: str | None, asSpectator: bool) -> None:
-        if (room := self.public.findRoom(roomId)) is not None:
-            self.rooms.join(user, room, password=password, asSpectator=asSpectator)
-        else:
-            request = requests.JoinRoom(roomId, password=password, asSpectator=asSpectator)
-            await self.locator.join(user, request, "server")
-
-    async def reachRoom(self, user: User, roomId: int) -> Room:
-        return self.public.findRoom(roomId) or await self.locator.redirect(user, roomId)
-
-    def callElsewhere(self, roomId: int, method: str, arguments: bytes, done: Done) -> None:
-        self.locator.call(roomId, method, arguments, done)
+    async def joinElsewhere(self, user: User, request: requests.JoinRoom, asker: Asker) -> dict[str, Any]:
+        room = await self.remoteRooms.find(request.room)
+        move = Move(self.otherNodes.nodeOf(room), room.id, self.rooms.roomToLeave(user, request.leave), isAsked=True)
+        return await self.moves.toRoom(user, move, asker, request.password, request.asSpectator)
 
     def tellByKey(self, key: str, name: str, data: Any) -> None:
         if (user := self.public.userByKey(key)) is not None:
             tell(user, name, data)
         else:
-            self.locator.tellByKey(key, name, data)
+            self.remoteUsers.tellByKey(key, name, data)
 
     def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
         if room is None or room.isLocal:
             deliver(notice, (room or self.public).users)
         if room is None or not room.isLocal:
-            self.locator.announce(notice, room)
+            self.remoteUsers.announce(notice, room)
 
     def deliverPrivate(self, message: events.PrivateMessage, params: chat.Params) -> Awaitable[None] | None:
-        if (forwarding := self.locator.forwardPrivate(message, params)) is not None:
+        if (forwarding := self.remoteUsers.forwardPrivate(message, params)) is not None:
             return forwarding
-        chat.deliverPrivate(message, params, self.features.hasBlocked(message.to, message.user))
+        chat.deliverPrivate(message, params, self.features.hasBlocked(message.to.key, message.user.key))
         return None

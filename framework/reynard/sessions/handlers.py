@@ -121,7 +121,7 @@ def _joinMe(zone: RunningZone, user: User, request: requests.JoinMe, done: Done)
 
 def _joinRoom(zone: RunningZone, user: User, request: requests.JoinRoom, done: Done) -> None:
     if (room := zone.public.findRoom(request.room)) is None:
-        finish(zone.runtime, zone.locator.join(user, request, "client"), done)
+        finish(zone.runtime, zone.joinElsewhere(user, request, "client"), done)
         return
     password, asSpectator = request.password, request.asSpectator
 

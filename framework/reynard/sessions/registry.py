@@ -40,10 +40,10 @@ class LocalRouter:
 
 
 class SessionRegistry:
-    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone]) -> None:
+    def __init__(self, runtime: Runtime, zones: dict[str, RunningZone], router: SessionRouter) -> None:
         self.runtime = runtime
         self.zones = zones
-        self.router: SessionRouter = LocalRouter()
+        self.router = router
         self.dispatchers: dict[RequestDispatcher, None] = {}
         self.resumable: dict[bytes, RequestDispatcher] = {}
         """By the digest of their ticket."""

@@ -159,7 +159,7 @@ class Town(ZoneExtension):
     @command
     def forgetRemoteCall(self, user: User, address: str) -> None:
         """Makes this node answer as one of a release that lacks the call."""
-        del self.api._runner.zone.node.messenger._methods[address]
+        del self.api._runner.zone.otherNodes._messenger._methods[address]
 
     @command
     async def ask(self, user: User, room: int) -> int:

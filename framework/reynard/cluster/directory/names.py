@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from ...core.model import Session
-from ...core.names import cleanName
+from ...core.names import cleanName, nameTaken
 from ...core.refusal import Refusal
 from ...features.accounts.repository import Account
+from ...features.login import NameClaims
 from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown, NoAnswer, unavailable
@@ -22,7 +23,7 @@ _ATTEMPTS = 10
 _PAUSE = 0.1
 
 
-class DirectoryNameClaims:
+class DirectoryNameClaims(NameClaims):
     isImmediate = False
 
     def __init__(self, node: Node, zone: RunningZone, users: UserDirectory, departures: Departures) -> None:
@@ -31,11 +32,6 @@ class DirectoryNameClaims:
         """Logins that are being refused here, and the node with the account's seats, where they begin again."""
         self.expectedLogins: Counter[str] = Counter()
         """The addresses of clients that other nodes have sent here, to take an account's seats over."""
-        node.messenger.serve(self, zone.name)
-
-    async def checkUnused(self, name: str) -> None:
-        if await self._zone.locateUser(name) is not None:
-            raise _taken(name.strip())
 
     @asynccontextmanager
     async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
@@ -49,7 +45,7 @@ class DirectoryNameClaims:
         key = users.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
         await node.untilWhole()
         if account is None and (self._zone.public.findUser(name) or await self._departures.holdsName(name)):
-            raise _taken(name)
+            raise nameTaken(name)
         with self._wanting(key):
             await self._claim(session, key, name, account)
             yield name
@@ -85,7 +81,7 @@ class DirectoryNameClaims:
                     return
                 (rival,) = await users.summariesAt([key])
             if account is None and rival is not None and attempt:
-                raise _taken(name)
+                raise nameTaken(name)
             if account is not None and rival is not None and rival.id:
                 if rival.key == account.key and await self._hasSeatsOn(rival.node, session, account):
                     self.redirects[session] = node.peers[rival.node]
@@ -148,7 +144,3 @@ class DirectoryNameClaims:
         if (summary := self._users.destinations.get(userId)) is not None:
             self._zone.logins.disconnect(self._users.proxyFor(summary), "replaced", NAME_REPLACED)
             await self._departures.giveUpOn(userId)
-
-
-def _taken(name: str) -> Refusal:
-    return Refusal("nameTaken", f"The name {name} is taken.")

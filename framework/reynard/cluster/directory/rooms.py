@@ -1,36 +1,44 @@
 """A zone's rooms in the directory: this node's entries, and searches of the other nodes'."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import attrs
 import msgspec
 
 from ...core.data.codec import encode
-from ...core.indexes import RoomIndex
-from ...core.model import Room, User
+from ...core.listing import NOTHING, Found, RoomQuery, merge
+from ...core.model import Room
 from ...core.names import foldName
+from ...core.refusal import Refusal
 from ...core.roomoptions import Seat
-from ...core.world import World
-from ...features.nodes import UserSummary
+from ...core.rooms import noSuchRoom
+from ...extension.result import Answer
+from ...features.nodes import RemoteRooms, remote
 from ...interfaces import DirectoryEntry
-from ..errors import DirectoryDown
+from ...runtime.inputs import CallInput
+from ...runtime.zone import RunningZone
+from ..errors import DirectoryDown, unavailable
 from ..membership.node import Node
+from ..mobility import canMove
 from .summaries import RemoteRoom, RoomSummary
+from .users import UserDirectory
 
 _decode = msgspec.msgpack.Decoder(RoomSummary).decode
 _MAX_ID = 2**53
+_MAX_FOUND = 1000
+# In bytes of requests. Redis may walk a thousand rooms for one search.
+_SEARCH_COST = 4096
 
 
-class RoomDirectory:
-    def __init__(
-        self, node: Node, world: World, zoneName: str, rooms: RoomIndex, proxyFor: Callable[[UserSummary], User]
-    ) -> None:
-        self._node, self._world, self._zoneName, self._rooms, self._proxyFor = node, world, zoneName, rooms, proxyFor
-        self.channel = f"rooms:{zoneName}"
+class RoomDirectory(RemoteRooms):
+    def __init__(self, node: Node, zone: RunningZone, users: UserDirectory) -> None:
+        self._node, self._zone, self._world, self._proxyFor = node, zone, zone.runtime.world, users.proxyFor
+        self.channel = f"rooms:{zone.name}"
         """On which changes to the entries are published."""
-        self._prefix = f"{zoneName}/room/"
+        self._prefix = f"{zone.name}/room/"
         self._entered: set[int] = set()
         # A watcher who has since moved may have seen a change that was undone before the directory got it.
         self._changed: set[int] = set()
@@ -38,7 +46,7 @@ class RoomDirectory:
         self._destroyed: dict[int, Room] = {}
 
     def _index(self, *term: object) -> str:
-        return f"{self._zoneName}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
+        return f"{self._zone.name}/{hashlib.blake2b(encode(term), digest_size=12).hexdigest()}"
 
     def _indexesFor(self, where: Mapping[str, Any], group: str | None, hasSpace: bool, isSecret: bool) -> list[str]:
         """The variables of rooms with passwords have indexes of their own, which no client's search touches."""
@@ -65,12 +73,12 @@ class RoomDirectory:
             await self._node.publisher.write(f"{self._prefix}{room.id}", self)
 
     def republish(self) -> None:
-        for room in (*self._rooms.byId.values(), *self._destroyed.values()):
+        for room in (*self._zone.rooms.index.byId.values(), *self._destroyed.values()):
             self.touched(room)
 
     def entryFor(self, key: str) -> DirectoryEntry | None:
         id = int(key.removeprefix(self._prefix))
-        if (room := self._destroyed.pop(id, None) or self._rooms.byId.get(id)) is None:
+        if (room := self._destroyed.pop(id, None) or self._zone.rooms.index.byId.get(id)) is None:
             return DirectoryEntry("remove", key)
         data = encode(RoomSummary.of(room, self._node.id))
         if room.isDestroyed:
@@ -96,12 +104,18 @@ class RoomDirectory:
         return RemoteRoom(summary, proxyFor(summary.owner) if summary.owner else None, seats)
 
     def isForeign(self, summary: RoomSummary) -> bool:
-        return summary.node != self._node.id and summary.id not in self._rooms.byId
+        return summary.node != self._node.id and summary.id not in self._zone.rooms.index.byId
 
     def foreignAmong(self, found: Iterable[bytes]) -> list[RemoteRoom]:
         return [self.copyOf(summary) for summary in map(_decode, found) if self.isForeign(summary)]
 
-    async def locate(self, nameOrId: str | int) -> RemoteRoom | None:
+    async def find(self, nameOrId: str | int) -> RemoteRoom:
+        if (room := await self._lookUp(nameOrId)) is not None:
+            return room
+        # It may be between two nodes, or have only just come here.
+        raise unavailable() if self._node.isAdopting or self._zone.public.findRoom(nameOrId) else noSuchRoom()
+
+    async def _lookUp(self, nameOrId: str | int) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
         if isinstance(nameOrId, int):
             issuer = self._node.issuerOf("room", nameOrId)
@@ -115,41 +129,37 @@ class RoomDirectory:
                 return rooms[0]
         return None
 
-    async def fetch(
-        self,
-        where: Mapping[str, Any],
-        group: str | None,
-        hasSpace: bool,
-        after: int,
-        limit: int,
-        isSecret: bool = False,
-    ) -> tuple[list[RemoteRoom], int | None]:
-        """Other nodes' rooms, and the id up to which it has looked, unless it has come to the end."""
-        indexes = self._indexesFor(where, group, hasSpace, isSecret)
-        found, end = await self._node.directory.search(indexes, min(max(after, 0), _MAX_ID), limit)
-        return self.foreignAmong(found), end
+    async def fetch(self, query: RoomQuery, isSecret: bool = False) -> Found:
+        """Refuses while Redis is down. With `isSecret`, `where` finds the rooms with passwords and no others."""
+        indexes = self._indexesFor(query.where, query.group, query.hasSpace, isSecret)
+        found, end = await self._node.directory.search(indexes, min(max(query.after, 0), _MAX_ID), query.limit)
+        return Found(self.foreignAmong(found), end)
 
-    async def search(
-        self,
-        where: Mapping[str, Any],
-        group: str | None,
-        hasSpace: bool,
-        after: int,
-        limit: int,
-        isClient: bool = False,
-    ) -> tuple[list[RemoteRoom], int | None]:
-        """Like `fetch`, but finds nothing while Redis is down. A client finds no room that has a password."""
-        if self._node.isConnected:
-            with suppress(DirectoryDown):
-                rooms, end = await self.fetch(where, group, hasSpace, after, limit)
-                if isClient:
-                    # A node of an earlier release does not keep them apart.
-                    return [room for room in rooms if not room.hasPassword], end
-                if where and not hasSpace:
-                    secret, secretEnd = await self.fetch(where, group, hasSpace, after, limit, isSecret=True)
-                    rooms, end = rooms + secret, min(filter(None, (end, secretEnd)), default=None)
-                return rooms, end
-        return [], None
+    async def search(self, query: RoomQuery) -> Found:
+        if query.seeker is not None:
+            if not canMove(query.seeker):
+                return NOTHING
+            query.seeker.session.charge(self._world, _SEARCH_COST)
+        with suppress(DirectoryDown):
+            self._node.checkConnected()
+            rooms, end = await self.fetch(query)
+            if query.seeker is not None:
+                # A node of an earlier release does not keep the rooms with passwords apart.
+                rooms = [room for room in rooms if not room.hasPassword]
+            elif query.where and not query.hasSpace:
+                secret, secretEnd = await self.fetch(query, isSecret=True)
+                rooms, end = [*rooms, *secret], min(filter(None, (end, secretEnd)), default=None)
+            return Found(rooms, end)
+        return NOTHING
+
+    async def addTo(self, local: list[Room], query: RoomQuery) -> list[Room]:
+        limit, found = min(query.limit, _MAX_FOUND), list[Room]()
+        after: int | None = 0
+        while after is not None and len(found) < limit:
+            elsewhere = await self.search(attrs.evolve(query, after=after, limit=limit))
+            found += merge([room for room in local if room.id > after], elsewhere, limit)[0]
+            after = elsewhere.end
+        return [room for room in found if not room.isDestroyed][:limit]
 
     async def firstEntries(self, count: int) -> tuple[list[bytes], int | None]:
         """Undecoded, so that they are cheap to compare with the last ones. Empty while Redis is down."""
@@ -157,3 +167,18 @@ class RoomDirectory:
             with suppress(DirectoryDown):
                 return await self._node.directory.search([self._index(None, False)], 0, count)
         return [], None
+
+    async def call(self, roomId: int, method: str, arguments: bytes) -> Any:
+        room = await self.find(roomId)
+        return await self._node.messenger.ask(room.card.node, self.callHere, roomId, method, arguments)
+
+    @remote("SharedZone.callHere")
+    async def callHere(self, roomId: int, method: str, arguments: bytes) -> Any:
+        zone = self._zone
+        room, answer = zone.rooms.find(roomId), Answer(zone.runtime.loop, lambda refusal: None)
+        zone.runnerOf(room).enqueue(CallInput(method, arguments), zone.noteCall(None, room, answer.settle))
+        return await answer
+
+    def checkOpening(self) -> None:
+        if self._node.me.state in ("draining", "stopping") and self._node.readyPeers:
+            raise Refusal("unavailable", "This node is about to stop, and takes no new rooms. Try again.")

@@ -12,30 +12,31 @@ from ...durability.records import SavedRoom, decodeRoom
 from ...durability.repository import OWNERS, configuredKey
 from ...durability.restore import Found, fitConfigured, fitCreated, freeName, openRooms
 from ...extension.errors import ExtensionError
+from ...runtime.zone import RunningZone
 from ...sessions.registry import SessionRegistry
 from ..membership.ids import SharedIds
-from ..zone import SharedZone
-from .repository import Mark, nameKeyOf
+from ..zone import ClusterZone
+from .owners import Mark, nameKeyOf
 
 log = logging.getLogger("reynard.cluster")
 
 _STRIDE = 100
 
 
-async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
+async def adoptOrphans(parts: ClusterZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
     """Reopens this node's share of the rooms without a node. Gives False if another claimed some first."""
-    await (adoption := Adoption(zone, isStarting)).look()
-    isComplete, count = True, 0
+    await (adoption := Adoption(parts, isStarting)).look()
+    zone, isComplete, count = parts.zone, True, 0
     for keys in adoption.shares(takesAll):
         if (found := await adoption.claim(keys)) is None:
             isComplete = False
             continue
         count += len(found)
-        await _dropThoseWhoLeft(zone, found)
+        await _dropThoseWhoLeft(parts, found)
         _makeNamesFit(zone, found)
         openRooms(zone, found, registry.adopt)
         if found:
-            zone.node.unsettle()
+            parts.node.unsettle()
         if not isStarting:
             resumePendingRatings(zone)
             registry.startGraces()
@@ -46,12 +47,12 @@ async def adoptOrphans(zone: SharedZone, registry: SessionRegistry, isStarting: 
     return isComplete
 
 
-async def markSingleServerRooms(zone: SharedZone, roomIds: SharedIds, userIds: SharedIds) -> None:
+async def markSingleServerRooms(parts: ClusterZone, roomIds: SharedIds, userIds: SharedIds) -> None:
     """Marks the rooms that a single server has saved as having no node, so that they are adopted."""
-    if await zone.repository.isSurveyed():
+    if await parts.owners.isSurveyed():
         return
     keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
-    async for key, packed in zone.repository.scan():
+    async for key, packed in parts.zone.repository.scan():
         (marks if key.startswith(OWNERS) else keys).append(key)
         if key.startswith("room/"):
             lastRoom = max(lastRoom, int(key.removeprefix("room/")))
@@ -62,15 +63,15 @@ async def markSingleServerRooms(zone: SharedZone, roomIds: SharedIds, userIds: S
     if keys:
         await roomIds.keepAbove(lastRoom)
         await userIds.keepAbove(lastUser)
-    await zone.repository.markAsOrphans(keys, marks)
+    await parts.owners.markAsOrphans(keys, marks)
 
 
-async def waitForSilentNodes(zone: SharedZone) -> None:
+async def waitForSilentNodes(parts: ClusterZone) -> None:
     """Waits until nodes that have configured rooms answer or expire, so that those are not made again empty."""
-    node, hasSaidSo = zone.node, False
-    while await zone.repository.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
+    node, hasSaidSo = parts.node, False
+    while await parts.owners.hasConfigured([each for each in node.lease.unproven if not node.canReach(each)]):
         if not hasSaidSo:
-            log.info("Waiting for the lease of a silent node, which has configured rooms of zone %r", zone.name)
+            log.info("Waiting for the lease of a silent node, which has configured rooms of zone %r", parts.zone.name)
         hasSaidSo = True
         await node.lease.nextLook()
 
@@ -78,8 +79,9 @@ async def waitForSilentNodes(zone: SharedZone) -> None:
 class Adoption:
     """One round of adoption in one zone: reads the rooms that have no living node, and claims this node's share."""
 
-    def __init__(self, zone: SharedZone, isStarting: bool) -> None:
-        self._zone = zone
+    def __init__(self, parts: ClusterZone, isStarting: bool) -> None:
+        zone = self._zone = parts.zone
+        self._node, self._owners = parts.node, parts.owners
         self._configured = {configuredKey(name): name for name in zone.plan.rooms}
         # A node that is starting carries on a configured room where another has left off.
         self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
@@ -88,10 +90,10 @@ class Adoption:
         self._pendingRatings: dict[str, bytes] = {}
 
     async def look(self) -> None:
-        self._marks = await self._zone.repository.orphans()
+        self._marks = await self._owners.orphans()
         keys = sorted(self._marks)
         for start in range(0, len(keys), _STRIDE):
-            for key, packed in (await self._zone.repository.readStored(keys[start : start + _STRIDE])).items():
+            for key, packed in (await self._owners.readStored(keys[start : start + _STRIDE])).items():
                 if key.startswith(PREFIX):
                     self._pendingRatings[key] = packed
                     continue
@@ -105,7 +107,7 @@ class Adoption:
 
     def shares(self, takesAll: bool) -> Iterator[list[str]]:
         """The keys that fall to this node, some at a time."""
-        node, share = self._zone.node, list(self._pendingRatings)
+        node, share = self._node, list(self._pendingRatings)
         nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
         isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
@@ -122,16 +124,16 @@ class Adoption:
 
     async def claim(self, keys: list[str]) -> list[Found] | None:
         """None if another node was quicker. What this node's code cannot run is left to the others."""
-        repository, vacant = self._zone.repository, self._vacant.copy()
+        vacant = self._vacant.copy()
         found = {key: each for key in keys if key in self._rooms and (each := self._fit(key, vacant))}
         ratings = {key: self._pendingRatings[key] for key in keys if key in self._pendingRatings}
-        if (found or ratings) and not await repository.claim({key: self._marks[key] for key in (*found, *ratings)}):
+        if (found or ratings) and not await self._owners.claim({key: self._marks[key] for key in (*found, *ratings)}):
             return None
         self._vacant = vacant
-        repository.unfinished |= ratings
+        self._zone.repository.unfinished |= ratings
         for key, each in found.items():
             if not key.startswith("room/"):
-                repository.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
+                self._owners.storedAs[nameKeyOf(key) if each.isConfigured else f"room/{each.saved.id}"] = key
         return list(found.values())
 
     def _fit(self, key: str, vacant: set[str]) -> Found | None:
@@ -157,20 +159,20 @@ class Adoption:
         return found
 
 
-async def _dropThoseWhoLeft(zone: SharedZone, found: list[Found]) -> None:
+async def _dropThoseWhoLeft(parts: ClusterZone, found: list[Found]) -> None:
     """A record may hold somebody who has moved, or logged in again, since it was saved."""
     members = [member for each in found for member in each.saved.members if member.ticket]
-    if members and zone.node.isConnected:
+    if members:
         with suppress(Refusal):
-            summaries = await zone.people.elsewhere([member.key for member in members])
+            summaries = await parts.users.elsewhere([member.key for member in members])
             # The directory may still list them under the node that has gone, and not know that it has.
-            living = await zone.node.store.roll()
+            living = await parts.node.store.roll()
             for member in members:
                 if member.key in summaries and summaries[member.key].node in living:
                     member.ticket = None
 
 
-def _makeNamesFit(zone: SharedZone, found: list[Found]) -> None:
+def _makeNamesFit(zone: RunningZone, found: list[Found]) -> None:
     """The names of rooms and bots are unique only on their node."""
     limit = zone.runtime.world.limits.maxNameLength
     rooms, userNames = {foldName(name) for name in zone.plan.rooms}, set[str]()

@@ -18,7 +18,7 @@ from ..directory.users import UserDirectory
 from ..membership.messenger import EVERYBODY, remote
 from ..membership.node import Node
 from ..mobility import hasTwins
-from .repository import ClusterRoomRepository, nameKeyOf
+from .owners import RoomOwners, nameKeyOf
 
 
 class AdoptedConfiguredRooms:
@@ -26,14 +26,13 @@ class AdoptedConfiguredRooms:
         self,
         node: Node,
         zone: RunningZone,
-        repository: ClusterRoomRepository,
+        owners: RoomOwners,
         users: UserDirectory,
         dispatcherOf: Callable[[User], RequestDispatcher | None],
     ) -> None:
         self._node, self._messenger, self._zone = node, node.messenger, zone
-        self._repository, self._users, self._dispatcherOf = repository, users, dispatcherOf
+        self._owners, self._users, self._dispatcherOf = owners, users, dispatcherOf
         self._leaving: dict[Room, asyncio.Task[None]] = {}
-        self._messenger.serve(self, zone.name)
 
     def closed(self, runner: RoomRunner) -> None:
         """After the room's `RoomLost`."""
@@ -42,11 +41,11 @@ class AdoptedConfiguredRooms:
             try:
                 await self._zone.runtime.waitFor(runner.whenIdle)
                 if runner.hasStopped:
-                    await self._repository.letGo(runner.lifecycle.key)
+                    await self._owners.letGo(runner.lifecycle.key)
             finally:
                 del self._leaving[runner.room]
 
-        if runner.lifecycle.key in self._repository.storedAs and not runner.room.isConfigured:
+        if runner.lifecycle.key in self._owners.storedAs and not runner.room.isConfigured:
             self._leaving[runner.room] = self._zone.runtime.startTask(letGo())
 
     async def callBack(self) -> bool:
@@ -80,7 +79,7 @@ class AdoptedConfiguredRooms:
         return True
 
     def _adoptedAs(self, nameKey: str) -> list[Room]:
-        keys = [key for key, stored in self._repository.storedAs.items() if nameKeyOf(stored) == nameKey != key]
+        keys = [key for key, stored in self._owners.storedAs.items() if nameKeyOf(stored) == nameKey != key]
         rooms = (self._zone.public.findRoom(int(key.removeprefix("room/"))) for key in keys)
         return [room for room in rooms if room is not None]
 

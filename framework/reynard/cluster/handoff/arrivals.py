@@ -1,57 +1,51 @@
-"""Takes in users whom other nodes hand over."""
+"""Takes in users whom other nodes hand over.
 
+Until its user arrives, a proxy keeps what is sent to them. Redis keeps the order, so what the proxy does not hear
+reaches the user's old node before the ticket does.
+"""
+
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import attrs
-import msgspec
 
 from ...core import requests
-from ...core.messages.notices import Failure
+from ...core.messages.notices import Failure, Notice
 from ...core.messages.stream import Link
+from ...core.messages.unread import KeptEvent
 from ...core.model import Room, Session, User, deliver
 from ...core.refusal import Refusal
-from ...core.seating import freeSeat
+from ...core.serialqueue import SerialQueue
 from ...core.tickets import Ticket, Token, noSession
 from ...features.friends.feature import Contacts, Friends
 from ...features.matchmaking.queues import Queues
 from ...features.moderation.enforcer import Enforcer
-from ...features.moderation.sanctions import Sanction
 from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ...sessions.dispatcher import RequestDispatcher
 from ...sessions.registry import SessionRegistry
+from ..directory.listing import ClusterListing
+from ..directory.users import UserDirectory
 from ..errors import unavailable
 from ..membership.messenger import remote
 from ..membership.node import Node
-from ..mobility import Move, hasTwins
+from ..mobility import hasTwins
 from .departures import Departures
-from .intransit import UsersInTransit
 from .seats import HeldSeats
+from .state import HandoffState, PendingRequest
 
 
-class PendingRequest(msgspec.Struct):
-    """The request during which the user has moved. It is either answered or, with `again`, run anew."""
+class _KeepingSession(Session):
+    def __init__(self, queue: SerialQueue, ticket: Ticket, address: str, turnAway: Callable[[Refusal], None]) -> None:
+        super().__init__(None, queue, lambda: None)
+        self.ticket, self.address, self._turnAway = ticket, address, turnAway
+        self.kept: list[Notice] = []
 
-    id: int | None
-    result: Any = None
-    again: tuple[str | None, Any, str | None] | None = None
-    """A command, its arguments and its extension. The command None stands for joinMe."""
+    def send(self, notice: Notice) -> None:
+        self.kept.append(notice)
 
-
-class HandoffState(msgspec.Struct, kw_only=True):
-    """All that a user takes along to another node."""
-
-    user: UserSummary
-    lastRequest: int
-    request: PendingRequest | None = msgspec.field(name="errand")
-    roomId: int | None
-    twins: list[str]
-    variables: dict[str, Any]
-    watches: list[str | None]
-    blocks: dict[str, str]
-    mute: Sanction | None
-    queue: tuple[str, float, float] | None
+    def dismiss(self, code: str, message: str) -> None:
+        self._turnAway(Refusal(code, message))
 
 
 @attrs.define
@@ -68,59 +62,65 @@ class Expected:
     """What the ticket will be answered with, once its user has been turned away."""
 
 
+@attrs.define(eq=False)
 class Arrivals:
-    def __init__(
-        self,
-        node: Node,
-        zone: RunningZone,
-        seats: HeldSeats,
-        inTransit: UsersInTransit,
-        departures: Departures,
-        expected: dict[bytes, Expected],
-    ) -> None:
-        """`expected` is shared by the node's zones, and keyed by the digest of the ticket."""
-        self._node, self._zone, self._expected = node, zone, expected
-        self._seats, self._inTransit, self._departures = seats, inTransit, departures
-        node.messenger.serve(self, zone.name)
-
-    def pack(self, user: User, move: Move, lastRequest: int, request: PendingRequest | None) -> HandoffState:
-        """On the node that the user is leaving."""
-        zone, features = self._zone, self._zone.features
-        friends, queues = features.get(Friends), features.get(Queues)
-        return HandoffState(
-            user=UserSummary.of(user, self._node.id),
-            lastRequest=lastRequest,
-            request=request,
-            roomId=move.roomId,
-            twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
-            variables=dict(user.variables),
-            watches=list(zone.rooms.listing.watchedBy(user)),
-            blocks=friends.passingBlocks.get(user.key, {}) if friends else {},
-            mute=features.need(Enforcer).sanctions.find("mute", user.key),
-            queue=queues.placeOf(user) if queues else None,
-        )
+    _node: Node
+    _zone: RunningZone
+    _users: UserDirectory
+    _listing: ClusterListing
+    _seats: HeldSeats
+    _departures: Departures
+    _expected: dict[bytes, Expected]
+    """Shared by the node's zones, and keyed by the digest of the ticket."""
 
     @remote("Arrivals.expect")
     async def expect(self, handoff: HandoffState) -> str:
         """Gives the ticket."""
         zone, summary, world = self._zone, handoff.user, self._zone.runtime.world
         ticket, token = Ticket.issue(world.entropy)
-        proxy = self._inTransit.proxyFor(summary, ticket, partial(self._turnAway, ticket.digest))
+        turnAway = partial(self._turnAway, ticket.digest)
+        session = _KeepingSession(SerialQueue(zone.runtime.scheduler), ticket, summary.address, turnAway)
+        proxy = User(summary.id, summary.name, summary.key, session, role=summary.role)
         friends = zone.features.get(Friends)
         # Before the first await, so that a message which lifts the mute is not undone.
         if handoff.mute is not None and not handoff.mute.isLasting:
             zone.features.need(Enforcer).sanctions.remember(handoff.mute)
         try:
-            await self._inTransit.watchRooms(proxy, handoff.watches)
+            await self._watchRooms(proxy, handoff.watches)
             contacts = await friends.read(summary.key) if friends and summary.role != "guest" else None
             room = self._reserve(handoff)
         except BaseException:
-            self._inTransit.forget(proxy)
+            self._forget(proxy)
             raise
-        self._inTransit.listen(proxy, contacts, handoff.blocks)
+        self._users.inTransit[proxy.key] = self._users.arriving[proxy.id] = proxy
+        # If they have left this node before, messages would go round in a circle.
+        self._users.destinations.pop(proxy.id, None)
+        self._setContacts(proxy.key, contacts, handoff.blocks)
         self._expected[ticket.digest] = Expected(self, ticket, handoff, room, contacts, proxy)
         world.clock.callLater(self._node.options.ticketLifetime, self._giveUp, ticket.digest, proxy)
         return token
+
+    async def _watchRooms(self, proxy: User, groups: list[str | None]) -> None:
+        for group in groups[: self._zone.runtime.world.limits.maxWatchedGroups]:
+            self._zone.rooms.listing.watch(proxy, group)
+        if groups:
+            await self._listing.untilSubscribed()
+            await self._node.publisher.untilWritten()
+
+    def _setContacts(self, key: str, contacts: Contacts | None, blocks: dict[str, str]) -> None:
+        if (friends := self._zone.features.get(Friends)) is not None:
+            friends.remember(key, friends.contactsOf(key) or contacts)
+            friends.passingBlocks[key] = blocks
+
+    def _forget(self, proxy: User) -> None:
+        zone, users, key = self._zone, self._users, proxy.key
+        zone.rooms.listing.unwatch(proxy)
+        if users.arriving.get(proxy.id) is proxy:
+            del users.arriving[proxy.id]
+        if users.inTransit.get(key) is proxy:
+            del users.inTransit[key]
+            if (friends := zone.features.get(Friends)) is not None and zone.public.userByKey(key) is None:
+                friends.forget(key)
 
     def _reserve(self, handoff: HandoffState) -> Room | None:
         zone = self._zone
@@ -135,7 +135,7 @@ class Arrivals:
 
     def _giveUp(self, digest: bytes, proxy: User) -> None:
         self._expected.pop(digest, None)
-        self._inTransit.forget(proxy)
+        self._forget(proxy)
 
     def _turnAway(self, digest: bytes, refusal: Refusal) -> None:
         expected = self._expected[digest]
@@ -145,7 +145,7 @@ class Arrivals:
     def _letGo(self, expected: Expected) -> None:
         """Frees the seat and the name now, and not when the ticket runs out."""
         summary = expected.handoff.user
-        self._inTransit.forget(expected.proxy)
+        self._forget(expected.proxy)
         if expected.room is not None:
             self._seats.release(expected.room.id, summary.key)
         self._node.messenger.tell(summary.node, self._departures.giveUpOn, summary.id)
@@ -197,20 +197,25 @@ class Arrivals:
             raise
 
     def _logIn(self, session: Session, expected: Expected) -> User:
-        handoff, features = expected.handoff, self._zone.features
+        handoff = expected.handoff
         user = User(handoff.user.id, handoff.user.name, handoff.user.key, session, role=expected.proxy.role)
         user.variables = handoff.variables
         self._departures.forgetName(user.name)
         self._zone.logins.add(user)
-        if (friends := features.get(Friends)) is not None:
-            friends.remember(user.key, friends.contactsOf(user.key) or expected.contacts)
-            friends.passingBlocks[user.key] = handoff.blocks
+        self._setContacts(user.key, expected.contacts, handoff.blocks)
         return user
 
     def _settle(self, user: User, expected: Expected) -> None:
         """Raises if the room that the user has come for has closed."""
         zone, handoff = self._zone, expected.handoff
-        self._inTransit.handOver(expected.proxy, user)
+        session = expected.proxy.session
+        assert isinstance(session, _KeepingSession)
+        for group in zone.rooms.listing.watchedBy(expected.proxy):
+            zone.rooms.listing.watch(user, group)
+        for notice in session.kept:
+            user.session.post(notice) if isinstance(notice, KeptEvent) else user.session.send(notice)
+        session.kept.clear()
+        self._forget(expected.proxy)
         if handoff.queue is not None and (queues := zone.features.get(Queues)) is not None:
             queues.add(user, *handoff.queue)
         for twin in filter(None, map(zone.public.findRoom, handoff.twins)):
@@ -224,10 +229,10 @@ class Arrivals:
             zone.rooms.enter(user, room, seat)
 
     def _enterTwin(self, user: User, twin: Room) -> None:
-        rooms = self._zone.rooms
         try:
             # A configured room has the same password on every node, and the user has given that.
-            rooms.checkEntry(user, twin, twin.password if twin.isConfigured else None, "client")
-            rooms.enter(user, twin, freeSeat(twin, user.key, asSpectator=False))
+            self._zone.rooms.join(
+                user, twin, leave=False, password=twin.password if twin.isConfigured else None, asker="client"
+            )
         except Refusal as refusal:
             deliver(Failure(None, refusal.code, f"{refusal.message} You are no longer in it."), (user,))

@@ -1,10 +1,8 @@
 """Users who have left this node with a ticket. The directory shows them here until they use it or it runs out."""
 
-from collections.abc import Awaitable, Callable
-
 from ...core.model import User
 from ...features.nodes import UserSummary
-from ...runtime.services import Runtime
+from ...runtime.zone import RunningZone
 from ..directory.users import UserDirectory
 from ..errors import DirectoryDown
 from ..membership.messenger import remote
@@ -12,23 +10,12 @@ from ..membership.node import Node
 
 
 class Departures:
-    def __init__(
-        self,
-        node: Node,
-        runtime: Runtime,
-        zoneName: str,
-        users: UserDirectory,
-        neverArrived: Callable[[User], Awaitable[None]],
-    ) -> None:
-        self._node, self._runtime, self._users, self._neverArrived = node, runtime, users, neverArrived
+    def __init__(self, node: Node, zone: RunningZone, users: UserDirectory) -> None:
+        self._node, self._zone, self._users = node, zone, users
         self._kept, self._destinations = users.departed, users.destinations
-        node.messenger.serve(self, zoneName)
-
-    def __contains__(self, user: User) -> bool:
-        return self._kept.get(self._users.keyOf(user.name)) is user
 
     def add(self, user: User, node: str) -> None:
-        runtime, summary = self._runtime, UserSummary.of(user, node)
+        runtime, summary = self._zone.runtime, UserSummary.of(user, node)
         self._kept[self._users.keyOf(user.name)], self._destinations[user.id] = user, summary
         lifetime = self._node.options.ticketLifetime
         runtime.world.clock.callLater(lifetime, lambda: runtime.startTask(self._release(user, summary)))
@@ -60,8 +47,9 @@ class Departures:
             isStranded = False
         if self._destinations.get(user.id) is summary:
             del self._destinations[user.id]
-        if user in self:
+        if self._users.isMovingAway(user):
             del self._kept[key]
             self._node.publisher.changed(key, self._users)
             if isStranded and not self._users.localUser(key):
-                await self._neverArrived(user)
+                for feature in self._zone.features:
+                    await feature.neverArrived(user)

@@ -1,6 +1,5 @@
 """Seats that a node holds for users who are on their way to it."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...core.admission import Asker
@@ -9,7 +8,6 @@ from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.roomoptions import Seat
-from ...core.seating import freeSeat
 from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ..membership.messenger import remote
@@ -17,13 +15,12 @@ from ..membership.node import Node
 
 
 class HeldSeats:
-    def __init__(self, node: Node, zone: RunningZone, proxyFor: Callable[[UserSummary], User]) -> None:
-        self._zone, self._proxyFor, self._lifetime = zone, proxyFor, node.options.ticketLifetime
+    def __init__(self, node: Node, zone: RunningZone) -> None:
+        self._zone, self._lifetime = zone, node.options.ticketLifetime
         self._expiries: dict[tuple[Room, str], Cancellable] = {}
-        node.messenger.serve(self, zone.name)
 
     @remote("HeldSeats.hold")
-    async def hold(
+    async def holdFor(
         self,
         summary: UserSummary,
         variables: dict[str, Any],
@@ -32,15 +29,19 @@ class HeldSeats:
         asSpectator: bool,
         asker: Asker,
     ) -> dict[str, Any]:
-        """Checks all that a join does. Gives the room as it will be once the user is inside."""
-        zone, user = self._zone, self._proxyFor(summary)
-        user.variables, room = variables, zone.rooms.find(roomId)
+        user = self._zone.remoteUsers.proxyFor(summary)
+        user.variables = variables
+        return await self.hold(user, self._zone.rooms.find(roomId), password, asSpectator, asker)
+
+    async def hold(
+        self, user: User, room: Room, password: str | None, asSpectator: bool, asker: Asker
+    ) -> dict[str, Any]:
+        zone = self._zone
         await zone.vetJoin(user, room, asSpectator, asker, password)
         # Again, since the handlers have taken time.
-        zone.rooms.checkEntry(user, room, password, asker)
         zone.checkSeating(room)
-        self.release(roomId, user.key)
-        seat = freeSeat(room, user.key, asSpectator)
+        self.take(room, user.key)
+        seat = zone.rooms.findSeat(user, room, password, asSpectator, asker)
         room.held = {**room.held, user.key: seat}
         self.renew(room, user.key)
         zone.rooms.listing.touched(room)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ...core.refusal import Refusal
 from ...core.world import Ids
 from ...features.feature import recordsIn
-from ...runtime.services import Runtime
+from ...interfaces import IStore
 from ...store.errors import unavailable
 from ...store.keyvalue import Transaction
 
@@ -19,12 +19,13 @@ def isInBlocks(id: int, blocks: list[int]) -> bool:
 
 
 class SharedIds(Ids):
-    def __init__(self, runtime: Runtime, name: str) -> None:
+    def __init__(self, store: IStore, name: str) -> None:
         super().__init__()
-        self._runtime = runtime
+        self._records = recordsIn(store, ":cluster")
         self._key = f"ids/{name}"
         self._end = 0
         self._spare: int | None = None
+        self._needsSpare = asyncio.Event()
         self.blocks: list[int] = []
         """The id before each of the latest blocks, the spare one included."""
 
@@ -42,17 +43,18 @@ class SharedIds(Ids):
             if self._spare is None:
                 raise unavailable()
             self.last, self._end, self._spare = self._spare, self._spare + BLOCK, None
-            self._runtime.startTask(self._refill())
+            self._needsSpare.set()
         return super().take()
 
     def skipTo(self, used: int) -> None:
         """A restored id is from another block."""
 
-    async def _refill(self) -> None:
-        while self._spare is None and not self._runtime.isStopping:
+    async def keepRefilling(self) -> None:
+        while await self._needsSpare.wait():
             try:
                 self._spare = await self._advance(lambda used: used + BLOCK)
                 self.blocks[:] = *self.blocks[-2:], self._spare
+                self._needsSpare.clear()
             except Refusal:
                 await asyncio.sleep(_RETRY_SECONDS)
 
@@ -62,4 +64,4 @@ class SharedIds(Ids):
             transaction.put(self._key, change(used))
             return used
 
-        return await recordsIn(self._runtime.store, ":cluster").transaction(rewrite, attempts=100)
+        return await self._records.transaction(rewrite, attempts=100)

@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import msgspec
 
@@ -53,12 +53,25 @@ class Peer(msgspec.Struct):
         return (getattr(link, "isTcp", False) and self.tcpUrl) or self.url
 
 
+class NodeOwner(Protocol):
+    def republish(self) -> None:
+        """Has all of this node's rooms and users written to the directory again."""
+
+    def everyBeat(self) -> None: ...
+
+
 class Node:
     def __init__(
-        self, runtime: Runtime, options: ClusterOptions, id: str, store: IClusterStore, directory: IDirectory
+        self,
+        runtime: Runtime,
+        options: ClusterOptions,
+        me: Peer,
+        store: IClusterStore,
+        directory: IDirectory,
+        owner: NodeOwner,
     ) -> None:
-        self.id, self.options, self.store, self.directory = id, options, store, directory
-        self.me = Peer(id)
+        id = self.id = me.id
+        self.me, self.options, self.store, self.directory, self._owner = me, options, store, directory, owner
         self.peers: dict[str, Peer] = {}
         """The others that the directory lists."""
         self.isConnected = False
@@ -70,8 +83,6 @@ class Node:
         """Set when a node has gone, and may have left rooms."""
         self.isOutOfStep = asyncio.Event()
         """Set when messages between nodes may have been lost."""
-        self.republish: Callable[[], None] = lambda: None
-        self.everyBeat: Callable[[], None] = lambda: None
         self._runtime = runtime
         self._logThrottle = LogThrottle(time.monotonic)
         self._clockOffset = 0.0
@@ -153,10 +164,13 @@ class Node:
         """One that has only just begun is not among the peers yet."""
         return self.canReach(node) or (self.isConnected and node not in self.peers)
 
-    async def attempts(self) -> AsyncIterator[None]:
-        """Yields for each try of a look-up. The second is for an entry that another node was about to write."""
+    def checkConnected(self) -> None:
         if not self.isConnected:
             raise DirectoryDown("it is down")
+
+    async def attempts(self) -> AsyncIterator[None]:
+        """Yields for each try of a look-up. The second is for an entry that another node was about to write."""
+        self.checkConnected()
         yield
         if self.peers:
             await self.untilWhole()
@@ -267,7 +281,7 @@ class Node:
             self._hurry.clear()
             try:
                 await self._beat()
-                self.everyBeat()
+                self._owner.everyBeat()
             except DirectoryDown as error:
                 self._broke(error)
 
@@ -314,7 +328,7 @@ class Node:
             raise DirectoryDown("it takes no subscription") from None
         listed = await self.directory.owned()
         if breaks == self._breaks:
-            self.republish()
+            self._owner.republish()
             self.publisher.resume(listed)
             self.isConnected = True
             if self.me.state != "starting":

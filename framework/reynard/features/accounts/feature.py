@@ -13,7 +13,7 @@ from ...core.limits.options import Seconds
 from ...core.messages.descriptions import describeUser
 from ...core.messages.notices import CoreEvent
 from ...core.model import Session, User, deliver
-from ...core.names import cleanName
+from ...core.names import cleanName, nameTaken
 from ...core.refusal import Refusal
 from ...core.roles import Role
 from ...interfaces import Identity, OptionalSection
@@ -175,7 +175,7 @@ class Accounts(Feature[AccountOptions]):
         cleanName(name, self.world.limits.maxNameLength)
         checkNewPassword(attempt.password or "", self.options.minPasswordLength)
         if self.zone.public.findUser(name) is not None or await self.find(name) is not None:
-            raise Refusal("nameTaken", f"The name {name} is taken.")
+            raise nameTaken(name)
         passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
         passwords.attempts.check(origin, self.world.limits.maxRegistrations)
         passwords.attempts.add(origin)
@@ -207,7 +207,7 @@ class Accounts(Feature[AccountOptions]):
             user.role = role
             others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
             deliver(CoreEvent("roleChanged", None, describeUser(user)), dict.fromkeys((user, *others)))
-            self.zone.otherNodes.userChanged(user)
+            self.zone.remoteUsers.changed(user)
 
     @answers(requests.SetRole)
     async def _setRole(self, user: User, request: requests.SetRole) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 
 import msgspec
 
-from ...core.names import foldName
+from ...core.names import foldName, nameTaken
 from ...core.refusal import Refusal
 from ...core.roles import ACCOUNT_PREFIX, Role
 from ...interfaces import IStore
@@ -240,7 +240,7 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
     if _isInvented(account.name):
         raise Refusal("badName", "Names like that are kept for guests and bots.")
     if await transaction.get(_nameKey(account.name)) is not None:
-        raise Refusal("nameTaken", f"The name {account.name} is taken.")
+        raise nameTaken(account.name)
     if await lookalikes.holdersOf(transaction, account.name):
         raise Refusal("nameTaken", f"The name {account.name} looks too much like one that is taken.")
     transaction.put(_nameKey(account.name), account.key)

@@ -33,4 +33,4 @@ class FriendsApi(FeatureApi[Friends]):
         return Person(key, account.name)
 
     def hasBlocked(self, user: User, other: User) -> bool:
-        return self._feature.hasBlocked(user, other)
+        return self._feature.hasBlocked(user.key, other.key)

@@ -1,7 +1,11 @@
-"""Keeps each account's lists, and tells users when their friends come and go."""
+"""Keeps each account's lists, and tells users when their friends come and go.
+
+Nobody knows on which nodes an account's watchers are, so every node is told when it logs in or out.
+"""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,6 +22,7 @@ from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, answers, keyPart, present, requireRole, tell
+from ..nodes import UserSummary, remote
 from . import requests
 
 
@@ -51,6 +56,8 @@ class Friends(Feature[FriendOptions]):
         self._watchers: dict[str, dict[str, None]] = {}
         # A block by or of a guest cannot outlast the guest, so it is not stored.
         self.passingBlocks: dict[str, dict[str, str]] = {}
+        # The names of those on other nodes who have been shown here as online, by key.
+        self._shownElsewhere: dict[str, str] = {}
 
     async def load(self) -> None:
         for user in self.zone.public.users:
@@ -68,32 +75,69 @@ class Friends(Feature[FriendOptions]):
 
     def _loggedIn(self, contacts: Contacts, user: User) -> None:
         self.remember(user.key, contacts)
-        self._tellWatchers(Person(user.key, user.name), contacts, isOnline=True)
+        self._announce(user, contacts, isOnline=True)
 
     def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
-            user = event.user
-            self.passingBlocks.pop(user.key, None)
-            if (contacts := self._online.get(user.key)) is not None:
-                self.remember(user.key, None)
-                self._departed(user, contacts)
+            user, contacts = event.user, self._online.get(event.user.key)
+            self.forget(user.key)
+            if contacts is not None:
+                if self.zone.remoteUsers.isMovingAway(user):
+                    self._shownElsewhere[user.key] = user.name
+                else:
+                    self._announce(user, contacts, isOnline=False)
 
-    def _departed(self, user: User, contacts: Contacts) -> None:
-        self._tellWatchers(Person(user.key, user.name), contacts, isOnline=False)
+    async def neverArrived(self, user: User) -> None:
+        if user.role != "guest":
+            with suppress(Refusal):
+                self._announce(user, await self.read(user.key), isOnline=False)
+
+    async def catchUp(self) -> None:
+        for key in list(self._online):
+            contacts = await self.read(key)
+            if key in self._online:
+                self.remember(key, contacts)
+        if not (suspected := await self._corrections()):
+            return
+        # The directory is written a little after the broadcast, so a difference counts only if it lasts.
+        await asyncio.sleep(self.zone.otherNodes.heartbeat)
+        for key, name, isOnline in suspected & await self._corrections():
+            if key not in self._watchers or self.zone.public.userByKey(key) is not None:
+                self._shownElsewhere.pop(key, None)
+                continue
+            contacts = await self.read(key)
+            # A broadcast that has come meanwhile is more recent.
+            if isOnline != (key in self._shownElsewhere):
+                self._changedElsewhere(Person(key, name), contacts, isOnline, True)
+
+    async def _corrections(self) -> set[tuple[str, str, bool]]:
+        """Where the directory differs from what has been shown: a key, a name, and whether it is online there."""
+        shown, watched = self._shownElsewhere.copy(), list(self._watchers)
+        found = {key: summary.name for key, summary in (await self.zone.remoteUsers.elsewhere(watched)).items()}
+        names = shown | found
+        return {(key, names[key], key in found) for key in shown.keys() ^ found.keys()}
 
     async def _onlineAmong(self, keys: Sequence[str]) -> dict[str, str]:
-        """Their present names, by key."""
-        return {user.key: user.name for user in map(self.zone.public.userByKey, keys) if user is not None}
+        """Their present names, by key. While Redis is down, only of those on this node."""
+        names = {}
+        with suppress(Refusal):
+            names = {key: summary.name for key, summary in (await self.zone.remoteUsers.elsewhere(keys)).items()}
+        self._shownElsewhere |= names
+        return names | {user.key: user.name for user in map(self.zone.public.userByKey, keys) if user is not None}
 
-    def hasBlocked(self, user: User, other: User) -> bool:
-        contacts = self._online.get(user.key)
-        return other.key in self.passingBlocks.get(user.key, ()) or bool(contacts and other.key in contacts.blocked)
+    def hasBlocked(self, key: str, otherKey: str) -> bool:
+        contacts = self._online.get(key)
+        return otherKey in self.passingBlocks.get(key, ()) or bool(contacts and otherKey in contacts.blocked)
 
     def blockedBy(self, user: User) -> list[str]:
         return [*self.passingBlocks.get(user.key, ()), *self._online.get(user.key, Contacts()).blocked]
 
     def contactsOf(self, key: str) -> Contacts | None:
         return self._online.get(key)
+
+    def forget(self, key: str) -> None:
+        self.remember(key, None)
+        self.passingBlocks.pop(key, None)
 
     def remember(self, key: str, contacts: Contacts | None) -> None:
         for friend in self._online.pop(key, Contacts()).friends:
@@ -114,7 +158,23 @@ class Friends(Feature[FriendOptions]):
         variables = {} if isHidden or friend.key in own.blocked else theirs.variables
         return {"key": friend.key, "name": name or friend.name, "isOnline": name is not None, "variables": variables}
 
-    def _tellWatchers(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
+    def _announce(self, user: User, contacts: Contacts, isOnline: bool, isPresence: bool = True) -> None:
+        """Tells the user's watchers on every node. Without `isPresence`, only the user's variables have changed."""
+        person, shown = Person(user.key, user.name), Contacts(blocked=contacts.blocked, variables=contacts.variables)
+        self._shownElsewhere.pop(user.key, None)
+        self._tellWatchers(person, shown, isOnline, isPresence)
+        self.zone.otherNodes.broadcast(self._changedElsewhere, person, shown, isOnline, isPresence)
+
+    @remote("SharedFriends.changedElsewhere")
+    def _changedElsewhere(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
+        if isOnline and person.key in self._watchers:
+            self._shownElsewhere[person.key] = person.name
+        else:
+            self._shownElsewhere.pop(person.key, None)
+        if isOnline or self.zone.public.userByKey(person.key) is None:
+            self._tellWatchers(person, contacts, isOnline, isPresence)
+
+    def _tellWatchers(self, person: Person, contacts: Contacts, isOnline: bool, isPresence: bool) -> None:
         notices: dict[bool, CoreEvent] = {}
         for key in self._watchers.get(person.key, ()):
             own, watcher = self._online[key], self.localUser(key)
@@ -158,8 +218,11 @@ class Friends(Feature[FriendOptions]):
             return before, after
 
         before, after = await self.records("friends").transaction(rewrite)
-        self._edited(one, other, before, after, await self._onlineAmong((one.key, other.key)))
+        online = await self._onlineAmong((one.key, other.key))
+        self._edited(one, other, before, after, online)
+        self.zone.otherNodes.broadcast(self._edited, one, other, before, after, online)
 
+    @remote("SharedFriends.editedElsewhere")
     def _edited(
         self, one: Person, other: Person, before: list[Contacts], after: list[Contacts], online: dict[str, str]
     ) -> None:
@@ -168,6 +231,9 @@ class Friends(Feature[FriendOptions]):
                 self.remember(person.key, contacts)
         self._report(one, other, before, after, online.get(other.key))
         self._report(other, one, before[::-1], after[::-1], online.get(one.key))
+        for key in online.keys() & self._watchers.keys():
+            if self.zone.public.userByKey(key) is None:
+                self._shownElsewhere[key] = online[key]
 
     def _checkSizes(self, old: Contacts, new: Contacts) -> None:
         limit = self.world.limits.maxFriends
@@ -246,10 +312,16 @@ class Friends(Feature[FriendOptions]):
     async def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
         """Anybody who does not show as an online friend is nowhere."""
         requireRole(user, "user")
-        friend, own = self.zone.public.findUser(request.name), self._online.get(user.key, Contacts())
-        if friend is None or friend.key not in own.friends or self.hasBlocked(friend, user):
+        friend, nodes = await self.zone.locateUser(request.name), self.zone.otherNodes
+        if friend is None or friend.key not in self._online.get(user.key, Contacts()).friends:
             return []
-        return [room.id for room in friend.rooms]
+        ids: list[int] = await nodes.ask(nodes.nodeOf(friend), self._roomsOf, friend.id, UserSummary.of(user, nodes.id))
+        return ids
+
+    @remote("SharedFriends.roomsOf")
+    def _roomsOf(self, friendId: int, asker: UserSummary) -> list[int]:
+        friend = self.zone.public.findUser(friendId)
+        return [] if friend is None or self.hasBlocked(friend.key, asker.key) else [room.id for room in friend.rooms]
 
     @answers(requests.SetBlocked)
     async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:
@@ -302,7 +374,7 @@ class Friends(Feature[FriendOptions]):
             user.session.charge(self.world, sizeOf(contacts.variables))
             if user.key in self._online:
                 self.remember(user.key, contacts)
-            self._tellWatchers(Person(user.key, user.name), contacts, isOnline=user.isLoggedIn, isPresence=False)
+            self._announce(user, contacts, isOnline=user.isLoggedIn, isPresence=False)
 
 
 def _join(one: Person, other: Person, own: Contacts, theirs: Contacts) -> None:

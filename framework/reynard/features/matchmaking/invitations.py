@@ -1,8 +1,10 @@
-"""Invitations to a room, which stand in for its password."""
+"""Invitations to a room, which stand in for its password.
 
-import itertools
-from collections.abc import Iterator
-from typing import Any
+An invitation lives on its room's node. The recipient's node, which may be the same, remembers what they were told.
+"""
+
+from functools import partial
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -12,7 +14,7 @@ from ...core.messages.descriptions import describeRoom, describeUser
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ..feature import Feature, FeatureZone, answers, tell
-from ..friends.feature import Friends
+from ..nodes import Move, UserSummary, remote
 from . import requests
 from .options import MatchOptions
 
@@ -23,9 +25,12 @@ class Invitation:
     sender: User
     recipient: User
     room: Room
-    isDelivered: bool
-    """False if the recipient has blocked the sender. It then expires unseen, so that the sender cannot tell."""
     expiry: Cancellable
+
+
+class _Received(NamedTuple):
+    node: str
+    shape: dict[str, Any]
     deadline: float
 
 
@@ -34,9 +39,11 @@ class Invitations(Feature[MatchOptions]):
 
     def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
-        self._ids: Iterator[int] = itertools.count(1)
+        self._nodes, self._ids = zone.otherNodes, zone.otherNodes.numbers()
         self._of: dict[int, dict[int, Invitation]] = {}
-        """Those that each user has sent or received, by the user's id."""
+        """Those to this node's rooms, by the id of their sender and by that of their recipient."""
+        self._received: dict[int, dict[int, _Received]] = {}
+        """What this node's users have been told, by the user's id."""
 
     def close(self) -> None:
         while self._of:
@@ -47,12 +54,13 @@ class Invitations(Feature[MatchOptions]):
             for each in list(self._of.get(event.user.id, {}).values()):
                 if not isinstance(event, events.UserExit) or (each.sender, each.room) == (event.user, event.room):
                     self._end(each, "cancelled")
+        if isinstance(event, events.UserLost | events.LogOut):
+            for id, (node, _, _) in self._received.pop(event.user.id, {}).items():
+                self._nodes.tell(node, self._decline, UserSummary.of(event.user, self._nodes.id), id, "cancelled")
 
     def send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
-        self.zone.rooms.checkPresent(recipient)
-        return self._send(sender, recipient, room)
-
-    def _send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
+        if (node := self._nodes.nodeOf(recipient)) == self._nodes.id:
+            self.zone.rooms.checkPresent(recipient)
         self.zone.rooms.checkInside(sender, room)
         if recipient in room:
             raise Refusal("alreadyInRoom", f"{recipient.name} is in {room.name} already.")
@@ -61,76 +69,111 @@ class Invitations(Feature[MatchOptions]):
             raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
         if len(sent) >= self.world.limits.maxInvitations:
             raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
-        friends, seconds, id = self.zone.features.get(Friends), self.options.invitationLifetime, next(self._ids)
-        isDelivered = friends is None or not friends.hasBlocked(recipient, sender)
+        seconds, id = self.options.invitationLifetime, next(self._ids)
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
-        invitation = Invitation(
-            id, sender, recipient, room, isDelivered, expiry, self.world.clock.monotonic() + seconds
-        )
+        invitation = Invitation(id, sender, recipient, room, expiry)
         for user in (sender, recipient):
             self._of.setdefault(user.id, {})[id] = invitation
-        shape = _describe(invitation, seconds)
-        if isDelivered:
-            self._deliver(invitation, shape)
+        shape = {"id": id, "user": describeUser(sender), "room": describeRoom(room), "seconds": seconds}
+        self._nodes.tell(node, self._invited, recipient.id, UserSummary.of(sender, self._nodes.id), shape)
         return shape
 
+    @remote("SharedInvitations.invited")
+    def _invited(self, recipientId: int, sender: UserSummary, shape: dict[str, Any]) -> None:
+        """One from somebody who is blocked expires unseen, so that the sender cannot tell."""
+        if (user := self.zone.public.findUser(recipientId)) is None:
+            # They have left, or are moving, which ends every invitation.
+            self._nodes.tell(
+                sender.node, self._decline, UserSummary(self._nodes.id, recipientId), shape["id"], "cancelled"
+            )
+        elif not self.zone.features.hasBlocked(user.key, sender.key):
+            deadline = self.world.clock.monotonic() + shape["seconds"]
+            self._received.setdefault(user.id, {})[shape["id"]] = _Received(sender.node, shape, deadline)
+            if sender.node != self._nodes.id:
+                # In case that node never says so.
+                self.world.clock.callLater(shape["seconds"] + 1, self._ended, user.id, shape["id"], "expired")
+            tell(user, "invitation", shape)
+
     def remind(self, user: User) -> None:
-        for each in self._of.get(user.id, {}).values():
-            if each.recipient.id == user.id and each.isDelivered:
-                tell(user, "invitation", _describe(each, each.deadline - self.world.clock.monotonic()))
-
-    def _deliver(self, invitation: Invitation, shape: dict[str, Any]) -> None:
-        tell(invitation.recipient, "invitation", shape)
-
-    def _tellEnd(self, user: User, id: int, outcome: str) -> None:
-        tell(user, "invitationEnded", {"id": id, "outcome": outcome})
+        for _, shape, deadline in self._received.get(user.id, {}).values():
+            if (room := self.zone.public.findRoom(shape["room"]["id"])) is not None:
+                shape = shape | {"room": describeRoom(room)}
+            tell(user, "invitation", shape | {"seconds": max(0, deadline - self.world.clock.monotonic())})
 
     def _end(self, invitation: Invitation, outcome: str) -> None:
+        id, recipient = invitation.id, invitation.recipient
         invitation.expiry.cancel()
-        for user in (invitation.sender, invitation.recipient):
-            del self._of[user.id][invitation.id]
+        for user in (invitation.sender, recipient):
+            del self._of[user.id][id]
             if not self._of[user.id]:
                 del self._of[user.id]
-            if user is invitation.sender or invitation.isDelivered:
-                self._tellEnd(user, invitation.id, outcome)
+        tell(invitation.sender, "invitationEnded", {"id": id, "outcome": outcome})
+        self._nodes.tell(self._nodes.nodeOf(recipient), self._ended, recipient.id, id, outcome)
 
-    def _received(self, user: User, id: int) -> Invitation:
-        invitation = self._of.get(user.id, {}).get(id)
-        if invitation is None or invitation.recipient.id != user.id or not invitation.isDelivered:
-            raise Refusal("noSuchInvitation", "That invitation has ended.")
+    @remote("SharedInvitations.ended")
+    def _ended(self, recipientId: int, id: int, outcome: str) -> None:
+        if self._received.get(recipientId, {}).pop(id, None) is not None:
+            tell(self.zone.public.findUser(recipientId), "invitationEnded", {"id": id, "outcome": outcome})
+
+    def _find(self, recipientId: int, id: int) -> Invitation:
+        invitation = self._of.get(recipientId, {}).get(id)
+        if invitation is None or invitation.recipient.id != recipientId:
+            raise _noSuchInvitation()
         return invitation
 
-    def checkStillValid(self, invitation: Invitation, recipient: User) -> None:
+    def _checkStillValid(self, invitation: Invitation, recipient: User) -> None:
         """Only those who run a room can invite past its lock, or past a kick."""
-        checkInviter(invitation.sender, invitation.room)
+        _checkInviter(invitation.sender, invitation.room)
         if not invitation.room.isRunBy(invitation.sender):
             self.zone.rooms.kicks.check(recipient, invitation.room)
 
     @answers(requests.Invite)
     async def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
         room, recipient = self.zone.rooms.joined(user, request.room), await self.locateUser(request.name)
-        checkInviter(user, room)
+        _checkInviter(user, room)
         self.zone.features.checkSpeech(user)
         return self.send(user, recipient, room)
 
     @answers(requests.AnswerInvitation)
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
-        invitation = self._received(user, request.id)
-        room = invitation.room
-        if request.accept:
-            self.zone.checkSeating(room)
-            await self.zone.vetJoin(user, room, request.asSpectator)
-            self.checkStillValid(self._received(user, request.id), user)
-            self.zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator)
-        self._end(invitation, "accepted" if request.accept else "declined")
-        return describeRoom(room) if request.accept else None
+        zone, nodes, id = self.zone, self._nodes, request.id
+        if id not in self._received.get(user.id, ()):
+            raise _noSuchInvitation()
+        (node, shape, _), summary = self._received[user.id][id], UserSummary.of(user, nodes.id)
+        if not request.accept:
+            await nodes.ask(node, self._decline, summary, id, "declined")
+            return None
+        if node != nodes.id:
+            hold = partial(nodes.ask, node, self._holdSeat, summary, dict(user.variables), id, request.asSpectator)
+            return await zone.moves.toHeldSeat(user, Move(node, shape["room"]["id"], user.room, isAsked=True), hold)
+        room = self._find(user.id, id).room
+        await zone.vetJoin(user, room, request.asSpectator)
+        self._checkStillValid(invitation := self._find(user.id, id), user)
+        zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator, asker="invited")
+        self._end(invitation, "accepted")
+        return describeRoom(room)
+
+    @remote("SharedInvitations.turnDown")
+    def _decline(self, summary: UserSummary, id: int, outcome: str) -> None:
+        self._end(self._find(summary.id, id), outcome)
+
+    @remote("SharedInvitations.accept")
+    async def _holdSeat(
+        self, summary: UserSummary, variables: dict[str, Any], id: int, asSpectator: bool
+    ) -> dict[str, Any]:
+        invitation, user = self._find(summary.id, id), self.zone.remoteUsers.proxyFor(summary)
+        user.variables, room = variables, invitation.room
+        self._checkStillValid(invitation, user)
+        description = await self.zone.moves.holdSeat(user, room, room.password, asSpectator, "invited")
+        if id in self._of.get(user.id, ()):
+            self._end(invitation, "accepted")
+        return description
 
 
-def _describe(invitation: Invitation, seconds: float) -> dict[str, Any]:
-    sender, room = describeUser(invitation.sender), describeRoom(invitation.room)
-    return {"id": invitation.id, "user": sender, "room": room, "seconds": seconds}
+def _noSuchInvitation() -> Refusal:
+    return Refusal("noSuchInvitation", "That invitation has ended.")
 
 
-def checkInviter(sender: User, room: Room) -> None:
+def _checkInviter(sender: User, room: Room) -> None:
     if room.isLocked and not room.isRunBy(sender):
         raise Refusal("roomLocked", f"{room.name} is locked, so only its owner can invite.")

@@ -34,15 +34,4 @@ def _prepare(matchmaking: MatchSection, planner: ZonePlanner) -> MatchSection:
     return attrs.evolve(matchmaking, games=games)
 
 
-def _clusterParts() -> list[type]:
-    # Imported late, so that a single server does not load the cluster.
-    from .cluster.invitations import ClusterInvitations
-    from .cluster.queues import ClusterQueues
-    from .cluster.quick import ClusterQuickJoins
-
-    return [ClusterInvitations, ClusterQueues, ClusterQuickJoins]
-
-
-plugin = FeaturePlugin(
-    options=MatchSection, parts=[QuickJoins, Queues, Invitations, Owners], prepare=_prepare, clusterParts=_clusterParts
-)
+plugin = FeaturePlugin(options=MatchSection, parts=[QuickJoins, Queues, Invitations, Owners], prepare=_prepare)

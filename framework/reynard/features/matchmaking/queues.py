@@ -1,67 +1,32 @@
 """A queue for each game, which brings together players of similar rating, and allows a wider gap as they wait."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Iterator
+import math
+import zlib
+from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple, Protocol, TypeVar
 
 from ...core import events
 from ...core.clock import Cancellable
 from ...core.limits.work import currentPayer
-from ...core.model import User
+from ...core.messages.notices import Failure
+from ...core.model import User, deliver
 from ...core.refusal import Refusal
 from ..feature import Feature, FeatureZone, answers, tell
 from ..friends.feature import Friends
+from ..nodes import Move, remote
 from ..ratings.feature import Ratings
 from . import requests
-from .options import GameOptions, MatchOptions
+from .groups import Offer, Waiter, formGroups
+from .matchmaker import ROUND_SECONDS, Matchmaker
+from .options import MatchOptions
 from .quick import openGame
 
 log = logging.getLogger("reynard.server")
 
-ROUND_SECONDS = 1
 # Making a room takes a while, and running games must not wait for thousands.
 _ROOMS_PER_BATCH = 20
-_MAX_FORMING = 10
-
-
-class Waiter(NamedTuple):
-    user: User
-    game: str
-    rating: float
-    since: float
-
-
-class _Rated(Protocol):
-    @property
-    def rating(self) -> float: ...
-
-    @property
-    def since(self) -> float: ...
-
-
-Rated = TypeVar("Rated", bound=_Rated)
-
-
-def formGroups(
-    waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool] = lambda *_: False
-) -> Iterator[list[Rated]]:
-    """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
-    # The latest comes first. There is more than one only where a block keeps two players apart.
-    forming: deque[list[Rated]] = deque(maxlen=_MAX_FORMING)
-    for waiter in sorted(waiters, key=lambda waiter: waiter.rating):
-        group = next((group for group in forming if not any(eitherBlocks(waiter, each) for each in group)), None)
-        if group is None:
-            forming.appendleft(group := [])
-        group.append(waiter)
-        if len(group) == game.players:
-            shortestWait = now - max(each.since for each in group)
-            if waiter.rating - group[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
-                forming.remove(group)
-                yield group
-            else:
-                del group[0]
+_MAX_OFFERED = 2000
 
 
 def _isPlaying(user: User) -> bool:
@@ -75,6 +40,9 @@ class Queues(Feature[MatchOptions]):
         super().__init__(zone, options)
         self._waiting: dict[User, Waiter] = {}
         self._next: Cancellable | None = None
+        self._matchmaker = Matchmaker(zone, self._reserve, self._openMatch, self._release)
+        self._reserved: dict[int, tuple[str, float]] = {}
+        """The group that a matchmaker is putting together with each of these users, and until when they are kept."""
 
     async def load(self) -> None:
         for waiter in [each for each in self._waiting.values() if each.game not in self.options.games]:
@@ -95,9 +63,6 @@ class Queues(Feature[MatchOptions]):
     def loggedInAgain(self, user: User) -> None:
         self.leave(user, "left")
 
-    def gameOf(self, user: User) -> str | None:
-        return self._waiting[user].game if user in self._waiting else None
-
     def placeOf(self, user: User) -> tuple[str, float, float] | None:
         """As `add` takes it."""
         waiter = self._waiting.get(user)
@@ -114,7 +79,7 @@ class Queues(Feature[MatchOptions]):
         self.add(user, game, rating)
 
     def add(self, user: User, game: str, rating: float, waited: float = 0) -> None:
-        if self.gameOf(user) != game:
+        if user not in self._waiting or self._waiting[user].game != game:
             self._waiting.pop(user, None)
             self._waiting[user] = Waiter(user, game, rating, self.world.clock.monotonic() - waited)
         if self._next is None:
@@ -125,16 +90,12 @@ class Queues(Feature[MatchOptions]):
             tell(user, "queueLeft", {"game": waiter.game, "reason": reason})
 
     def _isFree(self, waiter: Waiter) -> bool:
-        return not (waiter.user.isAway or _isPlaying(waiter.user))
+        _, until = self._reserved.get(waiter.user.id, (None, -math.inf))
+        return not (waiter.user.isAway or _isPlaying(waiter.user)) and until < self.world.clock.monotonic()
 
     def _eitherBlocks(self, one: Waiter, other: Waiter) -> bool:
-        friends = self.zone.features.get(Friends)
-        return friends is not None and (
-            friends.hasBlocked(one.user, other.user) or friends.hasBlocked(other.user, one.user)
-        )
-
-    def _roundEnded(self) -> None:
-        """Those who are still waiting have found no group on this node."""
+        hasBlocked = self.zone.features.hasBlocked
+        return hasBlocked(one.user.key, other.user.key) or hasBlocked(other.user.key, one.user.key)
 
     def _round(self) -> None:
         # The work of making rooms must not be charged to the client whose request started the timer.
@@ -154,24 +115,31 @@ class Queues(Feature[MatchOptions]):
             self._next = self.world.clock.callLater(0, self._seatSome, groups)
         else:
             self._next = self.world.clock.callLater(ROUND_SECONDS, self._round) if self._waiting else None
-            self._roundEnded()
+            self._offerTheRest()
         for group in batch:
             if all(self._waiting.get(each.user) is each and self._isFree(each) for each in group):
                 self._seat(group)
 
     def _seat(self, group: list[Waiter]) -> None:
+        group.sort(key=lambda waiter: waiter.since)
         try:
-            room = openGame(self.zone, self.options, group[0].game)
+            room = self.zone.rooms.find(self._openMatch(group[0].game, [waiter.user.key for waiter in group]))
         except Exception as error:
             log.error("No room could be made for %r: %s", group[0].game, error)
             for waiter in group:
                 self.leave(waiter.user, error.code if isinstance(error, Refusal) else "internalError")
             return
-        for waiter in sorted(group, key=lambda waiter: waiter.since):
+        for waiter in group:
             self.leave(waiter.user, "matched")
-            # So that no stranger is put in the place of a player who leaves.
-            self.zone.rooms.reserve(room, waiter.user.key)
             self.zone.rooms.join(waiter.user, room)
+
+    @remote("SharedQueues.openMatch")
+    def _openMatch(self, game: str, keys: list[str]) -> int:
+        room = openGame(self.zone, self.options, game)
+        for key in keys:
+            # So that no stranger is put in the place of a player who leaves.
+            self.zone.rooms.reserve(room, key)
+        return room.id
 
     @answers(requests.EnterQueue)
     async def _enterQueue(self, user: User, request: requests.EnterQueue) -> None:
@@ -180,3 +148,67 @@ class Queues(Feature[MatchOptions]):
     @answers(requests.LeaveQueue)
     def _leaveQueue(self, user: User, request: requests.LeaveQueue) -> None:
         self.leave(user, "left")
+
+    # The rest is for players who have found no group on this node. `matchmaker.py` has the other end.
+
+    def _canGo(self, waiter: Waiter) -> bool:
+        return self._isFree(waiter) and self.zone.moves.isFreeToGo(waiter.user, waiter.user.room)
+
+    def _offerTheRest(self) -> None:
+        now, nodes, friends = self.world.clock.monotonic(), self.zone.otherNodes, self.zone.features.get(Friends)
+        self._reserved = {id: (group, until) for id, (group, until) in self._reserved.items() if until > now}
+        for game in {waiter.game for waiter in self._waiting.values()} if nodes.ready() else ():
+            left = (each for each in self._waiting.values() if each.game == game and self._canGo(each))
+            # With the time waited, since the nodes' clocks may differ.
+            offers = [
+                (user.id, user.key, rating, now - since, friends.blockedBy(user) if friends else [])
+                for user, _, rating, since in islice(left, _MAX_OFFERED)
+            ]
+            matchmaker = max(
+                (nodes.id, *nodes.ready()), key=lambda node: zlib.crc32(f"{self.zone.name}/{game}/{node}".encode())
+            )
+            nodes.tell(matchmaker, self._offered, nodes.id, game, offers)
+
+    @remote("SharedQueues.offer")
+    def _offered(self, node: str, game: str, waiters: list[tuple[int, str, float, float, list[str]]]) -> None:
+        if game in self.options.games and self.zone.features.get(Queues) is self:
+            now = self.world.clock.monotonic()
+            offers = [
+                Offer(node, id, key, rating, now - waited, frozenset(blocked))
+                for id, key, rating, waited, blocked in waiters
+            ]
+            self._matchmaker.consider(node, game, self.options.games[game], offers)
+
+    def _waitersAmong(self, userIds: list[int]) -> list[Waiter]:
+        users = filter(None, map(self.zone.public.findUser, userIds))
+        return [self._waiting[user] for user in users if user in self._waiting]
+
+    @remote("SharedQueues.pledge")
+    def _reserve(self, group: str, game: str, userIds: list[int]) -> bool:
+        waiters = [each for each in self._waitersAmong(userIds) if each.game == game and self._canGo(each)]
+        if len(waiters) < len(userIds):
+            raise Refusal("noSuchUser", "They are no longer waiting.")
+        self._reserved |= dict.fromkeys(
+            userIds, (group, self.world.clock.monotonic() + 3 * self.zone.otherNodes.requestTimeout)
+        )
+        return True
+
+    @remote("SharedQueues.redeem")
+    def _release(self, group: str, userIds: list[int], match: tuple[str, int] | None) -> None:
+        """Without a match, they go on waiting."""
+        for waiter in self._waitersAmong(userIds):
+            if self._reserved.get(waiter.user.id, (None,))[0] != group:
+                continue
+            del self._reserved[waiter.user.id]
+            if match is not None:
+                self.leave(waiter.user, "matched")
+                self.zone.runtime.startTask(self._send(waiter.user, *match))
+
+    async def _send(self, user: User, node: str, roomId: int) -> None:
+        try:
+            if node == self.zone.otherNodes.id:
+                self.zone.rooms.join(user, self.zone.rooms.find(roomId))
+            else:
+                await self.zone.moves.toRoom(user, Move(node, roomId, user.room), "server")
+        except Refusal as refusal:
+            deliver(Failure(None, refusal.code, refusal.message), (user,))

@@ -1,18 +1,25 @@
 """Join-or-create. It is one step, so any number of requests at once fill each room before they make the next."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from ...core.data.codec import encode
 from ...core.data.values import isSame, merged
+from ...core.listing import RoomQuery
 from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...core.requests import CreateRoom, Request
 from ...core.roomoptions import Claim
 from ..feature import Feature, FeatureZone, answers
+from ..nodes import Move
 from ..variables.feature import Variables
 from . import requests
 from .options import MatchOptions
+
+_CANDIDATES = 10
+_JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword")
 
 
 def openGame(zone: FeatureZone, options: MatchOptions, game: str) -> Room:
@@ -39,12 +46,12 @@ class QuickJoins(Feature[MatchOptions]):
             raise Refusal("notAllowed", "This zone has no variables.")
         if where and variables is not None:
             merged({}, where, self.world.limits)
-            room = next(iter(variables.find(where, game, hasSpace=True, after=0, limit=1)), None)
+            room = next(iter(variables.find(RoomQuery(where, game, hasSpace=True, limit=1))), None)
         else:
             room = self.zone.public.firstFreeRoom(game)
         if room is not None and user not in room and kicks.secondsLeft(user, room):
             others = (
-                variables.find(where, game, hasSpace=True, after=room.id, limit=self.world.limits.maxRooms)
+                variables.find(RoomQuery(where, game, hasSpace=True, limit=self.world.limits.maxRooms, after=room.id))
                 if where and variables is not None
                 else self.zone.rooms.index.inOrder(game, onlyOpen=True)
             )
@@ -64,7 +71,7 @@ class QuickJoins(Feature[MatchOptions]):
             zone.rooms.join(user, room, asker="matchmaking")
         return room
 
-    def checkChoices(self, request: requests.QuickJoin) -> None:
+    def _checkChoices(self, request: requests.QuickJoin) -> None:
         """They become the server's variables, which an extension will trust."""
         choices = self.options.game(request.game).choices
         for name, value in request.where.items():
@@ -73,5 +80,45 @@ class QuickJoins(Feature[MatchOptions]):
 
     @answers(requests.QuickJoin)
     async def _quickJoin(self, user: User, request: requests.QuickJoin) -> dict[str, Any]:
-        self.checkChoices(request)
-        return describeRoom(self.seat(user, request.game, request.where))
+        zone, game, where = self.zone, request.game, request.where
+
+        def isServedHere() -> bool:
+            mayMove = zone.otherNodes.ready() and zone.moves.isFreeToGo(user, user.room)
+            return not mayMove or self.find(user, game, where) is not None
+
+        async def find() -> dict[str, Any] | None:
+            return (
+                describeRoom(self.seat(user, game, where))
+                if isServedHere()
+                else await self._joinElsewhere(user, request)
+            )
+
+        async def make() -> dict[str, Any]:
+            joined = describeRoom(room := self.seat(user, game, where))
+            await zone.remoteRooms.publishNow(room)
+            return joined
+
+        self._checkChoices(request)
+        if isServedHere():
+            return describeRoom(self.seat(user, game, where))
+        # One node at a time may make a room of a kind, so that players are not left apart.
+        kind = hashlib.blake2b(encode((game, sorted(where.items()))), digest_size=12).hexdigest()
+        return await zone.otherNodes.findOrMake(kind, find, make)
+
+    async def _joinElsewhere(self, user: User, request: requests.QuickJoin) -> dict[str, Any] | None:
+        zone = self.zone
+        after: int | None = 0
+        while after is not None:
+            rooms, after = await zone.remoteRooms.search(
+                RoomQuery(request.where, request.game, True, _CANDIDATES, after)
+            )
+            for room in rooms:
+                try:
+                    if (node := zone.otherNodes.nodeOf(room)) in zone.otherNodes.ready():
+                        return await zone.moves.toRoom(
+                            user, Move(node, room.id, user.room, isAsked=True), "matchmaking"
+                        )
+                except Refusal as refusal:
+                    if refusal.code not in _JUST_TAKEN:
+                        raise
+        return None

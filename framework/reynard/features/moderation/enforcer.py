@@ -55,7 +55,7 @@ class Enforcer(Feature[None]):
             self._expelBanned()
 
     def handleEvent(self, event: events.Event) -> None:
-        if isinstance(event, events.UserLost | events.LogOut) and not self.zone.otherNodes.isMovingAway(event.user):
+        if isinstance(event, events.UserLost | events.LogOut) and not self.zone.remoteUsers.isMovingAway(event.user):
             self._forgetGuest(event.user.key)
 
     async def neverArrived(self, user: User) -> None:

@@ -10,6 +10,7 @@ import attrs
 
 from ...core import events
 from ...core.data.values import isSame, merged
+from ...core.listing import RoomQuery, merge
 from ...core.messages.chat import checkObject
 from ...core.messages.descriptions import describeRoom, describeUser
 from ...core.messages.notices import CoreEvent
@@ -104,6 +105,7 @@ class Variables(Feature[VariableOptions]):
         if changed:
             deliver(CoreEvent("roomVariables", room.id, {"changes": changed}), room.seats)
         if changed or room.claims != oldClaims:
+            self.zone.rooms.listing.touched(room)
             self.zone.publish(events.RoomVariablesChanged(room, dict(changed)))
 
     def _entries(self, room: Room) -> Iterator[tuple[dict[Any, list[Room]], Hashable]]:
@@ -130,26 +132,19 @@ class Variables(Feature[VariableOptions]):
                 del index[key]
         self._secretRooms.discard(room)
 
-    def find(
-        self,
-        where: Mapping[str, Any],
-        group: str | None,
-        hasSpace: bool,
-        after: int,
-        limit: int,
-        seeker: User | None = None,
-    ) -> list[Room]:
-        """The oldest first. `seeker` is a client, who pays for the search and finds only what they may see."""
+    def find(self, query: RoomQuery) -> list[Room]:
+        """Among this node's rooms, the oldest first."""
+        where, after, seeker = query.where, query.after, query.seeker
         if not 1 <= len(where) <= self.world.limits.maxVariables:
             raise Refusal("badRequest", f"`where` takes from 1 to {self.world.limits.maxVariables} variables.")
         if not all(isinstance(value, str | int | float) for value in where.values()):
             raise Refusal("badRequest", "Rooms are found by strings, numbers and booleans.")
-        terms, limit = [_term(*pair) for pair in where.items()], max(limit, 0)
+        terms = [_term(*pair) for pair in where.items()]
 
         def fits(room: Room) -> bool:
             return (
-                group in (None, room.group)
-                and (room.isOpen or not hasSpace)
+                query.group in (None, room.group)
+                and (room.isOpen or not query.hasSpace)
                 and all(_term(term[0], room.variables.get(term[0])) == term for term in terms)
             )
 
@@ -160,9 +155,9 @@ class Variables(Feature[VariableOptions]):
         if seeker is not None:
             secret = sorted(self._secretRooms & {*seeker.rooms, *self.zone.rooms.ownedBy(seeker)}, key=_idOf)
         candidates = heapq.merge(_above(public, after), _above(secret, after), key=_idOf)
-        found = list(islice(filter(fits, candidates), limit))
+        found = list(islice(filter(fits, candidates), query.limit))
         if seeker is not None:
-            end = bisect.bisect_right(public, found[-1].id, key=_idOf) if len(found) == limit else len(public)
+            end = bisect.bisect_right(public, found[-1].id, key=_idOf) if len(found) == query.limit else len(public)
             looked = end - bisect.bisect_right(public, after, key=_idOf) + len(secret)
             seeker.session.charge(self.world, looked * len(terms) * _BYTES_PER_ROOM)
         return found
@@ -171,10 +166,12 @@ class Variables(Feature[VariableOptions]):
     async def _findRooms(self, user: User, request: requests.FindRooms) -> dict[str, Any]:
         user.session.checkCredit(self.world)
         size = self.zone.rooms.listing.sizeFor(request.limit)
-        rooms = self.find(request.where, request.group, request.hasSpace, request.after or 0, size + 1, user)
-        page = [describeFound(room) for room in rooms[:size]]
-        self.zone.rooms.listing.chargeForPage(user, len(page))
-        return {"rooms": page, "next": page[-1]["id"] if len(rooms) > size else None}
+        query = RoomQuery(request.where, request.group, request.hasSpace, size + 1, request.after or 0, user)
+        rooms, next = merge(self.find(query), await self.zone.remoteRooms.search(query), size)
+        self.zone.rooms.listing.chargeForPage(user, len(rooms))
+        # A room may have closed or got a password while the other nodes were asked.
+        shown = [room for room in rooms if not room.isDestroyed and room.showsVariablesTo(user)]
+        return {"rooms": [{**describeRoom(room), "variables": room.variables} for room in shown], "next": next}
 
     @answers(requests.SetUserVariables)
     def _setUserVariables(self, user: User, request: requests.SetUserVariables) -> None:
@@ -214,10 +211,6 @@ class Variables(Feature[VariableOptions]):
         sent = features.filtered(request.object) if room.playerId(user) else features.screened(user, request.object)
         deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": sent}), recipients)
         self.zone.features.idle.acted(user, room)
-
-
-def describeFound(room: Room) -> dict[str, Any]:
-    return {**describeRoom(room), "variables": room.variables}
 
 
 def _idOf(room: Room) -> int:

@@ -1,4 +1,4 @@
-"""The durable rooms of one zone, in a store that several nodes share.
+"""Which node owns each durable room of one zone, in a store that they share.
 
 Beside each record lies a mark, `owner/NODE/KEY`. Only that node writes the record, and the store refuses a node that
 has lost its lease. A mark whose node has gone is an orphan: whoever first replaces it with their own has the room.
@@ -10,9 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...core.refusal import Refusal
-from ...durability.repository import OWNERS, RoomRepository
-from ...interfaces import Changes
-from ...runtime.services import Runtime
+from ...durability.repository import OWNERS, RoomWriter, namespaceOf
+from ...interfaces import Changes, IStore
 from ..membership.node import Node
 
 _NOBODY = "-"
@@ -24,10 +23,9 @@ class Mark(NamedTuple):
     version: int
 
 
-class ClusterRoomRepository(RoomRepository):
-    def __init__(self, runtime: Runtime, zoneName: str, node: Node) -> None:
-        super().__init__(runtime, zoneName)
-        self._node = node
+class RoomOwners(RoomWriter):
+    def __init__(self, node: Node, zoneName: str) -> None:
+        self._node, self._store, self._namespace = node, node.store, namespaceOf(zoneName)
         self.storedAs: dict[str, str] = {}
         """Each node has a record of its own for a configured room. It keeps its key when it passes to another."""
         # The commit that has written each of this node's marks.
@@ -35,20 +33,22 @@ class ClusterRoomRepository(RoomRepository):
         # Marks of this node whose rooms are not open, as after a reload that added the zone and then failed.
         self._mayHaveStrays = node.me.state != "starting"
 
-    def _storedKey(self, key: str) -> str:
+    def storedKey(self, key: str) -> str:
         return self.storedAs.get(key) or (f"{key}\n{self._node.id}" if key.startswith("configured/") else key)
 
     def _markOf(self, stored: str) -> str:
         return f"{OWNERS}{self._node.id}/{stored}"
 
-    def _commit(self, writes: Mapping[str, bytes | None], also: Changes | None = None) -> "asyncio.Future[int]":
-        stored = {self._storedKey(key): value for key, value in writes.items()}
+    def commit(
+        self, store: IStore, namespace: str, writes: Mapping[str, bytes | None], also: Changes | None
+    ) -> "asyncio.Future[int]":
+        stored = {self.storedKey(key): value for key, value in writes.items()}
         unmarked = [key for key, value in stored.items() if value is None or not _hasSucceeded(self._marked.get(key))]
         marks = {self._markOf(key): None if stored[key] is None else b"" for key in unmarked}
         if also is None:
-            commit = self._node.store.commitOwn(self._namespace, stored | marks)
+            commit = self._store.commitOwn(self._namespace, stored | marks)
         else:
-            commit = self._node.store.commit(self._namespace, {}, stored | marks, also)
+            commit = self._store.commit(self._namespace, {}, stored | marks, also)
         for key in unmarked:
             if stored[key] is None:
                 self._marked.pop(key, None)
@@ -57,25 +57,25 @@ class ClusterRoomRepository(RoomRepository):
         return commit
 
     async def readStored(self, keys: Collection[str]) -> dict[str, bytes]:
-        found = await asyncio.gather(*[self._runtime.store.read(self._namespace, key) for key in keys])
+        found = await asyncio.gather(*[self._store.read(self._namespace, key) for key in keys])
         return {key: each[0] for key, each in zip(keys, found, strict=True) if each is not None}
 
     async def isSurveyed(self) -> bool:
         """Whether every record has a mark. A single server writes none, and deletes this sign with the rest."""
-        return await self._runtime.store.read(self._namespace, OWNERS) is not None
+        return await self._store.read(self._namespace, OWNERS) is not None
 
     async def markAsOrphans(self, keys: Collection[str], outdated: Collection[str]) -> None:
         marks: dict[str, bytes | None] = {**dict.fromkeys(outdated), OWNERS: b""}
         try:
             marks |= {f"{OWNERS}{_NOBODY}/{key}": b"" for key in keys}
-            await self._runtime.store.commit(self._namespace, {OWNERS: 0}, marks)
+            await self._store.commit(self._namespace, {OWNERS: 0}, marks)
         except Refusal as refusal:
             if refusal.code != "conflict":
                 raise
 
     async def orphans(self) -> dict[str, Mark]:
         """By the key of their record. It skips from one node's marks to the next's, and reads no living node's."""
-        store, nodes, after = self._node.store, [], OWNERS
+        store, nodes, after = self._store, [], OWNERS
         while first := await store.scan(self._namespace, OWNERS, after, 1):
             nodes.append(first[0][0].split("/")[1])
             after = f"{OWNERS}{nodes[-1]}0"
@@ -95,18 +95,18 @@ class ClusterRoomRepository(RoomRepository):
         # If this fails, the mark stays until the node goes.
         with suppress(Refusal):
             writes = {self._markOf(stored): None, f"{OWNERS}{_NOBODY}/{stored}": b""}
-            await self._node.store.commit(self._namespace, {}, writes)
+            await self._store.commit(self._namespace, {}, writes)
             self._marked.pop(stored, None)
 
     async def hasConfigured(self, nodes: Collection[str]) -> bool:
         """Whether one of these nodes has the record of a configured room."""
-        scans = (self._node.store.scan(self._namespace, f"{OWNERS}{node}/configured/", None, 1) for node in nodes)
+        scans = (self._store.scan(self._namespace, f"{OWNERS}{node}/configured/", None, 1) for node in nodes)
         return any(await asyncio.gather(*scans))
 
     async def claim(self, marks: Mapping[str, Mark]) -> bool:
         """All or none."""
         writes: dict[str, bytes | None] = {mark.key: None for mark in marks.values()}
-        commit = self._node.store.commit(
+        commit = self._store.commit(
             self._namespace, dict(marks.values()), writes | {self._markOf(key): b"" for key in marks}
         )
         try:

@@ -1,1 +1,0 @@
-"""Matchmaking across the nodes of a cluster."""
