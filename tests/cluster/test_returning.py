@@ -40,15 +40,13 @@ async def test_a_second_login_replaces_the_first_if_its_node_is_too_old_to_keep_
     assert (await eventually(lambda: first.closeReason)).code == "replaced"
 
 
+@pytest.mark.parametrize("way", ["direct", "group", "call"])
 @running
-async def test_a_handler_that_catches_the_refusal_of_reach_room_keeps_its_user(cluster):
+async def test_a_handler_catches_the_refusals_of_reach_room_but_not_the_move(cluster, way):
     ada, host = [await cluster.login(node, "town") for node in cluster.nodes]
-    [den] = await host.call("open", {"name": "Den"})
-    here = cluster.nodes[0].process.pid
-    assert await refusalOf(ada.call("reachOrStay", {"room": den, "refuses": True})) == "staying"
-    for _ in range(2):
-        assert await ada.call("reachOrStay", {"room": den, "refuses": False}) == here
-    assert await ada.call("reach", {"room": den}) == cluster.nodes[1].process.pid
+    [den] = await host.call("open", {"name": f"Den {way}"})
+    assert await refusalOf(ada.call("reachGuarded", {"room": 2**40, "way": way})) == "caught"
+    assert await ada.call("reachGuarded", {"room": den, "way": way}) == cluster.nodes[1].process.pid
 
 
 @running

@@ -8,10 +8,9 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..core.model import User
 from ..core.refusal import Refusal
-
-# sys.exit() in a game must not stop the server, nor a stray cancellation hold a room for ever.
-HANDLER_FAILURES = (Exception, SystemExit, asyncio.CancelledError)
+from ..features.nodes import Move
 
 # The folders whose code imports and calls a game's.
 _CALLERS = ("durability", "extension", "loading", "runtime")
@@ -19,6 +18,26 @@ _CALLERS = ("durability", "extension", "loading", "runtime")
 
 class ExtensionError(Exception):
     """An extension cannot be loaded or started. The message says why, for its author or the admin."""
+
+
+class Redirect(Refusal):
+    """The outcome of a request that is to run again on another node. No extension is ever given one."""
+
+    def __init__(self, user: User, move: Move) -> None:
+        super().__init__("roomElsewhere", "That room is on another node.")
+        self.user, self.move = user, move
+
+
+class HandlerEnded(BaseException):
+    """Unwinds the handler of a request that is redirected. Like a cancellation, it passes `except Exception`."""
+
+    def __init__(self, redirect: Redirect) -> None:
+        super().__init__()
+        self.redirect = redirect
+
+
+# sys.exit() in a game must not stop the server, nor a stray cancellation hold a room for ever.
+HANDLER_FAILURES = (Exception, SystemExit, asyncio.CancelledError, HandlerEnded, BaseExceptionGroup)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

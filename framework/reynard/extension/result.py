@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.refusal import Refusal
+from .errors import HandlerEnded, Redirect
 
 
 class Answer(asyncio.Future[Any]):
@@ -27,6 +28,7 @@ class Answer(asyncio.Future[Any]):
         if refusal is None:
             self.set_result(result)
         else:
-            self.set_exception(refusal)
+            # The handler that waits for a redirected call ends with it.
+            self.set_exception(HandlerEnded(refusal) if isinstance(refusal, Redirect) else refusal)
             # Reading it keeps asyncio from reporting it a second time.
             self.exception()

@@ -12,7 +12,7 @@ from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
-from ..extension.errors import HANDLER_FAILURES, ExtensionError, internalError
+from ..extension.errors import HANDLER_FAILURES, ExtensionError, HandlerEnded, internalError
 from ..extension.randomness import SeededRandom
 from ..loading.migration import revive, timerMismatch
 from ..loading.plans import ExtensionPlan
@@ -283,10 +283,12 @@ class ExtensionRunner:
 
     def refusalFor(self, name: str, error: BaseException) -> Refusal:
         # A TaskGroup wraps what its tasks raise.
-        while isinstance(error, BaseExceptionGroup) and error.split(Refusal)[1] is None:
+        while isinstance(error, BaseExceptionGroup) and error.split((Refusal, HandlerEnded))[1] is None:
             error = error.exceptions[0]
         if isinstance(error, Refusal):
             return error
+        if isinstance(error, HandlerEnded):
+            return error.redirect
         self.reportFailure(name, error)
         return internalError()
 

@@ -1,5 +1,6 @@
 """A durable table that writes down what happens to it, and a lobby that uses all that reaches other nodes."""
 
+import asyncio
 import gc
 import os
 import time
@@ -148,13 +149,21 @@ class Town(ZoneExtension):
         return os.getpid()
 
     @command
-    async def reachOrStay(self, user: User, room: int, refuses: bool) -> int:
+    async def reachGuarded(self, user: User, room: int, way: str) -> int:
         try:
-            await self.api.reachRoom(user, room)
-        except Refusal:
-            if refuses:
-                raise Refusal("staying", "You stay here.") from None
+            if way == "group":
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(self.api.reachRoom(user, room))
+            elif way == "call":
+                await self.api.call("town", "reachByKey", user.key, room)
+            else:
+                await self.api.reachRoom(user, room)
+        except Exception as error:
+            raise Refusal("caught", getattr(error, "code", repr(error))) from None
         return os.getpid()
+
+    async def reachByKey(self, key: str, room: int) -> None:
+        await self.api.reachRoom(self.zone.userByKey(key), room)
 
     @command
     def forgetRemoteCall(self, user: User, address: str) -> None:

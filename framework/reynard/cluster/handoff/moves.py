@@ -16,6 +16,7 @@ from ...core.messages.notices import CoreEvent
 from ...core.model import Room, Session, User
 from ...core.refusal import Refusal
 from ...core.tickets import Ticket
+from ...extension.errors import HandlerEnded, Redirect
 from ...features.nodes import Move, Moves, Result, UserSummary
 from ...runtime.vetoes import refusalOf
 from ...runtime.zone import RunningZone
@@ -47,7 +48,6 @@ class ClusterMoves(Moves):
     _arrivals: Arrivals
     _dispatcherOf: Callable[[User], RequestDispatcher | None]
     _pending: dict[User, Move] = attrs.Factory(dict)
-    _reruns: dict[Session, Move] = attrs.Factory(dict)
     forwarded: dict[bytes, tuple[Ticket, Peer, str]] = attrs.Factory(dict)
     """By the digest of the old ticket, for a client whose connection drops just as it is told to move."""
 
@@ -120,7 +120,7 @@ class ClusterMoves(Moves):
         self._check(user, move.leaving)
         dispatcher = self._dispatcherOf(user)
         if dispatcher is not None and isinstance(dispatcher.current, requests.Call | requests.JoinMe):
-            self._reruns[user.session] = move
+            raise HandlerEnded(Redirect(user, move))
         raise Refusal("roomElsewhere", "That room is on another node.")
 
     def requestEnded(
@@ -128,16 +128,19 @@ class ClusterMoves(Moves):
     ) -> bool:
         """Whether the user now moves, and takes the request along."""
         user, request = dispatcher.session.user, dispatcher.current
-        rerun = self._reruns.pop(dispatcher.session, None)
         if user is None:
             return False
-        if rerun is not None and refusal is not None and refusal.code == "roomElsewhere":
+        if (
+            isinstance(refusal, Redirect)
+            and refusal.user is user
+            and isinstance(request, requests.Call | requests.JoinMe)
+        ):
             again = (
                 (request.cmd, request.arguments, request.ext)
                 if isinstance(request, requests.Call)
                 else (None, None, None)
             )
-            self._depart(dispatcher, rerun, PendingRequest(id, again=again), size)
+            self._depart(dispatcher, refusal.move, PendingRequest(id, again=again), size)
         elif refusal is None and user in self._pending and self._pending[user].isAsked:
             self._depart(dispatcher, self._pending.pop(user), PendingRequest(id, result), size)
         else:
