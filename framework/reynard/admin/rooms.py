@@ -131,10 +131,10 @@ class RoomRoutes:
         hosted = zoneNamed(self._server, zone)
         found = hosted.rooms.find(room)
         members = [
-            people.describe(hosted, user) | describeMember(user, found.seats[user])
+            people.describe(hosted, user) | describeMember(user, found._seats[user])
             for user in found.users[offset : offset + limit]
         ]
-        inside = {"members": members, "total": len(found.seats), "variables": found.variables}
+        inside = {"members": members, "total": len(found._seats), "variables": found.variables}
         runner = hosted.roomRunners.get(found)
         inside["isAsleep"] = bool(runner and runner.lifecycle.isAsleep)
         return _describe(hosted, found) | inside | await _stateOf(runner)

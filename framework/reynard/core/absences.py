@@ -47,14 +47,14 @@ class Absences:
     def review(self, room: Room) -> None:
         if room.abandonAfter is None and not room.isWaiting:
             return
-        people = [user for user in room.seats if not user.isBot]
+        people = [user for user in room._seats if not user.isBot]
         players = [user for user in people if not room.isSpectator(user)] or people
         isWaiting = room.abandonAfter is not None and bool(players) and all(user.isAway for user in players)
         if isWaiting != room.isWaiting and not room.isDestroyed:
-            room.waitingSince = self._clock.now() if isWaiting else None
+            room._waitingSince = self._clock.now() if isWaiting else None
             self._rooms.index.placeFreed(room)
             self._rooms.listing.touched(room)
-        for user in room.seats:
+        for user in room._seats:
             self._reconsider(user)
 
     def _reconsider(self, user: User) -> None:
@@ -69,7 +69,7 @@ class Absences:
         now = self._clock.now()
         # From a date, so that restarts don't make a room wait for ever.
         left = [
-            room.waitingSince + (room.abandonAfter or 0) - now for room in user.rooms if room.waitingSince is not None
+            room._waitingSince + (room.abandonAfter or 0) - now for room in user.rooms if room._waitingSince is not None
         ]
         more = max(left, default=0) - self._grace()
         self._absent[user] = _Absence(self._clock.callLater(self._grace(), self._endGrace, user, more), bool(left))

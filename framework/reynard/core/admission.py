@@ -20,6 +20,10 @@ Asker = Literal["client", "invited", "matchmaking", "server"]
 _MAX_KICKS = 100_000
 
 
+def isRunBy(room: Room, user: User) -> bool:
+    return user.key == room.ownerKey or user.hasRole("moderator")
+
+
 def _checkPassword(room: Room, password: str | None) -> None:
     if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
         raise Refusal("wrongPassword", f"That is not the password of {room.name}.")
@@ -78,7 +82,7 @@ class Kicks:
 
     def secondsLeft(self, user: User, room: Room) -> float:
         """For how long the user is kept out. 0 if they are not."""
-        if not self._kicks or user.key in room.reserved:
+        if not self._kicks or user.key in room._reserved:
             return 0
         now = self._world.clock.monotonic()
         ends = [own.until] if (own := self._kicks.get((room.id, user.key))) else []

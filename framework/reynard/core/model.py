@@ -64,21 +64,29 @@ class User:
 
 
 class Room:
-    """A place where users meet. Extensions read it, and change it through the API."""
+    """A place where users meet. Extensions read it, and change it through the API.
+
+    The members that begin with an underscore are for the rest of the server, and not for extensions.
+    """
 
     isLocal = True
     """False for a copy of a room that is on another node of a cluster."""
 
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
+        "_claims",
+        "_emptySince",
+        "_held",
+        "_layouts",
+        "_options",
+        "_reserved",
+        "_seats",
         "_users",
+        "_waitingSince",
         "abandonAfter",
-        "claims",
         "codeVersion",
-        "emptySince",
         "expiresAfter",
         "group",
-        "held",
         "id",
         "idleTimeout",
         "isConfigured",
@@ -86,20 +94,15 @@ class Room:
         "isGame",
         "isLimbo",
         "isLocked",
-        "layouts",
         "lifetime",
         "maxSpectators",
         "maxUsers",
         "name",
-        "options",
         "owner",
         "ownerKey",
         "password",
-        "reserved",
-        "seats",
         "spectatorCount",
         "variables",
-        "waitingSince",
     )
 
     def __init__(self, id: int, name: str, options: RoomOptions, lifetime: Lifetime, owner: User | None) -> None:
@@ -110,32 +113,32 @@ class Room:
         self.group = options.group
         self.isGame = options.isGame
         self.isLimbo = options.isLimbo
-        self.adjust(options)
+        self._adjust(options)
         self.lifetime = lifetime
         self.owner = owner
         """None while the owner is not logged in."""
         self.ownerKey = owner.key if owner else None
         self.abandonAfter: float | None = None
         """How long it waits while all of its players are away. None for a room that does not."""
-        self.waitingSince: float | None = None
+        self._waitingSince: float | None = None
         self.expiresAfter: float | None = None
-        self.emptySince: float | None = None
+        self._emptySince: float | None = None
         self.codeVersion: str | None = None
         self.isConfigured = self.isDestroyed = self.isLocked = False
         self.variables = NO_VARIABLES
-        self.claims: Mapping[str, Claim] = NO_VARIABLES
-        self.layouts: Mapping[str, Packed] = NO_VARIABLES
+        self._claims: Mapping[str, Claim] = NO_VARIABLES
+        self._layouts: Mapping[str, Packed] = NO_VARIABLES
         self.spectatorCount = 0
-        self.seats: dict[User, Seat] = {}
-        self.reserved: dict[str, Seat] = {}
-        self.held: Mapping[str, Seat] = NO_VARIABLES
-        """For a moment, for users who are coming from another node. Unlike `reserved`, never saved."""
+        self._seats: dict[User, Seat] = {}
+        self._reserved: dict[str, Seat] = {}
+        self._held: Mapping[str, Seat] = NO_VARIABLES
+        """For a moment, for users who are coming from another node. Unlike `_reserved`, never saved."""
         self._users: tuple[User, ...] | None = ()
 
-    def adjust(self, options: RoomOptions) -> None:
+    def _adjust(self, options: RoomOptions) -> None:
         """Takes those options that can change while people are inside."""
         # A copy, since the YAML's subclass holds more than can be stored.
-        self.options = RoomOptions(**{name: getattr(options, name) for name in attrs.fields_dict(RoomOptions)})
+        self._options = RoomOptions(**{name: getattr(options, name) for name in attrs.fields_dict(RoomOptions)})
         self.maxUsers = options.maxUsers or (10_000 if self.isLimbo else 50)
         self.maxSpectators = options.maxSpectators
         self.password = options.password or None
@@ -145,66 +148,52 @@ class Room:
         return f"<Room {self.id} {self.name!r}>"
 
     def __contains__(self, user: User) -> bool:
-        return user in self.seats
+        return user in self._seats
 
     @property
     def users(self) -> tuple[User, ...]:
         """Everyone inside, spectators included, in order of arrival."""
         if self._users is None:
-            self._users = tuple(self.seats)
+            self._users = tuple(self._seats)
         return self._users
 
     @property
     def players(self) -> list[User]:
         """Everyone but the spectators; in a game room, by player number."""
-        players = [user for user, seat in self.seats.items() if not seat.isSpectator]
-        return sorted(players, key=lambda user: self.seats[user].playerId or 0)
+        players = [user for user, seat in self._seats.items() if not seat.isSpectator]
+        return sorted(players, key=lambda user: self._seats[user].playerId or 0)
 
     @property
     def spectators(self) -> list[User]:
-        return [user for user, seat in self.seats.items() if seat.isSpectator]
+        return [user for user, seat in self._seats.items() if seat.isSpectator]
 
     @property
     def userCount(self) -> int:
-        return len(self.seats) - self.spectatorCount
+        return len(self._seats) - self.spectatorCount
 
     @property
-    def placesTaken(self) -> int:
+    def _placesTaken(self) -> int:
         """By players, and for those who are expected."""
-        if not (self.reserved or self.held):
+        if not (self._reserved or self._held):
             return self.userCount
-        awaited = {*self.reserved, *(key for key, seat in self.held.items() if not seat.isSpectator)}
-        if self.reserved:
+        awaited = {*self._reserved, *(key for key, seat in self._held.items() if not seat.isSpectator)}
+        if self._reserved:
             awaited -= {user.key for user in self.players}
         return self.userCount + len(awaited)
 
     @property
-    def spectatorPlacesTaken(self) -> int:
-        return self.spectatorCount + sum(seat.isSpectator for seat in self.held.values())
-
-    @property
     def isFull(self) -> bool:
-        return self.placesTaken >= self.maxUsers
+        return self._placesTaken >= self.maxUsers
 
     @property
     def isWaiting(self) -> bool:
         """Whether it is a durable game room whose players are all away."""
-        return self.waitingSince is not None
+        return self._waitingSince is not None
 
     @property
     def isOpen(self) -> bool:
         """Whether a stranger could be given a place as a player."""
         return not (self.isFull or self.hasPassword or self.isLocked or self.isWaiting)
-
-    def isRunBy(self, user: User) -> bool:
-        return user.key == self.ownerKey or user.hasRole("moderator")
-
-    def showsVariablesTo(self, user: User) -> bool:
-        return not self.hasPassword or user in self.seats or user.key == self.ownerKey
-
-    @property
-    def isDeserted(self) -> bool:
-        return all(user.isBot for user in self.seats)
 
     @property
     def hasPassword(self) -> bool:
@@ -212,10 +201,10 @@ class Room:
 
     def playerId(self, user: User) -> int | None:
         """The number of a player in a game room, from 1. None for anybody else."""
-        return self.seats.get(user, ORDINARY_SEAT).playerId
+        return self._seats.get(user, ORDINARY_SEAT).playerId
 
     def isSpectator(self, user: User) -> bool:
-        return self.seats.get(user, ORDINARY_SEAT).isSpectator
+        return self._seats.get(user, ORDINARY_SEAT).isSpectator
 
 
 def deliver(notice: Notice, users: Iterable[User]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import attrs
 
-from .admission import Asker, Kicks, PasswordGuesses
+from .admission import Asker, Kicks, PasswordGuesses, isRunBy
 from .clock import Cancellable
 from .events import (
     Event,
@@ -29,7 +29,7 @@ from .model import Room, User, deliver
 from .names import cleanName
 from .refusal import Refusal
 from .roomoptions import Lifetime, RoomOptions, Seat
-from .seating import freeSeat, takeSeat, vacateSeat
+from .seating import freeSeat, isDeserted, spectatorPlacesTaken, takeSeat, vacateSeat
 from .world import World
 
 
@@ -100,31 +100,31 @@ class Rooms:
 
     def adjust(self, room: Room, options: RoomOptions, isLocked: bool) -> None:
         """Nobody is put out of a room that has shrunk."""
-        before = room.options, room.isLocked
-        room.adjust(options)
+        before = room._options, room.isLocked
+        room._adjust(options)
         room.isLocked = isLocked
-        if (room.options, room.isLocked) != before:
+        if (room._options, room.isLocked) != before:
             self.index.placeFreed(room)
             self.listing.changed(room)
-            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
+            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room._seats)
             self._publish(RoomChanged(room))
 
     def change(self, room: Room, isLocked: bool | None, maxUsers: int | None, maxSpectators: int | None) -> None:
         """None leaves a thing as it is."""
         self.checkExists(room)
         sizes = {"maxUsers": maxUsers, "maxSpectators": maxSpectators}
-        options = attrs.evolve(room.options, **{name: size for name, size in sizes.items() if size is not None})  # type: ignore[arg-type]
-        for size, count in ((maxUsers, room.placesTaken), (maxSpectators, room.spectatorPlacesTaken)):
+        options = attrs.evolve(room._options, **{name: size for name, size in sizes.items() if size is not None})  # type: ignore[arg-type]
+        for size, count in ((maxUsers, room._placesTaken), (maxSpectators, spectatorPlacesTaken(room))):
             if size is not None and size < count:
                 raise Refusal("badRequest", f"{room.name} holds or expects more people than that.")
         self.adjust(room, options, room.isLocked if isLocked is None else bool(isLocked))
 
     def setCode(self, room: Room, version: str | None, layouts: Mapping[str, Packed]) -> None:
-        isSame = describeLayouts(layouts) == describeLayouts(room.layouts)
-        room.codeVersion, room.layouts = version, layouts
+        isSame = describeLayouts(layouts) == describeLayouts(room._layouts)
+        room.codeVersion, room._layouts = version, layouts
         self.listing.changed(room)
         if not isSame:
-            deliver(CoreEvent("packed", room.id, describeLayouts(layouts)), room.seats)
+            deliver(CoreEvent("packed", room.id, describeLayouts(layouts)), room._seats)
 
     def closeOnceEmpty(self, room: Room) -> None:
         room.lifetime = "untilEmpty"
@@ -186,7 +186,7 @@ class Rooms:
     def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
         """The last step of a join, without its checks."""
         if notify and not room.isLimbo:
-            deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room.seats)
+            deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room._seats)
         takeSeat(room, user, seat)
         if not user.isBot:
             self._endExpiry(room)
@@ -196,14 +196,14 @@ class Rooms:
         self.showRoom(user, room)
 
     def showRoom(self, user: User, room: Room) -> None:
-        shown = (user,) if room.isLimbo else room.seats
-        members = [describeArrival(member, room.seats[member]) for member in shown]
+        shown = (user,) if room.isLimbo else room._seats
+        members = [describeArrival(member, room._seats[member]) for member in shown]
         description = {**describeRoom(room), "variables": room.variables, "users": members}
         if room.abandonAfter is not None:
             description["abandonAfter"] = room.abandonAfter
         user.session.send(CoreEvent("roomJoined", room.id, description))
-        if room.layouts:
-            user.session.send(CoreEvent("packed", room.id, describeLayouts(room.layouts)))
+        if room._layouts:
+            user.session.send(CoreEvent("packed", room.id, describeLayouts(room._layouts)))
 
     def leave(self, user: User, room: Room, reason: ExitReason = "left", notify: bool = True) -> None:
         self.checkInside(user, room)
@@ -215,35 +215,35 @@ class Rooms:
         self.checkInside(user, room)
         if not room.isGame:
             raise Refusal("notGameRoom", f"{room.name} is not a game room, so it has no spectators.")
-        before = room.seats[user]
+        before = room._seats[user]
         if before.isSpectator == asSpectator:
             return
         seat = freeSeat(room, user.key, asSpectator)
         takeSeat(room, user, seat)
         self.index.placeFreed(room)
         self.listing.changed(room)
-        deliver(CoreEvent("userSwitched", room.id, describeMember(user, seat)), room.seats)
+        deliver(CoreEvent("userSwitched", room.id, describeMember(user, seat)), room._seats)
         playerId = seat.playerId or before.playerId
         assert playerId is not None
         self._publish((PlayerSwitched if asSpectator else SpectatorSwitched)(user, room, playerId))
 
     def reserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
-        seat = room.seats.get(user) if (user := self._users.byKey.get(key)) else None
-        room.reserved[key] = freeSeat(room, key, asSpectator=False) if seat is None or seat.isSpectator else seat
+        seat = room._seats.get(user) if (user := self._users.byKey.get(key)) else None
+        room._reserved[key] = freeSeat(room, key, asSpectator=False) if seat is None or seat.isSpectator else seat
         self.listing.touched(room)
 
     def unreserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
-        room.reserved.pop(key, None)
+        room._reserved.pop(key, None)
         self.index.placeFreed(room)
         self.listing.touched(room)
 
     def tellOthers(self, user: User, name: str) -> None:
         for room in user.rooms:
             if not room.isLimbo:
-                others = (member for member in room.seats if member is not user)
-                deliver(CoreEvent(name, room.id, describeMember(user, room.seats[user])), others)
+                others = (member for member in room._seats if member is not user)
+                deliver(CoreEvent(name, room.id, describeMember(user, room._seats[user])), others)
 
     def vacate(self, user: User, reason: ExitReason) -> None:
         """Takes a user who is leaving the zone out of every room. `forget` must follow."""
@@ -270,7 +270,7 @@ class Rooms:
     def _setOwner(self, room: Room, owner: User | None) -> None:
         room.owner = owner
         self.listing.changed(room)
-        deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room.seats)
+        deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room._seats)
 
     def find(self, nameOrId: str | int) -> Room:
         room = self.index.find(nameOrId)
@@ -303,7 +303,7 @@ class Rooms:
         # A lock or a kick stops what users ask for themselves, and not an invitation or the server.
         if asker in ("client", "matchmaking"):
             self.kicks.check(user, room)
-            if room.isLocked and not (room.isRunBy(user) or user.key in room.reserved):
+            if room.isLocked and not (isRunBy(room, user) or user.key in room._reserved):
                 raise Refusal("roomLocked", f"{room.name} is locked.")
         if asker == "matchmaking" and room.isWaiting:
             raise Refusal("roomLocked", f"{room.name} is waiting for its players.")
@@ -315,7 +315,7 @@ class Rooms:
             raise Refusal("notLoggedIn", f"{user.name} is not logged in to this zone.")
 
     def checkInside(self, user: User, room: Room) -> None:
-        if user not in room.seats:
+        if user not in room._seats:
             raise Refusal("notInRoom", f"You are not in {room.name}.")
 
     def checkExists(self, room: Room) -> None:
@@ -326,28 +326,28 @@ class Rooms:
 
     def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:
         seat = vacateSeat(room, user)
-        if room.expiresAfter is not None and not user.isBot and room.isDeserted:
+        if room.expiresAfter is not None and not user.isBot and isDeserted(room):
             self._beginExpiry(room)
         self.index.placeFreed(room)
         self.listing.changed(room)
         user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
         if notify and not room.isLimbo:
-            deliver(CoreEvent("userLeft", room.id, describeMember(user, seat)), room.seats)
+            deliver(CoreEvent("userLeft", room.id, describeMember(user, seat)), room._seats)
         self._publish(UserExit(user, room, seat.playerId, seat.isSpectator, reason))
 
     def _destroyIfFinished(self, room: Room) -> None:
-        if (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)) and room.isDeserted:
+        if (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)) and isDeserted(room):
             self.destroy(room)
 
     def _beginExpiry(self, room: Room) -> None:
         if room.expiresAfter is not None:
             clock = self._world.clock
-            room.emptySince = room.emptySince or clock.now()
-            left = room.emptySince + room.expiresAfter - clock.now()
+            room._emptySince = room._emptySince or clock.now()
+            left = room._emptySince + room.expiresAfter - clock.now()
             self._expiries[room] = clock.callLater(max(0, left), self.destroy, room)
 
     def _endExpiry(self, room: Room) -> None:
-        room.emptySince = None
+        room._emptySince = None
         if (timer := self._expiries.pop(room, None)) is not None:
             timer.cancel()
 

@@ -22,7 +22,7 @@ class TransactionStep:
     async def run(self, transaction: Transaction) -> Any:
         room = self._room = copy.copy(self._runner.room)
         assert room is not None
-        room.seats, self._state = dict(room.seats), packUnchecked(self._runner.extension.state)
+        room._seats, self._state = dict(room._seats), packUnchecked(self._runner.extension.state)
         self._transaction, self._result = transaction, await self._work(transaction)
         return self._result
 

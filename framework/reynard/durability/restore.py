@@ -118,9 +118,9 @@ def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
     for each in sorted(found, key=lambda each: each.saved.id):
         saved = each.saved
         room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
-        room.expiresAfter, room.emptySince, room.reserved = saved.expiresAfter, saved.emptySince, saved.reserved
+        room.expiresAfter, room._emptySince, room._reserved = saved.expiresAfter, saved.emptySince, saved.reserved
         room.isConfigured, room.isLocked = each.isConfigured, saved.isLocked
-        room.variables, room.claims = saved.variables, saved.claims
+        room.variables, room._claims = saved.variables, saved.claims
         rooms.append((each, room))
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)
@@ -160,7 +160,7 @@ def _restoreUsers(zone: RunningZone, members: list[SavedMember], adopt: Adopt) -
 
 def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
     runner = zone.roomRunners[room] = RoomRunner(zone, room, found.plan)
-    runner.record.outlivesRoom, room.waitingSince = found.keepsRecord, found.saved.waitingSince
+    runner.record.outlivesRoom, room._waitingSince = found.keepsRecord, found.saved.waitingSince
     runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _loggedOutUser(zone, member)

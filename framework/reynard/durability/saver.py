@@ -220,12 +220,12 @@ class RoomSaver:
             format=FORMAT,
             id=room.id,
             name=room.name,
-            options=room.options,
+            options=room._options,
             lifetime=room.lifetime,
             ownerKey=room.ownerKey,
             expiresAfter=room.expiresAfter,
-            emptySince=room.emptySince,
-            reserved=room.reserved.copy(),
+            emptySince=room._emptySince,
+            reserved=room._reserved.copy(),
             members=[],
             extension=self._spec.reference,
             settings=self._settings,
@@ -238,8 +238,8 @@ class RoomSaver:
             lastTimerId=lastTimerId,
             isLocked=room.isLocked,
             variables=room.variables,
-            claims=room.claims,
-            waitingSince=room.waitingSince,
+            claims=room._claims,
+            waitingSince=room._waitingSince,
         )
         return Checkpoint(state, record, runner.roster.listed)
 

@@ -250,7 +250,7 @@ class ZoneReload:
             zone.roomRunners[room].record.outlivesRoom = False
         elif plan.extension is not None:
             zone.openRunner(room, plan.extension, plan.extension.instantiate())
-            for user, seat in room.seats.items():
+            for user, seat in room._seats.items():
                 zone.roomRunners[room].deliverEvent(UserJoin(user, room, seat.playerId, seat.isSpectator))
 
 

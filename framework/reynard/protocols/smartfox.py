@@ -163,7 +163,7 @@ class SmartFoxInterpreter(Interpreter):
             self.connection.share(event, encode)
             return
         room, live = self.liveRoom(event.roomId or 0), self.liveUser(user["id"])
-        seat = room.seats.get(live) if room and live and not room.isLimbo else None
+        seat = room._seats.get(live) if room and live and not room.isLimbo else None
         member = describeArrival(live, seat) if live and seat else {**_UNSEATED, **user}
         self.userEntered(CoreEvent("userEntered", event.roomId, member))
         self.connection.share(event, encode)

@@ -117,7 +117,7 @@ class Recorder(TurnObserver):
             zone=zone.name,
             roomId=room.id,
             roomName=room.name,
-            options=attrs.evolve(room.options, password=None),
+            options=attrs.evolve(room._options, password=None),
             extension=runner.plan.spec.reference,
             settings=unstructure(runner.plan.settings),
             codeVersion=zone.codeVersion,
@@ -127,13 +127,13 @@ class Recorder(TurnObserver):
             randomDrawn=randomDrawn,
             timers=timers,
             lastTimerId=lastTimerId,
-            present=[self._presence(user) for user in room.seats],
+            present=[self._presence(user) for user in room.users],
             startsWrites=True,
         )
 
     def _presence(self, user: User) -> Presence:
         return Presence(
-            personOf(user), self._runner.room.seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
+            personOf(user), self._runner.room._seats.get(user), user.isAway, user.isLoggedIn, dict(user.variables)
         )
 
     def heard(self, event: Any) -> None:
@@ -153,8 +153,8 @@ class Recorder(TurnObserver):
         self._turn = None if self._recording.isEnded or isStale else _describe(input, time)
         if (turn := self._turn) is not None:
             room = self._runner.room
-            options = attrs.evolve(room.options, password=None)
-            facts = RoomProperties(options, room.isLocked, {**room.variables}, {**room.claims}, room.waitingSince)
+            options = attrs.evolve(room._options, password=None)
+            facts = RoomProperties(options, room.isLocked, {**room.variables}, {**room._claims}, room._waitingSince)
             turn.moves, turn.isRoomGone = self._moves, room.isDestroyed
             turn.facts = None if facts == self._facts else facts
             self._input, self._moves, self._facts, self._lastSeconds = input, [], facts, 0

@@ -228,8 +228,8 @@ class RoomLifecycle:
     def _maySleep(self) -> bool:
         room = self._runner.room
         if room.isWaiting:
-            return all(user.isAway or user.isBot for user in room.seats)
-        return room.lifetime == "kept" and not room.seats
+            return all(user.isAway or user.isBot for user in room.users)
+        return room.lifetime == "kept" and not room.users
 
     def sleep(self) -> "asyncio.Future[bool]":
         """Drops the extension from memory, if the store has all of it. The next turn loads it again."""

@@ -74,4 +74,4 @@ class Roster:
 
     def audience(self) -> list[User]:
         """The users in the room, except those whose `userJoin` is still queued."""
-        return [user for user in self._room.seats if user not in self._unannounced]
+        return [user for user in self._room._seats if user not in self._unannounced]

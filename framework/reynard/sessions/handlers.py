@@ -172,7 +172,7 @@ def _switch(zone: RunningZone, user: User, request: requests.RoomRequest, done: 
     room = zone.rooms.joined(user, request.room)
     zone.checkSeating(room)
     zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
-    done(describeMember(user, room.seats[user]), None)
+    done(describeMember(user, room._seats[user]), None)
 
 
 def _publicMessage(zone: RunningZone, user: User, request: requests.PublicMessage, done: Done) -> None:

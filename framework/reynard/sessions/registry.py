@@ -165,7 +165,7 @@ def _unpack(user: User | None, packed: requests.PackedCall) -> requests.Call | R
     room = next((room for room in user.rooms if tagOf(room) == packed.tag), None) if user else None
     if user is None or room is None or not isTagClear(user, room):
         return Refusal("notInRoom", "You are not in exactly one room with that tag.")
-    for name, layout in room.layouts.items():
+    for name, layout in room._layouts.items():
         if layout.type == packed.type:
             try:
                 return requests.Call(name, layout.unpack(packed.payload), room.id)

@@ -63,11 +63,11 @@ class Views:
         runner = self._runner
         if self._pause is not None:
             self._isDue = True
-            if len(self._shown) < len(self._room.seats):
+            if len(self._shown) < len(self._room._seats):
                 self._show([user for user in audience() if user not in self._shown])
             return
         hasWaited, self._isDue = self._isDue, False
-        source = runner.encodedState() if self._room.seats else None
+        source = runner.encodedState() if self._room._seats else None
         if source is not None and source == self._source:
             return
         clockReads, start = runner.clockReads, self._world.clock.monotonic()

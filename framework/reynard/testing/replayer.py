@@ -142,10 +142,10 @@ class Replayer(TurnObserver):
         room = self._room
         room.isDestroyed = turn.isRoomGone
         if turn.facts is not None:
-            room.adjust(turn.facts.options)
+            room._adjust(turn.facts.options)
             if (variables := self._zone.features.get(Variables)) is not None:
                 variables.write(room, turn.facts.variables, turn.facts.claims)
-            room.isLocked, room.waitingSince = turn.facts.isLocked, turn.facts.waitingSince
+            room.isLocked, room._waitingSince = turn.facts.isLocked, turn.facts.waitingSince
         self._began, self._input = self._loop.time(), self._inputOf(turn)
         later = [self._loop.call_later(seconds, self._applyNextPresence) for seconds, _ in turn.laterMoves]
         isStart = (turn.kind, turn.name) == ("hook", "start")

@@ -26,8 +26,8 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
     isLocked: bool = False
     isFull: bool = False
     hasPassword: bool = False
-    waitingSince: float | None = None
     codeVersion: str | None = None
+    waitingSince: float | None = None
     owner: UserSummary | None = None
     players: list[tuple[UserSummary, int | None]] = []
     """Those of a game room, with their numbers."""
@@ -41,7 +41,8 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
             owner=UserSummary.of(room.owner, node) if room.owner else None,
             players=[(UserSummary.of(user, node), room.playerId(user)) for user in players],
             variables=dict(room.variables),
-            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-3]},
+            waitingSince=room._waitingSince,
+            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-4]},
         )
 
 
@@ -60,9 +61,9 @@ class RemoteRoom(Room):
             group=summary.group,
         )
         super().__init__(summary.id, summary.name, options, summary.lifetime, owner)
-        self.card, self.seats, self._users = summary, seats, None
+        self.card, self._seats, self._users = summary, seats, None
         self.isLocked, self.codeVersion, self.variables = summary.isLocked, summary.codeVersion, summary.variables
-        self.spectatorCount, self.waitingSince = summary.spectatorCount, summary.waitingSince
+        self.spectatorCount, self._waitingSince = summary.spectatorCount, summary.waitingSince
 
     @property
     def userCount(self) -> int:

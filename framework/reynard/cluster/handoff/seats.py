@@ -42,14 +42,14 @@ class HeldSeats:
         zone.checkSeating(room)
         self.take(room, user.key)
         seat = zone.rooms.findSeat(user, room, password, asSpectator, asker)
-        room.held = {**room.held, user.key: seat}
+        room._held = {**room._held, user.key: seat}
         self.renew(room, user.key)
         zone.rooms.listing.touched(room)
         count, description = "spectatorCount" if asSpectator else "userCount", describeRoom(room)
         return description | {count: description[count] + 1}
 
     def renew(self, room: Room, key: str) -> None:
-        if key not in room.held:
+        if key not in room._held:
             raise Refusal("unavailable", f"The seat in {room.name} was not held for long enough. Try again.")
         if (room, key) in self._expiries:
             self._expiries[room, key].cancel()
@@ -60,8 +60,8 @@ class HeldSeats:
         if (expiry := self._expiries.pop((room, key), None)) is None:
             return None
         expiry.cancel()
-        held = dict(room.held)
-        seat, room.held = held.pop(key), held
+        held = dict(room._held)
+        seat, room._held = held.pop(key), held
         if not room.isDestroyed:
             self._zone.rooms.index.placeFreed(room)
             self._zone.rooms.listing.touched(room)

@@ -34,7 +34,7 @@ def deliverPublic(message: PublicMessage, params: Params) -> None:
     user, room = message.user, message.room
     if user not in room:
         raise Refusal("notInRoom", f"You are not in {room.name}.")
-    deliver(CoreEvent("publicMessage", room.id, _describe(message, params)), room.seats)
+    deliver(CoreEvent("publicMessage", room.id, _describe(message, params)), room._seats)
 
 
 def deliverPrivate(message: PrivateMessage, params: Params, isBlocked: bool) -> None:

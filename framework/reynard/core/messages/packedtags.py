@@ -21,4 +21,4 @@ def deliverPacked(message: PackedMessage, users: Iterable[User], room: Room, lay
     spelt = ExtensionMessage(message.name, message.roomId, message.data)
     for user in users:
         if user.isLoggedIn:
-            user.session.send(message if layouts is room.layouts and isTagClear(user, room) else spelt)
+            user.session.send(message if layouts is room._layouts and isTagClear(user, room) else spelt)

@@ -205,7 +205,7 @@ class Accounts(Feature[AccountOptions]):
     def _applyRole(self, user: User, role: Role) -> None:
         if user.role != role:
             user.role = role
-            others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
+            others = (other for room in user.rooms if not room.isLimbo for other in room.users)
             deliver(CoreEvent("roleChanged", None, describeUser(user)), dict.fromkeys((user, *others)))
             self.zone.remoteUsers.changed(user)
 

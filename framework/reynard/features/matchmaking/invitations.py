@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from ...core import events
+from ...core.admission import isRunBy
 from ...core.clock import Cancellable
 from ...core.messages.descriptions import describeRoom, describeUser
 from ...core.model import Room, User
@@ -124,7 +125,7 @@ class Invitations(Feature[MatchOptions]):
     def _checkStillValid(self, invitation: Invitation, recipient: User) -> None:
         """Only those who run a room can invite past its lock, or past a kick."""
         _checkInviter(invitation.sender, invitation.room)
-        if not invitation.room.isRunBy(invitation.sender):
+        if not isRunBy(invitation.room, invitation.sender):
             self.zone.rooms.kicks.check(recipient, invitation.room)
 
     @answers(requests.Invite)
@@ -175,5 +176,5 @@ def _noSuchInvitation() -> Refusal:
 
 
 def _checkInviter(sender: User, room: Room) -> None:
-    if room.isLocked and not room.isRunBy(sender):
+    if room.isLocked and not isRunBy(room, sender):
         raise Refusal("roomLocked", f"{room.name} is locked, so only its owner can invite.")

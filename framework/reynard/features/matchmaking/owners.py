@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...core.admission import isRunBy
 from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.refusal import Refusal
@@ -16,7 +17,7 @@ class Owners(Feature[MatchOptions]):
 
     def _roomRunBy(self, user: User, reference: RoomRef | None) -> Room:
         room = self.zone.rooms.joined(user, reference)
-        if not room.isRunBy(user):
+        if not isRunBy(room, user):
             raise Refusal("notAllowed", f"Only the owner of {room.name} can do that.")
         return room
 

@@ -76,7 +76,7 @@ class Variables(Feature[VariableOptions]):
         self.zone.rooms.checkPresent(user)
         before, user.variables = user.variables, merged(user.variables, changes, self.world.limits, byServer)
         if changed := _difference(before, user.variables):
-            others = (other for room in user.rooms if not room.isLimbo for other in room.seats)
+            others = (other for room in user.rooms if not room.isLimbo for other in room.users)
             notice = CoreEvent("userVariables", None, {"user": user.id, "changes": changed})
             deliver(notice, dict.fromkeys((user, *others)))
             self.zone.publish(events.UserVariablesChanged(user, user.rooms, dict(changed)))
@@ -92,19 +92,19 @@ class Variables(Feature[VariableOptions]):
 
     def _dropClaims(self, room: Room, key: str, alsoPersistent: bool) -> None:
         if not room.isDestroyed:
-            claims = room.claims.items()
+            claims = room._claims.items()
             gone = {name for name, claim in claims if claim.owner == key and (alsoPersistent or not claim.isPersistent)}
             self.write(room, {name: value for name, value in room.variables.items() if name not in gone}, {})
 
     def write(self, room: Room, variables: Mapping[str, Any], claims: Mapping[str, Claim]) -> None:
-        changed, oldClaims = _difference(room.variables, variables), room.claims
+        changed, oldClaims = _difference(room.variables, variables), room._claims
         self._withdraw(room)
         # Replaced and never changed in place, so that a saved room and a sent message can share them.
-        room.variables, room.claims = variables, {name: claims.get(name) or oldClaims[name] for name in variables}
+        room.variables, room._claims = variables, {name: claims.get(name) or oldClaims[name] for name in variables}
         self._enter(room)
         if changed:
-            deliver(CoreEvent("roomVariables", room.id, {"changes": changed}), room.seats)
-        if changed or room.claims != oldClaims:
+            deliver(CoreEvent("roomVariables", room.id, {"changes": changed}), room.users)
+        if changed or room._claims != oldClaims:
             self.zone.rooms.listing.touched(room)
             self.zone.publish(events.RoomVariablesChanged(room, dict(changed)))
 
@@ -113,7 +113,7 @@ class Variables(Feature[VariableOptions]):
         for name, value in room.variables.items():
             if isinstance(value, str | int | float):
                 yield roomsWith, _term(name, value)
-        for owner in {claim.owner for claim in room.claims.values()} - {None}:
+        for owner in {claim.owner for claim in room._claims.values()} - {None}:
             yield self._roomsClaimedBy, owner
 
     def _enter(self, room: Room) -> None:
@@ -170,7 +170,7 @@ class Variables(Feature[VariableOptions]):
         rooms, next = merge(self.find(query), await self.zone.remoteRooms.search(query), size)
         self.zone.rooms.listing.chargeForPage(user, len(rooms))
         # A room may have closed or got a password while the other nodes were asked.
-        shown = [room for room in rooms if not room.isDestroyed and room.showsVariablesTo(user)]
+        shown = [room for room in rooms if not room.isDestroyed and _showsVariablesTo(room, user)]
         return {"rooms": [{**describeRoom(room), "variables": room.variables} for room in shown], "next": next}
 
     @answers(requests.SetUserVariables)
@@ -186,7 +186,7 @@ class Variables(Feature[VariableOptions]):
             self.zone.rooms.checkInside(user, room)
         claims = {}
         for name, value in request.variables.items():
-            old = room.claims.get(name)
+            old = room._claims.get(name)
             isServers = old is not None and old.owner is None
             if old is not None and old.owner != user.key and (old.isPrivate or (isServers and value is None)):
                 raise Refusal("notAllowed", f"The variable {name!r} belongs to somebody else.")
@@ -201,7 +201,7 @@ class Variables(Feature[VariableOptions]):
         room = self.zone.rooms.joined(user, request.room)
         checkObject(request.object, self.world.limits)
         if request.to is None:
-            recipients = [other for other in room.seats if other is not user]
+            recipients = [other for other in room.users if other is not user]
         else:
             recipients = list(dict.fromkeys(self.findUser(each) for each in dict.fromkeys(request.to)))
             if not all(other in room for other in recipients):
@@ -211,6 +211,10 @@ class Variables(Feature[VariableOptions]):
         sent = features.filtered(request.object) if room.playerId(user) else features.screened(user, request.object)
         deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": sent}), recipients)
         self.zone.features.idle.acted(user, room)
+
+
+def _showsVariablesTo(room: Room, user: User) -> bool:
+    return not room.hasPassword or user in room or user.key == room.ownerKey
 
 
 def _idOf(room: Room) -> int:

@@ -66,7 +66,7 @@ class Client(SmartFoxInterpreter):
         return self.submit(request, succeeded, refused)
 
     def claimsOf(self, roomId: int) -> Mapping[str, Claim]:
-        return live.claims if (live := self.liveRoom(roomId)) else {}
+        return live._claims if (live := self.liveRoom(roomId)) else {}
 
     def describe(self, room: Data, variables: Mapping[str, Any]) -> list[Any]:
         return shapes.room(room, shapes.roomVariables(variables, self.claimsOf(room["id"]), self.types))
