@@ -19,7 +19,7 @@ from .sessionstore import AdminSessions, Session
 log = logging.getLogger("reynard.audit")
 
 MIN_PASSWORD_LENGTH = 8
-STORE_PATIENCE = 1
+STORE_TIMEOUT = 1
 SESSION_ID = r"\A[0-9a-f]{64}\Z"
 
 
@@ -36,7 +36,7 @@ class Access:
         return self._server.config.keys.admin or AdminOptions()
 
     @property
-    def _book(self) -> AccountRepository:
+    def _accounts(self) -> AccountRepository:
         world = self._runtime.world
         return AccountRepository(self._runtime.store, self._options.realm, world.clock.now, world.entropy)
 
@@ -47,18 +47,18 @@ class Access:
         """The code for making the first admin, if there is none. Call it at the start: it also migrates the admins."""
         # A store that has just failed is no reason not to serve.
         with contextlib.suppress(Refusal):
-            if names := await self._book.migrateConsoleAccess():
+            if names := await self._accounts.migrateConsoleAccess():
                 log.warning(
                     "These admins keep their console access, which a game's setRole no longer gives: %s. "
                     "To take it away, run `reynard user role NAME user`",
                     ", ".join(map(repr, sorted(names))),
                 )
-            if self._server.config.keys.admin is not None and not await self._book.hasAdmin():
+            if self._server.config.keys.admin is not None and not await self._accounts.hasAdmin():
                 self._setupCode = self._newSecret()
         return self._setupCode
 
     async def hasAdmin(self) -> bool:
-        return await self._book.hasAdmin()
+        return await self._accounts.hasAdmin()
 
     def isSetupCode(self, code: str) -> bool:
         return self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
@@ -73,16 +73,16 @@ class Access:
             name = cleanName(name, self._runtime.world.limits.maxNameLength)
             checkNewPassword(password, MIN_PASSWORD_LENGTH)
             passwordHash = await self._runtime.passwords.hash(password, lambda: None, address)
-            account = await self._book.create(name, passwordHash, "admin", hasConsole=True)
+            account = await self._accounts.create(name, passwordHash, "admin", hasConsole=True)
             self._setupCode = None
-        return account, await self._begin(account)
+        return account, await self._beginSession(account)
 
     async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
         passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
         guesser = self._options.realm, name, address
         checkWanted = partial(passwords.attempts.checkGuess, *guesser)
         checkWanted()
-        account = await self._book.byName(name)
+        account = await self._accounts.byName(name)
         if not (
             account
             and account.passwordHash
@@ -92,14 +92,14 @@ class Access:
             log.warning("A login as %r from %s failed", name, address)
             raise Refusal("wrongPassword", "The name or the password is wrong.")
         passwords.attempts.guessedRight(*guesser)
-        if not await self._book.hasConsole(account.key):
+        if not await self._accounts.hasConsole(account.key):
             log.warning("%r at %s has no console access", account.name, address)
             raise Refusal(
                 "notAllowed", "That account has no console access. On the server, `reynard user role` gives it."
             )
-        return account, await self._begin(account)
+        return account, await self._beginSession(account)
 
-    async def _begin(self, account: Account) -> str:
+    async def _beginSession(self, account: Account) -> str:
         token, options = self._newSecret(), self._options
         expiry = self._runtime.world.clock.now() + options.sessionLifetime
         session = Session(account.key, account.name, _passwordDigest(account), options.realm, expiry)
@@ -110,7 +110,7 @@ class Access:
         await self._sessionStore.end(_digest(token))
 
     async def findSession(self, id: str) -> Session | None:
-        session = await self._sessionStore.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_PATIENCE)
+        session = await self._sessionStore.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_TIMEOUT)
         return session if session and session.expiry > self._runtime.world.clock.now() else None
 
     async def endSession(self, id: str) -> None:
@@ -118,20 +118,22 @@ class Access:
 
     async def identify(self, token: str) -> str:
         """Gives the admin's name."""
-        deadline = self._runtime.loop.time() + STORE_PATIENCE
+        deadline = self._runtime.loop.time() + STORE_TIMEOUT
         if token and (session := await self._sessionStore.find(_digest(token), deadline)) is not None:
-            if await self._holds(session, deadline):
+            if await self._isStillValid(session, deadline):
                 return session.name
             await self.logOut(token)
         raise Refusal("notLoggedIn", "Log in as an admin.")
 
-    async def _holds(self, session: Session, deadline: float) -> bool:
+    async def _isStillValid(self, session: Session, deadline: float) -> bool:
         """Reads the account each time, since `reynard user` may have changed its role or its password."""
         if session.expiry <= self._runtime.world.clock.now() or session.realm != self._options.realm:
             return False
         try:
             async with asyncio.timeout_at(deadline):
-                latest = await self._book.byKey(session.key) if await self._book.hasConsole(session.key) else None
+                latest = (
+                    await self._accounts.byKey(session.key) if await self._accounts.hasConsole(session.key) else None
+                )
         except (Refusal, TimeoutError):
             return True
         return latest is not None and _passwordDigest(latest) == session.passwordDigest

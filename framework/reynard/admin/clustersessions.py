@@ -7,7 +7,7 @@ from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..store.keyvalue import Transaction
-from .access import STORE_PATIENCE
+from .access import STORE_TIMEOUT
 from .sessionstore import MAX_SESSIONS, AdminSessions, Session
 
 
@@ -58,7 +58,7 @@ class ClusterAdminSessions(AdminSessions):
 
     async def end(self, digest: bytes) -> None:
         self._messenger.tell(EVERYBODY, self.ended, digest)
-        await asyncio.wait([self._runtime.startTask(self.ended(digest))], timeout=STORE_PATIENCE)
+        await asyncio.wait([self._runtime.startTask(self.ended(digest))], timeout=STORE_TIMEOUT)
 
     @remote("SharedLedger.ended")
     async def ended(self, digest: bytes) -> None:
@@ -70,4 +70,4 @@ class ClusterAdminSessions(AdminSessions):
                 await self._records.delete(digest.hex())
                 self._ending.discard(digest)
             except Refusal:
-                await asyncio.sleep(STORE_PATIENCE)
+                await asyncio.sleep(STORE_TIMEOUT)

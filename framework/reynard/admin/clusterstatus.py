@@ -9,9 +9,9 @@ from typing import Any
 
 from ..cluster.membership.messenger import remote
 from ..cluster.server import ClusterDeployment
-from ..monitoring.pulse import KEPT_SAMPLES
+from ..monitoring.sampler import KEPT_SAMPLES
 from .endpoints import Caller
-from .relay import PATIENCE, Relay
+from .relay import READ_TIMEOUT, Relay
 from .server import ServerRoutes
 
 Sample = dict[str, Any]
@@ -31,9 +31,9 @@ def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[
 
 
 class ClusterStatus:
-    def __init__(self, cluster: ClusterDeployment, relay: Relay, machinery: ServerRoutes) -> None:
+    def __init__(self, cluster: ClusterDeployment, relay: Relay, local: ServerRoutes) -> None:
         self._server, self._node, self._relay = cluster.server, cluster.node, relay
-        self._machinery, self._state = machinery, "ready"
+        self._local, self._state = local, "ready"
         self._node.messenger.serve(self)
 
     async def status(self, caller: Caller, arguments: dict[str, Any]) -> Any:
@@ -51,9 +51,9 @@ class ClusterStatus:
         """The samples' times are relative to now, since the nodes' clocks may differ."""
         # A node whose store is slow must not pass for missing, so it repeats its last state until it knows better.
         with suppress(TimeoutError):
-            self._state = await asyncio.wait_for(self._machinery.state(), PATIENCE / 2)
+            self._state = await asyncio.wait_for(self._local.state(), READ_TIMEOUT / 2)
         now, zones = self._server.runtime.world.clock.now(), self._server.zones
-        status = self._machinery.figures(since=0)
+        status = self._local.figures(since=0)
         samples = status["samples"]
         # With the one that was in force when those seconds began.
         samples = samples[max(0, bisect_right(samples, now - seconds, key=_timeOf) - 1) :]

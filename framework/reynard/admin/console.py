@@ -19,7 +19,7 @@ from ..web.responding import respondWith
 from ..web.routing import readParameters
 from .access import Access
 from .audit import Audit
-from .endpoints import Caller, Endpoint, Rule, endpointsOf
+from .endpoints import Caller, ClusterHandler, Endpoint, endpointsOf
 from .playground import PlaygroundGate
 
 _WEB = Path(__file__).parent / "web"
@@ -37,7 +37,12 @@ class Console(Resource):
     isLeaf = True
 
     def __init__(
-        self, server: Server, access: Access, audit: Audit, routes: Iterable[object], rules: Mapping[str, Rule]
+        self,
+        server: Server,
+        access: Access,
+        audit: Audit,
+        routes: Iterable[object],
+        rules: Mapping[str, ClusterHandler],
     ) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._server = server
@@ -121,11 +126,13 @@ class Console(Resource):
         # No other site can make a browser send that type without asking first, and the answer is no.
         if (body or endpoint.isPublic) and not (kind == "application/json" and body.lstrip().startswith(b"{")):
             raise Refusal("badRequest", "Send a JSON object, with Content-Type: application/json.")
-        spelt, typed = readParameters(request.uri.partition(b"?")[2], kind, body, self._server.config.limits.maxNesting)
+        textual, typed = readParameters(
+            request.uri.partition(b"?")[2], kind, body, self._server.config.limits.maxNesting
+        )
         names = endpoint.arguments.names
-        for name in {*spelt, *typed}.difference(names):
+        for name in {*textual, *typed}.difference(names):
             raise Refusal("badRequest", f"There is no parameter called {name[:100]!r}. {suggest(name, names)}")
-        return endpoint.parse(endpoint.match(steps) or {}, spelt, typed)
+        return endpoint.parse(endpoint.match(steps) or {}, textual, typed)
 
 
 def _checkSameSite(request: BoundedRequest) -> None:

@@ -33,7 +33,7 @@ class Caller:
     """For the audit log, where a request is answered though not all of it was done."""
 
 
-Rule = Callable[[Caller, dict[str, Any]], Awaitable[Any]]
+ClusterHandler = Callable[[Caller, dict[str, Any]], Awaitable[Any]]
 """Takes a route's place in a cluster, and gets its checked arguments."""
 
 

@@ -16,7 +16,7 @@ from .endpoints import Caller, endpointsOf
 
 Answer = TypeVar("Answer")
 
-PATIENCE = 1
+READ_TIMEOUT = 1
 """For what only reads. A page goes on without a node that takes longer."""
 _FAILURES = ("unavailable", "busy", "internalError")
 
@@ -54,14 +54,14 @@ class Relay:
         return zlib.compress(msgspec.json.encode(result), 1), caller.details
 
     async def runEverywhere(
-        self, route: str, caller: Caller, arguments: dict[str, Any], patience: float | None = PATIENCE
+        self, route: str, caller: Caller, arguments: dict[str, Any], timeout: float | None = READ_TIMEOUT
     ) -> Answers[Any]:
-        return await self.gather(lambda node: self.run(node, route, caller, arguments), patience)
+        return await self.gather(lambda node: self.run(node, route, caller, arguments), timeout)
 
     async def gather(
         self,
         ask: Callable[[str], Awaitable[Answer]],
-        patience: float | None = PATIENCE,
+        timeout: float | None = READ_TIMEOUT,
         nodes: Iterable[str] | None = None,
     ) -> Answers[Answer]:
         """By default of all nodes, in an order on which they agree. Refuses only if none has had an answer.
@@ -71,7 +71,7 @@ class Relay:
 
         async def attempt(node: str) -> Answer | Refusal:
             try:
-                async with asyncio.timeout(None if node == self.node.id else patience):
+                async with asyncio.timeout(None if node == self.node.id else timeout):
                     return await ask(node)
             except TimeoutError:
                 return unavailable()

@@ -23,7 +23,7 @@ from ..loading.settings import SettingsError
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.zone import RunningZone
 from . import users as people
-from .access import STORE_PATIENCE
+from .access import STORE_TIMEOUT
 from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
 
 _MAX_STATE_BYTES = 1024 * 1024
@@ -39,11 +39,11 @@ def _describe(zone: RunningZone, room: Room) -> dict[str, Any]:
     return {**describeRoom(room), "zone": zone.name, "lifetime": room.lifetime, **extension}
 
 
-def _spelled(value: Any) -> Any:
+def _withNonFiniteAsText(value: Any) -> Any:
     """JSON would turn `inf` and `nan` into null."""
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
-    return replaceParts(value, lambda step, part: _spelled(part))
+    return replaceParts(value, lambda step, part: _withNonFiniteAsText(part))
 
 
 def _noState(cause: str) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def _show(packed: bytes | None) -> dict[str, Any]:
         return _noState("The state is not plain data.")
     if len(packed) > _MAX_STATE_BYTES:
         return _noState(f"The state takes {len(packed)} bytes, which is too much to show.")
-    return {"state": _spelled(copyData(unpackFields(packed))), "whyNoState": None}
+    return {"state": _withNonFiniteAsText(copyData(unpackFields(packed))), "whyNoState": None}
 
 
 async def _stateOf(runner: RoomRunner | None) -> dict[str, Any]:
@@ -65,7 +65,7 @@ async def _stateOf(runner: RoomRunner | None) -> dict[str, Any]:
         return _show(tryPack(runner.extension.state))
     # Read, and not woken: looking at a room must not run its code.
     try:
-        async with asyncio.timeout(STORE_PATIENCE):
+        async with asyncio.timeout(STORE_TIMEOUT):
             return _show((await runner.zone.repository.read(runner.lifecycle.key)).state)
     except (Refusal, TimeoutError):
         return _noState("The room is asleep, and the store that has its state is unavailable.")
@@ -128,16 +128,16 @@ class RoomRoutes:
 
     @endpoint("GET", "zones/{zone}/rooms/{room}")
     async def room(self, caller: Caller, zone: str, room: int, offset: Offset = 0, limit: Limit = 50) -> dict[str, Any]:
-        hosted = zoneNamed(self._server, zone)
-        found = hosted.rooms.find(room)
+        running = zoneNamed(self._server, zone)
+        found = running.rooms.find(room)
         members = [
-            people.describe(hosted, user) | describeMember(user, found._seats[user])
+            people.describe(running, user) | describeMember(user, found._seats[user])
             for user in found.users[offset : offset + limit]
         ]
         inside = {"members": members, "total": len(found._seats), "variables": found.variables}
-        runner = hosted.roomRunners.get(found)
+        runner = running.roomRunners.get(found)
         inside["isAsleep"] = bool(runner and runner.lifecycle.isAsleep)
-        return _describe(hosted, found) | inside | await _stateOf(runner)
+        return _describe(running, found) | inside | await _stateOf(runner)
 
     @endpoint("POST", "zones/{zone}/rooms")
     def createRoom(
@@ -157,15 +157,15 @@ class RoomRoutes:
     ) -> dict[str, Any]:
         if node is not None:
             raise Refusal("badRequest", "Only a cluster has nodes.")
-        hosted = zoneNamed(self._server, zone)
-        classes = _roomClasses(hosted)
+        running = zoneNamed(self._server, zone)
+        classes = _roomClasses(running)
         if extension is not None and extension not in classes:
             raise Refusal("badRequest", f"This zone has no room extension of that name. {suggest(extension, classes)}")
         if extension is None and settings is not None:
             raise Refusal("badRequest", "Only a room with an extension has settings.")
         if password is not None and not password.strip():
             raise Refusal("badRequest", "The password is empty. For an open room, leave it out.")
-        if foldName(cleanName(name, self._server.config.limits.maxNameLength)) in map(foldName, hosted.plan.rooms):
+        if foldName(cleanName(name, self._server.config.limits.maxNameLength)) in map(foldName, running.plan.rooms):
             # Even if that room is closed now: it comes back.
             raise Refusal("nameTaken", "A room in the YAML has that name.")
         options = RoomOptions(
@@ -177,12 +177,12 @@ class RoomRoutes:
             group=group,
         )
         try:
-            room = hosted.openRoom(name, options, hosted.planOf(classes.get(extension or ""), settings), None, "kept")
+            room = running.openRoom(name, options, running.planOf(classes.get(extension or ""), settings), None, "kept")
         except SettingsError as error:
             raise Refusal("badRequest", f"The settings are wrong: {error}") from None
         except ExtensionError as error:
             raise Refusal("badRequest", str(error)) from None
-        return _describe(hosted, room)
+        return _describe(running, room)
 
     @endpoint("DELETE", "zones/{zone}/rooms/{room}")
     def closeRoom(self, caller: Caller, zone: str, room: int) -> None:

@@ -10,17 +10,19 @@ from msgspec import Meta
 from ..app.reloader import Reloader
 from ..app.server import Server
 from ..extension.routes import HttpResponse
-from ..monitoring.pulse import Pulse
 from ..monitoring.readiness import Readiness
+from ..monitoring.sampler import Sampler
 from .audit import Audit
 from .endpoints import Caller, Limit, Offset, Search, endpoint
 from .recordings import Recordings
 
 
 class ServerRoutes:
-    def __init__(self, server: Server, pulse: Pulse, readiness: Readiness, reloader: Reloader, audit: Audit) -> None:
+    def __init__(
+        self, server: Server, sampler: Sampler, readiness: Readiness, reloader: Reloader, audit: Audit
+    ) -> None:
         self._runtime = server.runtime
-        self._pulse = pulse
+        self._sampler = sampler
         self._readiness = readiness
         self._reloader = reloader
         self._audit = audit
@@ -42,7 +44,7 @@ class ServerRoutes:
     def figures(self, since: float) -> dict[str, Any]:
         return {
             **self._identity,
-            "samples": [sample for sample in self._pulse.samples if sample["time"] > since],
+            "samples": [sample for sample in self._sampler.samples if sample["time"] > since],
             "lastReload": self._reloader.last,
         }
 

@@ -9,15 +9,15 @@ from twisted.web.resource import Resource
 from ..admin.access import Access
 from ..admin.audit import Audit
 from ..admin.console import Console
-from ..admin.endpoints import Rule
+from ..admin.endpoints import ClusterHandler
 from ..admin.rooms import RoomRoutes
 from ..admin.server import ServerRoutes
-from ..admin.sessions import SessionRoutes
+from ..admin.sessionroutes import SessionRoutes
 from ..admin.sessionstore import AdminSessions
 from ..admin.users import UserRoutes
 from ..monitoring.metrics import Figures, MetricsResource, NodeFigures
-from ..monitoring.pulse import Pulse
 from ..monitoring.readiness import Readiness
+from ..monitoring.sampler import Sampler
 from ..transports.connection import ConnectionManager
 from .reloader import Reloader
 from .server import Server
@@ -30,14 +30,14 @@ class AdminServices:
     def __init__(
         self, server: Server, connectionManager: ConnectionManager, reloader: Reloader, isLocalOnly: Callable[[], bool]
     ) -> None:
-        self.pulse = Pulse(server.runtime, connectionManager)
+        self.sampler = Sampler(server.runtime, connectionManager)
         self.readiness = Readiness(server.runtime)
         audit = Audit(server.runtime)
-        serverRoutes = ServerRoutes(server, self.pulse, self.readiness, reloader, audit)
+        serverRoutes = ServerRoutes(server, self.sampler, self.readiness, reloader, audit)
         routes = UserRoutes(server), RoomRoutes(server), serverRoutes
-        collectors: list[Collector] = [Figures(server, connectionManager, self.pulse, reloader)]
+        collectors: list[Collector] = [Figures(server, connectionManager, self.sampler, reloader)]
         if server.config.keys.cluster is None:
-            sessionStore, rules = AdminSessions(), dict[str, Rule]()
+            sessionStore, rules = AdminSessions(), dict[str, ClusterHandler]()
         else:
             cluster = cast("ClusterDeployment", server.deployment)
             sessionStore, rules = _clusterRules(cluster, routes, serverRoutes)
@@ -52,12 +52,12 @@ class AdminServices:
 
 def _clusterRules(
     cluster: "ClusterDeployment", routes: Iterable[object], serverRoutes: ServerRoutes
-) -> tuple[AdminSessions, dict[str, Rule]]:
+) -> tuple[AdminSessions, dict[str, ClusterHandler]]:
     # These import the cluster, which a single server does without.
     from ..admin.clusterrecordings import ClusterRecordings
+    from ..admin.clusterroutes import ClusterRoutes
     from ..admin.clustersessions import ClusterAdminSessions
     from ..admin.clusterstatus import ClusterStatus
-    from ..admin.clusterwide import ClusterWide
     from ..admin.relay import Relay
 
     relay = Relay(cluster, routes)
@@ -65,5 +65,9 @@ def _clusterRules(
         ClusterRecordings(cluster, relay, serverRoutes.recordingFolder),
         ClusterStatus(cluster, relay, serverRoutes),
     )
-    rules: dict[str, Rule] = {"status": status.status, "recordings": recordings.page, "download": recordings.download}
-    return ClusterAdminSessions(cluster), {**rules, **ClusterWide(cluster, relay).rules}
+    rules: dict[str, ClusterHandler] = {
+        "status": status.status,
+        "recordings": recordings.page,
+        "download": recordings.download,
+    }
+    return ClusterAdminSessions(cluster), {**rules, **ClusterRoutes(cluster, relay).rules}

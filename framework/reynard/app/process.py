@@ -19,7 +19,7 @@ from twisted.python.threadpool import ThreadPool
 
 from ..config import Config
 from ..config.plugins import storesOf
-from ..monitoring.collector import calmCollector
+from ..monitoring.garbage import tuneGarbageCollector
 from ..monitoring.watchdog import watchLoop
 from ..store.location import makeStore
 from ..transports.admission import Admission
@@ -60,7 +60,7 @@ class Process:
 
     def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
         """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
-        calmCollector()
+        tuneGarbageCollector()
         logs = Logs()
 
         def adopt(config: Config) -> None:
@@ -117,7 +117,7 @@ class Process:
         try:
             await server.start()
             setupCode = await adminServices.access.offerSetup()
-            adminServices.pulse.start()
+            adminServices.sampler.start()
             listeners.accept()
             if node is not None:
                 await node.serving()

@@ -1,1 +1,1 @@
-"""What a running server says about itself: its pulse, its readiness, its metrics, and a stuck handler."""
+"""What a running server says about itself: its sampler, its readiness, its metrics, and a stuck handler."""

@@ -16,7 +16,7 @@ from ..app.server import Server
 from ..core.limits.addresses import LOCAL
 from ..transports.connection import ConnectionManager
 from ..transports.http import BoundedRequest
-from .pulse import LAG_BUCKETS, Pulse
+from .sampler import LAG_BUCKETS, Sampler
 
 if TYPE_CHECKING:
     from ..cluster.membership.node import Node
@@ -40,10 +40,12 @@ def _family(
 
 
 class Figures(Collector):
-    def __init__(self, server: Server, connectionManager: ConnectionManager, pulse: Pulse, reloader: Reloader) -> None:
+    def __init__(
+        self, server: Server, connectionManager: ConnectionManager, sampler: Sampler, reloader: Reloader
+    ) -> None:
         self._server = server
         self._connectionManager = connectionManager
-        self._pulse = pulse
+        self._sampler = sampler
         self._reloader = reloader
 
     def collect(self) -> Iterator[Metric]:
@@ -68,8 +70,8 @@ class Figures(Collector):
         ):
             rows = [(key, getattr(timing, field)) for key, timing in timings]
             yield _family(counter, f"handler_{field}", help, _HANDLER, rows)
-        buckets = list(zip(map(floatToGoString, LAG_BUCKETS), accumulate(self._pulse.lagCounts), strict=True))
-        yield HistogramMetricFamily("reynard_loop_lag_seconds", "How late timers run", buckets, self._pulse.lagSum)
+        buckets = list(zip(map(floatToGoString, LAG_BUCKETS), accumulate(self._sampler.lagCounts), strict=True))
+        yield HistogramMetricFamily("reynard_loop_lag_seconds", "How late timers run", buckets, self._sampler.lagSum)
 
 
 class NodeFigures(Collector):

@@ -11,7 +11,7 @@ from ..extension.routes import HttpResponse
 from ..runtime.services import Runtime
 from ..web.responding import respondWith
 
-_PATIENCE = 2
+_PROBE_TIMEOUT = 2
 # Anybody may ask, so the store is not troubled more often than this.
 _FRESH_SECONDS = 1
 
@@ -36,7 +36,7 @@ class Readiness(Resource):
             self._probe, self._probedAt = self._runtime.startTask(self._tryStore()), loop.time()
         probe = self._probe
         if not probe.done():
-            await asyncio.wait([probe], timeout=max(0, self._probedAt + _PATIENCE - loop.time()))
+            await asyncio.wait([probe], timeout=max(0, self._probedAt + _PROBE_TIMEOUT - loop.time()))
         if not (probe.done() and probe.result()):
             return "storeUnavailable"
         return "degraded" if self.isDegraded() else "ready"

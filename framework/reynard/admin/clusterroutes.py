@@ -13,7 +13,7 @@ from ..cluster.errors import unavailable
 from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from ..features.moderation.enforcer import Enforcer
-from .endpoints import Caller, Rule, zoneNamed
+from .endpoints import Caller, ClusterHandler, zoneNamed
 from .relay import Answers, Relay
 
 Arguments = dict[str, Any]
@@ -27,12 +27,12 @@ def _rowsOf(answers: Answers[Any], name: str) -> list[dict[str, Any]]:
 
 
 @attrs.frozen
-class ClusterWide:
+class ClusterRoutes:
     _cluster: ClusterDeployment
     _relay: Relay
 
     @property
-    def rules(self) -> Mapping[str, Rule]:
+    def rules(self) -> Mapping[str, ClusterHandler]:
         return {
             "users": partial(self._page, "users"),
             "rooms": partial(self._page, "rooms"),
@@ -116,7 +116,7 @@ class ClusterWide:
         if user is not None:
             await self._runAt(nodeOf(user) or self._cluster.node.id, "kick", caller, arguments)
         # Bots are not in the directory. At most one node has that id.
-        elif not (await self._relay.runEverywhere("kick", caller, arguments, patience=None)).byNode:
+        elif not (await self._relay.runEverywhere("kick", caller, arguments, timeout=None)).byNode:
             raise unavailable()
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
@@ -129,13 +129,13 @@ class ClusterWide:
     async def _announce(self, caller: Caller, arguments: Arguments) -> Any:
         if arguments["room"] is not None and arguments["zone"] is not None:
             return await self._atRoom("announce", caller, arguments)
-        answers = await self._relay.runEverywhere("announce", caller, arguments, patience=None)
+        answers = await self._relay.runEverywhere("announce", caller, arguments, timeout=None)
         if answers.missing:
             caller.outcome, caller.details["missing"] = "partial", answers.missing
         return {"recipients": sum(each["recipients"] for each in answers.byNode.values()), "missing": answers.missing}
 
     async def _reload(self, caller: Caller, arguments: Arguments) -> Any:
-        answers = await self._relay.runEverywhere("reload", caller, arguments, patience=None)
+        answers = await self._relay.runEverywhere("reload", caller, arguments, timeout=None)
         nodes = [outcome | {"node": node} for node, outcome in answers.byNode.items()]
         done, count = sum(each["isReloaded"] for each in nodes), len(nodes) + len(answers.missing)
         outcomes = [each["outcome"] for each in nodes]

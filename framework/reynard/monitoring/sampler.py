@@ -12,7 +12,7 @@ _TICK_SECONDS = 0.1
 KEPT_SAMPLES = 300
 
 
-class Pulse:
+class Sampler:
     def __init__(self, runtime: Runtime, connectionManager: ConnectionManager) -> None:
         self.samples: deque[dict[str, Any]] = deque(maxlen=KEPT_SAMPLES)
         """About one a second."""

@@ -25,7 +25,7 @@ class _Pacer:
             gc.set_threshold(*_USUAL)
 
 
-def calmCollector() -> None:
+def tuneGarbageCollector() -> None:
     gc.collect()
     # The libraries live as long as the process, so no collection need look at them again.
     gc.freeze()
