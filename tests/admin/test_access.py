@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 from types import SimpleNamespace
 
-from reynard.admin import sessionroutes
+from reynard.admin.access import Access
 from reynard.admin.rooms import RoomRoutes
 from reynard.admin.server import ServerRoutes
 from reynard.admin.users import UserRoutes
@@ -16,7 +16,7 @@ from support.sockets import RawClient
 
 ENDPOINTS = [
     function.endpoint
-    for cls in (sessionroutes.SessionRoutes, UserRoutes, RoomRoutes, ServerRoutes)
+    for cls in (Access, UserRoutes, RoomRoutes, ServerRoutes)
     for function in vars(cls).values()
     if hasattr(function, "endpoint")
 ]

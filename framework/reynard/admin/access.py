@@ -7,6 +7,9 @@ import hmac
 import logging
 from base64 import urlsafe_b64encode
 from functools import partial
+from typing import Annotated
+
+from msgspec import Meta
 
 from ..app.server import Server
 from ..config.operations import AdminOptions
@@ -14,6 +17,7 @@ from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..features.accounts.passwords import checkNewPassword
 from ..features.accounts.repository import Account, AccountRepository
+from .endpoints import Caller, endpoint
 from .sessionstore import AdminSessions, Session
 
 log = logging.getLogger("reynard.audit")
@@ -57,36 +61,41 @@ class Access:
                 self._setupCode = self._newSecret()
         return self._setupCode
 
-    async def hasAdmin(self) -> bool:
-        return await self._accounts.hasAdmin()
+    async def _maySetUp(self, code: str) -> bool:
+        isRight = self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
+        return isRight and not await self._accounts.hasAdmin()
 
-    def isSetupCode(self, code: str) -> bool:
-        return self._setupCode is not None and hmac.compare_digest(_digest(code), _digest(self._setupCode))
+    @endpoint("POST", "setup/check", isPublic=True)
+    async def checkSetup(self, caller: Caller, code: str = "") -> dict[str, bool]:
+        return {"hasAdmin": await self._accounts.hasAdmin(), "isValid": await self._maySetUp(code)}
 
-    async def setUp(self, code: str, name: str, password: str, address: str) -> tuple[Account, str]:
+    @endpoint("POST", "setup", isPublic=True)
+    async def setup(self, caller: Caller, code: str, name: str, password: str) -> dict[str, str]:
         async with self._settingUp:
-            if not self.isSetupCode(code) or await self.hasAdmin():
+            if not await self._maySetUp(code):
                 origin = "another node or " if self._server.config.keys.cluster else ""
                 raise Refusal(
                     "notAllowed", f"This set-up link has been used, or is from {origin}an earlier start of the server."
                 )
             name = cleanName(name, self._runtime.world.limits.maxNameLength)
             checkNewPassword(password, MIN_PASSWORD_LENGTH)
-            passwordHash = await self._runtime.passwords.hash(password, lambda: None, address)
+            passwordHash = await self._runtime.passwords.hash(password, lambda: None, caller.address)
             account = await self._accounts.create(name, passwordHash, "admin", hasConsole=True)
             self._setupCode = None
-        return account, await self._beginSession(account)
+        return await self._beginSession(caller, account)
 
-    async def logIn(self, name: str, password: str, address: str) -> tuple[Account, str]:
-        passwords, name = self._runtime.passwords, cleanName(name, self._runtime.world.limits.maxNameLength)
+    @endpoint("POST", "login", isPublic=True)
+    async def login(self, caller: Caller, name: str, password: str) -> dict[str, str]:
+        passwords, address = self._runtime.passwords, caller.address
+        name = cleanName(name, self._runtime.world.limits.maxNameLength)
         guesser = self._options.realm, name, address
-        checkWanted = partial(passwords.attempts.checkGuess, *guesser)
-        checkWanted()
+        checkAttempts = partial(passwords.attempts.checkGuess, *guesser)
+        checkAttempts()
         account = await self._accounts.byName(name)
         if not (
             account
             and account.passwordHash
-            and await passwords.verify(password, account.passwordHash, checkWanted, address)
+            and await passwords.verify(password, account.passwordHash, checkAttempts, address)
         ):
             passwords.attempts.guessedWrong(*guesser)
             log.warning("A login as %r from %s failed", name, address)
@@ -97,24 +106,31 @@ class Access:
             raise Refusal(
                 "notAllowed", "That account has no console access. On the server, `reynard user role` gives it."
             )
-        return account, await self._beginSession(account)
+        return await self._beginSession(caller, account)
 
-    async def _beginSession(self, account: Account) -> str:
+    async def _beginSession(self, caller: Caller, account: Account) -> dict[str, str]:
         token, options = self._newSecret(), self._options
         expiry = self._runtime.world.clock.now() + options.sessionLifetime
         session = Session(account.key, account.name, _passwordDigest(account), options.realm, expiry)
         await self._sessionStore.add(_digest(token), session)
-        return token
+        caller.name, caller.details = account.name, {}
+        # The id names the session, and cannot be used to act in it.
+        return {"name": account.name, "token": token, "sessionId": _digest(token).hex()}
 
-    async def logOut(self, token: str) -> None:
-        await self._sessionStore.end(_digest(token))
+    @endpoint("POST", "logout")
+    async def logout(self, caller: Caller) -> None:
+        await self._sessionStore.end(_digest(caller.token))
+
+    @endpoint("POST", "sessions/end", isPublic=True)
+    async def endSession(self, caller: Caller, sessionId: Annotated[str, Meta(pattern=SESSION_ID)]) -> None:
+        """Takes no token, so that a page can drop that at once and still finish a logout later."""
+        if (session := await self.findSession(sessionId)) is not None:
+            caller.name, caller.details = session.name, {}
+            await self._sessionStore.end(bytes.fromhex(sessionId))
 
     async def findSession(self, id: str) -> Session | None:
         session = await self._sessionStore.find(bytes.fromhex(id), self._runtime.loop.time() + STORE_TIMEOUT)
         return session if session and session.expiry > self._runtime.world.clock.now() else None
-
-    async def endSession(self, id: str) -> None:
-        await self._sessionStore.end(bytes.fromhex(id))
 
     async def identify(self, token: str) -> str:
         """Gives the admin's name."""
@@ -122,7 +138,7 @@ class Access:
         if token and (session := await self._sessionStore.find(_digest(token), deadline)) is not None:
             if await self._isStillValid(session, deadline):
                 return session.name
-            await self.logOut(token)
+            await self._sessionStore.end(_digest(token))
         raise Refusal("notLoggedIn", "Log in as an admin.")
 
     async def _isStillValid(self, session: Session, deadline: float) -> bool:
@@ -135,13 +151,9 @@ class Access:
                     await self._accounts.byKey(session.key) if await self._accounts.hasConsole(session.key) else None
                 )
         except (Refusal, TimeoutError):
+            # An admin is needed most while the store is down.
             return True
         return latest is not None and _passwordDigest(latest) == session.passwordDigest
-
-
-def sessionIdOf(token: str) -> str:
-    """Names a session, and cannot be used to act in it."""
-    return _digest(token).hex()
 
 
 def _passwordDigest(account: Account) -> bytes:

@@ -12,7 +12,6 @@ from ..admin.console import Console
 from ..admin.endpoints import ClusterHandler
 from ..admin.rooms import RoomRoutes
 from ..admin.server import ServerRoutes
-from ..admin.sessionroutes import SessionRoutes
 from ..admin.sessionstore import AdminSessions
 from ..admin.users import UserRoutes
 from ..monitoring.metrics import Figures, MetricsResource, NodeFigures
@@ -44,7 +43,7 @@ class AdminServices:
             collectors.append(NodeFigures(cluster.node))
         self.access = Access(server, sessionStore)
         self.paths: dict[str, Resource] = {
-            "admin": Console(server, self.access, audit, (SessionRoutes(self.access), *routes), rules),
+            "admin": Console(server, self.access, audit, (self.access, *routes), rules),
             "metrics": MetricsResource(server, collectors, isLocalOnly),
             "readyz": self.readiness,
         }
