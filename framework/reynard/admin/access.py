@@ -18,7 +18,7 @@ from ..core.refusal import Refusal
 from ..features.accounts.passwords import checkNewPassword
 from ..features.accounts.repository import Account, AccountRepository
 from .endpoints import Caller, endpoint
-from .sessionstore import AdminSessions, Session
+from .sessionstore import Session, SessionStore
 
 log = logging.getLogger("reynard.audit")
 
@@ -28,7 +28,7 @@ SESSION_ID = r"\A[0-9a-f]{64}\Z"
 
 
 class Access:
-    def __init__(self, server: Server, sessionStore: AdminSessions) -> None:
+    def __init__(self, server: Server, sessionStore: SessionStore) -> None:
         self._server = server
         self._runtime = server.runtime
         self._sessionStore = sessionStore

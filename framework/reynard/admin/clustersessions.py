@@ -1,4 +1,4 @@
-"""Where a cluster keeps its admins' sessions: in the store, and at every node for when the store is down."""
+"""Where a cluster keeps its admins' sessions: in the store, and in each node's memory for when that is down."""
 
 import asyncio
 
@@ -8,12 +8,12 @@ from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..store.keyvalue import Transaction
 from .access import STORE_TIMEOUT
-from .sessionstore import MAX_SESSIONS, AdminSessions, Session
+from .sessionstore import MAX_SESSIONS, LocalSessions, Session
 
 
-class ClusterAdminSessions(AdminSessions):
+class ClusterSessions:
     def __init__(self, cluster: ClusterDeployment) -> None:
-        super().__init__()
+        self._local = LocalSessions()
         self._runtime, self._messenger = cluster.runtime, cluster.node.messenger
         self._records = recordsIn(cluster.runtime.store, ":admins")
         # Ended, but perhaps still in the store.
@@ -32,28 +32,29 @@ class ClusterAdminSessions(AdminSessions):
             transaction.put(digest.hex(), session)
 
         await self._records.transaction(write)
-        self.begun(digest, session)
+        await self._local.add(digest, session)
         self._messenger.tell(EVERYBODY, self.begun, digest, session)
 
     @remote("SharedLedger.begun")
-    def begun(self, digest: bytes, session: Session) -> None:
-        self._remember(digest, session)
+    async def begun(self, digest: bytes, session: Session) -> None:
+        await self._local.add(digest, session)
 
     async def find(self, digest: bytes, deadline: float) -> Session | None:
         if digest in self._ending:
             return None
+        session: Session | None
         try:
             async with asyncio.timeout_at(deadline):
-                session: Session | None = await self._records.get(digest.hex(), type=Session)
+                session = await self._records.get(digest.hex(), type=Session)
         except (Refusal, TimeoutError):
-            if digest not in self._known and digest not in self._ending:
+            if (session := await self._local.find(digest, deadline)) is None and digest not in self._ending:
                 # Not `notLoggedIn`, at which the page would drop a token that may be good.
                 raise Refusal("storeUnavailable", "This node cannot check your session now. Try again.") from None
-            return self._known.get(digest)
+            return session
         if session is None or digest in self._ending:
-            self._known.pop(digest, None)
+            await self._local.end(digest)
             return None
-        self._remember(digest, session)
+        await self._local.add(digest, session)
         return session
 
     async def end(self, digest: bytes) -> None:
@@ -63,7 +64,7 @@ class ClusterAdminSessions(AdminSessions):
     @remote("SharedLedger.ended")
     async def ended(self, digest: bytes) -> None:
         """Every node deletes it, since the first may be gone by the time the store is back."""
-        self._known.pop(digest, None)
+        await self._local.end(digest)
         self._ending.add(digest)
         while digest in self._ending and not self._runtime.isStopping:
             try:

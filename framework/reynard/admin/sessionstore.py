@@ -1,4 +1,6 @@
-"""Where a single server keeps its admins' sessions."""
+"""Where admins' sessions are kept, by the digests of their tokens."""
+
+from typing import Protocol
 
 import msgspec
 
@@ -14,23 +16,28 @@ class Session(msgspec.Struct, frozen=True):
     expiry: float
 
 
-class AdminSessions:
-    """By the digests of their tokens. In memory, so that the console works while the store is down."""
-
-    def __init__(self) -> None:
-        self._known: dict[bytes, Session] = {}
-
-    def _remember(self, digest: bytes, session: Session) -> None:
-        self._known[digest] = session
-        if len(self._known) > MAX_SESSIONS:
-            del self._known[next(iter(self._known))]
-
-    async def add(self, digest: bytes, session: Session) -> None:
-        self._remember(digest, session)
+class SessionStore(Protocol):
+    async def add(self, digest: bytes, session: Session) -> None: ...
 
     async def find(self, digest: bytes, deadline: float) -> Session | None:
         """`deadline` ends any wait for the store, and is on the loop's clock."""
-        return self._known.get(digest)
+
+    async def end(self, digest: bytes) -> None: ...
+
+
+class LocalSessions:
+    """In memory, so that the console works while the store is down."""
+
+    def __init__(self) -> None:
+        self._sessions: dict[bytes, Session] = {}
+
+    async def add(self, digest: bytes, session: Session) -> None:
+        self._sessions[digest] = session
+        if len(self._sessions) > MAX_SESSIONS:
+            del self._sessions[next(iter(self._sessions))]
+
+    async def find(self, digest: bytes, deadline: float) -> Session | None:
+        return self._sessions.get(digest)
 
     async def end(self, digest: bytes) -> None:
-        self._known.pop(digest, None)
+        self._sessions.pop(digest, None)

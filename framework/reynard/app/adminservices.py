@@ -12,7 +12,7 @@ from ..admin.console import Console
 from ..admin.endpoints import ClusterHandler
 from ..admin.rooms import RoomRoutes
 from ..admin.server import ServerRoutes
-from ..admin.sessionstore import AdminSessions
+from ..admin.sessionstore import LocalSessions, SessionStore
 from ..admin.users import UserRoutes
 from ..monitoring.metrics import Figures, MetricsResource, NodeFigures
 from ..monitoring.readiness import Readiness
@@ -35,8 +35,9 @@ class AdminServices:
         serverRoutes = ServerRoutes(server, self.sampler, self.readiness, reloader, audit)
         routes = UserRoutes(server), RoomRoutes(server), serverRoutes
         collectors: list[Collector] = [Figures(server, connectionManager, self.sampler, reloader)]
+        sessionStore: SessionStore
         if server.config.keys.cluster is None:
-            sessionStore, rules = AdminSessions(), dict[str, ClusterHandler]()
+            sessionStore, rules = LocalSessions(), dict[str, ClusterHandler]()
         else:
             cluster = cast("ClusterDeployment", server.deployment)
             sessionStore, rules = _clusterRules(cluster, routes, serverRoutes)
@@ -51,11 +52,11 @@ class AdminServices:
 
 def _clusterRules(
     cluster: "ClusterDeployment", routes: Iterable[object], serverRoutes: ServerRoutes
-) -> tuple[AdminSessions, dict[str, ClusterHandler]]:
+) -> tuple[SessionStore, dict[str, ClusterHandler]]:
     # These import the cluster, which a single server does without.
     from ..admin.clusterrecordings import ClusterRecordings
     from ..admin.clusterroutes import ClusterRoutes
-    from ..admin.clustersessions import ClusterAdminSessions
+    from ..admin.clustersessions import ClusterSessions
     from ..admin.clusterstatus import ClusterStatus
     from ..admin.relay import Relay
 
@@ -69,4 +70,4 @@ def _clusterRules(
         "recordings": recordings.page,
         "download": recordings.download,
     }
-    return ClusterAdminSessions(cluster), {**rules, **ClusterRoutes(cluster, relay).rules}
+    return ClusterSessions(cluster), {**rules, **ClusterRoutes(cluster, relay).rules}
