@@ -6,6 +6,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 from reynard.admin.access import Access
+from reynard.admin.recordings import RecordingRoutes
 from reynard.admin.rooms import RoomRoutes
 from reynard.admin.server import ServerRoutes
 from reynard.admin.users import UserRoutes
@@ -16,7 +17,7 @@ from support.sockets import RawClient
 
 ENDPOINTS = [
     function.endpoint
-    for cls in (Access, UserRoutes, RoomRoutes, ServerRoutes)
+    for cls in (Access, UserRoutes, RoomRoutes, ServerRoutes, RecordingRoutes)
     for function in vars(cls).values()
     if hasattr(function, "endpoint")
 ]

@@ -3,11 +3,9 @@
 from typing import Any
 
 from ..cluster.errors import unavailable
-from ..cluster.membership.messenger import remote
-from ..cluster.server import ClusterDeployment
 from ..extension.routes import HttpResponse
 from .endpoints import Caller
-from .recordings import Recordings, noSuchRecording
+from .recordings import RecordingRoutes, noSuchRecording
 from .relay import Relay
 
 # Small enough to hold up nothing else that goes through Redis.
@@ -15,13 +13,13 @@ _PIECE_BYTES = 256 * 1024
 
 
 class ClusterRecordings:
-    def __init__(self, cluster: ClusterDeployment, relay: Relay, recordings: Recordings) -> None:
-        self._node, self._relay, self._recordings = cluster.node, relay, recordings
-        self._node.messenger.serve(self)
+    def __init__(self, relay: Relay, local: RecordingRoutes) -> None:
+        self._node, self._relay, self._local = relay.node, relay, local
+        self._node.messenger.serve(local)
 
     async def page(self, caller: Caller, arguments: dict[str, Any]) -> Any:
         ask, start, end = self._node.messenger.ask, arguments["offset"], arguments["offset"] + arguments["limit"]
-        answers = await self._relay.gather(lambda node: ask(node, self.newest, arguments["search"], end))
+        answers = await self._relay.gather(lambda node: ask(node, self._local.newest, arguments["search"], end))
         # Two nodes that have the same oldest file look at one folder.
         totals: dict[str | None, int] = {}
         rows: dict[str, dict[str, Any]] = {}
@@ -31,31 +29,18 @@ class ClusterRecordings:
         found = [rows[name] for name in sorted(rows, reverse=True)[start:end]]
         return {"recordings": found, "total": sum(totals.values()), "missing": answers.missing}
 
-    @remote("Shelves.newest")
-    async def newest(self, search: str, count: int) -> tuple[str | None, dict[str, Any]]:
-        page = await self._recordings.page(search, 0, count)
-        return await self._recordings.oldest(), page
-
     async def download(self, caller: Caller, arguments: dict[str, Any]) -> HttpResponse:
         name, ask = arguments["name"], self._node.messenger.ask
-        # All are asked, so that whichever is still writing it does so first.
-        answers = await self._relay.gather(lambda node: ask(node, self.sizeOf, name))
+        # All are asked, since that makes the node that is still recording flush the file.
+        answers = await self._relay.gather(lambda node: ask(node, self._local.sizeOf, name))
         sizes = {node: size for node, size in answers.byNode.items() if size is not None}
         if not sizes:
             raise unavailable() if answers.missing else noSuchRecording()
         if self._node.id in sizes:
-            return await self._recordings.handOut(caller, name, await self._recordings.read(name))
+            return await self._local.download(caller, name)
         node = max(sizes, key=sizes.__getitem__)
         pieces = [
-            await ask(node, self.piece, name, start, min(_PIECE_BYTES, sizes[node] - start))
+            await ask(node, self._local.read, name, start, min(_PIECE_BYTES, sizes[node] - start))
             for start in range(0, sizes[node], _PIECE_BYTES)
         ]
-        return await self._recordings.handOut(caller, name, b"".join(pieces))
-
-    @remote("Shelves.sizeOf")
-    async def sizeOf(self, name: str) -> int | None:
-        return await self._recordings.sizeOf(name)
-
-    @remote("Shelves.piece")
-    async def piece(self, name: str, start: int, size: int) -> bytes:
-        return await self._recordings.read(name, start, size)
+        return await self._local.respondWithFile(caller, name, b"".join(pieces))

@@ -1,20 +1,22 @@
-"""How each route covers a cluster. Those that are not here need only the node that was asked."""
+"""Runs each route on the nodes that it concerns, and merges their answers. One that is not here needs no other node."""
 
 from collections.abc import Mapping
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
-import attrs
-
+from ..app.server import Server
 from ..cluster.directory.summaries import RemoteRoom
 from ..cluster.directory.users import nodeOf
 from ..cluster.errors import unavailable
-from ..cluster.server import ClusterDeployment
 from ..core.refusal import Refusal
 from ..features.moderation.enforcer import Enforcer
+from .clusterrecordings import ClusterRecordings
+from .clusterstatus import ClusterStatus
 from .endpoints import Caller, ClusterHandler, zoneNamed
+from .recordings import RecordingRoutes
 from .relay import Answers, Relay
+from .server import ServerRoutes
 
 Arguments = dict[str, Any]
 
@@ -26,14 +28,14 @@ def _rowsOf(answers: Answers[Any], name: str) -> list[dict[str, Any]]:
     return [row | {"node": node} for node, answer in answers.byNode.items() for row in answer[name]]
 
 
-@attrs.frozen
 class ClusterRoutes:
-    _cluster: ClusterDeployment
-    _relay: Relay
-
-    @property
-    def rules(self) -> Mapping[str, ClusterHandler]:
-        return {
+    def __init__(self, server: Server, relay: Relay, status: ServerRoutes, recordings: RecordingRoutes) -> None:
+        self._server, self._node, self._relay = server, relay.node, relay
+        allRecordings = ClusterRecordings(relay, recordings)
+        self.handlers: Mapping[str, ClusterHandler] = {
+            "status": ClusterStatus(server, relay, status).status,
+            "recordings": allRecordings.page,
+            "download": allRecordings.download,
             "users": partial(self._page, "users"),
             "rooms": partial(self._page, "rooms"),
             "zones": self._zones,
@@ -49,7 +51,7 @@ class ClusterRoutes:
         }
 
     async def _page(self, route: str, caller: Caller, arguments: Arguments) -> Any:
-        """Node after node. Their totals come first and say who holds the page, so a late page costs no more."""
+        """Lists node after node. Their totals show which nodes hold the page, so a late page costs no more."""
         offset, limit = arguments["offset"], arguments["limit"]
         first = await self._relay.runEverywhere(route, caller, arguments | {"offset": 0, "limit": 0})
         parts, total = {}, 0
@@ -82,7 +84,7 @@ class ClusterRoutes:
         return {"errors": errors[:_MAX_ERRORS], "missing": answers.missing}
 
     async def _handlers(self, caller: Caller, arguments: Arguments) -> Any:
-        """Each with the node of its longest run."""
+        """Sums each handler's figures, and names the node of its longest run."""
         answers = await self._relay.runEverywhere("handlers", caller, {"limit": _ALL_HANDLERS})
         handlers: dict[tuple[str, str, str], dict[str, Any]] = {}
         for row in sorted(_rowsOf(answers, "handlers"), key=itemgetter("longest"), reverse=True):
@@ -97,13 +99,13 @@ class ClusterRoutes:
         return result and result | {"node": node}
 
     async def _atRoom(self, route: str, caller: Caller, arguments: Arguments) -> Any:
-        room = await zoneNamed(self._cluster.server, arguments["zone"]).locateRoom(arguments["room"])
-        node = room.card.node if isinstance(room, RemoteRoom) else self._cluster.node.id
+        room = await zoneNamed(self._server, arguments["zone"]).locateRoom(arguments["room"])
+        node = room.card.node if isinstance(room, RemoteRoom) else self._node.id
         return await self._runAt(node, route, caller, arguments)
 
     async def _createRoom(self, caller: Caller, arguments: Arguments) -> Any:
         """One node is asked, once. After a timeout the room may exist, so no other is tried."""
-        own, node = self._cluster.node, arguments["node"]
+        own, node = self._node, arguments["node"]
         if node is None:
             peer = own.placeForOneMore() if own.me.state == "draining" else None
             node = peer.id if peer else own.id
@@ -112,19 +114,19 @@ class ClusterRoutes:
         return await self._runAt(node, "createRoom", caller, arguments | {"node": None})
 
     async def _kick(self, caller: Caller, arguments: Arguments) -> None:
-        user = await zoneNamed(self._cluster.server, arguments["zone"]).locateUser(arguments["user"])
+        user = await zoneNamed(self._server, arguments["zone"]).locateUser(arguments["user"])
         if user is not None:
-            await self._runAt(nodeOf(user) or self._cluster.node.id, "kick", caller, arguments)
+            await self._runAt(nodeOf(user) or self._node.id, "kick", caller, arguments)
         # Bots are not in the directory. At most one node has that id.
         elif not (await self._relay.runEverywhere("kick", caller, arguments, timeout=None)).byNode:
             raise unavailable()
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
         """A guest's own node knows their latest address, which the directory may not."""
-        enforcer, user = zoneNamed(self._cluster.server, arguments["zone"]).features.need(Enforcer), None
+        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.need(Enforcer), None
         if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
             user = await enforcer.locateUnlessAccount(arguments["name"])
-        return await self._relay.run((user and nodeOf(user)) or self._cluster.node.id, "impose", caller, arguments)
+        return await self._relay.run((user and nodeOf(user)) or self._node.id, "impose", caller, arguments)
 
     async def _announce(self, caller: Caller, arguments: Arguments) -> Any:
         if arguments["room"] is not None and arguments["zone"] is not None:
@@ -150,7 +152,7 @@ class ClusterRoutes:
             "outcome": caller.outcome,
             "isReloaded": done == count,
             "message": message,
-            "time": self._cluster.runtime.world.clock.now(),
+            "time": self._server.runtime.world.clock.now(),
             "nodes": nodes,
             "missing": answers.missing,
         }

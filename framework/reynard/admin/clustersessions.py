@@ -2,20 +2,20 @@
 
 import asyncio
 
-from ..cluster.membership.messenger import EVERYBODY, remote
-from ..cluster.server import ClusterDeployment
+from ..cluster.membership.messenger import EVERYBODY, Messenger, remote
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
+from ..runtime.services import Runtime
 from ..store.keyvalue import Transaction
 from .access import STORE_TIMEOUT
 from .sessionstore import MAX_SESSIONS, LocalSessions, Session
 
 
 class ClusterSessions:
-    def __init__(self, cluster: ClusterDeployment) -> None:
+    def __init__(self, runtime: Runtime, messenger: Messenger) -> None:
         self._local = LocalSessions()
-        self._runtime, self._messenger = cluster.runtime, cluster.node.messenger
-        self._records = recordsIn(cluster.runtime.store, ":admins")
+        self._runtime, self._messenger = runtime, messenger
+        self._records = recordsIn(runtime.store, ":admins")
         # Ended, but perhaps still in the store.
         self._ending: set[bytes] = set()
         self._messenger.serve(self)

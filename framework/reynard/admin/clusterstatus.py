@@ -7,8 +7,8 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
+from ..app.server import Server
 from ..cluster.membership.messenger import remote
-from ..cluster.server import ClusterDeployment
 from ..monitoring.sampler import KEPT_SAMPLES
 from .endpoints import Caller
 from .relay import READ_TIMEOUT, Relay
@@ -21,7 +21,7 @@ _timeOf = itemgetter("time")
 
 
 def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[Sample]:
-    """One for each whole second, so that a chart may get its next from any node. Times are relative to `now`."""
+    """Gives a sum for each whole second, so that all nodes give the same times. The histories' are relative to `now`."""
     sums = []
     for second in range(math.floor(since) + 1, math.floor(now) + 1):
         if latest := [each[at - 1] for each in histories if (at := bisect_right(each, second - now, key=_timeOf))]:
@@ -31,8 +31,8 @@ def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[
 
 
 class ClusterStatus:
-    def __init__(self, cluster: ClusterDeployment, relay: Relay, local: ServerRoutes) -> None:
-        self._server, self._node, self._relay = cluster.server, cluster.node, relay
+    def __init__(self, server: Server, relay: Relay, local: ServerRoutes) -> None:
+        self._server, self._node, self._relay = server, relay.node, relay
         self._local, self._state = local, "ready"
         self._node.messenger.serve(self)
 
@@ -55,7 +55,7 @@ class ClusterStatus:
         now, zones = self._server.runtime.world.clock.now(), self._server.zones
         status = self._local.figures(since=0)
         samples = status["samples"]
-        # With the one that was in force when those seconds began.
+        # Those of the last `seconds`, and the one before, which stands for their start.
         samples = samples[max(0, bisect_right(samples, now - seconds, key=_timeOf) - 1) :]
         return status | {
             "state": "starting" if self._node.me.state == "starting" else self._state,

@@ -1,6 +1,6 @@
 """Serves `/admin/`. Every request for the API passes the same guards here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ..web.responding import respondWith
 from ..web.routing import readParameters
 from .access import Access
 from .audit import Audit
-from .endpoints import Caller, ClusterHandler, Endpoint, endpointsOf
+from .endpoints import Caller, ClusterHandler, Endpoint
 from .playground import PlaygroundGate
 
 _WEB = Path(__file__).parent / "web"
@@ -33,23 +33,15 @@ _STATUSES = {"notLoggedIn": 401, "wrongPassword": 401, "nameTaken": 409, "tooMan
 _SECRETS = ("password", "settings")
 
 
+@attrs.frozen
 class Console(Resource):
     isLeaf = True
-
-    def __init__(
-        self,
-        server: Server,
-        access: Access,
-        audit: Audit,
-        routes: Iterable[object],
-        rules: Mapping[str, ClusterHandler],
-    ) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._server = server
-        self._access = access
-        self._audit = audit
-        self._endpoints = endpointsOf(routes)
-        self._rules = rules
+    _server: Server
+    _access: Access
+    _audit: Audit
+    _endpoints: list[tuple[object, Endpoint]]
+    _clusterHandlers: Mapping[str, ClusterHandler]
+    """By the names of the routes that they replace."""
 
     def render(self, request: Any) -> Any:
         options = self._server.config.keys.admin
@@ -64,9 +56,8 @@ class Console(Resource):
         request.setHeader("content-security-policy", _POLICY + toNodes)
         path = [segment.decode(errors="replace") for segment in request.postpath[1:]]
         if path[:1] == ["api"]:
-            return respondWith(
-                request, self._server.runtime, self._answer(request, path[1:], request.content.getvalue())
-            )
+            answer = self._answer(request, path[1:], request.content.getvalue())
+            return respondWith(request, self._server.runtime, answer)
         return (fileAt(request, [_WEB], path) if path else util.Redirect(b"admin/")).render(request)
 
     def admitPlayground(self, webSocket: Resource) -> Resource:
@@ -78,9 +69,8 @@ class Console(Resource):
         except Refusal as refusal:
             response = refusalResponse(refusal)
             status = _STATUSES.get(refusal.code, response.status)
-            return attrs.evolve(
-                response, status=status, headers={"www-authenticate": "Bearer"} if status == 401 else {}
-            )
+            headers = {"www-authenticate": "Bearer"} if status == 401 else {}
+            return attrs.evolve(response, status=status, headers=headers)
         if isinstance(result, HttpResponse):
             return result
         return HttpResponse(msgspec.json.encode({} if result is None else result), contentType="application/json")
@@ -105,8 +95,8 @@ class Console(Resource):
         try:
             arguments = self._argumentsOf(request, endpoint, steps, body)
             caller.details = {name: value for name, value in arguments.items() if value and name not in _SECRETS}
-            rule = self._rules.get(endpoint.function.__name__)
-            result = await (rule(caller, arguments) if rule else endpoint.run(owner, caller, arguments))
+            inCluster = self._clusterHandlers.get(endpoint.name)
+            result = await (inCluster(caller, arguments) if inCluster else endpoint.run(owner, caller, arguments))
             outcome = caller.outcome
             return result
         except Refusal as refusal:
@@ -115,15 +105,13 @@ class Console(Resource):
         finally:
             # Strangers must not be able to fill the store.
             if method != "GET" and caller.name:
-                await self._audit.record(
-                    caller.name, caller.address, endpoint.function.__name__, caller.details, outcome
-                )
+                await self._audit.record(caller.name, caller.address, endpoint.name, caller.details, outcome)
 
     def _argumentsOf(
         self, request: BoundedRequest, endpoint: Endpoint, steps: list[str], body: bytes
     ) -> dict[str, Any]:
         kind = (request.header("content-type") or "").partition(";")[0].strip().lower()
-        # No other site can make a browser send that type without asking first, and the answer is no.
+        # Another site's page can send that type only after a CORS preflight, which this API refuses.
         if (body or endpoint.isPublic) and not (kind == "application/json" and body.lstrip().startswith(b"{")):
             raise Refusal("badRequest", "Send a JSON object, with Content-Type: application/json.")
         textual, typed = readParameters(
@@ -136,7 +124,7 @@ class Console(Resource):
 
 
 def _checkSameSite(request: BoundedRequest) -> None:
-    """Beyond this, there is no cookie: a request has only the credentials that its sender has put in it."""
+    """A second guard against forged requests. The first is that no cookie is used, so a browser adds no credentials."""
     site, origin = request.header("sec-fetch-site"), request.header("origin")
     isOwn = origin is None or origin.partition("://")[2] == request.header("host")
     if not (isOwn if site is None else site in ("same-origin", "none")):

@@ -38,7 +38,9 @@ ClusterHandler = Callable[[Caller, dict[str, Any]], Awaitable[Any]]
 
 
 class Endpoint(Route):
-    isPublic = False
+    def __init__(self, function: Callable[..., Any], method: str, path: str, isPublic: bool) -> None:
+        super().__init__(function, path, [method])
+        self.name, self.isPublic = function.__name__, isPublic
 
     async def run(self, owner: object, caller: Caller, arguments: dict[str, Any]) -> Any:
         result = self.function(owner, caller, **arguments)
@@ -46,11 +48,10 @@ class Endpoint(Route):
 
 
 def endpoint(method: str, path: str, isPublic: bool = False) -> Callable[[Handler], Handler]:
-    """Its arguments are checked like a command's. All but a GET are audited, under the function's name."""
+    """Makes a method a route. Arguments are checked like a command's. All but a GET are audited by its name."""
 
     def mark(function: Handler) -> Handler:
-        route = vars(function)["endpoint"] = Endpoint(function, path, [method])
-        route.isPublic = isPublic
+        vars(function)["endpoint"] = Endpoint(function, method, path, isPublic)
         return function
 
     return mark

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+import attrs
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
@@ -12,16 +13,14 @@ from ..runtime.services import Runtime
 from .access import SESSION_ID, Access
 
 
+@attrs.frozen
 class PlaygroundGate(Resource):
-    """In front of `/ws`. To another node the console is another site, so it names its session."""
+    """In front of `/ws`. The console of another node has another origin, so it shows its session's id instead."""
 
     isLeaf = True
-
-    def __init__(self, runtime: Runtime, access: Access, webSocket: Resource) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._runtime = runtime
-        self._access = access
-        self._webSocket = webSocket
+    _runtime: Runtime
+    _access: Access
+    _webSocket: Resource
 
     def render(self, request: Any) -> Any:
         sessionId = request.args.get(b"adminSession", [b""])[0].decode("latin-1")

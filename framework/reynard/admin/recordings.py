@@ -1,4 +1,4 @@
-"""Reads this server's folder of recordings, off the loop."""
+"""The routes about this server's folder of recordings, which is read off the loop."""
 
 import re
 from functools import partial
@@ -9,10 +9,11 @@ import attrs
 
 from ..core.refusal import Refusal
 from ..extension.routes import HttpResponse
+from ..features.nodes import remote
 from ..replay.format import SUFFIX
 from ..runtime.services import Runtime
 from .audit import Audit
-from .endpoints import Caller
+from .endpoints import Caller, Limit, Offset, Search, endpoint
 
 _RECORDING = re.compile(rf"[\w-]+{re.escape(SUFFIX)}", re.ASCII)
 
@@ -41,7 +42,7 @@ def _read(path: Path, start: int, size: int) -> bytes:
 
 
 @attrs.frozen
-class Recordings:
+class RecordingRoutes:
     _runtime: Runtime
     _audit: Audit
 
@@ -56,28 +57,38 @@ class Recordings:
             raise FileNotFoundError
         return await self._folder() / name
 
-    async def page(self, search: str, offset: int, limit: int) -> Any:
+    @endpoint("GET", "recordings")
+    async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:
         return await self._runtime.inThread(partial(_list, await self._folder(), search, offset, limit))
 
-    async def oldest(self) -> str | None:
-        names = (path.name for path in (await self._folder()).glob(f"*{SUFFIX}"))
-        oldest: str | None = await self._runtime.inThread(lambda: min(names, default=None))
-        return oldest
+    @endpoint("GET", "recordings/{name}")
+    async def download(self, caller: Caller, name: str) -> HttpResponse:
+        return await self.respondWithFile(caller, name, await self.read(name))
 
+    @remote("Shelves.newest")
+    async def newest(self, search: str, count: int) -> tuple[str | None, dict[str, Any]]:
+        """Gives the name of the oldest file, which tells one folder from another, and a page of the newest."""
+        folder = await self._folder()
+        page = await self._runtime.inThread(partial(_list, folder, search, 0, count))
+        names = (path.name for path in folder.glob(f"*{SUFFIX}"))
+        return await self._runtime.inThread(lambda: min(names, default=None)), page
+
+    @remote("Shelves.sizeOf")
     async def sizeOf(self, name: str) -> int | None:
         try:
             return int((await self._runtime.inThread((await self._pathOf(name)).stat)).st_size)
         except OSError:
             return None
 
+    @remote("Shelves.piece")
     async def read(self, name: str, start: int = 0, size: int = -1) -> bytes:
         try:
             return bytes(await self._runtime.inThread(partial(_read, await self._pathOf(name), start, size)))
         except OSError:
             raise noSuchRecording() from None
 
-    async def handOut(self, caller: Caller, name: str, content: bytes) -> HttpResponse:
-        # It holds every player's secrets.
+    async def respondWithFile(self, caller: Caller, name: str, content: bytes) -> HttpResponse:
+        # Audited though it is a GET, since a recording holds every player's secrets.
         await self._audit.record(caller.name, caller.address, "download", {"name": name}, "ok")
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return HttpResponse(content, contentType="application/octet-stream", headers=headers)

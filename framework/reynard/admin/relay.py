@@ -10,14 +10,14 @@ import msgspec
 
 from ..cluster.errors import unavailable
 from ..cluster.membership.messenger import remote
-from ..cluster.server import ClusterDeployment
+from ..cluster.membership.node import Node
 from ..core.refusal import Refusal
 from .endpoints import Caller, endpointsOf
 
 Answer = TypeVar("Answer")
 
 READ_TIMEOUT = 1
-"""For what only reads. A page goes on without a node that takes longer."""
+"""Seconds. An answer to a GET goes without a node that takes longer."""
 _FAILURES = ("unavailable", "busy", "internalError")
 
 
@@ -28,9 +28,9 @@ class Answers(Generic[Answer]):
 
 
 class Relay:
-    def __init__(self, cluster: ClusterDeployment, routes: Iterable[object]) -> None:
-        self.node = cluster.node
-        self._endpoints = {each.function.__name__: (owner, each) for owner, each in endpointsOf(routes)}
+    def __init__(self, node: Node, routes: Iterable[object]) -> None:
+        self.node = node
+        self._endpoints = {each.name: (owner, each) for owner, each in endpointsOf(routes)}
         self.node.messenger.serve(self)
 
     async def run(self, node: str, route: str, caller: Caller, arguments: dict[str, Any]) -> Any:
@@ -64,7 +64,7 @@ class Relay:
         timeout: float | None = READ_TIMEOUT,
         nodes: Iterable[str] | None = None,
     ) -> Answers[Answer]:
-        """By default of all nodes, in an order on which they agree. Refuses only if none has had an answer.
+        """Gives the answers of `nodes`, by default all, in the order of their ids. Refuses only if none answers.
 
         A node that refuses, as one without that zone does, has nothing to add, and is not missing.
         """

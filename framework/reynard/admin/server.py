@@ -8,33 +8,27 @@ import attrs
 from msgspec import Meta
 
 from ..app.reloader import Reloader
-from ..app.server import Server
-from ..extension.routes import HttpResponse
 from ..monitoring.readiness import Readiness
 from ..monitoring.sampler import Sampler
+from ..runtime.services import Runtime
 from .audit import Audit
-from .endpoints import Caller, Limit, Offset, Search, endpoint
-from .recordings import Recordings
+from .endpoints import Caller, Limit, endpoint
 
 
+@attrs.frozen
 class ServerRoutes:
-    def __init__(
-        self, server: Server, sampler: Sampler, readiness: Readiness, reloader: Reloader, audit: Audit
-    ) -> None:
-        self._runtime = server.runtime
-        self._sampler = sampler
-        self._readiness = readiness
-        self._reloader = reloader
-        self._audit = audit
-        self.recordingFolder = Recordings(server.runtime, audit)
-        self._identity = {
-            "version": importlib.metadata.version("reynard"),
-            "startedAt": server.runtime.world.clock.now(),
-        }
+    _runtime: Runtime
+    _sampler: Sampler
+    _readiness: Readiness
+    _reloader: Reloader
+    _audit: Audit
+    _startedAt: float = attrs.Factory(lambda self: self._runtime.world.clock.now(), takes_self=True)
+    # Read now, since an upgrade changes the files under a running server.
+    _version: str = attrs.Factory(lambda: importlib.metadata.version("reynard"))
 
     @endpoint("GET", "status")
     async def status(self, caller: Caller, since: float = 0) -> dict[str, Any]:
-        # A time that has not come yet is from before the system's time was set back.
+        # `since` is in the future if the system's clock has been set back.
         now = self._runtime.world.clock.now()
         return {"state": await self.state(), **self.figures(since if since <= now else now - 1)}
 
@@ -43,7 +37,8 @@ class ServerRoutes:
 
     def figures(self, since: float) -> dict[str, Any]:
         return {
-            **self._identity,
+            "version": self._version,
+            "startedAt": self._startedAt,
             "samples": [sample for sample in self._sampler.samples if sample["time"] > since],
             "lastReload": self._reloader.last,
         }
@@ -66,14 +61,6 @@ class ServerRoutes:
         result = await self._reloader.reload()
         caller.outcome, caller.details = result["outcome"], {"message": result["message"]}
         return result
-
-    @endpoint("GET", "recordings")
-    async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:
-        return await self.recordingFolder.page(search, offset, limit)
-
-    @endpoint("GET", "recordings/{name}")
-    async def download(self, caller: Caller, name: str) -> HttpResponse:
-        return await self.recordingFolder.handOut(caller, name, await self.recordingFolder.read(name))
 
     @endpoint("GET", "audit")
     async def audit(

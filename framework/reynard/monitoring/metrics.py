@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+import attrs
+from prometheus_client import ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
@@ -39,14 +40,16 @@ def _family(
     return family
 
 
-class Figures(Collector):
-    def __init__(
-        self, server: Server, connectionManager: ConnectionManager, sampler: Sampler, reloader: Reloader
-    ) -> None:
-        self._server = server
-        self._connectionManager = connectionManager
-        self._sampler = sampler
-        self._reloader = reloader
+@attrs.frozen
+class Metrics(Resource, Collector):
+    isLeaf = True
+    _server: Server
+    _node: "Node | None"
+    _connectionManager: ConnectionManager
+    _sampler: Sampler
+    _reloader: Reloader
+    _isLocalOnly: Callable[[], bool]
+    _process: ProcessCollector = attrs.Factory(lambda: ProcessCollector(registry=None))
 
     def collect(self) -> Iterator[Metric]:
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
@@ -72,30 +75,12 @@ class Figures(Collector):
             yield _family(counter, f"handler_{field}", help, _HANDLER, rows)
         buckets = list(zip(map(floatToGoString, LAG_BUCKETS), accumulate(self._sampler.lagCounts), strict=True))
         yield HistogramMetricFamily("reynard_loop_lag_seconds", "How late timers run", buckets, self._sampler.lagSum)
-
-
-class NodeFigures(Collector):
-    def __init__(self, node: "Node") -> None:
-        self._node = node
-
-    def collect(self) -> Iterator[Metric]:
-        gauge, node = GaugeMetricFamily, self._node
-        yield gauge("reynard_cluster_peers", "Other nodes that this one can reach", sum(map(node.canReach, node.peers)))
-        yield gauge("reynard_cluster_redis_connected", "Whether Redis works for this node", node.isConnected)
-        yield gauge("reynard_cluster_lease_held", "Whether this node holds its lease", node.lease.isHeld())
-
-
-class MetricsResource(Resource):
-    isLeaf = True
-
-    def __init__(self, server: Server, figures: Iterable[Collector], isLocalOnly: Callable[[], bool]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._server = server
-        self._isLocalOnly = isLocalOnly
-        self._registry = CollectorRegistry()
-        for each in figures:
-            self._registry.register(each)
-        ProcessCollector(registry=self._registry)
+        if (node := self._node) is not None:
+            peers = sum(map(node.canReach, node.peers))
+            yield gauge("reynard_cluster_peers", "Other nodes that this one can reach", peers)
+            yield gauge("reynard_cluster_redis_connected", "Whether Redis works for this node", node.isConnected)
+            yield gauge("reynard_cluster_lease_held", "Whether this node holds its lease", node.lease.isHeld())
+        yield from self._process.collect()
 
     def _mayRead(self, request: BoundedRequest) -> bool:
         options = self._server.config.keys.metrics
@@ -112,4 +97,4 @@ class MetricsResource(Resource):
         if not self._mayRead(request):
             request.setResponseCode(403)
             return b"The metrics are not public. See metrics.token and metrics.allow in the configuration.\n"
-        return generate_latest(self._registry)
+        return generate_latest(self)
