@@ -147,9 +147,8 @@ class Access:
             return False
         try:
             async with asyncio.timeout_at(deadline):
-                latest = (
-                    await self._accounts.byKey(session.key) if await self._accounts.hasConsole(session.key) else None
-                )
+                hasConsole = await self._accounts.hasConsole(session.key)
+                latest = await self._accounts.byKey(session.key) if hasConsole else None
         except (Refusal, TimeoutError):
             # An admin is needed most while the store is down.
             return True

@@ -1,4 +1,4 @@
-"""What admins have done: in the log, and in the store."""
+"""Records what admins have done, in the log and in the store."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ _LAST_NUMBER = 10**15
 
 
 def _keyOf(number: int) -> str:
-    """The newest comes first."""
+    """Counts down, so that a listing begins with the newest entry."""
     return f"entry/{_LAST_NUMBER - number:016}"
 
 
@@ -38,7 +38,7 @@ class Audit:
         async def append(transaction: Transaction) -> None:
             first, last = await transaction.get("range", (1, 0))
             transaction.put(_keyOf(last + 1), {"id": last + 1, "time": world.clock.now(), **entry})
-            # A few at a time, so that a lowered limit is reached by and by.
+            # A few at a time, so that a lowered limit is reached without one huge transaction.
             outdated = range(first, last + 2 - world.limits.maxAuditEntries)[:100]
             for number in outdated:
                 transaction.delete(_keyOf(number))

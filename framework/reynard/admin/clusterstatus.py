@@ -21,7 +21,7 @@ _timeOf = itemgetter("time")
 
 
 def sumSamples(histories: list[list[Sample]], since: float, now: float) -> list[Sample]:
-    """Gives a sum for each whole second, so that all nodes give the same times. The histories' are relative to `now`."""
+    """A sum for each whole second, so that all nodes give the same times. In `histories`, 0 is `now`."""
     sums = []
     for second in range(math.floor(since) + 1, math.floor(now) + 1):
         if latest := [each[at - 1] for each in histories if (at := bisect_right(each, second - now, key=_timeOf))]:

@@ -114,9 +114,8 @@ class Console(Resource):
         # Another site's page can send that type only after a CORS preflight, which this API refuses.
         if (body or endpoint.isPublic) and not (kind == "application/json" and body.lstrip().startswith(b"{")):
             raise Refusal("badRequest", "Send a JSON object, with Content-Type: application/json.")
-        textual, typed = readParameters(
-            request.uri.partition(b"?")[2], kind, body, self._server.config.limits.maxNesting
-        )
+        query, maxNesting = request.uri.partition(b"?")[2], self._server.config.limits.maxNesting
+        textual, typed = readParameters(query, kind, body, maxNesting)
         names = endpoint.arguments.names
         for name in {*textual, *typed}.difference(names):
             raise Refusal("badRequest", f"There is no parameter called {name[:100]!r}. {suggest(name, names)}")

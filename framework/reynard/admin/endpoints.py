@@ -1,14 +1,15 @@
 """What the API's routes have in common."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Iterable
-from itertools import chain, islice
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 import attrs
 from msgspec import Meta
 
 from ..app.server import Server
+from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..extension.routes import Route
 from ..runtime.zone import RunningZone
@@ -76,10 +77,22 @@ def zonesNamed(server: Server, name: str | None) -> list[RunningZone]:
     return list(server.zones.values()) if name is None else [zoneNamed(server, name)]
 
 
-def pageOf(
-    groups: Iterable[tuple[RunningZone, Collection[Thing]]], offset: int, limit: int
+def searchPage(
+    zones: Iterable[RunningZone],
+    indexOf: Callable[[RunningZone], Mapping[str, Thing]],
+    exactOf: Callable[[Thing], str],
+    search: str,
+    offset: int,
+    limit: int,
 ) -> tuple[list[tuple[RunningZone, Thing]], int]:
-    """One page of several zones' things, and how many there are in all."""
-    groups = list(groups)
-    pairs = chain.from_iterable(((zone, thing) for thing in things) for zone, things in groups)
+    """A page and the total of the things whose folded name contains `search`, or whose `exactOf` equals it."""
+    part, exact = foldName(search), search.strip()
+
+    def matching(byName: Mapping[str, Thing]) -> Collection[Thing]:
+        if not part:
+            return byName.values()
+        return [thing for name, thing in byName.items() if part in name or exactOf(thing) == exact]
+
+    groups = [(zone, matching(indexOf(zone))) for zone in zones]
+    pairs = ((zone, thing) for zone, things in groups for thing in things)
     return list(islice(pairs, offset, offset + limit)), sum(len(things) for _, things in groups)

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Collection
 from typing import Any
 
 import attrs
@@ -22,9 +21,9 @@ from ..loading.classinfo import ExtensionClassInfo
 from ..loading.settings import SettingsError
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.zone import RunningZone
-from . import users as people
 from .access import STORE_TIMEOUT
-from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
+from .endpoints import Caller, Limit, Offset, Search, endpoint, searchPage, zoneNamed, zonesNamed
+from .users import describeForAdmin
 
 _MAX_STATE_BYTES = 1024 * 1024
 
@@ -113,17 +112,10 @@ class RoomRoutes:
     def rooms(
         self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
     ) -> dict[str, Any]:
-        part, exact = foldName(search), search.strip()
-
-        def matching(zone: RunningZone) -> Collection[Room]:
-            byName = zone.rooms.index.byFoldedName
-            return (
-                [room for name, room in byName.items() if part in name or room.group == exact]
-                if part
-                else byName.values()
-            )
-
-        page, total = pageOf([(each, matching(each)) for each in zonesNamed(self._server, zone)], offset, limit)
+        zones = zonesNamed(self._server, zone)
+        page, total = searchPage(
+            zones, lambda each: each.rooms.index.byFoldedName, lambda room: room.group, search, offset, limit
+        )
         return {"rooms": [_describe(*pair) for pair in page], "total": total}
 
     @endpoint("GET", "zones/{zone}/rooms/{room}")
@@ -131,7 +123,7 @@ class RoomRoutes:
         running = zoneNamed(self._server, zone)
         found = running.rooms.find(room)
         members = [
-            people.describe(running, user) | describeMember(user, found._seats[user])
+            describeForAdmin(running, user) | describeMember(user, found._seats[user])
             for user in found.users[offset : offset + limit]
         ]
         inside = {"members": members, "total": len(found._seats), "variables": found.variables}

@@ -1,6 +1,6 @@
 """The routes about users."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import Annotated, Any
 
@@ -11,19 +11,18 @@ from ..app.server import Server
 from ..core.messages.chat import checkText
 from ..core.messages.descriptions import describeUser
 from ..core.model import User, deliver
-from ..core.names import foldName
 from ..core.refusal import Refusal
 from ..core.roles import isAccountKey
 from ..features.moderation.enforcer import Enforcer, Target, pageAfter
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind, Sanction
 from ..runtime.zone import RunningZone
-from .endpoints import Caller, Limit, Offset, Search, endpoint, pageOf, zoneNamed, zonesNamed
+from .endpoints import Caller, Limit, Offset, Search, endpoint, searchPage, zoneNamed, zonesNamed
 
 UserKey = Annotated[str, Meta(pattern=r"^[abg][\w-]{16}$")]
 
 
-def describe(zone: RunningZone, user: User) -> dict[str, Any]:
+def describeForAdmin(zone: RunningZone, user: User) -> dict[str, Any]:
     return {
         **describeUser(user),
         "zone": zone.name,
@@ -46,16 +45,11 @@ class UserRoutes:
     def users(
         self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
     ) -> dict[str, Any]:
-        part, exact = foldName(search), search.strip()
-
-        def matching(zone: RunningZone) -> Collection[User]:
-            byName = zone.users.byFoldedName
-            if not part:
-                return byName.values()
-            return [user for name, user in byName.items() if part in name or user.session.address == exact]
-
-        page, total = pageOf([(each, matching(each)) for each in zonesNamed(self._server, zone)], offset, limit)
-        return {"users": [describe(*pair) for pair in page], "total": total}
+        zones = zonesNamed(self._server, zone)
+        page, total = searchPage(
+            zones, lambda each: each.users.byFoldedName, lambda user: user.session.address, search, offset, limit
+        )
+        return {"users": [describeForAdmin(*pair) for pair in page], "total": total}
 
     @endpoint("POST", "zones/{zone}/users/{user}/kick")
     async def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:

@@ -1,1 +1,1 @@
-"""What a running server says about itself: its sampler, its readiness, its metrics, and a stuck handler."""
+"""Watches a running server: its load, its readiness, its metrics, a stuck handler and the garbage collector."""

@@ -3,12 +3,12 @@
 import gc
 import sys
 
-# Short pauses, and a full one after 200,000 objects at the earliest.
+# Thresholds that give short pauses, and a full collection after 200,000 new objects at the earliest, or never.
 _USUAL, _NO_FULL = (8_000, 1, 7), (8_000, 1, 2**30)
 _GROWTH = 1.5
 
 
-class _Pacer:
+class _FullCollectionLimiter:
     """Allows a full collection only once the heap has grown, which also bounds the garbage that waits for it.
 
     Clients decide how many objects are made, and so could otherwise set off one after another.
@@ -30,4 +30,4 @@ def tuneGarbageCollector() -> None:
     # The libraries live as long as the process, so no collection need look at them again.
     gc.freeze()
     gc.set_threshold(*_USUAL)
-    gc.callbacks.append(_Pacer())
+    gc.callbacks.append(_FullCollectionLimiter())

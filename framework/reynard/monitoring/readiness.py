@@ -1,4 +1,4 @@
-"""Whether a load balancer should send clients here."""
+"""`/readyz`: whether a load balancer should send clients here."""
 
 import asyncio
 from collections.abc import Callable

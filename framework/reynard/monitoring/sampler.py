@@ -1,4 +1,4 @@
-"""Measures how late the event loop runs, and keeps the last minutes of the server's vital figures."""
+"""Measures how late the event loop runs, and keeps five minutes of samples of the server's load."""
 
 from bisect import bisect_left
 from collections import deque

@@ -1,4 +1,4 @@
-"""Names a handler that has not given the event loop back, which the loop itself could not do."""
+"""Logs a handler that is blocking the event loop. It runs in a thread, since a blocked loop can log nothing."""
 
 import logging
 import sys
