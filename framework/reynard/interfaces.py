@@ -177,7 +177,7 @@ class DirectoryEntry(NamedTuple):
     """Where its changes are published."""
     indexes: Sequence[str] = ()
     aliases: Sequence[str] = ()
-    isNews: bool = False
+    mustPublish: bool = False
     """Whether it is published even if `data` is as before."""
 
 
@@ -185,7 +185,7 @@ class Beat(NamedTuple):
     wasKnown: bool
     time: float
     """On the directory's clock."""
-    cards: list[tuple[bytes, float]]
+    summaries: list[tuple[bytes, float]]
     """What each node has last said of itself, and how many seconds ago."""
 
 
@@ -197,11 +197,11 @@ class Subscription(Protocol):
 
 
 class IDirectory(Interface):
-    """What is where in a cluster, as one node sees it. It may lose everything at any time, since the nodes can say it
+    """What is where in a cluster, as one node sees it. It may lose everything at any time, since the nodes can write it
     all again. A method that fails raises `Refusal("unavailable", ...)`.
     """
 
-    def beat(card: bytes, seconds: float, mayEnrol: bool) -> Awaitable[Beat]:
+    def beat(summary: bytes, seconds: float, mayEnrol: bool) -> Awaitable[Beat]:
         """Keeps this node's entries for `seconds` more, and removes those of nodes whose time is up."""
 
     def write(entries: Sequence[DirectoryEntry]) -> Awaitable[list[str]]:

@@ -100,7 +100,7 @@ class ClusterRoutes:
 
     async def _atRoom(self, route: str, caller: Caller, arguments: Arguments) -> Any:
         room = await zoneNamed(self._server, arguments["zone"]).locateRoom(arguments["room"])
-        node = room.card.node if isinstance(room, RemoteRoom) else self._node.id
+        node = room.summary.node if isinstance(room, RemoteRoom) else self._node.id
         return await self._runAt(node, route, caller, arguments)
 
     async def _createRoom(self, caller: Caller, arguments: Arguments) -> Any:

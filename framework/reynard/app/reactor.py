@@ -13,7 +13,7 @@ from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 
 log = logging.getLogger("reynard.network")
 
-# Below this many connections, or this many with something to say in a `batchTime`, waiting would save little.
+# Below this many connections, or this many that send something within a `batchTime`, waiting would save little.
 _CROWD, _BUSY = 100, 2
 _SMOOTHING = 0.05
 # Sockets that are read before any of their data is handled. Each may give 64 KiB.

@@ -15,7 +15,7 @@ class NoAnswer(Refusal):
 
 
 class DirectoryDown(Refusal):
-    """Players may see the message, so the cause is kept apart, for the log."""
+    """Redis has failed. Players may see the message, so the cause is kept apart, for the log."""
 
     def __init__(self, cause: str) -> None:
         super().__init__("unavailable", unavailable().message)

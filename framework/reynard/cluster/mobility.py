@@ -8,6 +8,6 @@ def canMove(user: User) -> bool:
     return user.session.ticket is not None
 
 
-def hasTwins(room: Room) -> bool:
+def isOnEveryNode(room: Room) -> bool:
     """Whether every node has its own copy of this room, such as a lobby. A user who moves enters the copy there."""
     return (room.isConfigured or room.isLimbo) and not room.isGame

@@ -30,7 +30,7 @@ class ClusterNodes(OtherNodes):
     def nodeOf(self, thing: User | Room) -> str:
         if isinstance(thing, User):
             return nodeOf(thing) or self.id
-        return thing.card.node if isinstance(thing, RemoteRoom) else self.id
+        return thing.summary.node if isinstance(thing, RemoteRoom) else self.id
 
     def numbers(self) -> Iterator[int]:
         return iter(self._ids.take, None)

@@ -55,7 +55,7 @@ class ClusterRouter:
         elif dispatcher.zone is not None and refusal.code == "roomElsewhere":
             peer = self._zones[dispatcher.zone.name].names.redirects.pop(session, None)
         if peer is not None:
-            _pointTo(dispatcher, peer, None)
+            _redirectTo(dispatcher, peer, None)
         return peer is not None
 
     def redirectAnswer(
@@ -84,14 +84,14 @@ class ClusterRouter:
             if token.digest in zone.moves.forwarded:
                 earlier, peer, ticket = zone.moves.forwarded[token.digest]
                 attrs.evolve(earlier).exchange(token)
-                _pointTo(caller, peer, ticket)
+                _redirectTo(caller, peer, ticket)
                 return None
-        caller.session.queue.run(lambda: self._server.runtime.startTask(self._pointHome(caller, id, token)))
+        caller.session.queue.run(lambda: self._server.runtime.startTask(self._redirectToOwner(caller, id, token)))
         return None
 
-    async def _pointHome(self, caller: RequestDispatcher, id: int, token: Token) -> None:
+    async def _redirectToOwner(self, caller: RequestDispatcher, id: int, token: Token) -> None:
         try:
-            _pointTo(caller, await self._find(token), None)
+            _redirectTo(caller, await self._find(token), None)
         except Refusal as refusal:
             caller.session.send(Failure(id, refusal.code, refusal.message))
         finally:
@@ -106,12 +106,12 @@ class ClusterRouter:
                 return node.peers[home]
             if home != node.id or token.digest in self._server.registry.resumable or not node.isSettled:
                 raise unavailable()
-            # A node may have only just left, or have died before it could enter the session.
+            # A node may have only just left, or have died before it could write the session to the directory.
             if not (isSecondLook or await node.lease.areAllAlive()):
                 raise unavailable()
         raise noSession()
 
 
-def _pointTo(dispatcher: RequestDispatcher, peer: Peer, ticket: str | None) -> None:
+def _redirectTo(dispatcher: RequestDispatcher, peer: Peer, ticket: str | None) -> None:
     sendTransfer(dispatcher.session, peer, ticket)
     dispatcher.end()

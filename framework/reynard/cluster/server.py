@@ -96,7 +96,7 @@ class ClusterDeployment(Deployment):
             if self.node.me.state == "starting":
                 await waitForSilentNodes(parts)
             await self._adoptAtStart(parts)
-            if await parts.adoptedRooms.callBack():
+            if await parts.adoptedRooms.reclaim():
                 await self._adoptAtStart(parts)
         self.node.hasOrphans.set()
 

@@ -23,14 +23,14 @@ class Absences:
         self._expire = expire
         self._absent: dict[User, _Absence] = {}
         self.waiting: set[User] = set()
-        """The bots and the absent people of the rooms that wait."""
+        """The bots and absent users in rooms whose players are all away."""
 
     def begin(self, user: User) -> None:
-        """Starts the user's time, unless it is running."""
+        """Starts the time that the user has to come back, unless it is running."""
         if user.isAway and user not in self._absent:
             self._time(user)
 
-    def hear(self, event: events.Event) -> None:
+    def handleEvent(self, event: events.Event) -> None:
         match event:
             case events.UserAway(user) | events.UserBack(user) | events.UserLost(user) | events.LogOut(user):
                 rooms = event.rooms

@@ -15,7 +15,7 @@ from .refusal import Refusal
 from .world import World
 
 Asker = Literal["client", "invited", "matchmaking", "server"]
-"""On whose word a user enters a room. It decides which checks apply."""
+"""Who has asked for a user to enter a room. It decides which checks apply."""
 
 _MAX_KICKS = 100_000
 

@@ -19,7 +19,7 @@ from .zone import Zone
 
 REPLACED = "This account has logged in on another connection."
 _SMALLEST_PART = 100
-# A full zone looks for a place at so many of the addresses with the most users, if they have more than a family.
+# A full zone makes space at the `_LARGEST` addresses with the most users, if they have more than `_CROWD`.
 _LARGEST, _CROWD = 10, 5
 
 
@@ -56,31 +56,31 @@ class Logins:
             raise Refusal("alreadyLoggedIn", "You are logged in already.")
 
     def checkSpace(self, address: str = "") -> None:
-        """An address that is at its share first loses those who are away and have no seat in a game."""
+        """To make space, it logs out users of a crowded address who are away and have no seat in a game."""
         shares, limit = self._world.shares, self._world.limits.maxUsersPerAddress
         if not (share := shares.of(address)).isExempt:
             # Half of a zone, unless that would shut out a class or a party that has the zone to itself.
             part = min(self._zone.maxUsers, max(self._zone.maxUsers // 2, _SMALLEST_PART))
             while (isOverHere := self._countByShare[share] >= part) or len(share.users) >= limit:
-                if self._spareOne(share, onlyHere=isOverHere):
+                if self._logOutOne(share, onlyHere=isOverHere):
                     continue
                 if len(share.users) < limit and part == self._zone.maxUsers:
                     break
                 message = "There are too many users at your address."
                 raise shares.log.refusal(share, "maxUsersPerAddress", "tooManyConnections", message)
         for crowded, count in self._countByShare.most_common(_LARGEST) if self._isFull else ():
-            if count > _CROWD and self._spareOne(crowded, onlyHere=True):
+            if count > _CROWD and self._logOutOne(crowded, onlyHere=True):
                 break
         if self._isFull:
             raise Refusal("zoneFull", "This zone is full.")
 
-    def _spareOne(self, share: Share, onlyHere: bool) -> bool:
-        return any(spare() for user, spare in list(share.users.items()) if not onlyHere or user in self._shareOf)
+    def _logOutOne(self, share: Share, onlyHere: bool) -> bool:
+        return any(logOut() for user, logOut in list(share.users.items()) if not onlyHere or user in self._shareOf)
 
-    def _spare(self, user: User) -> bool:
-        if isSpare := user.isAway and not any(room.isGame for room in user.rooms):
+    def _logOutIfIdle(self, user: User) -> bool:
+        if isIdle := user.isAway and not any(room.isGame for room in user.rooms):
             self.logout(user)
-        return isSpare
+        return isIdle
 
     @property
     def _isFull(self) -> bool:
@@ -107,7 +107,7 @@ class Logins:
         self._users.add(user)
         self._rooms.returnOwned(user)
         if not (share := self._world.shares.of(user.session.address)).isExempt:
-            self._shareOf[user], share.users[user] = share, partial(self._spare, user)
+            self._shareOf[user], share.users[user] = share, partial(self._logOutIfIdle, user)
             self._countByShare[share] += 1
 
     def takeOver(self, user: User, session: Session) -> None:

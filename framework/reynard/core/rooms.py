@@ -251,7 +251,7 @@ class Rooms:
             self._unseat(user, room, reason, notify=True)
 
     def forget(self, user: User, vacated: tuple[Room, ...]) -> None:
-        """Ends a departed user's watches, and the rooms that lived by them."""
+        """Ends a departed user's watches, and destroys the rooms that were kept only for them."""
         self.listing.unwatch(user)
         for room in () if user.isBot else vacated:
             self._destroyIfFinished(room)

@@ -91,7 +91,7 @@ class Features(FeatureSet):
         for feature in self._running.values():
             feature.close()
 
-    def hear(self, event: Event) -> None:
+    def handleEvent(self, event: Event) -> None:
         self.idle.handleEvent(event)
         for feature in self._running.values():
             feature.handleEvent(event)

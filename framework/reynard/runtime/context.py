@@ -1,4 +1,4 @@
-"""What a runner uses of its zone. `RunningZone` fits this, and so can own runners that never import it."""
+"""What a runner uses of its zone. `RunningZone` implements it, so runners need not import their owner."""
 
 from typing import Protocol
 

@@ -291,7 +291,7 @@ class RunningZone:
 
     def publish(self, event: Any) -> None:
         input = EventInput(event)
-        self.absences.hear(event)
+        self.absences.handleEvent(event)
         for runner in self.listeners(type(event)):
             queue = self._queueFor(event)
             # Ahead of the client's waiting requests, so that userJoin comes before the user's next command.
@@ -303,7 +303,7 @@ class RunningZone:
                     self._onRoomLost(roomRunner)
         if isinstance(event, events.RoomLost):
             self._roomQueues.pop(event.room, None)
-        self.features.hear(event)
+        self.features.handleEvent(event)
 
     def _queueFor(self, event: Any) -> SerialQueue:
         if isinstance(event, events.MatchRated):

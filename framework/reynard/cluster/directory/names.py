@@ -16,7 +16,7 @@ from ..errors import DirectoryDown, NoAnswer, unavailable
 from ..handoff.departures import Departures
 from ..membership.messenger import remote
 from ..membership.node import Node, Peer
-from ..mobility import hasTwins
+from ..mobility import isOnEveryNode
 from .users import NAME_REPLACED, UserDirectory
 
 _ATTEMPTS = 10
@@ -37,20 +37,20 @@ class DirectoryNameClaims(NameClaims):
     async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
         while not name.strip():
             invented = self._zone.logins.inventName(isBot=False)
-            with self._wanting(key := self._users.keyOf(invented)):
-                if await self._isUnchosen(key):
+            with self._markAsClaimed(key := self._users.keyOf(invented)):
+                if await self._claimInvented(key):
                     yield invented
                     return
         users, node = self._users, self._node
         key = users.keyOf(name := cleanName(name, self._zone.runtime.world.limits.maxNameLength))
-        await node.untilWhole()
+        await node.untilRepublished()
         if account is None and (self._zone.public.findUser(name) or await self._departures.holdsName(name)):
             raise nameTaken(name)
-        with self._wanting(key):
+        with self._markAsClaimed(key):
             await self._claim(session, key, name, account)
             yield name
 
-    async def _isUnchosen(self, key: str) -> bool:
+    async def _claimInvented(self, key: str) -> bool:
         """No other node invents the same name, but somebody may have asked for it. Without Redis, that is risked."""
         try:
             return await self._node.publisher.write(key, self._users)
@@ -58,7 +58,7 @@ class DirectoryNameClaims(NameClaims):
             return True
 
     @contextmanager
-    def _wanting(self, key: str) -> Iterator[None]:
+    def _markAsClaimed(self, key: str) -> Iterator[None]:
         users, node = self._users, self._node
         users.claimed[key] += 1
         try:
@@ -87,7 +87,7 @@ class DirectoryNameClaims(NameClaims):
                     self.redirects[session] = node.peers[rival.node]
                     self._afterTicketLifetime(lambda: self.redirects.pop(session, None))
                     raise Refusal("roomElsewhere", "That account is playing on another node.")
-                await node.messenger.ask(rival.node, self.makeWay, account.key, account.name, rival.id)
+                await node.messenger.ask(rival.node, self.disconnectRivals, account.key, account.name, rival.id)
             else:
                 # Its holder is logging in, or may have left a moment ago.
                 await asyncio.sleep(_PAUSE)
@@ -113,7 +113,7 @@ class DirectoryNameClaims(NameClaims):
         """Whether the account has seats here. If so, logins from that address stay on this node for a while."""
         zone = self._zone
         if (user := zone.public.userByKey(key)) is None or all(
-            hasTwins(room) and not zone.isDurable(room) for room in user.rooms
+            isOnEveryNode(room) and not zone.isDurable(room) for room in user.rooms
         ):
             return False
         # Refuses if the zone allows no second login.
@@ -127,7 +127,7 @@ class DirectoryNameClaims(NameClaims):
         return True
 
     @remote("SharedDoor.makeWay")
-    async def makeWay(self, key: str, name: str, rivalId: int) -> None:
+    async def disconnectRivals(self, key: str, name: str, rivalId: int) -> None:
         """Disconnects whoever here has the key or the name of an account that is logging in on another node."""
         account, users = Account(key, name, "user", 0), self._users
         names = [name]

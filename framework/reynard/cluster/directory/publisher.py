@@ -19,7 +19,7 @@ _MAX_UNWRITTEN = 500_000
 
 class Source(Protocol):
     def entryFor(self, key: str) -> DirectoryEntry | None:
-        """As things stand now. None leaves the directory as it is."""
+        """The entry as it should be now. None leaves the directory as it is."""
 
     def refused(self, key: str) -> None:
         """Another node has that entry."""
@@ -48,14 +48,14 @@ class Publisher:
     async def write(self, key: str, source: Source) -> bool:
         """Like `changed`, but at once. Gives False if another node has the entry."""
         self.changed(key, source)
-        return await self._hurryFor(key)
+        return await self._writeSoon(key)
 
     async def untilWritten(self) -> None:
         """Returns once the directory has all that has changed so far."""
         for _ in range(1 + len(self._changes) // _BATCH):
-            await self._hurryFor(_NO_KEY)
+            await self._writeSoon(_NO_KEY)
 
-    async def _hurryFor(self, key: str) -> bool:
+    async def _writeSoon(self, key: str) -> bool:
         if self._isPaused:
             raise DirectoryDown("it is down")
         written: asyncio.Future[bool] = asyncio.get_running_loop().create_future()

@@ -75,13 +75,13 @@ class RedisDirectory:
                 "when it is full. Set that to noeviction."
             )
 
-    async def beat(self, card: bytes, seconds: float, mayEnrol: bool) -> Beat:
+    async def beat(self, summary: bytes, seconds: float, mayEnrol: bool) -> Beat:
         if not self._isChecked:
             await self._refuseEviction()
             self._isChecked = True
         isFirst, hasMore = True, True
         while hasMore:
-            isKnown, now, hasMore, summaries = await self._run("beat", card, round(seconds * 1000), int(mayEnrol))
+            isKnown, now, hasMore, summaries = await self._run("beat", summary, round(seconds * 1000), int(mayEnrol))
             if isFirst:
                 wasKnown, isFirst = bool(isKnown), False
         ages = [(each[_STAMP.size :], (now - _STAMP.unpack_from(each)[0]) / 1000) for each in summaries]
@@ -134,7 +134,7 @@ class RedisDirectory:
 
 def _rowOf(entry: DirectoryEntry) -> tuple[bytes | str | int, ...]:
     indexes, aliases = "\n".join(entry.indexes), "\n".join(entry.aliases)
-    return entry.mode, entry.key, entry.id, entry.data, entry.channel, indexes, aliases, int(entry.isNews)
+    return entry.mode, entry.key, entry.id, entry.data, entry.channel, indexes, aliases, int(entry.mustPublish)
 
 
 class _Subscription:

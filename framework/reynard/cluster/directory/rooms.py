@@ -91,7 +91,7 @@ class RoomDirectory(RemoteRooms):
             indexes += self._index(None, True), self._index(room.group, True)
         isVisible = id in self._changed
         self._changed.discard(id)
-        return DirectoryEntry("put", key, id, data, self.channel, indexes, isNews=isVisible)
+        return DirectoryEntry("put", key, id, data, self.channel, indexes, mustPublish=isVisible)
 
     def refused(self, key: str) -> None:
         """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
@@ -170,7 +170,7 @@ class RoomDirectory(RemoteRooms):
 
     async def call(self, roomId: int, method: str, arguments: bytes) -> Any:
         room = await self.find(roomId)
-        return await self._node.messenger.ask(room.card.node, self.callHere, roomId, method, arguments)
+        return await self._node.messenger.ask(room.summary.node, self.callHere, roomId, method, arguments)
 
     @remote("SharedZone.callHere")
     async def callHere(self, roomId: int, method: str, arguments: bytes) -> Any:

@@ -49,7 +49,7 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
 class RemoteRoom(Room):
     """A copy of another node's room, as it was a moment ago."""
 
-    __slots__ = ("card",)
+    __slots__ = ("summary",)
     isLocal = False
 
     def __init__(self, summary: RoomSummary, owner: User | None, seats: dict[User, Seat]) -> None:
@@ -61,18 +61,18 @@ class RemoteRoom(Room):
             group=summary.group,
         )
         super().__init__(summary.id, summary.name, options, summary.lifetime, owner)
-        self.card, self._seats, self._users = summary, seats, None
+        self.summary, self._seats, self._users = summary, seats, None
         self.isLocked, self.codeVersion, self.variables = summary.isLocked, summary.codeVersion, summary.variables
         self.spectatorCount, self._waitingSince = summary.spectatorCount, summary.waitingSince
 
     @property
     def userCount(self) -> int:
-        return self.card.userCount
+        return self.summary.userCount
 
     @property
     def isFull(self) -> bool:
-        return self.card.isFull
+        return self.summary.isFull
 
     @property
     def hasPassword(self) -> bool:
-        return self.card.hasPassword
+        return self.summary.hasPassword

@@ -113,9 +113,9 @@ class UserDirectory(RemoteUsers):
 
     def refused(self, key: str) -> None:
         if (user := self.localUser(key)) is not None:
-            self._runtime.startTask(self._dispute(key, user))
+            self._runtime.startTask(self._resolveConflict(key, user))
 
-    async def _dispute(self, key: str, user: User) -> None:
+    async def _resolveConflict(self, key: str, user: User) -> None:
         """The name may have been given out again while the directory lacked it. A dead node's entry is waited out."""
         await asyncio.sleep(self._node.options.heartbeat)
         with suppress(DirectoryDown):
@@ -187,7 +187,7 @@ class UserDirectory(RemoteUsers):
 
     def announce(self, notice: CoreEvent, room: Room | None) -> None:
         if isinstance(room, RemoteRoom):
-            self.messenger.tell(room.card.node, self.announceHere, notice.data, room.id)
+            self.messenger.tell(room.summary.node, self.announceHere, notice.data, room.id)
         else:
             deliver(notice, self.arriving.values())
             self.messenger.tell(EVERYBODY, self.announceHere, notice.data, None)

@@ -36,7 +36,7 @@ async def adoptOrphans(parts: ClusterZone, registry: SessionRegistry, isStarting
         _makeNamesFit(zone, found)
         openRooms(zone, found, registry.adopt)
         if found:
-            parts.node.unsettle()
+            parts.node.expectAdoptions()
         if not isStarting:
             resumePendingRatings(zone)
             registry.startGraces()
@@ -49,7 +49,7 @@ async def adoptOrphans(parts: ClusterZone, registry: SessionRegistry, isStarting
 
 async def markSingleServerRooms(parts: ClusterZone, roomIds: SharedIds, userIds: SharedIds) -> None:
     """Marks the rooms that a single server has saved as having no node, so that they are adopted."""
-    if await parts.owners.isSurveyed():
+    if await parts.owners.areAllMarked():
         return
     keys, marks, lastRoom, lastUser = list[str](), list[str](), 0, 0
     async for key, packed in parts.zone.repository.scan():
@@ -83,7 +83,7 @@ class Adoption:
         zone = self._zone = parts.zone
         self._node, self._owners = parts.node, parts.owners
         self._configured = {configuredKey(name): name for name in zone.plan.rooms}
-        # A node that is starting carries on a configured room where another has left off.
+        # A node that is starting reopens its configured rooms from what another node has saved.
         self._vacant = {key for key, name in self._configured.items() if isStarting and not zone.public.findRoom(name)}
         self._marks: dict[str, Mark] = {}
         self._rooms: dict[str, SavedRoom] = {}
@@ -111,7 +111,7 @@ class Adoption:
         nodes = sorted([node.id, *(peer.id for peer in node.readyPeers)])
         isAnybodyStarting = any(peer.state == "starting" for peer in node.peers.values())
         for group in _groupsOf(self._rooms):
-            # Only a node that is starting can carry a configured room on under its name.
+            # Only a node that is starting can reopen a configured room under its name.
             isSpokenFor = isAnybodyStarting and any(nameKeyOf(key) in self._configured for key in group)
             isMine = takesAll or (not isSpokenFor and nodes[zlib.crc32(min(group).encode()) % len(nodes)] == node.id)
             if isMine or any(nameKeyOf(key) in self._vacant for key in group):

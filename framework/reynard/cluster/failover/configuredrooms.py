@@ -17,7 +17,7 @@ from ...sessions.dispatcher import RequestDispatcher
 from ..directory.users import UserDirectory
 from ..membership.messenger import EVERYBODY, remote
 from ..membership.node import Node
-from ..mobility import hasTwins
+from ..mobility import isOnEveryNode
 from .owners import RoomOwners, nameKeyOf
 
 
@@ -48,7 +48,7 @@ class AdoptedConfiguredRooms:
         if runner.lifecycle.key in self._owners.storedAs and not runner.room.isConfigured:
             self._leaving[runner.room] = self._zone.runtime.startTask(letGo())
 
-    async def callBack(self) -> bool:
+    async def reclaim(self) -> bool:
         """A starting node asks the others to give such rooms up. Gives whether there is something new to adopt."""
         zone, isAnyFree = self._zone, False
         for name, plan in zone.plan.rooms.items():
@@ -67,8 +67,8 @@ class AdoptedConfiguredRooms:
         if (room := next(filter(self._canGo, self._adoptedAs(nameKey)), None)) is None:
             return False
         players = [user for user in room.users if not user.isBot]
-        self._node.unsettle()
-        self._messenger.tell(EVERYBODY, self._node.unsettle)
+        self._node.expectAdoptions()
+        self._messenger.tell(EVERYBODY, self._node.expectAdoptions)
         # First, so that the room does not hear them leave.
         zone.roomRunners[room].lifecycle.end()
         for user, dispatcher in [(user, self._dispatcherOf(user)) for user in players]:
@@ -87,4 +87,4 @@ class AdoptedConfiguredRooms:
         """Not if somebody inside would lose their session or another game."""
         others = (other for user in room.users for other in user.rooms if other is not room)
         canResume = all(user.isBot or user.session.ticket for user in room.users)
-        return canResume and all(hasTwins(other) and not self._zone.isDurable(other) for other in others)
+        return canResume and all(isOnEveryNode(other) and not self._zone.isDurable(other) for other in others)

@@ -60,8 +60,8 @@ class RoomOwners(RoomWriter):
         found = await asyncio.gather(*[self._store.read(self._namespace, key) for key in keys])
         return {key: each[0] for key, each in zip(keys, found, strict=True) if each is not None}
 
-    async def isSurveyed(self) -> bool:
-        """Whether every record has a mark. A single server writes none, and deletes this sign with the rest."""
+    async def areAllMarked(self) -> bool:
+        """Whether every record has a mark. The bare key `owner/` says so, and a single server deletes it."""
         return await self._store.read(self._namespace, OWNERS) is not None
 
     async def markAsOrphans(self, keys: Collection[str], outdated: Collection[str]) -> None:

@@ -29,7 +29,7 @@ from ..directory.users import UserDirectory
 from ..errors import unavailable
 from ..membership.messenger import remote
 from ..membership.node import Node
-from ..mobility import hasTwins
+from ..mobility import isOnEveryNode
 from .departures import Departures
 from .seats import HeldSeats
 from .state import HandoffState, PendingRequest
@@ -110,7 +110,7 @@ class Arrivals:
     def _setContacts(self, key: str, contacts: Contacts | None, blocks: dict[str, str]) -> None:
         if (friends := self._zone.features.get(Friends)) is not None:
             friends.remember(key, friends.contactsOf(key) or contacts)
-            friends.passingBlocks[key] = blocks
+            friends.guestBlocks[key] = blocks
 
     def _forget(self, proxy: User) -> None:
         zone, users, key = self._zone, self._users, proxy.key
@@ -218,9 +218,9 @@ class Arrivals:
         self._forget(expected.proxy)
         if handoff.queue is not None and (queues := zone.features.get(Queues)) is not None:
             queues.add(user, *handoff.queue)
-        for twin in filter(None, map(zone.public.findRoom, handoff.twins)):
-            if hasTwins(twin) and twin is not expected.room:
-                self._enterTwin(user, twin)
+        for copy in filter(None, map(zone.public.findRoom, handoff.copies)):
+            if isOnEveryNode(copy) and copy is not expected.room:
+                self._enterCopy(user, copy)
         if (room := expected.room) is not None:
             seat = self._seats.take(room, user.key)
             zone.rooms.checkExists(room)
@@ -228,11 +228,11 @@ class Arrivals:
                 raise unavailable()
             zone.rooms.enter(user, room, seat)
 
-    def _enterTwin(self, user: User, twin: Room) -> None:
+    def _enterCopy(self, user: User, copy: Room) -> None:
         try:
             # A configured room has the same password on every node, and the user has given that.
             self._zone.rooms.join(
-                user, twin, leave=False, password=twin.password if twin.isConfigured else None, asker="client"
+                user, copy, leave=False, password=copy.password if copy.isConfigured else None, asker="client"
             )
         except Refusal as refusal:
             deliver(Failure(None, refusal.code, f"{refusal.message} You are no longer in it."), (user,))

@@ -25,7 +25,7 @@ from ..directory.listing import ClusterListing
 from ..directory.users import UserDirectory
 from ..errors import unavailable
 from ..membership.node import Node, Peer
-from ..mobility import canMove, hasTwins
+from ..mobility import canMove, isOnEveryNode
 from .arrivals import Arrivals
 from .departures import Departures
 from .seats import HeldSeats
@@ -56,7 +56,7 @@ class ClusterMoves(Moves):
         if not canMove(user):
             raise Refusal("roomElsewhere", "That room is on another node, to which this client cannot move.")
         for room in user.rooms:
-            if room is not leaving and not hasTwins(room):
+            if room is not leaving and not isOnEveryNode(room):
                 raise Refusal("roomElsewhere", f"That room is on another node. Leave {room.name} first.")
         # A ticket would run out long before the time that somebody who is away has to come back.
         if user in self._pending or user.isAway:
@@ -99,13 +99,13 @@ class ClusterMoves(Moves):
             self._abandon(user, move)
             raise
         self._pending[user] = move
-        user.session.queue.pushUrgent(partial(self._carryOut, user))
+        user.session.queue.pushUrgent(partial(self._departIfPending, user))
 
     def _abandon(self, user: User, move: Move) -> None:
         if move.roomId is not None:
             self._node.messenger.tell(move.node, self._seats.release, move.roomId, user.key)
 
-    def _carryOut(self, user: User) -> None:
+    def _departIfPending(self, user: User) -> None:
         """Unless the user's request, when it ended, has taken the move along."""
         move, dispatcher = self._pending.pop(user, None), self._dispatcherOf(user)
         if move is not None and dispatcher is not None:
@@ -116,7 +116,7 @@ class ClusterMoves(Moves):
         user.session.queue.release()
 
     def redirect(self, user: User, node: str) -> NoReturn:
-        move = Move(node, leaving=None if user.room is None or hasTwins(user.room) else user.room)
+        move = Move(node, leaving=None if user.room is None or isOnEveryNode(user.room) else user.room)
         self._check(user, move.leaving)
         dispatcher = self._dispatcherOf(user)
         if dispatcher is not None and isinstance(dispatcher.current, requests.Call | requests.JoinMe):

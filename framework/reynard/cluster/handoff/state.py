@@ -11,7 +11,7 @@ from ...features.moderation.enforcer import Enforcer
 from ...features.moderation.sanctions import Sanction
 from ...features.nodes import Move, UserSummary
 from ...runtime.zone import RunningZone
-from ..mobility import hasTwins
+from ..mobility import isOnEveryNode
 
 
 class PendingRequest(msgspec.Struct):
@@ -30,7 +30,8 @@ class HandoffState(msgspec.Struct, kw_only=True):
     lastRequest: int
     request: PendingRequest | None = msgspec.field(name="errand")
     roomId: int | None
-    twins: list[str]
+    copies: list[str] = msgspec.field(name="twins")
+    """The names of the user's rooms of which every node has its own."""
     variables: dict[str, Any]
     watches: list[str | None]
     blocks: dict[str, str]
@@ -47,10 +48,10 @@ def packUser(
         lastRequest=lastRequest,
         request=request,
         roomId=move.roomId,
-        twins=[room.name for room in user.rooms if room is not move.leaving and hasTwins(room)],
+        copies=[room.name for room in user.rooms if room is not move.leaving and isOnEveryNode(room)],
         variables=dict(user.variables),
         watches=list(zone.rooms.listing.watchedBy(user)),
-        blocks=friends.passingBlocks.get(user.key, {}) if friends else {},
+        blocks=friends.guestBlocks.get(user.key, {}) if friends else {},
         mute=zone.features.need(Enforcer).sanctions.find("mute", user.key),
         queue=queues.placeOf(user) if queues else None,
     )

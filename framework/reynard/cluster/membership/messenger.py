@@ -153,7 +153,7 @@ class Messenger:
             if decoded.serial in self._waiting and not self._waiting[decoded.serial].done():
                 self._waiting[decoded.serial].set_result(decoded)
         elif decoded.serial:
-            self._takeUp(decoded)
+            self._runOnce(decoded)
         elif decoded.sender != self.node:
             self._runtime.startTask(self._reply(decoded, self._run(decoded)))
 
@@ -164,7 +164,7 @@ class Messenger:
             if not caller.arrivals:
                 del self._callers[node]
 
-    def _takeUp(self, call: Call) -> None:
+    def _runOnce(self, call: Call) -> None:
         caller, now = self._callers.setdefault(call.sender, _Caller()), self._runtime.loop.time()
         caller.forgetUpTo(now - 2 * self._timeout)
         if reply := caller.replies.get(call.serial):

@@ -86,7 +86,7 @@ class Node:
         self._runtime = runtime
         self._logThrottle = LogThrottle(time.monotonic)
         self._clockOffset = 0.0
-        self._wholeFrom = self._settledFrom = 0.0
+        self._republishedAt = self._settledFrom = 0.0
         self._breaks = 0
         self._isLooking = False
         self._hurry = asyncio.Event()
@@ -100,7 +100,7 @@ class Node:
     async def join(self) -> None:
         """Raises `StoreError`, whose message is for the admin."""
         try:
-            summaries = (await self.directory.beat(b"", 0, mayEnrol=False)).cards
+            summaries = (await self.directory.beat(b"", 0, mayEnrol=False)).summaries
             if any(msgspec.msgpack.decode(summary, type=Peer).store != self.me.store for summary, _ in summaries):
                 raise StoreError(
                     f"The other nodes of the cluster {self.options.name!r} use another store. Give all nodes the same "
@@ -122,7 +122,7 @@ class Node:
         if self.isConnected:
             with suppress(DirectoryDown):
                 await self.directory.beat(encode(self.me), 0, mayEnrol=False)
-            self.messenger.tell(EVERYBODY, self.lookAround)
+            self.messenger.tell(EVERYBODY, self.refreshPeers)
             await self.channels.flush()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=1)
@@ -133,16 +133,16 @@ class Node:
         if self.isConnected:
             with suppress(DirectoryDown):
                 await self._beat()
-            self.messenger.tell(EVERYBODY, self.lookAround)
+            self.messenger.tell(EVERYBODY, self.refreshPeers)
 
     @remote("Node.lookAround")
-    def lookAround(self) -> None:
+    def refreshPeers(self) -> None:
         self._hurry.set()
         self.lease.lookSoon()
 
     @remote("Node.giveWay")
-    def giveWay(self) -> None:
-        """For an evicted node that cannot reach the store to find that out, and would keep its players waiting."""
+    def abandonLease(self) -> None:
+        """Other nodes tell an evicted one so, since it may not reach the store, and would keep its players waiting."""
         if self.me.state != "stopping":
             self.lease.lose()
 
@@ -173,7 +173,7 @@ class Node:
         self.checkConnected()
         yield
         if self.peers:
-            await self.untilWhole()
+            await self.untilRepublished()
             await asyncio.sleep(2 * PAUSE)
             yield
 
@@ -196,11 +196,11 @@ class Node:
                 return summary
         if issuer is None or not self.canReach(issuer):
             return None
-        await self.messenger.ask(issuer, self.enterAll)
+        await self.messenger.ask(issuer, self.publishAll)
         return await find()
 
     @remote("Node.enterAll")
-    async def enterAll(self) -> None:
+    async def publishAll(self) -> None:
         await self.publisher.untilWritten()
 
     def placeForOneMore(self) -> Peer | None:
@@ -235,27 +235,27 @@ class Node:
             self._settledFrom, self._isLooking = max(self._settledFrom, time.monotonic() + left), False
 
     @remote("Node.unsettle")
-    def unsettle(self) -> None:
+    def expectAdoptions(self) -> None:
         """For a while, a room or a session that the directory lacks may be between two nodes."""
         self._settledFrom = time.monotonic() + 4 * self.options.heartbeat
 
     @property
     def isSettled(self) -> bool:
         """Whether a session that the directory lacks has really ended, and is not on its way to another node."""
-        isWhole = self.isConnected and time.monotonic() > self._wholeFrom + self.options.heartbeat
+        isComplete = self.isConnected and time.monotonic() > self._republishedAt + self.options.heartbeat
         # A node that adopts nothing cannot tell what is waiting in the store.
-        return isWhole and self.me.state == "ready" and not (self.isAdopting or self.hasOrphans.is_set())
+        return isComplete and self.me.state == "ready" and not (self.isAdopting or self.hasOrphans.is_set())
 
-    async def untilWhole(self) -> None:
+    async def untilRepublished(self) -> None:
         """After Redis has lost its data, waits for the other nodes to write their users' names again."""
-        if (left := self._wholeFrom - time.monotonic()) > 0 and self.isConnected:
+        if (left := self._republishedAt - time.monotonic()) > 0 and self.isConnected:
             await asyncio.sleep(left)
 
     def _nodeWent(self, isEvicted: bool) -> None:
         if isEvicted:
-            self.messenger.tell(EVERYBODY, self.lookAround)
+            self.messenger.tell(EVERYBODY, self.refreshPeers)
         self._hurry.set()
-        self.unsettle()
+        self.expectAdoptions()
         self.hasOrphans.set()
 
     def _now(self) -> float:
@@ -295,13 +295,13 @@ class Node:
             raise DirectoryDown("it has dropped this node, whose lease in the store has lapsed")
         self._clockOffset = beat.time - time.monotonic()
         hadPeers = bool(self.peers)
-        self._meet(beat.cards)
+        self._updatePeers(beat.summaries)
         if not (beat.wasKnown and self.isConnected):
             if hadPeers:
-                self._wholeFrom = time.monotonic() + options.heartbeat
+                self._republishedAt = time.monotonic() + options.heartbeat
             await self._recover(breaks)
 
-    def _meet(self, summaries: list[tuple[bytes, float]]) -> None:
+    def _updatePeers(self, summaries: list[tuple[bytes, float]]) -> None:
         peers = {}
         for summary, age in summaries:
             peer = msgspec.msgpack.decode(summary, type=Peer)
@@ -313,7 +313,7 @@ class Node:
                     self._warnOfSameUrl()
         self.peers = peers
         for id in peers.keys() & self.lease.gone:
-            self.messenger.tell(id, self.giveWay)
+            self.messenger.tell(id, self.abandonLease)
 
     def _warnOfSameUrl(self) -> None:
         if self._logThrottle.isDue():

@@ -16,7 +16,7 @@ from ...core.world import World
 from .fairqueue import FairQueue
 
 MAX_PASSWORD_LENGTH = 256
-# About a sixth of a core that is full.
+# Gives hashing about a sixth of a core that is busy.
 _NICENESS = 7
 
 

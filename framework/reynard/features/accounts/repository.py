@@ -95,11 +95,11 @@ class AccountRepository:
         return [entry.value for entry in entries]
 
     async def hasAdmin(self) -> bool:
-        """One who can log in to the console."""
+        """Whether some account can log in to the console."""
         return bool(await self._records.list("admin/", limit=1))
 
     async def hasConsole(self, key: str) -> bool:
-        """The role does not say, since any game can give that."""
+        """The role admin is not enough, since any game can give that."""
         return await self._records.get(_consoleKey(key)) is not None
 
     async def grantConsole(self, key: str) -> bool:

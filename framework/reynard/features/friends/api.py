@@ -21,8 +21,8 @@ class FriendsApi(FeatureApi[Friends]):
         return self._calls.start("friends.add", partial(self._both, self._feature.befriend), key, otherKey)
 
     def remove(self, key: str, otherKey: str) -> Awaitable[None]:
-        part = partial(self._feature.part, bothWays=True)
-        return self._calls.start("friends.remove", partial(self._both, part), key, otherKey)
+        unfriend = partial(self._feature.unfriend, bothWays=True)
+        return self._calls.start("friends.remove", partial(self._both, unfriend), key, otherKey)
 
     async def _both(self, action: Callable[..., Awaitable[None]], *keys: str) -> None:
         await action(*[await self._person(key) for key in keys])

@@ -55,7 +55,7 @@ class Friends(Feature[FriendOptions]):
         # For each key, those who are online and have it on their list.
         self._watchers: dict[str, dict[str, None]] = {}
         # A block by or of a guest cannot outlast the guest, so it is not stored.
-        self.passingBlocks: dict[str, dict[str, str]] = {}
+        self.guestBlocks: dict[str, dict[str, str]] = {}
         # The names of those on other nodes who have been shown here as online, by key.
         self._shownElsewhere: dict[str, str] = {}
 
@@ -127,17 +127,17 @@ class Friends(Feature[FriendOptions]):
 
     def hasBlocked(self, key: str, otherKey: str) -> bool:
         contacts = self._online.get(key)
-        return otherKey in self.passingBlocks.get(key, ()) or bool(contacts and otherKey in contacts.blocked)
+        return otherKey in self.guestBlocks.get(key, ()) or bool(contacts and otherKey in contacts.blocked)
 
     def blockedBy(self, user: User) -> list[str]:
-        return [*self.passingBlocks.get(user.key, ()), *self._online.get(user.key, Contacts()).blocked]
+        return [*self.guestBlocks.get(user.key, ()), *self._online.get(user.key, Contacts()).blocked]
 
     def contactsOf(self, key: str) -> Contacts | None:
         return self._online.get(key)
 
     def forget(self, key: str) -> None:
         self.remember(key, None)
-        self.passingBlocks.pop(key, None)
+        self.guestBlocks.pop(key, None)
 
     def remember(self, key: str, contacts: Contacts | None) -> None:
         for friend in self._online.pop(key, Contacts()).friends:
@@ -189,7 +189,7 @@ class Friends(Feature[FriendOptions]):
         own = await self.read(key)
         theirs = await asyncio.gather(*[self.read(friend) for friend in own.friends])
         online = await self._onlineAmong(list(own.friends))
-        blocked = own.blocked | self.passingBlocks.get(key, {})
+        blocked = own.blocked | self.guestBlocks.get(key, {})
         return {
             "friends": [
                 self._entry(Person(*friend), contacts, key, own, online.get(friend[0]))
@@ -259,7 +259,7 @@ class Friends(Feature[FriendOptions]):
     async def befriend(self, one: Person, other: Person) -> None:
         await self._edit(one, other, lambda own, theirs: _join(one, other, own, theirs))
 
-    async def part(self, one: Person, other: Person, bothWays: bool) -> None:
+    async def unfriend(self, one: Person, other: Person, bothWays: bool) -> None:
         def edit(own: Contacts, theirs: Contacts) -> None:
             own.friends.pop(other.key, None)
             theirs.requests.pop(one.key, None)
@@ -306,7 +306,7 @@ class Friends(Feature[FriendOptions]):
 
     @answers(requests.RemoveFriend)
     async def _removeFriend(self, user: User, request: requests.RemoveFriend) -> None:
-        await self.part(*await self._bothPeople(user, request.name), bothWays=self.options.needsPermission)
+        await self.unfriend(*await self._bothPeople(user, request.name), bothWays=self.options.needsPermission)
 
     @answers(requests.LocateFriend)
     async def _locateFriend(self, user: User, request: requests.LocateFriend) -> list[int]:
@@ -328,19 +328,19 @@ class Friends(Feature[FriendOptions]):
         locate = self.zone.locateUser if user.role == "guest" else partial(locateUnlessAccount, self.zone)
         found = await locate(request.name)
         self.zone.rooms.checkPresent(user)
-        passing = self.passingBlocks.setdefault(user.key, {})
-        departed = next((key for key, name in passing.items() if name == request.name), None)
+        blocks = self.guestBlocks.setdefault(user.key, {})
+        departed = next((key for key, name in blocks.items() if name == request.name), None)
         if not request.isBlocked and departed is not None:
-            del passing[departed]
+            del blocks[departed]
         elif user.role == "guest" or (found is not None and not isAccountKey(found.key)):
             other = present(found)
             if other is user:
                 raise Refusal("badRequest", "That is you.")
-            passing.pop(other.key, None)
+            blocks.pop(other.key, None)
             if request.isBlocked:
-                if len(passing) >= self.world.limits.maxFriends:
-                    del passing[next(iter(passing))]
-                passing[other.key] = other.name
+                if len(blocks) >= self.world.limits.maxFriends:
+                    del blocks[next(iter(blocks))]
+                blocks[other.key] = other.name
         else:
             me, account = await self._bothPeople(user, request.name)
 

@@ -64,7 +64,7 @@ class Queues(Feature[MatchOptions]):
         self.leave(user, "left")
 
     def placeOf(self, user: User) -> tuple[str, float, float] | None:
-        """As `add` takes it."""
+        """The game, the rating and the seconds waited, as `add` takes them."""
         waiter = self._waiting.get(user)
         return waiter and (waiter.game, waiter.rating, self.world.clock.monotonic() - waiter.since)
 

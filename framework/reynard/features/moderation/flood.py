@@ -50,7 +50,7 @@ class _MessageRate:
         self._times: deque[float] = deque()
         self.lastMessage = 0.0
         self.lastUserId = 0
-        """When its owner left. Whoever was logged in by then is somebody else."""
+        """The highest user id when its owner left. A user with an id up to that is somebody else."""
         self._offences = 0
         self._lastOffence = 0.0
 

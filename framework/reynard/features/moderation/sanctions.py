@@ -109,7 +109,7 @@ class Sanctions:
         self.forget(sanction)
 
     def guestLeft(self, key: str) -> list[Sanction]:
-        """Gives those that have ended with that."""
+        """Ends the mutes that were only for that guest's session, and gives them."""
         ended = [each for each in self._against.get(("mute", key), {}).values() if not each.isLasting]
         for sanction in ended:
             self.forget(sanction)
