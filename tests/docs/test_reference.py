@@ -30,7 +30,7 @@ from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.proxies import ProxyOptions
-from reynard.transports.tls import TlsOptions
+from reynard.transports.certificates import TlsOptions
 from support.pages import PAGES, prose
 
 

@@ -13,7 +13,7 @@ from ..plugins import PluginError, usePlugin
 from ..protocols.catalog import combine, installedProtocols
 from ..protocols.plugin import ProtocolPlugin
 from ..transports.proxies import ProxyOptions
-from ..transports.tls import TlsOptions
+from ..transports.certificates import TlsOptions
 from .document import ConfigError
 from .environment import structureFilled
 from .planner import blame

@@ -11,7 +11,7 @@ from ..core.roomoptions import RoomOptions
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed
 from ..transports.proxies import ProxyOptions
-from ..transports.tls import TlsOptions
+from ..transports.certificates import TlsOptions
 from .cluster import ClusterOptions
 from .operations import AdminOptions, LogOptions, MetricsOptions
 from .secrets import checkSecret, checkUrlPassword

@@ -14,7 +14,7 @@ from zope.interface import implementer
 from ..core.limits.addresses import networkOf
 from .connection import ConnectionManager
 from .proxies import addressOf, readdress, readProxyHeader
-from .tls import PROTOCOLS
+from .certificates import PROTOCOLS
 
 
 @implementer(IProtocolNegotiationFactory)
