@@ -29,8 +29,8 @@ from reynard.features.ratings.feature import RatingOptions
 from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient
-from reynard.transports.proxies import ProxyOptions
 from reynard.transports.certificates import TlsOptions
+from reynard.transports.proxies import ProxyOptions
 from support.pages import PAGES, prose
 
 

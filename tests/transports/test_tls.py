@@ -12,6 +12,7 @@ from reynard.config import ConfigError, loadConfig
 from support.entries import EVERY, LISTEN, Entries, dial
 from support.fair import writeFair
 from support.http import fetch
+from support.processes import ROOT
 from support.sockets import RawClient
 
 
@@ -63,7 +64,7 @@ class Tapped:
     """A TLS client that keeps every byte that the server has put on the wire."""
 
     def __init__(self, port, context):
-        self.wire = b""
+        self.wire, self.pieceSize = b"", -1
         self._socket, self._incoming, self._outgoing = dial(port), ssl.MemoryBIO(), ssl.MemoryBIO()
         self._tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname="127.0.0.1")
         self.settimeout, self.close = self._socket.settimeout, self._socket.close
@@ -81,7 +82,8 @@ class Tapped:
 
     def sendall(self, data):
         self._tls.write(data)
-        self._socket.sendall(self._outgoing.read())
+        while piece := self._outgoing.read(self.pieceSize):
+            self._socket.sendall(piece)
 
     def recv(self, size):
         return self._retry(self._tls.read, size)
@@ -172,9 +174,37 @@ def test_a_bad_certificate_is_a_mistake_in_the_configuration(certificates, tmp_p
         loadConfig(writeFair(tmp_path, tls=keys))
 
 
-def test_one_file_saved_on_windows_may_hold_both(certificates, tmp_path):
-    both = (tmp_path / "key.pem").read_bytes() + (tmp_path / "chain.pem").read_bytes()
+@pytest.mark.parametrize("order", [("key.pem", "chain.pem"), ("chain.pem", "key.pem")])
+def test_one_file_saved_on_windows_may_hold_both(start, certificates, tmp_path, order):
+    both = b"".join((tmp_path / name).read_bytes() for name in order)
     (tmp_path / "both.pem").write_bytes(b"\xef\xbb\xbf" + both.replace(b"\n", b"\r\n"))
-    config = loadConfig(writeFair(tmp_path, tls={"certificate": "both.pem"}))
-    config.loader.close()
-    assert len(config.certificate.extraCertChain) == 1
+    # The client trusts only the root, so it needs the intermediate certificate too.
+    with certificates.secure(dial(start(tls={"certificate": "both.pem"}).port)) as secured:
+        assert secured.selected_alpn_protocol() == "http/1.1"
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_records_may_arrive_in_any_pieces_and_a_broken_one_ends_only_its_connection(start, certificates, version):
+    server = start(limits={"maxTextLength": 50_000})
+    certificates.context.maximum_version = version
+    tapped = Tapped(server.port, certificates.context)
+    client = RawClient(server, connected=tapped).join("Ada", "fair")
+    other = RawClient(server, connected=certificates.secure(dial(server.port))).join("Bob", "fair")
+    tapped.pieceSize = 1000
+    assert "ok" in client.request("publicMessage", {"text": "x" * 40_000})
+    assert client.received[-2]["data"]["text"] == "x" * 40_000
+    tapped._socket.sendall(b"\x17\3\3\0\x20" + bytes(32))
+    while tapped._socket.recv(65536):
+        pass
+    assert "ok" in other.request("ping")
+
+
+def test_a_response_larger_than_the_sockets_buffer_arrives_whole_and_ends_cleanly(start, certificates):
+    server, narrow = start(), socket.socket()
+    narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    narrow.connect(("127.0.0.1", server.port))
+    request = b"GET /reynard.js HTTP/1.1\r\nHost: 127.0.0.1\r\n%b\r\n"
+    with certificates.context.wrap_socket(narrow, server_hostname="127.0.0.1", suppress_ragged_eofs=False) as secured:
+        secured.sendall(request % b"" * 99 + request % b"Connection: close\r\n")
+        received = b"".join(iter(lambda: secured.recv(65536), b""))
+    assert received.count((ROOT / "framework/reynard/client/reynard.js").read_bytes()) == 100

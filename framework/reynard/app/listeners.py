@@ -4,11 +4,11 @@ import errno
 import socket
 from collections.abc import Callable, Mapping
 from functools import partial
+from ssl import SSLContext
 from typing import Any
 
 from twisted.internet import endpoints
 from twisted.internet.error import CannotListenError
-from twisted.internet.ssl import CertificateOptions
 from twisted.web.resource import Resource
 
 from ..admin.console import Console
@@ -82,7 +82,7 @@ class Listeners:
             public["metrics"] = Conditional(public["metrics"], areMetricsGuarded)
         return public
 
-    def _certificateOf(self, key: str) -> CertificateOptions | None:
+    def _certificateOf(self, key: str) -> SSLContext | None:
         config = self._server.config
         # A reload that drops a plug-in leaves its port open, and must not take its TLS away.
         isDropped = not hasattr(config.keys.listen, key)

@@ -1,10 +1,10 @@
 """Turns a YAML file into a server's configuration."""
 
 from pathlib import Path
+from ssl import SSLContext
 from typing import Any
 
 import attrs
-from twisted.internet.ssl import CertificateOptions
 
 from ..core.limits.options import Limits
 from ..loading.importer import Loader
@@ -31,7 +31,7 @@ class Config:
     loader: Loader
     keys: FileSection = attrs.field(repr=False)
     """The values of the YAML file."""
-    certificate: CertificateOptions | None
+    certificate: SSLContext | None
     protocols: ProtocolPlugin
     """The ports, paths and sections of all protocols, combined."""
 

@@ -12,8 +12,8 @@ from ..interfaces import IProtocolPlugin, IStore
 from ..plugins import PluginError, usePlugin
 from ..protocols.catalog import combine, installedProtocols
 from ..protocols.plugin import ProtocolPlugin
-from ..transports.proxies import ProxyOptions
 from ..transports.certificates import TlsOptions
+from ..transports.proxies import ProxyOptions
 from .document import ConfigError
 from .environment import structureFilled
 from .planner import blame

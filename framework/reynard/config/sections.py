@@ -10,8 +10,8 @@ from ..core.limits.origins import checkOrigins
 from ..core.roomoptions import RoomOptions
 from ..loading.plans import ZoneOptions
 from ..loading.settings import Unparsed
-from ..transports.proxies import ProxyOptions
 from ..transports.certificates import TlsOptions
+from ..transports.proxies import ProxyOptions
 from .cluster import ClusterOptions
 from .operations import AdminOptions, LogOptions, MetricsOptions
 from .secrets import checkSecret, checkUrlPassword

@@ -4,12 +4,12 @@ import attrs
 
 from ..core import events
 from ..core.model import Room, User
-from ..core.roomoptions import Seat
+from ..core.roomoptions import ORDINARY_SEAT, Seat
 from ..core.tickets import Ticket
 from .inputs import CommandInput
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, weakref_slot=False)
 class Member:
     user: User
     seat: Seat
@@ -38,9 +38,11 @@ class Roster:
             case events.UserJoin(user, _, playerId, isSpectator):
                 if others := self._unannounced.pop(user, 1) - 1:
                     self._unannounced[user] = others
-                self.add(
-                    Member(user, Seat(playerId, isSpectator), user.session.ticket if user.isLoggedIn else None, now)
-                )
+                elif not self._unannounced:
+                    # An emptied dict keeps its table otherwise.
+                    self._unannounced.clear()
+                seat = Seat(playerId, isSpectator) if playerId or isSpectator else ORDINARY_SEAT
+                self.add(Member(user, seat, user.session.ticket if user.isLoggedIn else None, now))
             case events.UserExit(user):
                 self.members.pop(user, None)
                 self._listed = None

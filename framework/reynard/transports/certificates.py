@@ -1,6 +1,7 @@
 """The server's certificate."""
 
 import logging
+import ssl
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,13 +9,9 @@ import attrs
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from OpenSSL import SSL, crypto
-from twisted.internet.ssl import CertificateOptions
 
 log = logging.getLogger("reynard.network")
 
-# Browsers and curl offer protocols by ALPN, and Twisted fails the handshake if it may choose none of them.
-PROTOCOLS = [b"http/1.1", b"http/1.0"]
 _MAX_BYTES = 1024 * 1024
 
 
@@ -28,7 +25,7 @@ class TlsOptions:
         if not self.listeners:
             raise ValueError("listeners is empty. For no TLS, leave the whole section out")
 
-    def load(self) -> CertificateOptions:
+    def load(self) -> ssl.SSLContext:
         """Reads the files now. Raises `ValueError`."""
         keyFile = self.key or self.certificate
         chainText, keyText = _read(self.certificate), _read(keyFile)
@@ -37,21 +34,24 @@ class TlsOptions:
         except ValueError:
             raise ValueError(f"{self.certificate} holds no certificate in PEM form") from None
         try:
-            key = crypto.PKey.from_cryptography_key(load_pem_private_key(keyText, None))  # type: ignore[arg-type]
+            load_pem_private_key(keyText, None)
         except (ValueError, TypeError, UnsupportedAlgorithm):
             raise ValueError(f"{keyFile} holds no private key in PEM form, or one that has a passphrase") from None
-        own, *issuers = map(crypto.X509.from_cryptography, chain)
-        options = CertificateOptions(
-            privateKey=key, certificate=own, extraCertChain=issuers, acceptableProtocols=PROTOCOLS
-        )
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.minimum_version = ssl.TLSVersion.TLSv1_2
+        context.set_ciphers("@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20")
+        context.set_alpn_protocols(["http/1.1", "http/1.0"])
+        # Without renegotiation a write never waits for a read. A ticket's key would last as long as the process.
+        context.options |= ssl.OP_NO_RENEGOTIATION | ssl.OP_NO_TICKET
+        context.num_tickets = 0
         try:
-            options.getContext()
-        except SSL.Error as error:
-            cause = error.args[0][0][-1]
+            context.load_cert_chain(self.certificate, keyFile, password="")
+        except OSError as error:
+            cause = (getattr(error, "reason", None) or str(error)).lower().replace("_", " ")
             raise ValueError(f"the first certificate in {self.certificate} and its key do not work: {cause}") from None
         if chain[0].not_valid_after_utc < datetime.now(UTC):
             log.warning("The certificate in %s has expired, and clients will refuse it", self.certificate)
-        return options
+        return context
 
 
 def _read(file: Path) -> bytes:

@@ -1,20 +1,19 @@
 """What every socket goes through before its protocol begins: the count, a PROXY header, and the TLS handshake."""
 
 import asyncio
+import ssl
 from collections.abc import Callable
 from typing import Any
 
 from twisted.internet import protocol
-from twisted.internet.interfaces import IHandshakeListener, IProtocolNegotiationFactory
-from twisted.internet.ssl import CertificateOptions
-from twisted.protocols.tls import TLSMemoryBIOFactory
+from twisted.internet.interfaces import IProtocolNegotiationFactory
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
 from ..core.limits.addresses import networkOf
 from .connection import ConnectionManager
 from .proxies import addressOf, readdress, readProxyHeader
-from .certificates import PROTOCOLS
+from .tls import TlsTransport
 
 
 @implementer(IProtocolNegotiationFactory)
@@ -26,7 +25,7 @@ class ConnectionGate(protocol.ServerFactory):
         name: str,
         makeProtocol: Callable[[], Any],
         manager: ConnectionManager,
-        certificate: Callable[[], CertificateOptions | None],
+        certificate: Callable[[], ssl.SSLContext | None],
     ) -> None:
         """The rules and the certificate are looked up for each socket, so that a reload changes them."""
         self.name = name
@@ -35,8 +34,8 @@ class ConnectionGate(protocol.ServerFactory):
         self.certificate = certificate
 
     def acceptableProtocols(self) -> list[bytes]:
-        """For an endpoint string that brings its own TLS."""
-        return PROTOCOLS
+        """For an endpoint string that brings its own TLS, which fails a client that offers none of these by ALPN."""
+        return [b"http/1.1", b"http/1.0"]
 
     def buildProtocol(self, addr: Any) -> "_Socket | None":
         admission, peer = self.manager.admission, getattr(addr, "host", "")
@@ -61,6 +60,8 @@ class _Socket(protocol.Protocol):
     def connectionMade(self) -> None:
         manager = self.gate.manager
         manager.admission.sockets.add(self._network)
+        # Twisted has made two descriptions of each socket for its log, which would take 150 bytes.
+        self.transport.logstr = self.transport.repstr = self.gate.name
         if hasattr(self.transport.getPeer(), "port"):
             # Otherwise a message waits until the one before is acknowledged, which a quiet client delays by 40 ms.
             self.transport.setTcpNoDelay(True)
@@ -78,15 +79,17 @@ class _Socket(protocol.Protocol):
 
     def _enter(self) -> None:
         if (certificate := self.gate.certificate()) is None:
-            self.endDeadline()
-            self.inner = self.gate.makeProtocol()
+            self.inner = self._makeProtocol()
             self.inner.holder = self
         else:
-            secured = protocol.Factory.forProtocol(lambda: _Secured(self))
-            self.inner = TLSMemoryBIOFactory(certificate, False, secured).buildProtocol(self.transport.getPeer())
+            self.inner = TlsTransport(certificate, self._makeProtocol)
         self.inner.makeConnection(self.transport)
 
-    def endDeadline(self) -> None:
+    def _makeProtocol(self) -> Any:
+        self._endDeadline()
+        return self.gate.makeProtocol()
+
+    def _endDeadline(self) -> None:
         if self._deadline is not None:
             self._deadline.cancel()
         self._deadline = None
@@ -122,30 +125,8 @@ class _Socket(protocol.Protocol):
             self.inner.dataReceived(rest)
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
-        self.endDeadline()
+        self._endDeadline()
         self.gate.manager.admission.sockets.remove(self._network)
         inner, self.inner = self.inner, None
         if inner is not None:
             inner.connectionLost(reason)
-
-
-@implementer(IHandshakeListener)
-class _Secured(protocol.Protocol):
-    """Inside TLS. Until the handshake is over, there is no client."""
-
-    def __init__(self, socket: _Socket) -> None:
-        self._socket = socket
-        self.inner: Any = None
-
-    def handshakeCompleted(self) -> None:
-        self._socket.endDeadline()
-        self.inner = self._socket.gate.makeProtocol()
-        self.inner.holder = self
-        self.inner.makeConnection(self.transport)
-
-    def dataReceived(self, data: bytes) -> None:
-        self.inner.dataReceived(data)
-
-    def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
-        if self.inner is not None:
-            self.inner.connectionLost(reason)

@@ -17,6 +17,7 @@ from ..core.limits.buffers import SMALL
 from ..core.limits.work import Payer
 from ..core.refusal import Refusal
 from .connection import ConnectionManager
+from .outbox import unsentBy
 from .proxies import addressOf
 from .upgrades import plainUpgrade
 
@@ -137,9 +138,7 @@ class HttpSocket(protocol.Protocol):
             self._counting = self._loop.call_later(_COUNTED_AFTER, self._count, address)
 
     def _count(self, address: str) -> None:
-        socket, shares = getattr(self.transport, "transport", self.transport), self.manager.world.shares
-        # Twisted has no public way to ask.
-        size = len(getattr(socket, "dataBuffer", b"")) + getattr(socket, "_tempDataLen", 0)
+        size, shares = unsentBy(getattr(self.transport, "transport", self.transport)), self.manager.world.shares
         shares.buffers.report(self, shares.of(address), size)
         self._counting = self._loop.call_later(_COUNTED_AFTER, self._count, address) if size >= SMALL else None
 

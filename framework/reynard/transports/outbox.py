@@ -15,6 +15,17 @@ from ..core.limits.work import Payer
 log = logging.getLogger("reynard.server")
 
 
+def socketOf(transport: Any) -> Any:
+    """None under TLS, where writing to the socket would bypass the encryption."""
+    isPlain = isinstance(transport, tcp.Connection) and not ISSLTransport.providedBy(transport)
+    return transport.getHandle() if isPlain else None
+
+
+def unsentBy(transport: Any) -> int:
+    """The bytes in a socket transport's own buffer. Twisted has no public way to ask."""
+    return len(getattr(transport, "dataBuffer", b"")) + getattr(transport, "_tempDataLen", 0)
+
+
 class Flushable(Protocol):
     def flush(self) -> None: ...
 
@@ -73,10 +84,8 @@ class Outbox:
         self._backlog = 0
         # How many of `_frames` are no new messages.
         self._uncounted = 0
-        # Under TLS, writing to the socket would bypass the encryption.
-        isPlain = isinstance(transport, tcp.Connection) and not ISSLTransport.providedBy(transport)
-        self._socket = transport.getHandle() if isPlain else None
-        if not isPlain:
+        self._socket = socketOf(transport)
+        if self._socket is None:
             transport.registerProducer(self, True)
 
     def write(self, frame: bytes) -> None:
@@ -128,7 +137,7 @@ class Outbox:
         if self._backlog > self._limit:
             self._flusher.noteOverflow(self._backlog)
             self.abort()
-        else:
+        elif self._backlog:
             self._report()
 
     def _report(self) -> None:
