@@ -1,7 +1,7 @@
 """Finds the RFC 6902 operations between two views.
 
 Views are compared as MessagePack, so an unchanged part costs one comparison of bytes and is never decoded. The scans
-for what has changed are written with `map` and `compress`, which run without the interpreter.
+of arrays are written with `map` and `compress`, which run without the interpreter.
 """
 
 from itertools import compress, count, filterfalse, takewhile
@@ -12,18 +12,15 @@ import msgspec
 from msgspec import Raw
 
 from ..core.data.values import copyData
+from .changes import ARRAYS, MAPS, Change, changedParts, decodeArray, decodeMap, headerOf
 
 Operation = dict[str, Any]
 Memo = dict[tuple[str, bytes, bytes], list[Operation]]
 """The operations for large parts that have been compared already, as they often are in each member's view."""
 
 _decode = msgspec.msgpack.Decoder().decode
-_decodeMap = msgspec.msgpack.Decoder(dict[str | int, Raw]).decode
-_decodeArray = msgspec.msgpack.Decoder(list[Raw]).decode
 _encode = msgspec.msgpack.Encoder().encode
-_MAPS = frozenset((*range(0x80, 0x90), 0xDE, 0xDF))
-_ARRAYS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
-_CONTAINERS = _MAPS | _ARRAYS
+_CONTAINERS = MAPS | ARRAYS
 _SCALARS = frozenset((str, int, float, bool, type(None)))
 _NAMES = frozenset((str,))
 # Maps of 2 to 15 entries.
@@ -49,7 +46,7 @@ def diff(old: bytes, new: bytes, memo: Memo | None = None) -> list[Operation]:
     return [] if old == new else _compare(old, new, "", {} if memo is None else memo)
 
 
-def _between(oldPart: Raw, newPart: Raw, path: str, memo: Memo) -> list[Operation]:
+def _between(oldPart: bytes | Raw, newPart: bytes | Raw, path: str, memo: Memo) -> list[Operation]:
     new = bytes(newPart)
     if new[0] not in _CONTAINERS:
         return [{"op": "replace", "path": path, "value": _decode(new)}]
@@ -74,10 +71,10 @@ def _renewed(old: bytes, new: bytes, path: str) -> list[Operation] | None:
 
 def _compare(old: bytes, new: bytes, path: str, memo: Memo) -> list[Operation]:
     operations = None
-    if old[0] in _MAPS and new[0] in _MAPS:
+    if new[0] in MAPS and old[0] in MAPS:
         operations = _betweenMaps(old, new, path, memo)
-    elif old[0] in _ARRAYS and new[0] in _ARRAYS:
-        operations = _betweenArrays(_decodeArray(old), _decodeArray(new), path, memo)
+    elif new[0] in ARRAYS and old[0] in ARRAYS:
+        operations = _betweenArrays(old, new, path, memo)
     # A few small steps are kept even where the whole is shorter, so that the same change has the same shape.
     if operations is None or (len(operations) > 4 and len(_encode(operations)) > 2 * (len(new) + len(path) + 24)):
         return [{"op": "replace", "path": path, "value": valueOf(new)}]
@@ -86,15 +83,20 @@ def _compare(old: bytes, new: bytes, path: str, memo: Memo) -> list[Operation]:
 
 def _betweenMaps(oldMap: bytes, newMap: bytes, path: str, memo: Memo) -> list[Operation] | None:
     """None if the map is to be replaced whole."""
+    # The first byte of a short map holds its length.
+    if (length := newMap[0] - 0x80) > 15:
+        if (changes := changedParts(oldMap, newMap)) is not None:
+            return _patchOf(changes, path, memo)
+        length = headerOf(newMap)[1]
     try:
-        old, new = _decodeMap(oldMap), _decodeMap(newMap)
+        old, new = decodeMap(oldMap), decodeMap(newMap)
     except msgspec.ValidationError:
         # Other keys can be equal here and differ as text, as 1 and 1.0 do.
         return None
-    if len(new) != _lengthOf(newMap):
+    if len(new) != length:
         return None
     operations: list[Operation] = []
-    if list(old) != list(new):
+    if [*old] != [*new]:
         if not _NAMES.issuperset(map(type, new)) and len(set(map(str, new))) < len(new):
             return None
         # Clients put an added key last. So keys stay for as long as they come in the old order, and the rest are
@@ -106,20 +108,27 @@ def _betweenMaps(oldMap: bytes, newMap: bytes, path: str, memo: Memo) -> list[Op
         operations = [{"op": "remove", "path": _child(path, key)} for key in filterfalse(staying.__contains__, old)]
         if operations:
             old = dict(compress(old.items(), map(staying.__contains__, old)))
-    for key in compress(new, map(ne, map(old.get, new), new.values())):
-        if key in old:
-            operations += _between(old[key], new[key], _child(path, key), memo)
-        else:
-            operations.append({"op": "add", "path": _child(path, key), "value": valueOf(new[key])})
+    for key, part in new.items():
+        if (oldPart := old.get(key)) is None:
+            operations.append({"op": "add", "path": _child(path, key), "value": valueOf(part)})
+        elif oldPart != part:
+            operations += _between(oldPart, part, _child(path, key), memo)
     return operations
 
 
-def _lengthOf(packedMap: bytes) -> int:
-    first = packedMap[0]
-    return first & 0x0F if first < 0xDE else int.from_bytes(packedMap[1 : 3 if first == 0xDE else 5])
+def _patchOf(changes: list[Change], path: str, memo: Memo) -> list[Operation]:
+    operations: list[Operation] = []
+    for step, old, new in changes:
+        operations += _between(old, new, _child(path, step), memo)
+    return operations
 
 
-def _betweenArrays(old: list[Raw], new: list[Raw], path: str, memo: Memo) -> list[Operation]:
+def _betweenArrays(oldArray: bytes, newArray: bytes, path: str, memo: Memo) -> list[Operation]:
+    changes = changedParts(oldArray, newArray)
+    # Many changes that begin with the first item may be a shift of all of them.
+    if changes is not None and (len(changes) <= 2 or changes[0][0] > 0):
+        return _patchOf(changes, path, memo)
+    old, new = decodeArray(oldArray), decodeArray(newArray)
     changed = sum(map(ne, old, new)) if len(new) > 3 and old and old[0] != new[0] else 0
     if changed > 2 and new[0] in old:
         # A log of fixed length: entries leave at the front and arrive at the back.
@@ -147,4 +156,6 @@ def _aligned(old: list[Raw], new: list[Raw], path: str, memo: Memo) -> list[Oper
 
 
 def _child(path: str, key: str | int) -> str:
-    return f"{path}/{str(key).replace('~', '~0').replace('/', '~1')}"
+    if isinstance(key, str) and ("~" in key or "/" in key):
+        key = key.replace("~", "~0").replace("/", "~1")
+    return f"{path}/{key}"

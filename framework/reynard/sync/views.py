@@ -1,9 +1,11 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on committed state."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import repeat
 from typing import Any, Protocol
 
+import attrs
 import msgspec
 
 from ..core.clock import Cancellable
@@ -13,9 +15,14 @@ from ..core.model import Room, User
 from ..core.world import World
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
+from .changes import MAPS, decodeMap
 from .diff import Memo, diff, unpack, valueOf
 
 _encode = msgspec.msgpack.Encoder().encode
+# A field of the state that takes this many bytes is not encoded again for a view that holds it.
+_WORTH_REUSING = 1024
+# Such a field is looked for only in a view that is a dict with no more keys than this.
+_FEW_KEYS = 32
 
 
 class ViewSource(Protocol):
@@ -64,14 +71,16 @@ class Views:
         if self._pause is not None:
             self._isDue = True
             if len(self._shown) < len(self._room._seats):
-                self._show([user for user in audience() if user not in self._shown])
+                self._show(None, [user for user in audience() if user not in self._shown])
             return
         hasWaited, self._isDue = self._isDue, False
         source = runner.encodedState() if self._room._seats else None
         if source is not None and source == self._source:
             return
         clockReads, start = runner.clockReads, self._world.clock.monotonic()
-        hasSent = runner.timed("view", self._show, audience())
+        # A durable room's state is packed as an array if it holds one object in several places.
+        show = partial(self._show, source if source and source[0] in MAPS else None)
+        hasSent = runner.timed("view", show, audience())
         self._source = source if runner.clockReads == clockReads else None
         if hasSent and patchRate is not None:
             self._beginPause(1 / patchRate, start, hasWaited)
@@ -90,18 +99,24 @@ class Views:
         if self._isDue:
             self._runner.refreshViews()
 
-    def _show(self, users: list[User]) -> bool:
-        """Returns whether anybody was sent a patch."""
+    def _show(self, source: bytes | None, users: list[User]) -> bool:
+        """Returns whether anybody was sent a patch. `view` changes nothing, so `source` stays the state's encoding."""
         extension: Any = self._runner.extension
         notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
         memo: Memo = {}
-        wholeState: bytes | None = None
+        fields: dict[int, msgspec.Raw] | None = None if source and len(source) >= _WORTH_REUSING else {}
+        hasPatched = False
         failure: BaseException | None = None
         for user in users:
             old = self._shown.get(user)
             try:
                 view = extension.view(user)
-                new = (wholeState := wholeState or _pack(view)) if view is extension.state else _pack(view)
+                if view is extension.state:
+                    new = source = source or _pack(view)
+                else:
+                    if fields is None and source:
+                        fields = _largeFields(extension.state, source)
+                    new = _pack(view, fields)
                 if new == old:
                     continue
                 notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new, view, memo))
@@ -111,10 +126,11 @@ class Views:
             # Those who see the same share one copy of it.
             self._shown[user] = notice.view
             if old is None or notice.data:
+                hasPatched |= old is not None
                 user.session.send(notice)
         if failure is not None:
             self._runner.reportFailure("view", failure)
-        return any(old is not None and notice.data for (old, _), notice in notices.items())
+        return hasPatched
 
     def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:
         """Checks only what has changed, unless that shows a fault or a datetime."""
@@ -136,8 +152,16 @@ class Views:
         return ViewEvent(name, roomId, valueOf(new) if old is None else diff(old, new, memo), new)
 
 
-def _pack(view: Any) -> bytes:
+def _largeFields(state: Any, source: bytes) -> dict[int, msgspec.Raw]:
+    """The bytes that they have in `source`, by the id of their value."""
+    fields = decodeMap(source).items() if attrs.has(type(state)) else ()
+    return {id(getattr(state, str(name))): part for name, part in fields if len(part) >= _WORTH_REUSING}
+
+
+def _pack(view: Any, fields: dict[int, msgspec.Raw] | None = None) -> bytes:
     try:
+        if fields and type(view) is dict and len(view) <= _FEW_KEYS:
+            return _encode({key: fields.get(id(part), part) for key, part in view.items()})
         return _encode(view)
     except NOT_PLAIN:
         # This names the path of the fault.
