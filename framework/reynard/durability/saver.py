@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import msgspec
 
@@ -50,7 +50,7 @@ class DurableRoom(LoadedExtension, Protocol):
     def enqueueUnanswered(self, input: Input) -> None: ...
 
 
-class Checkpoint(NamedTuple):
+class Checkpoint(msgspec.Struct):
     """A room between two turns."""
 
     state: bytes
@@ -74,7 +74,10 @@ class RoomSaver:
         self._spec, self._codeVersion = runner.spec, runner.room.codeVersion
         self._settings = None if runner.room.isConfigured else unstructure(runner.plan.settings)
         self.checkpoint = self._capture(packUnchecked(runner.extension.state))
+        # The checkpoint before this turn, and the member who sent its command, with their `lastRequest` of then.
+        self._before: tuple[Checkpoint, Member | None, int] | None = None
         self._saved: Checkpoint | None = None
+        # A refused write may have happened after all, so only another write makes sure of what the store holds.
         self._lastWriteFailed = False
         # While a turn's own writes may or may not be in the store, neither checkpoint is safe to save.
         self._isCommitUnknown = False
@@ -87,7 +90,8 @@ class RoomSaver:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
             self._rollBack()
-        self._advanceWithUndo(input, refusal)
+        self._advance(input, refusal)
+        self._before = None
         finish(refusal)
 
     def withdraw(self) -> None:
@@ -117,8 +121,8 @@ class RoomSaver:
 
         After a conflict, its uses of the store are done again up to `redos` times.
         """
-        runner, undo = self._runner, self._advanceWithUndo(input, None, hasWritten=True)
-        repository, key, changes = self._record.repository, self._record.key, turnWrites.changes
+        self._advance(input, None, hasWritten=True)
+        runner, repository, key, changes = self._runner, self._record.repository, self._record.key, turnWrites.changes
         isEnd = (runner.room.isDestroyed or turnWrites.endsRoom) and not self._record.outlivesRoom
         saved = None if isEnd else self._savedRoom(stamp=secrets.randbits(63))
         alongside = self._ratings | {rating.key: rating.packed for rating in ratings}
@@ -137,21 +141,22 @@ class RoomSaver:
                 found = await self._record.waitForStore()
             except Refusal:
                 self.isBehind = True
-                undo()
+                self._undo()
                 return failure
             failure = None if (found and found.stamp) == (saved and saved.stamp) else unavailable()
         self._isCommitUnknown = False
         if failure is None:
             for rating in ratings:
                 rating.isStored = True
-            self._saved, self._lastWriteFailed = self.checkpoint, False
             self._caughtUp()
         else:
-            undo()
+            self._undo()
         return failure
 
     def _caughtUp(self) -> None:
-        self._ratings, self.isRefusing = {}, False
+        """The store has the checkpoint."""
+        self._saved, self._before, self._ratings = self.checkpoint, None, {}
+        self.isRefusing = self._lastWriteFailed = False
         if self.isBehind:
             self.isBehind = False
             self._runner.timers.resume()
@@ -177,18 +182,19 @@ class RoomSaver:
             self._timer.cancel()
             self._timer = None
 
-    def _advanceWithUndo(self, input: Input, refusal: Refusal | None, hasWritten: bool = False) -> Callable[[], None]:
-        """Makes a new checkpoint, and gives the way back to the last one."""
+    def _advance(self, input: Input, refusal: Refusal | None, hasWritten: bool = False) -> None:
+        """Makes a new checkpoint. Until the turn ends, `_undo` leads back to the last one."""
         before, member, lastRequest = self.checkpoint, None, 0
         self.checkpoint = self._capture(self._runner.packedState[0] if refusal is None else before.state)
         if type(input) is CommandInput and input.requestId is not None and (hasWritten or self.checkpoint != before):
             member = self._runner.roster.members.get(input.user)
             if member is not None:
                 lastRequest, member.lastRequest = member.lastRequest, input.requestId
-        return partial(self._undo, before, member, lastRequest)
+        self._before = before, member, lastRequest
 
-    def _undo(self, before: Checkpoint, member: Member | None, lastRequest: int) -> None:
-        self.checkpoint = before
+    def _undo(self) -> None:
+        assert self._before is not None
+        self.checkpoint, member, lastRequest = self._before
         self.withdraw()
         if member is not None:
             member.lastRequest = lastRequest
@@ -199,7 +205,6 @@ class RoomSaver:
         return write
 
     def _written(self, checkpoint: Checkpoint, write: "asyncio.Future[int]") -> None:
-        # A refused write may have happened after all, so only another write makes sure of what the store holds.
         self._lastWriteFailed = write.exception() is not None
         if not self._lastWriteFailed:
             self._saved = checkpoint
@@ -262,7 +267,7 @@ class ImmediateSaver(RoomSaver):
         if self._isCommitUnknown:
             finish(unavailable())
             return
-        undo = self._advanceWithUndo(input, refusal)
+        self._advance(input, refusal)
         for rating in ratings:
             rating.isStored, self._ratings[rating.key] = True, rating.packed
         if self._isGone:
@@ -273,33 +278,33 @@ class ImmediateSaver(RoomSaver):
             # Nothing is left to roll back to, so the turn waits for as long as the store takes.
             self._deletion.add_done_callback(partial(self._deleted, finish, refusal))
         elif ratings or self.checkpoint != self._saved or (self._lastWriteFailed and not input.isRefusable):
-            self._write().add_done_callback(
-                partial(self._committed, undo if input.isRefusable else None, finish, refusal)
-            )
+            write = self._record.repository.write(self._record.key, self._savedRoom(), self._ratings)
+            write.add_done_callback(partial(self._committed, input, finish, refusal))
         else:
+            # The two are equal, and one copy of the state is enough.
+            self._saved, self._before = self.checkpoint, None
             finish(refusal)
 
     def _deleted(self, finish: Finish, refusal: Refusal | None, deletion: "asyncio.Task[bool]") -> None:
         self._ratings, self.isBehind = {}, deletion.cancelled() or not deletion.result()
         finish(unavailable() if self.isBehind else refusal)
 
-    def _committed(
-        self, undo: Callable[[], None] | None, finish: Finish, refusal: Refusal | None, write: "asyncio.Future[int]"
-    ) -> None:
+    def _committed(self, input: Input, finish: Finish, refusal: Refusal | None, write: "asyncio.Future[int]") -> None:
         failure = write.exception()
-        self.isRefusing = failure is not None
         if failure is None:
             self._caughtUp()
-        elif undo is not None:
+            finish(refusal)
+            return
+        self.isRefusing = self._lastWriteFailed = True
+        if input.isRefusable:
             assert isinstance(failure, Refusal)
             refusal, self._ratings = failure, dict.fromkeys(self._ratings)
-            undo()
+            self._undo()
         else:
             # An event or a timer cannot be refused. Its change is kept unseen, and timers wait until it is saved.
             self.isBehind = True
             self._runner.timers.pause()
-        if failure is not None:
-            self._later(RETRY_SECONDS, partial(self._runner.enqueueUnanswered, NoInput()))
+        self._later(RETRY_SECONDS, partial(self._runner.enqueueUnanswered, NoInput()))
         finish(refusal)
 
 
