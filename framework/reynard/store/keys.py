@@ -17,5 +17,6 @@ def checkKeys(*keys: str) -> None:
 
 def encodeKey(key: str) -> bytes:
     """Unlike a text column, these bytes can hold NUL and lone surrogates, and always sort in code point order."""
-    checkKeys(key)
+    if type(key) is not str or len(key) > MAX_KEY_LENGTH:
+        checkKeys(key)
     return key.encode("utf-8", "surrogatepass")

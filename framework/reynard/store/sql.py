@@ -121,9 +121,11 @@ class SqlStore:
             commit.writes.update({_placeOf(*place): value for place, (value, _) in also.writes.items()})
             commit.versions.update({_placeOf(*place): version for place, (_, version) in also.writes.items()})
         size = 0
-        for place in (*commit.expected, *commit.writes):
+        for place, value in commit.writes.items():
+            size += len(place[0]) + len(place[1]) + len(value or b"")
+        for place in commit.expected:
             size += len(place[0]) + len(place[1])
-        return self._submit(self._database.commit, commit, size + sum(map(len, filter(None, commit.writes.values()))))
+        return self._submit(self._database.commit, commit, size)
 
     def commitOwn(self, namespace: str, writes: Mapping[str, bytes | None]) -> "asyncio.Future[int]":
         return self.commit(namespace, {}, writes, isOwn=True)

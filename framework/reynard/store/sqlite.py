@@ -24,6 +24,8 @@ _PRAGMAS = (
     "synchronous = FULL",
     # On macOS, a plain fsync leaves the data in the drive's cache.
     "fullfsync = ON",
+    # SQLite copies each page that a statement changes, in case it fails. A large batch's copies would go to a file.
+    "temp_store = MEMORY",
 )
 # Upserts came with this one.
 _OLDEST_VERSION = (3, 24)
@@ -69,11 +71,9 @@ class SqliteBackend(Backend):
         blob = bytearray(1)
         layout = []
         for namespace, key, number, value in rows:
-            places: list[int] = []
-            for part in (namespace, key, value):
-                places += (len(blob) + 1, len(part))
-                blob += part
-            layout.append((*places, number))
+            keyAt = len(blob) + 1 + len(namespace)
+            layout.append((len(blob) + 1, len(namespace), keyAt, len(key), keyAt + len(key), len(value), number))
+            blob += namespace + key + value
         return {"blob": blob, "layout": msgspec.json.encode(layout).decode()}
 
     def connect(self, claim: bool) -> Connection:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
 
 from .backend import Backend
@@ -12,7 +13,7 @@ Place = tuple[bytes, bytes]
 """A namespace and a key."""
 
 
-class Commit(NamedTuple):
+class Commit(msgspec.Struct, gc=False):
     expected: dict[Place, int]
     writes: dict[Place, bytes | None]
     versions: dict[Place, int]
@@ -65,12 +66,14 @@ class Statements:
 
     def apply(self, connection: Connection, commits: Sequence[Commit], first: int) -> list[int | None]:
         """Within the caller's transaction. Gives each commit's version, counting from `first`; None is a conflict."""
-        places = {place for commit in commits for place in (*commit.expected, *commit.versions)}
+        places: set[Place] = set()
+        for commit in commits:
+            places.update(commit.expected, commit.versions)
         versions = self._versionsOf(connection, list(places))
         values: dict[Place, bytes | None] = {}
         outcomes: list[int | None] = []
         for version, commit in enumerate(commits, first):
-            if any(versions.get(place, 0) != expected for place, expected in commit.expected.items()):
+            if commit.expected and any(versions.get(place, 0) != was for place, was in commit.expected.items()):
                 outcomes.append(None)
                 continue
             outcomes.append(version)
