@@ -71,7 +71,8 @@ class RoomRepository:
     def write(
         self, key: str, saved: SavedRoom | None, alongside: Mapping[str, bytes | None], also: Changes | None = None
     ) -> "asyncio.Future[int]":
-        for each in (key, *alongside):
+        """Saves a record, or deletes it for None. An earlier deletion of any of these keys is not tried again."""
+        for each in (key, *alongside) if self.deletions else ():
             self.deletions.pop(each, None)
         return self._commit({key: None if saved is None else encode(saved), **alongside}, also)
 

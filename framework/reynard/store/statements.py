@@ -1,10 +1,10 @@
 """The store's operations as SQL. A batch takes the same few statements, whatever its size."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, String, and_, bindparam, cast, func, select, true, tuple_
+from sqlalchemy import ClauseElement, Connection, String, and_, bindparam, cast, func, select, true, tuple_
 
 from .backend import Backend
 from .schema import entries, state
@@ -32,6 +32,7 @@ class Scan(NamedTuple):
 class Statements:
     def __init__(self, backend: Backend) -> None:
         self._pack = backend.pack
+        self._compiled: dict[ClauseElement, tuple[str, Any, dict[str, Any]]] = {}
         rows = backend.rows
         # An outer join keeps SQLite from making the table its outer loop.
         joined = rows.outerjoin(entries, and_(entries.c.namespace == rows.c.namespace, entries.c.key == rows.c.key))
@@ -62,7 +63,7 @@ class Statements:
         if lastVersion is None:
             connection.execute(state.update().values(version=state.c.version))
         else:
-            connection.execute(self._advance, {"last": lastVersion})
+            self._executeCompiled(connection, self._advance, {"last": lastVersion})
 
     def apply(self, connection: Connection, commits: Sequence[Commit], first: int) -> list[int | None]:
         """Within the caller's transaction. Gives each commit's version, counting from `first`; None is a conflict."""
@@ -83,7 +84,7 @@ class Statements:
         if deleted := [(*place, 0, b"") for place, value in values.items() if value is None]:
             connection.execute(self._delete, self._pack(deleted))
         if written := [(*place, versions[place], value) for place, value in values.items() if value is not None]:
-            connection.execute(self._put, self._pack(written))
+            self._executeCompiled(connection, self._put, self._pack(written))
         return outcomes
 
     def read(self, connection: Connection, wanted: Sequence[Place]) -> list[tuple[bytes, int] | None]:
@@ -95,6 +96,15 @@ class Statements:
     def scan(self, connection: Connection, scan: Scan) -> list[tuple[str, bytes, int]]:
         rows = connection.execute(self._scan, scan._asdict())
         return [(key.decode("utf-8", "surrogatepass"), value, version) for key, value, version in rows]
+
+    def _executeCompiled(self, connection: Connection, statement: ClauseElement, given: dict[str, Any]) -> None:
+        """For the statements of every commit, where SQLAlchemy's own cache and binding took a fifth of the CPU."""
+        if statement not in self._compiled:
+            compiled: Any = statement.compile(dialect=connection.dialect)
+            self._compiled[statement] = str(compiled), compiled.positiontup, compiled.params
+        sql, order, constants = self._compiled[statement]
+        parameters = constants | given
+        connection.exec_driver_sql(sql, parameters if order is None else tuple(map(parameters.get, order)))
 
     def _versionsOf(self, connection: Connection, places: list[Place]) -> dict[Place, int]:
         if not places:

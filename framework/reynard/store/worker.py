@@ -21,16 +21,17 @@ class Worker:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
-        self._watches: dict[threading.Event, asyncio.TimerHandle] = {}
+        self._watches: dict[threading.Lock, asyncio.TimerHandle] = {}
         threading.Thread(target=self._serve, name="reynard-store", daemon=True).start()
 
     def run(
         self, work: Callable[[], Any], done: Callable[[Any], None], seconds: float, late: Callable[[], None]
     ) -> None:
         """Calls `done` on the loop with the result or the exception. Before that, `late` if `seconds` have passed."""
-        hasEnded = threading.Event()
-        self._watchLater(hasEnded, self._loop.time() + seconds, late)
-        self._jobs.put(lambda: self._perform(work, hasEnded, done))
+        # Held until the job has ended. An Event would do, but is written in Python.
+        (running := threading.Lock()).acquire()
+        self._watchLater(running, self._loop.time() + seconds, late)
+        self._jobs.put(lambda: self._perform(work, running, done))
 
     def call(self, work: Callable[[], None], seconds: float) -> "asyncio.Future[None]":
         """As `run`, for a caller that awaits. Raises `TimeoutError` if it is late."""
@@ -50,32 +51,32 @@ class Worker:
             # Or its batch would stay in memory until the next one.
             del job
 
-    def _perform(self, work: Callable[[], Any], hasEnded: threading.Event, done: Callable[[Any], None]) -> None:
+    def _perform(self, work: Callable[[], Any], running: threading.Lock, done: Callable[[Any], None]) -> None:
         try:
             outcome = work()
         except Exception as error:
             outcome = error
-        hasEnded.set()
+        running.release()
         # The loop may have closed.
         with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._finish, hasEnded, done, outcome)
+            self._loop.call_soon_threadsafe(self._finish, running, done, outcome)
 
-    def _finish(self, hasEnded: threading.Event, done: Callable[[Any], None], outcome: Any) -> None:
-        self._watches.pop(hasEnded).cancel()
+    def _finish(self, running: threading.Lock, done: Callable[[Any], None], outcome: Any) -> None:
+        self._watches.pop(running).cancel()
         done(outcome)
 
-    def _watchLater(self, hasEnded: threading.Event, deadline: float, late: Callable[[], None]) -> None:
+    def _watchLater(self, running: threading.Lock, deadline: float, late: Callable[[], None]) -> None:
         since, cpuSince = time.monotonic(), time.thread_time()
 
         def watch() -> None:
             # A busy loop drops the GIL at each system call and has it back before a waiting thread wakes. That also
             # restarts the wait after which the thread could demand it, so the job would starve unless the loop pauses.
             isBusy = time.thread_time() - cpuSince > (time.monotonic() - since) / 2
-            if hasEnded.wait(_PAUSE if isBusy else 0):
+            if running.acquire(timeout=_PAUSE if isBusy else 0):
                 return
             if self._loop.time() < deadline:
-                self._watchLater(hasEnded, deadline, late)
+                self._watchLater(running, deadline, late)
             else:
                 late()
 
-        self._watches[hasEnded] = self._loop.call_later(_WATCH_INTERVAL, watch)
+        self._watches[running] = self._loop.call_later(_WATCH_INTERVAL, watch)
