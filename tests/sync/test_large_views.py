@@ -35,7 +35,7 @@ LONGER = [
 
 
 def makeContainer(rng, values, depth):
-    size = rng.choice([1, 15, 16, 24, 25, 50, 300] if depth else [3, 30])
+    size = rng.choice([1, 15, 16, 72, 73, 100, 300] if depth else [3, 80])
     items = [copy.deepcopy(rng.choice(values)) for _ in range(size)]
     if depth and rng.random() < 0.5:
         items[rng.randrange(size)] = makeContainer(rng, rng.choice([ONE_BYTE, values]), depth - 1)

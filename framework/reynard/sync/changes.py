@@ -47,17 +47,20 @@ def headerOf(container: bytes) -> tuple[int, int]:
 
 
 def changedParts(old: bytes, new: bytes) -> list[Change] | None:
-    """For a map or an array. None if its length or its keys have changed, or if it is too short to gain by this."""
+    """For a map or an array. None if its length or its keys have changed, or if no part of it can be skipped."""
     start, length = headerOf(new)
     if old[:start] != new[:start]:
         return None
     if len(old) == len(new) == start + length:
         return _changedBytes(old, new, start)
-    if length <= _SHORT_RUN:
+    if length <= 3 * _SHORT_RUN:
         return None
     isMap = new[0] in MAPS
+    runs = _changedRuns((0, length, old[start:], new[start:]), 1 + isMap, _MAX_FORKS)
+    if sum(run[1] for run in runs) == length:
+        return None
     changes: list[Change] = []
-    for first, size, oldRun, newRun in _changedRuns((0, length, old[start:], new[start:]), 1 + isMap, _MAX_FORKS):
+    for first, size, oldRun, newRun in runs:
         header = (_LONG_MAP if isMap else _LONG_ARRAY) + size.to_bytes(4)
         if isMap:
             try:
