@@ -66,6 +66,24 @@ async def test_commits_that_wait_together_share_one_transaction(location, openSt
     assert [statement.split()[0] for statement, _ in statements] == ["BEGIN", "UPDATE", "SELECT", "INSERT", "COMMIT"]
 
 
+async def test_only_commits_that_overlap_wait_for_others_and_a_read_ends_the_wait(
+    tmp_path, openStore, statements, monkeypatch
+):
+    monkeypatch.setattr("reynard.store.batcher._BUSY_INTERVAL", 3600)
+    store = await openStore(tmp_path)
+    for _ in range(2):
+        await store.commit("n", {}, {"k": b"alone"})
+    statements.clear()
+    first = store.commit("n", {}, {"k": b"first"})
+    await asyncio.sleep(0)
+    second = store.commit("n", {}, {"k": b"second"})
+    await first
+    third = store.commit("n", {}, {"k": b"third"})
+    assert await store.read("n", "k") == (b"third", await third)
+    assert await first < await second < await third
+    assert [statement for statement, _ in statements].count("COMMIT") == 2
+
+
 async def test_sqlite_finds_every_key_through_the_whole_index(tmp_path, openStore, statements):
     store = await openStore(tmp_path)
     statements.clear()

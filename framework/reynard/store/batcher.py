@@ -15,6 +15,9 @@ log = logging.getLogger("reynard.store")
 
 MAX_QUEUED = 20_000
 MAX_QUEUED_BYTES = 64 * 1024 * 1024
+# A transaction and its sync take the CPU time of several moves. So once commits overlap, and would make an unbroken
+# series of small transactions, these begin at least this many seconds apart.
+_BUSY_INTERVAL = 0.005
 
 Step = Callable[[list[Any]], list[Any]]
 """A method of the database, which gives an outcome for each of its operations."""
@@ -36,6 +39,8 @@ class Batcher:
         self._queue: _Batch = {}
         self._queued = self._queuedBytes = 0
         self._running: _Batch = {}
+        self._startedAt = 0.0
+        self._delay: asyncio.TimerHandle | None = None
         self._isStalled = False
         # For the log, which tells when the store fails and when it is back.
         self._logThrottle = LogThrottle(loop.time)
@@ -55,9 +60,13 @@ class Batcher:
                 self.isIdle.clear()
                 # The rest of this turn of the loop may add to the batch.
                 self._loop.call_soon(self._startNext)
+            elif self._delay is not None and step != self._database.commit:
+                self._delay.cancel()
+                self._delay = None
+                self._loop.call_soon(self._startNext)
 
     def _startNext(self) -> None:
-        self._running = self._takeQueue()
+        self._running, self._startedAt, self._delay = self._takeQueue(), self._loop.time(), None
         if self._running:
             batch = self._running
             self.worker.run(lambda: self._execute(batch), self._finished, self._deadline, self._giveUp)
@@ -94,7 +103,12 @@ class Batcher:
             self._logRecovery(isCommit)
             for future, outcome in zip(requests, outcomes, strict=True):
                 settle(future, conflict() if isCommit and outcome is None else outcome)
-        self._startNext()
+        wait = self._startedAt + _BUSY_INTERVAL - self._loop.time()
+        # A read needs no sync, so it never waits for this.
+        if wait > 0 and self._running.keys() == self._queue.keys() == {self._database.commit}:
+            self._delay = self._loop.call_later(wait, self._startNext)
+        else:
+            self._startNext()
 
     def _giveUp(self) -> None:
         self._isStalled = True
