@@ -1,8 +1,7 @@
 """The contracts of the seams. Each is verified when its implementation is loaded."""
 
 from asyncio import Future
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
 import attrs
@@ -164,72 +163,6 @@ class IClusterStore(IStore):
 
     def evict(node: str, version: int | None) -> "Future[bool]":
         """Stops a node from ever writing again, unless it has committed since `version`. Gives whether it did so."""
-
-
-class DirectoryEntry(NamedTuple):
-    """A room or a user. It belongs to the node that put it, unless another `takeOver`s it with the same `id`."""
-
-    mode: Literal["put", "takeOver", "remove"]
-    key: str
-    id: int = 0
-    data: bytes = b""
-    channel: str = ""
-    """Where its changes are published."""
-    indexes: Sequence[str] = ()
-    aliases: Sequence[str] = ()
-    mustPublish: bool = False
-    """Whether it is published even if `data` is as before."""
-
-
-class Beat(NamedTuple):
-    wasKnown: bool
-    time: float
-    """On the directory's clock."""
-    summaries: list[tuple[bytes, float]]
-    """What each node has last said of itself, and how many seconds ago."""
-
-
-class Subscription(Protocol):
-    async def change(self, channel: str, isWanted: bool) -> None: ...
-
-    async def listen(self, heard: Callable[[str, bytes | None], None]) -> None:
-        """Until the connection breaks. The message None confirms a channel."""
-
-
-class IDirectory(Interface):
-    """What is where in a cluster, as one node sees it. It may lose everything at any time, since the nodes can write it
-    all again. A method that fails raises `Refusal("unavailable", ...)`.
-    """
-
-    def beat(summary: bytes, seconds: float, mayEnrol: bool) -> Awaitable[Beat]:
-        """Keeps this node's entries for `seconds` more, and removes those of nodes whose time is up."""
-
-    def write(entries: Sequence[DirectoryEntry]) -> Awaitable[list[str]]:
-        """Gives the keys that could not be put, because they are another node's."""
-
-    def owned() -> Awaitable[list[str]]:
-        """The keys of this node's entries."""
-
-    def find(keys: Sequence[str]) -> Awaitable[list[bytes | None]]:
-        """The data under each key or alias."""
-
-    def search(indexes: Sequence[str], after: int, limit: int) -> Awaitable[tuple[list[bytes], int | None]]:
-        """The data of entries that are in all of the indexes, by id, and the id at which it has stopped looking."""
-
-    def lock(name: str, seconds: float) -> Awaitable[bool]:
-        """Gives whether it was free. No safety may depend on it."""
-
-    def unlock(name: str) -> Awaitable[None]:
-        pass
-
-    def publish(messages: Sequence[tuple[str, bytes]]) -> Awaitable[None]:
-        """Each on its channel, in order, to whoever is subscribed at that moment."""
-
-    def subscription() -> AbstractAsyncContextManager[Subscription]:
-        """A connection of its own, without channels at first."""
-
-    def close() -> Awaitable[None]:
-        pass
 
 
 class OptionalSection:

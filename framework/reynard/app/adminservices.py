@@ -30,7 +30,7 @@ class AdminServices:
         self, server: Server, connectionManager: ConnectionManager, reloader: Reloader, isLocalOnly: Callable[[], bool]
     ) -> None:
         self.sampler = Sampler(server.runtime, connectionManager)
-        self.readiness = Readiness(server.runtime)
+        self.readiness = Readiness(server.runtime, server.deployment.isDegraded)
         audit = Audit(server.runtime)
         serverRoutes = ServerRoutes(server.runtime, self.sampler, self.readiness, reloader, audit)
         recordings = RecordingRoutes(server.runtime, audit)

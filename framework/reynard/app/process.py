@@ -12,15 +12,18 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from twisted.python.threadpool import ThreadPool
 
 from ..config import Config
 from ..config.plugins import storesOf
+from ..interfaces import IStore
 from ..monitoring.garbage import tuneGarbageCollector
 from ..monitoring.watchdog import watchLoop
+from ..store.errors import StoreError
 from ..store.location import makeStore
 from ..transports.admission import Admission
 from ..transports.connection import ConnectionManager
@@ -33,9 +36,6 @@ from .reloader import Reloader
 from .server import Server
 from .signals import holdSignals, releaseSignals
 from .sourcewatcher import watchSources
-
-if TYPE_CHECKING:
-    from ..cluster.server import ClusterDeployment
 
 log = logging.getLogger("reynard.server")
 
@@ -75,15 +75,8 @@ class Process:
         clock: Any = LoopClock(self._reactor)
         nodeId = secrets.token_hex(6) if config.keys.cluster else None
         store = makeStore(config.store or data, self._loop, nodeId, classes=storesOf(config.keys))
-        parts = config, self._loop, clock, partial(self._inThread, threads), store, data
-        if nodeId is None:
-            server = Server(*parts)
-        else:
-            # A single server does without all of this.
-            from ..cluster.membership.ids import SharedIds
-            from ..cluster.server import ClusterDeployment
-
-            server = Server(*parts, makeIds=partial(SharedIds, store), deploy=partial(ClusterDeployment, nodeId))
+        makeServer = partial(Server, config, self._loop, clock, partial(self._inThread, threads), store, data)
+        server = makeServer() if nodeId is None else _makeNode(nodeId, store, makeServer)
         reloader = Reloader(server, load, adopt)
         main = self._loop.create_task(self._run(server, reloader, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
@@ -109,33 +102,25 @@ class Process:
         adminServices = AdminServices(server, connectionManager, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
         await listeners.bind(adminServices.paths)
-        reloading, node = None, cast("ClusterDeployment", server.deployment) if server.config.keys.cluster else None
-        if node is not None:
-            node.bound(listeners.urls, listeners.isOnEveryAddress())
-            adminServices.readiness.isDegraded = lambda: not node.node.isConnected
-            server.runtime.startTask(_startAfreshIfEvicted(node))
+        reloading, deployment = None, server.deployment
+        deployment.bound(listeners.urls, listeners.isOnEveryAddress())
         try:
             await server.start()
             setupCode = await adminServices.access.offerSetup()
             adminServices.sampler.start()
             listeners.accept()
-            if node is not None:
-                await node.serving()
+            await deployment.serving()
             reloading = server.runtime.startTask(reloader.follow(changed))
             with watchSources(watched, server, partial(self._signalled, changed)):
                 announce(listeners.urls, setupCode)
                 await stopping.wait()
             adminServices.readiness.isDraining = True
-            if node is not None:
-                await node.drain()
+            await deployment.drain()
             await _drain(server.config.keys.drainTime, stopping)
-            if node is not None:
-                await node.endDrain()
+            await deployment.endDrain()
             connectionManager.isClosing = True
             await listeners.close()
         finally:
-            if node is not None:
-                await node.beginStop()
             isClean = await server.stop()
             if reloading is not None:
                 reloading.cancel()
@@ -166,15 +151,14 @@ class Process:
         return asyncio.wrap_future(future, loop=self._loop)
 
 
-async def _startAfreshIfEvicted(cluster: "ClusterDeployment") -> None:
-    """Everything that it holds may be out of date, and no code of a game may run on that, not even `stop`."""
-    await cluster.node.lease.isLost.wait()
-    log.error("This node has lost its lease, and other nodes have its rooms. It starts afresh")
-    await cluster.abandon()
-    if cluster.node.me.state in ("draining", "stopping"):
-        os._exit(1)
-    holdSignals()
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])
+def _makeNode(id: str, store: IStore, makeServer: Callable[..., Server]) -> Server:
+    # A single server does without the cluster, and without redis-py.
+    if find_spec("redis") is None:
+        raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'")
+    from ..cluster.membership.ids import SharedIds
+    from ..cluster.server import ClusterDeployment
+
+    return makeServer(makeIds=partial(SharedIds, store), deploy=partial(ClusterDeployment, id))
 
 
 async def _drain(seconds: float, stopping: asyncio.Event) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ _FIXED_LIMITS = ("maxHashThreads", "maxNameLength", "maxNesting", "maxThreads")
 
 
 class Deployment:
-    """What differs between a single server, which this is, and a node of a cluster."""
+    """What differs between a single server, which this is, and a node of a cluster. The hooks run in this order."""
 
     def __init__(self, server: "Server") -> None:
         """The server has its configuration and its runtime, and no registry or zone yet."""
@@ -45,8 +45,14 @@ class Deployment:
     def holdsLease(self) -> bool:
         return True
 
+    def isDegraded(self) -> bool:
+        return False
+
     def linkZone(self, zone: RunningZone) -> ZoneLinks:
         return ZoneLinks()
+
+    def bound(self, urls: Mapping[str, str], isEverywhere: bool) -> None:
+        """Takes the listeners' URLs. `isEverywhere`: the HTTP one is on every address of the machine."""
 
     async def open(self) -> None:
         """The store is open, and no zone has started."""
@@ -56,6 +62,18 @@ class Deployment:
         found = [await findRooms(zone) for zone in zones]
         for zone, rooms in zip(zones, found, strict=True):
             openRooms(zone, rooms, self.server.registry.adopt)
+
+    async def serving(self) -> None:
+        """The listeners take connections."""
+
+    async def drain(self) -> None:
+        """`drainTime` begins."""
+
+    async def endDrain(self) -> None:
+        """The listeners are about to close."""
+
+    async def beginStop(self) -> None:
+        """The zones are about to stop."""
 
     async def close(self) -> None:
         """Every zone has stopped, and the store is still open."""
@@ -184,6 +202,7 @@ class Server:
 
     async def stop(self) -> bool:
         """Whether everything was saved and stopped within `shutdownTimeout`."""
+        await self.deployment.beginStop()
         runtime, seconds = self.runtime, self.config.limits.shutdownTimeout
         runtime.isStopping = True
         hurry = runtime.world.clock.callLater(seconds / 2, self._hurry)

@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
+import sys
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from ..app.server import Deployment, Server
+from ..app.signals import holdSignals
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..features.nodes import Move
@@ -14,6 +17,7 @@ from ..runtime.links import ZoneLinks
 from ..runtime.zone import RunningZone
 from ..store.errors import StoreError
 from ..store.keyvalue import Transaction
+from .directory.redis import RedisDirectory
 from .failover.adoption import adoptOrphans, markSingleServerRooms, waitForSilentNodes
 from .membership.ids import SharedIds
 from .membership.node import Node, Peer
@@ -36,10 +40,6 @@ class ClusterDeployment(Deployment):
         store, roomIds, userIds = self.runtime.store, self.runtime.world.roomIds, self.runtime.world.userIds
         assert options is not None and IClusterStore.providedBy(store)
         assert isinstance(roomIds, SharedIds) and isinstance(userIds, SharedIds)
-        try:
-            from .directory.redis import RedisDirectory
-        except ImportError:
-            raise StoreError("A cluster needs redis-py. Install it: pip install 'reynard[cluster]'") from None
         me = Peer(id, blocks={"room": roomIds.blocks, "user": userIds.blocks})
         self.node = Node(self.runtime, options, me, store, RedisDirectory(options, id), self)
         self._ids = roomIds, userIds
@@ -52,6 +52,9 @@ class ClusterDeployment(Deployment):
     def holdsLease(self) -> bool:
         return self.node.lease.isHeld()
 
+    def isDegraded(self) -> bool:
+        return not self.node.isConnected
+
     def linkZone(self, zone: RunningZone) -> ZoneLinks:
         self._parts[zone.name] = ClusterZone(self.node, self.server.registry, self.router.expected, zone)
         return self._parts[zone.name].links
@@ -61,7 +64,6 @@ class ClusterDeployment(Deployment):
         return [self._parts[name] for name in self.server.zones]
 
     def bound(self, urls: Mapping[str, str], isEverywhere: bool) -> None:
-        """Takes the listeners' URLs. `isEverywhere`: the HTTP one is on every address of the machine."""
         options, http, tcp = self.node.options, urls["http"], urls.get("tcp", "")
         if options.publicUrl is None and (isEverywhere or not http.startswith("http")):
             raise StoreError(
@@ -77,6 +79,7 @@ class ClusterDeployment(Deployment):
                 transaction.put("id", id := self.node.id)
             return str(id)
 
+        self.runtime.startTask(self._startAfreshIfEvicted())
         self.node.keep(self.node.lease.keepRenewing)
         try:
             self.node.me.store = await recordsIn(self.runtime.store, ":cluster").transaction(identify)
@@ -195,7 +198,6 @@ class ClusterDeployment(Deployment):
                 await asyncio.gather(*going)
 
     async def beginStop(self) -> None:
-        """Comes before the server's `stop`."""
         await self.node.become("stopping")
         for task in self._tasks:
             task.cancel()
@@ -203,11 +205,19 @@ class ClusterDeployment(Deployment):
     async def close(self) -> None:
         await self.node.leave(isSaved=True)
 
-    async def abandon(self) -> None:
-        """For a node that has lost its lease. Nothing that it holds may be saved or shown any more."""
+    async def _startAfreshIfEvicted(self) -> None:
+        """All that it holds may be out of date: nothing may be saved or shown, and no game's code may run on it."""
+        await self.node.lease.isLost.wait()
+        logging.getLogger("reynard.server").error(
+            "This node has lost its lease, and other nodes have its rooms. It starts afresh"
+        )
         self.runtime.isStopping = True
         self.server.registry.closeAll()
         await self.node.leave(isSaved=False)
+        if self.node.me.state in ("draining", "stopping"):
+            os._exit(1)
+        holdSignals()
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "reynard", *sys.argv[1:]])
 
 
 def _withPort(template: str | None, bound: str) -> str | None:

@@ -19,10 +19,10 @@ _FRESH_SECONDS = 1
 class Readiness(Resource):
     isLeaf = True
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, isDegraded: Callable[[], bool]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.isDraining = False
-        self.isDegraded: Callable[[], bool] = lambda: False
+        self._isDegraded = isDegraded
         self._runtime = runtime
         self._probe: asyncio.Task[bool] | None = None
         self._probedAt = 0.0
@@ -39,7 +39,7 @@ class Readiness(Resource):
             await asyncio.wait([probe], timeout=max(0, self._probedAt + _PROBE_TIMEOUT - loop.time()))
         if not (probe.done() and probe.result()):
             return "storeUnavailable"
-        return "degraded" if self.isDegraded() else "ready"
+        return "degraded" if self._isDegraded() else "ready"
 
     async def _tryStore(self) -> bool:
         try:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from ...interfaces import DirectoryEntry, IDirectory
 from ..errors import DirectoryDown
 from ..membership.waiting import waitAtMost
+from .redis import DirectoryEntry, RedisDirectory
 
 PAUSE = 0.025
 """The least time between two writes that nobody waits for."""
@@ -31,7 +31,7 @@ class _Change(NamedTuple):
 
 
 class Publisher:
-    def __init__(self, directory: IDirectory, broke: Callable[[DirectoryDown], None]) -> None:
+    def __init__(self, directory: RedisDirectory, broke: Callable[[DirectoryDown], None]) -> None:
         self._directory = directory
         self._broke = broke
         self._changes: dict[str, _Change] = {}

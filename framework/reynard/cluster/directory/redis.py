@@ -1,4 +1,7 @@
-"""The directory in Redis or Valkey. Only this module needs redis-py."""
+"""The directory in Redis or Valkey: what is where in a cluster, as one node sees it.
+
+It may lose everything at any time, since the nodes can write it all again. A method that fails raises `DirectoryDown`.
+"""
 
 import asyncio
 import logging
@@ -7,16 +10,14 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from itertools import chain
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError, ResponseError
-from zope.interface import implementer
 
 from ...config.cluster import ClusterOptions
-from ...interfaces import Beat, DirectoryEntry, IDirectory
 from ...store.errors import StoreError
 from ..errors import DirectoryDown
 
@@ -26,7 +27,29 @@ _CONNECTIONS = 8
 _STAMP = struct.Struct(">d")
 
 
-@implementer(IDirectory)
+class DirectoryEntry(NamedTuple):
+    """A room or a user. It belongs to the node that put it, unless another `takeOver`s it with the same `id`."""
+
+    mode: Literal["put", "takeOver", "remove"]
+    key: str
+    id: int = 0
+    data: bytes = b""
+    channel: str = ""
+    """Where its changes are published."""
+    indexes: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    mustPublish: bool = False
+    """Whether it is published even if `data` is as before."""
+
+
+class Beat(NamedTuple):
+    wasKnown: bool
+    time: float
+    """On the directory's clock."""
+    summaries: list[tuple[bytes, float]]
+    """What each node has last said of itself, and how many seconds ago."""
+
+
 class RedisDirectory:
     def __init__(self, options: ClusterOptions, node: str) -> None:
         self._options = options
@@ -76,6 +99,7 @@ class RedisDirectory:
             )
 
     async def beat(self, summary: bytes, seconds: float, mayEnrol: bool) -> Beat:
+        """Keeps this node's entries for `seconds` more, and removes those of nodes whose time is up."""
         if not self._isChecked:
             await self._refuseEviction()
             self._isChecked = True
@@ -88,12 +112,14 @@ class RedisDirectory:
         return Beat(wasKnown, now / 1000, ages)
 
     async def write(self, entries: Sequence[DirectoryEntry]) -> list[str]:
+        """Gives the keys that could not be put, because they are another node's."""
         refused = await self._run("write", *chain.from_iterable(map(_rowOf, entries)))
         if not isinstance(refused, list):
             raise DirectoryDown("it has lost this node's entries")
         return [key.decode() for key in refused]
 
     async def owned(self) -> list[str]:
+        """The keys of this node's entries."""
         keys, cursor = [], None
         while cursor != 0:
             async with self._bounded():
@@ -102,13 +128,16 @@ class RedisDirectory:
         return keys
 
     async def find(self, keys: Sequence[str]) -> list[bytes | None]:
+        """The data under each key or alias."""
         return [data or None for data in await self._run("find", *keys)]
 
     async def search(self, indexes: Sequence[str], after: int, limit: int) -> tuple[list[bytes], int | None]:
+        """The data of entries that are in all of the indexes, by id, and the id at which it has stopped looking."""
         end, found = await self._run("search", after, limit, *indexes)
         return found, end or None
 
     async def lock(self, name: str, seconds: float) -> bool:
+        """Gives whether it was free. No safety may depend on it."""
         async with self._bounded():
             return bool(await self._redis.set(f"{self._prefix}lock:{name}", "", nx=True, px=round(seconds * 1000)))
 
@@ -117,15 +146,17 @@ class RedisDirectory:
             await self._redis.delete(f"{self._prefix}lock:{name}")
 
     async def publish(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """Each on its channel, in order, to whoever is subscribed at that moment."""
         async with self._bounded(), self._redis.pipeline(transaction=False) as pipeline:
             for channel, message in messages:
                 pipeline.publish(self._prefix + channel, message)
             await pipeline.execute()
 
     @asynccontextmanager
-    async def subscription(self) -> AsyncIterator["_Subscription"]:
+    async def subscription(self) -> AsyncIterator["Subscription"]:
+        """A connection of its own, without channels at first."""
         async with self._redis.pubsub() as pubsub:
-            yield _Subscription(self, pubsub)
+            yield Subscription(self, pubsub)
 
     async def close(self) -> None:
         with suppress(RedisError, OSError):
@@ -137,7 +168,7 @@ def _rowOf(entry: DirectoryEntry) -> tuple[bytes | str | int, ...]:
     return entry.mode, entry.key, entry.id, entry.data, entry.channel, indexes, aliases, int(entry.mustPublish)
 
 
-class _Subscription:
+class Subscription:
     def __init__(self, directory: RedisDirectory, pubsub: Any) -> None:
         self._bounded, self._prefix = directory._bounded, directory._prefix
         self._patience = directory._options.lease / 2
@@ -148,6 +179,7 @@ class _Subscription:
             await (self._pubsub.subscribe if isWanted else self._pubsub.unsubscribe)(self._prefix + channel)
 
     async def listen(self, heard: Callable[[str, bytes | None], None]) -> None:
+        """Until the connection breaks. The message None confirms a channel."""
         try:
             while (message := await self._pubsub.get_message(timeout=self._patience)) is not None:
                 if message["type"] in ("message", "subscribe"):

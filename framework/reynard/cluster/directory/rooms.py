@@ -17,12 +17,12 @@ from ...core.roomoptions import Seat
 from ...core.rooms import noSuchRoom
 from ...extension.result import Answer
 from ...features.nodes import RemoteRooms, remote
-from ...interfaces import DirectoryEntry
 from ...runtime.inputs import CallInput
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown, unavailable
 from ..membership.node import Node
 from ..mobility import canMove
+from .redis import DirectoryEntry
 from .summaries import RemoteRoom, RoomSummary
 from .users import UserDirectory
 

@@ -18,11 +18,11 @@ from ...core.refusal import Refusal
 from ...core.serialqueue import SerialQueue
 from ...features.feature import tell
 from ...features.nodes import RemoteUsers, UserSummary
-from ...interfaces import DirectoryEntry
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown
 from ..membership.messenger import EVERYBODY, remote
 from ..membership.node import Node
+from .redis import DirectoryEntry
 from .summaries import RemoteRoom
 
 _decode = msgspec.msgpack.Decoder(UserSummary).decode

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
-from ...interfaces import IDirectory, Subscription
 from ...runtime.services import Runtime
+from ..directory.redis import RedisDirectory, Subscription
 from ..errors import DirectoryDown
 
 log = logging.getLogger("reynard.cluster")
@@ -17,7 +17,7 @@ _BATCH = 1000
 
 
 class Channels:
-    def __init__(self, runtime: Runtime, directory: IDirectory, broke: Callable[[DirectoryDown], None]) -> None:
+    def __init__(self, runtime: Runtime, directory: RedisDirectory, broke: Callable[[DirectoryDown], None]) -> None:
         """`broke` is called after every failure in which a message may have been lost."""
         self._runtime = runtime
         self._directory = directory

@@ -14,10 +14,11 @@ from ...config.cluster import ClusterOptions
 from ...core.data.codec import encode
 from ...core.limits.logthrottle import LogThrottle
 from ...features.nodes import UserSummary
-from ...interfaces import IClusterStore, IDirectory
+from ...interfaces import IClusterStore
 from ...runtime.services import Runtime
 from ...store.errors import StoreError
 from ..directory.publisher import PAUSE, Publisher
+from ..directory.redis import RedisDirectory
 from ..directory.summaries import RoomSummary
 from ..errors import DirectoryDown
 from .channels import Channels
@@ -67,7 +68,7 @@ class Node:
         options: ClusterOptions,
         me: Peer,
         store: IClusterStore,
-        directory: IDirectory,
+        directory: RedisDirectory,
         owner: NodeOwner,
     ) -> None:
         id = self.id = me.id
