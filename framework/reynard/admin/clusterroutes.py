@@ -10,7 +10,7 @@ from ..cluster.directory.summaries import RemoteRoom
 from ..cluster.directory.users import nodeOf
 from ..cluster.errors import unavailable
 from ..core.refusal import Refusal
-from ..features.moderation.enforcer import Enforcer
+from ..features.accounts.feature import locateUnlessAccount
 from .clusterrecordings import ClusterRecordings
 from .clusterstatus import ClusterStatus
 from .endpoints import Caller, ClusterHandler, zoneNamed
@@ -123,9 +123,9 @@ class ClusterRoutes:
 
     async def _impose(self, caller: Caller, arguments: Arguments) -> Any:
         """A guest's own node knows their latest address, which the directory may not."""
-        enforcer, user = zoneNamed(self._server, arguments["zone"]).features.need(Enforcer), None
+        zone, user = zoneNamed(self._server, arguments["zone"]), None
         if arguments["kind"] == "ban" and arguments["name"] is not None and arguments["address"] is None:
-            user = await enforcer.locateUnlessAccount(arguments["name"])
+            user = await locateUnlessAccount(zone, arguments["name"])
         return await self._relay.run((user and nodeOf(user)) or self._node.id, "impose", caller, arguments)
 
     async def _announce(self, caller: Caller, arguments: Arguments) -> Any:

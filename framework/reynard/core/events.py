@@ -199,29 +199,18 @@ class MatchRated(Event):
     ratings: dict[str, int]
 
 
-def _byName(*kinds: type[Event]) -> dict[str, type[Event]]:
-    return {kind.__name__[0].lower() + kind.__name__[1:]: kind for kind in kinds}
-
-
-ROOM_EVENTS = _byName(
-    JoinRequest,
-    UserJoin,
-    UserExit,
-    UserAway,
-    UserBack,
-    UserLost,
-    LogOut,
-    RoomLost,
-    SpectatorSwitched,
-    PlayerSwitched,
-    PublicMessage,
-    ClientRequest,
-    RoomChanged,
-    RoomVariablesChanged,
-    UserVariablesChanged,
-    MatchRated,
-)
-ZONE_EVENTS = _byName(ServerReady, LoginRequest, JoinMe, NewRoom, PrivateMessage) | ROOM_EVENTS
+ZONE_EVENTS: dict[str, type[Event]] = {
+    name[0].lower() + name[1:]: kind
+    for name, kind in list(globals().items())
+    if Event in getattr(kind, "__bases__", ())
+}
+"""All of the above, by the names of their handlers."""
+ROOM_EVENTS = {
+    name: kind
+    for name, kind in ZONE_EVENTS.items()
+    if kind is not NewRoom and (hasattr(kind, "room") or hasattr(kind, "rooms"))
+}
+"""Those about a room that is running, which its own extension hears too."""
 
 MEMBER_EVENTS = (UserJoin, UserExit, UserAway, UserBack, SpectatorSwitched, PlayerSwitched, UserVariablesChanged)
 """Those that tell of a change in who is in a room, or how."""

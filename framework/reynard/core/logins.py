@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sized
 from functools import partial
 
+import attrs
+
 from .events import Event, LogOut, UserAway, UserBack, UserLost
 from .indexes import UserIndex
 from .limits.share import Share
@@ -23,27 +25,19 @@ _SMALLEST_PART = 100
 _LARGEST, _CROWD = 10, 5
 
 
+@attrs.define(eq=False)
 class Logins:
-    def __init__(
-        self,
-        world: World,
-        zone: Zone,
-        users: UserIndex,
-        rooms: Rooms,
-        publish: Callable[[Event], None],
-        uncounted: Sized,
-        numbers: Callable[[], Iterator[int]],
-    ) -> None:
-        """`uncounted` holds the users who take no place in a full zone. `numbers` is for invented names."""
-        self._world = world
-        self._users = users
-        self._rooms = rooms
-        self._zone = zone
-        self._publish = publish
-        self._uncounted = uncounted
-        self._shareOf: dict[User, Share] = {}
-        self._countByShare: Counter[Share] = Counter()
-        self._guestNumbers, self._botNumbers = numbers(), numbers()
+    _world: World
+    _zone: Zone
+    _users: UserIndex
+    _rooms: Rooms
+    _publish: Callable[[Event], None]
+    _uncounted: Sized
+    """The users who take no place in a full zone."""
+    _guestNumbers: Iterator[int]
+    _botNumbers: Iterator[int]
+    _shareOf: dict[User, Share] = attrs.Factory(dict)
+    _countByShare: Counter[Share] = attrs.Factory(Counter)
 
     def inventName(self, isBot: bool) -> str:
         names = map("Bot_{}".format, self._botNumbers) if isBot else map("Guest_{}".format, self._guestNumbers)

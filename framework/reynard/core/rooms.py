@@ -5,19 +5,10 @@ from collections.abc import Callable, Mapping
 
 import attrs
 
+from . import events
 from .admission import Asker, Kicks, PasswordGuesses, isRunBy
 from .clock import Cancellable
-from .events import (
-    Event,
-    ExitReason,
-    NewRoom,
-    PlayerSwitched,
-    RoomChanged,
-    RoomLost,
-    SpectatorSwitched,
-    UserExit,
-    UserJoin,
-)
+from .events import Event, ExitReason
 from .indexes import RoomIndex, UserIndex
 from .limits.share import Share
 from .limits.work import payerNow
@@ -96,7 +87,7 @@ class Rooms:
         elif not (isRestored and room.lifetime == "withOwner" and room.owner):
             self._expiries[room] = self._world.clock.callLater(self._world.limits.emptyRoomGrace, self.destroy, room)
         self.listing.changed(room, isNew=True)
-        self._publish(NewRoom(room))
+        self._publish(events.NewRoom(room))
 
     def adjust(self, room: Room, options: RoomOptions, isLocked: bool) -> None:
         """Nobody is put out of a room that has shrunk."""
@@ -107,7 +98,7 @@ class Rooms:
             self.index.placeFreed(room)
             self.listing.changed(room)
             deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room._seats)
-            self._publish(RoomChanged(room))
+            self._publish(events.RoomChanged(room))
 
     def change(self, room: Room, isLocked: bool | None, maxUsers: int | None, maxSpectators: int | None) -> None:
         """None leaves a thing as it is."""
@@ -154,7 +145,7 @@ class Rooms:
             share.rooms -= 1
         self.index.remove(room)
         self.listing.changed(room)
-        self._publish(RoomLost(room))
+        self._publish(events.RoomLost(room))
 
     def join(
         self,
@@ -192,7 +183,7 @@ class Rooms:
             self._endExpiry(room)
         self.listing.changed(room)
         # First, so that a durable room can hold back its messages until the seat is saved.
-        self._publish(UserJoin(user, room, seat.playerId, seat.isSpectator))
+        self._publish(events.UserJoin(user, room, seat.playerId, seat.isSpectator))
         self.showRoom(user, room)
 
     def showRoom(self, user: User, room: Room) -> None:
@@ -225,7 +216,7 @@ class Rooms:
         deliver(CoreEvent("userSwitched", room.id, describeMember(user, seat)), room._seats)
         playerId = seat.playerId or before.playerId
         assert playerId is not None
-        self._publish((PlayerSwitched if asSpectator else SpectatorSwitched)(user, room, playerId))
+        self._publish((events.PlayerSwitched if asSpectator else events.SpectatorSwitched)(user, room, playerId))
 
     def reserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
@@ -333,7 +324,7 @@ class Rooms:
         user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
         if notify and not room.isLimbo:
             deliver(CoreEvent("userLeft", room.id, describeMember(user, seat)), room._seats)
-        self._publish(UserExit(user, room, seat.playerId, seat.isSpectator, reason))
+        self._publish(events.UserExit(user, room, seat.playerId, seat.isSpectator, reason))
 
     def _destroyIfFinished(self, room: Room) -> None:
         if (room.lifetime == "untilEmpty" or (room.lifetime == "withOwner" and not room.owner)) and isDeserted(room):

@@ -17,6 +17,7 @@ from ..core.messages.notices import ExtensionMessage
 from ..core.messages.packed import PackedMessage
 from ..core.messages.packedtags import deliverPacked, tagOf
 from ..core.model import Room, Session, User, deliver
+from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
 from ..core.roomoptions import DEFAULT_GROUP, Claim, Lifetime, RoomOptions
 from ..core.rooms import Rooms
@@ -55,7 +56,7 @@ def _idOf(room: Room | int) -> int:
 
 
 class ApiZone(BotZone, Protocol):
-    """What the API asks of a zone: logins, new rooms, and the way to other extensions and other nodes' rooms."""
+    """What the API asks of a zone: logins, new rooms, and the way to other extensions."""
 
     loginService: LoginService
     loggingIn: dict[Session, Attempt]
@@ -63,7 +64,6 @@ class ApiZone(BotZone, Protocol):
 
     @property
     def roomRunners(self) -> Mapping[Room, ExtensionRunner]: ...
-    def attemptOf(self, session: Session) -> Attempt: ...
     def planOf(self, kind: type | None, settings: Any) -> ExtensionPlan | None: ...
     def openRoom(
         self,
@@ -423,7 +423,9 @@ class ZoneApi(Api):
         Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
         """
         zone = self._zone
-        attempt = zone.attemptOf(session)
+        if (attempt := zone.loggingIn.get(session)) is None:
+            zone.logins.checkSession(session)
+            raise Refusal("loginRefused", "That client is not asking to log in to this zone.")
         attempt.externalId = externalId
         return await zone.loginService.admit(session, name, attempt)
 

@@ -3,40 +3,35 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.refusal import Refusal
 from ..durability.pendingratings import PendingRating
 from ..durability.turnwrites import TurnWrites
+from ..features.api import Work
 from ..features.ratings.feature import Match
+from ..runtime.runner import ExtensionRunner
 from ..store.keyvalue import Entries
 from .errors import HANDLER_FAILURES
 from .result import Answer
-
-if TYPE_CHECKING:
-    from ..runtime.runner import ExtensionRunner
 
 
 class RunnerCalls:
     """Implements `ExtensionCalls`."""
 
-    def __init__(self, runner: "ExtensionRunner") -> None:
+    def __init__(self, runner: ExtensionRunner) -> None:
         self._runner = runner
 
-    def start(self, label: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
+    def start(self, label: str, work: Work, *args: Any) -> Awaitable[Any]:
         result: Awaitable[Any] = self._runner.askOutside((label, *args), partial(self._begin, label, work, args, None))
         return result
 
-    def read(
-        self, label: str, work: Callable[..., Awaitable[Any]], *args: Any, turnWrites: TurnWrites | None = None
-    ) -> Awaitable[Any]:
+    def read(self, label: str, work: Work, *args: Any, turnWrites: TurnWrites | None = None) -> Awaitable[Any]:
         begin = partial(self._begin, label, work, args, turnWrites)
         result: Awaitable[Any] = self._runner.observer.outcome((label, *args), begin)
         return result
 
-    def _begin(
-        self, label: str, work: Callable[..., Awaitable[Any]], args: Any, turnWrites: TurnWrites | None
-    ) -> Answer:
+    def _begin(self, label: str, work: Work, args: Any, turnWrites: TurnWrites | None) -> Answer:
         runner = self._runner
 
         def unheard(refusal: Refusal) -> None:
@@ -62,7 +57,7 @@ class RunnerCalls:
             turnWrites.track(task)
         return answer
 
-    def write(self, label: str, work: Callable[..., Awaitable[Any]], *args: Any) -> Awaitable[Any]:
+    def write(self, label: str, work: Work, *args: Any) -> Awaitable[Any]:
         async def step(turnWrites: TurnWrites) -> bool:
             await work(*args, store=turnWrites)
             return True

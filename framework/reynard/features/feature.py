@@ -46,7 +46,8 @@ class ServerServices(Protocol):
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> Any: ...
 
-    def everyZone(self) -> Iterable["FeatureZone"]: ...
+    @property
+    def zones(self) -> Mapping[str, "FeatureZone"]: ...
 
 
 class IdleClocks(Protocol):
@@ -288,3 +289,8 @@ def requireRole(user: User, role: Role) -> None:
 def tell(user: User | None, name: str, data: Any) -> None:
     if user is not None:
         deliver(CoreEvent(name, None, data), (user,))
+
+
+def thoseWhoSee(user: User) -> Iterable[User]:
+    """The user, and everybody who shares a room with them that is not a limbo room, once each."""
+    return dict.fromkeys((user, *(other for room in user.rooms if not room.isLimbo for other in room.users)))

@@ -31,12 +31,9 @@ class Features(FeatureSet):
     def configure(self, plans: Mapping[str, FeaturePlan]) -> None:
         """A part that stays on keeps what it has in memory, unless a reload has replaced its class."""
         wanted = {part.name: (part, None) for plugin, _ in plans.values() for part in plugin.permanentParts}
-        wanted |= {
-            part.name: (part, options)
-            for plugin, options in plans.values()
-            if options is not None
-            for part in plugin.parts
-        }
+        for plugin, options in plans.values():
+            if options is not None:
+                wanted |= {part.name: (part, options) for part in plugin.parts}
         for name, feature in list(self._running.items()):
             if name not in wanted or type(feature) is not wanted[name][0]:
                 feature.close()

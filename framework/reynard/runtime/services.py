@@ -1,7 +1,7 @@
 """What all the zones of one server share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import Any
 
 import attrs
@@ -56,9 +56,6 @@ class Runtime:
     """False while another node may have adopted this one's durable rooms."""
     # The loop holds its tasks only weakly.
     _tasks: "set[asyncio.Task[Any]]" = attrs.Factory(set)
-
-    def everyZone(self) -> Iterable[FeatureZone]:
-        return self.zones.values()
 
     def startTask(self, coroutine: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
         task = self.loop.create_task(coroutine)

@@ -57,9 +57,8 @@ class RunningZone:
         self.rooms = Rooms(world, users, links.listing, self.publish)
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
         self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
-        self.logins = Logins(
-            world, self.public, users, self.rooms, self.publish, self.absences.waiting, links.otherNodes.numbers
-        )
+        numbers = self.otherNodes.numbers(), self.otherNodes.numbers()
+        self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting, *numbers)
         self.repository = RoomRepository(runtime, plan.name, links.writer)
         self.runners: dict[str, ZoneRunner] = {}
         self.roomRunners: dict[Room, RoomRunner] = {}
@@ -139,12 +138,6 @@ class RunningZone:
     def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
         runner = self.roomRunners[room] = RoomRunner(self, room, plan)
         runner.lifecycle.begin(extension)
-
-    def attemptOf(self, session: Session) -> Attempt:
-        if session not in self.loggingIn:
-            self.logins.checkSession(session)
-            raise Refusal("loginRefused", "That client is not asking to log in to this zone.")
-        return self.loggingIn[session]
 
     def _giveUpOn(self, user: User) -> None:
         if not self.runtime.isStopping:

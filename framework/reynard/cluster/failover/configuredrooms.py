@@ -8,6 +8,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+import attrs
+
 from ...core.model import Room, User
 from ...core.refusal import Refusal
 from ...durability.repository import configuredKey
@@ -21,18 +23,14 @@ from ..mobility import isOnEveryNode
 from .owners import RoomOwners, nameKeyOf
 
 
+@attrs.define(eq=False)
 class AdoptedConfiguredRooms:
-    def __init__(
-        self,
-        node: Node,
-        zone: RunningZone,
-        owners: RoomOwners,
-        users: UserDirectory,
-        dispatcherOf: Callable[[User], RequestDispatcher | None],
-    ) -> None:
-        self._node, self._messenger, self._zone = node, node.messenger, zone
-        self._owners, self._users, self._dispatcherOf = owners, users, dispatcherOf
-        self._leaving: dict[Room, asyncio.Task[None]] = {}
+    _node: Node
+    _zone: RunningZone
+    _owners: RoomOwners
+    _users: UserDirectory
+    _dispatcherOf: Callable[[User], RequestDispatcher | None]
+    _leaving: dict[Room, asyncio.Task[None]] = attrs.Factory(dict)
 
     def closed(self, runner: RoomRunner) -> None:
         """After the room's `RoomLost`."""
@@ -55,7 +53,7 @@ class AdoptedConfiguredRooms:
             if plan.extension and plan.extension.spec.durable and zone.public.findRoom(name) is None:
                 for peer in self._node.readyPeers:
                     with suppress(Refusal):
-                        if await self._messenger.ask(peer.id, self.giveUp, configuredKey(name)):
+                        if await self._node.messenger.ask(peer.id, self.giveUp, configuredKey(name)):
                             isAnyFree = True
                             break
         return isAnyFree
@@ -68,7 +66,7 @@ class AdoptedConfiguredRooms:
             return False
         players = [user for user in room.users if not user.isBot]
         self._node.expectAdoptions()
-        self._messenger.tell(EVERYBODY, self._node.expectAdoptions)
+        self._node.messenger.tell(EVERYBODY, self._node.expectAdoptions)
         # First, so that the room does not hear them leave.
         zone.roomRunners[room].lifecycle.end()
         for user, dispatcher in [(user, self._dispatcherOf(user)) for user in players]:

@@ -15,6 +15,7 @@ from ...core.messages.stream import Link
 from ...core.messages.unread import KeptEvent
 from ...core.model import Room, Session, User, deliver
 from ...core.refusal import Refusal
+from ...core.roles import Role
 from ...core.serialqueue import SerialQueue
 from ...core.tickets import Ticket, Token, noSession
 from ...features.friends.feature import Contacts, Friends
@@ -123,11 +124,14 @@ class Arrivals:
                 friends.forget(key)
 
     def _reserve(self, handoff: HandoffState) -> Room | None:
-        zone = self._zone
+        zone, summary = self._zone, handoff.user
         state, hasReason = self._node.me.state, handoff.request is not None or handoff.roomId is not None
         if not zone.isListed or state == "stopping" or (state != "ready" and not hasReason):
             raise unavailable()
-        self._check(handoff.user)
+        zone.logins.checkSpace(summary.address)
+        self._checkEntry(
+            summary, summary.role, Refusal("nameTaken", f"The name {summary.name} is taken on that room's node.")
+        )
         room = None if handoff.roomId is None else zone.rooms.find(handoff.roomId)
         if room is not None:
             self._seats.renew(room, handoff.user.key)
@@ -150,19 +154,23 @@ class Arrivals:
             self._seats.release(expected.room.id, summary.key)
         self._node.messenger.tell(summary.node, self._departures.giveUpOn, summary.id)
 
-    def _check(self, summary: UserSummary) -> None:
-        zone = self._zone
-        zone.logins.checkSpace(summary.address)
-        zone.features.checkEntry(summary.key, summary.role, summary.address)
-        if zone.users.hasPerson(summary.name) or zone.public.userByKey(summary.key):
-            raise Refusal("nameTaken", f"The name {summary.name} is taken on that room's node.")
+    def _checkEntry(self, summary: UserSummary, role: Role, ifTaken: Refusal) -> None:
+        self._zone.features.checkEntry(summary.key, role, summary.address)
+        if self._zone.users.hasPerson(summary.name) or self._zone.public.userByKey(summary.key):
+            raise ifTaken
 
     def arrive(
         self, registry: SessionRegistry, expected: Expected, link: Link, id: int, token: Token, seen: int | None
     ) -> RequestDispatcher:
         """Makes the session of a client that has shown its ticket, and goes on with the request that moved it."""
-        self._checkStillWelcome(expected)
         handoff = expected.handoff
+        if expected.refusal is not None:
+            raise expected.refusal
+        try:
+            self._checkEntry(handoff.user, expected.proxy.role, noSession())
+        except Refusal:
+            self._letGo(expected)
+            raise
         dispatcher = RequestDispatcher.restored(registry, self._zone, expected.ticket, handoff.lastRequest)
         dispatcher.lastBegun, session = handoff.lastRequest, dispatcher.session
         session.address = link.address
@@ -183,18 +191,6 @@ class Arrivals:
             request = requests.JoinMe() if command is None else requests.Call(command, arguments, None, ext)
             session.queue.push(partial(dispatcher.begin, pending.id, request, 0))
         return dispatcher
-
-    def _checkStillWelcome(self, expected: Expected) -> None:
-        summary = expected.handoff.user
-        if expected.refusal is not None:
-            raise expected.refusal
-        try:
-            self._zone.features.checkEntry(summary.key, expected.proxy.role, summary.address)
-            if self._zone.users.hasPerson(summary.name) or self._zone.public.userByKey(summary.key):
-                raise noSession()
-        except Refusal:
-            self._letGo(expected)
-            raise
 
     def _logIn(self, session: Session, expected: Expected) -> User:
         handoff = expected.handoff

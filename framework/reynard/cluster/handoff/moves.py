@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 
 import attrs
 
-from ...core import requests
 from ...core.admission import Asker
 from ...core.messages.notices import CoreEvent
 from ...core.model import Room, Session, User
 from ...core.refusal import Refusal
+from ...core.requests import Call, JoinMe
 from ...core.tickets import Ticket
 from ...extension.errors import HandlerEnded, Redirect
 from ...features.nodes import Move, Moves, Result, UserSummary
@@ -119,7 +119,7 @@ class ClusterMoves(Moves):
         move = Move(node, leaving=None if user.room is None or isOnEveryNode(user.room) else user.room)
         self._check(user, move.leaving)
         dispatcher = self._dispatcherOf(user)
-        if dispatcher is not None and isinstance(dispatcher.current, requests.Call | requests.JoinMe):
+        if dispatcher is not None and isinstance(dispatcher.current, Call | JoinMe):
             raise HandlerEnded(Redirect(user, move))
         raise Refusal("roomElsewhere", "That room is on another node.")
 
@@ -128,20 +128,9 @@ class ClusterMoves(Moves):
     ) -> bool:
         """Whether the user now moves, and takes the request along."""
         user, request = dispatcher.session.user, dispatcher.current
-        if user is None:
-            return False
-        if (
-            isinstance(refusal, Redirect)
-            and refusal.user is user
-            and isinstance(request, requests.Call | requests.JoinMe)
-        ):
-            again = (
-                (request.cmd, request.arguments, request.ext)
-                if isinstance(request, requests.Call)
-                else (None, None, None)
-            )
-            self._depart(dispatcher, refusal.move, PendingRequest(id, again=again), size)
-        elif refusal is None and user in self._pending and self._pending[user].isAsked:
+        if isinstance(refusal, Redirect) and refusal.user is user and isinstance(request, Call | JoinMe):
+            self._depart(dispatcher, refusal.move, PendingRequest.toRepeat(id, request), size)
+        elif refusal is None and user is not None and user in self._pending and self._pending[user].isAsked:
             self._depart(dispatcher, self._pending.pop(user), PendingRequest(id, result), size)
         else:
             return False

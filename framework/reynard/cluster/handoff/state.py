@@ -1,10 +1,11 @@
 """What a user takes along to another node. It is a wire format between two releases, so its fields are fixed."""
 
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
 from ...core.model import User
+from ...core.requests import Call, JoinMe
 from ...features.friends.feature import Friends
 from ...features.matchmaking.queues import Queues
 from ...features.moderation.enforcer import Enforcer
@@ -21,6 +22,12 @@ class PendingRequest(msgspec.Struct):
     result: Any = None
     again: tuple[str | None, Any, str | None] | None = None
     """A command, its arguments and its extension. The command None stands for joinMe."""
+
+    @classmethod
+    def toRepeat(cls, id: int | None, request: Call | JoinMe) -> Self:
+        return cls(
+            id, again=(request.cmd, request.arguments, request.ext) if isinstance(request, Call) else (None,) * 3
+        )
 
 
 class HandoffState(msgspec.Struct, kw_only=True):

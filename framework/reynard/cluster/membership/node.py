@@ -263,7 +263,7 @@ class Node:
         return time.monotonic() + self._clockOffset
 
     def _countUsers(self) -> int:
-        return sum(zone.public.userCount for zone in self._runtime.everyZone())
+        return sum(zone.public.userCount for zone in self._runtime.zones.values())
 
     def _broke(self, error: DirectoryDown) -> None:
         if self.isConnected:

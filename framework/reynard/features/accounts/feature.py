@@ -2,6 +2,8 @@
 
 import asyncio
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -17,7 +19,7 @@ from ...core.names import cleanName, nameTaken
 from ...core.refusal import Refusal
 from ...core.roles import Role
 from ...interfaces import Identity, OptionalSection
-from ..feature import Feature, FeatureZone, answers, requireRole
+from ..feature import Feature, FeatureZone, answers, requireRole, thoseWhoSee
 from ..nodes import remote
 from . import requests
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
@@ -70,9 +72,8 @@ class Accounts(Feature[AccountOptions]):
         users = [user for user in self.localUsers() if user.role != "guest"]
         for start in range(0, len(users), 500):
             batch = users[start : start + 500]
-            for user, account in zip(
-                batch, await asyncio.gather(*[self.repository.byKey(u.key) for u in batch]), strict=True
-            ):
+            accounts = await asyncio.gather(*[self.repository.byKey(user.key) for user in batch])
+            for user, account in zip(batch, accounts, strict=True):
                 self._applyRole(self.localUser(user.key) or user, account.role if account else "user")
 
     async def catchUp(self) -> None:
@@ -119,9 +120,7 @@ class Accounts(Feature[AccountOptions]):
     async def _checkCredentials(
         self, session: Session, name: str, known: Account | None, attempt: Attempt
     ) -> Account | None:
-        checkWanted = partial(self._checkWanted, session, name)
-        checkWanted()
-        try:
+        with self._guessing(session, name):
             if attempt.password and known is not None and known.passwordHash is not None:
                 await self._verify(session, known, attempt.password)
                 attempt.deservesToken = True
@@ -133,14 +132,11 @@ class Accounts(Feature[AccountOptions]):
                         identity = await identity
                 if identity is not None:
                     # Again, since other guesses may have failed while this one was under way.
-                    checkWanted()
+                    self._checkWanted(session, name)
                     return await self._link(scheme, identity)
             if attempt.isCustom and known is None:
                 return None
             raise badToken() if attempt.token else _wrongPassword()
-        except Refusal as refusal:
-            self._countFailure(session, name, refusal)
-            raise
 
     async def _verify(self, session: Session, account: Account, password: str) -> None:
         passwords, checkWanted = self.zone.runtime.passwords, partial(self._checkWanted, session, account.name)
@@ -156,9 +152,16 @@ class Accounts(Feature[AccountOptions]):
             raise Refusal("connectionClosed", "The client has disconnected.")
         self.zone.runtime.passwords.attempts.checkGuess(self.options.realm, name, session.address)
 
-    def _countFailure(self, session: Session, name: str, refusal: Refusal) -> None:
-        if refusal.code not in ("tooManyAttempts", "connectionClosed", "busy", "storeUnavailable"):
-            self.zone.runtime.passwords.attempts.guessedWrong(self.options.realm, name, session.address)
+    @contextmanager
+    def _guessing(self, session: Session, name: str) -> Iterator[None]:
+        """Refuses after too many wrong guesses, and counts a refusal inside as one more."""
+        self._checkWanted(session, name)
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code not in ("tooManyAttempts", "connectionClosed", "busy", "storeUnavailable"):
+                self.zone.runtime.passwords.attempts.guessedWrong(self.options.realm, name, session.address)
+            raise
 
     async def _link(self, scheme: str, identity: Identity) -> Account:
         name: str | Refusal
@@ -198,15 +201,14 @@ class Accounts(Feature[AccountOptions]):
 
     @remote("SharedAccounts.roleChanged")
     def applyEverywhere(self, key: str, role: Role) -> None:
-        for zone in self.zone.runtime.everyZone():
+        for zone in self.zone.runtime.zones.values():
             if (accounts := zone.features.get(Accounts)) is not None and (user := accounts.localUser(key)) is not None:
                 accounts._applyRole(user, role)
 
     def _applyRole(self, user: User, role: Role) -> None:
         if user.role != role:
             user.role = role
-            others = (other for room in user.rooms if not room.isLimbo for other in room.users)
-            deliver(CoreEvent("roleChanged", None, describeUser(user)), dict.fromkeys((user, *others)))
+            deliver(CoreEvent("roleChanged", None, describeUser(user)), thoseWhoSee(user))
             self.zone.remoteUsers.changed(user)
 
     @answers(requests.SetRole)
@@ -221,15 +223,11 @@ class Accounts(Feature[AccountOptions]):
     async def _changePassword(self, user: User, request: requests.ChangePassword) -> dict[str, str | None]:
         requireRole(user, "user")
         checkNewPassword(request.newPassword, self.options.minPasswordLength)
-        checkWanted = partial(self._checkWanted, user.session, user.name)
-        checkWanted()
-        try:
+        with self._guessing(user.session, user.name):
             if (account := await self.repository.byKey(user.key)) is None:
                 raise _wrongPassword()
             await self._verify(user.session, account, request.password)
-        except Refusal as refusal:
-            self._countFailure(user.session, user.name, refusal)
-            raise
+        checkWanted = partial(self._checkWanted, user.session, user.name)
         passwordHash = await self.zone.runtime.passwords.hash(request.newPassword, checkWanted, user.session.address)
         account = await self.repository.setPassword(user.key, passwordHash)
         return {"token": await self.repository.issueToken(account, self.options.tokenLifetime)}

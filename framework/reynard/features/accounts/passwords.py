@@ -90,7 +90,6 @@ class Passwords:
 
     def __init__(self, world: World, inThread: Callable[[Callable[[], Any]], Awaitable[Any]], cost: Cost) -> None:
         self.attempts = LoginAttempts(world)
-        self._world = world
         self._inThread = inThread
         self._cost = cost
         self._queue = FairQueue(world)

@@ -1,6 +1,6 @@
 """What a zone keeps about an account, and which of it other players may see."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from ...core.data.values import merged
@@ -12,35 +12,29 @@ from ..feature import Feature, answers, keyPart, requireRole
 from . import requests
 from .feature import AccountOptions, Accounts, locateUnlessAccount
 
+Fields = dict[str, Any]
+
 
 class Profiles(Feature[AccountOptions]):
     name = "profiles"
 
-    async def read(self, key: str, store: Entries | None = None) -> dict[str, Any]:
-        fields: dict[str, Any] = await self.records("profiles", store).get(keyPart(key), {})
+    async def read(self, key: str, store: Entries | None = None) -> Fields:
+        fields: Fields = await self.records("profiles", store).get(keyPart(key), {})
         return fields
 
     async def update(
         self, key: str, changes: Mapping[str, Any], byServer: bool = True, store: Entries | None = None
-    ) -> dict[str, Any]:
-        if not isAccountKey(key):
-            raise Refusal("notRegistered", "Only an account has a profile.")
-
-        async def rewrite(transaction: Transaction) -> dict[str, Any]:
+    ) -> Fields:
+        async def rewrite(transaction: Transaction) -> Fields:
             fields = merged(await transaction.get(keyPart(key), {}), changes, self.world.limits, byServer)
             transaction.put(keyPart(key), fields)
             return fields
 
-        return await self.records("profiles", store).transaction(rewrite)
+        return await self._change(key, rewrite, store)
 
-    async def add(
-        self, key: str, amounts: Mapping[str, float], once: str, store: Entries | None = None
-    ) -> dict[str, Any]:
-        if not isAccountKey(key):
-            raise Refusal("notRegistered", "Only an account has a profile.")
-
-        async def rewrite(transaction: Transaction) -> dict[str, Any]:
-            fields: dict[str, Any] = await transaction.get(keyPart(key), {})
+    async def add(self, key: str, amounts: Mapping[str, float], once: str, store: Entries | None = None) -> Fields:
+        async def rewrite(transaction: Transaction) -> Fields:
+            fields: Fields = await transaction.get(keyPart(key), {})
             if await transaction.get(marker := f"added/{keyPart(key)}/{keyPart(once)}") is not None:
                 return fields
             for name in amounts:
@@ -52,14 +46,21 @@ class Profiles(Feature[AccountOptions]):
             transaction.put(marker, self.world.clock.now())
             return fields
 
+        return await self._change(key, rewrite, store)
+
+    async def _change(
+        self, key: str, rewrite: Callable[[Transaction], Awaitable[Fields]], store: Entries | None
+    ) -> Fields:
+        if not isAccountKey(key):
+            raise Refusal("notRegistered", "Only an account has a profile.")
         return await self.records("profiles", store).transaction(rewrite)
 
-    def _shown(self, fields: dict[str, Any], isOwn: bool) -> dict[str, Any]:
+    def _shown(self, fields: Fields, isOwn: bool) -> Fields:
         visible = [name for name, visibility in self.options.profile.items() if isOwn or visibility != "private"]
         return {name: fields[name] for name in visible if name in fields}
 
     @answers(requests.Finger)
-    async def _finger(self, user: User, request: requests.Finger) -> dict[str, Any]:
+    async def _finger(self, user: User, request: requests.Finger) -> Fields:
         present = user if request.name is None else await locateUnlessAccount(self.zone, request.name)
         if present is not None and present.role == "guest":
             return {"name": present.name, "key": present.key, "role": "guest", "createdAt": None, "profile": {}}
@@ -74,7 +75,7 @@ class Profiles(Feature[AccountOptions]):
         }
 
     @answers(requests.SetProfile)
-    async def _setProfile(self, user: User, request: requests.SetProfile) -> dict[str, Any]:
+    async def _setProfile(self, user: User, request: requests.SetProfile) -> Fields:
         requireRole(user, "user")
         for name in request.profile:
             if self.options.profile.get(name, "readOnly") == "readOnly":

@@ -161,8 +161,7 @@ class AccountRepository:
             before = account.name, account.role
             account.role = role or account.role
             # A new name that is not free is no reason to lock its owner out.
-            isNew = isinstance(name, str) and name != account.name and not _isInvented(name)
-            if isNew and isinstance(name, str) and await _isFreeFor(transaction, name, key):
+            if isinstance(name, str) and name != account.name and await _isFreeFor(transaction, name, key):
                 await lookalikes.withdraw(transaction, account.name, key)
                 await lookalikes.enter(transaction, name, key)
                 transaction.delete(_nameKey(account.name))
@@ -172,7 +171,7 @@ class AccountRepository:
 
         return await self._records.transaction(find)
 
-    async def change(self, key: str, edit: Callable[[Account], None]) -> Account:
+    async def _change(self, key: str, edit: Callable[[Account], None]) -> Account:
         async def rewrite(transaction: Transaction) -> Account:
             account: Account | None = await transaction.get(f"account/{keyPart(key)}", type=Account)
             if account is None:
@@ -183,7 +182,7 @@ class AccountRepository:
         return await self._records.transaction(rewrite)
 
     async def setRole(self, key: str, role: Role) -> None:
-        await self.change(key, lambda account: setattr(account, "role", role))
+        await self._change(key, lambda account: setattr(account, "role", role))
 
     async def setPassword(self, key: str, passwordHash: str) -> Account:
         """Revokes every token, since whoever knew the old password may hold one."""
@@ -191,7 +190,7 @@ class AccountRepository:
         def edit(account: Account) -> None:
             account.passwordHash, account.tokens = passwordHash, {}
 
-        return await self.change(key, edit)
+        return await self._change(key, edit)
 
     async def issueToken(self, verified: Account, seconds: float) -> str | None:
         """None if the store takes no writes. A token is for the next visit, and this one can do without."""
@@ -204,7 +203,7 @@ class AccountRepository:
             account.tokens = dict([*valid, (_digest(token), self._now() + seconds)][-MAX_TOKENS:])
 
         try:
-            await self.change(verified.key, edit)
+            await self._change(verified.key, edit)
         except Refusal as refusal:
             if refusal.code != "storeUnavailable":
                 raise
@@ -230,7 +229,7 @@ class AccountRepository:
             else:
                 account.tokens.pop(_digest(token), None)
 
-        await self.change(key, edit)
+        await self._change(key, edit)
 
     def _newKey(self) -> str:
         return ACCOUNT_PREFIX + urlsafe_b64encode(self._entropy(12)).decode()
@@ -249,7 +248,8 @@ async def _claimName(transaction: Transaction, account: Account) -> None:
 
 async def _isFreeFor(transaction: Transaction, name: str, key: str) -> bool:
     holder = await transaction.get(_nameKey(name))
-    return holder == key or (holder is None and await lookalikes.holdersOf(transaction, name) <= {key})
+    isFree = holder == key or (holder is None and await lookalikes.holdersOf(transaction, name) <= {key})
+    return isFree and not _isInvented(name)
 
 
 def _put(transaction: Transaction, account: Account) -> Account:

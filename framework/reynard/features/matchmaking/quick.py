@@ -1,7 +1,8 @@
 """Join-or-create. It is one step, so any number of requests at once fill each room before they make the next."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from ...core.data.codec import encode
@@ -42,20 +43,17 @@ class QuickJoins(Feature[MatchOptions]):
         variables, kicks = self.zone.features.get(Variables), self.zone.rooms.kicks
         self.options.game(game)
         self.zone.rooms.checkPresent(user)
-        if where and variables is None:
+        others: Callable[[], Iterable[Room]]
+        if not where:
+            room, others = self.zone.public.firstFreeRoom(game), partial(self.zone.rooms.index.inOrder, game, True)
+        elif variables is None:
             raise Refusal("notAllowed", "This zone has no variables.")
-        if where and variables is not None:
+        else:
             merged({}, where, self.world.limits)
             room = next(iter(variables.find(RoomQuery(where, game, hasSpace=True, limit=1))), None)
-        else:
-            room = self.zone.public.firstFreeRoom(game)
+            others = partial(variables.find, RoomQuery(where, game, hasSpace=True, limit=self.world.limits.maxRooms))
         if room is not None and user not in room and kicks.secondsLeft(user, room):
-            others = (
-                variables.find(RoomQuery(where, game, hasSpace=True, limit=self.world.limits.maxRooms, after=room.id))
-                if where and variables is not None
-                else self.zone.rooms.index.inOrder(game, onlyOpen=True)
-            )
-            room = next((each for each in others if not kicks.secondsLeft(user, each)), None)
+            room = next((each for each in others() if not kicks.secondsLeft(user, each)), None)
         return next(
             (own for own in user.rooms if own.group == game and (own is room or not own.isSpectator(user))), room
         )

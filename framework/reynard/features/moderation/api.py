@@ -9,7 +9,7 @@ from ...core.messages.chat import checkText
 from ...core.model import Room, User, deliver
 from ...core.zone import Zone
 from ..api import FeatureApi
-from .enforcer import Enforcer, Target
+from .enforcer import Target
 from .feature import Moderation, announcement
 from .sanctions import Kind
 
@@ -32,18 +32,18 @@ class ModerationApi(FeatureApi[Moderation]):
     ) -> Any:
         if name is None and address is None:
             raise TypeError(f"{kind} needs a name, an address, or both")
-        named = Target() if name is None else await self._features.need(Enforcer).targetNamed(name, byAddress=False)
-        return await self._features.need(Enforcer).impose(kind, named.at(address), reason, seconds, None)
+        named = Target() if name is None else await self._feature.enforcer.targetNamed(name, byAddress=False)
+        return await self._feature.enforcer.impose(kind, named.at(address), reason, seconds, None)
 
     def lift(self, id: str) -> Awaitable[None]:
         async def lift(id: str) -> None:
-            await self._features.need(Enforcer).lift(id)
+            await self._feature.enforcer.lift(id)
 
         return self._calls.start("moderation.lift", lift, id)
 
     def list(self, after: str | None = None) -> Awaitable[dict[str, Any]]:
         async def page(after: str | None) -> Any:
-            return self._features.need(Enforcer).page(after)
+            return self._feature.enforcer.page(after)
 
         return self._calls.read("moderation.list", page, after)
 

@@ -85,23 +85,17 @@ class Enforcer(Feature[None]):
     def muteOf(self, user: User) -> Sanction | None:
         return self._against("mute", user.key, user.role, user.session.address)
 
-    def checkMuted(self, user: User) -> None:
+    def checkSpeech(self, user: User) -> None:
         if (mute := self.muteOf(user)) is not None:
             raise Refusal("muted", _explain(mute))
 
-    def checkSpeech(self, user: User) -> None:
-        self.checkMuted(user)
-
     def checkShown(self, user: User, value: Any) -> None:
         if self.muteOf(user) is not None and holdsText(value):
-            self.checkMuted(user)
-
-    async def locateUnlessAccount(self, name: str) -> User | None:
-        return await locateUnlessAccount(self.zone, name)
+            self.checkSpeech(user)
 
     async def targetNamed(self, name: str, byAddress: bool) -> Target:
         accounts = self.zone.features.get(Accounts)
-        found = await (self.zone.locateUser if byAddress else self.locateUnlessAccount)(name)
+        found = await (self.zone.locateUser(name) if byAddress else locateUnlessAccount(self.zone, name))
         if found is not None or byAddress or accounts is None:
             user = present(found)
             address = user.session.address

@@ -37,7 +37,7 @@ class Moderation(Feature[ModerationOptions]):
     def __init__(self, zone: FeatureZone, options: ModerationOptions) -> None:
         super().__init__(zone, options)
         self._rates = MessageRates()
-        self._enforcer = zone.features.need(Enforcer)
+        self.enforcer = zone.features.need(Enforcer)
 
     def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut):
@@ -85,7 +85,7 @@ class Moderation(Feature[ModerationOptions]):
         requireRole(user, "moderator")
         target = await self.locateUser(request.name)
         _checkOutranks(user, target.role)
-        self._enforcer.kick(target, request.reason, user.name)
+        self.enforcer.kick(target, request.reason, user.name)
 
     @answers(requests.Ban)
     async def _ban(self, user: User, request: requests.Ban) -> dict[str, Any]:
@@ -97,22 +97,22 @@ class Moderation(Feature[ModerationOptions]):
 
     async def _sanction(self, kind: Kind, user: User, request: requests.SanctionRequest) -> dict[str, Any]:
         requireRole(user, "moderator")
-        target = await self._enforcer.targetNamed(request.name, request.byAddress)
+        target = await self.enforcer.targetNamed(request.name, request.byAddress)
         _checkOutranks(user, target.role)
-        return await self._enforcer.impose(kind, target, request.reason, request.seconds, user.name)
+        return await self.enforcer.impose(kind, target, request.reason, request.seconds, user.name)
 
     @answers(requests.GetSanctions)
     def _getSanctions(self, user: User, request: requests.GetSanctions) -> dict[str, Any]:
         requireRole(user, "moderator")
-        return self._enforcer.page(request.after)
+        return self.enforcer.page(request.after)
 
     @answers(requests.LiftSanction)
     async def _liftSanction(self, user: User, request: requests.LiftSanction) -> None:
         requireRole(user, "moderator")
-        sanction, accounts = self._enforcer.sanctions.byId.get(request.id), self.zone.features.get(Accounts)
+        sanction, accounts = self.enforcer.sanctions.byId.get(request.id), self.zone.features.get(Accounts)
         if sanction and accounts and (account := await accounts.repository.byKey(sanction.key or "")) is not None:
             _checkOutranks(user, account.role)
-        await self._enforcer.lift(request.id)
+        await self.enforcer.lift(request.id)
 
     @answers(requests.Announce)
     async def _announce(self, user: User, request: requests.Announce) -> None:
@@ -125,7 +125,7 @@ class Moderation(Feature[ModerationOptions]):
         elif request.room is not None:
             self.zone.announce(notice, await self.zone.locateRoom(request.room))
         else:
-            for zone in self.zone.runtime.everyZone() if request.everywhere else (self.zone,):
+            for zone in self.zone.runtime.zones.values() if request.everywhere else (self.zone,):
                 if _realmOf(zone) in (None, _realmOf(self.zone)):
                     zone.announce(notice)
 

@@ -19,7 +19,7 @@ from ...core.refusal import Refusal
 from ...core.requests import Request
 from ...core.roomoptions import Claim
 from ...interfaces import OptionalSection
-from ..feature import Feature, FeatureZone, answers
+from ..feature import Feature, FeatureZone, answers, thoseWhoSee
 from . import requests
 
 # Looking at a room costs about as much as reading this many bytes of a request.
@@ -76,9 +76,7 @@ class Variables(Feature[VariableOptions]):
         self.zone.rooms.checkPresent(user)
         before, user.variables = user.variables, merged(user.variables, changes, self.world.limits, byServer)
         if changed := _difference(before, user.variables):
-            others = (other for room in user.rooms if not room.isLimbo for other in room.users)
-            notice = CoreEvent("userVariables", None, {"user": user.id, "changes": changed})
-            deliver(notice, dict.fromkeys((user, *others)))
+            deliver(CoreEvent("userVariables", None, {"user": user.id, "changes": changed}), thoseWhoSee(user))
             self.zone.publish(events.UserVariablesChanged(user, user.rooms, dict(changed)))
 
     def setOfRoom(self, room: Room, changes: Mapping[str, Any], owner: User | None, claim: Claim) -> None:
