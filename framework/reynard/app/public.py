@@ -28,15 +28,18 @@ from ..core.messages.packed import Packed
 from ..core.model import Room, Session, User
 from ..core.refusal import Refusal
 from ..core.zone import Zone
-from ..extension.base import RoomExtension, ZoneExtension, command, event, route
+from ..extension.base import RoomExtension, ZoneExtension, command, event, route, tickInput
 from ..extension.bot import Bot
 from ..extension.routes import HttpRequest, HttpResponse
+from ..extension.spatial import SpatialIndex
 from ..interfaces import Identity
+from ..sync.entities import Entities
 
 __all__ = [
     "Bot",
     "ClientRequest",
     "ConfigError",
+    "Entities",
     "HttpRequest",
     "HttpResponse",
     "Identity",
@@ -58,6 +61,7 @@ __all__ = [
     "RoomVariablesChanged",
     "ServerReady",
     "Session",
+    "SpatialIndex",
     "SpectatorSwitched",
     "User",
     "UserAway",
@@ -72,4 +76,5 @@ __all__ = [
     "event",
     "readYaml",
     "route",
+    "tickInput",
 ]

@@ -9,6 +9,7 @@ from .refusal import Refusal
 from .roomoptions import DEFAULT_GROUP
 
 RoomRef = int | str
+Moment = Annotated[float, Meta(ge=0, le=1e12)]
 PageSize = Annotated[int, Meta(ge=1)]
 
 
@@ -47,6 +48,15 @@ class Logout(Request):
 
 class Ping(Request):
     pass
+
+
+class GetTime(Request):
+    pass
+
+
+class ViewSeen(RoomRequest):
+    time: Moment
+    compact: bool = False
 
 
 class JoinMe(Request):
@@ -107,6 +117,8 @@ class Call(Request):
     ext: str | None = None
     isExtLoose: bool = False
     """Whether an `ext` that names no zone extension is passed over. It may be a client's name for the room's."""
+    number: int | None = None
+    seenAt: float | None = None
 
 
 def _kinds(base: type[Request]) -> list[type[Request]]:

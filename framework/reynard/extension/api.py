@@ -4,8 +4,9 @@ import math
 import random
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from ..core.admission import Asker
@@ -37,6 +38,7 @@ from ..runtime.inputs import CallInput, Done, NoInput
 from ..runtime.observer import nameOf
 from ..runtime.runner import ExtensionRunner
 from ..runtime.vetoes import finish
+from ..sync.diff import childPath
 from .bot import Bot, BotSession, BotZone
 from .common import Extension
 from .featureapi import RunnerCalls
@@ -453,3 +455,9 @@ class RoomApi(Api):
         room = self._runner.room
         assert room is not None
         self._broadcast(self._message(name, data, room), room.users, exclude)
+
+    def seenBy(self, user: User, *path: str | int) -> dict[Any, Any]:
+        """The `Entities` at that place in the user's view, as they saw them when they sent what is being handled."""
+        runner, pointer = self._runner, reduce(childPath, path, "")
+        seen = runner.observer.looked(("seenBy", user.key, pointer), partial(runner.seenBy, user, pointer))
+        return {key: SimpleNamespace(**fields) for key, fields in seen}

@@ -30,6 +30,10 @@ class RoomExtension(Extension[State]):
     """Makes a durable room save at most this many seconds after a change, and not wait for that."""
     patchRate: ClassVar[float | None] = None
     """The most patches that a member is sent in a second."""
+    tickRate: ClassVar[float | None] = None
+    """How often the method `tick(dt)` is called in a second."""
+    maxRewind: ClassVar[float] = 0.4
+    """The most seconds that `api.seenBy` goes back."""
     packed: ClassVar[Mapping[str, Packed]] = {}
     """The messages and commands that travel as a few bytes, by name."""
 
@@ -61,6 +65,12 @@ def command(handlerOrName: Any, /) -> Any:
         return handler
 
     return mark if isinstance(handlerOrName, str) else mark(handlerOrName)
+
+
+def tickInput(handler: Handler, /) -> Handler:
+    """Makes a method a command that runs at the start of a tick, once a tick for each user."""
+    vars(handler)["reynardTickInput"] = True
+    return command(handler)
 
 
 def route(path: str, methods: Sequence[str] = ("GET",)) -> Callable[[Handler], Handler]:

@@ -61,12 +61,12 @@ class Command:
         return {each.name: _boxOf(item) for each in self._parameters if (item := _itemType(each.annotation))}
 
     def call(self, extension: object, user: object, arguments: Any) -> Any:
-        values = self._read(arguments)
+        values = self.read(arguments)
         if self._isPositional:
             return self.function(extension, user, *astuple(values))
         return self.function(extension, user, **asdict(values))
 
-    def _read(self, arguments: Any) -> Any:
+    def read(self, arguments: Any) -> Any:
         try:
             if type(arguments) is list:
                 arguments = self._named(arguments)
@@ -96,7 +96,7 @@ class Command:
                     arguments[name] = [self._readText(each, item, name) for each in values]
                 else:
                     arguments[name] = self._readText(values[-1], box, name)
-        return asdict(self._read(arguments))
+        return asdict(self.read(arguments))
 
     def _readText(self, text: str, box: Any, name: str) -> Any:
         """The number, boolean or null that `text` spells, if that is what `box` holds, and else the text."""

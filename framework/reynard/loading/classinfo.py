@@ -23,6 +23,8 @@ from ..interfaces import IExtension, IRoomExtension
 from .misspellings import checkArity, checkExtensionMember, isBuiltIn, ownMembers
 from .references import referenceTo
 
+_FASTEST_TICKS = 120
+
 
 @attrs.frozen
 class NoSettings:
@@ -40,6 +42,8 @@ class ExtensionClassInfo:
         """Whether a reload has put another class in its place."""
         self.commands: dict[str, Command] = {}
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
+        self.tickInputs: set[str] = set()
+        self.asyncCommands: set[str] = set()
         self.routes: list[Route] = []
         self._methods: dict[str, Method] = {}
         culprit: Any = cls
@@ -56,6 +60,7 @@ class ExtensionClassInfo:
             self.settingsType = _settingsType(cls)
             self.webFolder = _webFolder(cls)
             self._readOptions()
+            self._readTicks()
             for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
                 self._read(name, culprit)
             # A fixed step wins over a parameter.
@@ -84,6 +89,22 @@ class ExtensionClassInfo:
             if inspect.iscoroutinefunction(getattr(cls, name)):
                 raise TypeError(f"{name} cannot be async")
 
+    def _readTicks(self) -> None:
+        self.tickRate = _positive(self.cls, "tickRate") if self.isForRooms else None
+        self.maxRewind = (_positive(self.cls, "maxRewind") if self.isForRooms else None) or 0.0
+        if self.maxRewind > 1:
+            raise TypeError(f"maxRewind is at most 1 second, not {self.maxRewind}")
+        if self.tickRate is None:
+            return
+        if self.tickRate > _FASTEST_TICKS:
+            raise TypeError(f"tickRate is at most {_FASTEST_TICKS} ticks a second, not {self.tickRate}")
+        tick: Any = getattr(self.cls, "tick", None)
+        if not inspect.isfunction(tick) or inspect.iscoroutinefunction(tick) or hasattr(tick, "reynardCommands"):
+            raise TypeError("tickRate needs a method tick(self, dt), which is neither async nor a command")
+        checkArity(tick, 2, "with tickRate, tick takes one argument, the seconds of a step")
+        if self.durable and self.saveInterval is None:
+            raise TypeError("a durable room with tickRate needs saveInterval, or every tick would wait for the disk")
+
     def _read(self, name: str, function: Any) -> None:
         # An override stays a command or a handler without being decorated again.
         versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
@@ -92,6 +113,12 @@ class ExtensionClassInfo:
             if wireName in self.commands:
                 raise TypeError(f"there is a command called {wireName!r} already")
             self.commands[wireName] = Command(function)
+        if inspect.iscoroutinefunction(function):
+            self.asyncCommands.update(commands)
+        if any(hasattr(each, "reynardTickInput") for each in versions):
+            if self.tickRate is None or inspect.iscoroutinefunction(function):
+                raise TypeError("a tick input is a plain def, in a room extension that has a tickRate")
+            self.tickInputs.update(commands)
         for path, methods in next(filter(None, (getattr(each, "reynardRoutes", ()) for each in versions)), ()):
             self._addRoute(Route(function, path, methods))
         events = ROOM_EVENTS if self.isForRooms else ZONE_EVENTS

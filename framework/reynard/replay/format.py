@@ -82,7 +82,7 @@ class Outcome(msgspec.Struct, omit_defaults=True):
 
 class Turn(msgspec.Struct, omit_defaults=True):
     time: float
-    kind: Literal["command", "event", "timer", "call", "spawned", "hook"]
+    kind: Literal["command", "event", "timer", "call", "spawned", "hook", "tick"]
     name: str
     person: Person | None = None
     arguments: Any = None

@@ -25,7 +25,17 @@ from ..extension.randomness import SeededRandom
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import referenceTo
 from ..loading.settings import unstructure
-from ..runtime.inputs import CallInput, CommandInput, EventInput, HookInput, Input, MethodInput, NoInput, TimerInput
+from ..runtime.inputs import (
+    CallInput,
+    CommandInput,
+    EventInput,
+    HookInput,
+    Input,
+    MethodInput,
+    NoInput,
+    TickInput,
+    TimerInput,
+)
 from ..runtime.observer import Effect, TurnObserver, nameOf
 from ..runtime.ordering import Gap
 from ..runtime.timers import Timers
@@ -192,6 +202,12 @@ class Recorder(TurnObserver):
         asyncio.Future.add_done_callback(future, partial(self._outcomeArrived, self._turn, outcome))
         return future
 
+    def looked(self, question: tuple[Any, ...], look: Callable[[], Any]) -> Any:
+        value = look()
+        if self._turn is not None and self._isInTurn:
+            self._turn.outcomes.append(Outcome(comparable(question), "value", encode(value)))
+        return value
+
     def _outcomeArrived(self, turn: Turn, outcome: Outcome, future: "asyncio.Future[Any]") -> None:
         if future.cancelled() or turn is not self._turn:
             return
@@ -246,6 +262,9 @@ def _describe(input: Input, time: float) -> Turn | None:
     match input:
         case CommandInput():
             return Turn(time, "command", input.name, personOf(input.user), copyData(input.arguments))
+        case TickInput(commands):
+            inputs = [[personOf(each.user), each.name, copyData(each.arguments)] for each in commands]
+            return Turn(time, "tick", input.name, None, inputs)
         case EventInput(event):
             fields = attrs.asdict(event, recurse=False)  # type: ignore[arg-type]
             user = fields.pop("user", None)

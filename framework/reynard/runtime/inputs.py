@@ -39,6 +39,8 @@ class InputTarget(LoadedExtension, Protocol):
 
     def checkInside(self, user: User, room: Room) -> None: ...
 
+    def applyInput(self, command: "CommandInput") -> None: ...
+
 
 class Input:
     __slots__ = ()
@@ -83,6 +85,8 @@ class CommandInput(msgspec.Struct, Input, eq=False):
     caller: Caller | None = None
     size: int = 0
     """What the caller has counted for it."""
+    number: int | None = None
+    seenAt: float | None = None
 
     hasAnswer = True
 
@@ -110,6 +114,26 @@ class CommandInput(msgspec.Struct, Input, eq=False):
     def answer(self, result: Any, refusal: Refusal | None) -> None:
         assert self.caller is not None
         self.caller.roomAnswered(self, result, refusal)
+
+
+@attrs.frozen
+class TickInput(Input):
+    commands: list[CommandInput]
+    """The inputs that are applied first."""
+    shownTime: float | None
+    """The time for the views that follow it. None if none do."""
+
+    @property
+    def name(self) -> str:
+        return "tick"
+
+    def invoke(self, runner: InputTarget) -> Any:
+        # A reload may have come in between.
+        if (rate := runner.spec.tickRate) is not None:
+            for command in self.commands:
+                runner.applyInput(command)
+            extension: Any = runner.extension
+            extension.tick(1 / rate)
 
 
 @attrs.frozen

@@ -48,6 +48,10 @@ class TurnObserver:
         """Starts outside work, which `question` describes. `kind` is the function whose annotation types its result."""
         return begin()
 
+    def looked(self, question: tuple[Any, ...], look: Callable[[], Any]) -> Any:
+        """Reads plain data that is not in the room's state."""
+        return look()
+
     def seatBot(self, seat: Callable[[], User]) -> User:
         return seat()
 

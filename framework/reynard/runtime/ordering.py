@@ -17,6 +17,10 @@ class Gap(Marker):
 
     waiting: dict[Session, list[Notice]]
 
+    def open(self) -> None:
+        """From now on, what its sessions are sent goes into it."""
+        self.waiting = {session: session.cutAt(self) for session in self.waiting}
+
     def __call__(self) -> None:
         for session, notices in self.waiting.items():
             for notice in notices:
@@ -44,7 +48,7 @@ def openGaps(effects: list[Effect]) -> None:
     """From now on, what a session is sent goes into its first gap."""
     for gap, _ in reversed(effects):
         if type(gap) is Gap:
-            gap.waiting = {session: session.cutAt(gap) for session in gap.waiting}
+            gap.open()
 
 
 def withoutGaps(effects: list[Effect]) -> list[Effect]:

@@ -18,7 +18,7 @@ from ..loading.migration import revive, timerMismatch
 from ..loading.plans import ExtensionPlan
 from ..store.keyvalue import Entries
 from .context import ZoneContext
-from .inputs import Done, HookInput, Input, MethodInput, RouteInput, TimerInput
+from .inputs import CommandInput, Done, HookInput, Input, MethodInput, RouteInput, TimerInput
 from .observer import NO_OBSERVER
 from .outside import OutsideWork
 from .timers import Timer, Timers
@@ -126,6 +126,12 @@ class ExtensionRunner:
 
     def checkInside(self, user: User, room: Room) -> None:
         self.zone.rooms.checkInside(user, room)
+
+    def applyInput(self, command: CommandInput) -> None:
+        raise NotImplementedError
+
+    def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
+        raise NotImplementedError
 
     def checkActing(self) -> None:
         """Raises where the extension may not act."""
@@ -293,7 +299,9 @@ class ExtensionRunner:
         return internalError()
 
     def reportFailure(self, name: str, error: BaseException) -> None:
-        self.log.error("%s of %s failed", name, self, exc_info=error)
+        # What fails in one tick is likely to fail in each.
+        if self.spec.tickRate is None or self._meter.logThrottle.isDue((id(self.timings), name, type(error))):
+            self.log.error("%s of %s failed", name, self, exc_info=error)
         where = {"zone": self.zone.name, "room": self.room.name if self.room else None}
         self.runtime.meter.failed(self, name, error, where | {"extension": self.spec.cls.__name__})
         self.runtime.inspector.handlerFailed(error)

@@ -25,6 +25,8 @@ class Timing:
     seconds: float = 0
     longest: float = 0
     """The longest time without an `await`."""
+    overruns: int = 0
+    """For `tick`: how many ticks have been skipped, because the room could not catch up."""
 
 
 class Timed(Protocol):
@@ -44,7 +46,7 @@ class Meter:
         self.running: tuple[Timed, str, float] | None = None
         """The handler that has the loop, and since when. Another thread reads this."""
         self._world = world
-        self._logThrottle = LogThrottle(world.clock.monotonic)
+        self.logThrottle = LogThrottle(world.clock.monotonic)
 
     def run(self, runner: Timed, label: str, function: Callable[..., Any], argument: Any, calls: int = 1) -> Any:
         outer, stopwatch = self.running, self.stopwatch
@@ -59,8 +61,13 @@ class Meter:
             timing.seconds += seconds
             if seconds > timing.longest:
                 timing.longest = seconds
-            if seconds > self._world.limits.slowHandlerTime and self._logThrottle.isDue(id(timing)):
+            if seconds > self._world.limits.slowHandlerTime and self.logThrottle.isDue(id(timing)):
                 log.warning("%s of %s blocked the event loop for %.0f ms", label, runner, seconds * 1000)
+
+    def overran(self, runner: Timed, ticks: int) -> None:
+        (timing := runner.timings["tick"]).overruns += ticks
+        if self.logThrottle.isDue((id(timing), "overrun")):
+            log.warning("%s cannot keep up with its tickRate, and has skipped %d ticks", runner, ticks)
 
     def failed(self, runner: Timed, label: str, error: BaseException, where: dict[str, str | None]) -> None:
         runner.timings[label].failures += 1

@@ -10,7 +10,8 @@ from typing import Any
 
 from ..core import events
 from ..core.data.codec import NOT_DATA, encode
-from ..core.model import Room, User
+from ..core.messages.notices import Failure
+from ..core.model import Room, User, deliver
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
 from ..durability.pendingratings import PendingRating
@@ -24,11 +25,13 @@ from ..extension.errors import HANDLER_FAILURES, repeatedRequest
 from ..loading.plans import ExtensionPlan
 from ..store.errors import unavailable
 from ..sync.views import Views
+from .bursts import CROWD, Bursts
 from .context import ZoneContext
-from .inputs import CommandInput, Done, EventInput, Input, NoInput, TimerInput
+from .inputs import CommandInput, Done, EventInput, Input, NoInput, TickInput, TimerInput
 from .observer import NO_OBSERVER, Effect
 from .ordering import addGap, openGaps, withoutGaps
 from .outside import currentTurn
+from .realtime.ticker import Ticker
 from .roster import Roster
 from .runner import ExtensionRunner
 
@@ -39,16 +42,19 @@ class TurnRunner(ExtensionRunner):
     # Slots, for the reason given in `ExtensionRunner`.
     __slots__ = (
         "_attempt",
+        "_bursts",
         "_clock",
         "_effects",
         "_freesQueue",
         "_frozenAt",
+        "_input",
         "_isRepeatable",
         "_turn",
         "_wasGone",
         "_withheld",
         "lastUsed",
         "record",
+        "ticker",
     )
 
     room: Room
@@ -75,6 +81,11 @@ class TurnRunner(ExtensionRunner):
         self._withheld: list[Effect] = []
         self._frozenAt: float | None = None
         self._turn: object = None
+        # What the handler that is running is for.
+        self._input: Input | None = None
+        # Only for a crowded room with views.
+        self._bursts: Bursts | None = None
+        self.ticker: Ticker | None = None
         self._clock, self._freesQueue, self._attempt = self.runtime.world.clock, False, 1
         # Whether a rollback would undo all that the turn has done, and whether the room was destroyed before it.
         self._isRepeatable, self._wasGone = True, False
@@ -90,6 +101,8 @@ class TurnRunner(ExtensionRunner):
     def runTurn(self, input: Input, done: Done, freesQueue: bool = False) -> None:
         """One turn, for a caller that holds the queue."""
         self._freesQueue, now = freesQueue, self._clock.now()
+        if self._bursts is not None and self._bursts.gap is not None and not self._isBrief(input):
+            self._send([])
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
@@ -113,7 +126,7 @@ class TurnRunner(ExtensionRunner):
     # 2. Run
 
     def _run(self, input: Input, done: Done, now: float) -> None:
-        self._effects, self._frozenAt = [], now
+        self._effects, self._frozenAt, self._input = [], now, input
         self.timers.beginTurn()
         if self._isChecked or self.observer is not NO_OBSERVER:
             self._runWatched(input, done, now)
@@ -197,7 +210,8 @@ class TurnRunner(ExtensionRunner):
         if self.observer is not NO_OBSERVER:
             self.observer.turnEnded(effects, result, refusal)
         self.timers.endTurn(undo=refusal is not None)
-        self._send(effects)
+        input, self._input = self._input, None
+        self._send(effects, input)
         self._answer(done, result, refusal)
 
     def _answer(self, done: Done, result: Any, refusal: Refusal | None) -> None:
@@ -209,17 +223,21 @@ class TurnRunner(ExtensionRunner):
             if freesQueue:
                 self.queue.release()
 
-    def _send(self, effects: list[Effect]) -> None:
+    def _send(self, effects: list[Effect], input: Input | None = None) -> None:
         # Without a saver, a durable room is still starting, and is saved once it has.
         if self.spec.durable and (self._commitsFirst if self.saver is None else self.saver.isBehind):
             self._withheld += withoutGaps(effects)
+            if self._bursts is not None:
+                self._bursts.settle(bool)
             return
         if len(effects) > 1:
             openGaps(effects)
         if self._withheld:
             effects, self._withheld = self._withheld + effects, []
-        if self.spec.hasView and self.isRunning:
-            self.views.update(self.roster.audience, self.spec.patchRate)
+        if self.ticker is not None:
+            self.ticker.wake()
+        if self.spec.hasView:
+            self._showViews(input)
         if self.room.idleTimeout and self.isRunning:
             self._updateAwaited()
         for action, args in effects:
@@ -227,6 +245,26 @@ class TurnRunner(ExtensionRunner):
                 action(*args)
             except HANDLER_FAILURES as error:
                 self.reportFailure("sending", error)
+
+    def _showViews(self, input: Input | None) -> None:
+        if self.ticker is not None:
+            if type(input) is TickInput and input.shownTime is not None and self.isRunning:
+                self.views.showTick(self.roster.audience(), input.shownTime)
+            return
+        isCrowded = len(self.room._seats) >= CROWD and self.spec.patchRate is None
+        if isCrowded and self._bursts is None:
+            self._bursts = Bursts(self._clock, self.refreshViews)
+        if self._bursts is None:
+            self._updateViews()
+        elif not (isCrowded and self._isBrief(input) and self._bursts.putsOff(self.room.users, self.queue.waiting > 0)):
+            self._bursts.settle(self._updateViews)
+
+    def _updateViews(self) -> bool:
+        return self.isRunning and self.views.update(self.roster.audience, self.spec.patchRate)
+
+    def _isBrief(self, input: Input | None) -> bool:
+        """Whether members' messages may wait for its turn."""
+        return type(input) is CommandInput and input.command not in self.spec.asyncCommands
 
     def _updateAwaited(self) -> None:
         extension: Any = self.extension
@@ -273,6 +311,27 @@ class TurnRunner(ExtensionRunner):
             raise RuntimeError(
                 "A room extension acts only during a turn. Come back through api.after or api.spawn(..., then=...)"
             )
+
+    def applyInput(self, command: CommandInput) -> None:
+        """One user's mistake must not fail the tick for the others."""
+        effects, tick, self._input = self._effects, self._input, command
+        assert effects is not None
+        count = len(effects)
+        try:
+            if command.user in self.room:
+                if command.number is not None and self.views.timed is not None:
+                    self.views.timed.lastInputs[command.user] = command.number
+                command.invoke(self)
+        except HANDLER_FAILURES as error:
+            refusal = self.refusalFor(command.name, error)
+            withoutGaps(effects[count:])
+            effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
+        self._input = tick
+
+    def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
+        timed, input = self.views.timed, self._input
+        claim = input.seenAt if type(input) is CommandInput and input.user is user else None
+        return [] if timed is None else list(timed.seenBy(user, path, claim, self.spec.maxRewind).items())
 
     def effect(self, action: Callable[..., object], *args: Any) -> None:
         if self._effects is None:

@@ -149,7 +149,7 @@ class RunningZone:
         for room in user.rooms:
             self.rooms.showRoom(user, room)
             if room in self.roomRunners:
-                self.roomRunners[room].views.resend(user)
+                self.roomRunners[room].resendView(user)
         for event in unread:
             user.session.post(event)
         for feature in self.features:

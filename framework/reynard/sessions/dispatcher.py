@@ -134,11 +134,23 @@ class RequestDispatcher:
             request = self.zone.features.readRequest(request)
         if isinstance(request, Refusal):
             self.send(id, None, request)
-        elif type(request) is not requests.Ping:
+        elif type(request) is requests.ViewSeen:
+            self._viewSeen(request)
+            self.send(id, None, None)
+        elif type(request) not in (requests.Ping, requests.GetTime):
             return request
         elif id is not None:
-            self.session.sendAtOnce(Answer(id, None))
+            now = self._runtime.world.clock.now() if type(request) is requests.GetTime else None
+            self.session.sendAtOnce(Answer(id, now))
         return None
+
+    def _viewSeen(self, report: requests.ViewSeen) -> None:
+        """A report may cross the news that its room has been left, so that is no mistake."""
+        if (user := self.session.user) is not None and self.zone is not None:
+            room = user.room if report.room is None else self.zone.public.findRoom(report.room)
+            runner = None if room is None else self.zone.roomRunners.get(room)
+            if runner is not None and runner.views.timed is not None:
+                runner.views.timed.hasSeen(user, report.time, isReport=True, wantsCompact=report.compact)
 
     def _beginQueued(self, id: int | None, request: requests.Request, size: int) -> None:
         payer, begin = self.session.payer, partial(self.begin, id, request)
@@ -161,7 +173,9 @@ class RequestDispatcher:
                 zone.checkAllowed(request)
             if type(request) is requests.Call:
                 runner = zone.route(user, request)
-                command = CommandInput(user, request.cmd, request.arguments, id, self, size)
+                command = CommandInput(
+                    user, request.cmd, request.arguments, id, self, size, request.number, request.seenAt
+                )
                 if runner.room is None:
                     self.current = request
                     runner.runOrQueue(command, partial(self._end, id, size))

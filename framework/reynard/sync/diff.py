@@ -15,8 +15,6 @@ from ..core.data.values import copyData
 from .changes import ARRAYS, MAPS, Change, changedParts, decodeArray, decodeMap, headerOf
 
 Operation = dict[str, Any]
-Memo = dict[tuple[str, bytes, bytes], list[Operation]]
-"""The operations for large parts that have been compared already, as they often are in each member's view."""
 
 _decode = msgspec.msgpack.Decoder().decode
 _encode = msgspec.msgpack.Encoder().encode
@@ -26,6 +24,13 @@ _NAMES = frozenset((str,))
 # Maps of 2 to 15 entries.
 _RECORDS = range(0x82, 0x90)
 _WORTH_REMEMBERING = 48
+
+
+class Memo(dict[tuple[str, bytes, bytes], list[Operation]]):
+    """The operations for large parts that have been compared already, as they often are in each member's view."""
+
+    keeps: bytes | None = None
+    """A part that holds these bytes is not replaced whole merely because that would be shorter."""
 
 
 def unpack(packed: bytes) -> Any:
@@ -43,7 +48,7 @@ def valueOf(packed: bytes | Raw) -> Any:
 
 def diff(old: bytes, new: bytes, memo: Memo | None = None) -> list[Operation]:
     """The patch also gives keys their new order. Its values are as MessagePack has them: pass it through `plain`."""
-    return [] if old == new else _compare(old, new, "", {} if memo is None else memo)
+    return [] if old == new else _compare(old, new, "", Memo() if memo is None else memo)
 
 
 def _between(oldPart: bytes | Raw, newPart: bytes | Raw, path: str, memo: Memo) -> list[Operation]:
@@ -76,7 +81,11 @@ def _compare(old: bytes, new: bytes, path: str, memo: Memo) -> list[Operation]:
     elif new[0] in ARRAYS and old[0] in ARRAYS:
         operations = _betweenArrays(old, new, path, memo)
     # A few small steps are kept even where the whole is shorter, so that the same change has the same shape.
-    if operations is None or (len(operations) > 4 and len(_encode(operations)) > 2 * (len(new) + len(path) + 24)):
+    if operations is None or (
+        len(operations) > 4
+        and len(_encode(operations)) > 2 * (len(new) + len(path) + 24)
+        and not (memo.keeps and memo.keeps in new)
+    ):
         return [{"op": "replace", "path": path, "value": valueOf(new)}]
     return operations
 
@@ -105,21 +114,21 @@ def _betweenMaps(oldMap: bytes, newMap: bytes, path: str, memo: Memo) -> list[Op
         staying = set(takewhile(lambda key: key in rest, new))
         if 2 * len(staying) < len(old.keys() & new.keys()):
             return None
-        operations = [{"op": "remove", "path": _child(path, key)} for key in filterfalse(staying.__contains__, old)]
+        operations = [{"op": "remove", "path": childPath(path, key)} for key in filterfalse(staying.__contains__, old)]
         if operations:
             old = dict(compress(old.items(), map(staying.__contains__, old)))
     for key, part in new.items():
         if (oldPart := old.get(key)) is None:
-            operations.append({"op": "add", "path": _child(path, key), "value": valueOf(part)})
+            operations.append({"op": "add", "path": childPath(path, key), "value": valueOf(part)})
         elif oldPart != part:
-            operations += _between(oldPart, part, _child(path, key), memo)
+            operations += _between(oldPart, part, childPath(path, key), memo)
     return operations
 
 
 def _patchOf(changes: list[Change], path: str, memo: Memo) -> list[Operation]:
     operations: list[Operation] = []
     for step, old, new in changes:
-        operations += _between(old, new, _child(path, step), memo)
+        operations += _between(old, new, childPath(path, step), memo)
     return operations
 
 
@@ -155,7 +164,7 @@ def _aligned(old: list[Raw], new: list[Raw], path: str, memo: Memo) -> list[Oper
     return operations
 
 
-def _child(path: str, key: str | int) -> str:
+def childPath(path: str, key: str | int) -> str:
     if isinstance(key, str) and ("~" in key or "/" in key):
         key = key.replace("~", "~0").replace("/", "~1")
     return f"{path}/{key}"

@@ -17,8 +17,21 @@ from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
 from .changes import MAPS, decodeMap
 from .diff import Memo, diff, unpack, valueOf
+from .entities import Entities
+from .timedviews import TimedViews
 
-_encode = msgspec.msgpack.Encoder().encode
+
+class _HoldsEntities(Exception):
+    pass
+
+
+def _findEntities(value: object) -> Any:
+    raise _HoldsEntities if type(value) is Entities else TypeError
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_findEntities).encode
+# Until a viewer who was behind is tried again.
+_RETRY_SECONDS = 0.25
 # A field of the state that takes this many bytes is not encoded again for a view that holds it.
 _WORTH_REUSING = 1024
 # Such a field is looked for only in a view that is a dict with no more keys than this.
@@ -39,7 +52,7 @@ class ViewSource(Protocol):
 
 
 class Views:
-    __slots__ = ("_isDue", "_pause", "_pauseEnd", "_room", "_runner", "_shown", "_source", "_world")
+    __slots__ = ("_isDue", "_pause", "_pauseEnd", "_room", "_runner", "_shown", "_source", "_world", "timed")
 
     def __init__(self, world: World, room: Room, runner: ViewSource) -> None:
         self._world = world
@@ -52,38 +65,66 @@ class Views:
         self._pause: Cancellable | None = None
         self._pauseEnd = 0.0
         self._isDue = False
+        self.timed: TimedViews | None = None
+        """Takes over once the room ticks, or a view has held `Entities`."""
+
+    def beTimed(self, tickRate: float | None) -> TimedViews:
+        if self.timed is None:
+            self._shown = {}
+            self.timed = TimedViews(self._world, self._room, tickRate, self._reportFailure)
+        elif tickRate != self.timed.tickRate:
+            # Only a whole view tells clients the rate.
+            self.timed.tickRate, self.timed.viewers = tickRate, {}
+        return self.timed
+
+    def _reportFailure(self, error: BaseException) -> None:
+        self._runner.reportFailure("view", error)
 
     def invalidate(self) -> None:
         self._source = None
 
     def forget(self, user: User) -> None:
         self._shown.pop(user, None)
+        if self.timed is not None:
+            self.timed.forget(user)
 
     def forgetAll(self) -> None:
         self._shown, self._source = {}, None
+        if self.timed is not None:
+            self.timed = TimedViews(self._world, self._room, self.timed.tickRate, self._reportFailure)
 
     def resend(self, user: User) -> None:
-        if user in self._shown:
+        if self.timed is not None:
+            self.timed.resend(user)
+        elif user in self._shown:
             user.session.send(ViewEvent("state", self._room.id, unpack(view := self._shown[user]), view))
 
-    def update(self, audience: Callable[[], list[User]], patchRate: float | None) -> None:
-        runner = self._runner
-        if self._pause is not None:
+    def update(self, audience: Callable[[], list[User]], patchRate: float | None) -> bool:
+        """After a turn of a room that does not tick. Returns whether it has gone over all members."""
+        runner, shown = self._runner, self._shown if self.timed is None else self.timed.viewers
+        if self._pause is not None and patchRate is not None:
             self._isDue = True
-            if len(self._shown) < len(self._room._seats):
-                self._show(None, [user for user in audience() if user not in self._shown])
-            return
+            if len(shown) < len(self._room._seats):
+                self._show(None, [user for user in audience() if user not in shown])
+            return False
         hasWaited, self._isDue = self._isDue, False
         source = runner.encodedState() if self._room._seats else None
         if source is not None and source == self._source:
-            return
+            return False
         clockReads, start = runner.clockReads, self._world.clock.monotonic()
         # A durable room's state is packed as an array if it holds one object in several places.
         show = partial(self._show, source if source and source[0] in MAPS else None)
         hasSent = runner.timed("view", show, audience())
         self._source = source if runner.clockReads == clockReads else None
-        if hasSent and patchRate is not None:
-            self._beginPause(1 / patchRate, start, hasWaited)
+        if self.timed is not None and self.timed.hasSkipped:
+            self._source, self._isDue = None, True
+        if self._pause is None and (self._isDue or (hasSent and patchRate is not None)):
+            self._beginPause(1 / patchRate if patchRate else _RETRY_SECONDS, start, hasWaited)
+        return True
+
+    def showTick(self, users: list[User], time: float) -> None:
+        assert self.timed is not None
+        self._runner.timed("view", partial(self.timed.show, self._runner.extension, time=time), users)
 
     def _beginPause(self, interval: float, start: float, hasWaited: bool) -> None:
         """Counts from when the patch was due, so that neither a late timer nor a slow view lowers the rate."""
@@ -102,8 +143,10 @@ class Views:
     def _show(self, source: bytes | None, users: list[User]) -> bool:
         """Returns whether anybody was sent a patch. `view` changes nothing, so `source` stays the state's encoding."""
         extension: Any = self._runner.extension
+        if self.timed is not None:
+            return self.timed.show(extension, users, self._world.clock.now())
         notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
-        memo: Memo = {}
+        memo = Memo()
         fields: dict[int, msgspec.Raw] | None = None if source and len(source) >= _WORTH_REUSING else {}
         hasPatched = False
         failure: BaseException | None = None
@@ -120,6 +163,9 @@ class Views:
                 if new == old:
                     continue
                 notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new, view, memo))
+            except _HoldsEntities:
+                self.beTimed(None)
+                return self._show(None, users)
             except HANDLER_FAILURES as error:
                 failure = failure or error
                 continue
@@ -129,7 +175,7 @@ class Views:
                 hasPatched |= old is not None
                 user.session.send(notice)
         if failure is not None:
-            self._runner.reportFailure("view", failure)
+            self._reportFailure(failure)
         return hasPatched
 
     def _notice(self, old: bytes | None, new: bytes, view: Any, memo: Memo) -> ViewEvent:

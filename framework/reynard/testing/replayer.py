@@ -66,7 +66,7 @@ class _ReplayRunner(RoomRunner):
     def _fire(self, timer: Timer) -> None:
         """A timer runs only when the recording has a turn for it."""
 
-    def _send(self, effects: list[Effect]) -> None:
+    def _send(self, effects: list[Effect], input: inputs.Input | None = None) -> None:
         """Nothing is sent or spawned."""
 
     def _keepOrder(self) -> None:
@@ -168,6 +168,11 @@ class Replayer(TurnObserver):
     def _inputOf(self, turn: Turn) -> inputs.Input:
         if turn.kind == "command" and turn.person is not None:
             return inputs.CommandInput(self._user(turn.person), turn.name, turn.arguments)
+        if turn.kind == "tick":
+            applied = msgspec.convert(turn.arguments, list[tuple[Person, str, Any]])
+            return inputs.TickInput(
+                [inputs.CommandInput(self._user(who), name, data) for who, name, data in applied], None
+            )
         if turn.kind == "event":
             kind: Any = events.ROOM_EVENTS[turn.name]
             known = {"user": turn.person and self._user(turn.person), "room": self._room, "rooms": (self._room,)}
@@ -227,15 +232,20 @@ class Replayer(TurnObserver):
             self._users[user.id] = user
         return user
 
-    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+    def _recorded(self, question: tuple[Any, ...]) -> Outcome:
         asked, outcomes = msgspec.msgpack.decode(encode(comparable(question))), self._turn.outcomes
         index = next((index for index, each in enumerate(outcomes) if each.question == asked), None)
         if index is None:
             recorded = "; ".join(repr(each.question) for each in outcomes) or "nothing more"
             self._divergence = Divergence(f"It asks for something else:\n  recorded: {recorded}\n  now:      {asked!r}")
             raise self._divergence
-        future = self._loop.create_future()
-        outcome = outcomes.pop(index)
+        return outcomes.pop(index)
+
+    def looked(self, question: tuple[Any, ...], look: Callable[[], Any]) -> Any:
+        return msgspec.msgpack.decode(self._recorded(question).value)
+
+    def outcome(self, question: tuple[Any, ...], begin: Callable[[], Awaitable[Any]], kind: Any = Any) -> Any:
+        future, outcome = self._loop.create_future(), self._recorded(question)
         self._loop.call_at(self._began + outcome.after, self._settle, future, outcome, kind)
         return future
 

@@ -1,7 +1,9 @@
 """What every transport does: heartbeats, a limit on the rate of input, and an orderly close."""
 
 import asyncio
+import socket
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -31,6 +33,7 @@ _UNIT_BYTES = 150
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
 # It then rests for as long, which lets the store's thread have the interpreter.
 _SLICE = 0.001
+_FRESH_BYTES = 4096
 
 
 class Listener(Protocol):
@@ -154,6 +157,13 @@ class Connection(Generic[Unit]):
 
     def setReading(self, isOn: bool) -> None:
         pass
+
+    def isBehind(self) -> bool:
+        """Whether the client is not taking what it has been sent."""
+        return self.unsentBytes() > 0
+
+    def keepFresh(self) -> None:
+        """The client is sent updates that are better merged than late."""
 
     def caughtUp(self) -> None:
         """Every unit that has arrived has been handled."""
@@ -303,6 +313,14 @@ class SocketConnection(Connection[Unit]):
     def writeFirst(self, data: bytes) -> None:
         """Goes ahead of what has been written in this turn of the loop."""
         self._outbox.writeFirst(data)
+
+    def isBehind(self) -> bool:
+        return self._outbox.isBehind()
+
+    def keepFresh(self) -> None:
+        """Has the system hold little that it cannot send yet. It would otherwise take minutes of a game's updates."""
+        with suppress(AttributeError, OSError):
+            self._transport.getHandle().setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _FRESH_BYTES)
 
     def finish(self, stopping: bool) -> None:
         self._outbox.finish()

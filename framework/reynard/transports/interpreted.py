@@ -7,7 +7,7 @@ from zope.interface.verify import verifyObject
 
 from ..core.limits.work import Payer
 from ..core.messages.notices import Notice
-from ..core.messages.stream import InterpretedLink, farewell
+from ..core.messages.stream import InterpretedLink, PacedLink, farewell
 from ..core.requests import Request
 from ..core.zone import Zone
 from ..interfaces import ClientConnection, IInterpreter
@@ -17,7 +17,7 @@ Framing = Callable[[bytes], bytes]
 MakeInterpreter = Callable[[ClientConnection], IInterpreter]
 
 
-class _Connection(Protocol):
+class _Connection(PacedLink, Protocol):
     address: str
     payer: Payer
     write: Callable[[bytes], None]
@@ -33,6 +33,7 @@ class InterpreterAdapter(InterpretedLink):
     ) -> None:
         self.world, self.address, self.payer = manager.world, connection.address, connection.payer
         self._write, self._framing, self.close = connection.write, framing, connection.close
+        self.isBehind, self.keepFresh = connection.isBehind, connection.keepFresh
         interpreter = make(self)
         verifyObject(IInterpreter, interpreter)
         self.tell, self.messageReceived = interpreter.tell, interpreter.receive

@@ -140,6 +140,9 @@ class Outbox:
         elif self._backlog:
             self._report()
 
+    def isBehind(self) -> bool:
+        return self._held is not None or (self._socket is None and unsentBy(self._transport) > 0)
+
     def _report(self) -> None:
         if self.payer is not None:
             self.payer.shares.buffers.report(self, self.payer.share, self._backlog)

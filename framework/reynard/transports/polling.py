@@ -20,6 +20,8 @@ _LOST = b"closed 1006\n"
 _MAX_REPEATS = 20
 # Seconds. Until then, what is unconfirmed is as a rule one broadcast that a whole class is fetching.
 _COUNTED_AFTER = 1
+# About a second of a game's updates, which is more than one poll takes to come back.
+_FEW_MESSAGES = 30
 
 
 class PollingFormat(WireFormat):
@@ -107,6 +109,9 @@ class PollingConnection(Connection[bytes]):
         self._receiving.hold(request)
         if self._unconfirmed or not self.isOpen:
             self._deliver()
+
+    def isBehind(self) -> bool:
+        return len(self._unconfirmed) > _FEW_MESSAGES
 
     def leave(self, code: int) -> None:
         self.listener.connectionLost(isFinal=code in DELIBERATE)

@@ -46,7 +46,7 @@ class TcpFormat(WireFormat):
 
 
 class TcpConnection(SocketConnection[bytes]):
-    isTcp = True
+    isTcp = carriesBytes = True
     listener: Receiver
 
     def __init__(self, transport: Any, manager: ConnectionManager, format: TcpFormat) -> None:

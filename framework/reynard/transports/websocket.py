@@ -12,7 +12,7 @@ from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from ..core.messages.notices import Notice
+from ..core.messages.notices import CompactView, Notice
 from ..core.messages.packed import PackedMessage
 from .connection import ConnectionManager, Listener, Receiver, SocketConnection
 from .formats import WireFormat
@@ -23,6 +23,7 @@ from .proxies import addressOf, readdress
 from .upgrades import acceptance
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
+_BINARY_NOTICES = frozenset((PackedMessage, CompactView))
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 # Not GOING_AWAY: Firefox sends that when a page reloads, and Caddy when its configuration does.
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
@@ -30,7 +31,7 @@ DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
 
 class WebSocketFormat(WireFormat):
     def frame(self, notice: Notice) -> bytes:
-        return frameOf(self._encode(notice), TEXT if self._isText and type(notice) is not PackedMessage else BINARY)
+        return frameOf(self._encode(notice), TEXT if self._isText and type(notice) not in _BINARY_NOTICES else BINARY)
 
 
 class WebSocketConnection(SocketConnection[bytes | Frame]):
@@ -126,6 +127,7 @@ class WebSocketConnection(SocketConnection[bytes | Frame]):
 
 
 class NativeWebSocket(WebSocketConnection):
+    carriesBytes = True
     listener: Receiver
 
     def __init__(self, transport: Any, manager: ConnectionManager, format: WebSocketFormat) -> None:

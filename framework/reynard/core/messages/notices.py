@@ -48,6 +48,17 @@ class ViewEvent(CoreEvent):
     """The whole view after this event, in MessagePack, for a recipient that has no wire."""
 
 
+class TimedViewEvent(ViewEvent):
+    timing: dict[str, Any]
+    """More keys for the envelope."""
+
+
+class CompactView(Notice):
+    """A view or its changes, for a client that has asked for them in binary."""
+
+    payload: bytes
+
+
 class ExtensionMessage(Notice):
     name: str
     roomId: int | None

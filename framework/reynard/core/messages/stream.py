@@ -1,7 +1,7 @@
 """The messages on their way to one client: held back, kept for a resume, and written to its connection."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..limits.work import Payer
 from ..refusal import Refusal
@@ -27,6 +27,15 @@ class Link(Protocol):
 
     def close(self, stopping: bool = False) -> None:
         """Sends what has been written, then closes. Nothing more is heard from the link."""
+
+
+@runtime_checkable
+class PacedLink(Protocol):
+    """A link that can tell when its client is slow."""
+
+    def isBehind(self) -> bool: ...
+
+    def keepFresh(self) -> None: ...
 
 
 class InterpretedLink:

@@ -10,9 +10,10 @@ from zope.interface import implementer
 from ...core import requests
 from ...core.data.reader import Reader
 from ...core.data.values import checkInbound, nests
-from ...core.messages.notices import Answer, CoreEvent, ExtensionMessage, Failure, Notice
+from ...core.messages.notices import Answer, CompactView, CoreEvent, ExtensionMessage, Failure, Notice, TimedViewEvent
 from ...core.messages.packed import PackedMessage
 from ...core.refusal import Refusal
+from ...core.requests import Call
 from ...features.plugins import installedFeatures, requestsOf
 from ...interfaces import IWireProtocol
 
@@ -25,6 +26,7 @@ _LONG_FRACTION = b"." + _LONG_INTEGER
 _TOO_DEEP = "The message is nested too deeply."
 _ID_RANGE = msgspec.Meta(ge=0, le=2**53)
 _ROOM_RANGE = msgspec.Meta(ge=-(2**53), le=2**53)
+_NUMBER_RANGE = msgspec.Meta(ge=1, le=2**31)
 _WHOLE = msgspec.Meta(multiple_of=1)
 
 
@@ -39,6 +41,8 @@ class _Envelope(_Addressed, forbid_unknown_fields=True):
     cmd: str | None = None
     room: Annotated[int, _ROOM_RANGE] | Annotated[float, _ROOM_RANGE, _WHOLE] | str | None = None
     ext: str | None = None
+    number: Annotated[int, _NUMBER_RANGE] | Annotated[float, _NUMBER_RANGE, _WHOLE] | None = None
+    seenAt: requests.Moment | None = None
 
 
 @implementer(IWireProtocol)
@@ -78,7 +82,8 @@ class NativeProtocol:
             ):
                 checkInbound(envelope.data, self._maxNesting)
             if envelope.op == "call" and envelope.cmd is not None:
-                return id, requests.Call(envelope.cmd, envelope.data, room, envelope.ext)
+                number: Any = envelope.number and int(envelope.number)
+                return id, Call(envelope.cmd, envelope.data, room, envelope.ext, False, number, envelope.seenAt)
             return id, _request(envelope, room)
         except msgspec.ValidationError as error:
             return id, Refusal("badRequest", str(error)[:300])
@@ -98,8 +103,12 @@ class NativeProtocol:
             if self._packs and type(notice) is PackedMessage:
                 return _PACKED + bytes((notice.type,)) + notice.tag.to_bytes(2) + notice.payload
             shape = {"msg": notice.name, "room": notice.roomId, "data": notice.data}
+        elif type(notice) is CompactView:
+            return notice.payload
         elif isinstance(notice, CoreEvent):
             shape = {"event": notice.name, "room": notice.roomId, "data": notice.data}
+            if type(notice) is TimedViewEvent:
+                shape |= notice.timing
         elif isinstance(notice, Answer):
             shape = {"re": notice.requestId, "ok": notice.result}
         else:
@@ -118,8 +127,8 @@ def _request(envelope: _Envelope, room: int | str | None) -> requests.Request:
     if envelope.op == "call":
         raise Refusal("badRequest", "A call needs `cmd`.")
     reader = _readers().get(envelope.op)
-    if reader is not None and (envelope.cmd is not None or envelope.ext is not None):
-        raise Refusal("badRequest", "Only a call takes `cmd` and `ext`.")
+    if reader is not None and {envelope.cmd, envelope.ext, envelope.number, envelope.seenAt} != {None}:
+        raise Refusal("badRequest", "Only a call takes `cmd`, `ext`, `number` and `seenAt`.")
     data = {} if envelope.data is None else envelope.data
     if room is not None and isinstance(data, dict):
         data = {"room": room, **data}

@@ -1,0 +1,1 @@
+"""Ticks, and the inputs that they consume."""

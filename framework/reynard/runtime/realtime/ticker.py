@@ -1,0 +1,80 @@
+"""A room's fixed step."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from ...core.clock import Cancellable, Clock
+from ...core.limits.work import currentPayer
+from ...core.refusal import Refusal
+from ..inputs import Done, Input, TickInput
+from .inputqueues import InputQueues
+
+# All in seconds.
+_CATCH_UP = 0.25
+# While the room catches up, views are left out for at most this long.
+_LONGEST_SILENCE = 0.1
+# So that rounding does not put a tick after the moment at which it is due.
+_EARLY = 1e-6
+
+
+class TickingRoom(Protocol):
+    @property
+    def mayTick(self) -> bool: ...
+    def runOrQueue(self, input: Input, done: Done) -> None: ...
+    def logUnanswered(self, input: Input, result: object, refusal: Refusal | None) -> None: ...
+
+
+class Ticker:
+    """Tick number n is due n steps after the first, however late the ones between have run."""
+
+    def __init__(
+        self, room: TickingRoom, clock: Clock, rate: float, patchRate: float | None, overran: Callable[[int], None]
+    ) -> None:
+        self.rates = rate, patchRate
+        self.inputs = InputQueues(rate)
+        self._room, self._clock, self._overran = room, clock, overran
+        self._rate, self._shownShare = rate, min(1, (patchRate or rate) / rate)
+        self._began = self._shownAt = 0.0
+        self._count = self._shownCount = 0
+        self._timer: Cancellable | None = None
+        self._isOn = self._isStopped = False
+
+    def wake(self) -> None:
+        if not self._isOn and self._room.mayTick:
+            self._isOn, self._began, self._count, self._shownCount = True, self._clock.monotonic(), 0, -1
+            self._arm()
+
+    def stop(self) -> None:
+        self._isStopped = True
+        if self._timer is not None:
+            self._timer.cancel()
+
+    def _arm(self) -> None:
+        self._count += 1
+        if not self._isStopped:
+            left = self._began + self._count / self._rate - self._clock.monotonic()
+            self._timer = self._clock.callLater(max(0, left - _EARLY), self._fire)
+
+    def _fire(self) -> None:
+        # The loop has kept the context of some client's request, who is not charged for this.
+        currentPayer.set(None)
+        self._isOn = self._room.mayTick
+        if not self._isOn:
+            return
+        now = self._clock.monotonic()
+        alsoDue = int((now - self._began) * self._rate) - self._count
+        if (skipped := alsoDue - int(_CATCH_UP * self._rate)) > 0:
+            self._count += skipped
+            self._overran(skipped)
+        shownCount = int(self._count * self._shownShare)
+        isShown = shownCount > self._shownCount and (alsoDue <= 0 or now - self._shownAt > _LONGEST_SILENCE)
+        if isShown:
+            self._shownCount, self._shownAt = shownCount, now
+        time = self._clock.now() - (now - self._began - self._count / self._rate)
+        tick = TickInput(self.inputs.take(), time if isShown else None)
+
+        def ticked(result: object, refusal: Refusal | None) -> None:
+            self._room.logUnanswered(tick, result, refusal)
+            self._arm()
+
+        self._room.runOrQueue(tick, ticked)

@@ -1,0 +1,51 @@
+"""Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+
+# A cell's coordinates are packed into one integer, which is quicker to look up than a tuple.
+_STRIDE = 2**52
+FARTHEST = 1e12
+"""No coordinate is beyond this."""
+_SMALLEST_RADIUS = 1e-3
+
+
+class Area:
+    """A box of cells. Viewers with the same box share one, and so are recognised by identity."""
+
+    __slots__ = ("cellSize", "cells", "has")
+
+    def __init__(self, cellSize: float, *bounds: float) -> None:
+        """`bounds` are the first and the last cell on each axis."""
+        axes = [range(int(low), int(high) + 1) for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
+        self.cellSize = cellSize
+        self.cells = tuple(map(sum, product(*[[at * _STRIDE**n for at in axis] for n, axis in enumerate(axes)])))
+        self.has = frozenset(self.cells).__contains__
+
+
+EVERYWHERE = Area(1.0)
+"""One cell, which holds every item that has no place."""
+_areaOf = lru_cache(maxsize=2048)(Area)
+
+
+def areaAround(near: Sequence[float], radius: float) -> Area:
+    # Between half the radius and all of it, so that the box ends within twice the radius. A power of two, so that
+    # viewers whose radii differ a little share their cells.
+    size = 2.0 ** (math.frexp(0.999 * radius)[1] - 1)
+    # A little more, against rounding.
+    reach = 1.000001 * radius
+    bounds: list[float] = []
+    for at in near:
+        if not (-FARTHEST < at < FARTHEST and radius >= _SMALLEST_RADIUS):
+            raise ValueError(f"near must be within {FARTHEST:g}, and radius at least {_SMALLEST_RADIUS}, unlike {near}")
+        bounds += (at - reach) // size, (at + reach) // size
+    return _areaOf(size, *bounds)
+
+
+def cellOf(place: tuple[float, ...], size: float) -> int:
+    if not place:
+        return 0
+    cell = int(place[0] // size) + int(place[1] // size) * _STRIDE
+    return cell if len(place) == 2 else cell + int(place[2] // size) * _STRIDE**2

@@ -1,0 +1,82 @@
+"""The binary form of a view's updates. "Compact updates" in docs/protocol.md specifies it."""
+
+import math
+import struct
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from ..core.data.values import plain
+
+Code = int | bytes
+"""A field's value, ready to compare: twice an integer, twice a count of steps plus one, or else its bytes."""
+
+CHANGES, WHOLE = b"\1", b"\2"
+LARGEST = 2**46
+"""Below this, an integer or a count of steps fits 53 bits with its sign and its kind."""
+_FLOAT = struct.Struct(">Bd")
+_FLOAT_KIND, _JSON_KIND = 5, 7
+_ONE_BYTE = [bytes((value,)) for value in range(128)]
+
+
+def number(value: int) -> bytes:
+    if value < 128:
+        return _ONE_BYTE[value]
+    if value < 16384:
+        return bytes((value & 127 | 128, value >> 7))
+    return bytes((value & 127 | 128,)) + number(value >> 7)
+
+
+def signed(value: int) -> bytes:
+    return number(2 * value if value >= 0 else -2 * value - 1)
+
+
+def sized(data: bytes) -> bytes:
+    return number(len(data)) + data
+
+
+def spell(value: Any) -> bytes:
+    """The code of what is neither a small integer nor rounded. Raises `TypeError` or `ValueError`."""
+    if type(value) is float and math.isfinite(value):
+        return _FLOAT.pack(_FLOAT_KIND, value)
+    text = msgspec.json.encode(plain(value))
+    return number(8 * len(text) + _JSON_KIND) + text
+
+
+spellImmutable = lru_cache(maxsize=4096, typed=True)(spell)
+
+
+def valueOf(code: Code, step: tuple[int, int] | None) -> Any:
+    """As a client has it."""
+    if isinstance(code, int):
+        return (code >> 1) * step[0] / step[1] if code & 1 and step else code >> 1
+    if code[0] == _FLOAT_KIND:
+        return _FLOAT.unpack(code)[1]
+    return msgspec.json.decode(code[next(at for at, byte in enumerate(code, 1) if byte < 128) :])
+
+
+def addition(id: int, key: str, codes: Sequence[Code]) -> bytes:
+    return number(id << len(codes)) + sized(key.encode()) + b"".join(map(_fresh, codes))
+
+
+def change(id: int, oldCodes: Sequence[Code], newCodes: Sequence[Code]) -> bytes:
+    head, bit, values = id << len(newCodes), 1, b""
+    for old, new in zip(oldCodes, newCodes, strict=False):
+        if type(new) is int and type(old) is int and not (old ^ new) & 1:
+            if new != old:
+                head += bit
+                values += number(2 * (new - old) if new > old else 2 * (old - new) - 2)
+        elif type(new) is not type(old) or new != old:
+            head += bit
+            values += _fresh(new)
+        bit += bit
+    return number(head) + values
+
+
+def _fresh(code: Code) -> bytes:
+    if isinstance(code, bytes):
+        return code
+    value = code >> 1
+    return number(8 * (2 * value if value >= 0 else -2 * value - 1) + (3 if code & 1 else 1))

@@ -1,0 +1,72 @@
+"""`Entities`: the part of a view that is compared and encoded once for the room, and cut to each viewer's area."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from .areas import EVERYWHERE, areaAround
+
+MAX_FIELDS = 24
+_FINEST, _COARSEST = 1e-6, 1e6
+
+
+class Layout:
+    """What is read of each item, and how it is rounded. Views with equal arguments share one."""
+
+    def __init__(self, fields: tuple[str, ...], precision: Any, dimensions: int) -> None:
+        if not (0 < len(set(fields)) == len(fields) <= MAX_FIELDS and all(map(_isName, fields))):
+            raise ValueError(f"Entities takes from 1 to {MAX_FIELDS} different attribute names, not {list(fields)}")
+        each = precision if type(precision) is tuple else (precision,) * len(fields)
+        if len(each) != len(fields):
+            raise ValueError(f"precision is one number, or one for each of the {len(fields)} fields")
+        self.fields, self.dimensions = fields, dimensions
+        self.steps = [None if step is None else _fractionOf(step) for step in each]
+        """Each as a numerator and a denominator, so that 123 steps of 0.1 are 12.3 in every language."""
+        self.scales = [step and step[1] / step[0] for step in self.steps]
+        # One name alone would not give a tuple.
+        self.read: Callable[[Any], tuple[Any, ...]] = attrgetter(*fields, *("xyz"[:dimensions] or fields[:1]))
+        """The values of an item's fields, and then its place."""
+
+
+def _isName(field: object) -> bool:
+    return isinstance(field, str) and field.isidentifier()
+
+
+def _fractionOf(step: Any) -> tuple[int, int]:
+    if not (isinstance(step, int | float) and _FINEST <= step <= _COARSEST):
+        raise ValueError(f"A precision is a number from {_FINEST:f} to {_COARSEST:.0f}, not {step!r}")
+    return Fraction(step).limit_denominator(10**7).as_integer_ratio()
+
+
+_layoutOf = lru_cache(maxsize=1000)(Layout)
+
+
+class Entities:
+    """A dict of objects in a view. Clients get the named `fields` of those within about `radius` of `near`."""
+
+    __slots__ = ("_area", "_items", "_layout")
+
+    def __init__(
+        self,
+        items: Mapping[Any, Any],
+        fields: Sequence[str],
+        *,
+        near: Sequence[float] | None = None,
+        radius: float | None = None,
+        precision: float | Sequence[float | None] | None = None,
+    ) -> None:
+        if type(items) is not dict and not isinstance(items, Mapping):
+            raise TypeError(f"Entities takes a dict of objects, not a {type(items).__name__}")
+        if type(fields) is str:
+            raise TypeError(f"Entities takes a list of fields, as in [{fields!r}]")
+        if near is None and radius is None:
+            self._area, dimensions = EVERYWHERE, 0
+        elif near is None or radius is None or not 2 <= (dimensions := len(near)) <= 3 or not 0 < radius < math.inf:
+            raise ValueError(f"near takes two numbers or three, and a radius above 0, not {near!r} and {radius!r}")
+        else:
+            self._area = areaAround(near, radius)
+        self._items = items
+        self._layout = _layoutOf(tuple(fields), tuple(precision) if type(precision) is list else precision, dimensions)

@@ -1,0 +1,169 @@
+"""A dict of entities at one moment, and what differs between two such moments.
+
+A snapshot shares its unchanged items with the one that it was made from. The scans of all items are written with `map`
+and `compress`, which run without the interpreter, so that only an item that has changed costs any Python.
+"""
+
+import enum
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from itertools import compress, filterfalse
+from operator import is_not, ne
+from typing import Any
+
+import msgspec
+
+from ..core.data.values import NOT_PLAIN, plain
+from .areas import FARTHEST, cellOf
+from .compact import LARGEST, Code, spell, spellImmutable, valueOf
+from .entities import Layout
+
+Key = str | int
+Grid = defaultdict[int, dict[Key, None]]
+"""The keys in each cell."""
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,19}").fullmatch
+
+
+class Item(msgspec.Struct, eq=False, gc=False):
+    id: int
+    """Stands for the key on the wire."""
+    name: str
+    codes: tuple[Code, ...]
+    place: tuple[float, ...]
+
+
+def fieldsOf(item: Item, layout: Layout) -> dict[str, Any]:
+    return dict(zip(layout.fields, map(valueOf, item.codes, layout.steps), strict=True))
+
+
+class Snapshot:
+    __slots__ = ("_freeIds", "_grids", "_mutable", "_nextId", "items", "layout", "rows")
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.items: dict[Key, Item] = {}
+        self.rows: dict[Key, tuple[Any, ...]] = {}
+        """What was read of each object. It only saves work for the next snapshot, and may be dropped."""
+        # The keys of rows that hold a list or the like, which may change and still be the same object.
+        self._mutable: dict[Key, None] = {}
+        self._freeIds: list[int] = []
+        self._nextId = 0
+        self._grids: dict[float, Grid] = {}
+
+    def followedBy(self, source: Mapping[Key, Any], report: Callable[[Exception], None]) -> "Difference":
+        """Takes a snapshot of `source`. An item that cannot be sent is reported, and left out."""
+        rows = dict(zip(source, map(self.layout.read, source.values()), strict=True))
+        keys = dict.fromkeys(compress(rows, map(ne, rows.values(), map(self.rows.get, rows)))) | self._mutable
+        keys |= dict.fromkeys(filterfalse(rows.__contains__, self.items))
+        if not keys:
+            return Difference(self, self, ())
+        new = Snapshot(self.layout)
+        new.rows, new.items, new._freeIds, new._nextId = rows, self.items.copy(), self._freeIds.copy(), self._nextId
+        for key in keys:
+            try:
+                if key in rows:
+                    new._put(key, rows[key])
+                    continue
+            except NOT_PLAIN as error:
+                report(ValueError(f"The entity {key!r} is left out of the views: {error}"))
+            if (gone := new.items.pop(key, None)) is not None:
+                new._freeIds.append(gone.id)
+        difference = Difference(self, new, keys)
+        new._grids, self._grids = self._grids, {}
+        for size, grid in new._grids.items():
+            difference.inCellsOf(size).applyTo(grid)
+        return difference
+
+    def _put(self, key: Key, row: tuple[Any, ...]) -> None:
+        layout, codes = self.layout, list[Code]()
+        for value, scale in zip(row, layout.scales, strict=False):
+            kind = type(value)
+            if kind is float and scale and -LARGEST < (steps := value * scale) < LARGEST:
+                codes.append(2 * round(steps) + 1)
+            elif kind is int and -LARGEST < value < LARGEST:
+                codes.append(2 * value)
+            else:
+                codes.append(self._spell(key, layout.fields[len(codes)], value))
+        place = row[len(codes) :] if layout.dimensions else ()
+        for at in place:
+            if not -FARTHEST < at < FARTHEST:
+                raise ValueError(f"its place {place} is not within {FARTHEST:g}")
+        if (old := self.items.get(key)) is not None:
+            self.items[key] = Item(old.id, old.name, tuple(codes), place)
+            return
+        if not isinstance(key, str | int) or isinstance(key, bool):
+            raise TypeError("its key is neither a string nor an integer")
+        (name,) = plain({key: None})
+        twin = name if isinstance(key, int) else int(name) if _INTEGER(name) else None
+        if twin is not None and twin in self.rows:
+            raise ValueError(f"it would arrive under the same key as {twin!r}")
+        if not self._freeIds:
+            self._freeIds.append(self._nextId)
+            self._nextId += 1
+        self.items[key] = Item(self._freeIds.pop(), name, tuple(codes), place)
+
+    def _spell(self, key: Key, field: str, value: Any) -> bytes:
+        try:
+            if value is None or isinstance(value, bool | enum.Enum) or (type(value) is str and len(value) < 100):
+                return spellImmutable(value)
+            if not isinstance(value, str | int | float):
+                self._mutable[key] = None
+            return spell(value)
+        except NOT_PLAIN as error:
+            raise ValueError(str(error).replace("$", f"its {field}", 1)) from None
+
+    def gridOf(self, size: float) -> Grid:
+        if size not in self._grids:
+            grid = self._grids[size] = defaultdict(dict)
+            for key, item in self.items.items():
+                grid[cellOf(item.place, size)][key] = None
+        return self._grids[size]
+
+
+class CellChanges:
+    """A difference, sorted into cells of one size."""
+
+    def __init__(self, difference: "Difference", size: float) -> None:
+        self.stayed: defaultdict[int, list[tuple[Item, Item]]] = defaultdict(list)
+        """The old and the new version of each item that has changed within a cell."""
+        self.crossed: defaultdict[int, list[Key]] = defaultdict(list)
+        """The keys that have come into each cell, or left it."""
+        self._moves: list[tuple[Key, int | None, int | None]] = []
+        for key, old, new in difference.changes:
+            before = None if old is None else cellOf(old.place, size)
+            after = None if new is None else cellOf(new.place, size)
+            if before == after and old is not None and new is not None and after is not None and old.id == new.id:
+                if old.codes != new.codes:
+                    self.stayed[after].append((old, new))
+                continue
+            self._moves.append((key, before, after))
+            for cell in (before, after):
+                if cell is not None:
+                    self.crossed[cell].append(key)
+
+    def applyTo(self, grid: Grid) -> None:
+        for key, before, after in self._moves:
+            if before is not None:
+                del grid[before][key]
+                if not grid[before]:
+                    del grid[before]
+            if after is not None:
+                grid[after][key] = None
+
+
+class Difference:
+    def __init__(self, old: Snapshot, new: Snapshot, keys: Iterable[Key] | None = None) -> None:
+        """`keys` are all that may differ, if that is known."""
+        self.old, self.new = old, new
+        before, after = old.items, new.items
+        if keys is None:
+            changed = compress(after, map(is_not, after.values(), map(before.get, after)))
+            keys = [*changed, *filterfalse(after.__contains__, before)]
+        self.changes = [(key, before.get(key), after.get(key)) for key in keys]
+        self._bySize: dict[float, CellChanges] = {}
+
+    def inCellsOf(self, size: float) -> CellChanges:
+        if (changes := self._bySize.get(size)) is None:
+            changes = self._bySize[size] = CellChanges(self, size)
+        return changes

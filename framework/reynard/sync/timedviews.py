@@ -1,0 +1,191 @@
+"""The views of a room that ticks, or whose view holds `Entities`.
+
+Each update has a time and the number of the viewer's last input. A viewer who is behind is skipped, and their next
+update goes from what they have to what is there then.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from ..core.data.values import NOT_PLAIN, checkSize
+from ..core.messages.notices import CompactView, Notice, TimedViewEvent
+from ..core.messages.stream import InterpretedLink
+from ..core.model import Room, User
+from ..core.world import World
+from ..extension.errors import HANDLER_FAILURES
+from . import compact
+from .diff import Operation
+from .entities import Entities
+from .entityupdates import NO_CHANGES, EntityUpdates, Sources, compactWhole, plainWhole
+from .outlines import Outline, Packer
+from .viewer import Update, Viewer
+
+# Without ticks, the updates of about a second.
+_UPDATES_KEPT = 60
+
+
+class _Pass:
+    """What the viewers of one pass share."""
+
+    def __init__(self, time: int, entities: EntityUpdates) -> None:
+        self.time, self.entities = time, entities
+        self.outlines: dict[bytes, Outline] = {}
+        self.patches: dict[tuple[Outline, Outline], list[Operation] | None] = {}
+        self.notices: dict[object, Notice] = {}
+
+
+class TimedViews:
+    def __init__(self, world: World, room: Room, tickRate: float | None, report: Callable[[Any], None]) -> None:
+        self.tickRate = tickRate
+        self.viewers: dict[User, Viewer] = {}
+        self.lastInputs: dict[User, int] = {}
+        self.hasSkipped = False
+        """Whether the last pass has left a connected viewer out."""
+        self._world, self._room, self._report = world, room, report
+        self._sources: Sources = {}
+        self._packer = Packer()
+        self._changesHead = compact.CHANGES + compact.number(room.id)
+
+    def forget(self, user: User) -> None:
+        self.viewers.pop(user, None)
+        self.lastInputs.pop(user, None)
+
+    def show(self, extension: Any, users: list[User], time: float) -> bool:
+        """Returns whether anybody's view has changed."""
+        failures: list[BaseException] = []
+        shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, failures.append))
+        packedState, hasChanged, self.hasSkipped = None, False, False
+        for user in users:
+            viewer = self.viewers.get(user)
+            if viewer is not None and viewer.isToBeSkipped(user.session, now):
+                viewer.history[-1].skippedAt = viewer.history[-1].skippedAt or now
+                self.hasSkipped |= not user.isAway
+                continue
+            try:
+                view = extension.view(user)
+                if view is extension.state:
+                    source, found = packedState = packedState or self._pack(view)
+                else:
+                    source, found = self._pack(view)
+                hasChanged |= self._update(user, viewer, view, source, found, shared)
+            except HANDLER_FAILURES as error:
+                failures.append(error)
+                if viewer is not None:
+                    viewer.history[-1].skippedAt = viewer.history[-1].skippedAt or now
+        self._sources = shared.entities.finish() or self._sources
+        if failures:
+            self._report(failures[0])
+        return hasChanged
+
+    def _pack(self, view: Any) -> tuple[bytes, list[Entities]]:
+        try:
+            return self._packer.pack(view)
+        except NOT_PLAIN:
+            # This names the path of the fault.
+            Outline(view, b"", 1, self._world.limits)
+            raise
+
+    def _update(
+        self, user: User, viewer: Viewer | None, view: Any, source: bytes, found: list[Entities], shared: _Pass
+    ) -> bool:
+        last = None if viewer is None else viewer.history[-1]
+        patch: list[Operation] | None = []
+        if last is not None and last.outline.source == source:
+            outline = last.outline
+        else:
+            outline = shared.outlines.get(source) or Outline(view, source, len(found), self._world.limits)
+            shared.outlines[source] = outline
+            if last is not None and (pair := (last.outline, outline)) not in shared.patches:
+                shared.patches[pair] = outline.patchFrom(last.outline)
+            patch = None if last is None else shared.patches[last.outline, outline]
+        update, changes = Update(shared.time, outline, []), []
+        isCompact = viewer is not None and viewer.isCompact
+        for index, entities in enumerate(found):
+            before = None if last is None or patch is None else last.maps[index]
+            update.maps.append(after := shared.entities.look(entities, before))
+            if before is None or before[0].layout is not after[0].layout:
+                patch = None
+            else:
+                changes.append(shared.entities.between(before, after, None if isCompact else outline.paths[index]))
+        input = self.lastInputs.get(user, 0)
+        if viewer is None or last is None or patch is None:
+            notice = self._whole(update, input, isCompact)
+            viewer = self.viewers[user] = viewer or self._newViewer()
+        elif not patch and input == viewer.input and changes.count(NO_CHANGES if isCompact else []) == len(changes):
+            # So that the next difference is from the latest snapshot, as everybody else's is.
+            last.outline, last.maps, last.skippedAt = outline, update.maps, None
+            return False
+        elif isCompact:
+            text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
+            steps = compact.signed(update.time - last.time) + compact.signed(input - viewer.input)
+            payload = b"".join((self._changesHead, steps, text, *changes))
+            notice = shared.notices.get(payload) or shared.notices.setdefault(payload, CompactView(payload))
+        else:
+            notice = self._patch(user, update, input, [patch, *changes], shared)
+        viewer.input = input
+        viewer.sent(update)
+        user.session.send(notice)
+        return last is not None
+
+    def _newViewer(self) -> Viewer:
+        return Viewer(math.ceil(self.tickRate) + 2 if self.tickRate else _UPDATES_KEPT)
+
+    def _patch(self, user: User, update: Update, input: int, parts: list[list[Operation]], shared: _Pass) -> Notice:
+        # A bot, and a protocol without patches, take the whole view from the event.
+        link = user.session.link
+        view = msgspec.msgpack.encode(_plainView(update)) if link is None or isinstance(link, InterpretedLink) else b""
+        if (notice := shared.notices.get(key := (input, view, *map(id, filter(None, parts))))) is None:
+            operations = [operation for part in parts for operation in part]
+            timing = {"time": update.time / 1000, "input": input}
+            notice = shared.notices[key] = TimedViewEvent("patch", self._room.id, operations, view, timing)
+        return notice
+
+    def _whole(self, update: Update, input: int, isCompact: bool) -> Notice:
+        if not isCompact:
+            checkSize(view := _plainView(update), "The view", self._world.limits)
+            timing = {"time": update.time / 1000, "input": input, "tickRate": self.tickRate}
+            return TimedViewEvent("state", self._room.id, view, msgspec.msgpack.encode(view), timing)
+        maps = [
+            {"path": path, "fields": snapshot.layout.fields, "steps": snapshot.layout.steps}
+            for path, (snapshot, _) in zip(update.outline.paths, update.maps, strict=True)
+        ]
+        whole = {"view": update.outline.filledWith([{}] * len(maps)), "tickRate": self.tickRate, "entities": maps}
+        head = compact.WHOLE + compact.number(self._room.id) + compact.signed(update.time) + compact.signed(input)
+        return CompactView(head + compact.sized(msgspec.json.encode(whole)) + b"".join(map(compactWhole, update.maps)))
+
+    def resend(self, user: User) -> None:
+        """For a client that has lost track, and may be another kind of client by now."""
+        self.lastInputs.pop(user, None)
+        if (old := self.viewers.pop(user, None)) is not None:
+            try:
+                notice = self._whole(old.history[-1], 0, isCompact=False)
+            except ValueError as error:
+                self._report(error)
+                return
+            self.viewers[user] = self._newViewer()
+            self.viewers[user].sent(old.history[-1])
+            user.session.send(notice)
+
+    def hasSeen(self, user: User, time: float, isReport: bool = False, wantsCompact: bool = False) -> None:
+        if (viewer := self.viewers.get(user)) is not None:
+            viewer.hasSeen(round(1000 * time), isReport)
+            if wantsCompact and not viewer.isCompact and getattr(user.session.link, "carriesBytes", False):
+                viewer.isCompact = True
+                user.session.send(self._whole(viewer.history[-1], viewer.input, isCompact=True))
+
+    def seenBy(self, user: User, path: str, claim: float | None, maxRewind: float) -> dict[Any, dict[str, Any]]:
+        if (viewer := self.viewers.get(user)) is None:
+            return {}
+        if not any(path in update.outline.paths for update in viewer.history):
+            places = ", ".join(viewer.history[-1].outline.paths) or "no place"
+            raise LookupError(f"This user's view has no Entities at {path}. It has some at {places}")
+        earliest = round(1000 * (self._world.clock.now() - maxRewind))
+        moment = None if claim is None else round(1000 * claim)
+        return viewer.rewind(path, moment, earliest, 1000 / self.tickRate if self.tickRate else 0)
+
+
+def _plainView(update: Update) -> Any:
+    return update.outline.filledWith(list(map(plainWhole, update.maps)))
