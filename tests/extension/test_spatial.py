@@ -10,7 +10,9 @@ from reynard import SpatialIndex
 points = st.tuples(*[st.integers(-20, 20) | st.floats(-20, 20)] * 3)
 
 
-@given(st.lists(points, max_size=30), points, st.sampled_from([0, 1, 7.5, 15, 1e300, math.inf]), st.sampled_from([2, 3]))
+@given(
+    st.lists(points, max_size=30), points, st.sampled_from([0, 1, 7.5, 15, 1e300, math.inf]), st.sampled_from([2, 3])
+)
 def test_it_finds_what_a_search_of_everything_finds(places, point, radius, dimensions):
     items = {key: SimpleNamespace(x=x, y=y, z=z) for key, (x, y, z) in enumerate(places)}
     index, point = SpatialIndex(items, 5, dimensions=dimensions), point[:dimensions]

@@ -194,7 +194,12 @@ def test_an_input_that_fails_sends_nothing_and_spoils_nobody_elses_tick(reynardS
     for viewer, by in ((ann, -1), (ben, 0), (cal, 1)):
         viewer.send("call", {"by": by}, cmd="run", number=7)
     server.advance(0.05)
-    assert (ann.errors, ben.errors, cal.errors, watcher.messages("ran")) == (["backwards"], ["internalError"], [], ["Cal"])
+    assert (ann.errors, ben.errors, cal.errors, watcher.messages("ran")) == (
+        ["backwards"],
+        ["internalError"],
+        [],
+        ["Cal"],
+    )
     assert (ann.input, hareOf(ann), type(server.takeErrors()[0])) == (7, 1, ZeroDivisionError)
 
 
@@ -249,7 +254,9 @@ def test_an_absence_leaves_one_update_and_needs_no_reset(reynardServer):
     ("secondsAgo", "hare"), [(None, 40), (0.1, 38), (0.125, 37.5), (0.4, 32), (0.9, 32), (1e6, 32), (-5, 40)]
 )
 @pytest.mark.parametrize("command", ["look", "aim"])
-def test_a_handler_sees_what_the_caller_saw_but_no_further_back_than_the_bound(reynardServer, command, secondsAgo, hare):
+def test_a_handler_sees_what_the_caller_saw_but_no_further_back_than_the_bound(
+    reynardServer, command, secondsAgo, hare
+):
     server = reynardServer(Race)
     ann = Viewer(server, "Ann")
     server.advance(2)

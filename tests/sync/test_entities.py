@@ -180,13 +180,17 @@ def start(reynardServer):
 
 def test_floats_are_rounded_for_each_field_and_integers_never(start):
     thing = Thing(12.34, 0.1 + 0.2, 17, 26.0)
-    _, _, viewers = start(lambda things: Entities(things, ["x", "y", "z", "tag"], precision=[0.1, None, 10, 10]), a=thing)
+    _, _, viewers = start(
+        lambda things: Entities(things, ["x", "y", "z", "tag"], precision=[0.1, None, 10, 10]), a=thing
+    )
     for viewer in viewers:
         assert repr(viewer.view) == repr({"a": {"x": 12.3, "y": 0.1 + 0.2, "z": 17, "tag": 30.0}})
 
 
 def test_a_small_move_takes_three_bytes_and_one_within_the_precision_none(start):
-    server, things, (plain, binary) = start(lambda things: Entities(things, ["x", "y", "tag"], precision=0.1), a=Thing())
+    server, things, (plain, binary) = start(
+        lambda things: Entities(things, ["x", "y", "tag"], precision=0.1), a=Thing()
+    )
     counts = len(plain.updates), len(binary.updates)
     things["a"].x = 0.04
     server.advance(TICK)
@@ -226,7 +230,9 @@ def test_an_item_is_read_and_encoded_once_however_many_see_it(start, monkeypatch
     ],
 )
 def test_a_value_that_does_not_fit_is_named_and_costs_only_its_item(start, change, cause):
-    server, things, viewers = start(lambda things: Entities(things, ["tag"], near=(0, 0), radius=5), ok=Thing(), bad=Thing())
+    server, things, viewers = start(
+        lambda things: Entities(things, ["tag"], near=(0, 0), radius=5), ok=Thing(), bad=Thing()
+    )
     things["bad"], things["ok"].tag = Thing(**change), 1
     server.advance(TICK)
     with pytest.raises(ValueError, match=cause):
@@ -307,3 +313,18 @@ def test_a_slow_viewer_of_a_room_without_ticks_catches_up_by_itself(reynardServe
     slow.isSocketFull = False
     server.advance(0.3)
     assert (slow.view, len(slow.updates)) == (ann.state, count + 1)
+
+
+def test_a_merged_update_follows_keys_that_have_exchanged_their_ids(start):
+    server, things, viewers = start(lambda things: Entities(things, ["x"]), a=Thing(1), b=Thing(2))
+    for viewer in viewers:
+        viewer.isSocketFull = True
+    for change in (things.clear, lambda: things.update(a=Thing(3), b=Thing(4))):
+        change()
+        server.advance(TICK)
+    for viewer in viewers:
+        viewer.isSocketFull = False
+    for x in (5, 6):
+        things["a"].x = x
+        server.advance(TICK)
+        assert [viewer.view for viewer in viewers] == [{"a": {"x": x}, "b": {"x": 4}}] * 2
