@@ -15,7 +15,7 @@ from .driver import allowManySockets, driving
 from .programs import compiled, describePeers
 from .results import Results
 from .servers import ON_NODE, TITLES, serving
-from .tables import HEADING, replaceSection, targetTable, workloadTable
+from .tables import HEADING, boundTable, replaceSection, targetTable, workloadTable
 from .workloads import WORKLOADS, Options, Workload
 
 CHART = "comparison.svg"
@@ -46,7 +46,10 @@ def _namesOption(flag: str, known: Collection[str]) -> Callable:
     default=Options().window,
     help="Messages that each client has in flight at saturation.",
 )
-@click.option("--rooms", type=click.IntRange(1, 2500), help="Replaces each workload's own number of rooms.")
+@click.option(
+    "--rooms", type=click.IntRange(1, 2500), help="Replaces each workload's own number of rooms. An arena has only one."
+)
+@click.option("--room-size", "roomSize", type=click.IntRange(2), help="Shrinks the rooms that hold more clients.")
 @click.option(
     "--write",
     type=click.Path(exists=True, dir_okay=False, writable=True, path_type=Path),
@@ -59,6 +62,7 @@ def main(
     seconds: float,
     window: int,
     rooms: int | None,
+    roomSize: int | None,
     write: Path | None,
 ) -> None:
     """Run the same loads on Reynard and on its peers."""
@@ -66,7 +70,7 @@ def main(
         raise click.ClickException("The comparison needs Linux: it uses epoll and /proc.")
     if write and HEADING not in write.read_text("utf-8"):
         raise click.ClickException(f"{write} has no heading {HEADING.strip()!r}.")
-    plan = {name: _narrowed(WORKLOADS[name], servers, rooms) for name in workloads}
+    plan = {name: _narrowed(WORKLOADS[name], servers, rooms, roomSize) for name in workloads}
     if not (plan := {name: workload for name, workload in plan.items() if workload.servers}):
         raise click.ClickException("None of those servers has any of those workloads.")
     allowManySockets()
@@ -89,8 +93,11 @@ def main(
         write.write_text(replaceSection(write.read_text("utf-8"), body), "utf-8")
 
 
-def _narrowed(workload: Workload, servers: list[str], rooms: int | None) -> Workload:
-    scene = attrs.evolve(workload.scene, clients=rooms * workload.scene.roomSize) if rooms else workload.scene
+def _narrowed(workload: Workload, servers: list[str], rooms: int | None, roomSize: int | None) -> Workload:
+    scene = workload.scene
+    rooms = rooms if rooms and not scene.arena else scene.clients // scene.roomSize
+    roomSize = min(scene.roomSize, roomSize or scene.roomSize)
+    scene = attrs.evolve(scene, clients=rooms * roomSize, roomSize=roomSize)
     return attrs.evolve(workload, scene=scene, servers=tuple(name for name in workload.servers if name in servers))
 
 
@@ -119,11 +126,12 @@ def _runOnce(title: str, workload: Workload, name: str, options: Options, buildF
 
 
 def _report(plan: dict[str, Workload], results: Results, facts: list[str]) -> str:
-    parts = [targetTable(results), "\n".join(f"- {' '.join(fact.split())}" for fact in facts)]
+    parts = [targetTable(results), boundTable(results), "\n".join(f"- {' '.join(fact.split())}" for fact in facts)]
     parts.append("Figures are medians, with the lowest and the highest run in brackets.")
     for name, workload in plan.items():
         scene = workload.scene
         parts.append(f"### Compared: {name}")
-        parts.append(f"{scene.clients:,} clients in rooms of {scene.roomSize}, {workload.description}.")
+        seating = "one room" if scene.clients == scene.roomSize else f"rooms of {scene.roomSize}"
+        parts.append(f"{scene.clients:,} clients in {seating}, {workload.description}.")
         parts.append(workloadTable(results[name]))
     return "\n\n".join(filter(None, parts))

@@ -25,6 +25,7 @@ class Step:
     bytes: int
     rooms: int
     p50: float
+    """Of the latency of deliveries. In the arena, of the time between one client's updates."""
     p99: float
     lateness: float
 
@@ -46,6 +47,10 @@ class Driver:
 
     def idle(self, seconds: float) -> Step:
         return self._take("idle", 0, seconds)
+
+    def finish(self) -> Step:
+        """Ends the game, for the last checks."""
+        return self._take("finish", 0, 0)
 
     def _take(self, *words: object) -> Step:
         print(*words, file=self.process.stdin, flush=True)

@@ -30,7 +30,7 @@ def compiled(name: str, folder: Path) -> Path:
         raise BenchmarkError("The load generator needs gcc.")
     program = folder / name
     if not program.exists():
-        command = ["gcc", "-O2", "-Wall", "-Wextra", "-o", program, *_SOURCES[name], "-lssl"]
+        command = ["gcc", "-O2", "-Wall", "-Wextra", "-o", program, *_SOURCES[name], "-lssl", "-lm"]
         if (result := subprocess.run(command, capture_output=True, text=True)).returncode:
             raise BenchmarkError(f"The {name} does not compile:\n{result.stderr}")
     return program

@@ -38,6 +38,34 @@ class Target:
         return quotient(better, worse)
 
 
+@attrs.frozen
+class Bound:
+    """A target for Reynard on its own."""
+
+    title: str
+    workload: str
+    label: str
+    limit: float
+    isMoreBetter: bool = False
+    baseline: str | None = None
+    """Another workload. With one, the limit is on the figure as a multiple of that workload's."""
+
+    @property
+    def goal(self) -> str:
+        return f"at {'least' if self.isMoreBetter else 'most'} {self.limit:g}{' times' if self.baseline else ''}"
+
+    def spreadIn(self, workload: str, results: Results) -> Spread:
+        return Spread.of(results[workload]["reynard"], self.label)
+
+    def measure(self, results: Results) -> float:
+        value = self.spreadIn(self.workload, results).median
+        return quotient(value, self.spreadIn(self.baseline, results).median) if self.baseline else value
+
+    def isMet(self, results: Results) -> bool:
+        value = self.measure(results)
+        return value >= self.limit if self.isMoreBetter else value <= self.limit
+
+
 _SATURATED = "Saturated: deliveries per CPU second"
 TARGETS = (
     Target("CPU per delivery, small rooms, µs", "small", "CPU per delivery", 1.3),
@@ -53,6 +81,17 @@ TARGETS = (
     Target("Memory per connection, kB", "crowd", "Memory per connection", 4),
     Target("Joins a second", "crowd", "Joins a second", 2, isMoreBetter=True),
     Target("State sync: CPU per client, µs/s", "state", "CPU per client", 1),
+    Target("State sync: sent to each client, kB/s", "state", "Sent to each client", 1),
+    Target("Arena of 100: sent to each client, kB/s", "arena100", "Sent to each client", 2),
+    Target("Arena of 400: sent to each client, kB/s", "arena400", "Sent to each client", 2),
+    Target("Arena of 100: server CPU, % of a core", "arena100", "Server CPU", 1.25),
+    Target("Arena of 400: server CPU, % of a core", "arena400", "Server CPU", 1.25),
+)
+BOUNDS = (
+    Bound("Ten times the entities: kB/s to a client", "tenfold", "Sent to each client", 1.05, baseline="arena100"),
+    Bound("Ten times the entities: server CPU, % of a core", "tenfold", "Server CPU", 10, baseline="arena100"),
+    # 30, less 1% for the ticks that fall on either edge of the measured time.
+    Bound("Arena of 400: ticks a second", "arena400", "Ticks that each client sees", 29.7, isMoreBetter=True),
 )
 
 
@@ -60,6 +99,12 @@ def measuredTargets(results: Results) -> Iterator[tuple[Target, dict[str, Spread
     for target in TARGETS:
         if servers := results.get(target.workload):
             yield target, {server: Spread.of(runs, target.label) for server, runs in servers.items()}
+
+
+def measuredBounds(results: Results) -> Iterator[Bound]:
+    for bound in BOUNDS:
+        if all("reynard" in results.get(workload, ()) for workload in (bound.workload, bound.baseline) if workload):
+            yield bound
 
 
 def rounded(value: float) -> str:

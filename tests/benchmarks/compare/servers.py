@@ -1,5 +1,6 @@
 """Starts a fresh server of any of the four kinds, on a core of its own."""
 
+import json
 import os
 import re
 import subprocess
@@ -16,6 +17,7 @@ from ..benchmark import BenchmarkError
 from ..machine import pinnedApart
 from ..pixelboard import pixelConfig
 from ..server import runningServer
+from .arena import Settings
 from .programs import PEERS, certificate, compiled, findNode
 
 TITLES = {"reynard": "Reynard", "colyseus": "Colyseus", "socketio": "Socket.IO", "relay": "C relay"}
@@ -25,10 +27,15 @@ _START_TIMEOUT = 60
 
 @attrs.frozen
 class Scene:
-    game: Literal["pixels", "moves"]
+    game: Literal["pixels", "moves", "arena"]
     clients: int
     roomSize: int
     wire: Literal["plain", "split", "tls"] = "plain"
+    arena: Settings | None = None
+
+    @property
+    def settings(self) -> dict[str, int]:
+        return attrs.asdict(self.arena) if self.arena else {}
 
 
 @attrs.frozen
@@ -38,12 +45,13 @@ class Server:
     port: int
 
 
-def reynardConfig(scene: Scene, arena: str = f"{Path(__file__).with_name('arena.py')}:Arena") -> dict:
-    """The generator logs in to the zone that is named for the game."""
+def reynardConfig(scene: Scene, games: Path = Path(__file__).parent) -> dict:
+    """The generator logs in to the zone that is named for the game. So are its file in `games`, and its class."""
     if scene.game == "pixels":
         return {"zones": {"pixels": pixelConfig(scene.roomSize)["zones"]["pixel"]}}
-    room = {"autoJoin": True, "maxUsers": scene.roomSize, "extension": {"use": arena}}
-    return {"zones": {"moves": {"rooms": {f"Arena{n}": room for n in range(0, scene.clients, scene.roomSize)}}}}
+    extension = {"use": f"{games / scene.game}.py:{scene.game.title()}", "settings": scene.settings}
+    room = {"autoJoin": True, "maxUsers": scene.roomSize, "extension": extension}
+    return {"zones": {scene.game: {"rooms": {f"Room{n}": room for n in range(0, scene.clients, scene.roomSize)}}}}
 
 
 @contextmanager
@@ -59,7 +67,7 @@ def serving(name: str, scene: Scene, buildFolder: Path) -> Iterator[Server]:
         with log.open("w") as output:
             process = subprocess.Popen(
                 [*command, str(scene.roomSize), *pem],
-                env={**os.environ, "NODE_ENV": "production"},
+                env={**os.environ, "NODE_ENV": "production", "ARENA": json.dumps(scene.settings)},
                 stdout=output,
                 stderr=output,
             )

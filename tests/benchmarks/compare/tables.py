@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..benchmark import Figure
-from .results import Results, Spread, measuredTargets, rounded
+from .results import Results, Spread, measuredBounds, measuredTargets, rounded
 from .servers import TITLES
 
 HEADING = "\n## Side by side\n"
@@ -16,9 +16,19 @@ def targetTable(results: Results) -> str:
         if {"reynard", "colyseus"} <= spreads.keys():
             advantage = target.advantage(spreads)
             medians = (rounded(spreads[server].median) for server in ("reynard", "colyseus"))
-            verdict = "met" if advantage >= target.times else "**missed**"
+            verdict = _verdict(advantage >= target.times)
             rows.append([target.title, *medians, f"{advantage:.2f}", f"{target.times:g}", verdict])
     return _table(["Measure", "Reynard", "Colyseus", "Times better", "Target", "Result"], rows) if rows else ""
+
+
+def boundTable(results: Results) -> str:
+    rows = []
+    for bound in measuredBounds(results):
+        figure = rounded(bound.spreadIn(bound.workload, results).median)
+        if bound.baseline:
+            figure += f", or {bound.measure(results):.2f} times `{bound.baseline}`"
+        rows.append([bound.title, figure, bound.goal, _verdict(bound.isMet(results))])
+    return _table(["Measure", "Reynard", "Target", "Result"], rows) if rows else ""
 
 
 def workloadTable(servers: dict[str, list[list[Figure]]]) -> str:
@@ -41,6 +51,10 @@ def replaceSection(page: str, body: str) -> str:
     before, _, rest = page.partition(HEADING)
     _, heading, after = rest.partition("\n## ")
     return f"{before}{HEADING}\n{body}\n{heading}{after}"
+
+
+def _verdict(isMet: bool) -> str:
+    return "met" if isMet else "**missed**"
 
 
 def _cell(spread: Spread) -> str:

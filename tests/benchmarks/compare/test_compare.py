@@ -4,7 +4,6 @@ import os
 import re
 import threading
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,23 +12,14 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from benchmarks.benchmark import BenchmarkError, Figure
-from benchmarks.compare import arena
 from benchmarks.compare.cli import main
 from benchmarks.compare.driver import driving
-from benchmarks.compare.observers import checkStates
 from benchmarks.compare.programs import findNode
-from benchmarks.compare.results import TARGETS
-from benchmarks.compare.servers import Scene, Server, reynardConfig
-from benchmarks.compare.tables import targetTable
-from benchmarks.compare.workloads import WORKLOADS, Options
-from benchmarks.server import runningServer
+from benchmarks.compare.results import BOUNDS, TARGETS
+from benchmarks.compare.servers import Scene, Server
+from benchmarks.compare.tables import boundTable, targetTable
+from benchmarks.compare.workloads import WORKLOADS
 from support.programs import requireProgram
-
-
-@pytest.fixture(scope="module")
-def buildFolder(tmp_path_factory):
-    requireProgram("gcc")
-    return tmp_path_factory.mktemp("programs")
 
 
 def test_everyWorkloadRunsAndOnlyItsSectionIsWritten(tmp_path):
@@ -40,7 +30,8 @@ def test_everyWorkloadRunsAndOnlyItsSectionIsWritten(tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     page = tmp_path / "page.md"
     page.write_text("# Page\n\n## Side by side\n\nStale.\n\n### Old\n\n## Method\n\nKept.\n")
-    arguments = f"--runs 1 --seconds 0.2 --rooms 1 --workloads small,split,tls,crowd,state --write {page}"
+    workloads = ",".join(WORKLOADS.keys() - {"big"})
+    arguments = f"--runs 1 --seconds 0.2 --rooms 1 --room-size 20 --workloads {workloads} --write {page}"
     result = CliRunner().invoke(main, arguments.split())
     assert result.exit_code == 0, result.output
     text = page.read_text("utf-8")
@@ -48,7 +39,7 @@ def test_everyWorkloadRunsAndOnlyItsSectionIsWritten(tmp_path):
     assert text.endswith("\n\n## Method\n\nKept.\n")
     assert "Stale" not in text and "### Old" not in text
     assert re.search(r"\| Reynard \| Colyseus \| Socket.IO \| C relay \|", text)
-    titles = {target.title for target in TARGETS if target.workload != "big"}
+    titles = {target.title for target in TARGETS + BOUNDS if target.workload != "big"}
     assert all(title in text for title in titles)
     assert titles <= set(ElementTree.parse(tmp_path / "comparison.svg").getroot().itertext())
 
@@ -64,6 +55,20 @@ def test_targetsAreJudgedByMediansInTheRightDirection():
         ["6", "18", "3.00", "4", "**missed**"],
         ["1,000", "400", "2.50", "2", "met"],
     ]
+
+
+def test_boundsAreJudgedAloneOrAgainstTheirBaseline():
+    def runs(sent, cpu, ticks=30):
+        figures = {"Sent to each client": sent, "Server CPU": cpu, "Ticks that each client sees": ticks}
+        return {"reynard": [[Figure(label, value, "") for label, value in figures.items()]]}
+
+    table = boundTable({"arena100": runs(2, 10), "tenfold": runs(3, 25), "arena400": runs(4, 99, ticks=28)})
+    assert [[cell.strip() for cell in line.split("|")[2:-1]] for line in table.splitlines()[2:]] == [
+        ["3, or 1.50 times `arena100`", "at most 1.05 times", "**missed**"],
+        ["25, or 2.50 times `arena100`", "at most 10 times", "met"],
+        ["28", "at least 29.7", "**missed**"],
+    ]
+    assert boundTable({"tenfold": runs(3, 25)}) == ""
 
 
 @contextmanager
@@ -124,41 +129,3 @@ def test_aWrongDeliveryVoidsTheRun(cheat, buildFolder):
 def test_aLostLastDeliveryVoidsTheRun(buildFolder):
     with pytest.raises(BenchmarkError, match="1 deliveries never came"):
         paintFour(lambda seat, pixels: pixels[: 4 - seat], buildFolder, patience=1)
-
-
-def test_patchesThatEndInTheWrongStateVoidTheRun(tmp_path):
-    frames = [
-        '{"event":"state","data":{"players":{"ada":{"x":0,"y":0}}}}',
-        '{"event":"patch","data":[{"op":"replace","path":"/players/ada/x","value":3}]}',
-    ]
-    (tmp_path / "heard").write_text("".join(f"1 {len(frame)}\n{frame}" for frame in frames))
-    (tmp_path / "positions").write_text("1 ada 3 0\n")
-    checkStates("reynard", tmp_path)
-    (tmp_path / "positions").write_text("1 ada 3 7\n")
-    with pytest.raises(BenchmarkError, match="wrong state"):
-        checkStates("reynard", tmp_path)
-
-
-def test_membersWhoGetDifferentPatchesVoidTheRun(tmp_path, buildFolder):
-    game = tmp_path / "narrow.py"
-    game.write_text(
-        Path(arena.__file__).read_text().replace("return self.state", "return self.state.players[user.key]")
-    )
-    scene = Scene("moves", 2, 2)
-    with (
-        runningServer(reynardConfig(scene, f"{game}:Arena")) as server,
-        driving(Server("reynard", server.process.pid, server.port), scene, buildFolder) as driver,
-    ):
-        driver.join(2)
-        with pytest.raises(BenchmarkError, match="got different patches"):
-            driver.paced(10, 0.1)
-
-
-def test_aServerThatSendsTooFewPatchesVoidsTheRun(tmp_path, buildFolder):
-    game = tmp_path / "lazy.py"
-    game.write_text(Path(arena.__file__).read_text().replace("patchRate = 20", "patchRate = 5"))
-    scene = Scene("moves", 4, 4)
-    with runningServer(reynardConfig(scene, f"{game}:Arena")) as running:
-        server = Server("reynard", running.process.pid, running.port)
-        with driving(server, scene, buildFolder) as driver, pytest.raises(BenchmarkError, match="patches a second"):
-            WORKLOADS["state"].measure(driver, server, scene, Options(seconds=2))

@@ -7,8 +7,9 @@ import attrs
 
 from ..benchmark import BenchmarkError, Figure
 from ..usage import residentBytes
+from .arena import TICK_RATE, Settings
 from .driver import Driver, Step
-from .observers import checkStates
+from .observers import checkArena, checkStates
 from .servers import TITLES, Scene, Server
 
 # Enough to keep every server busy.
@@ -84,6 +85,35 @@ def _move(driver: Driver, server: Server, scene: Scene, options: Options) -> lis
     ]
 
 
+def _steer(driver: Driver, server: Server, scene: Scene, options: Options) -> list[Figure]:
+    driver.join(scene.clients)
+    warmUp = 0.6 * options.seconds
+    driver.paced(TICK_RATE, warmUp)
+    step = driver.paced(TICK_RATE, options.seconds)
+    driver.finish()
+    outcome = checkArena(server.name, driver.folder)
+    clientSeconds, played = scene.clients * step.used.elapsed, warmUp + options.seconds
+    return [
+        Figure("Sent to each client", step.bytes / clientSeconds / 1e3, "kB/s"),
+        Figure("Ticks that each client sees", step.deliveries / clientSeconds, "a second"),
+        Figure("Time between updates p99", 1e3 * step.p99, "ms"),
+        Figure("Entities in a view, mean", outcome.meanViewSize, ""),
+        Figure("Moves of each player", outcome.moves / scene.clients / played, "a second"),
+        Figure("Pellets eaten", outcome.pelletsEaten / played, "a second"),
+        *_pacedLoads(step),
+    ]
+
+
+def _arena(players: int, settings: Settings, servers: tuple[str, ...] = ("reynard", "colyseus")) -> Workload:
+    description = (
+        f"each sending {TICK_RATE} inputs a second, among {settings.pellets:,} pellets"
+        f" in a world of {settings.side:,} by {settings.side:,}"
+    )
+    if settings.farPellets:
+        description += f", with {settings.farPellets:,} more out of their sight"
+    return Workload(description, Scene("arena", players, players, arena=settings), _steer, servers)
+
+
 def _pacedLoads(step: Step) -> list[Figure]:
     return [*step.used.shares(), Figure("Generator lateness p99", 1e3 * step.lateness, "ms", warnAbove=5)]
 
@@ -120,4 +150,8 @@ WORKLOADS = {
         _move,
         ("reynard", "colyseus"),
     ),
+    "arena100": _arena(100, Settings(side=4000, pellets=500, farPellets=0)),
+    "arena400": _arena(400, Settings(side=6500, pellets=2000, farPellets=0)),
+    # Ten times the 600 entities of arena100.
+    "tenfold": _arena(100, Settings(side=4000, pellets=500, farPellets=5400), ("reynard",)),
 }

@@ -1,11 +1,9 @@
 // Each server's wire protocol, as its own browser client speaks it.
 #include "generator.h"
 
-#define STARTS(message, text) ((message).size >= sizeof(text) - 1 && !memcmp((message).at, text, sizeof(text) - 1))
 #define PIXEL "{\"on\":%s,\"x\":%d,\"y\":%d}"
 
 static const char *spelled(bool on) { return on ? "true" : "false"; }
-static void sendText(Client *client, const char *text) { sendFrame(client, TEXT, text, strlen(text)); }
 
 // Copies the JSON string or number that follows `label`.
 static void copyAfter(Client *client, Bytes message, const char *label, char out[NAME_SIZE]) {
@@ -49,13 +47,16 @@ static int reynardPaint(char *out, bool on, int x, int y) {
 static int reynardHead(char *out, const char *room) { return sprintf(out, "{\"msg\":\"upd\",\"room\":%s,", room); }
 static int reynardTail(char *out, bool on, int x, int y) { return sprintf(out, "\"data\":" PIXEL "}", spelled(on), x, y); }
 
-static int reynardMove(char *out, int x, int y) {
-    return sprintf(out, "{\"op\":\"call\",\"cmd\":\"move\",\"data\":{\"x\":%d,\"y\":%d}}", x, y);
+static void reynardAskTruth(Client *client) { sendText(client, "{\"id\":3,\"op\":\"call\",\"cmd\":\"finish\"}"); }
+
+static Bytes reynardTruth(Bytes message) {
+    static const char HEAD[] = "{\"re\":3,\"ok\":";
+    return STARTS(message, HEAD) ? (Bytes){message.at + strlen(HEAD), message.size - strlen(HEAD) - 1} : (Bytes){0};
 }
 
 // Colyseus: a seat reserved over HTTP, then frames of a code, a type and MessagePack.
 
-enum { JOIN_ROOM = 10, ROOM_DATA = 13 };
+enum { JOIN_ROOM = 10, ROOM_DATA = 13, ROOM_STATE = 14, PATCH = 15, ROOM_BYTES = 17, INPUT = 19, TIMED = 0x80 };
 
 static void colyseusOpen(Client *client) {
     char path[MESSAGE_SIZE];
@@ -77,7 +78,7 @@ static bool colyseusConverse(Client *client, Bytes message) {
     sendFrame(client, BINARY, message.at, 1);
     seat(client);
     // It holds the schema, which a decoder of the state needs.
-    return game != &moves;
+    return !game->hasState;
 }
 
 // msgpackr gives every object a 16-bit count of keys.
@@ -88,11 +89,39 @@ static int colyseusPaint(char *out, bool on, int x, int y) {
     return sizeof bytes;
 }
 
-static int colyseusMove(char *out, int x, int y) {
+static int colyseusMove(char *out, Client *client, int x, int y) {
+    (void)client;
     const char bytes[] = {ROOM_DATA, '\xa4', 'm', 'o', 'v', 'e', '\xde', 0, 2,
                           '\xa1', 'x', '\xcd', x >> 8, x, '\xa1', 'y', '\xcd', y >> 8, y};
     memcpy(out, bytes, sizeof bytes);
     return sizeof bytes;
+}
+
+// What its InputEncoder makes of one changed field of 16 bits. The server numbers the inputs as they come.
+static int colyseusSteer(char *out, Client *client, int turn) {
+    (void)client;
+    const char bytes[] = {INPUT, '\x80', turn + FULL_TURN, (turn + FULL_TURN) >> 8};
+    memcpy(out, bytes, sizeof bytes);
+    return sizeof bytes;
+}
+
+// In a room with inputs, the time and the last input's number follow the code, in four bytes each.
+static Bytes colyseusUpdate(Client *client, Bytes message) {
+    const unsigned char *bytes = (const unsigned char *)message.at;
+    int code = message.size ? bytes[0] & ~TIMED : 0;
+    size_t head = code && bytes[0] & TIMED ? 9 : 1;
+    if (message.size < head || (code != JOIN_ROOM && code != ROOM_STATE && code != PATCH))
+        reject(client, "got this among its updates", message);
+    if (head > 1) client->applied = bytes[5] | bytes[6] << 8 | bytes[7] << 16 | (long)bytes[8] << 24;
+    client->hasView |= code == ROOM_STATE;
+    return (Bytes){message.at + head, message.size - head};
+}
+
+// Both the request and its answer have the type 0.
+static void colyseusAskTruth(Client *client) { sendFrame(client, BINARY, (char[]){ROOM_DATA, 0}, 2); }
+
+static Bytes colyseusTruth(Bytes message) {
+    return message.size > 2 && message.at[0] == ROOM_BYTES ? (Bytes){message.at + 2, message.size - 2} : (Bytes){0};
 }
 
 // Socket.IO: Engine.IO's packet type (0 open, 2 ping, 3 pong, 4 message), then its own (0 connect, 2 event).
@@ -126,9 +155,11 @@ static int relayPaint(char *out, bool on, int x, int y) { return sprintf(out, PI
 
 static const Dialect DIALECTS[] = {
     {"reynard", TEXT, reynardOpen, .upgraded = reynardLogin, .converse = reynardConverse, .paint = reynardPaint,
-     .paintedHead = reynardHead, .paintedTail = reynardTail, .move = reynardMove},
+     .paintedHead = reynardHead, .paintedTail = reynardTail, .move = reynardMove, .steer = reynardSteer,
+     .readUpdate = reynardUpdate, .askTruth = reynardAskTruth, .truthIn = reynardTruth},
     {"colyseus", BINARY, colyseusOpen, .reserved = colyseusReserved, .converse = colyseusConverse,
-     .paint = colyseusPaint, .paintedTail = colyseusPaint, .move = colyseusMove},
+     .paint = colyseusPaint, .paintedTail = colyseusPaint, .move = colyseusMove, .steer = colyseusSteer,
+     .readUpdate = colyseusUpdate, .askTruth = colyseusAskTruth, .truthIn = colyseusTruth},
     {"socketio", TEXT, socketioOpen, .converse = socketioConverse, .paint = socketioPaint, .paintedTail = socketioPaint},
     {"relay", TEXT, relayOpen, .converse = relayConverse, .paint = relayPaint, .paintedTail = relayPaint},
 };

@@ -8,8 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CLIENTS = 20000, MAX_SEATS = 64, MAX_UNDELIVERED = 256, NAME_SIZE = 64, MESSAGE_SIZE = 200 };
+enum { MAX_CLIENTS = 20000, MAX_SEATS = 400, MAX_UNDELIVERED = 256, NAME_SIZE = 64, MESSAGE_SIZE = 200 };
 enum { TEXT = 0x81, BINARY = 0x82, PING = 0x89, PONG = 0x8A }; // A frame's first byte.
+enum { FULL_TURN = 32767 }; // An input's `turn`, from -1 to 1, counts in steps of one part in this.
+
+#define STARTS(message, text) ((message).size >= sizeof(text) - 1 && !memcmp((message).at, text, sizeof(text) - 1))
 
 typedef struct { const char *at; size_t size; } Bytes;
 typedef struct { int pixel; double sentAt; } Broadcast;
@@ -28,6 +31,10 @@ typedef struct {
     double sentAt[MAX_UNDELIVERED];
     long heard;      // Broadcasts or patches, in this step.
     uint64_t digest; // Of those patches.
+    bool hasView;
+    long applied;                // The number of its last input that the server has acknowledged.
+    double heardAt;              // When its last update came.
+    long viewTime, reportedTime; // What that update showed, and the latest that it has reported, in milliseconds.
 } Client;
 
 struct Room {
@@ -50,17 +57,23 @@ typedef struct {
     int (*paint)(char *out, bool on, int x, int y);
     int (*paintedHead)(char *out, const char *roomName);
     int (*paintedTail)(char *out, bool on, int x, int y);
-    int (*move)(char *out, int x, int y);
+    int (*move)(char *out, Client *, int x, int y);
+    int (*steer)(char *out, Client *, int turn);
+    Bytes (*readUpdate)(Client *, Bytes); // Takes the head of an update of the state, and gives the changes that follow.
+    void (*askTruth)(Client *);
+    Bytes (*truthIn)(Bytes); // The JSON in the answer to that. For any other message, `at` is NULL.
 } Dialect;
 
-// What clients send, and how what comes back is checked.
+// What clients send, and how what comes back is checked. The last three may be NULL.
 typedef struct {
     const char *name;
+    bool hasState;
     void (*begin)(void);
     void (*send)(Client *);
     void (*hear)(Client *, Bytes);
     void (*drain)(void);  // Waits for what is owed. It counts toward the step.
     void (*verify)(void); // Comes after the step's clocks have stopped.
+    void (*finish)(void); // Is a step of its own.
 } Game;
 
 typedef struct { double *values; long count, capacity; } Samples;
@@ -89,6 +102,7 @@ void openLinks(void);
 void post(Client *, const char *path);
 void upgrade(Client *, const char *path);
 void sendFrame(Client *, int kind, const char *payload, size_t size);
+void sendText(Client *, const char *text);
 void tickEvery(double seconds);
 void pump(double timeout);
 void awaitAll(const char *what, long (*missing)(void));
@@ -104,8 +118,19 @@ extern int clientCount, roomCount;
 void join(int count, int atOnce);
 void seat(Client *);
 
-// pixels.c, moves.c
-extern const Game pixels, moves;
+// reynardviews.c
+int reynardMove(char *out, Client *, int x, int y);
+int reynardSteer(char *out, Client *, int turn);
+Bytes reynardUpdate(Client *, Bytes);
+
+// pixels.c, moves.c, arena.c
+extern const Game pixels, moves, arena;
+
+// files.c
+FILE *createFile(const char *name);
+void closeFile(FILE *);
+void record(const char *name, Bytes message);
+void flushRecords(void);
 
 // meter.c
 extern Tally tally;

@@ -90,6 +90,8 @@ void sendFrame(Client *client, int kind, const char *payload, size_t size) {
     }
 }
 
+void sendText(Client *client, const char *text) { sendFrame(client, TEXT, text, strlen(text)); }
+
 // Like takeFrame, returns the bytes taken, or 0 if more must come first. `data` ends with a NUL.
 static size_t takeAnswer(Client *client, Bytes data) {
     const char *end = strstr(data.at, "\r\n\r\n");
@@ -119,7 +121,8 @@ static size_t takeFrame(Client *client, Bytes data) {
     if (data.size - start < size) return 0;
     Bytes payload = {data.at + start, size};
     if (head[0] == PING) sendFrame(client, PONG, payload.at, size);
-    else if (head[0] != dialect->frameKind) reject(client, "got a close, or a frame of the wrong kind", data);
+    else if (head[0] != dialect->frameKind && !(head[0] == BINARY && game->hasState))
+        reject(client, "got a close, or a frame of the wrong kind", data);
     else if (!dialect->converse(client, payload)) {
         if (!client->room) reject(client, "got this in place of a seat", payload);
         progressAt = readAt;

@@ -1,5 +1,5 @@
 // Loads one server on loopback. It reads steps from its input, and answers each with a line of JSON:
-//   join COUNT AT_ONCE | paced RATE SECONDS | saturate WINDOW SECONDS | idle 0 SECONDS
+//   join COUNT AT_ONCE | paced RATE SECONDS | saturate WINDOW SECONDS | idle 0 SECONDS | finish 0 0
 // Any failed check ends it with status 1.
 #include "generator.h"
 #include <ctype.h>
@@ -68,17 +68,18 @@ static void takeStep(const char *step, double amount, double extent) {
     else if (isLoad) saturate(amount, extent);
     else if (!strcmp(step, "join")) join(amount, extent);
     else if (!strcmp(step, "idle")) for (double end = now() + extent; now() < end;) pump(0.05);
+    else if (!strcmp(step, "finish") && game->finish) game->finish();
     else fail("There is no step %s.", step);
-    if (isLoad) game->drain();
+    if (isLoad && game->drain) game->drain();
     stopMeter();
-    if (isLoad) game->verify();
+    if (isLoad && game->verify) game->verify();
     printMeter();
 }
 
 int main(int count, char **arguments) {
-    if (count != 8) fail("Usage: generator DIALECT pixels|moves PORT SERVER_PID ROOM_SIZE PATIENCE plain|split|tls\n");
+    if (count != 8) fail("Usage: generator DIALECT GAME PORT SERVER_PID ROOM_SIZE PATIENCE plain|split|tls\n");
     dialect = findDialect(arguments[1]);
-    game = !strcmp(arguments[2], moves.name) ? &moves : &pixels;
+    game = !strcmp(arguments[2], moves.name) ? &moves : !strcmp(arguments[2], arena.name) ? &arena : &pixels;
     port = atoi(arguments[3]);
     serverPid = atoi(arguments[4]);
     roomSize = atoi(arguments[5]);
@@ -86,7 +87,7 @@ int main(int count, char **arguments) {
     isSplit = !strcmp(arguments[7], "split");
     isSecure = !strcmp(arguments[7], "tls");
     if (roomSize < 1 || roomSize > MAX_SEATS) fail("A room holds from 1 to %d clients.", MAX_SEATS);
-    if (game == &moves && !dialect->move) fail("%s has no state sync.", dialect->name);
+    if (game->hasState && !dialect->readUpdate) fail("%s has no state sync.", dialect->name);
     openLinks();
     char step[16];
     for (double amount, extent; scanf("%15s %lf %lf", step, &amount, &extent) == 3;) takeStep(step, amount, extent);

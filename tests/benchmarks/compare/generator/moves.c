@@ -7,17 +7,9 @@
 enum { FIELD = 1000 };
 static const double QUIET = 0.4; // Eight patch intervals.
 
-static FILE *heard;
-
 // Both coordinates change with every move.
 static int xOf(const Client *client) { return (client->number * 37 + client->sent * 3) % FIELD; }
 static int yOf(const Client *client) { return (client->number * 91 + client->sent * 7) % FIELD; }
-
-static FILE *create(const char *name) {
-    FILE *file = fopen(name, "w");
-    if (!file) fail("Cannot write the file %s.", name);
-    return file;
-}
 
 static void begin(void) {
     static int settled; // Joining causes patches too.
@@ -29,7 +21,7 @@ static void begin(void) {
 static void move(Client *client) {
     char request[MESSAGE_SIZE];
     client->sent++;
-    sendFrame(client, dialect->frameKind, request, dialect->move(request, xOf(client), yOf(client)));
+    sendFrame(client, dialect->frameKind, request, dialect->move(request, client, xOf(client), yOf(client)));
 }
 
 static uint64_t mixed(uint64_t digest, Bytes message) {
@@ -44,19 +36,14 @@ static uint64_t mixed(uint64_t digest, Bytes message) {
 
 static void hear(Client *client, Bytes message) {
     client->heard++;
-    client->digest = mixed(client->digest, message);
-    if (client->seat) return;
-    if (!heard) heard = create("heard");
-    fprintf(heard, "%s %zu\n", client->roomName, message.size);
-    fwrite(message.at, 1, message.size, heard);
+    client->digest = mixed(client->digest, dialect->readUpdate(client, message));
+    if (!client->seat) record(client->roomName, message);
 }
 
 // Nothing says which patch is the last, so the clocks stop with the last move.
-static void drain(void) {}
-
 static void verify(void) {
     awaitQuiet(QUIET);
-    FILE *positions = create("positions");
+    FILE *positions = createFile("positions");
     for (Client *client = clients; client < clients + clientCount; client++) {
         const Client *first = client->room->members[0];
         if (!client->heard) fail("Client %d got no patches.", client->number);
@@ -64,7 +51,8 @@ static void verify(void) {
             fail("Clients %d and %d share a room, but got different patches.", first->number, client->number);
         fprintf(positions, "%s %s %d %d\n", client->roomName, client->key, xOf(client), yOf(client));
     }
-    if (fclose(positions) || fflush(heard)) fail("Cannot write what the clients heard.");
+    closeFile(positions);
+    flushRecords();
 }
 
-const Game moves = {"moves", begin, move, hear, drain, verify};
+const Game moves = {"moves", .hasState = true, .begin = begin, .send = move, .hear = hear, .verify = verify};

@@ -4,7 +4,7 @@
 // find it to be some member's oldest undelivered pixel, and logs it. The others must hear the log, in its order.
 #include "generator.h"
 
-enum { SIDE = 32, PIXELS = 2 * SIDE * SIDE, PER_SEAT = PIXELS / MAX_SEATS };
+enum { SIDE = 32, PIXELS = 2 * SIDE * SIDE, SEATS = 64, PER_SEAT = PIXELS / SEATS };
 
 typedef struct { char bytes[MESSAGE_SIZE]; size_t size; } Message;
 
@@ -14,6 +14,7 @@ static long owed;
 static int pixelOf(const Client *painter, long count) { return painter->seat * PER_SEAT + count % PER_SEAT; }
 
 static void begin(void) {
+    if (roomSize > SEATS) fail("A pixel can spell only %d seats.", SEATS);
     for (int pixel = 0; pixel < PIXELS; pixel++) {
         int on = pixel % 2, x = pixel / 2 % SIDE, y = pixel / 2 / SIDE;
         requests[pixel].size = dialect->paint(requests[pixel].bytes, on, x, y);
@@ -69,4 +70,4 @@ static void drain(void) { awaitAll("deliveries", undelivered); }
 // Anything that comes now is surplus, and `hear` rejects it.
 static void verify(void) { awaitQuiet(0.05); }
 
-const Game pixels = {"pixels", begin, paint, hear, drain, verify};
+const Game pixels = {"pixels", .begin = begin, .send = paint, .hear = hear, .drain = drain, .verify = verify};

@@ -1,4 +1,4 @@
-// Both games on Colyseus. Usage: node colyseus.js ROOM_SIZE [PEM_FILE]
+// The games on Colyseus. Usage: node colyseus.js ROOM_SIZE [PEM_FILE], with the arena's settings as JSON in $ARENA
 
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
@@ -7,6 +7,7 @@ import { Room, defineRoom, defineServer } from "@colyseus/core";
 import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
+import { Arena } from "./arena.js";
 import { Board, isWithin } from "./board.js";
 
 const ROOM_SIZE = Number(process.argv[2]);
@@ -53,6 +54,8 @@ class Moves extends Room {
 
 const pem = process.argv[3] && readFileSync(process.argv[3]);
 const transport = new WebSocketTransport(pem ? { server: createServer({ key: pem, cert: pem }) } : {});
-const server = defineServer({ transport, greet: false, rooms: { pixels: defineRoom(Pixels), moves: defineRoom(Moves) } });
+const arena = defineRoom(Arena, { roomSize: ROOM_SIZE, ...JSON.parse(process.env.ARENA ?? "{}") });
+const rooms = { pixels: defineRoom(Pixels), moves: defineRoom(Moves), arena };
+const server = defineServer({ transport, greet: false, rooms });
 await server.listen(0, "127.0.0.1");
 console.log(`http://127.0.0.1:${transport.server.address().port}/`);
