@@ -115,7 +115,8 @@ def test_a_match_outlives_a_rolling_restart_and_ctrl_c_stops_all(serve, config, 
 
 
 def test_a_frozen_worker_comes_back_on_its_port_and_ends_with_its_supervisor(serve, config, redis):
-    server = serve(config(cluster={"redis": redis.url, "lease": 2}, drainTime=100), "--workers", 1)
+    server = serve(config(cluster={"redis": redis.url, "lease": 2}, drainTime=100), "--workers", 1, "--latency", 2)
+    server.waitFor("--latency is on")
     first, mark = worker(server, 1), len(server.output)
     os.kill(first.pid, signal.SIGSTOP)
     server.waitFor("Worker 1 starts again in .* was frozen for more than 2 seconds", mark)

@@ -20,6 +20,7 @@ from ..transports.connection import ConnectionManager
 from ..transports.delimited import keepAlive
 from ..transports.gate import ConnectionGate
 from ..transports.http import httpSockets
+from ..transports.latency import Latency
 from ..transports.tcp import TcpSocket
 from ..transports.websocket import WebSocketResource
 from ..web.site import AdminSite, Conditional, Site
@@ -36,12 +37,15 @@ class ListenError(Exception):
 
 
 class Listeners:
-    def __init__(self, reactor: Any, server: Server, connectionManager: ConnectionManager) -> None:
+    def __init__(
+        self, reactor: Any, server: Server, connectionManager: ConnectionManager, latency: Latency | None = None
+    ) -> None:
         self.urls: dict[str, str] = {}
         """By their key under `listen`."""
         self._reactor = reactor
         self._server = server
         self._connectionManager = connectionManager
+        self._latency = latency
         self._ports: dict[str, Any] = {}
         self._portNumbers: dict[str, int | None] = {}
 
@@ -104,7 +108,8 @@ class Listeners:
             await port.stopListening()
 
     async def _bind(self, key: str, where: Address | str, makeProtocol: Callable[[], Any]) -> None:
-        factory = ConnectionGate(key, makeProtocol, self._connectionManager, partial(self._certificateOf, key))
+        certificate = partial(self._certificateOf, key)
+        factory = ConnectionGate(key, makeProtocol, self._connectionManager, certificate, self._latency)
         label = where if isinstance(where, str) else f"{where.host}:{where.port}"
         try:
             if isinstance(where, str):

@@ -27,6 +27,7 @@ from ..store.errors import StoreError
 from ..store.location import makeStore
 from ..transports.admission import Admission
 from ..transports.connection import ConnectionManager
+from ..transports.latency import Latency
 from ..transports.outbox import Flusher
 from .adminservices import AdminServices
 from .listeners import Listeners
@@ -54,7 +55,8 @@ class LoopClock:
 class Process:
     """Make this before loading extensions: one that imports Twisted's reactor must find this one."""
 
-    def __init__(self) -> None:
+    def __init__(self, latency: Latency | None = None) -> None:
+        self._latency = latency
         self._reactor: Any = installReactor()
         self._loop: asyncio.AbstractEventLoop = self._reactor.loop
 
@@ -98,7 +100,7 @@ class Process:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), partial(self._signalled, event))
         releaseSignals()
-        listeners = Listeners(self._reactor, server, connectionManager)
+        listeners = Listeners(self._reactor, server, connectionManager, self._latency)
         adminServices = AdminServices(server, connectionManager, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
         await listeners.bind(adminServices.paths)
@@ -109,6 +111,8 @@ class Process:
             setupCode = await adminServices.access.offerSetup()
             adminServices.sampler.start()
             listeners.accept()
+            if self._latency is not None:
+                log.warning("--latency is on: each round trip of each client takes %s more", self._latency)
             await deployment.serving()
             reloading = server.runtime.startTask(reloader.follow(changed))
             with watchSources(watched, server, partial(self._signalled, changed)):

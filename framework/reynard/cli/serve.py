@@ -19,6 +19,7 @@ from ..config.address import LOOPBACK, Address
 from ..config.cluster import ClusterOptions
 from ..config.load import dataFolder
 from ..config.plugins import protocolsOf
+from ..transports.latency import Latency
 from .errors import explained, printError
 
 
@@ -48,6 +49,8 @@ class _ServeCommand(click.Command):
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
+@click.option("--latency", metavar="MS", type=click.IntRange(0, 1000), help="Add this to each client's round trip.")
+@click.option("--jitter", metavar="MS", type=click.IntRange(0, 1000), help="Add up to this much more, by chance.")
 @click.option(OPTION, "slot", hidden=True)
 def serve(
     config: Path | None,
@@ -57,6 +60,8 @@ def serve(
     reload: bool,
     redis: str | None,
     workers: int | None,
+    latency: int | None,
+    jitter: int | None,
     slot: str | None,
     **otherPorts: int | None,
 ) -> None:
@@ -67,11 +72,12 @@ def serve(
         _checkRedisUrl(redis)
     if workers is not None and slot is None:
         given = {"host": host, "port": port, "data": data, "redis": redis, "workers": workers}
+        given |= {"latency": latency, "jitter": jitter}
         given |= {f"{key}-port": number for key, number in ports.items()}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
     supervisor = None if slot is None else SupervisorLink(slot)
-    process = Process()
+    process = Process(Latency((latency or 0) / 1000, (jitter or 0) / 1000) if latency or jitter else None)
     file = config or Path(str(importlib.resources.files("reynard.demo") / "demo.yaml"))
 
     def load() -> Config:

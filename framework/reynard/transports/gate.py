@@ -1,6 +1,7 @@
 """What every socket goes through before its protocol begins: the count, a PROXY header, and the TLS handshake."""
 
 import asyncio
+import random
 import ssl
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from zope.interface import implementer
 
 from ..core.limits.addresses import networkOf
 from .connection import ConnectionManager
+from .latency import DelayedTransport, Latency
 from .proxies import addressOf, readdress, readProxyHeader
 from .tls import TlsTransport
 
@@ -26,12 +28,15 @@ class ConnectionGate(protocol.ServerFactory):
         makeProtocol: Callable[[], Any],
         manager: ConnectionManager,
         certificate: Callable[[], ssl.SSLContext | None],
+        latency: Latency | None = None,
     ) -> None:
         """The rules and the certificate are looked up for each socket, so that a reload changes them."""
         self.name = name
         self.makeProtocol = makeProtocol
         self.manager = manager
         self.certificate = certificate
+        self.latency = latency
+        self.chance = random.Random()
 
     def acceptableProtocols(self) -> list[bytes]:
         """For an endpoint string that brings its own TLS, which fails a client that offers none of these by ALPN."""
@@ -83,6 +88,8 @@ class _Socket(protocol.Protocol):
             self.inner.holder = self
         else:
             self.inner = TlsTransport(certificate, self._makeProtocol)
+        if (gate := self.gate).latency is not None:
+            self.inner = DelayedTransport(self.inner, gate.manager.world.clock, gate.latency, gate.chance)
         self.inner.makeConnection(self.transport)
 
     def _makeProtocol(self) -> Any:
