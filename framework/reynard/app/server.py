@@ -25,7 +25,7 @@ from ..runtime.tasks import makeTask
 from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady, startZone, stopZone
 from ..sessions.dispatcher import SessionRouter
-from ..sessions.registry import LocalRouter, SessionRegistry
+from ..sessions.registry import SessionRegistry
 from ..store.errors import StoreError
 
 log = logging.getLogger("reynard.server")
@@ -40,7 +40,7 @@ class Deployment:
     def __init__(self, server: "Server") -> None:
         """The server has its configuration and its runtime, and no registry or zone yet."""
         self.server = server
-        self.router: SessionRouter = LocalRouter()
+        self.router = SessionRouter()
 
     def holdsLease(self) -> bool:
         return True

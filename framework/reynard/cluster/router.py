@@ -13,7 +13,7 @@ from ..core.messages.stream import InterpretedLink, Link
 from ..core.refusal import Refusal
 from ..core.tickets import Token, noSession
 from ..features.nodes import UserSummary
-from ..sessions.dispatcher import RequestDispatcher
+from ..sessions.dispatcher import RequestDispatcher, SessionRouter
 from .directory.users import sessionKey
 from .errors import unavailable
 from .handoff.arrivals import Expected
@@ -22,7 +22,7 @@ from .membership.node import Node, Peer
 from .zone import ClusterZone
 
 
-class ClusterRouter:
+class ClusterRouter(SessionRouter):
     def __init__(self, node: Node, server: Server, zones: Mapping[str, ClusterZone]) -> None:
         self.node, self._server, self._zones = node, server, zones
         self.expected: dict[bytes, Expected] = {}

@@ -1,16 +1,16 @@
 """Unseats the players of a room with an `idleTimeout` who are awaited and don't act."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from ..core import events
-from ..core.clock import Cancellable
-from ..core.model import Room, User
-from .feature import FeatureZone
+from . import events
+from .clock import Cancellable, Clock
+from .model import Room, User
+from .rooms import Rooms
 
 
 class IdleWatch:
-    def __init__(self, zone: FeatureZone) -> None:
-        self._zone = zone
+    def __init__(self, clock: Clock, rooms: Rooms, isResponsive: Callable[[Room], bool]) -> None:
+        self._clock, self._rooms, self._isResponsive = clock, rooms, isResponsive
         self._clocks: dict[Room, dict[User, Cancellable]] = {}
         self._isClosed = False
 
@@ -44,7 +44,7 @@ class IdleWatch:
     def _start(self, user: User, room: Room) -> None:
         self._stop(user, room)
         if room.idleTimeout and not (user.isBot or room.isSpectator(user) or self._isClosed):
-            timer = self._zone.runtime.world.clock.callLater(room.idleTimeout, self._overdue, user, room)
+            timer = self._clock.callLater(room.idleTimeout, self._overdue, user, room)
             self._clocks.setdefault(room, {})[user] = timer
 
     def _stop(self, user: User, room: Room) -> None:
@@ -54,8 +54,8 @@ class IdleWatch:
                 del self._clocks[room]
 
     def _overdue(self, user: User, room: Room) -> None:
-        if self._zone.isResponsive(room) and not room.isWaiting:
-            self._zone.rooms.leave(user, room, "idle")
+        if self._isResponsive(room) and not room.isWaiting:
+            self._rooms.leave(user, room, "idle")
         else:
             # It is not the player's fault if the room or the store is holding their move up, or nobody is there.
             self._start(user, room)

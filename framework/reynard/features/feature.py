@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from ..core.data.values import isSame
 from ..core.events import Event
+from ..core.idle import IdleWatch
 from ..core.logins import Logins
 from ..core.messages.notices import CoreEvent
 from ..core.model import Room, Session, User, deliver
@@ -50,15 +51,8 @@ class ServerServices(Protocol):
     def zones(self) -> Mapping[str, "FeatureZone"]: ...
 
 
-class IdleClocks(Protocol):
-    def acted(self, user: User, room: Room) -> None:
-        """Starts the player's `idleTimeout` again."""
-
-
 class FeatureSet:
     """The parts of features that are running in one zone. A check asks each of them, and the first refusal wins."""
-
-    idle: IdleClocks
 
     def __init__(self, zoneName: str) -> None:
         self._zoneName = zoneName
@@ -125,6 +119,7 @@ class FeatureZone(Protocol):
     public: Zone
     rooms: Rooms
     logins: Logins
+    idle: IdleWatch
     otherNodes: OtherNodes
     remoteUsers: RemoteUsers
     remoteRooms: RemoteRooms
@@ -161,9 +156,6 @@ class FeatureZone(Protocol):
     def holdsMatch(self, room: Room) -> bool: ...
 
     def takeOver(self, user: User, session: Session) -> None: ...
-
-    def isResponsive(self, room: Room) -> bool:
-        """Whether the room's extension could take a move now."""
 
     def drained(self, session: Session) -> Awaitable[object]:
         """Done once the zone's extensions have handled the events of this session so far."""

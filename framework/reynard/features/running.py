@@ -10,7 +10,6 @@ from ..core.events import Event
 from ..core.refusal import Refusal
 from ..core.requests import Request, UnknownOp, opName
 from .feature import Feature, FeatureSet, FeatureZone
-from .idle import IdleWatch
 from .plugins import FeaturePlan, handlersOf, partsOf
 
 _RETRY_SECONDS = 1
@@ -19,14 +18,11 @@ _RETRY_SECONDS = 1
 class Features(FeatureSet):
     """Starts and stops the parts as the YAML says, and finds the one that answers a request."""
 
-    idle: IdleWatch
-
     def __init__(self, zone: FeatureZone) -> None:
         super().__init__(zone.name)
         self._zone = zone
         self._handlers: dict[str, tuple[type[Request], type[Feature[Any]], str]] = {}
         self._readers: dict[str, Reader] = {}
-        self.idle = IdleWatch(zone)
 
     def configure(self, plans: Mapping[str, FeaturePlan]) -> None:
         """A part that stays on keeps what it has in memory, unless a reload has replaced its class."""
@@ -84,11 +80,9 @@ class Features(FeatureSet):
                 runtime.world.clock.callLater(_RETRY_SECONDS, lambda: runtime.startTask(self.loadEventually()))
 
     def close(self) -> None:
-        self.idle.close()
         for feature in self._running.values():
             feature.close()
 
     def handleEvent(self, event: Event) -> None:
-        self.idle.handleEvent(event)
         for feature in self._running.values():
             feature.handleEvent(event)

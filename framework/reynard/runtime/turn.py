@@ -137,7 +137,7 @@ class TurnRunner(ExtensionRunner):
     def _commit(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         effects, self._effects, self._frozenAt = self._effects or [], None, None
         if self.room.idleTimeout and refusal is None and type(input) is CommandInput:
-            self.zone.features.idle.acted(input.user, self.room)
+            self.zone.idle.acted(input.user, self.room)
         if (saver := self.saver) is None:
             if refusal is not None and self.runtime.inspector.watchesTurns:
                 self.runtime.inspector.turnRefused(self, input.name, refusal)
@@ -236,7 +236,7 @@ class TurnRunner(ExtensionRunner):
         except HANDLER_FAILURES as error:
             self.reportFailure("isAwaited", error)
             awaited = []
-        self.zone.features.idle.awaitOnly(self.room, awaited)
+        self.zone.idle.awaitOnly(self.room, awaited)
 
     @property
     def _commitsFirst(self) -> bool:

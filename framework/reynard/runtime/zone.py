@@ -8,6 +8,7 @@ from typing import Any
 from ..core import events, requests
 from ..core.absences import Absences
 from ..core.admission import Asker
+from ..core.idle import IdleWatch
 from ..core.indexes import UserIndex
 from ..core.logins import Logins
 from ..core.messages import chat
@@ -57,6 +58,7 @@ class RunningZone:
         self.rooms = Rooms(world, users, links.listing, self.publish)
         self.public = Zone(plan.name, plan.options.maxUsers, users, self.rooms.index)
         self.absences = Absences(world, self.rooms, lambda: self.plan.options.resumeGrace, self._giveUpOn)
+        self.idle = IdleWatch(world.clock, self.rooms, self.isResponsive)
         numbers = self.otherNodes.numbers(), self.otherNodes.numbers()
         self.logins = Logins(world, self.public, users, self.rooms, self.publish, self.absences.waiting, *numbers)
         self.repository = RoomRepository(runtime, plan.name, links.writer)
@@ -296,6 +298,7 @@ class RunningZone:
                     self._onRoomLost(roomRunner)
         if isinstance(event, events.RoomLost):
             self._roomQueues.pop(event.room, None)
+        self.idle.handleEvent(event)
         self.features.handleEvent(event)
 
     def _queueFor(self, event: Any) -> SerialQueue:

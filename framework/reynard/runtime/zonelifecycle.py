@@ -51,6 +51,7 @@ async def stopZone(zone: RunningZone) -> None:
     """A shutdown is not a departure: no room is destroyed, and nobody leaves one."""
     zone.isClosing = True
     zone.rooms.stop()
+    zone.idle.close()
     zone.features.close()
     for runner in zone.allRunners:
         runner.outside.cancel()

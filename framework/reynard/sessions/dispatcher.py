@@ -26,24 +26,28 @@ from .pending import Pending
 _LOGINS = (requests.Login, requests.Register, requests.KeyedLogin)
 
 
-class SessionRouter(Protocol):
-    """Decides on which server a session goes on. A single server has `LocalRouter`."""
+class SessionRouter:
+    """Decides on which server a session goes on. This one is a single server's: every session stays."""
 
     def describeNodes(self, link: Link | None) -> dict[str, Any]:
         """Added to the answer to a login or a resume."""
+        return {}
 
     def redirectLogin(self, dispatcher: "RequestDispatcher", refusal: Refusal | None) -> bool:
         """Asked before a login, and again if it is refused. True if the client has been sent to another server."""
+        return False
 
     def redirectAnswer(
         self, dispatcher: "RequestDispatcher", id: int | None, size: int, result: Any, refusal: Refusal | None
     ) -> bool:
         """Asked when a request ends. True if the user is moving, and the request will be answered at the other end."""
+        return False
 
     def resume(
         self, caller: "RequestDispatcher", link: Link, id: int, token: Token, seen: int | None
     ) -> "RequestDispatcher | None":
         """For a token that no session here has. Gives the session that `link` now has, or answers through `caller`."""
+        raise noSession()
 
     def beforeClosing(self) -> None:
         """The server is about to close every connection."""

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from contextlib import suppress
-from typing import Any, NoReturn
 
 from ..core import requests
 from ..core.logins import REPLACED
@@ -11,32 +10,13 @@ from ..core.messages.packedtags import isTagClear, tagOf
 from ..core.messages.stream import Link
 from ..core.model import Session, User
 from ..core.refusal import Refusal
-from ..core.tickets import Ticket, Token, noSession
+from ..core.tickets import Ticket, Token
 from ..core.zone import Zone
 from ..runtime.services import Runtime
 from ..runtime.zone import RunningZone
 from .dispatcher import RequestDispatcher, SessionRouter
 
 _MAX_REPLACED = 10_000
-
-
-class LocalRouter:
-    """The `SessionRouter` of a single server: every session stays here."""
-
-    def describeNodes(self, link: Link | None) -> dict[str, Any]:
-        return {}
-
-    def redirectLogin(self, dispatcher: RequestDispatcher, refusal: Refusal | None) -> bool:
-        return False
-
-    def redirectAnswer(self, *outcome: object, **_: object) -> bool:
-        return False
-
-    def resume(self, *request: object, **_: object) -> NoReturn:
-        raise noSession()
-
-    def beforeClosing(self) -> None:
-        pass
 
 
 class SessionRegistry:

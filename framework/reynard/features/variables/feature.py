@@ -192,7 +192,7 @@ class Variables(Feature[VariableOptions]):
                 claims[name] = Claim(user.key, request.isPrivate, request.isPersistent)
         changes = self.zone.features.screenedChanges(user, request.variables, room.variables)
         self.write(room, merged(room.variables, changes, self.world.limits), claims)
-        self.zone.features.idle.acted(user, room)
+        self.zone.idle.acted(user, room)
 
     @answers(requests.ObjectMessage)
     def _objectMessage(self, user: User, request: requests.ObjectMessage) -> None:
@@ -208,7 +208,7 @@ class Variables(Feature[VariableOptions]):
         # A player's objects are their moves, and a mute must not end their game.
         sent = features.filtered(request.object) if room.playerId(user) else features.screened(user, request.object)
         deliver(CoreEvent("objectMessage", room.id, {"user": describeUser(user), "object": sent}), recipients)
-        self.zone.features.idle.acted(user, room)
+        self.zone.idle.acted(user, room)
 
 
 def _showsVariablesTo(room: Room, user: User) -> bool:
