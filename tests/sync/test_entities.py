@@ -317,6 +317,7 @@ def test_a_slow_viewer_of_a_room_without_ticks_catches_up_by_itself(reynardServe
 
 def test_a_merged_update_follows_keys_that_have_exchanged_their_ids(start):
     server, things, viewers = start(lambda things: Entities(things, ["x"]), a=Thing(1), b=Thing(2))
+    Viewer(server, "Quick")
     for viewer in viewers:
         viewer.isSocketFull = True
     for change in (things.clear, lambda: things.update(a=Thing(3), b=Thing(4))):

@@ -136,7 +136,7 @@ class RoomRunner(TurnRunner):
                 self.spec.commands[command.command].read(command.arguments)
             self.ticker.inputs.add(command)
             if self.room.idleTimeout:
-                self.zone.features.idle.acted(command.user, self.room)
+                self.zone.idle.acted(command.user, self.room)
         except Refusal as error:
             refusal = error
         done(None, refusal)
