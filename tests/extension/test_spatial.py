@@ -26,3 +26,8 @@ def test_mistakes_are_explained():
         SpatialIndex({}, 0)
     with pytest.raises(ValueError, match="a point of 2 numbers"):
         SpatialIndex({}, 1).near((1, 2, 3), 1)
+
+
+def test_an_item_without_a_finite_place_is_near_nothing():
+    items = {key: SimpleNamespace(x=x, y=0) for key, x in enumerate([math.nan, math.inf, *range(20)])}
+    assert list(SpatialIndex(items, 5).near((0, 0), 0.5)) == [2]

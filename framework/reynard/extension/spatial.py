@@ -1,14 +1,15 @@
 """Finds what is near a point, for collisions."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain, product
-from operator import attrgetter
-from typing import Generic, TypeVar
+from math import floor
+from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
+
+# A cell's coordinates are folded into one small integer. Two cells that share one only cost a few more comparisons.
+_COLUMN, _LAYER = 4099, 4099 * 1021
 
 
 class SpatialIndex(Generic[Key, Item]):
@@ -18,25 +19,51 @@ class SpatialIndex(Generic[Key, Item]):
         if dimensions not in (2, 3) or not 0 < cellSize < math.inf:
             raise ValueError(f"It takes a cellSize above 0, and 2 or 3 dimensions, not {cellSize!r} and {dimensions!r}")
         self._items, self._size, self._dimensions = items, cellSize, dimensions
-        self._places = dict(zip(items, map(attrgetter(*"xyz"[:dimensions]), items.values()), strict=True))
-        cells: defaultdict[tuple[float, ...], list[Key]] = defaultdict(list)
-        if dimensions == 2:
-            for key, (x, y) in self._places.items():
-                cells[x // cellSize, y // cellSize].append(key)
-        else:
-            for key, (x, y, z) in self._places.items():
-                cells[x // cellSize, y // cellSize, z // cellSize].append(key)
-        self._cells = cells
+        self._keys = list(items)
+        objects: list[Any] = list(items.values())
+        self._xs, self._ys = [item.x for item in objects], [item.y for item in objects]
+        self._zs = [item.z for item in objects] if dimensions == 3 else [0] * len(objects)
+        # Each cell is a linked list of indexes. A Python list for each would take longer than all the rest.
+        lastIn: dict[int, int] = {}
+        previous: list[int | None] = [None] * len(objects)
+        for index, (x, y, z) in enumerate(zip(self._xs, self._ys, self._zs, strict=True)):
+            try:
+                cell = floor(x / cellSize) * _COLUMN + floor(y / cellSize) + (floor(z / cellSize) * _LAYER if z else 0)
+            except (ValueError, OverflowError):
+                # An item at nan or infinity is in no cell.
+                continue
+            previous[index] = lastIn.get(cell)
+            lastIn[cell] = index
+        self._lastIn, self._previous = lastIn, previous
 
     def near(self, point: Sequence[float], radius: float) -> dict[Key, Item]:
         """Those that were within `radius` of `point`, and are still in the dict."""
         if len(point) != self._dimensions:
             raise ValueError(f"This index takes a point of {self._dimensions} numbers, not {point!r}")
-        size, places, items = self._size, self._places, self._items
-        if radius > size and (radius / size > len(places) or (2 * radius / size) ** self._dimensions > len(places)):
-            # Fewer items than cells.
-            keys = iter(places)
-        else:
-            axes = [range(int((at - radius) // size), int((at + radius) // size) + 1) for at in point]
-            keys = chain.from_iterable(filter(None, map(self._cells.get, product(*axes))))
-        return {key: items[key] for key in keys if math.dist(places[key], point) <= radius and key in items}
+        size, keys, items = self._size, self._keys, self._items
+        x, y, z = point if self._dimensions == 3 else (*point, 0)
+        # A wide search has more cells than there are items.
+        isWide = radius > size and (radius / size > len(keys) or (2 * radius / size) ** len(point) > len(keys))
+        found = {}
+        for index in range(len(keys)) if isWide else self._indexesAround(x, y, z, radius):
+            distance = math.hypot(self._xs[index] - x, self._ys[index] - y, self._zs[index] - z)
+            if distance <= radius and (key := keys[index]) in items:
+                found[key] = items[key]
+        return found
+
+    def _indexesAround(self, x: float, y: float, z: float, radius: float) -> list[int]:
+        size = self._size
+        left, right = floor((x - radius) / size), floor((x + radius) / size)
+        top, bottom = floor((y - radius) / size), floor((y + radius) / size)
+        columns: Sequence[int] = range(left * _COLUMN, right * _COLUMN + 1, _COLUMN)
+        if self._dimensions == 3:
+            layers = range(floor((z - radius) / size), floor((z + radius) / size) + 1)
+            columns = [column + layer * _LAYER for column in columns for layer in layers]
+        indexes = []
+        for column in columns:
+            for cell in range(column + top, column + bottom + 1):
+                index = self._lastIn.get(cell)
+                while index is not None:
+                    indexes.append(index)
+                    index = self._previous[index]
+        return indexes
