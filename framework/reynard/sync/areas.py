@@ -1,12 +1,13 @@
 """Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
+from math import floor, frexp
 
-# A cell's coordinates are packed into one integer, which is quicker to look up than a tuple.
-_STRIDE = 2**52
+# A cell's coordinates are packed into one integer, which is quicker to look up than a tuple. The odd part
+# spreads the cells of a column over a hash table, which goes by the lowest bits.
+_STRIDE = 2**52 + 40503
 FARTHEST = 1e12
 """No coordinate is beyond this."""
 _SMALLEST_RADIUS = 1e-3
@@ -15,14 +16,13 @@ _SMALLEST_RADIUS = 1e-3
 class Area:
     """A box of cells. Viewers with the same box share one, and so are recognised by identity."""
 
-    __slots__ = ("cellSize", "cells", "has")
+    __slots__ = ("cellSize", "cells")
 
-    def __init__(self, cellSize: float, *bounds: float) -> None:
+    def __init__(self, cellSize: float, *bounds: int) -> None:
         """`bounds` are the first and the last cell on each axis."""
-        axes = [range(int(low), int(high) + 1) for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
+        axes = [range(low, high + 1) for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
         self.cellSize = cellSize
-        self.cells = tuple(map(sum, product(*[[at * _STRIDE**n for at in axis] for n, axis in enumerate(axes)])))
-        self.has = frozenset(self.cells).__contains__
+        self.cells = frozenset(map(sum, product(*[[at * _STRIDE**n for at in axis] for n, axis in enumerate(axes)])))
 
 
 EVERYWHERE = Area(1.0)
@@ -33,19 +33,19 @@ _areaOf = lru_cache(maxsize=2048)(Area)
 def areaAround(near: Sequence[float], radius: float) -> Area:
     # Between half the radius and all of it, so that the box ends within twice the radius. A power of two, so that
     # viewers whose radii differ a little share their cells.
-    size = 2.0 ** (math.frexp(0.999 * radius)[1] - 1)
+    size = 2.0 ** (frexp(0.999 * radius)[1] - 1)
     # A little more, against rounding.
     reach = 1.000001 * radius
-    bounds: list[float] = []
+    bounds: tuple[int, ...] = ()
     for at in near:
         if not (-FARTHEST < at < FARTHEST and radius >= _SMALLEST_RADIUS):
             raise ValueError(f"near must be within {FARTHEST:g}, and radius at least {_SMALLEST_RADIUS}, unlike {near}")
-        bounds += (at - reach) // size, (at + reach) // size
+        bounds += floor((at - reach) / size), floor((at + reach) / size)
     return _areaOf(size, *bounds)
 
 
 def cellOf(place: tuple[float, ...], size: float) -> int:
     if not place:
         return 0
-    cell = int(place[0] // size) + int(place[1] // size) * _STRIDE
-    return cell if len(place) == 2 else cell + int(place[2] // size) * _STRIDE**2
+    cell = floor(place[0] / size) + floor(place[1] / size) * _STRIDE
+    return cell if len(place) == 2 else cell + floor(place[2] / size) * _STRIDE**2

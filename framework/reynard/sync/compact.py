@@ -18,15 +18,20 @@ LARGEST = 2**46
 """Below this, an integer or a count of steps fits 53 bits with its sign and its kind."""
 _FLOAT = struct.Struct(">Bd")
 _FLOAT_KIND, _JSON_KIND = 5, 7
-_ONE_BYTE = [bytes((value,)) for value in range(128)]
+_TWO_BYTES = 2**14
 
 
-def number(value: int) -> bytes:
-    if value < 128:
-        return _ONE_BYTE[value]
-    if value < 16384:
-        return bytes((value & 127 | 128, value >> 7))
-    return bytes((value & 127 | 128,)) + number(value >> 7)
+class _Numbers(dict[int, bytes]):
+    """Remembers the short ones, since a look-up takes a fraction of the time of a call."""
+
+    def __missing__(self, value: int) -> bytes:
+        spelt = bytes((value,)) if value < 128 else bytes((value & 127 | 128,)) + self[value >> 7]
+        if value < _TWO_BYTES:
+            self[value] = spelt
+        return spelt
+
+
+number = _Numbers().__getitem__
 
 
 def signed(value: int) -> bytes:
@@ -63,7 +68,8 @@ def addition(id: int, key: str, codes: Sequence[Code]) -> bytes:
 
 def change(id: int, oldCodes: Sequence[Code], newCodes: Sequence[Code]) -> bytes:
     head, bit, values = id << len(newCodes), 1, b""
-    for old, new in zip(oldCodes, newCodes, strict=False):
+    for index, new in enumerate(newCodes):
+        old = oldCodes[index]
         if type(new) is int and type(old) is int and not (old ^ new) & 1:
             if new != old:
                 head += bit

@@ -1,14 +1,15 @@
 """What each viewer is sent of the entities in one pass over a room's views. Whatever two viewers share is made once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import Any, Protocol
 
 from . import compact
 from .areas import Area, cellOf
 from .diff import Operation, childPath
 from .entities import Entities, Layout
-from .snapshots import Difference, Item, Key, Snapshot, fieldsOf
+from .snapshots import Crossing, Difference, Item, Key, Snapshot, fieldsOf
 
 Shown = tuple[Snapshot, Area]
 """What one map of one viewer holds: the items of the snapshot that are in the area."""
@@ -21,7 +22,7 @@ class _Form(Protocol):
 
     def removed(self, item: Item) -> Any: ...
     def added(self, item: Item) -> Any: ...
-    def changed(self, pairs: list[tuple[Item, Item]]) -> list[Any]: ...
+    def changed(self, pairs: list[tuple[Item, Item]]) -> Any: ...
     def joined(self, removals: list[Any], records: list[Any]) -> Any: ...
 
 
@@ -30,13 +31,15 @@ class _CompactForm:
         return compact.number(item.id)
 
     def added(self, item: Item) -> bytes:
-        return compact.addition(item.id, item.name, item.codes)
+        item.addition = item.addition or compact.addition(item.id, item.name, item.codes)
+        return item.addition
 
-    def changed(self, pairs: list[tuple[Item, Item]]) -> list[bytes]:
-        return [b"".join([compact.change(new.id, old.codes, new.codes) for old, new in pairs])]
+    def changed(self, pairs: list[tuple[Item, Item]]) -> bytes:
+        return b"".join([compact.change(new.id, old.codes, new.codes) for old, new in pairs])
 
     def joined(self, removals: list[bytes], records: list[bytes]) -> bytes:
-        return compact.number(len(removals)) + b"".join(removals) + compact.sized(b"".join(records))
+        data = b"".join(records)
+        return b"".join((compact.number(len(removals)), *removals, compact.number(len(data)), data))
 
 
 class _PlainForm:
@@ -46,8 +49,8 @@ class _PlainForm:
     def removed(self, item: Item) -> Operation:
         return {"op": "remove", "path": childPath(self._path, item.name)}
 
-    def added(self, item: Item) -> Operation:
-        return {"op": "add", "path": childPath(self._path, item.name), "value": fieldsOf(item, self._layout)}
+    def added(self, item: Item) -> list[Operation]:
+        return [{"op": "add", "path": childPath(self._path, item.name), "value": fieldsOf(item, self._layout)}]
 
     def changed(self, pairs: list[tuple[Item, Item]]) -> list[Operation]:
         operations = []
@@ -60,8 +63,8 @@ class _PlainForm:
                 operations += [{"op": "replace", "path": f"{path}/{name}", "value": values[name]} for name in fields]
         return operations
 
-    def joined(self, removals: list[Operation], records: list[Operation]) -> list[Operation]:
-        return removals + records
+    def joined(self, removals: list[Operation], records: list[list[Operation]]) -> list[Operation]:
+        return [*removals, *chain.from_iterable(records)]
 
 
 _COMPACT = _CompactForm()
@@ -90,35 +93,65 @@ class _Spelling:
 
     def __init__(self, difference: Difference, size: float, form: _Form) -> None:
         changes = difference.inCellsOf(size)
-        self._old, self._new, self._form, self._crossed = difference.old, difference.new, form, changes.crossed
+        self._old, self._new, self._form, self._crossings = difference.old, difference.new, form, changes.crossings
         self._stayed = {cell: form.changed(pairs) for cell, pairs in changes.stayed.items()}
+        # By cell: each item that has left it, with the cell that it has gone to and its changes on the way.
+        self._left: defaultdict[int, list[tuple[Item, int | None, Any]]] = defaultdict(list)
+        # Each item that has come into it, with the cell that it has come from.
+        self._came: defaultdict[int, list[tuple[Item, int | None]]] = defaultdict(list)
+        for crossing in changes.crossings.values():
+            self._note(crossing)
+        self._changedCells, self._crossedCells = frozenset(self._stayed), frozenset((*self._left, *self._came))
         self.byAreas: dict[tuple[Area, Area], Any] = {}
 
+    def _note(self, crossing: Crossing) -> None:
+        old, new, origin, goal, change = crossing.old, crossing.new, crossing.before, crossing.after, None
+        if old is None or new is None or old.id != new.id:
+            origin = goal = None
+        elif old.codes != new.codes:
+            change = self._form.changed([(old, new)])
+        if old is not None and crossing.before is not None:
+            self._left[crossing.before].append((old, goal, change))
+        if new is not None and crossing.after is not None:
+            self._came[crossing.after].append((new, origin))
+
     def between(self, before: Area, after: Area) -> Any:
-        size, form, oldItems, newItems = after.cellSize, self._form, self._old.items, self._new.items
-        # The items of a cell that stays in view are spelt already, unless they have crossed its edge.
+        form, was, now = self._form, before.cells, after.cells
         if before is after:
-            kept: Iterable[int] = after.cells
-            doubtful = [*filter(None, map(self._crossed.get, kept))]
-        elif before.cellSize == size:
-            kept = filter(before.has, after.cells)
-            edge = [*filterfalse(after.has, before.cells), *filterfalse(before.has, after.cells)]
-            doubtful = [*filter(None, map(self._crossed.get, before.cells)), [*_keysIn(self._new, size, edge)]]
+            removals, records = [], [*map(self._stayed.get, now & self._changedCells)]
+            crossed = now & self._crossedCells
+        elif before.cellSize == after.cellSize:
+            removals = [*map(form.removed, self._settledIn(was - now, after.cellSize))]
+            records = [*map(form.added, self._settledIn(now - was, after.cellSize))]
+            records += map(self._stayed.get, was & now & self._changedCells)
+            crossed = (was | now) & self._crossedCells
         else:
-            kept, doubtful = (), [[*oldItems, *newItems]]
-        removals, records = [], [*chain.from_iterable(filter(None, map(self._stayed.get, kept)))]
-        for key in dict.fromkeys(chain.from_iterable(doubtful)) if doubtful else ():
-            old, new = oldItems.get(key), newItems.get(key)
-            old = old if old is not None and before.has(cellOf(old.place, before.cellSize)) else None
-            new = new if new is not None and after.has(cellOf(new.place, size)) else None
-            if old is not None and new is not None and old.id == new.id:
-                records += form.changed([(old, new)]) if old.codes != new.codes else ()
-                continue
-            if old is not None:
-                removals.append(form.removed(old))
-            if new is not None:
-                records.append(form.added(new))
+            return self._itemByItem(before, after)
+        for cell in crossed:
+            for old, goal, change in self._left.get(cell, ()) if cell in was else ():
+                if goal not in now:
+                    removals.append(form.removed(old))
+                elif change:
+                    records.append(change)
+            for new, origin in self._came.get(cell, ()) if cell in now else ():
+                if origin not in was:
+                    records.append(form.added(new))
         return form.joined(removals, records)
+
+    def _settledIn(self, cells: Iterable[int], size: float) -> list[Item]:
+        """The items that were in the same cell before."""
+        items, crossings = self._new.items, self._crossings
+        return [items[key] for key in _keysIn(self._new, size, cells) if key not in crossings]
+
+    def _itemByItem(self, before: Area, after: Area) -> Any:
+        """For a viewer whose cells have changed their size."""
+        form, news = self._form, itemsIn((self._new, after))
+        olds = {key: old for key, old in self._old.items.items() if cellOf(old.place, before.cellSize) in before.cells}
+        kept = {key for key, old in olds.items() if key in news and news[key].id == old.id}
+        pairs = [(old, news[key]) for key, old in olds.items() if key in kept and old.codes != news[key].codes]
+        additions = [form.added(new) for key, new in news.items() if key not in kept]
+        removals = [form.removed(old) for key, old in olds.items() if key not in kept]
+        return form.joined(removals, [form.changed(pairs), *additions])
 
 
 class EntityUpdates:

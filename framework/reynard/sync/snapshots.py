@@ -31,6 +31,8 @@ class Item(msgspec.Struct, eq=False, gc=False):
     name: str
     codes: tuple[Code, ...]
     place: tuple[float, ...]
+    addition: bytes | None = None
+    """Its compact record, once it has come into somebody's view."""
 
 
 def fieldsOf(item: Item, layout: Layout) -> dict[str, Any]:
@@ -76,15 +78,16 @@ class Snapshot:
         return difference
 
     def _put(self, key: Key, row: tuple[Any, ...]) -> None:
-        layout, codes = self.layout, list[Code]()
-        for value, scale in zip(row, layout.scales, strict=False):
-            kind = type(value)
+        layout = self.layout
+        codes: list[Code] = []
+        for index, scale in enumerate(layout.scales):
+            kind = type(value := row[index])
             if kind is float and scale and -LARGEST < (steps := value * scale) < LARGEST:
                 codes.append(2 * round(steps) + 1)
             elif kind is int and -LARGEST < value < LARGEST:
                 codes.append(2 * value)
             else:
-                codes.append(self._spell(key, layout.fields[len(codes)], value))
+                codes.append(self._spell(key, layout.fields[index], value))
         place = row[len(codes) :] if layout.dimensions else ()
         for at in place:
             if not -FARTHEST < at < FARTHEST:
@@ -121,35 +124,38 @@ class Snapshot:
         return self._grids[size]
 
 
+class Crossing(msgspec.Struct, gc=False):
+    """An item that has come, gone, or moved from one cell to another."""
+
+    old: Item | None
+    new: Item | None
+    before: int | None
+    after: int | None
+
+
 class CellChanges:
     """A difference, sorted into cells of one size."""
 
     def __init__(self, difference: "Difference", size: float) -> None:
         self.stayed: defaultdict[int, list[tuple[Item, Item]]] = defaultdict(list)
         """The old and the new version of each item that has changed within a cell."""
-        self.crossed: defaultdict[int, list[Key]] = defaultdict(list)
-        """The keys that have come into each cell, or left it."""
-        self._moves: list[tuple[Key, int | None, int | None]] = []
+        self.crossings: dict[Key, Crossing] = {}
         for key, old, new in difference.changes:
             before = None if old is None else cellOf(old.place, size)
             after = None if new is None else cellOf(new.place, size)
-            if before == after and old is not None and new is not None and after is not None and old.id == new.id:
-                if old.codes != new.codes:
-                    self.stayed[after].append((old, new))
-                continue
-            self._moves.append((key, before, after))
-            for cell in (before, after):
-                if cell is not None:
-                    self.crossed[cell].append(key)
+            if before != after or after is None or old is None or new is None or old.id != new.id:
+                self.crossings[key] = Crossing(old, new, before, after)
+            elif old.codes != new.codes:
+                self.stayed[after].append((old, new))
 
     def applyTo(self, grid: Grid) -> None:
-        for key, before, after in self._moves:
-            if before is not None:
+        for key, crossing in self.crossings.items():
+            if (before := crossing.before) is not None:
                 del grid[before][key]
                 if not grid[before]:
                     del grid[before]
-            if after is not None:
-                grid[after][key] = None
+            if crossing.after is not None:
+                grid[crossing.after][key] = None
 
 
 class Difference:

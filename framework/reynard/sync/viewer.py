@@ -88,5 +88,5 @@ def _itemsAt(update: Update, path: str) -> dict[Key, dict[str, Any]]:
         return {}
     snapshot, area = update.maps[update.outline.paths.index(path)]
     # An old snapshot has no grid, and making one for each would cost more than this.
-    inside = ((key, item) for key, item in snapshot.items.items() if area.has(cellOf(item.place, area.cellSize)))
+    inside = ((key, item) for key, item in snapshot.items.items() if cellOf(item.place, area.cellSize) in area.cells)
     return {key: fieldsOf(item, snapshot.layout) for key, item in inside}
