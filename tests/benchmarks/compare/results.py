@@ -10,6 +10,10 @@ from ..benchmark import Figure, quotient
 Results = dict[str, dict[str, list[list[Figure]]]]
 """By workload, then by server: each run's figures."""
 
+TICKS = "Ticks that each client sees"
+# 30, less 1% for the ticks that fall on either edge of the measured time.
+_FEWEST_TICKS = 29.7
+
 
 @attrs.frozen
 class Spread:
@@ -90,8 +94,7 @@ TARGETS = (
 BOUNDS = (
     Bound("Ten times the entities: kB/s to a client", "tenfold", "Sent to each client", 1.05, baseline="arena100"),
     Bound("Ten times the entities: server CPU, % of a core", "tenfold", "Server CPU", 10, baseline="arena100"),
-    # 30, less 1% for the ticks that fall on either edge of the measured time.
-    Bound("Arena of 400: ticks a second", "arena400", "Ticks that each client sees", 29.7, isMoreBetter=True),
+    Bound("Arena of 400: ticks a second", "arena400", TICKS, _FEWEST_TICKS, isMoreBetter=True),
 )
 
 
@@ -105,6 +108,12 @@ def measuredBounds(results: Results) -> Iterator[Bound]:
     for bound in BOUNDS:
         if all("reynard" in results.get(workload, ()) for workload in (bound.workload, bound.baseline) if workload):
             yield bound
+
+
+def losesTicks(results: Results, workload: str) -> bool:
+    """Reynard merges the updates that it has no time for, which saves bytes and CPU, and must not meet a target."""
+    runs = results[workload]["reynard"]
+    return any(figure.label == TICKS for figure in runs[0]) and Spread.of(runs, TICKS).median < _FEWEST_TICKS
 
 
 def rounded(value: float) -> str:

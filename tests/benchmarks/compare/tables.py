@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..benchmark import Figure
-from .results import Results, Spread, measuredBounds, measuredTargets, rounded
+from .results import Results, Spread, losesTicks, measuredBounds, measuredTargets, rounded
 from .servers import TITLES
 
 HEADING = "\n## Side by side\n"
@@ -16,7 +16,7 @@ def targetTable(results: Results) -> str:
         if {"reynard", "colyseus"} <= spreads.keys():
             advantage = target.advantage(spreads)
             medians = (rounded(spreads[server].median) for server in ("reynard", "colyseus"))
-            verdict = _verdict(advantage >= target.times)
+            verdict = _verdict(advantage >= target.times, results, target.workload)
             rows.append([target.title, *medians, f"{advantage:.2f}", f"{target.times:g}", verdict])
     return _table(["Measure", "Reynard", "Colyseus", "Times better", "Target", "Result"], rows) if rows else ""
 
@@ -27,7 +27,8 @@ def boundTable(results: Results) -> str:
         figure = rounded(bound.spreadIn(bound.workload, results).median)
         if bound.baseline:
             figure += f", or {bound.measure(results):.2f} times `{bound.baseline}`"
-        rows.append([bound.title, figure, bound.goal, _verdict(bound.isMet(results))])
+        verdict = _verdict(bound.isMet(results), results, bound.workload, bound.baseline)
+        rows.append([bound.title, figure, bound.goal, verdict])
     return _table(["Measure", "Reynard", "Target", "Result"], rows) if rows else ""
 
 
@@ -53,7 +54,9 @@ def replaceSection(page: str, body: str) -> str:
     return f"{before}{HEADING}\n{body}\n{heading}{after}"
 
 
-def _verdict(isMet: bool) -> str:
+def _verdict(isMet: bool, results: Results, *workloads: str | None) -> str:
+    if isMet and any(losesTicks(results, workload) for workload in workloads if workload):
+        return "**too few ticks**"
     return "met" if isMet else "**missed**"
 
 

@@ -15,7 +15,7 @@ from benchmarks.benchmark import BenchmarkError, Figure
 from benchmarks.compare.cli import main
 from benchmarks.compare.driver import driving
 from benchmarks.compare.programs import findNode
-from benchmarks.compare.results import BOUNDS, TARGETS
+from benchmarks.compare.results import BOUNDS, TARGETS, TICKS
 from benchmarks.compare.servers import Scene, Server
 from benchmarks.compare.tables import boundTable, targetTable
 from benchmarks.compare.workloads import WORKLOADS
@@ -57,18 +57,26 @@ def test_targetsAreJudgedByMediansInTheRightDirection():
     ]
 
 
-def test_boundsAreJudgedAloneOrAgainstTheirBaseline():
-    def runs(sent, cpu, ticks=30):
-        figures = {"Sent to each client": sent, "Server CPU": cpu, "Ticks that each client sees": ticks}
-        return {"reynard": [[Figure(label, value, "") for label, value in figures.items()]]}
+def arenaRuns(sent, cpu, ticks=30, server="reynard"):
+    figures = {"Sent to each client": sent, "Server CPU": cpu, TICKS: ticks}
+    return {server: [[Figure(label, value, "") for label, value in figures.items()]]}
 
-    table = boundTable({"arena100": runs(2, 10), "tenfold": runs(3, 25), "arena400": runs(4, 99, ticks=28)})
+
+def test_whatIsSavedByLosingTicksMeetsNoTarget():
+    theirs = arenaRuns(9, 90, server="colyseus")
+    assert targetTable({"arena400": arenaRuns(1, 10) | theirs}).count(" met ") == 2
+    assert targetTable({"arena400": arenaRuns(1, 10, ticks=20) | theirs}).count("too few ticks") == 2
+    assert boundTable({"arena100": arenaRuns(2, 10), "tenfold": arenaRuns(1, 20, ticks=20)}).count("too few ticks") == 2
+
+
+def test_boundsAreJudgedAloneOrAgainstTheirBaseline():
+    table = boundTable({"arena100": arenaRuns(2, 10), "tenfold": arenaRuns(3, 25), "arena400": arenaRuns(4, 99, 28)})
     assert [[cell.strip() for cell in line.split("|")[2:-1]] for line in table.splitlines()[2:]] == [
         ["3, or 1.50 times `arena100`", "at most 1.05 times", "**missed**"],
         ["25, or 2.50 times `arena100`", "at most 10 times", "met"],
         ["28", "at least 29.7", "**missed**"],
     ]
-    assert boundTable({"tenfold": runs(3, 25)}) == ""
+    assert boundTable({"tenfold": arenaRuns(3, 25)}) == ""
 
 
 @contextmanager

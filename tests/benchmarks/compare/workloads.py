@@ -10,6 +10,7 @@ from ..usage import residentBytes
 from .arena import TICK_RATE, Settings
 from .driver import Driver, Step
 from .observers import checkArena, checkStates
+from .results import TICKS
 from .servers import TITLES, Scene, Server
 
 # Enough to keep every server busy.
@@ -95,7 +96,7 @@ def _steer(driver: Driver, server: Server, scene: Scene, options: Options) -> li
     clientSeconds, played = scene.clients * step.used.elapsed, warmUp + options.seconds
     return [
         Figure("Sent to each client", step.bytes / clientSeconds / 1e3, "kB/s"),
-        Figure("Ticks that each client sees", step.deliveries / clientSeconds, "a second"),
+        Figure(TICKS, step.deliveries / clientSeconds, "a second"),
         Figure("Time between updates p99", 1e3 * step.p99, "ms"),
         Figure("Entities in a view, mean", outcome.meanViewSize, ""),
         Figure("Moves of each player", outcome.moves / scene.clients / played, "a second"),
