@@ -13,11 +13,11 @@ from reynard.features.plugins import installedFeatures, requestsOf
 from support.processes import ROOT
 from support.programs import requireProgram
 
-# The clients make these two by themselves.
+# The clients make these by themselves.
 KEYS = {
     op: msgspec.structs.fields(kind)
     for op, kind in requestsOf(installedFeatures()).items()
-    if op not in ("resume", "ping")
+    if op not in ("resume", "ping", "getTime", "viewSeen")
 }
 FEATURE_OPS = [op for op in KEYS if hasattr(FeatureRequests, op)]
 ROOM_OPS = [op for op in FEATURE_OPS if any(key.name == "room" for key in KEYS[op])]

@@ -5,14 +5,17 @@ from typing import Any, Self
 
 import msgspec
 
+from reynard.client.compact import WHOLE_VIEW, readHead
 from reynard.client.features import FeatureRequests, RoomRef, given, idOrName
 from reynard.client.listeners import Listenable, log
 from reynard.client.packing import pack, unpack
 from reynard.client.room import Room
+from reynard.client.serverclock import ServerClock
 from reynard.client.session import LOGIN_OPS, Resumed, Session
 from reynard.client.shapes import Member, RoomInfo, RoomList, User, Variables, merged
 from reynard.client.transport import Dropped, Message, garbled
 from reynard.core.refusal import Refusal
+from reynard.sync.diff import diff
 
 Params = dict[str, Any] | None
 
@@ -32,6 +35,7 @@ class Client(FeatureRequests, Listenable):
         self.variables: Variables = {}
         self.rooms: dict[int, Room] = {}
         self._session = session
+        self._clock = ServerClock(session.getTime)
         self._watches: set[str | None] = set()
         # During a reset, the ids of the rooms that the server has yet to describe.
         self._awaitedRooms: set[int] | None = None
@@ -47,6 +51,20 @@ class Client(FeatureRequests, Listenable):
     def room(self) -> Room | None:
         """The room last joined, of those that the user is still in."""
         return next(reversed(self.rooms.values()), None)
+
+    @property
+    def serverTime(self) -> float | None:
+        """The server's clock now, in seconds since 1970. None until a timed view or `syncClock` has had it measured."""
+        return self._clock.time
+
+    @property
+    def roundTripTime(self) -> float | None:
+        """In seconds. It is measured with `serverTime`."""
+        return self._clock.roundTripTime
+
+    async def syncClock(self) -> None:
+        """Measures `serverTime` and `roundTripTime`. A client in a room with timed updates does that by itself."""
+        await self._clock.measure()
 
     async def login(
         self,
@@ -113,13 +131,15 @@ class Client(FeatureRequests, Listenable):
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
         """Runs an extension's command and gives what it returns."""
-        return await self._session.request(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data))
+        return await self._session.request(self._callOf(cmd, data, room, ext))
 
     async def send(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> None:
         """Runs a command without asking for an answer. The server's refusal goes to the `error` event."""
-        target = self.room if room is None else room
-        packed = pack(target, self.rooms.values(), cmd, data) if isinstance(target, Room) and ext is None else None
-        await self._session.send(given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data), packed)
+        target, call, packed = self.room if room is None else room, self._callOf(cmd, data, room, ext), None
+        # The packed form has no place for `ext` or `seenAt`.
+        if isinstance(target, Room) and ext is None and target.time is None:
+            packed = pack(target, self.rooms.values(), cmd, data)
+        await self._session.send(call, packed)
 
     async def request(self, op: str, data: object = None) -> Any:
         """Makes any request of the protocol."""
@@ -148,6 +168,20 @@ class Client(FeatureRequests, Listenable):
         self._markClosed(None)
         await self._session.close()
         await asyncio.wait([self._reader])
+
+    def _callOf(self, cmd: str, data: object, room: RoomRef | None, ext: str | None = None) -> Message:
+        wanted = idOrName(self.room if room is None else room)
+        seenAt = next((each.time for each in self.rooms.values() if wanted in (each.id, each.name)), None)
+        return given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data, seenAt=seenAt)
+
+    async def _input(self, room: Room, cmd: str, data: object) -> int | None:
+        if self.status != "closed" and not self._session.canWrite:
+            # It would be stale by the time that the connection is back.
+            await asyncio.sleep(0)
+            return None
+        number = room._timing.numberInput()
+        await self._session.send({**self._callOf(cmd, data, room), "number": number})
+        return number
 
     async def _switch(self, op: str, room: RoomRef | None) -> Member:
         member = await self._askFor(Member, op, room=room)
@@ -194,14 +228,39 @@ class Client(FeatureRequests, Listenable):
             return
         if "packed" in message:
             message = unpack(message["packed"], self.rooms.values())
-        if "msg" in message:
+        if "compact" in message:
+            self._handleCompact(message["compact"])
+        elif "msg" in message:
             if room := self.rooms.get(message.get("room", -1)):
                 room._messages.emit(message["msg"], message.get("data"))
             self._messages.emit(message["msg"], message.get("data"))
         elif "event" in message:
+            if message["event"] in ("state", "patch") and (room := self.rooms.get(message.get("room", -1))):
+                self._noteTiming(room, message, isCompact=False)
             self._handleEvent(message["event"], message.get("room", -1), message.get("data"))
         elif "error" in message and message.get("re") is None:
             self._reportError(Refusal(message["error"]["code"], message["error"]["message"]))
+
+    def _handleCompact(self, frame: bytes) -> None:
+        if (room := self.rooms.get(readHead(frame))) is None:
+            return
+        before, compact, event = room.state, room._compact, "state" if frame[0] == WHOLE_VIEW else "patch"
+        compact.apply(frame)
+        timing = {"time": compact.time, "input": compact.input, "tickRate": compact.tickRate}
+        self._noteTiming(room, {"event": event, "room": room.id, **timing}, isCompact=True)
+        room._view.replace(data := compact.view)
+        # The event that it stands for is worked out only for those who listen to it.
+        if hearers := [each._events for each in (room, self) if event in each._events]:
+            if event == "patch":
+                data = diff(msgspec.msgpack.encode(before), msgspec.msgpack.encode(data))
+            for listeners in hearers:
+                listeners.emit(event, data)
+
+    def _noteTiming(self, room: Room, update: Message, isCompact: bool) -> None:
+        if report := room._timing.note(update, isCompact):
+            self._session.report({"op": "viewSeen", "data": report})
+        if room.time is not None:
+            self._clock.refresh()
 
     def _handleEvent(self, event: str, roomId: int, data: Any) -> None:
         if event == "roomJoined":
@@ -250,6 +309,7 @@ class Client(FeatureRequests, Listenable):
             self._reportConnected()
 
     async def _continueAfterResume(self, resumed: Resumed | None) -> None:
+        self._clock.restart()
         if resumed and resumed.reset:
             self.user = resumed.user
             self._awaitedRooms = set(resumed.rooms)

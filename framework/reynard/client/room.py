@@ -6,9 +6,11 @@ from typing import Any, Protocol, overload
 
 import msgspec
 
+from reynard.client.compact import CompactView
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
-from reynard.client.watchedview import WatchedView
+from reynard.client.timing import Timing
+from reynard.client.watchedview import WatchedView, addedItems, changedItems, removedItems
 from reynard.core.messages.packed import Packed
 from reynard.core.refusal import Refusal
 
@@ -22,6 +24,7 @@ class _Client(Protocol):
     def user(self) -> Any: ...
     async def call(self, *args: Any, **options: Any) -> Any: ...
     async def send(self, *args: Any, **options: Any) -> None: ...
+    async def _input(self, *args: Any) -> int | None: ...
     async def publicMessage(self, *args: Any, **options: Any) -> None: ...
     async def leaveRoom(self, *args: Any, **options: Any) -> None: ...
     async def setRoomVariables(self, *args: Any, **options: Any) -> None: ...
@@ -42,6 +45,8 @@ class Room(Listenable):
         self._client = client
         self._user = client.user
         self._view = WatchedView()
+        self._timing = Timing()
+        self._compact = CompactView()
         self._describe(data)
 
     def _describe(self, data: dict[str, Any]) -> None:
@@ -79,6 +84,21 @@ class Room(Listenable):
         """The user's view of the room, or None until it comes. Each change makes a new value; don't modify it."""
         return self._view.view
 
+    @property
+    def time(self) -> float | None:
+        """The moment that `state` shows, in seconds by the server's clock. None if the view is not timed."""
+        return self._timing.time
+
+    @property
+    def lastInput(self) -> int:
+        """The number of the user's last input whose effect is in `state`, or 0."""
+        return self._timing.lastInput
+
+    @property
+    def tickRate(self) -> float | None:
+        """Ticks a second. None if the room does not tick, and until the view comes."""
+        return self._timing.tickRate
+
     @overload
     def onState(self, listener: Listener, /) -> Unsubscribe: ...
 
@@ -89,6 +109,18 @@ class Room(Listenable):
         """Calls `listener` with the view, or its part at a JSON pointer: at once if it has come, and on each change."""
         return self._view.watch(path, listener) if isinstance(path, str) else self._view.watch("", path)
 
+    def onAdd(self, path: str, listener: Callable[[Any, str], object]) -> Unsubscribe:
+        """Calls `listener(item, key)` for each item of the map at `path`: those that are there, and then new ones."""
+        return self._view.watchItems(path, addedItems, listener)
+
+    def onChange(self, path: str, listener: Callable[[Any, str, Any], object]) -> Unsubscribe:
+        """Calls `listener(item, key, before)` for each item that has stayed in the map, and differs."""
+        return self._view.watchItems(path, changedItems, listener)
+
+    def onRemove(self, path: str, listener: Callable[[Any, str], object]) -> Unsubscribe:
+        """Calls `listener(item, key)` for each item that has left the map, as it last was."""
+        return self._view.watchItems(path, removedItems, listener)
+
     def untilState(self, where: Callable[[Any], object] | None = None) -> asyncio.Future[Any]:
         """The first view that `where` accepts, the present one included."""
         return self._view.until(where)
@@ -98,6 +130,10 @@ class Room(Listenable):
 
     async def send(self, cmd: str, data: object = None, *, ext: str | None = None) -> None:
         await self._client.send(cmd, data, room=self, ext=ext)
+
+    async def input(self, cmd: str, data: object = None) -> int | None:
+        """Sends a tick input, and gives its number. Without a connection it sends nothing, and gives None."""
+        return await self._client._input(self, cmd, data)
 
     async def publicMessage(self, text: str, *, params: dict[str, Any] | None = None) -> None:
         await self._client.publicMessage(text, room=self, params=params)

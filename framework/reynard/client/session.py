@@ -21,6 +21,7 @@ _RESUME_ID = 0
 _MAX_HOPS = 4
 _RECONNECT_TIMEOUT = 120
 _LOGIN_RESTARTS = 4
+_MAX_QUEUED_REPORTS = 100
 _TEMPORARY_ERRORS = {"busy", "internalError", "storeUnavailable", "unavailable"}
 
 
@@ -74,9 +75,17 @@ class Session:
         self._outbox = Outbox(reconnectOptions.maxQueuedRequests)
         self._disconnectReason: Refusal | None = None
         self._closeReason: Refusal | None = None
+        self._flushing: asyncio.Task[None] | None = None
 
     async def request(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
         """Gives the answer. `onOk` gets it first, and even if the caller has stopped waiting."""
+        return await self._ask(message, onOk)
+
+    async def getTime(self) -> float:
+        """Not through `request`, which is for what the program asks, and which a load test counts."""
+        return float(await self._ask({"op": "getTime"}))
+
+    async def _ask(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
         self._checkCanQueue()
         request = self.enqueue(message)
         request.onOk = onOk
@@ -95,10 +104,17 @@ class Session:
         # The packed form is used only if it goes out at once, since the layouts may change while it waits.
         # Behind an unanswered request, so may the default room or the node.
         mayBeMisrouted = self._outbox.written and ("room" not in message or self._cluster)
-        if not self._canWrite or self._outbox.queue or mayBeMisrouted:
+        if not self.canWrite or self._outbox.queue or mayBeMisrouted:
             packed = None
         self._outbox.queue.append(Request(None, message["op"], packed or self._transport.encode(message)))
         await self.flush()
+
+    def report(self, message: Message) -> None:
+        """Sends what a later report makes good: not at all without a connection, and without waiting for the socket."""
+        if self.canWrite and len(self._outbox.queue) < _MAX_QUEUED_REPORTS:
+            self._outbox.queue.append(Request(None, message["op"], self._transport.encode(message)))
+            if self._flushing is None or self._flushing.done():
+                self._flushing = asyncio.create_task(self.flush())
 
     def enqueue(self, message: Message) -> Request:
         """Gives a request its id and its place. The next `flush` sends it."""
@@ -108,7 +124,7 @@ class Session:
         return request
 
     async def flush(self) -> None:
-        while self._outbox.queue and self._canWrite:
+        while self._outbox.queue and self.canWrite:
             await self._transport.send(self._outbox.takeFrame())
 
     async def receive(self) -> Message:
@@ -175,13 +191,13 @@ class Session:
         await self._transport.close()
 
     @property
-    def _canWrite(self) -> bool:
+    def canWrite(self) -> bool:
         return self.isLive and self._transport.isOpen
 
     def _checkCanQueue(self) -> None:
         if self._closeReason:
             raise Refusal(self._closeReason.code, self._closeReason.message)
-        if not self._canWrite and len(self._outbox.queue) >= self._reconnectOptions.maxQueuedRequests:
+        if not self.canWrite and len(self._outbox.queue) >= self._reconnectOptions.maxQueuedRequests:
             raise Refusal("busy", "Too many requests are waiting for the connection.")
 
     def _handleAnswer(self, request: Request, answer: Message) -> None:

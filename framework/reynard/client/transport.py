@@ -7,11 +7,13 @@ from typing import Any
 import attrs
 import msgspec
 
+from reynard.client.compact import CHANGES, WHOLE_VIEW
 from reynard.core.refusal import Refusal
 
 Message = dict[str, Any]
 
 PACKED = b"\xc1"
+_COMPACT = (bytes([CHANGES]), bytes([WHOLE_VIEW]))
 
 _JSON_DECODER = msgspec.json.Decoder(Message)
 _MSGPACK_DECODER = msgspec.msgpack.Decoder(Message)
@@ -91,9 +93,11 @@ class Transport(ABC):
 
 
 def decode(frame: bytes, isMsgpack: bool) -> Message:
-    """A packed message stays as it is, since only its room knows the layout."""
+    """A packed message or a compact update stays as it is, since only its room can read it."""
     if frame.startswith(PACKED):
         return {"packed": frame}
+    if frame.startswith(_COMPACT):
+        return {"compact": frame}
     return (_MSGPACK_DECODER if isMsgpack else _JSON_DECODER).decode(frame)
 
 

@@ -10,6 +10,9 @@ from reynard.core.refusal import Refusal
 
 _STATE = "the state"
 
+Items = dict[str, Any]
+ItemListener = Callable[..., object]
+
 
 class WatchedView:
     def __init__(self) -> None:
@@ -41,6 +44,30 @@ class WatchedView:
             self._listeners.notify(_STATE, check, self.view)
         return unsubscribe
 
+    def watchItems(
+        self, path: str, compare: Callable[[Items, Items], list[tuple[Any, ...]]], listener: ItemListener
+    ) -> Unsubscribe:
+        """`compare` gives the arguments of each call. What is not a map counts as an empty one."""
+        if not callable(listener):
+            raise TypeError(f"The listener for {path} is not callable.")
+        last: Items = {}
+        isListening = True
+
+        def check(part: Any) -> None:
+            nonlocal last
+            before, last = last, part if isinstance(part, dict) else {}
+            for arguments in compare(before, last):
+                if isListening:
+                    self._listeners.notify(path, lambda each: listener(*each), arguments)
+
+        def unsubscribe() -> None:
+            nonlocal isListening
+            isListening = False
+            stopWatching()
+
+        stopWatching = self.watch(path, check)
+        return unsubscribe
+
     def until(self, where: Callable[[Any], object] | None) -> asyncio.Future[Any]:
         if self._hasView and (where is None or where(self.view)):
             present = asyncio.get_running_loop().create_future()
@@ -50,6 +77,18 @@ class WatchedView:
 
     def end(self, refusal: Refusal) -> None:
         self._listeners.end(refusal)
+
+
+def addedItems(before: Items, after: Items) -> list[tuple[Any, ...]]:
+    return [(item, key) for key, item in after.items() if key not in before]
+
+
+def changedItems(before: Items, after: Items) -> list[tuple[Any, ...]]:
+    return [(item, key, before[key]) for key, item in after.items() if not _isSame(before.get(key, item), item)]
+
+
+def removedItems(before: Items, after: Items) -> list[tuple[Any, ...]]:
+    return addedItems(after, before)
 
 
 def _partAt(value: Any, steps: list[str]) -> Any:
