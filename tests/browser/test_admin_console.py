@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from support.cluster import Cluster
 from support.fair import writeFair
+from support.herd import writeHerd
 from support.http import PASSWORD, Admin, fetch, setupCode
 from support.pixelpage import join
 from support.sockets import RawClient
@@ -282,3 +283,18 @@ def test_the_playground_follows_its_player_between_nodes_from_the_consoles_own_l
         page.close()
         foreign = {"origin": url}
         assert fetch(far, f"/ws?adminSession={'0' * 64}", headers=foreign).status == 403
+
+
+def test_the_handlers_show_a_tick_s_overruns(serve, tmp_path, console):
+    server = serve(writeHerd(tmp_path))
+    client = RawClient(server).join("Ada", "farm")
+    client.request("call", {"seconds": 0.5}, cmd="stall")
+    server.waitFor("cannot keep up")
+    client.leave()
+    client.readToEnd()
+    page = console(server)
+    go(page, "Handlers")
+    expect(page.get_by_role("columnheader").last).to_have_text("Overruns")
+    lastCell = page.get_by_role("cell").last
+    expect(page.get_by_role("row", name="Herd.tick").locator(lastCell)).to_have_text(re.compile(r"^[1-9]\d*$"))
+    expect(page.get_by_role("row", name="Herd.stall").locator(lastCell)).to_have_text("")

@@ -21,6 +21,7 @@ from .server import ServerRoutes
 Arguments = dict[str, Any]
 
 _MAX_ERRORS = 100
+_SUMMED = ("calls", "failures", "seconds", "overruns")
 _ALL_HANDLERS = 100_000
 
 
@@ -90,7 +91,8 @@ class ClusterRoutes:
         for row in sorted(_rowsOf(answers, "handlers"), key=itemgetter("longest"), reverse=True):
             slowest = handlers.setdefault((row["zone"], row["extension"], row["handler"]), row)
             if slowest is not row:
-                slowest |= {name: slowest[name] + row[name] for name in ("calls", "failures", "seconds")}
+                # A node that has yet to be upgraded may lack a figure.
+                slowest |= {name: slowest.get(name, 0) + row.get(name, 0) for name in _SUMMED}
         return {"handlers": list(handlers.values())[: arguments["limit"]], "missing": answers.missing}
 
     async def _runAt(self, node: str, route: str, caller: Caller, arguments: Arguments) -> Any:

@@ -73,6 +73,8 @@ class Metrics(Resource, Collector):
         ):
             rows = [(key, getattr(timing, field)) for key, timing in timings]
             yield _family(counter, f"handler_{field}", help, _HANDLER, rows)
+        overruns = [(key[:2], timing.overruns) for key, timing in timings if key[2] == "tick"]
+        yield _family(counter, "tick_overruns", "Ticks skipped by rooms that fell behind", _HANDLER[:2], overruns)
         buckets = list(zip(map(floatToGoString, LAG_BUCKETS), accumulate(self._sampler.lagCounts), strict=True))
         yield HistogramMetricFamily("reynard_loop_lag_seconds", "How late timers run", buckets, self._sampler.lagSum)
         if (node := self._node) is not None:

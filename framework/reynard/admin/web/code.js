@@ -35,9 +35,10 @@ export function handlers({ nodes }) {
       Total: (each) => milliseconds(each.seconds),
       Calls: (each) => count(each.calls),
       Failures: (each) => count(each.failures),
+      Overruns: (each) => (each.handler === "tick" ? count(each.overruns) : ""),
     },
     "No handler has run yet.",
   );
-  const note = hint("The time for which each has held the event loop since the start, slowest first. Waiting at an await doesn't count.");
+  const note = hint("The time for which each has held the event loop since the start, slowest first. Waiting at an await doesn't count. Overruns are the ticks that rooms have skipped.");
   return { content: [bar("Handlers"), note, list.node], update: async () => list.show((await get(["handlers"])).handlers) };
 }
