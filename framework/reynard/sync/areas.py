@@ -1,6 +1,5 @@
 """Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 from math import floor, frexp
@@ -30,7 +29,9 @@ EVERYWHERE = Area(1.0)
 _areaOf = lru_cache(maxsize=2048)(Area)
 
 
-def areaAround(near: Sequence[float], radius: float) -> Area:
+# A view's maps are usually around the same point.
+@lru_cache(maxsize=1)
+def areaAround(near: tuple[float, ...], radius: float) -> Area:
     # Between half the radius and all of it, so that the box ends within twice the radius. A power of two, so that
     # viewers whose radii differ a little share their cells.
     size = 2.0 ** (frexp(0.999 * radius)[1] - 1)

@@ -42,6 +42,11 @@ def sized(data: bytes) -> bytes:
     return number(len(data)) + data
 
 
+@lru_cache(maxsize=64)
+def changesHead(roomId: int, timeStep: int, inputStep: int) -> bytes:
+    return CHANGES + number(roomId) + signed(timeStep) + signed(inputStep)
+
+
 def spell(value: Any) -> bytes:
     """The code of what is neither a small integer nor rounded. Raises `TypeError` or `ValueError`."""
     if type(value) is float and math.isfinite(value):

@@ -67,6 +67,6 @@ class Entities:
         elif near is None or radius is None or not 2 <= (dimensions := len(near)) <= 3 or not 0 < radius < math.inf:
             raise ValueError(f"near takes two numbers or three, and a radius above 0, not {near!r} and {radius!r}")
         else:
-            self._area = areaAround(near, radius)
+            self._area = areaAround(tuple(near), radius)
         self._items = items
         self._layout = _layoutOf(tuple(fields), tuple(precision) if type(precision) is list else precision, dimensions)

@@ -102,6 +102,7 @@ class _Spelling:
         for crossing in changes.crossings.values():
             self._note(crossing)
         self._changedCells, self._crossedCells = frozenset(self._stayed), frozenset((*self._left, *self._came))
+        self.touchedCells, self.nothing = self._changedCells | self._crossedCells, form.joined([], [])
         self.byAreas: dict[tuple[Area, Area], Any] = {}
 
     def _note(self, crossing: Crossing) -> None:
@@ -180,6 +181,8 @@ class EntityUpdates:
             self._differences[old, new] = difference
             form: _Form = _COMPACT if path is None else _PlainForm(path, new.layout)
             spelling = self._spellings[key] = _Spelling(difference, area.cellSize, form)
+        if oldArea is area and spelling.touchedCells.isdisjoint(area.cells):
+            return spelling.nothing
         if (result := spelling.byAreas.get(areas := (oldArea, area))) is None:
             result = spelling.byAreas[areas] = spelling.between(oldArea, area)
         return result

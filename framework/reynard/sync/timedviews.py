@@ -47,7 +47,6 @@ class TimedViews:
         self._world, self._room, self._report = world, room, report
         self._sources: Sources = {}
         self._packer = Packer()
-        self._changesHead = compact.CHANGES + compact.number(room.id)
 
     def forget(self, user: User) -> None:
         self.viewers.pop(user, None)
@@ -120,8 +119,8 @@ class TimedViews:
             return False
         elif isCompact:
             text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
-            steps = compact.signed(update.time - last.time) + compact.signed(input - viewer.input)
-            payload = b"".join((self._changesHead, steps, text, *changes))
+            head = compact.changesHead(self._room.id, update.time - last.time, input - viewer.input)
+            payload = b"".join((head, text, *changes))
             notice = shared.notices.get(payload) or shared.notices.setdefault(payload, CompactView(payload))
         else:
             notice = self._patch(user, update, input, [patch, *changes], shared)
