@@ -1,21 +1,24 @@
 """A client that a test drives step by step. It sees exactly what a real one is sent."""
 
+import random
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Protocol
 
+import attrs
 import msgspec
 
 from ..client.patches import applyPatch
-from ..core.limits.work import Payer
-from ..core.messages.notices import Format
 from ..core.refusal import Refusal
 from ..core.zone import Zone
 from ..protocols.native import NativeProtocol
 from ..sessions.registry import SessionRegistry
+from ..transports.latency import Latency
 from .clock import VirtualLoop
+from .link import MemoryLink
 
 Json = dict[str, Any]
+
+_MISTAKES = ("badRequest", "unknownCommand")
 
 
 class _Server(Protocol):
@@ -56,28 +59,22 @@ class Pending:
         return self.answers[0]["ok"]
 
 
-class _MemoryLink:
-    def __init__(self, client: "ScriptedClient", format: Format) -> None:
-        self._client = client
-        self._loop = client.server.loop
-        self.format = format
-        self.address = client.address
-        self.payer = Payer(client.server.registry.runtime.world.shares, client.address)
-        self.visit = client.server.registry.open(self)
-        self.isOpen = True
+@attrs.define
+class _Stay:
+    """What a client knows of one of its rooms."""
 
-    def write(self, frame: bytes) -> None:
-        if self.isOpen:
-            self._client.frameReceived(frame)
-
-    def close(self, stopping: bool = False, isFinal: bool = False) -> None:
-        if self.isOpen:
-            self.isOpen = False
-            self._loop.call_soon(self.visit.connectionLost, isFinal)
+    name: str | None = None
+    view: Any = None
+    time: float | None = None
+    lastInput: int = 0
 
 
 class ScriptedClient:
-    def __init__(self, server: _Server, protocol: NativeProtocol, address: str) -> None:
+    def __init__(self, server: _Server, protocol: NativeProtocol, address: str, chance: random.Random) -> None:
+        self.latency = 0.0
+        """The seconds of a round trip."""
+        self.jitter = 0.0
+        """Each round trip takes up to this many seconds more."""
         self.server = server
         self.address = address
         self.token: str | None = None
@@ -88,15 +85,27 @@ class ScriptedClient:
         self.callIds: list[int] = []
         self.user: Json = {}
         self.resumeToken = ""
-        self._seen = self._lastId = 0
-        self._views: dict[int, Any] = {}
-        self._protocol = protocol
+        self._seen = self._lastId = self._lastNumber = 0
+        self._rooms: dict[int, _Stay] = {}
+        self._protocol, self._chance = protocol, chance
         self._pending: dict[int, Pending] = {}
-        self._link = _MemoryLink(self, protocol.encode)
+        # The commands of the inputs that have yet to be answered, by their requests' ids.
+        self._inputs: dict[int, str] = {}
+        self._link = self._connect()
+
+    def _connect(self) -> MemoryLink:
+        def receive(frame: bytes) -> None:
+            # Looked up for each frame, since a test may replace it.
+            self.frameReceived(frame)
+
+        return MemoryLink(self.server.loop, self.server.registry, self._protocol, self.address, receive, self._oneWay)
+
+    def _oneWay(self) -> float:
+        return Latency(self.latency, self.jitter).oneWay(self._chance) if self.latency or self.jitter else 0
 
     @property
     def isConnected(self) -> bool:
-        return self._link.isOpen
+        return self._link.isConnected
 
     @property
     def key(self) -> str:
@@ -109,6 +118,10 @@ class ScriptedClient:
         self._follow(message)
         if message.get("re") in self._pending:
             self._pending[message["re"]].answers.append(message)
+        command, error = self._inputs.pop(message.get("re"), None), message.get("error")
+        if command is not None and error and error["code"] in _MISTAKES:
+            # Nobody waits for an input's answer, so the mistake would go unnoticed.
+            self.server.errors.append(Refusal(error["code"], f"The input {command}: {error['message']}"))
 
     def _follow(self, message: Json) -> None:
         self._seen += 1
@@ -118,33 +131,43 @@ class ScriptedClient:
                 self.token = welcome.get("token", self.token)
                 self._lastId = max(self._lastId, welcome.get("lastRequest", 0))
                 if welcome.get("reset", True):
-                    self._seen, self._views = 1, dict.fromkeys(welcome.get("rooms", ()))
-            case {"event": "roomJoined", "room": room}:
-                self._views[room] = None
+                    self._seen, self._rooms = 1, {room: _Stay() for room in welcome.get("rooms", ())}
+            case {"event": "roomJoined", "room": room, "data": {"name": name}}:
+                self._rooms[room] = _Stay(name)
             case {"event": "roomLeft", "room": room}:
-                self._views.pop(room, None)
-            case {"event": "state", "room": room, "data": view}:
-                self._views[room] = view
-            case {"event": "patch", "room": room, "data": patch}:
-                self._views[room] = applyPatch(self._views[room], patch)
+                self._rooms.pop(room, None)
+            case {"event": "state" | "patch" as event, "room": room, "data": data}:
+                stay = self._rooms.setdefault(room, _Stay())
+                stay.view = data if event == "state" else applyPatch(stay.view, data)
+                stay.time, stay.lastInput = message.get("time"), message.get("input", 0)
+
+    def _stayIn(self, room: int | str | None = None) -> _Stay:
+        """By default the room last joined. An empty one if there is no such room."""
+        return next((stay for id, stay in reversed(self._rooms.items()) if room in (None, id, stay.name)), _Stay())
 
     @property
     def roomId(self) -> int:
         """The id of the room last joined. Raises `LookupError` if it is in none."""
         self._catchUp()
-        if not self._views:
+        if not self._rooms:
             raise LookupError("This client is in no room.")
-        return list(self._views)[-1]
+        return list(self._rooms)[-1]
 
     @property
     def state(self) -> Any:
         """The view of the room last joined, built from its snapshot and patches. None if there is none."""
         self._catchUp()
-        return next(reversed(self._views.values()), None)
+        return self._stayIn().view
+
+    @property
+    def lastInput(self) -> int:
+        """The number of its last input whose effect is in `state`, or 0."""
+        self._catchUp()
+        return self._stayIn().lastInput
 
     def stateOf(self, room: int) -> Any:
         self._catchUp()
-        return self._views[room]
+        return self._rooms[room].view
 
     def _catchUp(self) -> None:
         # The loop is running already when this is called from the condition of `runUntil`.
@@ -169,17 +192,15 @@ class ScriptedClient:
         self._lastId += 1
         if op == "call":
             self.callIds.append(self._lastId)
+            if (self.latency or self.jitter) and (time := self._stayIn(envelope.get("room")).time) is not None:
+                envelope.setdefault("seenAt", time)
         pending = Pending(self, self._lastId)
         self._pending[pending.id] = pending
         self.sendFrame(msgspec.json.encode({"id": pending.id, "op": op, "data": data, **envelope}))
         return pending
 
     def sendFrame(self, frame: bytes) -> None:
-        if self.isConnected:
-            link = self._link
-            self.server.loop.call_soon(
-                link.payer.run, partial(link.visit.receive, *self._protocol.decode(frame)), len(frame)
-            )
+        self._link.send(frame)
 
     def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
         return self.send(op, data, **envelope).result()
@@ -209,9 +230,15 @@ class ScriptedClient:
     def call(self, command: str, /, **arguments: Any) -> Any:
         return self.request("call", arguments, cmd=command)
 
+    def input(self, command: str, /, **arguments: Any) -> int:
+        """Sends a tick input without running the server, and gives its number."""
+        number = self._lastNumber = self._lastNumber + 1
+        self._inputs[self.send("call", arguments, cmd=command, number=number).id] = command
+        return number
+
     def close(self) -> None:
         """Closes the connection on purpose."""
-        self._link.close(isFinal=True)
+        self._link.hangUp(isFinal=True)
         self.server.advance(0)
 
     def drop(self) -> None:
@@ -220,12 +247,12 @@ class ScriptedClient:
         self.server.advance(0)
 
     def cut(self) -> None:
-        self._link.close()
+        self._link.hangUp()
 
     def resume(self) -> Json:
         """Comes back on a new connection, and gives the server's answer. Raises `Refusal` if the session has ended."""
-        old, self._link = self._link, _MemoryLink(self, self._protocol.encode)
-        old.close()
+        old, self._link = self._link, self._connect()
+        old.hangUp()
         seen = self._seen
         try:
             answer: Json = self.request("resume", {"resumeToken": self.resumeToken, "seen": seen})

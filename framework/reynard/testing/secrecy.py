@@ -1,5 +1,6 @@
 """Checks that a secret in a game makes no difference to what the other clients are sent."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import zip_longest
@@ -10,6 +11,7 @@ from ..durability.statecodec import tryPack
 from .client import ScriptedClient
 from .server import MemoryServer
 from .subjects import Subject
+from .ticking import tickingRooms
 
 Secret = TypeVar("Secret")
 
@@ -43,8 +45,11 @@ def checkSecrecy(
 
 
 def _deliverAll(server: MemoryServer) -> None:
-    """Sends what a patch rate or a dropped connection is holding back, without letting time pass."""
-    server.advance(0)
+    """Sends what is being held back. Time passes only for a client's latency and for a ticking room's next update."""
+    slowest = max((client.latency + client.jitter for client in server.clients), default=0)
+    for client in server.clients:
+        client.latency = client.jitter = 0
+    server.advance(slowest)
     for zone in server.registry.zones.values():
         for runner in zone.roomRunners.values():
             runner.views.endPause()
@@ -53,6 +58,8 @@ def _deliverAll(server: MemoryServer) -> None:
             with suppress(Refusal):
                 client.resume()
     server.advance(0)
+    if rates := [ticker.rates for ticker in tickingRooms(server.registry).values()]:
+        server.tick(max(math.ceil(rate / (patchRate or rate)) for rate, patchRate in rates))
 
 
 def _playOnce(

@@ -29,6 +29,7 @@ from .client import ScriptedClient
 from .clock import VirtualLoop
 from .inspector import StrictInspector
 from .subjects import Subject, configOf
+from .ticking import afterTicks, tickingRooms
 
 _EPOCH = 1_700_000_000.0
 _WAIT_TIMEOUT = 3600
@@ -50,6 +51,7 @@ class MemoryServer:
         self.beforeStep: Callable[[], None] = lambda: None
         self._subject, self._options = subject, options
         self._data = None if data is None else Path(data)
+        self._seed = seed
         self._entropy = random.Random(seed).randbytes
         self.inspector = StrictInspector()
         loop = VirtualLoop(_EPOCH)
@@ -86,7 +88,9 @@ class MemoryServer:
         self.close()
 
     def connect(self, address: str = "127.0.0.1") -> ScriptedClient:
-        self.clients.append(client := ScriptedClient(self, self._protocol, address))
+        # Its own, so that one client's jitter changes neither the game's chances nor another client's.
+        chance = random.Random(f"{self._seed} {len(self.clients)}")
+        self.clients.append(client := ScriptedClient(self, self._protocol, address, chance))
         return client
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> ScriptedClient:
@@ -143,6 +147,14 @@ class MemoryServer:
             self.beforeStep()
         self.loop.run(seconds)
 
+    def tick(self, count: int = 1) -> None:
+        """Lets time pass until each room that is ticking has run `count` more ticks, and no further."""
+        self.beforeStep()
+        self.loop.run(0)
+        if not (rooms := tickingRooms(self.registry)):
+            raise LookupError("No room is ticking. One needs a tickRate, and a member who is not waited for.")
+        self.loop.run(_WAIT_TIMEOUT + count / min(each.rates[0] for each in rooms.values()), afterTicks(rooms, count))
+
     def runUntil(self, condition: Callable[[], bool]) -> None:
         """Lets time pass until the condition holds. Fails if it doesn't within a virtual hour."""
         self.loop.run(_WAIT_TIMEOUT, condition)
@@ -187,6 +199,9 @@ class MemoryServer:
             for client in self.clients:
                 client.cut()
         self._stop()
+        # What is still on its way would have come by the old clock.
+        for client in self.clients:
+            client.cut()
         self._subject, self._options = subject or self._subject, self._optionsFor(subject, options)
         self._start(loop, survivor or self.store.copy(loop))
 

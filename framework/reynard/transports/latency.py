@@ -37,17 +37,21 @@ class Latency:
 
 
 class DelayLine:
-    """Runs each action one trip later, and none before an earlier one."""
+    """Runs each action after its delay, and none before an earlier one."""
 
-    def __init__(self, clock: Clock, latency: Latency, chance: random.Random) -> None:
+    def __init__(self, clock: Clock) -> None:
         self.size = 0
         """The bytes that are on their way."""
-        self._clock, self._latency, self._chance = clock, latency, chance
+        self._clock = clock
         self._waiting: deque[tuple[float, int, Callable[[], object]]] = deque()
         self._timer: Cancellable | None = None
 
-    def put(self, action: Callable[[], object], size: int = 0) -> None:
-        self._waiting.append((self._clock.monotonic() + self._latency.oneWay(self._chance), size, action))
+    @property
+    def isEmpty(self) -> bool:
+        return not self._waiting
+
+    def put(self, delay: float, action: Callable[[], object], size: int = 0) -> None:
+        self._waiting.append((self._clock.monotonic() + delay, size, action))
         self.size += size
         self._plan()
 
@@ -83,8 +87,8 @@ class DelayedTransport:
         inner.holder = self
         self.disconnecting = False
         self.producer: Any = None
-        self._clock = clock
-        self._incoming, self._outgoing = DelayLine(clock, latency, chance), DelayLine(clock, latency, chance)
+        self._clock, self._oneWay = clock, partial(latency.oneWay, chance)
+        self._incoming, self._outgoing = DelayLine(clock), DelayLine(clock)
         self._wantsInput = self._isReading = self._isProducing = True
         self._isSocketFull = self._isSocketLost = False
 
@@ -101,7 +105,7 @@ class DelayedTransport:
 
     def dataReceived(self, data: bytes) -> None:
         if not self.disconnecting:
-            self._incoming.put(partial(self._deliver, data), len(data))
+            self._incoming.put(self._oneWay(), partial(self._deliver, data), len(data))
             self._regulateInput()
 
     def _deliver(self, data: bytes) -> None:
@@ -130,7 +134,7 @@ class DelayedTransport:
 
     def write(self, data: bytes) -> None:
         if data and not self.disconnecting:
-            self._outgoing.put(partial(self._send, data), len(data))
+            self._outgoing.put(self._oneWay(), partial(self._send, data), len(data))
             self._regulateOutput()
 
     def writeSequence(self, parts: Iterable[bytes]) -> None:
@@ -166,7 +170,7 @@ class DelayedTransport:
     def loseConnection(self) -> None:
         if not self.disconnecting:
             self.disconnecting = True
-            self._outgoing.put(self._close)
+            self._outgoing.put(self._oneWay(), self._close)
             self._regulateInput()
 
     def _close(self) -> None:
@@ -179,12 +183,12 @@ class DelayedTransport:
     def abortConnection(self) -> None:
         """It ends here at once, and at the client after what has been sent."""
         self.disconnecting = True
-        self._outgoing.put(self.transport.abortConnection)
+        self._outgoing.put(self._oneWay(), self.transport.abortConnection)
         self._clock.callSoon(partial(self._end, protocol.connectionDone))
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self._isSocketLost = True
-        self._incoming.put(partial(self._end, reason))
+        self._incoming.put(self._oneWay(), partial(self._end, reason))
 
     def _end(self, reason: Failure) -> None:
         self.disconnecting = True

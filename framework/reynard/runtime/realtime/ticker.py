@@ -32,6 +32,8 @@ class Ticker:
     ) -> None:
         self.rates = rate, patchRate
         self.inputs = InputQueues(rate)
+        self.finished = 0
+        """How many ticks have run, for the test kit."""
         self._room, self._clock, self._overran = room, clock, overran
         self._rate, self._shownShare = rate, min(1, (patchRate or rate) / rate)
         self._began = self._shownAt = 0.0
@@ -74,6 +76,7 @@ class Ticker:
         tick = TickInput(self.inputs.take(), time if isShown else None)
 
         def ticked(result: object, refusal: Refusal | None) -> None:
+            self.finished += 1
             self._room.logUnanswered(tick, result, refusal)
             self._arm()
 
