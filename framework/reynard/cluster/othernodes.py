@@ -39,13 +39,13 @@ class ClusterNodes(OtherNodes):
         self._messenger.serve(part, self._zoneName)
 
     def broadcast(self, method: Callable[..., object], *args: Any, **kwargs: Any) -> None:
-        self._messenger.tell(EVERYBODY, method, *args)
+        self._messenger.tell(EVERYBODY, method, *args, **kwargs)
 
     def tell(self, node: str, method: Callable[..., None], *args: Any, **kwargs: Any) -> None:
-        method(*args) if node == self.id else self._messenger.tell(node, method, *args)
+        method(*args, **kwargs) if node == self.id else self._messenger.tell(node, method, *args, **kwargs)
 
     async def ask(self, node: str, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        return await self._messenger.ask(node, method, *args)
+        return await self._messenger.ask(node, method, *args, **kwargs)
 
     async def findOrMake(
         self, name: str, find: Callable[[], Awaitable[Result | None]], make: Callable[[], Awaitable[Result]]

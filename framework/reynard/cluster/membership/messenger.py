@@ -51,6 +51,15 @@ def _typesOf(function: Callable[..., Any]) -> tuple[Any, Any]:
     return GenericAlias(tuple, tuple(hints.values())), result
 
 
+def _pack(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+    """The other node takes every argument by position, so keywords and defaults are filled in here."""
+    if kwargs or len(args) < len(_typesOf(method.__func__)[0].__args__):
+        bound = inspect.signature(method).bind(*args, **kwargs)
+        bound.apply_defaults()
+        args = bound.args
+    return encode(args)
+
+
 class _Caller:
     """What a node remembers of another's calls."""
 
@@ -106,7 +115,7 @@ class Messenger:
         """Without an answer, and so lost if Redis is down. `EVERYBODY` stands for all other nodes."""
         if (address := self._addresses.get(method)) is not None:
             channel = EVERYBODY if node == EVERYBODY else f"node:{node}"
-            self._channels.publish(channel, encode(Call(self.node, address, encode(args))))
+            self._channels.publish(channel, encode(Call(self.node, address, _pack(method, args, kwargs))))
 
     @overload
     async def ask(
@@ -125,12 +134,13 @@ class Messenger:
     async def ask(self, node: str, method: Any, *args: Any, **kwargs: Any) -> Any:
         """Refuses as the method does, or with `NoAnswer`, after which it may or may not have run."""
         if node == self.node:
-            result = method(*args)
+            result = method(*args, **kwargs)
             return await result if inspect.isawaitable(result) else result
         if method not in self._addresses or not self._mayAnswer(node):
             raise NoAnswer()
         serial = self._serial = self._serial + 1
-        message = encode(Call(self.node, self._addresses[method], encode(args), serial, self._now() + self._timeout))
+        arguments = _pack(method, args, kwargs)
+        message = encode(Call(self.node, self._addresses[method], arguments, serial, self._now() + self._timeout))
         answered = self._waiting[serial] = self._runtime.loop.create_future()
         try:
             # Redis drops what is published while its receiver is connecting again.

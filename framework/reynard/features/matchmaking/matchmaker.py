@@ -37,7 +37,7 @@ class Matchmaker:
         byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}
         byNode[node] = now, offered
         everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
-        groups = list(formGroups(everybody, options, now, _eitherBlocks))
+        groups = list(formGroups(everybody, options, now, self._eitherBlocks))
         taken = {each for group in groups for each in group}
         self._offers[game] = {
             name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()
@@ -64,6 +64,9 @@ class Matchmaker:
             return_exceptions=True,
         )
 
-
-def _eitherBlocks(one: Offer, other: Offer) -> bool:
-    return one.key in other.blocked or other.key in one.blocked
+    def _eitherBlocks(self, one: Offer, other: Offer) -> bool:
+        """An offer brings the blocks of `Friends`, which only the user's node has. Other features are asked here."""
+        if one.key in other.blocked or other.key in one.blocked:
+            return True
+        hasBlocked = self._zone.features.hasBlocked
+        return hasBlocked(one.key, other.key) or hasBlocked(other.key, one.key)
