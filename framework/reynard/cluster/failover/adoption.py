@@ -1,4 +1,8 @@
-"""Takes over orphans: the durable rooms in the store whose node has died or stopped."""
+"""Takes over orphans: the durable rooms in the store whose node has died or stopped.
+
+A mark beside each saved room names its node, as `owners.py` describes. `cluster/server.py` calls `adoptOrphans` when
+this node starts, and whenever another has gone.
+"""
 
 import logging
 import zlib
@@ -24,7 +28,10 @@ _STRIDE = 100
 
 
 async def adoptOrphans(parts: ClusterZone, registry: SessionRegistry, isStarting: bool, takesAll: bool) -> bool:
-    """Reopens this node's share of the rooms without a node. Gives False if another claimed some first."""
+    """Reopens this node's share of the rooms without a node, or with `takesAll` every one that is left.
+
+    Gives False if another node claimed some first.
+    """
     await (adoption := Adoption(parts, isStarting)).look()
     zone, isComplete, count = parts.zone, True, 0
     for keys in adoption.shares(takesAll):
