@@ -34,3 +34,12 @@ async def test_a_block_keeps_players_of_two_nodes_from_being_matched(cluster):
     await cid.enterQueue("pair")
     await eventually(lambda: ann.room and cid.room)
     assert ann.room.id == cid.room.id
+
+
+@running
+async def test_what_a_feature_keeps_of_a_user_moves_with_them(cluster):
+    ann, ben = [await cluster.login(node, "town") for node in cluster.nodes]
+    count, node = await ann.request("sulk")
+    await ann.joinRoom((await ben.createRoom("Far")).id)
+    later, otherNode = await ann.request("sulk")
+    assert (count, later) == (1, 2) and node != otherNode

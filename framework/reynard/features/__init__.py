@@ -4,7 +4,7 @@ from ..core.requests import Request, RoomRequest
 from ..interfaces import OptionalSection
 from .api import FeatureApi
 from .feature import Feature, FeatureZone, OwnerRequest, SeatRequest, answers, keyPart, requireRole, tell
-from .nodes import remote
+from .nodes import Move, remote
 from .plugins import FeaturePlugin
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "FeatureApi",
     "FeaturePlugin",
     "FeatureZone",
+    "Move",
     "OptionalSection",
     "OwnerRequest",
     "Request",

@@ -223,6 +223,12 @@ class Feature(Generic[Options]):
     async def catchUp(self) -> None:
         """In a cluster, messages from other nodes may have been lost: reads what they would have said."""
 
+    def packUser(self, user: User) -> Any:
+        """In a cluster, a user is moving to another node. Gives plain data to take along, or None."""
+
+    def unpackUser(self, user: User, data: Any) -> None:
+        """The user has arrived with what `packUser` gave, and is about to be seated."""
+
     async def neverArrived(self, user: User) -> None:
         """In a cluster, a user who was moving between nodes is gone."""
 

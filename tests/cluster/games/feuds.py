@@ -19,12 +19,27 @@ class Shunned(Request):
     pass
 
 
+class Sulk(Request):
+    pass
+
+
 class Feuds(Feature[FeudOptions]):
     name = "feuds"
 
     def __init__(self, zone, options):
         super().__init__(zone, options)
-        self._feuds = []
+        self._feuds, self._grudges = [], {}
+
+    def packUser(self, user: User) -> int | None:
+        return self._grudges.get(user)
+
+    def unpackUser(self, user: User, data: int) -> None:
+        self._grudges[user] = data
+
+    @answers(Sulk)
+    def sulk(self, user: User, request: Sulk) -> tuple[int, str]:
+        self._grudges[user] = self._grudges.get(user, 0) + 1
+        return self._grudges[user], self.zone.otherNodes.id
 
     def hasBlocked(self, key: str, otherKey: str) -> bool:
         return (key, otherKey) in self._feuds

@@ -1,5 +1,6 @@
 zones:
   town:
+    allowCreateRoom: true
     matchmaking:
       games:
         pair: {players: 2}

@@ -214,6 +214,9 @@ class Arrivals:
         self._forget(expected.proxy)
         if handoff.queue is not None and (queues := zone.features.get(Queues)) is not None:
             queues.add(user, *handoff.queue)
+        for part in zone.features:
+            if part.name in handoff.features:
+                part.unpackUser(user, handoff.features[part.name])
         for copy in filter(None, map(zone.public.findRoom, handoff.copies)):
             if isOnEveryNode(copy) and copy is not expected.room:
                 self._enterCopy(user, copy)

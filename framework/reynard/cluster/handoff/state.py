@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import msgspec
 
+from ...core.data.values import plain
 from ...core.model import User
 from ...core.requests import Call, JoinMe
 from ...features.friends.feature import Friends
@@ -44,6 +45,8 @@ class HandoffState(msgspec.Struct, kw_only=True):
     blocks: dict[str, str]
     mute: Sanction | None
     queue: tuple[str, float, float] | None
+    features: dict[str, Any] = {}
+    """What each part's `packUser` gave, by its name."""
 
 
 def packUser(
@@ -61,4 +64,5 @@ def packUser(
         blocks=friends.guestBlocks.get(user.key, {}) if friends else {},
         mute=zone.features.need(Enforcer).sanctions.find("mute", user.key),
         queue=queues.placeOf(user) if queues else None,
+        features={part.name: plain(data) for part in zone.features if (data := part.packUser(user)) is not None},
     )
