@@ -139,7 +139,7 @@ class RequestDispatcher:
         if isinstance(request, Refusal):
             self.send(id, None, request)
         elif type(request) is requests.ViewSeen:
-            self._viewSeen(request)
+            self._viewSeen(request.room, request.time, isReport=True, wantsCompact=request.compact)
             self.send(id, None, None)
         elif type(request) not in (requests.Ping, requests.GetTime):
             return request
@@ -148,13 +148,13 @@ class RequestDispatcher:
             self.session.sendAtOnce(Answer(id, now))
         return None
 
-    def _viewSeen(self, report: requests.ViewSeen) -> None:
+    def _viewSeen(self, where: requests.RoomRef | None, time: float, **kind: bool) -> None:
         """A report may cross the news that its room has been left, so that is no mistake."""
         if (user := self.session.user) is not None and self.zone is not None:
-            room = user.room if report.room is None else self.zone.public.findRoom(report.room)
+            room = user.room if where is None else self.zone.public.findRoom(where)
             runner = None if room is None else self.zone.roomRunners.get(room)
             if runner is not None and runner.views.timed is not None:
-                runner.views.timed.hasSeen(user, report.time, isReport=True, wantsCompact=report.compact)
+                runner.views.timed.hasSeen(user, time, **kind)
 
     def _beginQueued(self, id: int | None, request: requests.Request, size: int) -> None:
         payer, begin = self.session.payer, partial(self.begin, id, request)
@@ -181,6 +181,8 @@ class RequestDispatcher:
                     user, request.cmd, request.arguments, id, self, size, request.number, request.seenAt
                 )
                 if runner.room is None:
+                    if request.seenAt is not None:
+                        self._viewSeen(request.room, request.seenAt)
                     self.current = request
                     runner.runOrQueue(command, partial(self._end, id, size))
                 else:
