@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from .results import Bound, Results, Spread, Target, measuredBounds, measuredTargets, rounded
+from .results import Bound, Results, Spread, Target, losesTicks, measuredBounds, measuredTargets, rounded
 from .servers import TITLES
 
 _COLUMNS, _WIDTH, _MARGIN, _ROW = 2, 420, 20, 21
@@ -52,14 +52,19 @@ def drawChart(results: Results) -> str:
 
 def _targetPanel(target: Target, results: Results) -> _Panel:
     better = "At saturation; more" if "deliveries" in target.label else "More" if target.isMoreBetter else "Less"
-    return _Panel(target.title, f"{better} is better", _serverBars(target, results))
+    return _Panel(target.title, f"{better} is better{_caveat(results, target.workload)}", _serverBars(target, results))
 
 
 def _boundPanel(bound: Bound, results: Results) -> _Panel:
     if not bound.baseline:
         return _Panel(bound.title, f"The target is {bound.goal}", _serverBars(bound, results))
     bars = [_Bar(name, bound.spreadIn(name, results), isOurs=True) for name in (bound.baseline, bound.workload)]
-    return _Panel(bound.title, f"Reynard alone; the target is {bound.goal} the first", bars)
+    caveat = _caveat(results, bound.baseline, bound.workload)
+    return _Panel(bound.title, f"Reynard; the target is {bound.goal} the first{caveat}", bars)
+
+
+def _caveat(results: Results, *workloads: str) -> str:
+    return ", but Reynard lost ticks" if any(losesTicks(results, workload) for workload in workloads) else ""
 
 
 def _serverBars(target: Target | Bound, results: Results) -> list[_Bar]:

@@ -112,7 +112,7 @@ def measuredBounds(results: Results) -> Iterator[Bound]:
 
 def losesTicks(results: Results, workload: str) -> bool:
     """Reynard merges the updates that it has no time for, which saves bytes and CPU, and must not meet a target."""
-    runs = results[workload]["reynard"]
+    runs = results[workload].get("reynard", [[]])
     return any(figure.label == TICKS for figure in runs[0]) and Spread.of(runs, TICKS).median < _FEWEST_TICKS
 
 

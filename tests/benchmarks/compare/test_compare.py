@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from benchmarks.benchmark import BenchmarkError, Figure
+from benchmarks.compare.chart import drawChart
 from benchmarks.compare.cli import main
 from benchmarks.compare.driver import driving
 from benchmarks.compare.programs import findNode
@@ -66,6 +67,7 @@ def test_whatIsSavedByLosingTicksMeetsNoTarget():
     theirs = arenaRuns(9, 90, server="colyseus")
     assert targetTable({"arena400": arenaRuns(1, 10) | theirs}).count(" met ") == 2
     assert targetTable({"arena400": arenaRuns(1, 10, ticks=20) | theirs}).count("too few ticks") == 2
+    assert drawChart({"arena400": arenaRuns(1, 10, ticks=20) | theirs}).count("lost ticks") == 2
     assert boundTable({"arena100": arenaRuns(2, 10), "tenfold": arenaRuns(1, 20, ticks=20)}).count("too few ticks") == 2
 
 
