@@ -231,6 +231,10 @@ export class Client {
   readonly room: Room | null;
   /** The rooms that the user is in, by id. */
   readonly rooms: ReadonlyMap<number, Room>;
+  /** The server's clock now, in seconds since 1970. Null until a timed view or `syncClock` has had it measured. */
+  readonly serverTime: number | null;
+  /** In seconds. It is measured with `serverTime`. */
+  readonly roundTripTime: number | null;
 
   login(zone: string, nick?: string, options?: { password?: string; token?: string; params?: Params }): Promise<User>;
   logout(): Promise<void>;
@@ -253,6 +257,8 @@ export class Client {
   call<Result = any>(cmd: string, data?: object, options?: { room?: RoomRef; ext?: string }): Promise<Result>;
   /** Runs a command without asking for an answer. A failure goes to the `error` event. */
   send(cmd: string, data?: object, options?: { room?: RoomRef; ext?: string }): void;
+  /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
+  syncClock(): Promise<void>;
   /** Makes any request of the protocol. */
   request<Result = any>(op: string, data?: object): Promise<Result>;
   /** Listens to a core event, from any room or none. */
@@ -381,9 +387,19 @@ export class Room implements Omit<RoomInfo, "codeVersion"> {
   readonly state: any;
   /** False once the user has left. */
   readonly joined: boolean;
+  /** Ticks a second. Null if the room does not tick, and until the view comes. */
+  readonly tickRate: number | null;
+  /** The moment that `state` shows, by the server's clock. Null if the view is not timed. */
+  readonly time: number | null;
+  /** The number of the last input whose effect is in `state`, or 0. */
+  readonly lastInput: number;
+  /** The moment that the player is being shown, which calls and inputs carry. An `Interpolation` sets it. */
+  seenAt: number | null;
 
   call<Result = any>(cmd: string, data?: object, options?: { ext?: string }): Promise<Result>;
   send(cmd: string, data?: object, options?: { ext?: string }): void;
+  /** Sends a tick input, and gives its number. Without a connection it sends nothing, and gives null. */
+  input(cmd: string, data?: object): number | null;
   publicMessage(text: string, options?: { params?: Params }): Promise<void>;
   leave(): Promise<void>;
   setRoomVariables(variables: Changes, options?: RoomVariableOptions): Promise<void>;
@@ -398,6 +414,12 @@ export class Room implements Omit<RoomInfo, "codeVersion"> {
   onState<View = any>(listener: (view: View, room: Room) => void): Unsubscribe;
   /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
   onState<Part = any>(path: string, listener: (part: Part | undefined, room: Room) => void): Unsubscribe;
+  /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
+  onAdd<Item = any>(path: string, listener: (item: Item, key: string) => void): Unsubscribe;
+  /** Calls the listener for each item that has stayed in the map, and differs. */
+  onChange<Item = any>(path: string, listener: (item: Item, key: string, before: Item) => void): Unsubscribe;
+  /** Calls the listener for each item that has left the map, as it last was. */
+  onRemove<Item = any>(path: string, listener: (item: Item, key: string) => void): Unsubscribe;
 }
 
 /** Smooths positions that come now and then. Times are in milliseconds, as from `performance.now()`. */

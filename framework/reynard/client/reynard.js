@@ -1,6 +1,7 @@
 // The Reynard client for browsers and Node. Its API is described in reynard.d.ts.
 // From the top: connecting, the transports, the search for a lost session, the session, listeners, views,
-// packed messages, Room and Client, the requests of a zone's features, Glide, and the banner for announcements.
+// packed messages, compact updates, the server's clock, Room and Client, the requests of a zone's features, Glide,
+// and the banner for announcements.
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -144,7 +145,7 @@ class Transport {
     if (this.hasEnded) return;
     this.#quietBeats = 0;
     try {
-      this.#owner.onMessage(typeof frame === "string" ? JSON.parse(frame) : { packed: new DataView(frame) });
+      this.#owner.onMessage(typeof frame === "string" ? JSON.parse(frame) : { bytes: new DataView(frame) });
     } catch (error) {
       console.error("Could not follow the server:", error);
       this.drop(garbled(), true);
@@ -746,6 +747,15 @@ function isSame(a, b) {
   return keys.length === others.length && keys.every((key, index) => key === others[index] && isSame(a[key], b[key]));
 }
 
+// Each gives the arguments of its listener's calls, for a map that has changed.
+const keysOnlyIn = (map, other) => Object.keys(map).filter((key) => !holds(other, key));
+const addedItems = (before, after) => keysOnlyIn(after, before).map((key) => [after[key], key]);
+const removedItems = (before, after) => addedItems(after, before);
+const changedItems = (before, after) =>
+  Object.keys(after)
+    .filter((key) => holds(before, key) && !isSame(before[key], after[key]))
+    .map((key) => [after[key], key, before[key]]);
+
 // Gives a new view, which shares its untouched parts with the old.
 function applyPatch(view, operations) {
   const holder = { view };
@@ -779,6 +789,7 @@ function applyPatch(view, operations) {
 
 // ---- Packed messages
 
+const PACKED_MARK = 0xc1;
 const PACKED_HEADER = 4;
 const FIELD_KINDS = { byte: ["Uint8", 1], short: ["Int16", 2], int: ["Int32", 4], float: ["Float32", 4] };
 
@@ -806,7 +817,7 @@ function pack(room, rooms, cmd, data) {
   const fields = [...fieldsOf(layout)];
   if (Object.keys(data ?? {}).length !== fields.length) return;
   const bytes = new DataView(new ArrayBuffer(fields.at(-1)?.next ?? PACKED_HEADER));
-  bytes.setUint16(0, 0xc100 + layout.type);
+  bytes.setUint16(0, PACKED_MARK * 256 + layout.type);
   bytes.setUint16(2, tagOf(room));
   for (const { name, type, offset } of fields) {
     const value = data[name];
@@ -818,6 +829,155 @@ function pack(room, rooms, cmd, data) {
   return bytes.buffer;
 }
 
+// ---- Compact updates
+
+const WHOLE_VIEW = 2;
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+// Numbers go up to 2^53, and the bit operators stop at 2^32. So this is all arithmetic.
+const toSigned = (number) => (number % 2 ? -(number + 1) / 2 : number / 2);
+const pointerStep = (key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+
+class ByteReader {
+  offset = 0;
+  #bytes;
+
+  constructor(bytes) {
+    this.#bytes = bytes;
+  }
+
+  number() {
+    for (let [sum, weight] = [0, 1]; ; weight *= 128) {
+      const byte = this.#bytes.getUint8(this.offset++);
+      sum += (byte % 128) * weight;
+      if (byte < 128) return sum;
+    }
+  }
+
+  float() {
+    this.offset += 8;
+    return this.#bytes.getFloat64(this.offset - 8);
+  }
+
+  text(length = this.number()) {
+    this.offset += length;
+    return utf8.decode(new Uint8Array(this.#bytes.buffer, this.offset - length, length));
+  }
+}
+
+// One map of entities. For each field of each item it keeps the last count, to which a difference is added.
+class EntityDecoder {
+  #layout;
+  #items = new Map();
+
+  constructor(layout) {
+    this.#layout = layout;
+  }
+
+  *operations(reader) {
+    const { path, fields } = this.#layout;
+    for (let count = reader.number(); count > 0; count -= 1) {
+      const id = reader.number();
+      yield { op: "remove", path: this.#items.get(id).path };
+      this.#items.delete(id);
+    }
+    const length = reader.number();
+    for (const end = reader.offset + length; reader.offset < end; ) {
+      const head = reader.number();
+      const [id, mask] = [Math.floor(head / 2 ** fields.length), head % 2 ** fields.length];
+      if (!mask) this.#items.set(id, { path: path + pointerStep(reader.text()), counts: [], steps: [] });
+      const item = this.#items.get(id);
+      const values = fields.flatMap((name, at) => (!mask || (mask >> at) & 1 ? [[name, this.#value(reader, item, at)]] : []));
+      if (mask) for (const [name, value] of values) yield { op: "replace", path: item.path + pointerStep(name), value };
+      else yield { op: "add", path: item.path, value: Object.fromEntries(values) };
+    }
+  }
+
+  #value(reader, { counts, steps }, at) {
+    const head = reader.number();
+    const [kind, rest] = [head % 8, Math.floor(head / 8)];
+    if (kind === 5) return reader.float();
+    if (kind === 7) return JSON.parse(reader.text(rest));
+    if (kind % 2) [counts[at], steps[at]] = [toSigned(rest), kind === 3 ? this.#layout.steps[at] : [1, 1]];
+    else counts[at] += toSigned(head / 2);
+    return (counts[at] * steps[at][0]) / steps[at][1];
+  }
+}
+
+// Turns one room's compact updates into the `state` and `patch` events that they stand for.
+class CompactDecoder {
+  #milliseconds;
+  #input;
+  #maps;
+
+  decode(reader, isWhole) {
+    if (isWhole) this.#milliseconds = this.#input = 0;
+    const time = (this.#milliseconds += toSigned(reader.number())) / 1000;
+    const input = (this.#input += toSigned(reader.number()));
+    const text = JSON.parse(reader.text() || "[]");
+    if (isWhole) this.#maps = text.entities.map((layout) => new EntityDecoder(layout));
+    const operations = this.#maps.flatMap((map) => [...map.operations(reader)]);
+    if (!isWhole) return { event: "patch", data: [...text, ...operations], time, input };
+    return { event: "state", data: applyPatch(text.view, operations), time, input, tickRate: text.tickRate };
+  }
+}
+
+function expand(bytes, rooms) {
+  const reader = new ByteReader(bytes);
+  const [kind, room] = [reader.number(), rooms.get(reader.number())];
+  return room ? { ...room[decoder].decode(reader, kind === WHOLE_VIEW), room: room.id, isCompact: true } : {};
+}
+
+// ---- The server's clock
+
+const CLOCK_SAMPLES = { first: 3, kept: 7 };
+const CLOCK_INTERVAL = 2;
+
+// It has no timer. Timed updates prompt it, so it rests when they do.
+class ServerClock {
+  roundTripTime = null;
+  #offset = null;
+  #askTime;
+  #samples = [];
+  #measuring = null;
+  #measuredAt = -Infinity;
+
+  constructor(askTime) {
+    this.#askTime = askTime;
+  }
+
+  get time() {
+    return this.#offset === null ? null : now() + this.#offset;
+  }
+
+  measure() {
+    return (this.#measuring ??= this.#takeSamples().finally(() => ([this.#measuring, this.#measuredAt] = [null, now()])));
+  }
+
+  refresh() {
+    if (!this.#measuring && now() - this.#measuredAt >= CLOCK_INTERVAL) this.measure().catch(ignore);
+  }
+
+  // A new connection may take another way to another node, and this device may have slept.
+  restart() {
+    this.#samples = [];
+    if (this.#offset !== null) this.measure().catch(ignore);
+  }
+
+  async #takeSamples() {
+    do {
+      const [samples, sentAt] = [this.#samples, now()];
+      const time = await this.#askTime().catch((error) => (error.code === "outcomeUnknown" ? null : Promise.reject(error)));
+      if (time === null || samples !== this.#samples) continue;
+      samples.push({ trip: now() - sentAt, offset: time - (sentAt + now()) / 2 });
+      if (samples.length > CLOCK_SAMPLES.kept) samples.shift();
+      // The quickest trip has waited least in either direction.
+      const sorted = [...samples].sort((a, b) => a.trip - b.trip);
+      [this.#offset, this.roundTripTime] = [sorted[0].offset, sorted[sorted.length >> 1].trip];
+    } while (this.#samples.length < CLOCK_SAMPLES.first);
+  }
+}
+
 // ---- Rooms and the client
 
 // What the client does to its rooms. Symbols keep these out of the public API.
@@ -827,6 +987,13 @@ const end = Symbol("end");
 const clientOf = Symbol("client");
 const layouts = Symbol("layouts");
 const abandonAfter = Symbol("abandonAfter");
+const decoder = Symbol("decoder");
+const noteTiming = Symbol("noteTiming");
+const stamp = Symbol("stamp");
+// And what they ask of it.
+const tell = Symbol("tell");
+
+const REPORT_INTERVAL = 0.25;
 
 const ROOM_KEYS = [
   ...["id", "name", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
@@ -843,6 +1010,12 @@ export class Room {
   variables = {};
   state = null;
   joined = true;
+  tickRate = null;
+  time = null;
+  lastInput = 0;
+  seenAt = null;
+  #inputCount = 0;
+  #reportedTime = -Infinity;
   #userId;
   #hasState = false;
   #listeners = { event: new Listeners(), msg: new Listeners(), view: new Listeners() };
@@ -851,6 +1024,7 @@ export class Room {
     Object.defineProperty(this, clientOf, { value: client });
     Object.defineProperty(this, layouts, { value: [], writable: true });
     Object.defineProperty(this, abandonAfter, { value: info.abandonAfter ?? 0 });
+    Object.defineProperty(this, decoder, { value: new CompactDecoder() });
     this.#userId = client.user?.id;
     this[apply]("roomJoined", info);
   }
@@ -865,6 +1039,14 @@ export class Room {
 
   send(cmd, data, { ext } = {}) {
     this[clientOf].send(cmd, data, { room: this, ext });
+  }
+
+  input(cmd, data) {
+    // It would be stale by the time that the connection is back.
+    if (!this.joined || this[clientOf].status !== "connected") return null;
+    const number = ++this.#inputCount;
+    this[clientOf][tell]({ op: "call", cmd, room: this.id, data, number, seenAt: this[stamp]() });
+    return number;
   }
 
   publicMessage(text, options = {}) {
@@ -896,6 +1078,50 @@ export class Room {
     const unsubscribe = this.#listeners.view.add("changed", check);
     if (this.#hasState) check();
     return unsubscribe;
+  }
+
+  onAdd(path, listener) {
+    return this.#onItems(path, listener, addedItems);
+  }
+
+  onChange(path, listener) {
+    return this.#onItems(path, listener, changedItems);
+  }
+
+  onRemove(path, listener) {
+    return this.#onItems(path, listener, removedItems);
+  }
+
+  #onItems(path, listener, compare) {
+    if (typeof listener !== "function") throw new TypeError(`The listener for ${path} is not a function.`);
+    let [last, isListening] = [{}, true];
+    const unsubscribe = this.onState(path, (part) => {
+      const before = last;
+      last = isContainer(part) && !Array.isArray(part) ? part : {};
+      for (const values of compare(before, last)) if (isListening) notify(path, () => listener(...values));
+    });
+    return () => {
+      isListening = false;
+      unsubscribe();
+    };
+  }
+
+  // Gives the `seenAt` of a call, which also tells the server how far this client has read.
+  [stamp]() {
+    if (this.seenAt === null) return undefined;
+    this.#reportedTime = Math.max(this.#reportedTime, this.seenAt);
+    return this.seenAt;
+  }
+
+  [noteTiming]({ event, time = null, input = 0, tickRate = null, isCompact }) {
+    [this.time, this.lastInput] = [time, input];
+    // After a second login, the count goes on from the first one's.
+    this.#inputCount = Math.max(this.#inputCount, input);
+    if (event === "state") this.tickRate = tickRate;
+    if (time === null || (event === "patch" && time < this.#reportedTime + REPORT_INTERVAL)) return;
+    this.#reportedTime = time;
+    const compact = (!isCompact && this[clientOf].transport === "websocket") || undefined;
+    this[clientOf][tell]({ op: "viewSeen", data: { room: this.id, time, compact } });
   }
 
   [apply](event, data) {
@@ -954,6 +1180,7 @@ export class Client {
   variables = {};
   rooms = new Map();
   #session;
+  #clock = new ServerClock(() => this.request("getTime"));
   #watches = new Set();
   #awaitedRooms = null; // During a reset, the ids of the rooms that the server has yet to describe.
   #closing = Promise.resolve();
@@ -982,6 +1209,18 @@ export class Client {
 
   get transport() {
     return this.#session.transport;
+  }
+
+  get serverTime() {
+    return this.#clock.time;
+  }
+
+  get roundTripTime() {
+    return this.#clock.roundTripTime;
+  }
+
+  syncClock() {
+    return this.#clock.measure().then(ignore);
   }
 
   async login(zone, nick, { password, token, params } = {}) {
@@ -1030,14 +1269,20 @@ export class Client {
   }
 
   call(cmd, data, { room, ext } = {}) {
-    return this.#session.ask({ op: "call", cmd, room: idOrName(room), ext, data });
+    return this.#session.ask({ op: "call", cmd, room: idOrName(room), ext, data, seenAt: this.#seenAtIn(room) });
   }
 
   send(cmd, data, { room, ext } = {}) {
+    const [target, seenAt] = [room ?? this.room, this.#seenAtIn(room)];
+    // The packed form has no place for `seenAt`.
+    const mayPack = target instanceof Room && !ext && seenAt === undefined;
+    const packed = mayPack ? pack(target, [...this.rooms.values()], cmd, data) : undefined;
+    this[tell]({ op: "call", cmd, room: idOrName(room), ext, data, seenAt }, packed);
+  }
+
+  [tell](request, packed) {
     try {
-      const target = room ?? this.room;
-      const packed = target instanceof Room && !ext ? pack(target, [...this.rooms.values()], cmd, data) : undefined;
-      this.#session.tell({ op: "call", cmd, room: idOrName(room), ext, data }, packed);
+      this.#session.tell(request, packed);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.#reportError(error);
@@ -1072,14 +1317,26 @@ export class Client {
     return this.#closing;
   }
 
+  #seenAtIn(room) {
+    const wanted = idOrName(room ?? this.room);
+    return [...this.rooms.values()].find(({ id, name }) => id === wanted || name === wanted)?.[stamp]();
+  }
+
   #noteWatch(group, watch) {
     if (watch) this.#watches.add(group);
     else if (group === null) this.#watches.clear();
     else this.#watches.delete(group);
   }
 
-  #receive(message) {
-    const { event, msg, room: roomId, data } = message.packed ? unpack(message.packed, [...this.rooms.values()]) : message;
+  #decode(bytes) {
+    return bytes.getUint8(0) === PACKED_MARK ? unpack(bytes, [...this.rooms.values()]) : expand(bytes, this.rooms);
+  }
+
+  #receive(received) {
+    const message = received.bytes ? this.#decode(received.bytes) : received;
+    const { event, msg, room: roomId, data } = message;
+    if (event === "state" || event === "patch") this.rooms.get(roomId)?.[noteTiming](message);
+    if (message.time !== undefined) this.#clock.refresh();
     if (event !== undefined) this.#handleEvent(event, roomId, data);
     else if (msg !== undefined) this.#deliver("msg", msg, data, this.rooms.get(roomId));
   }
@@ -1120,6 +1377,7 @@ export class Client {
   }
 
   #carryOn(resumed) {
+    this.#clock.restart();
     if (resumed?.reset) {
       this.user = resumed.user;
       this.#awaitedRooms = new Set(resumed.rooms);
