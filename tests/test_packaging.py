@@ -15,6 +15,7 @@ from support.programs import requireProgram
 PACKAGED_AS = {"framework/reynard": "reynard", "extensions": "reynard/games", "config": "reynard/demo"}
 PAGES = {
     "/reynard.js": "framework/reynard/client/reynard.js",
+    "/reynard-realtime.js": "framework/reynard/client/reynard-realtime.js",
     "/pixel/": "extensions/pixel_board/web/index.html",
     "/lobby/": "extensions/lobby/web/index.html",
 }

@@ -21,10 +21,11 @@ def _isSection(value: Any) -> bool:
 
 
 _KEY = r"[a-z][A-Za-z0-9]*"
+_CLIENT_FILES = ("reynard.js", "reynard.d.ts", "reynard-realtime.js")
 # For each attribute of a plug-in: the form of its keys, the keys that the server keeps, and a check of its values.
 _RULES: dict[str, tuple[str, tuple[str, ...], str, Callable[[Any], bool]]] = {
     "ports": (_KEY, ("http", "admin"), "a Port", lambda value: isinstance(value, Port)),
-    "paths": (r"[\w.-]+(/[\w.-]+)?", (*SERVER_PATHS, "reynard.js", "reynard.d.ts"), "a function", callable),
+    "paths": (r"[\w.-]+(/[\w.-]+)?", (*SERVER_PATHS, *_CLIENT_FILES), "a function", callable),
     "sections": (_KEY, (), "an attrs class whose fields all have defaults", _isSection),
 }
 
