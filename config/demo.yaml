@@ -77,6 +77,17 @@ zones:
     rooms:
       Hall: {autoJoin: true, maxUsers: 500}
 
+  arena:
+    title: Arena
+    description: Eat, grow and shoot, against people and bots.
+    resumeGrace: 30
+    rooms:
+      Arena:
+        autoJoin: true
+        maxUsers: 60
+        extension:
+          use: arena
+
   beacon:
     title: Beacon
     description: A marker that the server moves, in 16 bytes a position.
