@@ -2,8 +2,11 @@ PYTHON ?= python3
 RUN := .venv-run
 DEV := .venv
 PEERS := tests/protocols/smartfox/node_modules
+LINTERS := tests/lint/node_modules
 NODE := .venv-node
 RIVALS := tests/benchmarks/compare/peers/node_modules
+# tests/lint/tsconfig.json lists the same.
+TYPED_JS := framework/reynard/client/reynard-realtime.js extensions/arena/web
 
 .PHONY: demo test lint bench bench-peers clean
 
@@ -15,12 +18,15 @@ test: lint $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework extensions
 	$(DEV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: $(DEV)/installed
+lint: $(DEV)/installed $(LINTERS)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy framework/reynard extensions
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
 	$(DEV)/bin/lint-imports --no-logo
+	if command -v npm >/dev/null; then \
+	  $(LINTERS)/.bin/eslint --config tests/lint/eslint.config.mjs $(TYPED_JS) && $(LINTERS)/.bin/tsc --project tests/lint; \
+	fi
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)
@@ -28,7 +34,7 @@ bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 bench-peers: $(RIVALS)/installed
 
 clean:
-	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(RIVALS) build dist *.egg-info
+	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(LINTERS) $(RIVALS) build dist *.egg-info
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
@@ -40,8 +46,8 @@ $(DEV)/installed: setup.cfg
 	$(DEV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 
-# Other people's SmartFoxServer clients. Without npm, the tests that use them are skipped.
-$(PEERS)/installed: tests/protocols/smartfox/package.json
+# Other people's SmartFoxServer clients, and the linters for JavaScript. Without npm, what uses them is skipped.
+$(PEERS)/installed $(LINTERS)/installed: %/node_modules/installed: %/package.json
 	if command -v npm >/dev/null; then \
 	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
 	fi
