@@ -5,6 +5,7 @@ The words after a block's opening fence say how it is run. A block that fits non
     LANGUAGE file=NAME     Written into a folder with the page's other files. Python is imported and its extensions
                            verified, test_*.py goes to pytest, YAML is served in memory, and JavaScript runs in Node
                            against the page's server.yaml. YAML that is also marked `broken` must be refused.
+                           What is under web/ needs a browser, and so a test that PLAYED_IN_A_BROWSER names.
     LANGUAGE excerpt=PATH  Must be whole lines of that file of the repository, which has tests of its own.
     sh                     Each line runs in that folder. An `output` block after it is what the lines must print.
     conversation           Played against the demo.
@@ -38,6 +39,7 @@ TESTED_ELSEWHERE = {
     "docs/clients.md": "tests/client/test_manual.py",
     "pip install . pytest": "tests/test_packaging.py",
 }
+PLAYED_IN_A_BROWSER = {"docs/realtime.md": "tests/browser/test_realtime_guide.py"}
 
 
 SAMPLES = [sample for page in PAGES if page not in TESTED_ELSEWHERE for sample in samplesOf(page)]
@@ -72,6 +74,8 @@ class Runner:
         match self.sample.language, sorted(self.sample.marks):
             case _, ["excerpt"]:
                 return self.excerpt
+            case "html" | "js", ["file"] if self.sample.marks["file"].startswith("web/"):
+                return self.webFile
             case "python", ["file"]:
                 return self.pytest if self.file.name.startswith("test_") else self.python
             case "yaml", ["file"]:
@@ -93,7 +97,11 @@ class Runner:
     def excerpt(self):
         assert "\n" + self.sample.text in "\n" + (ROOT / self.sample.marks["excerpt"]).read_text("utf-8")
 
+    def webFile(self):
+        assert self.file.name in (ROOT / PLAYED_IN_A_BROWSER[self.sample.page]).read_text("utf-8")
+
     def python(self):
+        self.monkeypatch.syspath_prepend(self.folder)
         spec = importlib.util.spec_from_file_location("sample", self.file)
         module = importlib.util.module_from_spec(spec)
         self.monkeypatch.setitem(sys.modules, "sample", module)

@@ -45,5 +45,6 @@ def prose(page):
 def writeFiles(page, folder):
     files = [sample for sample in samplesOf(page) if "file" in sample.marks]
     for sample in files:
+        (folder / sample.marks["file"]).parent.mkdir(exist_ok=True)
         with (folder / sample.marks["file"]).open("x", encoding="utf-8") as file:
             file.write(sample.text)
