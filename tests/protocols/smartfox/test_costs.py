@@ -23,6 +23,8 @@ def connect(reynardServer):
             address="",
             payer=Payer(registry.runtime.world.shares, ""),
             write=written.append,
+            isBehind=bool,
+            keepFresh=bool,
             close=lambda stopping=False: None,
         )
         connectionManager = SimpleNamespace(world=registry.runtime.world, openSession=registry.open)
