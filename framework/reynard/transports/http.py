@@ -106,6 +106,17 @@ class _Channel(http.HTTPChannel):
     httpSocket: "HttpSocket"
     site: server.Site
 
+    def pauseProducing(self) -> None:
+        # A file counts its pauses. The transport asks for one at each write to its full buffer, and resumes only once.
+        if not self._waitingForTransport:
+            super().pauseProducing()  # type: ignore[no-untyped-call]
+
+    def registerProducer(self, producer: Any, streaming: bool) -> None:
+        super().registerProducer(producer, streaming)  # type: ignore[no-untyped-call]
+        # An earlier response may have filled the buffer.
+        if self._waitingForTransport and self._requestProducer is not None:
+            self._requestProducer.pauseProducing()
+
     def headerReceived(self, line: bytes) -> bool:
         try:
             return bool(super().headerReceived(line))  # type: ignore[no-untyped-call]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from twisted.internet import protocol
-from twisted.internet.interfaces import ISSLTransport
+from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
@@ -18,7 +18,8 @@ from .outbox import socketOf, unsentBy
 _RECORD_BYTES = 16 * 1024
 
 
-@implementer(ISSLTransport)
+# Without `IPushProducer`, twisted.web would write a whole file at once, however slowly the client reads.
+@implementer(ISSLTransport, IPushProducer)
 class TlsTransport:
     """The protocol of a socket's transport, and the transport of `inner`, which is made after the handshake."""
 
@@ -54,14 +55,16 @@ class TlsTransport:
             pass
         except ssl.SSLError:
             hasEnded = True
-        if self._outgoing.pending:
-            self._send()
-        if hasEnded:
             # First, since nothing can be encrypted any more.
             self.loseConnection()
-            self.transport.loseConnection()
+        if self._outgoing.pending:
+            self._send()
         if data := b"".join(parts):
             self.inner.dataReceived(data)
+        if hasEnded:
+            # Last, since twisted.web reads no request from a transport that is closing.
+            self.loseConnection()
+            self.transport.loseConnection()
 
     def write(self, data: bytes) -> None:
         if len(data) > _RECORD_BYTES:
