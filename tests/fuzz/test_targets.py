@@ -32,7 +32,7 @@ def test_a_target_holds_for_its_seeds_and_their_mutations(name):
 
 
 def test_an_error_that_the_server_only_logs_is_a_finding(monkeypatch):
-    monkeypatch.setattr(Command, "parse", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(Command, "parseForm", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         TARGETS["routeParameters"].check(b"1/ann")
 

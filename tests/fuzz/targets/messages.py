@@ -81,7 +81,7 @@ def commandArguments(data):
     if not isinstance(request, Call):
         return
     try:
-        arguments = _TYPED.parse(request.arguments)
+        arguments = dict(zip(_TYPED.names, _TYPED.call(None, None, request.arguments), strict=True))
     except Refusal as refusal:
         assert refusal.code == "badRequest" and refusal.message.encode()
         return

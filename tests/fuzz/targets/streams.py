@@ -1,11 +1,11 @@
 """What cuts a stream of bytes into messages."""
 
 from websockets.frames import Opcode
-from websockets.protocol import Protocol, Side
+from websockets.protocol import Protocol, Side, State
 
 from reynard.core.limits.addresses import plainAddress
 from reynard.transports.delimited import DelimiterSplitter
-from reynard.transports.frames import frameOf, wholeFrames
+from reynard.transports.frames import endOfFrames, frameOf, wholeFrames
 from reynard.transports.proxies import readProxyHeader
 from reynard.transports.tcp import Splitter
 
@@ -13,6 +13,7 @@ from ..peers import masked
 from ..target import pieces, target
 
 _LIMIT = 200
+_LONGEST_HEAD = 14
 _BINARY_PROXY = b"\r\n\r\n\0\r\nQUIT\n"
 
 
@@ -32,6 +33,36 @@ def frames(data):
             each.data if each.fin and each.opcode in (Opcode.TEXT, Opcode.BINARY) else each for each in theirs
         ]
     assert [frame.data for frame in _byLibrary(Side.CLIENT, frameOf(data), None)] == [data]
+
+
+def _cutAtFrames(reads):
+    """The frames in what `endOfFrames` passes on."""
+    parser, unread, found = Protocol(Side.SERVER, max_size=_LIMIT), bytearray(), []
+    for read in reads:
+        unread += read
+        end = endOfFrames(unread, _LIMIT)
+        parser.receive_data(bytes(unread[:end]))
+        del unread[:end]
+        found += (new := parser.events_received())
+        if parser.state is not State.OPEN:
+            break
+        assert len(unread) < _LONGEST_HEAD + _LIMIT
+        # Each part ends with a whole frame, so the library holds nothing when it is dropped.
+        assert bool(new) == bool(end)
+        assert not parser.reader.buffer
+    return found
+
+
+@target(
+    masked(b"{", Opcode.TEXT, fin=False) + masked(b"a", Opcode.PING) + masked(b"}", Opcode.CONT) + b"\x82\x85ab",
+    masked(b"x" * 126) + masked(b"") + masked(b"x" * 200) + masked(b"x" * 201),
+    b"\x82\xff" + (2).to_bytes(8) + b"maskab" + b"\x82\x02ab",
+)
+def splitFrames(data):
+    """However the stream is cut, each frame is passed on once it is whole, and no more than one is held back."""
+    whole = Protocol(Side.SERVER, max_size=_LIMIT)
+    whole.receive_data(data)
+    assert _cutAtFrames([data]) == _cutAtFrames(pieces(data)) == whole.events_received()
 
 
 def _split(kind, reads):
