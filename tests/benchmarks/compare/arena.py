@@ -1,5 +1,6 @@
 """Reynard's side of the arena: blobs steer about and eat pellets. peers/arena.js has the same rules."""
 
+from collections.abc import Iterator
 from math import cos, pi, sin, tau
 from typing import Annotated
 
@@ -34,7 +35,7 @@ class World:
     blobs: dict[str, Blob] = attrs.Factory(dict)
     pellets: dict[str, Pellet] = attrs.Factory(dict)
     spawned: int = 0
-    seed: int = 1
+    seeds: dict[str, int] = attrs.Factory(lambda: {"blobs": 123456789, "pellets": 1})
     isOver: bool = False
 
 
@@ -61,7 +62,7 @@ class Arena(RoomExtension[World]):
     @event
     def userJoin(self, arrival: UserJoin) -> None:
         side = self.settings.side
-        self.state.blobs[arrival.user.key] = Blob(self._random(side), self._random(side), self._random(tau))
+        self.state.blobs[arrival.user.key] = Blob(*self._draw("blobs", side, side, tau))
 
     @event
     def userExit(self, departure: UserExit) -> None:
@@ -108,10 +109,11 @@ class Arena(RoomExtension[World]):
 
     def _spawnPellet(self) -> None:
         side = self.settings.side
-        self.state.pellets[str(self.state.spawned)] = Pellet(self._random(side), self._random(side))
+        self.state.pellets[str(self.state.spawned)] = Pellet(*self._draw("pellets", side, side))
         self.state.spawned += 1
 
-    def _random(self, limit: float) -> float:
-        """Both servers draw the same numbers, and so start from the same world."""
-        self.state.seed = self.state.seed * 48271 % 2147483647
-        return limit * self.state.seed / 2147483647
+    def _draw(self, kind: str, *limits: float) -> Iterator[float]:
+        """Both servers draw the same numbers. With a series for each kind, timing cannot change where blobs start."""
+        for limit in limits:
+            seed = self.state.seeds[kind] = self.state.seeds[kind] * 48271 % 2147483647
+            yield limit * seed / 2147483647

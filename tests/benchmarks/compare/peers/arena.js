@@ -25,7 +25,7 @@ export class Arena extends Room {
   // The rules work on plain objects, whose places are exact and quicker to read than a schema's.
   players = new Map();
   spawned = 0;
-  seed = 1;
+  seeds = { blobs: 123456789, pellets: 1 };
   isOver = false;
 
   messages = {
@@ -54,7 +54,7 @@ export class Arena extends Room {
   }
 
   onJoin(client) {
-    const [x, y, heading] = [this.random(this.side), this.random(this.side), this.random(2 * Math.PI)];
+    const [x, y, heading] = this.draw("blobs", this.side, this.side, 2 * Math.PI);
     const entity = new Blob({ x, y, size: 0 });
     const view = (client.view = new StateView());
     const player = { x, y, heading, size: 0, moves: 0, entity, cell: null, view, area: null };
@@ -108,16 +108,18 @@ export class Arena extends Room {
   }
 
   spawnPellet() {
-    const [x, y] = [this.random(this.side), this.random(this.side)];
+    const [x, y] = this.draw("pellets", this.side, this.side);
     const pellet = { key: String(this.spawned++), x, y, entity: new Pellet({ x, y }), cell: null };
     this.state.pellets.set(pellet.key, pellet.entity);
     this.food.at(x, y).push(pellet);
     this.interest.place(pellet);
   }
 
-  /** Both servers draw the same numbers, and so start from the same world. */
-  random(limit) {
-    this.seed = (this.seed * 48271) % 2147483647;
-    return (limit * this.seed) / 2147483647;
+  /** Both servers draw the same numbers. With a series for each kind, timing cannot change where blobs start. */
+  draw(kind, ...limits) {
+    return limits.map((limit) => {
+      this.seeds[kind] = (this.seeds[kind] * 48271) % 2147483647;
+      return (limit * this.seeds[kind]) / 2147483647;
+    });
   }
 }
