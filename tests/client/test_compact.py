@@ -27,20 +27,20 @@ def update(kind, time, lastInput, text, *maps):
 
 
 def integer(value):
-    return number(zigzag(value) * 8 + 1)
+    return number(zigzag(value) * 4)
 
 
 def steps(count):
-    return number(zigzag(count) * 8 + 3)
+    return number(zigzag(count) * 4 + 1)
 
 
 def difference(value):
-    return number(zigzag(value) * 2)
+    return number(zigzag(value))
 
 
 def text(value):
     data = json.dumps(value).encode()
-    return number(len(data) * 8 + 7) + data
+    return number(len(data) * 4 + 3) + data
 
 
 def added(id, key, *values):
@@ -86,7 +86,8 @@ def test_an_update_that_tells_only_the_input_keeps_the_view(compact):
 
 def test_a_field_may_change_its_kind(compact):
     seen = []
-    for value in (difference(-6), number(5) + struct.pack(">d", 0.25), steps(7), difference(1), text([True])):
+    double = number(2) + struct.pack(">d", 0.25)
+    for value in (difference(-6), b"\0" + double, b"\0" + steps(7), difference(1), b"\0" + text([True])):
         compact.apply(update(1, 1, 0, None, ([], number(70 << 2 | 0b01) + value)))
         seen.append(compact.view["world"]["blobs"]["b"]["x"])
     assert repr(seen) == "[-2, 0.25, 0.7, 0.8, [True]]"
@@ -111,9 +112,9 @@ def test_a_later_whole_view_starts_over_and_may_be_a_map_itself(compact):
         WHOLE + b"\0",
         update(3, 1, 0, None, ([], b"")),
         update(1, 1, 0, None, ([9], b"")),
-        update(1, 1, 0, None, ([], number(9 << 2 | 1) + integer(1))),
+        update(1, 1, 0, None, ([], number(9 << 2 | 1) + difference(1))),
         update(1, 1, 0, None, ([], number(0b10) + difference(1))),
-        update(1, 1, 0, None, ([], number(0b10) + steps(1))),
+        update(1, 1, 0, None, ([], number(0b10) + b"\0" + steps(1))),
         update(1, 1, 0, None, ([], added(0, "again", integer(1), integer(1)))),
         update(1, 1, 0, None, ([], b"\xff" * 9)),
     ],

@@ -197,7 +197,7 @@ def test_a_small_move_takes_three_bytes_and_one_within_the_precision_none(start)
     assert (len(plain.updates), len(binary.updates)) == counts
     things["a"].x, things["a"].y = 0.5, -0.1
     server.advance(TICK)
-    assert binary.updates[-1].endswith(b"\0\0\0" + compact.sized(bytes([0b011, 20, 2])))
+    assert binary.updates[-1].endswith(b"\0\0\0" + compact.sized(bytes([0b011, 10, 1])))
     assert plain.view == binary.view == {"a": {"x": 0.5, "y": -0.1, "tag": None}}
 
 

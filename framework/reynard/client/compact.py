@@ -11,7 +11,7 @@ from reynard.client.patches import applyPatch
 CHANGES, WHOLE_VIEW = 1, 2
 
 _FLOAT = struct.Struct(">d")
-_INTEGER, _STEPS, _DOUBLE, _JSON = 1, 3, 5, 7
+_INTEGER, _STEPS, _DOUBLE, _JSON = range(4)
 
 
 def readHead(message: bytes) -> int:
@@ -137,6 +137,7 @@ class _EntityMap:
     def _readRecord(self, reader: _Reader) -> None:
         count = len(self._fields)
         id, mask = divmod(reader.number(), 1 << count)
+        isNew = not mask
         if mask:
             entity = self._entities[id]
             item = self.items[entity.key].copy()
@@ -148,23 +149,23 @@ class _EntityMap:
             item, mask = {}, (1 << count) - 1
         for index in range(mask.bit_length()):
             if mask >> index & 1:
-                item[self._fields[index]] = self._readValue(reader, entity, index)
+                item[self._fields[index]] = self._readValue(reader, entity, index, 0 if isNew else reader.number())
         self.items[entity.key] = item
 
-    def _readValue(self, reader: _Reader, entity: _Entity, index: int) -> Any:
-        head = reader.number()
-        if head & 1:
-            kind = entity.kinds[index] = head & 7
+    def _readValue(self, reader: _Reader, entity: _Entity, index: int, difference: int) -> Any:
+        if not difference:
+            head = reader.number()
+            kind = entity.kinds[index] = head & 3
             if kind == _JSON:
-                return msgspec.json.decode(reader.take(head >> 3))
+                return msgspec.json.decode(reader.take(head >> 2))
             if head == _DOUBLE:
                 return _FLOAT.unpack(reader.take(8))[0]
-            count = _signed(head >> 3)
+            count = _signed(head >> 2)
         else:
-            kind, count = entity.kinds[index], entity.counts[index] + _signed(head >> 1)
+            kind, count = entity.kinds[index], entity.counts[index] + _signed(difference)
         entity.counts[index] = count
         if kind == _INTEGER:
             return count
         if kind == _STEPS and (step := self._steps[index]):
             return count * step[0] / step[1]
-        raise ValueError(f"The field {self._fields[index]} of {self.path} cannot take the value {head}.")
+        raise ValueError(f"The field {self._fields[index]} of {self.path} cannot take that kind of value.")

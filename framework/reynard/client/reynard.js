@@ -887,19 +887,22 @@ class EntityDecoder {
       const [id, mask] = [Math.floor(head / 2 ** fields.length), head % 2 ** fields.length];
       if (!mask) this.#items.set(id, { path: path + pointerStep(reader.text()), counts: [], steps: [] });
       const item = this.#items.get(id);
-      const values = fields.flatMap((name, at) => (!mask || (mask >> at) & 1 ? [[name, this.#value(reader, item, at)]] : []));
+      const values = fields.flatMap((name, at) => (!mask || (mask >> at) & 1 ? [[name, this.#value(reader, item, at, mask && reader.number())]] : []));
       if (mask) for (const [name, value] of values) yield { op: "replace", path: item.path + pointerStep(name), value };
       else yield { op: "add", path: item.path, value: Object.fromEntries(values) };
     }
   }
 
-  #value(reader, { counts, steps }, at) {
-    const head = reader.number();
-    const [kind, rest] = [head % 8, Math.floor(head / 8)];
-    if (kind === 5) return reader.float();
-    if (kind === 7) return JSON.parse(reader.text(rest));
-    if (kind % 2) [counts[at], steps[at]] = [toSigned(rest), kind === 3 ? this.#layout.steps[at] : [1, 1]];
-    else counts[at] += toSigned(head / 2);
+  #value(reader, { counts, steps }, at, difference) {
+    if (difference) {
+      counts[at] += toSigned(difference);
+    } else {
+      const head = reader.number();
+      const [kind, rest] = [head % 4, Math.floor(head / 4)];
+      if (kind === 2) return reader.float();
+      if (kind === 3) return JSON.parse(reader.text(rest));
+      [counts[at], steps[at]] = [toSigned(rest), kind === 1 ? this.#layout.steps[at] : [1, 1]];
+    }
     return (counts[at] * steps[at][0]) / steps[at][1];
   }
 }

@@ -17,7 +17,7 @@ CHANGES, WHOLE = b"\1", b"\2"
 LARGEST = 2**46
 """Below this, an integer or a count of steps fits 53 bits with its sign and its kind."""
 _FLOAT = struct.Struct(">Bd")
-_FLOAT_KIND, _JSON_KIND = 5, 7
+_FLOAT_KIND, _JSON_KIND = 2, 3
 _TWO_BYTES = 2**14
 
 
@@ -52,7 +52,7 @@ def spell(value: Any) -> bytes:
     if type(value) is float and math.isfinite(value):
         return _FLOAT.pack(_FLOAT_KIND, value)
     text = msgspec.json.encode(plain(value))
-    return number(8 * len(text) + _JSON_KIND) + text
+    return number(4 * len(text) + _JSON_KIND) + text
 
 
 spellImmutable = lru_cache(maxsize=4096, typed=True)(spell)
@@ -78,10 +78,10 @@ def change(id: int, oldCodes: Sequence[Code], newCodes: Sequence[Code]) -> bytes
         if type(new) is int and type(old) is int and not (old ^ new) & 1:
             if new != old:
                 head += bit
-                values += number(2 * (new - old) if new > old else 2 * (old - new) - 2)
+                values += number(new - old if new > old else old - new - 1)
         elif type(new) is not type(old) or new != old:
             head += bit
-            values += _fresh(new)
+            values += b"\0" + _fresh(new)
         bit += bit
     return number(head) + values
 
@@ -90,4 +90,4 @@ def _fresh(code: Code) -> bytes:
     if isinstance(code, bytes):
         return code
     value = code >> 1
-    return number(8 * (2 * value if value >= 0 else -2 * value - 1) + (3 if code & 1 else 1))
+    return number(4 * (2 * value if value >= 0 else -2 * value - 1) + (code & 1))

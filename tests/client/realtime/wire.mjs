@@ -12,10 +12,10 @@ const number = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...numb
 const zigzag = (value) => (value < 0 ? -2 * value - 1 : 2 * value);
 const sized = (bytes) => [...number(bytes.length), ...bytes];
 const text = (string) => sized([...Buffer.from(string)]);
-const json = (value) => [...number(8 * Buffer.byteLength(JSON.stringify(value)) + 7), ...Buffer.from(JSON.stringify(value))];
-const integer = (value) => number(8 * zigzag(value) + 1);
-const steps = (count) => number(8 * zigzag(count) + 3);
-const difference = (value) => number(2 * zigzag(value));
+const json = (value) => [...number(4 * Buffer.byteLength(JSON.stringify(value)) + 3), ...Buffer.from(JSON.stringify(value))];
+const integer = (value) => number(4 * zigzag(value));
+const steps = (count) => number(4 * zigzag(count) + 1);
+const difference = (value) => number(zigzag(value));
 
 async function seated(context) {
   let socket;
@@ -60,7 +60,7 @@ test("compact updates become the events that they stand for", async (context) =>
   ]);
   assert.deepEqual([room.time, room.lastInput, room.tickRate], [1_800_000_000.123, 4, 30]);
 
-  const change = [number(70_000 * 2 ** 24 + 2 ** 23 + 3), difference(10), difference(-1), 5, 0x3f, 0xf8, 0, 0, 0, 0, 0, 0].flat();
+  const change = [number(70_000 * 2 ** 24 + 2 ** 23 + 3), difference(10), difference(-1), 0, 2, 0x3f, 0xf8, 0, 0, 0, 0, 0, 0].flat();
   const patch = JSON.stringify([{ op: "replace", path: "/score", value: 1 }]);
   await hear([1, number(300), 66, 2, text(patch), 1, 1, sized([...change, ...add(1, "\ufeff", integer(4), json(null))])]);
   const items = { "~/🦊": { x: 0.7, "a/b": 2 ** 45 - 1, ...rest, f21: 1.5 }, "\ufeff": { x: 4, "a/b": null, ...rest } };
