@@ -1,6 +1,7 @@
 """What every transport does: heartbeats, a limit on the rate of input, and an orderly close."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,8 +22,11 @@ from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission
 from .heartbeats import Heartbeats
-from .outbox import Flusher, Outbox
+from .outbox import Flusher, Outbox, socketOf
 from .proxies import addressOf
+from .tls import TlsTransport
+
+log = logging.getLogger("reynard.network")
 
 Unit = TypeVar("Unit")
 
@@ -305,6 +309,8 @@ class SocketConnection(Connection[Unit]):
         self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
     ) -> None:
         self._transport = transport
+        # The socket's own transport, while a room's ticks read it and the reactor does not.
+        self._readByTick: Any = None
         self._outbox = Outbox(transport, manager.flusher, manager.limits.maxOutputBytes)
         self.write = self._outbox.write
         super().__init__(manager, listen, addressOf(transport))
@@ -323,13 +329,44 @@ class SocketConnection(Connection[Unit]):
             self._transport.getHandle().setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _FRESH_BYTES)
 
     def finish(self, stopping: bool) -> None:
+        self.readAtOnce()
         self._outbox.finish()
 
     def abort(self) -> None:
         self._outbox.abort()
 
     def setReading(self, isOn: bool) -> None:
-        (self._transport.resumeProducing if isOn else self._transport.pauseProducing)()
+        (self._transport.resumeProducing if isOn and self._readByTick is None else self._transport.pauseProducing)()
+
+    def readForTick(self) -> None:
+        if self._throttle is not None or not self.isOpen:
+            return
+        if (raw := self._readByTick) is None:
+            raw = self._transport.transport if type(self._transport) is TlsTransport else self._transport
+            if socketOf(raw) is None:
+                return
+            self._readByTick = raw
+            self.setReading(False)
+        try:
+            data = raw.socket.recv(raw.bufferSize)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        try:
+            if data:
+                raw.protocol.dataReceived(data)
+            else:
+                # Twisted's own read finds the end again, and knows what to do.
+                self.readAtOnce()
+        except Exception:
+            log.exception("A connection failed on its input, and is closed")
+            self.abort()
+
+    def readAtOnce(self) -> None:
+        if self._readByTick is not None:
+            self._readByTick = None
+            self.setReading(self._throttle is None)
 
     def connectionLost(self, reason: object = None) -> None:
         self._outbox.stopProducing()

@@ -5,7 +5,7 @@ from typing import Annotated
 import attrs
 from msgspec import Meta
 
-from reynard import Entities, RoomExtension, User, UserExit, UserJoin, command, event
+from reynard import Entities, RoomExtension, User, UserExit, UserJoin, event, tickInput
 
 Coordinate = Annotated[int, Meta(ge=0, lt=1000)]
 
@@ -22,7 +22,7 @@ class World:
 
 
 class Moves(RoomExtension[World]):
-    patchRate = 20
+    tickRate = 20
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
@@ -32,10 +32,13 @@ class Moves(RoomExtension[World]):
     def userExit(self, departure: UserExit) -> None:
         del self.state.players[departure.user.key]
 
-    @command
+    @tickInput
     def move(self, user: User, x: Coordinate, y: Coordinate) -> None:
         player = self.state.players[user.key]
         player.x, player.y = x, y
+
+    def tick(self, dt: float) -> None:
+        pass
 
     def view(self, user: User) -> dict[str, object]:
         return {"players": Entities(self.state.players, ["x", "y"])}

@@ -44,7 +44,7 @@ def test_membersWhoGetDifferentPatchesVoidTheRun(runAltered):
 
 def test_aServerThatSendsTooFewPatchesVoidsTheRun(runAltered):
     with pytest.raises(BenchmarkError, match="patches a second"):
-        runAltered("state", "patchRate = 20", "patchRate = 5", seconds=2)
+        runAltered("state", "tickRate = 20", "tickRate = 5", seconds=2)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from ...core.limits.work import currentPayer
 from ...core.refusal import Refusal
 from ..inputs import Done, Input, TickInput
 from .inputqueues import InputQueues
+from .tickreading import TickReader
 
 # All in seconds.
 _CATCH_UP = 0.25
@@ -32,6 +33,7 @@ class Ticker:
     ) -> None:
         self.rates = rate, patchRate
         self.inputs = InputQueues(rate)
+        self._reader = TickReader(rate)
         self.finished = 0
         """How many ticks have run, for the test kit."""
         self._room, self._clock, self._overran = room, clock, overran
@@ -48,6 +50,7 @@ class Ticker:
 
     def stop(self) -> None:
         self._isStopped = True
+        self._reader.release()
         if self._timer is not None:
             self._timer.cancel()
 
@@ -60,8 +63,10 @@ class Ticker:
     def _fire(self) -> None:
         # The loop has kept the context of some client's request, who is not charged for this.
         currentPayer.set(None)
+        self._reader.read()
         self._isOn = self._room.mayTick
         if not self._isOn:
+            self._reader.release()
             return
         now = self._clock.monotonic()
         alsoDue = int((now - self._began) * self._rate) - self._count
@@ -80,4 +85,8 @@ class Ticker:
             self._room.logUnanswered(tick, result, refusal)
             self._arm()
 
+        self._reader.noteSenders([command.user.session.link for command in tick.commands])
+        finished = self.finished
         self._room.runOrQueue(tick, ticked)
+        if self.finished == finished:
+            self._reader.release()

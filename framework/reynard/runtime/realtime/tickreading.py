@@ -1,0 +1,48 @@
+"""Reads the sockets of a crowd that is sending inputs once a tick, just before it.
+
+An input has to wait for the tick in any case, and waking up for each one costs several times as much as handling it.
+"""
+
+from typing import Any, Protocol
+
+# With fewer senders there is little to save, and their other requests need not wait.
+_CROWD = 8
+# At a lower rate, those would wait too long.
+_SLOWEST_RATE = 20
+
+
+class ReadableLink(Protocol):
+    def readForTick(self) -> None:
+        """Reads what has come. From now on, nothing else does."""
+
+    def readAtOnce(self) -> None:
+        """Goes back to reading whatever comes."""
+
+
+class TickReader:
+    def __init__(self, rate: float) -> None:
+        self._rate = rate
+        self._ticks = 0
+        # The tick before which each has last sent an input.
+        self._senders: dict[ReadableLink, int] = {}
+
+    def noteSenders(self, links: list[Any]) -> None:
+        if self._rate >= _SLOWEST_RATE:
+            self._senders |= {link: self._ticks for link in links if hasattr(link, "readForTick")}
+
+    def read(self) -> None:
+        self._ticks += 1
+        isCrowd, quietSince = len(self._senders) >= _CROWD, self._ticks - self._rate
+        for link, tick in list(self._senders.items()):
+            if tick < quietSince:
+                del self._senders[link]
+                link.readAtOnce()
+            elif isCrowd:
+                link.readForTick()
+            else:
+                link.readAtOnce()
+
+    def release(self) -> None:
+        """For when the next tick may be a while."""
+        while self._senders:
+            self._senders.popitem()[0].readAtOnce()
