@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import attrs
 from msgspec import Meta
 
-from reynard import Packed, RoomExtension, ZoneExtension, command, route
+from reynard import Entities, Packed, RoomExtension, ZoneExtension, command, route, tickInput
 
 
 class Suit(enum.Enum):
@@ -64,6 +64,44 @@ class Hall(RoomExtension):
         self.api.broadcast("move", {"x": x, "y": y})
 
 
+@attrs.define
+class Dot:
+    x: float = 0.0
+    y: float = 0.0
+    steps: int = 0
+    tag: Any = None
+
+
+@attrs.define
+class Dots:
+    dots: dict[str, Dot] = attrs.Factory(lambda: {"clock": Dot()})
+
+
+class Rink(RoomExtension[Dots]):
+    """The steps of the dot `clock` count the ticks."""
+
+    tickRate = 20
+
+    def tick(self, dt):
+        self.state.dots["clock"].steps += 1
+
+    @tickInput
+    def step(self, user, x: Annotated[float, Meta(ge=-99, le=99)] = 0, tag: Any = None):
+        dot = self.state.dots.setdefault(user.name, Dot())
+        dot.x, dot.steps, dot.tag = x, dot.steps + 1, tag
+        assert dot.steps <= self.state.dots["clock"].steps + 1, "More than one input for each tick"
+        self.look(user)
+
+    @command
+    def look(self, user):
+        if clock := self.api.seenBy(user, "dots").get("clock"):
+            ticksAgo = self.state.dots["clock"].steps - clock.steps
+            assert 0 <= ticksAgo <= self.maxRewind * self.tickRate + 1, "Further back than maxRewind"
+
+    def view(self, user):
+        return {"dots": Entities(self.state.dots, ["x", "steps", "tag"], near=(0, 0), radius=20, precision=0.1)}
+
+
 CONFIG = {
     "listen": {"http": "1", "tcp": "2", "smartfox": "3"},
     "origins": ["https://*.example.com"],
@@ -85,5 +123,6 @@ CONFIG = {
             },
         },
         "scramble": {"extensions": {"lobby": {"use": "scramble", "settings": {"mailbox": True}}}},
+        "rink": {"rooms": {"Rink": {"autoJoin": True, "extension": {"use": Rink}}}},
     },
 }

@@ -1,7 +1,7 @@
 """Importing a module registers its targets."""
 
 from ..target import TARGETS
-from . import admin, conversations, files, games, messages, patches, streams, texts, urls, web
+from . import admin, conversations, files, games, messages, patches, realtime, streams, texts, urls, web
 
 __all__ = [
     "TARGETS",
@@ -11,6 +11,7 @@ __all__ = [
     "games",
     "messages",
     "patches",
+    "realtime",
     "streams",
     "texts",
     "urls",
