@@ -5,8 +5,9 @@ import asyncio
 import attrs
 import pytest
 
-from reynard import Refusal, RoomExtension, command
+from reynard import Entities, Refusal, RoomExtension, command
 from reynard.client.patches import applyPatch
+from support.viewers import Viewer
 
 MEMBERS = 20
 
@@ -31,6 +32,10 @@ class Counter(RoomExtension[Tally]):
     @command
     async def ponder(self, user):
         await asyncio.sleep(5)
+
+    @command
+    def delegate(self, user):
+        return self.ponder(user)
 
     def view(self, user):
         self.viewed.append(user)
@@ -89,3 +94,79 @@ def test_somebody_who_leaves_in_the_burst_is_answered(crowd):
     assert all(call.isAnswered for call in calls) and leaver.events("roomLeft")
     for client in others:
         checkOrder(client)
+
+
+def test_nothing_waits_for_a_plain_handler_that_returns_an_awaitable(crowd):
+    server, clients = crowd
+    calls = [client.send("call", cmd="add") for client in clients]
+    clients[0].send("call", cmd="delegate")
+    server.advance(0.1)
+    assert all(call.isAnswered for call in calls)
+    assert all(client.state["count"] == MEMBERS for client in clients)
+
+
+def test_a_reload_in_the_burst_keeps_patches_before_answers(crowd):
+    server, clients = crowd
+    (runner,) = server.registry.runtime.zones[server.zone().name].roomRunners.values()
+    for client in clients:
+        client.send("call", cmd="add")
+    server.loop.call_soon(runner.lifecycle.switch, runner.plan)
+    server.advance(0)
+    for client in clients:
+        checkOrder(client)
+
+
+def test_with_a_patch_rate_commands_that_show_nothing_share_a_pass_too(reynardServer):
+    class Sealed(Counter):
+        patchRate = 10
+
+        def view(self, user):
+            self.viewed.append(user)
+
+    server = reynardServer(Sealed)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    server.advance(1)
+    server.extension().viewed.clear()
+    for client in clients:
+        client.send("call", cmd="add")
+    server.advance(1)
+    assert len(server.extension().viewed) <= 3 * MEMBERS
+
+
+def test_asking_for_compact_updates_in_the_burst_keeps_them_in_order(reynardServer):
+    class Shown(Counter):
+        def view(self, user):
+            return Entities({"tally": self.state}, ["count"])
+
+    server = reynardServer(Shown)
+    clients, viewer = [server.join(f"Guest{number}") for number in range(MEMBERS)], Viewer(server, "Late")
+    server.advance(1)
+    for client in clients:
+        client.send("call", cmd="add")
+    viewer.wantsCompact = True
+    viewer.report()
+    server.advance(0)
+    assert viewer.view == {"tally": {"count": MEMBERS}}
+    clients[0].call("add")
+    assert (viewer.view, viewer.updates[-1][0]) == ({"tally": {"count": MEMBERS + 1}}, 1)
+
+
+def test_a_store_that_hangs_in_the_burst_holds_up_nothing_that_is_saved(reynardServer, monkeypatch):
+    server = reynardServer(DurableCounter)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    repository = server.registry.runtime.zones[server.zone().name].repository
+    write, recovery = repository.write, server.loop.create_future()
+
+    def hangingWrite(*arguments):
+        return recovery if server.extension().state.count == 6 else write(*arguments)
+
+    monkeypatch.setattr(repository, "write", hangingWrite)
+    calls = [client.send("call", cmd="add") for client in clients]
+    server.advance(0.1)
+    assert [call.isAnswered for call in calls] == [True] * 5 + [False] * 15
+    assert [client.state["count"] for client in clients] == [5] * MEMBERS
+    recovery.set_result(1)
+    server.advance(0.1)
+    for client in clients:
+        checkOrder(client)
+        assert client.state["count"] == MEMBERS

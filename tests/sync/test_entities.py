@@ -1,8 +1,10 @@
 """Each client's map is the server's view for it, and its bytes hold nothing else."""
 
 import enum
+import gc
 import math
 import re
+from collections import OrderedDict
 from typing import Any
 
 import attrs
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 
 from reynard import Bot, Entities, RoomExtension, command
 from reynard.sync import compact
+from reynard.sync.snapshots import Snapshot
 from reynard.testing import MemoryServer
 from support.viewers import Viewer
 
@@ -329,3 +332,98 @@ def test_a_merged_update_follows_keys_that_have_exchanged_their_ids(start):
         things["a"].x = x
         server.advance(TICK)
         assert [viewer.view for viewer in viewers] == [{"a": {"x": x}, "b": {"x": 4}}] * 2
+
+
+@pytest.mark.parametrize("values", [(1, True, 1), (False, 0, False), (False, 0.0, False)])
+def test_a_boolean_is_told_from_the_number_that_equals_it(start, values):
+    server, things, viewers = start(lambda things: Entities(things, ["x", "tag"]), a=Thing(), b=Thing())
+    for value in values:
+        things["b"].tag = value
+        server.advance(TICK)
+        assert [repr(viewer.view["b"]["tag"]) for viewer in viewers] == [repr(value)] * 2
+
+
+def test_an_item_is_shown_once_no_other_has_its_key(start):
+    things = {}
+    server, _, viewers = start(lambda _: Entities(things, ["x"]))
+    things |= {1: Thing(1), "1": Thing(2)}
+    server.advance(TICK)
+    assert "the same key" in str(server.takeErrors()[0])
+    del things[1]
+    server.advance(TICK)
+    assert [viewer.view for viewer in viewers] == [{"1": {"x": 2}}] * 2
+
+
+@attrs.frozen
+class Base:
+    second: Any
+
+
+@attrs.define(slots=False)
+class Loose:
+    first: Any
+    second: Any
+
+
+@attrs.frozen
+class Derived(Base):
+    first: Any
+
+
+def reordered(first, second):
+    view = OrderedDict(first=first, second=second)
+    view.move_to_end("first")
+    return view
+
+
+@pytest.mark.parametrize("holder", [Derived, Loose, reordered])
+def test_each_of_several_maps_arrives_in_its_own_place(start, holder):
+    def view(things):
+        return [holder(first=Entities(things, ["x"]), second=Entities(OrderedDict(things), ["y"]))]
+
+    server, things, viewers = start(view, a=Thing(1, 2))
+    things["a"].y = 3
+    server.advance(TICK)
+    assert [viewer.view for viewer in viewers] == [[{"first": {"a": {"x": 1}}, "second": {"a": {"y": 3}}}]] * 2
+
+
+def test_an_update_that_would_cut_its_client_off_is_an_error_instead(start):
+    server, things, viewers = start(lambda things: Entities(things, ["tag"]), a=Thing())
+    things["a"].tag = "x" * server.registry.runtime.world.limits.maxOutputBytes
+    server.advance(TICK)
+    assert "maxOutputBytes" in str(server.takeErrors()[0])
+    assert [viewer.view for viewer in viewers] == [{"a": {"tag": None}}] * 2
+    things["a"].tag = 1
+    server.advance(TICK)
+    assert [viewer.view for viewer in viewers] == [{"a": {"tag": 1}}] * 2
+
+
+def snapshots():
+    gc.collect()
+    return [each for each in gc.get_objects() if type(each) is Snapshot]
+
+
+def test_neither_absent_viewers_nor_past_radii_keep_memory(start):
+    thing, before = Thing(), snapshots()
+    server, _, (plain, _) = start(lambda things: Entities(things, ["x"], near=(0, 0), radius=2**thing.x), a=thing)
+    for tick in range(30):
+        thing.x += 1
+        if tick == 14:
+            plain.drop()
+        server.advance(TICK)
+    kept = [each for each in snapshots() if each not in before]
+    # A second of updates for the one who is here, and the last update of the other.
+    assert len(kept) <= 12 + 1
+    assert sum(len(each._grids) for each in kept) <= 2
+
+
+def test_a_viewer_who_comes_back_to_a_room_without_ticks_catches_up(reynardServer):
+    server = reynardServer(Turns)
+    ann = server.join("Ann")
+    ann.call("place", x=0)
+    away = Viewer(server, "Away", compact=True)
+    for x, reset in ((1, False), (2, True)):
+        away.drop()
+        ann.call("place", x=x)
+        away.resume(reset)
+        assert away.view == ann.state

@@ -6,21 +6,23 @@ for the patch, and everything else waits behind that.
 
 from collections.abc import Callable
 
-from ..core.clock import Clock
+from ..core.clock import Cancellable, Clock
 from ..core.model import User
 from .ordering import Gap
 
-CROWD = 8
-"""With fewer members, a pass costs about as much as holding their streams would."""
 # After a pass, the next waits for this many times as long as that took.
 _REST = 3
 _LONGEST_HOLD = 0.05
 
 
 class Bursts:
-    def __init__(self, clock: Clock, settleSoon: Callable[[], None]) -> None:
+    def __init__(self, clock: Clock, settleSoon: Callable[[], None], settleNow: Callable[[], None]) -> None:
+        """`settleSoon` waits for the turns that are queued. `settleNow` is for when one of them takes too long."""
         self.gap: Gap | None = None
-        self._clock, self._settleSoon = clock, settleSoon
+        self.savedState: bytes | None = None
+        """In a durable room, the state that the gap waits to show."""
+        self._clock, self._settleSoon, self._settleNow = clock, settleSoon, settleNow
+        self._deadline: Cancellable | None = None
         self._restUntil = self._heldSince = -1.0
 
     def putsOff(self, members: tuple[User, ...], isMoreQueued: bool) -> bool:
@@ -36,11 +38,15 @@ class Bursts:
             self._clock.callLater(min(left, _LONGEST_HOLD), self._settleSoon)
         else:
             self._clock.callSoon(self._settleSoon)
+        self._deadline = self._clock.callLater(_LONGEST_HOLD, self._settleNow)
         return True
 
     def settle(self, update: Callable[[], object]) -> None:
         """Sends what `update` sends, and then what has waited for it."""
         gap, self.gap, began = self.gap, None, self._clock.monotonic()
+        if self._deadline is not None:
+            self._deadline.cancel()
+        self._deadline = self.savedState = None
         if gap is not None:
             gap.open()
         if update():

@@ -268,6 +268,7 @@ class RoomLifecycle:
         runner.runTurn(HookInput("start"), started)
 
     async def _stop(self) -> None:
+        self._runner.endBurst()
         self._runner.isRunning = False
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
         self._runner.observer.close()

@@ -5,17 +5,15 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..core import events
-from ..core.model import Room, User
+from ..core.model import Room
 from ..core.refusal import Refusal
 from ..durability.seathold import SeatHold
 from ..extension.api import ApiZone, RoomApi
-from ..extension.common import Extension
 from ..loading.plans import ExtensionPlan
 from ..store.errors import unavailable
 from .inputs import CommandInput, Done, EventInput, Input
-from .realtime.ticker import Ticker
+from .realtime.tickrunner import TickRunner
 from .roomlifecycle import RoomLifecycle
-from .turn import TurnRunner
 
 
 class ZoneOfRooms(ApiZone, Protocol):
@@ -23,7 +21,7 @@ class ZoneOfRooms(ApiZone, Protocol):
     def roomRunners(self) -> "dict[Room, RoomRunner]": ...
 
 
-class RoomRunner(TurnRunner):
+class RoomRunner(TickRunner):
     zone: ZoneOfRooms
 
     def __init__(self, zone: ZoneOfRooms, room: Room, plan: ExtensionPlan) -> None:
@@ -33,26 +31,10 @@ class RoomRunner(TurnRunner):
     def _makeApi(self) -> RoomApi:
         return RoomApi(self, self.zone)
 
-    def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
-        super().install(plan, extension)
-        rate, patchRate = plan.spec.tickRate, plan.spec.patchRate
-        if rate is not None or self.views.timed is not None:
-            self.views.beTimed(rate)
-        if self.ticker is not None and self.ticker.rates != (rate, patchRate):
-            self.ticker.stop()
-            self.ticker = None
-        if self.ticker is None and rate is not None:
-            self.ticker = Ticker(self, self._clock, rate, patchRate, partial(self._meter.overran, self))
-
     @property
     def mayTick(self) -> bool:
         isOpen = self.isActive and not (self.zone.isClosing or self.lifecycle.isAsleep)
         return isOpen and bool(self.room._seats) and not self.room.isWaiting
-
-    def resendView(self, user: User) -> None:
-        if self.ticker is not None:
-            self.ticker.inputs.forget(user)
-        self.views.resend(user)
 
     def _leaveZone(self) -> None:
         # At a shutdown it stays, so that the server can report the rooms that were not saved.
@@ -124,23 +106,6 @@ class RoomRunner(TurnRunner):
         else:
             self.queue.busy = True
             self.runTurn(input, done, True)
-
-    def _keepsForTick(self, command: CommandInput, done: Done) -> bool:
-        if command.seenAt is not None and self.views.timed is not None:
-            self.views.timed.hasSeen(command.user, command.seenAt)
-        if self.ticker is None or command.command not in self.spec.tickInputs:
-            return False
-        refusal = None
-        try:
-            if command.requestId is not None:
-                self.spec.commands[command.command].read(command.arguments)
-            self.ticker.inputs.add(command)
-            if self.room.idleTimeout:
-                self.zone.idle.acted(command.user, self.room)
-        except Refusal as error:
-            refusal = error
-        done(None, refusal)
-        return True
 
     def enqueue(self, input: Input, done: Done) -> None:
         self.queue.push(partial(self._runQueued, input, done))

@@ -188,7 +188,7 @@ class ExtensionRunner:
 
     def logUnanswered(self, input: Input, result: Any, refusal: Refusal | None) -> None:
         """The `Done` of an input that nobody waits for: a refusal can only be logged."""
-        if refusal is not None and refusal.code != "internalError":
+        if refusal is not None and refusal.code != "internalError" and self._isWorthLogging(input.name, Refusal):
             self.log.warning("%s of %s ended in a refusal that nobody hears: %s", input.name, self, refusal)
 
     def logSpawnFailure(self, error: BaseException, isHandled: bool) -> None:
@@ -239,6 +239,7 @@ class ExtensionRunner:
             result = self._meter.run(self, label, input.invoke, self)
             if self.turnWrites is not None or (result is not None and inspect.isawaitable(result)):
                 result = Metered(self._meter, self, label, result) if inspect.iscoroutine(result) else result
+                self._beforeWaiting()
                 task = self.runtime.startTask(self._await(input, result, done))
                 self._awaiting[task] = None
                 task.add_done_callback(self._awaiting.pop)
@@ -249,6 +250,9 @@ class ExtensionRunner:
             self._commit(input, done, None, self.refusalFor(label, error))
         else:
             self._commit(input, done, result, None)
+
+    def _beforeWaiting(self) -> None:
+        """The handler has given an awaitable, which has not begun."""
 
     def _commit(self, input: Input, done: Done, result: Any, refusal: Refusal | None) -> None:
         """Follows the handler, whether it has returned or raised."""
@@ -298,9 +302,12 @@ class ExtensionRunner:
         self.reportFailure(name, error)
         return internalError()
 
+    def _isWorthLogging(self, name: str, kind: object) -> bool:
+        """What fails in one tick is likely to fail in each."""
+        return self.spec.tickRate is None or self._meter.logThrottle.isDue((id(self.timings), name, kind))
+
     def reportFailure(self, name: str, error: BaseException) -> None:
-        # What fails in one tick is likely to fail in each.
-        if self.spec.tickRate is None or self._meter.logThrottle.isDue((id(self.timings), name, type(error))):
+        if self._isWorthLogging(name, type(error)):
             self.log.error("%s of %s failed", name, self, exc_info=error)
         where = {"zone": self.zone.name, "room": self.room.name if self.room else None}
         self.runtime.meter.failed(self, name, error, where | {"extension": self.spec.cls.__name__})

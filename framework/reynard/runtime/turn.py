@@ -10,8 +10,7 @@ from typing import Any
 
 from ..core import events
 from ..core.data.codec import NOT_DATA, encode
-from ..core.messages.notices import Failure
-from ..core.model import Room, User, deliver
+from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..core.serialqueue import SerialQueue
 from ..durability.pendingratings import PendingRating
@@ -24,8 +23,8 @@ from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, repeatedRequest
 from ..loading.plans import ExtensionPlan
 from ..store.errors import unavailable
-from ..sync.views import Views
-from .bursts import CROWD, Bursts
+from ..sync.views import CROWD, Views
+from .bursts import Bursts
 from .context import ZoneContext
 from .inputs import CommandInput, Done, EventInput, Input, NoInput, TickInput, TimerInput
 from .observer import NO_OBSERVER, Effect
@@ -102,7 +101,7 @@ class TurnRunner(ExtensionRunner):
         """One turn, for a caller that holds the queue."""
         self._freesQueue, now = freesQueue, self._clock.now()
         if self._bursts is not None and self._bursts.gap is not None and not self._isBrief(input):
-            self._send([])
+            self.endBurst()
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
@@ -227,8 +226,8 @@ class TurnRunner(ExtensionRunner):
         # Without a saver, a durable room is still starting, and is saved once it has.
         if self.spec.durable and (self._commitsFirst if self.saver is None else self.saver.isBehind):
             self._withheld += withoutGaps(effects)
-            if self._bursts is not None:
-                self._bursts.settle(bool)
+            if self._bursts is not None and self._bursts.gap is not None:
+                self._endSlowBurst()
             return
         if len(effects) > 1:
             openGaps(effects)
@@ -250,14 +249,38 @@ class TurnRunner(ExtensionRunner):
         if self.ticker is not None:
             if type(input) is TickInput and input.shownTime is not None and self.isRunning:
                 self.views.showTick(self.roster.audience(), input.shownTime)
+            elif self.ticker.isResting:
+                # No tick is coming to show it to the spectators of a room that waits.
+                self._updateViews()
             return
         isCrowded = len(self.room._seats) >= CROWD and self.spec.patchRate is None
         if isCrowded and self._bursts is None:
-            self._bursts = Bursts(self._clock, self.refreshViews)
+            self._bursts = Bursts(self._clock, self.refreshViews, self._endSlowBurst)
         if self._bursts is None:
             self._updateViews()
-        elif not (isCrowded and self._isBrief(input) and self._bursts.putsOff(self.room.users, self.queue.waiting > 0)):
+        elif isCrowded and self._isBrief(input) and self._bursts.putsOff(self.room.users, self.queue.waiting > 0):
+            self._bursts.savedState = None if self.saver is None else self.saver.checkpoint.state
+        else:
             self._bursts.settle(self._updateViews)
+
+    def endBurst(self) -> None:
+        """Sends the views that have been put off, and what waits for them."""
+        if self._bursts is not None and self._bursts.gap is not None:
+            self._bursts.settle(self._updateViews)
+
+    def _beforeWaiting(self) -> None:
+        # A durable room's state may have changed already, and is not to be seen before it is saved.
+        if self.saver is None:
+            self.endBurst()
+
+    def _endSlowBurst(self) -> None:
+        """Members' other messages must not wait for a store that is slow to take the next turn."""
+        assert self._bursts is not None
+        if self._bursts.savedState is None:
+            self.endBurst()
+        else:
+            state = self.spec.codec.unpack(self._bursts.savedState)
+            self._bursts.settle(partial(self.views.showEarlier, state, self.roster.audience()))
 
     def _updateViews(self) -> bool:
         return self.isRunning and self.views.update(self.roster.audience, self.spec.patchRate)
@@ -311,27 +334,6 @@ class TurnRunner(ExtensionRunner):
             raise RuntimeError(
                 "A room extension acts only during a turn. Come back through api.after or api.spawn(..., then=...)"
             )
-
-    def applyInput(self, command: CommandInput) -> None:
-        """One user's mistake must not fail the tick for the others."""
-        effects, tick, self._input = self._effects, self._input, command
-        assert effects is not None
-        count = len(effects)
-        try:
-            if command.user in self.room:
-                if command.number is not None and self.views.timed is not None:
-                    self.views.timed.lastInputs[command.user] = command.number
-                command.invoke(self)
-        except HANDLER_FAILURES as error:
-            refusal = self.refusalFor(command.name, error)
-            withoutGaps(effects[count:])
-            effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
-        self._input = tick
-
-    def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
-        timed, input = self.views.timed, self._input
-        claim = input.seenAt if type(input) is CommandInput and input.user is user else None
-        return [] if timed is None else list(timed.seenBy(user, path, claim, self.spec.maxRewind).items())
 
     def effect(self, action: Callable[..., object], *args: Any) -> None:
         if self._effects is None:

@@ -180,6 +180,7 @@ class EntityUpdates:
             difference = self._differences.get((old, new)) or Difference(old, new)
             self._differences[old, new] = difference
             form: _Form = _COMPACT if path is None else _PlainForm(path, new.layout)
+            new.keepGrid(area.cellSize)
             spelling = self._spellings[key] = _Spelling(difference, area.cellSize, form)
         if oldArea is area and spelling.touchedCells.isdisjoint(area.cells):
             return spelling.nothing
@@ -192,5 +193,5 @@ class EntityUpdates:
         current = {snapshot for _, snapshot in self.sources.values()}
         for old, _ in self._differences:
             if old not in current:
-                old.rows = {}
+                old.dropRows()
         return self.sources

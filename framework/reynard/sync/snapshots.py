@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import compress, filterfalse
-from operator import is_not, ne
+from operator import is_not, itemgetter, ne
 from typing import Any
 
 import msgspec
@@ -40,28 +40,36 @@ def fieldsOf(item: Item, layout: Layout) -> dict[str, Any]:
 
 
 class Snapshot:
-    __slots__ = ("_freeIds", "_grids", "_mutable", "_nextId", "items", "layout", "rows")
+    __slots__ = ("_freeIds", "_grids", "_kinds", "_mutable", "_nextId", "_rows", "_usedSizes", "items", "layout")
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.items: dict[Key, Item] = {}
-        self.rows: dict[Key, tuple[Any, ...]] = {}
-        """What was read of each object. It only saves work for the next snapshot, and may be dropped."""
+        # What was read of each object. It only saves work for the next snapshot.
+        self._rows: dict[Key, tuple[Any, ...]] = {}
+        # The types that each field has had, once it has held 0, 1 or a boolean. Shared with later snapshots.
+        self._kinds: defaultdict[int, set[type]] = defaultdict(set)
         # The keys of rows that hold a list or the like, which may change and still be the same object.
         self._mutable: dict[Key, None] = {}
         self._freeIds: list[int] = []
         self._nextId = 0
         self._grids: dict[float, Grid] = {}
+        self._usedSizes: set[float] = set()
+
+    def dropRows(self) -> None:
+        self._rows = {}
 
     def followedBy(self, source: Mapping[Key, Any], report: Callable[[Exception], None]) -> "Difference":
         """Takes a snapshot of `source`. An item that cannot be sent is reported, and left out."""
         rows = dict(zip(source, map(self.layout.read, source.values()), strict=True))
-        keys = dict.fromkeys(compress(rows, map(ne, rows.values(), map(self.rows.get, rows)))) | self._mutable
+        keys = dict.fromkeys(compress(rows, map(ne, rows.values(), map(self._rows.get, rows)))) | self._mutable
         keys |= dict.fromkeys(filterfalse(rows.__contains__, self.items))
+        keys |= self._retypedIn(rows)
         if not keys:
             return Difference(self, self, ())
         new = Snapshot(self.layout)
-        new.rows, new.items, new._freeIds, new._nextId = rows, self.items.copy(), self._freeIds.copy(), self._nextId
+        new._rows, new._kinds = rows, self._kinds
+        new.items, new._freeIds, new._nextId = self.items.copy(), self._freeIds.copy(), self._nextId
         for key in keys:
             try:
                 if key in rows:
@@ -72,10 +80,20 @@ class Snapshot:
             if (gone := new.items.pop(key, None)) is not None:
                 new._freeIds.append(gone.id)
         difference = Difference(self, new, keys)
-        new._grids, self._grids = self._grids, {}
+        new._grids, self._grids = {size: self._grids[size] for size in self._grids.keys() & self._usedSizes}, {}
         for size, grid in new._grids.items():
             difference.inCellsOf(size).applyTo(grid)
         return difference
+
+    def _retypedIn(self, rows: dict[Key, tuple[Any, ...]]) -> dict[Key, None]:
+        """`==` does not tell True from 1. Only a field that has held both kinds is compared item by item."""
+        keys: dict[Key, None] = {}
+        for index, kinds in self._kinds.items():
+            kinds.update(map(type, map(itemgetter(index), rows.values())))
+            if bool in kinds and (int in kinds or float in kinds):
+                both = rows.keys() & self._rows.keys()
+                keys |= {key: None for key in both if type(rows[key][index]) is not type(self._rows[key][index])}
+        return keys
 
     def _put(self, key: Key, row: tuple[Any, ...]) -> None:
         layout = self.layout
@@ -86,7 +104,11 @@ class Snapshot:
                 codes.append(2 * round(steps) + 1)
             elif kind is int and -LARGEST < value < LARGEST:
                 codes.append(2 * value)
+                if 0 <= value <= 1:
+                    self._kinds[index].add(int)
             else:
+                if kind is bool:
+                    self._kinds[index].add(bool)
                 codes.append(self._spell(key, layout.fields[index], value))
         place = row[len(codes) :] if layout.dimensions else ()
         for at in place:
@@ -99,7 +121,9 @@ class Snapshot:
             raise TypeError("its key is neither a string nor an integer")
         (name,) = plain({key: None})
         twin = name if isinstance(key, int) else int(name) if _INTEGER(name) else None
-        if twin is not None and twin in self.rows:
+        if twin is not None and twin in self._rows:
+            # It is tried again, since the other may go.
+            self._mutable[key] = None
             raise ValueError(f"it would arrive under the same key as {twin!r}")
         if not self._freeIds:
             self._freeIds.append(self._nextId)
@@ -115,6 +139,10 @@ class Snapshot:
             return spell(value)
         except NOT_PLAIN as error:
             raise ValueError(str(error).replace("$", f"its {field}", 1)) from None
+
+    def keepGrid(self, size: float) -> None:
+        """Has the next snapshot take over this grid. Each costs work in every tick, so no others are kept."""
+        self._usedSizes.add(size)
 
     def gridOf(self, size: float) -> Grid:
         if size not in self._grids:

@@ -25,6 +25,8 @@ from .viewer import Update, Viewer
 
 # Without ticks, the updates of about a second.
 _UPDATES_KEPT = 60
+# In milliseconds. Clients ride out a clock that is set back by less.
+_STEP_BACK = 250
 
 
 class _Pass:
@@ -47,6 +49,7 @@ class TimedViews:
         self._world, self._room, self._report = world, room, report
         self._sources: Sources = {}
         self._packer = Packer()
+        self._lastTime = 0
 
     def forget(self, user: User) -> None:
         self.viewers.pop(user, None)
@@ -56,11 +59,15 @@ class TimedViews:
         """Returns whether anybody's view has changed."""
         failures: list[BaseException] = []
         shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, failures.append))
+        if now < self._lastTime - _STEP_BACK:
+            # Clients go by times that rise, until a `state` starts them again.
+            self.viewers.clear()
+        self._lastTime = now
         packedState, hasChanged, self.hasSkipped = None, False, False
         for user in users:
             viewer = self.viewers.get(user)
             if viewer is not None and viewer.isToBeSkipped(user.session, now):
-                viewer.history[-1].skippedAt = viewer.history[-1].skippedAt or now
+                viewer.skipped(now)
                 self.hasSkipped |= not user.isAway
                 continue
             try:
@@ -73,7 +80,7 @@ class TimedViews:
             except HANDLER_FAILURES as error:
                 failures.append(error)
                 if viewer is not None:
-                    viewer.history[-1].skippedAt = viewer.history[-1].skippedAt or now
+                    viewer.skipped(now)
         self._sources = shared.entities.finish() or self._sources
         if failures:
             self._report(failures[0])
@@ -110,9 +117,10 @@ class TimedViews:
             else:
                 changes.append(shared.entities.between(before, after, None if isCompact else outline.paths[index]))
         input = self.lastInputs.get(user, 0)
-        if viewer is None or last is None or patch is None:
+        if viewer is None or last is None or patch is None or viewer.needsWhole:
             notice = self._whole(update, input, isCompact)
             viewer = self.viewers[user] = viewer or self._newViewer()
+            viewer.needsWhole = False
         elif not patch and input == viewer.input and changes.count(NO_CHANGES if isCompact else []) == len(changes):
             # So that the next difference is from the latest snapshot, as everybody else's is.
             last.outline, last.maps, last.skippedAt = outline, update.maps, None
@@ -121,7 +129,7 @@ class TimedViews:
             text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
             head = compact.changesHead(self._room.id, update.time - last.time, input - viewer.input)
             payload = b"".join((head, text, *changes))
-            notice = shared.notices.get(payload) or shared.notices.setdefault(payload, CompactView(payload))
+            notice = shared.notices.get(payload) or shared.notices.setdefault(payload, self._compact(payload))
         else:
             notice = self._patch(user, update, input, [patch, *changes], shared)
         viewer.input = input
@@ -138,6 +146,9 @@ class TimedViews:
         view = msgspec.msgpack.encode(_plainView(update)) if link is None or isinstance(link, InterpretedLink) else b""
         if (notice := shared.notices.get(key := (input, view, *map(id, filter(None, parts))))) is None:
             operations = [operation for part in parts for operation in part]
+            # JSON takes at most six times the bytes.
+            if 6 * len(view or msgspec.msgpack.encode(operations)) > (limits := self._world.limits).maxOutputBytes:
+                checkSize(_plainView(update) if view else operations, "The view's update", limits)
             timing = {"time": update.time / 1000, "input": input}
             notice = shared.notices[key] = TimedViewEvent("patch", self._room.id, operations, view, timing)
         return notice
@@ -153,7 +164,13 @@ class TimedViews:
         ]
         whole = {"view": update.outline.filledWith([{}] * len(maps)), "tickRate": self.tickRate, "entities": maps}
         head = compact.WHOLE + compact.number(self._room.id) + compact.signed(update.time) + compact.signed(input)
-        return CompactView(head + compact.sized(msgspec.json.encode(whole)) + b"".join(map(compactWhole, update.maps)))
+        text = compact.sized(msgspec.json.encode(whole))
+        return self._compact(b"".join((head, text, *map(compactWhole, update.maps))))
+
+    def _compact(self, payload: bytes) -> Notice:
+        if len(payload) > (most := self._world.limits.maxOutputBytes):
+            raise ValueError(f"The view's update takes {len(payload)} bytes, and maxOutputBytes is {most}")
+        return CompactView(payload)
 
     def resend(self, user: User) -> None:
         """For a client that has lost track, and may be another kind of client by now."""
@@ -172,8 +189,17 @@ class TimedViews:
         if (viewer := self.viewers.get(user)) is not None:
             viewer.hasSeen(round(1000 * time), isReport)
             if wantsCompact and not viewer.isCompact and getattr(user.session.link, "carriesBytes", False):
-                viewer.isCompact = True
+                self._beCompact(user, viewer)
+
+    def _beCompact(self, user: User, viewer: Viewer) -> None:
+        viewer.isCompact = viewer.needsWhole = True
+        # The next update may go into a gap ahead of what is being held, and must then be whole itself.
+        if not user.session.isHolding:
+            try:
                 user.session.send(self._whole(viewer.history[-1], viewer.input, isCompact=True))
+                viewer.needsWhole = False
+            except ValueError as error:
+                self._report(error)
 
     def seenBy(self, user: User, path: str, claim: float | None, maxRewind: float) -> dict[Any, dict[str, Any]]:
         if (viewer := self.viewers.get(user)) is None:

@@ -17,6 +17,7 @@ from .snapshots import Key, fieldsOf
 _REPORT_DUE = 300
 _PATIENCE = 1000
 _LONGEST_MOVE = 100
+_LONGEST_REWIND = 1000
 
 
 class Update(msgspec.Struct, gc=False):
@@ -28,13 +29,13 @@ class Update(msgspec.Struct, gc=False):
 
 
 class Viewer:
-    __slots__ = ("_link", "_paced", "_reportOwedSince", "_seen", "history", "input", "isCompact")
+    __slots__ = ("_link", "_paced", "_reportOwedSince", "_seen", "history", "input", "isCompact", "needsWhole")
 
     def __init__(self, updatesKept: int) -> None:
         self.history: deque[Update] = deque(maxlen=updatesKept)
         self.input = 0
         """The last number that they have been told is applied."""
-        self.isCompact = False
+        self.isCompact = self.needsWhole = False
         # None for a client that does not report.
         self._seen: int | None = None
         self._reportOwedSince: int | None = None
@@ -45,6 +46,13 @@ class Viewer:
         self.history.append(update)
         if self._reportOwedSince is None and self._seen is not None and update.time - self._seen >= _REPORT_DUE:
             self._reportOwedSince = update.time
+
+    def skipped(self, now: int) -> None:
+        history = self.history
+        history[-1].skippedAt = history[-1].skippedAt or now
+        # Each holds snapshots that nobody else may need any more.
+        while len(history) > 1 and history[1].time < now - _LONGEST_REWIND:
+            history.popleft()
 
     def hasSeen(self, time: int, isReport: bool) -> None:
         if self._seen is None and not isReport:

@@ -30,6 +30,8 @@ def _findEntities(value: object) -> Any:
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=_findEntities).encode
+CROWD = 8
+"""With fewer members, a pass over their views costs about as much as putting it off would."""
 # Until a viewer who was behind is tried again.
 _RETRY_SECONDS = 0.25
 # A field of the state that takes this many bytes is not encoded again for a view that holds it.
@@ -118,13 +120,25 @@ class Views:
         self._source = source if runner.clockReads == clockReads else None
         if self.timed is not None and self.timed.hasSkipped:
             self._source, self._isDue = None, True
-        if self._pause is None and (self._isDue or (hasSent and patchRate is not None)):
+        # In a crowd, a pass that sends nothing costs too much to be repeated for each command.
+        isPaced = patchRate is not None and (hasSent or len(self._room._seats) >= CROWD)
+        if self._pause is None and (self._isDue or isPaced):
             self._beginPause(1 / patchRate if patchRate else _RETRY_SECONDS, start, hasWaited)
         return True
 
     def showTick(self, users: list[User], time: float) -> None:
         assert self.timed is not None
+        self._source = None
         self._runner.timed("view", partial(self.timed.show, self._runner.extension, time=time), users)
+
+    def showEarlier(self, state: Any, users: list[User]) -> None:
+        """Shows a committed state, while the extension's own is in the middle of a turn."""
+        extension = self._runner.extension
+        present, extension.state, self._source = extension.state, state, None
+        try:
+            self._runner.timed("view", partial(self._show, None), users)
+        finally:
+            extension.state = present
 
     def _beginPause(self, interval: float, start: float, hasWaited: bool) -> None:
         """Counts from when the patch was due, so that neither a late timer nor a slow view lowers the rate."""

@@ -136,6 +136,10 @@ class MessageStream:
         self.send(notice)
         self._held = held
 
+    @property
+    def isHolding(self) -> bool:
+        return self._held is not None
+
     def hold(self) -> int:
         """Keeps messages back until each hold has had its `release`. Returns the place of the next one."""
         self._holds += 1

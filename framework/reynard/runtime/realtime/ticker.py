@@ -41,6 +41,10 @@ class Ticker:
         self._timer: Cancellable | None = None
         self._isOn = self._isStopped = False
 
+    @property
+    def isResting(self) -> bool:
+        return not self._room.mayTick
+
     def wake(self) -> None:
         if not self._isOn and self._room.mayTick:
             self._isOn, self._began, self._count, self._shownCount = True, self._clock.monotonic(), 0, -1

@@ -1,0 +1,77 @@
+"""What a room that ticks adds to its turns: its ticker, its inputs and lag compensation."""
+
+from functools import partial
+from typing import Any
+
+from ...core.messages.notices import Failure
+from ...core.model import User, deliver
+from ...core.refusal import Refusal
+from ...extension.common import Extension
+from ...extension.errors import HANDLER_FAILURES
+from ...loading.plans import ExtensionPlan
+from ..inputs import CommandInput, Done
+from ..ordering import withoutGaps
+from ..turn import TurnRunner
+from .ticker import Ticker
+
+
+class TickRunner(TurnRunner):
+    __slots__ = ()
+
+    def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
+        super().install(plan, extension)
+        rate, patchRate = plan.spec.tickRate, plan.spec.patchRate
+        if rate is not None or self.views.timed is not None:
+            self.views.beTimed(rate)
+        if self.ticker is not None and self.ticker.rates != (rate, patchRate):
+            self.ticker.stop()
+            self.ticker = None
+        if self.ticker is None and rate is not None:
+            self.ticker = Ticker(self, self._clock, rate, patchRate, partial(self._meter.overran, self))
+
+    @property
+    def mayTick(self) -> bool:
+        raise NotImplementedError
+
+    def resendView(self, user: User) -> None:
+        if self.ticker is not None:
+            self.ticker.inputs.forget(user)
+        self.views.resend(user)
+
+    def _keepsForTick(self, command: CommandInput, done: Done) -> bool:
+        if command.seenAt is not None and self.views.timed is not None:
+            self.views.timed.hasSeen(command.user, command.seenAt)
+        if self.ticker is None or command.command not in self.spec.tickInputs:
+            return False
+        refusal = None
+        try:
+            if command.requestId is not None:
+                self.spec.commands[command.command].read(command.arguments)
+            self.ticker.inputs.add(command)
+            if self.room.idleTimeout:
+                self.zone.idle.acted(command.user, self.room)
+        except Refusal as error:
+            refusal = error
+        done(None, refusal)
+        return True
+
+    def applyInput(self, command: CommandInput) -> None:
+        """One user's mistake must not fail the tick for the others."""
+        effects, tick, self._input = self._effects, self._input, command
+        assert effects is not None
+        count = len(effects)
+        try:
+            if command.user in self.room:
+                if command.number is not None and self.views.timed is not None:
+                    self.views.timed.lastInputs[command.user] = command.number
+                command.invoke(self)
+        except HANDLER_FAILURES as error:
+            refusal = self.refusalFor(command.name, error)
+            withoutGaps(effects[count:])
+            effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
+        self._input = tick
+
+    def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
+        timed, input = self.views.timed, self._input
+        claim = input.seenAt if type(input) is CommandInput and input.user is user else None
+        return [] if timed is None else list(timed.seenBy(user, path, claim, self.spec.maxRewind).items())
