@@ -184,6 +184,10 @@ def test_sending_faster_gains_nothing_and_jitter_costs_nothing(reynardServer):
     assert outcome["Saver"][0] == 1 + 10 + 5
 
 
+def test_first_inputs_that_come_in_a_bunch_leave_no_backlog(reynardServer):
+    assert race(reynardServer(Race), 10, Ann=lambda tick: 0 if tick < 3 else 4 if tick == 3 else 1)["Ann"] == (10, 10)
+
+
 def test_a_backlog_does_not_stay_for_good(reynardServer):
     assert race(reynardServer(Race), 30, Ann=lambda tick: 8 if tick == 0 else 1)["Ann"] == (30, 36)
 

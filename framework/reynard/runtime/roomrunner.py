@@ -73,6 +73,8 @@ class RoomRunner(TickRunner):
         done: Done = partial(self.logUnanswered, input)
         if isinstance(event, events.UserJoin):
             self.roster.expect(event.user)
+            if self.ticker is not None:
+                self.ticker.inputs.expect(event.user)
         elif isinstance(event, events.UserExit):
             self.views.forget(event.user)
             if self.ticker is not None:

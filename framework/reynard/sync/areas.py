@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from itertools import product
-from math import floor, frexp
+from math import floor, frexp, inf
 
 # A cell's coordinates are packed into one integer, which is quicker to look up than a tuple. The odd part
 # spreads the cells of a column over a hash table, which goes by the lowest bits.
@@ -32,17 +32,24 @@ _areaOf = lru_cache(maxsize=2048)(Area)
 # A view's maps are usually around the same point.
 @lru_cache(maxsize=1)
 def areaAround(near: tuple[float, ...], radius: float) -> Area:
-    # Between half the radius and all of it, so that the box ends within twice the radius. A power of two, so that
-    # viewers whose radii differ a little share their cells.
-    size = 2.0 ** (frexp(0.999 * radius)[1] - 1)
-    # A little more, against rounding.
-    reach = 1.000001 * radius
-    bounds: tuple[int, ...] = ()
-    for at in near:
-        if not (-FARTHEST < at < FARTHEST and radius >= _SMALLEST_RADIUS):
-            raise ValueError(f"near must be within {FARTHEST:g}, and radius at least {_SMALLEST_RADIUS}, unlike {near}")
-        bounds += floor((at - reach) / size), floor((at + reach) / size)
-    return _areaOf(size, *bounds)
+    size, reach = _sizeAndReachOf(radius)
+    x, y, z = near if len(near) == 3 else (*near, 0.0)
+    if not abs(x) + abs(y) + abs(z) < FARTHEST:
+        raise ValueError(f"near must be within {FARTHEST:g}, unlike {near}")
+    left, right = floor((x - reach) / size), floor((x + reach) / size)
+    top, bottom = floor((y - reach) / size), floor((y + reach) / size)
+    if len(near) == 2:
+        return _areaOf(size, left, right, top, bottom)
+    return _areaOf(size, left, right, top, bottom, floor((z - reach) / size), floor((z + reach) / size))
+
+
+@lru_cache(maxsize=16)
+def _sizeAndReachOf(radius: float) -> tuple[float, float]:
+    if not _SMALLEST_RADIUS <= radius < inf:
+        raise ValueError(f"radius must be finite, and at least {_SMALLEST_RADIUS}, not {radius!r}")
+    # Cells are between half the radius and all of it, so that the box ends within twice the radius. They are a power
+    # of two, so that viewers whose radii differ a little share them. The reach is a little more, against rounding.
+    return 2.0 ** (frexp(0.999 * radius)[1] - 1), 1.000001 * radius
 
 
 def cellOf(place: tuple[float, ...], size: float) -> int:

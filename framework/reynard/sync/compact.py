@@ -73,15 +73,13 @@ def addition(id: int, key: str, codes: Sequence[Code]) -> bytes:
 
 def change(id: int, oldCodes: Sequence[Code], newCodes: Sequence[Code]) -> bytes:
     head, bit, values = id << len(newCodes), 1, b""
-    for index, new in enumerate(newCodes):
-        old = oldCodes[index]
-        if type(new) is int and type(old) is int and not (old ^ new) & 1:
-            if new != old:
-                head += bit
-                values += number(new - old if new > old else old - new - 1)
-        elif type(new) is not type(old) or new != old:
+    for new, old in zip(newCodes, oldCodes):  # noqa: B905 (the keyword would take a fifth of the time)
+        if new != old:
             head += bit
-            values += b"\0" + _fresh(new)
+            if type(new) is int and type(old) is int and not (step := new - old) & 1:
+                values += number(step if step > 0 else ~step)
+            else:
+                values += b"\0" + _fresh(new)
         bit += bit
     return number(head) + values
 

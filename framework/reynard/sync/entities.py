@@ -1,6 +1,5 @@
 """`Entities`: the part of a view that is compared and encoded once for the room, and cut to each viewer's area."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -64,8 +63,8 @@ class Entities:
             raise TypeError(f"Entities takes a list of fields, as in [{fields!r}]")
         if near is None and radius is None:
             self._area, dimensions = EVERYWHERE, 0
-        elif near is None or radius is None or not 2 <= (dimensions := len(near)) <= 3 or not 0 < radius < math.inf:
-            raise ValueError(f"near takes two numbers or three, and a radius above 0, not {near!r} and {radius!r}")
+        elif near is None or radius is None or (dimensions := len(near)) not in (2, 3):
+            raise ValueError(f"near takes two numbers or three, and a radius, not {near!r} and {radius!r}")
         else:
             self._area = areaAround(tuple(near), radius)
         self._items = items

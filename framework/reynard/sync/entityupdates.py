@@ -93,7 +93,7 @@ class _Spelling:
 
     def __init__(self, difference: Difference, size: float, form: _Form) -> None:
         changes = difference.inCellsOf(size)
-        self._old, self._new, self._form, self._crossings = difference.old, difference.new, form, changes.crossings
+        self._old, self.new, self._form, self._crossings = difference.old, difference.new, form, changes.crossings
         self._stayed = {cell: form.changed(pairs) for cell, pairs in changes.stayed.items()}
         # By cell: each item that has left it, with the cell that it has gone to and its changes on the way.
         self._left: defaultdict[int, list[tuple[Item, int | None, Any]]] = defaultdict(list)
@@ -141,12 +141,12 @@ class _Spelling:
 
     def _settledIn(self, cells: Iterable[int], size: float) -> list[Item]:
         """The items that were in the same cell before."""
-        items, crossings = self._new.items, self._crossings
-        return [items[key] for key in _keysIn(self._new, size, cells) if key not in crossings]
+        items, crossings = self.new.items, self._crossings
+        return [items[key] for key in _keysIn(self.new, size, cells) if key not in crossings]
 
     def _itemByItem(self, before: Area, after: Area) -> Any:
         """For a viewer whose cells have changed their size."""
-        form, news = self._form, itemsIn((self._new, after))
+        form, news = self._form, itemsIn((self.new, after))
         olds = {key: old for key, old in self._old.items.items() if cellOf(old.place, before.cellSize) in before.cells}
         kept = {key for key, old in olds.items() if key in news and news[key].id == old.id}
         pairs = [(old, news[key]) for key, old in olds.items() if key in kept and old.codes != news[key].codes]
@@ -161,7 +161,7 @@ class EntityUpdates:
         self.sources: Sources = {}
         self._earlier, self._report = earlier, report
         self._differences: dict[tuple[Snapshot, Snapshot], Difference] = {}
-        self._spellings: dict[tuple[Snapshot, Snapshot, float, str | None], _Spelling] = {}
+        self._spellings: dict[tuple[Snapshot, int, float, str | None], _Spelling] = {}
 
     def look(self, entities: Entities, before: Shown | None) -> Shown:
         """`before` is what this viewer has in that place. A dict that is new in each pass follows on from that."""
@@ -173,15 +173,17 @@ class EntityUpdates:
             found = self.sources[key] = items, difference.new
         return found[1], entities._area
 
-    def between(self, before: Shown, after: Shown, path: str | None) -> Any:
-        """Compact bytes, or with `path`, the operations for the map there."""
-        (old, oldArea), (new, area) = before, after
-        if (spelling := self._spellings.get(key := (old, new, area.cellSize, path))) is None:
+    def follow(self, entities: Entities, before: Shown, path: str | None, maps: list[Shown]) -> Any:
+        """Adds what the viewer has next to `maps`. Gives compact bytes, or with `path` the operations for that map."""
+        (old, oldArea), area = before, entities._area
+        if (spelling := self._spellings.get(key := (old, id(entities._items), area.cellSize, path))) is None:
+            new, _ = self.look(entities, before)
             difference = self._differences.get((old, new)) or Difference(old, new)
             self._differences[old, new] = difference
             form: _Form = _COMPACT if path is None else _PlainForm(path, new.layout)
             new.keepGrid(area.cellSize)
             spelling = self._spellings[key] = _Spelling(difference, area.cellSize, form)
+        maps.append((spelling.new, area))
         if oldArea is area and spelling.touchedCells.isdisjoint(area.cells):
             return spelling.nothing
         if (result := spelling.byAreas.get(areas := (oldArea, area))) is None:

@@ -6,6 +6,7 @@ update goes from what they have to what is there then.
 
 import math
 from collections.abc import Callable
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from ..extension.errors import HANDLER_FAILURES
 from . import compact
 from .diff import Operation
 from .entities import Entities
-from .entityupdates import NO_CHANGES, EntityUpdates, Sources, compactWhole, plainWhole
+from .entityupdates import NO_CHANGES, EntityUpdates, Shown, Sources, compactWhole, plainWhole
 from .outlines import Outline, Packer
 from .viewer import Update, Viewer
 
@@ -97,45 +98,56 @@ class TimedViews:
     def _update(
         self, user: User, viewer: Viewer | None, view: Any, source: bytes, found: list[Entities], shared: _Pass
     ) -> bool:
-        last = None if viewer is None else viewer.history[-1]
-        patch: list[Operation] | None = []
-        if last is not None and last.outline.source == source:
-            outline = last.outline
-        else:
-            outline = shared.outlines.get(source) or Outline(view, source, len(found), self._world.limits)
-            shared.outlines[source] = outline
-            if last is not None and (pair := (last.outline, outline)) not in shared.patches:
+        if viewer is None or viewer.needsWhole:
+            return self._sendWhole(user, viewer, self._outlineOf(view, source, found, shared), found, shared)
+        last, isCompact = viewer.history[-1], viewer.isCompact
+        outline, patch = last.outline, None
+        if outline.source != source:
+            outline = self._outlineOf(view, source, found, shared)
+            if (pair := (last.outline, outline)) not in shared.patches:
                 shared.patches[pair] = outline.patchFrom(last.outline)
-            patch = None if last is None else shared.patches[last.outline, outline]
-        update, changes = Update(shared.time, outline, []), []
-        isCompact = viewer is not None and viewer.isCompact
+            if (patch := shared.patches[pair]) is None:
+                return self._sendWhole(user, viewer, outline, found, shared)
+        maps: list[Shown] = []
+        changes = []
         for index, entities in enumerate(found):
-            before = None if last is None or patch is None else last.maps[index]
-            update.maps.append(after := shared.entities.look(entities, before))
-            if before is None or before[0].layout is not after[0].layout:
-                patch = None
-            else:
-                changes.append(shared.entities.between(before, after, None if isCompact else outline.paths[index]))
+            if (before := last.maps[index])[0].layout is not entities._layout:
+                return self._sendWhole(user, viewer, outline, found, shared)
+            changes.append(shared.entities.follow(entities, before, None if isCompact else outline.paths[index], maps))
         input = self.lastInputs.get(user, 0)
-        if viewer is None or last is None or patch is None or viewer.needsWhole:
-            notice = self._whole(update, input, isCompact)
-            viewer = self.viewers[user] = viewer or self._newViewer()
-            viewer.needsWhole = False
-        elif not patch and input == viewer.input and changes.count(NO_CHANGES if isCompact else []) == len(changes):
+        if input == viewer.input and not patch and changes.count(NO_CHANGES if isCompact else []) == len(changes):
             # So that the next difference is from the latest snapshot, as everybody else's is.
-            last.outline, last.maps, last.skippedAt = outline, update.maps, None
+            last.outline, last.maps, last.skippedAt = outline, maps, None
             return False
-        elif isCompact:
+        update = Update(shared.time, outline, maps)
+        if isCompact:
             text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
-            head = compact.changesHead(self._room.id, update.time - last.time, input - viewer.input)
-            payload = b"".join((head, text, *changes))
-            notice = shared.notices.get(payload) or shared.notices.setdefault(payload, self._compact(payload))
+            payload = compact.changesHead(self._room.id, shared.time - last.time, input - viewer.input) + text
+            payload += b"".join(changes)
+            if (notice := shared.notices.get(payload)) is None:
+                notice = shared.notices[payload] = self._compact(payload)
         else:
-            notice = self._patch(user, update, input, [patch, *changes], shared)
-        viewer.input = input
-        viewer.sent(update)
+            notice = self._patch(user, update, input, [patch or [], *changes], shared)
+        viewer.sent(update, input)
         user.session.send(notice)
-        return last is not None
+        return True
+
+    def _outlineOf(self, view: Any, source: bytes, found: list[Entities], shared: _Pass) -> Outline:
+        if source not in shared.outlines:
+            shared.outlines[source] = Outline(view, source, len(found), self._world.limits)
+        return shared.outlines[source]
+
+    def _sendWhole(
+        self, user: User, old: Viewer | None, outline: Outline, found: list[Entities], shared: _Pass
+    ) -> bool:
+        earlier = chain(() if old is None else old.history[-1].maps, repeat(None))
+        update = Update(shared.time, outline, list(map(shared.entities.look, found, earlier)))
+        viewer, input = old or self._newViewer(), self.lastInputs.get(user, 0)
+        notice = self._whole(update, input, viewer.isCompact)
+        self.viewers[user], viewer.needsWhole = viewer, False
+        viewer.sent(update, input)
+        user.session.send(notice)
+        return old is not None
 
     def _newViewer(self) -> Viewer:
         return Viewer(math.ceil(self.tickRate) + 2 if self.tickRate else _UPDATES_KEPT)
@@ -182,7 +194,7 @@ class TimedViews:
                 self._report(error)
                 return
             self.viewers[user] = self._newViewer()
-            self.viewers[user].sent(old.history[-1])
+            self.viewers[user].sent(old.history[-1], 0)
             user.session.send(notice)
 
     def hasSeen(self, user: User, time: float, isReport: bool = False, wantsCompact: bool = False) -> None:

@@ -42,8 +42,9 @@ class Viewer:
         self._link: object = None
         self._paced: PacedLink | None = None
 
-    def sent(self, update: Update) -> None:
+    def sent(self, update: Update, input: int) -> None:
         self.history.append(update)
+        self.input = input
         if self._reportOwedSince is None and self._seen is not None and update.time - self._seen >= _REPORT_DUE:
             self._reportOwedSince = update.time
 
@@ -58,7 +59,9 @@ class Viewer:
         if self._seen is None and not isReport:
             return
         latest = self.history[-1].time
-        self._seen = time = min(latest, max(time, self._seen or 0))
+        # Not `min` and `max`, since this runs for every input.
+        time = latest if time > latest else time
+        self._seen = time = self._seen if self._seen is not None and time < self._seen <= latest else time
         self._reportOwedSince = None if latest - time < _REPORT_DUE else max(self._reportOwedSince or 0, time)
 
     def isToBeSkipped(self, session: Session, now: int) -> bool:

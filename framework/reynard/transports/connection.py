@@ -37,7 +37,7 @@ _UNIT_BYTES = 150
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
 # It then rests for as long, which lets the store's thread have the interpreter.
 _SLICE = 0.001
-_FRESH_BYTES = 4096
+_FRESH_BYTES, _READ_BYTES = 4096, 65536
 
 
 class Listener(Protocol):
@@ -309,8 +309,8 @@ class SocketConnection(Connection[Unit]):
         self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
     ) -> None:
         self._transport = transport
-        # The socket's own transport, while a room's ticks read it and the reactor does not.
-        self._readByTick: Any = None
+        # Whether a room's ticks read the socket, and the reactor does not.
+        self._isReadByTick = False
         self._outbox = Outbox(transport, manager.flusher, manager.limits.maxOutputBytes)
         self.write = self._outbox.write
         super().__init__(manager, listen, addressOf(transport))
@@ -336,36 +336,42 @@ class SocketConnection(Connection[Unit]):
         self._outbox.abort()
 
     def setReading(self, isOn: bool) -> None:
-        (self._transport.resumeProducing if isOn and self._readByTick is None else self._transport.pauseProducing)()
+        (self._transport.resumeProducing if isOn and not self._isReadByTick else self._transport.pauseProducing)()
 
-    def readForTick(self) -> None:
+    def _underTls(self) -> Any:
+        return self._transport.transport if type(self._transport) is TlsTransport else self._transport
+
+    def readForTick(self) -> bytes:
         if self._throttle is not None or not self.isOpen:
-            return
-        if (raw := self._readByTick) is None:
-            raw = self._transport.transport if type(self._transport) is TlsTransport else self._transport
-            if socketOf(raw) is None:
-                return
-            self._readByTick = raw
+            return b""
+        if not self._isReadByTick:
+            if socketOf(self._underTls()) is None:
+                return b""
+            self._isReadByTick = True
             self.setReading(False)
         try:
-            data = raw.socket.recv(raw.bufferSize)
+            data: bytes = self._underTls().socket.recv(_READ_BYTES)
         except BlockingIOError:
-            return
+            return b""
         except OSError:
             data = b""
+        if not data:
+            # Twisted's own read finds the end again, and knows what to do.
+            self.readAtOnce()
+        return data
+
+    def takeRead(self, data: bytes) -> None:
         try:
-            if data:
-                raw.protocol.dataReceived(data)
-            else:
-                # Twisted's own read finds the end again, and knows what to do.
-                self.readAtOnce()
+            # Another's message may have closed it since.
+            if self.isOpen:
+                self._underTls().protocol.dataReceived(data)
         except Exception:
             log.exception("A connection failed on its input, and is closed")
             self.abort()
 
     def readAtOnce(self) -> None:
-        if self._readByTick is not None:
-            self._readByTick = None
+        if self._isReadByTick:
+            self._isReadByTick = False
             self.setReading(self._throttle is None)
 
     def connectionLost(self, reason: object = None) -> None:

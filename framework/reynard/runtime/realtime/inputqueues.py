@@ -37,6 +37,10 @@ class InputQueues:
             waiting = self._byUser[command.user] = _Waiting(self._most)
         waiting.inputs.append(command)
 
+    def expect(self, user: User) -> None:
+        """From now on the user earns credit, so that first inputs which come in a bunch leave no backlog."""
+        self._byUser[user] = _Waiting(self._most)
+
     def forget(self, user: User) -> None:
         self._byUser.pop(user, None)
 

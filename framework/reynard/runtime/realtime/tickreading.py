@@ -12,8 +12,11 @@ _SLOWEST_RATE = 20
 
 
 class ReadableLink(Protocol):
-    def readForTick(self) -> None:
+    def readForTick(self) -> bytes:
         """Reads what has come. From now on, nothing else does."""
+
+    def takeRead(self, data: bytes) -> None:
+        """Handles what `readForTick` gave."""
 
     def readAtOnce(self) -> None:
         """Goes back to reading whatever comes."""
@@ -32,15 +35,18 @@ class TickReader:
 
     def read(self) -> None:
         self._ticks += 1
-        isCrowd, quietSince = len(self._senders) >= _CROWD, self._ticks - self._rate
-        for link, tick in list(self._senders.items()):
-            if tick < quietSince:
-                del self._senders[link]
+        quietSince = self._ticks - self._rate
+        for link in [link for link, tick in self._senders.items() if tick < quietSince]:
+            del self._senders[link]
+            link.readAtOnce()
+        if len(self._senders) < _CROWD:
+            for link in self._senders:
                 link.readAtOnce()
-            elif isCrowd:
-                link.readForTick()
-            else:
-                link.readAtOnce()
+            return
+        # All the reading comes first, since a system call between two messages leaves the caches cold.
+        for link, data in [(link, link.readForTick()) for link in self._senders]:
+            if data:
+                link.takeRead(data)
 
     def release(self) -> None:
         """For when the next tick may be a while."""

@@ -35,7 +35,7 @@ class TickRunner(TurnRunner):
 
     def resendView(self, user: User) -> None:
         if self.ticker is not None:
-            self.ticker.inputs.forget(user)
+            self.ticker.inputs.expect(user)
         self.views.resend(user)
 
     def _keepsForTick(self, command: CommandInput, done: Done) -> bool:

@@ -1,0 +1,79 @@
+"""A crowd that sends inputs is read once a tick, on real sockets, and nothing of theirs is lost or stuck by that."""
+
+import json
+
+import pytest
+
+from support.entries import dial
+from support.sockets import RawClient
+
+GAME = """
+import asyncio
+
+import attrs
+
+from reynard import RoomExtension, ZoneExtension, command, tickInput
+
+@attrs.define
+class Steps:
+    byName: dict[str, int] = attrs.Factory(dict)
+
+class Walk(RoomExtension[Steps]):
+    tickRate = 30
+
+    def start(self):
+        self.gate = asyncio.Event()
+
+    @tickInput
+    def step(self, user):
+        self.state.byName[user.name] = self.state.byName.get(user.name, 0) + 1
+
+    def tick(self, dt):
+        pass
+
+    @command
+    def look(self, user):
+        return [self.state.byName.get(user.name, 0), user.session.link._isReadByTick, len(self.room.users)]
+
+    @command
+    async def block(self, user):
+        await self.gate.wait()
+
+class Desk(ZoneExtension):
+    @command
+    def unblock(self, user):
+        self.api._zone.roomRunners[user.room].extension.gate.set()
+"""
+
+
+@pytest.mark.parametrize("isSecure", [False, True], ids=["plain", "tls"])
+def test_a_crowd_is_served_while_it_is_read_by_tick_and_afterwards(serve, tmp_path, certificates, isSecure):
+    (tmp_path / "game.py").write_text(GAME)
+    room = {"autoJoin": True, "extension": {"use": "game.py:Walk"}}
+    zone = {"resumeGrace": 0, "rooms": {"Field": room}, "extensions": {"desk": {"use": "game.py:Desk"}}}
+    (tmp_path / "server.yaml").write_text(
+        json.dumps({"zones": {"z": zone}, "tls": certificates.keys if isSecure else None})
+    )
+    server, secure = serve("server.yaml"), certificates.secure if isSecure else lambda plain: plain
+    crowd = [RawClient(server, connected=secure(dial(server.port))).join(f"Guest{n}", "z") for n in range(10)]
+    first = crowd[0]
+
+    def look():
+        return first.request("call", cmd="look")["ok"]
+
+    def stepUntil(condition):
+        while not condition(look()):
+            for client in crowd:
+                client.send("call", cmd="step")
+
+    stepUntil(lambda seen: seen[0] > 3 and seen[1])
+    crowd.pop().drop()
+    stepUntil(lambda seen: seen[1:] == [True, 9])
+    # No tick runs behind this handler, and only a request of one of the crowd can end it.
+    first.send("call", cmd="block")
+    assert "ok" in first.request("ping")
+    assert "ok" in first.request("call", cmd="unblock")
+    stepUntil(lambda seen: seen[1])
+    while look()[1]:
+        pass
+    assert all("ok" in client.request("ping") for client in crowd)
