@@ -7,7 +7,7 @@ import msgspec
 from reynard.client.patches import applyPatch
 from reynard.core.data.values import checkInbound
 from reynard.core.refusal import Refusal
-from reynard.sync.diff import diff
+from reynard.sync.diff import Memo, diff
 
 from ..target import SEPARATOR, script, target
 
@@ -32,7 +32,7 @@ def _spelt(document):
 )
 def viewDiff(data):
     """The patch between two views turns the first into the second."""
-    views, memo = _documents(data), {}
+    views, memo = _documents(data), Memo()
     for old in views[:4]:
         for new in views[:4]:
             patch = diff(msgspec.msgpack.encode(old), msgspec.msgpack.encode(new), memo)
