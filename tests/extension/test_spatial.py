@@ -31,3 +31,17 @@ def test_mistakes_are_explained():
 def test_an_item_without_a_finite_place_is_near_nothing():
     items = {key: SimpleNamespace(x=x, y=0) for key, x in enumerate([math.nan, math.inf, *range(20)])}
     assert list(SpatialIndex(items, 5).near((0, 0), 0.5)) == [2]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.none() | points), min_size=30), st.sampled_from([7.5, math.inf]))
+def test_an_index_that_is_updated_finds_what_a_new_one_finds(changes, radius):
+    items = {}
+    index = SpatialIndex(items, 5, dimensions=3)
+    for key, place in changes:
+        if place is None:
+            items.pop(key, None)
+        else:
+            items[key] = SimpleNamespace(x=place[0], y=place[1], z=place[2])
+            index.update(key)
+        assert index.near((0, 0, 0), radius) == SpatialIndex(items, 5, dimensions=3).near((0, 0, 0), radius)
+    assert len(index._keys) < 30

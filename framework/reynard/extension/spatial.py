@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 
 # A cell's coordinates are folded into one small integer. Two cells that share one only cost a few more comparisons.
 _COLUMN, _LAYER = 4099, 4099 * 1021
+_SPARE = 16
 
 
 class SpatialIndex(Generic[Key, Item]):
@@ -19,7 +20,13 @@ class SpatialIndex(Generic[Key, Item]):
         if dimensions not in (2, 3) or not 0 < cellSize < math.inf:
             raise ValueError(f"It takes a cellSize above 0, and 2 or 3 dimensions, not {cellSize!r} and {dimensions!r}")
         self._items, self._size, self._dimensions = items, cellSize, dimensions
+        self._build()
+
+    def _build(self) -> None:
+        items, cellSize, dimensions = self._items, self._size, self._dimensions
         self._keys = list(items)
+        # Made at the first `update`.
+        self._indexOf: dict[Key, int] | None = None
         objects: list[Any] = list(items.values())
         self._xs, self._ys = [item.x for item in objects], [item.y for item in objects]
         self._zs = [item.z for item in objects] if dimensions == 3 else [0] * len(objects)
@@ -35,6 +42,28 @@ class SpatialIndex(Generic[Key, Item]):
             previous[index] = lastIn.get(cell)
             lastIn[cell] = index
         self._lastIn, self._previous = lastIn, previous
+
+    def update(self, key: Key) -> None:
+        """Notes where one item is now, which is new or has moved."""
+        if len(self._keys) > 2 * len(self._items) + _SPARE:
+            self._build()
+            return
+        item: Any = self._items[key]
+        x, y, z = item.x, item.y, item.z if self._dimensions == 3 else 0
+        if self._indexOf is None:
+            self._indexOf = {each: index for index, each in enumerate(self._keys)}
+        if key in self._indexOf:
+            # Its old entry stays until the next rebuild, at no distance that a search would take.
+            self._xs[self._indexOf[key]] = self._ys[self._indexOf[key]] = self._zs[self._indexOf[key]] = math.nan
+        self._indexOf[key] = index = len(self._keys)
+        self._keys.append(key)
+        self._xs.append(x)
+        self._ys.append(y)
+        self._zs.append(z)
+        self._previous.append(None)
+        if math.isfinite(x + y + z):
+            cell = floor(x / self._size) * _COLUMN + floor(y / self._size) + floor(z / self._size) * _LAYER
+            self._previous[index], self._lastIn[cell] = self._lastIn.get(cell), index
 
     def near(self, point: Sequence[float], radius: float) -> dict[Key, Item]:
         """Those that were within `radius` of `point`, and are still in the dict."""

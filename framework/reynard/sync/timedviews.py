@@ -41,8 +41,10 @@ class _Pass:
 
 
 class TimedViews:
-    def __init__(self, world: World, room: Room, tickRate: float | None, report: Callable[[Any], None]) -> None:
-        self.tickRate = tickRate
+    def __init__(
+        self, world: World, room: Room, tickRate: float | None, maxRewind: float, report: Callable[[Any], None]
+    ) -> None:
+        self.tickRate, self.maxRewind = tickRate, maxRewind
         self.viewers: dict[User, Viewer] = {}
         self.lastInputs: dict[User, int] = {}
         self.hasSkipped = False
@@ -150,7 +152,7 @@ class TimedViews:
         return old is not None
 
     def _newViewer(self) -> Viewer:
-        return Viewer(math.ceil(self.tickRate) + 2 if self.tickRate else _UPDATES_KEPT)
+        return Viewer(math.ceil(self.tickRate * self.maxRewind) + 2 if self.tickRate else _UPDATES_KEPT)
 
     def _patch(self, user: User, update: Update, input: int, parts: list[list[Operation]], shared: _Pass) -> Notice:
         # A bot, and a protocol without patches, take the whole view from the event.
@@ -213,13 +215,13 @@ class TimedViews:
             except ValueError as error:
                 self._report(error)
 
-    def seenBy(self, user: User, path: str, claim: float | None, maxRewind: float) -> dict[Any, dict[str, Any]]:
+    def seenBy(self, user: User, path: str, claim: float | None) -> dict[Any, dict[str, Any]]:
         if (viewer := self.viewers.get(user)) is None:
             return {}
         if not any(path in update.outline.paths for update in viewer.history):
             places = ", ".join(viewer.history[-1].outline.paths) or "no place"
             raise LookupError(f"This user's view has no Entities at {path}. It has some at {places}")
-        earliest = round(1000 * (self._world.clock.now() - maxRewind))
+        earliest = round(1000 * (self._world.clock.now() - self.maxRewind))
         moment = None if claim is None else round(1000 * claim)
         return viewer.rewind(path, moment, earliest, 1000 / self.tickRate if self.tickRate else 0)
 

@@ -40,6 +40,11 @@ _WORTH_REUSING = 1024
 _FEW_KEYS = 32
 
 
+class Pace(Protocol):
+    tickRate: float | None
+    maxRewind: float
+
+
 class ViewSource(Protocol):
     """The extension whose `view` is shown."""
 
@@ -47,6 +52,8 @@ class ViewSource(Protocol):
     clockReads: int
     """A view that reads the clock may change although the state has not."""
 
+    @property
+    def spec(self) -> Pace: ...
     def encodedState(self) -> bytes | None: ...
     def refreshViews(self) -> None: ...
     def timed(self, label: str, function: Callable[[list[User]], bool], users: list[User]) -> bool: ...
@@ -70,14 +77,14 @@ class Views:
         self.timed: TimedViews | None = None
         """Takes over once the room ticks, or a view has held `Entities`."""
 
-    def beTimed(self, tickRate: float | None) -> TimedViews:
+    def beTimed(self) -> None:
+        """Also after a reload, which may have changed the rate. Only a whole view tells clients that."""
+        spec = self._runner.spec
         if self.timed is None:
             self._shown = {}
-            self.timed = TimedViews(self._world, self._room, tickRate, self._reportFailure)
-        elif tickRate != self.timed.tickRate:
-            # Only a whole view tells clients the rate.
-            self.timed.tickRate, self.timed.viewers = tickRate, {}
-        return self.timed
+            self.timed = TimedViews(self._world, self._room, spec.tickRate, spec.maxRewind, self._reportFailure)
+        elif (spec.tickRate, spec.maxRewind) != (self.timed.tickRate, self.timed.maxRewind):
+            self.timed.tickRate, self.timed.maxRewind, self.timed.viewers = spec.tickRate, spec.maxRewind, {}
 
     def _reportFailure(self, error: BaseException) -> None:
         self._runner.reportFailure("view", error)
@@ -93,7 +100,8 @@ class Views:
     def forgetAll(self) -> None:
         self._shown, self._source = {}, None
         if self.timed is not None:
-            self.timed = TimedViews(self._world, self._room, self.timed.tickRate, self._reportFailure)
+            self.timed = None
+            self.beTimed()
 
     def resend(self, user: User) -> None:
         if self.timed is not None:
@@ -178,7 +186,7 @@ class Views:
                     continue
                 notice = notices.get((old, new)) or notices.setdefault((old, new), self._notice(old, new, view, memo))
             except _HoldsEntities:
-                self.beTimed(None)
+                self.beTimed()
                 return self._show(None, users)
             except HANDLER_FAILURES as error:
                 failure = failure or error

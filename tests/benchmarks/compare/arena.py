@@ -50,6 +50,9 @@ class Arena(RoomExtension[World]):
     settings: Settings
     tickRate = TICK_RATE
 
+    def start(self) -> None:
+        self.nearby = SpatialIndex(self.state.pellets, 4 * REACH)
+
     def created(self) -> None:
         for _ in range(self.settings.pellets):
             self._spawnPellet()
@@ -58,6 +61,7 @@ class Arena(RoomExtension[World]):
         for number in range(self.settings.farPellets):
             column, row = divmod(number * spacing, side)
             self.state.pellets[f"far{number}"] = Pellet(side + 3 * RADIUS + column * spacing, row)
+            self.nearby.update(f"far{number}")
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
@@ -86,9 +90,8 @@ class Arena(RoomExtension[World]):
     def tick(self, dt: float) -> None:
         if self.state.isOver:
             return
-        pellets = SpatialIndex(self.state.pellets, 4 * REACH)
         for blob in self.state.blobs.values():
-            for key in pellets.near((blob.x, blob.y), REACH):
+            for key in self.nearby.near((blob.x, blob.y), REACH):
                 del self.state.pellets[key]
                 blob.size += 1
                 self._spawnPellet()
@@ -110,6 +113,7 @@ class Arena(RoomExtension[World]):
     def _spawnPellet(self) -> None:
         side = self.settings.side
         self.state.pellets[str(self.state.spawned)] = Pellet(*self._draw("pellets", side, side))
+        self.nearby.update(str(self.state.spawned))
         self.state.spawned += 1
 
     def _draw(self, kind: str, *limits: float) -> Iterator[float]:

@@ -22,7 +22,7 @@ class TickRunner(TurnRunner):
         super().install(plan, extension)
         rate, patchRate = plan.spec.tickRate, plan.spec.patchRate
         if rate is not None or self.views.timed is not None:
-            self.views.beTimed(rate)
+            self.views.beTimed()
         if self.ticker is not None and self.ticker.rates != (rate, patchRate):
             self.ticker.stop()
             self.ticker = None
@@ -74,4 +74,4 @@ class TickRunner(TurnRunner):
     def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
         timed, input = self.views.timed, self._input
         claim = input.seenAt if type(input) is CommandInput and input.user is user else None
-        return [] if timed is None else list(timed.seenBy(user, path, claim, self.spec.maxRewind).items())
+        return [] if timed is None else list(timed.seenBy(user, path, claim).items())
