@@ -1,7 +1,6 @@
 """Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
 
 from functools import lru_cache
-from itertools import product
 from math import floor, frexp, inf
 
 # A cell's coordinates are packed into one integer, which is quicker to look up than a tuple. The odd part
@@ -19,14 +18,16 @@ class Area:
 
     def __init__(self, cellSize: float, *bounds: int) -> None:
         """`bounds` are the first and the last cell on each axis."""
-        axes = [range(low, high + 1) for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
-        self.cellSize = cellSize
-        self.cells = frozenset(map(sum, product(*[[at * _STRIDE**n for at in axis] for n, axis in enumerate(axes)])))
+        cells, stride = [0], 1
+        for low, high in zip(bounds[::2], bounds[1::2], strict=True):
+            cells = [cell + at for at in range(low * stride, high * stride + 1, stride) for cell in cells]
+            stride *= _STRIDE
+        self.cellSize, self.cells = cellSize, frozenset(cells)
 
 
 EVERYWHERE = Area(1.0)
 """One cell, which holds every item that has no place."""
-_areaOf = lru_cache(maxsize=2048)(Area)
+_areaOf = lru_cache(maxsize=4096)(Area)
 
 
 # A view's maps are usually around the same point.

@@ -37,7 +37,8 @@ _UNIT_BYTES = 150
 # A whole second's allowance in one go would stall every room, so a burst gives way after this many seconds.
 # It then rests for as long, which lets the store's thread have the interpreter.
 _SLICE = 0.001
-_FRESH_BYTES, _READ_BYTES = 4096, 65536
+_FRESH_BYTES = 4096
+_SHORT_READ, _LONG_READ = 400, 65536
 
 
 class Listener(Protocol):
@@ -350,7 +351,11 @@ class SocketConnection(Connection[Unit]):
             self._isReadByTick = True
             self.setReading(False)
         try:
-            data: bytes = self._underTls().socket.recv(_READ_BYTES)
+            # Python keeps the memory for a short read at hand, and has to ask the system for a long one's.
+            data: bytes = (source := self._underTls().socket).recv(_SHORT_READ)
+            if len(data) == _SHORT_READ:
+                with suppress(OSError):
+                    data += source.recv(_LONG_READ)
         except BlockingIOError:
             return b""
         except OSError:
