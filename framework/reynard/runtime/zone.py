@@ -254,7 +254,9 @@ class RunningZone:
     def route(self, user: User, request: requests.Call) -> ExtensionRunner:
         """The extension that gets a command."""
         name, ext = request.cmd, request.ext
-        room = user.room if request.room is None else self.rooms.joined(user, request.room)
+        room = user.room
+        if request.room is not None and (room is None or request.room != room.id):
+            room = self.rooms.joined(user, request.room)
         if ext is not None:
             if ext in self.runners:
                 if name in self.runners[ext].spec.commands:

@@ -21,7 +21,7 @@ from ..runtime.services import Runtime
 from ..runtime.vetoes import refusalOf, runVetoes
 from ..runtime.zone import RunningZone
 from .handlers import MOVES, handleRequest
-from .pending import Pending
+from .pending import UNCOUNTED, WEIGHED_FROM, Pending
 
 _LOGINS = (requests.Login, requests.Register, requests.KeyedLogin)
 
@@ -118,9 +118,15 @@ class RequestDispatcher:
             elif id > self._lastRequest:
                 self._lastRequest = id
         try:
-            if type(request) is not requests.Call and (request := self._screen(id, request)) is None:
-                return
-            size = self._pending.add(session, request, size)
+            if type(request) is not requests.Call:
+                if (request := self._screen(id, request)) is None:
+                    return
+                size = self._pending.add(session, request, size)
+            elif size > WEIGHED_FROM or self._commandsInRooms or session.queue.busy:
+                size = self._pending.add(session, request, size)
+            else:
+                # A small command with nothing ahead of it is counted only if it turns out to take time.
+                size = UNCOUNTED
         except Refusal as refusal:
             self.send(id, None, refusal)
             return
@@ -184,12 +190,15 @@ class RequestDispatcher:
                     if request.seenAt is not None:
                         self._viewSeen(request.room, request.seenAt)
                     self.current = request
+                    size = self._pending.add(session, request, 1) if size == UNCOUNTED else size
                     runner.runOrQueue(command, partial(self._end, id, size))
                 else:
                     # A slow room must not hold up what this client does elsewhere.
                     session.queue.release()
                     self._commandsInRooms += 1
                     runner.runOrQueue(command, command.answer)
+                    if self._commandsInRooms and size == UNCOUNTED:
+                        command.size = self._pending.add(session, request, 1)
             elif isinstance(request, _LOGINS):
                 raise Refusal("alreadyLoggedIn", "You are logged in already.")
             elif self._commandsInRooms and isinstance(request, MOVES):
@@ -221,7 +230,8 @@ class RequestDispatcher:
             job()
 
     def roomAnswered(self, command: CommandInput, result: Any, refusal: Refusal | None) -> None:
-        self._pending.remove(command.size)
+        if command.size > 0:
+            self._pending.remove(command.size)
         if command.requestId is not None or refusal is not None:
             self.send(command.requestId, result, refusal)
         self._commandsInRooms -= 1

@@ -9,7 +9,9 @@ from ..core.requests import Request
 # What a waiting request takes beside its data.
 _OVERHEAD = 500
 # A smaller one cannot hold much, and weighing takes as long as decoding.
-_WEIGHED_FROM = 200
+WEIGHED_FROM = 200
+UNCOUNTED = -1
+"""The size of a request that has not been added."""
 
 
 class Pending:
@@ -21,7 +23,7 @@ class Pending:
 
     def add(self, session: Session, request: Request, size: int) -> int:
         """Gives the size to `remove`, or raises `Refusal`."""
-        size = max(size, weightOf(request)) if size > _WEIGHED_FROM else size or 1
+        size = max(size, weightOf(request)) if size > WEIGHED_FROM else size or 1
         if (payer := self._payer) is None:
             payer = session.payer
             assert payer is not None
@@ -44,7 +46,7 @@ class Pending:
 
     def remove(self, size: int) -> None:
         # A request that has come along from another node was never added here.
-        if size and (payer := self._payer) is not None:
+        if size > 0 and (payer := self._payer) is not None:
             self._bytes -= size
             self._count -= 1
             if self._reported:

@@ -1,7 +1,7 @@
 """Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
 
 from functools import lru_cache
-from math import floor, frexp, inf
+from math import floor, frexp, hypot, inf
 
 # A cell's coordinates are packed into one integer, which is quicker to look up than a tuple. The odd part
 # spreads the cells of a column over a hash table, which goes by the lowest bits.
@@ -34,9 +34,9 @@ _areaOf = lru_cache(maxsize=4096)(Area)
 @lru_cache(maxsize=1)
 def areaAround(near: tuple[float, ...], radius: float) -> Area:
     size, reach = _sizeAndReachOf(radius)
-    x, y, z = near if len(near) == 3 else (*near, 0.0)
-    if not abs(x) + abs(y) + abs(z) < FARTHEST:
-        raise ValueError(f"near must be within {FARTHEST:g}, unlike {near}")
+    if len(near) not in (2, 3) or not hypot(*near) < FARTHEST:
+        raise ValueError(f"near must be within {FARTHEST:g}, as two numbers or three, unlike {near}")
+    x, y, z = near[0], near[1], near[-1]
     left, right = floor((x - reach) / size), floor((x + reach) / size)
     top, bottom = floor((y - reach) / size), floor((y + reach) / size)
     if len(near) == 2:

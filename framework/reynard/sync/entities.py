@@ -57,15 +57,13 @@ class Entities:
         radius: float | None = None,
         precision: float | Sequence[float | None] | None = None,
     ) -> None:
-        if type(items) is not dict and not isinstance(items, Mapping):
-            raise TypeError(f"Entities takes a dict of objects, not a {type(items).__name__}")
-        if type(fields) is str:
-            raise TypeError(f"Entities takes a list of fields, as in [{fields!r}]")
-        if near is None and radius is None:
+        if (type(items) is not dict and not isinstance(items, Mapping)) or type(fields) is str:
+            raise TypeError("Entities takes a dict of objects and a list of fields, as in (blobs, ['x', 'y'])")
+        if near is not None and radius is not None:
+            self._area, dimensions = areaAround(tuple(near), radius), len(near)
+        elif near is None and radius is None:
             self._area, dimensions = EVERYWHERE, 0
-        elif near is None or radius is None or (dimensions := len(near)) not in (2, 3):
-            raise ValueError(f"near takes two numbers or three, and a radius, not {near!r} and {radius!r}")
         else:
-            self._area = areaAround(tuple(near), radius)
+            raise ValueError("Entities takes both near and a radius, or neither")
         self._items = items
         self._layout = _layoutOf(tuple(fields), tuple(precision) if type(precision) is list else precision, dimensions)

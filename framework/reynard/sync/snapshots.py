@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import compress, filterfalse
+from math import hypot
 from operator import is_not, itemgetter, ne
 from typing import Any
 
@@ -22,6 +23,8 @@ from .entities import Layout
 Key = str | int
 Grid = defaultdict[int, dict[Key, None]]
 """The keys in each cell."""
+# Comparing a float with a float is quicker than with an integer.
+_LARGEST_FLOAT = float(LARGEST)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,19}").fullmatch
 
 
@@ -33,6 +36,9 @@ class Item(msgspec.Struct, eq=False, gc=False):
     place: tuple[float, ...]
     addition: bytes | None = None
     """Its compact record, once it has come into somebody's view."""
+    cell: int = 0
+    cellSize: float = 0
+    """The size for which `cell` has been worked out, if any."""
 
 
 def fieldsOf(item: Item, layout: Layout) -> dict[str, Any]:
@@ -100,7 +106,7 @@ class Snapshot:
         codes: list[Code] = []
         for index, scale in enumerate(layout.scales):
             kind = type(value := row[index])
-            if kind is float and scale and -LARGEST < (steps := value * scale) < LARGEST:
+            if kind is float and scale and abs(steps := value * scale) < _LARGEST_FLOAT:
                 codes.append(2 * round(steps) + 1)
             elif kind is int and -LARGEST < value < LARGEST:
                 codes.append(2 * value)
@@ -111,9 +117,8 @@ class Snapshot:
                     self._kinds[index].add(bool)
                 codes.append(self._spell(key, layout.fields[index], value))
         place = row[len(codes) :] if layout.dimensions else ()
-        for at in place:
-            if not -FARTHEST < at < FARTHEST:
-                raise ValueError(f"its place {place} is not within {FARTHEST:g}")
+        if not hypot(*place) < FARTHEST:
+            raise ValueError(f"its place {place} is not within {FARTHEST:g}")
         if (old := self.items.get(key)) is not None:
             self.items[key] = Item(old.id, old.name, tuple(codes), place)
             return
@@ -169,8 +174,11 @@ class CellChanges:
         """The old and the new version of each item that has changed within a cell."""
         self.crossings: dict[Key, Crossing] = {}
         for key, old, new in difference.changes:
-            before = None if old is None else cellOf(old.place, size)
-            after = None if new is None else cellOf(new.place, size)
+            before = None if old is None else old.cell if old.cellSize == size else cellOf(old.place, size)
+            after = None
+            if new is not None:
+                after = new.cell = cellOf(new.place, size)
+                new.cellSize = size
             if before != after or after is None or old is None or new is None or old.id != new.id:
                 self.crossings[key] = Crossing(old, new, before, after)
             elif old.codes != new.codes:
