@@ -4,7 +4,6 @@ import logging
 import random
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from twisted.python.failure import Failure
 from zope.interface import directlyProvides, providedBy
 
 from ..core.clock import Cancellable, Clock
-from .outbox import socketOf, unsentBy
+from .outbox import socketOf, writeThrough
 
 log = logging.getLogger("reynard.network")
 
@@ -142,11 +141,7 @@ class DelayedTransport:
 
     def _send(self, data: bytes) -> None:
         # Straight to the socket, since bytes in the transport's buffer mark the client as slow.
-        if self._socket is not None and not unsentBy(self.transport):
-            with suppress(OSError):
-                data = data[self._socket.send(data) :]
-        if data:
-            self.transport.write(data)
+        writeThrough(self.transport, self._socket, data)
         self._regulateOutput()
 
     def registerProducer(self, producer: Any, streaming: bool) -> None:

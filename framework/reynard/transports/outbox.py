@@ -26,6 +26,18 @@ def unsentBy(transport: Any) -> int:
     return len(getattr(transport, "dataBuffer", b"")) + getattr(transport, "_tempDataLen", 0)
 
 
+def writeThrough(transport: Any, socket: Any, data: bytes) -> None:
+    """Straight to the transport's `socket`, if it has one and nothing is waiting. The transport takes what is left."""
+    if socket is not None and not unsentBy(transport):
+        try:  # noqa: SIM105 (`suppress` is slow for something that runs for every message)
+            data = data[socket.send(data) :]
+        except OSError:
+            # Full or broken: the transport knows what to do in either case.
+            pass
+    if data:
+        transport.write(data)
+
+
 class Flushable(Protocol):
     def flush(self) -> None: ...
 

@@ -13,7 +13,7 @@ from twisted.internet.interfaces import IPushProducer, ISSLTransport
 from twisted.python.failure import Failure
 from zope.interface import implementer
 
-from .outbox import socketOf, unsentBy
+from .outbox import socketOf, writeThrough
 
 _RECORD_BYTES = 16 * 1024
 
@@ -79,15 +79,7 @@ class TlsTransport:
         self.write(b"".join(parts))
 
     def _send(self) -> None:
-        data = self._outgoing.read()
-        if self._socket is not None and not unsentBy(self.transport):
-            try:  # noqa: SIM105 (`suppress` would take as long as the encryption)
-                data = data[self._socket.send(data) :]
-            except OSError:
-                # Full or broken: the transport knows what to do in either case.
-                pass
-        if data:
-            self.transport.write(data)
+        writeThrough(self.transport, self._socket, self._outgoing.read())
 
     def loseConnection(self) -> None:
         if not self.disconnecting:
