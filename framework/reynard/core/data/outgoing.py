@@ -5,11 +5,9 @@ from typing import Any
 import msgspec
 
 from ..limits.options import Limits
-from .values import MAX_DEPTH, NOT_PLAIN, checkSize, plain
+from .values import MAX_DEPTH, NOT_PLAIN, checkSize, mayHoldLongInteger, plain
 
 _spell, _read = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
-_DIGITS = bytes.maketrans(b"123456789", b"000000000")
-_LONG_NUMBER = b"0" * 16
 # Each level takes two brackets.
 _SHALLOW_BYTES = 2 * MAX_DEPTH
 
@@ -22,7 +20,7 @@ def sendable(value: Any, what: str, limits: Limits) -> Any:
             size = len(text := _spell(value))
             # MessagePack is at most three times as long.
             isShort = size < _SHALLOW_BYTES and 3 * size < limits.maxOutputBytes
-            if isShort and (copy := _read(text)) == value and text.translate(_DIGITS).find(_LONG_NUMBER) < 0:
+            if isShort and (copy := _read(text)) == value and not mayHoldLongInteger(text):
                 return copy
         except NOT_PLAIN:
             pass

@@ -89,7 +89,7 @@ def plain(value: Any, integers: range = SAFE_INTEGERS, levels: int = MAX_DEPTH) 
     try:
         copy = msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True)
         packed, text = _pack(copy), _spell([copy])
-        isSuspect = _NOT_FINITE(packed) or _mayHoldLongInteger(text) or (len(packed) > levels and nests(copy, levels))
+        isSuspect = _NOT_FINITE(packed) or mayHoldLongInteger(text) or (len(packed) > levels and nests(copy, levels))
         if not isSuspect and packed == _pack(value):
             return copy
         # Keys that became equal as text are one in the copy, and still two in the original.
@@ -109,7 +109,7 @@ def checkSize(value: Any, what: str, limits: Limits) -> None:
         raise ValueError(f"{what} takes {size} bytes, and maxOutputBytes is {limits.maxOutputBytes}")
 
 
-def _mayHoldLongInteger(json: bytes) -> bool:
+def mayHoldLongInteger(json: bytes) -> bool:
     """False if no integer in that array or object is past 2**53."""
     return json.translate(_SHAPES).find(_LONG_INTEGER) >= 0
 
