@@ -23,29 +23,28 @@ class Pending:
 
     def add(self, session: Session, request: Request, size: int) -> int:
         """Gives the size to `remove`, or raises `Refusal`."""
-        size = max(size, weightOf(request)) if size > WEIGHED_FROM else size or 1
-        if (payer := self._payer) is None:
-            payer = session.payer
-            assert payer is not None
-            if size > 16 * SMALL:
-                payer.shares.buffers.checkPending(payer.share)
-            self._payer, self._bytes, self._count = payer, size, 1
-            payer.open += 1
-            if size < SMALL:
-                return size
-        else:
+        if (payer := self._payer) is not None:
             limits = payer.shares.world.limits
             if self._bytes >= limits.maxPendingBytes or session.queue.waiting >= limits.maxPendingRequests:
                 raise Refusal("busy", "Too many of your requests are waiting.")
             if self._reported:
                 payer.shares.buffers.checkPending(payer.share)
-            self._bytes += size
-            self._count += 1
-        self._report(payer)
+        size = max(size, weightOf(request)) if size > WEIGHED_FROM else size or 1
+        if payer is None:
+            payer = session.payer
+            assert payer is not None
+            if size > 16 * SMALL:
+                payer.shares.buffers.checkPending(payer.share)
+            self._payer = payer
+            payer.open += 1
+        self._bytes += size
+        self._count += 1
+        if self._count > 1 or size >= SMALL:
+            self._report(payer)
         return size
 
     def remove(self, size: int) -> None:
-        # A request that has come along from another node was never added here.
+        # One that is `UNCOUNTED`, or has come along from another node, was never added here.
         if size > 0 and (payer := self._payer) is not None:
             self._bytes -= size
             self._count -= 1
