@@ -2,13 +2,14 @@ PYTHON ?= python3
 RUN := .venv-run
 DEV := .venv
 PEERS := tests/protocols/smartfox/node_modules
-LINTERS := tests/lint/node_modules
+JS := framework/js
+JS_TOOLS := $(JS)/node_modules
 NODE := .venv-node
 RIVALS := tests/benchmarks/compare/peers/node_modules
-# tests/lint/tsconfig.json lists the same.
-TYPED_JS := framework/reynard/client/reynard-realtime.js extensions/arena/web
+# framework/js/pages/tsconfig.json lists the same.
+TYPED_PAGES := $(wildcard framework/reynard/web/kit) extensions/arena/web
 
-.PHONY: demo test lint bench bench-peers clean
+.PHONY: demo test lint lint-js js bench bench-peers clean
 
 demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
@@ -18,15 +19,22 @@ test: lint $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework extensions
 	$(DEV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: $(DEV)/installed $(LINTERS)/installed
+lint: $(DEV)/installed $(JS_TOOLS)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy framework/reynard extensions
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
 	$(DEV)/bin/lint-imports --no-logo
-	if command -v npm >/dev/null; then \
-	  $(LINTERS)/.bin/eslint --config tests/lint/eslint.config.mjs $(TYPED_JS) && $(LINTERS)/.bin/tsc --project tests/lint; \
-	fi
+	if command -v npm >/dev/null; then $(MAKE) --no-print-directory lint-js; fi
+
+lint-js: $(JS_TOOLS)/installed
+	node $(JS)/build.js check
+	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/build.js $(TYPED_PAGES)
+	$(JS_TOOLS)/.bin/tsc --project $(JS)/pages
+
+# The bundles are committed, so that installing and running Reynard needs no Node.
+js: $(JS_TOOLS)/installed
+	node $(JS)/build.js served
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)
@@ -34,7 +42,7 @@ bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 bench-peers: $(RIVALS)/installed
 
 clean:
-	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(LINTERS) $(RIVALS) build dist *.egg-info
+	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(JS_TOOLS) $(RIVALS) $(JS)/build $(JS)/dist build dist *.egg-info
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
@@ -46,8 +54,8 @@ $(DEV)/installed: setup.cfg
 	$(DEV)/bin/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 
-# Other people's SmartFoxServer clients, and the linters for JavaScript. Without npm, what uses them is skipped.
-$(PEERS)/installed $(LINTERS)/installed: %/node_modules/installed: %/package.json
+# Other people's SmartFoxServer clients, and the tools for JavaScript. Without npm, what uses them is skipped.
+$(PEERS)/installed $(JS_TOOLS)/installed: %/node_modules/installed: %/package.json
 	if command -v npm >/dev/null; then \
 	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
 	fi

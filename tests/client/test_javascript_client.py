@@ -5,24 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from support.processes import ROOT
 from support.programs import requireProgram
 
-CLIENT = ROOT / "framework/reynard/client"
 SCENARIOS = Path(__file__).with_name("scenarios.mjs")
 RESUMING = Path(__file__).with_name("resuming.mjs")
 FEATURES = Path(__file__).with_name("features.mjs")
-
-DESCRIBE = """
-const module = await import(process.argv[1]);
-const client = await module.connect(process.argv[2]);
-await client.login("arena");
-const members = (object) =>
-  [...Object.keys(object), ...Object.getOwnPropertyNames(Object.getPrototypeOf(object))].sort();
-const found = { exports: Object.keys(module), Client: members(client), Room: members(await client.joinMe()) };
-console.log(JSON.stringify(found));
-await client.close();
-"""
 
 
 def node(*arguments):
@@ -67,13 +54,3 @@ def takeOrders(script, scenario, server, proxy):
             assert (line, process.wait(60)) == ("passed\n", 0)
         finally:
             process.kill()
-
-
-def test_the_declarations_name_exactly_what_the_module_has(arena):
-    declarations = (CLIENT / "reynard.d.ts").read_text("utf-8")
-    declared = {"exports": sorted(set(re.findall(r"^export (?:class|function) (\w+)", declarations, re.M)))}
-    for name in ("Client", "Room"):
-        body = re.search(rf"^export class {name}\b.*?^}}", declarations, re.M | re.S)[0]
-        declared[name] = sorted(set(re.findall(r"^  (?:readonly |private )?(\w+)[(<:]", body, re.M)))
-    found = node("--input-type=module", "--eval", DESCRIBE, (CLIENT / "reynard.js").as_uri(), arena.url)
-    assert json.loads(found) == declared

@@ -4,8 +4,15 @@ import sys
 
 from reynard.client import Client
 from support.processes import ROOT
+from support.programs import requireProgram
 
 MANUAL = (ROOT / "docs/clients.md").read_text("utf-8")
+LIST_METHODS = """
+const { Client } = await import(process.argv[1]);
+for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Client.prototype))) {
+  if (value) console.log(name);
+}
+"""
 
 
 def test_the_python_sample_prints_what_the_manual_says(serve):
@@ -20,6 +27,7 @@ def test_both_clients_have_the_methods_that_the_manual_lists():
     listed = set(re.findall(r"`(\w+)\(", tables))
     assert listed == {name for name in dir(Client) if not name.startswith("_") and callable(getattr(Client, name))}
 
-    declarations = (ROOT / "framework/reynard/client/reynard.d.ts").read_text("utf-8")
-    body = re.search(r"^export class Client\b.*?^}", declarations, re.M | re.S)[0]
-    assert set(re.findall(r"^  (\w+)[(<]", body, re.M)) == listed - {"nextEvent", "nextMessage"}
+    module = (ROOT / "framework/reynard/client/reynard.js").as_uri()
+    command = [requireProgram("node"), "--input-type=module", "--eval", LIST_METHODS, module]
+    found = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
+    assert set(found.split()) - {"constructor"} == listed - {"nextEvent", "nextMessage"}

@@ -1,13 +1,15 @@
-// Smooth motion for a room that ticks: Interpolation shows the others a little in the past, and Prediction shows the
-// player's own entity a little ahead. Both use only the public members of a Room. `now` is in milliseconds, as from
-// `performance.now()` or `requestAnimationFrame`, and every other time is in seconds.
-
-/** @import { Room } from "./reynard.js" */
-
-/** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
-// ---- Interpolation
+// The Reynard client, generated from framework/js/src by `make js`. Do not edit.
+/** Gives an item whose numbers are that share of the way from one to the other. */
+function blend(from, to, share) {
+    if (from === to || !from || !to || typeof from !== "object")
+        return from;
+    const item = { ...from };
+    for (const [field, value] of Object.entries(from)) {
+        if (typeof value === "number" && typeof to[field] === "number")
+            item[field] = value + (to[field] - value) * share;
+    }
+    return item;
+}
 
 // The protocol's rule, which the server's `seenBy` shares: a change took at most this long, or one tick.
 const LONGEST_MOVE = 0.1;
@@ -18,123 +20,94 @@ const MARGIN = 0.02;
 // The shown time runs up to a tenth fast or slow to reach a new delay, and jumps if that is too far.
 const MAX_DRIFT = 0.1;
 const MAX_CATCH_UP = 0.5;
-
-/**
- * @template {Record<string, any>} Item
- * @param {Item} from
- * @param {Item | undefined} to
- * @param {number} share
- * @returns {Item}
- */
-function blend(from, to, share) {
-  if (from === to || !from || !to || typeof from !== "object") return from;
-  /** @type {Record<string, any>} */
-  const item = { ...from };
-  for (const [field, value] of Object.entries(from)) {
-    if (typeof value === "number" && typeof to[field] === "number") item[field] = value + (to[field] - value) * share;
-  }
-  return /** @type {Item} */ (item);
-}
-
-/**
- * Plays a room's updates back at a steady pace, just late enough that the next one has come.
- * @template [View=any]
- */
-export class Interpolation {
-  #room;
-  #maxJitter;
-  #subscriptions;
-  /** @type {{ view: View, time: number, movesFrom: number }[]} */
-  #snapshots = [];
-  /** @type {{ at: number, lag: number }[]} When each update came, and how long after its move began. */
-  #arrivals = [];
-  /** @type {number | null} This device's clock, less the shown time. */
-  #lag = null;
-  #updatedAt = 0;
-  #time = Infinity;
-
-  /**
-   * @param {Room} room
-   * @param {{ maxJitter?: number }} [options] `maxJitter` is the most delay that is added for uneven updates.
-   */
-  constructor(room, { maxJitter = 0.15 } = {}) {
-    this.#room = room;
-    this.#maxJitter = maxJitter;
-    this.#subscriptions = [
-      room.on("state", () => this.#record()),
-      room.on("patch", () => this.#record()),
-      room.on("reset", () => this.#forget()),
-    ];
-    this.#record();
-  }
-
-  /** Moves on to this frame's moment, and sets the room's `seenAt` to it. */
-  update(now = performance.now()) {
-    const elapsed = Math.max(now / 1000 - this.#updatedAt, 0);
-    this.#updatedAt = now / 1000;
-    if (this.#arrivals.length) {
-      const lags = this.#arrivals.map(({ lag }) => lag);
-      const wanted = Math.min(Math.max(...lags), Math.min(...lags) + this.#maxJitter) + MARGIN;
-      if (this.#lag === null || Math.abs(wanted - this.#lag) > MAX_CATCH_UP) this.#lag = wanted;
-      this.#lag += clamp(wanted - this.#lag, -MAX_DRIFT * elapsed, MAX_DRIFT * elapsed);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+/** Plays a room's updates back at a steady pace, just late enough that the next one has come. */
+class Interpolation {
+    #room;
+    #maxJitter;
+    #subscriptions;
+    #snapshots = [];
+    #arrivals = []; // When each update came, and how long after its move began.
+    #lag = null; // This device's clock, less the shown time.
+    #updatedAt = 0;
+    #time = Infinity;
+    /** `maxJitter` is the most delay that is added for uneven updates. */
+    constructor(room, { maxJitter = 0.15 } = {}) {
+        this.#room = room;
+        this.#maxJitter = maxJitter;
+        this.#subscriptions = [
+            room.on("state", () => this.#record()),
+            room.on("patch", () => this.#record()),
+            room.on("reset", () => this.#forget()),
+        ];
+        this.#record();
     }
-    const [first, last] = [this.#snapshots[0], this.#snapshots.at(-1)];
-    if (!last) return;
-    // The server must be able to rebuild the picture. So this is a whole millisecond, and never past the last update.
-    this.#time = this.#lag === null ? last.time : clamp(Math.round(now - 1000 * this.#lag) / 1000, first.time, last.time);
-    this.#room.seenAt = this.#time;
-  }
-
-  /**
-   * Gives a map of the view as it was at that moment, with each item's numbers between two updates.
-   * @template {Record<string, any>} Item
-   * @param {(view: View) => Record<string, Item> | null | undefined} select
-   * @returns {Record<string, Item>}
-   */
-  get(select) {
-    const at = Math.max(this.#snapshots.filter(({ time }) => time <= this.#time).length - 1, 0);
-    const [earlier, later] = this.#snapshots.slice(at);
-    const view = earlier ? earlier.view : this.#room.state;
-    const items = (view === null ? null : select(view)) ?? {};
-    if (!later || this.#time <= later.movesFrom) return items;
-    const [targets, share] = [select(later.view) ?? {}, (this.#time - later.movesFrom) / (later.time - later.movesFrom)];
-    if (targets === items) return items;
-    return Object.fromEntries(Object.entries(items).map(([key, item]) => [key, blend(item, targets[key], share)]));
-  }
-
-  /** Stops following the room. */
-  stop() {
-    for (const unsubscribe of this.#subscriptions) unsubscribe();
-    this.#forget();
-  }
-
-  #record() {
-    const { state: view, time, tickRate } = this.#room;
-    // Another node's clock may be behind.
-    if (time === null || time < (this.#snapshots.at(-1)?.time ?? time)) this.#forget();
-    if (time === null) return;
-    const last = this.#snapshots.at(-1);
-    if (last?.time === time) {
-      last.view = view;
-      return;
+    /** Moves on to this frame's moment, and sets the room's `seenAt` to it. */
+    update(now = performance.now()) {
+        const elapsed = Math.max(now / 1000 - this.#updatedAt, 0);
+        this.#updatedAt = now / 1000;
+        if (this.#arrivals.length) {
+            const lags = this.#arrivals.map(({ lag }) => lag);
+            const wanted = Math.min(Math.max(...lags), Math.min(...lags) + this.#maxJitter) + MARGIN;
+            if (this.#lag === null || Math.abs(wanted - this.#lag) > MAX_CATCH_UP)
+                this.#lag = wanted;
+            this.#lag += clamp(wanted - this.#lag, -MAX_DRIFT * elapsed, MAX_DRIFT * elapsed);
+        }
+        const [first, last] = [this.#snapshots[0], this.#snapshots.at(-1)];
+        if (!last)
+            return;
+        // The server must be able to rebuild the picture. So this is a whole millisecond, and never past the last update.
+        this.#time = this.#lag === null ? last.time : clamp(Math.round(now - 1000 * this.#lag) / 1000, first.time, last.time);
+        this.#room.seenAt = this.#time;
     }
-    const movesFrom = Math.max(last?.time ?? time, time - Math.max(LONGEST_MOVE, 1 / (tickRate ?? Infinity)));
-    this.#snapshots.push({ view, time, movesFrom });
-    if (!last) return;
-    const at = performance.now() / 1000;
-    this.#arrivals.push({ at, lag: at - movesFrom });
-    // Here and not in `update`, which a background tab never calls.
-    while (this.#arrivals[0].at < at - HISTORY) this.#arrivals.shift();
-    while (this.#snapshots[1].time < time - HISTORY) this.#snapshots.shift();
-  }
-
-  #forget() {
-    [this.#snapshots, this.#arrivals, this.#lag, this.#time] = [[], [], null, Infinity];
-    this.#room.seenAt = null;
-  }
+    /** Gives a map of the view as it was at that moment, with each item's numbers between two updates. */
+    get(select) {
+        const at = Math.max(this.#snapshots.filter(({ time }) => time <= this.#time).length - 1, 0);
+        const [earlier, later] = this.#snapshots.slice(at);
+        const view = earlier ? earlier.view : this.#room.state;
+        const items = (view === null ? null : select(view)) ?? {};
+        if (!later || this.#time <= later.movesFrom)
+            return items;
+        const [targets, share] = [select(later.view) ?? {}, (this.#time - later.movesFrom) / (later.time - later.movesFrom)];
+        if (targets === items)
+            return items;
+        return Object.fromEntries(Object.entries(items).map(([key, item]) => [key, blend(item, targets[key], share)]));
+    }
+    /** Stops following the room. */
+    stop() {
+        for (const unsubscribe of this.#subscriptions)
+            unsubscribe();
+        this.#forget();
+    }
+    #record() {
+        const { state: view, time, tickRate } = this.#room;
+        // Another node's clock may be behind.
+        if (time === null || time < (this.#snapshots.at(-1)?.time ?? time))
+            this.#forget();
+        if (time === null)
+            return;
+        const last = this.#snapshots.at(-1);
+        if (last?.time === time) {
+            last.view = view;
+            return;
+        }
+        const movesFrom = Math.max(last?.time ?? time, time - Math.max(LONGEST_MOVE, 1 / (tickRate ?? Infinity)));
+        this.#snapshots.push({ view, time, movesFrom });
+        if (!last)
+            return;
+        const at = performance.now() / 1000;
+        this.#arrivals.push({ at, lag: at - movesFrom });
+        // Here and not in `update`, which a background tab never calls.
+        while (this.#arrivals[0].at < at - HISTORY)
+            this.#arrivals.shift();
+        while (this.#snapshots[1].time < time - HISTORY)
+            this.#snapshots.shift();
+    }
+    #forget() {
+        [this.#snapshots, this.#arrivals, this.#lag, this.#time] = [[], [], null, Infinity];
+        this.#room.seenAt = null;
+    }
 }
-
-// ---- Prediction
 
 // As much as the server makes good after a gap.
 const LONGEST_FRAME = 0.25;
@@ -142,142 +115,92 @@ const LONGEST_FRAME = 0.25;
 const PAUSE = 1;
 // With this much unanswered, the connection is probably dead, and the entity waits.
 const LONGEST_PREDICTION = 2;
-
-/**
- * @template Entity, Input, View
- * @typedef {object} PredictionOptions
- * @property {string} command The name of the room's tick input.
- * @property {(view: View) => Entity | null | undefined} select Finds the player's own entity in a view.
- * @property {(entity: Entity, input: Input, dt: number) => void} step Changes a copy of it, as that input does.
- * @property {(entity: Entity, input: Input) => void} [onInput] Hears each input once, as it is sent, before its step.
- * @property {string[]} [smooth] The fields that move between steps, and are corrected gradually.
- * @property {number} [smoothTime] The time in which a correction shrinks to about a third.
- * @property {number} [snapDistance] A larger correction is shown at once.
- */
-
-/**
- * Sends one input for each tick, and shows its effect without waiting for the server.
- * @template {Record<string, any>} Entity
- * @template {object} Input
- * @template [View=any]
- */
-export class Prediction {
-  #room;
-  #options;
-  #unsubscribe;
-  /** @type {{ number: number, input: Input }[]} */
-  #unapplied = [];
-  /** @type {number[] | null} The smooth fields in the last frame, without `#errors`. */
-  #place = null;
-  /** @type {number[]} What is left of the corrections, for each smooth field. */
-  #errors = [];
-  /** How much of the next step has passed, from 0 to 1. */
-  #share = 0;
-  #isOffline = false;
-  /** @type {number | null} */
-  #updatedAt = null;
-
-  /**
-   * @param {Room} room
-   * @param {PredictionOptions<Entity, Input, View>} options
-   */
-  constructor(room, options) {
-    const { command, select, step, onInput, smooth = ["x", "y", "z"], smoothTime = 0.1, snapDistance = 100 } = options;
-    if (typeof command !== "string" || typeof select !== "function" || typeof step !== "function") {
-      throw new TypeError("A prediction needs a command, and the functions select and step.");
+/** Sends one input for each tick, and shows its effect without waiting for the server. */
+class Prediction {
+    #room;
+    #options;
+    #unsubscribe;
+    #unapplied = [];
+    #place = null; // The smooth fields in the last frame, without `#errors`.
+    #errors = []; // What is left of the corrections, for each smooth field.
+    #share = 0; // How much of the next step has passed, from 0 to 1.
+    #isOffline = false;
+    #updatedAt = null;
+    constructor(room, options) {
+        const { command, select, step, onInput, smooth = ["x", "y", "z"], smoothTime = 0.1, snapDistance = 100 } = options;
+        if (typeof command !== "string" || typeof select !== "function" || typeof step !== "function") {
+            throw new TypeError("A prediction needs a command, and the functions select and step.");
+        }
+        this.#room = room;
+        this.#options = { command, select, step, onInput, smooth, smoothTime, snapDistance };
+        // The server has dropped them, and will never say so.
+        this.#unsubscribe = room.on("reset", () => (this.#unapplied = []));
     }
-    this.#room = room;
-    this.#options = { command, select, step, onInput, smooth, smoothTime, snapDistance };
-    // The server has dropped them, and will never say so.
-    this.#unsubscribe = room.on("reset", () => (this.#unapplied = []));
-  }
-
-  /**
-   * Takes the controls as they are in this frame, and gives the entity to draw, or null while the view has none.
-   * @param {Input} input
-   * @returns {Entity | null}
-   */
-  update(input, now = performance.now()) {
-    const gap = Math.max(now - (this.#updatedAt ?? now), 0) / 1000;
-    this.#updatedAt = now;
-    let entity = this.#replay();
-    if (!entity) {
-      this.#place = null;
-      return null;
+    /** Takes the controls as they are in this frame, and gives the entity to draw, or null while the view has none. */
+    update(input, now = performance.now()) {
+        const gap = Math.max(now - (this.#updatedAt ?? now), 0) / 1000;
+        this.#updatedAt = now;
+        let entity = this.#replay();
+        if (!entity) {
+            this.#place = null;
+            return null;
+        }
+        // What a new view or a turn of the controls would make jump is put off, and fades.
+        this.#absorb(this.#placeOf(entity, input), gap);
+        const elapsed = gap > PAUSE ? 1 / this.#tickRate : Math.min(gap, LONGEST_FRAME);
+        for (this.#share += elapsed * this.#tickRate; this.#share >= 1; this.#share -= 1)
+            entity = this.#send(entity, input);
+        const place = (this.#place = this.#placeOf(entity, input));
+        const shown = this.#options.smooth.map((field, at) => [field, place[at] + this.#errors[at]]);
+        return { ...entity, ...Object.fromEntries(shown.filter(([field]) => typeof entity[field] === "number")) };
     }
-    // What a new view or a turn of the controls would make jump is put off, and fades.
-    this.#absorb(this.#placeOf(entity, input), gap);
-    const elapsed = gap > PAUSE ? 1 / this.#tickRate : Math.min(gap, LONGEST_FRAME);
-    for (this.#share += elapsed * this.#tickRate; this.#share >= 1; this.#share -= 1) entity = this.#send(entity, input);
-    const place = (this.#place = this.#placeOf(entity, input));
-    const shown = this.#options.smooth.map((field, at) => [field, place[at] + this.#errors[at]]);
-    return { ...entity, ...Object.fromEntries(shown.filter(([field]) => typeof entity[field] === "number")) };
-  }
-
-  /** Stops following the room. */
-  stop() {
-    this.#unsubscribe();
-  }
-
-  get #tickRate() {
-    if (this.#room.tickRate === null) throw new TypeError("A prediction needs a room with a tickRate.");
-    return this.#room.tickRate;
-  }
-
-  get #isWaiting() {
-    return this.#isOffline || this.#unapplied.length >= LONGEST_PREDICTION * this.#tickRate;
-  }
-
-  /** The server's entity, after the inputs that it has yet to apply. */
-  #replay() {
-    const { state, lastInput } = this.#room;
-    this.#unapplied = this.#unapplied.filter(({ number }) => number > lastInput);
-    const entity = state === null ? null : this.#options.select(state);
-    return entity ? this.#after(entity, ...this.#unapplied.map(({ input }) => input)) : null;
-  }
-
-  /**
-   * @param {Entity} entity
-   * @param {Input[]} inputs
-   */
-  #after(entity, ...inputs) {
-    const copy = structuredClone(entity);
-    for (const input of inputs) this.#options.step(copy, input, 1 / this.#tickRate);
-    return copy;
-  }
-
-  /**
-   * @param {Entity} entity
-   * @param {Input} input
-   */
-  #send(entity, input) {
-    // It goes out even while the entity waits: only a later input's number shows that the earlier ones were lost.
-    const number = this.#room.input(this.#options.command, input);
-    this.#isOffline = number === null;
-    if (number === null || this.#isWaiting) return entity;
-    this.#unapplied.push({ number, input: structuredClone(input) });
-    this.#options.onInput?.(entity, input);
-    return this.#after(entity, input);
-  }
-
-  /**
-   * The smooth fields, part of the way through the step that this input would make.
-   * @param {Entity} entity
-   * @param {Input} input
-   */
-  #placeOf(entity, input) {
-    const between = this.#isWaiting ? entity : blend(entity, this.#after(entity, input), this.#share);
-    return this.#options.smooth.map((field) => (typeof between[field] === "number" ? between[field] : 0));
-  }
-
-  /**
-   * @param {number[]} place Where the last frame's entity would have been, by what is known now.
-   * @param {number} elapsed
-   */
-  #absorb(place, elapsed) {
-    const { smoothTime, snapDistance } = this.#options;
-    const errors = place.map((value, at) => (this.#place ? this.#place[at] + this.#errors[at] - value : 0));
-    const kept = smoothTime > 0 && Math.hypot(...errors) <= snapDistance ? Math.exp(-elapsed / smoothTime) : 0;
-    this.#errors = errors.map((error) => error * kept);
-  }
+    /** Stops following the room. */
+    stop() {
+        this.#unsubscribe();
+    }
+    get #tickRate() {
+        if (this.#room.tickRate === null)
+            throw new TypeError("A prediction needs a room with a tickRate.");
+        return this.#room.tickRate;
+    }
+    get #isWaiting() {
+        return this.#isOffline || this.#unapplied.length >= LONGEST_PREDICTION * this.#tickRate;
+    }
+    /** The server's entity, after the inputs that it has yet to apply. */
+    #replay() {
+        const { state, lastInput } = this.#room;
+        this.#unapplied = this.#unapplied.filter(({ number }) => number > lastInput);
+        const entity = state === null ? null : this.#options.select(state);
+        return entity ? this.#after(entity, ...this.#unapplied.map(({ input }) => input)) : null;
+    }
+    #after(entity, ...inputs) {
+        const copy = structuredClone(entity);
+        for (const input of inputs)
+            this.#options.step(copy, input, 1 / this.#tickRate);
+        return copy;
+    }
+    #send(entity, input) {
+        // It goes out even while the entity waits: only a later input's number shows that the earlier ones were lost.
+        const number = this.#room.input(this.#options.command, input);
+        this.#isOffline = number === null;
+        if (number === null || this.#isWaiting)
+            return entity;
+        this.#unapplied.push({ number, input: structuredClone(input) });
+        this.#options.onInput?.(entity, input);
+        return this.#after(entity, input);
+    }
+    /** The smooth fields, part of the way through the step that this input would make. */
+    #placeOf(entity, input) {
+        const between = this.#isWaiting ? entity : blend(entity, this.#after(entity, input), this.#share);
+        return this.#options.smooth.map((field) => (typeof between[field] === "number" ? between[field] : 0));
+    }
+    /** `place` is where the last frame's entity would have been, by what is known now. */
+    #absorb(place, elapsed) {
+        const { smoothTime, snapDistance } = this.#options;
+        const errors = place.map((value, at) => (this.#place ? this.#place[at] + this.#errors[at] - value : 0));
+        const kept = smoothTime > 0 && Math.hypot(...errors) <= snapDistance ? Math.exp(-elapsed / smoothTime) : 0;
+        this.#errors = errors.map((error) => error * kept);
+    }
 }
+
+export { Interpolation, Prediction };

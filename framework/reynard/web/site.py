@@ -48,7 +48,7 @@ class Site(Resource):
                 return static.Data(self._gameList().encode(), "text/html; charset=utf-8")
             case ["healthz"]:
                 return _HEALTHY
-            case ["reynard.js" | "reynard.d.ts" | "reynard-realtime.js"]:
+            case ["reynard.js" | "reynard.d.ts" | "reynard-realtime.js" | "reynard-realtime.d.ts"]:
                 return fileAt(request, [_CLIENT], path)
             case [name, *rest] if name in self._zones:
                 return fileAt(request, _webFolders(self._zones[name]), rest, folderName=path[-1])

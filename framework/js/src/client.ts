@@ -1,0 +1,347 @@
+import { ServerClock } from "./clock.js";
+import { ignore, type Untyped, type Writable } from "./common.js";
+import type { ClientEvents } from "./events.js";
+import { ClientCalls } from "./features/base.js";
+import { type FeatureClientCalls, installFeatures } from "./features/install.js";
+import { abandonAfter, apply, decoder, deliver, end, idOrName, merged, noteTiming, roomFor, stamp, tell } from "./internal.js";
+import { Listeners } from "./listeners.js";
+import { pack, PACKED_MARK, unpack } from "./packed.js";
+import { Refusal } from "./refusal.js";
+import { Room } from "./room.js";
+import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomOf, ZoneSchema } from "./schema.js";
+import type { Handover } from "./session/handover.js";
+import { type Resumed, Session } from "./session/session.js";
+import type { Settings, TransportName } from "./settings.js";
+import type { CreateRoomOptions, Member, Params, RoomInfo, RoomList, RoomRef, Status, Unsubscribe, User, Variables } from "./shapes.js";
+import { expand } from "./views/compact.js";
+import { LOGIN_OPS, type Message, type Request } from "./wire.js";
+
+interface CallOptions {
+  room?: RoomRef;
+  ext?: string;
+}
+
+const NO_ROOM = -1;
+
+export interface Client<Schema extends ZoneSchema = Untyped> extends FeatureClientCalls {}
+
+/** One session with a server, across dropped connections. Every promise rejects with a `Refusal`. */
+export class Client<Schema extends ZoneSchema = Untyped> {
+  #rooms = new Map<number, Room>();
+  readonly status: Status = "connecting";
+  /** Why the client closed; null while it lasts, and after `close`. */
+  readonly closeReason: Refusal | null = null;
+  readonly user: User | null = null;
+  /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
+  readonly token: string | null = null;
+  /** The user's own variables. */
+  readonly variables: Variables = {};
+  /** The rooms that the user is in, by id. */
+  readonly rooms: ReadonlyMap<number, Room<RoomOf<Schema>>> = this.#rooms;
+  #session: Session;
+  #clock = new ServerClock(() => this.request("getTime"));
+  #watches = new Set<string | null>();
+  #awaitedRooms: Set<number> | null = null; // During a reset, the ids of the rooms that the server has yet to describe.
+  #closing = Promise.resolve();
+  #unheard: Map<string, unknown[]>; // After a reload, these come before the page can have added its listeners.
+  #listeners = { event: new Listeners(), msg: new Listeners() };
+
+  static {
+    installFeatures(this.prototype, ClientCalls);
+  }
+
+  /** @internal */
+  constructor(settings: Settings, handover: Handover | null) {
+    this.#writable.token = handover?.token ?? null;
+    this.#writable.variables = handover?.variables ?? {};
+    this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
+    this.#session = new Session(settings, handover, {
+      keepsakes: () => ({ token: this.token, variables: this.variables }),
+      longestWait: () => Math.max(...[...this.rooms.values()].map((room) => room[abandonAfter])),
+      onLive: (resumed) => this.#carryOn(resumed),
+      onAway: () => this.#setStatus("reconnecting"),
+      onMessage: (message) => this.#receive(message),
+      onError: (refusal) => this.#reportError(refusal),
+      onEnd: (reason) => this.#finish(reason),
+    });
+  }
+
+  get #writable(): Writable<Client> {
+    return this;
+  }
+
+  /** The room last joined, of those that the user is still in. */
+  get room(): Room<RoomOf<Schema>> | null {
+    return [...this.rooms.values()].at(-1) ?? null;
+  }
+
+  /** How the client is connected, or last was. */
+  get transport(): TransportName {
+    // A client is handed out only once a transport has opened.
+    return this.#session.transport as TransportName;
+  }
+
+  /** The server's clock now, in seconds since 1970. Null until a timed view or `syncClock` has had it measured. */
+  get serverTime(): number | null {
+    return this.#clock.time;
+  }
+
+  /** In seconds. It is measured with `serverTime`. */
+  get roundTripTime(): number | null {
+    return this.#clock.roundTripTime;
+  }
+
+  /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
+  syncClock(): Promise<void> {
+    return this.#clock.measure().then(ignore);
+  }
+
+  async login(zone: string, nick?: string, options: { password?: string; token?: string; params?: Params } = {}): Promise<User> {
+    const { password, token, params } = options;
+    return (await this.request("login", { zone, nick, password, token, params })).user;
+  }
+
+  async logout(): Promise<void> {
+    await this.request("logout");
+  }
+
+  /** Asks the game for a seat. Gives null if it has not seated the user yet. */
+  async joinMe(): Promise<Room<RoomOf<Schema>> | null> {
+    await this.request("joinMe");
+    return this.room;
+  }
+
+  getRoomList(options: { group?: string | null; limit?: number; after?: number | null; watch?: boolean } = {}): Promise<RoomList> {
+    return this.request("getRoomList", options);
+  }
+
+  /** Creates a room without joining it. */
+  createRoom(name: string, options: CreateRoomOptions = {}): Promise<RoomInfo> {
+    return this.request("createRoom", { ...options, name });
+  }
+
+  /** Leaves the room last joined, unless `leave` is false. */
+  async joinRoom(
+    room: RoomRef,
+    options: { password?: string; asSpectator?: boolean; leave?: boolean | number } = {},
+  ): Promise<Room<RoomOf<Schema>>> {
+    return this[roomFor](await this.request("joinRoom", { ...options, room: idOrName(room) }));
+  }
+
+  async leaveRoom(room?: RoomRef): Promise<void> {
+    await this.request("leaveRoom", { room: idOrName(room) });
+  }
+
+  async switchToSpectator(room?: RoomRef): Promise<Member> {
+    return { ...(await this.request("switchToSpectator", { room: idOrName(room) })), variables: this.variables };
+  }
+
+  async switchToPlayer(room?: RoomRef): Promise<Member> {
+    return { ...(await this.request("switchToPlayer", { room: idOrName(room) })), variables: this.variables };
+  }
+
+  async publicMessage(text: string, { room, params }: { room?: RoomRef; params?: Params } = {}): Promise<void> {
+    await this.request("publicMessage", { text, room: idOrName(room), params });
+  }
+
+  async privateMessage(to: string | number, text: string, { params }: { params?: Params } = {}): Promise<void> {
+    await this.request("privateMessage", { to, text, params });
+  }
+
+  /** Runs an extension's command and gives what it returns. */
+  call<Result = Untyped, Name extends CommandName<Schema> = CommandName<Schema>>(
+    cmd: Name,
+    ...rest: CommandArguments<Schema, Name, CallOptions>
+  ): Promise<CommandResult<Schema, Name, Result>>;
+  call(cmd: string, data?: unknown, { room, ext }: CallOptions = {}): Promise<unknown> {
+    return this.#session.ask({ op: "call", cmd, room: idOrName(room), ext, data, seenAt: this.#seenAtIn(room) });
+  }
+
+  /** Runs a command without asking for an answer. A failure goes to the `error` event. */
+  send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): void;
+  send(cmd: string, data?: unknown, { room, ext }: CallOptions = {}): void {
+    const [target, seenAt] = [room ?? this.room, this.#seenAtIn(room)];
+    // The packed form has no place for `seenAt`.
+    const mayPack = target instanceof Room && !ext && seenAt === undefined;
+    const packed = mayPack ? pack(target, [...this.rooms.values()], cmd, data) : undefined;
+    this[tell]({ op: "call", cmd, room: idOrName(room), ext, data, seenAt }, packed);
+  }
+
+  /** @internal */
+  [roomFor](info: RoomInfo): Room {
+    const joined = this.rooms.get(info.id);
+    if (joined) return joined;
+    // An extension has moved the user on already.
+    const passed = new Room(this, info);
+    passed[end]();
+    return passed;
+  }
+
+  /** @internal */
+  [tell](request: Request, packed?: ArrayBuffer) {
+    try {
+      this.#session.tell(request, packed);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#reportError(error);
+    }
+  }
+
+  /** Makes any request of the protocol. */
+  request<Result = Untyped>(op: string, data?: object): Promise<Result>;
+  request(op: string, data?: Untyped): Promise<unknown> {
+    const { watch, group = null } = (op === "getRoomList" && data) || {};
+    // At once too, or a reset could renew a watch whose ending is still on its way.
+    if (watch === false) this.#noteWatch(group, false);
+    return this.#session.ask({ op, data }, (ok) => {
+      if (LOGIN_OPS.includes(op)) [this.#writable.user, this.#writable.token] = [ok.user, ok.token ?? null];
+      if (op === "changePassword") this.#writable.token = ok.token;
+      if (op === "revokeToken" && (data?.token ?? this.token) === this.token) this.#writable.token = null;
+      if (typeof watch === "boolean") this.#noteWatch(group, watch);
+    });
+  }
+
+  /** Listens to a core event, from any room or none. */
+  on<Event extends keyof ClientEvents>(
+    event: Event,
+    listener: (data: ClientEvents[Event], room: Room<RoomOf<Schema>> | null) => void,
+  ): Unsubscribe {
+    const unheard = this.#unheard.get(event) ?? [];
+    this.#unheard.delete(event);
+    for (const data of unheard) queueMicrotask(() => this.#listeners.event.emit(event, data));
+    return this.#listeners.event.add(event, listener);
+  }
+
+  /** Listens to an extension's message, from any room or none. */
+  onMessage<Data = Untyped, Name extends MessageName<Schema> = MessageName<Schema>>(
+    name: Name,
+    listener: (data: MessageData<Schema, Name, Data>, room: Room<RoomOf<Schema>> | null) => void,
+  ): Unsubscribe {
+    return this.#listeners.msg.add(name, listener);
+  }
+
+  /** Leaves the server for good. Pending requests fail with `connectionClosed`. */
+  close(): Promise<void> {
+    if (this.status !== "closed") this.#closing = this.#session.close();
+    return this.#closing;
+  }
+
+  #seenAtIn(room: RoomRef | undefined) {
+    const wanted = idOrName(room ?? this.room);
+    return [...this.rooms.values()].find(({ id, name }) => id === wanted || name === wanted)?.[stamp]();
+  }
+
+  #noteWatch(group: string | null, watch: boolean) {
+    if (watch) this.#watches.add(group);
+    else if (group === null) this.#watches.clear();
+    else this.#watches.delete(group);
+  }
+
+  #decode(bytes: DataView) {
+    if (bytes.getUint8(0) === PACKED_MARK) return unpack(bytes, [...this.rooms.values()]);
+    return expand(bytes, (id) => this.rooms.get(id)?.[decoder]);
+  }
+
+  #receive(received: Message) {
+    const message = received.bytes ? this.#decode(received.bytes) : received;
+    const { event, msg, room: roomId = NO_ROOM, data } = message;
+    if (event === "state" || event === "patch") this.rooms.get(roomId)?.[noteTiming](message);
+    if (message.time !== undefined) this.#clock.refresh();
+    if (event !== undefined) this.#handleEvent(event, roomId, data);
+    else if (msg !== undefined) this.#deliver("msg", msg, data, this.rooms.get(roomId));
+  }
+
+  #handleEvent(event: string, roomId: number, data: Untyped): unknown {
+    if (event === "userVariables") return this.#handleUserEvent(event, data.user, data);
+    if (event === "roleChanged") return this.#handleUserEvent(event, data.id, data);
+    const unheard = this.#unheard.get(event);
+    if (unheard && unheard.length < 200) return unheard.push(data);
+    let room = this.#rooms.get(roomId);
+    // A room that is described again after a reset has not been joined again.
+    const isNews = !(event === "roomJoined" && room);
+    room?.[apply](event, data);
+    if (event === "roomJoined") {
+      this.#rooms.delete(roomId);
+      this.#rooms.set(roomId, (room ??= new Room(this, data)));
+      // After a reset, nothing else tells of changes to these.
+      this.#writable.variables = room.me?.variables ?? this.variables;
+    }
+    if (event === "roomLeft" && room) this.#forgetRoom(room);
+    if (event === "loggedOut") {
+      this.#writable.token = null;
+      this.#forgetUser();
+    }
+    if (isNews) this.#deliver("event", event, data, room);
+    if (event === "roomJoined" && this.#awaitedRooms?.delete(roomId)) this.#announceReturn();
+  }
+
+  // These come once, however many rooms are shared with that user.
+  #handleUserEvent(event: string, userId: number, data: Untyped) {
+    if (userId === this.user?.id) {
+      if (event === "roleChanged") this.#writable.user = data;
+      else this.#writable.variables = merged(this.variables, data.changes);
+    }
+    const shared = [...this.rooms.values()].filter((room) => room.users.has(userId));
+    for (const room of shared) room[apply](event, data);
+    for (const room of shared) room[deliver]("event", event, data);
+    this.#listeners.event.emit(event, data);
+  }
+
+  #carryOn(resumed: Resumed | null) {
+    this.#clock.restart();
+    if (resumed?.reset) {
+      this.#writable.user = resumed.user;
+      this.#awaitedRooms = new Set(resumed.rooms);
+      for (const group of this.#watches) this.getRoomList({ group, limit: 1, watch: true }).catch(ignore);
+      for (const id of this.rooms.keys()) {
+        if (!resumed.rooms.includes(id)) this.#handleEvent("roomLeft", id, { reason: "reset" });
+      }
+    }
+    this.#announceReturn();
+  }
+
+  // Waits for the rooms, so that listeners find them up to date.
+  #announceReturn() {
+    if (this.#awaitedRooms?.size) return;
+    const wasReset = this.#awaitedRooms !== null;
+    this.#awaitedRooms = null;
+    this.#setStatus("connected");
+    if (!wasReset || this.status === "closed") return;
+    for (const room of this.rooms.values()) room[deliver]("event", "reset", null);
+    this.#listeners.event.emit("reset", null);
+  }
+
+  #deliver(kind: "event" | "msg", name: string, data: unknown, room: Room | undefined) {
+    room?.[deliver](kind, name, data);
+    this.#listeners[kind].emit(name, data, room);
+  }
+
+  #reportError(refusal: Refusal) {
+    if (this.#listeners.event.has("error")) this.#listeners.event.emit("error", refusal);
+    else console.warn(`A request was refused (${refusal.code}): ${refusal.message}`);
+  }
+
+  #setStatus(status: Status) {
+    if (this.status === status || this.status === "closed") return;
+    this.#writable.status = status;
+    this.#listeners.event.emit("statusChanged", status);
+  }
+
+  #forgetRoom(room: Room) {
+    this.#rooms.delete(room.id);
+    room[end]();
+  }
+
+  #forgetUser() {
+    this.#writable.user = null;
+    this.#writable.variables = {};
+    this.#watches.clear();
+    for (const room of this.rooms.values()) this.#forgetRoom(room);
+  }
+
+  #finish(reason: Refusal | null) {
+    this.#writable.closeReason = reason;
+    this.#forgetUser();
+    this.#setStatus("closed");
+  }
+}

@@ -1,0 +1,38 @@
+import { Client } from "./client.js";
+import type { Untyped } from "./common.js";
+import type { ZoneSchema } from "./schema.js";
+import { type Handover, takeHandover } from "./session/handover.js";
+import { type ConnectOptions, type Settings, settingsFrom } from "./settings.js";
+
+/** Connects to a server, by default the one that served the page. Rejects with the code `connectionFailed`. */
+export function connect<Schema extends ZoneSchema = Untyped>(url?: string | URL, options?: ConnectOptions): Promise<Client<Schema>>;
+export function connect<Schema extends ZoneSchema = Untyped>(options: ConnectOptions): Promise<Client<Schema>>;
+export async function connect(url?: string | URL | ConnectOptions, options?: ConnectOptions): Promise<Client> {
+  const client = await start(settingsFrom(url, options), null);
+  if (client.status === "closed") throw client.closeReason;
+  return client;
+}
+
+/**
+ * Continues the session of the page that this one has replaced, if that one connected with `surviveReload`.
+ * Gives a client that is logged in and in its rooms, or null if there is no session to continue.
+ */
+export function resume<Schema extends ZoneSchema = Untyped>(url?: string | URL, options?: ConnectOptions): Promise<Client<Schema> | null>;
+export function resume<Schema extends ZoneSchema = Untyped>(options: ConnectOptions): Promise<Client<Schema> | null>;
+export async function resume(url?: string | URL | ConnectOptions, options?: ConnectOptions): Promise<Client | null> {
+  const settings = { ...settingsFrom(url, options), surviveReload: true };
+  const handover = takeHandover(settings);
+  const client = handover?.resumeToken ? await start(settings, handover) : null;
+  return client?.status === "connected" ? client : null;
+}
+
+function start(settings: Settings, handover: Handover | null): Promise<Client> {
+  const client = new Client(settings, handover);
+  return new Promise((resolve) => {
+    const unsubscribe = client.on("statusChanged", (status) => {
+      if (status === "reconnecting") return;
+      unsubscribe();
+      resolve(client);
+    });
+  });
+}

@@ -1,0 +1,41 @@
+import type { Client } from "../client.js";
+import type { Changes, Person, Role, User, Variables } from "../shapes.js";
+import { ask, ClientCalls } from "./base.js";
+
+export interface UserInfo extends Person {
+  role: Role;
+  /** Seconds since 1970; null for a guest. */
+  createdAt: number | null;
+  profile: Variables;
+}
+
+export class AccountCalls extends ClientCalls {
+  /** Makes an account, and logs in to it. */
+  async register(this: Client, zone: string, nick: string, password: string, options?: object): Promise<User> {
+    return (await ask(this, "register", { zone, nick, password }, options))?.user;
+  }
+
+  /** Revokes every token, and gives a new one. */
+  async changePassword(this: Client, password: string, newPassword: string): Promise<string> {
+    return (await ask(this, "changePassword", { password, newPassword }))?.token;
+  }
+
+  /** Without `token`, revokes all of the account's. */
+  revokeToken(this: Client, options?: { token?: string }): Promise<void> {
+    return ask(this, "revokeToken", {}, options);
+  }
+
+  /** Looks a user up; by default, oneself. */
+  finger(this: Client, options?: { name?: string }): Promise<UserInfo> {
+    return ask(this, "finger", {}, options);
+  }
+
+  /** Gives the whole profile. */
+  setProfile(this: Client, profile: Changes): Promise<Variables> {
+    return ask(this, "setProfile", { profile });
+  }
+
+  setRole(this: Client, name: string, role: Exclude<Role, "guest">): Promise<void> {
+    return ask(this, "setRole", { name, role });
+  }
+}

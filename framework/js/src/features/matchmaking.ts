@@ -1,0 +1,86 @@
+import type { Client } from "../client.js";
+import { clientOf, roomFor } from "../internal.js";
+import type { Room } from "../room.js";
+import type { RoomOf, ZoneSchema } from "../schema.js";
+import type { RoomInfo, RoomRef, User } from "../shapes.js";
+import { ask, ClientCalls, RoomCalls } from "./base.js";
+import type { Where } from "./variables.js";
+
+export interface Invitation {
+  id: number;
+  /** The sender. */
+  user: User;
+  room: RoomInfo;
+  /** Until it expires. */
+  seconds: number;
+}
+
+export interface ChangeRoomOptions {
+  isLocked?: boolean;
+  maxUsers?: number;
+  maxSpectators?: number;
+}
+
+interface MatchmakingEvents {
+  queueLeft: { game: string; reason: "matched" | "left" | "closed" | (string & {}) };
+  invitation: Invitation;
+  invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };
+}
+
+export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
+  /** Joins the game's oldest open room, or a new one. */
+  async quickJoin<Schema extends ZoneSchema>(
+    this: Client<Schema>,
+    game: string,
+    options?: { where?: Where },
+  ): Promise<Room<RoomOf<Schema>>> {
+    const joined = await ask(this, "quickJoin", { game }, options);
+    return joined && this[roomFor](joined);
+  }
+
+  /** The event `queueLeft` tells how the wait has ended. */
+  enterQueue(this: Client, game: string): Promise<void> {
+    return ask(this, "enterQueue", { game });
+  }
+
+  leaveQueue(this: Client): Promise<void> {
+    return ask(this, "leaveQueue", {});
+  }
+
+  invite(this: Client, name: string, options?: { room?: RoomRef }): Promise<Invitation> {
+    return ask(this, "invite", { name }, options);
+  }
+
+  /** Gives the room that has been joined, or null after declining. */
+  async answerInvitation<Schema extends ZoneSchema>(
+    this: Client<Schema>,
+    id: number,
+    accept: boolean,
+    options?: { asSpectator?: boolean },
+  ): Promise<Room<RoomOf<Schema>> | null> {
+    const joined = await ask(this, "answerInvitation", { id, accept }, options);
+    return joined ? this[roomFor](joined) : null;
+  }
+
+  changeRoom(this: Client, options: ChangeRoomOptions & { room?: RoomRef }): Promise<RoomInfo> {
+    return ask(this, "changeRoom", {}, options);
+  }
+
+  kickFromRoom(this: Client, name: string, options?: { room?: RoomRef }): Promise<void> {
+    return ask(this, "kickFromRoom", { name }, options);
+  }
+}
+
+export class MatchmakingRoomCalls extends RoomCalls {
+  invite(this: Room, name: string): Promise<Invitation> {
+    return ask(this[clientOf], "invite", { name, room: this });
+  }
+
+  changeRoom(this: Room, options: ChangeRoomOptions): Promise<RoomInfo> {
+    return ask(this[clientOf], "changeRoom", { room: this }, options);
+  }
+
+  kickFromRoom(this: Room, name: string): Promise<void> {
+    return ask(this[clientOf], "kickFromRoom", { name, room: this });
+  }
+}

@@ -1,0 +1,31 @@
+import type { Client } from "../client.js";
+import type { Person } from "../shapes.js";
+import { ask, ClientCalls } from "./base.js";
+
+export interface Standing extends Person {
+  rating: number;
+  matches: number;
+}
+
+export interface RankedStanding extends Standing {
+  rank: number;
+}
+
+export interface Leaderboard {
+  entries: RankedStanding[];
+  next: string | null;
+}
+
+interface RatingEvents {
+  ratingChanged: Standing & { board: string; change: number };
+}
+
+export class RatingCalls extends ClientCalls<RatingEvents> {
+  getRating(this: Client, options?: { name?: string; board?: string }): Promise<Standing> {
+    return ask(this, "getRating", {}, options);
+  }
+
+  getLeaderboard(this: Client, options?: { board?: string; limit?: number; after?: string | null }): Promise<Leaderboard> {
+    return ask(this, "getLeaderboard", {}, options);
+  }
+}

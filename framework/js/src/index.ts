@@ -1,0 +1,11 @@
+export { showAnnouncements } from "./announcements.js";
+export { Client } from "./client.js";
+export { connect, resume } from "./connect.js";
+export { Glide } from "./glide.js";
+export { Refusal } from "./refusal.js";
+export { Room } from "./room.js";
+export type * from "./events.js";
+export type * from "./features/index.js";
+export type * from "./schema.js";
+export type { ConnectOptions } from "./settings.js";
+export type * from "./shapes.js";

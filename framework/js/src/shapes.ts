@@ -1,0 +1,80 @@
+// The values that the core of the server sends and takes.
+
+import type { Room } from "./room.js";
+
+export type Role = "guest" | "user" | "moderator" | "admin";
+
+/** Values that a client may have chosen: check their types. Each change makes a new object; don't modify it. */
+export type Variables = Readonly<Record<string, unknown>>;
+
+/** Values to set, where null deletes. */
+export type Changes = Readonly<Record<string, unknown>>;
+
+/** A game's own data, beside a login or a chat message. */
+export type Params = Record<string, unknown>;
+
+export interface User {
+  id: number;
+  name: string;
+  /** How game state names the user. */
+  key: string;
+  role: Role;
+}
+
+export interface Person {
+  key: string;
+  name: string;
+}
+
+export interface Member extends User {
+  /** From 1 for the players of a game room. */
+  playerId: number | null;
+  isSpectator: boolean;
+  /** The connection has dropped, and the seat is being kept. */
+  isAway: boolean;
+  isBot: boolean;
+  variables: Variables;
+}
+
+export interface RoomInfo {
+  id: number;
+  name: string;
+  group: string;
+  isGame: boolean;
+  isLimbo: boolean;
+  hasPassword: boolean;
+  isLocked: boolean;
+  ownerId: number | null;
+  /** Without the spectators. */
+  userCount: number;
+  maxUsers: number;
+  spectatorCount: number;
+  maxSpectators: number;
+  /** Of the room's extension, if it has one. */
+  codeVersion: string | null;
+}
+
+export interface RoomList {
+  rooms: RoomInfo[];
+  /** The `after` of the next page. */
+  next: number | null;
+}
+
+export interface CreateRoomOptions {
+  maxUsers?: number;
+  maxSpectators?: number;
+  isGame?: boolean;
+  password?: string;
+  group?: string;
+  /** One of the zone's `roomExtensions`. */
+  extension?: string;
+}
+
+/** A room, its id or its name. */
+export type RoomRef = Room | RoomInfo | number | string;
+
+/** Only `closed` is final. Later releases may add other values. */
+export type Status = "connected" | "reconnecting" | "closed" | (string & {});
+
+export type Unsubscribe = () => void;
+
