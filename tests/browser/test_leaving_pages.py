@@ -23,7 +23,7 @@ class Board(RoomExtension):
         return dict.fromkeys(self.order, 1)
 """
 PAGE = """<!doctype html><link rel="icon" href="data:,"><output></output><p></p><script type="module">
-import { connect, resume } from "/reynard.js";
+import { connect, resume } from "../reynard.js";
 const options = JSON.parse(new URLSearchParams(location.search).get("options"));
 const client = (window.client = (options.surviveReload && (await resume(options))) || (await connect(options)));
 if (!client.user) await client.login("test", "Ada").then(() => client.joinMe());

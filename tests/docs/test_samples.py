@@ -126,7 +126,7 @@ class Runner:
         server = self.serve(self.folder / "server.yaml")
         shutil.copy(ROOT / "framework/reynard/client/reynard.js", self.folder / "reynard.mjs")
         page = f"globalThis.location = {{ href: {json.dumps(server.url)} }};"
-        code = self.sample.text.replace('"/reynard.js"', '"./reynard.mjs"')
+        code = self.sample.text.replace('"../reynard.js"', '"./reynard.mjs"')
         (self.folder / "page.mjs").write_text(f"{page}\n{code}\nprocess.exit(0);", "utf-8")
         hasWebSocket = succeed(node, "--print", "typeof WebSocket", cwd=self.folder).strip() == "function"
         succeed(node, *([] if hasWebSocket else ["--experimental-websocket"]), "page.mjs", cwd=self.folder)

@@ -1,6 +1,6 @@
 // The words over the canvas. Names come from other players, so they go in as text.
 
-/** @import { Client, Room } from "/reynard.js" */
+/** @import { Client, Room } from "../reynard.js" */
 /** @import { Leader, View } from "./rules.js" */
 
 /** @param {string} id */

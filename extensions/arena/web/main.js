@@ -1,9 +1,9 @@
 // Gets the player into the arena and out again, and runs the frames.
 
-/** @import { Client } from "/reynard.js" */
+/** @import { Client } from "../reynard.js" */
 /** @import { Frame } from "./scene.js" */
 
-import { Refusal, connect, resume, showAnnouncements } from "/reynard.js";
+import { Refusal, connect, resume, showAnnouncements } from "../reynard.js";
 import { Controls } from "./controls.js";
 import { Effects } from "./effects.js";
 import { $, showHud } from "./hud.js";
@@ -12,7 +12,7 @@ import { SIZE } from "./rules.js";
 import { Scene } from "./scene.js";
 
 // The page is served at /ZONE/.
-const ZONE = decodeURIComponent(location.pathname.split("/")[1]);
+const ZONE = decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
 const canvas = /** @type {HTMLCanvasElement} */ ($("scene"));
 const nameField = /** @type {HTMLInputElement} */ ($("name"));
 const playButton = /** @type {HTMLButtonElement} */ ($("play"));

@@ -1,12 +1,12 @@
 // One stay in the arena: what each frame shows, from the room's updates and the player's controls.
 
-/** @import { Room } from "/reynard.js" */
+/** @import { Room } from "../reynard.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Effects } from "./effects.js" */
 /** @import { Blob, Input, View } from "./rules.js" */
 /** @import { Frame } from "./scene.js" */
 
-import { Interpolation, Prediction } from "/reynard-realtime.js";
+import { Interpolation, Prediction } from "../reynard-realtime.js";
 import { firstHit, radius, steer, toward } from "./rules.js";
 
 export class Match {

@@ -1,4 +1,4 @@
-import { Glide, connect, showAnnouncements } from "/reynard.js";
+import { Glide, connect, showAnnouncements } from "../reynard.js";
 import { Sky } from "./sky.js";
 
 const RETRY_MILLISECONDS = 2000;

@@ -1,6 +1,6 @@
 // Logs in, gives the client to the parts of the page, and leads back to the door when the session ends.
 
-import { connect, resume } from "/reynard.js";
+import { connect, resume } from "../reynard.js";
 import { mountAccount } from "./account.js";
 import { keepPage } from "./carry.js";
 import { Chat } from "./chat.js";

@@ -1,6 +1,6 @@
 // Logs in, and moves between the door, the hall and a table.
 
-import { connect, resume, showAnnouncements } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "../reynard.js";
 import { openChat } from "./chat.js";
 import { setClock } from "./controls.js";
 import { $, attempt } from "./dom.js";

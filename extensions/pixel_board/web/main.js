@@ -1,6 +1,6 @@
 // Joins the server, and connects it to the board, the member list and the chat.
 
-import { connect, resume, showAnnouncements } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "../reynard.js";
 import { Board } from "./board.js";
 import { ChatForm } from "./chatform.js";
 import { ChatLog, showMembers } from "./people.js";

@@ -1,6 +1,6 @@
 // The connection. Seats hang on tickets and not on the session, so any login will do to get one back.
 
-import { connect, showAnnouncements } from "/reynard.js";
+import { connect, showAnnouncements } from "../reynard.js";
 
 export class Link {
   #client = null;

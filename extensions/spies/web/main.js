@@ -1,6 +1,6 @@
 // Logs in, and shows the hall, the briefing or the match, as the server's view says.
 
-import { connect, resume, showAnnouncements } from "/reynard.js";
+import { connect, resume, showAnnouncements } from "../reynard.js";
 import { mountBriefing } from "./briefing.js";
 import { mountChat } from "./chat.js";
 import { ServerClock } from "./clock.js";

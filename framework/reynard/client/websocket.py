@@ -92,7 +92,8 @@ class WebSocketTransport(Transport):
 
 def socketUrl(url: str) -> str:
     parts = urlsplit(url)
-    path = "/ws" if parts.path in ("", "/") else parts.path
+    # A path that ends in a slash is the server's root, which a proxy may have put anywhere.
+    path = f"{parts.path or '/'}ws" if parts.path[-1:] in ("", "/") else parts.path
     return parts._replace(scheme=parts.scheme.replace("http", "ws"), path=path).geturl()
 
 
