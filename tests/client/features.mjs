@@ -125,6 +125,7 @@ const scenarios = {
     const race = await bob.quickJoin("race");
     await Promise.all([nextEvent(ada, "ratingChanged"), ada.call("win")]);
     assert.deepEqual((await ada.getLeaderboard()).entries.map(({ rating }) => rating), [1016, 984]);
+    assert.deepEqual((await ada.getScores({ select: "around" })).me, { rank: 1, key: ada.user.key, name: "Ada", score: 12.5 });
 
     await Promise.all([nextEvent(race, "roleChanged"), nextEvent(ada, "roleChanged"), promote("Ada")]);
     assert.deepEqual([ada.user.role, race.users.get(ada.user.id).role], ["moderator", "moderator"]);

@@ -150,6 +150,7 @@ async def test_matches_are_made_and_rated(clients):
     page = await ada.getLeaderboard(limit=1)
     entries = page.entries + (await ada.getLeaderboard(after=page.next)).entries
     assert [(each.rank, each.name) for each in entries] == [(1, "Ada"), (2, "Bob")]
+    assert [(each.rank, each.name, each.score) for each in (await bob.getScores()).entries] == [(1, "Ada", 12.5)]
 
 
 @run

@@ -26,6 +26,8 @@ from reynard.features.moderation.feature import ModerationOptions
 from reynard.features.moderation.flood import FloodOptions
 from reynard.features.plugins import installedFeatures, requestsOf
 from reynard.features.ratings.feature import RatingOptions
+from reynard.features.scores.api import ScoresApi
+from reynard.features.scores.options import BoardOptions, ScoreOptions
 from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
 from reynard.testing import MemoryServer, ScriptedClient
@@ -130,6 +132,12 @@ def test_each_features_yaml_keys_are_those_of_its_table(title, cls):
 )
 def test_each_top_level_sections_keys_are_those_of_its_table(page, key, cls):
     assert set(tableOf(f"Key of `{key}`", page)) == {field.name for field in attrs.fields(cls) if field.init}
+
+
+def test_score_boards_are_documented_with_their_real_keys_and_parameters():
+    assert set(tableOf("`api.scores`", "scores")) == {spell(ScoresApi, name) for name in publicNames(ScoresApi)}
+    for title, cls in (("`scores`", ScoreOptions), ("a board", BoardOptions)):
+        assert tableOf(f"Key of {title}", "scores") == list(attrs.fields_dict(cls))
 
 
 def test_every_request_is_documented_with_its_keys():

@@ -17,6 +17,7 @@ ZONE = {
     "variables": True,
     "friends": {"needsPermission": True},
     "ratings": True,
+    "scores": True,
     "moderation": True,
     "matchmaking": {"games": {"duel": {}}},
     "allowCreateRoom": True,
@@ -49,6 +50,7 @@ TABLE = [
     ("kickFromRoom", {"name": "Ada"}, "moderator"),
     ("getRating", {}, "guest"),
     ("getLeaderboard", {}, "guest"),
+    ("getScores", {}, "guest"),
     *(
         (op, {"name": name}, role)
         for op in ("kick", "ban", "mute")

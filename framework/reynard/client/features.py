@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -15,6 +15,7 @@ from reynard.client.shapes import (
     RoomInfo,
     Sanction,
     SanctionList,
+    ScorePage,
     Standing,
     User,
     UserInfo,
@@ -190,6 +191,23 @@ class FeatureRequests(ABC):
         self, *, board: str | None = None, limit: int | None = None, after: str | None = None
     ) -> Leaderboard:
         return await self._askFor(Leaderboard, "getLeaderboard", board=board, limit=limit, after=after)
+
+    # Scores
+
+    async def getScores(
+        self,
+        *,
+        board: str | None = None,
+        select: Literal["top", "around", "friends"] | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+        ago: int | None = None,
+        watch: bool | None = None,
+    ) -> ScorePage:
+        """With `watch`, the event `scoresChanged` comes once, when the board next changes."""
+        return await self._askFor(
+            ScorePage, "getScores", board=board, select=select, limit=limit, offset=offset, ago=ago, watch=watch
+        )
 
     # Moderation
 

@@ -418,6 +418,39 @@ declare class RatingCalls extends ClientCalls<RatingEvents> {
     }): Promise<Leaderboard>;
 }
 
+interface ScoreEntry extends Person {
+    rank: number;
+    score: number;
+}
+interface ScorePage {
+    board: string;
+    period: string;
+    /** Seconds since 1970, or null on an all-time board. */
+    startsAt: number | null;
+    endsAt: number | null;
+    total: number;
+    entries: ScoreEntry[];
+    me: ScoreEntry | null;
+}
+interface ScoreQuery {
+    board?: string;
+    select?: "top" | "around" | "friends";
+    limit?: number;
+    offset?: number;
+    /** Periods back from the present one. */
+    ago?: number;
+    /** Asks for one `scoresChanged`, when the board next changes. */
+    watch?: boolean;
+}
+interface ScoreEvents {
+    scoresChanged: {
+        board: string;
+    };
+}
+declare class ScoreCalls extends ClientCalls<ScoreEvents> {
+    getScores(this: Client, options?: ScoreQuery): Promise<ScorePage>;
+}
+
 type features_AccountCalls = AccountCalls;
 declare const features_AccountCalls: typeof AccountCalls;
 type features_ChangeRoomOptions = ChangeRoomOptions;
@@ -445,6 +478,11 @@ type features_RoomVariableOptions = RoomVariableOptions;
 type features_Sanction = Sanction;
 type features_SanctionList = SanctionList;
 type features_SanctionOptions = SanctionOptions;
+type features_ScoreCalls = ScoreCalls;
+declare const features_ScoreCalls: typeof ScoreCalls;
+type features_ScoreEntry = ScoreEntry;
+type features_ScorePage = ScorePage;
+type features_ScoreQuery = ScoreQuery;
 type features_Standing = Standing;
 type features_UserInfo = UserInfo;
 type features_VariableCalls = VariableCalls;
@@ -453,8 +491,8 @@ type features_VariableRoomCalls = VariableRoomCalls;
 declare const features_VariableRoomCalls: typeof VariableRoomCalls;
 type features_Where = Where;
 declare namespace features {
-  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
-  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
+  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
+  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
 }
 
 type Calls = (typeof features)[keyof typeof features]["prototype"];
@@ -645,4 +683,4 @@ declare class Glide<Position extends object = Record<string, number>> {
 }
 
 export { Client, Glide, Refusal, Room, connect, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, Leaderboard, Member, MessageData, MessageName, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, Leaderboard, Member, MessageData, MessageName, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

@@ -255,6 +255,12 @@ class RatingCalls extends ClientCalls {
     }
 }
 
+class ScoreCalls extends ClientCalls {
+    getScores(options) {
+        return ask(this, "getScores", {}, options);
+    }
+}
+
 class VariableCalls extends ClientCalls {
     setUserVariables(variables) {
         return ask(this, "setUserVariables", { variables });
@@ -290,6 +296,7 @@ var features = /*#__PURE__*/Object.freeze({
     ModerationCalls: ModerationCalls,
     ModerationRoomCalls: ModerationRoomCalls,
     RatingCalls: RatingCalls,
+    ScoreCalls: ScoreCalls,
     VariableCalls: VariableCalls,
     VariableRoomCalls: VariableRoomCalls
 });

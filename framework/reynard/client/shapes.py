@@ -106,6 +106,21 @@ class Leaderboard(msgspec.Struct, frozen=True, kw_only=True):
     next: str | None
 
 
+class ScoreEntry(Person, frozen=True, kw_only=True):
+    rank: int
+    score: int | float
+
+
+class ScorePage(msgspec.Struct, frozen=True, kw_only=True):
+    board: str
+    period: str
+    startsAt: float | None
+    endsAt: float | None
+    total: int
+    entries: list[ScoreEntry]
+    me: ScoreEntry | None
+
+
 class Sanction(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     kind: str

@@ -32,6 +32,7 @@ from ..features.login import LoginService
 from ..features.matchmaking.api import MatchmakingApi
 from ..features.moderation.api import ModerationApi
 from ..features.ratings.api import RatingsApi
+from ..features.scores.api import ScoresApi
 from ..features.variables.feature import Variables
 from ..loading.plans import ExtensionPlan
 from ..runtime.inputs import CallInput, Done, NoInput
@@ -227,6 +228,10 @@ class Api:
     @property
     def ratings(self) -> RatingsApi:
         return self.feature(RatingsApi)
+
+    @property
+    def scores(self) -> ScoresApi:
+        return self.feature(ScoresApi)
 
     @property
     def moderation(self) -> ModerationApi:

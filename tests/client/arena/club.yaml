@@ -10,6 +10,7 @@ zones:
     variables: true
     friends: {needsPermission: true}
     ratings: true
+    scores: true
     moderation: true
     matchmaking:
       games:

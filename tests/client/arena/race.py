@@ -6,3 +6,4 @@ class Race(RoomExtension):
     def win(self, user: User) -> None:
         places = {player.key: int(player is not user) for player in self.room.players}
         self.api.ratings.report(self.room.name, places)
+        self.api.scores.submit(user, 12.5)

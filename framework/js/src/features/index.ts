@@ -5,4 +5,5 @@ export * from "./friends.js";
 export * from "./matchmaking.js";
 export * from "./moderation.js";
 export * from "./ratings.js";
+export * from "./scores.js";
 export * from "./variables.js";
