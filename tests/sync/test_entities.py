@@ -204,6 +204,36 @@ def test_a_small_move_takes_three_bytes_and_one_within_the_precision_none(start)
     assert plain.view == binary.view == {"a": {"x": 0.5, "y": -0.1, "tag": None}}
 
 
+def test_a_dict_that_is_filled_again_for_each_viewer_gives_each_their_own_items(reynardServer):
+    scratch = {}
+
+    class Fog(Field):
+        def view(self, user):
+            scratch.clear()
+            scratch.update({key: thing for key, thing in self.state.things.items() if thing.tag == user.name})
+            return Entities(scratch, ["x"])
+
+    server = reynardServer(Fog)
+    viewers = [Viewer(server, name, compact=name != "Ada") for name in ("Ada", "Bob", "Cal")]
+    things = server.extension("Room").state.things
+    for x in range(4):
+        things |= {name: Thing(x=x, tag=name) for name in ("Ada", "Bob")}
+        server.tick()
+        assert [viewer.view for viewer in viewers] == [{"Ada": {"x": x}}, {"Bob": {"x": x}}, {}]
+
+
+def test_a_list_that_is_exchanged_for_an_equal_one_is_still_followed(start):
+    server, things, viewers = start(lambda things: Entities(things, ["tag"]), a=Thing(tag=[1]))
+    old, things["a"].tag = things["a"].tag, [1]
+    server.advance(TICK)
+    old.append(2)
+    things["a"].tag.append(2)
+    server.advance(TICK)
+    things["a"].tag.append(3)
+    server.advance(TICK)
+    assert [viewer.view for viewer in viewers] == [{"a": {"tag": [1, 2, 3]}}] * 2
+
+
 def test_an_item_is_read_and_encoded_once_however_many_see_it(start, monkeypatch):
     reads, changes, change = [], [], compact.change
 

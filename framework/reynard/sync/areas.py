@@ -22,7 +22,8 @@ class Area:
         for low, high in zip(bounds[::2], bounds[1::2], strict=True):
             cells = [cell + at for at in range(low * stride, high * stride + 1, stride) for cell in cells]
             stride *= _STRIDE
-        self.cellSize, self.cells = cellSize, frozenset(cells)
+        # The copy of a set has half the table, and each tick goes over it.
+        self.cellSize, self.cells = cellSize, frozenset(set(cells))
 
 
 EVERYWHERE = Area(1.0)

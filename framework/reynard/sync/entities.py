@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from .areas import EVERYWHERE, areaAround
@@ -25,9 +25,12 @@ class Layout:
         self.steps = [None if step is None else _fractionOf(step) for step in each]
         """Each as a numerator and a denominator, so that 123 steps of 0.1 are 12.3 in every language."""
         self.scales = [step and step[1] / step[0] for step in self.steps]
+        axes = "xyz"[:dimensions]
+        names = [*fields, *(axis for axis in axes if axis not in fields)]
         # One name alone would not give a tuple.
-        self.read: Callable[[Any], tuple[Any, ...]] = attrgetter(*fields, *("xyz"[:dimensions] or fields[:1]))
-        """The values of an item's fields, and then its place."""
+        self.read: Callable[[Any], tuple[Any, ...]] = attrgetter(*names * (2 if len(names) == 1 else 1))
+        """An item's row: the values of its fields, and then of any other axes."""
+        self.placeIn: Callable[[Any], Any] = itemgetter(*map(names.index, axes)) if axes else itemgetter(slice(0))
 
 
 def _isName(field: object) -> bool:

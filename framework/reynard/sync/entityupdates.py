@@ -1,10 +1,12 @@
 """What each viewer is sent of the entities in one pass over a room's views. Whatever two viewers share is made once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sized
+from functools import cached_property
 from itertools import chain
 from typing import Any, Protocol
 
+from ..core.data.parts import partsOf
 from . import compact
 from .areas import Area, cellOf
 from .diff import Operation, childPath
@@ -15,18 +17,25 @@ Shown = tuple[Snapshot, Area]
 """What one map of one viewer holds: the items of the snapshot that are in the area."""
 Sources = dict[tuple[int, Layout], tuple[object, Snapshot]]
 """By the id of an author's dict, which is kept so that no other can get that id."""
+# The search for the state's dicts passes over the inside of anything longer.
+_FEW_PARTS = 32
 
 
 class _Form(Protocol):
     """Spells changes, as bytes or as the operations of a patch."""
 
+    def empty(self) -> Any:
+        """Records can be added to it with `+=`."""
+
     def removed(self, item: Item) -> Any: ...
     def added(self, item: Item) -> Any: ...
-    def changed(self, pairs: list[tuple[Item, Item]]) -> Any: ...
-    def joined(self, removals: list[Any], records: list[Any]) -> Any: ...
+    def changed(self, old: Item, new: Item) -> Any: ...
+    def joined(self, removals: list[Any], records: Iterable[Any]) -> Any: ...
 
 
 class _CompactForm:
+    empty = bytearray
+
     def removed(self, item: Item) -> bytes:
         return compact.number(item.id)
 
@@ -34,15 +43,17 @@ class _CompactForm:
         item.addition = item.addition or compact.addition(item.id, item.name, item.codes)
         return item.addition
 
-    def changed(self, pairs: list[tuple[Item, Item]]) -> bytes:
-        return b"".join([compact.change(new.id, old.codes, new.codes) for old, new in pairs])
+    def changed(self, old: Item, new: Item) -> bytes:
+        return compact.change(new.id, old.codes, new.codes)
 
-    def joined(self, removals: list[bytes], records: list[bytes]) -> bytes:
+    def joined(self, removals: list[bytes], records: Iterable[bytes]) -> bytes:
         data = b"".join(records)
         return b"".join((compact.number(len(removals)), *removals, compact.number(len(data)), data))
 
 
 class _PlainForm:
+    empty = list
+
     def __init__(self, path: str, layout: Layout) -> None:
         self._path, self._layout = path, layout
 
@@ -52,18 +63,14 @@ class _PlainForm:
     def added(self, item: Item) -> list[Operation]:
         return [{"op": "add", "path": childPath(self._path, item.name), "value": fieldsOf(item, self._layout)}]
 
-    def changed(self, pairs: list[tuple[Item, Item]]) -> list[Operation]:
-        operations = []
-        for old, new in pairs:
-            path, values = childPath(self._path, new.name), fieldsOf(new, self._layout)
-            fields = [name for name, one, other in zip(values, old.codes, new.codes, strict=True) if one != other]
-            if 2 * len(fields) > len(values):
-                operations.append({"op": "replace", "path": path, "value": values})
-            else:
-                operations += [{"op": "replace", "path": f"{path}/{name}", "value": values[name]} for name in fields]
-        return operations
+    def changed(self, old: Item, new: Item) -> list[Operation]:
+        path, values = childPath(self._path, new.name), fieldsOf(new, self._layout)
+        fields = [name for name, one, other in zip(values, old.codes, new.codes, strict=True) if one != other]
+        if 2 * len(fields) > len(values):
+            return [{"op": "replace", "path": path, "value": values}]
+        return [{"op": "replace", "path": f"{path}/{name}", "value": values[name]} for name in fields]
 
-    def joined(self, removals: list[Operation], records: list[list[Operation]]) -> list[Operation]:
+    def joined(self, removals: list[Operation], records: Iterable[list[Operation]]) -> list[Operation]:
         return [*removals, *chain.from_iterable(records)]
 
 
@@ -94,40 +101,50 @@ class _Spelling:
     def __init__(self, difference: Difference, size: float, form: _Form) -> None:
         changes = difference.inCellsOf(size)
         self._old, self.new, self._form, self._crossings = difference.old, difference.new, form, changes.crossings
-        self._stayed = {cell: form.changed(pairs) for cell, pairs in changes.stayed.items()}
+        self._stayed: defaultdict[int, Any] = defaultdict(form.empty)
+        for cell, old, new in changes.stayed:
+            self._stayed[cell] += form.changed(old, new)
         # By cell: each item that has left it, with the cell that it has gone to and its changes on the way.
         self._left: defaultdict[int, list[tuple[Item, int | None, Any]]] = defaultdict(list)
         # Each item that has come into it, with the cell that it has come from.
         self._came: defaultdict[int, list[tuple[Item, int | None]]] = defaultdict(list)
         for crossing in changes.crossings.values():
             self._note(crossing)
-        self._changedCells, self._crossedCells = frozenset(self._stayed), frozenset((*self._left, *self._came))
-        self.touchedCells, self.nothing = self._changedCells | self._crossedCells, form.joined([], [])
-        self.byAreas: dict[tuple[Area, Area], Any] = {}
+        self._crossedCells = frozenset((*self._left, *self._came))
+        self._touchedCells, self._nothing = self._crossedCells.union(self._stayed), form.joined([], [])
+        self._byAreas: dict[tuple[Area, Area], Any] = {}
 
     def _note(self, crossing: Crossing) -> None:
         old, new, origin, goal, change = crossing.old, crossing.new, crossing.before, crossing.after, None
         if old is None or new is None or old.id != new.id:
             origin = goal = None
         elif old.codes != new.codes:
-            change = self._form.changed([(old, new)])
+            change = self._form.changed(old, new)
         if old is not None and crossing.before is not None:
             self._left[crossing.before].append((old, goal, change))
         if new is not None and crossing.after is not None:
             self._came[crossing.after].append((new, origin))
 
     def between(self, before: Area, after: Area) -> Any:
+        if before is after:
+            if not (touched := after.cells & self._touchedCells):
+                return self._nothing
+            if touched.isdisjoint(self._crossedCells) and len(touched) > 1:
+                return self._form.joined([], map(self._stayed.get, touched))
+        if (result := self._byAreas.get((before, after))) is None:
+            spell = self._cellByCell if before.cellSize == after.cellSize else self._itemByItem
+            result = self._byAreas[before, after] = spell(before, after)
+        return result
+
+    def _cellByCell(self, before: Area, after: Area) -> Any:
         form, was, now = self._form, before.cells, after.cells
         if before is after:
-            removals, records = [], [*map(self._stayed.get, now & self._changedCells)]
-            crossed = now & self._crossedCells
-        elif before.cellSize == after.cellSize:
+            removals, records, kept, crossed = [], [], now, now & self._crossedCells
+        else:
             removals = [*map(form.removed, self._settledIn(was - now, after.cellSize))]
             records = [*map(form.added, self._settledIn(now - was, after.cellSize))]
-            records += map(self._stayed.get, was & now & self._changedCells)
-            crossed = (was | now) & self._crossedCells
-        else:
-            return self._itemByItem(before, after)
+            kept, crossed = was & now, (was | now) & self._crossedCells
+        records += filter(None, map(self._stayed.get, kept & self._touchedCells))
         for cell in crossed:
             for old, goal, change in self._left.get(cell, ()) if cell in was else ():
                 if goal not in now:
@@ -149,51 +166,70 @@ class _Spelling:
         form, news = self._form, itemsIn((self.new, after))
         olds = {key: old for key, old in self._old.items.items() if cellOf(old.place, before.cellSize) in before.cells}
         kept = {key for key, old in olds.items() if key in news and news[key].id == old.id}
-        pairs = [(old, news[key]) for key, old in olds.items() if key in kept and old.codes != news[key].codes]
+        pairs = [(old, news[key]) for key, old in olds.items() if key in kept]
+        changes = [form.changed(old, new) for old, new in pairs if old.codes != new.codes]
         additions = [form.added(new) for key, new in news.items() if key not in kept]
         removals = [form.removed(old) for key, old in olds.items() if key not in kept]
-        return form.joined(removals, [form.changed(pairs), *additions])
+        return form.joined(removals, changes + additions)
 
 
 class EntityUpdates:
-    def __init__(self, earlier: Sources, report: Callable[[Exception], None]) -> None:
+    def __init__(self, earlier: Sources, state: object, report: Callable[[Exception], None]) -> None:
         """`earlier` are the `sources` of the last pass."""
         self.sources: Sources = {}
-        self._earlier, self._report = earlier, report
+        self._earlier, self._state, self._report = earlier, state, report
+        self._copies: dict[int, dict[Key, Any]] = {}
         self._differences: dict[tuple[Snapshot, Snapshot], Difference] = {}
         self._spellings: dict[tuple[Snapshot, int, float, str | None], _Spelling] = {}
 
+    def _steady(self, entities: Entities) -> Mapping[Key, Any]:
+        """Its items, in a dict that stays as it is for the rest of the pass.
+
+        The state's do. Any other may be one that `view` fills again for each viewer, who must not get another's items.
+        """
+        items = entities._items
+        if (id(items), entities._layout) in self._earlier or id(items) in self._idsInState:
+            return items
+        if (copy := self._copies.get(id(items))) is None or copy != items:
+            copy = self._copies[id(items)] = dict(items)
+        return copy
+
+    @cached_property
+    def _idsInState(self) -> set[int]:
+        ids, unread = set(), [self._state]
+        while unread:
+            if id(value := unread.pop()) not in ids:
+                ids.add(id(value))
+                if not isinstance(value, Sized) or len(value) <= _FEW_PARTS:
+                    unread += [part for _, part in partsOf(value)]
+        return ids
+
     def look(self, entities: Entities, before: Shown | None) -> Shown:
         """`before` is what this viewer has in that place. A dict that is new in each pass follows on from that."""
-        items, layout = entities._items, entities._layout
+        return self._snapshotOf(self._steady(entities), entities._layout, before), entities._area
+
+    def _snapshotOf(self, items: Mapping[Key, Any], layout: Layout, before: Shown | None) -> Snapshot:
         if (found := self.sources.get(key := (id(items), layout))) is None:
             base = self._earlier[key][1] if key in self._earlier else before and before[0]
             difference = (base if base and base.layout is layout else Snapshot(layout)).followedBy(items, self._report)
             self._differences[difference.old, difference.new] = difference
             found = self.sources[key] = items, difference.new
-        return found[1], entities._area
+        return found[1]
 
     def follow(self, entities: Entities, before: Shown, path: str | None, maps: list[Shown]) -> Any:
         """Adds what the viewer has next to `maps`. Gives compact bytes, or with `path` the operations for that map."""
-        (old, oldArea), area = before, entities._area
-        if (spelling := self._spellings.get(key := (old, id(entities._items), area.cellSize, path))) is None:
-            new, _ = self.look(entities, before)
+        area = entities._area
+        if (spelling := self._spellings.get((before[0], id(entities._items), area.cellSize, path))) is None:
+            spelling = self._spell(self._steady(entities), before, area.cellSize, path)
+        maps.append((spelling.new, area))
+        return spelling.between(before[1], area)
+
+    def _spell(self, items: Mapping[Key, Any], before: Shown, size: float, path: str | None) -> _Spelling:
+        if (key := (old := before[0], id(items), size, path)) not in self._spellings:
+            new = self._snapshotOf(items, old.layout, before)
             difference = self._differences.get((old, new)) or Difference(old, new)
             self._differences[old, new] = difference
+            new.keepGrid(size)
             form: _Form = _COMPACT if path is None else _PlainForm(path, new.layout)
-            new.keepGrid(area.cellSize)
-            spelling = self._spellings[key] = _Spelling(difference, area.cellSize, form)
-        maps.append((spelling.new, area))
-        if oldArea is area and spelling.touchedCells.isdisjoint(area.cells):
-            return spelling.nothing
-        if (result := spelling.byAreas.get(areas := (oldArea, area))) is None:
-            result = spelling.byAreas[areas] = spelling.between(oldArea, area)
-        return result
-
-    def finish(self) -> Sources:
-        """Old snapshots are kept for lag compensation, which needs only their items."""
-        current = {snapshot for _, snapshot in self.sources.values()}
-        for old, _ in self._differences:
-            if old not in current:
-                old.dropRows()
-        return self.sources
+            self._spellings[key] = _Spelling(difference, size, form)
+        return self._spellings[key]

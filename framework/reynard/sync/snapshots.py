@@ -21,6 +21,7 @@ from .compact import LARGEST, Code, spell, spellImmutable, valueOf
 from .entities import Layout
 
 Key = str | int
+Row = tuple[Any, ...]
 Grid = defaultdict[int, dict[Key, None]]
 """The keys in each cell."""
 # Comparing a float with a float is quicker than with an integer.
@@ -51,8 +52,8 @@ class Snapshot:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.items: dict[Key, Item] = {}
-        # What was read of each object. It only saves work for the next snapshot.
-        self._rows: dict[Key, tuple[Any, ...]] = {}
+        # What was read of each object. It only saves work for the next snapshot, which takes it over.
+        self._rows: dict[Key, Row] = {}
         # The types that each field has had, once it has held 0, 1 or a boolean. Shared with later snapshots.
         self._kinds: defaultdict[int, set[type]] = defaultdict(set)
         # The keys of rows that hold a list or the like, which may change and still be the same object.
@@ -62,19 +63,24 @@ class Snapshot:
         self._grids: dict[float, Grid] = {}
         self._usedSizes: set[float] = set()
 
-    def dropRows(self) -> None:
-        self._rows = {}
-
     def followedBy(self, source: Mapping[Key, Any], report: Callable[[Exception], None]) -> "Difference":
         """Takes a snapshot of `source`. An item that cannot be sent is reported, and left out."""
-        rows = dict(zip(source, map(self.layout.read, source.values()), strict=True))
-        keys = dict.fromkeys(compress(rows, map(ne, rows.values(), map(self._rows.get, rows)))) | self._mutable
-        keys |= dict.fromkeys(filterfalse(rows.__contains__, self.items))
-        keys |= self._retypedIn(rows)
+        fresh, rows = list(map(self.layout.read, source.values())), self._rows
+        changed = dict(compress(zip(source, fresh, strict=True), map(ne, fresh, map(rows.get, source))))
+        if self._kinds:
+            changed |= self._retypedIn(source, fresh)
+        hasLostSome = not rows or len(rows) + len(list(filterfalse(rows.__contains__, changed))) != len(source)
+        gone = list(filterfalse(source.__contains__, rows or self.items)) if hasLostSome else []
+        keys = [*(changed | self._mutable | dict.fromkeys(gone))]
         if not keys:
             return Difference(self, self, ())
         new = Snapshot(self.layout)
-        new._rows, new._kinds = rows, self._kinds
+        new._rows, self._rows, new._kinds = rows, {}, self._kinds
+        for key in gone:
+            rows.pop(key, None)
+        rows |= changed
+        # The row that is kept may hold a list that the item has since exchanged for an equal one.
+        rows |= {key: self.layout.read(source[key]) for key in self._mutable if key in rows and key not in changed}
         new.items, new._freeIds, new._nextId = self.items.copy(), self._freeIds.copy(), self._nextId
         for key in keys:
             try:
@@ -83,25 +89,26 @@ class Snapshot:
                     continue
             except NOT_PLAIN as error:
                 report(ValueError(f"The entity {key!r} is left out of the views: {error}"))
-            if (gone := new.items.pop(key, None)) is not None:
-                new._freeIds.append(gone.id)
+            if (item := new.items.pop(key, None)) is not None:
+                new._freeIds.append(item.id)
         difference = Difference(self, new, keys)
         new._grids, self._grids = {size: self._grids[size] for size in self._grids.keys() & self._usedSizes}, {}
         for size, grid in new._grids.items():
             difference.inCellsOf(size).applyTo(grid)
         return difference
 
-    def _retypedIn(self, rows: dict[Key, tuple[Any, ...]]) -> dict[Key, None]:
+    def _retypedIn(self, keys: Iterable[Key], fresh: list[Row]) -> dict[Key, Row]:
         """`==` does not tell True from 1. Only a field that has held both kinds is compared item by item."""
-        keys: dict[Key, None] = {}
+        retyped: dict[Key, Row] = {}
         for index, kinds in self._kinds.items():
-            kinds.update(map(type, map(itemgetter(index), rows.values())))
+            kinds.update(map(type, map(itemgetter(index), fresh)))
             if bool in kinds and (int in kinds or float in kinds):
-                both = rows.keys() & self._rows.keys()
-                keys |= {key: None for key in both if type(rows[key][index]) is not type(self._rows[key][index])}
-        return keys
+                for key, row in zip(keys, fresh, strict=True):
+                    if type(row[index]) is not type(self._rows.get(key, row)[index]):
+                        retyped[key] = row
+        return retyped
 
-    def _put(self, key: Key, row: tuple[Any, ...]) -> None:
+    def _put(self, key: Key, row: Row) -> None:
         layout = self.layout
         codes: list[Code] = []
         for index, scale in enumerate(layout.scales):
@@ -116,7 +123,7 @@ class Snapshot:
                 if kind is bool:
                     self._kinds[index].add(bool)
                 codes.append(self._spell(key, layout.fields[index], value))
-        place = row[len(codes) :] if layout.dimensions else ()
+        place = layout.placeIn(row)
         if not hypot(*place) < FARTHEST:
             raise ValueError(f"its place {place} is not within {FARTHEST:g}")
         if (old := self.items.get(key)) is not None:
@@ -170,8 +177,8 @@ class CellChanges:
     """A difference, sorted into cells of one size."""
 
     def __init__(self, difference: "Difference", size: float) -> None:
-        self.stayed: defaultdict[int, list[tuple[Item, Item]]] = defaultdict(list)
-        """The old and the new version of each item that has changed within a cell."""
+        self.stayed: list[tuple[int, Item, Item]] = []
+        """Each item that has changed within a cell: the cell, its old version and its new one."""
         self.crossings: dict[Key, Crossing] = {}
         for key, old, new in difference.changes:
             before = None if old is None else old.cell if old.cellSize == size else cellOf(old.place, size)
@@ -182,7 +189,7 @@ class CellChanges:
             if before != after or after is None or old is None or new is None or old.id != new.id:
                 self.crossings[key] = Crossing(old, new, before, after)
             elif old.codes != new.codes:
-                self.stayed[after].append((old, new))
+                self.stayed.append((after, old, new))
 
     def applyTo(self, grid: Grid) -> None:
         for key, crossing in self.crossings.items():

@@ -61,7 +61,7 @@ class TimedViews:
     def show(self, extension: Any, users: list[User], time: float) -> bool:
         """Returns whether anybody's view has changed."""
         failures: list[BaseException] = []
-        shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, failures.append))
+        shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, extension.state, failures.append))
         if now < self._lastTime - _STEP_BACK:
             # Clients go by times that rise, until a `state` starts them again.
             self.viewers.clear()
@@ -84,7 +84,7 @@ class TimedViews:
                 failures.append(error)
                 if viewer is not None:
                     viewer.skipped(now)
-        self._sources = shared.entities.finish() or self._sources
+        self._sources = shared.entities.sources or self._sources
         if failures:
             self._report(failures[0])
         return hasChanged
@@ -102,7 +102,7 @@ class TimedViews:
     ) -> bool:
         if viewer is None or viewer.needsWhole:
             return self._sendWhole(user, viewer, self._outlineOf(view, source, found, shared), found, shared)
-        last, isCompact = viewer.history[-1], viewer.isCompact
+        last, isCompact = viewer.last, viewer.isCompact
         outline, patch = last.outline, None
         if outline.source != source:
             outline = self._outlineOf(view, source, found, shared)
@@ -142,7 +142,7 @@ class TimedViews:
     def _sendWhole(
         self, user: User, old: Viewer | None, outline: Outline, found: list[Entities], shared: _Pass
     ) -> bool:
-        earlier = chain(() if old is None else old.history[-1].maps, repeat(None))
+        earlier = chain(() if old is None else old.last.maps, repeat(None))
         update = Update(shared.time, outline, list(map(shared.entities.look, found, earlier)))
         viewer, input = old or self._newViewer(), self.lastInputs.get(user, 0)
         notice = self._whole(update, input, viewer.isCompact)
@@ -191,12 +191,12 @@ class TimedViews:
         self.lastInputs.pop(user, None)
         if (old := self.viewers.pop(user, None)) is not None:
             try:
-                notice = self._whole(old.history[-1], 0, isCompact=False)
+                notice = self._whole(old.last, 0, isCompact=False)
             except ValueError as error:
                 self._report(error)
                 return
             self.viewers[user] = self._newViewer()
-            self.viewers[user].sent(old.history[-1], 0)
+            self.viewers[user].sent(old.last, 0)
             user.session.send(notice)
 
     def hasSeen(self, user: User, time: float, isReport: bool = False, wantsCompact: bool = False) -> None:
@@ -210,7 +210,7 @@ class TimedViews:
         # The next update may go into a gap ahead of what is being held, and must then be whole itself.
         if not user.session.isHolding:
             try:
-                user.session.send(self._whole(viewer.history[-1], viewer.input, isCompact=True))
+                user.session.send(self._whole(viewer.last, viewer.input, isCompact=True))
                 viewer.needsWhole = False
             except ValueError as error:
                 self._report(error)
@@ -219,7 +219,7 @@ class TimedViews:
         if (viewer := self.viewers.get(user)) is None:
             return {}
         if not any(path in update.outline.paths for update in viewer.history):
-            places = ", ".join(viewer.history[-1].outline.paths) or "no place"
+            places = ", ".join(viewer.last.outline.paths) or "no place"
             raise LookupError(f"This user's view has no Entities at {path}. It has some at {places}")
         earliest = round(1000 * (self._world.clock.now() - self.maxRewind))
         moment = None if claim is None else round(1000 * claim)

@@ -29,7 +29,9 @@ class Update(msgspec.Struct, gc=False):
 
 
 class Viewer:
-    __slots__ = ("_link", "_paced", "_reportOwedSince", "_seen", "history", "input", "isCompact", "needsWhole")
+    __slots__ = ("_link", "_paced", "_reportOwedSince", "_seen", "history", "input", "isCompact", "last", "needsWhole")
+
+    last: Update
 
     def __init__(self, updatesKept: int) -> None:
         self.history: deque[Update] = deque(maxlen=updatesKept)
@@ -44,13 +46,13 @@ class Viewer:
 
     def sent(self, update: Update, input: int) -> None:
         self.history.append(update)
-        self.input = input
+        self.last, self.input = update, input
         if self._reportOwedSince is None and self._seen is not None and update.time - self._seen >= _REPORT_DUE:
             self._reportOwedSince = update.time
 
     def skipped(self, now: int) -> None:
         history = self.history
-        history[-1].skippedAt = history[-1].skippedAt or now
+        self.last.skippedAt = self.last.skippedAt or now
         # Each holds snapshots that nobody else may need any more.
         while len(history) > 1 and history[1].time < now - _LONGEST_REWIND:
             history.popleft()
@@ -58,7 +60,7 @@ class Viewer:
     def hasSeen(self, time: int, isReport: bool) -> None:
         if self._seen is None and not isReport:
             return
-        latest = self.history[-1].time
+        latest = self.last.time
         # Not `min` and `max`, since this runs for every input.
         time = latest if time > latest else time
         self._seen = time = self._seen if self._seen is not None and time < self._seen <= latest else time
@@ -74,7 +76,7 @@ class Viewer:
         if session.isAway or (self._paced is not None and self._paced.isBehind()):
             return True
         owed = self._reportOwedSince
-        return owed is not None and now - owed > _PATIENCE and 0 <= now - self.history[-1].time < _PATIENCE
+        return owed is not None and now - owed > _PATIENCE and 0 <= now - self.last.time < _PATIENCE
 
     def rewind(self, path: str, claim: int | None, earliest: int, tickTime: float) -> dict[Key, dict[str, Any]]:
         """The map at `path` at the moment `claim`, but nothing that had changed before `earliest`."""
