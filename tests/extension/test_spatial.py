@@ -44,4 +44,4 @@ def test_an_index_that_is_updated_finds_what_a_new_one_finds(changes, radius):
             items[key] = SimpleNamespace(x=place[0], y=place[1], z=place[2])
             index.update(key)
         assert index.near((0, 0, 0), radius) == SpatialIndex(items, 5, dimensions=3).near((0, 0, 0), radius)
-    assert len(index._keys) < 30
+    assert index._entries < 30
