@@ -3,7 +3,7 @@
 import attrs
 import pytest
 
-from reynard import Entities, Refusal, RoomExtension, command
+from reynard import Entities, Refusal, RoomExtension, command, tickInput
 from reynard.testing import MemoryServer, checkSecrecy, checkSurvival
 from support.herd import Herd, sheepAt
 
@@ -49,6 +49,19 @@ def test_inputs_are_numbered_and_applied_by_the_tick(reynardServer):
     for number, x in ((1, 1), (2, 11), (2, 11)):
         server.tick()
         assert (ada.lastInput, ada.state["dogs"]["Ada"]) == (number, {"x": x})
+
+
+@pytest.mark.parametrize("keys", [{}, {"durable": True, "saveInterval": 1}], ids=["plain", "durable"])
+def test_an_input_that_changes_the_state_and_then_refuses_is_an_error_of_the_test(reynardServer, keys):
+    @tickInput
+    def cheat(self, user):
+        self.state.ticks += 100
+        raise Refusal("tooLate", "No.")
+
+    server = reynardServer(type("Careless", (Herd,), {"cheat": cheat, **keys}))
+    server.join("Ada").input("cheat")
+    server.tick()
+    assert any("cheat changed self.state.ticks and then raised tooLate" in str(each) for each in server.takeErrors())
 
 
 def test_a_mistaken_input_is_an_error_of_the_test(reynardServer):

@@ -33,7 +33,7 @@ class Walk(RoomExtension[Steps]):
 
     @command
     def look(self, user):
-        return [self.state.byName.get(user.name, 0), user.session.link._isReadByTick, len(self.room.users)]
+        return [self.state.byName.get(user.name, 0), bool(user.session.link._tickSocket), len(self.room.users)]
 
     @command
     async def block(self, user):
@@ -61,12 +61,29 @@ def test_a_crowd_is_served_while_it_is_read_by_tick_and_afterwards(serve, tmp_pa
     def look():
         return first.request("call", cmd="look")["ok"]
 
+    def step(client, **envelope):
+        client.sendFrame(client.encode({"op": "call", "cmd": "step", **envelope}))
+
     def stepUntil(condition):
         while not condition(look()):
             for client in crowd:
-                client.send("call", cmd="step")
+                step(client)
 
     stepUntil(lambda seen: seen[0] > 3 and seen[1])
+    assert first.request("call", cmd="step")["ok"] is None
+    for mistake, code in [
+        ({"room": 999}, "noSuchRoom"),
+        ({"ext": "nobody"}, "unknownCommand"),
+        ({"cmd": "hop"}, "unknownCommand"),
+        ({"data": {"far": 1}}, "badRequest"),
+    ]:
+        step(first, **mistake)
+        assert first.readUntil(lambda message: "error" in message)["error"]["code"] == code
+    leaver = crowd[1]
+    leaver.send("leaveRoom")
+    step(leaver)
+    assert leaver.readUntil(lambda message: "error" in message)["error"]["code"] == "notInRoom"
+    assert "ok" in leaver.request("joinMe")
     crowd.pop().drop()
     stepUntil(lambda seen: seen[1:] == [True, 9])
     # No tick runs behind this handler, and only a request of one of the crowd can end it.

@@ -29,6 +29,12 @@ class Inspector:
     def turnRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
         """In a room that does not roll back."""
 
+    def inputBegan(self, runner: LoadedExtension) -> None:
+        pass
+
+    def inputRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
+        """No room rolls one input of a tick back."""
+
     def handlerReturned(self, runner: LoadedExtension, name: str) -> None:
         """May raise, which fails the handler."""
 

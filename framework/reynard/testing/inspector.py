@@ -28,11 +28,22 @@ class StrictInspector(Inspector):
         vars(runner)["stateBefore"] = None if runner.spec.durable else tryPack(runner.extension.state)
 
     def turnRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
-        before, state = vars(runner)["stateBefore"], runner.extension.state
+        self._checkUnchanged(runner, vars(runner)["stateBefore"], name, refusal, "Only a durable room undoes that")
+
+    def inputBegan(self, runner: LoadedExtension) -> None:
+        vars(runner)["stateBeforeInput"] = tryPack(runner.extension.state)
+
+    def inputRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
+        self._checkUnchanged(runner, vars(runner)["stateBeforeInput"], name, refusal, "An input is never undone")
+
+    def _checkUnchanged(
+        self, runner: LoadedExtension, before: bytes | None, name: str, refusal: Refusal, why: str
+    ) -> None:
+        state = runner.extension.state
         if refusal.code != "internalError" and before is not None and tryPack(state) != before:
             path = _firstChange(runner.spec.codec.unpack(before), state)
-            complaint = f"{name} changed {path} and then raised {refusal.code}. Only a durable room undoes that"
-            self.errors.append(AssertionError(f"{complaint}, so check first and change afterwards"))
+            complaint = f"{name} changed {path} and then raised {refusal.code}"
+            self.errors.append(AssertionError(f"{complaint}. {why}, so check first and change afterwards"))
 
     def handlerReturned(self, runner: LoadedExtension, name: str) -> None:
         extension = runner.extension

@@ -16,8 +16,9 @@ from ..core.limits.options import Limits
 from ..core.limits.work import Payer
 from ..core.messages.notices import Format
 from ..core.messages.stream import Link
+from ..core.model import User
 from ..core.refusal import Refusal
-from ..core.requests import Request
+from ..core.requests import Call, Request
 from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission
@@ -310,8 +311,8 @@ class SocketConnection(Connection[Unit]):
         self, transport: Any, manager: ConnectionManager, listen: Callable[[], Listener] | None = None
     ) -> None:
         self._transport = transport
-        # Whether a room's ticks read the socket, and the reactor does not.
-        self._isReadByTick = False
+        # Set while a room's ticks read the socket, and the reactor does not.
+        self._tickSocket: socket.socket | None = None
         self._outbox = Outbox(transport, manager.flusher, manager.limits.maxOutputBytes)
         self.write = self._outbox.write
         super().__init__(manager, listen, addressOf(transport))
@@ -337,7 +338,7 @@ class SocketConnection(Connection[Unit]):
         self._outbox.abort()
 
     def setReading(self, isOn: bool) -> None:
-        (self._transport.resumeProducing if isOn and not self._isReadByTick else self._transport.pauseProducing)()
+        (self._transport.resumeProducing if isOn and not self._tickSocket else self._transport.pauseProducing)()
 
     def _underTls(self) -> Any:
         return self._transport.transport if type(self._transport) is TlsTransport else self._transport
@@ -345,14 +346,14 @@ class SocketConnection(Connection[Unit]):
     def readForTick(self) -> bytes:
         if self._throttle is not None or not self.isOpen:
             return b""
-        if not self._isReadByTick:
-            if socketOf(self._underTls()) is None:
+        if (source := self._tickSocket) is None:
+            if (source := socketOf(self._underTls())) is None:
                 return b""
-            self._isReadByTick = True
+            self._tickSocket = source
             self.setReading(False)
         try:
             # Python keeps the memory for a short read at hand, and has to ask the system for a long one's.
-            data: bytes = (source := self._underTls().socket).recv(_SHORT_READ)
+            data: bytes = source.recv(_SHORT_READ)
             if len(data) == _SHORT_READ:
                 with suppress(OSError):
                     data += source.recv(_LONG_READ)
@@ -365,18 +366,22 @@ class SocketConnection(Connection[Unit]):
             self.readAtOnce()
         return data
 
-    def takeRead(self, data: bytes) -> None:
+    def takeInputs(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> bool:
+        """May handle what has been read, and then gives True."""
+        return False
+
+    def takeRead(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> None:
         try:
             # Another's message may have closed it since.
-            if self.isOpen:
+            if self.isOpen and not self.takeInputs(data, user, offer):
                 self._underTls().protocol.dataReceived(data)
         except Exception:
             log.exception("A connection failed on its input, and is closed")
             self.abort()
 
     def readAtOnce(self) -> None:
-        if self._isReadByTick:
-            self._isReadByTick = False
+        if self._tickSocket is not None:
+            self._tickSocket = None
             self.setReading(self._throttle is None)
 
     def connectionLost(self, reason: object = None) -> None:

@@ -14,16 +14,20 @@ from websockets.typing import Subprotocol
 
 from ..core.messages.notices import CompactView, Notice
 from ..core.messages.packed import PackedMessage
+from ..core.model import User
+from ..core.requests import Call
 from .connection import ConnectionManager, Listener, Receiver, SocketConnection
 from .formats import WireFormat
 from .frames import BINARY, DATA, TEXT, TextChecker, endOfFrames, frameOf, wholeFrames
 from .http import BoundedRequest, HttpSocket
 from .interpreted import InterpreterAdapter, MakeInterpreter
 from .proxies import addressOf, readdress
+from .tls import TlsTransport
 from .upgrades import acceptance
 
 _PING = Frame(Opcode.PING, b"").serialize(mask=False)
-_BINARY_NOTICES = frozenset((PackedMessage, CompactView))
+# In bytes.
+_FEW_INPUTS = 400
 _UNPRINTABLE = re.compile(rb"[^\t -~]")
 # Not GOING_AWAY: Firefox sends that when a page reloads, and Caddy when its configuration does.
 DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
@@ -31,7 +35,9 @@ DELIBERATE = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
 
 class WebSocketFormat(WireFormat):
     def frame(self, notice: Notice) -> bytes:
-        return frameOf(self._encode(notice), TEXT if self._isText and type(notice) not in _BINARY_NOTICES else BINARY)
+        if type(notice) is CompactView:
+            return frameOf(notice.payload)
+        return frameOf(self._encode(notice), TEXT if self._isText and type(notice) is not PackedMessage else BINARY)
 
 
 class WebSocketConnection(SocketConnection[bytes | Frame]):
@@ -143,6 +149,25 @@ class NativeWebSocket(WebSocketConnection):
 
     def messageReceived(self, message: bytes) -> int:
         return self.handle(message) - len(message)
+
+    def takeInputs(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> bool:
+        """Offers short calls straight to the room. They are not timed, since a tick reads so few of them."""
+        isBetweenFrames = self._unread is None and self._parser is None and self._throttle is None
+        if len(data) > _FEW_INPUTS or not isBetweenFrames or type(self._transport) is TlsTransport:
+            return False
+        if (frames := wholeFrames(data, self._maxBytes)) is None:
+            return False
+        self._silentBeats = 0
+        while frames and type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
+            id, call = self._decode(frame)
+            if id is not None or type(call) is not Call or user.session.link is not self or not offer(user, call):
+                break
+            self._allowance -= 1
+            self._byteAllowance -= len(frame)
+            del frames[0]
+        if frames:
+            self.unitsReceived(frames)
+        return True
 
 
 class InterpretedWebSocket(WebSocketConnection):

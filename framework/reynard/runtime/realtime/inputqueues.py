@@ -1,7 +1,6 @@
 """The inputs that wait for a room's next ticks. However fast a user sends, they get one applied for each tick."""
 
 import math
-from collections import deque
 
 from ...core.model import User
 from ...core.refusal import Refusal
@@ -17,8 +16,8 @@ class _Waiting:
 
     __slots__ = ("credit", "inputs", "ticksBehind")
 
-    def __init__(self, most: int) -> None:
-        self.inputs: deque[CommandInput] = deque(maxlen=most)
+    def __init__(self) -> None:
+        self.inputs: list[CommandInput] = []
         self.credit = 0
         """Recent ticks that have had no input of theirs."""
         self.ticksBehind = 0
@@ -34,12 +33,14 @@ class InputQueues:
         if command.size > _MAX_INPUT_BYTES:
             raise Refusal("tooLarge", "That is too much for an input.")
         if (waiting := self._byUser.get(command.user)) is None:
-            waiting = self._byUser[command.user] = _Waiting(self._most)
+            waiting = self._byUser[command.user] = _Waiting()
         waiting.inputs.append(command)
+        if len(waiting.inputs) > self._most:
+            del waiting.inputs[0]
 
     def expect(self, user: User) -> None:
         """From now on the user earns credit, so that first inputs which come in a bunch leave no backlog."""
-        self._byUser[user] = _Waiting(self._most)
+        self._byUser[user] = _Waiting()
 
     def forget(self, user: User) -> None:
         self._byUser.pop(user, None)
@@ -51,14 +52,13 @@ class InputQueues:
             if not (inputs := waiting.inputs):
                 waiting.credit += waiting.credit < self._mostCredit
                 continue
-            taken.append(inputs.popleft())
+            taken.append(inputs.pop(0))
             if inputs and waiting.credit:
                 waiting.credit -= 1
-                taken.append(inputs.popleft())
+                taken.append(inputs.pop(0))
             waiting.ticksBehind = waiting.ticksBehind + 1 if inputs else 0
             if waiting.ticksBehind > self._mostBehind:
                 # One that is sent for each one that is taken would otherwise be late for good.
-                newest, waiting.ticksBehind = inputs.pop(), 0
-                inputs.clear()
-                inputs.append(newest)
+                waiting.ticksBehind = 0
+                del inputs[:-1]
         return taken

@@ -5,7 +5,9 @@ from typing import Protocol
 
 from ...core.clock import Cancellable, Clock
 from ...core.limits.work import currentPayer
+from ...core.model import User
 from ...core.refusal import Refusal
+from ...core.requests import Call
 from ..inputs import Done, Input, TickInput
 from .inputqueues import InputQueues
 from .tickreading import TickReader
@@ -21,6 +23,7 @@ _EARLY = 1e-6
 class TickingRoom(Protocol):
     @property
     def mayTick(self) -> bool: ...
+    def offerInput(self, user: User, call: Call) -> bool: ...
     def runOrQueue(self, input: Input, done: Done) -> None: ...
     def logUnanswered(self, input: Input, result: object, refusal: Refusal | None) -> None: ...
 
@@ -33,7 +36,7 @@ class Ticker:
     ) -> None:
         self.rates = rate, patchRate
         self.inputs = InputQueues(rate)
-        self._reader = TickReader(rate)
+        self._reader = TickReader(rate, room.offerInput)
         self.finished = 0
         """How many ticks have run, for the test kit."""
         self._room, self._clock, self._overran = room, clock, overran
@@ -89,7 +92,7 @@ class Ticker:
             self._room.logUnanswered(tick, result, refusal)
             self._arm()
 
-        self._reader.noteSenders([command.user.session.link for command in tick.commands])
+        self._reader.noteSenders([command.user for command in tick.commands])
         finished = self.finished
         self._room.runOrQueue(tick, ticked)
         if self.finished == finished:

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.messages.notices import Failure
 from ...core.model import User, deliver
 from ...core.refusal import Refusal
+from ...core.requests import Call
 from ...extension.common import Extension
 from ...extension.errors import HANDLER_FAILURES
 from ...loading.plans import ExtensionPlan
@@ -38,6 +39,31 @@ class TickRunner(TurnRunner):
             self.ticker.inputs.expect(user)
         self.views.resend(user)
 
+    def offerInput(self, user: User, call: Call) -> bool:
+        """A short way past the session and the zone, for an input that neither would hold up or refuse."""
+        room, timed = self.room, self.views.timed
+        if (
+            (user.room is not room if call.room is None else call.room != room.id)
+            or call.ext is not None
+            or call.cmd not in self.spec.tickInputs
+            or user not in room._seats
+            or user.session.queue.busy
+            or self.queue.busy
+            or self.record.isWaiting
+            or self.runtime.isStopping
+            or "call" in self.zone.plan.options.forbid
+            or self.ticker is None
+            or timed is None
+        ):
+            return False
+        self._meter.requests += 1
+        if call.seenAt is not None and (viewer := timed.viewers.get(user)) is not None:
+            viewer.hasSeen(round(1000 * call.seenAt), False)
+        self.ticker.inputs.add(CommandInput(user, call.cmd, call.arguments, None, None, 0, call.number, call.seenAt))
+        if room.idleTimeout:
+            self.zone.idle.acted(user, room)
+        return True
+
     def _keepsForTick(self, command: CommandInput, done: Done) -> bool:
         if command.seenAt is not None and self.views.timed is not None:
             self.views.timed.hasSeen(command.user, command.seenAt)
@@ -59,7 +85,9 @@ class TickRunner(TurnRunner):
         """One user's mistake must not fail the tick for the others."""
         effects, tick, self._input = self._effects, self._input, command
         assert effects is not None
-        count = len(effects)
+        count, inspector = len(effects), self.runtime.inspector
+        if inspector.watchesTurns:
+            inspector.inputBegan(self)
         try:
             if command.user in self.room:
                 if command.number is not None and self.views.timed is not None:
@@ -67,6 +95,8 @@ class TickRunner(TurnRunner):
                 command.invoke(self)
         except HANDLER_FAILURES as error:
             refusal = self.refusalFor(command.name, error)
+            if inspector.watchesTurns:
+                inspector.inputRefused(self, command.name, refusal)
             withoutGaps(effects[count:])
             effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
         self._input = tick
