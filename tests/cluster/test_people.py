@@ -184,7 +184,9 @@ async def test_a_moderator_reaches_every_node(cluster):
     await loud.logout()
     await loud.login("town", "Louder")
     assert await refusalOf(loud.privateMessage("Louder", "back again")) == "muted"
-    await root.liftSanction(mute.id)
+    unmuted = loud.nextEvent("unmuted")
+    await deputy.liftSanction(mute.id)
+    await unmuted
 
     await root.kick("Rude")
     token = rogue.token
@@ -223,3 +225,17 @@ async def test_a_party_that_fails_does_not_take_a_player_from_another(cluster):
         call = Call("matchmaker", f"town/SharedQueues.{method}", encode(arguments))
         cluster.redis.client.publish(f"reynard:0:node:{node}", encode(call))
     assert (await asyncio.wait_for(seated, 10))["id"] == room
+
+
+@running
+async def test_scores_from_two_nodes_add_up_and_a_watcher_on_either_hears_of_them(cluster):
+    one, two = [await cluster.login(node, "town") for node in cluster.nodes[:2]]
+    await two.getScores(watch=True)
+    changed = two.nextEvent("scoresChanged")
+    await one.call("score")
+    assert await changed == {"board": "default"}
+    await asyncio.gather(*[each.call("score") for each in (one, two) for _ in range(10)])
+    assert [(each.key, each.score) for each in (await two.getScores()).entries] == [
+        (one.user.key, 11),
+        (two.user.key, 10),
+    ]

@@ -184,3 +184,14 @@ def test_the_queue_goes_by_stored_ratings(server):
         player.request("enterQueue", {"game": "g"})
     server.advance(1)
     assert [[user.name for user in room.users] for room in server.zone().rooms[1:]] == [["B", "D"], ["A", "C"]]
+
+
+def test_a_watcher_hears_once_that_its_leaderboard_has_changed(start):
+    server = start(accounts=True, ratings=True, extensions={"referee": Referee})
+    ada, bob, watcher = server.register("Ada"), server.register("Bob"), server.login()
+    for board in ("default", "other"):
+        watcher.request("getLeaderboard", {"board": board, "watch": True})
+    for id in "ab":
+        ada.call("report", id=id, places={ada.key: 0, bob.key: 1})
+        server.advance(2)
+    assert watcher.events("leaderboardChanged") == [{"board": "default"}]

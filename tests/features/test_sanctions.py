@@ -61,3 +61,51 @@ def test_lifting_one_of_a_stored_pile_lifts_the_pile(server):
     server.login(token=server.moderator.token).request("liftSanction", {"id": "b"})
     server.restart(crash=True)
     server.login(token=server.rude.token)
+
+
+def test_a_double_click_mutes_once(server):
+    terms = {"name": "Rude", "reason": "Spam", "seconds": 60.1}
+    first, second = [server.moderator.send("mute", terms) for _ in range(2)]
+    assert [first.result()] == [second.result()] == listed(server)
+    assert len(server.rude.events("muted")) == 1
+
+
+@pytest.mark.parametrize(("wait", "change"), [(5, {}), (0, {"reason": "Other"}), (0, {"seconds": None})])
+def test_a_later_or_different_mute_is_no_double_click(server, wait, change):
+    first = server.moderator.request("mute", {"name": "Rude", "seconds": 60})
+    server.advance(wait)
+    second = server.moderator.request("mute", {"name": "Rude", "seconds": 60} | change)
+    assert first != second
+    assert (listed(server), server.rude.events("unmuted")) == ([second], [])
+
+
+def test_all_whom_a_lifted_mute_covered_are_told_once(server):
+    neighbour, stranger = server.login(), server.connect("10.0.0.9")
+    stranger.login()
+    server.moderator.request("mute", {"name": "Rude", "byAddress": True})
+    mute = server.moderator.request("mute", {"name": "Rude"})
+    server.moderator.request("liftSanction", {"id": mute["id"]})
+    everybody = (server.rude, neighbour, stranger, server.moderator)
+    assert [each.events("unmuted") for each in everybody] == [[{}], [{}], [], []]
+
+
+def test_a_mute_that_runs_out_is_announced_even_after_a_restart(server):
+    mute = server.moderator.request("mute", {"name": "Rude", "seconds": 60})
+    server.restart()
+    rude = server.login(token=server.rude.token)
+    server.advance(59)
+    assert rude.events("unmuted") == []
+    server.advance(2)
+    assert rude.events("unmuted") == [{}]
+    server.login(token=server.moderator.token).request("liftSanction", {"id": mute["id"]})
+    assert rude.events("unmuted") == [{}]
+
+
+@pytest.mark.parametrize("op", ["kick", "ban", "kickFromRoom", None])
+def test_the_room_can_tell_a_kick_from_leaving(start, op):
+    server = start(accounts=True, moderation=True, matchmaking=True)
+    moderator, rude = server.register("Mod", "moderator"), server.register("Rude")
+    for client in (moderator, rude):
+        client.joinMe()
+    moderator.request(op, {"name": "Rude"}) if op else rude.logout()
+    assert [each.get("isKicked") for each in moderator.events("userLeft")] == [True if op else None]

@@ -10,7 +10,7 @@ export interface RoomEvents extends FeatureRoomEvents {
   roomLeft: { reason: "left" | "moved" | "destroyed" | "loggedOut" | "kicked" | "idle" | "reset" | (string & {}) };
   roomChanged: RoomInfo;
   userEntered: Member;
-  userLeft: Omit<Member, "variables">;
+  userLeft: Omit<Member, "variables"> & { isKicked?: true };
   userSwitched: Omit<Member, "variables">;
   userAway: Omit<Member, "variables">;
   userBack: Omit<Member, "variables">;

@@ -188,9 +188,9 @@ class FeatureRequests(ABC):
         return await self._askFor(Standing, "getRating", name=name, board=board)
 
     async def getLeaderboard(
-        self, *, board: str | None = None, limit: int | None = None, after: str | None = None
+        self, *, board: str | None = None, limit: int | None = None, after: str | None = None, watch: bool | None = None
     ) -> Leaderboard:
-        return await self._askFor(Leaderboard, "getLeaderboard", board=board, limit=limit, after=after)
+        return await self._askFor(Leaderboard, "getLeaderboard", board=board, limit=limit, after=after, watch=watch)
 
     # Scores
 

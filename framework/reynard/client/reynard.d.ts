@@ -366,6 +366,7 @@ interface ModerationEvents {
         reason: string;
         until: number | null;
     };
+    unmuted: Record<string, never>;
 }
 declare class ModerationCalls extends ClientCalls<ModerationEvents> {
     /** Disconnects the user. */
@@ -405,16 +406,21 @@ interface RatingEvents {
         board: string;
         change: number;
     };
+    leaderboardChanged: {
+        board: string;
+    };
 }
 declare class RatingCalls extends ClientCalls<RatingEvents> {
     getRating(this: Client, options?: {
         name?: string;
         board?: string;
     }): Promise<Standing>;
+    /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
     getLeaderboard(this: Client, options?: {
         board?: string;
         limit?: number;
         after?: string | null;
+        watch?: boolean;
     }): Promise<Leaderboard>;
 }
 
@@ -521,7 +527,9 @@ interface RoomEvents extends FeatureRoomEvents {
     };
     roomChanged: RoomInfo;
     userEntered: Member;
-    userLeft: Omit<Member, "variables">;
+    userLeft: Omit<Member, "variables"> & {
+        isKicked?: true;
+    };
     userSwitched: Omit<Member, "variables">;
     userAway: Omit<Member, "variables">;
     userBack: Omit<Member, "variables">;

@@ -250,6 +250,7 @@ class RatingCalls extends ClientCalls {
     getRating(options) {
         return ask(this, "getRating", {}, options);
     }
+    /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
     getLeaderboard(options) {
         return ask(this, "getLeaderboard", {}, options);
     }

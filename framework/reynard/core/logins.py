@@ -129,15 +129,15 @@ class Logins:
     def disconnect(self, user: User, code: str, message: str) -> None:
         if user.isLoggedIn:
             user.session.dismiss(code, message)
-            self.logout(user)
+            self.logout(user, isKicked=code in ("kicked", "banned", "flooding"))
 
-    def logout(self, user: User) -> None:
+    def logout(self, user: User, isKicked: bool = False) -> None:
         if self._users.byKey.get(user.key) is not user:
             return
         rooms, session = user.rooms, user.session
         if session.isAway:
             session.close()
-        self._rooms.vacate(user, "lost" if session.isClosed else "loggedOut")
+        self._rooms.vacate(user, "lost" if session.isClosed else "loggedOut", isKicked)
         self._users.remove(user)
         if (share := self._shareOf.pop(user, None)) is not None:
             del share.users[user]

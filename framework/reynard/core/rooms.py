@@ -236,10 +236,10 @@ class Rooms:
                 others = (member for member in room._seats if member is not user)
                 deliver(CoreEvent(name, room.id, describeMember(user, room._seats[user])), others)
 
-    def vacate(self, user: User, reason: ExitReason) -> None:
+    def vacate(self, user: User, reason: ExitReason, isKicked: bool = False) -> None:
         """Takes a user who is leaving the zone out of every room. `forget` must follow."""
         for room in user.rooms:
-            self._unseat(user, room, reason, notify=True)
+            self._unseat(user, room, reason, notify=True, isKicked=isKicked)
 
     def forget(self, user: User, vacated: tuple[Room, ...]) -> None:
         """Ends a departed user's watches, and destroys the rooms that were kept only for them."""
@@ -315,7 +315,7 @@ class Rooms:
                 raise Refusal("roomElsewhere", f"{room.name} is on another node.")
             raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
 
-    def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool) -> None:
+    def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool, isKicked: bool = False) -> None:
         seat = vacateSeat(room, user)
         if room.expiresAfter is not None and not user.isBot and isDeserted(room):
             self._beginExpiry(room)
@@ -323,7 +323,8 @@ class Rooms:
         self.listing.changed(room)
         user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
         if notify and not room.isLimbo:
-            deliver(CoreEvent("userLeft", room.id, describeMember(user, seat)), room._seats)
+            how = {"isKicked": True} if isKicked or reason == "kicked" else {}
+            deliver(CoreEvent("userLeft", room.id, describeMember(user, seat) | how), room._seats)
         self._publish(events.UserExit(user, room, seat.playerId, seat.isSpectator, reason))
 
     def _destroyIfFinished(self, room: Room) -> None:

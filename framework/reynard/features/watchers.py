@@ -5,10 +5,12 @@ from collections.abc import Callable
 from ..core import events
 from ..core.clock import Cancellable
 from ..core.model import User
-from .feature import FeatureZone, tell
+from ..core.refusal import Refusal
+from .feature import Feature, FeatureZone, Options, tell
 
 _INTERVAL = 1
 _MAX_BOARDS = 20
+_MAX_NAME_LENGTH = 256
 
 
 class Watchers:
@@ -22,6 +24,8 @@ class Watchers:
         self._timer: Cancellable | None = None
 
     def add(self, user: User, board: str) -> None:
+        if len(board) > _MAX_NAME_LENGTH:
+            raise Refusal("badRequest", f"A watched board's name has at most {_MAX_NAME_LENGTH} characters.")
         if user.isLoggedIn:
             others = [each for each in self._boards.get(user, ()) if each != board]
             self._boards[user] = [*others, board][-_MAX_BOARDS:]
@@ -60,10 +64,31 @@ class Watchers:
 
         self._zone.runtime.world.clock.callLater(_INTERVAL, end)
 
-    def handleEvent(self, event: events.Event) -> None:
-        if isinstance(event, events.UserLost | events.LogOut):
-            self._boards.pop(event.user, None)
+    def forget(self, user: User) -> None:
+        self._boards.pop(user, None)
 
     def close(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
+
+
+class WatchedFeature(Feature[Options]):
+    """Keeps `_watchers`, which the subclass makes, in step with users who leave or move."""
+
+    _watchers: Watchers
+
+    def handleEvent(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut):
+            self._watchers.forget(event.user)
+
+    async def catchUp(self) -> None:
+        self._watchers.tell()
+
+    def packUser(self, user: User) -> list[str] | None:
+        return self._watchers.pack(user)
+
+    def unpackUser(self, user: User, data: list[str]) -> None:
+        self._watchers.unpack(user, data)
+
+    def close(self) -> None:
+        self._watchers.close()

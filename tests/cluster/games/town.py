@@ -126,6 +126,10 @@ class Town(ZoneExtension):
         await self.api.transfer(self.zone.findUser(name), room)
 
     @command
+    def score(self, user: User) -> None:
+        self.api.scores.submit(user, 1)
+
+    @command
     def beat(self, user: User, key: str) -> None:
         self.api.ratings.report(f"{user.key} {key}", {user.key: 0, key: 1})
 

@@ -7,6 +7,7 @@ zones:
     variables: true
     friends: true
     ratings: true
+    scores: {boards: {default: {combine: sum}}}
     moderation: {flood: {messages: 1000}}
     matchmaking:
       games:

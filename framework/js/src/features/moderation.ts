@@ -34,6 +34,7 @@ interface ModerationEvents {
   /** `user` is null for the server. */
   announcement: { user: User | null; text: string };
   muted: { reason: string; until: number | null };
+  unmuted: Record<string, never>;
 }
 
 export class ModerationCalls extends ClientCalls<ModerationEvents> {

@@ -18,6 +18,7 @@ export interface Leaderboard {
 
 interface RatingEvents {
   ratingChanged: Standing & { board: string; change: number };
+  leaderboardChanged: { board: string };
 }
 
 export class RatingCalls extends ClientCalls<RatingEvents> {
@@ -25,7 +26,11 @@ export class RatingCalls extends ClientCalls<RatingEvents> {
     return ask(this, "getRating", {}, options);
   }
 
-  getLeaderboard(this: Client, options?: { board?: string; limit?: number; after?: string | null }): Promise<Leaderboard> {
+  /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
+  getLeaderboard(
+    this: Client,
+    options?: { board?: string; limit?: number; after?: string | null; watch?: boolean },
+  ): Promise<Leaderboard> {
     return ask(this, "getLeaderboard", {}, options);
   }
 }

@@ -1,14 +1,18 @@
 """Imposes and applies bans and mutes. Every zone has this, since the admin console works in every zone."""
 
+import asyncio
 import heapq
 import logging
+import math
 import time
 from collections.abc import Iterable
 from typing import Any
+from weakref import WeakValueDictionary
 
 import attrs
 
 from ...core import events
+from ...core.clock import Cancellable
 from ...core.limits.addresses import networkOf
 from ...core.messages.chat import checkText
 from ...core.model import User
@@ -24,6 +28,9 @@ from .texts import holdsText
 log = logging.getLogger("reynard.moderation")
 
 _PAGE = 100
+# The same sanction from the same moderator within so many seconds is a double click.
+_REPEAT_SECONDS = 5
+_LONGEST_TIMER = 86400
 
 
 @attrs.frozen
@@ -47,12 +54,20 @@ class Enforcer(Feature[None]):
         super().__init__(zone, options)
         self.sanctions = Sanctions(self.world, self.records("sanctions"))
         self._isLoaded = False
+        self._imposing: WeakValueDictionary[Target, asyncio.Lock] = WeakValueDictionary()
+        self._expiry: Cancellable | None = None
+        self._expiredUpTo = self.world.clock.now()
 
     async def load(self) -> None:
         if not self._isLoaded:
             await self.sanctions.load()
             self._isLoaded = True
             self._expelBanned()
+            self._watchExpiry()
+
+    def close(self) -> None:
+        if self._expiry is not None:
+            self._expiry.cancel()
 
     def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.UserLost | events.LogOut) and not self.zone.remoteUsers.isMovingAway(event.user):
@@ -66,15 +81,15 @@ class Enforcer(Feature[None]):
             self.zone.otherNodes.broadcast(self._liftedElsewhere, sanction.id)
 
     async def catchUp(self) -> None:
+        before = list(self.inForce())
         await self.sanctions.load()
         self._expelBanned()
+        self._watchExpiry(lifted=[each for each in before if each.id not in self.sanctions.byId])
 
     def _against(self, kind: Kind, key: str | None, role: Role, address: str) -> Sanction | None:
         if not self.sanctions.byId:
             return None
-        # Staff may share an address with an offender, as everybody does behind a proxy.
-        network = None if role in ("moderator", "admin") else networkOf(address)
-        return self.sanctions.find(kind, key, network, guestsAt(network) if network and role == "guest" else None)
+        return self.sanctions.find(kind, *_targetsOf(key, role, address))
 
     def checkEntry(self, key: str | None, role: Role, address: str) -> None:
         if not self._isLoaded:
@@ -119,6 +134,13 @@ class Enforcer(Feature[None]):
     async def impose(
         self, kind: Kind, target: Target, reason: str, seconds: float | None, by: str | None
     ) -> dict[str, Any]:
+        # One at a time for a target, so that a repeat finds the first.
+        async with self._imposing.setdefault(target, asyncio.Lock()):
+            return await self._impose(kind, target, reason, seconds, by)
+
+    async def _impose(
+        self, kind: Kind, target: Target, reason: str, seconds: float | None, by: str | None
+    ) -> dict[str, Any]:
         self._checkReason(reason)
         if seconds is not None and not 0 < seconds <= 10**10:
             raise Refusal("badRequest", "seconds must be above zero, and at most 10000000000.")
@@ -133,9 +155,12 @@ class Enforcer(Feature[None]):
         now = self.world.clock.now()
         id, until = self.world.entropy(8).hex(), None if seconds is None else now + seconds
         sanction = Sanction(id, kind, target.name, target.key, network, reason, by, now, until, guestsOnly)
-        # An extension's rule must not cut short what is in force.
-        for earlier in self._onSamePerson(sanction) if by is None else ():
-            if earlier.end > sanction.end and earlier.reachesAsFarAs(sanction):
+        for earlier in self._onSamePerson(sanction):
+            if by is None:
+                # An extension's rule must not cut short what is in force.
+                if earlier.end > sanction.end and earlier.reachesAsFarAs(sanction):
+                    return earlier.describe()
+            elif now - earlier.since < min(_REPEAT_SECONDS, seconds or math.inf) and earlier.hasTermsOf(sanction):
                 return earlier.describe()
         await self.sanctions.add(sanction)
         log.info("Zone %r: %s %s of %r by %r: %r", self.zone.name, kind, id, target.name, by, reason)
@@ -161,6 +186,21 @@ class Enforcer(Feature[None]):
         else:
             news = {"reason": sanction.reason, "until": sanction.until}
             tell(self.localUser(sanction.key or ""), "muted", news)
+            self._watchExpiry()
+
+    def _watchExpiry(self, lifted: Iterable[Sanction] = ()) -> None:
+        """Tells those whose last mute has been lifted or has run out, and waits for the next to run out."""
+        since, now = self._expiredUpTo, self.world.clock.now()
+        self._expiredUpTo = now
+        mutes = [each for each in self.sanctions.byId.values() if each.kind == "mute"]
+        ended = [each for each in lifted if each.kind == "mute" and each.end > since]
+        targets = {target for each in (*ended, *(m for m in mutes if since < m.end <= now)) for target in each.targets}
+        for user in self.localUsers() if targets else ():
+            if targets.intersection(_targetsOf(user.key, user.role, user.session.address)) and not self.muteOf(user):
+                tell(user, "unmuted", {})
+        self.close()
+        if (end := min((each.end for each in mutes if each.end > now), default=math.inf)) < math.inf:
+            self._expiry = self.world.clock.callLater(min(end - now, _LONGEST_TIMER), self._watchExpiry)
 
     def _expelBanned(self) -> None:
         for user in self.localUsers() if self.sanctions.byId else ():
@@ -186,12 +226,14 @@ class Enforcer(Feature[None]):
 
     async def _remove(self, sanction: Sanction) -> None:
         await self.sanctions.remove(sanction)
+        self._watchExpiry(lifted=[sanction])
         self.zone.otherNodes.broadcast(self._liftedElsewhere, sanction.id)
 
     @remote("SharedEnforcer.liftedElsewhere")
     def _liftedElsewhere(self, id: str) -> None:
-        if id in self.sanctions.byId:
-            self.sanctions.forget(self.sanctions.byId[id])
+        if (sanction := self.sanctions.byId.get(id)) is not None:
+            self.sanctions.forget(sanction)
+            self._watchExpiry(lifted=[sanction])
 
     def inForce(self) -> Iterable[Sanction]:
         return filter(self.sanctions.isInForce, self.sanctions.byId.values())
@@ -208,6 +250,12 @@ class Enforcer(Feature[None]):
         self._checkReason(reason)
         log.info("Zone %r: kick of %r by %r: %r", self.zone.name, user.name, by, reason)
         self.zone.logins.disconnect(user, "kicked", f"A moderator has disconnected you. {reason}".strip())
+
+
+def _targetsOf(key: str | None, role: Role, address: str) -> tuple[str | None, ...]:
+    # Staff may share an address with an offender, as everybody does behind a proxy.
+    network = None if role in ("moderator", "admin") else networkOf(address)
+    return key, network, guestsAt(network) if network and role == "guest" else None
 
 
 def pageAfter(sanctions: Iterable[Sanction], after: str | None) -> tuple[list[Sanction], str | None]:

@@ -48,6 +48,11 @@ class Sanction(msgspec.Struct):
         isSameName = foldName(self.name or "") == foldName(other.name or "")
         return bool(self.key and self.key == other.key) or (isSameName and self.network == other.network)
 
+    def hasTermsOf(self, other: "Sanction") -> bool:
+        """Whether the two differ only in when they were given."""
+        isAsLong = math.isclose(self.end - self.since, other.end - other.since, abs_tol=0.001)
+        return isAsLong and (self.targets, self.reason, self.by) == (other.targets, other.reason, other.by)
+
     def reachesAsFarAs(self, other: "Sanction") -> bool:
         return other.network is None or (self.network == other.network and self.guestsOnly <= other.guestsOnly)
 

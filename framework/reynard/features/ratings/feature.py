@@ -17,7 +17,9 @@ from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..accounts.repository import Account
-from ..feature import Feature, FeatureZone, answers, keyPart
+from ..feature import FeatureZone, answers, keyPart
+from ..nodes import remote
+from ..watchers import WatchedFeature, Watchers
 from . import requests
 
 log = logging.getLogger("reynard.server")
@@ -76,12 +78,13 @@ def checkedMatch(matchId: str, places: Mapping[str, float], board: str) -> Match
     return match
 
 
-class Ratings(Feature[RatingOptions]):
+class Ratings(WatchedFeature[RatingOptions]):
     name = "ratings"
 
     def __init__(self, zone: FeatureZone, options: RatingOptions) -> None:
         super().__init__(zone, options)
         self._applying: set[asyncio.Task[None]] = set()
+        self._watchers = Watchers(zone, "leaderboardChanged", self._changedElsewhere)
 
     def submit(self, match: Match, room: Room | None, then: Callable[[], object] = lambda: None) -> None:
         """Keeps trying until the store has it. `then` runs after that, also if it had been rated before."""
@@ -108,6 +111,7 @@ class Ratings(Feature[RatingOptions]):
             news = {"board": match.board, **standing.describe(), "change": round(standing.rating) - round(before)}
             self.zone.tellByKey(standing.key, "ratingChanged", news)
         if changes:
+            self._watchers.changed(match.board)
             ratings = {standing.key: round(standing.rating) for standing, _ in changes}
             self.zone.publish(events.MatchRated(room, match.id, match.board, ratings))
 
@@ -168,7 +172,13 @@ class Ratings(Feature[RatingOptions]):
 
     @answers(requests.GetLeaderboard)
     async def _getLeaderboard(self, user: User, request: requests.GetLeaderboard) -> dict[str, Any]:
+        if request.watch:
+            self._watchers.add(user, request.board)
         return await self.leaderboard(request.board, request.limit, request.after)
+
+    @remote("Ratings.changed")
+    def _changedElsewhere(self, boards: list[str]) -> None:
+        self._watchers.tell(boards)
 
 
 def _rankKey(standing: Standing) -> str:

@@ -10,3 +10,4 @@ class GetLeaderboard(Request):
     board: str = "default"
     limit: PageSize = 20
     after: str | None = None
+    watch: bool = False

@@ -6,16 +6,15 @@ from contextlib import suppress
 from typing import TypedDict
 from weakref import WeakKeyDictionary
 
-from ...core import events
 from ...core.clock import Cancellable
 from ...core.model import User
 from ...core.refusal import Refusal
 from ...store.keyvalue import Entries
 from ..accounts.feature import Accounts
-from ..feature import Feature, FeatureZone, answers
+from ..feature import FeatureZone, answers
 from ..friends.feature import Friends
 from ..nodes import remote
-from ..watchers import Watchers
+from ..watchers import WatchedFeature, Watchers
 from .board import Board
 from .options import ScoreOptions
 from .ranking import Ranking, ScoreEntry, Submission
@@ -36,7 +35,7 @@ class ScorePage(TypedDict):
     me: ScoreEntry | None
 
 
-class Scores(Feature[ScoreOptions]):
+class Scores(WatchedFeature[ScoreOptions]):
     name = "scores"
 
     def __init__(self, zone: FeatureZone, options: ScoreOptions) -> None:
@@ -168,20 +167,8 @@ class Scores(Feature[ScoreOptions]):
         self._periodTimers.clear()
         self._watchers.tell()
 
-    async def catchUp(self) -> None:
-        self._watchers.tell()
-
-    def handleEvent(self, event: events.Event) -> None:
-        self._watchers.handleEvent(event)
-
-    def packUser(self, user: User) -> list[str] | None:
-        return self._watchers.pack(user)
-
-    def unpackUser(self, user: User, data: list[str]) -> None:
-        self._watchers.unpack(user, data)
-
     def close(self) -> None:
         self._isClosed = True
-        self._watchers.close()
+        super().close()
         for timer in (*self._inboxTimers.values(), *self._periodTimers.values()):
             timer.cancel()
