@@ -261,6 +261,18 @@ def test_a_turn_that_runs_again_counts_once(tables):
     assert (RUNS, listed(ada)) == (["Ada", "Bob", "Bob"], [(1, "Ada", 10), (1, "Bob", 10)])
 
 
+def test_scores_that_the_store_could_not_rank_are_ranked_when_it_is_back(tables):
+    ada, screen = seated(tables, "Ada"), tables.login()
+    screen.request("getScores", {"watch": True})
+    ada.call("win")
+    tables.store.isFailing = True
+    tables.advance(7)
+    tables.store.isFailing = False
+    assert screen.events("scoresChanged") == []
+    tables.advance(5)
+    assert (screen.events("scoresChanged"), listed(ada)) == ([{"board": "default"}], [(1, "Ada", 10)])
+
+
 def test_a_room_that_submits_and_ends_counts(tables):
     seated(tables, "Ada").call("win", then="destroy")
     assert listed(tables.login()) == [(1, "Ada", 10)]

@@ -5,9 +5,8 @@ from itertools import islice
 from msgspec.msgpack import encode
 
 from reynard.features.scores.board import Head
-from reynard.features.scores.options import BoardOptions
-from reynard.features.scores.ranking import Ranking, StoredRanking, Submission
-from reynard.features.scores.tree import Pages
+from reynard.features.scores.ranking import StoredRanking
+from reynard.features.scores.tree import Pages, Tree
 
 
 async def nobody(key):
@@ -16,13 +15,12 @@ async def nobody(key):
 
 async def fillBoard(store, zone, scores):
     """Makes the all-time board `default` from pairs of a key and a score."""
-    ranking = Ranking(StoredRanking("filled", None), Pages(None), BoardOptions())
-    submissions = (
-        Submission(key, f"Player {at}", score, at, "allTime", None) for at, (key, score) in enumerate(scores)
-    )
-    while batch := list(islice(submissions, 20_000)):
-        await ranking.apply(batch, nobody)
-    pages = iter(ranking.pages.made.items())
-    while writes := {f"filled/{id}": encode(page) for id, page in islice(pages, 1000)}:
+    records = {key: [score, -at, f"Player {at}"] for at, (key, score) in enumerate(scores)}
+    byKey, byScore = Tree(pages := Pages(None), None), Tree(pages, None)
+    await byKey.update(records)
+    await byScore.update({(score, tieBreak, key): name for key, (score, tieBreak, name) in records.items()})
+    made = iter(pages.made.items())
+    while writes := {f"filled/{id}": encode(page) for id, page in islice(made, 1000)}:
         await store.commit(f"{zone}:scorePages", {}, writes)
-    await store.commit(f"{zone}:scores", {}, {"head/default": encode(Head(rankings={"allTime": ranking.stored}))})
+    head = Head(rankings={"allTime": StoredRanking("filled", None, byKey.root, byScore.root)})
+    await store.commit(f"{zone}:scores", {}, {"head/default": encode(head)})

@@ -20,11 +20,17 @@ class Period(NamedTuple):
 @attrs.frozen(kw_only=True)
 class BoardOptions:
     combine: Literal["best", "latest", "sum"] = "best"
+    """What a player's submissions in one period come to."""
     wins: Literal["higher", "lower"] = "higher"
+    """Which of two scores is the better."""
     period: Literal["allTime", "daily", "weekly"] = "allTime"
+    """How often the board starts anew. A period starts at midnight, and a week on Monday."""
     timeZone: str = "UTC"
+    """The IANA name of the time zone whose midnight starts a period, such as Europe/Oslo."""
     pastPeriods: Annotated[int, Meta(ge=0, le=400)] = 7
+    """How many earlier periods can be read."""
     maxEntries: Annotated[int, Meta(ge=1)] = 10_000_000
+    """The most players in one period. Past it, the worst are dropped."""
 
     def __attrs_post_init__(self) -> None:
         try:
@@ -48,6 +54,7 @@ class BoardOptions:
 @attrs.frozen(kw_only=True)
 class ScoreOptions(OptionalSection):
     boards: dict[str, BoardOptions] = attrs.Factory(lambda: {"default": BoardOptions()})
+    """The score boards, by name."""
 
     def board(self, name: str) -> BoardOptions:
         if name not in self.boards:
