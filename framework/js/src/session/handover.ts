@@ -27,6 +27,7 @@ export interface Handover extends Keepsakes {
   url: string;
   cluster: Cluster | undefined;
   ticket: Ticket | null;
+  isPolling: boolean;
 }
 
 // The games of one server share an origin, and so a tab's storage.

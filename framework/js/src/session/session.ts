@@ -32,7 +32,8 @@ export interface SessionOwner {
   onEnd(reason: Refusal | null): void;
 }
 
-const RESUME_ID = 0;
+// Of the request that a connection begins with: a resume, or a ping.
+const GREETING_ID = 0;
 const PASSING_TROUBLE = ["busy", "internalError", "storeUnavailable", "unavailable"];
 const MAX_HOPS = 4;
 const LOGIN_RESTARTS = 4;
@@ -67,6 +68,8 @@ export class Session {
     this.#token = handover?.resumeToken ?? null;
     [this.#seen, this.#isNewPage] = [handover?.seen, Boolean(handover)];
     [this.#url, this.#cluster, this.#ticket] = [handover?.url ?? settings.url, handover?.cluster, handover?.ticket ?? null];
+    // Or each reload would wait again for a WebSocket that says nothing.
+    if (handover?.isPolling) this.#lastTransport = "polling";
     if (this.#token) this.#startSearch();
     this.#dial(this.#url);
     const { signal } = this.#pageListeners;
@@ -77,7 +80,7 @@ export class Session {
     const keepsakes = () => {
       const ticket = this.#ticket && { ...this.#ticket, isLive: false };
       const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
-      return { ...owner.keepsakes(), ...session };
+      return { ...owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
     };
     const park = () => (this.#token && leaveHandover(settings, keepsakes()) ? this.#transport.drop(lost()) : this.#leavePage());
     globalThis.addEventListener?.("pagehide", park, { signal });
@@ -143,6 +146,11 @@ export class Session {
     const Kind = (chosen === "auto" ? name : chosen) === "polling" ? PollingTransport : WebSocketTransport;
     // A ticket works only once, so a handover is not hurried.
     const search = this.#phase === "moving" ? null : this.#search;
+    let isProbing = false;
+    const greet = () => {
+      [isProbing, this.#lastTransport] = [false, transport.name];
+      this.#greet();
+    };
     const owner: TransportOwner = {
       onOpen: () => {
         // The socket may have failed only because the server was not back yet.
@@ -150,13 +158,15 @@ export class Session {
           transport.close();
           return this.#dial(url, "websocket", true);
         }
-        this.#lastTransport = transport.name;
-        this.#greet();
+        // Some proxies accept the upgrade and then swallow the frames. A resume shows that, and is safe to repeat. A login is not.
+        isProbing = chosen === "auto" && transport.name === "websocket" && !this.#token;
+        if (isProbing) transport.send(JSON.stringify({ id: GREETING_ID, op: "ping" }));
+        else greet();
       },
-      onMessage: (message) => this.#receive(message),
+      onMessage: (message) => (isProbing && message.re === GREETING_ID ? greet() : this.#receive(message)),
       onQuiet: () => this.#phase === "live" && this.ask({ op: "ping" }).catch(ignore),
       onEnd: (reason, isFinal) => {
-        const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasOpened;
+        const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasReceived && !isFinal;
         if (mayFallBack && !(transport.fellSilent && search?.isHasty)) return this.#dial(url, "polling", isRetest);
         this.#recover(reason, isFinal);
       },
@@ -185,7 +195,7 @@ export class Session {
     const ticket = this.#ticketHere;
     const [resumeToken, seen] = ticket ? [ticket.token, ticket.isLive ? 0 : undefined] : [this.#token, this.#seen];
     const data = { resumeToken, seen, reset: this.#isNewPage || undefined };
-    this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data }));
+    this.#transport.send(JSON.stringify({ id: GREETING_ID, op: "resume", data }));
   }
 
   #goLive(resumed: Resumed | null) {

@@ -19,6 +19,7 @@ export abstract class Transport {
   abstract readonly name: TransportName;
   hasEnded = false;
   hasOpened = false;
+  hasReceived = false;
   fellSilent = false;
   #owner: TransportOwner;
   #heartbeat: Timer;
@@ -73,7 +74,7 @@ export abstract class Transport {
 
   protected received(frame: string | ArrayBuffer) {
     if (this.hasEnded) return;
-    this.#quietBeats = 0;
+    [this.hasReceived, this.#quietBeats] = [true, 0];
     try {
       this.#owner.onMessage(typeof frame === "string" ? JSON.parse(frame) : { bytes: new DataView(frame) });
     } catch (error) {
