@@ -45,6 +45,25 @@ async function seated(address, nick, options) {
 }
 
 const scenarios = {
+  async a_websocket_that_opens_and_swallows_frames_gives_way_to_polling() {
+    const hasty = { connectTimeout: 1 };
+    const [ada, room] = await seated(proxyUrl, "Ada", hasty);
+    assert.equal(ada.transport, "websocket");
+    // The server hears the greeting, and its answer is lost.
+    await order("proxy", "swallowFrames", "toClient");
+    await goAway(ada);
+    const entered = room.call("enter", ["once"]);
+    await order("proxy", "unblock");
+    const [bob] = await seated(proxyUrl, "Bob", hasty);
+    await entered;
+    await order("proxy", "swallowFrames", "toClient", "toServer");
+    const [cy] = await seated(proxyUrl, "Cy", hasty);
+    assert.deepEqual([ada.transport, bob.transport, cy.transport], ["polling", "polling", "polling"]);
+    assert.deepEqual(room.state.entries, ["once"]);
+    // Node would wait for ever for the end of the sockets that were given up.
+    await order("proxy", "cut");
+  },
+
   async the_mirror_equals_the_view_and_listeners_hear_only_changes() {
     const [, room] = await seated(url, "Ada");
     const views = record(room, "onState");

@@ -127,7 +127,8 @@ const scenarios = {
     class Counting extends WebSocket {
       send(frame) {
         super.send(frame);
-        if (JSON.parse(frame).op === "ping" && ++pings === 2) pinged();
+        const { id, op } = JSON.parse(frame);
+        if (id && op === "ping" && ++pings === 2) pinged();
       }
     }
     const client = await enter("Ada", { WebSocket: Counting, heartbeatInterval: 2 });

@@ -15,6 +15,7 @@ class Proxy:
         self._links = set()
         self._isBlocked = False
         self._tripwire = None
+        self._swallowed = ()
         self.port = self._listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._acceptor = _spawn(self._accept)
@@ -44,6 +45,10 @@ class Proxy:
         with self._lock:
             for link in self._links:
                 link.holes.update(directions or ("toServer", "toClient"))
+
+    def swallowFrames(self, *directions):
+        """From now on, lets each WebSocket's upgrade through, and then discards what goes those ways."""
+        self._swallowed = directions
 
     def block(self):
         """Cuts, and turns new connections away until `unblock`."""
@@ -79,6 +84,8 @@ class Proxy:
                     self._tripwire = None
                     link.cut()
                 elif direction not in link.holes:
+                    if data.startswith(b"HTTP/1.1 101"):
+                        link.holes.update(self._swallowed)
                     sink.sendall(data)
         if direction not in link.holes:
             with suppress(OSError):

@@ -65,7 +65,8 @@ class Listeners:
         if isinstance(console := paths.get("admin"), Console):
             paths["ws"] = console.admitPlayground(paths["ws"])
         public = self._withoutAdminPaths(paths) if "admin" in listen else paths
-        await self._bind("http", listen["http"], httpSockets(Site(server.zones, public), upgrades, connectionManager))
+        games = Site(server.zones, public, lambda: server.config.keys.origins)
+        await self._bind("http", listen["http"], httpSockets(games, upgrades, connectionManager))
         if "admin" in listen:
             site = AdminSite({path: each for path, each in paths.items() if path in _ON_ADMIN_LISTENER})
             await self._bind("admin", listen["admin"], httpSockets(site, {}, connectionManager))

@@ -791,6 +791,7 @@ const garbled = () => lost("The server sent something that is not a Reynard mess
 class Transport {
     hasEnded = false;
     hasOpened = false;
+    hasReceived = false;
     fellSilent = false;
     #owner;
     #heartbeat;
@@ -839,7 +840,7 @@ class Transport {
     received(frame) {
         if (this.hasEnded)
             return;
-        this.#quietBeats = 0;
+        [this.hasReceived, this.#quietBeats] = [true, 0];
         try {
             this.#owner.onMessage(typeof frame === "string" ? JSON.parse(frame) : { bytes: new DataView(frame) });
         }
@@ -1171,7 +1172,8 @@ class Search {
     }
 }
 
-const RESUME_ID = 0;
+// Of the request that a connection begins with: a resume, or a ping.
+const GREETING_ID = 0;
 const PASSING_TROUBLE = ["busy", "internalError", "storeUnavailable", "unavailable"];
 const MAX_HOPS = 4;
 const LOGIN_RESTARTS = 4;
@@ -1204,6 +1206,9 @@ class Session {
         this.#token = handover?.resumeToken ?? null;
         [this.#seen, this.#isNewPage] = [handover?.seen, Boolean(handover)];
         [this.#url, this.#cluster, this.#ticket] = [handover?.url ?? settings.url, handover?.cluster, handover?.ticket ?? null];
+        // Or each reload would wait again for a WebSocket that says nothing.
+        if (handover?.isPolling)
+            this.#lastTransport = "polling";
         if (this.#token)
             this.#startSearch();
         this.#dial(this.#url);
@@ -1215,7 +1220,7 @@ class Session {
         const keepsakes = () => {
             const ticket = this.#ticket && { ...this.#ticket, isLive: false };
             const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
-            return { ...owner.keepsakes(), ...session };
+            return { ...owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
         };
         const park = () => (this.#token && leaveHandover(settings, keepsakes()) ? this.#transport.drop(lost()) : this.#leavePage());
         globalThis.addEventListener?.("pagehide", park, { signal });
@@ -1275,6 +1280,11 @@ class Session {
         const Kind = (chosen === "auto" ? name : chosen) === "polling" ? PollingTransport : WebSocketTransport;
         // A ticket works only once, so a handover is not hurried.
         const search = this.#phase === "moving" ? null : this.#search;
+        let isProbing = false;
+        const greet = () => {
+            [isProbing, this.#lastTransport] = [false, transport.name];
+            this.#greet();
+        };
         const owner = {
             onOpen: () => {
                 // The socket may have failed only because the server was not back yet.
@@ -1282,13 +1292,17 @@ class Session {
                     transport.close();
                     return this.#dial(url, "websocket", true);
                 }
-                this.#lastTransport = transport.name;
-                this.#greet();
+                // Some proxies accept the upgrade and then swallow the frames. A resume shows that, and is safe to repeat. A login is not.
+                isProbing = chosen === "auto" && transport.name === "websocket" && !this.#token;
+                if (isProbing)
+                    transport.send(JSON.stringify({ id: GREETING_ID, op: "ping" }));
+                else
+                    greet();
             },
-            onMessage: (message) => this.#receive(message),
+            onMessage: (message) => (isProbing && message.re === GREETING_ID ? greet() : this.#receive(message)),
             onQuiet: () => this.#phase === "live" && this.ask({ op: "ping" }).catch(ignore),
             onEnd: (reason, isFinal) => {
-                const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasOpened;
+                const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasReceived;
                 if (mayFallBack && !(transport.fellSilent && search?.isHasty))
                     return this.#dial(url, "polling", isRetest);
                 this.#recover(reason, isFinal);
@@ -1315,7 +1329,7 @@ class Session {
         const ticket = this.#ticketHere;
         const [resumeToken, seen] = ticket ? [ticket.token, ticket.isLive ? 0 : undefined] : [this.#token, this.#seen];
         const data = { resumeToken, seen, reset: this.#isNewPage || undefined };
-        this.#transport.send(JSON.stringify({ id: RESUME_ID, op: "resume", data }));
+        this.#transport.send(JSON.stringify({ id: GREETING_ID, op: "resume", data }));
     }
     #goLive(resumed) {
         clearTimeout(this.#timer);

@@ -13,6 +13,7 @@ from twisted.web.resource import Resource
 
 from ..extension.routes import HttpResponse
 from ..runtime.zone import RunningZone
+from .cors import Preflight, isPreflight, shareWith
 from .files import fileAt
 from .responding import responder
 from .routing import serveRoute
@@ -27,17 +28,31 @@ class Site(Resource):
     isLeaf = True
     _zones: Mapping[str, RunningZone]
     _endpoints: Mapping[str, Resource]
+    _origins: Callable[[], list[str] | None]
 
     def render(self, request: Any) -> Any:
         path = [segment.decode(errors="replace") for segment in request.postpath]
         zone = self._zones.get(path[0]) if path else None
         ancestors = " ".join(["'self'", *(zone.plan.options.embedIn if zone else ())])
         request.setHeader("content-security-policy", f"frame-ancestors {ancestors}")
+        if shareWith(request, self._readersOf(zone, path)) and isPreflight(request):
+            return Preflight().render(request)  # type: ignore[no-untyped-call]
         # With this header, a game's service worker could answer for /admin/.
         withheld = ("service-worker-allowed",) if "admin" in self._endpoints else ()
         if len(path) > 1 and zone is not None and _route(zone, request, path[1:], withheld):
             return server.NOT_DONE_YET
         return self._find(request, path).render(request)
+
+    def _readersOf(self, zone: RunningZone | None, path: list[str]) -> list[str]:
+        """The other origins whose pages may read this path."""
+        origins = self._origins()
+        if not path or path[0] in self._endpoints:
+            return []
+        if zone is not None:
+            # Only those named: a route may trust an address that a stranger's page would borrow from its visitor.
+            return origins or []
+        # The client and the page kit are for every page that may connect.
+        return (["*"] if origins is None else origins) if path[0].startswith("reynard") else []
 
     def _find(self, request: Any, path: list[str]) -> Any:
         for depth in (2, 1):

@@ -166,7 +166,7 @@ export class Session {
       onMessage: (message) => (isProbing && message.re === GREETING_ID ? greet() : this.#receive(message)),
       onQuiet: () => this.#phase === "live" && this.ask({ op: "ping" }).catch(ignore),
       onEnd: (reason, isFinal) => {
-        const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasReceived && !isFinal;
+        const mayFallBack = chosen === "auto" && transport.name === "websocket" && !transport.hasReceived;
         if (mayFallBack && !(transport.fellSilent && search?.isHasty)) return this.#dial(url, "polling", isRetest);
         this.#recover(reason, isFinal);
       },
