@@ -29,7 +29,8 @@ TRY_EVERYTHING = """async (server) => {
     get: async () => (await fetch(`${server}/notes/note`)).headers.get("x-count") === "1",
     put: async () => {
       const headers = { "content-type": "application/json", authorization: "!" };
-      return (await (await fetch(`${server}/notes/note`, { method: "PUT", headers, body: '{"text": "Hi"}' })).text()) === "Hi!";
+      const response = await fetch(`${server}/notes/note`, { method: "PUT", headers, body: '{"text": "Hi"}' });
+      return (await response.text()) === "Hi!";
     },
     withCookies: async () => (await fetch(`${server}/notes/note`, { credentials: "include" })).ok,
     index: async () => (await fetch(`${server}/`)).ok,

@@ -34,7 +34,7 @@ async function seated(context) {
     socket.dispatchEvent(Object.assign(new Event("message"), { data }));
     return settle();
   };
-  const client = await connect("http://server.invalid", { WebSocket });
+  const client = await connect("http://server.invalid", { transport: "websocket", WebSocket });
   context.after(() => client.close());
   client.login("zone");
   await hear({ re: 1, ok: { user: { id: 1 }, resumeToken: "token" } });
