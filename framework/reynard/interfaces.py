@@ -112,6 +112,18 @@ class IInterpreter(Interface):
         """Never raises."""
 
 
+class Expiring(bytes):
+    """A value whose key is absent from `seconds` after its commit, by the wall clock, unless it is written again."""
+
+    seconds: float
+
+    @classmethod
+    def after(cls, seconds: float, value: bytes) -> "Expiring":
+        expiring = cls(value)
+        expiring.seconds = seconds
+        return expiring
+
+
 class Changes(NamedTuple):
     """Writes that were held back, by namespace and key."""
 
@@ -147,6 +159,9 @@ class IStore(Interface):
         Fails with `Refusal("conflict", ...)` unless each key of `expected` has that version, where 0 means absent.
         Commits are queued when asked for, whether or not they are awaited, and apply in that order. A key never has
         the same version twice. `also` is checked and applied with the rest.
+
+        A value may be `Expiring`. Once its time is up, every method takes the key for absent, and the store frees its
+        space unasked.
         """
 
 

@@ -86,7 +86,7 @@ class TurnWrites:
         async with self._inOrder:
             if place in self._writes:
                 value, version = self._writes[place]
-                return None if value is None else (value, version)
+                return None if value is None else (bytes(value), version)
         found = await self._store.read(*place)
         self._seen.setdefault(place, found[1] if found else 0)
         return found
@@ -101,7 +101,7 @@ class TurnWrites:
         deleted = sum(value is None for value, _ in own.values())
         stored = await self._store.scan(namespace, prefix, after, limit + deleted)
         entries = {key: (value, version) for key, value, version in stored} | own
-        page = [(key, value, version) for key, (value, version) in sorted(entries.items()) if value is not None][:limit]
+        page = [(key, bytes(value), version) for key, (value, version) in sorted(entries.items()) if value is not None][:limit]
         self._seen = {(namespace, key): version for key, _, version in page if key not in own} | self._seen
         return page
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from ..core.data.codec import encode
 from ..durability.redo import TransactionStep
 from ..durability.turnwrites import Step, TurnWrites
+from ..interfaces import Expiring
 from ..runtime.runner import ExtensionRunner
 from ..store.keyvalue import Entry, KeyValueStore, Transaction, encodeValue
 
@@ -23,27 +24,25 @@ class ExtensionStore(KeyValueStore):
         )
         self._runner = runner
 
-    async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
-        turnWrites, found = self._runner.currentWrites(), await super().read(key, _ABSENT, type)
+    async def _read(self, key: str, default: Any, type: Any) -> tuple[Any, int]:
+        turnWrites, found = self._runner.currentWrites(), await super()._read(key, _ABSENT, type)
         if turnWrites is not None:
             self._noteRead(turnWrites, lambda store: store.get(key, _ABSENT, type), found[0])
         return (default, 0) if found[0] is _ABSENT else found
 
-    async def list(
-        self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
-    ) -> list[Entry]:
+    async def _list(self, prefix: str, after: str | None, limit: int, type: Any) -> list[Entry[Any]]:
         async def again(store: KeyValueStore) -> Any:
             return [entry[:2] for entry in await store.list(prefix, after=after, limit=limit, type=type)]
 
-        turnWrites, page = self._runner.currentWrites(), await super().list(prefix, after=after, limit=limit, type=type)
+        turnWrites, page = self._runner.currentWrites(), await super()._list(prefix, after, limit, type)
         if turnWrites is not None:
             self._noteRead(turnWrites, again, [entry[:2] for entry in page])
         return page
 
-    def put(self, key: str, value: Any, *, version: int | None = None) -> "Write[int]":
+    def put(self, key: str, value: Any, *, version: int | None = None, expiresAfter: float | None = None) -> "Write[int]":
         if not self._mayStart():
-            return cast("Write[int]", super().put(key, value, version=version))
-        return self._startWrite("put", key, encodeValue(key, value, self._maxValueBytes), version)
+            return cast("Write[int]", super().put(key, value, version=version, expiresAfter=expiresAfter))
+        return self._startWrite("put", key, encodeValue(key, value, self._maxValueBytes, expiresAfter), version)
 
     def delete(self, key: str, *, version: int | None = None) -> "Write[None]":
         if not self._mayStart():
@@ -120,6 +119,10 @@ class Write(Coroutine[Any, Any, T]):
         self._steps.close()
 
 
+def _asRecorded(value: bytes | None) -> Any:
+    return [bytes(value), float(value.seconds)] if isinstance(value, Expiring) else value
+
+
 class _ObservedStore:
     """Shows each operation to the runner's observer, which records or replays it."""
 
@@ -136,5 +139,5 @@ class _ObservedStore:
         return self._runner.observer.outcome(("store.list", ascii(prefix), ascii(after), limit), begin)
 
     def commit(self, namespace: str, expected: Mapping[str, int], writes: Mapping[str, bytes | None]) -> Any:
-        question = ("store.write", {ascii(key): value for key, value in writes.items()})
+        question = ("store.write", {ascii(key): _asRecorded(value) for key, value in writes.items()})
         return self._runner.observer.outcome(question, partial(self._runner.store.commit, namespace, expected, writes))

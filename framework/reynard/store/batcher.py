@@ -81,7 +81,7 @@ class Batcher:
         """On the worker. Commits go first, so a read sees every commit that was asked for before it."""
         database = self._database
         results: dict[Step, list[Any] | Exception] = {}
-        steps: tuple[Step, ...] = database.commit, database.evict, database.read, database.scan
+        steps: tuple[Step, ...] = database.commit, database.evict, database.read, database.scan, database.expired
         for step in filter(batch.__contains__, steps):
             try:
                 results[step] = step(list(batch[step].values()))

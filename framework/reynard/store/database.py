@@ -87,6 +87,9 @@ class Database:
     def scan(self, scans: list[Scan]) -> list[list[tuple[str, bytes, int]]]:
         return self._attempt(lambda connection: [self._statements.scan(connection, scan) for scan in scans])
 
+    def expired(self, limits: list[int]) -> list[list[Place]]:
+        return self._attempt(lambda connection: [self._statements.expired(connection, limit) for limit in limits])
+
     def commit(self, commits: list[Commit]) -> list[int | None]:
         """In one transaction. Gives each commit's version, or None for a conflict."""
 

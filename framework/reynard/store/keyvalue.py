@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, overload
 
 import attrs
 import msgspec
@@ -11,12 +11,18 @@ import msgspec
 from ..core.data.codec import NOT_DATA, Codec, checkFields, encode
 from ..core.data.differences import firstDifference, groupsIn, survey
 from ..core.refusal import Refusal
+from ..interfaces import Expiring
 from .keys import checkKeys
 
 T = TypeVar("T")
+D = TypeVar("D")
+# The methods below have a parameter called `type`, and one is called `list`.
+Type = type
+List = list
 
 MAX_LIST_LIMIT = 1000
 MAX_TRANSACTION_KEYS = 1000
+MAX_EXPIRES_AFTER = 10**10
 
 _codecOf = lru_cache(maxsize=256)(Codec)
 
@@ -35,9 +41,9 @@ class Entries(Protocol):
     ) -> Awaitable[int]: ...
 
 
-class Entry(NamedTuple):
+class Entry(NamedTuple, Generic[T]):
     key: str
-    value: Any
+    value: T
     version: int
 
 
@@ -50,28 +56,53 @@ class KeyValueStore:
         self._namespace = namespace
         self._maxValueBytes = maxValueBytes
 
+    @overload
+    async def get(self, key: str, default: None = None, *, type: Type[T]) -> T | None: ...
+    @overload
+    async def get(self, key: str, default: D, type: Type[T]) -> T | D: ...
+    @overload
+    async def get(self, key: str, default: Any = None, type: Any = ...) -> Any: ...
     async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
         """The value, decoded as `type`, or `default` if there is none."""
-        return (await self.read(key, default, type))[0]
+        return (await self._read(key, default, type))[0]
 
+    @overload
+    async def read(self, key: str, default: None = None, *, type: Type[T]) -> tuple[T | None, int]: ...
+    @overload
+    async def read(self, key: str, default: D, type: Type[T]) -> tuple[T | D, int]: ...
+    @overload
+    async def read(self, key: str, default: Any = None, type: Any = ...) -> tuple[Any, int]: ...
     async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
         """The value and its version, or `default` and 0."""
+        return await self._read(key, default, type)
+
+    async def _read(self, key: str, default: Any, type: Any) -> tuple[Any, int]:
         checkKeys(key)
         found = await self._store.read(self._namespace, key)
         return (default, 0) if found is None else (_decodeValue(key, found[0], type), found[1])
 
-    async def put(self, key: str, value: Any, *, version: int | None = None) -> int:
-        """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent."""
-        return await self._write(key, encodeValue(key, value, self._maxValueBytes), version)
+    async def put(self, key: str, value: Any, *, version: int | None = None, expiresAfter: float | None = None) -> int:
+        """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent.
+
+        With `expiresAfter`, the key goes after that many seconds. Without, it stays, whatever an earlier `put` said.
+        """
+        return await self._write(key, encodeValue(key, value, self._maxValueBytes, expiresAfter), version)
 
     async def delete(self, key: str, *, version: int | None = None) -> None:
         """An absent key is no error. With `version`, refuses with `conflict` unless the key has it."""
         await self._write(key, None, version)
 
+    @overload
+    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Type[T]) -> List[Entry[T]]: ...
+    @overload
+    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = ...) -> List[Entry[Any]]: ...
     async def list(
         self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
-    ) -> list[Entry]:
+    ) -> List[Entry[Any]]:
         """One page, in code point order. Pass its last key as `after` for the next."""
+        return await self._list(prefix, after, limit, type)
+
+    async def _list(self, prefix: str, after: str | None, limit: int, type: Any) -> List[Entry[Any]]:
         checkKeys(prefix, "" if after is None else after)
         if not isinstance(limit, int) or not 1 <= limit <= MAX_LIST_LIMIT:
             raise ValueError(f"limit must be from 1 to {MAX_LIST_LIMIT}, not {limit!r}")
@@ -119,6 +150,12 @@ class Transaction:
         self._keys: set[str] = set()
         self._isOver = False
 
+    @overload
+    async def get(self, key: str, default: None = None, *, type: Type[T]) -> T | None: ...
+    @overload
+    async def get(self, key: str, default: D, type: Type[T]) -> T | D: ...
+    @overload
+    async def get(self, key: str, default: Any = None, type: Any = ...) -> Any: ...
     async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
         """What this transaction wrote to the key, or else what it first read there."""
         self._touch(key)
@@ -128,9 +165,9 @@ class Transaction:
         value = self._writes[key] if key in self._writes else self._reads[key][0]
         return default if value is None else _decodeValue(key, value, type)
 
-    def put(self, key: str, value: Any) -> None:
+    def put(self, key: str, value: Any, *, expiresAfter: float | None = None) -> None:
         self._touch(key)
-        self._writes[key] = encodeValue(key, value, self._maxValueBytes)
+        self._writes[key] = encodeValue(key, value, self._maxValueBytes, expiresAfter)
 
     def delete(self, key: str) -> None:
         self._touch(key)
@@ -157,7 +194,7 @@ class Transaction:
             await self._store.commit(self._namespace, expected, self._writes)
 
 
-def encodeValue(key: str, value: Any, maxBytes: int) -> bytes:
+def encodeValue(key: str, value: Any, maxBytes: int, expiresAfter: float | None = None) -> bytes:
     try:
         encoded = encode(value)
         if len(encoded) <= maxBytes:
@@ -166,7 +203,13 @@ def encodeValue(key: str, value: Any, maxBytes: int) -> bytes:
         raise TypeError(f"The value for {key!r} cannot be stored: {error}") from None
     if len(encoded) > maxBytes:
         raise ValueError(f"The value for {key!r} takes {len(encoded)} bytes, and maxStoredBytes is {maxBytes}")
-    return encoded
+    if expiresAfter is None:
+        return encoded
+    if isinstance(expiresAfter, bool) or not isinstance(expiresAfter, int | float):
+        raise TypeError(f"expiresAfter must be a number of seconds, not {expiresAfter!r}")
+    if not 0 < expiresAfter <= MAX_EXPIRES_AFTER:
+        raise ValueError(f"expiresAfter must be above zero and at most {MAX_EXPIRES_AFTER}, not {expiresAfter!r}")
+    return Expiring.after(expiresAfter, encoded)
 
 
 def _checkObjects(value: Any) -> None:

@@ -1,13 +1,15 @@
 """A store without a disk or a thread, for tests on a virtual clock."""
 
 import asyncio
+import heapq
+import time
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from zope.interface import implementer
 
 from ..core.refusal import Refusal
-from ..interfaces import Changes, IStore
+from ..interfaces import Changes, Expiring, IStore
 from .errors import conflict, unavailable
 from .futures import settle
 from .keys import checkKeys
@@ -25,14 +27,20 @@ class MemoryStore:
         self._isOpen = False
         self._version = 0
         self._namespaces: dict[str, dict[str, tuple[bytes, int]]] = {}
+        # A virtual loop has the date too.
+        self._now: Callable[[], float] = getattr(loop, "now", time.time)
+        self._expiries: list[tuple[float, str, str, int]] = []
+        """A heap of times, each with the namespace, key and version that end then."""
 
     def copy(self, loop: asyncio.AbstractEventLoop) -> "MemoryStore":
         """What a disk would hold after a crash at this moment."""
         copy = MemoryStore(loop)
         copy._version, copy._namespaces = self._version, {name: dict(each) for name, each in self._namespaces.items()}
+        copy._expiries = list(self._expiries)
         return copy
 
     def contents(self) -> dict[tuple[str, str], bytes]:
+        self._removeExpired()
         return {(name, key): entry[0] for name, each in self._namespaces.items() for key, entry in each.items()}
 
     def open(self) -> "asyncio.Future[None]":
@@ -51,9 +59,13 @@ class MemoryStore:
         self, namespace: str, prefix: str, after: str | None, limit: int
     ) -> "asyncio.Future[list[tuple[str, bytes, int]]]":
         checkKeys(namespace, prefix, after or "")
-        entries = self._namespaces.get(namespace, {})
-        keys = sorted(key for key in entries if key.startswith(prefix) and (after is None or key > after))
-        return self._run(lambda: [(key, *entries[key]) for key in keys[: max(limit, 0)]])
+
+        def page() -> list[tuple[str, bytes, int]]:
+            entries = self._namespaces.get(namespace, {})
+            keys = sorted(key for key in entries if key.startswith(prefix) and (after is None or key > after))
+            return [(key, *entries[key]) for key in keys[: max(limit, 0)]]
+
+        return self._run(page)
 
     def commit(
         self,
@@ -77,6 +89,8 @@ class MemoryStore:
                     entries.pop(key, None)
                 else:
                     entries[key] = (bytes(value), wanted if wanted > self._versionOf(space, key) else self._version)
+                if isinstance(value, Expiring):
+                    heapq.heappush(self._expiries, (self._now() + value.seconds, space, key, entries[key][1]))
             return self._version
 
         return self._run(apply)
@@ -84,9 +98,16 @@ class MemoryStore:
     def _versionOf(self, namespace: str, key: str) -> int:
         return self._namespaces.get(namespace, {}).get(key, (b"", 0))[1]
 
+    def _removeExpired(self) -> None:
+        while self._expiries and self._expiries[0][0] <= self._now():
+            _, namespace, key, version = heapq.heappop(self._expiries)
+            if self._versionOf(namespace, key) == version:
+                del self._namespaces[namespace][key]
+
     def _run(self, operation: Callable[[], T]) -> "asyncio.Future[T]":
         if self.isFailing or not self._isOpen:
             return self._later(unavailable())
+        self._removeExpired()
         try:
             return self._later(operation())
         except Refusal as refusal:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, String, Table, select
+from sqlalchemy import BigInteger, Column, Connection, Index, LargeBinary, MetaData, String, Table, select
 
 from .errors import StoreError
 
 # Alembic's revisions, oldest first. Listing them here spares a server that has nothing to upgrade from importing it.
-FORMATS = ("1",)
+FORMATS = ("1", "2")
 
 metadata = MetaData()
 entries = Table(
@@ -16,9 +16,13 @@ entries = Table(
     Column("namespace", LargeBinary, primary_key=True),
     Column("key", LargeBinary, primary_key=True),
     Column("version", BigInteger, nullable=False),
-    # Last, so that SQLite finds the version without walking a long value.
+    # After the version, so that SQLite finds that without walking a long value.
     Column("value", LargeBinary, nullable=False),
+    # Milliseconds since 1970, or NULL for a key that stays.
+    Column("expires_at", BigInteger),
 )
+_expires = entries.c.expires_at.is_not(None)
+Index("reynard_entries_expiry", entries.c.expires_at, sqlite_where=_expires, postgresql_where=_expires)
 # One row: the server or node that opened the store last, and the highest version that has been given out.
 state = Table(
     "reynard_state",

@@ -1,13 +1,15 @@
 """What the SQL stores share. The database is only ever touched from the store's own thread."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from zope.interface import implementer
 
-from ..interfaces import Changes, IClusterStore
+from ..core.refusal import Refusal
+from ..interfaces import Changes, Expiring, IClusterStore
 from .backend import Backend
 from .batcher import Batcher, Step, log
 from .database import Database
@@ -18,6 +20,9 @@ from .statements import Commit, Place, Scan
 
 # Long, because it includes upgrading a large store.
 _OPEN_DEADLINE = 600
+# The rows of expired keys are looked for every so many seconds, and removed so many at a time.
+SWEEP_INTERVAL = 5.0
+SWEEP_ROWS = 250
 
 
 @implementer(IClusterStore)
@@ -51,6 +56,8 @@ class SqlStore:
         # A bad URL or a missing driver shows now.
         self._database = self._makeDatabase()
         self._batcher: Batcher | None = None
+        self._isVisitor = isVisitor
+        self._sweeper: asyncio.Task[None] | None = None
 
     @staticmethod
     def makeBackend(location: Any, patience: float, node: str | None = None) -> Backend:
@@ -77,11 +84,15 @@ class SqlStore:
             backend = database.backend
             raise StoreError(f"Cannot open the store {backend.name}: {backend.explain(error)}") from None
         self._batcher = batcher
+        if not self._isVisitor:
+            self._sweeper = self._loop.create_task(self._sweepForever())
 
     async def close(self) -> None:
         batcher, self._batcher, database = self._batcher, None, self._database
         if batcher is None:
             return
+        if self._sweeper is not None:
+            self._sweeper.cancel()
         try:
             await batcher.isIdle.wait()
             await batcher.worker.call(database.close, self._deadline)
@@ -115,7 +126,7 @@ class SqlStore:
         for key, version in expected.items():
             commit.expected[space, encodeKey(key)] = version
         for key, value in writes.items():
-            commit.writes[space, encodeKey(key)] = None if value is None else bytes(value)
+            commit.writes[space, encodeKey(key)] = value if value is None or type(value) is Expiring else bytes(value)
         if also is not None:
             commit.expected.update({_placeOf(*place): version for place, version in also.expected.items()})
             commit.writes.update({_placeOf(*place): value for place, (value, _) in also.writes.items()})
@@ -137,6 +148,22 @@ class SqlStore:
         """After a refusal the outcome is unknown, and `roll` shows it."""
         checkKeys(node)
         return self._submit(self._database.evict, (node, version))
+
+    async def _sweepForever(self) -> None:
+        while not self.isEvicted:
+            await asyncio.sleep(SWEEP_INTERVAL)
+            # The batcher has logged the cause.
+            with contextlib.suppress(Refusal):
+                while await self._sweep() == SWEEP_ROWS:
+                    await asyncio.sleep(0.01)
+
+    async def _sweep(self) -> int:
+        """Gives how many keys it has dealt with."""
+        places = await self._submit(self._database.expired, SWEEP_ROWS)
+        # Each expects its key to be absent, so one that has been written again meanwhile stays.
+        commits = [self._submit(self._database.commit, Commit({each: 0}, {each: None}, {}, False)) for each in places]
+        outcomes = await asyncio.gather(*commits, return_exceptions=True)
+        return sum(not isinstance(each, Refusal) or each.code == "conflict" for each in outcomes)
 
     def _submit(self, step: Step, operation: Any, size: int = 0) -> "asyncio.Future[Any]":
         future: asyncio.Future[Any] = self._loop.create_future()

@@ -1,11 +1,14 @@
 """The store's operations as SQL. A batch takes the same few statements, whatever its size."""
 
+import math
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ClauseElement, Connection, String, and_, bindparam, cast, func, select, true, tuple_
+from sqlalchemy import ClauseElement, Connection, String, and_, bindparam, cast, func, null, or_, select, true, tuple_
 
+from ..interfaces import Expiring
 from .backend import Backend
 from .schema import entries, state
 
@@ -29,13 +32,19 @@ class Scan(NamedTuple):
     limit: int
 
 
+def _nowInMilliseconds() -> int:
+    return int(time.time() * 1000)
+
+
 class Statements:
     def __init__(self, backend: Backend) -> None:
         self._pack = backend.pack
         self._compiled: dict[ClauseElement, tuple[str, Any, dict[str, Any]]] = {}
         rows = backend.rows
+        isLive = or_(entries.c.expires_at.is_(None), entries.c.expires_at > bindparam("now"))
+        isSame = and_(entries.c.namespace == rows.c.namespace, entries.c.key == rows.c.key)
         # An outer join keeps SQLite from making the table its outer loop.
-        joined = rows.outerjoin(entries, and_(entries.c.namespace == rows.c.namespace, entries.c.key == rows.c.key))
+        joined = rows.outerjoin(entries, and_(isSame, isLive))
         # One row for all, since sqlite3 gives up the GIL for each row that it fetches.
         pair = cast(rows.c.number, String) + ":" + cast(entries.c.version, String)
         self._versions = select(func.aggregate_strings(pair, ",")).select_from(joined)
@@ -45,7 +54,19 @@ class Statements:
         insert = backend.insert(entries).from_select(["namespace", "key", "version", "value"], source)
         self._put = insert.on_conflict_do_update(
             index_elements=["namespace", "key"],
-            set_={"version": insert.excluded.version, "value": insert.excluded.value},
+            set_={"version": insert.excluded.version, "value": insert.excluded.value, "expires_at": null()},
+        )
+        # For rows that `_put` has just written. SQLite before 3.33 has no UPDATE FROM.
+        source = select(rows.c.namespace, rows.c.key, rows.c.number, rows.c.value, rows.c.number.label("at"))
+        insert = backend.insert(entries).from_select(list(entries.c), source.where(true()))
+        self._expire = insert.on_conflict_do_update(
+            index_elements=["namespace", "key"], set_={"expires_at": insert.excluded.expires_at}
+        )
+        self._expired = (
+            select(entries.c.namespace, entries.c.key)
+            .where(entries.c.expires_at <= bindparam("now"))
+            .order_by(entries.c.expires_at)
+            .limit(bindparam("limit"))
         )
         places = select(rows.c.namespace, rows.c.key)
         self._delete = entries.delete().where(tuple_(entries.c.namespace, entries.c.key).in_(places))
@@ -53,7 +74,7 @@ class Statements:
         self._scan = (
             select(entries.c.key, entries.c.value, entries.c.version)
             .where(entries.c.namespace == bindparam("namespace"))
-            .where(entries.c.key >= bindparam("start"), entries.c.key < bindparam("end"))
+            .where(entries.c.key >= bindparam("start"), entries.c.key < bindparam("end"), isLive)
             .order_by(entries.c.key)
             .limit(bindparam("limit"))
         )
@@ -85,17 +106,28 @@ class Statements:
             connection.execute(self._delete, self._pack(deleted))
         if written := [(*place, versions[place], value) for place, value in values.items() if value is not None]:
             self._executeCompiled(connection, self._put, self._pack(written))
+        if lives := [(place, value.seconds) for place, value in values.items() if type(value) is Expiring]:
+            now = _nowInMilliseconds()
+            ends = [(*place, now + math.ceil(seconds * 1000), b"") for place, seconds in lives]
+            self._executeCompiled(connection, self._expire, self._pack(ends))
         return outcomes
 
     def read(self, connection: Connection, wanted: Sequence[Place]) -> list[tuple[bytes, int] | None]:
         places = list(set(wanted))
-        rows = connection.execute(self._read, self._pack([(*place, at, b"") for at, place in enumerate(places)]))
+        rows = connection.execute(self._read, self._lookingUp(places))
         found = {places[at]: (value, version) for at, value, version in rows if version is not None}
         return list(map(found.get, wanted))
 
     def scan(self, connection: Connection, scan: Scan) -> list[tuple[str, bytes, int]]:
-        rows = connection.execute(self._scan, scan._asdict())
+        rows = connection.execute(self._scan, scan._asdict() | {"now": _nowInMilliseconds()})
         return [(key.decode("utf-8", "surrogatepass"), value, version) for key, value, version in rows]
+
+    def expired(self, connection: Connection, limit: int) -> list[Place]:
+        rows = connection.execute(self._expired, {"now": _nowInMilliseconds(), "limit": limit})
+        return [(namespace, key) for namespace, key in rows]
+
+    def _lookingUp(self, places: list[Place]) -> dict[str, Any]:
+        return self._pack([(*place, at, b"") for at, place in enumerate(places)]) | {"now": _nowInMilliseconds()}
 
     def _executeCompiled(self, connection: Connection, statement: ClauseElement, given: dict[str, Any]) -> None:
         """For the statements of every commit, where SQLAlchemy's own cache and binding took a fifth of the CPU."""
@@ -109,5 +141,5 @@ class Statements:
     def _versionsOf(self, connection: Connection, places: list[Place]) -> dict[Place, int]:
         if not places:
             return {}
-        pairs = connection.scalar(self._versions, self._pack([(*place, at, b"") for at, place in enumerate(places)]))
+        pairs = connection.scalar(self._versions, self._lookingUp(places))
         return {places[int(at)]: int(version) for at, version in (p.split(":") for p in (pairs or "").split(",") if p)}

@@ -11,7 +11,7 @@ import pytest
 from zope.interface.verify import verifyObject
 
 from ...core.refusal import Refusal
-from ...interfaces import Changes, IStore
+from ...interfaces import Changes, Expiring, IStore
 from ...store.keys import MAX_KEY_LENGTH
 
 _ODD_KEYS = ["", "\0", "a", "a\0", "a\0b", "A", "a b", "a%", "a_", "ab", "é", "\ud7ff", "\ud800", "\udfff", "\uffff"]
@@ -171,3 +171,26 @@ class StoreContract:
         version = await store.commit("n", {}, {"room": b"x"}, Changes({("a", "k"): old}, writes))
         assert old < reserved < later < version
         assert [await store.read(space, "k") for space in "ab"] == [(b"new", reserved), (b"new", version)]
+
+    @_onLoop
+    async def test_an_expired_key_is_absent_for_every_method(self, store: Any) -> None:
+        brief, long = Expiring.after(0.001, b"brief"), Expiring.after(10**10, b"long")
+        version = await store.commit("n", {}, {"a": brief, "b": long}, Changes({}, {("n", "also"): (brief, 0)}))
+        await asyncio.sleep(0.01)
+        assert [await store.read("n", key) for key in ("a", "also", "b")] == [None, None, (b"long", version)]
+        assert await store.scan("n", "", None, 1) == [("b", b"long", version)]
+        with pytest.raises(Refusal, match="conflict"):
+            await store.commit("n", {"a": version}, {"a": b"late"})
+        again = await store.commit("n", {"a": 0}, {"a": b"new"})
+        assert again > version
+        assert await store.read("n", "a") == (b"new", again)
+
+    @_onLoop
+    async def test_the_last_write_decides_when_a_key_expires_even_while_the_store_is_closed(self, store: Any) -> None:
+        brief, long = Expiring.after(0.05, b""), Expiring.after(3600, b"")
+        await store.commit("n", {}, {"kept": brief, "extended": brief, "cut": long, "limited": b"", "left": brief})
+        await store.commit("n", {}, {"kept": b"", "extended": long, "cut": brief, "limited": brief})
+        await store.close()
+        await asyncio.sleep(0.06)
+        await store.open()
+        assert await _keysOf(store) == ["extended", "kept"]
