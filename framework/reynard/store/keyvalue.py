@@ -1,5 +1,6 @@
 """Typed values and transactions, over the bytes of a store."""
 
+import builtins
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -16,9 +17,6 @@ from .keys import checkKeys
 
 T = TypeVar("T")
 D = TypeVar("D")
-# The methods below have a parameter called `type`, and one is called `list`.
-Type = type
-List = list
 
 MAX_LIST_LIMIT = 1000
 MAX_TRANSACTION_KEYS = 1000
@@ -57,9 +55,9 @@ class KeyValueStore:
         self._maxValueBytes = maxValueBytes
 
     @overload
-    async def get(self, key: str, default: None = None, *, type: Type[T]) -> T | None: ...
+    async def get(self, key: str, default: None = None, *, type: type[T]) -> T | None: ...
     @overload
-    async def get(self, key: str, default: D, type: Type[T]) -> T | D: ...
+    async def get(self, key: str, default: D, type: type[T]) -> T | D: ...
     @overload
     async def get(self, key: str, default: Any = None, type: Any = ...) -> Any: ...
     async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
@@ -67,9 +65,9 @@ class KeyValueStore:
         return (await self._read(key, default, type))[0]
 
     @overload
-    async def read(self, key: str, default: None = None, *, type: Type[T]) -> tuple[T | None, int]: ...
+    async def read(self, key: str, default: None = None, *, type: type[T]) -> tuple[T | None, int]: ...
     @overload
-    async def read(self, key: str, default: D, type: Type[T]) -> tuple[T | D, int]: ...
+    async def read(self, key: str, default: D, type: type[T]) -> tuple[T | D, int]: ...
     @overload
     async def read(self, key: str, default: Any = None, type: Any = ...) -> tuple[Any, int]: ...
     async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
@@ -93,16 +91,16 @@ class KeyValueStore:
         await self._write(key, None, version)
 
     @overload
-    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Type[T]) -> List[Entry[T]]: ...
+    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: type[T]) -> builtins.list[Entry[T]]: ...
     @overload
-    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = ...) -> List[Entry[Any]]: ...
+    async def list(self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = ...) -> builtins.list[Entry[Any]]: ...
     async def list(
         self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
-    ) -> List[Entry[Any]]:
+    ) -> builtins.list[Entry[Any]]:
         """One page, in code point order. Pass its last key as `after` for the next."""
         return await self._list(prefix, after, limit, type)
 
-    async def _list(self, prefix: str, after: str | None, limit: int, type: Any) -> List[Entry[Any]]:
+    async def _list(self, prefix: str, after: str | None, limit: int, type: Any) -> builtins.list[Entry[Any]]:
         checkKeys(prefix, "" if after is None else after)
         if not isinstance(limit, int) or not 1 <= limit <= MAX_LIST_LIMIT:
             raise ValueError(f"limit must be from 1 to {MAX_LIST_LIMIT}, not {limit!r}")
@@ -151,9 +149,9 @@ class Transaction:
         self._isOver = False
 
     @overload
-    async def get(self, key: str, default: None = None, *, type: Type[T]) -> T | None: ...
+    async def get(self, key: str, default: None = None, *, type: type[T]) -> T | None: ...
     @overload
-    async def get(self, key: str, default: D, type: Type[T]) -> T | D: ...
+    async def get(self, key: str, default: D, type: type[T]) -> T | D: ...
     @overload
     async def get(self, key: str, default: Any = None, type: Any = ...) -> Any: ...
     async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
