@@ -101,7 +101,9 @@ class TurnWrites:
         deleted = sum(value is None for value, _ in own.values())
         stored = await self._store.scan(namespace, prefix, after, limit + deleted)
         entries = {key: (value, version) for key, value, version in stored} | own
-        page = [(key, bytes(value), version) for key, (value, version) in sorted(entries.items()) if value is not None][:limit]
+        page = [(key, bytes(value), version) for key, (value, version) in sorted(entries.items()) if value is not None][
+            :limit
+        ]
         self._seen = {(namespace, key): version for key, _, version in page if key not in own} | self._seen
         return page
 

@@ -39,7 +39,9 @@ class ExtensionStore(KeyValueStore):
             self._noteRead(turnWrites, again, [entry[:2] for entry in page])
         return page
 
-    def put(self, key: str, value: Any, *, version: int | None = None, expiresAfter: float | None = None) -> "Write[int]":
+    def put(
+        self, key: str, value: Any, *, version: int | None = None, expiresAfter: float | None = None
+    ) -> "Write[int]":
         if not self._mayStart():
             return cast("Write[int]", super().put(key, value, version=version, expiresAfter=expiresAfter))
         return self._startWrite("put", key, encodeValue(key, value, self._maxValueBytes, expiresAfter), version)

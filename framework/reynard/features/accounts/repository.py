@@ -59,8 +59,7 @@ class AccountRepository:
         self._entropy = entropy
 
     async def byKey(self, key: str) -> Account | None:
-        account: Account | None = await self._records.get(f"account/{keyPart(key)}", type=Account)
-        return account
+        return await self._records.get(f"account/{keyPart(key)}", type=Account)
 
     async def byName(self, name: str) -> Account | None:
         key = await self._records.get(_nameKey(name))
@@ -106,7 +105,7 @@ class AccountRepository:
         """Makes the account an admin. Gives whether it has the console too, which takes a password."""
 
         async def grant(transaction: Transaction) -> bool:
-            account: Account = await transaction.get(f"account/{keyPart(key)}", type=Account)
+            account = await _stored(transaction, key)
             account.role = "admin"
             transaction.put(_consoleKey(key), _GRANTED)
             return _mayHaveConsole(_put(transaction, account))
@@ -120,7 +119,7 @@ class AccountRepository:
             if await transaction.get(_consoleKey(key)) != _BY_ROLE:
                 return []
             transaction.put(_consoleKey(key), _GRANTED)
-            return [(await transaction.get(f"account/{key}", type=Account)).name]
+            return [(await _stored(transaction, key)).name]
 
         names, after = [], None
         while page := await self._records.list("admin/", after=after):
@@ -157,7 +156,7 @@ class AccountRepository:
                 await _claimName(transaction, account)
                 transaction.put(link, account.key)
                 return _put(transaction, account)
-            account = await transaction.get(f"account/{key}", type=Account)
+            account = await _stored(transaction, key)
             before = account.name, account.role
             account.role = role or account.role
             # A new name that is not free is no reason to lock its owner out.
@@ -173,10 +172,7 @@ class AccountRepository:
 
     async def _change(self, key: str, edit: Callable[[Account], None]) -> Account:
         async def rewrite(transaction: Transaction) -> Account:
-            account: Account | None = await transaction.get(f"account/{keyPart(key)}", type=Account)
-            if account is None:
-                raise Refusal("noSuchUser", "There is no such account.")
-            edit(account)
+            edit(account := await _stored(transaction, key))
             return _put(transaction, account)
 
         return await self._records.transaction(rewrite)
@@ -233,6 +229,12 @@ class AccountRepository:
 
     def _newKey(self) -> str:
         return ACCOUNT_PREFIX + urlsafe_b64encode(self._entropy(12)).decode()
+
+
+async def _stored(transaction: Transaction, key: str) -> Account:
+    if (account := await transaction.get(f"account/{keyPart(key)}", type=Account)) is None:
+        raise Refusal("noSuchUser", "There is no such account.")
+    return account
 
 
 async def _claimName(transaction: Transaction, account: Account) -> None:
