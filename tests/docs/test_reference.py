@@ -179,7 +179,7 @@ def test_every_event_is_documented_with_its_fields_and_its_audience():
     [("Configuration", fileSection(protocolsOf())), ("Zones", zoneSection()), ("Rooms", RoomSection)],
 )
 def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
-    assert names(section("docs/configuration.md", heading)) == set(attrs.fields_dict(cls))
+    assert names(section("docs/configuration.md", heading)) == {field.name for field in attrs.fields(cls) if field.init}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ import type { CommandArguments, CommandName, CommandResult, MessageData, Message
 import type { Handover } from "./session/handover.js";
 import { type Resumed, Session } from "./session/session.js";
 import type { Settings, TransportName } from "./settings.js";
-import type { CreateRoomOptions, Member, Params, RoomInfo, RoomList, RoomRef, Status, Unsubscribe, User, Variables } from "./shapes.js";
+import type { CreateRoomOptions, JoinRoomOptions, Member, MyRooms, Params, RoomInfo, RoomList, RoomRef } from "./shapes.js";
+import type { Status, Unsubscribe, User, Variables } from "./shapes.js";
 import { expand } from "./views/compact.js";
 import { LOGIN_OPS, type Message, type Request } from "./wire.js";
 
@@ -115,17 +116,26 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.request("getRoomList", options);
   }
 
-  /** Creates a room without joining it. */
+  /** The rooms that hold a seat for the user. */
+  getMyRooms(options: { limit?: number; after?: number | null } = {}): Promise<MyRooms> {
+    return this.request("getMyRooms", options);
+  }
+
+  /** Creates a room without joining it. An unlisted one may have the name "". */
   createRoom(name: string, options: CreateRoomOptions = {}): Promise<RoomInfo> {
     return this.request("createRoom", { ...options, name });
   }
 
   /** Leaves the room last joined, unless `leave` is false. */
-  async joinRoom(
-    room: RoomRef,
-    options: { password?: string; asSpectator?: boolean; leave?: boolean | number } = {},
-  ): Promise<Room<RoomOf<Schema>>> {
-    return this[roomFor](await this.request("joinRoom", { ...options, room: idOrName(room) }));
+  async joinRoom(room: RoomRef | { code: string }, options: JoinRoomOptions = {}): Promise<Room<RoomOf<Schema>>> {
+    const code = (room as { code?: string } | undefined)?.code;
+    const target = code === undefined ? { room: idOrName(room as RoomRef) } : { code };
+    return this[roomFor](await this.request("joinRoom", { ...options, ...target }));
+  }
+
+  /** Null goes back to the user's own name. */
+  async setDisplayName(displayName: string | null, { room }: { room?: RoomRef } = {}): Promise<void> {
+    await this.request("setDisplayName", { displayName, room: idOrName(room) });
   }
 
   async leaveRoom(room?: RoomRef): Promise<void> {

@@ -12,6 +12,7 @@ export interface RoomEvents extends FeatureRoomEvents {
   userEntered: Member;
   userLeft: Omit<Member, "variables"> & { isKicked?: true };
   userSwitched: Omit<Member, "variables">;
+  displayNameChanged: Omit<Member, "variables">;
   userAway: Omit<Member, "variables">;
   userBack: Omit<Member, "variables">;
   state: Untyped;

@@ -2,6 +2,7 @@ export { showAnnouncements } from "./announcements.js";
 export { Client } from "./client.js";
 export { connect, resume } from "./connect.js";
 export { Glide } from "./glide.js";
+export { invitationCode, invitationLink } from "./invitations.js";
 export { Refusal } from "./refusal.js";
 export { Room } from "./room.js";
 export type * from "./events.js";

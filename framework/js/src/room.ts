@@ -16,10 +16,10 @@ import type { Message } from "./wire.js";
 const REPORT_INTERVAL = 0.25;
 
 const ROOM_KEYS = [
-  ...["id", "name", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
+  ...["id", "name", "code", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
   ...["userCount", "maxUsers", "spectatorCount", "maxSpectators"],
 ] as (keyof RoomInfo & keyof Room)[];
-const MEMBER_EVENTS = ["userEntered", "userSwitched", "userAway", "userBack", "userLeft"];
+const MEMBER_EVENTS = ["userEntered", "userSwitched", "userAway", "userBack", "userLeft", "displayNameChanged"];
 
 export interface Room<Schema extends RoomSchema = Untyped> extends FeatureRoomCalls {}
 
@@ -28,6 +28,8 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   #users = new Map<number, Member>();
   readonly id!: number;
   readonly name!: string;
+  /** Only an unlisted room has one. */
+  readonly code: string | undefined;
   readonly group!: string;
   readonly isGame!: boolean;
   readonly isLimbo!: boolean;
@@ -117,6 +119,11 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
 
   publicMessage(text: string, options: { params?: Params } = {}): Promise<void> {
     return this[clientOf].publicMessage(text, { ...options, room: this });
+  }
+
+  /** Null goes back to the user's own name. */
+  setDisplayName(displayName: string | null): Promise<void> {
+    return this[clientOf].setDisplayName(displayName, { room: this });
   }
 
   leave(): Promise<void> {

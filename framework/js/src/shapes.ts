@@ -27,6 +27,8 @@ export interface Person {
 }
 
 export interface Member extends User {
+  /** The name to show in this room. It is `name` unless the seat has one of its own. */
+  displayName: string;
   /** From 1 for the players of a game room. */
   playerId: number | null;
   isSpectator: boolean;
@@ -52,6 +54,8 @@ export interface RoomInfo {
   maxSpectators: number;
   /** Of the room's extension, if it has one. */
   codeVersion: string | null;
+  /** Only an unlisted room has one. */
+  code?: string;
 }
 
 export interface RoomList {
@@ -68,6 +72,19 @@ export interface CreateRoomOptions {
   group?: string;
   /** One of the zone's `roomExtensions`. */
   extension?: string;
+  /** With false, outsiders cannot see the room, and enter it by its `code`. */
+  isListed?: boolean;
+}
+
+export interface JoinRoomOptions {
+  displayName?: string;
+  password?: string;
+  asSpectator?: boolean;
+  leave?: boolean | number;
+}
+
+export interface MyRooms extends RoomList {
+  rooms: (RoomInfo & { variables: Variables })[];
 }
 
 /** A room, its id or its name. */

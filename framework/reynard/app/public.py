@@ -3,6 +3,7 @@
 from ..config.document import ConfigError, readYaml
 from ..core.events import (
     ClientRequest,
+    DisplayNameChanged,
     JoinMe,
     JoinRequest,
     LoginRequest,
@@ -39,6 +40,7 @@ __all__ = [
     "Bot",
     "ClientRequest",
     "ConfigError",
+    "DisplayNameChanged",
     "Entities",
     "HttpRequest",
     "HttpResponse",

@@ -12,7 +12,7 @@ from reynard.client.packing import pack, unpack
 from reynard.client.room import Room
 from reynard.client.serverclock import ServerClock
 from reynard.client.session import LOGIN_OPS, Resumed, Session
-from reynard.client.shapes import Member, RoomInfo, RoomList, User, Variables, merged
+from reynard.client.shapes import FoundRooms, Member, RoomInfo, RoomList, User, Variables, merged
 from reynard.client.transport import Dropped, Message, garbled
 from reynard.core.refusal import Refusal
 from reynard.sync.diff import diff
@@ -91,9 +91,13 @@ class Client(FeatureRequests, Listenable):
     ) -> RoomList:
         return await self._askFor(RoomList, "getRoomList", group=group, limit=limit, after=after, watch=watch)
 
+    async def getMyRooms(self, *, limit: int | None = None, after: int | None = None) -> FoundRooms:
+        """The rooms that hold a seat for the user."""
+        return await self._askFor(FoundRooms, "getMyRooms", limit=limit, after=after)
+
     async def createRoom(
         self,
-        name: str,
+        name: str = "",
         *,
         maxUsers: int | None = None,
         maxSpectators: int | None = None,
@@ -101,18 +105,30 @@ class Client(FeatureRequests, Listenable):
         password: str | None = None,
         group: str | None = None,
         extension: str | None = None,
+        isListed: bool | None = None,
     ) -> RoomInfo:
         """Creates a room without joining it."""
         data = given(name=name, isGame=isGame, password=password, group=group, extension=extension)
-        data |= given(maxUsers=maxUsers, maxSpectators=maxSpectators)
+        data |= given(maxUsers=maxUsers, maxSpectators=maxSpectators, isListed=isListed)
         return msgspec.convert(await self.request("createRoom", data), RoomInfo)
 
     async def joinRoom(
-        self, room: RoomRef, *, password: str | None = None, asSpectator: bool = False, leave: bool | int = True
+        self,
+        room: RoomRef | None = None,
+        *,
+        code: str | None = None,
+        displayName: str | None = None,
+        password: str | None = None,
+        asSpectator: bool = False,
+        leave: bool | int = True,
     ) -> Room:
         """Leaves the room last joined, unless `leave` is false or the id of another."""
-        info = await self._ask("joinRoom", room=room, password=password, asSpectator=asSpectator, leave=leave)
-        return self._roomFor(info)
+        seat = given(displayName=displayName, asSpectator=asSpectator)
+        return self._roomFor(await self._ask("joinRoom", room=room, code=code, password=password, leave=leave, **seat))
+
+    async def setDisplayName(self, displayName: str | None, *, room: RoomRef | None = None) -> None:
+        """None goes back to the user's own name."""
+        await self._ask("setDisplayName", displayName=displayName, room=room)
 
     async def leaveRoom(self, room: RoomRef | None = None) -> None:
         await self._ask("leaveRoom", room=room)

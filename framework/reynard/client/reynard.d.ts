@@ -50,6 +50,8 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     #private;
     readonly id: number;
     readonly name: string;
+    /** Only an unlisted room has one. */
+    readonly code: string | undefined;
     readonly group: string;
     readonly isGame: boolean;
     readonly isLimbo: boolean;
@@ -90,6 +92,8 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     publicMessage(text: string, options?: {
         params?: Params;
     }): Promise<void>;
+    /** Null goes back to the user's own name. */
+    setDisplayName(displayName: string | null): Promise<void>;
     leave(): Promise<void>;
     on<Event extends keyof RoomEvents>(event: Event, listener: (data: RoomEvents[Event], room: Room<Schema>) => void): Unsubscribe;
     onMessage<Data = Untyped, Name extends MessageName<Schema> = MessageName<Schema>>(name: Name, listener: (data: MessageData<Schema, Name, Data>, room: Room<Schema>) => void): Unsubscribe;
@@ -124,6 +128,8 @@ interface Person {
     name: string;
 }
 interface Member extends User {
+    /** The name to show in this room. It is `name` unless the seat has one of its own. */
+    displayName: string;
     /** From 1 for the players of a game room. */
     playerId: number | null;
     isSpectator: boolean;
@@ -148,6 +154,8 @@ interface RoomInfo {
     maxSpectators: number;
     /** Of the room's extension, if it has one. */
     codeVersion: string | null;
+    /** Only an unlisted room has one. */
+    code?: string;
 }
 interface RoomList {
     rooms: RoomInfo[];
@@ -162,6 +170,19 @@ interface CreateRoomOptions {
     group?: string;
     /** One of the zone's `roomExtensions`. */
     extension?: string;
+    /** With false, outsiders cannot see the room, and enter it by its `code`. */
+    isListed?: boolean;
+}
+interface JoinRoomOptions {
+    displayName?: string;
+    password?: string;
+    asSpectator?: boolean;
+    leave?: boolean | number;
+}
+interface MyRooms extends RoomList {
+    rooms: (RoomInfo & {
+        variables: Variables;
+    })[];
 }
 /** A room, its id or its name. */
 type RoomRef = Room | RoomInfo | number | string;
@@ -531,6 +552,7 @@ interface RoomEvents extends FeatureRoomEvents {
         isKicked?: true;
     };
     userSwitched: Omit<Member, "variables">;
+    displayNameChanged: Omit<Member, "variables">;
     userAway: Omit<Member, "variables">;
     userBack: Omit<Member, "variables">;
     state: Untyped;
@@ -633,14 +655,21 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
         after?: number | null;
         watch?: boolean;
     }): Promise<RoomList>;
-    /** Creates a room without joining it. */
+    /** The rooms that hold a seat for the user. */
+    getMyRooms(options?: {
+        limit?: number;
+        after?: number | null;
+    }): Promise<MyRooms>;
+    /** Creates a room without joining it. An unlisted one may have the name "". */
     createRoom(name: string, options?: CreateRoomOptions): Promise<RoomInfo>;
     /** Leaves the room last joined, unless `leave` is false. */
-    joinRoom(room: RoomRef, options?: {
-        password?: string;
-        asSpectator?: boolean;
-        leave?: boolean | number;
-    }): Promise<Room<RoomOf<Schema>>>;
+    joinRoom(room: RoomRef | {
+        code: string;
+    }, options?: JoinRoomOptions): Promise<Room<RoomOf<Schema>>>;
+    /** Null goes back to the user's own name. */
+    setDisplayName(displayName: string | null, { room }?: {
+        room?: RoomRef;
+    }): Promise<void>;
     leaveRoom(room?: RoomRef): Promise<void>;
     switchToSpectator(room?: RoomRef): Promise<Member>;
     switchToPlayer(room?: RoomRef): Promise<Member>;
@@ -690,5 +719,10 @@ declare class Glide<Position extends object = Record<string, number>> {
     at(now?: number): Position | null;
 }
 
-export { Client, Glide, Refusal, Room, connect, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, Leaderboard, Member, MessageData, MessageName, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+/** The link that invites others to the unlisted room with that code. By default it leads to this page. */
+declare function invitationLink(code: string, page?: string | URL): string;
+/** The code in an invitation link, by default in this page's URL. Null if there is none. */
+declare function invitationCode(link?: string | URL): string | null;
+
+export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, JoinRoomOptions, Leaderboard, Member, MessageData, MessageName, MyRooms, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

@@ -579,15 +579,17 @@ function expand(bytes, decoderOf) {
 
 const REPORT_INTERVAL = 0.25;
 const ROOM_KEYS = [
-    ...["id", "name", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
+    ...["id", "name", "code", "group", "isGame", "isLimbo", "hasPassword", "isLocked", "ownerId"],
     ...["userCount", "maxUsers", "spectatorCount", "maxSpectators"],
 ];
-const MEMBER_EVENTS = ["userEntered", "userSwitched", "userAway", "userBack", "userLeft"];
+const MEMBER_EVENTS = ["userEntered", "userSwitched", "userAway", "userBack", "userLeft", "displayNameChanged"];
 /** One stay in a room. It lasts through a resume; joining the same room again gives a new object. */
 class Room {
     #users = new Map();
     id;
     name;
+    /** Only an unlisted room has one. */
+    code;
     group;
     isGame;
     isLimbo;
@@ -653,6 +655,10 @@ class Room {
     }
     publicMessage(text, options = {}) {
         return this[clientOf].publicMessage(text, { ...options, room: this });
+    }
+    /** Null goes back to the user's own name. */
+    setDisplayName(displayName) {
+        return this[clientOf].setDisplayName(displayName, { room: this });
     }
     leave() {
         return this[clientOf].leaveRoom(this);
@@ -1533,13 +1539,23 @@ class Client {
     getRoomList(options = {}) {
         return this.request("getRoomList", options);
     }
-    /** Creates a room without joining it. */
+    /** The rooms that hold a seat for the user. */
+    getMyRooms(options = {}) {
+        return this.request("getMyRooms", options);
+    }
+    /** Creates a room without joining it. An unlisted one may have the name "". */
     createRoom(name, options = {}) {
         return this.request("createRoom", { ...options, name });
     }
     /** Leaves the room last joined, unless `leave` is false. */
     async joinRoom(room, options = {}) {
-        return this[roomFor](await this.request("joinRoom", { ...options, room: idOrName(room) }));
+        const code = room?.code;
+        const target = code === undefined ? { room: idOrName(room) } : { code };
+        return this[roomFor](await this.request("joinRoom", { ...options, ...target }));
+    }
+    /** Null goes back to the user's own name. */
+    async setDisplayName(displayName, { room } = {}) {
+        await this.request("setDisplayName", { displayName, room: idOrName(room) });
     }
     async leaveRoom(room) {
         await this.request("leaveRoom", { room: idOrName(room) });
@@ -1824,8 +1840,20 @@ class Glide {
     }
 }
 
+// An invitation link is a page's URL with `#code=ABCDEF`. A fragment reaches no server's log, and no Referer.
+/** The link that invites others to the unlisted room with that code. By default it leads to this page. */
+function invitationLink(code, page = location.href) {
+    const link = new URL(page);
+    link.hash = new URLSearchParams({ code }).toString();
+    return link.href;
+}
+/** The code in an invitation link, by default in this page's URL. Null if there is none. */
+function invitationCode(link = location.href) {
+    return new URLSearchParams(new URL(link).hash.slice(1)).get("code") || null;
+}
+
 // The module that the server serves as reynard.js, at its root. So its own URL says where the server is.
 if (import.meta.url.startsWith("http"))
     setDefaultServer(import.meta.url.replace(/[^/?#]*([?#].*)?$/, ""));
 
-export { Client, Glide, Refusal, Room, connect, resume, showAnnouncements };
+export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };

@@ -14,7 +14,7 @@ from reynard.client.watchedview import WatchedView, addedItems, changedItems, re
 from reynard.core.messages.packed import Packed
 from reynard.core.refusal import Refusal
 
-_MEMBER_EVENTS = {"userEntered", "userSwitched", "userAway", "userBack", "userLeft"}
+_MEMBER_EVENTS = {"userEntered", "userSwitched", "userAway", "userBack", "userLeft", "displayNameChanged"}
 
 
 class _Client(Protocol):
@@ -26,6 +26,7 @@ class _Client(Protocol):
     async def send(self, *args: Any, **options: Any) -> None: ...
     async def _input(self, *args: Any) -> int | None: ...
     async def publicMessage(self, *args: Any, **options: Any) -> None: ...
+    async def setDisplayName(self, *args: Any, **options: Any) -> None: ...
     async def leaveRoom(self, *args: Any, **options: Any) -> None: ...
     async def setRoomVariables(self, *args: Any, **options: Any) -> None: ...
     async def objectMessage(self, *args: Any, **options: Any) -> None: ...
@@ -60,6 +61,7 @@ class Room(Listenable):
     def _takeInfo(self, info: RoomInfo) -> None:
         self.id = info.id
         self.name = info.name
+        self.code = info.code
         self.group = info.group
         self.isGame = info.isGame
         self.isLimbo = info.isLimbo
@@ -137,6 +139,9 @@ class Room(Listenable):
 
     async def publicMessage(self, text: str, *, params: dict[str, Any] | None = None) -> None:
         await self._client.publicMessage(text, room=self, params=params)
+
+    async def setDisplayName(self, displayName: str | None) -> None:
+        await self._client.setDisplayName(displayName, room=self)
 
     async def leave(self) -> None:
         await self._client.leaveRoom(self)

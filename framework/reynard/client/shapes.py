@@ -21,6 +21,7 @@ class User(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Member(User, frozen=True, kw_only=True):
+    displayName: str = ""
     playerId: int | None
     isSpectator: bool
     isAway: bool = False
@@ -46,6 +47,7 @@ class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
     spectatorCount: int
     maxSpectators: int
     codeVersion: str | None = None
+    code: str | None = None
 
 
 class RoomList(msgspec.Struct, frozen=True, kw_only=True):

@@ -25,6 +25,8 @@ class ExtensionSection:
 
 @attrs.frozen(kw_only=True)
 class RoomSection(RoomOptions):
+    # Not a key: the code of such a room would differ on each node, and after each restart.
+    isListed: bool = attrs.field(default=True, init=False)
     autoJoin: bool = False
     extension: ExtensionSection | None = None
     variables: dict[str, Any] = attrs.Factory(dict)

@@ -190,6 +190,15 @@ class UserVariablesChanged(Event):
 
 
 @attrs.frozen
+class DisplayNameChanged(Event):
+    """A member goes by another name in this room."""
+
+    user: User
+    room: Room
+    displayName: str
+
+
+@attrs.frozen
 class MatchRated(Event):
     """A reported match has changed these ratings, given by user key. `room` is the one that reported it."""
 
@@ -212,7 +221,16 @@ ROOM_EVENTS = {
 }
 """Those about a room that is running, which its own extension hears too."""
 
-MEMBER_EVENTS = (UserJoin, UserExit, UserAway, UserBack, SpectatorSwitched, PlayerSwitched, UserVariablesChanged)
+MEMBER_EVENTS = (
+    UserJoin,
+    UserExit,
+    UserAway,
+    UserBack,
+    SpectatorSwitched,
+    PlayerSwitched,
+    UserVariablesChanged,
+    DisplayNameChanged,
+)
 """Those that tell of a change in who is in a room, or how."""
 SHOWN_EVENTS = (*MEMBER_EVENTS, RoomChanged, RoomVariablesChanged)
 """Those that tell of a change in what a view may show, beside the state."""

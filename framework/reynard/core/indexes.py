@@ -52,21 +52,32 @@ class _Group:
 
 
 class RoomIndex:
+    """An unlisted room is found only by its id or its code. It is in no group, and does not take up its name."""
+
     def __init__(self, maxNameLength: int) -> None:
         self._maxNameLength = maxNameLength
         self.byId: dict[int, Room] = {}
         self.byFoldedName: dict[str, Room] = {}
+        self.byCode: dict[str, Room] = {}
         self._ids: list[int] = []
         self._groups: dict[str, _Group] = {}
 
     def add(self, room: Room) -> None:
-        self.byId[room.id] = self.byFoldedName[foldName(room.name)] = room
+        self.byId[room.id] = room
+        if room.code is not None:
+            self.byCode[room.code] = room
+            return
+        self.byFoldedName[foldName(room.name)] = room
         bisect.insort(self._ids, room.id)
         bisect.insort(self._groups.setdefault(room.group, _Group()).ids, room.id)
         self.placeFreed(room)
 
     def remove(self, room: Room) -> None:
-        del self.byId[room.id], self.byFoldedName[foldName(room.name)]
+        del self.byId[room.id]
+        if room.code is not None:
+            del self.byCode[room.code]
+            return
+        del self.byFoldedName[foldName(room.name)]
         group = self._groups[room.group]
         for ids in (self._ids, group.ids):
             del ids[bisect.bisect_left(ids, room.id)]
@@ -77,6 +88,8 @@ class RoomIndex:
             group.candidates = sorted(group.isCandidate)
 
     def placeFreed(self, room: Room) -> None:
+        if not room.isListed:
+            return
         group = self._groups[room.group]
         if room.id not in group.isCandidate:
             group.isCandidate.add(room.id)

@@ -123,8 +123,8 @@ class RoomListing:
             self._firstPages[isWide] = elsewhere, CoreEvent("roomList", None, page)
         return self._firstPages[isWide][1]
 
-    def asEvent(self, rooms: Iterable[Room]) -> CoreEvent:
-        chosen = islice(rooms, self._world.limits.maxRoomListPage)
+    def asEvent(self, user: User, rooms: Iterable[Room]) -> CoreEvent:
+        chosen = islice((room for room in rooms if room._isKnownTo(user)), self._world.limits.maxRoomListPage)
         return CoreEvent("roomList", None, {"rooms": [describeRoom(room) for room in chosen], "next": None})
 
     def watch(self, user: User, group: str | None) -> None:
@@ -157,6 +157,9 @@ class RoomListing:
             self._watched.pop(user, None)
 
     def changed(self, room: Room, isNew: bool = False) -> None:
+        if not room.isListed:
+            self._remote.changed(room, isNew)
+            return
         for isWide, (_, page) in list(self._firstPages.items()):
             if page.data["next"] is None or room.id <= page.data["next"] or room.isDestroyed:
                 del self._firstPages[isWide]

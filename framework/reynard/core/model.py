@@ -1,10 +1,11 @@
 """Sessions, users and rooms, which refer to each other. The rules that change them are in the other modules."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, get_args
 
 import attrs
 
+from .limits.addresses import networkOf
 from .messages.notices import Notice
 from .messages.packed import Packed
 from .messages.stream import Link, MessageStream
@@ -84,6 +85,7 @@ class Room:
         "_users",
         "_waitingSince",
         "abandonAfter",
+        "code",
         "codeVersion",
         "expiresAfter",
         "group",
@@ -93,6 +95,7 @@ class Room:
         "isDestroyed",
         "isGame",
         "isLimbo",
+        "isListed",
         "isLocked",
         "lifetime",
         "maxSpectators",
@@ -113,6 +116,9 @@ class Room:
         self.group = options.group
         self.isGame = options.isGame
         self.isLimbo = options.isLimbo
+        self.isListed = options.isListed
+        self.code: str | None = None
+        """With which clients enter an unlisted room."""
         self._adjust(options)
         self.lifetime = lifetime
         self.owner = owner
@@ -193,7 +199,7 @@ class Room:
     @property
     def isOpen(self) -> bool:
         """Whether a stranger could be given a place as a player."""
-        return not (self.isFull or self.hasPassword or self.isLocked or self.isWaiting)
+        return self.isListed and not (self.isFull or self.hasPassword or self.isLocked or self.isWaiting)
 
     @property
     def hasPassword(self) -> bool:
@@ -205,6 +211,21 @@ class Room:
 
     def isSpectator(self, user: User) -> bool:
         return self._seats.get(user, ORDINARY_SEAT).isSpectator
+
+    def displayName(self, user: User) -> str:
+        """The name that the user goes by in this room: that of their seat, or else their own."""
+        seat = self._seats.get(user) or self._reserved.get(user.key, ORDINARY_SEAT)
+        return seat.displayName or user.name
+
+    def _isKnownTo(self, user: User) -> bool:
+        """Whether the user may be told of the room, and name it by its id."""
+        return self.isListed or user in self._seats or user.key in self._reserved or user.key == self.ownerKey
+
+    @property
+    def _networks(self) -> Collection[str]:
+        """From which its owner and the people inside are connected."""
+        people = (user for user in (self.owner, *self._seats) if user is not None and not user.isBot)
+        return {networkOf(user.session.address) for user in people}
 
 
 def deliver(notice: Notice, users: Iterable[User]) -> None:

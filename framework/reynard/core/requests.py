@@ -70,21 +70,33 @@ class GetRoomList(Request):
     watch: bool | None = None
 
 
+class GetMyRooms(Request):
+    limit: PageSize | None = None
+    after: Annotated[int, Meta(ge=0)] | None = None
+
+
 class CreateRoom(Request):
-    name: str
+    name: str = ""
     maxUsers: int | None = None
     maxSpectators: int = 0
     isGame: bool = False
     password: str | None = None
     group: str = DEFAULT_GROUP
     extension: str | None = None
+    isListed: bool = True
 
 
 class JoinRoom(Request):
-    room: RoomRef
+    room: RoomRef | None = None
     password: str | None = None
     asSpectator: bool = False
     leave: bool | int = True
+    code: str | None = None
+    displayName: str | None = None
+
+
+class SetDisplayName(RoomRequest):
+    displayName: str | None = None
 
 
 class LeaveRoom(RoomRequest):

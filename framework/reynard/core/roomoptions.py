@@ -22,6 +22,7 @@ class RoomOptions:
     password: str | None = attrs.field(default=None, repr=False)
     group: str = DEFAULT_GROUP
     idleTimeout: float | None = None
+    isListed: bool = attrs.field(default=True, converter=bool)
 
     def __attrs_post_init__(self) -> None:
         for name, kind in (("maxUsers", int | None), ("maxSpectators", int), ("password", str | None), ("group", str)):
@@ -43,6 +44,7 @@ class RoomOptions:
 class Seat:
     playerId: int | None = None
     isSpectator: bool = False
+    displayName: str | None = None
 
 
 @attrs.frozen

@@ -17,10 +17,11 @@ from .messages.descriptions import describeArrival, describeMember, describeRoom
 from .messages.notices import CoreEvent
 from .messages.packed import Packed, describeLayouts
 from .model import Room, User, deliver
-from .names import cleanName
+from .names import cleanName, foldName
 from .refusal import Refusal
+from .roomcodes import CodeGuesses, makeCode
 from .roomoptions import Lifetime, RoomOptions, Seat
-from .seating import freeSeat, isDeserted, spectatorPlacesTaken, takeSeat, vacateSeat
+from .seating import freeSeat, isDeserted, named, spectatorPlacesTaken, takeSeat, vacateSeat
 from .world import World
 
 
@@ -37,9 +38,11 @@ class Rooms:
         self.index = RoomIndex(world.limits.maxNameLength)
         self.listing = RoomListing(world, self.index, remote)
         self.guesses = PasswordGuesses(world)
+        self.codeGuesses = CodeGuesses(world)
         self.kicks = Kicks(world, users)
         self._owned: dict[str, dict[Room, None]] = {}
         """By the owner's key."""
+        self._reservedFor: dict[str, set[Room]] = {}
         self._makers: dict[Room, Share] = {}
         self._expiries: dict[Room, Cancellable] = {}
 
@@ -52,13 +55,13 @@ class Rooms:
         expiresAfter: float | None = None,
     ) -> Room:
         limits = self._world.limits
-        name = cleanName(name, limits.maxNameLength)
+        name = cleanName(name if name or options.isListed else "Private room", limits.maxNameLength)
         cleanName(options.group, limits.maxNameLength)
         if owner is not None:
             self.checkPresent(owner)
         elif lifetime == "withOwner":
             raise ValueError("The lifetime withOwner needs an owner")
-        if self.index.find(name) is not None:
+        if options.isListed and self.index.find(name) is not None:
             raise Refusal("nameTaken", f"There is a room called {name} already.")
         if len(self.index.byId) >= limits.maxRooms:
             raise Refusal("tooManyRooms", "This zone cannot hold more rooms.")
@@ -78,8 +81,12 @@ class Rooms:
         return room
 
     def add(self, room: Room, isRestored: bool = False) -> None:
-        """Opens an empty room whose id and name are free."""
+        """Opens an empty room whose id and name are free. An unlisted one keeps its code, if that is free too."""
+        if not room.isListed:
+            room.code = self._freeCode(room.code)
         self.index.add(room)
+        for key in room._reserved:
+            self._reservedFor.setdefault(key, set()).add(room)
         if room.ownerKey is not None:
             self._owned.setdefault(room.ownerKey, {})[room] = None
         if room.lifetime == "kept":
@@ -89,6 +96,22 @@ class Rooms:
         self.listing.changed(room, isNew=True)
         self._publish(events.NewRoom(room))
 
+    def _freeCode(self, wanted: str | None) -> str:
+        while wanted is None or wanted in self.index.byCode:
+            wanted = makeCode(self._world.entropy)
+        return wanted
+
+    def replaceRoomCode(self, room: Room, wanted: str | None = None) -> None:
+        self.index.remove(room)
+        room.code = self._freeCode(wanted)
+        self.index.add(room)
+        self._announceChange(room)
+
+    def _announceChange(self, room: Room) -> None:
+        self.listing.changed(room)
+        deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room._seats)
+        self._publish(events.RoomChanged(room))
+
     def adjust(self, room: Room, options: RoomOptions, isLocked: bool) -> None:
         """Nobody is put out of a room that has shrunk."""
         before = room._options, room.isLocked
@@ -96,9 +119,7 @@ class Rooms:
         room.isLocked = isLocked
         if (room._options, room.isLocked) != before:
             self.index.placeFreed(room)
-            self.listing.changed(room)
-            deliver(CoreEvent("roomChanged", room.id, describeRoom(room)), room._seats)
-            self._publish(events.RoomChanged(room))
+            self._announceChange(room)
 
     def change(self, room: Room, isLocked: bool | None, maxUsers: int | None, maxSpectators: int | None) -> None:
         """None leaves a thing as it is."""
@@ -141,6 +162,8 @@ class Rooms:
             del self._owned[room.ownerKey][room]
             if not self._owned[room.ownerKey]:
                 del self._owned[room.ownerKey]
+        for key in room._reserved:
+            self._forgetReservation(room, key)
         if (share := self._makers.pop(room, None)) is not None:
             share.rooms -= 1
         self.index.remove(room)
@@ -157,10 +180,11 @@ class Rooms:
         asSpectator: bool = False,
         notify: bool = True,
         asker: Asker = "server",
+        displayName: str | None = None,
     ) -> None:
         """Every way into a room ends here, or in `enter` with a seat that was found earlier."""
         self.checkNewcomer(user, room)
-        seat = self.findSeat(user, room, password, asSpectator, asker)
+        seat = self.findSeat(user, room, password, asSpectator, asker, displayName)
         previous = leave if isinstance(leave, Room) else user.room if leave else None
         if previous is not None:
             self.checkInside(user, previous)
@@ -169,10 +193,35 @@ class Rooms:
             raise Refusal("tooManyRooms", f"You can be in at most {len(user.rooms)} rooms.")
         self.enter(user, room, seat, notify)
 
-    def findSeat(self, user: User, room: Room, password: str | None, asSpectator: bool, asker: Asker) -> Seat:
+    def findSeat(
+        self,
+        user: User,
+        room: Room,
+        password: str | None,
+        asSpectator: bool,
+        asker: Asker,
+        displayName: str | None = None,
+    ) -> Seat:
         """Refuses a user who may not enter, and a room that is full."""
         self.checkEntry(user, room, password, asker)
-        return freeSeat(room, user.key, asSpectator)
+        seat = freeSeat(room, user.key, asSpectator)
+        if displayName is None and user.key in room._reserved:
+            return attrs.evolve(seat, displayName=room._reserved[user.key].displayName)
+        return seat if displayName is None else self._named(room, user, seat, displayName)
+
+    def _named(self, room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
+        cleaned = None if displayName is None else cleanName(displayName, self._world.limits.maxNameLength)
+        return named(room, user.key, seat, cleaned)
+
+    def setDisplayName(self, user: User, room: Room, displayName: str | None) -> None:
+        """None goes back to the user's own name."""
+        self.checkInside(user, room)
+        if (seat := self._named(room, user, room._seats[user], displayName)) != room._seats[user]:
+            takeSeat(room, user, seat)
+            self.listing.touched(room)
+            told = (user,) if room.isLimbo else room._seats
+            deliver(CoreEvent("displayNameChanged", room.id, describeMember(user, seat)), told)
+            self._publish(events.DisplayNameChanged(user, room, room.displayName(user)))
 
     def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
         """The last step of a join, without its checks."""
@@ -209,7 +258,7 @@ class Rooms:
         before = room._seats[user]
         if before.isSpectator == asSpectator:
             return
-        seat = freeSeat(room, user.key, asSpectator)
+        seat = attrs.evolve(freeSeat(room, user.key, asSpectator), displayName=before.displayName)
         takeSeat(room, user, seat)
         self.index.placeFreed(room)
         self.listing.changed(room)
@@ -221,14 +270,26 @@ class Rooms:
     def reserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
         seat = room._seats.get(user) if (user := self._users.byKey.get(key)) else None
-        room._reserved[key] = freeSeat(room, key, asSpectator=False) if seat is None or seat.isSpectator else seat
+        if seat is not None and seat.isSpectator:
+            seat = attrs.evolve(freeSeat(room, key, asSpectator=False), displayName=seat.displayName)
+        room._reserved[key] = seat or freeSeat(room, key, asSpectator=False)
+        self._reservedFor.setdefault(key, set()).add(room)
         self.listing.touched(room)
 
     def unreserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
-        room._reserved.pop(key, None)
+        if room._reserved.pop(key, None) is not None:
+            self._forgetReservation(room, key)
         self.index.placeFreed(room)
         self.listing.touched(room)
+
+    def _forgetReservation(self, room: Room, key: str) -> None:
+        self._reservedFor[key].discard(room)
+        if not self._reservedFor[key]:
+            del self._reservedFor[key]
+
+    def reservedFor(self, key: str) -> set[Room]:
+        return self._reservedFor.get(key, set())
 
     def tellOthers(self, user: User, name: str) -> None:
         for room in user.rooms:
@@ -269,11 +330,20 @@ class Rooms:
             raise noSuchRoom()
         return room
 
+    def findFor(self, user: User, nameOrId: str | int) -> Room | None:
+        """For a client's request: to an outsider, an unlisted room does not exist."""
+        found = self.index.find(nameOrId)
+        return found if found is not None and found._isKnownTo(user) else None
+
     def joined(self, user: User, nameOrId: str | int | None) -> Room:
         """A room that the user is in; by default, the last joined."""
-        room = user.room if nameOrId is None else self.find(nameOrId)
+        if isinstance(nameOrId, str) and len(nameOrId) <= 4 * self._world.limits.maxNameLength:
+            for own in user.rooms:
+                if not own.isListed and foldName(own.name) == foldName(nameOrId):
+                    return own
+        room = user.room if nameOrId is None else self.findFor(user, nameOrId)
         if room is None:
-            raise Refusal("notInRoom", "You are not in a room.")
+            raise Refusal("notInRoom", "You are not in a room.") if nameOrId is None else noSuchRoom()
         self.checkInside(user, room)
         return room
 

@@ -2,7 +2,10 @@
 
 import itertools
 
+import attrs
+
 from .model import Room, User
+from .names import foldName, nameTaken
 from .refusal import Refusal
 from .roomoptions import ORDINARY_SEAT, Seat
 
@@ -26,6 +29,17 @@ def freeSeat(room: Room, key: str, asSpectator: bool) -> Seat:
     return Seat(next(number for number in itertools.count(1) if number not in taken))
 
 
+def named(room: Room, key: str, seat: Seat, displayName: str | None) -> Seat:
+    """The seat under that name, which nobody else in the room, or expected there, may go by."""
+    # Members of a limbo room don't see each other.
+    if displayName is not None and not room.isLimbo:
+        names = [each.displayName or user.name for user, each in room._seats.items() if user.key != key]
+        names += [each.displayName or "" for who, each in (*room._reserved.items(), *room._held.items()) if who != key]
+        if foldName(displayName) in map(foldName, names):
+            raise nameTaken(displayName)
+    return seat if seat.displayName == displayName else attrs.evolve(seat, displayName=displayName)
+
+
 def takeSeat(room: Room, user: User, seat: Seat) -> None:
     room.spectatorCount += seat.isSpectator - room.isSpectator(user)
     if user not in room._seats:
@@ -33,6 +47,8 @@ def takeSeat(room: Room, user: User, seat: Seat) -> None:
         user.room = room
         room._users = None
     room._seats[user] = seat
+    if user.key in room._reserved:
+        room._reserved[user.key] = attrs.evolve(room._reserved[user.key], displayName=seat.displayName)
 
 
 def vacateSeat(room: Room, user: User) -> Seat:

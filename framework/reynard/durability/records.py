@@ -60,6 +60,7 @@ class SavedRoom(_Versioned):
     variables: Mapping[str, Any] = {}
     claims: Mapping[str, Claim] = {}
     waitingSince: float | None = None
+    code: str | None = None
     stamp: int = 0
     """A random number, which shows whether a commit went through when the store's answer was lost."""
 

@@ -79,6 +79,7 @@ async def findRooms(zone: RunningZone) -> list[Found]:
 def _renameClashes(zone: RunningZone, found: list[Found]) -> None:
     """A room in the YAML keeps its name, and so does the latest of several saved ones."""
     kept = {foldName(name) for name in zone.plan.rooms}
+    found = [each for each in found if each.saved.options.isListed]
     taken = kept | {foldName(each.saved.name) for each in found}
     for saved in sorted((each.saved for each in found if not each.isConfigured), key=lambda saved: -saved.id):
         if foldName(saved.name) in kept:
@@ -119,7 +120,7 @@ def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
         saved = each.saved
         room = Room(saved.id, saved.name, saved.options, saved.lifetime, None)
         room.expiresAfter, room._emptySince, room._reserved = saved.expiresAfter, saved.emptySince, saved.reserved
-        room.isConfigured, room.isLocked = each.isConfigured, saved.isLocked
+        room.isConfigured, room.isLocked, room.code = each.isConfigured, saved.isLocked, saved.code
         room.variables, room._claims = saved.variables, saved.claims
         rooms.append((each, room))
     seats = [(member, room) for each, room in rooms for member in each.saved.members]

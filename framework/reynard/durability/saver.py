@@ -245,6 +245,7 @@ class RoomSaver:
             variables=room.variables,
             claims=room._claims,
             waitingSince=room._waitingSince,
+            code=room.code,
         )
         return Checkpoint(state, record, runner.roster.listed)
 

@@ -79,7 +79,7 @@ class ApiZone(BotZone, Protocol):
     ) -> Room: ...
     def runnerOf(self, target: str | Room) -> ExtensionRunner: ...
     def noteCall(self, caller: Room | None, callee: Room | None, done: Done) -> Done: ...
-    async def joinElsewhere(self, user: User, request: JoinRoom, asker: Asker) -> dict[str, Any]: ...
+    async def joinElsewhere(self, user: User, room: Room, request: JoinRoom, asker: Asker) -> dict[str, Any]: ...
 
 
 class Api:
@@ -91,7 +91,7 @@ class Api:
 
     def createRoom(
         self,
-        name: str,
+        name: str = "",
         *,
         maxUsers: int | None = None,
         maxSpectators: int = 0,
@@ -100,6 +100,7 @@ class Api:
         password: str | None = None,
         group: str = DEFAULT_GROUP,
         idleTimeout: float | None = None,
+        isListed: bool = True,
         owner: User | None = None,
         lifetime: Lifetime | None = None,
         expiresAfter: float | None = None,
@@ -115,10 +116,14 @@ class Api:
             password=password,
             group=group,
             idleTimeout=idleTimeout,
+            isListed=isListed,
         )
         self._runner.act("createRoom", name)
         room = self._zone.openRoom(name, options, self._zone.planOf(extension, settings), owner, lifetime, expiresAfter)
         self._runner.noteRoomMade(room)
+        # A replay gives the room the code that it had.
+        if not isListed and (code := self._runner.observer.looked(("roomCode",), lambda: room.code)) != room.code:
+            self._zone.rooms.replaceRoomCode(room, code)
         return room
 
     def destroyRoom(self, room: Room) -> None:
@@ -134,6 +139,7 @@ class Api:
         password: str | None = None,
         asSpectator: bool = False,
         notify: bool = True,
+        displayName: str | None = None,
     ) -> None:
         """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
         zone = self._zone
@@ -142,7 +148,7 @@ class Api:
             # A handler that seats every login would take this one out of the match that it has come back to.
             return
         self._on("joinRoom", room, user.key, asSpectator).join(
-            user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify
+            user, room, leave=leave, password=password, asSpectator=asSpectator, notify=notify, displayName=displayName
         )
 
     def leaveRoom(self, user: User, room: Room, *, notify: bool = True) -> None:
@@ -153,6 +159,10 @@ class Api:
 
     def switchToPlayer(self, user: User, room: Room) -> None:
         self._on("switchToPlayer", room, user.key).switch(user, room, asSpectator=False)
+
+    def setDisplayName(self, user: User, room: Room, displayName: str | None) -> None:
+        """Sets the name that a member goes by in that room. None goes back to `user.name`."""
+        self._on("setDisplayName", room, user.key, displayName).setDisplayName(user, room, displayName)
 
     def changeRoom(
         self, room: Room, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
@@ -205,7 +215,8 @@ class Api:
             if (here := zone.public.findRoom(roomId)) is not None:
                 zone.rooms.join(user, here, password=password, asSpectator=asSpectator)
             else:
-                await zone.joinElsewhere(user, JoinRoom(roomId, password, asSpectator), "server")
+                there = await zone.remoteRooms.find(roomId)
+                await zone.joinElsewhere(user, there, JoinRoom(roomId, password, asSpectator), "server")
 
         await self._runner.askOutside(("transfer", user.key, roomId, asSpectator), begin)
 
@@ -281,7 +292,9 @@ class Api:
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
         """Sends the first page of the zone's rooms, or of `rooms`."""
         listing = self._zone.rooms.listing
-        self._runner.effect(deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(rooms), (user,))
+        self._runner.effect(
+            deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(user, rooms), (user,)
+        )
 
     def logoutUser(self, user: User) -> None:
         self._runner.effect(self._zone.logins.logout, user)

@@ -129,9 +129,20 @@ class RemoteUsers:
 
 
 class RemoteRooms:
-    async def find(self, nameOrId: str | int) -> Room:
-        """Gives a copy, or refuses."""
+    async def find(self, nameOrId: str | int, seeker: User | None = None) -> Room:
+        """Gives a copy, or refuses. `seeker` finds no unlisted room to which they are an outsider."""
         raise noSuchRoom()
+
+    async def findByCode(self, code: str) -> Room | None:
+        """Refuses if it cannot tell."""
+        return None
+
+    def keepCodeUnique(self, room: Room) -> None:
+        """Gives a new room another code, if it turns out that a room of another node has the same."""
+
+    async def reservedFor(self, user: User, after: int, limit: int) -> Found:
+        """The rooms that keep a seat for the user. Refuses if some might be missing."""
+        return NOTHING
 
     async def search(self, query: RoomQuery) -> Found:
         """Finds nothing while Redis is down."""
@@ -167,7 +178,13 @@ class Moves:
         return False
 
     async def toRoom(
-        self, user: User, move: Move, asker: Asker, password: str | None = None, asSpectator: bool = False
+        self,
+        user: User,
+        move: Move,
+        asker: Asker,
+        password: str | None = None,
+        asSpectator: bool = False,
+        displayName: str | None = None,
     ) -> dict[str, Any]:
         """Gives the room's description once a seat is held. The user moves when their request ends."""
         raise noSuchRoom()

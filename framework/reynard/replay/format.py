@@ -68,6 +68,7 @@ class Header(msgspec.Struct):
     lastTimerId: int
     present: list[Presence]
     startsWrites: bool = False
+    roomCode: str | None = None
 
 
 class Outcome(msgspec.Struct, omit_defaults=True):

@@ -139,6 +139,7 @@ class Recorder(TurnObserver):
             lastTimerId=lastTimerId,
             present=[self._presence(user) for user in room.users],
             startsWrites=True,
+            roomCode=room.code,
         )
 
     def _presence(self, user: User) -> Presence:

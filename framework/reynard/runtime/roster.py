@@ -1,5 +1,7 @@
 """Who is in a room, as far as its extension has been told. The room itself may be ahead of this."""
 
+from typing import Any
+
 import attrs
 
 from ..core import events
@@ -41,7 +43,8 @@ class Roster:
                 elif not self._unannounced:
                     # An emptied dict keeps its table otherwise.
                     self._unannounced.clear()
-                seat = Seat(playerId, isSpectator) if playerId or isSpectator else ORDINARY_SEAT
+                name = self._room._seats.get(user, ORDINARY_SEAT).displayName
+                seat = Seat(playerId, isSpectator, name) if playerId or isSpectator or name else ORDINARY_SEAT
                 self.add(Member(user, seat, user.session.ticket if user.isLoggedIn else None, now))
             case events.UserExit(user):
                 self.members.pop(user, None)
@@ -51,9 +54,14 @@ class Roster:
             case events.UserVariablesChanged(user) if user in self.members:
                 self.add(attrs.evolve(self.members[user]))
             case events.SpectatorSwitched(user, _, playerId) if user in self.members:
-                self.add(attrs.evolve(self.members[user], seat=Seat(playerId)))
+                self._changeSeat(user, playerId=playerId, isSpectator=False)
             case events.PlayerSwitched(user) if user in self.members:
-                self.add(attrs.evolve(self.members[user], seat=Seat(isSpectator=True)))
+                self._changeSeat(user, playerId=None, isSpectator=True)
+            case events.DisplayNameChanged(user, _, displayName) if user in self.members:
+                self._changeSeat(user, displayName=None if displayName == user.name else displayName)
+
+    def _changeSeat(self, user: User, **changes: Any) -> None:
+        self.add(attrs.evolve(self.members[user], seat=attrs.evolve(self.members[user].seat, **changes)))
 
     def hasOtherSession(self, user: User) -> bool:
         """Whether a later login has taken the member's seat over."""

@@ -135,6 +135,8 @@ class RunningZone:
         room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
         if plan is not None:
             self.openRunner(room, plan, extension)
+        if not room.isListed:
+            self.remoteRooms.keepCodeUnique(room)
         return room
 
     def openRunner(self, room: Room, plan: ExtensionPlan, extension: Any) -> None:
@@ -325,10 +327,9 @@ class RunningZone:
     async def locateRoom(self, nameOrId: str | int) -> Room:
         return self.public.findRoom(nameOrId) or await self.remoteRooms.find(nameOrId)
 
-    async def joinElsewhere(self, user: User, request: requests.JoinRoom, asker: Asker) -> dict[str, Any]:
-        room = await self.remoteRooms.find(request.room)
+    async def joinElsewhere(self, user: User, room: Room, request: requests.JoinRoom, asker: Asker) -> dict[str, Any]:
         move = Move(self.otherNodes.nodeOf(room), room.id, self.rooms.roomToLeave(user, request.leave), isAsked=True)
-        return await self.moves.toRoom(user, move, asker, request.password, request.asSpectator)
+        return await self.moves.toRoom(user, move, asker, request.password, request.asSpectator, request.displayName)
 
     def tellByKey(self, key: str, name: str, data: Any) -> None:
         if (user := self.public.userByKey(key)) is not None:

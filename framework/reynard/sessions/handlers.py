@@ -17,6 +17,7 @@ from ..features.feature import OwnerRequest, SeatRequest, present
 from ..runtime.inputs import Done
 from ..runtime.vetoes import finish, runVetoes
 from ..runtime.zone import RunningZone
+from . import seats
 
 MOVES = (
     requests.JoinMe,
@@ -35,24 +36,11 @@ def handleRequest(zone: RunningZone, user: User, request: requests.Request, done
         # A join sends the user's variables to everybody in the room.
         user.session.checkCredit(zone.runtime.world)
         user.session.charge(zone.runtime.world, sizeOf(user.variables))
-    if user.session.hasInherited and isinstance(request, MOVES) and _hasSeatAlready(zone, user, request, done):
+    if user.session.hasInherited and isinstance(request, MOVES) and seats.hasSeatAlready(zone, user, request, done):
         return
     for feature in zone.features:
         feature.checkRequest(user, request)
     _HANDLERS.get(type(request), _useFeature)(zone, user, request, done)
-
-
-def _hasSeatAlready(zone: RunningZone, user: User, request: requests.Request, done: Done) -> bool:
-    """Clients ask for a seat after every login. One that has taken over an earlier session's seats keeps them."""
-    user.session.hasInherited = False
-    room = zone.public.findRoom(request.room) if isinstance(request, requests.JoinRoom) else None
-    if room is not None and user in room:
-        done(describeRoom(room), None)
-    elif isinstance(request, requests.JoinMe) and user.rooms:
-        done(None, None)
-    else:
-        return False
-    return True
 
 
 def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
@@ -74,8 +62,8 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
 
 def _ownedRoom(zone: RunningZone, user: User, request: requests.RoomRequest) -> Room | None:
     if isinstance(request, OwnerRequest) and request.room is not None:
-        room = zone.rooms.find(request.room)
-        return room if room.owner is user else None
+        room = zone.rooms.findFor(user, request.room)
+        return room if room is not None and room.owner is user else None
     return None
 
 
@@ -93,50 +81,6 @@ def _logout(zone: RunningZone, user: User, request: requests.Logout, done: Done)
     done(None, None)
 
 
-def _joinMe(zone: RunningZone, user: User, request: requests.JoinMe, done: Done) -> None:
-    if runners := zone.listeners(events.JoinMe):
-        runVetoes(zone.runtime, runners, events.JoinMe(user), lambda: None, done)
-        return
-    rooms = [room for name, plan in zone.plan.rooms.items() if plan.autoJoin and (room := zone.public.findRoom(name))]
-    if not rooms:
-        raise Refusal("noSuchRoom", "This zone has no room to put you in.")
-    if not any(user in room for room in rooms):
-        allowed = [room for room in rooms if not zone.rooms.kicks.secondsLeft(user, room)]
-        room = next((room for room in allowed if room.isOpen), rooms[0])
-
-        def answered(result: Any, refusal: Refusal | None) -> None:
-            # Somebody else may have taken the last place while this one waited.
-            if refusal and refusal.code == "roomFull" and not room.isOpen and any(each.isOpen for each in allowed):
-                try:
-                    _joinMe(zone, user, request, done)
-                except Refusal as another:
-                    done(None, another)
-            else:
-                done(None, refusal)
-
-        _joinRoom(zone, user, requests.JoinRoom(room.id), answered)
-    else:
-        done(None, None)
-
-
-def _joinRoom(zone: RunningZone, user: User, request: requests.JoinRoom, done: Done) -> None:
-    if (room := zone.public.findRoom(request.room)) is None:
-        finish(zone.runtime, zone.joinElsewhere(user, request, "client"), done)
-        return
-    password, asSpectator = request.password, request.asSpectator
-
-    def join() -> dict[str, Any]:
-        leave = zone.rooms.roomToLeave(user, request.leave) or False
-        zone.rooms.join(user, room, leave=leave, password=password, asSpectator=asSpectator, asker="client")
-        return describeRoom(room)
-
-    def seat() -> Any:
-        return runner.onceStoreWorks(join) if (runner := zone.roomRunners.get(room)) else join()
-
-    zone.rooms.checkNewcomer(user, room)
-    zone.askToSeat(user, room, "client", password, asSpectator, seat, done)
-
-
 def _getRoomList(zone: RunningZone, user: User, request: requests.GetRoomList, done: Done) -> None:
     zone.rooms.listing.answer(user, request, done)
 
@@ -150,6 +94,7 @@ def _createRoom(zone: RunningZone, user: User, request: requests.CreateRoom, don
         isGame=request.isGame,
         password=request.password,
         group=request.group,
+        isListed=request.isListed,
     )
     zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
     zone.rooms.checkClientMayOwn(user)
@@ -204,8 +149,10 @@ def _privateMessage(zone: RunningZone, user: User, request: requests.PrivateMess
 
 _HANDLERS: dict[type[requests.Request], Callable[[RunningZone, User, Any, Done], None]] = {
     requests.Logout: _logout,
-    requests.JoinMe: _joinMe,
-    requests.JoinRoom: _joinRoom,
+    requests.JoinMe: seats.joinMe,
+    requests.JoinRoom: seats.joinRoom,
+    requests.SetDisplayName: seats.setDisplayName,
+    requests.GetMyRooms: seats.getMyRooms,
     requests.GetRoomList: _getRoomList,
     requests.CreateRoom: _createRoom,
     requests.LeaveRoom: _leaveRoom,

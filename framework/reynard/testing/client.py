@@ -215,8 +215,16 @@ class ScriptedClient:
     def joinMe(self) -> None:
         self.request("joinMe")
 
-    def joinRoom(self, room: int | str, **options: Any) -> Any:
+    def joinRoom(self, room: int | str | None = None, **options: Any) -> Any:
+        """Takes `code=` in place of `room`."""
         return self.request("joinRoom", {"room": room, **options})
+
+    def setDisplayName(self, displayName: str | None) -> None:
+        self.request("setDisplayName", {"displayName": displayName})
+
+    def getMyRooms(self) -> list[Json]:
+        """The first page."""
+        return list(self.request("getMyRooms")["rooms"])
 
     def leaveRoom(self, room: int | str | None = None) -> None:
         self.request("leaveRoom", {"room": room})

@@ -113,6 +113,7 @@ class Replayer(TurnObserver):
         runtime = Runtime(world, self._loop, partial(self._loop.run_in_executor, None), store, None)
         self._zone = _ReplayZone(runtime, attrs.evolve(zone, name=header.zone, extensions={}, rooms={}))
         self._room = Room(header.roomId, header.roomName, header.options, "kept", None)
+        self._room.code = header.roomCode
         self._zone.rooms.add(self._room)
         runner = self._runner = _ReplayRunner(self._zone, self._room, plan)
         runner.log = logging.LoggerAdapter(logging.Logger("replay", logging.CRITICAL), {})

@@ -169,7 +169,8 @@ class MemoryServer:
         """The running instance of a zone's extension, or of a room's, for a look at its `state`."""
         running = self._runningZone(zone)
         if not isinstance(target, Room) and target not in running.runners:
-            if (room := running.public.findRoom(target)) is None:
+            unlisted = (each for each in running.public.rooms if target in (each.code, each.name))
+            if (room := running.public.findRoom(target) or next(unlisted, None)) is None:
                 known = [*running.runners, *(each.name for each in running.public.rooms)]
                 raise LookupError(f"This zone has no extension or room {target!r}. {suggest(str(target), known)}")
             target = room

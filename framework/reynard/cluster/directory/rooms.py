@@ -10,7 +10,7 @@ import msgspec
 
 from ...core.data.codec import encode
 from ...core.listing import NOTHING, Found, RoomQuery, merge
-from ...core.model import Room
+from ...core.model import Room, User
 from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.roomoptions import Seat
@@ -81,17 +81,23 @@ class RoomDirectory(RemoteRooms):
         if (room := self._destroyed.pop(id, None) or self._zone.rooms.index.byId.get(id)) is None:
             return DirectoryEntry("remove", key)
         data = encode(RoomSummary.of(room, self._node.id))
+        channel = self.channel if room.isListed else ""
         if room.isDestroyed:
-            return DirectoryEntry("remove", key, id, data, self.channel)
+            return DirectoryEntry("remove", key, id, data, channel)
         self._entered.add(id)
+        isVisible = id in self._changed
+        self._changed.discard(id)
+        indexes = self._listingsOf(room) if room.isListed else [self._index("code", room.code, None)]
+        indexes += [self._index("reserved", userKey, None) for userKey in room._reserved]
+        return DirectoryEntry("put", key, id, data, channel, indexes, mustPublish=isVisible)
+
+    def _listingsOf(self, room: Room) -> list[str]:
         values = {name: value for name, value in room.variables.items() if isinstance(value, str | int | float)}
         indexes = [*self._indexesFor(values, None, False, room.hasPassword), self._index(room.group, False)]
         indexes.append(self._index("name", foldName(room.name)))
         if room.isOpen:
             indexes += self._index(None, True), self._index(room.group, True)
-        isVisible = id in self._changed
-        self._changed.discard(id)
-        return DirectoryEntry("put", key, id, data, self.channel, indexes, mustPublish=isVisible)
+        return indexes
 
     def refused(self, key: str) -> None:
         """Redis may have come back with an old snapshot. The store, and not the directory, says whose a room is."""
@@ -109,17 +115,56 @@ class RoomDirectory(RemoteRooms):
     def foreignAmong(self, found: Iterable[bytes]) -> list[RemoteRoom]:
         return [self.copyOf(summary) for summary in map(_decode, found) if self.isForeign(summary)]
 
-    async def find(self, nameOrId: str | int) -> RemoteRoom:
-        if (room := await self._lookUp(nameOrId)) is not None:
+    async def find(self, nameOrId: str | int, seeker: User | None = None) -> RemoteRoom:
+        if (room := await self._lookUp(nameOrId, seeker)) is not None:
             return room
         # It may be between two nodes, or have only just come here.
-        raise unavailable() if self._node.isAdopting or self._zone.public.findRoom(nameOrId) else noSuchRoom()
+        here = self._zone.rooms.findFor(seeker, nameOrId) if seeker else self._zone.public.findRoom(nameOrId)
+        raise unavailable() if self._node.isAdopting or here else noSuchRoom()
 
-    async def _lookUp(self, nameOrId: str | int) -> RemoteRoom | None:
+    async def findByCode(self, code: str) -> Room | None:
+        async for _ in self._node.attempts():
+            if rooms := await self._withCode(code):
+                return rooms[0]
+        if self._node.isAdopting:
+            raise unavailable()
+        return None
+
+    async def _withCode(self, code: str | None) -> list[RemoteRoom]:
+        found, _ = await self._node.directory.search([self._index("code", code, None)], 0, 2)
+        return self.foreignAmong(found)
+
+    def keepCodeUnique(self, room: Room) -> None:
+        async def check() -> None:
+            with suppress(DirectoryDown):
+                while await self._node.publisher.write(f"{self._prefix}{room.id}", self):
+                    if not await self._withCode(room.code) or room.isDestroyed:
+                        return
+                    self._zone.rooms.replaceRoomCode(room)
+
+        self._zone.runtime.startTask(check())
+
+    async def reservedFor(self, user: User, after: int, limit: int) -> Found:
+        if not canMove(user):
+            return NOTHING
+        self._node.checkConnected()
+        await self._node.untilRepublished()
+        index = self._index("reserved", user.key, None)
+        found, end = await self._node.directory.search([index], min(after, _MAX_ID), limit)
+        if self._node.isAdopting:
+            raise unavailable()
+        return Found(self.foreignAmong(found), end)
+
+    async def _lookUp(self, nameOrId: str | int, seeker: User | None) -> RemoteRoom | None:
         """Of several rooms of that name, the one with the lowest id."""
+
+        def decodeIfKnown(data: bytes) -> RoomSummary | None:
+            summary = _decode(data)
+            return summary if seeker is None or self.copyOf(summary)._isKnownTo(seeker) else None
+
         if isinstance(nameOrId, int):
             issuer = self._node.issuerOf("room", nameOrId)
-            summary = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", _decode, issuer)
+            summary = await self._node.findElsewhere(f"{self._prefix}{nameOrId}", decodeIfKnown, issuer)
             return self.copyOf(summary) if summary else None
         if len(nameOrId) > 4 * self._world.limits.maxNameLength:
             return None

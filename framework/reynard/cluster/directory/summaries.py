@@ -1,14 +1,24 @@
 """Users and rooms as other nodes see them."""
 
+from collections.abc import Collection
 from typing import Any, Self
 
 import msgspec
 
 from ...core.model import Room, User
-from ...core.roomoptions import Lifetime, RoomOptions, Seat
+from ...core.roomoptions import ORDINARY_SEAT, Lifetime, RoomOptions, Seat
 from ...features.nodes import UserSummary
 
 _MAX_SHOWN_PLAYERS = 16
+
+
+class Insiders(msgspec.Struct):
+    """What another node needs in order to decide who may reach an unlisted room."""
+
+    code: str
+    ownerKey: str | None
+    reserved: list[str]
+    networks: list[str]
 
 
 class RoomSummary(msgspec.Struct, omit_defaults=True):
@@ -32,17 +42,20 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
     players: list[tuple[UserSummary, int | None]] = []
     """Those of a game room, with their numbers."""
     variables: dict[str, Any] = {}
+    unlisted: Insiders | None = None
 
     @classmethod
     def of(cls, room: Room, node: str) -> Self:
         players = room.players[:_MAX_SHOWN_PLAYERS] if room.isGame else ()
+        unlisted = room.code and Insiders(room.code, room.ownerKey, list(room._reserved), sorted(room._networks))
         return cls(
             node,
             owner=UserSummary.of(room.owner, node) if room.owner else None,
             players=[(UserSummary.of(user, node), room.playerId(user)) for user in players],
             variables=dict(room.variables),
             waitingSince=room._waitingSince,
-            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-4]},
+            unlisted=unlisted or None,
+            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-5]},
         )
 
 
@@ -59,11 +72,19 @@ class RemoteRoom(Room):
             isGame=summary.isGame,
             isLimbo=summary.isLimbo,
             group=summary.group,
+            isListed=summary.unlisted is None,
         )
         super().__init__(summary.id, summary.name, options, summary.lifetime, owner)
         self.summary, self._seats, self._users = summary, seats, None
         self.isLocked, self.codeVersion, self.variables = summary.isLocked, summary.codeVersion, summary.variables
         self.spectatorCount, self._waitingSince = summary.spectatorCount, summary.waitingSince
+        if (unlisted := summary.unlisted) is not None:
+            self.code, self.ownerKey = unlisted.code, unlisted.ownerKey
+            self._reserved = dict.fromkeys(unlisted.reserved, ORDINARY_SEAT)
+
+    @property
+    def _networks(self) -> Collection[str]:
+        return self.summary.unlisted.networks if self.summary.unlisted else ()
 
     @property
     def userCount(self) -> int:

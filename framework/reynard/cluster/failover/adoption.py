@@ -184,7 +184,7 @@ def _makeNamesFit(zone: RunningZone, found: list[Found]) -> None:
     limit = zone.runtime.world.limits.maxNameLength
     rooms, userNames = {foldName(name) for name in zone.plan.rooms}, set[str]()
     for each in found:
-        if not each.isConfigured:
+        if not each.isConfigured and each.saved.options.isListed:
             each.saved.name = freeName(each.saved.name, rooms, zone.public.findRoom, limit)
         userNames.update(foldName(member.name) for member in each.saved.members if member.bot is None)
     bots: dict[int, str] = {}

@@ -70,14 +70,21 @@ class ClusterMoves(Moves):
         return True
 
     async def toRoom(
-        self, user: User, move: Move, asker: Asker, password: str | None = None, asSpectator: bool = False
+        self,
+        user: User,
+        move: Move,
+        asker: Asker,
+        password: str | None = None,
+        asSpectator: bool = False,
+        displayName: str | None = None,
     ) -> dict[str, Any]:
         async def hold() -> dict[str, Any]:
             assert move.roomId is not None
             seeker = UserSummary.of(user, self._node.id), dict(user.variables)
-            return await self._node.messenger.ask(
-                move.node, self._seats.holdFor, *seeker, move.roomId, password, asSpectator, asker
-            )
+            ask, wish = self._node.messenger.ask, (*seeker, move.roomId, password, asSpectator, asker)
+            if displayName is None:
+                return await ask(move.node, self._seats.holdFor, *wish)
+            return await ask(move.node, self._seats.holdNamed, *(*wish, displayName))
 
         return await self.toHeldSeat(user, move, hold)
 

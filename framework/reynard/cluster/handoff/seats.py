@@ -29,19 +29,39 @@ class HeldSeats:
         asSpectator: bool,
         asker: Asker,
     ) -> dict[str, Any]:
+        return await self.holdNamed(summary, variables, roomId, password, asSpectator, asker, None)
+
+    @remote("HeldSeats.holdNamed")
+    async def holdNamed(
+        self,
+        summary: UserSummary,
+        variables: dict[str, Any],
+        roomId: int,
+        password: str | None,
+        asSpectator: bool,
+        asker: Asker,
+        displayName: str | None,
+    ) -> dict[str, Any]:
+        """A call of its own, since the arguments of `holdFor` are shared with earlier releases."""
         user = self._zone.remoteUsers.proxyFor(summary)
         user.variables = variables
-        return await self.hold(user, self._zone.rooms.find(roomId), password, asSpectator, asker)
+        return await self.hold(user, self._zone.rooms.find(roomId), password, asSpectator, asker, displayName)
 
     async def hold(
-        self, user: User, room: Room, password: str | None, asSpectator: bool, asker: Asker
+        self,
+        user: User,
+        room: Room,
+        password: str | None,
+        asSpectator: bool,
+        asker: Asker,
+        displayName: str | None = None,
     ) -> dict[str, Any]:
         zone = self._zone
         await zone.vetJoin(user, room, asSpectator, asker, password)
         # Again, since the handlers have taken time.
         zone.checkSeating(room)
         self.take(room, user.key)
-        seat = zone.rooms.findSeat(user, room, password, asSpectator, asker)
+        seat = zone.rooms.findSeat(user, room, password, asSpectator, asker, displayName)
         room._held = {**room._held, user.key: seat}
         self.renew(room, user.key)
         zone.rooms.listing.touched(room)

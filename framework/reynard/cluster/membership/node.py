@@ -181,7 +181,9 @@ class Node:
     def issuerOf(self, kind: Literal["room", "user"], id: int) -> str | None:
         return next((peer.id for peer in self.peers.values() if isInBlocks(id, peer.blocks.get(kind, []))), None)
 
-    async def findElsewhere(self, key: str, decode: Callable[[bytes], Summary], issuer: str | None) -> Summary | None:
+    async def findElsewhere(
+        self, key: str, decode: Callable[[bytes], Summary | None], issuer: str | None
+    ) -> Summary | None:
         """Reads another node's entry. `issuer` gave out the id, and is asked to write its entries if it is missing."""
 
         async def find() -> Summary | None:

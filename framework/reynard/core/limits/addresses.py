@@ -37,6 +37,13 @@ def networkOf(address: str) -> str:
     return str(parsed or "")
 
 
+def providerBlockOf(address: str) -> str:
+    """What one customer of a hosting provider can easily have: an IPv4 /24 or an IPv6 /48."""
+    if (parsed := _parse(address)) is None:
+        return ""
+    return str(ipaddress.ip_network((parsed, 24 if parsed.version == 4 else 48), strict=False))
+
+
 class Networks:
     """A setting that lists addresses and networks. The word `unix` stands for the peers of a Unix socket."""
 

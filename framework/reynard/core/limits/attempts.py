@@ -16,9 +16,13 @@ class AttemptCounts:
         self._world = world
         self._counts: OrderedDict[Hashable, tuple[float, int]] = OrderedDict()
 
-    def check(self, what: Hashable, limit: int) -> None:
+    def hasReached(self, what: Hashable, limit: int) -> bool:
         end, count = self._counts.get(what, (0, 0))
-        if count >= limit and (left := end - self._world.clock.monotonic()) > 0:
+        return count >= limit and end > self._world.clock.monotonic()
+
+    def check(self, what: Hashable, limit: int) -> None:
+        if self.hasReached(what, limit):
+            left = self._counts[what][0] - self._world.clock.monotonic()
             raise Refusal("tooManyAttempts", f"Too many attempts. Try again in {int(left) + 1} seconds.")
 
     def add(self, what: Hashable) -> None:

@@ -67,6 +67,8 @@ class Limits:
     maxHashThreads: Count = 1
     maxQueuedPasswords: Count = 500
     maxFailedLogins: Count = 5
+    maxWrongCodes: Count = 10
+    """Wrong room codes from one user within `attemptWindow`. An address may send ten times as many."""
     maxRegistrations: Count = 1000
     attemptWindow: Seconds = 300
     maxVariables: Count = 50

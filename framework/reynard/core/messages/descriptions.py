@@ -11,7 +11,8 @@ def describeUser(user: User) -> dict[str, Any]:
 
 
 def describeRoom(room: Room) -> dict[str, Any]:
-    return {
+    """That of an unlisted room holds its code, so it is only for those who may enter."""
+    description = {
         "id": room.id,
         "name": room.name,
         "group": room.group,
@@ -26,11 +27,13 @@ def describeRoom(room: Room) -> dict[str, Any]:
         "maxSpectators": room.maxSpectators,
         "codeVersion": room.codeVersion,
     }
+    return description if room.isListed else description | {"code": room.code}
 
 
 def describeMember(user: User, seat: Seat) -> dict[str, Any]:
     return {
         **describeUser(user),
+        "displayName": seat.displayName or user.name,
         "playerId": seat.playerId,
         "isSpectator": seat.isSpectator,
         "isAway": user.isAway,

@@ -321,7 +321,9 @@ class Friends(Feature[FriendOptions]):
     @remote("SharedFriends.roomsOf")
     def _roomsOf(self, friendId: int, asker: UserSummary) -> list[int]:
         friend = self.zone.public.findUser(friendId)
-        return [] if friend is None or self.hasBlocked(friend.key, asker.key) else [room.id for room in friend.rooms]
+        if friend is None or self.hasBlocked(friend.key, asker.key):
+            return []
+        return [room.id for room in friend.rooms if room.isListed]
 
     @answers(requests.SetBlocked)
     async def _setBlocked(self, user: User, request: requests.SetBlocked) -> None:

@@ -123,7 +123,8 @@ class Moderation(Feature[ModerationOptions]):
         if request.name is not None:
             deliver(notice, (await self.locateUser(request.name),))
         elif request.room is not None:
-            self.zone.announce(notice, await self.zone.locateRoom(request.room))
+            room = self.zone.rooms.findFor(user, request.room) or await self.zone.remoteRooms.find(request.room, user)
+            self.zone.announce(notice, room)
         else:
             for zone in self.zone.runtime.zones.values() if request.everywhere else (self.zone,):
                 if _realmOf(zone) in (None, _realmOf(self.zone)):

@@ -108,7 +108,7 @@ class Variables(Feature[VariableOptions]):
 
     def _entries(self, room: Room) -> Iterator[tuple[dict[Any, list[Room]], Hashable]]:
         roomsWith = self._secretRoomsWith if room in self._secretRooms else self._roomsWith
-        for name, value in room.variables.items():
+        for name, value in room.variables.items() if room.isListed else ():
             if isinstance(value, str | int | float):
                 yield roomsWith, _term(name, value)
         for owner in {claim.owner for claim in room._claims.values()} - {None}:

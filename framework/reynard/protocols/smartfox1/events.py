@@ -54,7 +54,7 @@ def _privateMessage(client: Client, event: CoreEvent) -> None:
     """The frame must name a room that the client knows, in which the client looks for the sender."""
     senderId = event.data["user"]["id"]
     sender = None if client.rooms else client.liveUser(senderId)
-    if sender is not None and sender.room is not None:
+    if sender is not None and sender.room is not None and sender.room.isListed:
         client.announceRoom(describeRoom(sender.room))
     roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
     client.connection.send(shapes.textMessage("prvMsg", roomId, senderId, event.data["text"]))
