@@ -133,6 +133,13 @@ def test_a_key_finds_its_name_and_an_entry_can_be_removed(judged):
     assert guest.call("ask", method="around", arguments=["gGone"])["me"]["rank"] == 2
 
 
+def test_a_board_shows_the_name_of_the_seat(tables):
+    for room in "AB":
+        (guest := tables.login()).request("joinRoom", {"room": room, "displayName": "Sam"})
+        guest.call("win")
+    assert listed(guest) == [(1, "Sam", 10), (1, "Sam", 10)]
+
+
 def test_bots_are_left_out(tables):
     (ada := seated(tables, "Ada")).call("botWins")
     assert listed(ada) == []

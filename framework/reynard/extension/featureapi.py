@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
+from ..core.model import Room
 from ..core.refusal import Refusal
 from ..durability.pendingratings import PendingRating
 from ..durability.turnwrites import TurnWrites
@@ -70,6 +71,10 @@ class RunnerCalls:
 
         turnWrites = self._runner.beginWrite()
         return self.read(label, write, *args, turnWrites=turnWrites)
+
+    @property
+    def room(self) -> Room | None:
+        return self._runner.room
 
     @property
     def store(self) -> Entries:

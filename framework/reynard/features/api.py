@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Generic, Protocol
 
+from ..core.model import Room
 from ..store.keyvalue import Entries
 from .feature import FeatureSet, Part
 
@@ -15,6 +16,10 @@ class ExtensionCalls(Protocol):
     `work(*args)` starts at once, so a plain `def` handler need not wait for it. Recordings hold the label, the
     arguments and the result.
     """
+
+    @property
+    def room(self) -> Room | None:
+        """The extension's, or None for that of a zone."""
 
     @property
     def store(self) -> Entries:

@@ -30,12 +30,18 @@ class ScoresApi(FeatureApi[Scores]):
             raise ValueError(f"A score is from -{MAX_SCORE} to {MAX_SCORE}, not {score!r}")
         if not isinstance(name, str | None):
             raise TypeError(f"A name is a str, not {name!r}")
-        if name is None and isinstance(player, User):
-            name = player.name
-        return self._write("scores.submit", board, _keyOf(player), score, name and name[:_MAX_TEXT_LENGTH], 0)
+        key = _keyOf(player)
+        return self._write("scores.submit", board, key, score, (name or self._nameOf(player))[:_MAX_TEXT_LENGTH], 0)
+
+    def _nameOf(self, player: User | str) -> str:
+        """Empty for a key that is not on this node."""
+        user, room = player if isinstance(player, User) else self._feature.localUser(player), self._calls.room
+        if user is None:
+            return ""
+        return user.name if room is None else room.displayName(user)
 
     def remove(self, player: User | str, board: str = "default", *, ago: int = 0) -> Awaitable[None]:
-        return self._write("scores.remove", board, _keyOf(player), None, None, _checked(board=board, ago=ago).ago)
+        return self._write("scores.remove", board, _keyOf(player), None, "", _checked(board=board, ago=ago).ago)
 
     def top(self, board: str = "default", *, limit: int = 10, offset: int = 0, ago: int = 0) -> Awaitable[ScorePage]:
         return self._page(None, board=board, select="top", limit=limit, offset=offset, ago=ago)
@@ -61,9 +67,7 @@ class ScoresApi(FeatureApi[Scores]):
         request, store = _checked(**fields), self._calls.store
         return self._calls.read("scores.page", lambda key, _: self._feature.page(key, request, store), key, fields)
 
-    def _write(
-        self, label: str, board: str, key: str, score: float | None, name: str | None, ago: int
-    ) -> Awaitable[None]:
+    def _write(self, label: str, board: str, key: str, score: float | None, name: str, ago: int) -> Awaitable[None]:
         async def write(*args: Any, store: Any) -> None:
             if not isBotKey(key):
                 await self._feature.submit(board, key, score, name, ago, store)
@@ -71,7 +75,8 @@ class ScoresApi(FeatureApi[Scores]):
         # Raised here, so that a misspelt board fails a handler that does not wait.
         self._feature.options.board(board)
         self._calls.effect(self._feature.rankSoon, board)
-        return self._calls.write(label, write, board, key, score, name, ago)
+        # The name is not recorded, since a replay does not know the rest of the zone.
+        return self._calls.write(label, write, board, key, score, ago)
 
 
 def _keyOf(player: User | str) -> str:

@@ -62,12 +62,10 @@ class Scores(WatchedFeature[ScoreOptions]):
         return self._lastStamp
 
     async def submit(
-        self, board: str, key: str, score: float | None, name: str | None, ago: int, store: Entries | None
+        self, board: str, key: str, score: float | None, name: str, ago: int, store: Entries | None
     ) -> None:
         period = self.options.board(board).periodAt(self.world.clock.now(), ago)
-        submission = Submission(key, name or "", score, self._stamp(), period.name, period.startsAt)
-        if not name and (user := self.localUser(key)) is not None:
-            submission.name = user.name
+        submission = Submission(key, name, score, self._stamp(), period.name, period.startsAt)
         if store is not None:
             self._uncommitted.setdefault(store, []).append((board, submission))
         await self._board(board).submit(submission, store or self.zone.runtime.store)
