@@ -29,15 +29,17 @@ from ..core.messages.packed import Packed
 from ..core.model import Room, Session, User
 from ..core.refusal import Refusal
 from ..core.zone import Zone
-from ..extension.base import RoomExtension, ZoneExtension, command, event, route, tickInput
+from ..extension.base import RoomExtension, ZoneExtension, command, daily, event, route, tickInput, weekly
 from ..extension.bot import Bot
 from ..extension.routes import HttpRequest, HttpResponse
 from ..extension.spatial import SpatialIndex
+from ..features.accounts.callers import Caller
 from ..interfaces import Identity
 from ..sync.entities import Entities
 
 __all__ = [
     "Bot",
+    "Caller",
     "ClientRequest",
     "ConfigError",
     "DisplayNameChanged",
@@ -75,8 +77,10 @@ __all__ = [
     "Zone",
     "ZoneExtension",
     "command",
+    "daily",
     "event",
     "readYaml",
     "route",
     "tickInput",
+    "weekly",
 ]

@@ -7,6 +7,7 @@ from zope.interface import implementer
 
 from ..core.messages.packed import Packed
 from ..core.model import Room, User
+from ..core.roles import Role
 from ..interfaces import IRoomExtension
 from .api import RoomApi, ZoneApi
 from .common import Extension, State
@@ -73,13 +74,40 @@ def tickInput(handler: Handler, /) -> Handler:
     return command(handler)
 
 
-def route(path: str, methods: Sequence[str] = ("GET",)) -> Callable[[Handler], Handler]:
-    """Makes a method of a zone extension answer HTTP requests at `/ZONE/path`. `{name}` in it fills a parameter."""
+def route(
+    path: str, methods: Sequence[str] = ("GET",), *, login: bool = False, role: Role | None = None
+) -> Callable[[Handler], Handler]:
+    """Makes a method of a zone extension answer HTTP requests at `/ZONE/path`. `{name}` in it fills a parameter.
+
+    With `login` or a `role`, the caller must send a token, and `request.caller` says who it is.
+    """
     if not isinstance(path, str):
         raise TypeError('route takes a path, as in @route("scores")')
+    least = "guest" if login and role is None else role
 
     def mark(handler: Handler) -> Handler:
-        vars(handler)["reynardRoutes"] = (*getattr(handler, "reynardRoutes", ()), (path, methods))
+        vars(handler)["reynardRoutes"] = (*getattr(handler, "reynardRoutes", ()), (path, methods, least))
+        return handler
+
+    return mark
+
+
+def daily(at: str, *, timeZone: str = "UTC") -> Callable[[Handler], Handler]:
+    """Makes a method of a zone extension a job that runs once a day, on one node, and once after downtime."""
+    return _job(None, at, timeZone)
+
+
+def weekly(weekday: str, at: str, *, timeZone: str = "UTC") -> Callable[[Handler], Handler]:
+    """Like `daily`, for one day of the week, as in `@weekly("monday", "04:00")`."""
+    return _job(str(weekday), at, timeZone)
+
+
+def _job(weekday: str | None, at: str, timeZone: str) -> Callable[[Handler], Handler]:
+    if callable(at):
+        raise TypeError('a job takes a time, as in @daily("04:00")')
+
+    def mark(handler: Handler) -> Handler:
+        vars(handler)["reynardJobs"] = (*getattr(handler, "reynardJobs", ()), (weekday, at, timeZone))
         return handler
 
     return mark

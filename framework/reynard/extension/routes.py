@@ -9,6 +9,8 @@ import msgspec
 
 from ..core.data.values import LONG_INTEGERS, plain
 from ..core.refusal import Refusal
+from ..core.roles import ROLES, Role
+from ..features.accounts.callers import Caller
 from .signatures import Command
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -29,6 +31,13 @@ class HttpRequest:
     """Everything in the query, the body and the path, unchecked. Of a repeated name, the last value."""
     body: bytes = attrs.field(repr=False)
     address: str = attrs.field(repr=False)
+    _caller: Caller | None = attrs.field(default=None, repr=False)
+
+    @property
+    def caller(self) -> Caller:
+        if self._caller is None:
+            raise RuntimeError("Only a route with login=True or a role knows its caller")
+        return self._caller
 
 
 def _asBytes(body: str | bytes) -> bytes:
@@ -76,13 +85,17 @@ def _isPlainStep(step: str) -> bool:
 
 
 class Route:
-    def __init__(self, function: Callable[..., Any], path: str, methods: Sequence[str]) -> None:
+    def __init__(self, function: Callable[..., Any], path: str, methods: Sequence[str], role: Role | None) -> None:
+        """`role` is the least that a caller must have. With None, they need not be logged in."""
+        self.role = role
         self.function = function
         self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
         self.steps = path.removeprefix("/").split("/")
         self.arguments = Command(function, isRoute=True)
         if not self.methods or not set(self.methods) <= set(METHODS):
             raise TypeError(f"a route's methods are among {', '.join(METHODS)}")
+        if role is not None and role not in ROLES:
+            raise TypeError(f"a route's role is among {', '.join(ROLES)}, not {role!r}")
         for step in self.steps:
             if not set(step).isdisjoint("{}") and step not in [f"{{{name}}}" for name in self.arguments.names]:
                 raise TypeError(f"{step} in the route's path must be a whole step, and name one of its parameters")
@@ -95,6 +108,12 @@ class Route:
         if all(_isPlainStep(given) if own.startswith("{") else own == given for own, given in pairs):
             return {own[1:-1]: given for own, given in pairs if own.startswith("{")}
         return None
+
+    def checkCaller(self, request: HttpRequest) -> None:
+        caller = request._caller
+        if self.role is not None and (caller is None or ROLES.index(caller.role) < ROLES.index(self.role)):
+            need = {"guest": "a login", "user": "an account"}.get(self.role, f"the role {self.role}")
+            raise Refusal("notAllowed", f"That needs {need}.")
 
     def parse(
         self, inPath: Mapping[str, str], textual: Mapping[str, list[str]], typed: Mapping[str, Any]

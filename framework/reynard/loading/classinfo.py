@@ -18,6 +18,7 @@ from ..durability.statecodec import StateCodec
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError, explain, suggest
 from ..extension.routes import Route
+from ..extension.schedules import Schedule
 from ..extension.signatures import Command, Method
 from ..interfaces import IExtension, IRoomExtension
 from .misspellings import checkArity, checkExtensionMember, isBuiltIn, ownMembers
@@ -29,6 +30,13 @@ _FASTEST_TICKS = 120
 @attrs.frozen
 class NoSettings:
     pass
+
+
+@attrs.frozen
+class Job:
+    function: Callable[..., Any]
+    schedule: Schedule
+    takesDay: bool
 
 
 class ExtensionClassInfo:
@@ -45,6 +53,7 @@ class ExtensionClassInfo:
         self.tickInputs: set[str] = set()
         self.asyncCommands: set[str] = set()
         self.routes: list[Route] = []
+        self.jobs: dict[str, Job] = {}
         self._methods: dict[str, Method] = {}
         culprit: Any = cls
         try:
@@ -119,8 +128,10 @@ class ExtensionClassInfo:
             if self.tickRate is None or inspect.iscoroutinefunction(function):
                 raise TypeError("a tick input is a plain def, in a room extension that has a tickRate")
             self.tickInputs.update(commands)
-        for path, methods in next(filter(None, (getattr(each, "reynardRoutes", ()) for each in versions)), ()):
-            self._addRoute(Route(function, path, methods))
+        for path, methods, role in next(filter(None, (getattr(each, "reynardRoutes", ()) for each in versions)), ()):
+            self._addRoute(Route(function, path, methods, role))
+        for when in next(filter(None, (getattr(each, "reynardJobs", ()) for each in versions)), ()):
+            self._addJob(name, function, Schedule(*when))
         events = ROOM_EVENTS if self.isForRooms else ZONE_EVENTS
         if any(hasattr(each, "reynardEvent") for each in versions):
             if name not in events:
@@ -137,6 +148,15 @@ class ExtensionClassInfo:
         if any(each.steps == route.steps and set(each.methods) & set(route.methods) for each in self.routes):
             raise TypeError(f"there is a route for {'/'.join(route.steps)!r} already")
         self.routes.append(route)
+
+    def _addJob(self, name: str, function: Callable[..., Any], schedule: Schedule) -> None:
+        if self.isForRooms:
+            raise TypeError("only a zone extension can have jobs. It reaches a room with api.call")
+        if name in self.jobs:
+            raise TypeError("a job has one schedule. For another, write a second method that calls this one")
+        takesDay = len(inspect.signature(function).parameters) > 1
+        checkArity(function, 1 + takesDay, "a job takes no argument, or one: the date that it runs for")
+        self.jobs[name] = Job(function, schedule, takesDay)
 
     def method(self, name: str) -> Method:
         if name not in self._methods:

@@ -190,6 +190,8 @@ class ZoneReload:
             if isinstance(user.session, BotSession):
                 user.session.renew()
         await announceReady([runner for name, runner in zone.runners.items() if name not in self._oldRunners])
+        for zoneRunner in zone.runners.values():
+            await zoneRunner.schedule(isFirstStart=False)
         for runner in opened:
             await zone.runtime.waitFor(runner.whenIdle)
             if runner.breakdown is not None or not runner.isRunning:

@@ -261,6 +261,7 @@ class RouteInput(Input):
     def invoke(self, runner: InputTarget) -> Any:
         if (route := self._routeIn(runner)) is None:
             raise Refusal("noSuchRoute", "There is nothing here any more.")
+        route.checkCaller(self.request)
         inPath = route.match(self.steps) or {}
         request = attrs.evolve(self.request, params={**self.request.params, **inPath})
         return route.function(runner.extension, request, **route.parse(inPath, self.textual, self.typed))

@@ -207,6 +207,11 @@ class ExtensionRunner:
     def isBusy(self) -> bool:
         return bool(self._awaiting)
 
+    @property
+    def workUnderWay(self) -> "list[asyncio.Future[Any]]":
+        """The handlers and writes that have not ended."""
+        return list(self._awaiting)
+
     def retire(self) -> None:
         self.isActive = False
         self.timers.stop()

@@ -88,6 +88,10 @@ class Timers:
         if id in self.byId:
             self._change(id, None)
 
+    def move(self, id: int, deadline: float) -> None:
+        if id in self.byId:
+            self._change(id, attrs.evolve(self.byId[id], deadline=deadline))
+
     def isDue(self, timer: Timer) -> bool:
         return not (self._isPaused or self._isStopped) and self.byId.get(timer.id) is timer
 

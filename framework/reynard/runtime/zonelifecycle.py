@@ -45,6 +45,7 @@ async def announceReady(runners: Iterable[ZoneRunner]) -> None:
     input = EventInput(events.ServerReady())
     for runner in runners:
         runner.logUnanswered(input, None, await runner.runtime.waitFor(partial(runner.enqueue, input)))
+        await runner.schedule(isFirstStart=True)
 
 
 async def stopZone(zone: RunningZone) -> None:

@@ -8,7 +8,10 @@ from ..core.serialqueue import SerialQueue
 from ..extension.api import ApiZone, ZoneApi
 from ..loading.plans import ExtensionPlan
 from .inputs import CallInput, Done, HookInput, Input
+from .jobs import JobRunner
+from .longtimers import LongTimers
 from .runner import ExtensionRunner
+from .timers import Timer
 
 
 class ZoneRunner(ExtensionRunner):
@@ -20,6 +23,8 @@ class ZoneRunner(ExtensionRunner):
         self._isHolding = True
         self.roomsMadeByStart: list[Room] = []
         """Destroyed again if the reload that ran `start` is undone."""
+        self._jobs: dict[str, JobRunner] = {}
+        self._longTimers = LongTimers(self)
 
     def noteRoomMade(self, room: Room) -> None:
         if self._isHolding and not self.isRunning:
@@ -60,6 +65,23 @@ class ZoneRunner(ExtensionRunner):
                 self._waiting.append((input, done))
             else:
                 self.enqueue(input, done)
+
+    async def schedule(self, isFirstStart: bool) -> None:
+        """Follows each load of the code, once the zone's rooms are open."""
+        await self._longTimers.carryOn(isFirstStart)
+        self._jobs |= {name: JobRunner(self, name) for name in self.spec.jobs if name not in self._jobs}
+        for job in self._jobs.values():
+            job.wake()
+
+    def _fire(self, timer: Timer) -> None:
+        super()._fire(timer)
+        if not self.zone.isClosing:
+            self._longTimers.fired(timer)
+
+    def retire(self) -> None:
+        super().retire()
+        for job in self._jobs.values():
+            job.stop()
 
     async def start(self) -> Refusal | None:
         self.timers.beginStart()

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -119,6 +119,7 @@ class MemoryServer:
         *,
         form: dict[str, Any] | None = None,
         json: Any = None,
+        headers: Mapping[str, str] | None = None,
         address: str = "127.0.0.1",
     ) -> HttpResponse:
         """Asks a route, as in `/ZONE/path?query`. Web files are not served."""
@@ -127,11 +128,12 @@ class MemoryServer:
         kind, body = "application/x-www-form-urlencoded", urlencode(form or {}, doseq=True).encode()
         if json is not None:
             kind, body = "application/json", msgspec.json.encode(json)
+        sent = {"content-type": kind} | {key.lower(): value for key, value in (headers or {}).items()}
         responses: list[HttpResponse] = []
 
         def ask() -> None:
-            zone, headers = self._server.zones.get(name), {"content-type": kind}
-            if not (zone and serveRoute(zone, method, steps, query.encode(), headers, body, address, responses.append)):
+            zone = self._server.zones.get(name)
+            if not (zone and serveRoute(zone, method, steps, query.encode(), sent, body, address, responses.append)):
                 responses.append(HttpResponse("No route has that path.", status=404))
 
         self.loop.call_soon(ask)

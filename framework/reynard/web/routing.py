@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qs
 
+import attrs
 import msgspec
 
 from ..core.data.values import LONG_INTEGERS, checkInbound
@@ -11,7 +12,9 @@ from ..core.limits.work import Payer, payerNow
 from ..core.refusal import Refusal
 from ..extension.routes import HttpRequest, HttpResponse, refusalResponse
 from ..runtime.inputs import RouteInput
+from ..runtime.vetoes import refusalOf
 from ..runtime.zone import RunningZone
+from .callers import identifyCaller
 
 _MAX_PARAMS = 1000
 
@@ -33,10 +36,10 @@ def serveRoute(
     if not found:
         return False
     method = "GET" if method == "HEAD" else method
-    runner = next((runner for runner, route in found if method in route.methods), None)
+    runner, route = next((each for each in found if method in each[1].methods), (None, None))
     if runner is None and method == "GET" and hasFile():
         return False
-    if runner is None:
+    if runner is None or route is None:
         allowed = dict.fromkeys(method for _, route in found for method in route.methods)
         respond(HttpResponse("That method is not allowed here.\n", status=405, headers={"allow": ", ".join(allowed)}))
         return True
@@ -51,7 +54,8 @@ def serveRoute(
     payer = payerNow() or Payer(shares, address)
     try:
         shares.takeRoute(payer.share)
-        zone.features.checkEntry(None, "guest", address)
+        if route.role is None:
+            zone.features.checkEntry(None, "guest", address)
         if zone.isClosing or zone.routesUnderWay >= limits.maxPendingRoutes:
             raise Refusal("busy", "The server cannot take this request now.")
         textual, typed = readParameters(query, headers.get("content-type", ""), body, limits.maxNesting)
@@ -65,8 +69,27 @@ def serveRoute(
     zone.routesUnderWay += 1
     payer.share.routes += 1
     payer.open += 1
-    runner.runOrQueue(RouteInput(request, steps, textual, typed), done)
+
+    async def runForCaller() -> None:
+        try:
+            caller = await identifyCaller(zone, headers.get("authorization", ""), address)
+        except Exception as error:
+            done(_callerRefused(refusalOf(error, zone.runtime)), None)
+        else:
+            runner.enqueue(RouteInput(attrs.evolve(request, caller=caller), steps, textual, typed), done)
+
+    if route.role is None:
+        runner.runOrQueue(RouteInput(request, steps, textual, typed), done)
+    else:
+        zone.runtime.startTask(runForCaller())
     return True
+
+
+def _callerRefused(refusal: Refusal) -> HttpResponse:
+    response = refusalResponse(refusal)
+    if refusal.code not in ("notLoggedIn", "badToken"):
+        return response
+    return attrs.evolve(response, status=401, headers={"www-authenticate": "Bearer"})
 
 
 def readParameters(

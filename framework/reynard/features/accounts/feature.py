@@ -92,14 +92,9 @@ class Accounts(Feature[AccountOptions]):
         """None for a guest."""
         if attempt.externalId is not None:
             return await self._link("extension", Identity(attempt.externalId, name))
-        if attempt.token and isOurToken(attempt.token):
-            account = await self.repository.byToken(attempt.token)
-            attempt.grantedToken = attempt.token
+        if attempt.token and (account := await self.byToken(attempt.token)) is not None:
+            attempt.grantedToken = attempt.token if isOurToken(attempt.token) else None
             return account
-        # A signature cannot be guessed, so it is not throttled.
-        jwt = self.options.jwt and JwtAuthenticator(self.options.jwt, self.world.clock.now)
-        if jwt and (identity := jwt.authenticate(name, None, attempt.token)) is not None:
-            return await self._link("jwt", identity)
         name = cleanName(name, self.world.limits.maxNameLength) if name.strip() else ""
         if attempt.isRegistration:
             return await self._register(session, name, attempt)
@@ -116,6 +111,14 @@ class Accounts(Feature[AccountOptions]):
         if name and await self.repository.isImitation(name):
             raise Refusal("nameRegistered", f"The name {name} looks too much like one that is registered.")
         return None
+
+    async def byToken(self, token: str) -> Account | None:
+        """None unless it looks like an account's token or a JWT. Neither can be guessed, so there is no throttle."""
+        if isOurToken(token):
+            return await self.repository.byToken(token)
+        jwt = self.options.jwt and JwtAuthenticator(self.options.jwt, self.world.clock.now)
+        identity = jwt.authenticate("", None, token) if jwt else None
+        return None if identity is None else await self._link("jwt", identity)
 
     async def _checkCredentials(
         self, session: Session, name: str, known: Account | None, attempt: Attempt

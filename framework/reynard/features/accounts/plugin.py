@@ -8,6 +8,7 @@ from ...config.sections import ExtensionSection
 from ...interfaces import IAuthenticator
 from ...loading.settings import SettingsError
 from ..plugins import FeaturePlugin
+from .callers import RouteTokens
 from .feature import AccountOptions, Accounts
 from .profiles import Profiles
 
@@ -35,4 +36,6 @@ def _prepare(accounts: AccountSection, planner: ZonePlanner) -> AccountSection:
     return attrs.evolve(accounts, authenticators=instances)
 
 
-plugin = FeaturePlugin(options=AccountSection, parts=[Accounts, Profiles], prepare=_prepare)
+plugin = FeaturePlugin(
+    options=AccountSection, parts=[Accounts, Profiles], permanentParts=[RouteTokens], prepare=_prepare
+)

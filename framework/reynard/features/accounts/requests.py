@@ -25,3 +25,7 @@ class Finger(Request):
 
 class SetProfile(Request):
     profile: dict[str, Any]
+
+
+class GetRouteToken(Request):
+    pass
