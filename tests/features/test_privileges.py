@@ -26,6 +26,7 @@ ZONE = {
 TABLE = [
     ("changePassword", {"password": "password", "newPassword": "new password"}, "user"),
     ("revokeToken", {}, "user"),
+    ("getRouteToken", {}, "guest"),
     ("finger", {"name": "Ada"}, "guest"),
     ("setProfile", {"profile": {"motto": "Hi"}}, "user"),
     ("setRole", {"name": "Ada", "role": "moderator"}, "admin"),

@@ -14,6 +14,7 @@ import { type Resumed, Session } from "./session/session.js";
 import type { Settings, TransportName } from "./settings.js";
 import type { CreateRoomOptions, JoinRoomOptions, Member, MyRooms, Params, RoomInfo, RoomList, RoomRef } from "./shapes.js";
 import type { Status, Unsubscribe, User, Variables } from "./shapes.js";
+import { rootUrlOf } from "./urls.js";
 import { expand } from "./views/compact.js";
 import { LOGIN_OPS, type Message, type Request } from "./wire.js";
 
@@ -40,6 +41,7 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   /** The rooms that the user is in, by id. */
   readonly rooms: ReadonlyMap<number, Room<RoomOf<Schema>>> = this.#rooms;
   #session: Session;
+  #root: string;
   #clock = new ServerClock(() => this.request("getTime"));
   #watches = new Set<string | null>();
   #awaitedRooms: Set<number> | null = null; // During a reset, the ids of the rooms that the server has yet to describe.
@@ -53,6 +55,7 @@ export class Client<Schema extends ZoneSchema = Untyped> {
 
   /** @internal */
   constructor(settings: Settings, handover: Handover | null) {
+    this.#root = rootUrlOf(settings.url);
     this.#writable.token = handover?.token ?? null;
     this.#writable.variables = handover?.variables ?? {};
     this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
@@ -195,6 +198,18 @@ export class Client<Schema extends ZoneSchema = Untyped> {
       if (!(error instanceof Refusal)) throw error;
       this.#reportError(error);
     }
+  }
+
+  /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+  async fetch(path: string, { json, ...init }: RequestInit & { json?: unknown } = {}): Promise<Response> {
+    const { zone, token } = await this.getRouteToken();
+    const headers = new Headers(init.headers);
+    headers.set("authorization", `Bearer ${token}`);
+    if (json !== undefined) {
+      headers.set("content-type", "application/json");
+      init.body = JSON.stringify(json);
+    }
+    return fetch(`${this.#root}${encodeURIComponent(zone)}/${path}`, { ...init, headers });
   }
 
   /** Makes any request of the protocol. */

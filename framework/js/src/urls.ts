@@ -17,7 +17,12 @@ export function socketUrlOf(url?: string | URL): string {
   return target.href;
 }
 
-export function pollUrlOf(socketUrl: string): string {
+/** Where the server's HTTP paths begin, with a slash at the end. */
+export function rootUrlOf(socketUrl: string): string {
   const { origin, pathname } = new URL(socketUrl);
-  return `${origin.replace("ws", "http")}${pathname.replace(/\/ws$/, "")}/poll/`;
+  return `${origin.replace("ws", "http")}${pathname.replace(/\/ws$/, "")}/`;
+}
+
+export function pollUrlOf(socketUrl: string): string {
+  return `${rootUrlOf(socketUrl)}poll/`;
 }

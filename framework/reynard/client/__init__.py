@@ -2,6 +2,7 @@
 
 from reynard.client.client import Client
 from reynard.client.connecting import connect
+from reynard.client.fetching import RouteResponse, RouteToken
 from reynard.client.room import Room
 from reynard.client.shapes import (
     FoundRoom,
@@ -40,6 +41,8 @@ __all__ = [
     "Room",
     "RoomInfo",
     "RoomList",
+    "RouteResponse",
+    "RouteToken",
     "Sanction",
     "SanctionList",
     "ScoreEntry",

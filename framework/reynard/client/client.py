@@ -7,6 +7,7 @@ import msgspec
 
 from reynard.client.compact import WHOLE_VIEW, readHead
 from reynard.client.features import FeatureRequests, RoomRef, given, idOrName
+from reynard.client.fetching import RouteResponse, fetchRoute
 from reynard.client.listeners import Listenable, log
 from reynard.client.packing import pack, unpack
 from reynard.client.room import Room
@@ -176,6 +177,13 @@ class Client(FeatureRequests, Listenable):
                 self._noteWatch(group, watch)
 
         return await self._session.request(given(op=op, data=data), note)
+
+    async def fetch(
+        self, path: str, method: str = "GET", *, json: object = None, headers: dict[str, str] | None = None
+    ) -> RouteResponse:
+        """Calls an HTTP route of the zone as this user. A status of 400 or more does not raise."""
+        access = await self.getRouteToken()
+        return await asyncio.to_thread(fetchRoute, self._session.url, access, path, method, json, headers or {})
 
     async def close(self) -> None:
         """Leaves the server for good. Pending requests fail with `connectionClosed`."""

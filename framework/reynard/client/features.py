@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
+from reynard.client.fetching import RouteToken
 from reynard.client.room import Room
 from reynard.client.shapes import (
     FoundRooms,
@@ -64,6 +65,10 @@ class FeatureRequests(ABC):
     async def revokeToken(self, *, token: str | None = None) -> None:
         """Without `token`, revokes all of the account's."""
         await self._ask("revokeToken", token=token)
+
+    async def getRouteToken(self) -> RouteToken:
+        """For the header `Authorization: Bearer`. It lasts while this session stays on its node."""
+        return await self._askFor(RouteToken, "getRouteToken")
 
     async def finger(self, *, name: str | None = None) -> UserInfo:
         """Looks a user up; by default, oneself."""

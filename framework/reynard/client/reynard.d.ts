@@ -205,6 +205,11 @@ declare class AccountCalls extends ClientCalls {
     revokeToken(this: Client, options?: {
         token?: string;
     }): Promise<void>;
+    /** For the header `Authorization: Bearer`. It lasts while this session stays on its node. */
+    getRouteToken(this: Client): Promise<{
+        zone: string;
+        token: string;
+    }>;
     /** Looks a user up; by default, oneself. */
     finger(this: Client, options?: {
         name?: string;
@@ -684,6 +689,10 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     call<Result = Untyped, Name extends CommandName<Schema> = CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): Promise<CommandResult<Schema, Name, Result>>;
     /** Runs a command without asking for an answer. A failure goes to the `error` event. */
     send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): void;
+    /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+    fetch(path: string, { json, ...init }?: RequestInit & {
+        json?: unknown;
+    }): Promise<Response>;
     /** Makes any request of the protocol. */
     request<Result = Untyped>(op: string, data?: object): Promise<Result>;
     /** Listens to a core event, from any room or none. */

@@ -16,9 +16,13 @@ function socketUrlOf(url) {
         target.pathname += "ws";
     return target.href;
 }
-function pollUrlOf(socketUrl) {
+/** Where the server's HTTP paths begin, with a slash at the end. */
+function rootUrlOf(socketUrl) {
     const { origin, pathname } = new URL(socketUrl);
-    return `${origin.replace("ws", "http")}${pathname.replace(/\/ws$/, "")}/poll/`;
+    return `${origin.replace("ws", "http")}${pathname.replace(/\/ws$/, "")}/`;
+}
+function pollUrlOf(socketUrl) {
+    return `${rootUrlOf(socketUrl)}poll/`;
 }
 
 /** Shows each announcement in a banner at the top of the page. Returns a function that stops that. */
@@ -137,6 +141,10 @@ class AccountCalls extends ClientCalls {
     /** Without `token`, revokes all of the account's. */
     revokeToken(options) {
         return ask(this, "revokeToken", {}, options);
+    }
+    /** For the header `Authorization: Bearer`. It lasts while this session stays on its node. */
+    getRouteToken() {
+        return ask(this, "getRouteToken", {});
     }
     /** Looks a user up; by default, oneself. */
     finger(options) {
@@ -1476,6 +1484,7 @@ class Client {
     /** The rooms that the user is in, by id. */
     rooms = this.#rooms;
     #session;
+    #root;
     #clock = new ServerClock(() => this.request("getTime"));
     #watches = new Set();
     #awaitedRooms = null; // During a reset, the ids of the rooms that the server has yet to describe.
@@ -1487,6 +1496,7 @@ class Client {
     }
     /** @internal */
     constructor(settings, handover) {
+        this.#root = rootUrlOf(settings.url);
         this.#writable.token = handover?.token ?? null;
         this.#writable.variables = handover?.variables ?? {};
         this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
@@ -1602,6 +1612,17 @@ class Client {
                 throw error;
             this.#reportError(error);
         }
+    }
+    /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+    async fetch(path, { json, ...init } = {}) {
+        const { zone, token } = await this.getRouteToken();
+        const headers = new Headers(init.headers);
+        headers.set("authorization", `Bearer ${token}`);
+        if (json !== undefined) {
+            headers.set("content-type", "application/json");
+            init.body = JSON.stringify(json);
+        }
+        return fetch(`${this.#root}${encodeURIComponent(zone)}/${path}`, { ...init, headers });
     }
     request(op, data) {
         const { watch, group = null } = (op === "getRoomList" && data) || {};

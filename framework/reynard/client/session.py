@@ -77,6 +77,11 @@ class Session:
         self._closeReason: Refusal | None = None
         self._flushing: asyncio.Task[None] | None = None
 
+    @property
+    def url(self) -> str:
+        """That of the node which it is on."""
+        return self._url
+
     async def request(self, message: Message, onOk: Callable[[Any], None] | None = None) -> Any:
         """Gives the answer. `onOk` gets it first, and even if the caller has stopped waiting."""
         return await self._ask(message, onOk)

@@ -85,7 +85,9 @@ def _isPlainStep(step: str) -> bool:
 
 
 class Route:
-    def __init__(self, function: Callable[..., Any], path: str, methods: Sequence[str], role: Role | None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], path: str, methods: Sequence[str], role: Role | None = None
+    ) -> None:
         """`role` is the least that a caller must have. With None, they need not be logged in."""
         self.role = role
         self.function = function

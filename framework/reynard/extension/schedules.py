@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, time, timedelta
+from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
 from .errors import suggest
@@ -20,8 +21,9 @@ class Schedule:
         try:
             self._zone = ZoneInfo(timeZone)
         except (KeyError, ValueError, OSError, TypeError):
-            hint = suggest(str(timeZone), sorted(available_timezones()))
-            raise TypeError(f"timeZone is a name such as Europe/Oslo, not {timeZone!r}. {hint}") from None
+            nearest = get_close_matches(str(timeZone).title(), sorted(available_timezones()), n=1)
+            hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+            raise TypeError(f"timeZone is a name such as Europe/Oslo, not {timeZone!r}.{hint}") from None
         hour, minute = map(int, at.split(":"))
         self._time = time(hour, minute)
         self._weekday = None if weekday is None else WEEKDAYS.index(weekday.lower())

@@ -17,3 +17,4 @@ class ZoneContext(FeatureZone, Protocol):
     features: Features
     repository: RoomRepository
     isClosing: bool
+    isListed: bool

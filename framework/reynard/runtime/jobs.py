@@ -31,8 +31,9 @@ class JobRecord(msgspec.Struct):
     """When the job was first loaded."""
     lastDay: date | None = None
     """The last day for which it has run, or been given up."""
+    day: date | None = None
     attempts: int = 0
-    """How many runs have begun since then."""
+    """How many runs have begun for `day`, which is later."""
     isRunning: bool = False
 
 
@@ -118,17 +119,21 @@ class JobRunner:
             self._seen = version, self._clock.monotonic()
         day = schedule.latestDay(now)
         lastDay = record.lastDay or schedule.latestDay(record.since)
-        if version == 0 or lastDay > day + _MOST_AHEAD:
-            await self._records.put(self._key, JobRecord(min(self._loadedAt, now)), version=version)
+        if version == 0:
+            await self._records.put(self._key, record, version=0)
+            return now
+        if lastDay > day + _MOST_AHEAD:
+            await self._records.put(self._key, JobRecord(now), version=version)
+            runner.log.warning("The job %s of %s last ran for %s. It counts from now", self._name, runner, lastDay)
             return now
         if day < (nextDay := schedule.dayAfter(lastDay)):
             return schedule.timeOn(nextDay)
         if record.attempts and self._clock.monotonic() - self._seen[1] < self._waitAfter(record):
             return None
-        if record.attempts >= MAX_ATTEMPTS:
+        if (attempts := record.attempts if record.day == day else 0) >= MAX_ATTEMPTS:
             await self._records.put(self._key, self._givenUp(record, day), version=version)
         else:
-            await self._run(JobRecord(record.since, record.lastDay, record.attempts + 1, True), version, day)
+            await self._run(JobRecord(record.since, record.lastDay, day, attempts + 1, True), version, day)
         return now
 
     def _waitAfter(self, record: JobRecord) -> float:
@@ -150,6 +155,8 @@ class JobRunner:
         def mayBegin() -> bool:
             return self._clock.monotonic() < latest and self._runtime.holdsLease() and not runner.zone.isClosing
 
+        input = JobInput(self._name, day, mayBegin)
+
         async def save(writes: "list[asyncio.Future[Any]]") -> None:
             if writes:
                 await asyncio.wait(writes)
@@ -164,11 +171,11 @@ class JobRunner:
             elif claim.attempts >= MAX_ATTEMPTS:
                 self._unsaved = self._givenUp(claim, day), version
             else:
-                self._unsaved = JobRecord(claim.since, claim.lastDay, claim.attempts), version
+                self._unsaved = JobRecord(claim.since, claim.lastDay, day, claim.attempts), version
             # After the writes that the job has not awaited, and before the server stops.
             runner.trackWrite(self._runtime.startTask(save(runner.workUnderWay)), None)
 
-        runner.enqueue(input := JobInput(self._name, day, mayBegin), ended)
+        runner.enqueue(input, ended)
         await saved
 
     async def _saveOutcome(self) -> None:

@@ -1,8 +1,9 @@
 """A client that a test drives step by step. It sees exactly what a real one is sent."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
+from urllib.parse import quote
 
 import attrs
 import msgspec
@@ -10,6 +11,7 @@ import msgspec
 from ..client.patches import applyPatch
 from ..core.refusal import Refusal
 from ..core.zone import Zone
+from ..extension.routes import HttpResponse
 from ..protocols.native import NativeProtocol
 from ..sessions.registry import SessionRegistry
 from ..transports.latency import Latency
@@ -31,6 +33,7 @@ class _Server(Protocol):
     @property
     def errors(self) -> list[BaseException]: ...
     def zone(self) -> Zone: ...
+    def fetch(self, url: str, method: str, *, headers: Mapping[str, str], address: str) -> HttpResponse: ...
     def advance(self, seconds: float) -> None: ...
     def runUntil(self, condition: Callable[[], bool]) -> None: ...
 
@@ -237,6 +240,13 @@ class ScriptedClient:
 
     def call(self, command: str, /, **arguments: Any) -> Any:
         return self.request("call", arguments, cmd=command)
+
+    def fetch(self, path: str, method: str = "GET", **options: Any) -> HttpResponse:
+        """Asks a route of its zone, as its user. The options are those of the server's `fetch`."""
+        access = self.request("getRouteToken")
+        headers = {"authorization": f"Bearer {access['token']}", **options.pop("headers", {})}
+        url = f"/{quote(access['zone'])}/{path}"
+        return self.server.fetch(url, method, **{"address": self.address, **options}, headers=headers)
 
     def input(self, command: str, /, **arguments: Any) -> int:
         """Sends a tick input without running the server, and gives its number."""

@@ -25,6 +25,11 @@ export class AccountCalls extends ClientCalls {
     return ask(this, "revokeToken", {}, options);
   }
 
+  /** For the header `Authorization: Bearer`. It lasts while this session stays on its node. */
+  getRouteToken(this: Client): Promise<{ zone: string; token: string }> {
+    return ask(this, "getRouteToken", {});
+  }
+
   /** Looks a user up; by default, oneself. */
   finger(this: Client, options?: { name?: string }): Promise<UserInfo> {
     return ask(this, "finger", {}, options);

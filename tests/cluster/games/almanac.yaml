@@ -1,0 +1,4 @@
+zones:
+  almanac:
+    extensions:
+      almanac: {use: "almanac.py:Almanac"}
