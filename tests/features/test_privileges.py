@@ -107,8 +107,10 @@ def test_a_request_is_refused_where_it_is_off_or_forbidden_and_before_login(star
     server = start(**zone)
     client, stranger = server.join(), server.connect()
     for op, data, _ in TABLE:
-        with refused("notAllowed"):
-            client.request(op, data)
+        # That one needs no feature.
+        if op != "getRouteToken" or "forbid" in zone:
+            with refused("notAllowed"):
+                client.request(op, data)
         with refused("notLoggedIn"):
             stranger.request(op, data)
     assert server.store._version == 0
