@@ -30,6 +30,7 @@ from reynard.features.scores.api import ScoresApi
 from reynard.features.scores.options import BoardOptions, ScoreOptions
 from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
+from reynard.matches.api import RoomMatch
 from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.certificates import TlsOptions
 from reynard.transports.proxies import ProxyOptions
@@ -199,3 +200,8 @@ def test_every_command_and_option_is_documented():
     parameters = [each for command in (main, *main.commands.values()) for each in command.params] + portOptions()
     options = {name for each in parameters if not getattr(each, "hidden", False) for name in each.opts}
     assert {*main.commands, *(name for name in options if name.startswith("-"))} <= words
+
+
+def test_matches_are_documented_with_their_real_keys_and_parameters():
+    assert tableOf("Key of `Match`", "matches") == list(attrs.fields_dict(reynard.Match))
+    assert set(tableOf("`self.match`", "matches")) == {spell(RoomMatch, name) for name in publicNames(RoomMatch)}

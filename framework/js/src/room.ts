@@ -3,8 +3,10 @@ import type { Untyped, Writable } from "./common.js";
 import type { RoomEvents } from "./events.js";
 import { RoomCalls } from "./features/base.js";
 import { type FeatureRoomCalls, installFeatures } from "./features/install.js";
+import type { Match } from "./features/matches.js";
 import { abandonAfter, apply, clientOf, decoder, deliver, end, layouts, merged, noteTiming, stamp, tell } from "./internal.js";
 import { type Listener, Listeners, notify } from "./listeners.js";
+import { matchFor } from "./match.js";
 import type { PackedLayout } from "./packed.js";
 import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomSchema, ViewOf } from "./schema.js";
 import type { Member, Params, RoomInfo, Unsubscribe, Variables } from "./shapes.js";
@@ -45,6 +47,8 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   readonly variables: Variables = {};
   /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
   readonly state: ViewOf<Schema> | null = null;
+  /** Null unless the room's extension declares a match. Each change makes a new value. */
+  readonly match: Match | null = null;
   /** False once the user has left. */
   readonly joined: boolean = true;
   /** Ticks a second. Null if the room does not tick, and until the view comes. */
@@ -218,6 +222,9 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
       this[layouts] = [];
       users.clear();
       for (const member of data.users ?? []) users.set(member.id, member);
+      room.match = matchFor(this.me?.key, data.match);
+    } else if (event === "matchChanged") {
+      room.match = matchFor(this.me?.key, data);
     } else if (event === "packed") {
       this[layouts] = data;
     } else if (event === "roomVariables") {

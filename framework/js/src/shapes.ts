@@ -53,6 +53,8 @@ export interface RoomInfo {
   spectatorCount: number;
   maxSpectators: number;
   /** Of the room's extension, if it has one. */
+  /** Only for a room whose extension declares a match. */
+  matchPhase?: "waiting" | "playing" | "over";
   codeVersion: string | null;
   /** Only an unlisted room has one. */
   code?: string;

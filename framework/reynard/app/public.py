@@ -35,6 +35,9 @@ from ..extension.routes import HttpRequest, HttpResponse
 from ..extension.spatial import SpatialIndex
 from ..features.accounts.callers import Caller
 from ..interfaces import Identity
+from ..matches.api import Match
+from ..matches.events import MatchEnded, MatchStarted
+from ..matches.state import MatchResult, MatchSeat
 from ..sync.entities import Entities
 
 __all__ = [
@@ -51,7 +54,12 @@ __all__ = [
     "JoinRequest",
     "LogOut",
     "LoginRequest",
+    "Match",
+    "MatchEnded",
     "MatchRated",
+    "MatchResult",
+    "MatchSeat",
+    "MatchStarted",
     "NewRoom",
     "Packed",
     "PlayerSwitched",

@@ -8,6 +8,7 @@ import msgspec
 
 from reynard.client.compact import CompactView
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
+from reynard.client.match import matchFor
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
 from reynard.client.timing import Timing
 from reynard.client.watchedview import WatchedView, addedItems, changedItems, removedItems
@@ -24,6 +25,7 @@ class _Client(Protocol):
     def user(self) -> Any: ...
     async def call(self, *args: Any, **options: Any) -> Any: ...
     async def send(self, *args: Any, **options: Any) -> None: ...
+    async def request(self, *args: Any, **options: Any) -> Any: ...
     async def _input(self, *args: Any) -> int | None: ...
     async def publicMessage(self, *args: Any, **options: Any) -> None: ...
     async def setDisplayName(self, *args: Any, **options: Any) -> None: ...
@@ -55,8 +57,13 @@ class Room(Listenable):
         self._abandonAfter: float = data.get("abandonAfter", 0)
         self._layouts: dict[str, Packed] = {}
         self.variables: Variables = data.get("variables", {})
+        self._takeMatch(data.get("match"))
         self.users.clear()
         self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
+
+    def _takeMatch(self, data: dict[str, Any] | None) -> None:
+        self.match = matchFor(self._user.key if self._user else None, data)
+        """None unless the room's extension declares a match. Each change makes a new value."""
 
     def _takeInfo(self, info: RoomInfo) -> None:
         self.id = info.id
@@ -146,6 +153,15 @@ class Room(Listenable):
     async def leave(self) -> None:
         await self._client.leaveRoom(self)
 
+    async def setReady(self, isReady: bool = True) -> None:
+        await self._client.request("setReady", {"room": self.id, "isReady": isReady})
+
+    async def startMatch(self) -> None:
+        await self._client.request("startMatch", {"room": self.id})
+
+    async def rematch(self) -> None:
+        await self._client.request("rematch", {"room": self.id})
+
     async def setRoomVariables(
         self, variables: Variables, *, isPrivate: bool = False, isPersistent: bool = False, keepOwner: bool = False
     ) -> None:
@@ -183,6 +199,8 @@ class Room(Listenable):
             self._layouts = {each["name"]: Packed(each["type"], **dict(each["fields"])) for each in data}
         elif event == "roomChanged":
             self._takeInfo(msgspec.convert(data, RoomInfo))
+        elif event == "matchChanged":
+            self._takeMatch(data)
         elif event == "roomVariables":
             self.variables = merged(self.variables, data["changes"])
         elif event == "userVariables":

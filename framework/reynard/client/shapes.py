@@ -48,6 +48,7 @@ class RoomInfo(msgspec.Struct, frozen=True, kw_only=True):
     maxSpectators: int
     codeVersion: str | None = None
     code: str | None = None
+    matchPhase: str | None = None
 
 
 class RoomList(msgspec.Struct, frozen=True, kw_only=True):

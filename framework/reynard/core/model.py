@@ -10,7 +10,7 @@ from .messages.notices import Notice
 from .messages.packed import Packed
 from .messages.stream import Link, MessageStream
 from .roles import ROLES, Role
-from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, RoomOptions, Seat
+from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, MatchPhase, RoomOptions, Seat
 from .serialqueue import SerialQueue
 
 NO_VARIABLES: Mapping[str, Any] = {}
@@ -79,9 +79,12 @@ class Room:
         "_emptySince",
         "_held",
         "_layouts",
+        "_match",
+        "_matchSeats",
         "_options",
         "_reserved",
         "_seats",
+        "_teams",
         "_users",
         "_waitingSince",
         "abandonAfter",
@@ -98,6 +101,7 @@ class Room:
         "isListed",
         "isLocked",
         "lifetime",
+        "matchPhase",
         "maxSpectators",
         "maxUsers",
         "name",
@@ -134,6 +138,14 @@ class Room:
         self.variables = NO_VARIABLES
         self._claims: Mapping[str, Claim] = NO_VARIABLES
         self._layouts: Mapping[str, Packed] = NO_VARIABLES
+        self._teams: Mapping[str, int] = NO_VARIABLES
+        """The teams that matchmaking has chosen, by user key."""
+        self.matchPhase: MatchPhase | None = None
+        """None unless the room's extension declares a match."""
+        self._match: dict[str, Any] | None = None
+        """The match as members are told of it."""
+        self._matchSeats: Mapping[str, Seat] | None = None
+        """During a match, the seats of its players by key. Nobody else can be a player then."""
         self.spectatorCount = 0
         self._seats: dict[User, Seat] = {}
         self._reserved: dict[str, Seat] = {}
@@ -199,6 +211,8 @@ class Room:
     @property
     def isOpen(self) -> bool:
         """Whether a stranger could be given a place as a player."""
+        if self.matchPhase not in (None, "waiting"):
+            return False
         return self.isListed and not (self.isFull or self.hasPassword or self.isLocked or self.isWaiting)
 
     @property

@@ -111,6 +111,18 @@ class SwitchToPlayer(RoomRequest):
     pass
 
 
+class SetReady(RoomRequest):
+    isReady: bool = True
+
+
+class StartMatch(RoomRequest):
+    pass
+
+
+class Rematch(RoomRequest):
+    pass
+
+
 class PublicMessage(RoomRequest):
     text: str
     params: dict[str, Any] | None = None

@@ -11,6 +11,7 @@ DEFAULT_GROUP = "default"
 _MAX_SIZE = 2**31 - 1
 
 Lifetime = Literal["untilEmpty", "withOwner", "kept"]
+MatchPhase = Literal["waiting", "playing", "over"]
 
 
 @attrs.frozen(kw_only=True)

@@ -204,7 +204,8 @@ class Rooms:
     ) -> Seat:
         """Refuses a user who may not enter, and a room that is full."""
         self.checkEntry(user, room, password, asker)
-        seat = freeSeat(room, user.key, asSpectator)
+        isLate = room._matchSeats is not None and user.key not in room._matchSeats
+        seat = freeSeat(room, user.key, asSpectator or (isLate and asker != "server" and room.maxSpectators > 0))
         if displayName is None and user.key in room._reserved:
             return attrs.evolve(seat, displayName=room._reserved[user.key].displayName)
         return seat if displayName is None else self._named(room, user, seat, displayName)
@@ -239,6 +240,8 @@ class Rooms:
         shown = (user,) if room.isLimbo else room._seats
         members = [describeArrival(member, room._seats[member]) for member in shown]
         description = {**describeRoom(room), "variables": room.variables, "users": members}
+        if room._match is not None:
+            description["match"] = room._match
         if room.abandonAfter is not None:
             description["abandonAfter"] = room.abandonAfter
         user.session.send(CoreEvent("roomJoined", room.id, description))
@@ -368,6 +371,8 @@ class Rooms:
                 raise Refusal("roomLocked", f"{room.name} is locked.")
         if asker == "matchmaking" and room.isWaiting:
             raise Refusal("roomLocked", f"{room.name} is waiting for its players.")
+        if asker == "matchmaking" and room.matchPhase not in (None, "waiting"):
+            raise Refusal("roomLocked", f"The match in {room.name} has started already.")
 
     def checkPresent(self, user: User) -> None:
         if user.session.isClosed:

@@ -19,6 +19,10 @@ def freeSeat(room: Room, key: str, asSpectator: bool) -> Seat:
         if spectatorPlacesTaken(room) >= room.maxSpectators:
             raise Refusal("roomFull", f"{room.name} has no place left for a spectator.")
         return _SPECTATOR_SEAT
+    if room._matchSeats is not None:
+        if key not in room._matchSeats:
+            raise Refusal("matchUnderWay", f"The match in {room.name} has started already.")
+        return room._matchSeats[key]
     if key in room._reserved:
         return room._reserved[key]
     if room.isFull:
@@ -34,7 +38,8 @@ def named(room: Room, key: str, seat: Seat, displayName: str | None) -> Seat:
     # Members of a limbo room don't see each other.
     if displayName is not None and not room.isLimbo:
         names = [each.displayName or user.name for user, each in room._seats.items() if user.key != key]
-        names += [each.displayName or "" for who, each in (*room._reserved.items(), *room._held.items()) if who != key]
+        kept = (*room._reserved.items(), *room._held.items(), *(room._matchSeats or {}).items())
+        names += [each.displayName or "" for who, each in kept if who != key]
         if foldName(displayName) in map(foldName, names):
             raise nameTaken(displayName)
     return seat if seat.displayName == displayName else attrs.evolve(seat, displayName=displayName)

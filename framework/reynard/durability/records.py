@@ -9,6 +9,7 @@ from ..core.data.codec import DAMAGE
 from ..core.roles import Role
 from ..core.roomoptions import Claim, Lifetime, RoomOptions, Seat
 from ..extension.errors import ExtensionError
+from ..matches.state import MatchState
 from ..runtime.timers import Timer
 
 FORMAT = 1
@@ -63,6 +64,7 @@ class SavedRoom(_Versioned):
     code: str | None = None
     stamp: int = 0
     """A random number, which shows whether a commit went through when the store's answer was lost."""
+    match: MatchState | None = None
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -16,6 +16,7 @@ from ..extension.bot import BotSession
 from ..extension.randomness import SeededRandom
 from ..loading.plans import ExtensionPlan
 from ..loading.settings import unstructure
+from ..matches.holder import MatchHolder
 from ..runtime.inputs import CommandInput, HookInput, Input, LoadedExtension, NoInput
 from ..runtime.observer import TurnObserver
 from ..runtime.roster import Member, Roster
@@ -47,6 +48,8 @@ class DurableRoom(LoadedExtension, Protocol):
     def room(self) -> Room: ...
     @property
     def random(self) -> SeededRandom: ...
+    @property
+    def match(self) -> MatchHolder | None: ...
     def enqueueUnanswered(self, input: Input) -> None: ...
 
 
@@ -105,6 +108,8 @@ class RoomSaver:
         runner.random.setstate((saved.randomKey, saved.randomDrawn))
         runner.timers.endTurn(undo=True)
         runner.timers.lastId = saved.lastTimerId
+        if runner.match is not None and saved.match is not None:
+            runner.match.restore(saved.match)
 
     @property
     def _isGone(self) -> bool:
@@ -246,6 +251,7 @@ class RoomSaver:
             claims=room._claims,
             waitingSince=room._waitingSince,
             code=room.code,
+            match=None if runner.match is None else runner.match.state,
         )
         return Checkpoint(state, record, runner.roster.listed)
 

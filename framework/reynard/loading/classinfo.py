@@ -21,6 +21,9 @@ from ..extension.routes import Route
 from ..extension.schedules import Schedule
 from ..extension.signatures import Command, Method
 from ..interfaces import IExtension, IRoomExtension
+from ..matches.events import MATCH_EVENTS
+from ..matches.handlers import METHODS, addHandlers
+from ..matches.rules import MatchRules
 from .misspellings import checkArity, checkExtensionMember, isBuiltIn, ownMembers
 from .references import referenceTo
 
@@ -70,8 +73,11 @@ class ExtensionClassInfo:
             self.webFolder = _webFolder(cls)
             self._readOptions()
             self._readTicks()
+            self._readMatch()
             for name, culprit in inspect.getmembers_static(cls, inspect.isfunction):
                 self._read(name, culprit)
+            if self.match is not None:
+                addHandlers(self.match, self.handlers)
             # A fixed step wins over a parameter.
             self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
         except (Invalid, TypeError, NameError, ExtensionError) as error:
@@ -114,6 +120,14 @@ class ExtensionClassInfo:
         if self.durable and self.saveInterval is None:
             raise TypeError("a durable room with tickRate needs saveInterval, or every tick would wait for the disk")
 
+    def _readMatch(self) -> None:
+        declared = {name: each for name, each in ownMembers(self.cls).items() if isinstance(each, MatchRules)}
+        if declared and not (self.isForRooms and list(declared) == ["match"]):
+            raise TypeError("a Match goes in a room extension, as its class attribute match")
+        self.match = declared.get("match")
+        if self.match is not None:
+            self._methods.update({name: Method(name, function) for name, function in METHODS.items()})
+
     def _read(self, name: str, function: Any) -> None:
         # An override stays a command or a handler without being decorated again.
         versions = [vars(base)[name] for base in self.cls.__mro__ if name in vars(base)]
@@ -133,9 +147,14 @@ class ExtensionClassInfo:
         for when in next(filter(None, (getattr(each, "reynardJobs", ()) for each in versions)), ()):
             self._addJob(name, function, Schedule(*when))
         events = ROOM_EVENTS if self.isForRooms else ZONE_EVENTS
+        if self.match is not None:
+            events = events | MATCH_EVENTS
+            if name in MATCH_EVENTS and inspect.iscoroutinefunction(function):
+                raise TypeError(f"{name} cannot be async, since it runs inside another handler's turn")
         if any(hasattr(each, "reynardEvent") for each in versions):
             if name not in events:
                 hint = "Only zone extensions get it." if name in ZONE_EVENTS else suggest(name, events)
+                hint = "Declare match = Match(...) in a room extension." if name in MATCH_EVENTS else hint
                 raise TypeError(f"this extension has no event called {name!r}. {hint}")
             checkArity(function, 2, "a handler takes one argument, the event")
             self.handlers[events[name]] = function

@@ -30,6 +30,10 @@ class ExtensionPlan:
             raise ExtensionError(f"{self.spec.cls.__name__} cannot be made: {explain(error)}") from None
         return extension
 
+    def fit(self, options: RoomOptions) -> RoomOptions:
+        """The options of a room that runs this extension."""
+        return options if self.spec.match is None else self.spec.match.fit(options)
+
 
 @attrs.frozen
 class RoomPlan:
@@ -38,6 +42,10 @@ class RoomPlan:
     extension: ExtensionPlan | None
     variables: dict[str, tuple[Any, bool]]
     """Each value, and whether it is private."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.extension is not None:
+            object.__setattr__(self, "options", self.extension.fit(self.options))
 
 
 @attrs.frozen(kw_only=True)

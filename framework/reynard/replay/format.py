@@ -13,6 +13,7 @@ import msgspec
 from ..core.data.codec import DAMAGE, encode
 from ..core.roles import Role
 from ..core.roomoptions import Claim, RoomOptions, Seat
+from ..matches.state import MatchState
 from ..runtime.timers import Timer
 
 SIGNATURE = b"Reynard recording 1\n"
@@ -69,6 +70,7 @@ class Header(msgspec.Struct):
     present: list[Presence]
     startsWrites: bool = False
     roomCode: str | None = None
+    match: MatchState | None = None
 
 
 class Outcome(msgspec.Struct, omit_defaults=True):

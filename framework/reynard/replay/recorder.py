@@ -25,6 +25,7 @@ from ..extension.randomness import SeededRandom
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import referenceTo
 from ..loading.settings import unstructure
+from ..matches.holder import MatchHolder
 from ..runtime.inputs import (
     CallInput,
     CommandInput,
@@ -54,6 +55,8 @@ class RecordedRoom(Protocol):
 
     @property
     def random(self) -> SeededRandom: ...
+    @property
+    def match(self) -> MatchHolder | None: ...
     @property
     def isHandlerCurrent(self) -> bool: ...
     def stateAfterTurn(self) -> bytes | None: ...
@@ -140,6 +143,7 @@ class Recorder(TurnObserver):
             present=[self._presence(user) for user in room.users],
             startsWrites=True,
             roomCode=room.code,
+            match=None if runner.match is None else runner.match.state,
         )
 
     def _presence(self, user: User) -> Presence:

@@ -17,6 +17,7 @@ from ..extension.common import Extension
 from ..extension.errors import ExtensionError
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan
+from ..matches.state import MatchState
 from ..replay.recorder import Recorder
 from .inputs import Done, EventInput, HookInput, Input, NoInput
 from .observer import NO_OBSERVER
@@ -77,6 +78,8 @@ class RoomLifecycle:
         runner = self._runner
         runner.random.setstate((saved.randomKey, saved.randomDrawn))
         runner.timers.restore(saved.timers, saved.lastTimerId)
+        if saved.match is not None or runner.spec.match is not None:
+            runner.needMatch().restore(saved.match or MatchState())
         self._applyCodeToRoom()
         self.isAsleep = True
         if extension is not None:
@@ -282,12 +285,18 @@ class RoomLifecycle:
 
     async def _saveAndShow(self) -> None:
         self._beginSaving()
-        await self._runner.runtime.waitFor(partial(self._runner.runTurn, NoInput()))
+        runner = self._runner
+        if runner.match is not None and runner.spec.match is not None:
+            await runner.runtime.waitFor(partial(runner.runTurn, runner.match.checkInput()))
+        await runner.runtime.waitFor(partial(runner.runTurn, NoInput()))
 
     def _applyCodeToRoom(self) -> None:
         """Sets what depends on the extension: the version that clients see, and how long absent players may be."""
         runner = self._runner
         runner.zone.rooms.setCode(runner.room, runner.zone.plan.codeVersion, runner.spec.layouts)
+        if runner.match is not None:
+            runner.match.showAgain()
+            runner.match.show()
         waits = runner.spec.durable and runner.room.isGame
         runner.room.abandonAfter = (runner.zone.plan.options.abandonAfter or None) if waits else None
         runner.zone.absences.review(runner.room)

@@ -22,6 +22,8 @@ from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, repeatedRequest
 from ..loading.plans import ExtensionPlan
+from ..matches.api import RoomMatch
+from ..matches.life import MatchLife
 from ..store.errors import unavailable
 from ..sync.views import CROWD, Views
 from .bursts import Bursts
@@ -52,6 +54,7 @@ class TurnRunner(ExtensionRunner):
         "_wasGone",
         "_withheld",
         "lastUsed",
+        "match",
         "record",
         "ticker",
     )
@@ -85,6 +88,7 @@ class TurnRunner(ExtensionRunner):
         # Only for a crowded room with views.
         self._bursts: Bursts | None = None
         self.ticker: Ticker | None = None
+        self.match: MatchLife | None = None
         self._clock, self._freesQueue, self._attempt = self.runtime.world.clock, False, 1
         # Whether a rollback would undo all that the turn has done, and whether the room was destroyed before it.
         self._isRepeatable, self._wasGone = True, False
@@ -92,8 +96,14 @@ class TurnRunner(ExtensionRunner):
     def install(self, plan: ExtensionPlan, extension: Extension[Any]) -> None:
         vars(extension)["room"] = self.room
         super().install(plan, extension)
+        if plan.spec.match is not None:
+            vars(extension)["match"] = RoomMatch(self.needMatch())
         self.views.invalidate()
         self.packedState = b"", 0
+
+    def needMatch(self) -> MatchLife:
+        self.match = self.match or MatchLife(self, self.room, self.roster)
+        return self.match
 
     # 1. Begin
 
@@ -210,6 +220,8 @@ class TurnRunner(ExtensionRunner):
             self.observer.turnEnded(effects, result, refusal)
         self.timers.endTurn(undo=refusal is not None)
         input, self._input = self._input, None
+        if self.match is not None:
+            self.match.endTurn(input, refusal is not None)
         self._send(effects, input)
         self._answer(done, result, refusal)
 
@@ -235,6 +247,8 @@ class TurnRunner(ExtensionRunner):
             effects, self._withheld = self._withheld + effects, []
         if self.ticker is not None:
             self.ticker.wake()
+        if self.match is not None and self.match.show():
+            self.views.invalidate()
         if self.spec.hasView:
             self._showViews(input)
         if self.room.idleTimeout and self.isRunning:

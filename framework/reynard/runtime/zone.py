@@ -132,7 +132,7 @@ class RunningZone:
         if plan is not None and plan.spec.durable:
             checkStorable(plan.settings)
         extension = plan.instantiate() if plan else None
-        room = self.rooms.create(name, options, owner, lifetime, expiresAfter)
+        room = self.rooms.create(name, plan.fit(options) if plan else options, owner, lifetime, expiresAfter)
         if plan is not None:
             self.openRunner(room, plan, extension)
         if not room.isListed:

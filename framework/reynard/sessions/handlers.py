@@ -14,7 +14,8 @@ from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..core.roomoptions import RoomOptions
 from ..features.feature import OwnerRequest, SeatRequest, present
-from ..runtime.inputs import Done
+from ..matches.events import MatchRequest
+from ..runtime.inputs import Done, EventInput
 from ..runtime.vetoes import finish, runVetoes
 from ..runtime.zone import RunningZone
 from . import seats
@@ -120,6 +121,15 @@ def _switch(zone: RunningZone, user: User, request: requests.RoomRequest, done: 
     done(describeMember(user, room._seats[user]), None)
 
 
+def _askMatch(zone: RunningZone, user: User, request: requests.RoomRequest, done: Done) -> None:
+    room = zone.rooms.joined(user, request.room)
+    if room.matchPhase is None:
+        raise Refusal("noMatch", f"{room.name} has no matches.")
+    zone.checkBacklog(room)
+    event = MatchRequest(user, room, requests.opName(type(request)), plain(request))
+    zone.roomRunners[room].runOrQueue(EventInput(event), done)
+
+
 def _publicMessage(zone: RunningZone, user: User, request: requests.PublicMessage, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
     text, params = _screen(zone, user, request)
@@ -158,6 +168,9 @@ _HANDLERS: dict[type[requests.Request], Callable[[RunningZone, User, Any, Done],
     requests.LeaveRoom: _leaveRoom,
     requests.SwitchToSpectator: _switch,
     requests.SwitchToPlayer: _switch,
+    requests.SetReady: _askMatch,
+    requests.StartMatch: _askMatch,
+    requests.Rematch: _askMatch,
     requests.PublicMessage: _publicMessage,
     requests.PrivateMessage: _privateMessage,
 }

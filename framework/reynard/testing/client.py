@@ -8,6 +8,7 @@ from urllib.parse import quote
 import attrs
 import msgspec
 
+from ..client.match import Match, matchFor
 from ..client.patches import applyPatch
 from ..core.refusal import Refusal
 from ..core.zone import Zone
@@ -70,6 +71,7 @@ class _Stay:
     view: Any = None
     time: float | None = None
     lastInput: int = 0
+    match: Json | None = None
 
 
 class ScriptedClient:
@@ -136,7 +138,9 @@ class ScriptedClient:
                 if welcome.get("reset", True):
                     self._seen, self._rooms = 1, {room: _Stay() for room in welcome.get("rooms", ())}
             case {"event": "roomJoined", "room": room, "data": {"name": name}}:
-                self._rooms[room] = _Stay(name)
+                self._rooms[room] = _Stay(name, match=message["data"].get("match"))
+            case {"event": "matchChanged", "room": room, "data": data}:
+                self._rooms[room].match = data
             case {"event": "roomLeft", "room": room}:
                 self._rooms.pop(room, None)
             case {"event": "state" | "patch" as event, "room": room, "data": data}:
@@ -161,6 +165,14 @@ class ScriptedClient:
         """The view of the room last joined, built from its snapshot and patches. None if there is none."""
         self._catchUp()
         return self._stayIn().view
+
+    @property
+    def match(self) -> Match:
+        """That of the room last joined. Raises `LookupError` if it has none."""
+        self._catchUp()
+        if (match := matchFor(self.key, self._stayIn().match)) is None:
+            raise LookupError("This client is in no room that has a match.")
+        return match
 
     @property
     def lastInput(self) -> int:
@@ -231,6 +243,15 @@ class ScriptedClient:
 
     def leaveRoom(self, room: int | str | None = None) -> None:
         self.request("leaveRoom", {"room": room})
+
+    def setReady(self, isReady: bool = True) -> None:
+        self.request("setReady", {"isReady": isReady})
+
+    def startMatch(self) -> None:
+        self.request("startMatch")
+
+    def rematch(self) -> None:
+        self.request("rematch")
 
     def publicMessage(self, text: str) -> None:
         self.request("publicMessage", {"text": text})

@@ -25,6 +25,7 @@ from ..features.variables.feature import Variables
 from ..loading.migration import revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..loading.references import resolve
+from ..matches.events import MatchRequest
 from ..replay.format import Header, Outcome, Person, Presence, Turn
 from ..replay.recorder import actionsOf, comparable
 from ..runtime import inputs
@@ -68,6 +69,9 @@ class _ReplayRunner(RoomRunner):
 
     def _send(self, effects: list[Effect], input: inputs.Input | None = None) -> None:
         """Nothing is sent or spawned."""
+
+    def enqueue(self, input: inputs.Input, done: inputs.Done) -> None:
+        """Every turn that the room queued for itself is in the recording."""
 
     def _keepOrder(self) -> None:
         pass
@@ -121,6 +125,8 @@ class Replayer(TurnObserver):
         runner.random.setstate((header.randomKey, header.randomDrawn))
         runner.timers.restore(header.timers, header.lastTimerId)
         runner.install(plan, extension)
+        if header.match is not None:
+            runner.needMatch().restore(header.match)
         self._applyPresence(header.present)
 
     def __enter__(self) -> Self:
@@ -175,7 +181,7 @@ class Replayer(TurnObserver):
                 [inputs.CommandInput(self._user(who), name, data) for who, name, data in applied], None
             )
         if turn.kind == "event":
-            kind: Any = events.ROOM_EVENTS[turn.name]
+            kind: Any = MatchRequest if turn.name == "matchRequest" else events.ROOM_EVENTS[turn.name]
             known = {"user": turn.person and self._user(turn.person), "room": self._room, "rooms": (self._room,)}
             fields = {name: value for name, value in known.items() if name in attrs.fields_dict(kind)}
             return inputs.EventInput(kind(**fields, **turn.arguments))

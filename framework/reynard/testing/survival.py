@@ -54,7 +54,13 @@ def _betweenTurns(server: MemoryServer, disturb: Callable[[MemoryServer], None])
 
 def _gameOf(client: ScriptedClient) -> list[str]:
     """What the game has sent the client. Without logins and room updates, which name the code's version."""
-    starts = (b'{"msg"', b'{"event":"state"', b'{"event":"patch"', *(b'{"re":%d,' % id for id in client.callIds))
+    starts = (
+        b'{"msg"',
+        b'{"event":"state"',
+        b'{"event":"patch"',
+        b'{"event":"matchChanged"',
+        *(b'{"re":%d,' % id for id in client.callIds),
+    )
     return [frame.decode() for frame in client.frames if frame.startswith(starts)]
 
 

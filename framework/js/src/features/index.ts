@@ -2,6 +2,7 @@
 
 export * from "./accounts.js";
 export * from "./friends.js";
+export * from "./matches.js";
 export * from "./matchmaking.js";
 export * from "./moderation.js";
 export * from "./ratings.js";

@@ -6,7 +6,7 @@ from typing import Any, Self
 import msgspec
 
 from ...core.model import Room, User
-from ...core.roomoptions import ORDINARY_SEAT, Lifetime, RoomOptions, Seat
+from ...core.roomoptions import ORDINARY_SEAT, Lifetime, MatchPhase, RoomOptions, Seat
 from ...features.nodes import UserSummary
 
 _MAX_SHOWN_PLAYERS = 16
@@ -37,6 +37,7 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
     isFull: bool = False
     hasPassword: bool = False
     codeVersion: str | None = None
+    matchPhase: MatchPhase | None = None
     waitingSince: float | None = None
     owner: UserSummary | None = None
     players: list[tuple[UserSummary, int | None]] = []
@@ -78,6 +79,7 @@ class RemoteRoom(Room):
         self.summary, self._seats, self._users = summary, seats, None
         self.isLocked, self.codeVersion, self.variables = summary.isLocked, summary.codeVersion, summary.variables
         self.spectatorCount, self._waitingSince = summary.spectatorCount, summary.waitingSince
+        self.matchPhase = summary.matchPhase
         if (unlisted := summary.unlisted) is not None:
             self.code, self.ownerKey = unlisted.code, unlisted.ownerKey
             self._reserved = dict.fromkeys(unlisted.reserved, ORDINARY_SEAT)

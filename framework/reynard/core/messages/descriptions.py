@@ -26,6 +26,7 @@ def describeRoom(room: Room) -> dict[str, Any]:
         "spectatorCount": room.spectatorCount,
         "maxSpectators": room.maxSpectators,
         "codeVersion": room.codeVersion,
+        **({"matchPhase": room.matchPhase} if room.matchPhase else {}),
     }
     return description if room.isListed else description | {"code": room.code}
 

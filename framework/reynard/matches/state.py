@@ -1,0 +1,73 @@
+"""A room's match as data. Nothing here changes in place, so undoing a turn is keeping the earlier value.
+
+Saved rooms and recordings hold these. Every later release must read them: add fields with defaults.
+"""
+
+from typing import Any
+
+import attrs
+
+from ..core.roomoptions import MatchPhase
+
+BOT_KEY_PREFIX = "bot:"
+"""Begins the key of a seat that was filled with a bot. The key outlasts the bots that play the seat."""
+
+
+@attrs.frozen(kw_only=True)
+class MatchSeat:
+    number: int = 0
+    """Its index in `seats`. It does not change during a match."""
+    key: str = ""
+    """The player's key, also while a bot stands in for them."""
+    name: str = ""
+    team: int | None = None
+    isReady: bool = False
+    isAway: bool = False
+    """Whether the player has lost the connection, or has left."""
+    isBot: bool = False
+    """Whether a bot plays it now."""
+    hasLeft: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class MatchStanding:
+    number: int
+    key: str
+    name: str
+    team: int | None
+    place: int | None
+    """From 1, and shared by those who drew. None in a match that was abandoned."""
+    score: int | float | None = None
+    rating: int | None = None
+    """The new one, once the match has been rated."""
+
+
+@attrs.frozen(kw_only=True)
+class MatchResult:
+    standings: tuple[MatchStanding, ...]
+    """The best first."""
+    isForfeit: bool = False
+    isAbandoned: bool = False
+    isRated: bool = False
+    details: Any = None
+
+
+@attrs.frozen(kw_only=True)
+class MatchState:
+    phase: MatchPhase = "waiting"
+    number: int = 0
+    id: str = ""
+    seats: tuple[MatchSeat, ...] = ()
+    result: MatchResult | None = None
+    hostKey: str | None = None
+    startsAt: float | None = None
+    playerIds: tuple[int | None, ...] = ()
+    """During a match, each seat's number in the room."""
+    bots: dict[str, int] = attrs.Factory(dict)
+    """The seat's number for the key of each bot that the match has brought into the room. -1 once it is to leave."""
+    timers: dict[str, int] = attrs.Factory(dict)
+    """By the key of the player whom a bot is to stand in for. The countdown to the start is under ""."""
+
+
+def isFilled(seat: MatchSeat) -> bool:
+    return seat.key.startswith(BOT_KEY_PREFIX)
