@@ -28,9 +28,9 @@ from reynard.features.plugins import installedFeatures, requestsOf
 from reynard.features.ratings.feature import RatingOptions
 from reynard.features.scores.api import ScoresApi
 from reynard.features.scores.options import BoardOptions, ScoreOptions
+from reynard.matches.api import RoomMatch
 from reynard.protocols.catalog import reservedNames
 from reynard.protocols.smartfox import SmartFoxOptions
-from reynard.matches.api import RoomMatch
 from reynard.testing import MemoryServer, ScriptedClient
 from reynard.transports.certificates import TlsOptions
 from reynard.transports.proxies import ProxyOptions

@@ -3,7 +3,19 @@
 import attrs
 import pytest
 
-from reynard import Bot, ConfigError, Match, MatchEnded, MatchSeat, MatchStarted, Refusal, RoomExtension, User, command, event
+from reynard import (
+    Bot,
+    ConfigError,
+    Match,
+    MatchEnded,
+    MatchSeat,
+    MatchStarted,
+    Refusal,
+    RoomExtension,
+    User,
+    command,
+    event,
+)
 from reynard.testing import MemoryServer, checkReplay, checkSurvival
 
 
@@ -285,7 +297,7 @@ def test_a_bot_stands_in_and_hands_the_seat_back(reynardServer, how):
 
 def test_bots_do_not_play_a_match_out_while_everybody_is_away_after_a_crash(reynardServer):
     server = reynardServer(StoodIn)
-    ann, bob = playing(server, "Ann", "Bob")
+    _, bob = playing(server, "Ann", "Bob")
     bob.call("step")
     server.restart(crash=True)
     server.advance(3600)

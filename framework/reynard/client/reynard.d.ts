@@ -13,6 +13,67 @@ declare abstract class RoomCalls<Events = object> {
     readonly [roomEvents]: Events;
 }
 
+interface MatchSeat {
+    /** Its index in `seats`. It does not change during a match. */
+    number: number;
+    key: string;
+    name: string;
+    team: number | null;
+    isReady: boolean;
+    isAway: boolean;
+    /** Whether a bot plays it now. */
+    isBot: boolean;
+    hasLeft: boolean;
+}
+interface MatchStanding extends Pick<MatchSeat, "number" | "key" | "name" | "team"> {
+    /** From 1, and shared by those who drew. Null in a match that was abandoned. */
+    place: number | null;
+    score: number | null;
+    /** The new one, once the match has been rated. */
+    rating: number | null;
+}
+interface MatchResult {
+    /** The best first. */
+    standings: MatchStanding[];
+    isForfeit: boolean;
+    isAbandoned: boolean;
+    isRated: boolean;
+    details: Untyped;
+    /** Null for somebody who was not in that match. */
+    me: MatchStanding | null;
+}
+interface Match {
+    phase: "waiting" | "playing" | "over";
+    /** How many matches have started in this room. */
+    number: number;
+    start: "ready" | "host" | "full" | "manual";
+    minPlayers: number;
+    maxPlayers: number;
+    hostKey: string | null;
+    /** When a countdown ends, in seconds by the server's clock. */
+    startsAt: number | null;
+    seats: MatchSeat[];
+    /** Of the last match, until the next one starts. */
+    result: MatchResult | null;
+    /** Null for somebody who only watches. */
+    me: MatchSeat | null;
+    isHost: boolean;
+}
+/** A match as every member is sent it. */
+type SharedMatch = Omit<Match, "me" | "isHost" | "result"> & {
+    result: Omit<MatchResult, "me"> | null;
+};
+declare class MatchCalls extends RoomCalls<{
+    matchChanged: SharedMatch | null;
+}> {
+    setReady(this: Room, isReady?: boolean): Promise<void>;
+    /** For the host of a match whose `start` is "host". */
+    startMatch(this: Room): Promise<void>;
+    rematch(this: Room): Promise<void>;
+    /** Calls the listener with `room.match`: at once if there is one, and after each change. */
+    onMatch(this: Room, listener: (match: Match, room: Room) => void): Unsubscribe;
+}
+
 /** What an extension takes and sends. */
 interface ExtensionSchema {
     /** By name: `{ data, result }`. */
@@ -67,6 +128,8 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     readonly variables: Variables;
     /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
     readonly state: ViewOf<Schema> | null;
+    /** Null unless the room's extension declares a match. Each change makes a new value. */
+    readonly match: Match | null;
     /** False once the user has left. */
     readonly joined: boolean;
     /** Ticks a second. Null if the room does not tick, and until the view comes. */
@@ -153,6 +216,8 @@ interface RoomInfo {
     spectatorCount: number;
     maxSpectators: number;
     /** Of the room's extension, if it has one. */
+    /** Only for a room whose extension declares a match. */
+    matchPhase?: "waiting" | "playing" | "over";
     codeVersion: string | null;
     /** Only an unlisted room has one. */
     code?: string;
@@ -495,6 +560,12 @@ declare const features_FriendCalls: typeof FriendCalls;
 type features_FriendList = FriendList;
 type features_Invitation = Invitation;
 type features_Leaderboard = Leaderboard;
+type features_Match = Match;
+type features_MatchCalls = MatchCalls;
+declare const features_MatchCalls: typeof MatchCalls;
+type features_MatchResult = MatchResult;
+type features_MatchSeat = MatchSeat;
+type features_MatchStanding = MatchStanding;
 type features_MatchmakingCalls = MatchmakingCalls;
 declare const features_MatchmakingCalls: typeof MatchmakingCalls;
 type features_MatchmakingRoomCalls = MatchmakingRoomCalls;
@@ -515,6 +586,7 @@ declare const features_ScoreCalls: typeof ScoreCalls;
 type features_ScoreEntry = ScoreEntry;
 type features_ScorePage = ScorePage;
 type features_ScoreQuery = ScoreQuery;
+type features_SharedMatch = SharedMatch;
 type features_Standing = Standing;
 type features_UserInfo = UserInfo;
 type features_VariableCalls = VariableCalls;
@@ -523,8 +595,8 @@ type features_VariableRoomCalls = VariableRoomCalls;
 declare const features_VariableRoomCalls: typeof VariableRoomCalls;
 type features_Where = Where;
 declare namespace features {
-  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
-  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
+  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
+  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
 }
 
 type Calls = (typeof features)[keyof typeof features]["prototype"];
@@ -734,4 +806,4 @@ declare function invitationLink(code: string, page?: string | URL): string;
 declare function invitationCode(link?: string | URL): string | null;
 
 export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, JoinRoomOptions, Leaderboard, Member, MessageData, MessageName, MyRooms, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, JoinRoomOptions, Leaderboard, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

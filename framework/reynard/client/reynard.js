@@ -186,6 +186,69 @@ class FriendCalls extends ClientCalls {
     }
 }
 
+/** A listener that fails is reported, and stops nothing else. */
+function notify(name, listener, data, room) {
+    const report = (error) => console.error(`A listener for ${name} failed:`, error);
+    try {
+        const result = listener(data, room);
+        if (result instanceof Promise)
+            result.catch(report);
+    }
+    catch (error) {
+        report(error);
+    }
+}
+class Listeners {
+    #byName = new Map();
+    add(name, listener) {
+        if (typeof listener !== "function")
+            throw new TypeError(`The listener for ${name} is not a function.`);
+        const entry = { listener };
+        const entries = this.#byName.get(name) ?? new Set();
+        this.#byName.set(name, entries.add(entry));
+        return () => {
+            if (entries.delete(entry) && !entries.size)
+                this.#byName.delete(name);
+        };
+    }
+    has(name) {
+        return this.#byName.has(name);
+    }
+    emit(name, data, room = null) {
+        const entries = this.#byName.get(name);
+        if (!entries)
+            return;
+        for (const entry of [...entries])
+            if (entries.has(entry))
+                notify(name, entry.listener, data, room);
+    }
+}
+
+class MatchCalls extends RoomCalls {
+    setReady(isReady = true) {
+        return ask(this[clientOf], "setReady", { room: this, isReady });
+    }
+    /** For the host of a match whose `start` is "host". */
+    startMatch() {
+        return ask(this[clientOf], "startMatch", { room: this });
+    }
+    rematch() {
+        return ask(this[clientOf], "rematch", { room: this });
+    }
+    /** Calls the listener with `room.match`: at once if there is one, and after each change. */
+    onMatch(listener) {
+        if (typeof listener !== "function")
+            throw new TypeError("The listener for the match is not a function.");
+        const show = () => {
+            if (this.match)
+                notify("the match", listener, this.match, this);
+        };
+        const ends = [this.on("matchChanged", show), this.on("reset", show)];
+        show();
+        return () => ends.forEach((end) => end());
+    }
+}
+
 class MatchmakingCalls extends ClientCalls {
     /** Joins the game's oldest open room, or a new one. */
     async quickJoin(game, options) {
@@ -300,6 +363,7 @@ var features = /*#__PURE__*/Object.freeze({
     __proto__: null,
     AccountCalls: AccountCalls,
     FriendCalls: FriendCalls,
+    MatchCalls: MatchCalls,
     MatchmakingCalls: MatchmakingCalls,
     MatchmakingRoomCalls: MatchmakingRoomCalls,
     ModerationCalls: ModerationCalls,
@@ -320,44 +384,6 @@ function installFeatures(prototype, kind) {
             if (name !== "constructor")
                 Object.defineProperty(prototype, name, member);
         }
-    }
-}
-
-/** A listener that fails is reported, and stops nothing else. */
-function notify(name, listener, data, room) {
-    const report = (error) => console.error(`A listener for ${name} failed:`, error);
-    try {
-        const result = listener(data, room);
-        if (result instanceof Promise)
-            result.catch(report);
-    }
-    catch (error) {
-        report(error);
-    }
-}
-class Listeners {
-    #byName = new Map();
-    add(name, listener) {
-        if (typeof listener !== "function")
-            throw new TypeError(`The listener for ${name} is not a function.`);
-        const entry = { listener };
-        const entries = this.#byName.get(name) ?? new Set();
-        this.#byName.set(name, entries.add(entry));
-        return () => {
-            if (entries.delete(entry) && !entries.size)
-                this.#byName.delete(name);
-        };
-    }
-    has(name) {
-        return this.#byName.has(name);
-    }
-    emit(name, data, room = null) {
-        const entries = this.#byName.get(name);
-        if (!entries)
-            return;
-        for (const entry of [...entries])
-            if (entries.has(entry))
-                notify(name, entry.listener, data, room);
     }
 }
 
@@ -415,6 +441,19 @@ class Refusal extends Error {
 }
 const refusalFrom = ({ code, message }) => new Refusal(code, message);
 const lost = (message = "The connection was lost.") => new Refusal("connectionLost", message);
+
+/** Every member is sent the same, so what is their own is found here. */
+function matchFor(key, shared) {
+    if (!shared)
+        return null;
+    const { result, seats, hostKey } = shared;
+    return {
+        ...shared,
+        result: result && { ...result, me: result.standings.find((each) => each.key === key) ?? null },
+        me: seats.find((seat) => seat.key === key && !seat.hasLeft) ?? null,
+        isHost: hostKey === key,
+    };
+}
 
 // Looks into views, and compares them.
 const isContainer = (value) => typeof value === "object" && value !== null;
@@ -613,6 +652,8 @@ class Room {
     variables = {};
     /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
     state = null;
+    /** Null unless the room's extension declares a match. Each change makes a new value. */
+    match = null;
     /** False once the user has left. */
     joined = true;
     /** Ticks a second. Null if the room does not tick, and until the view comes. */
@@ -756,6 +797,10 @@ class Room {
             users.clear();
             for (const member of data.users ?? [])
                 users.set(member.id, member);
+            room.match = matchFor(this.me?.key, data.match);
+        }
+        else if (event === "matchChanged") {
+            room.match = matchFor(this.me?.key, data);
         }
         else if (event === "packed") {
             this[layouts] = data;

@@ -12,7 +12,14 @@ from .rules import MatchRules
 TIMER, CHECK, BOTS = "match.timer", "match.check", "match.bots"
 """The names of the match's own turns. Saved timers and recordings hold them."""
 
-_CHANGES = (events.UserJoin, events.UserAway, events.UserBack, events.SpectatorSwitched, events.RoomChanged, events.DisplayNameChanged)
+_CHANGES = (
+    events.UserJoin,
+    events.UserAway,
+    events.UserBack,
+    events.SpectatorSwitched,
+    events.RoomChanged,
+    events.DisplayNameChanged,
+)
 _DEPARTURES = (events.UserExit, events.PlayerSwitched)
 
 

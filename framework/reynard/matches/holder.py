@@ -49,13 +49,15 @@ class MatchHolder:
 
     def _enqueue(self, name: str, *args: Any) -> None:
         runner = self._runner
+        if not runner.isActive or runner.spec.match is None:
+            return
+        input = self._input(name, *args)
 
         def done(result: Any, refusal: Any) -> None:
             if not self._room.isDestroyed:
                 runner.logUnanswered(input, result, refusal)
 
-        if runner.isActive and runner.spec.match is not None:
-            runner.enqueue(input := self._input(name, *args), done)
+        runner.enqueue(input, done)
 
     def showAgain(self) -> None:
         self._shown = None
@@ -71,7 +73,8 @@ class MatchHolder:
             room.matchPhase = phase
             self._runner.zone.rooms.index.placeFreed(room)
             self._runner.zone.rooms.listing.changed(room)
-        if (description := rules and _describe(state, rules, room)) != room._match:
+        description = None if rules is None else _describe(state, rules, room)
+        if description != room._match:
             room._match = description
             deliver(CoreEvent("matchChanged", room.id, description), room._seats)
         return True
