@@ -11,7 +11,6 @@ from ..core import events
 from ..core.limits.options import Limits
 from ..core.model import Room, User
 from ..core.refusal import Refusal
-from ..core.roles import isAccountKey
 from ..core.roomoptions import Seat
 from ..extension.featureapi import RunnerCalls
 from ..features.ratings.api import RatingsApi
@@ -90,6 +89,7 @@ class MatchLife(MatchHolder):
                         isAnnounced=wasPlayer,
                         isAway=user.isAway or not isPlayer,
                         isBot=user.isBot,
+                        hasAccount=user.hasRole("user"),
                         isOwner=user.key == room.ownerKey,
                         team=room._teams.get(user.key),
                     )
@@ -111,8 +111,13 @@ class MatchLife(MatchHolder):
             now = seats.betweenMatches(state, players, rules)
         self._change(seats=now, hostKey=seats.hostOf(now, attendees))
         if state.phase == "playing":
+            self._noteAccounts(attendees)
             self._endIfDeserted(reason)
         self._setTimers()
+
+    def _noteAccounts(self, attendees: list[Attendee]) -> None:
+        keys = {*self.state.accountKeys, *(each.key for each in attendees if each.hasAccount)}
+        self._change(accountKeys=tuple(seat.key for seat in self.state.seats if seat.key in keys))
 
     def _endIfDeserted(self, reason: events.ExitReason) -> None:
         rules, everybody = self.rules, self.state.seats
@@ -274,7 +279,8 @@ class MatchLife(MatchHolder):
         self._tell(MatchStarted(self.state.seats))
 
     def begin(self, seated: Sequence[MatchSeat], id: str | None = None) -> None:
-        taken = {each.key: each.playerId for each in self._attendees() if each.isPlayer}
+        attendees = self._attendees()
+        taken = {each.key: each.playerId for each in attendees if each.isPlayer}
         free = (number for number in itertools.count(1) if number not in taken.values())
         self._runner.act("startMatch", [seat.key for seat in seated])
         self._change(
@@ -287,6 +293,7 @@ class MatchLife(MatchHolder):
             playerIds=tuple(taken.get(seat.key) or next(free) for seat in seated),
             result=None,
         )
+        self._noteAccounts(attendees)
         self.areBotsDue = True
         self._setTimers()
 
@@ -304,9 +311,10 @@ class MatchLife(MatchHolder):
         state, rated = self.state, self.rules.rated
         standings = standingsOf(state.seats, values, areScores)
         places = {each.key: each.place for each in standings if each.place is not None}
-        isRated = bool(rated) and sum(map(isAccountKey, places)) > 1
+        isRated = bool(rated and places) and len(state.accountKeys) > 1
         self._runner.act("endMatch", places)
-        if isRated:
+        # Ratings leave guests out themselves, and know of an account that has not been seen since `resume`.
+        if rated and len(places) > 1:
             ratings = RatingsApi(RunnerCalls(self._runner), self._runner.zone.features)
             ratings.report(state.id, places, rated if isinstance(rated, str) else "default")
         result = MatchResult(

@@ -21,6 +21,7 @@ class Attendee(msgspec.Struct, array_like=True):
     """False while the event that makes them a player is still queued."""
     isAway: bool
     isBot: bool
+    hasAccount: bool
     isOwner: bool
     team: int | None
 

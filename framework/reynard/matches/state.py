@@ -63,6 +63,8 @@ class MatchState:
     startsAt: float | None = None
     playerIds: tuple[int | None, ...] = ()
     """During a match, each seat's number in the room."""
+    accountKeys: tuple[str, ...] = ()
+    """Those of the seats that can be rated."""
     bots: dict[str, int] = attrs.Factory(dict)
     """The seat's number for the key of each bot that the match has brought into the room. -1 once it is to leave."""
     timers: dict[str, int] = attrs.Factory(dict)
