@@ -109,3 +109,14 @@ def test_the_room_can_tell_a_kick_from_leaving(start, op):
         client.joinMe()
     moderator.request(op, {"name": "Rude"}) if op else rude.logout()
     assert [each.get("isKicked") for each in moderator.events("userLeft")] == [True if op else None]
+
+
+def test_a_ban_that_has_run_out_leaves_the_store(reynardServer):
+    server = reynardServer({"zones": {"test": {"accounts": True, "moderation": True}}})
+    mod, _ = server.register("Mod", "moderator"), server.register("Ada")
+    before = server.store.contents().keys()
+    mod.request("ban", {"name": "Ada", "seconds": 600})
+    server.advance(599)
+    assert len(server.store.contents().keys() - before) == 1
+    server.advance(62)
+    assert server.store.contents().keys() == before

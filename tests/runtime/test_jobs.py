@@ -197,3 +197,17 @@ def test_a_daily_timer_fires_on_a_server_that_restarts_more_often(reynardServer,
     server.restart(downtime=5 * DAY)
     server.advance(HOUR)
     assert runs[2:] == ["11-22 10:13"]
+
+
+@pytest.mark.parametrize("isDurable", [False, True])
+def test_a_long_timer_that_a_restart_would_lose_is_logged(reynardServer, caplog, isDurable):
+    class Table(RoomExtension):
+        durable = isDurable
+
+        def start(self):
+            self.api.every(DAY, self.work)
+
+        def work(self): ...
+
+    reynardServer(Table)
+    assert ("every(86400), which begins anew at each restart" in caplog.text) != isDurable

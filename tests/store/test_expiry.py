@@ -7,16 +7,22 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import NullPool, create_engine
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import NullPool, create_engine, text
 
 from reynard.store import sql
 from reynard.store.keyvalue import KeyValueStore
 
 
-def rowsIn(location):
+def connect(location):
     isFolder = isinstance(location, Path)
     url = f"sqlite:///{location}/store.sqlite" if isFolder else location.replace("postgresql:", "postgresql+psycopg:")
-    with create_engine(url, poolclass=NullPool).connect() as connection:
+    return create_engine(url, poolclass=NullPool).connect()
+
+
+def rowsIn(location):
+    with connect(location) as connection:
         rows = connection.exec_driver_sql("SELECT namespace, key FROM reynard_entries")
         return sorted(key.decode() for namespace, key in rows if namespace == b"n")
 
@@ -63,6 +69,25 @@ async def test_a_key_that_is_written_while_its_row_is_being_removed_stays(locati
     raw._submit = writeFirst
     assert await raw._sweep() == 1
     assert await store.get("k") == 7
+
+
+async def test_a_store_of_format_1_keeps_its_keys_and_takes_expiring_ones(location, openStore):
+    config = Config()
+    config.set_main_option("script_location", str(Path(sql.__file__).with_name("migrations")))
+    if isinstance(location, Path):
+        location.mkdir()
+    with connect(location) as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "1")
+        connection.execute(
+            text("INSERT INTO reynard_entries VALUES (:n, :k, 7, :v)"), {"n": b"n", "k": b"k", "v": b"*"}
+        )
+        connection.execute(text("UPDATE reynard_state SET version = 7"))
+        connection.commit()
+    store = KeyValueStore(await openStore(location), "n", 100)
+    assert await store.put("brief", 1, expiresAfter=0.001) == 8
+    await asyncio.sleep(0.01)
+    assert await store.list() == [("k", 42, 7)]
 
 
 async def test_a_file_of_format_2_keeps_the_times_of_its_keys(tmp_path, openStore):

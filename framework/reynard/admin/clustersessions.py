@@ -6,7 +6,7 @@ from ..cluster.membership.messenger import EVERYBODY, Messenger, remote
 from ..core.refusal import Refusal
 from ..features.feature import recordsIn
 from ..runtime.services import Runtime
-from ..store.keyvalue import Transaction
+from ..store.keyvalue import MAX_EXPIRES_AFTER, Transaction
 from .access import STORE_TIMEOUT
 from .sessionstore import MAX_SESSIONS, LocalSessions, Session
 
@@ -23,13 +23,11 @@ class ClusterSessions:
     async def add(self, digest: bytes, session: Session) -> None:
         now, stored = self._runtime.world.clock.now(), await self._records.list(limit=MAX_SESSIONS, type=Session)
         stored.sort(key=lambda entry: entry.value.expiry, reverse=True)
-        # A few at a time, since a transaction has a limit.
-        outdated = [each.key for at, each in enumerate(stored, 1) if at >= MAX_SESSIONS or each.value.expiry < now]
 
         async def write(transaction: Transaction) -> None:
-            for key in outdated[-100:]:
-                transaction.delete(key)
-            transaction.put(digest.hex(), session)
+            for oldest in stored[MAX_SESSIONS - 1 :]:
+                transaction.delete(oldest.key)
+            transaction.put(digest.hex(), session, expiresAfter=min(max(session.expiry - now, 1), MAX_EXPIRES_AFTER))
 
         await self._records.transaction(write)
         await self._local.add(digest, session)

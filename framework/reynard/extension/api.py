@@ -36,7 +36,7 @@ from ..features.scores.api import ScoresApi
 from ..features.variables.feature import Variables
 from ..loading.plans import ExtensionPlan
 from ..runtime.inputs import CallInput, Done, NoInput
-from ..runtime.longtimers import SHORTEST_INTERVAL
+from ..runtime.longtimers import warnIfLostAtRestart
 from ..runtime.observer import nameOf
 from ..runtime.runner import ExtensionRunner
 from ..runtime.vetoes import finish
@@ -352,10 +352,7 @@ class Api:
         """Like `after`, again and again. Ticks that come while the last one still runs are skipped."""
         if seconds <= 0:
             raise ValueError(f"A timer's interval must be above zero, not {seconds!r}")
-        runner = self._runner
-        if seconds >= SHORTEST_INTERVAL and runner.room and runner.room.isConfigured and not runner.spec.durable:
-            complaint = "%s has a timer of %g seconds, which begins anew at each restart. Use durable = True, or @daily"
-            runner.log.warning(complaint, runner, seconds)
+        warnIfLostAtRestart(self._runner, seconds)
         return self._addTimer(seconds, method, args, interval=seconds)
 
     def cancel(self, timer: int | None) -> None:

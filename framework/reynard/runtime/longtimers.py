@@ -13,6 +13,14 @@ SHORTEST_INTERVAL = 3600
 _KEEP_SECONDS = 10**8
 
 
+def warnIfLostAtRestart(runner: ExtensionRunner, interval: float) -> None:
+    """A room that is not durable begins anew at a restart, and so do its timers."""
+    isLost = interval >= SHORTEST_INTERVAL and runner.room is not None and not runner.spec.durable
+    if isLost and runner.runtime.meter.logThrottle.isDue((id(runner.timings), "every")):
+        complaint = "%s calls every(%g), which begins anew at each restart. Make it durable, or use a zone's @daily"
+        runner.log.warning(complaint, runner, interval)
+
+
 class LongTimers:
     def __init__(self, runner: ExtensionRunner) -> None:
         self._runner = runner

@@ -10,7 +10,7 @@ from ...core.names import foldName
 from ...core.refusal import Refusal
 from ...core.roles import isAccountKey
 from ...core.world import World
-from ...store.keyvalue import KeyValueStore
+from ...store.keyvalue import MAX_EXPIRES_AFTER, KeyValueStore
 
 Kind = Literal["ban", "mute"]
 
@@ -105,7 +105,9 @@ class Sanctions:
         if len(self.byId) >= self._world.limits.maxSanctions:
             raise Refusal("listFull", "This zone cannot hold more bans and mutes.")
         if sanction.isLasting:
-            await self._records.put(sanction.id, sanction)
+            # A little late, so that its end is still announced from memory.
+            life = None if sanction.until is None else min(sanction.until - sanction.since + 60, MAX_EXPIRES_AFTER)
+            await self._records.put(sanction.id, sanction, expiresAfter=life)
         self.remember(sanction)
 
     async def remove(self, sanction: Sanction) -> None:
