@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from support.pixelpage import centre, drag, expectPixels, join, say, submitName
@@ -124,6 +125,34 @@ def test_a_reload_or_the_back_button_keeps_the_seat(serve, visit):
     expect(bob.get_by_role("log")).not_to_contain_text("left")
     ada.goto(server.url)
     expect(bob.get_by_role("listitem")).to_have_text(["Ada (away)", "Bob (you)"])
+
+
+@pytest.mark.parametrize("hasLocks", [True, False])
+def test_two_tabs_are_two_people_and_a_reopened_one_gets_its_name_back(serve, visit, hasLocks):
+    url, context = f"{serve().url}/pixel/", visit("about:blank").context
+    if not hasLocks:
+        context.add_init_script("delete Navigator.prototype.locks")
+
+    def openTab(nick):
+        page = context.new_page()
+        page.goto(url)
+        submitName(page, nick)
+        return page
+
+    ada = openTab("Ada")
+    expect(ada.get_by_role("listitem")).to_have_text(["Ada (you)"])
+    ada.reload()
+    expect(ada.get_by_role("listitem")).to_have_text(["Ada (you)"])
+    bob = openTab("Ada")
+    expect(bob.get_by_text("That name is taken")).to_be_visible()
+    submitName(bob, "Bob")
+    expect(ada.get_by_role("listitem")).to_have_text(["Ada (you)", "Bob"])
+    for nick in ("Ada", ""):
+        ada.close()
+        expect(bob.get_by_role("listitem").first).to_contain_text("away")
+        ada = openTab(nick)
+        expect(ada.get_by_role("listitem")).to_have_text(["Ada (you)", "Bob"])
+        expect(bob.get_by_role("listitem")).to_have_text(["Ada", "Bob (you)"])
 
 
 def test_a_page_whose_session_has_ended_logs_in_again(serve, visit):

@@ -184,7 +184,7 @@ async function join({ nick }, resumed = null) {
   $("welcomeError").textContent = "";
   let attempt = resumed;
   try {
-    client = attempt ??= await connect({ surviveReload: true });
+    client = attempt ??= await connect({ surviveReload: true, rememberGuest: true });
     if (!resumed) await attempt.login("pixel", nick);
     await enter();
   } catch (error) {

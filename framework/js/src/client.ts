@@ -9,6 +9,7 @@ import { pack, PACKED_MARK, unpack } from "./packed.js";
 import { Refusal } from "./refusal.js";
 import { Room } from "./room.js";
 import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomOf, ZoneSchema } from "./schema.js";
+import { GuestMemory } from "./session/guests.js";
 import type { Handover } from "./session/handover.js";
 import { type Resumed, Session } from "./session/session.js";
 import type { Settings, TransportName } from "./settings.js";
@@ -21,6 +22,14 @@ import { LOGIN_OPS, type Message, type Request } from "./wire.js";
 interface CallOptions {
   room?: RoomRef;
   ext?: string;
+}
+
+interface LoginOptions {
+  password?: string;
+  token?: string;
+  params?: Params;
+  /** With `rememberGuest`, null asks for a new guest. */
+  guestToken?: string | null;
 }
 
 const NO_ROOM = -1;
@@ -36,12 +45,15 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   readonly user: User | null = null;
   /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
   readonly token: string | null = null;
+  /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
+  readonly guestToken: string | null = null;
   /** The user's own variables. */
   readonly variables: Variables = {};
   /** The rooms that the user is in, by id. */
   readonly rooms: ReadonlyMap<number, Room<RoomOf<Schema>>> = this.#rooms;
   #session: Session;
   #root: string;
+  #guests: GuestMemory | null;
   #clock = new ServerClock(() => this.request("getTime"));
   #watches = new Set<string | null>();
   #awaitedRooms: Set<number> | null = null; // During a reset, the ids of the rooms that the server has yet to describe.
@@ -57,10 +69,16 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   constructor(settings: Settings, handover: Handover | null) {
     this.#root = rootUrlOf(settings.url);
     this.#writable.token = handover?.token ?? null;
+    this.#writable.guestToken = handover?.guestToken ?? null;
+    this.#guests = settings.rememberGuest || handover?.heldGuest ? new GuestMemory(settings.url) : null;
+    if (handover?.heldGuest) this.#guests?.hold(handover.heldGuest);
     this.#writable.variables = handover?.variables ?? {};
     this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
     this.#session = new Session(settings, handover, {
-      keepsakes: () => ({ token: this.token, variables: this.variables }),
+      keepsakes: () => {
+        const { token, guestToken, variables } = this;
+        return { token, guestToken, variables, heldGuest: this.#guests?.held ?? null };
+      },
       longestWait: () => Math.max(...[...this.rooms.values()].map((room) => room[abandonAfter])),
       onLive: (resumed) => this.#carryOn(resumed),
       onAway: () => this.#setStatus("reconnecting"),
@@ -100,9 +118,9 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.#clock.measure().then(ignore);
   }
 
-  async login(zone: string, nick?: string, options: { password?: string; token?: string; params?: Params } = {}): Promise<User> {
-    const { password, token, params } = options;
-    return (await this.request("login", { zone, nick, password, token, params })).user;
+  async login(zone: string, nick?: string, options: LoginOptions = {}): Promise<User> {
+    const { password, token, params, guestToken } = options;
+    return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
   }
 
   async logout(): Promise<void> {
@@ -215,11 +233,36 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   /** Makes any request of the protocol. */
   request<Result = Untyped>(op: string, data?: object): Promise<Result>;
   request(op: string, data?: Untyped): Promise<unknown> {
+    const mayBeGuest = op === "register" || (op === "login" && !data?.password && !data?.token);
+    if (!this.#guests || !mayBeGuest || this.user || data?.guestToken !== undefined) return this.#ask(op, data);
+    return this.#askAsRemembered(this.#guests, op, data);
+  }
+
+  async #askAsRemembered(guests: GuestMemory, op: string, data: Untyped): Promise<unknown> {
+    const guestToken = await guests.take(data?.zone, data?.nick);
+    try {
+      const answer = await this.#ask(op, { ...data, guestToken });
+      if (op === "register") guests.forget();
+      return answer;
+    } catch (error) {
+      if (guestToken && (error as Refusal).code === "badToken") {
+        guests.forget();
+        return this.#askAsRemembered(guests, op, data);
+      }
+      if (!this.user) void guests.release();
+      throw error;
+    }
+  }
+
+  #ask(op: string, data: Untyped): Promise<unknown> {
     const { watch, group = null } = (op === "getRoomList" && data) || {};
     // At once too, or a reset could renew a watch whose ending is still on its way.
     if (watch === false) this.#noteWatch(group, false);
     return this.#session.ask({ op, data }, (ok) => {
-      if (LOGIN_OPS.includes(op)) [this.#writable.user, this.#writable.token] = [ok.user, ok.token ?? null];
+      if (LOGIN_OPS.includes(op)) {
+        Object.assign(this, { user: ok.user, token: ok.token ?? null, guestToken: ok.guestToken ?? null });
+        if (ok.guestToken) this.#guests?.remember(data.zone, ok.user, ok.guestToken);
+      }
       if (op === "changePassword") this.#writable.token = ok.token;
       if (op === "revokeToken" && (data?.token ?? this.token) === this.token) this.#writable.token = null;
       if (typeof watch === "boolean") this.#noteWatch(group, watch);
@@ -358,6 +401,7 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   }
 
   #forgetUser() {
+    void this.#guests?.release();
     this.#writable.user = null;
     this.#writable.variables = {};
     this.#watches.clear();

@@ -17,6 +17,8 @@ export interface ConnectOptions {
   maxQueuedRequests?: number;
   /** Keeps the user's seats when the page goes, for `resume` to take up. The default is false. */
   surviveReload?: boolean;
+  /** Has the browser remember the guest, so that a later visit is the same `user.key`. The default is false. */
+  rememberGuest?: boolean;
 }
 
 export type TransportName = "websocket" | "polling";
@@ -31,10 +33,10 @@ export function settingsFrom(url?: string | URL | ConnectOptions, options: Conne
   if (url && typeof url === "object" && !("href" in url)) return settingsFrom(undefined, url);
   const { WebSocket = globalThis.WebSocket, connectTimeout = 10, heartbeatInterval = 10 } = options;
   const { reconnect = true, reconnectTimeout, maxQueuedRequests = 500, surviveReload = false } = options;
-  const { transport = "auto" } = options;
+  const { transport = "auto", rememberGuest = false } = options;
   const socketUrl = socketUrlOf(url);
   if (!["auto", "websocket", "polling"].includes(transport)) throw new TypeError(`There is no transport ${transport}.`);
   if (!WebSocket && transport === "websocket") throw new TypeError("There is no global WebSocket here. Pass one.");
   const patience = { connectTimeout, heartbeatInterval, reconnect, reconnectTimeout, maxQueuedRequests };
-  return { url: socketUrl, transport, WebSocket, surviveReload, ...patience };
+  return { url: socketUrl, transport, WebSocket, surviveReload, rememberGuest, ...patience };
 }

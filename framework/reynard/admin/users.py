@@ -12,7 +12,6 @@ from ..core.messages.chat import checkText
 from ..core.messages.descriptions import describeUser
 from ..core.model import User, deliver
 from ..core.refusal import Refusal
-from ..core.roles import isAccountKey
 from ..features.moderation.enforcer import Enforcer, Target, pageAfter
 from ..features.moderation.feature import announcement
 from ..features.moderation.sanctions import Kind, Sanction
@@ -95,7 +94,7 @@ class UserRoutes:
             target = await enforcer.targetListed(key, name or "", guestAddress or address or "")
         else:
             target = Target() if name is None else await enforcer.targetNamed(name, byAddress=False)
-        if address is None and kind == "ban" and not isAccountKey(target.key or ""):
+        if address is None and kind == "ban" and target.role == "guest":
             # Nothing else would keep a guest out.
             address = caller.details["address"] = target.guestAddress
         sanction = await enforcer.impose(kind, target.at(address), reason, seconds, caller.name)

@@ -33,6 +33,8 @@ class Client(FeatureRequests, Listenable):
         self.closeReason: Refusal | None = None
         self.user: User | None = None
         self.token: str | None = None
+        self.guestToken: str | None = None
+        """With which a later `login` or `register` is the same guest. It outlasts a logout."""
         self.variables: Variables = {}
         self.rooms: dict[int, Room] = {}
         self._session = session
@@ -75,8 +77,11 @@ class Client(FeatureRequests, Listenable):
         password: str | None = None,
         token: str | None = None,
         params: Params = None,
+        guestToken: str | None = None,
     ) -> User:
-        answer = await self._ask("login", zone=zone, nick=nick, password=password, token=token, params=params)
+        answer = await self._ask(
+            "login", zone=zone, nick=nick, password=password, token=token, params=params, guestToken=guestToken
+        )
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:
@@ -169,6 +174,7 @@ class Client(FeatureRequests, Listenable):
         def note(ok: Any) -> None:
             if op in LOGIN_OPS:
                 self.user, self.token = msgspec.convert(ok["user"], User), ok.get("token")
+                self.guestToken = ok.get("guestToken")
             elif op == "changePassword":
                 self.token = ok["token"]
             elif op == "revokeToken" and keys.get("token") in (None, self.token):

@@ -53,9 +53,10 @@ class FeatureRequests(ABC):
 
     # Accounts
 
-    async def register(self, zone: str, nick: str, password: str) -> User:
-        """Makes an account, and logs in to it."""
-        return msgspec.convert((await self._ask("register", zone=zone, nick=nick, password=password))["user"], User)
+    async def register(self, zone: str, nick: str, password: str, *, guestToken: str | None = None) -> User:
+        """Makes an account, and logs in to it. With a guest's token, it has that guest's key."""
+        answer = await self._ask("register", zone=zone, nick=nick, password=password, guestToken=guestToken)
+        return msgspec.convert(answer["user"], User)
 
     async def changePassword(self, password: str, newPassword: str) -> str:
         """Revokes every token, and gives a new one."""

@@ -262,8 +262,10 @@ interface UserInfo extends Person {
     profile: Variables;
 }
 declare class AccountCalls extends ClientCalls {
-    /** Makes an account, and logs in to it. */
-    register(this: Client, zone: string, nick: string, password: string, options?: object): Promise<User>;
+    /** Makes an account, and logs in to it. With a guest's token, it has that guest's key. */
+    register(this: Client, zone: string, nick: string, password: string, options?: {
+        guestToken?: string | null;
+    }): Promise<User>;
     /** Revokes every token, and gives a new one. */
     changePassword(this: Client, password: string, newPassword: string): Promise<string>;
     /** Without `token`, revokes all of the account's. */
@@ -686,12 +688,21 @@ interface ConnectOptions {
     maxQueuedRequests?: number;
     /** Keeps the user's seats when the page goes, for `resume` to take up. The default is false. */
     surviveReload?: boolean;
+    /** Has the browser remember the guest, so that a later visit is the same `user.key`. The default is false. */
+    rememberGuest?: boolean;
 }
 type TransportName = "websocket" | "polling";
 
 interface CallOptions {
     room?: RoomRef;
     ext?: string;
+}
+interface LoginOptions {
+    password?: string;
+    token?: string;
+    params?: Params;
+    /** With `rememberGuest`, null asks for a new guest. */
+    guestToken?: string | null;
 }
 interface Client<Schema extends ZoneSchema = Untyped> extends FeatureClientCalls {
 }
@@ -704,6 +715,8 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     readonly user: User | null;
     /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
     readonly token: string | null;
+    /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
+    readonly guestToken: string | null;
     /** The user's own variables. */
     readonly variables: Variables;
     /** The rooms that the user is in, by id. */
@@ -718,11 +731,7 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     get roundTripTime(): number | null;
     /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
     syncClock(): Promise<void>;
-    login(zone: string, nick?: string, options?: {
-        password?: string;
-        token?: string;
-        params?: Params;
-    }): Promise<User>;
+    login(zone: string, nick?: string, options?: LoginOptions): Promise<User>;
     logout(): Promise<void>;
     /** Asks the game for a seat. Gives null if it has not seated the user yet. */
     joinMe(): Promise<Room<RoomOf<Schema>> | null>;

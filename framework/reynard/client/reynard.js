@@ -130,7 +130,7 @@ async function ask(client, op, keys, options) {
 }
 
 class AccountCalls extends ClientCalls {
-    /** Makes an account, and logs in to it. */
+    /** Makes an account, and logs in to it. With a guest's token, it has that guest's key. */
     async register(zone, nick, password, options) {
         return (await ask(this, "register", { zone, nick, password }, options))?.user;
     }
@@ -844,6 +844,104 @@ class Room {
     }
 }
 
+// Remembers guests in the browser. Each open tab is another one, and a new tab takes up one whose tab has closed.
+const ANSWER_TIME = 300;
+const LAST_IN_TAB = "reynard last guest";
+/** Holds `name` against other tabs. With `isMine`, it waits for the page that this one has replaced to let go. */
+function lock(name, isMine) {
+    // Plain HTTP, as at a party on a home network, has no Web Locks.
+    if (!navigator.locks)
+        return lockByAsking(name, isMine);
+    return new Promise((resolve) => {
+        const keep = (held) => (held ? new Promise((release) => resolve(release)) : resolve(null));
+        navigator.locks.request(name, { ifAvailable: !isMine }, keep).catch(() => resolve(null));
+    });
+}
+function lockByAsking(name, isMine) {
+    const channel = new BroadcastChannel(name);
+    return new Promise((resolve) => {
+        const timer = setTimeout(take, isMine ? 0 : ANSWER_TIME);
+        function take() {
+            channel.onmessage = ({ data }) => data === "free?" && channel.postMessage("held");
+            resolve(() => channel.close());
+        }
+        if (isMine)
+            return take();
+        // Also when another tab asks at the same time: two new guests are better than one in two tabs.
+        channel.onmessage = () => {
+            clearTimeout(timer);
+            channel.close();
+            resolve(null);
+        };
+        channel.postMessage("free?");
+    });
+}
+/** One client's hold on a remembered guest. Where storage is blocked, it remembers nobody. */
+class GuestMemory {
+    #url;
+    #lock = null;
+    /** The storage key of the guest whom this client holds. */
+    held = null;
+    constructor(url) {
+        this.#url = url;
+    }
+    #prefix(zone) {
+        return `reynard guest ${JSON.stringify([this.#url, zone])} `;
+    }
+    /** The token of a guest whom no other tab holds: one of that name, or else this tab's last, or else the latest. */
+    async take(zone, nick) {
+        void this.release();
+        for (const [item, { guestToken }] of this.#candidates(zone, nick?.trim().toLowerCase())) {
+            if (await (this.#lock = lock(item, false))) {
+                this.held = item;
+                return guestToken;
+            }
+        }
+        return undefined;
+    }
+    #candidates(zone, name) {
+        try {
+            const items = Object.keys(localStorage).filter((item) => item.startsWith(this.#prefix(zone)));
+            const guests = items.map((item) => [item, JSON.parse(localStorage[item])]);
+            const last = sessionStorage.getItem(LAST_IN_TAB);
+            const rank = ([item, guest]) => (guest.name.toLowerCase() === name ? 2 : Number(item === last));
+            return guests.sort((one, other) => rank(other) - rank(one) || other[1].usedAt - one[1].usedAt);
+        }
+        catch {
+            return [];
+        }
+    }
+    remember(zone, { key, name }, guestToken) {
+        const item = this.#prefix(zone) + key;
+        // First, so that no other tab finds it free.
+        this.hold(item);
+        try {
+            localStorage.setItem(item, JSON.stringify({ name, guestToken, usedAt: Date.now() }));
+            sessionStorage.setItem(LAST_IN_TAB, item);
+        }
+        catch {
+            // Blocked or full.
+        }
+    }
+    hold(item) {
+        if (item === this.held || !globalThis.document)
+            return;
+        void this.release();
+        [this.held, this.#lock] = [item, lock(item, true)];
+    }
+    /** For a guest who has registered, or whose token is refused. */
+    forget() {
+        if (this.held)
+            localStorage.removeItem(this.held);
+        void this.release();
+    }
+    release() {
+        const pending = this.#lock;
+        this.held = this.#lock = null;
+        return Promise.resolve(pending).then((release) => (release ?? ignore)());
+    }
+}
+
 const garbled = () => lost("The server sent something that is not a Reynard message.");
 // A transport is one connection. It carries whole messages and knows nothing of their meaning. It calls
 // `onEnd(reason, isFinal)` at most once, never after `close` or `abandon`, and delivers nothing afterwards.
@@ -1524,12 +1622,15 @@ class Client {
     user = null;
     /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
     token = null;
+    /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
+    guestToken = null;
     /** The user's own variables. */
     variables = {};
     /** The rooms that the user is in, by id. */
     rooms = this.#rooms;
     #session;
     #root;
+    #guests;
     #clock = new ServerClock(() => this.request("getTime"));
     #watches = new Set();
     #awaitedRooms = null; // During a reset, the ids of the rooms that the server has yet to describe.
@@ -1543,10 +1644,17 @@ class Client {
     constructor(settings, handover) {
         this.#root = rootUrlOf(settings.url);
         this.#writable.token = handover?.token ?? null;
+        this.#writable.guestToken = handover?.guestToken ?? null;
+        this.#guests = settings.rememberGuest || handover?.heldGuest ? new GuestMemory(settings.url) : null;
+        if (handover?.heldGuest)
+            this.#guests?.hold(handover.heldGuest);
         this.#writable.variables = handover?.variables ?? {};
         this.#unheard = new Map(handover ? ["privateMessage", "invitation"].map((event) => [event, []]) : []);
         this.#session = new Session(settings, handover, {
-            keepsakes: () => ({ token: this.token, variables: this.variables }),
+            keepsakes: () => {
+                const { token, guestToken, variables } = this;
+                return { token, guestToken, variables, heldGuest: this.#guests?.held ?? null };
+            },
             longestWait: () => Math.max(...[...this.rooms.values()].map((room) => room[abandonAfter])),
             onLive: (resumed) => this.#carryOn(resumed),
             onAway: () => this.#setStatus("reconnecting"),
@@ -1580,8 +1688,8 @@ class Client {
         return this.#clock.measure().then(ignore);
     }
     async login(zone, nick, options = {}) {
-        const { password, token, params } = options;
-        return (await this.request("login", { zone, nick, password, token, params })).user;
+        const { password, token, params, guestToken } = options;
+        return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
     }
     async logout() {
         await this.request("logout");
@@ -1670,13 +1778,40 @@ class Client {
         return fetch(`${this.#root}${encodeURIComponent(zone)}/${path}`, { ...init, headers });
     }
     request(op, data) {
+        const mayBeGuest = op === "register" || (op === "login" && !data?.password && !data?.token);
+        if (!this.#guests || !mayBeGuest || this.user || data?.guestToken !== undefined)
+            return this.#ask(op, data);
+        return this.#askAsRemembered(this.#guests, op, data);
+    }
+    async #askAsRemembered(guests, op, data) {
+        const guestToken = await guests.take(data?.zone, data?.nick);
+        try {
+            const answer = await this.#ask(op, { ...data, guestToken });
+            if (op === "register")
+                guests.forget();
+            return answer;
+        }
+        catch (error) {
+            if (guestToken && error.code === "badToken") {
+                guests.forget();
+                return this.#askAsRemembered(guests, op, data);
+            }
+            if (!this.user)
+                void guests.release();
+            throw error;
+        }
+    }
+    #ask(op, data) {
         const { watch, group = null } = (op === "getRoomList" && data) || {};
         // At once too, or a reset could renew a watch whose ending is still on its way.
         if (watch === false)
             this.#noteWatch(group, false);
         return this.#session.ask({ op, data }, (ok) => {
-            if (LOGIN_OPS.includes(op))
-                [this.#writable.user, this.#writable.token] = [ok.user, ok.token ?? null];
+            if (LOGIN_OPS.includes(op)) {
+                Object.assign(this, { user: ok.user, token: ok.token ?? null, guestToken: ok.guestToken ?? null });
+                if (ok.guestToken)
+                    this.#guests?.remember(data.zone, ok.user, ok.guestToken);
+            }
             if (op === "changePassword")
                 this.#writable.token = ok.token;
             if (op === "revokeToken" && (data?.token ?? this.token) === this.token)
@@ -1824,6 +1959,7 @@ class Client {
         room[end]();
     }
     #forgetUser() {
+        void this.#guests?.release();
         this.#writable.user = null;
         this.#writable.variables = {};
         this.#watches.clear();
@@ -1842,14 +1978,14 @@ function settingsFrom(url, options = {}) {
         return settingsFrom(undefined, url);
     const { WebSocket = globalThis.WebSocket, connectTimeout = 10, heartbeatInterval = 10 } = options;
     const { reconnect = true, reconnectTimeout, maxQueuedRequests = 500, surviveReload = false } = options;
-    const { transport = "auto" } = options;
+    const { transport = "auto", rememberGuest = false } = options;
     const socketUrl = socketUrlOf(url);
     if (!["auto", "websocket", "polling"].includes(transport))
         throw new TypeError(`There is no transport ${transport}.`);
     if (!WebSocket && transport === "websocket")
         throw new TypeError("There is no global WebSocket here. Pass one.");
     const patience = { connectTimeout, heartbeatInterval, reconnect, reconnectTimeout, maxQueuedRequests };
-    return { url: socketUrl, transport, WebSocket, surviveReload, ...patience };
+    return { url: socketUrl, transport, WebSocket, surviveReload, rememberGuest, ...patience };
 }
 
 async function connect(url, options) {

@@ -19,7 +19,7 @@ from .rooms import Rooms
 from .world import World
 from .zone import Zone
 
-REPLACED = "This account has logged in on another connection."
+REPLACED = "This user has logged in on another connection."
 _SMALLEST_PART = 100
 # A full zone makes space at the `_LARGEST` addresses with the most users, if they have more than `_CROWD`.
 _LARGEST, _CROWD = 10, 5
@@ -81,7 +81,7 @@ class Logins:
         return self._zone.userCount - len(self._uncounted) >= self._zone.maxUsers
 
     def login(self, session: Session, name: str, isBot: bool = False, key: str = "", role: Role = "guest") -> User:
-        """A blank name gets a guest name. `key` is an account's, which must not be logged in."""
+        """A blank name gets a guest name. `key` is an account's or a returning guest's, who must not be logged in."""
         self.checkSession(session)
         self.checkSpace(session.address)
         if name.strip():

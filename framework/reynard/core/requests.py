@@ -28,12 +28,14 @@ class Login(Request):
     password: str | None = None
     token: str | None = None
     params: dict[str, Any] | None = None
+    guestToken: str | None = None
 
 
 class Register(Request):
     zone: str
     nick: str
     password: str
+    guestToken: str | None = None
 
 
 class Resume(Request):

@@ -1,4 +1,4 @@
-"""What a user may do, and whether their key is an account's."""
+"""What a user may do, and what their key tells about them."""
 
 from typing import Literal, get_args
 
@@ -6,11 +6,8 @@ Role = Literal["guest", "user", "moderator", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 ACCOUNT_PREFIX = "a"
+"""Not every account's key has it: a guest who registers keeps theirs."""
 BOT_PREFIX = "b"
-
-
-def isAccountKey(key: str) -> bool:
-    return key.startswith(ACCOUNT_PREFIX)
 
 
 def isBotKey(key: str) -> bool:

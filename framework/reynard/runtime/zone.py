@@ -25,6 +25,7 @@ from ..durability.saver import checkStorable
 from ..extension.errors import ExtensionError, suggest
 from ..features.accounts.feature import Attempt
 from ..features.feature import tell
+from ..features.guesttokens import GuestTokens
 from ..features.login import LoginService
 from ..features.nodes import Move
 from ..features.running import Features
@@ -69,7 +70,7 @@ class RunningZone:
         """Rooms that owe a zone extension the answer to a call, directly or through other rooms."""
         self.isClosing = False
         self.routesUnderWay = 0
-        self.loginService = LoginService(self, links.names)
+        self.loginService = LoginService(self, links.names, GuestTokens(plan.name))
         self.features: Features = Features(self)
         self.features.configure(plan.features)
         # Keeps the zone extensions' newRoom and roomLost in order for each room.

@@ -18,6 +18,7 @@ from .zonerunner import ZoneRunner
 async def startZone(zone: RunningZone) -> None:
     """The durable rooms are back already, so that an extension's `start` finds them."""
     try:
+        await zone.loginService.guestTokens.load(zone.runtime.store)
         await zone.features.load()
     except Refusal as refusal:
         raise StoreError(f"The zone {zone.name!r} cannot read its data: {refusal.message}") from None

@@ -4,24 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
-from ..core import events, requests
-from ..core.clock import Cancellable
-from ..core.messages.descriptions import describeUser
+from ..core import requests
 from ..core.messages.notices import Answer, Failure, Welcome
-from ..core.messages.stream import InterpretedLink, Link, historyFor
-from ..core.messages.unread import UnreadEvents
-from ..core.model import Session, User
+from ..core.messages.stream import Link, historyFor
+from ..core.model import User
 from ..core.refusal import Refusal
-from ..core.serialqueue import SerialQueue
 from ..core.tickets import Ticket, Token, noSession
 from ..extension.errors import repeatedRequest
-from ..features.accounts.feature import Accounts, Attempt
 from ..runtime.inputs import CommandInput
-from ..runtime.services import Runtime
-from ..runtime.vetoes import refusalOf, runVetoes
+from ..runtime.vetoes import refusalOf
 from ..runtime.zone import RunningZone
 from .handlers import MOVES, handleRequest
+from .login import PendingLogin
 from .pending import UNCOUNTED, WEIGHED_FROM, Pending
+from .resumable import ResumableSession, SessionIndex
 
 _LOGINS = (requests.Login, requests.Register, requests.KeyedLogin)
 
@@ -53,42 +49,21 @@ class SessionRouter:
         """The server is about to close every connection."""
 
 
-class Registry(Protocol):
+class Registry(SessionIndex, Protocol):
     """Where a dispatcher finds its zone, and lists itself."""
 
-    runtime: Runtime
     zones: dict[str, RunningZone]
-    router: SessionRouter
-    dispatchers: "dict[RequestDispatcher, None]"
-    resumable: "dict[bytes, RequestDispatcher]"
 
-    def noteReplaced(self, digest: bytes) -> None: ...
+    @property
+    def router(self) -> SessionRouter: ...
 
 
-class RequestDispatcher:
-    __slots__ = (
-        "_afterCommands",
-        "_commandsInRooms",
-        "_deadline",
-        "_hasPinged",
-        "_isUnconfirmed",
-        "_lastRequest",
-        "_pending",
-        "_registry",
-        "_runtime",
-        "_taken",
-        "_wasReset",
-        "current",
-        "lastBegun",
-        "session",
-        "zone",
-    )
+class RequestDispatcher(ResumableSession):
+    __slots__ = ("_afterCommands", "_commandsInRooms", "_pending", "current", "lastBegun")
+    _registry: Registry
 
     def __init__(self, registry: Registry, link: Link | None) -> None:
-        self._registry = registry
-        self._runtime = registry.runtime
-        self.session = Session(link, SerialQueue(self._runtime.scheduler), self._loggedOut)
-        self.zone: RunningZone | None = None
+        super().__init__(registry, link)
         self.current: requests.Request | None = None
         """The request that holds the session's queue, unless that is a login."""
         self.lastBegun = 0
@@ -96,16 +71,6 @@ class RequestDispatcher:
         self._pending = Pending()
         self._commandsInRooms = 0
         self._afterCommands: Callable[[], None] | None = None
-        self._lastRequest = 0
-        # Ids up to this one were taken on an earlier connection.
-        self._taken = -1
-        # From a resume until the client shows that it has the answer.
-        self._isUnconfirmed = self._wasReset = self._hasPinged = False
-        # Closes a connection that does not log in.
-        self._deadline: Cancellable | None = None
-        registry.dispatchers[self] = None
-        if link is not None:
-            self._expectLogin()
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         runtime, session = self._runtime, self.session
@@ -248,36 +213,16 @@ class RequestDispatcher:
         key: str | None = None,
         digest: str | None = None,
     ) -> None:
-        session, world, router = self.session, self._runtime.world, self._registry.router
+        session, router = self.session, self._registry.router
         if id is not None and router.redirectLogin(self, None):
             session.queue.release()
             return
         zone = self.zone = self._registry.zones.get(request.zone)
         if zone is None or not zone.isListed:
             raise Refusal("noSuchZone", "There is no zone of that name.")
-        runners = zone.listeners(events.LoginRequest)
-        zone.checkAllowed(request)
-        isRegistration = isinstance(request, requests.Register)
-        if isRegistration and zone.features.get(Accounts) is None:
-            raise Refusal("notAllowed", "This zone has no accounts.")
-        attempt = Attempt(request.password, getattr(request, "token", None), isRegistration, isCustom=bool(runners))
-        attempt.isHashed = bool(digest and not request.password)
-        nick, params = request.nick or "", getattr(request, "params", None) or {}
-        event = events.LoginRequest(session, nick, attempt.password, attempt.token, isRegistration, params, key, digest)
-        # Issued before the handlers run, since one may seat the user in a durable room, which saves the ticket.
-        ticket, token = Ticket.issue(world.entropy)
-        # A client that cannot resume gets no ticket: a session kept for it would only block its name.
-        session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
+        login = PendingLogin(zone, session, request, key, digest)
 
-        def admit() -> object:
-            if runners and session.user is None:
-                raise Refusal("loginRefused", "You were not let in.")
-            if runners or zone.loginService.isImmediate:
-                return session.user or zone.loginService.admitGuest(session, event.nick)
-            return zone.loginService.admit(session, event.nick, attempt)
-
-        def conclude(result: Any, refusal: Refusal | None) -> None:
-            del zone.loggingIn[session]
+        def conclude(answer: dict[str, Any], refusal: Refusal | None) -> None:
             if refusal is not None:
                 if session.user is not None and session.hasInherited:
                     self._giveSeatsBack(zone, session.user)
@@ -287,18 +232,16 @@ class RequestDispatcher:
                 if not router.redirectLogin(self, refusal):
                     self.send(id, None, refusal)
             elif not session.isClosed:
-                result = {"user": describeUser(result), "resumeToken": token, **router.describeNodes(session.link)}
-                if attempt.grantedToken is not None:
-                    result["token"] = attempt.grantedToken
                 self._setDeadline(None)
                 if session.ticket is not None:
-                    self._registry.resumable[ticket.digest] = self
-                session.release(None if id is None else Welcome(id, result, historyFor(session.payer, world)), place)
+                    self._registry.resumable[session.ticket.digest] = self
+                answer |= router.describeNodes(session.link)
+                world = self._runtime.world
+                session.release(None if id is None else Welcome(id, answer, historyFor(session.payer, world)), place)
             self._end(None, size, None, None)
 
-        zone.loggingIn[session] = attempt
         place = session.hold()
-        runVetoes(self._runtime, runners, event, admit, conclude, isSettled=lambda: session.user is not None)
+        login.run(conclude)
 
     def _giveSeatsBack(self, zone: RunningZone, user: User) -> None:
         """Moves the seats to a session without a connection, when a login took them over and was then refused."""
@@ -329,22 +272,6 @@ class RequestDispatcher:
         elif id is not None:
             self.session.send(Answer(id, result))
 
-    def connectionLost(self, isFinal: bool) -> None:
-        session, zone = self.session, self.zone
-        # Without a history, the client has never been sent its token.
-        canReturn = session.history is not None or (session.hasInherited and session.ticket is not None)
-        isKept = canReturn and not (isFinal or self._runtime.isStopping)
-        if not isKept or session.user is None or zone is None or not zone.plan.options.resumeGrace:
-            self.end()
-        else:
-            session.detach()
-            zone.logins.wentAway(session.user)
-            self.awaitReturn()
-
-    def awaitReturn(self) -> None:
-        if self.session.user is not None and self.zone is not None:
-            self.zone.absences.begin(self.session.user)
-
     @classmethod
     def restored(cls, registry: Registry, zone: RunningZone, ticket: Ticket, lastRequest: int) -> "RequestDispatcher":
         """A session without a connection, which the holder of `ticket` can resume."""
@@ -352,102 +279,3 @@ class RequestDispatcher:
         self.zone, self._lastRequest = zone, max(lastRequest, 0)
         self.session.ticket, self.session.isAway = ticket, True
         return self
-
-    def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
-        """Checks that the session may be resumed. `Ticket.exchange`, in `attachLink`, checks the token."""
-        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
-        if zone is None or user is None or ticket is None or session.isClosed:
-            raise noSession()
-        if "resume" in zone.plan.options.forbid:
-            raise Refusal("notAllowed", "This zone does not let clients resume.")
-        zone.features.checkEntry(user.key, user.role, link.address)
-        self.attachLink(link, id, token, seen, isReset)
-
-    def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
-        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
-        assert zone and user and ticket
-        # A client that never got the answer to a reset still counts messages from before it.
-        isSeenValid = not (self._wasReset and token.serial != ticket.newest)
-        newToken = ticket.exchange(token)
-        seen = seen if isSeenValid else None
-        missed = None if seen is None or isReset else session.rewind(link, seen)
-        unread, session.unreadEvents = session.unreadEvents.unread(seen) if session.unreadEvents else [], None
-        if missed is None:
-            session.forget(historyFor(link.payer, self._runtime.world))
-        self._taken = self._lastRequest
-        self._isUnconfirmed, self._wasReset, self._hasPinged = True, missed is None, False
-        wasAway = session.isAway
-        greeting = {
-            "resumeToken": newToken,
-            "lastRequest": self._lastRequest,
-            "reset": missed is None,
-            "user": describeUser(user),
-            "rooms": [room.id for room in user.rooms],
-            **self._registry.router.describeNodes(link),
-        }
-        session.attach(link, Answer(id, greeting), missed or [])
-        if missed is None:
-            zone.showAfresh(user, unread)
-        elif unread:
-            assert session.history is not None
-            session.unreadEvents = UnreadEvents()
-            for event in unread:
-                session.unreadEvents.add(event, session.history.count)
-        if wasAway:
-            zone.logins.cameBack(user)
-
-    def pinged(self) -> None:
-        self._hasPinged = True
-        if self.session.history is not None:
-            self.session.history.pinged()
-
-    def ponged(self) -> None:
-        if self._isUnconfirmed and self._hasPinged:
-            self._confirm()
-        if self.session.history is not None:
-            self.session.history.ponged()
-            if self.session.unreadEvents is not None:
-                self.session.unreadEvents.confirm(self.session.history.confirmed)
-
-    def _confirm(self) -> None:
-        self._isUnconfirmed = self._wasReset = False
-        if self.session.ticket is not None:
-            self.session.ticket.confirm()
-
-    def end(self) -> None:
-        """Closes the session for good. Does nothing a second time."""
-        session = self.session
-        session.close(stopping=self._runtime.isStopping)
-        if session.user is not None and self.zone is not None and not self._runtime.isStopping:
-            self.zone.logins.logout(session.user)
-        self._loggedOut()
-
-    def _loggedOut(self) -> None:
-        session = self.session
-        if session.ticket is not None:
-            self._registry.resumable.pop(session.ticket.digest, None)
-            if session.isReplaced:
-                self._registry.noteReplaced(session.ticket.digest)
-        session.ticket = session.unreadEvents = None
-        session.dropHistory()
-        session.hasInherited = False
-        self._lastRequest, self._taken = 0, -1
-        if session.isClosed:
-            self._registry.dispatchers.pop(self, None)
-            self._setDeadline(None)
-            # So that both are freed without the garbage collector.
-            session.onLogout = lambda: None
-        elif self._deadline is None:
-            self._expectLogin()
-
-    def _expectLogin(self) -> None:
-        self._setDeadline(self._runtime.world.limits.loginTimeout, self._loginOverdue)
-
-    def _loginOverdue(self) -> None:
-        self.session.dismiss("loginTimeout", "You did not log in in time.")
-        self.end()
-
-    def _setDeadline(self, seconds: float | None, action: Callable[[], None] = lambda: None) -> None:
-        if self._deadline is not None:
-            self._deadline.cancel()
-        self._deadline = None if seconds is None else self._runtime.world.clock.callLater(seconds, action)

@@ -83,6 +83,7 @@ class ScriptedClient:
         self.server = server
         self.address = address
         self.token: str | None = None
+        self.guestToken: str | None = None
         self.received: list[Json] = []
         """Every answer, event and message since the last `clear`, as it was on the wire."""
         self.frames: list[bytes] = []
@@ -134,6 +135,7 @@ class ScriptedClient:
             case {"ok": {"resumeToken": str(token), "user": user} as welcome}:
                 self.resumeToken, self.user = token, user
                 self.token = welcome.get("token", self.token)
+                self.guestToken = welcome.get("guestToken", self.guestToken)
                 self._lastId = max(self._lastId, welcome.get("lastRequest", 0))
                 if welcome.get("reset", True):
                     self._seen, self._rooms = 1, {room: _Stay() for room in welcome.get("rooms", ())}

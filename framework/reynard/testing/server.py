@@ -98,10 +98,14 @@ class MemoryServer:
         client.login(nick, zone, **credentials)
         return client
 
-    def register(self, nick: str, role: Role = "user", zone: str | None = None) -> ScriptedClient:
+    def register(
+        self, nick: str, role: Role = "user", zone: str | None = None, guestToken: str | None = None
+    ) -> ScriptedClient:
         """A client that is logged in to a new account, whose password is `password`."""
         client = self.connect()
-        client.request("register", {"zone": self.zone(zone).name, "nick": nick, "password": "password"})
+        client.request(
+            "register", {"zone": self.zone(zone).name, "nick": nick, "password": "password", "guestToken": guestToken}
+        )
         if role != "user":
             self._complete(self._runningZone(zone).features.need(Accounts).setRole(client.key, role))
         return client

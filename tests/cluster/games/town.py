@@ -85,6 +85,10 @@ class Town(ZoneExtension):
         return found.id if (found := self.zone.findUser(name)) else None
 
     @command
+    def keepSeat(self, user: User, key: str) -> None:
+        self.api.reserveSeat(user.room, key)
+
+    @command
     def pid(self, user: User) -> int:
         return os.getpid()
 

@@ -10,8 +10,8 @@ export interface UserInfo extends Person {
 }
 
 export class AccountCalls extends ClientCalls {
-  /** Makes an account, and logs in to it. */
-  async register(this: Client, zone: string, nick: string, password: string, options?: object): Promise<User> {
+  /** Makes an account, and logs in to it. With a guest's token, it has that guest's key. */
+  async register(this: Client, zone: string, nick: string, password: string, options?: { guestToken?: string | null }): Promise<User> {
     return (await ask(this, "register", { zone, nick, password }, options))?.user;
   }
 

@@ -18,6 +18,9 @@ export interface Ticket {
 /** What the answer to a resume does not repeat. */
 export interface Keepsakes {
   token: string | null;
+  guestToken: string | null;
+  /** What `GuestMemory` held. */
+  heldGuest: string | null;
   variables: Variables;
 }
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 from ...core.model import Session
 from ...core.names import cleanName, nameTaken
 from ...core.refusal import Refusal
-from ...features.accounts.repository import Account
+from ...features.accounts.repository import Account, badToken
 from ...features.login import NameClaims
 from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
@@ -50,6 +50,41 @@ class DirectoryNameClaims(NameClaims):
             await self._claim(session, key, name, account)
             yield name
 
+    @asynccontextmanager
+    async def claimingGuest(self, session: Session, key: str, name: str) -> AsyncIterator[None]:
+        users, node = self._users, self._node
+        await node.untilRepublished()
+        # Two logins with one token may ask for different names, so they claim one that no user can have.
+        with self._markAsClaimed(claim := users.keyOf(f"\x01{key.encode().hex()}")):
+            for _ in range(_ATTEMPTS):
+                if not await node.publisher.write(claim, users):
+                    await asyncio.sleep(_PAUSE)
+                elif (earlier := (await users.elsewhere([key])).get(key)) is None:
+                    yield
+                    return
+                elif earlier.role != "guest":
+                    raise badToken()
+                elif earlier.node == node.id:
+                    await self._replaceInTransit(earlier.id)
+                    await node.publisher.write(users.keyOf(earlier.name), users)
+                else:
+                    await self._followSeats(earlier, session)
+                    if name and (holder := await self._zone.locateUser(name)) is not None and holder.key != key:
+                        raise nameTaken(name)
+                    await node.messenger.ask(earlier.node, self.disconnectRivals, key, earlier.name, earlier.id)
+            raise unavailable()
+
+    async def followGuest(self, session: Session, key: str) -> None:
+        if (earlier := (await self._users.elsewhere([key])).get(key)) is not None:
+            await self._followSeats(earlier, session)
+
+    async def _followSeats(self, earlier: UserSummary, session: Session) -> None:
+        """Refuses the login, so that it begins again on the node where that user has seats, if they have any."""
+        if await self._hasSeatsOn(earlier.node, session, earlier.key):
+            self.redirects[session] = self._node.peers[earlier.node]
+            self._afterTicketLifetime(lambda: self.redirects.pop(session, None))
+            raise Refusal("roomElsewhere", "That user is playing on another node.")
+
     async def _claimInvented(self, key: str) -> bool:
         """No other node invents the same name, but somebody may have asked for it. Without Redis, that is risked."""
         try:
@@ -83,22 +118,20 @@ class DirectoryNameClaims(NameClaims):
             if account is None and rival is not None and attempt:
                 raise nameTaken(name)
             if account is not None and rival is not None and rival.id:
-                if rival.key == account.key and await self._hasSeatsOn(rival.node, session, account):
-                    self.redirects[session] = node.peers[rival.node]
-                    self._afterTicketLifetime(lambda: self.redirects.pop(session, None))
-                    raise Refusal("roomElsewhere", "That account is playing on another node.")
+                if rival.key == account.key:
+                    await self._followSeats(rival, session)
                 await node.messenger.ask(rival.node, self.disconnectRivals, account.key, account.name, rival.id)
             else:
                 # Its holder is logging in, or may have left a moment ago.
                 await asyncio.sleep(_PAUSE)
         raise unavailable()
 
-    async def _hasSeatsOn(self, node: str, session: Session, account: Account) -> bool:
+    async def _hasSeatsOn(self, node: str, session: Session, key: str) -> bool:
         """Whether the login should go on at that node instead."""
         if session.ticket is None or node not in self._node.peers:
             return False
         try:
-            return await self._node.messenger.ask(node, self.expectLogin, account.key, session.address)
+            return await self._node.messenger.ask(node, self.expectLogin, key, session.address)
         except Refusal as refusal:
             # A node of an earlier release refuses a call that it does not know. A silent one may well have seats.
             if refusal.code == "unavailable" and not isinstance(refusal, NoAnswer):

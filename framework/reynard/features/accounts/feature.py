@@ -20,6 +20,7 @@ from ...core.refusal import Refusal
 from ...core.roles import Role
 from ...interfaces import Identity, OptionalSection
 from ..feature import Feature, FeatureZone, answers, requireRole, thoseWhoSee
+from ..guesttokens import Guest
 from ..nodes import remote
 from . import requests
 from .passwords import MAX_PASSWORD_LENGTH, checkNewPassword
@@ -55,6 +56,11 @@ class Attempt:
     isHashed: bool = False
     """Whether the client has sent a hash in place of its password."""
     externalId: str | None = None
+    hasGuestToken: bool = False
+    guest: Guest | None = None
+    """Whom the guest token stands for, if its signature is right."""
+    isNameRemembered: bool = False
+    """Whether the client gave no name, so that the guest's last one stands in."""
     deservesToken: bool = False
     grantedToken: str | None = attrs.field(default=None, repr=False)
 
@@ -180,7 +186,8 @@ class Accounts(Feature[AccountOptions]):
             raise Refusal("notAllowed", "This zone does not take registrations.")
         cleanName(name, self.world.limits.maxNameLength)
         checkNewPassword(attempt.password or "", self.options.minPasswordLength)
-        if self.zone.public.findUser(name) is not None or await self.find(name) is not None:
+        guestKey, holder = attempt.guest and attempt.guest.key, self.zone.public.findUser(name)
+        if (holder is not None and holder.key != guestKey) or await self.find(name) is not None:
             raise nameTaken(name)
         passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
         passwords.attempts.check(origin, self.world.limits.maxRegistrations)
@@ -189,7 +196,7 @@ class Accounts(Feature[AccountOptions]):
             attempt.password or "", partial(self.zone.logins.checkSession, session), session.address
         )
         attempt.deservesToken = True
-        return await self.repository.create(name, passwordHash)
+        return await self.repository.create(name, passwordHash, guestKey=guestKey)
 
     async def grantToken(self, account: Account, attempt: Attempt) -> None:
         if attempt.deservesToken:

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.data.values import merged
 from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.roles import isAccountKey
+from ...core.roles import ACCOUNT_PREFIX
 from ...store.keyvalue import Entries, Transaction
 from ..feature import Feature, answers, keyPart, requireRole
 from . import requests
@@ -51,7 +51,7 @@ class Profiles(Feature[AccountOptions]):
     async def _change(
         self, key: str, rewrite: Callable[[Transaction], Awaitable[Fields]], store: Entries | None
     ) -> Fields:
-        if not isAccountKey(key):
+        if not (key.startswith(ACCOUNT_PREFIX) or await self.zone.features.need(Accounts).repository.byKey(key)):
             raise Refusal("notRegistered", "Only an account has a profile.")
         return await self.records("profiles", store).transaction(rewrite)
 

@@ -27,7 +27,7 @@ _BY_ROLE, _GRANTED = True, "granted"
 _INDEXED = f"{lookalikes.PREFIX}complete"
 # A name has up to three shapes, and a transaction up to 1000 keys.
 _INDEXED_AT_ONCE = 250
-_TOKEN = re.compile(r"rt\.(a[\w-]{16})\.[\w-]{32}", re.ASCII)
+_TOKEN = re.compile(r"rt\.([ag][\w-]{16})\.[\w-]{32}", re.ASCII)
 _INVENTED_NAME = re.compile(r"(guest|bot)_\d+")
 
 
@@ -128,9 +128,15 @@ class AccountRepository:
             after = page[-1].key
         return names
 
-    async def create(self, name: str, passwordHash: str, role: Role = "user", hasConsole: bool = False) -> Account:
+    async def create(
+        self, name: str, passwordHash: str, role: Role = "user", hasConsole: bool = False, guestKey: str | None = None
+    ) -> Account:
+        """With `guestKey`, the account has that key."""
+
         async def add(transaction: Transaction) -> Account:
-            account = Account(self._newKey(), name, role, self._now(), passwordHash)
+            if guestKey is not None and await transaction.get(f"account/{guestKey}") is not None:
+                raise badToken()
+            account = Account(guestKey or self._newKey(), name, role, self._now(), passwordHash)
             await _claimName(transaction, account)
             if hasConsole:
                 transaction.put(_consoleKey(account.key), _GRANTED)

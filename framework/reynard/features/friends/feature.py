@@ -17,7 +17,6 @@ from ...core.data.values import isSame, merged, sizeOf
 from ...core.messages.notices import CoreEvent
 from ...core.model import User, deliver
 from ...core.refusal import Refusal
-from ...core.roles import isAccountKey
 from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
@@ -334,7 +333,7 @@ class Friends(Feature[FriendOptions]):
         departed = next((key for key, name in blocks.items() if name == request.name), None)
         if not request.isBlocked and departed is not None:
             del blocks[departed]
-        elif user.role == "guest" or (found is not None and not isAccountKey(found.key)):
+        elif user.role == "guest" or (found is not None and found.role == "guest"):
             other = present(found)
             if other is user:
                 raise Refusal("badRequest", "That is you.")

@@ -18,7 +18,7 @@ from ...core.messages.chat import checkText
 from ...core.model import User
 from ...core.names import cleanName
 from ...core.refusal import Refusal
-from ...core.roles import Role, isAccountKey
+from ...core.roles import ACCOUNT_PREFIX, Role
 from ..accounts.feature import Accounts, locateUnlessAccount
 from ..feature import Feature, FeatureZone, present, tell
 from ..nodes import remote
@@ -122,10 +122,10 @@ class Enforcer(Feature[None]):
     async def targetListed(self, key: str, name: str, guestAddress: str) -> Target:
         """The user whom a list has shown, who may have left since, and whose name another may have taken."""
         accounts = self.zone.features.get(Accounts)
-        if isAccountKey(key):
-            if accounts is None or (account := await accounts.repository.byKey(key)) is None:
-                raise Refusal("noSuchUser", "There is no such account.")
+        if accounts is not None and (account := await accounts.repository.byKey(key)) is not None:
             return Target(account.name, account.key, account.role)
+        if key.startswith(ACCOUNT_PREFIX):
+            raise Refusal("noSuchUser", "There is no such account.")
         # Without an address, nothing is left of a guest who has gone.
         if not networkOf(guestAddress) and ((user := await self.zone.locateUser(name)) is None or user.key != key):
             raise Refusal("noSuchUser", "That guest has left.")
@@ -147,7 +147,7 @@ class Enforcer(Feature[None]):
         network = None if target.address is None else networkOf(target.address)
         if network == "":
             raise Refusal("badRequest", "That is not an IP address, or that user has none.")
-        if kind == "ban" and network is None and not isAccountKey(target.key or ""):
+        if kind == "ban" and network is None and target.role == "guest":
             raise Refusal("notRegistered", f"{target.name} has no account, so only a ban by address would hold.")
         # Otherwise a guest would only have to log in again.
         guestsOnly = network is None and bool(networkOf(target.guestAddress))
@@ -155,6 +155,7 @@ class Enforcer(Feature[None]):
         now = self.world.clock.now()
         id, until = self.world.entropy(8).hex(), None if seconds is None else now + seconds
         sanction = Sanction(id, kind, target.name, target.key, network, reason, by, now, until, guestsOnly)
+        sanction.isOnAccount = target.role != "guest"
         for earlier in self._onSamePerson(sanction):
             if by is None:
                 # An extension's rule must not cut short what is in force.
@@ -217,11 +218,10 @@ class Enforcer(Feature[None]):
             await self._remove(each)
             log.info("Zone %r: %s is lifted", self.zone.name, each.id)
         remaining = {other.id: other for each in lifted for other in self.sanctions.overlapping(each)}
-        isAccount = isAccountKey(sanction.key or "")
         return [
             each
             for each in remaining.values()
-            if self.sanctions.isInForce(each) and not (isAccount and each.guestsOnly)
+            if self.sanctions.isInForce(each) and not (sanction.isOnAccount and each.guestsOnly)
         ]
 
     async def _remove(self, sanction: Sanction) -> None:

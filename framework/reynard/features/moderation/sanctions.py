@@ -8,7 +8,7 @@ import msgspec
 
 from ...core.names import foldName
 from ...core.refusal import Refusal
-from ...core.roles import isAccountKey
+from ...core.roles import ACCOUNT_PREFIX
 from ...core.world import World
 from ...store.keyvalue import MAX_EXPIRES_AFTER, KeyValueStore
 
@@ -31,6 +31,11 @@ class Sanction(msgspec.Struct):
     until: float | None
     guestsOnly: bool = False
     """Whether it spares the accounts at `network`."""
+    isOnAccount: bool = False
+
+    def __post_init__(self) -> None:
+        # Earlier releases did not store this.
+        self.isOnAccount |= (self.key or "").startswith(ACCOUNT_PREFIX)
 
     @property
     def targets(self) -> list[str]:
@@ -42,8 +47,8 @@ class Sanction(msgspec.Struct):
         return self.until or math.inf
 
     def isOnSamePerson(self, other: "Sanction") -> bool:
-        """A guest who has come back has a new key, and is known by name and address."""
-        if isAccountKey(self.key or "") or isAccountKey(other.key or ""):
+        """A guest who has come back may have a new key, and is then known by name and address."""
+        if self.isOnAccount or other.isOnAccount:
             return self.key == other.key
         isSameName = foldName(self.name or "") == foldName(other.name or "")
         return bool(self.key and self.key == other.key) or (isSameName and self.network == other.network)
@@ -58,7 +63,7 @@ class Sanction(msgspec.Struct):
 
     @property
     def isLasting(self) -> bool:
-        return self.network is not None or isAccountKey(self.key or "")
+        return self.network is not None or self.isOnAccount
 
     def describe(self) -> dict[str, Any]:
         """Without the address, which no client may see."""

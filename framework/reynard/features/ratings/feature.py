@@ -12,7 +12,7 @@ from msgspec import Meta
 from ...core import events
 from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...core.roles import isAccountKey
+from ...core.roles import isBotKey
 from ...interfaces import OptionalSection
 from ...store.keyvalue import Transaction
 from ..accounts.feature import Accounts, locateUnlessAccount
@@ -120,7 +120,7 @@ class Ratings(WatchedFeature[RatingOptions]):
         accounts, board = self.zone.features.get(Accounts), keyPart(match.board)
         if accounts is None:
             raise Refusal("notAllowed", "This zone has no accounts.")
-        keys = [key for key in match.places if isAccountKey(key)]
+        keys = [key for key in match.places if not isBotKey(key)]
         found = await asyncio.gather(*[accounts.repository.byKey(key) for key in keys])
         names = {account.key: account.name for account in found if account is not None}
         if len(names) < 2:
