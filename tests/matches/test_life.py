@@ -1,5 +1,8 @@
 """A match from waiting to a rematch, as its players see it."""
 
+import random
+from functools import partial
+
 import attrs
 import pytest
 
@@ -246,9 +249,74 @@ def test_a_kept_seat_waits_for_its_player(reynardServer):
     assert codeOf(bob.setDisplayName, "Sam") == "nameTaken"
     bob.leaveRoom()
     assert codeOf(server.login("Cat").joinRoom, "Room") == "matchUnderWay"
+    assert [room["name"] for room in ann.getMyRooms()] == ["Room"]
     ann.joinRoom("Room")
     assert (ann.match.me.number, ann.state["mine"], ann.match.seats[1].isAway) == (0, 1, True)
     assert ann.match.me.name == "Sam"
+    ann.call("finish")
+    assert bob.getMyRooms() == []
+
+
+def test_a_player_who_is_waiting_for_others_is_not_idle(reynardServer):
+    server = reynardServer(Duel, isGame=True, idleTimeout=10)
+    ann = server.join("Ann")
+    server.advance(60)
+    bob = server.join("Bob")
+    ann.setReady()
+    server.advance(60)
+    assert (bob.events("roomLeft"), [seat.name for seat in ann.match.seats]) == ([{"reason": "idle"}], ["Ann"])
+
+
+def test_a_tick_ends_a_match(reynardServer):
+    class Ticking(Casual):
+        tickRate = 10
+
+        def tick(self, dt: float) -> None:
+            if self.match.phase == "playing" and self.state.steps[0]:
+                self.match.end(winner=self.match.seats[0].key)
+
+    server = reynardServer(Ticking)
+    ann, bob = playing(server, "Ann", "Bob")
+    ann.call("step")
+    server.tick(2)
+    assert (placesOf(bob), bob.state["phase"]) == ([("Ann", 1), ("Bob", 2)], "over")
+
+
+@pytest.mark.parametrize("game", [Duel, Timed, WithBots, StoodIn, Teams, Kept])
+def test_whatever_people_do_the_seats_follow_the_room(tmp_path, game):
+    with MemoryServer(game, record=True, data=tmp_path) as server:
+        clients, chance = [server.login(name) for name in "ABCD"], random.Random(game.__name__)
+        for _ in range(80):
+            disturb(server, chance.choice(clients), chance)
+            server.advance(chance.choice([0, 0, 0, 3]))
+            checkSeats(server, clients)
+        assert server.extension().match.number > 0
+    for file in tmp_path.glob("recordings/*.replay"):
+        checkReplay(file, game)
+
+
+def disturb(server, client, chance):
+    actions = [client.setReady, client.rematch, client.joinMe] * 4 + [client.leaveRoom, client.drop, server.reload]
+    actions += [partial(client.request, op) for op in ("switchToPlayer", "switchToSpectator")]
+    actions += [partial(client.call, "finish"), partial(client.call, "takeSeat", number=chance.randrange(2))]
+    actions += [partial(server.restart, crash=True)] * (chance.random() < 0.3)
+    try:
+        chance.choice(actions)() if client.isConnected else client.resume()
+    except Refusal as refusal:
+        assert refusal.code != "internalError"
+
+
+def checkSeats(server, clients):
+    match, room = server.extension().match, server.zone().findRoom("Room")
+    people = {user.key: user.isAway for user in room.players if not user.isBot}
+    assert people == {s.key: s.isAway for s in match.seats if not s.hasLeft and not s.key.startswith("bot:")}
+    assert len({seat.key for seat in match.seats}) == len(match.seats)
+    isWatched = not all(user.isBot for user in room.users)
+    played = sorted(match.findSeat(user).number for user in server.zone().users if user.isBot)
+    assert played == [seat.number for seat in match.seats if seat.isBot and isWatched]
+    for client in clients:
+        if client.isConnected and client.key in people:
+            assert (client.match.phase, client.match.me.key) == (match.phase, client.key)
 
 
 def test_bots_fill_the_seats_play_and_leave(reynardServer):

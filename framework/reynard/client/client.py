@@ -136,6 +136,15 @@ class Client(FeatureRequests, Listenable):
         """None goes back to the user's own name."""
         await self._ask("setDisplayName", displayName=displayName, room=room)
 
+    async def setReady(self, isReady: bool = True, *, room: RoomRef | None = None) -> None:
+        await self._ask("setReady", isReady=isReady, room=room)
+
+    async def startMatch(self, *, room: RoomRef | None = None) -> None:
+        await self._ask("startMatch", room=room)
+
+    async def rematch(self, *, room: RoomRef | None = None) -> None:
+        await self._ask("rematch", room=room)
+
     async def leaveRoom(self, room: RoomRef | None = None) -> None:
         await self._ask("leaveRoom", room=room)
 

@@ -63,7 +63,18 @@ interface Match {
 type SharedMatch = Omit<Match, "me" | "isHost" | "result"> & {
     result: Omit<MatchResult, "me"> | null;
 };
-declare class MatchCalls extends RoomCalls<{
+declare class MatchCalls extends ClientCalls {
+    setReady(this: Client, isReady?: boolean, options?: {
+        room?: RoomRef;
+    }): Promise<void>;
+    startMatch(this: Client, options?: {
+        room?: RoomRef;
+    }): Promise<void>;
+    rematch(this: Client, options?: {
+        room?: RoomRef;
+    }): Promise<void>;
+}
+declare class RoomMatchCalls extends RoomCalls<{
     matchChanged: SharedMatch | null;
 }> {
     setReady(this: Room, isReady?: boolean): Promise<void>;
@@ -579,6 +590,8 @@ declare const features_ModerationRoomCalls: typeof ModerationRoomCalls;
 type features_RankedStanding = RankedStanding;
 type features_RatingCalls = RatingCalls;
 declare const features_RatingCalls: typeof RatingCalls;
+type features_RoomMatchCalls = RoomMatchCalls;
+declare const features_RoomMatchCalls: typeof RoomMatchCalls;
 type features_RoomVariableOptions = RoomVariableOptions;
 type features_Sanction = Sanction;
 type features_SanctionList = SanctionList;
@@ -597,7 +610,7 @@ type features_VariableRoomCalls = VariableRoomCalls;
 declare const features_VariableRoomCalls: typeof VariableRoomCalls;
 type features_Where = Where;
 declare namespace features {
-  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
+  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_RoomMatchCalls as RoomMatchCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
   export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
 }
 

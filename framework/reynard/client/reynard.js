@@ -224,16 +224,27 @@ class Listeners {
     }
 }
 
-class MatchCalls extends RoomCalls {
+class MatchCalls extends ClientCalls {
+    setReady(isReady = true, options) {
+        return ask(this, "setReady", { isReady }, options);
+    }
+    startMatch(options) {
+        return ask(this, "startMatch", {}, options);
+    }
+    rematch(options) {
+        return ask(this, "rematch", {}, options);
+    }
+}
+class RoomMatchCalls extends RoomCalls {
     setReady(isReady = true) {
-        return ask(this[clientOf], "setReady", { room: this, isReady });
+        return this[clientOf].setReady(isReady, { room: this });
     }
     /** For the host of a match whose `start` is "host". */
     startMatch() {
-        return ask(this[clientOf], "startMatch", { room: this });
+        return this[clientOf].startMatch({ room: this });
     }
     rematch() {
-        return ask(this[clientOf], "rematch", { room: this });
+        return this[clientOf].rematch({ room: this });
     }
     /** Calls the listener with `room.match`: at once if there is one, and after each change. */
     onMatch(listener) {
@@ -369,6 +380,7 @@ var features = /*#__PURE__*/Object.freeze({
     ModerationCalls: ModerationCalls,
     ModerationRoomCalls: ModerationRoomCalls,
     RatingCalls: RatingCalls,
+    RoomMatchCalls: RoomMatchCalls,
     ScoreCalls: ScoreCalls,
     VariableCalls: VariableCalls,
     VariableRoomCalls: VariableRoomCalls

@@ -199,6 +199,14 @@ class Room:
             awaited -= {user.key for user in self.players}
         return self.userCount + len(awaited)
 
+    def _keepsSeatFor(self, key: str) -> bool:
+        return key in self._reserved or key in (self._matchSeats or ())
+
+    @property
+    def _keptKeys(self) -> list[str]:
+        """Of those who have a seat here even while they are outside: by a reservation, or in the match."""
+        return list({**self._reserved, **(self._matchSeats or {})})
+
     @property
     def isFull(self) -> bool:
         return self._placesTaken >= self.maxUsers
@@ -233,7 +241,7 @@ class Room:
 
     def _isKnownTo(self, user: User) -> bool:
         """Whether the user may be told of the room, and name it by its id."""
-        return self.isListed or user in self._seats or user.key in self._reserved or user.key == self.ownerKey
+        return self.isListed or user in self._seats or self._keepsSeatFor(user.key) or user.key == self.ownerKey
 
     @property
     def _networks(self) -> Collection[str]:

@@ -162,7 +162,7 @@ class Rooms:
             del self._owned[room.ownerKey][room]
             if not self._owned[room.ownerKey]:
                 del self._owned[room.ownerKey]
-        for key in room._reserved:
+        for key in room._keptKeys:
             self._forgetReservation(room, key)
         if (share := self._makers.pop(room, None)) is not None:
             share.rooms -= 1
@@ -281,9 +281,20 @@ class Rooms:
 
     def unreserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
-        if room._reserved.pop(key, None) is not None:
+        if room._reserved.pop(key, None) is not None and not room._keepsSeatFor(key):
             self._forgetReservation(room, key)
         self.index.placeFreed(room)
+        self.listing.touched(room)
+
+    def setMatchSeats(self, room: Room, seats: Mapping[str, Seat] | None) -> None:
+        """Keeps these seats for the players of a match, and lets nobody else play. None ends that."""
+        if seats == room._matchSeats:
+            return
+        for key in room._keptKeys:
+            self._forgetReservation(room, key)
+        room._matchSeats = seats
+        for key in room._keptKeys:
+            self._reservedFor.setdefault(key, set()).add(room)
         self.listing.touched(room)
 
     def _forgetReservation(self, room: Room, key: str) -> None:
@@ -367,7 +378,7 @@ class Rooms:
         # A lock or a kick stops what users ask for themselves, and not an invitation or the server.
         if asker in ("client", "matchmaking"):
             self.kicks.check(user, room)
-            if room.isLocked and not (isRunBy(room, user) or user.key in room._reserved):
+            if room.isLocked and not (isRunBy(room, user) or room._keepsSeatFor(user.key)):
                 raise Refusal("roomLocked", f"{room.name} is locked.")
         if asker == "matchmaking" and room.isWaiting:
             raise Refusal("roomLocked", f"{room.name} is waiting for its players.")

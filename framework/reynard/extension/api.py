@@ -277,10 +277,11 @@ class Api:
         zone = self._zone
 
         def seat() -> User:
+            # Before the login, so that extensions never hear of a bot for which there was no place.
             zone.rooms.checkExists(room)
-            place = freeSeat(room, "", asSpectator)
+            freeSeat(room, "", asSpectator)
             user = zone.logins.login(BotSession(zone, bot), name, isBot=True)
-            zone.rooms.enter(user, room, place)
+            zone.rooms.join(user, room, password=room.password, asSpectator=asSpectator)
             return user
 
         self._on("addBot", room, bot.__name__)

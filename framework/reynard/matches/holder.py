@@ -68,11 +68,12 @@ class MatchHolder:
         if state is self._shown or room.isDestroyed:
             return False
         self._shown, phase = state, None if rules is None else state.phase
-        room._matchSeats = _seatsKept(state, rules) if rules is not None and phase == "playing" else None
+        rooms = self._runner.zone.rooms
+        rooms.setMatchSeats(room, _seatsKept(state, rules) if rules is not None and phase == "playing" else None)
         if phase != room.matchPhase:
             room.matchPhase = phase
-            self._runner.zone.rooms.index.placeFreed(room)
-            self._runner.zone.rooms.listing.changed(room)
+            rooms.index.placeFreed(room)
+            rooms.listing.changed(room)
         description = None if rules is None else _describe(state, rules, room)
         if description != room._match:
             room._match = description

@@ -60,6 +60,13 @@ class MatchLife(MatchHolder):
             return state.seats[number] if number >= 0 and state.seats[number].isBot else None
         return next((seat for seat in state.seats if seat.key == user.key and not seat.hasLeft), None)
 
+    def isWaitingForOthers(self, user: User) -> bool:
+        """Between matches, somebody who is ready or has too few to play with is not idle."""
+        if self._runner.spec.match is None or self.state.phase == "playing":
+            return False
+        seat = self.findSeat(user)
+        return seat is None or seat.isReady or (self.state.phase == "waiting" and self._obstacle() is not None)
+
     def ownSeat(self, user: User) -> MatchSeat:
         if (seat := self.findSeat(user)) is None:
             raise Refusal("notSeated", "You have no seat in this match.")
@@ -147,7 +154,7 @@ class MatchLife(MatchHolder):
             raise Refusal("alreadySeated", "You have a seat in this match already.")
         self._runner.act("giveSeat", user.key, number)
         self.showAgain()
-        room._matchSeats = {**(room._matchSeats or {}), user.key: Seat(self.state.playerIds[number])}
+        rooms.setMatchSeats(room, {**(room._matchSeats or {}), user.key: Seat(self.state.playerIds[number])})
         if user in room:
             rooms.switch(user, room, asSpectator=False)
         else:

@@ -307,6 +307,8 @@ class TurnRunner(ExtensionRunner):
         extension: Any = self.extension
         try:
             players = [user for user in self.roster.audience() if not self.room.isSpectator(user)]
+            if self.match is not None:
+                players = [user for user in players if not self.match.isWaitingForOthers(user)]
             awaited = [user for user in players if extension.isAwaited(user)]
         except HANDLER_FAILURES as error:
             self.reportFailure("isAwaited", error)

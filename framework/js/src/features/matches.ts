@@ -1,9 +1,10 @@
+import type { Client } from "../client.js";
 import type { Untyped } from "../common.js";
 import { clientOf } from "../internal.js";
 import { notify } from "../listeners.js";
 import type { Room } from "../room.js";
-import type { Unsubscribe } from "../shapes.js";
-import { ask, RoomCalls } from "./base.js";
+import type { RoomRef, Unsubscribe } from "../shapes.js";
+import { ask, ClientCalls, RoomCalls } from "./base.js";
 
 export interface MatchSeat {
   /** Its index in `seats`. It does not change during a match. */
@@ -58,18 +59,32 @@ export interface Match {
 /** A match as every member is sent it. */
 export type SharedMatch = Omit<Match, "me" | "isHost" | "result"> & { result: Omit<MatchResult, "me"> | null };
 
-export class MatchCalls extends RoomCalls<{ matchChanged: SharedMatch | null }> {
+export class MatchCalls extends ClientCalls {
+  setReady(this: Client, isReady = true, options?: { room?: RoomRef }): Promise<void> {
+    return ask(this, "setReady", { isReady }, options);
+  }
+
+  startMatch(this: Client, options?: { room?: RoomRef }): Promise<void> {
+    return ask(this, "startMatch", {}, options);
+  }
+
+  rematch(this: Client, options?: { room?: RoomRef }): Promise<void> {
+    return ask(this, "rematch", {}, options);
+  }
+}
+
+export class RoomMatchCalls extends RoomCalls<{ matchChanged: SharedMatch | null }> {
   setReady(this: Room, isReady = true): Promise<void> {
-    return ask(this[clientOf], "setReady", { room: this, isReady });
+    return this[clientOf].setReady(isReady, { room: this });
   }
 
   /** For the host of a match whose `start` is "host". */
   startMatch(this: Room): Promise<void> {
-    return ask(this[clientOf], "startMatch", { room: this });
+    return this[clientOf].startMatch({ room: this });
   }
 
   rematch(this: Room): Promise<void> {
-    return ask(this[clientOf], "rematch", { room: this });
+    return this[clientOf].rematch({ room: this });
   }
 
   /** Calls the listener with `room.match`: at once if there is one, and after each change. */

@@ -88,7 +88,7 @@ class RoomDirectory(RemoteRooms):
         isVisible = id in self._changed
         self._changed.discard(id)
         indexes = self._listingsOf(room) if room.isListed else [self._index("code", room.code, None)]
-        indexes += [self._index("reserved", userKey, None) for userKey in room._reserved]
+        indexes += [self._index("reserved", userKey, None) for userKey in room._keptKeys]
         return DirectoryEntry("put", key, id, data, channel, indexes, mustPublish=isVisible)
 
     def _listingsOf(self, room: Room) -> list[str]:

@@ -48,7 +48,7 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
     @classmethod
     def of(cls, room: Room, node: str) -> Self:
         players = room.players[:_MAX_SHOWN_PLAYERS] if room.isGame else ()
-        unlisted = room.code and Insiders(room.code, room.ownerKey, list(room._reserved), sorted(room._networks))
+        unlisted = room.code and Insiders(room.code, room.ownerKey, room._keptKeys, sorted(room._networks))
         return cls(
             node,
             owner=UserSummary.of(room.owner, node) if room.owner else None,
