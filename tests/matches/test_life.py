@@ -1,6 +1,7 @@
 """A match from waiting to a rematch, as its players see it."""
 
 import random
+from contextlib import suppress
 from functools import partial
 
 import attrs
@@ -286,7 +287,11 @@ def test_a_tick_ends_a_match(reynardServer):
 def test_whatever_people_do_the_seats_follow_the_room(tmp_path, game):
     with MemoryServer(game, record=True, data=tmp_path) as server:
         clients, chance = [server.login(name) for name in "ABCD"], random.Random(game.__name__)
-        for _ in range(80):
+        for step in range(60):
+            for client in clients if step % 15 == 0 else ():
+                for action in (client.joinMe, client.setReady) if client.isConnected else (client.resume,):
+                    with suppress(Refusal):
+                        action()
             disturb(server, chance.choice(clients), chance)
             server.advance(chance.choice([0, 0, 0, 3]))
             checkSeats(server, clients)
@@ -296,7 +301,7 @@ def test_whatever_people_do_the_seats_follow_the_room(tmp_path, game):
 
 
 def disturb(server, client, chance):
-    actions = [client.setReady, client.rematch, client.joinMe] * 4 + [client.leaveRoom, client.drop, server.reload]
+    actions = [client.setReady, client.rematch, client.joinMe, client.leaveRoom, client.drop] * 2 + [server.reload]
     actions += [partial(client.request, op) for op in ("switchToPlayer", "switchToSpectator")]
     actions += [partial(client.call, "finish"), partial(client.call, "takeSeat", number=chance.randrange(2))]
     actions += [partial(server.restart, crash=True)] * (chance.random() < 0.3)
