@@ -73,8 +73,20 @@ def test_an_accounts_token_works_offline_until_it_is_revoked(server):
     assert ask(server, ada.token) == (401, "badToken")
 
 
+def test_a_guest_token_works_offline_until_the_guest_registers(server):
+    ada = server.login("Ada")
+    token, key = ada.guestToken, ada.key
+    server.restart()
+    assert ask(server, token) == [key, "Ada", "guest"]
+    assert ask(server, token, "members") == (403, "notAllowed")
+    server.reload(accounts={"allowGuests": False})
+    assert ask(server, token) == (403, "notAllowed")
+    server.connect().request("register", {"zone": "test", "nick": "Ada", "password": "password", "guestToken": token})
+    assert ask(server, token) == (401, "badToken")
+
+
 @pytest.mark.parametrize(
-    "token", ["x", "rs.", "rs.1.é.", "rs.1.a.node", f"rs.{'9' * 5000}.a.", "rt.x", "a.b.c", "x" * 9000]
+    "token", ["x", "rs.", "rs.1.é.", "rs.1.a.node", f"rs.{'9' * 5000}.a.", "rt.x", "gt.x", "a.b.c", "x" * 9000]
 )
 def test_a_bad_token_is_refused(server, token):
     server.login("Ada")
@@ -89,10 +101,11 @@ def test_without_a_token_the_answer_says_what_is_needed(server):
 
 def test_bans_hold(server):
     mod, ada, bob = server.register("Mod", "moderator"), server.register("Ada"), server.register("Bob")
-    server.connect("203.0.113.9").login("Pest")
+    (pest := server.connect("203.0.113.9")).login("Pest")
     mod.request("ban", {"name": "Ada"})
     mod.request("ban", {"name": "Pest", "byAddress": True})
     assert ask(server, ada.token) == ask(server, bob.token, address="203.0.113.9") == (403, "banned")
+    assert ask(server, pest.guestToken, address="203.0.113.9") == (403, "banned")
     assert ask(server, bob.token)[1] == "Bob"
     assert ask(server, mod.token, address="203.0.113.9")[1] == "Mod"
 

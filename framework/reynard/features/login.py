@@ -48,10 +48,10 @@ class LoginService:
         self._screen(session, name, None)
         return self._zone.logins.login(session, name)
 
-    async def guestKeyOf(self, guestToken: str) -> str | None:
+    async def guestOf(self, guestToken: str) -> Guest | None:
         """None unless the token is valid."""
         guest = self.guestTokens.read(guestToken)
-        return None if guest is None or await self._hasRegistered(guest) else guest.key
+        return None if guest is None or await self._hasRegistered(guest) else guest
 
     async def _hasRegistered(self, guest: Guest) -> bool:
         accounts = self._zone.features.get(Accounts)

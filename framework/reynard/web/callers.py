@@ -28,6 +28,10 @@ async def _byToken(zone: RunningZone, token: str) -> Caller:
     if zone.listeners(LoginRequest):
         raise Refusal("badToken", "This zone checks its own logins. Log in, and send a token from getRouteToken.")
     accounts = zone.features.get(Accounts)
+    if (guest := await zone.loginService.guestOf(token)) is not None:
+        if accounts is not None and not accounts.options.allowGuests:
+            raise Refusal("notAllowed", "This zone is for registered users.")
+        return Caller(guest.key, guest.name, "guest")
     if accounts is not None and (account := await accounts.byToken(token)) is not None:
         return Caller(account.key, account.name, account.role)
     raise badToken()

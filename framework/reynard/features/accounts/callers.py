@@ -20,8 +20,8 @@ class Caller(msgspec.Struct, frozen=True):
     """Who has called a route. They need not be online."""
 
     key: str
-    name: str | None
-    """None for a guest who is known only by a `guestToken`."""
+    name: str
+    """With a `guestToken`, the one that the guest had when it was made. Another may have it now."""
     role: Role
 
 
