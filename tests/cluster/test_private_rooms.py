@@ -38,6 +38,16 @@ async def test_another_node_shows_an_unlisted_room_only_for_its_code(cluster):
 
 
 @running
+async def test_a_new_room_gives_up_a_code_that_another_node_has(cluster):
+    _, party = await hostParty(cluster, cluster.nodes[0], None)
+    other = await cluster.login(cluster.nodes[1], "town")
+    await other.call("openWithCode", {"code": party.code})
+    await eventually(lambda: other.room.code != party.code, seconds=5)
+    visitor = await cluster.login(cluster.nodes[1], "town")
+    assert (await visitor.joinRoom(code=party.code)).id == party.id
+
+
+@running
 async def test_a_guest_finds_their_games_from_any_node(cluster):
     guest = await cluster.login(cluster.nodes[0], "town", "Bob")
     hosts = [await hostParty(cluster, node, None) for node in cluster.nodes]

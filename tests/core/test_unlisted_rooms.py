@@ -3,7 +3,8 @@ import re
 import attrs
 import pytest
 
-from reynard import DisplayNameChanged, Refusal, RoomExtension, User, ZoneExtension, command, event
+from reynard import DisplayNameChanged, Match, Refusal, RoomExtension, User, ZoneExtension, command, event
+from reynard.testing import checkReplay
 from support.checks import oneZone, refused
 
 
@@ -19,11 +20,28 @@ class Party(RoomExtension[Names]):
     def displayNameChanged(self, change: DisplayNameChanged):
         self.state.heard.append(change.displayName)
 
+    @command
+    def openAnother(self, user: User):
+        self.state.heard += self.room.code, self.room.displayName(user), self.api.createRoom(isListed=False).code
+
     def view(self, user: User):
         return {"code": self.room.code, "names": [self.room.displayName(each) for each in self.room.users]}
 
 
+class Duel(RoomExtension[Names]):
+    durable = True
+    match = Match(minPlayers=2, maxPlayers=2, start="full", keepSeats=True)
+
+    @command
+    def resign(self, user: User):
+        self.match.end()
+
+
 class Host(ZoneExtension):
+    @command
+    def duel(self, user: User):
+        return self.api.createRoom(isListed=False, lifetime="kept", extension=Duel).code
+
     @command
     def host(self, user: User, name: str = "", isListed: bool = False, keep: list[str] | None = None):
         room = self.api.createRoom(
@@ -188,6 +206,8 @@ def test_each_party_has_a_sam_and_only_one(server):
     assert cy.state["names"] == ["Ada", "Max"]
     assert [member["displayName"] for member in cy.events("displayNameChanged")] == ["Max", "Ada"]
     assert server.extension(first).state.heard == ["Max", "Ada"]
+    server.login("sam").joinRoom(code=second)
+    assert bob.state["names"] == ["Sam", "sam (2)"]
 
 
 @pytest.mark.parametrize("name", ["darn", "", "x" * 51, "a\nb"])
@@ -234,3 +254,32 @@ def test_my_rooms_are_those_that_keep_my_seat_over_days(server):
     assert [room["id"] for room in ada.getMyRooms()] == ids[:2]
     with refused("noSuchRoom"):
         ada.joinRoom(ids[2])
+
+
+def test_a_match_that_keeps_my_seat_is_mine_until_it_ends(server):
+    ada, bob = server.login("Ada"), server.login("Bob")
+    code = ada.call("duel")
+    id = ada.joinRoom(code=code, displayName="Sam")["id"]
+    bob.joinRoom(code=code)
+    ada.logout()
+    bob.logout()
+    server.restart()
+    server.advance(3 * 86400)
+    ada, bob = (server.login(guestToken=each.guestToken) for each in (ada, bob))
+    assert [room["id"] for room in ada.getMyRooms() + bob.getMyRooms()] == [id, id]
+    ada.joinRoom(id)
+    assert ada.events("roomJoined")[0]["users"][0]["displayName"] == "Sam"
+    ada.call("resign")
+    assert bob.getMyRooms() == []
+
+
+def test_a_replay_has_the_codes_and_the_names(reynardServer, tmp_path):
+    server = reynardServer(oneZone({"main": Host}, variables=True, record=True), data=tmp_path)
+    ada = server.login("Ada")
+    ada.joinRoom(code=ada.call("host")["code"], displayName="Sam")
+    ada.call("openAnother")
+    ada.setDisplayName("Max")
+    ada.call("openAnother")
+    server.close()
+    [recording] = tmp_path.rglob("*.replay")
+    checkReplay(recording, Party)

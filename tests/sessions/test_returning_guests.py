@@ -58,6 +58,13 @@ def test_a_guest_has_the_same_key_and_name_after_a_restart(server, zone):
 
 
 @inEveryZone
+def test_a_token_is_issued_without_a_write(server, zone):
+    before = server.store.contents()
+    assert server.login("", zone, guestToken=server.login("Ada", zone).guestToken).guestToken
+    assert server.store.contents() == before
+
+
+@inEveryZone
 @pytest.mark.parametrize("absence", ["connected", "away", "restart"])
 def test_a_returning_guest_takes_their_seat_over(server, zone, absence):
     first = server.login("Ada", zone)

@@ -121,6 +121,28 @@ class RoomIndex:
         return [self.byId[id] for id in ids[start : start + size]]
 
 
+class KeptSeatIndex:
+    """The rooms that keep a seat, by the user's key."""
+
+    def __init__(self) -> None:
+        self._rooms: dict[str, set[Room]] = {}
+        self._keys: dict[Room, set[str]] = {}
+
+    def update(self, room: Room) -> None:
+        before, now = self._keys.pop(room, set()), set() if room.isDestroyed else set(room._keptKeys)
+        for key in before - now:
+            self._rooms[key].remove(room)
+            if not self._rooms[key]:
+                del self._rooms[key]
+        for key in now - before:
+            self._rooms.setdefault(key, set()).add(room)
+        if now:
+            self._keys[room] = now
+
+    def roomsOf(self, key: str) -> set[Room]:
+        return self._rooms.get(key, set())
+
+
 def _setAside(foldedName: str, bot: User) -> str:
     """The key of a bot whose name a person has brought along. No name holds a NUL."""
     return f"{foldedName}\0{bot.id}"

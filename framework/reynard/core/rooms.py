@@ -9,7 +9,7 @@ from . import events
 from .admission import Asker, Kicks, PasswordGuesses, isRunBy
 from .clock import Cancellable
 from .events import Event, ExitReason
-from .indexes import RoomIndex, UserIndex
+from .indexes import KeptSeatIndex, RoomIndex, UserIndex
 from .limits.share import Share
 from .limits.work import payerNow
 from .listing import RemoteListing, RoomListing
@@ -42,7 +42,7 @@ class Rooms:
         self.kicks = Kicks(world, users)
         self._owned: dict[str, dict[Room, None]] = {}
         """By the owner's key."""
-        self._reservedFor: dict[str, set[Room]] = {}
+        self.keptSeats = KeptSeatIndex()
         self._makers: dict[Room, Share] = {}
         self._expiries: dict[Room, Cancellable] = {}
 
@@ -85,8 +85,7 @@ class Rooms:
         if not room.isListed:
             room.code = self._freeCode(room.code)
         self.index.add(room)
-        for key in room._reserved:
-            self._reservedFor.setdefault(key, set()).add(room)
+        self.keptSeats.update(room)
         if room.ownerKey is not None:
             self._owned.setdefault(room.ownerKey, {})[room] = None
         if room.lifetime == "kept":
@@ -162,8 +161,7 @@ class Rooms:
             del self._owned[room.ownerKey][room]
             if not self._owned[room.ownerKey]:
                 del self._owned[room.ownerKey]
-        for key in room._keptKeys:
-            self._forgetReservation(room, key)
+        self.keptSeats.update(room)
         if (share := self._makers.pop(room, None)) is not None:
             share.rooms -= 1
         self.index.remove(room)
@@ -206,13 +204,13 @@ class Rooms:
         self.checkEntry(user, room, password, asker)
         isLate = room._matchSeats is not None and user.key not in room._matchSeats
         seat = freeSeat(room, user.key, asSpectator or (isLate and asker != "server" and room.maxSpectators > 0))
-        if displayName is None and user.key in room._reserved:
-            return attrs.evolve(seat, displayName=room._reserved[user.key].displayName)
-        return seat if displayName is None else self._named(room, user, seat, displayName)
+        if displayName is None and (kept := room._reserved.get(user.key, seat).displayName or seat.displayName):
+            return attrs.evolve(seat, displayName=kept)
+        return self._named(room, user, seat, displayName)
 
     def _named(self, room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
         cleaned = None if displayName is None else cleanName(displayName, self._world.limits.maxNameLength)
-        return named(room, user.key, seat, cleaned)
+        return named(room, user, seat, cleaned)
 
     def setDisplayName(self, user: User, room: Room, displayName: str | None) -> None:
         """None goes back to the user's own name."""
@@ -276,13 +274,13 @@ class Rooms:
         if seat is not None and seat.isSpectator:
             seat = attrs.evolve(freeSeat(room, key, asSpectator=False), displayName=seat.displayName)
         room._reserved[key] = seat or freeSeat(room, key, asSpectator=False)
-        self._reservedFor.setdefault(key, set()).add(room)
+        self.keptSeats.update(room)
         self.listing.touched(room)
 
     def unreserve(self, room: Room, key: str) -> None:
         self.checkExists(room)
-        if room._reserved.pop(key, None) is not None and not room._keepsSeatFor(key):
-            self._forgetReservation(room, key)
+        room._reserved.pop(key, None)
+        self.keptSeats.update(room)
         self.index.placeFreed(room)
         self.listing.touched(room)
 
@@ -290,20 +288,9 @@ class Rooms:
         """Keeps these seats for the players of a match, and lets nobody else play. None ends that."""
         if seats == room._matchSeats:
             return
-        for key in room._keptKeys:
-            self._forgetReservation(room, key)
         room._matchSeats = seats
-        for key in room._keptKeys:
-            self._reservedFor.setdefault(key, set()).add(room)
+        self.keptSeats.update(room)
         self.listing.touched(room)
-
-    def _forgetReservation(self, room: Room, key: str) -> None:
-        self._reservedFor[key].discard(room)
-        if not self._reservedFor[key]:
-            del self._reservedFor[key]
-
-    def reservedFor(self, key: str) -> set[Room]:
-        return self._reservedFor.get(key, set())
 
     def tellOthers(self, user: User, name: str) -> None:
         for room in user.rooms:

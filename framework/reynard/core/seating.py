@@ -33,15 +33,25 @@ def freeSeat(room: Room, key: str, asSpectator: bool) -> Seat:
     return Seat(next(number for number in itertools.count(1) if number not in taken))
 
 
-def named(room: Room, key: str, seat: Seat, displayName: str | None) -> Seat:
-    """The seat under that name, which nobody else in the room, or expected there, may go by."""
+def named(room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
+    """The seat under a name that nobody else in the room, or expected there, goes by.
+
+    A chosen one that is taken is refused. The user's own name gets a number instead, since they cannot change that.
+    """
     # Members of a limbo room don't see each other.
-    if displayName is not None and not room.isLimbo:
-        names = [each.displayName or user.name for user, each in room._seats.items() if user.key != key]
+    if not room.isLimbo:
         kept = (*room._reserved.items(), *room._held.items(), *(room._matchSeats or {}).items())
-        names += [each.displayName or "" for who, each in kept if who != key]
-        if foldName(displayName) in map(foldName, names):
+        names = [each.displayName for key, each in kept if key != user.key]
+        # Users' own names are unique in the zone, so they can clash only with a chosen one.
+        names += [
+            each.displayName or (displayName and who.name) for who, each in room._seats.items() if who is not user
+        ]
+        taken = set(map(foldName, filter(None, names)))
+        if displayName is not None and foldName(displayName) in taken:
             raise nameTaken(displayName)
+        if displayName is None and taken and foldName(user.name) in taken:
+            numbered = (f"{user.name} ({number})" for number in itertools.count(2))
+            displayName = next(name for name in numbered if foldName(name) not in taken)
     return seat if seat.displayName == displayName else attrs.evolve(seat, displayName=displayName)
 
 

@@ -140,7 +140,7 @@ class RemoteRooms:
     def keepCodeUnique(self, room: Room) -> None:
         """Gives a new room another code, if it turns out that a room of another node has the same."""
 
-    async def reservedFor(self, user: User, after: int, limit: int) -> Found:
+    async def keptFor(self, user: User, after: int, limit: int) -> Found:
         """The rooms that keep a seat for the user. Refuses if some might be missing."""
         return NOTHING
 

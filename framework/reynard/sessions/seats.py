@@ -126,10 +126,10 @@ def getMyRooms(zone: RunningZone, user: User, request: requests.GetMyRooms, done
         return describeRoom(room) | {"variables": room.variables if user in room or not room.hasPassword else {}}
 
     async def page() -> dict[str, Any]:
-        elsewhere = await zone.remoteRooms.reservedFor(user, after, size + 1)
+        elsewhere = await zone.remoteRooms.keptFor(user, after, size + 1)
         inside = {room for room in user.rooms if zone.holdsMatch(room) or not room.isListed}
         rooms, next = merge(
-            [room for room in inside | zone.rooms.reservedFor(user.key) if room.id > after], elsewhere, size
+            [room for room in inside | zone.rooms.keptSeats.roomsOf(user.key) if room.id > after], elsewhere, size
         )
         listing.chargeForPage(user, len(rooms))
         return {"rooms": list(map(describe, rooms)), "next": next}

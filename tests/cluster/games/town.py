@@ -85,6 +85,14 @@ class Town(ZoneExtension):
         return found.id if (found := self.zone.findUser(name)) else None
 
     @command
+    def openWithCode(self, user: User, code: str) -> int:
+        """As if it had drawn that code."""
+        room = self.api.createRoom(isListed=False, owner=user)
+        self.api._zone.rooms.replaceRoomCode(room, code)
+        self.api.joinRoom(user, room)
+        return room.id
+
+    @command
     def keepSeat(self, user: User, key: str) -> None:
         self.api.reserveSeat(user.room, key)
 

@@ -376,3 +376,18 @@ def test_a_restart_keeps_no_seat_for_a_client_that_cannot_resume(serve):
         client.carrier.close()
         server.start()
     assert "n='ann'" in FlashClient(server).login("ann", "pixel")
+
+
+def test_an_unlisted_room_is_hidden_from_these_clients_too(park, flash):
+    eve, host = flash(), RawClient(park)
+    eve.login("Eve")
+    host.request("login", {"zone": "chat", "nick": "Host"})
+    room = host.request("createRoom", {"name": "Secret", "isListed": False})["ok"]["id"]
+    host.request("joinMe")
+    host.request("joinRoom", {"room": room, "leave": False})
+    host.request("privateMessage", {"to": "Eve", "text": "hello"})
+    eve.content("prvMsg")
+    assert "Secret" not in eve.ask("getRmList", answer="rmList") + "".join(eve.unclaimed)
+    assert "no such room" in eve.ask(
+        "joinRoom", f"<room id='{room}' pwd='' spec='0' leave='0' old='-1' />", answer="joinKO"
+    )

@@ -88,7 +88,7 @@ class RoomDirectory(RemoteRooms):
         isVisible = id in self._changed
         self._changed.discard(id)
         indexes = self._listingsOf(room) if room.isListed else [self._index("code", room.code, None)]
-        indexes += [self._index("reserved", userKey, None) for userKey in room._keptKeys]
+        indexes += [self._index("kept", userKey, None) for userKey in room._keptKeys]
         return DirectoryEntry("put", key, id, data, channel, indexes, mustPublish=isVisible)
 
     def _listingsOf(self, room: Room) -> list[str]:
@@ -144,12 +144,12 @@ class RoomDirectory(RemoteRooms):
 
         self._zone.runtime.startTask(check())
 
-    async def reservedFor(self, user: User, after: int, limit: int) -> Found:
+    async def keptFor(self, user: User, after: int, limit: int) -> Found:
         if not canMove(user):
             return NOTHING
         self._node.checkConnected()
         await self._node.untilRepublished()
-        index = self._index("reserved", user.key, None)
+        index = self._index("kept", user.key, None)
         found, end = await self._node.directory.search([index], min(after, _MAX_ID), limit)
         if self._node.isAdopting:
             raise unavailable()

@@ -17,7 +17,7 @@ class Insiders(msgspec.Struct):
 
     code: str
     ownerKey: str | None
-    reserved: list[str]
+    keptFor: list[str]
     networks: list[str]
 
 
@@ -82,7 +82,7 @@ class RemoteRoom(Room):
         self.matchPhase = summary.matchPhase
         if (unlisted := summary.unlisted) is not None:
             self.code, self.ownerKey = unlisted.code, unlisted.ownerKey
-            self._reserved = dict.fromkeys(unlisted.reserved, ORDINARY_SEAT)
+            self._reserved = dict.fromkeys(unlisted.keptFor, ORDINARY_SEAT)
 
     @property
     def _networks(self) -> Collection[str]:

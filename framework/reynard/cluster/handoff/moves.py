@@ -81,10 +81,9 @@ class ClusterMoves(Moves):
         async def hold() -> dict[str, Any]:
             assert move.roomId is not None
             seeker = UserSummary.of(user, self._node.id), dict(user.variables)
-            ask, wish = self._node.messenger.ask, (*seeker, move.roomId, password, asSpectator, asker)
-            if displayName is None:
-                return await ask(move.node, self._seats.holdFor, *wish)
-            return await ask(move.node, self._seats.holdNamed, *(*wish, displayName))
+            return await self._node.messenger.ask(
+                move.node, self._seats.holdFor, *seeker, move.roomId, password, asSpectator, asker, displayName
+            )
 
         return await self.toHeldSeat(user, move, hold)
 

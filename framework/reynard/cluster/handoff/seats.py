@@ -28,21 +28,8 @@ class HeldSeats:
         password: str | None,
         asSpectator: bool,
         asker: Asker,
-    ) -> dict[str, Any]:
-        return await self.holdNamed(summary, variables, roomId, password, asSpectator, asker, None)
-
-    @remote("HeldSeats.holdNamed")
-    async def holdNamed(
-        self,
-        summary: UserSummary,
-        variables: dict[str, Any],
-        roomId: int,
-        password: str | None,
-        asSpectator: bool,
-        asker: Asker,
         displayName: str | None,
     ) -> dict[str, Any]:
-        """A call of its own, since the arguments of `holdFor` are shared with earlier releases."""
         user = self._zone.remoteUsers.proxyFor(summary)
         user.variables = variables
         return await self.hold(user, self._zone.rooms.find(roomId), password, asSpectator, asker, displayName)

@@ -54,8 +54,8 @@ def _privateMessage(client: Client, event: CoreEvent) -> None:
     """The frame must name a room that the client knows, in which the client looks for the sender."""
     senderId = event.data["user"]["id"]
     sender = None if client.rooms else client.liveUser(senderId)
-    if sender is not None and sender.room is not None and sender.room.isListed:
-        client.announceRoom(describeRoom(sender.room))
+    if sender is not None and (listed := [room for room in sender.rooms if room.isListed]):
+        client.announceRoom(describeRoom(listed[-1]))
     roomId = client.roomWith(senderId) or next(reversed(client.joined), None) or next(iter(client.rooms), 0)
     client.connection.send(shapes.textMessage("prvMsg", roomId, senderId, event.data["text"]))
 
