@@ -17,6 +17,7 @@ from reynard import (
     Refusal,
     RoomExtension,
     User,
+    ZoneExtension,
     command,
     event,
 )
@@ -494,6 +495,88 @@ def test_quick_join_passes_over_a_match_until_those_left_want_another(reynardSer
     bob.leaveRoom()
     ann.rematch()
     assert dan.request("quickJoin", {"game": "race"})["id"] == ann.roomId
+
+
+def ownedRoom(reynardServer, game, **zone):
+    return reynardServer(
+        {"zones": {"test": {"allowCreateRoom": True, "roomExtensions": {"game": {"use": game}}, **zone}}}
+    )
+
+
+def test_a_screen_that_owns_the_room_is_the_host_without_playing(reynardServer):
+    class Party(Track):
+        match = Match(minPlayers=1, maxPlayers=8, maxSpectators=1, start="host", keepSeats=True)
+
+        @event
+        async def userJoin(self, arrival) -> None:
+            await self.api.store.get("anything")
+            self.state.log.append(seat.name if (seat := self.match.findSeat(arrival.user)) else "screen")
+
+    server = ownedRoom(reynardServer, Party)
+    screen, phone = server.login("Screen"), server.login()
+    room = screen.request("createRoom", {"isListed": False, "extension": "game"})
+    screen.joinRoom(room["id"], asSpectator=True)
+    phone.joinRoom(code=room["code"], displayName="Sam")
+    assert (screen.match.isHost, screen.match.me, codeOf(phone.startMatch)) == (True, None, "notHost")
+    screen.startMatch()
+    screen.startMatch()
+    phone.leaveRoom()
+    phone.joinRoom(room["id"])
+    assert (phone.match.me.number, phone.state["log"]) == (0, ["screen", "Sam", "started", "Sam"])
+
+
+def test_an_owner_cannot_win_a_rated_match_by_a_kick(reynardServer):
+    server = ownedRoom(reynardServer, Rated, accounts=True, ratings=True, matchmaking=True)
+    ann, bob = server.register("Ann"), server.register("Bob")
+    ann.request("createRoom", {"name": "Mine", "extension": "game"})
+    ann.joinRoom("Mine")
+    bob.joinRoom("Mine")
+    assert codeOf(ann.request, "kickFromRoom", {"name": "Bob"}) == "matchUnderWay"
+    bob.leaveRoom()
+    ann.leaveRoom()
+    server.advance(1)
+    assert ann.request("getRating")["rating"] == 1016
+
+
+class Standing(Track):
+    """A table of bots that is under way from the first moment, and that people come to and leave."""
+
+    match = Match(minPlayers=2, start="manual", bot=Runner, standInAfter=60, keepSeats=True)
+
+    def created(self) -> None:
+        self.state.steps = [0, 0]
+        self.match.resume([MatchSeat(isBot=True)] * 2)
+
+    def admit(self, key: str, number: int) -> None:
+        self.match.giveSeat(self.zone.userByKey(key), number)
+
+
+class Usher(ZoneExtension):
+    @command
+    async def sit(self, user: User, number: int) -> None:
+        room = self.zone.findRoom("Table") or self.api.createRoom("Table", lifetime="kept", extension=Standing)
+        await self.api.call(room, "admit", user.key, number)
+
+
+def test_a_kept_table_changes_hands_and_sleeps_without_its_bots(reynardServer):
+    server = reynardServer(Usher)
+    ann, bob = server.login("Ann"), server.login("Bob")
+    ann.call("sit", number=1)
+    ann.call("step")
+    server.advance(2.5)
+    bob.call("sit", number=1)
+    assert (ann.events("roomLeft"), bob.match.me.name, bob.state["mine"]) == ([{"reason": "left"}], "Bob", 1)
+    bob.leaveRoom()
+    server.advance(3600)
+    assert server.zone().findRoom("Table").users == ()
+    server.restart()
+    cat = server.login("Cat")
+    assert [room["matchPhase"] for room in cat.request("getRoomList")["rooms"]] == ["playing"]
+    cat.call("sit", number=0)
+    assert ([(seat.name, seat.isBot) for seat in cat.match.seats], cat.state["mine"]) == (
+        [("Cat", False), ("Bob", True)],
+        2,
+    )
 
 
 def playTwice(server):

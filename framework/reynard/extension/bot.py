@@ -163,5 +163,6 @@ class BotSession(Session):
         return answer
 
     def _onIgnoredRefusal(self, name: str, refusal: Refusal) -> None:
-        if refusal.code not in ("internalError", "connectionClosed"):
+        # A match can end, or a player take their seat back, while a bot's move is on its way.
+        if refusal.code not in ("internalError", "connectionClosed", "notPlaying"):
             self._log.warning("%s of the bot %s was refused: %s", name, self._kind.__name__, refusal)
