@@ -28,3 +28,11 @@ def requirePeers():
     if not (folder / "installed").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
     return folder
+
+
+def requireJsTools():
+    """The folder of the npm packages that build the browser client, which `make test` installs."""
+    folder = Path(__file__).parents[2] / "framework/js/node_modules"
+    if not (folder / "installed").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
+    return folder

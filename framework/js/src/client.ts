@@ -8,7 +8,7 @@ import { Listeners } from "./listeners.js";
 import { pack, PACKED_MARK, unpack } from "./packed.js";
 import { Refusal } from "./refusal.js";
 import { Room } from "./room.js";
-import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomOf, ZoneSchema } from "./schema.js";
+import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomCalled, RoomOf, ZoneSchema } from "./schema.js";
 import { GuestMemory } from "./session/guests.js";
 import type { Handover } from "./session/handover.js";
 import { type Resumed, Session } from "./session/session.js";
@@ -148,7 +148,10 @@ export class Client<Schema extends ZoneSchema = Untyped> {
   }
 
   /** Leaves the room last joined, unless `leave` is false. */
-  async joinRoom(room: RoomRef | { code: string }, options: JoinRoomOptions = {}): Promise<Room<RoomOf<Schema>>> {
+  async joinRoom<Ref extends RoomRef | { code: string }>(
+    room: Ref,
+    options: JoinRoomOptions = {},
+  ): Promise<Room<RoomCalled<Schema, "rooms", Ref>>> {
     const code = (room as { code?: string } | undefined)?.code;
     const target = code === undefined ? { room: idOrName(room as RoomRef) } : { code };
     return this[roomFor](await this.request("joinRoom", { ...options, ...target }));

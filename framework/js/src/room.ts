@@ -8,7 +8,8 @@ import { abandonAfter, apply, clientOf, decoder, deliver, end, layouts, merged, 
 import { type Listener, Listeners, notify } from "./listeners.js";
 import { matchFor } from "./match.js";
 import type { PackedLayout } from "./packed.js";
-import type { CommandArguments, CommandName, CommandResult, MessageData, MessageName, RoomSchema, ViewOf } from "./schema.js";
+import type { CommandArguments, CommandName, CommandResult, InputName, MessageData, MessageName } from "./schema.js";
+import type { ItemOf, PartOf, PathIn, RoomSchema, ViewOf } from "./schema.js";
 import type { Member, Params, RoomInfo, Unsubscribe, Variables } from "./shapes.js";
 import { CompactDecoder } from "./views/compact.js";
 import { applyPatch } from "./views/patches.js";
@@ -112,7 +113,7 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   }
 
   /** Sends a tick input, and gives its number. Without a connection it sends nothing, and gives null. */
-  input<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
+  input<Name extends InputName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
   input(cmd: string, ...[data]: unknown[]): number | null {
     // It would be stale by the time that the connection is back.
     if (!this.joined || this[clientOf].status !== "connected") return null;
@@ -148,9 +149,12 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   /** Calls the listener with the view: at once if it has come, and after each change. */
   onState<View = Untyped>(listener: (view: ViewOf<Schema, View>, room: Room<Schema>) => void): Unsubscribe;
   /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
-  onState<Part = Untyped>(path: string, listener: (part: Part | undefined, room: Room<Schema>) => void): Unsubscribe;
+  onState<Part = Untyped, Path extends string = string>(
+    path: PathIn<Schema, Path>,
+    listener: (part: PartOf<Schema, Path, Part> | undefined, room: Room<Schema>) => void,
+  ): Unsubscribe;
   onState(path: string | Listener, listener?: Listener): Unsubscribe {
-    if (typeof path === "function") return this.onState("", path);
+    if (typeof path === "function") return (this as Room).onState("", path);
     if (typeof listener !== "function") throw new TypeError("The listener for the state is not a function.");
     const steps = splitPointer(path);
     let last: unknown = Symbol("nothing yet");
@@ -165,24 +169,33 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   }
 
   /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
-  onAdd<Item = Untyped>(path: string, listener: (item: Item, key: string) => void): Unsubscribe {
+  onAdd<Item = Untyped, Path extends string = string>(
+    path: PathIn<Schema, Path>,
+    listener: (item: ItemOf<Schema, Path, Item>, key: string) => void,
+  ): Unsubscribe {
     return this.#onItems(path, listener, addedItems);
   }
 
   /** Calls the listener for each item that has stayed in the map, and differs. */
-  onChange<Item = Untyped>(path: string, listener: (item: Item, key: string, before: Item) => void): Unsubscribe {
+  onChange<Item = Untyped, Path extends string = string>(
+    path: PathIn<Schema, Path>,
+    listener: (item: ItemOf<Schema, Path, Item>, key: string, before: ItemOf<Schema, Path, Item>) => void,
+  ): Unsubscribe {
     return this.#onItems(path, listener, changedItems);
   }
 
   /** Calls the listener for each item that has left the map, as it last was. */
-  onRemove<Item = Untyped>(path: string, listener: (item: Item, key: string) => void): Unsubscribe {
+  onRemove<Item = Untyped, Path extends string = string>(
+    path: PathIn<Schema, Path>,
+    listener: (item: ItemOf<Schema, Path, Item>, key: string) => void,
+  ): Unsubscribe {
     return this.#onItems(path, listener, removedItems);
   }
 
   #onItems(path: string, listener: (...values: Untyped[]) => void, compare: Comparison) {
     if (typeof listener !== "function") throw new TypeError(`The listener for ${path} is not a function.`);
     let [last, isListening] = [{}, true];
-    const unsubscribe = this.onState(path, (part) => {
+    const unsubscribe = (this as Room).onState(path, (part) => {
       const before = last;
       last = isContainer(part) && !Array.isArray(part) ? part : {};
       for (const values of compare(before, last)) if (isListening) notify(path, () => listener(...values));

@@ -17,6 +17,7 @@ from ..config import ConfigError, loadConfig
 from ..config.plugins import storesOf
 from ..store.location import makeStore
 from .errors import explained
+from .gametypes import types
 from .load.command import load
 from .scaffold import writeGame
 from .serve import lacksRedis, serve
@@ -94,5 +95,5 @@ def schema(zone: bool) -> None:
     click.echo(json.dumps(zoneSchema() if zone else serverSchema(), indent=2))
 
 
-for command in (backup, load, restore, serve, user):
+for command in (backup, load, restore, serve, types, user):
     main.add_command(command)

@@ -87,7 +87,7 @@ declare class RoomMatchCalls extends RoomCalls<{
 
 /** What an extension takes and sends. */
 interface ExtensionSchema {
-    /** By name: `{ data, result }`. */
+    /** By name: `{ data, result }`, and `isInput: true` for a tick input. */
     commands: object;
     /** By name, their data. */
     messages: object;
@@ -98,22 +98,43 @@ interface RoomSchema extends ExtensionSchema {
 interface ZoneSchema extends ExtensionSchema {
     /** The schema of the rooms that a user joins. */
     room: RoomSchema;
+    /** The schemas of the rooms whose names are known. */
+    rooms?: object;
+    /** The schemas of the rooms of matchmaking's games. */
+    games?: object;
 }
 type IfUntyped<Schema, Then, Else> = 0 extends 1 & Schema ? Then : Else;
 type Field<Holder, Key> = Key extends keyof Holder ? Holder[Key] : never;
 type Command<Schema extends ExtensionSchema, Name> = Field<Schema["commands"], Name>;
 type CommandName<Schema extends ExtensionSchema> = keyof Schema["commands"] & string;
+type InputName<Schema extends ExtensionSchema> = IfUntyped<Schema, string, {
+    [Name in CommandName<Schema>]: Command<Schema, Name> extends {
+        isInput: true;
+    } ? Name : never;
+}[CommandName<Schema>]>;
 type MessageName<Schema extends ExtensionSchema> = keyof Schema["messages"] & string;
 /** The arguments after a command's name. `data` may be left out if all of its keys may. */
 type CommandArguments<Schema extends ExtensionSchema, Name, Options> = IfUntyped<Schema, [
     data?: object,
     options?: Options
-], object extends Field<Command<Schema, Name>, "data"> ? [data?: Field<Command<Schema, Name>, "data">, options?: Options] : [data: Field<Command<Schema, Name>, "data">, options?: Options]>;
+], Record<never, never> extends Field<Command<Schema, Name>, "data"> ? [data?: Field<Command<Schema, Name>, "data">, options?: Options] : [data: Field<Command<Schema, Name>, "data">, options?: Options]>;
 /** `Fallback` is what the caller has named, as in `call<number>("count")`. */
 type CommandResult<Schema extends ExtensionSchema, Name, Fallback = Untyped> = IfUntyped<Schema, Fallback, Field<Command<Schema, Name>, "result">>;
 type MessageData<Schema extends ExtensionSchema, Name, Fallback = Untyped> = IfUntyped<Schema, Fallback, Field<Schema["messages"], Name>>;
 type ViewOf<Schema extends RoomSchema, Fallback = Untyped> = IfUntyped<Schema, Fallback, Schema["view"]>;
 type RoomOf<Schema extends ZoneSchema> = Schema["room"];
+/** The schema of the room or game of that name. */
+type RoomCalled<Schema extends ZoneSchema, List extends "rooms" | "games", Name> = IfUntyped<Schema, Untyped, Name extends keyof Schema[List] ? Extract<Schema[List][Name], RoomSchema> : Schema["room"]>;
+type Step<Value, Key extends string> = Value extends readonly unknown[] ? Key extends keyof Value & `${number}` ? Value[Key] : Key extends `${number}` ? Value[number] : never : Value extends object ? Key extends keyof Value ? Value[Key] : Key extends `${infer Index extends keyof Value & number}` ? Value[Index] : never : never;
+type Descend<Value, Path extends string> = unknown extends Value ? Value : Path extends `${string}~${string}` ? Untyped : Path extends `${infer Key}/${infer Rest}` ? Descend<Next<Value, Key>, Rest> : Next<Value, Path>;
+type Next<Value, Key extends string> = string extends Key ? string extends keyof NonNullable<Value> ? Step<Value, Key> : Untyped : Step<Value, Key>;
+/** The part of the view at a JSON pointer. It is `never` if the view has no such part. */
+type PartOf<Schema extends RoomSchema, Path extends string, Fallback = Untyped> = IfUntyped<Schema, Fallback, string extends Path ? Fallback : Path extends `/${infer Rest}` ? Descend<Schema["view"], Rest> : Path extends "" ? Schema["view"] : never>;
+/** An item of the map at a JSON pointer. */
+type ItemOf<Schema extends RoomSchema, Path extends string, Fallback = Untyped> = IfUntyped<Schema, Fallback, string extends Path ? Fallback : ValueIn<NonNullable<PartOf<Schema, Path>>>>;
+type ValueIn<Part> = IfUntyped<Part, Untyped, Part extends object ? Exclude<Part[keyof Part], undefined> : unknown>;
+/** A JSON pointer that the view has. */
+type PathIn<Schema extends RoomSchema, Path extends string> = Path & ([PartOf<Schema, Path>] extends [never] ? "a path that the view has" : unknown);
 
 interface Room<Schema extends RoomSchema = Untyped> extends FeatureRoomCalls {
 }
@@ -162,7 +183,7 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
         ext?: string;
     }>): void;
     /** Sends a tick input, and gives its number. Without a connection it sends nothing, and gives null. */
-    input<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
+    input<Name extends InputName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
     publicMessage(text: string, options?: {
         params?: Params;
     }): Promise<void>;
@@ -174,13 +195,13 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     /** Calls the listener with the view: at once if it has come, and after each change. */
     onState<View = Untyped>(listener: (view: ViewOf<Schema, View>, room: Room<Schema>) => void): Unsubscribe;
     /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
-    onState<Part = Untyped>(path: string, listener: (part: Part | undefined, room: Room<Schema>) => void): Unsubscribe;
+    onState<Part = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (part: PartOf<Schema, Path, Part> | undefined, room: Room<Schema>) => void): Unsubscribe;
     /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
-    onAdd<Item = Untyped>(path: string, listener: (item: Item, key: string) => void): Unsubscribe;
+    onAdd<Item = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (item: ItemOf<Schema, Path, Item>, key: string) => void): Unsubscribe;
     /** Calls the listener for each item that has stayed in the map, and differs. */
-    onChange<Item = Untyped>(path: string, listener: (item: Item, key: string, before: Item) => void): Unsubscribe;
+    onChange<Item = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (item: ItemOf<Schema, Path, Item>, key: string, before: ItemOf<Schema, Path, Item>) => void): Unsubscribe;
     /** Calls the listener for each item that has left the map, as it last was. */
-    onRemove<Item = Untyped>(path: string, listener: (item: Item, key: string) => void): Unsubscribe;
+    onRemove<Item = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (item: ItemOf<Schema, Path, Item>, key: string) => void): Unsubscribe;
 }
 
 type Role = "guest" | "user" | "moderator" | "admin";
@@ -411,9 +432,9 @@ interface MatchmakingEvents {
 }
 declare class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     /** Joins the game's oldest open room, or a new one. */
-    quickJoin<Schema extends ZoneSchema>(this: Client<Schema>, game: string, options?: {
+    quickJoin<Schema extends ZoneSchema, Game extends string>(this: Client<Schema>, game: Game, options?: {
         where?: Where;
-    }): Promise<Room<RoomOf<Schema>>>;
+    }): Promise<Room<RoomCalled<Schema, "games", Game>>>;
     /** The event `queueLeft` tells how the wait has ended. */
     enterQueue(this: Client, game: string): Promise<void>;
     leaveQueue(this: Client): Promise<void>;
@@ -762,9 +783,9 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     /** Creates a room without joining it. An unlisted one may have the name "". */
     createRoom(name: string, options?: CreateRoomOptions): Promise<RoomInfo>;
     /** Leaves the room last joined, unless `leave` is false. */
-    joinRoom(room: RoomRef | {
+    joinRoom<Ref extends RoomRef | {
         code: string;
-    }, options?: JoinRoomOptions): Promise<Room<RoomOf<Schema>>>;
+    }>(room: Ref, options?: JoinRoomOptions): Promise<Room<RoomCalled<Schema, "rooms", Ref>>>;
     /** Null goes back to the user's own name. */
     setDisplayName(displayName: string | null, { room }?: {
         room?: RoomRef;
@@ -828,4 +849,4 @@ declare function invitationLink(code: string, page?: string | URL): string;
 declare function invitationCode(link?: string | URL): string | null;
 
 export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, Invitation, JoinRoomOptions, Leaderboard, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, Person, RankedStanding, Role, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, InputName, Invitation, ItemOf, JoinRoomOptions, Leaderboard, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, PartOf, PathIn, Person, RankedStanding, Role, RoomCalled, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

@@ -39,26 +39,26 @@ class Command:
         self.function = function
         if len(inspect.signature(function).parameters) < 2:
             raise TypeError(f"it takes the {first} first, as in (self, {first})")
-        leading, *self._parameters = _parameters(function, skip=1)
+        leading, *self.parameters = _parameters(function, skip=1)
         if leading.annotation in (int, float, str, bool, bytes):
             raise TypeError(f"it takes the {first} first, as in (self, {first}, {leading.name})")
         # Quicker, but a wrapper of the author's may look its arguments up by name.
         self._isPositional = not (function.__code__.co_kwonlyargcount or hasattr(function, "__wrapped__"))
-        self.names = [parameter.name for parameter in self._parameters]
+        self.names = [parameter.name for parameter in self.parameters]
         fields: list[Any] = [
             (each.name, each.annotation) if each.default is each.empty else (each.name, each.annotation, each.default)
-            for each in self._parameters
+            for each in self.parameters
         ]
         checkType(msgspec.defstruct("Arguments", fields, kw_only=True))
         self._reader = Reader(fields, self._integers, ignoresUnknown=isRoute)
 
     @cached_property
     def _boxes(self) -> dict[str, Any]:
-        return {parameter.name: _boxOf(parameter.annotation) for parameter in self._parameters}
+        return {parameter.name: _boxOf(parameter.annotation) for parameter in self.parameters}
 
     @cached_property
     def _itemBoxes(self) -> dict[str, Any]:
-        return {each.name: _boxOf(item) for each in self._parameters if (item := _itemType(each.annotation))}
+        return {each.name: _boxOf(item) for each in self.parameters if (item := _itemType(each.annotation))}
 
     def call(self, extension: object, user: object, arguments: Any) -> Any:
         values = self.read(arguments)
@@ -80,8 +80,8 @@ class Command:
         return {**definitions.pop(own["$ref"].rpartition("/")[2]), "$defs": definitions}
 
     def _named(self, arguments: list[Any]) -> dict[str, Any]:
-        if len(arguments) > len(self._parameters):
-            raise Refusal("badRequest", f"Expected at most {len(self._parameters)} arguments, got {len(arguments)}.")
+        if len(arguments) > len(self.parameters):
+            raise Refusal("badRequest", f"Expected at most {len(self.parameters)} arguments, got {len(arguments)}.")
         return {
             name: self._readText(value, box, name) if isinstance(value, str) else value
             for (name, box), value in zip(self._boxes.items(), arguments, strict=False)

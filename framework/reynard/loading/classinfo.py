@@ -81,9 +81,9 @@ class ExtensionClassInfo:
             # A fixed step wins over a parameter.
             self.routes.sort(key=lambda route: [step.startswith("{") for step in route.steps])
         except (Invalid, TypeError, NameError, ExtensionError) as error:
-            raise ExtensionError(f"{_locate(culprit)}: {error}") from None
+            raise ExtensionError(f"{locate(culprit)}: {error}") from None
         except (Exception, SystemExit) as error:
-            raise ExtensionError(f"{_locate(culprit)}: {explain(error)}") from None
+            raise ExtensionError(f"{locate(culprit)}: {explain(error)}") from None
 
     def _readOptions(self) -> None:
         cls: Any = self.cls
@@ -271,7 +271,7 @@ def _webFolder(cls: type[Extension[Any]]) -> Path | None:
     return None
 
 
-def _locate(culprit: Any) -> str:
+def locate(culprit: Any) -> str:
     try:
         file, line = inspect.getsourcefile(inspect.unwrap(culprit)), inspect.getsourcelines(culprit)[1]
     except (OSError, TypeError):

@@ -43,7 +43,7 @@ class Loader:
         if not source:
             source, className = _entryPoint(className)
         module = self.importModule(source, base)
-        root = _rootOf(module.__name__)
+        root = rootOf(module.__name__)
         folder = _folderOf(root)
         isGameFolder = folder in self._addedToPath or folder == str(base.resolve())
         self._origins[use, base] = root, folder if isGameFolder else None
@@ -70,7 +70,7 @@ class Loader:
         folders = {folder for _, folder in origins if folder}
         roots = {root for root, _ in origins}
         roots.update(name for name in set(sys.modules) - self._loadedBefore if _folderOf(name) in folders)
-        return {name: module for name, module in sys.modules.copy().items() if _rootOf(name) in roots}
+        return {name: module for name, module in sys.modules.copy().items() if rootOf(name) in roots}
 
     def files(self, uses: Iterable[str] | None = None) -> list[Path]:
         files = (getattr(module, "__file__", None) for module in self.modules(uses).values())
@@ -95,8 +95,8 @@ class Loader:
         try:
             yield
         except BaseException:
-            roots = {_rootOf(name) for name in modules}
-            for name in [name for name in sys.modules if _rootOf(name) in roots]:
+            roots = {rootOf(name) for name in modules}
+            for name in [name for name in sys.modules if rootOf(name) in roots]:
                 del sys.modules[name]
             sys.modules.update(modules)
             for folder in folders:
@@ -135,7 +135,7 @@ class Loader:
         }
         for name in sorted(folders) if taken else ():
             file = getattr(sys.modules[name], "__file__", None) or ""
-            if folders.get(_rootOf(name)) == folder and file.endswith(".py"):
+            if folders.get(rootOf(name)) == folder and file.endswith(".py"):
                 for clash in sorted(_importsOf(Path(file)) & taken):
                     raise ExtensionError(
                         f"{file} imports {clash}, and would get the one in {folders[clash]} in place of its own. "
@@ -209,7 +209,7 @@ def _ownsName(file: Path, name: str) -> bool:
     return spec is not None and spec.origin is not None and Path(spec.origin).resolve() == file.resolve()
 
 
-def _rootOf(name: str) -> str:
+def rootOf(name: str) -> str:
     """The package that a reload replaces along with this module. For a bundled game, that is not all of Reynard."""
     return ".".join(name.split(".")[: 3 if name.startswith("reynard.games.") else 1])
 

@@ -4,12 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from .areas import EVERYWHERE, areaAround
 
 MAX_FIELDS = 24
 _FINEST, _COARSEST = 1e-6, 1e6
+
+Item = TypeVar("Item", default=Any)
+FieldName = TypeVar("FieldName", bound=str, default=str)
 
 
 class Layout:
@@ -46,15 +51,18 @@ def _fractionOf(step: Any) -> tuple[int, int]:
 _layoutOf = lru_cache(maxsize=1000)(Layout)
 
 
-class Entities:
-    """A dict of objects in a view. Clients get the named `fields` of those within about `radius` of `near`."""
+class Entities(Generic[Item, FieldName]):
+    """A dict of objects in a view. Clients get the named `fields` of those within about `radius` of `near`.
+
+    As an annotation, `Entities[Blob, Literal["x", "y"]]` tells `reynard types` the items' class and their fields.
+    """
 
     __slots__ = ("_area", "_items", "_layout")
 
     def __init__(
         self,
-        items: Mapping[Any, Any],
-        fields: Sequence[str],
+        items: Mapping[Any, Item],
+        fields: Sequence[FieldName],
         *,
         near: Sequence[float] | None = None,
         radius: float | None = None,

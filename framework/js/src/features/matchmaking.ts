@@ -1,7 +1,7 @@
 import type { Client } from "../client.js";
 import { clientOf, roomFor } from "../internal.js";
 import type { Room } from "../room.js";
-import type { RoomOf, ZoneSchema } from "../schema.js";
+import type { RoomCalled, RoomOf, ZoneSchema } from "../schema.js";
 import type { RoomInfo, RoomRef, User } from "../shapes.js";
 import { ask, ClientCalls, RoomCalls } from "./base.js";
 import type { Where } from "./variables.js";
@@ -29,11 +29,11 @@ interface MatchmakingEvents {
 
 export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
   /** Joins the game's oldest open room, or a new one. */
-  async quickJoin<Schema extends ZoneSchema>(
+  async quickJoin<Schema extends ZoneSchema, Game extends string>(
     this: Client<Schema>,
-    game: string,
+    game: Game,
     options?: { where?: Where },
-  ): Promise<Room<RoomOf<Schema>>> {
+  ): Promise<Room<RoomCalled<Schema, "games", Game>>> {
     const joined = await ask(this, "quickJoin", { game }, options);
     return joined && this[roomFor](joined);
   }

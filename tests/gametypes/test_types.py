@@ -1,0 +1,126 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from reynard.config import loadConfig
+from reynard.extension.errors import ExtensionError
+from reynard.gametypes.output import typeScriptOf, writeTypes
+from support.processes import ROOT, runReynard
+from support.programs import requireJsTools
+
+HERE = Path(__file__).parent
+CASINO = HERE / "casino/server.yaml"
+HEAD = "from typing import *\nimport attrs\nfrom reynard import *\n"
+
+
+@pytest.fixture
+def zonesOf(tmp_path):
+    loaders = []
+
+    def load(code=None, file=tmp_path / "server.yaml"):
+        if code is not None:
+            (tmp_path / "typed.py").write_text(HEAD + code)
+            file.write_text("zones: {game: {rooms: {table: {extension: {use: 'typed.py:Table'}}}}}")
+        config = loadConfig(file)
+        loaders.append(config.loader)
+        return config.zones.values()
+
+    yield load
+    for loader in loaders:
+        loader.close()
+
+
+def traffic(server):
+    """What really passes between a client and the casino, by the type that it should have."""
+    ada = server.login("Ada", "casino")
+    seen = []
+
+    def call(kind, name, **data):
+        result = ada.call(name, **data)
+        command = f'Casino{kind}["commands"]["{name}"]'
+        seen.extend([(f'{command}["data"]', data), (f'{command}["result"]', result)])
+        return result
+
+    ada.joinRoom("dice")
+    seen.append(('Casino.Dice["view"]', ada.state))
+    call(".Dice", "roll", sides=20)
+    call(".Dice", "place-bet", bet={"chips": 1, "side": {"chips": 2, "suit": "♥"}}, at=[1])
+    for name in ("everything", "rest", "count"):
+        call(".Dice", name)
+    seen += [('Casino.Dice["view"]', ada.state), ('Casino.Dice["messages"]["rolled"]', *ada.messages("rolled"))]
+    ada.joinRoom(call("", "openVault"))
+    call(".Vault", "steal")
+    ada.request("quickJoin", {"game": "pond"})
+    ada.input("swim", dx=0.5)
+    server.advance(0.5)
+    assert ada.state["fish"]["1"]["x"] == 0.5
+    return [*seen, ('Casino.Pond["view"]', ada.state), ('Casino.Pond["messages"]["splash"]', ada.messages("splash")[0])]
+
+
+def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zonesOf, tmp_path):
+    tools = requireJsTools()
+    printed = runReynard("types", CASINO)
+    assert (printed.returncode, printed.stderr) == (0, "A game may print as it is imported.\n")
+    assert "/** Throws a die. */\n      roll:" in printed.stdout and "/** In scales. */" in printed.stdout
+    (tmp_path / "game.d.ts").write_text(printed.stdout, "utf-8")
+    # A literal is checked for keys that the type lacks, too.
+    checks = [f"({json.dumps(value)}) satisfies {kind};" for kind, value in traffic(reynardServer(CASINO))]
+    (tmp_path / "wire.ts").write_text("\n".join(['import type { Casino } from "./game.js";', *checks]))
+    # As a `.ts` file, it may hold no code, so none can have come out of a comment.
+    (tmp_path / "comments.ts").write_text(printed.stdout, "utf-8")
+    (tmp_path / "demo.d.ts").write_text(typeScriptOf(zonesOf(file=ROOT / "config/demo.yaml")), "utf-8")
+    for file in (HERE / "usage.ts", *(ROOT / "framework/reynard/client").glob("*.d.ts")):
+        shutil.copy(file, tmp_path)
+    options = {"strict": True, "target": "es2022", "module": "preserve", "types": [], "skipDefaultLibCheck": True}
+    options |= {"removeComments": True, "lib": ["es2022", "dom"]}
+    (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    compiled = subprocess.run([tools / ".bin/tsc"], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert (compiled.returncode, compiled.stdout) == (0, "")
+    assert (tmp_path / "comments.js").read_text().strip() in ("", "export {};")
+
+
+@pytest.mark.parametrize(
+    ("code", "complaint"),
+    [
+        ("    def view(self, user) -> 'Missing': ...", r"typed.py:5: Table.view: .* 'Missing' is not defined"),
+        ("    class Messages:\n        won: 'Missing'", r"typed.py:5: Table.Messages: .* 'Missing' is not defined"),
+        ("    def view(self, user) -> Entities[int]: ...", "must be of an attrs class"),
+        (
+            "    def view(self, user) -> 'Entities[Dot, Literal[\"z\"]]': ...\n@attrs.define\nclass Dot:\n    x: int",
+            "Dot has no field or property called 'z'",
+        ),
+    ],
+)
+def test_an_annotation_that_cannot_be_read_is_named(zonesOf, code, complaint):
+    with pytest.raises(ExtensionError, match=complaint):
+        typeScriptOf(zonesOf(f"class Table(RoomExtension):\n{code}"))
+
+
+def test_messages_are_inherited_and_a_base_is_joinable_only_if_rooms_are_made_of_it(zonesOf):
+    code = typeScriptOf(
+        zonesOf(
+            "class Root(RoomExtension):\n    class Messages:\n        begun: int\n"
+            "class Base(Root):\n    Messages = ['an attribute with another purpose']\n"
+            "class Table(Base):\n    class Messages:\n        won: str\n"
+            "    def created(self): self.api.createRoom('b', extension=Base)\n"
+        )
+    )
+    assert "room: Game.Base | Game.Table;" in code
+    assert "messages: { begun: number; won: string };" in code
+
+
+def test_a_file_is_written_only_if_it_differs_and_is_not_the_authors(zonesOf, tmp_path):
+    zones, file = zonesOf("class Table(RoomExtension): pass"), tmp_path / "src/game.d.ts"
+    writeTypes(file, zones)
+    first = file.stat().st_ino
+    writeTypes(file, zones)
+    assert (file.stat().st_ino, file.read_text()) == (first, typeScriptOf(zones))
+    file.write_text("const mine = 1;")
+    with pytest.raises(ExtensionError, match="left as it is"):
+        writeTypes(file, zones)
+    assert [each.read_text() for each in file.parent.iterdir()] == ["const mine = 1;"]
+    with pytest.raises(ExtensionError, match="Cannot write"):
+        writeTypes(file.parent, zones)
