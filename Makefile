@@ -7,7 +7,7 @@ JS_TOOLS := $(JS)/node_modules
 NODE := .venv-node
 RIVALS := tests/benchmarks/compare/peers/node_modules
 # framework/js/pages/tsconfig.json lists the same.
-TYPED_PAGES := $(wildcard framework/reynard/web/kit) extensions/arena/web
+TYPED_PAGES := framework/reynard/web/development $(wildcard framework/reynard/web/kit) extensions/arena/web
 
 .PHONY: demo test lint lint-js js bench bench-peers clean
 

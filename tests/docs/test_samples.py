@@ -39,7 +39,10 @@ TESTED_ELSEWHERE = {
     "docs/clients.md": "tests/client/test_manual.py",
     "pip install . pytest": "tests/test_packaging.py",
 }
-PLAYED_IN_A_BROWSER = {"docs/realtime.md": "tests/browser/test_realtime_guide.py"}
+PLAYED_IN_A_BROWSER = {
+    "docs/typescript.md": "tests/gametypes/test_types.py",
+    "docs/realtime.md": "tests/browser/test_realtime_guide.py",
+}
 
 
 SAMPLES = [sample for page in PAGES if page not in TESTED_ELSEWHERE for sample in samplesOf(page)]
@@ -74,7 +77,7 @@ class Runner:
         match self.sample.language, sorted(self.sample.marks):
             case _, ["excerpt"]:
                 return self.excerpt
-            case "html" | "js", ["file"] if self.sample.marks["file"].startswith("web/"):
+            case "html" | "js" | "ts", ["file"] if self.sample.marks["file"].startswith("web/"):
                 return self.webFile
             case "python", ["file"]:
                 return self.pytest if self.file.name.startswith("test_") else self.python

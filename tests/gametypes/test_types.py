@@ -8,6 +8,7 @@ import pytest
 from reynard.config import loadConfig
 from reynard.extension.errors import ExtensionError
 from reynard.gametypes.output import typeScriptOf, writeTypes
+from support.pages import writeFiles
 from support.processes import ROOT, runReynard
 from support.programs import requireJsTools
 
@@ -72,10 +73,13 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
     # As a `.ts` file, it may hold no code, so none can have come out of a comment.
     (tmp_path / "comments.ts").write_text(printed.stdout, "utf-8")
     (tmp_path / "demo.d.ts").write_text(typeScriptOf(zonesOf(file=ROOT / "config/demo.yaml")), "utf-8")
+    writeFiles("docs/typescript.md", tmp_path)
+    writeTypes(tmp_path / "web/game.d.ts", zonesOf(file=tmp_path / "dice.yaml"))
+    assert (tmp_path / "web/play.ts").exists()
     for file in (HERE / "usage.ts", *(ROOT / "framework/reynard/client").glob("*.d.ts")):
         shutil.copy(file, tmp_path)
     options = {"strict": True, "target": "es2022", "module": "preserve", "types": [], "skipDefaultLibCheck": True}
-    options |= {"removeComments": True, "lib": ["es2022", "dom"]}
+    options |= {"removeComments": True, "lib": ["es2022", "dom"], "paths": {"reynard": ["./reynard.d.ts"]}}
     (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
     compiled = subprocess.run([tools / ".bin/tsc"], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert (compiled.returncode, compiled.stdout) == (0, "")

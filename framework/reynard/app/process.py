@@ -30,6 +30,7 @@ from ..transports.connection import ConnectionManager
 from ..transports.latency import Latency
 from ..transports.outbox import Flusher
 from .adminservices import AdminServices
+from .development import Development
 from .listeners import Listeners
 from .logs import Logs
 from .reactor import Reactor, installReactor
@@ -60,8 +61,18 @@ class Process:
         self._reactor: Any = installReactor()
         self._loop: asyncio.AbstractEventLoop = self._reactor.loop
 
-    def serve(self, load: Callable[[], Config], data: Path, watched: Path | None, announce: Announce) -> bool:
-        """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly. `watched` is the YAML to watch."""
+    def serve(
+        self,
+        load: Callable[[], Config],
+        data: Path,
+        watched: Path | None,
+        announce: Announce,
+        typesFile: Path | None = None,
+    ) -> bool:
+        """Serves until SIGINT or SIGTERM, and gives whether it stopped cleanly.
+
+        `watched` is the YAML to watch, and `typesFile` then follows the code.
+        """
         tuneGarbageCollector()
         logs = Logs()
 
@@ -80,7 +91,8 @@ class Process:
         makeServer = partial(Server, config, self._loop, clock, partial(self._inThread, threads), store, data)
         server = makeServer() if nodeId is None else _makeNode(nodeId, store, makeServer)
         reloader = Reloader(server, load, adopt)
-        main = self._loop.create_task(self._run(server, reloader, watched, announce))
+        development = None if watched is None else Development(server, reloader, typesFile)
+        main = self._loop.create_task(self._run(server, reloader, development, watched, announce))
         main.add_done_callback(lambda _: self._reactor.stop())
         watchLoop(server.runtime.meter, stopped := threading.Event())
         self._reactor.run(installSignalHandlers=False)
@@ -89,7 +101,14 @@ class Process:
         stopped.set()
         return main.result()
 
-    async def _run(self, server: Server, reloader: Reloader, watched: Path | None, announce: Announce) -> bool:
+    async def _run(
+        self,
+        server: Server,
+        reloader: Reloader,
+        development: Development | None,
+        watched: Path | None,
+        announce: Announce,
+    ) -> bool:
         world, limits = server.runtime.world, server.config.limits
         admission = Admission(world, lambda: server.config.keys, _raiseDescriptorLimit())
         connectionManager = ConnectionManager(
@@ -103,11 +122,17 @@ class Process:
         listeners = Listeners(self._reactor, server, connectionManager, self._latency)
         adminServices = AdminServices(server, connectionManager, reloader, listeners.isLocalOnly)
         # First, so that a second server is told of the port and not of the store.
-        await listeners.bind(adminServices.paths)
+        await listeners.bind({**adminServices.paths, **(development.paths if development else {})})
         reloading, deployment = None, server.deployment
         deployment.bound(listeners.urls, listeners.isOnEveryAddress())
+        developing = contextlib.AsyncExitStack()
         try:
+            if development is not None:
+                await developing.enter_async_context(development.listening(listeners.urls["http"]))
             await server.start()
+            if server.misfitRooms:
+                # The reload fails, and offers to start them afresh.
+                changed.set()
             setupCode = await adminServices.access.offerSetup()
             adminServices.sampler.start()
             listeners.accept()
@@ -125,6 +150,7 @@ class Process:
             connectionManager.isClosing = True
             await listeners.close()
         finally:
+            await developing.aclose()
             isClean = await server.stop()
             if reloading is not None:
                 reloading.cancel()

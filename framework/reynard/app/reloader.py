@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from ..config import Config, ConfigError
 from ..extension.errors import ExtensionError, explain
+from ..loading.freshstarts import NeedsMigration, Subject
 from ..store.errors import StoreError
 from .server import Server
 
@@ -18,6 +19,10 @@ class Reloader:
     def __init__(self, server: Server, load: Callable[[], Config], adopted: Callable[[Config], None]) -> None:
         self.last: dict[str, Any] | None = None
         self.outcomes: Counter[str] = Counter()
+        self.misfits: dict[Subject, str] = {}
+        """Those whose state has stopped the last reload."""
+        self.beginning: list[Callable[[], None]] = []
+        self.ended: list[Callable[[], None]] = []
         self._server = server
         self._load = load
         self._adopted = adopted
@@ -28,11 +33,15 @@ class Reloader:
             changed.clear()
             await self.reload()
 
-    async def reload(self) -> dict[str, Any]:
+    async def reload(self, afresh: Collection[Subject] = ()) -> dict[str, Any]:
+        for listener in self.beginning:
+            listener()
+        misfits = {}
         server, outcome, problems = self._server, "failed", list[str]()
         try:
-            problems = (await server.reload(self._load)).problems
+            problems = (await server.reload(self._load, afresh)).problems
         except (ConfigError, ExtensionError, StoreError) as error:
+            misfits = error.subjects if isinstance(error, NeedsMigration) else {}
             log.error("%s", message := f"Not reloaded. The old code keeps serving: {error}")
         except Exception as error:
             log.exception("The reload failed")
@@ -50,4 +59,7 @@ class Reloader:
             "message": message,
             "time": server.runtime.world.clock.now(),
         }
+        self.misfits = misfits
+        for listener in self.ended:
+            listener()
         return self.last

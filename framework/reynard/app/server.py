@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..durability.restore import findRooms, openRooms
 from ..extension.errors import ExtensionError
 from ..features.accounts.passwords import Cost
 from ..interfaces import IStore
+from ..loading.freshstarts import FreshStarts, Subject
 from ..loading.reload import ReloadReport, ZoneReload
 from ..replay.folder import RecordingFolder
 from ..runtime.links import ZoneLinks
@@ -59,8 +60,9 @@ class Deployment:
 
     async def restoreRooms(self, zones: list[RunningZone]) -> None:
         # All before any room runs, so that no new room takes a saved one's id.
-        found = [await findRooms(zone) for zone in zones]
+        found = [await findRooms(zone, self.server.isDeveloping) for zone in zones]
         for zone, rooms in zip(zones, found, strict=True):
+            self.server.misfitRooms |= {each.saved.id for each in rooms if each.isConfigured and each.extension is None}
             openRooms(zone, rooms, self.server.registry.adopt)
 
     async def serving(self) -> None:
@@ -97,6 +99,10 @@ class Server:
         """Recordings go under `data`. Without it, nothing is recorded."""
         loop.set_task_factory(makeTask)
         self.config = config
+        self.isDeveloping = False
+        """With `--reload`, a saved room that no longer fits its code does not keep the server from starting."""
+        self.misfitRooms: set[int] = set()
+        """The ids of such rooms."""
         world = World(clock, config.limits, entropy, makeIds("users"), makeIds("rooms"))
         recordingFolder = None if data is None else RecordingFolder(data / "recordings", world, inThread)
         self.zones: dict[str, RunningZone] = {}
@@ -134,19 +140,22 @@ class Server:
         except Refusal as refusal:
             raise StoreError(f"The saved rooms cannot be read: {refusal.message}") from None
         for zone in zones:
-            await startZone(zone)
+            await startZone(zone, self.misfitRooms)
         for zone in zones:
             await announceReady(zone.runners.values())
 
-    async def reload(self, load: Callable[[], Config]) -> ReloadReport:
-        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving."""
+    async def reload(self, load: Callable[[], Config], afresh: Collection[Subject] = ()) -> ReloadReport:
+        """Raises `ConfigError`, `ExtensionError` or `StoreError` if the old code goes on serving.
+
+        Those in `afresh` lose their state if it does not fit the new code.
+        """
         async with self.changing:
             if self.runtime.isStopping:
                 raise ConfigError("The server is stopping")
             with self.config.loader.replaced():
                 config = load()
                 try:
-                    reloads, added = await self._swap(config)
+                    reloads, added = await self._swap(config, FreshStarts(afresh))
                 except BaseException:
                     config.loader.close()
                     raise
@@ -159,11 +168,14 @@ class Server:
             self.registry.startGraces()
             return report
 
-    async def _swap(self, config: Config) -> tuple[list[ZoneReload], dict[str, RunningZone]]:
-        reloads = [ZoneReload(self.zones[name], plan) for name, plan in config.zones.items() if name in self.zones]
+    async def _swap(self, config: Config, fresh: FreshStarts) -> tuple[list[ZoneReload], dict[str, RunningZone]]:
+        reloads = [
+            ZoneReload(self.zones[name], plan, fresh) for name, plan in config.zones.items() if name in self.zones
+        ]
         added = self._makeNewZones(config)
         for reload in reloads:
             await reload.dryRun()
+        fresh.check()
         try:
             await self._startZones(list(added.values()))
             await asyncio.gather(*[reload.pause() for reload in reloads])

@@ -47,6 +47,7 @@ class _ServeCommand(click.Command):
 @click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="The port of the admin console.")
 @click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
 @click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
+@click.option("--types", metavar="FILE", type=click.Path(path_type=Path), help="With --reload, keep TypeScript here.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
 @click.option("--latency", metavar="MS", type=click.IntRange(0, 1000), help="Add this to each client's round trip.")
@@ -58,6 +59,7 @@ def serve(
     port: int | None,
     data: Path | None,
     reload: bool,
+    types: Path | None,
     redis: str | None,
     workers: int | None,
     latency: int | None,
@@ -68,11 +70,13 @@ def serve(
     """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
     holdSignals()
     ports = {name.removesuffix("Port"): number for name, number in otherPorts.items()}
+    if types is not None and not reload:
+        raise click.UsageError("--types needs --reload. To write the file once, use `reynard types`.")
     if redis is not None:
         _checkRedisUrl(redis)
     if workers is not None and slot is None:
         given = {"host": host, "port": port, "data": data, "redis": redis, "workers": workers}
-        given |= {"latency": latency, "jitter": jitter}
+        given |= {"latency": latency, "jitter": jitter, "types": types}
         given |= {f"{key}-port": number for key, number in ports.items()}
         options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--reload"] * reload
         _supervise(workers, options if config is None else [*options, "--", str(config)])
@@ -100,7 +104,7 @@ def serve(
 
     announce, reportError = (_announce, printError) if supervisor is None else (supervisor.ready, supervisor.failed)
     with explained(reportError):
-        isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce)
+        isClean = process.serve(load, dataFolder(config, data), file if reload else None, announce, types)
     raise SystemExit(0 if isClean else 1)
 
 

@@ -16,7 +16,7 @@ from ..core.tickets import Ticket
 from ..extension.bot import BotSession, findBot
 from ..extension.common import Extension
 from ..extension.errors import ExtensionError
-from ..loading.migration import revive
+from ..loading.migration import StateMismatch, revive
 from ..loading.plans import ExtensionPlan, ZonePlan
 from ..runtime.roomrunner import RoomRunner
 from ..runtime.roster import Member
@@ -44,8 +44,11 @@ class Found:
     """Whether its record stays in the store when the room is destroyed."""
 
 
-async def findRooms(zone: RunningZone) -> list[Found]:
-    """Reads every record. One that cannot be used stays in the store as it is."""
+async def findRooms(zone: RunningZone, opensMisfits: bool = False) -> list[Found]:
+    """Reads every record. One that cannot be used stays in the store as it is.
+
+    With `opensMisfits`, a configured room whose state does not fit opens asleep, for a reload to deal with.
+    """
     world, found = zone.runtime.world, []
     configured = {configuredKey(name): name for name in zone.plan.rooms}
     async for key, packed in zone.repository.scan():
@@ -69,7 +72,11 @@ async def findRooms(zone: RunningZone) -> list[Found]:
                 found.append(room)
         except ExtensionError as error:
             problem = f"The room {label} of zone {zone.name!r} cannot be restored: {error}"
-            if key in configured or isinstance(error, NewerFormat):
+            if opensMisfits and key in configured and isinstance(error, StateMismatch):
+                plan = zone.plan.rooms[configured[key]].extension
+                assert plan is not None
+                found.append(Found(saved, plan, None, True))
+            elif key in configured or isinstance(error, NewerFormat):
                 raise ExtensionError(problem) from None
             log.error("%s. It stays in the store", problem)
     _renameClashes(zone, found)

@@ -56,15 +56,16 @@ def repeatedRequest() -> Refusal:
     return Refusal("repeatedRequest", "A request with this id has been taken already.")
 
 
+def isCallers(file: str) -> bool:
+    """Whether a frame of that file only leads to a game's code."""
+    ours = (str(Path(__file__).parents[1] / folder) + os.sep for folder in _CALLERS)
+    return file.startswith((*ours, str(Path(importlib.__file__).parent), "<"))
+
+
 def explain(error: BaseException) -> str:
     """One line that says where a game's code raised, and what."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
-    ours = (
-        *(str(Path(__file__).parents[1] / folder) + os.sep for folder in _CALLERS),
-        str(Path(importlib.__file__).parent),
-        "<",
-    )
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not isCallers(frame.filename)]
     places = dict.fromkeys(f"{frame.filename}:{frame.lineno}: " for frame in frames[:1] + frames[-1:])
     return f"{''.join(places)}{type(error).__name__}: {error}"

@@ -14,13 +14,17 @@ from .classinfo import ExtensionClassInfo
 from .plans import ExtensionPlan
 
 
+class StateMismatch(ExtensionError):
+    """The state or a timer of earlier code does not fit the present code."""
+
+
 def revive(plan: ExtensionPlan, state: bytes, shape: str, timers: Iterable[Timer]) -> Extension[Any]:
     """A new instance that carries on from `state`. Raises `ExtensionError` rather than lose any of it."""
     extension = plan.instantiate()
     extension.state = fitState(plan.spec, extension, state, shape)
     for timer in timers:
         if not timer.isFromStart and (mismatch := timerMismatch(plan.spec, timer)):
-            raise ExtensionError(f"a timer is still set for {timer.method}, but {mismatch}. Keep the method as it was")
+            raise StateMismatch(f"a timer is still set for {timer.method}, but {mismatch}. Keep the method as it was")
     return extension
 
 
@@ -37,18 +41,18 @@ def fitState(spec: ExtensionClassInfo, extension: Extension[Any], state: bytes, 
             return spec.codec.unpack(spec.codec.pack(returned)[0])
         migrated = packUnchecked({} if returned is None else returned)
     except (Exception, SystemExit) as error:
-        raise ExtensionError(f"migrate failed: {explain(error)}") from None
+        raise StateMismatch(f"migrate failed: {explain(error)}") from None
     if returned is None and spec.stateType is not type(None):
-        raise ExtensionError("migrate returned None. Return the new state, or a dict of its fields")
+        raise StateMismatch("migrate returned None. Return the new state, or a dict of its fields")
     try:
         fitted = None if spec.stateType is type(None) else spec.codec.unpack(migrated)
         lost = _firstLost(unpackFields(migrated), msgspec.msgpack.decode(encode(fitted or {})), "$")
     except Exception as error:
-        raise ExtensionError(
+        raise StateMismatch(
             f"the old state does not fit the new class: {str(error) or explain(error)}. Convert it in migrate"
         ) from None
     if lost:
-        raise ExtensionError(f"the new state class has no place for {lost}. Move it or drop it in migrate")
+        raise StateMismatch(f"the new state class has no place for {lost}. Move it or drop it in migrate")
     return fitted
 
 

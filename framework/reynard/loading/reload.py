@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ..core.events import UserJoin
+from ..core.events import UserAway, UserJoin
 from ..core.model import Room
 from ..core.refusal import Refusal
 from ..durability.pendingratings import resumePendingRatings
@@ -21,6 +21,7 @@ from ..runtime.roomrunner import RoomRunner
 from ..runtime.zone import RunningZone
 from ..runtime.zonelifecycle import announceReady
 from ..runtime.zonerunner import ZoneRunner
+from .freshstarts import FreshStarts, Subject
 from .migration import revive
 from .plans import ExtensionPlan, RoomPlan, ZonePlan
 from .settings import unstructure
@@ -59,8 +60,8 @@ def _listSome(items: list[str]) -> str:
 class ZoneReload:
     """Call `dryRun`, `pause`, `swap`, `commit` and `finish` in that order. Until `commit`, `undo` restores the zone."""
 
-    def __init__(self, zone: RunningZone, plan: ZonePlan) -> None:
-        self._zone = zone
+    def __init__(self, zone: RunningZone, plan: ZonePlan, freshStarts: FreshStarts) -> None:
+        self._zone, self._freshStarts = zone, freshStarts
         self._old, self._new = zone.plan, plan
         self._oldRunners = zone.runners
         self._oldRooms = {configuredKey(name): name for name in zone.plan.rooms}
@@ -69,20 +70,25 @@ class ZoneReload:
         self._savedRooms: dict[str, Found | None] = {}
 
     async def dryRun(self) -> None:
-        """Tries every migration on a copy. Raises `ExtensionError` for the first that fails."""
+        """Tries every migration on a copy. `freshStarts` learns of those that fail. Raises for any other fault."""
         zone = self._zone
         for name, plan in self._new.extensions.items():
-            with _naming(zone.runners.get(name, name)):
+            label = zone.runners.get(name, name)
+            with _naming(label), self._freshStarts.trying(self._subjectOf(name), label):
                 zone.runners[name].successor(plan) if name in zone.runners else plan.instantiate()
         runners = list(zone.roomRunners.values())
         for start in range(0, len(runners), _ROOMS_PER_BATCH):
             await asyncio.gather(*[self._dryRunRoom(runner) for runner in runners[start : start + _ROOMS_PER_BATCH]])
         for name, room in self._new.rooms.items():
-            with _naming(f"The room {name!r} of zone {zone.name!r}"):
+            label = f"The room {name!r} of zone {zone.name!r}"
+            with _naming(label), self._freshStarts.trying((zone.name, configuredKey(name)), label):
                 await self._dryRunConfiguredRoom(name, room)
 
+    def _subjectOf(self, zoneExtension: str) -> Subject:
+        return self._zone.name, f"extension/{zoneExtension}"
+
     async def _dryRunRoom(self, runner: RoomRunner) -> None:
-        with _naming(runner):
+        with _naming(runner), self._freshStarts.trying((self._zone.name, runner.record.key), runner):
             if not runner.isActive or (plan := self._planOf(runner)) is None:
                 return
             if runner.isRunning:
@@ -132,7 +138,9 @@ class ZoneReload:
         for name, plan in self._new.extensions.items():
             runner = runners[name] = self._oldRunners.get(name) or ZoneRunner(zone, name, plan)
             with _naming(runner):
-                runner.install(plan, runner.successor(plan) if name in self._oldRunners else plan.instantiate())
+                if isFresh := name not in self._oldRunners or self._subjectOf(name) in self._freshStarts:
+                    runner.timers.restore((), runner.timers.lastId)
+                runner.install(plan, plan.instantiate() if isFresh else runner.successor(plan))
         zone.runners, zone.plan = runners, self._new
         for runner in runners.values():
             if refusal := await runner.start():
@@ -208,6 +216,8 @@ class ZoneReload:
             runner.log.error("%s stays on its old code: %s", runner, error)
             outcome.set_result(False)
             return outcome
+        if plan is not None and (self._zone.name, runner.record.key) in self._freshStarts:
+            return self._zone.runtime.startTask(self._startAfresh(runner, plan))
         if plan is not None:
             return runner.lifecycle.switch(plan)
         if runner.record.key in self._newRooms:
@@ -218,6 +228,26 @@ class ZoneReload:
             return ended
         outcome.set_result(True)
         return outcome
+
+    async def _startAfresh(self, runner: RoomRunner, plan: ExtensionPlan) -> bool:
+        if not runner.isActive:
+            return True
+        await runner.lifecycle.end()
+        if runner.spec.durable and (runner.room.isDestroyed or not plan.spec.durable):
+            self._zone.repository.delete(runner.record.key)
+        if not runner.room.isDestroyed:
+            log.warning("%s starts afresh", runner)
+            self._openRunner(runner.room, plan)
+        return True
+
+    def _openRunner(self, room: Room, plan: ExtensionPlan) -> None:
+        """Gives a room a new extension, which hears of those who are inside as if they had just come."""
+        self._zone.openRunner(room, plan, plan.instantiate())
+        runner = self._zone.roomRunners[room]
+        for user, seat in room._seats.items():
+            runner.deliverEvent(UserJoin(user, room, seat.playerId, seat.isSpectator))
+            if user.isAway:
+                runner.deliverEvent(UserAway(user, (room,)))
 
     def _configureRooms(self, adopt: Adopt, report: ReloadReport) -> None:
         zone = self._zone
@@ -251,9 +281,7 @@ class ZoneReload:
         if room in zone.roomRunners:
             zone.roomRunners[room].record.outlivesRoom = False
         elif plan.extension is not None:
-            zone.openRunner(room, plan.extension, plan.extension.instantiate())
-            for user, seat in room._seats.items():
-                zone.roomRunners[room].deliverEvent(UserJoin(user, room, seat.playerId, seat.isSpectator))
+            self._openRunner(room, plan.extension)
 
 
 @contextmanager

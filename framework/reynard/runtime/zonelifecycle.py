@@ -1,7 +1,7 @@
 """Starts and stops a zone."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 
 from ..core import events
@@ -15,8 +15,11 @@ from .zone import RunningZone
 from .zonerunner import ZoneRunner
 
 
-async def startZone(zone: RunningZone) -> None:
-    """The durable rooms are back already, so that an extension's `start` finds them."""
+async def startZone(zone: RunningZone, mayStayShut: Container[int] = ()) -> None:
+    """The durable rooms are back already, so that an extension's `start` finds them.
+
+    A configured room must start too, unless its id is in `mayStayShut`.
+    """
     try:
         await zone.loginService.guestTokens.load(zone.runtime.store)
         await zone.features.load()
@@ -37,7 +40,7 @@ async def startZone(zone: RunningZone) -> None:
             zone.setConfiguredVariables(room, plan.variables, kept)
     for roomRunner in [runner for runner in zone.roomRunners.values() if runner.room.isConfigured]:
         await zone.runtime.waitFor(roomRunner.whenIdle)
-        if roomRunner.breakdown is not None or not roomRunner.isRunning:
+        if roomRunner.room.id not in mayStayShut and (roomRunner.breakdown is not None or not roomRunner.isRunning):
             raise ExtensionError(f"{roomRunner} could not start")
     resumePendingRatings(zone)
 

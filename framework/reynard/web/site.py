@@ -21,6 +21,10 @@ from .routing import serveRoute
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
 _HEALTHY = static.Data(b"ok\n", "text/plain")
+# Under --reload, every page of this server that imports the client shows the server's errors.
+_SHOW_ERRORS = b"""
+if (globalThis.document && import.meta.url.startsWith(`${location.origin}/`)) import("./development.js");
+"""
 
 
 @attrs.frozen
@@ -63,6 +67,11 @@ class Site(Resource):
                 return static.Data(self._gameList().encode(), "text/html; charset=utf-8")
             case ["healthz"]:
                 return _HEALTHY
+            case ["reynard.js"] if "development.js" in self._endpoints:
+                request.setHeader("cache-control", "no-store")
+                return static.Data(
+                    (_CLIENT / "reynard.js").read_bytes() + _SHOW_ERRORS, "text/javascript; charset=utf-8"
+                )
             case ["reynard.js" | "reynard.d.ts" | "reynard-realtime.js" | "reynard-realtime.d.ts"]:
                 return fileAt(request, [_CLIENT], path)
             case [name, *rest] if name in self._zones:
