@@ -97,3 +97,27 @@ def test_a_new_section_is_described_from_its_class(monkeypatch):
     longer = Draft7Validator(jsonschema.serverSchema())
     extras = [None, {"file": "a", "version": 1.2, "others": ["b"], "share": 1}, {}, {"file": "a", "version": 2}]
     assert [longer.is_valid({"zones": {"z": {}}, "extra": extra}) for extra in extras] == [True, True, False, False]
+
+
+def undescribed(schema):
+    sections = {"": schema, **schema["definitions"]}
+    keys = [(name, *key) for name, each in sections.items() for key in each.get("properties", {}).items()]
+    return [f"{name}.{key}" for name, key, value in keys if not value.get("description") or "$ref" in value]
+
+
+def test_every_key_has_a_description(server):
+    """It is the docstring after the key's field, or for a plug-in's section, that of its class."""
+    assert undescribed(server.schema) == undescribed(jsonschema.zoneSchema()) == []
+    limits = server.schema["definitions"]["Limits"]["properties"]
+    assert limits["maxRooms"]["description"] == "Rooms in one zone. Past it, `tooManyRooms`."
+
+
+def test_a_key_without_a_docstring_is_noticed(monkeypatch):
+    @attrs.frozen
+    class Section:
+        told: int = 0
+        """What it is."""
+        untold: int = 0
+
+    monkeypatch.setattr(jsonschema, "zoneSection", lambda: Section)
+    assert undescribed(jsonschema.zoneSchema()) == [".untold"]

@@ -12,13 +12,20 @@ from .secrets import checkUrlPassword
 @attrs.frozen(kw_only=True)
 class ClusterOptions:
     redis: str | None = attrs.field(default=None, repr=False)
-    """Left out, it must come from `serve --redis`."""
+    """A redis://, rediss:// or unix:// URL. Left out, it must come from `serve --redis`."""
     publicUrl: str | None = None
+    """The ws:// or wss:// URL at which clients reach this node and no other. `{port}` stands for the listener's port.
+    Without it, that of the HTTP listener."""
     publicTcpUrl: str | None = None
+    """The URL at which raw TCP clients reach this node. Without it, they are sent to `publicUrl`, if that is given."""
     name: Annotated[str, Meta(pattern=r"^[\w-]{1,50}$")] = "reynard"
+    """Keeps clusters apart that share a Redis."""
     lease: Annotated[float, Meta(ge=1, le=3600)] = 10
+    """Seconds after which a silent node counts as gone. A node's heartbeat is a tenth of it."""
     requestTimeout: Annotated[float, Meta(ge=0.1, le=60)] = 3
+    """Seconds that a node waits for Redis or for another node, before it answers `unavailable`."""
     spread: bool = False
+    """Whether this node passes logins on to the least busy one, in place of a load balancer."""
 
     def __attrs_post_init__(self) -> None:
         _checkUrl("redis", self.redis, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")

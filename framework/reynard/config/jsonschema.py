@@ -1,4 +1,7 @@
-"""Describes the settings classes as a JSON Schema, by the rules that `structure` reads them with."""
+"""Describes the settings classes as a JSON Schema, by the rules that `structure` reads them with.
+
+A key's description is the docstring after its field.
+"""
 
 import types
 import typing
@@ -9,6 +12,7 @@ import attrs
 import msgspec
 
 from ..interfaces import OptionalSection
+from ..loading.docstrings import attributeDocs, classDoc
 from ..loading.settings import Unparsed
 from .files import ZONE_FILE_SUFFIXES
 from .plugins import fileSection, protocolsOf, zoneSection
@@ -24,7 +28,7 @@ def serverSchema() -> Schema:
     root = writer.keysOf(fileSection(protocolsOf()))
     zoneFile = {"type": "string", "pattern": f"\\.({'|'.join(suffix[1:] for suffix in ZONE_FILE_SUFFIXES)})$"}
     zone = {"anyOf": [writer.describe(zoneSection()), zoneFile, _PLACEHOLDER]}
-    root["properties"]["zones"] = {"type": "object", "minProperties": 1, "additionalProperties": zone}
+    root["properties"]["zones"] |= {"type": "object", "minProperties": 1, "additionalProperties": zone}
     return writer.document("A Reynard server", root | {"required": [*root.get("required", ()), "zones"]})
 
 
@@ -46,13 +50,17 @@ class _SchemaWriter:
     def keysOf(self, cls: type) -> Schema:
         hints = typing.get_type_hints(cls, include_extras=True)
         fields = [field for field in attrs.fields(cls) if field.init]
-        properties = {}
+        docs, properties = attributeDocs(cls), {}
         for field in fields:
             properties[field.alias] = self.describe(hints.get(field.name, Any))
+            if text := field.metadata.get("description") or docs.get(field.name) or _sectionDoc(hints.get(field.name)):
+                # In this draft, whatever stands beside a `$ref` is ignored.
+                bare = {"allOf": [own]} if "$ref" in (own := properties[field.alias]) else own
+                properties[field.alias] = {"description": " ".join(text.split()), **bare}
             if isinstance(field.default, str | int | float):
                 properties[field.alias]["default"] = field.default
         if cls is ExtensionSection:
-            properties |= {"use": {"type": "string"}, "settings": {"type": ["object", "null"]}}
+            properties["use"]["type"], properties["settings"]["type"] = "string", ["object", "null"]
         schema = {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
         if required := [field.alias for field in fields if field.default is attrs.NOTHING]:
             schema |= {"type": "object", "required": required}
@@ -92,6 +100,13 @@ class _SchemaWriter:
             name = self._names[cls] = f"{cls.__module__}.{cls.__name__}" if isTaken else cls.__name__
             self._definitions[name] = self.keysOf(cls)
         return {"$ref": f"#/definitions/{self._names[cls]}"}
+
+
+def _sectionDoc(kind: Any) -> str:
+    """The key of a plug-in's section is no field in the source, so its class's docstring describes it."""
+    cls = next(iter(typing.get_args(kind)), kind) if isinstance(kind, types.UnionType) else kind
+    bases = [base for base in cls.__mro__ if attrs.has(base)] if isinstance(cls, type) else []
+    return next(filter(None, map(classDoc, bases)), "")
 
 
 def _unquoted(word: Any) -> Any:

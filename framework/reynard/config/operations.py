@@ -15,12 +15,15 @@ from .secrets import checkSecret
 @attrs.frozen(kw_only=True)
 class LogOptions:
     format: Literal["text", "json"] = "text"
+    """With `json`, each entry is one line of JSON."""
     level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least severe kind of entry that is logged."""
 
 
 @attrs.frozen(kw_only=True)
 class _AddressAllowList:
     allow: list[str] | None = None
+    """The addresses and networks that are let in, directly or through a trusted proxy."""
     networks: Networks = attrs.field(
         init=False, eq=False, default=attrs.Factory(lambda self: Networks(self.allow or (), "allow"), True)
     )
@@ -29,6 +32,7 @@ class _AddressAllowList:
 @attrs.frozen(kw_only=True)
 class MetricsOptions(_AddressAllowList):
     token: str | None = attrs.field(default=None, repr=False)
+    """Lets in requests with `Authorization: Bearer TOKEN`. At least 16 characters."""
 
     def __attrs_post_init__(self) -> None:
         checkSecret("token", self.token)
@@ -39,4 +43,6 @@ class MetricsOptions(_AddressAllowList):
 @attrs.frozen(kw_only=True)
 class AdminOptions(_AddressAllowList, OptionalSection):
     realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
+    """Whose accounts log in. Zones of the same realm share them, with their names and passwords."""
     sessionLifetime: Seconds = 12 * 3600
+    """Seconds from a login to its end."""

@@ -1,6 +1,6 @@
 """Loads the protocols and stores that a YAML file names, and adds the keys of protocols and features to its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from types import GenericAlias
 from typing import Any, Literal, TypeVar
@@ -52,16 +52,23 @@ def zoneSection() -> type:
 
 def fileSection(protocols: ProtocolPlugin) -> type:
     """`FileSection` with the features' keys, the protocols' sections, and their listeners wherever one can be named."""
-    return _fileSection(tuple(protocols.ports), tuple(protocols.sections.items()))
+    return _fileSection(
+        tuple((key, port.title) for key, port in protocols.ports.items()), tuple(protocols.sections.items())
+    )
 
 
 @cache
-def _fileSection(ports: tuple[str, ...], added: tuple[tuple[str, type], ...]) -> type:
+def _fileSection(ports: tuple[tuple[str, str], ...], added: tuple[tuple[str, type], ...]) -> type:
     for key in dict(added).keys() & attrs.fields_dict(FileSection).keys():
         raise ConfigError(f"A protocol cannot add the section {key!r}, which is one of the server's own")
-    names = ["http", *ports, "admin"]
+    descriptions = {
+        "http": "Where pages, WebSocket and polling are served. Without it, 127.0.0.1:8080.",
+        **{key: f"Where {title} clients connect. Without it, this listener is off." for key, title in ports},
+        "admin": "Where the console and the metrics are served, in place of `http`.",
+    }
+    names = list(descriptions)
     listeners = list[Literal[tuple(names)]]  # type: ignore[misc, valid-type]
-    listen = _subclass("ListenSection", object, dict.fromkeys(names, (str | None, None)))
+    listen = _subclass("ListenSection", object, dict.fromkeys(names, (str | None, None)), descriptions)
     tls = _subclass("TlsOptions", TlsOptions, {"listeners": (listeners, attrs.Factory(names.copy))})
     proxies = _subclass("ProxyOptions", ProxyOptions, {"proxyProtocol": (listeners, attrs.Factory(list))})
     sections = {"listen": listen, "proxies": proxies, **dict(added)}
@@ -70,9 +77,12 @@ def _fileSection(ports: tuple[str, ...], added: tuple[tuple[str, type], ...]) ->
     return _subclass("FileSection", FileSection, {**fields, "tls": (tls | None, None)})
 
 
-def _subclass(name: str, base: type, fields: dict[str, tuple[Any, Any]]) -> type:
+def _subclass(name: str, base: type, fields: dict[str, tuple[Any, Any]], descriptions: Mapping[str, str] = {}) -> type:
     """`fields` has a type and a default for each key."""
-    made = {key: attrs.field(type=kind, default=default, kw_only=True) for key, (kind, default) in fields.items()}
+    made = {
+        key: attrs.field(type=kind, default=default, kw_only=True, metadata={"description": descriptions.get(key)})
+        for key, (kind, default) in fields.items()
+    }
     return attrs.make_class(name, made, bases=(base,), frozen=True, slots=True, collect_by_mro=True)
 
 

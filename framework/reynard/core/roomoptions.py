@@ -17,12 +17,19 @@ MatchPhase = Literal["waiting", "playing", "over"]
 @attrs.frozen(kw_only=True)
 class RoomOptions:
     maxUsers: int | None = None
+    """Its places, not counting spectators. Without it, 50, or 10000 in limbo."""
     maxSpectators: int = 0
+    """Places for spectators. Needs `isGame`."""
     isGame: bool = attrs.field(default=False, converter=bool)
+    """Whether players get numbers from 1, and the room may have spectators."""
     isLimbo: bool = attrs.field(default=False, converter=bool)
+    """Whether clients are not told who else is there, so that the room can hold thousands. Not with `isGame`."""
     password: str | None = attrs.field(default=None, repr=False)
+    """Needed to join. Never empty, and not with `autoJoin`."""
     group: str = DEFAULT_GROUP
+    """A label by which rooms are listed, watched and found."""
     idleTimeout: float | None = None
+    """Seconds after which an idle player is put out. Needs `isGame`."""
     isListed: bool = attrs.field(default=True, converter=bool)
 
     def __attrs_post_init__(self) -> None:

@@ -51,14 +51,23 @@ class RoomPlan:
 @attrs.frozen(kw_only=True)
 class ZoneOptions:
     title: str | None = None
+    """Its heading in the list of games. Without it, the zone's name."""
     description: str = ""
+    """The line under its heading in the list of games."""
     maxUsers: Count = 100_000
+    """How many may be logged in. Past it, a login is refused with `zoneFull`."""
     allowCreateRoom: bool = False
+    """Whether clients may create rooms. Extensions always may."""
     resumeGrace: Annotated[float, Meta(ge=0, le=10**8)] = 30
+    """Seconds for which a user whose connection has dropped keeps their seats. With 0, they leave at once."""
     abandonAfter: Annotated[float, Meta(ge=0, le=10**8)] = 86_400
+    """Seconds for which a durable game room waits while all of its players are away. With 0, it does not."""
     record: bool = False
+    """Whether its rooms are recorded, for `reynard replay`."""
     forbid: list[str] = attrs.Factory(list)
+    """Requests that clients may not make, by `op`, such as joinRoom. They get `notAllowed`. The API is not affected."""
     embedIn: list[str] = attrs.Factory(list)
+    """The origins of other sites that may show its pages in an iframe, or "*" for all."""
 
     def __attrs_post_init__(self) -> None:
         checkOrigins(self.embedIn, "embedIn")

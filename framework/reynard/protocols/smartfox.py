@@ -34,11 +34,16 @@ _UNSEATED: Data = {"playerId": None, "isSpectator": False, "variables": {}}
 
 @attrs.frozen(kw_only=True)
 class SmartFoxOptions:
+    """The settings for SmartFoxServer clients."""
+
     domains: list[Domain] = attrs.Factory(lambda: ["*"])
+    """The sites in Flash's policy file, which is also served as /crossdomain.xml. Without the key, all sites."""
     pushPolicy: bool = True
+    """Whether a 1.x socket gets the policy first, unasked. Some clients wait for it."""
     listVariables: bool = False
+    """Whether room lists show the variables of each room that has no password."""
     types: dict[str, dict[str, dict[str, TypeName]]] = attrs.Factory(dict)
-    """By zone, by message or variable, and by key."""
+    """The 2X types of values: by zone, by the name of a message or a variable, and by key."""
 
     def checkZones(self, names: Iterable[str]) -> None:
         for name in self.types.keys() - names:

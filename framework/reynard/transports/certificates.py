@@ -18,8 +18,11 @@ _MAX_BYTES = 1024 * 1024
 @attrs.frozen(kw_only=True)
 class TlsOptions:
     certificate: Path
+    """A PEM file with the server's certificate and then its issuers, relative to the YAML file."""
     key: Path | None = None
+    """A PEM file with the private key, which has no passphrase. Without it, the key is in the certificate's file."""
     listeners: list[str] = attrs.Factory(lambda: ["http"])
+    """The listeners that speak TLS, and then nothing else. Without the key, all of them."""
 
     def __attrs_post_init__(self) -> None:
         if not self.listeners:

@@ -21,7 +21,9 @@ _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([\d.]+):\d+")
 @attrs.frozen(kw_only=True)
 class ProxyOptions:
     trusted: list[str] = attrs.Factory(list)
+    """The proxies' addresses and networks. The word `unix` stands for the peers of a Unix socket."""
     proxyProtocol: list[str] = attrs.Factory(list)
+    """The listeners on which those proxies must begin each connection with a PROXY header, of version 1 or 2."""
     networks: Networks = attrs.field(
         init=False, eq=False, default=attrs.Factory(lambda self: Networks(self.trusted, "trusted"), True)
     )

@@ -13,72 +13,143 @@ CoreShare = Annotated[float, Meta(gt=0, le=100)]
 @attrs.frozen(kw_only=True)
 class Limits:
     maxMessageBytes: Count = 64 * 1024
+    """The size of one message from a client, and of an HTTP request's body. Past it, the connection is closed."""
     maxNesting: Annotated[int, Meta(ge=2, le=200)] = 32
+    """The depth of arrays and objects in a request. Past it, `badRequest`."""
     maxMessagesPerSecond: Count = 1000
+    """What one connection may send. Past it, the server stops reading it until the second is over."""
     maxBytesPerSecond: Count = 256 * 1024
+    """What one connection may send, and apart from that, what its joins, searches and lists may cost. Past it, the
+    server stops reading it, or answers `busy`."""
     maxOutputBytes: Count = 2 * 1024 * 1024
+    """What one client has been sent and has not read, past which it is cut off. Also the size of one view, message or
+    answer."""
     maxResumeBytes: Count = 256 * 1024
+    """The messages kept for one client until it is known to have them. Past it, a resume gets fresh views in their
+    place."""
     maxPendingRequests: Count = 2000
+    """One client's requests that wait behind an earlier one of its own. Past it, `busy`."""
     maxPendingBytes: Count = 1024 * 1024
+    """The memory of one client's unanswered requests. Past it, `busy`."""
     maxQueuedCommands: Count = 2000
+    """Turns that wait in one room. Past it, clients get `busy`. Events and timers are never refused."""
     maxPendingRoutes: Count = 1000
+    """HTTP requests that a zone's routes have not answered yet. One address may have a quarter. Past it, status 503 or
+    429."""
     maxConnections: Count = 100_000
+    """Clients' connections, by any transport. Past it, status 503 or `serverFull`."""
     maxPollers: Count = 20_000
+    """Connections by polling and by SmartFoxServer's tunnel. Past it, status 503."""
     maxBufferedBytes: Annotated[int, Meta(ge=1)] = 192 * 1024 * 1024
+    """What the server holds for all clients: unread output, messages kept for a resume, and unanswered requests. Past
+    it, the largest buffer of the address that has most is dropped."""
     maxWork: CoreShare = 0.1
+    """The part of the event loop's time that one connection may cause. Past it, its requests wait."""
 
     maxConnectionsPerAddress: Count = 500
+    """Connections from one address. Past it, status 429 or `tooManyConnections`."""
     maxUsersPerAddress: Count = 1000
+    """Users who logged in from one address, away ones included. Past it, away ones without a seat in a game are logged
+    out, or else the login gets `tooManyConnections`."""
     maxRoomsPerAddress: Count = 2000
+    """Rooms that exist because of requests from one address. Past it, `tooManyRooms`."""
     maxBufferedBytesPerAddress: Annotated[int, Meta(ge=1)] = 32 * 1024 * 1024
+    """As `maxBufferedBytes`, for one address."""
     maxWorkPerAddress: CoreShare = 0.4
+    """As `maxWork`, for one address, with its HTTP requests and its new connections."""
     maxRoutesPerSecond: Count = 100
+    """Requests from one address to routes. It may use ten seconds' worth at once. Past it, status 429."""
 
     heartbeatInterval: Seconds = 10
+    """Seconds between the server's pings."""
     heartbeatTimeout: Seconds = 30
+    """Seconds of silence after which a connection is cut, and its user is away. Longer than `heartbeatInterval`."""
     handshakeTimeout: Seconds = 10
+    """Seconds for a PROXY header and the TLS handshake, and for a whole HTTP request. Past it, the connection is
+    closed."""
     downloadTimeout: Seconds = 300
+    """Seconds for sending one HTTP response. Past it, the connection is closed."""
     loginTimeout: Seconds = 60
+    """Seconds from connecting, or logging out, to logging in. Past it, the connection is closed."""
     closeTimeout: Seconds = 5
+    """Seconds that a closing connection has to read what is left."""
     handlerTimeout: Seconds = 30
+    """Seconds for one async handler, timer or hook. Past it, that is cancelled, and its caller gets `internalError`."""
     slowHandlerTime: Seconds = 0.1
+    """Seconds that a handler may run without an `await` before the log names it."""
     shutdownTimeout: Seconds = 10
+    """Seconds for all extensions to stop and be saved. Handlers get half of it. Past it, the server exits with status
+    1."""
 
     maxNameLength: Annotated[int, Meta(ge=24, le=1000)] = 50
+    """Characters in the name of a user, a room, a group or a variable. Past it, `badName`."""
     maxTextLength: Count = 2000
+    """Characters in a chat message. Past it, `badRequest`."""
     maxRooms: Count = 100_000
+    """Rooms in one zone. Past it, `tooManyRooms`."""
     maxOwnedRooms: Count = 10
+    """Rooms that one user owns. Past it, a client's `createRoom` gets `tooManyRooms`. Extensions may go further."""
     maxJoinedRooms: Count = 32
+    """Rooms that one user is in. Past it, `tooManyRooms`."""
     maxClientRoomSize: Count = 1000
+    """The `maxUsers` and the `maxSpectators` that a client may ask for in `createRoom`."""
     emptyRoomGrace: Seconds = 60
+    """Seconds after which a room that nobody has entered is destroyed, unless it is `kept`."""
     idleRoomTimeout: Seconds = 300
+    """Seconds for which a kept durable room stays in memory while it is empty and has no turns."""
     roomListPage: Count = 50
+    """Rooms in a page of the list, when no `limit` is given."""
     maxRoomListPage: Count = 200
+    """Rooms in any page of the list, or in one `roomListChanged`."""
     roomListInterval: Seconds = 0.25
+    """Seconds for which changes to the room list are gathered before they go to its watchers."""
     maxWatchedGroups: Count = 32
+    """Groups that one user watches. Past it, `badRequest`."""
 
     maxTimers: Count = 10_000
+    """Timers of one extension instance. Past it, `after` and `every` raise RuntimeError."""
     maxSpawned: Count = 1000
+    """Unfinished work that one extension instance has spawned. Past it, the work does not start."""
     maxThreads: Count = 16
+    """Threads for the blocking functions of `io` and `spawn`. Past it, the work waits."""
     maxStoredBytes: Count = 4 * 1024 * 1024
+    """The size of one encoded value of `api.store`. Past it, ValueError."""
     maxRecordingBytes: Count = 8 * 1024 * 1024
+    """The size at which a recording ends."""
     maxRecordingsBytes: Annotated[int, Meta(ge=1)] = 256 * 1024 * 1024
+    """The size of all recordings together. Past it, the longest unchanged are deleted."""
 
     maxHashThreads: Count = 1
+    """Passwords that are hashed at once. Further logins wait, and addresses take turns."""
     maxQueuedPasswords: Count = 500
+    """Passwords that wait to be hashed. Past it, the address with the most gets `busy`."""
     maxFailedLogins: Count = 5
+    """Failed logins for one name from one address, in `attemptWindow`. One name may have 10 times as many, and one
+    address 20 times. Past it, `tooManyAttempts`."""
     maxWrongCodes: Count = 10
     """Wrong room codes from one user within `attemptWindow`. An address may send ten times as many."""
     maxRegistrations: Count = 1000
+    """New accounts from one address, in `attemptWindow`. Past it, `tooManyAttempts`."""
     attemptWindow: Seconds = 300
+    """Seconds for which failed logins and registrations are counted, from the first."""
     maxVariables: Count = 50
+    """The variables of one user or room, and the fields of one profile. Past it, `tooLarge`. Extensions may go to twice
+    this."""
     maxVariableBytes: Count = 8192
+    """The size of one user's or room's variables together, or of one profile. Past it, `tooLarge`. Extensions may go to
+    twice this."""
     maxObjectBytes: Count = 8192
+    """The size of one object message. Past it, `tooLarge`."""
     maxFriends: Count = 200
+    """The length of each of a user's lists: friends, requests received, and blocked users. Past it, `listFull`."""
     maxInvitations: Count = 20
+    """Open invitations from one user. Past it, `tooManyInvitations`."""
     maxLeaderboardPage: Annotated[int, Meta(ge=1, le=999)] = 100
+    """Entries in a page of a leaderboard or a score board."""
     maxSanctions: Count = 100_000
+    """Bans and mutes in one zone. Past it, `listFull`."""
     maxAuditEntries: Count = 100_000
+    """Entries in the stored audit log. Past it, the oldest are deleted."""
 
     def __attrs_post_init__(self) -> None:
         if self.heartbeatTimeout <= self.heartbeatInterval:

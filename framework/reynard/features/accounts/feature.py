@@ -32,14 +32,26 @@ Visibility = Literal["public", "private", "readOnly"]
 
 @attrs.frozen(kw_only=True)
 class AccountOptions(OptionalSection):
+    """Registered names with passwords, roles and profiles."""
+
     allowGuests: bool = True
+    """Whether people may log in without an account."""
     allowRegistration: bool = True
+    """Whether clients may make accounts."""
     secondLogin: Literal["replace", "refuse"] = "replace"
+    """`replace` disconnects the account's first connection, and takes its seats over. `refuse` turns the second away,
+    unless the first has dropped."""
     realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
+    """Zones of one realm share their accounts and roles. Profiles, friends, ratings and bans are each zone's own."""
     minPasswordLength: Annotated[int, Meta(ge=1, le=MAX_PASSWORD_LENGTH)] = 8
+    """The fewest characters in a password."""
     tokenLifetime: Seconds = 30 * 24 * 3600
+    """Seconds for which a token logs its account in."""
     profile: dict[str, Visibility] = attrs.Factory(dict)
+    """The fields of a profile, by name: `public`, `private` (seen only by its owner) or `readOnly` (public, and set
+    only by extensions)."""
     jwt: JwtOptions | None = None
+    """Logins with a JSON Web Token that your website has signed."""
     authenticators: dict[str, Any] = attrs.Factory(dict)
     """By name. Instances, once the section has been prepared."""
 

@@ -16,6 +16,7 @@ from .profiles import Profiles
 @attrs.frozen(kw_only=True)
 class AccountSection(AccountOptions):
     authenticators: dict[str, ExtensionSection] = attrs.Factory(dict)
+    """Other ways to log in, by a name of your choice."""
 
 
 def _prepare(accounts: AccountSection, planner: ZonePlanner) -> AccountSection:

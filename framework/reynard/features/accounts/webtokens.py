@@ -18,11 +18,17 @@ _LEEWAY_SECONDS = 30
 @attrs.frozen(kw_only=True)
 class JwtOptions:
     key: str = attrs.field(repr=False)
+    """A secret of at least 32 bytes, or a public key in PEM."""
     algorithm: Literal["HS256", "HS384", "HS512", "RS256", "ES256", "EdDSA"] = "HS256"
+    """The one algorithm that is accepted."""
     issuer: str | None = None
+    """What a token's `iss` must be."""
     audience: str | None = None
+    """What a token's `aud` must be. A token that has one needs this."""
     nameClaim: str = "name"
+    """The claim that holds the name."""
     roleClaim: str | None = None
+    """The claim that holds the role. With it, each login sets the role, to `user` if the claim is missing."""
 
     def __attrs_post_init__(self) -> None:
         import jwt

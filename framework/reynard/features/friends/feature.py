@@ -27,7 +27,10 @@ from . import requests
 
 @attrs.frozen(kw_only=True)
 class FriendOptions(OptionalSection):
+    """Lists of friends and of blocked users, and who of them is online. Needs `accounts`."""
+
     needsPermission: bool = False
+    """Whether adding somebody asks them, which makes friendship mutual. Otherwise anybody can list anybody, one way."""
 
 
 class Contacts(msgspec.Struct):

@@ -16,6 +16,7 @@ from .quick import QuickJoins
 @attrs.frozen(kw_only=True)
 class GameSection(GameOptions):
     extension: ExtensionSection | None = None
+    """The room extension of its rooms."""
 
 
 @attrs.frozen(kw_only=True)

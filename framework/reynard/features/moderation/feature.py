@@ -25,9 +25,15 @@ from .words import WordFilter
 
 @attrs.frozen(kw_only=True)
 class ModerationOptions(OptionalSection):
+    """A word filter, a flood limit, and moderators who kick, mute and ban."""
+
     words: list[str] = attrs.Factory(list)
+    """Forbidden words. Each matches a whole word, whatever its case and accents. With `*` at either end, it also
+    matches inside longer ones."""
     onBadWord: Literal["mask", "refuse"] = "mask"
+    """`mask` puts asterisks in the text, and `refuse` stops the request. A name or a key is always refused."""
     flood: FloodOptions = attrs.Factory(FloodOptions)
+    """The limit on chat messages, invitations and friend requests."""
     filter: WordFilter = attrs.field(init=False, default=attrs.Factory(lambda self: WordFilter(self.words), True))
 
 

@@ -15,8 +15,11 @@ from ...core.model import User
 @attrs.frozen(kw_only=True)
 class FloodOptions:
     messages: Annotated[int, Meta(ge=1, le=10_000)] = 10
+    """How many a user may send in `seconds`. Any more are refused with a warning."""
     seconds: Seconds = 5
+    """The time in which `messages` are counted."""
     warnings: Annotated[int, Meta(ge=0)] = 3
+    """The next warning after this many disconnects. They are forgotten after 12 times `seconds` without one."""
 
 
 # Warnings are forgotten after so many of the limit's periods without one.

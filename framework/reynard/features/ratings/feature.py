@@ -32,8 +32,12 @@ _CEILING = 10**15
 
 @attrs.frozen(kw_only=True)
 class RatingOptions(OptionalSection):
+    """Elo ratings and leaderboards. Needs `accounts`."""
+
     initial: Annotated[float, Meta(ge=0, le=10**6)] = 1000
+    """The rating before the first match."""
     kFactor: Annotated[float, Meta(gt=0, le=10**4)] = 32
+    """The most that one match can change a rating."""
 
 
 class Match(msgspec.Struct):

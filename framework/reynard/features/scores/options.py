@@ -53,6 +53,8 @@ class BoardOptions:
 
 @attrs.frozen(kw_only=True)
 class ScoreOptions(OptionalSection):
+    """Score boards, for guests and accounts. With `true`, one all-time board called `default`."""
+
     boards: dict[str, BoardOptions] = attrs.Factory(lambda: {"default": BoardOptions()})
     """The score boards, by name."""
 

@@ -28,7 +28,7 @@ _BYTES_PER_ROOM = 8
 
 @attrs.frozen
 class VariableOptions(OptionalSection):
-    pass
+    """Variables of users and rooms, which clients can set and search by, and object messages."""
 
 
 class Variables(Feature[VariableOptions]):
