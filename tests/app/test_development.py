@@ -107,7 +107,7 @@ def test_errors_reach_the_authors_page_and_no_other(serve, edit):
         errors = reportWith(
             panel,
             lambda report: (
-                [2] * 5 == [each["count"] for each in report["errors"]] and "'G'" in report["errors"][0]["traceback"]
+                [each["count"] for each in report["errors"]] == [2] * 5 and "'G'" in report["errors"][0]["traceback"]
             ),
         )["errors"]
         assert len(errors) == 5 and errors[0]["message"] == "invite of Table in zone 'test', room 'Room' failed"
