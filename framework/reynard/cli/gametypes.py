@@ -13,9 +13,7 @@ from ..gametypes.output import typeScriptOf, writeTypes
 
 @click.command()
 @click.argument("config", type=click.Path(path_type=Path))
-@click.option(
-    "--output", "-o", type=click.Path(path_type=Path), help="Write to this file, unless the game has an error."
-)
+@click.option("--output", type=click.Path(path_type=Path), help="Write to this file, unless the game has an error.")
 def types(config: Path, output: Path | None) -> None:
     """Print TypeScript for the commands, views and messages of CONFIG's zones."""
     Process()
