@@ -28,13 +28,13 @@ lint: $(DEV)/installed $(JS_TOOLS)/installed
 	if command -v npm >/dev/null; then $(MAKE) --no-print-directory lint-js; fi
 
 lint-js: $(JS_TOOLS)/installed
-	node $(JS)/build.js check
-	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/build.js $(TYPED_PAGES)
+	node $(JS)/build.js --check
+	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/*.js $(TYPED_PAGES)
 	$(JS_TOOLS)/.bin/tsc --project $(JS)/pages
 
 # The bundles are committed, so that installing and running Reynard needs no Node.
 js: $(JS_TOOLS)/installed
-	node $(JS)/build.js served
+	node $(JS)/build.js
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)

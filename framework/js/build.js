@@ -1,10 +1,7 @@
-// Compiles src/, and bundles it. The one argument says what for:
-//   served   writes the files that the server serves, which are committed
-//   check    fails if one of those is stale
-//   package  writes dist/, for npm
+// Compiles src/, and bundles it into the files that the server serves. With --check, fails if one of those is stale.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
@@ -27,10 +24,8 @@ async function bundle(input) {
   return output[0].code.replace(/^export \{.*/m, (names) => names.replace(/\w+Calls, /g, ""));
 }
 
-const purpose = process.argv[2];
-const folder = purpose === "package" ? "dist" : "../reynard/client";
 const inputs = {
-  "reynard.js": purpose === "package" ? "build/index.js" : "build/served.js",
+  "reynard.js": "build/served.js",
   "reynard.d.ts": "build/index.d.ts",
   "reynard-realtime.js": "build/realtime/index.js",
   "reynard-realtime.d.ts": "build/realtime/index.d.ts",
@@ -39,10 +34,9 @@ const inputs = {
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 rmSync("build", { recursive: true, force: true });
 if (spawnSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" }).status !== 0) process.exit(1);
-mkdirSync(folder, { recursive: true });
 for (const [name, input] of Object.entries(inputs)) {
-  const [path, code] = [`${folder}/${name}`, await bundle(input)];
+  const [path, code] = [`../reynard/client/${name}`, await bundle(input)];
   if (existsSync(path) && readFileSync(path, "utf8") === code) continue;
-  if (purpose === "check") fail(`${name} is stale. Run \`make js\`.`);
+  if (process.argv.includes("--check")) fail(`${name} is stale. Run \`make js\`.`);
   else writeFileSync(path, code);
 }

@@ -59,7 +59,6 @@ def serveNotes(serve, tmp_path):
     [
         (None, PLAYING),
         (["http://localhost:*"], [*PLAYING, "get", "put"]),
-        (["*"], [*PLAYING, "get", "put"]),
         (["https://example.com"], []),
     ],
 )
@@ -73,3 +72,4 @@ def test_a_page_of_another_origin(serveNotes, browser, origins, allowed):
 def test_caches_keep_the_origins_apart(serveNotes):
     server = serveNotes(["https://example.com"])
     assert fetch(server, "/reynard.js").headers["vary"] == "origin"
+    assert fetch(server, "/notes/note", headers={"origin": "null"}).headers["access-control-allow-origin"] is None

@@ -45,6 +45,26 @@ async function seated(address, nick, options) {
 }
 
 const scenarios = {
+  async firefox_sits_out_a_long_outage_without_the_failed_sockets_that_it_would_punish() {
+    if (!globalThis.document) Object.defineProperty(globalThis, "navigator", { value: { userAgent: "Firefox" } });
+    Math.random = () => 0;
+    let [sockets, polls] = [0, 0];
+    class Counting extends WebSocket {
+      number = ++sockets;
+    }
+    const [ada] = await seated(proxyUrl, "Ada", { WebSocket: Counting });
+    const realFetch = fetch;
+    const sixRounds = new Promise((resolve) => {
+      globalThis.fetch = (...values) => realFetch(...values).finally(() => ++polls === 6 && resolve());
+    });
+    await goAway(ada);
+    await sixRounds;
+    assert.equal(sockets, 1 + 4);
+    await order("proxy", "unblock");
+    await reach(ada, "connected");
+    assert.equal(ada.transport, "websocket");
+  },
+
   async a_websocket_that_opens_and_swallows_frames_gives_way_to_polling() {
     const hasty = { connectTimeout: 1 };
     const [ada, room] = await seated(proxyUrl, "Ada", hasty);

@@ -4,4 +4,5 @@ import { setDefaultServer } from "./urls.js";
 
 export * from "./index.js";
 
+// pack.js leaves this statement out of the npm package.
 if (import.meta.url.startsWith("http")) setDefaultServer(import.meta.url.replace(/[^/?#]*([?#].*)?$/, ""));

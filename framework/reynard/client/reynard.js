@@ -1190,6 +1190,7 @@ class WebSocketTransport extends Transport {
 const LOGIN_OPS = ["login", "register"];
 
 // Passes a session from one page to the next in the same tab.
+const LEAVING_TIME = 2;
 // The games of one server share an origin, and so a tab's storage.
 const handoverKey = ({ url }) => `reynard ${url} ${location.pathname}`;
 // Tokens are in storage only between two pages. So a duplicated tab has none, and can't take the seat of the first.
@@ -1204,6 +1205,8 @@ function takeHandover(settings) {
     }
 }
 function leaveHandover(settings, handover) {
+    if (!handover)
+        return false;
     try {
         sessionStorage.setItem(handoverKey(settings), JSON.stringify(handover));
         return true;
@@ -1211,6 +1214,25 @@ function leaveHandover(settings, handover) {
     catch {
         return false;
     }
+}
+/** Leaves the handover for the next page when this one goes, and tells `onHidden` whether that has worked. */
+function handOverOnLeaving(settings, handover, onHidden, signal) {
+    let timer;
+    const beforeUnload = () => {
+        clearTimeout(timer);
+        // The page may stay after all, as it does for a download.
+        if (leaveHandover(settings, handover()))
+            timer = setTimeout(() => takeHandover(settings), LEAVING_TIME * 1000);
+    };
+    const pageHide = () => {
+        clearTimeout(timer);
+        onHidden(leaveHandover(settings, handover()));
+    };
+    // On the way back to a page that it has cached, Firefox loses what is stored as late as `pagehide`.
+    globalThis.addEventListener?.("beforeunload", beforeUnload, { signal });
+    globalThis.addEventListener?.("pagehide", pageHide, { signal });
+    // A page that the Back button has thawed reconnects as after any drop.
+    globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
 }
 
 // Half an emoji, as `slice` can leave, is not Unicode: the server would refuse the whole frame.
@@ -1313,6 +1335,12 @@ class Search {
     get isHasty() {
         return this.#lease < Infinity && this.#timeout === this.#lease / 4;
     }
+    // After each WebSocket that fails, Firefox holds the next one back for longer, up to a minute. So there a long outage
+    // is watched by polling. Ever fewer rounds still begin with a socket, in case that is all that a proxy lets through.
+    get beginsWithPolling() {
+        const isPowerOfTwo = Number.isInteger(Math.log2(this.#rounds));
+        return this.#rounds > 4 && !isPowerOfTwo && /Firefox/.test(globalThis.navigator?.userAgent);
+    }
     noteSilence(url) {
         this.#silentAt.set(url, now());
     }
@@ -1382,19 +1410,18 @@ class Session {
             this.#startSearch();
         this.#dial(this.#url);
         const { signal } = this.#pageListeners;
-        if (!settings.surviveReload) {
+        const onHidden = (isKept) => (isKept ? this.#transport.drop(lost()) : this.#leavePage());
+        if (settings.surviveReload)
+            handOverOnLeaving(settings, () => this.#handover(), onHidden, signal);
+        else
             globalThis.addEventListener?.("pagehide", () => this.#leavePage(), { signal });
-            return;
-        }
-        const keepsakes = () => {
-            const ticket = this.#ticket && { ...this.#ticket, isLive: false };
-            const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
-            return { ...owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
-        };
-        const park = () => (this.#token && leaveHandover(settings, keepsakes()) ? this.#transport.drop(lost()) : this.#leavePage());
-        globalThis.addEventListener?.("pagehide", park, { signal });
-        // A page that the Back button has thawed reconnects as after any drop.
-        globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
+    }
+    #handover() {
+        if (!this.#token)
+            return null;
+        const ticket = this.#ticket && { ...this.#ticket, isLive: false };
+        const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
+        return { ...this.#owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
     }
     // Firefox has closed the socket by now, with a code that does not tell leaving from reloading.
     #leavePage() {
@@ -1597,14 +1624,15 @@ class Session {
         if (this.#transport.fellSilent)
             search.noteSilence(this.#url);
         const next = search.nextUrl();
+        const dial = (to) => this.#dial(to, search.beginsWithPolling ? "polling" : this.#lastTransport);
         if (next)
-            return this.#dial(next);
+            return dial(next);
         if (this.#phase !== "away")
             search.deadline = now() + reconnectTimeout;
         else if (now() >= search.deadline) {
             return this.#end(new Refusal("reconnectTimeout", `The server was out of reach for ${reconnectTimeout} s.`));
         }
-        this.#after(search.startRound(), () => this.#dial(search.nextUrl() ?? url));
+        this.#after(search.startRound(), () => dial(search.nextUrl() ?? url));
         this.#phase = "away";
         this.#owner.onAway();
     }

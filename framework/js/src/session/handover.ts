@@ -1,5 +1,6 @@
 // Passes a session from one page to the next in the same tab.
 
+import type { Timer } from "../common.js";
 import type { Settings } from "../settings.js";
 import type { Variables } from "../shapes.js";
 
@@ -33,6 +34,8 @@ export interface Handover extends Keepsakes {
   isPolling: boolean;
 }
 
+const LEAVING_TIME = 2;
+
 // The games of one server share an origin, and so a tab's storage.
 const handoverKey = ({ url }: Settings) => `reynard ${url} ${location.pathname}`;
 
@@ -47,11 +50,36 @@ export function takeHandover(settings: Settings): Handover | null {
   }
 }
 
-export function leaveHandover(settings: Settings, handover: Handover): boolean {
+function leaveHandover(settings: Settings, handover: Handover | null): boolean {
+  if (!handover) return false;
   try {
     sessionStorage.setItem(handoverKey(settings), JSON.stringify(handover));
     return true;
   } catch {
     return false;
   }
+}
+
+/** Leaves the handover for the next page when this one goes, and tells `onHidden` whether that has worked. */
+export function handOverOnLeaving(
+  settings: Settings,
+  handover: () => Handover | null,
+  onHidden: (isKept: boolean) => void,
+  signal: AbortSignal,
+): void {
+  let timer: Timer;
+  const beforeUnload = () => {
+    clearTimeout(timer);
+    // The page may stay after all, as it does for a download.
+    if (leaveHandover(settings, handover())) timer = setTimeout(() => takeHandover(settings), LEAVING_TIME * 1000);
+  };
+  const pageHide = () => {
+    clearTimeout(timer);
+    onHidden(leaveHandover(settings, handover()));
+  };
+  // On the way back to a page that it has cached, Firefox loses what is stored as late as `pagehide`.
+  globalThis.addEventListener?.("beforeunload", beforeUnload, { signal });
+  globalThis.addEventListener?.("pagehide", pageHide, { signal });
+  // A page that the Back button has thawed reconnects as after any drop.
+  globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
 }

@@ -30,6 +30,13 @@ export class Search {
     return this.#lease < Infinity && this.#timeout === this.#lease / 4;
   }
 
+  // After each WebSocket that fails, Firefox holds the next one back for longer, up to a minute. So there a long outage
+  // is watched by polling. Ever fewer rounds still begin with a socket, in case that is all that a proxy lets through.
+  get beginsWithPolling() {
+    const isPowerOfTwo = Number.isInteger(Math.log2(this.#rounds));
+    return this.#rounds > 4 && !isPowerOfTwo && /Firefox/.test(globalThis.navigator?.userAgent);
+  }
+
   noteSilence(url: string) {
     this.#silentAt.set(url, now());
   }

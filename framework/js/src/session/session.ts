@@ -7,7 +7,7 @@ import type { Transport, TransportOwner } from "../transports/transport.js";
 import { WebSocketTransport } from "../transports/websocket.js";
 import { pollUrlOf } from "../urls.js";
 import { LOGIN_OPS, type Message, type Request } from "../wire.js";
-import { type Cluster, type Handover, type Keepsakes, leaveHandover, takeHandover, type Ticket } from "./handover.js";
+import { type Cluster, type Handover, handOverOnLeaving, type Keepsakes, type Ticket } from "./handover.js";
 import { type Callbacks, Outbox } from "./outbox.js";
 import { pauseBefore, Search } from "./search.js";
 
@@ -73,19 +73,16 @@ export class Session {
     if (this.#token) this.#startSearch();
     this.#dial(this.#url);
     const { signal } = this.#pageListeners;
-    if (!settings.surviveReload) {
-      globalThis.addEventListener?.("pagehide", () => this.#leavePage(), { signal });
-      return;
-    }
-    const keepsakes = () => {
-      const ticket = this.#ticket && { ...this.#ticket, isLive: false };
-      const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
-      return { ...owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
-    };
-    const park = () => (this.#token && leaveHandover(settings, keepsakes()) ? this.#transport.drop(lost()) : this.#leavePage());
-    globalThis.addEventListener?.("pagehide", park, { signal });
-    // A page that the Back button has thawed reconnects as after any drop.
-    globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && takeHandover(settings), { signal });
+    const onHidden = (isKept: boolean) => (isKept ? this.#transport.drop(lost()) : this.#leavePage());
+    if (settings.surviveReload) handOverOnLeaving(settings, () => this.#handover(), onHidden, signal);
+    else globalThis.addEventListener?.("pagehide", () => this.#leavePage(), { signal });
+  }
+
+  #handover(): Handover | null {
+    if (!this.#token) return null;
+    const ticket = this.#ticket && { ...this.#ticket, isLive: false };
+    const session = { resumeToken: this.#token, seen: this.#seen, url: this.#url, cluster: this.#cluster, ticket };
+    return { ...this.#owner.keepsakes(), ...session, isPolling: this.#lastTransport === "polling" };
   }
 
   // Firefox has closed the socket by now, with a code that does not tell leaving from reloading.
@@ -281,12 +278,13 @@ export class Session {
     search.failed.add(this.#url);
     if (this.#transport.fellSilent) search.noteSilence(this.#url);
     const next = search.nextUrl();
-    if (next) return this.#dial(next);
+    const dial = (to: string) => this.#dial(to, search.beginsWithPolling ? "polling" : this.#lastTransport);
+    if (next) return dial(next);
     if (this.#phase !== "away") search.deadline = now() + reconnectTimeout;
     else if (now() >= search.deadline) {
       return this.#end(new Refusal("reconnectTimeout", `The server was out of reach for ${reconnectTimeout} s.`));
     }
-    this.#after(search.startRound(), () => this.#dial(search.nextUrl() ?? url));
+    this.#after(search.startRound(), () => dial(search.nextUrl() ?? url));
     this.#phase = "away";
     this.#owner.onAway();
   }
