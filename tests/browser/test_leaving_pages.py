@@ -75,3 +75,9 @@ def test_a_listener_hears_of_a_new_order_of_keys(server, visit):
     page, bob = enter(server, visit)
     bob.request("call", cmd="turn")
     expect(page.locator("output")).to_have_text("ba")
+
+
+def test_a_page_that_stays_after_all_leaves_no_token_for_a_duplicated_tab(server, visit):
+    page, _ = enter(server, visit, surviveReload=True)
+    assert page.evaluate("dispatchEvent(new Event('beforeunload')), sessionStorage.length") == 1
+    page.wait_for_function("sessionStorage.length === 0")
