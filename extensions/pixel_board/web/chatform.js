@@ -1,6 +1,6 @@
 // The line in which to write. A message is either delivered, or shown in the log with what became of it.
 
-import { load, save } from "./storage.js";
+import { load, onLeaving, save } from "./storage.js";
 
 export class ChatForm {
   #input;
@@ -18,7 +18,7 @@ export class ChatForm {
     const { draft = "", unanswered = [] } = load("chat") ?? {};
     this.#input.value = draft;
     for (const { text } of unanswered) log.report("error", "May not have been sent", text);
-    addEventListener("pagehide", () => save("chat", { draft: this.#input.value, unanswered: [...this.#unanswered] }));
+    onLeaving(() => save("chat", { draft: this.#input.value, unanswered: [...this.#unanswered] }));
   }
 
   use(client) {

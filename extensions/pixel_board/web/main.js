@@ -5,7 +5,7 @@ import { Board } from "./board.js";
 import { ChatForm } from "./chatform.js";
 import { ChatLog, showMembers } from "./people.js";
 import { Picture } from "./picture.js";
-import { load, save } from "./storage.js";
+import { load, onLeaving, save } from "./storage.js";
 
 const STATUS_TEXT = {
   idle: "Not connected",
@@ -210,7 +210,7 @@ $("leave").addEventListener("click", () => {
   client.close();
 });
 
-addEventListener("pagehide", () => save("drawing", shown && { ...shown, picture: { unsent: shown.picture.unsent } }));
+onLeaving(() => save("drawing", shown && { ...shown, picture: { unsent: shown.picture.unsent } }));
 
 visit = load("visit");
 if (visit) {

@@ -15,3 +15,8 @@ export function load(name) {
     return null;
   }
 }
+
+// On the way back to a page that it has cached, Firefox loses what is stored as late as `pagehide`.
+export function onLeaving(listener) {
+  for (const event of ["beforeunload", "pagehide"]) addEventListener(event, listener);
+}

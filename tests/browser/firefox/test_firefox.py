@@ -121,12 +121,15 @@ def test_the_pixel_board_keeps_its_seat_through_a_reload_and_back_and_forward(bo
     assert [board.nextChange(), board.nextChange()] == ["userAway", "userBack"]
     board.expectInStep()
     for away, back in (lambda: tab.goThroughHistory(-1), 1), (lambda: tab.goto(f"{board.proxy.url}/"), -1):
+        draft = f"Half of {back}"
+        tab.evaluate("(text) => (document.querySelector('#chatForm input').value = text)", draft)
         away()
         assert board.nextChange() == "userAway"
         board.bobDraws()
         tab.goThroughHistory(back)
         assert board.nextChange() == "userBack"
         board.expectInStep()
+        tab.waitUntil(f"document.querySelector('#chatForm input').value === '{draft}'")
 
 
 def test_a_frozen_tab_takes_its_seat_again(board, firefox):
