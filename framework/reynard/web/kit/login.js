@@ -1,0 +1,194 @@
+// <reynard-login>: connects and logs in, and does so again after a reload of the page or a restart of the server.
+
+import { connect, Refusal, resume } from "../reynard.js";
+import { button, onSubmit } from "./actions.js";
+import { catchFocus, KitElement } from "./base.js";
+import { element, fill, quoted } from "./dom.js";
+import { explain } from "./notices.js";
+import { page, setConnecting, useClient } from "./page.js";
+import { saved } from "./saved.js";
+
+/** @typedef {import("../reynard.js").Client} Client */
+/** @typedef {{nick?: string, password?: string, token?: string, isNew?: boolean}} Credentials */
+
+/** @type {Record<string, {tab: string, submit: string}>} */
+const WAYS = {
+  guest: { tab: "Guest", submit: "Enter as a guest" },
+  login: { tab: "Log in", submit: "Log in" },
+  register: { tab: "Register", submit: "Create account" },
+};
+
+export class LoginElement extends KitElement {
+  /** @type {import("../reynard.js").ConnectOptions} */
+  options = {};
+  /** @type {Record<string, unknown> | undefined} For the zone's `loginRequest` handler. */
+  params;
+
+  #form = element("form", { className: "reynard-card", hidden: true, ariaLabel: "Log in" });
+  #nick = element("input", { name: "nick", autocomplete: "username", autocapitalize: "off", spellcheck: false });
+  #password = element("input", { name: "password", type: "password" });
+  #passwordLabel = element("label", {}, "Password", this.#password);
+  #submit = element("button", { type: "submit" });
+  #problem = element("p", { className: "error", role: "alert" });
+  #comeBack = button("", () => this.logIn({ token: this.#account.get()?.token }), "primary");
+  #who = element("p", { className: "who", hidden: true });
+  #way = "guest";
+  #isEntering = false;
+  #account = saved("account", /** @type {{name: string, token: string} | null} */ (null));
+  #guestName = saved("guest name", "");
+
+  get zone() {
+    return this.getAttribute("zone") ?? decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
+  }
+
+  get #isAuto() {
+    return this.hasAttribute("auto");
+  }
+
+  build() {
+    const key = this.getAttribute("account-key");
+    if (key) this.#account = saved("account", null, { key });
+    const ways = this.wordsOf("ways", "guest");
+    this.#way = ways[0];
+    const choices = ways.map((way) => {
+      const onchange = () => {
+        this.#way = way;
+        this.#problem.textContent = "";
+        this.#drawForm();
+      };
+      const radio = element("input", { type: "radio", name: "way", value: way, checked: way === this.#way, onchange });
+      return element("label", {}, radio, WAYS[way].tab);
+    });
+    fill(
+      this.#form,
+      this.#comeBack,
+      ways.length > 1 && element("div", { className: "ways", role: "radiogroup", ariaLabel: "How to enter" }, ...choices),
+      !this.#isAuto && element("label", {}, "Name", this.#nick),
+      this.#passwordLabel,
+      this.#problem,
+      this.#submit,
+    );
+    onSubmit(this.#form, () => {
+      const password = this.#way === "guest" ? undefined : this.#password.value;
+      return this.logIn({ nick: this.#nick.value.trim(), password, isNew: this.#way === "register" });
+    });
+    if (!this.#isAuto) this.#nick.value = this.#guestName.get();
+    this.append(this.#form, this.#who);
+    this.#start();
+  }
+
+  /**
+   * Logs in as the form would. A refusal is shown in the form.
+   * @param {Credentials} [credentials]
+   */
+  async logIn({ nick, password, token, isNew } = {}) {
+    if (this.#isEntering || page.client) return;
+    this.#isEntering = true;
+    this.#problem.textContent = "";
+    if (this.#form.hidden) setConnecting(true);
+    let client;
+    try {
+      // Only now, because the server closes a connection that is slow to log in.
+      client = await connect(this.getAttribute("server") ?? undefined, this.#connectOptions);
+      this.#prepare(client);
+      if (isNew) await client.register(this.zone, nick ?? "", password ?? "");
+      else await client.login(this.zone, nick, { password, token, params: this.params });
+      if (client.user?.role === "guest" && nick) this.#guestName.set(nick);
+      this.#enter(client);
+    } catch (error) {
+      client?.close();
+      if (!(error instanceof Refusal)) throw error;
+      if (error.code === "badToken") this.#forget(token);
+      this.#open(error);
+    } finally {
+      this.#isEntering = false;
+    }
+  }
+
+  /** Leaves the server, and makes this browser forget the account. */
+  async logOut() {
+    const { client } = page;
+    if (!client) return;
+    const { token } = client;
+    this.#forget(token);
+    // Without a connection, the token is forgotten all the same.
+    if (token && client.status === "connected") await client.revokeToken({ token }).catch(() => {});
+    await client.close();
+  }
+
+  /** Saves the client's token. Call it after `changePassword`, which gives a new one. */
+  saveAccount(client = page.client) {
+    if (client?.user && client.token) this.#account.set({ name: client.user.name, token: client.token });
+  }
+
+  get #connectOptions() {
+    return { surviveReload: true, rememberGuest: true, ...this.options };
+  }
+
+  async #start() {
+    setConnecting(true);
+    const client = await resume(this.getAttribute("server") ?? undefined, this.#connectOptions);
+    if (client) {
+      this.#prepare(client);
+      this.#enter(client, true);
+    } else if (this.#isAuto) await this.logIn();
+    else if (!this.#isEntering && !page.client) this.#open(null);
+  }
+
+  /** @param {Client} client */
+  #prepare(client) {
+    this.dispatchEvent(new CustomEvent("connect", { detail: client }));
+  }
+
+  /** @param {Client} client */
+  #enter(client, isResumed = false) {
+    const { user } = client;
+    if (!user) return this.#open(client.closeReason);
+    if (!isResumed) this.saveAccount(client);
+    this.#password.value = "";
+    this.#form.hidden = true;
+    this.#who.hidden = this.#isAuto;
+    fill(this.#who, element("span", {}, "You are ", element("b", {}, quoted(user.name))), button("Log out", () => this.logOut(), "link"));
+    useClient(client);
+    client.on("loggedOut", () => client.close());
+    client.on("statusChanged", (status) => {
+      if (status !== "closed") return;
+      // The server has restarted, or the page was away for too long.
+      const hasLapsed = client.closeReason?.code === "noSession";
+      if (hasLapsed && client.token) this.logIn({ token: client.token });
+      else if (hasLapsed && user.role === "guest") this.logIn({ nick: this.#isAuto ? undefined : user.name });
+      else this.#open(client.closeReason);
+    });
+    this.dispatchEvent(new CustomEvent("login", { detail: { client, isResumed } }));
+  }
+
+  /** @param {Refusal | null} problem */
+  #open(problem) {
+    setConnecting(false);
+    this.#drawForm();
+    this.#who.hidden = true;
+    this.#form.hidden = false;
+    this.#problem.textContent = problem ? explain(problem) : "";
+    catchFocus(this.#isAuto ? this.#submit : this.#comeBack.hidden ? this.#nick : this.#comeBack);
+  }
+
+  #drawForm() {
+    const [isGuest, isNew, account] = [this.#way === "guest", this.#way === "register", this.#account.get()];
+    // Not unasked: an account has one connection, so a second window would throw the first out.
+    this.#comeBack.hidden = !account;
+    fill(this.#comeBack, "Continue as ", quoted(account?.name));
+    this.#passwordLabel.hidden = isGuest;
+    this.#nick.required = this.#password.required = !isGuest;
+    this.#nick.placeholder = isGuest ? "Optional" : "";
+    this.#password.autocomplete = isNew ? "new-password" : "current-password";
+    this.#submit.className = account ? "" : "primary";
+    const onlyLabel = this.#isAuto ? "Connect again" : this.wordsOf("ways", "guest").join() === "guest" && "Enter";
+    this.#submit.textContent = onlyLabel || WAYS[this.#way].submit;
+  }
+
+  /** @param {string | null | undefined} token */
+  #forget(token) {
+    // Another tab may have saved another account since.
+    if (this.#account.get()?.token === token) this.#account.set(null);
+  }
+}

@@ -1,0 +1,193 @@
+// <reynard-menu>: the ways into a game. Play now, create one, enter a code, follow an invitation, or return to a seat.
+
+import { invitationCode, Refusal } from "../reynard.js";
+import { action, button, onSubmit } from "./actions.js";
+import { catchFocus, KitElement, listen } from "./base.js";
+import { element, fill, quoted, redraw } from "./dom.js";
+import { complain, explain, notice } from "./notices.js";
+import { changes, onClient, page } from "./page.js";
+import { saved } from "./saved.js";
+
+/** @typedef {import("../reynard.js").Client} Client */
+/** @typedef {import("../reynard.js").MyRooms["rooms"][number]} MyRoom */
+/** @typedef {(client: Client, options: {displayName?: string}) => Promise<unknown>} Entry */
+
+/** @type {Record<string, string>} */
+const DEPARTURES = {
+  kicked: "You were put out of the game.",
+  idle: "You were put out of the game for not playing.",
+  destroyed: "The game has closed.",
+  reset: "The game went on without you.",
+};
+
+/** @param {string} code */
+const plain = (code) => code.replace(/[\s-]/g, "").toUpperCase();
+
+export class MenuElement extends KitElement {
+  /** @type {Entry} What "Play now" does. */
+  play = async (client, { displayName }) => {
+    const game = this.getAttribute("game");
+    const room = await (game ? client.quickJoin(game) : client.joinMe());
+    if (displayName) await room?.setDisplayName(displayName);
+  };
+
+  /** @type {Entry} What "Create a game" does. */
+  create = async (client, { displayName }) => {
+    const room = await client.createRoom("", { isListed: false, extension: this.getAttribute("game") ?? undefined });
+    await client.joinRoom(room, { displayName, asSpectator: this.hasAttribute("shared-screen") });
+  };
+
+  /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". */
+  drawRoom = (room) => quoted(room.code ? `Game ${room.code}` : room.name);
+
+  #card = element("section", { className: "reynard-card", ariaLabel: "Find a game", hidden: true });
+  #name = element("input", { name: "displayName", required: true });
+  #code = element("input", { name: "code", required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: false });
+  #problem = element("p", { className: "error", role: "alert" });
+  #myGames = element("div", "mine");
+  #isEntering = false;
+  #savedName = saved("display name", "");
+  /** By user key, the room that they were in and did not choose to leave. */
+  #lastRooms = saved("last rooms", /** @type {Record<string, number>} */ ({}));
+
+  build() {
+    const offers = this.wordsOf("offers", "play create join");
+    const isScreen = this.hasAttribute("shared-screen");
+    const join = element("button", { type: "submit", className: offers.includes("play") ? "" : "primary" }, "Join");
+    const form = element("form", "row", element("label", {}, "Game code", this.#code), join);
+    onSubmit(form, () => this.#enter((client, options) => this.#join(client, this.#code.value, options)));
+    this.#name.value = this.#savedName.get();
+    this.#name.enterKeyHint = "next";
+    this.#name.onkeydown = ({ key }) => key === "Enter" && (this.#code.value ? join.click() : this.#code.focus());
+    /** @type {Record<string, HTMLElement>} */
+    const parts = {
+      play: button(this.getAttribute("play-label") ?? "Play now", () => this.#enter(this.play), "primary"),
+      create: button(this.getAttribute("create-label") ?? "Create a game", () => this.#enter(this.create, !isScreen)),
+      join: form,
+    };
+    const name = this.hasAttribute("ask-name") && element("label", {}, "Your name", this.#name);
+    // The page's own children, such as the options of a new game, go into the card.
+    fill(this.#card, ...this.childNodes, name, ...offers.map((offer) => parts[offer]), this.#problem, this.#myGames);
+    this.append(this.#card);
+  }
+
+  follow() {
+    const draw = () => {
+      const wasHidden = this.#card.hidden;
+      this.#card.hidden = page.screen !== "menu";
+      if (this.#card.hidden) this.#problem.textContent = "";
+      else if (wasHidden) catchFocus(/** @type {HTMLElement} */ (this.#card.querySelector("input, button")));
+    };
+    draw();
+    return [listen(changes, "change", draw), onClient((client) => this.#listen(client))];
+  }
+
+  /** Fetches "My games" again, and gives them. */
+  async refresh() {
+    const { client } = page;
+    /** @type {MyRoom[]} */
+    const rooms = [];
+    if (!client) return rooms;
+    /** @type {number | null} */
+    let after = null;
+    do {
+      const found = await client.getMyRooms({ after });
+      rooms.push(...found.rooms.filter((room) => room.isGame || room.code));
+      after = /** @type {number | null} */ (found.next);
+    } while (after !== null);
+    if (client !== page.client) return [];
+    const line = (/** @type {MyRoom} */ room) => button(this.drawRoom(room), () => this.#enter(() => client.joinRoom(room.id), false));
+    redraw(this.#myGames, [client.user?.id, rooms], () => (rooms.length ? [element("h2", {}, "My games"), ...rooms.map(line)] : []));
+    return rooms;
+  }
+
+  /** @param {Client} client */
+  #listen(client) {
+    const key = client.user?.key ?? "";
+    const arrive = action(() => this.#arrive(client, key));
+    const noteRoom = () => {
+      const others = Object.entries(this.#lastRooms.get()).filter(([other]) => other !== key);
+      this.#lastRooms.set(Object.fromEntries([...others.slice(-20), ...(page.room ? [[key, page.room.id]] : [])]));
+    };
+    const refresh = () => void (page.room || this.refresh().catch(complain));
+    redraw(this.#myGames, null, () => []);
+    arrive();
+    if (page.room) noteRoom();
+    return [
+      listen(window, "hashchange", arrive),
+      listen(window, "focus", refresh),
+      client.on("reset", refresh),
+      client.on("roomJoined", () => page.room && noteRoom()),
+      client.on("roomLeft", ({ reason }, room) => {
+        if (!(room?.isGame || room?.code) || reason === "loggedOut") return;
+        if (Object.hasOwn(DEPARTURES, reason)) notice(DEPARTURES[reason]);
+        noteRoom();
+        refresh();
+      }),
+    ];
+  }
+
+  /**
+   * Follows the invitation in the page's URL, or else returns to the game that this user was in.
+   * @param {Client} client
+   * @param {string} key
+   */
+  async #arrive(client, key) {
+    const lastId = this.#lastRooms.get()[key];
+    // By its answer, the rooms that this login has taken over have come too.
+    const mine = await this.refresh();
+    if (client !== page.client) return;
+    const code = plain(invitationCode() ?? "");
+    const seat = mine.find((room) => (code ? room.code === code : room.id === lastId));
+    if (page.room && (!code || page.room.code === code)) return forgetInvitation();
+    if (code) this.#code.value = code;
+    // A link must not forfeit a match.
+    if (page.screen === "playing") return void notice("Leave this game to follow the invitation.");
+    if (seat) return this.#enter(() => client.joinRoom(seat.id).then(forgetInvitation), false);
+    if (!code) return;
+    if (this.hasAttribute("ask-name") && !page.room) return this.#name.focus();
+    await this.#enter((_, options) => this.#join(client, code, options));
+  }
+
+  /**
+   * @param {Client} client
+   * @param {string} code
+   * @param {{displayName?: string}} options
+   */
+  async #join(client, code, options) {
+    try {
+      await client.joinRoom({ code }, options);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "noSuchRoom")) throw error;
+      forgetInvitation();
+      throw new Refusal(error.code, "No game has that code. It may have ended.");
+    }
+    this.#code.value = "";
+    forgetInvitation();
+  }
+
+  /** @param {Entry} entry */
+  async #enter(entry, isNamed = true) {
+    const { client } = page;
+    const needsName = isNamed && this.hasAttribute("ask-name");
+    this.#name.value = this.#name.value.trim();
+    if (!client || this.#isEntering || (needsName && !page.room && !this.#name.reportValidity())) return;
+    this.#isEntering = true;
+    this.#problem.textContent = "";
+    try {
+      await entry(client, { displayName: (needsName && this.#name.value) || undefined });
+      if (needsName) this.#savedName.set(this.#name.value);
+    } catch (error) {
+      if (!(error instanceof Refusal) || this.#card.hidden) throw error;
+      this.#problem.textContent = explain(error);
+      await this.refresh();
+    } finally {
+      this.#isEntering = false;
+    }
+  }
+}
+
+/** Or a reload would lead back into a game that the user has left. */
+function forgetInvitation() {
+  if (invitationCode()) history.replaceState(history.state, "", location.pathname + location.search);
+}

@@ -1,0 +1,67 @@
+// <reynard-notices>: short news at the edge of the page.
+
+import { Refusal } from "../reynard.js";
+import { KitElement } from "./base.js";
+import { element, quoted } from "./dom.js";
+import { onClient } from "./page.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+/** @typedef {{kind?: "info" | "error" | "announcement", seconds?: number, buttons?: HTMLElement[]}} NoticeOptions */
+
+const MAX_OF_A_KIND = 3;
+/** @type {Record<string, string>} */
+const EXPLANATIONS = {
+  badToken: "Your saved login has ended. Log in again.",
+  connectionFailed: "The server can't be reached. Try again in a moment.",
+  outcomeUnknown: "The connection dropped, so that may not have worked.",
+};
+
+/**
+ * A refusal in words for a player.
+ * @param {{code: string, message: string}} refusal
+ */
+export const explain = ({ code, message }) => (Object.hasOwn(EXPLANATIONS, code) ? EXPLANATIONS[code] : message);
+
+export class NoticesElement extends KitElement {
+  build() {
+    this.ariaLive = "polite";
+  }
+
+  follow() {
+    return [
+      onClient((client) => [
+        client.on("announcement", ({ text }) => notice(quoted(text), { kind: "announcement", seconds: Infinity })),
+        client.on("error", complain),
+      ]),
+    ];
+  }
+}
+
+/**
+ * Shows a notice, and gives its element. One with buttons stays until it is removed.
+ * @param {Child | Child[]} text
+ * @param {NoticeOptions} [options]
+ */
+export function notice(text, { kind = "info", buttons = [], seconds = buttons.length ? Infinity : 6 } = {}) {
+  const list = document.querySelector("reynard-notices") ?? document.body.appendChild(new NoticesElement());
+  const card = element("div", `reynard-notice ${kind}`, element("p", {}, ...[text].flat()), ...buttons);
+  if (kind === "error") card.role = "alert";
+  if (!buttons.length) {
+    card.append(element("button", { className: "dismiss", ariaLabel: "Dismiss", onclick: () => card.remove() }, "×"));
+    const others = [...list.querySelectorAll(`.${kind} > .dismiss`)].map((dismiss) => dismiss.parentElement);
+    for (const other of others) if (other?.textContent === card.textContent) other.remove();
+    others.filter((other) => other?.isConnected).at(-MAX_OF_A_KIND)?.remove();
+  }
+  if (seconds < Infinity) setTimeout(() => card.remove(), seconds * 1000);
+  return list.appendChild(card);
+}
+
+/**
+ * Shows a refusal as a notice. Any other error is a fault in the page, and is thrown again.
+ * @param {unknown} error
+ */
+export function complain(error) {
+  if (!(error instanceof Refusal)) throw error;
+  // The login says why the connection has closed.
+  if (error.code !== "connectionClosed") notice(explain(error), { kind: "error" });
+}
