@@ -7,3 +7,7 @@ declare module "*/reynard.js" {
 declare module "*/reynard-realtime.js" {
   export * from "served/reynard-realtime.js";
 }
+
+declare module "*/reynard-kit.js" {
+  export * from "kit/index.js";
+}

@@ -21,7 +21,7 @@ def _isSection(value: Any) -> bool:
 
 
 _KEY = r"[a-z][A-Za-z0-9]*"
-_CLIENT_FILES = ("reynard.js", "reynard.d.ts", "reynard-realtime.js", "reynard-realtime.d.ts")
+_CLIENT_FILES = ("reynard.js", "reynard.d.ts", "reynard-realtime.js", "reynard-realtime.d.ts", "reynard-kit.js")
 # For each attribute of a plug-in: the form of its keys, the keys that the server keeps, and a check of its values.
 _RULES: dict[str, tuple[str, tuple[str, ...], str, Callable[[Any], bool]]] = {
     "ports": (_KEY, ("http", "admin"), "a Port", lambda value: isinstance(value, Port)),

@@ -1,4 +1,4 @@
-"""Serves `/`, `/healthz`, the browser client, and each zone's own routes and web files under `/ZONE/`."""
+"""Serves `/`, `/healthz`, the browser client, the page kit, and each zone's own routes and web files under `/ZONE/`."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -20,6 +20,8 @@ from .routing import serveRoute
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
+# The kit's modules are under a name that no zone may have.
+_KIT_ENTRY = static.Data(b'export * from "./reynard/index.js";\n', "text/javascript; charset=utf-8")
 _HEALTHY = static.Data(b"ok\n", "text/plain")
 # Under --reload, every page of this server that imports the client shows the server's errors.
 _SHOW_ERRORS = b"""
@@ -74,6 +76,10 @@ class Site(Resource):
                 )
             case ["reynard.js" | "reynard.d.ts" | "reynard-realtime.js" | "reynard-realtime.d.ts"]:
                 return fileAt(request, [_CLIENT], path)
+            case ["reynard-kit.js"]:
+                return _KIT_ENTRY
+            case ["reynard", name]:
+                return fileAt(request, [_HERE / "kit"], [name])
             case [name, *rest] if name in self._zones:
                 return fileAt(request, _webFolders(self._zones[name]), rest, folderName=path[-1])
         return pages.notFound()

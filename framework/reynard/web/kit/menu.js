@@ -28,14 +28,12 @@ export class MenuElement extends KitElement {
   play = async (client, { displayName }) => {
     const game = this.getAttribute("game");
     const room = await (game ? client.quickJoin(game) : client.joinMe());
-    if (displayName) await room?.setDisplayName(displayName);
+    return displayName && room?.setDisplayName(displayName);
   };
 
   /** @type {Entry} What "Create a game" does. */
-  create = async (client, { displayName }) => {
-    const room = await client.createRoom("", { isListed: false, extension: this.getAttribute("game") ?? undefined });
-    await client.joinRoom(room, { displayName, asSpectator: this.hasAttribute("shared-screen") });
-  };
+  create = (client, { displayName }) =>
+    client.request("createGame", { game: this.getAttribute("game"), displayName, asSpectator: this.hasAttribute("shared-screen") });
 
   /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". */
   drawRoom = (room) => quoted(room.code ? `Game ${room.code}` : room.name);

@@ -1,0 +1,5 @@
+zones:
+  duel:
+    accounts: true
+    extensions:
+      hall: {use: "duel.py:Hall"}
