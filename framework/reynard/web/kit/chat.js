@@ -13,9 +13,15 @@ import { saved } from "./saved.js";
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {{name: string, key?: string, displayName?: string}} Speaker */
 /** @typedef {{text: string, to?: string | null, mayHaveGone?: boolean}} Message */
-/** @typedef {{userKey?: string, roomId?: number, to?: string | null, text?: string, unanswered?: Message[]}} Draft */
+/** @typedef {{userKey?: string, place?: string, to?: string | null, text?: string, unanswered?: Message[]}} Draft */
 
 const MAX_LINES = 200;
+
+/**
+ * Not the id, which another room may have after a restart.
+ * @param {Room} room
+ */
+const placeOf = (room) => `${room.code} ${room.name}`;
 
 export class ChatElement extends KitElement {
   /** @type {(user: Speaker) => Child} Draws a name. */
@@ -135,10 +141,10 @@ export class ChatElement extends KitElement {
   }
 
   #followRoom() {
-    const [{ room }, { roomId, to }, text] = [this, this.#draft, this.#input.value.trim()];
-    if (!room || room.id === roomId) return;
-    this.#draft.roomId = room.id;
-    if (roomId !== undefined) {
+    const [{ room }, { place, to }, text] = [this, this.#draft, this.#input.value.trim()];
+    if (!room || placeOf(room) === place) return;
+    this.#draft.place = placeOf(room);
+    if (place !== undefined) {
       this.addLine("hint", "You are in ", room.isGame ? "a game" : quoted(room.name));
       // What was meant for one room must not go to the next with a press of Enter.
       if (text && !to) this.#report("Not sent", { text });
@@ -187,7 +193,7 @@ export class ChatElement extends KitElement {
       if (error.code === "outcomeUnknown" || (isCutOff && message.mayHaveGone)) this.#report("May not have been sent", message);
       else this.#report("Not sent", message, isCutOff ? "" : explain(error));
       // Only while Enter would send it to the same people.
-      if (to === this.#draft.to && (to || room?.id === this.#draft.roomId)) this.#input.value ||= text;
+      if (to === this.#draft.to && (to || (room && placeOf(room) === this.#draft.place))) this.#input.value ||= text;
     } finally {
       waiting?.remove();
       this.#unanswered.delete(message);
