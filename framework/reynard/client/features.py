@@ -13,6 +13,7 @@ from reynard.client.shapes import (
     FriendList,
     Invitation,
     Leaderboard,
+    ListedGame,
     RoomInfo,
     Sanction,
     SanctionList,
@@ -154,9 +155,29 @@ class FeatureRequests(ABC):
 
     # Matchmaking
 
-    async def quickJoin(self, game: str, *, where: Where | None = None) -> Room:
+    async def quickJoin(self, game: str, *, where: Where | None = None, displayName: str | None = None) -> Room:
         """Joins the game's oldest open room, or a new one."""
-        return self._roomFor(await self._ask("quickJoin", game=game, where=dict(where or {})))
+        return self._roomFor(await self._ask("quickJoin", game=game, where=dict(where or {}), displayName=displayName))
+
+    async def createGame(
+        self,
+        game: str,
+        *,
+        isListed: bool = False,
+        where: Where | None = None,
+        maxPlayers: int | None = None,
+        asSpectator: bool = False,
+        displayName: str | None = None,
+    ) -> Room:
+        """Makes a room of that game, and joins it as its owner. Others enter an unlisted one with its `code`."""
+        seat: dict[str, Any] = {"maxPlayers": maxPlayers, "asSpectator": asSpectator, "displayName": displayName}
+        return self._roomFor(
+            await self._ask("createGame", game=game, isListed=isListed, where=dict(where or {}), **seat)
+        )
+
+    async def getGames(self, game: str, *, watch: bool | None = None) -> list[ListedGame]:
+        """With `watch`, the event `gamesChanged` brings each new list, until this is called with `watch=False`."""
+        return msgspec.convert((await self._ask("getGames", game=game, watch=watch))["games"], list[ListedGame])
 
     async def enterQueue(self, game: str) -> None:
         """The event `queueLeft` tells how the wait has ended."""

@@ -419,7 +419,28 @@ interface ChangeRoomOptions {
     maxUsers?: number;
     maxSpectators?: number;
 }
+interface CreateGameOptions {
+    /** Without it, others enter with the room's `code`. */
+    isListed?: boolean;
+    where?: Where;
+    maxPlayers?: number;
+    asSpectator?: boolean;
+    displayName?: string;
+}
+interface ListedGame extends RoomInfo {
+    /** Whether a stranger can join as a player. */
+    isOpen: boolean;
+    players: {
+        name: string;
+        isBot: boolean;
+    }[];
+    where: Where;
+}
 interface MatchmakingEvents {
+    gamesChanged: {
+        game: string;
+        games: ListedGame[];
+    };
     queueLeft: {
         game: string;
         reason: "matched" | "left" | "closed" | (string & {});
@@ -434,7 +455,14 @@ declare class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     /** Joins the game's oldest open room, or a new one. */
     quickJoin<Schema extends ZoneSchema, Game extends string>(this: Client<Schema>, game: Game, options?: {
         where?: Where;
+        displayName?: string;
     }): Promise<Room<RoomCalled<Schema, "games", Game>>>;
+    /** Makes a room of that game, and joins it as its owner. */
+    createGame<Schema extends ZoneSchema, Game extends string>(this: Client<Schema>, game: Game, options?: CreateGameOptions): Promise<Room<RoomCalled<Schema, "games", Game>>>;
+    /** With `watch`, the event `gamesChanged` brings each new list, until this is called with `watch: false`. */
+    getGames(this: Client, game: string, options?: {
+        watch?: boolean;
+    }): Promise<ListedGame[]>;
     /** The event `queueLeft` tells how the wait has ended. */
     enterQueue(this: Client, game: string): Promise<void>;
     leaveQueue(this: Client): Promise<void>;
@@ -585,6 +613,7 @@ declare class ScoreCalls extends ClientCalls<ScoreEvents> {
 type features_AccountCalls = AccountCalls;
 declare const features_AccountCalls: typeof AccountCalls;
 type features_ChangeRoomOptions = ChangeRoomOptions;
+type features_CreateGameOptions = CreateGameOptions;
 type features_FindRoomsOptions = FindRoomsOptions;
 type features_FoundRoom = FoundRoom;
 type features_FoundRooms = FoundRooms;
@@ -594,6 +623,7 @@ declare const features_FriendCalls: typeof FriendCalls;
 type features_FriendList = FriendList;
 type features_Invitation = Invitation;
 type features_Leaderboard = Leaderboard;
+type features_ListedGame = ListedGame;
 type features_Match = Match;
 type features_MatchCalls = MatchCalls;
 declare const features_MatchCalls: typeof MatchCalls;
@@ -632,7 +662,7 @@ declare const features_VariableRoomCalls: typeof VariableRoomCalls;
 type features_Where = Where;
 declare namespace features {
   export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_RoomMatchCalls as RoomMatchCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
-  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
+  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_CreateGameOptions as CreateGameOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_ListedGame as ListedGame, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
 }
 
 type Calls = (typeof features)[keyof typeof features]["prototype"];
@@ -849,4 +879,4 @@ declare function invitationLink(code: string, page?: string | URL): string;
 declare function invitationCode(link?: string | URL): string | null;
 
 export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, InputName, Invitation, ItemOf, JoinRoomOptions, Leaderboard, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, PartOf, PathIn, Person, RankedStanding, Role, RoomCalled, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateGameOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, InputName, Invitation, ItemOf, JoinRoomOptions, Leaderboard, ListedGame, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, PartOf, PathIn, Person, RankedStanding, Role, RoomCalled, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

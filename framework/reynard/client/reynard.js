@@ -266,6 +266,15 @@ class MatchmakingCalls extends ClientCalls {
         const joined = await ask(this, "quickJoin", { game }, options);
         return joined && this[roomFor](joined);
     }
+    /** Makes a room of that game, and joins it as its owner. */
+    async createGame(game, options) {
+        const joined = await ask(this, "createGame", { game }, options);
+        return joined && this[roomFor](joined);
+    }
+    /** With `watch`, the event `gamesChanged` brings each new list, until this is called with `watch: false`. */
+    async getGames(game, options) {
+        return (await ask(this, "getGames", { game }, options))?.games;
+    }
     /** The event `queueLeft` tells how the wait has ended. */
     enterQueue(game) {
         return ask(this, "enterQueue", { game });

@@ -88,6 +88,17 @@ class FriendList(msgspec.Struct, frozen=True, kw_only=True):
     variables: Variables
 
 
+class ListedPlayer(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    isBot: bool
+
+
+class ListedGame(RoomInfo, frozen=True, kw_only=True):
+    isOpen: bool
+    players: list[ListedPlayer]
+    where: dict[str, Any]
+
+
 class Invitation(msgspec.Struct, frozen=True, kw_only=True):
     id: int
     user: User

@@ -24,6 +24,12 @@ def isRunBy(room: Room, user: User) -> bool:
     return user.key == room.ownerKey or user.hasRole("moderator")
 
 
+def wouldMeetAbsent(room: Room, newcomers: int = 1) -> bool:
+    """Whether they would find everybody away, or would complete a game in which somebody is."""
+    areAway = [user.isAway for user in room._seats if not (user.isBot or room.isSpectator(user))]
+    return any(areAway) and (all(areAway) or room._placesTaken + newcomers >= room.maxUsers)
+
+
 def _checkPassword(room: Room, password: str | None) -> None:
     if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
         raise Refusal("wrongPassword", f"That is not the password of {room.name}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import attrs
 
 from . import events
-from .admission import Asker, Kicks, PasswordGuesses, isRunBy
+from .admission import Asker, Kicks, PasswordGuesses, isRunBy, wouldMeetAbsent
 from .clock import Cancellable
 from .events import Event, ExitReason
 from .indexes import KeptSeatIndex, RoomIndex, UserIndex
@@ -367,7 +367,7 @@ class Rooms:
             self.kicks.check(user, room)
             if room.isLocked and not (isRunBy(room, user) or room._keepsSeatFor(user.key)):
                 raise Refusal("roomLocked", f"{room.name} is locked.")
-        if asker == "matchmaking" and room.isWaiting:
+        if asker == "matchmaking" and (room.isWaiting or wouldMeetAbsent(room)):
             raise Refusal("roomLocked", f"{room.name} is waiting for its players.")
         if asker == "matchmaking" and room.matchPhase not in (None, "waiting"):
             raise Refusal("roomLocked", f"The match in {room.name} has started already.")

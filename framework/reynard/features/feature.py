@@ -13,7 +13,7 @@ from ..core.model import Room, Session, User, deliver
 from ..core.refusal import Refusal
 from ..core.requests import Request, RoomRequest
 from ..core.roles import Role
-from ..core.roomoptions import RoomOptions
+from ..core.roomoptions import Lifetime, RoomOptions
 from ..core.rooms import Rooms
 from ..core.world import World
 from ..core.zone import Zone
@@ -144,7 +144,15 @@ class FeatureZone(Protocol):
     def announce(self, notice: CoreEvent, room: Room | None = None) -> None:
         """To a room, or to the zone on every node."""
 
-    def openRoom(self, name: str, options: RoomOptions, plan: Any) -> Room:
+    def openRoom(
+        self,
+        name: str,
+        options: RoomOptions,
+        plan: Any,
+        owner: User | None = None,
+        lifetime: Lifetime | None = None,
+        expiresAfter: float | None = None,
+    ) -> Room:
         """`plan` is the room's extension, as `planner.extension` has given it to the feature's `prepare`, or None."""
 
     def checkBacklog(self, room: Room) -> None:

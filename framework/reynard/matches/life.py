@@ -318,12 +318,16 @@ class MatchLife(MatchHolder):
         state, rated = self.state, self.rules.rated
         standings = standingsOf(state.seats, values, areScores)
         places = {each.key: each.place for each in standings if each.place is not None}
-        isRated = bool(rated and places) and len(state.accountKeys) > 1
+        teams = {each.key: each.team for each in standings if each.team is not None}
+        if len({(team, places.get(key)) for key, team in teams.items()}) > len(set(teams.values())):
+            # The members of a team have been given places of their own, so each is rated alone.
+            teams = {}
+        isRated = bool(rated and places) and len({teams.get(key, key) for key in state.accountKeys}) > 1
         self._runner.act("endMatch", places)
         # Ratings leave guests out themselves, and know of an account that has not been seen since `resume`.
         if rated and len(places) > 1:
             ratings = RatingsApi(RunnerCalls(self._runner), self._runner.zone.features)
-            ratings.report(state.id, places, rated if isinstance(rated, str) else "default")
+            ratings.report(state.id, places, rated if isinstance(rated, str) else "default", teams=teams)
         result = MatchResult(
             standings=standings, isForfeit=isForfeit, isAbandoned=not values, isRated=isRated, details=details
         )

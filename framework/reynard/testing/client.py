@@ -246,6 +246,18 @@ class ScriptedClient:
     def leaveRoom(self, room: int | str | None = None) -> None:
         self.request("leaveRoom", {"room": room})
 
+    def quickJoin(self, game: str, **options: Any) -> Any:
+        return self.request("quickJoin", {"game": game, **options})
+
+    def createGame(self, game: str, **options: Any) -> Any:
+        return self.request("createGame", {"game": game, **options})
+
+    def getGames(self, game: str, **options: Any) -> list[Json]:
+        return list(self.request("getGames", {"game": game, **options})["games"])
+
+    def enterQueue(self, game: str) -> None:
+        self.request("enterQueue", {"game": game})
+
     def setReady(self, isReady: bool = True) -> None:
         self.request("setReady", {"isReady": isReady})
 

@@ -21,7 +21,24 @@ export interface ChangeRoomOptions {
   maxSpectators?: number;
 }
 
+export interface CreateGameOptions {
+  /** Without it, others enter with the room's `code`. */
+  isListed?: boolean;
+  where?: Where;
+  maxPlayers?: number;
+  asSpectator?: boolean;
+  displayName?: string;
+}
+
+export interface ListedGame extends RoomInfo {
+  /** Whether a stranger can join as a player. */
+  isOpen: boolean;
+  players: { name: string; isBot: boolean }[];
+  where: Where;
+}
+
 interface MatchmakingEvents {
+  gamesChanged: { game: string; games: ListedGame[] };
   queueLeft: { game: string; reason: "matched" | "left" | "closed" | (string & {}) };
   invitation: Invitation;
   invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };
@@ -32,10 +49,25 @@ export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
   async quickJoin<Schema extends ZoneSchema, Game extends string>(
     this: Client<Schema>,
     game: Game,
-    options?: { where?: Where },
+    options?: { where?: Where; displayName?: string },
   ): Promise<Room<RoomCalled<Schema, "games", Game>>> {
     const joined = await ask(this, "quickJoin", { game }, options);
     return joined && this[roomFor](joined);
+  }
+
+  /** Makes a room of that game, and joins it as its owner. */
+  async createGame<Schema extends ZoneSchema, Game extends string>(
+    this: Client<Schema>,
+    game: Game,
+    options?: CreateGameOptions,
+  ): Promise<Room<RoomCalled<Schema, "games", Game>>> {
+    const joined = await ask(this, "createGame", { game }, options);
+    return joined && this[roomFor](joined);
+  }
+
+  /** With `watch`, the event `gamesChanged` brings each new list, until this is called with `watch: false`. */
+  async getGames(this: Client, game: string, options?: { watch?: boolean }): Promise<ListedGame[]> {
+    return (await ask(this, "getGames", { game }, options))?.games;
   }
 
   /** The event `queueLeft` tells how the wait has ended. */

@@ -42,7 +42,7 @@ def formGroups(
         if group is None:
             forming.appendleft(group := [])
         group.append(waiter)
-        if len(group) == game.players:
+        if len(group) == game.size:
             shortestWait = now - max(each.since for each in group)
             if waiter.rating - group[0].rating <= game.ratingGap + game.gapPerSecond * max(shortestWait, 0):
                 forming.remove(group)

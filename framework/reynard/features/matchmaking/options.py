@@ -1,11 +1,13 @@
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 import attrs
 from msgspec import Meta
 
+from ...core.data.values import isSame
 from ...core.limits.options import Seconds
 from ...core.refusal import Refusal
-from ...core.roomoptions import RoomOptions
+from ...core.roomoptions import Lifetime, RoomOptions
 from ...interfaces import OptionalSection
 
 Points = Annotated[float, Meta(ge=0, le=10**9)]
@@ -13,31 +15,77 @@ Points = Annotated[float, Meta(ge=0, le=10**9)]
 
 @attrs.frozen(kw_only=True)
 class GameOptions:
-    players: Annotated[int, Meta(ge=1, le=1000)] = 2
-    """The size of its rooms, which are game rooms."""
+    players: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    """The players in each of its rooms. Without it, the `maxPlayers` of the extension's match, or else 2."""
     maxSpectators: Annotated[int, Meta(ge=0, le=10**6)] = 0
-    """Places for spectators."""
+    """Places for spectators in each room, in place of those that the extension's match has."""
     idleTimeout: Seconds | None = None
-    """Seconds after which an idle player is put out."""
+    """Seconds after which a player who does nothing is put out."""
     extension: Any = None
     """An `ExtensionPlan`, once the section has been prepared."""
     choices: dict[str, list[str | bool | int | float]] = attrs.Factory(dict)
-    """What a client's quick join may ask for in `where`: each variable's name, with a list of its values."""
-    board: str = "default"
-    """The ratings that its queue goes by."""
+    """What a client may ask for in `where`: the name of each room variable, with a list of its values."""
+    lifetime: Literal["untilEmpty", "kept"] | None = None
+    """When a room closes. Without it, once it is empty, or else as `expiresAfter` says."""
+    expiresAfter: Seconds | None = None
+    """Seconds for which an empty room is kept."""
+    maxRooms: Annotated[int, Meta(ge=1)] | None = None
+    """The most rooms of this game on one node."""
+    maxRoomsPerUser: Annotated[int, Meta(ge=0)] = 5
+    """The most rooms of this game that one user may have created on one node. 0 turns `createGame` off."""
+    maxRoomsPerAddress: Annotated[int, Meta(ge=1)] = 50
+    """The most rooms of this game that the users of one address may have created on one node."""
+    board: str | None = None
+    """The ratings that its queue goes by. Without it, those on which the extension's match is rated."""
     ratingGap: Points = 100
     """The widest spread of ratings that a newcomer to the queue accepts."""
     gapPerSecond: Points = 10
-    """How much wider `ratingGap` grows with each second of waiting."""
+    """How much wider that spread grows with each second of waiting."""
+    waitForFull: Seconds = 15
+    """Seconds after which the queue settles for fewer players, if the extension's match can start with fewer."""
 
-    def roomOptions(self, group: str) -> RoomOptions:
+    @property
+    def rules(self) -> Any:
+        """The `MatchRules` that its extension declares, or None."""
+        return self.extension and self.extension.spec.match
+
+    @property
+    def size(self) -> int:
+        return self.players or (self.rules.maxPlayers if self.rules else 2)
+
+    @property
+    def leastSize(self) -> int:
+        """Of a room that a user creates."""
+        return self.rules.minPlayers if self.rules else self.size
+
+    @property
+    def teams(self) -> int | None:
+        return self.rules.teams if self.rules else None
+
+    @property
+    def ratingBoard(self) -> str:
+        rated = self.rules and self.rules.rated
+        return self.board or (rated if isinstance(rated, str) else "default")
+
+    @property
+    def roomLifetime(self) -> Lifetime:
+        return self.lifetime or ("kept" if self.expiresAfter else "untilEmpty")
+
+    def roomOptions(self, group: str, isListed: bool, maxPlayers: int | None) -> RoomOptions:
         return RoomOptions(
-            maxUsers=self.players,
+            maxUsers=maxPlayers or self.size,
             maxSpectators=self.maxSpectators,
             isGame=True,
             group=group,
             idleTimeout=self.idleTimeout,
+            isListed=isListed,
         )
+
+    def checkChoices(self, where: Mapping[str, Any]) -> None:
+        """They become the server's variables, which an extension will trust."""
+        for name, value in where.items():
+            if not any(isSame(value, choice) for choice in self.choices.get(name, ())):
+                raise Refusal("badRequest", f"This game does not offer that as {name[:50]!r}.")
 
 
 @attrs.frozen(kw_only=True)

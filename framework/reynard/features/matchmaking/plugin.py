@@ -6,7 +6,9 @@ from ...config.planner import ZonePlanner, blame
 from ...config.sections import ExtensionSection
 from ...core.names import cleanName
 from ..plugins import FeaturePlugin
+from .games import Games
 from .invitations import Invitations
+from .lists import GameLists
 from .options import GameOptions, MatchOptions
 from .owners import Owners
 from .queues import Queues
@@ -31,8 +33,17 @@ def _prepare(matchmaking: MatchSection, planner: ZonePlanner) -> MatchSection:
         with blame(*at):
             cleanName(name, planner.limits.maxNameLength)
         plan: Any = planner.extension(game.extension, (*at, "extension"), forRoom=True) if game.extension else None
-        games[name] = attrs.evolve(game, extension=plan)
+        games[name] = game = attrs.evolve(game, extension=plan)
+        if game.rules and not game.rules.minPlayers <= game.size <= game.rules.maxPlayers:
+            with blame(*at, "players"):
+                least, most = game.rules.minPlayers, game.rules.maxPlayers
+                raise ValueError(f"The extension's match is for {least} to {most} players. Leave this key out")
+        if (game.roomLifetime == "kept") != (game.expiresAfter is not None):
+            with blame(*at, "lifetime"):
+                raise ValueError("The lifetime kept and expiresAfter go together")
     return attrs.evolve(matchmaking, games=games)
 
 
-plugin = FeaturePlugin(options=MatchSection, parts=[QuickJoins, Queues, Invitations, Owners], prepare=_prepare)
+plugin = FeaturePlugin(
+    options=MatchSection, parts=[Games, GameLists, QuickJoins, Queues, Invitations, Owners], prepare=_prepare
+)

@@ -17,10 +17,10 @@ from ..friends.feature import Friends
 from ..nodes import Move, remote
 from ..ratings.feature import Ratings
 from . import requests
+from .games import Games
 from .groups import Offer, Waiter, formGroups
 from .matchmaker import ROUND_SECONDS, Matchmaker
 from .options import MatchOptions
-from .quick import openGame
 
 log = logging.getLogger("reynard.server")
 
@@ -69,7 +69,7 @@ class Queues(Feature[MatchOptions]):
         return waiter and (waiter.game, waiter.rating, self.world.clock.monotonic() - waiter.since)
 
     async def enter(self, user: User, game: str, rating: float | None = None) -> None:
-        board, ratings = self.options.game(game).board, self.zone.features.get(Ratings)
+        board, ratings = self.options.game(game).ratingBoard, self.zone.features.get(Ratings)
         if rating is None:
             rating = (await ratings.standing(user.key, user.name, board)).rating if ratings else 0
         self.zone.rooms.checkPresent(user)
@@ -135,7 +135,7 @@ class Queues(Feature[MatchOptions]):
 
     @remote("SharedQueues.openMatch")
     def _openMatch(self, game: str, keys: list[str]) -> int:
-        room = openGame(self.zone, self.options, game)
+        room = self.zone.features.need(Games).open(game)
         for key in keys:
             # So that no stranger is put in the place of a player who leaves.
             self.zone.rooms.reserve(room, key)

@@ -9,6 +9,21 @@ from ..feature import SeatRequest
 class QuickJoin(SeatRequest):
     game: str
     where: dict[str, Any] = field(default_factory=dict)
+    displayName: str | None = None
+
+
+class CreateGame(SeatRequest):
+    game: str
+    isListed: bool = False
+    where: dict[str, Any] = field(default_factory=dict)
+    maxPlayers: int | None = None
+    asSpectator: bool = False
+    displayName: str | None = None
+
+
+class GetGames(Request):
+    game: str
+    watch: bool | None = None
 
 
 class EnterQueue(Request):

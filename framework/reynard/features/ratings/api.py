@@ -10,9 +10,16 @@ from .feature import Ratings, checkedMatch
 class RatingsApi(FeatureApi[Ratings]):
     _part = Ratings
 
-    def report(self, matchId: str, places: Mapping[str, float], board: str = "default") -> None:
+    def report(
+        self,
+        matchId: str,
+        places: Mapping[str, float],
+        board: str = "default",
+        *,
+        teams: Mapping[str, int | str] | None = None,
+    ) -> None:
         """`places` by user key: the lowest wins, and equal ones draw. A second report of the same id does nothing."""
-        self._calls.reportMatch(checkedMatch(matchId, places, board))
+        self._calls.reportMatch(checkedMatch(matchId, places, board, teams or {}))
 
     def get(self, key: str, board: str = "default") -> Awaitable[int]:
         async def get(key: str, board: str) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from statistics import fmean
 from typing import Annotated, Any
 
 import attrs
@@ -40,12 +41,16 @@ class RatingOptions(OptionalSection):
     """The most that one match can change a rating."""
 
 
-class Match(msgspec.Struct):
+class Match(msgspec.Struct, omit_defaults=True):
     """A result that is yet to be rated. Durable rooms store this."""
 
     id: str
     board: str
     places: dict[str, float]
+    teams: dict[str, int | str] = {}
+
+    def sideOf(self, key: str) -> str:
+        return f"team {self.teams[key]!r}" if key in self.teams else f"player {key}"
 
 
 class Standing(msgspec.Struct):
@@ -72,13 +77,26 @@ def elo(ratings: Mapping[str, float], places: Mapping[str, float], kFactor: floa
     }
 
 
-def checkedMatch(matchId: str, places: Mapping[str, float], board: str) -> Match:
+def eloBySides(ratings: Mapping[str, float], match: Match, kFactor: float) -> dict[str, float]:
+    """A team plays as one player of its mean rating, and each member gains or loses what that player would."""
+    members: dict[str, list[float]] = {}
+    for key, rating in ratings.items():
+        members.setdefault(match.sideOf(key), []).append(rating)
+    before = {side: fmean(each) for side, each in members.items()}
+    after = elo(before, {match.sideOf(key): place for key, place in match.places.items()}, kFactor)
+    return {key: max(0.0, rating - before[side := match.sideOf(key)] + after[side]) for key, rating in ratings.items()}
+
+
+def checkedMatch(matchId: str, places: Mapping[str, float], board: str, teams: Mapping[str, int | str]) -> Match:
     try:
-        match = msgspec.convert({"id": matchId, "board": board, "places": places}, Match)
+        match = msgspec.convert({"id": matchId, "board": board, "places": places, "teams": teams}, Match)
     except msgspec.ValidationError as error:
         raise TypeError(f"report takes a match's id and each player's place by their key: {error}") from None
     if not match.id or not 2 <= len(match.places) <= MAX_PLAYERS or any(p != p for p in match.places.values()):
         raise ValueError(f"A match needs an id, and a place for each of 2 to {MAX_PLAYERS} players")
+    sides = {match.sideOf(key): place for key, place in match.places.items()}
+    if match.teams.keys() - match.places.keys() or any(sides[match.sideOf(k)] != p for k, p in match.places.items()):
+        raise ValueError("Each member of a team needs a place, and the same as the other members")
     return match
 
 
@@ -127,7 +145,7 @@ class Ratings(WatchedFeature[RatingOptions]):
         keys = [key for key in match.places if not isBotKey(key)]
         found = await asyncio.gather(*[accounts.repository.byKey(key) for key in keys])
         names = {account.key: account.name for account in found if account is not None}
-        if len(names) < 2:
+        if len(set(map(match.sideOf, names))) < 2:
             return []
 
         async def rate(transaction: Transaction) -> list[tuple[Standing, float]]:
@@ -140,7 +158,7 @@ class Ratings(WatchedFeature[RatingOptions]):
                     for key, name in names.items()
                 ]
             )
-            ratings = elo({each.key: each.rating for each in before}, match.places, self.options.kFactor)
+            ratings = eloBySides({each.key: each.rating for each in before}, match, self.options.kFactor)
             after = [Standing(each.key, names[each.key], ratings[each.key], each.matches + 1) for each in before]
             for old, new in zip(before, after, strict=True):
                 transaction.delete(f"top/{board}/{_rankKey(old)}")

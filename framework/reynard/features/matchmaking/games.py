@@ -1,0 +1,124 @@
+"""Makes the rooms of the configured games, within their quotas."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from ...core import events
+from ...core.data.values import merged
+from ...core.limits.addresses import networkOf
+from ...core.limits.share import isExempt
+from ...core.messages.descriptions import describeRoom
+from ...core.model import Room, User
+from ...core.names import cleanName
+from ...core.refusal import Refusal
+from ...core.requests import CreateRoom, Request
+from ...core.roomoptions import Claim
+from ..feature import Feature, FeatureZone, answers
+from ..variables.feature import Variables
+from . import requests
+from .options import MatchOptions
+
+DOUBLE_CLICK_SECONDS = 2
+
+
+def screenName(zone: FeatureZone, user: User, displayName: str | None) -> None:
+    if displayName is not None:
+        name = cleanName(displayName, zone.runtime.world.limits.maxNameLength)
+        zone.features.checkShown(user, name)
+        zone.features.checkName(name)
+
+
+class Games(Feature[MatchOptions]):
+    name = "games"
+
+    def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
+        super().__init__(zone, options)
+        self._rooms: defaultdict[str, dict[Room, str | None]] = defaultdict(dict)
+        """This node's, listed or not, by game. Each has the network of the client that created it, if that is known."""
+        self._lastAsked: dict[User, tuple[requests.CreateGame, Room, float]] = {}
+
+    async def load(self) -> None:
+        for room in self.zone.rooms.index.byId.values():
+            self._note(room)
+
+    def _note(self, room: Room) -> None:
+        if room.group in self.options.games:
+            self._rooms[room.group].setdefault(room)
+
+    def handleEvent(self, event: events.Event) -> None:
+        if isinstance(event, events.NewRoom):
+            self._note(event.room)
+        elif isinstance(event, events.RoomLost):
+            self._rooms.get(event.room.group, {}).pop(event.room, None)
+        elif isinstance(event, events.UserExit):
+            self._lastAsked.pop(event.user, None)
+
+    def checkRequest(self, user: User, request: Request) -> None:
+        if isinstance(request, CreateRoom) and request.group in self.options.games:
+            raise Refusal("notAllowed", "Only matchmaking makes rooms in that group.")
+
+    def open(
+        self,
+        game: str,
+        where: Mapping[str, Any] | None = None,
+        owner: User | None = None,
+        isListed: bool = True,
+        maxPlayers: int | None = None,
+    ) -> Room:
+        zone, kind, limits = self.zone, self.options.game(game), self.world.limits
+        if kind.maxRooms is not None and len(self._rooms[game]) >= kind.maxRooms:
+            raise Refusal("tooManyRooms", "There is no room for another game. Try again later.")
+        if where:
+            if zone.features.get(Variables) is None:
+                raise Refusal("notAllowed", "This zone has no variables.")
+            merged({}, where, limits)
+        number = self.world.roomIds.last + 1
+        while zone.public.findRoom(name := f"{game[: limits.maxNameLength - 12]} {number}") is not None:
+            number += 1
+        options, lifetime = kind.roomOptions(game, isListed, maxPlayers), kind.roomLifetime
+        room = zone.openRoom(name, options, kind.extension, owner, lifetime, kind.expiresAfter)
+        if where:
+            zone.features.need(Variables).setOfRoom(room, where, None, Claim(None, isPrivate=True))
+        return room
+
+    def create(self, user: User, request: requests.CreateGame, leave: bool = True) -> Room:
+        """Makes a room that the user owns, and seats them."""
+        zone, kind, network = self.zone, self.options.game(request.game), networkOf(user.session.address)
+        if request.maxPlayers is not None and not kind.leastSize <= request.maxPlayers <= kind.size:
+            raise Refusal("badRequest", f"maxPlayers must be from {kind.leastSize} to {kind.size}.")
+        self._checkQuotas(user, request.game, network, user.room if leave else None)
+        room = self.open(request.game, request.where, user, request.isListed, request.maxPlayers)
+        self._rooms[request.game][room] = network
+        try:
+            zone.checkSeating(room)
+            zone.rooms.join(user, room, leave=leave, asSpectator=request.asSpectator, displayName=request.displayName)
+        except Refusal:
+            zone.rooms.destroy(room)
+            raise
+        return room
+
+    def _checkQuotas(self, user: User, game: str, network: str, leaving: Room | None) -> None:
+        kind, rooms = self.options.game(game), self._rooms[game]
+        if kind.maxRoomsPerUser == 0:
+            raise Refusal("notAllowed", "Rooms of this game cannot be created.")
+        # A room that closes as the user leaves it makes way for the new one.
+        closing = leaving if leaving and leaving.lifetime == "untilEmpty" and len(leaving.users) == 1 else None
+        if sum(room in rooms and room is not closing for room in self.zone.rooms.ownedBy(user)) >= kind.maxRoomsPerUser:
+            raise Refusal("tooManyRooms", "You have started too many games. End one first.")
+        # A guest gets a new key by logging in again, so the address counts too.
+        if not isExempt(network) and list(rooms.values()).count(network) >= kind.maxRoomsPerAddress:
+            raise Refusal("tooManyRooms", "Too many games have been started from your address. End one first.")
+
+    @answers(requests.CreateGame)
+    def _createGame(self, user: User, request: requests.CreateGame) -> dict[str, Any]:
+        now = self.world.clock.monotonic()
+        if user in self._lastAsked:
+            earlier, room, time = self._lastAsked[user]
+            if earlier == request and now - time < DOUBLE_CLICK_SECONDS:
+                return describeRoom(room)
+        self.options.game(request.game).checkChoices(request.where)
+        screenName(self.zone, user, request.displayName)
+        room = self.create(user, request)
+        self._lastAsked[user] = request, room, now
+        return describeRoom(room)

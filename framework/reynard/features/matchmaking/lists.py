@@ -1,0 +1,110 @@
+"""The list of a game's rooms on all nodes, kept fresh for those who watch it."""
+
+from itertools import islice
+from typing import Any
+
+from ...core import events
+from ...core.clock import Cancellable
+from ...core.limits.work import currentPayer
+from ...core.listing import RoomQuery
+from ...core.messages.descriptions import describeRoom
+from ...core.messages.notices import CoreEvent
+from ...core.model import Room, User, deliver
+from ..feature import Feature, FeatureZone, answers
+from . import requests
+from .options import MatchOptions
+
+_INTERVAL = 0.5
+_MAX_LISTED = 50
+_MAX_SEARCHED = 200
+
+Listed = list[dict[str, Any]]
+
+
+class GameLists(Feature[MatchOptions]):
+    """Reads each watched list once in an interval, however many watch it and however often its rooms change."""
+
+    name = "gameLists"
+
+    def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
+        super().__init__(zone, options)
+        self._watchers: dict[str, dict[User, Listed | None]] = {}
+        """By game, with the list that each has."""
+        self._timer: Cancellable | None = None
+
+    def close(self) -> None:
+        self._watchers.clear()
+        if self._timer is not None:
+            self._timer.cancel()
+
+    def handleEvent(self, event: events.Event) -> None:
+        if isinstance(event, events.UserLost | events.LogOut):
+            for watchers in self._watchers.values():
+                watchers.pop(event.user, None)
+
+    def remind(self, user: User) -> None:
+        self.unpackUser(user, self.packUser(user) or [])
+
+    def packUser(self, user: User) -> list[str] | None:
+        return [game for game, watchers in self._watchers.items() if user in watchers] or None
+
+    def unpackUser(self, user: User, data: list[str]) -> None:
+        for game in data:
+            self._watch(user, game, None)
+
+    async def read(self, game: str) -> Listed:
+        """Open rooms first, and the oldest first. Rooms that nobody is attending are left out."""
+        choices, rooms = self.options.game(game).choices, dict[int, Room]()
+        for onlyOpen in (True, False):
+            local = list(islice(self.zone.rooms.index.inOrder(game, onlyOpen), _MAX_SEARCHED))
+            for room in await self.zone.remoteRooms.addTo(local, RoomQuery({}, game, onlyOpen, _MAX_SEARCHED)):
+                if (room.userCount or room.spectatorCount) and not room.isWaiting:
+                    rooms.setdefault(room.id, room)
+        return [
+            {
+                **describeRoom(room),
+                "isOpen": room.isOpen,
+                "players": [{"name": user.name, "isBot": user.isBot} for user in room.players],
+                "where": {name: room.variables[name] for name in choices if name in room.variables},
+            }
+            for room in islice(rooms.values(), _MAX_LISTED)
+        ]
+
+    def _watch(self, user: User, game: str, known: Listed | None) -> None:
+        self._watchers.setdefault(game, {})[user] = known
+        self._plan()
+
+    def _plan(self) -> None:
+        if self._timer is None and any(self._watchers.values()) and not self.zone.runtime.isStopping:
+            self._timer = self.world.clock.callLater(_INTERVAL, lambda: self.zone.runtime.startTask(self._refresh()))
+
+    async def _refresh(self) -> None:
+        # The work is for all watchers, not for the one whose request started the timer.
+        currentPayer.set(None)
+        try:
+            for game, watchers in list(self._watchers.items()):
+                if game not in self.options.games:
+                    self._watchers.pop(game, None)
+                elif not all(user.isAway for user in watchers):
+                    self._tell(game, watchers, await self.read(game))
+        finally:
+            self._timer = None
+            self._plan()
+
+    def _tell(self, game: str, watchers: dict[User, Listed | None], games: Listed) -> None:
+        event = CoreEvent("gamesChanged", None, {"game": game, "games": games})
+        # Most watchers share one object, which is compared once.
+        isStale = {key: known != games for key, known in {id(known): known for known in watchers.values()}.items()}
+        present = [user for user in watchers if not user.isAway]
+        deliver(event, [user for user in present if isStale[id(watchers[user])]])
+        watchers.update(dict.fromkeys(present, games))
+
+    @answers(requests.GetGames)
+    async def _getGames(self, user: User, request: requests.GetGames) -> dict[str, Any]:
+        games = await self.read(request.game)
+        self.zone.rooms.listing.chargeForPage(user, len(games))
+        if request.watch and user.isLoggedIn:
+            self._watch(user, request.game, games)
+        elif request.watch is False:
+            self._watchers.get(request.game, {}).pop(user, None)
+        return {"games": games}

@@ -1,0 +1,116 @@
+"""Creating a configured game, the list of its rooms, and whom a quick join passes over."""
+
+import pytest
+
+from reynard import Match, RoomExtension, ZoneExtension, command
+from support.checks import refused
+
+
+class Quiz(RoomExtension):
+    match = Match(minPlayers=2, maxPlayers=4, maxSpectators=1, start="host")
+
+
+class Lobby(ZoneExtension):
+    @command
+    async def host(self, user):
+        room = self.api.matchmaking.createGame(user, "quiz", isListed=True, leave=False)
+        return [room.id, await self.api.matchmaking.getGames("quiz")]
+
+
+@pytest.fixture
+def serve(start):
+    def serve(**keys):
+        games = {"quiz": {"extension": {"use": Quiz}, "choices": {"topic": ["art", "maps"]}, **keys}, "duel": {}}
+        return start(matchmaking={"games": games}, variables=True, extensions={"lobby": Lobby})
+
+    return serve
+
+
+def test_a_game_is_unlisted_has_the_size_of_its_match_and_is_joined_by_code(serve):
+    server = serve()
+    screen, phone = server.login("Screen"), server.login("Phone")
+    room = screen.createGame("quiz", asSpectator=True, where={"topic": "art"})
+    assert (room["maxUsers"], room["userCount"], room["spectatorCount"]) == (4, 0, 1)
+    assert server.zone().findRoom(room["id"]).variables == {"topic": "art"}
+    assert phone.getGames("quiz") == []
+    assert server.login().quickJoin("quiz", displayName="Sam")["id"] != room["id"]
+    assert phone.joinRoom(code=room["code"])["id"] == room["id"]
+    assert phone.match.hostKey == screen.key
+
+
+def test_a_double_click_makes_one_room(serve):
+    server = serve(expiresAfter=60)
+    ada = server.login()
+    first, second = [ada.send("createGame", {"game": "quiz"}) for _ in range(2)]
+    assert first.result() == second.result()
+    server.advance(3)
+    assert ada.createGame("quiz")["id"] != first.result()["id"]
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"game": "chess"}, "noSuchGame"),
+        ({"game": "quiz", "where": {"topic": "other"}}, "badRequest"),
+        ({"game": "quiz", "maxPlayers": 5}, "badRequest"),
+        ({"game": "quiz", "maxPlayers": 1}, "badRequest"),
+        ({"game": "quiz", "displayName": ""}, "badName"),
+        ({"game": "duel", "asSpectator": True}, "roomFull"),
+    ],
+)
+def test_a_refused_request_leaves_no_room(serve, options, code):
+    server = serve()
+    with refused(code):
+        server.login().request("createGame", options)
+    assert [room.name for room in server.zone().rooms] == ["Hall"]
+
+
+def test_rooms_are_bounded_for_a_user_an_address_and_in_all_until_they_expire(serve):
+    server = serve(expiresAfter=60, maxRoomsPerUser=1, maxRoomsPerAddress=2, maxRooms=3)
+    clients = [server.connect(address=f"203.0.113.{last}") for last in (1, 1, 1, 2, 3)]
+    for client, isAllowed in zip(clients, (True, True, False, True, False), strict=True):
+        client.login()
+        if isAllowed:
+            client.createGame("quiz")
+            client.leaveRoom()
+        with refused("tooManyRooms"):
+            client.createGame("quiz")
+    server.advance(61)
+    assert clients[0].createGame("quiz")["userCount"] == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"), [({"players": 5}, "2 to 4 players"), ({"lifetime": "kept"}, "expiresAfter")]
+)
+def test_a_section_that_cannot_work_stops_the_start(serve, keys, cause):
+    with pytest.raises(Exception, match=cause):
+        serve(**keys)
+
+
+def test_a_watcher_gets_each_new_list_with_open_rooms_first(serve):
+    server = serve()
+    watcher, ada, bob, cy = map(server.login, ("Watcher", "Ada", "Bob", "Cy"))
+    assert watcher.getGames("quiz", watch=True) == []
+    ada.createGame("quiz", isListed=True, maxPlayers=2, where={"topic": "maps"})
+    bob.quickJoin("quiz")
+    id, listed = cy.call("host")
+    server.advance(5)
+    assert watcher.events("gamesChanged") == [{"game": "quiz", "games": listed}]
+    assert [(each["isOpen"], [player["name"] for player in each["players"]], each["where"]) for each in listed] == [
+        (True, ["Cy"], {}),
+        (False, ["Ada", "Bob"], {"topic": "maps"}),
+    ]
+    watcher.getGames("quiz", watch=False)
+    cy.leaveRoom(id)
+    server.advance(5)
+    assert len(watcher.events("gamesChanged")) == 1
+
+
+def test_a_quick_join_does_not_start_a_game_with_somebody_who_is_away(serve):
+    server = serve()
+    ada, bob, cy = map(server.login, ("Ada", "Bob", "Cy"))
+    first = ada.quickJoin("duel")["id"]
+    ada.drop()
+    assert bob.quickJoin("duel")["id"] != first
+    ada.resume()
+    assert cy.quickJoin("duel")["id"] == first
