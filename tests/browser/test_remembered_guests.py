@@ -38,12 +38,15 @@ def test_a_link_invites_and_a_guest_outlasts_a_restart_until_they_register(serve
     phone.close()
     server.stop()
     server = serve(config, "--data", tmp_path / "data", port=server.port)
-    assert logIn(page := openTab(server.url)) == key
+    page = openTab(server.url)
+    assert logIn(page) == key
     assert page.evaluate("client.logout().then(() => client.register('party', 'Sam', 'password'))")["key"] == key
-    assert logIn(page := openTab(server.url)) == hostKey
+    page = openTab(server.url)
+    assert logIn(page) == hostKey
 
     page.close()
     server.stop()
     server = serve(config, "--data", tmp_path / "other", port=server.port)
-    assert logIn(page := openTab(server.url)) not in (key, hostKey)
+    page = openTab(server.url)
+    assert logIn(page) not in (key, hostKey)
     assert page.evaluate("localStorage.length") == 1

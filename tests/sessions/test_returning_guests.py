@@ -103,7 +103,7 @@ def test_a_guest_outside_a_match_can_take_another_name_if_it_is_free(server):
 def test_only_a_token_that_this_zone_has_signed_is_taken(server, reynardServer, zone):
     ada, bob = server.login("Ada", zone), server.login("Bob", zone)
     otherZone = server.login("Ada", next(name for name in ZONES if name != zone))
-    otherServer = reynardServer({"zones": ZONES}).login("Ada", zone)
+    otherServer = reynardServer({"zones": ZONES}, seed=1).login("Ada", zone)
     forged = bob.guestToken.replace(bob.key, ada.key)
     for token in (forged, ada.guestToken[:-1], "", "gt.é", otherZone.guestToken, otherServer.guestToken):
         with refused("badToken"):

@@ -1,5 +1,6 @@
 """What the core takes from outside: time, entropy and ids."""
 
+import secrets
 from collections.abc import Callable
 
 import attrs
@@ -28,4 +29,6 @@ class World:
     entropy: Callable[[int], bytes]
     userIds: Ids = attrs.Factory(Ids)
     roomIds: Ids = attrs.Factory(Ids)
+    lastingSecret: Callable[[int], bytes] = secrets.token_bytes
+    """Apart from `entropy`, so that a seeded run draws the same whether or not its store has the secret already."""
     shares: Shares = attrs.Factory(Shares, takes_self=True)

@@ -2,11 +2,11 @@
 
 import hmac
 import re
-import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import NamedTuple
 
 from ..core.model import User
+from ..core.world import World
 from ..interfaces import IStore
 from ..store.keyvalue import Transaction
 from .feature import recordsIn
@@ -24,12 +24,12 @@ class GuestTokens:
     def __init__(self, zoneName: str) -> None:
         self._zoneName = zoneName
 
-    async def load(self, store: IStore) -> None:
+    async def load(self, store: IStore, world: World) -> None:
         """The first node to start makes the secret, for all nodes and zones."""
 
         async def findOrMake(transaction: Transaction) -> bytes:
             if (secret := await transaction.get("secret", type=bytes)) is None:
-                transaction.put("secret", secret := secrets.token_bytes(32))
+                transaction.put("secret", secret := world.lastingSecret(32))
             return secret
 
         secret = await recordsIn(store, ":guests").transaction(findOrMake)

@@ -21,7 +21,7 @@ async def startZone(zone: RunningZone, mayStayShut: Container[int] = ()) -> None
     A configured room must start too, unless its id is in `mayStayShut`.
     """
     try:
-        await zone.loginService.guestTokens.load(zone.runtime.store)
+        await zone.loginService.guestTokens.load(zone.runtime.store, zone.runtime.world)
         await zone.features.load()
     except Refusal as refusal:
         raise StoreError(f"The zone {zone.name!r} cannot read its data: {refusal.message}") from None

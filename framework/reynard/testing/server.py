@@ -74,6 +74,7 @@ class MemoryServer:
         self.registry = self._server.registry
         # How long the test's machine takes must not change the game.
         self.registry.runtime.world.shares.isMetered = False
+        self.registry.runtime.world.lastingSecret = random.Random(f"{self._seed} secret").randbytes
         try:
             self._complete(self._server.start())
         except Exception as error:
