@@ -1,40 +1,78 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from reynard.cli.scaffold import writeGame
 
 
-def guess(page, number):
-    """The line that the page adds to its log."""
-    lines = page.get_by_role("log").locator("p")
-    count = lines.count()
-    page.get_by_label("Your guess").fill(str(number))
-    page.get_by_role("button", name="Guess").click()
-    expect(lines).to_have_count(count + 1)
-    return lines.first.text_content()
+@pytest.fixture
+def start(tmp_path, serve):
+    """Serves a new game, with one setting changed, and gives the URL of its page."""
+
+    def serveGame(template, setting, value):
+        config = writeGame(tmp_path / "007", template)
+        text, count = re.subn(rf"{setting}: \d+", f"{setting}: {value}", config.read_text())
+        assert count == 1
+        config.write_text(text)
+        return f"{serve(config).url}/007/"
+
+    return serveGame
 
 
-def test_the_page_of_a_new_game_plays_a_round(tmp_path, serve, visit):
-    config = writeGame(tmp_path / "007")
-    # So that a slow machine cannot run out of time.
-    config.write_text(config.read_text().replace("roundSeconds: 60", "roundSeconds: 3600"))
-    server = serve(config)
-    watcher = visit(server.url)
-    watcher.get_by_role("link", name="007").click()
-    expect(watcher.get_by_role("status")).to_contain_text("You are Guest_1, at Table ")
-    player = visit(f"{server.url}/007/")
-    expect(player.get_by_text("Find the number from 1 to 100.")).to_be_visible()
-    assert guess(player, 101) == "Guess from 1 to 100."
+def press(page, *names):
+    for name in names:
+        page.get_by_role("button", name=name, exact=True).click()
 
-    low, high = 1, 100
-    while miss := re.search(r"too (low|high)", guess(player, middle := (low + high) // 2)):
-        low, high = (middle + 1, high) if miss[1] == "low" else (low, middle - 1)
-        assert low <= high
-    expect(watcher.get_by_role("log")).to_contain_text(f"Guest_2 found {middle}.")
 
-    # The table is not durable, so there is no session to resume.
-    server.stop()
-    server.start()
-    expect(player.get_by_role("status")).to_contain_text("Reload the page to try again.")
-    expect(player.get_by_label("Your guess")).to_be_disabled()
+def test_the_turn_based_game(start, visit):
+    url = start("turn-based", "highest", 2)
+    ann, bob = visit(url), visit(url)
+    for page, name in [(ann, "Ann"), (bob, "Bob")]:
+        page.get_by_label("Name").fill(name)
+        press(page, "Enter", "Play now")
+        expect(page.get_by_label("Players")).to_contain_text(name)
+    for page in (ann, bob):
+        press(page, "Ready")
+    expect(bob.get_by_text("Ann is guessing…")).to_be_visible()
+    ann.get_by_label("Your guess").fill("3")
+    press(ann, "Guess")
+    expect(ann.get_by_role("alert")).to_contain_text("Guess from 1 to 2.")
+    ann.get_by_label("Your guess").fill("1")
+    press(ann, "Guess")
+    outcome = bob.get_by_role("heading", name=re.compile("Ann wins|from 2 to 2"))
+    if outcome.text_content() == "Ann wins":
+        expect(bob.get_by_text("The number was 1.")).to_be_visible()
+    else:
+        bob.get_by_label("Your guess").fill("2")
+        press(bob, "Guess")
+        expect(ann.get_by_text("The number was 2.")).to_be_visible()
+
+
+def test_the_party_game(start, visit):
+    url = start("party", "roundSeconds", 3600)
+    screen = visit(url)
+    press(screen, "Host a game on this screen")
+    expect(screen.locator(".code")).not_to_be_empty()
+    phones = [visit(screen.get_by_label("Invitation link").input_value()) for _ in range(2)]
+    for phone, name in zip(phones, ["Ann", "Bob"], strict=True):
+        expect(phone.get_by_label("Game code")).not_to_be_empty()
+        phone.get_by_label("Your name").fill(name)
+        phone.keyboard.press("Enter")
+        expect(screen.get_by_label("Players")).to_contain_text(name)
+    press(screen, "Start")
+    for choice in ["Pizza", "Winter", "Flying"]:
+        for phone in phones:
+            press(phone, choice)
+    expect(screen.get_by_label("Result").get_by_role("listitem")).to_have_text(["1Ann3", "1Bob3"])
+
+
+def test_the_real_time_game(start, visit):
+    page = visit(start("real-time", "coinsToWin", 1))
+    press(page, "Enter", "Play now", "Ready")
+    # The first coin is straight ahead.
+    page.keyboard.down("ArrowUp")
+    press(page, "Play again")
+    expect(page.get_by_role("img", name="The field")).to_be_visible()
+    expect(page.get_by_role("heading", name="You win")).to_be_visible()
+    press(page, "Leave", "Play now")

@@ -1,11 +1,10 @@
-import asyncio
+import shutil
 import subprocess
 import sys
-from urllib.request import urlopen
 
 import pytest
 
-from reynard.client import connect
+from reynard.cli.scaffold import TEMPLATES, writeGame
 from support.processes import REYNARD, ROOT, runReynard
 
 
@@ -25,59 +24,55 @@ def filesIn(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-@pytest.fixture
-def game(tmp_path):
-    succeed(REYNARD, "new", "my-game", cwd=tmp_path)
-    return tmp_path / "my-game"
+@pytest.fixture(scope="module")
+def games(tmp_path_factory):
+    """A folder with a game of each template."""
+    folder = tmp_path_factory.mktemp("games")
+    for template in TEMPLATES:
+        writeGame(folder / template, template)
+    return folder
 
 
-def test_an_empty_folder_gets_an_extension_a_configuration_a_page_and_a_test(tmp_path):
-    succeed(REYNARD, "new", ".", cwd=tmp_path)
+@pytest.mark.parametrize(
+    ("flags", "title"),
+    [([], "Guess the number"), (["--template", "party"], "Think alike"), (["--template", "real-time"], "Coin chase")],
+)
+def test_an_empty_folder_gets_an_extension_a_configuration_a_page_and_a_test(tmp_path, flags, title):
+    succeed(REYNARD, "new", ".", *flags, cwd=tmp_path)
     assert filesIn(tmp_path) == ["game.py", "server.yaml", "test_game.py", "web/index.html"]
+    assert title in (tmp_path / "game.py").read_text("utf-8")
     assert [name for name in filesIn(tmp_path) if "__ZONE__" in (tmp_path / name).read_text("utf-8")] == []
 
 
 @pytest.mark.parametrize("name", ["my-game", "007", "null", "café"])
 def test_the_game_passes_check_with_a_zone_named_after_its_folder(tmp_path, name):
     succeed(REYNARD, "new", name, cwd=tmp_path)
-    assert f"zone {name}: extensions: lobby (Lobby)" in succeed(REYNARD, "check", f"{name}/server.yaml", cwd=tmp_path)
+    assert f"zone {name}: " in succeed(REYNARD, "check", f"{name}/server.yaml", cwd=tmp_path)
 
 
-def test_the_game_passes_its_own_tests(game):
-    assert " passed" in succeed(sys.executable, "-m", "pytest", game.name, cwd=game.parent)
+def test_the_games_pass_their_own_tests(games):
+    # Their test files have one name.
+    output = succeed(sys.executable, "-m", "pytest", "--import-mode=importlib", cwd=games)
+    assert [template for template in TEMPLATES if f"{template}/test_game.py ." not in output] == []
 
 
-def test_the_game_passes_ruff_as_it_comes(game):
-    succeed(sys.executable, "-m", "ruff", "check", "--isolated", cwd=game)
-    assert "already formatted" in succeed(sys.executable, "-m", "ruff", "format", "--check", "--isolated", cwd=game)
+def test_the_games_pass_ruff_as_they_come(games):
+    succeed(sys.executable, "-m", "ruff", "check", "--isolated", cwd=games)
+    assert "already formatted" in succeed(sys.executable, "-m", "ruff", "format", "--check", "--isolated", cwd=games)
 
 
-def test_the_game_passes_ruff_with_the_rules_of_this_project(game):
+def test_the_games_pass_ruff_with_the_rules_of_this_project(games):
     # To a game, reynard is one more library, so its imports sort with the others.
     sorting = "lint.isort = {known-first-party = [], known-third-party = ['reynard']}"
     rules = ["--config", ROOT / "pyproject.toml", "--config", sorting]
-    succeed(sys.executable, "-m", "ruff", "check", *rules, cwd=game)
-    assert "already formatted" in succeed(sys.executable, "-m", "ruff", "format", "--check", *rules, cwd=game)
+    succeed(sys.executable, "-m", "ruff", "check", *rules, cwd=games)
+    assert "already formatted" in succeed(sys.executable, "-m", "ruff", "format", "--check", *rules, cwd=games)
 
 
-def test_the_game_passes_strict_mypy(game):
+def test_the_games_pass_strict_mypy(games, tmp_path):
+    files = [shutil.copy(games / name / "game.py", tmp_path / f"{name.replace('-', '_')}.py") for name in TEMPLATES]
     # From the project's root, where mypy has its settings and its cache.
-    assert "Success" in succeed(sys.executable, "-m", "mypy", "--strict", game / "game.py", cwd=ROOT)
-
-
-def test_the_game_is_served(game, serve):
-    server = serve(game / "server.yaml")
-    with urlopen(f"{server.url}/my-game/") as page:
-        assert b'client.login("my-game")' in page.read()
-
-    async def rules():
-        async with connect(server.url) as client:
-            await client.login("my-game")
-            message = client.nextMessage("rules")
-            await client.joinMe()
-            return await message
-
-    assert asyncio.run(rules()) == {"tableSize": 4, "highest": 100, "roundSeconds": 60}
+    assert "Success" in succeed(sys.executable, "-m", "mypy", "--strict", *files, cwd=ROOT)
 
 
 @pytest.mark.parametrize("name", ["my game", 'a"b', "a.b", "x" * 51, "ws"])
@@ -97,24 +92,12 @@ def test_a_folder_that_is_not_empty_is_left_alone(tmp_path):
     assert (tmp_path / "game.py").read_text() == "mine"
 
 
-def test_with_durable_tables_a_new_one_opens_after_a_restart(game, reynardServer):
-    rules = game / "game.py"
-    rules.write_text(rules.read_text().replace("    def created(", "    durable = True\n\n    def created("))
-    server = reynardServer(game / "server.yaml")
-    first, *_ = [server.join() for _ in range(4)]
-    table = first.roomId
-    server.restart()
-    first.resume()
-    assert first.roomId == table != server.join().roomId
-    assert [room.userCount for room in server.zone().rooms] == [4, 1]
-
-
-def test_a_test_finds_the_table_that_the_lobby_made(game, reynardServer):
-    server = reynardServer(game / "server.yaml")
+def test_a_test_finds_the_room_that_the_game_made(games, reynardServer):
+    server = reynardServer(games / "turn-based/server.yaml")
     player = server.login()
     with pytest.raises(LookupError, match="in no room"):
         server.extension(player.roomId)
-    player.joinMe()
+    name = player.quickJoin("game")["name"]
     assert server.extension(player.roomId).room.users[0].key == player.key
-    with pytest.raises(LookupError, match=r"no extension or room 'Room'. Choose from: lobby, Table \w+"):
+    with pytest.raises(LookupError, match=f"no extension or room 'Room'. Choose from: {name}"):
         server.extension()

@@ -19,7 +19,7 @@ from ..store.location import makeStore
 from .errors import explained
 from .gametypes import types
 from .load.command import load
-from .scaffold import writeGame
+from .scaffold import TEMPLATES, writeGame
 from .serve import lacksRedis, serve
 from .store import backup, restore
 from .user import user
@@ -65,9 +65,12 @@ def check(config: Path) -> None:
 
 @main.command()
 @click.argument("name", type=click.Path(path_type=Path))
-def new(name: Path) -> None:
+@click.option(
+    "--template", type=click.Choice(TEMPLATES), default=TEMPLATES[0], show_default=True, help="The kind of game."
+)
+def new(name: Path, template: str) -> None:
     """Write a runnable game into the folder NAME."""
-    config = writeGame(name)
+    config = writeGame(name, template)
     click.echo(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
 
 

@@ -7,10 +7,12 @@ from ..config.plugins import protocolsOf
 from ..protocols.catalog import reservedNames
 from .errors import CommandError
 
-_TEMPLATE = Path(__file__).parent / "template"
+_FOLDER = Path(__file__).parent / "template"
+# Each is a folder there. The first is the default.
+TEMPLATES = ("turn-based", "party", "real-time")
 
 
-def writeGame(folder: Path) -> Path:
+def writeGame(folder: Path, template: str = TEMPLATES[0]) -> Path:
     """Returns the game's YAML file."""
     zone = folder.resolve().name
     if not re.fullmatch(r"\w[\w-]{0,49}", zone):
@@ -20,8 +22,8 @@ def writeGame(folder: Path) -> Path:
     try:
         if folder.exists() and any(folder.iterdir()):
             raise CommandError(f"{folder} exists and is not empty. Nothing was written")
-        for source in sorted(_TEMPLATE.rglob("*.in")):
-            target = folder / source.relative_to(_TEMPLATE).with_suffix("")
+        for source in sorted((_FOLDER / template).rglob("*.in")):
+            target = folder / source.relative_to(_FOLDER / template).with_suffix("")
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(source.read_text(encoding="utf-8").replace("__ZONE__", zone), encoding="utf-8")
     except OSError as error:

@@ -25,15 +25,14 @@ const plain = (code) => code.replace(/[\s-]/g, "").toUpperCase();
 
 export class MenuElement extends KitElement {
   /** @type {Entry} What "Play now" does. */
-  play = async (client, { displayName }) => {
+  play = (client, options) => {
     const game = this.getAttribute("game");
-    const room = await (game ? client.quickJoin(game) : client.joinMe());
-    return displayName && room?.setDisplayName(displayName);
+    if (game) return client.quickJoin(game, options);
+    return client.joinMe().then((room) => options.displayName && room?.setDisplayName(options.displayName));
   };
 
   /** @type {Entry} What "Create a game" does. */
-  create = (client, { displayName }) =>
-    client.request("createGame", { game: this.getAttribute("game"), displayName, asSpectator: this.hasAttribute("shared-screen") });
+  create = (client, options) => client.createGame(this.getAttribute("game") ?? "", { ...options, asSpectator: this.hasAttribute("shared-screen") });
 
   /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". */
   drawRoom = (room) => quoted(room.code ? `Game ${room.code}` : room.name);
