@@ -28,7 +28,7 @@ export class MenuElement extends KitElement {
   play = (client, options) => {
     const game = this.getAttribute("game");
     if (game) return client.quickJoin(game, options);
-    return client.joinMe().then((room) => options.displayName && room?.setDisplayName(options.displayName));
+    return client.joinMe().then((room) => (options.displayName ? room?.setDisplayName(options.displayName) : undefined));
   };
 
   /** @type {Entry} What "Create a game" does. */
