@@ -10,7 +10,15 @@ from support.processes import ServerProcess
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SLOWEST = ("cluster/test_failures", "test_packaging", "durability/test_crashes", "cluster/", "browser/", "benchmarks/")
+SLOWEST = (
+    "conformance/",
+    "cluster/test_failures",
+    "test_packaging",
+    "durability/test_crashes",
+    "cluster/",
+    "browser/",
+    "benchmarks/",
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -1,4 +1,4 @@
-// HTTP polling, packed messages and Glide in the JavaScript client. Usage: node polling.mjs URL
+// HTTP polling and Glide in the JavaScript client. Usage: node polling.mjs URL
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -7,7 +7,6 @@ import { Glide, connect } from "../../framework/reynard/client/reynard.js";
 const [url] = process.argv.slice(2);
 const realFetch = globalThis.fetch;
 const nextEvent = (source, event) => new Promise((resolve) => source.on(event, resolve));
-const nextMessage = (source, name) => new Promise((resolve) => source.onMessage(name, resolve));
 
 class Blocked {
   constructor() {
@@ -80,25 +79,6 @@ test("what is sent just before a close arrives, and the user leaves at once", as
   assert.equal((await said).text, "bye");
   await left;
 });
-
-test("a message that is too large ends the session with its cause", async (context) => {
-  const [client, room] = await seated(context, { transport: "polling" }, "Pong");
-  await assert.rejects(room.publicMessage("x".repeat(70_000)), { code: "connectionClosed" });
-  assert.equal(client.closeReason.message, "A message was too large.");
-});
-
-for (const transport of ["websocket", "polling"]) {
-  test(`packed messages read the same over ${transport}`, async (context) => {
-    const [, room] = await seated(context, { transport }, "Pong");
-    const [ball, heard] = [{ a: 255, b: -2, c: -(2 ** 31), d: 0.1 }, []];
-    room.onMessage("heard", (d) => heard.push(d));
-    for (const a of [255, 511]) {
-      room.send("ball", { ...ball, a });
-      assert.deepEqual(await nextMessage(room, "ball"), { ...ball, d: Math.fround(0.1) });
-    }
-    assert.deepEqual(heard, [transport === "websocket" ? Math.fround(0.1) : 0.1, 0.1]);
-  });
-}
 
 test("a glide sets off from where it is, and stops at its target", () => {
   const glide = new Glide(0.1);

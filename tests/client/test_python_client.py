@@ -1,7 +1,6 @@
 import asyncio
 import functools
 import gc
-import signal
 import weakref
 
 import pytest
@@ -19,104 +18,55 @@ def run(test):
     return blocking
 
 
+async def reach(client, status):
+    if client.status != status:
+        await client.nextEvent("statusChanged", where=lambda new: new == status)
+
+
+async def goAway(proxy, client):
+    proxy.block()
+    await reach(client, "reconnecting")
+
+
 async def refusalCode(awaitable):
     with pytest.raises(Refusal) as caught:
         await awaitable
     return caught.value.code
 
 
-def names(room):
-    return [member.name for member in room.users.values()]
-
-
-@pytest.mark.parametrize("msgpack", [False, True])
 @run
-async def test_calls_give_their_answer_or_raise_the_refusal(arena, msgpack):
-    async with connect(arena.wsUrl, msgpack=msgpack) as client:
-        assert await refusalCode(client.call("add", [1, 2])) == "notLoggedIn"
-        user = await client.login("arena", "Zoë 🦊")
-        assert (user.name, client.user) == ("Zoë 🦊", user)
-        assert await asyncio.gather(client.call("add", {"a": 1, "b": 2}), client.call("add", [3, 4])) == [3, 7]
-        with pytest.raises(Refusal) as caught:
-            await client.call("refuse", ext="referee")
-        assert (caught.value.code, caught.value.message) == ("foul", "That is a foul.")
+async def test_python_values_as_arguments_and_waits_that_end(arena):
+    assert await refusalCode(connect("not a url")) == "connectionFailed"
+    async with connect(arena.wsUrl) as client:
+        await client.login("archive")
         with pytest.raises(TypeError):
             await client.call("add", [object(), 1])
-        assert await client.request("ping") is None
+        porch = await client.joinRoom(await client.createRoom("Den"))
+        assert len({porch.me, porch.me}) == 1
+        with pytest.raises(ValueError, match="slash"):
+            porch.onState("you", print)
+        waits = [porch.nextMessage("never"), porch.untilState()]
+        room = await client.joinRoom("Ledger")
+        assert [await refusalCode(each) for each in waits] == ["notInRoom"] * 2
+        waits = [client.nextMessage("never"), room.nextEvent("userLeft")]
+    waits += [client.nextMessage("late"), client.send("add"), room.input("run")]
+    assert [await refusalCode(each) for each in waits] == ["connectionClosed"] * 5
     assert (client.status, client.closeReason, client.user) == ("closed", None, None)
 
 
 @run
-async def test_rooms_follow_who_enters_switches_and_leaves(arena):
-    async with connect(arena.url) as ada, connect(arena.url) as bob:
-        await ada.login("arena", "Ada")
-        await bob.login("arena", "Bob")
-        hall = await ada.joinMe()
-        table = await ada.joinRoom("Table", leave=False)
-        assert (list(ada.rooms.values()), ada.room, table.me.playerId) == ([hall, table], table, 1)
-
-        entered = table.nextEvent("userEntered")
-        await bob.joinRoom(table.id, asSpectator=True)
-        assert (await entered)["name"] == "Bob"
-        assert (names(table), table.userCount, table.spectatorCount) == (["Ada", "Bob"], 1, 1)
-
-        switched = table.nextEvent("userSwitched")
-        assert (await bob.switchToPlayer()).playerId == 2
-        await switched
-        assert (table.users[bob.user.id].playerId, table.userCount, table.spectatorCount) == (2, 2, 0)
-        assert (await ada.switchToSpectator(table)).isSpectator and table.me.isSpectator
-
-        left = table.nextEvent("userLeft")
-        await bob.leaveRoom()
-        await left
-        assert (names(table), bob.room) == (["Ada"], None)
-
-        farewell, never = table.nextEvent("roomLeft"), table.nextMessage("never")
-        await table.leave()
-        assert (await farewell, table.joined, ada.room) == ({"reason": "left"}, False, hall)
-        assert await refusalCode(never) == "notInRoom"
-
-        await ada.logout()
-        assert (ada.user, ada.rooms, hall.joined) == (None, {}, False)
-        assert (await ada.login("arena")).name == ada.user.name
-
-
-@run
-async def test_a_created_room_is_listed_and_needs_its_password(arena):
-    async with connect(arena.url) as client:
-        await client.login("arena")
-        assert (await client.getRoomList(group="dens", watch=True)).rooms == []
-        changes = client.nextEvent("roomListChanged")
-        den = await client.createRoom("Den", maxUsers=3, password="hush", group="dens")
-        assert (den.maxUsers, den.hasPassword, client.room) == (3, True, None)
-        assert [room["name"] for room in (await changes)["added"]] == ["Den"]
-
-        first = await client.getRoomList(limit=3)
-        assert (await client.getRoomList(after=first.next)).rooms == [den]
-        assert await refusalCode(client.joinRoom(den)) == "wrongPassword"
-        assert (await client.joinRoom(den, password="hush")).name == "Den"
-
-
-@run
-async def test_a_room_hears_its_own_chat_and_the_client_hears_all(arena):
-    async with connect(arena.url) as ada, connect(arena.url) as bob:
-        await ada.login("arena", "Ada")
-        await bob.login("arena", "Bob")
-        hall = await ada.joinRoom("Hall")
-        await ada.joinRoom("Garden", leave=False)
-        inHall, anywhere = [], []
-        hall.on("publicMessage", lambda said: inHall.append(said["text"]))
-        unsubscribe = ada.on("publicMessage", lambda said: anywhere.append(said["text"]))
-        await hall.publicMessage("one")
-        await ada.publicMessage("two")
-        unsubscribe()
-        unsubscribe()
-        await ada.publicMessage("three", room="Hall")
-        assert (inHall, anywhere) == (["one", "three"], ["one", "two"])
-
-        whisper = bob.nextEvent("privateMessage")
-        await ada.privateMessage("Bob", "psst")
-        assert (await whisper)["text"] == "psst"
+async def test_a_waiting_request_keeps_its_arguments_and_is_withdrawn_when_cancelled(proxy):
+    async with connect(proxy.url) as client:
+        await client.login("archive")
+        room = await client.joinMe()
+        await goAway(proxy, client)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(room.call("enter", ["cancelled"]), 0.01)
+        waiting = asyncio.create_task(room.call("enter", arguments := ["kept"]))
+        await asyncio.sleep(0)
+        arguments[0] = "changed afterwards"
+        proxy.unblock()
+        assert (await waiting, room.state["entries"]) == (1, ["kept"])
 
 
 @run
@@ -201,45 +151,6 @@ async def test_a_listener_may_close_its_client_in_the_middle_of_a_burst(arena):
     client.onMessage("number", leave)
     assert await refusalCode(client.call("count", [500])) == "connectionClosed"
     await closed.wait()
-
-
-@run
-async def test_a_kicked_client_knows_why(arena):
-    async with connect(arena.url) as client:
-        await client.login("arena")
-        await client.send("kick")
-        assert await client.nextEvent("statusChanged") == "closed"
-        assert client.closeReason.code == "kicked"
-
-
-@run
-async def test_a_stopped_server_is_told_from_one_that_cannot_be_reached(arena):
-    async with connect(arena.url, reconnect=False) as client:
-        await client.login("arena")
-        arena.process.terminate()
-        await client.nextEvent("statusChanged")
-        assert client.closeReason.code == "serverStopped"
-    arena.process.wait()
-    assert await refusalCode(connect(arena.url)) == "connectionFailed"
-    assert await refusalCode(connect("not a url")) == "connectionFailed"
-
-
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
-@run
-async def test_everything_pending_fails_when_the_server_dies(arena, blow):
-    client = await asyncio.create_task(connect(arena.url, heartbeatInterval=2, reconnect=False))
-    await client.login("arena")
-    room = await client.joinMe()
-    pending = [asyncio.create_task(client.call("stall")), client.nextMessage("never"), room.nextEvent("userLeft")]
-    await client.nextMessage("stalling")
-    arena.process.send_signal(blow)
-    try:
-        codes = [await refusalCode(each) for each in pending]
-    finally:
-        arena.kill()
-    codes += [await refusalCode(late) for late in (client.call("add"), client.send("add"), client.nextMessage("x"))]
-    assert codes == ["connectionClosed"] * 6
-    assert (client.status, client.closeReason.code, client.rooms) == ("closed", "connectionLost", {})
 
 
 @run

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from client.test_python_resume import goAway, reach, run
+from client.test_python_client import goAway, reach, run
 from reynard.client import connect
 from reynard.client.patches import applyPatch
 from support.checks import refused

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from client.test_python_resume import run
+from client.test_python_client import run
 from reynard import Refusal
 from reynard.client import Client
 from reynard.client.dialing import Dialer

@@ -15,7 +15,7 @@ class Proxy:
         self._links = set()
         self._isBlocked = False
         self._tripwire = None
-        self._swallowed = ()
+        self._swallowed = self._lost = ()
         self.port = self._listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._acceptor = _spawn(self._accept)
@@ -32,6 +32,7 @@ class Proxy:
     def cut(self):
         """Ends every open connection, at both ends."""
         with self._lock:
+            self._lost = ()
             for link in self._links:
                 link.cut()
 
@@ -45,6 +46,11 @@ class Proxy:
         with self._lock:
             for link in self._links:
                 link.holes.update(directions or ("toServer", "toClient"))
+
+    def lose(self, *directions):
+        """As `blackHole`, and on new connections too, until the next `cut` or `block`."""
+        self._lost = directions
+        self.blackHole(*directions)
 
     def swallowFrames(self, *directions):
         """From now on, lets each WebSocket's upgrade through, and then discards what goes those ways."""
@@ -69,6 +75,7 @@ class Proxy:
             with self._lock:
                 if self._isBlocked:
                     return
+                link.holes.update(self._lost)
                 self._links.add(link)
             upstream = _spawn(self._pump, link, "toServer", client, server)
             self._pump(link, "toClient", server, client)

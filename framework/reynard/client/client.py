@@ -214,8 +214,8 @@ class Client(FeatureRequests, Listenable):
         return given(op="call", cmd=cmd, room=idOrName(room), ext=ext, data=data, seenAt=seenAt)
 
     async def _input(self, room: Room, cmd: str, data: object) -> int | None:
-        if self.status != "closed" and not self._session.canWrite:
-            # It would be stale by the time that the connection is back.
+        if self.status != "closed" and not (room.joined and self._session.canWrite):
+            # It would be stale by the time that the user is back.
             await asyncio.sleep(0)
             return None
         number = room._timing.numberInput()

@@ -1,6 +1,7 @@
 """Keeps a copy of one view, and tells listeners when their part of it changes."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from reynard.client.patches import applyPatch, splitPointer
 from reynard.core.refusal import Refusal
 
 _STATE = "the state"
+_INDEX = re.compile("0|[1-9][0-9]*")
 
 Items = dict[str, Any]
 ItemListener = Callable[..., object]
@@ -95,7 +97,7 @@ def _partAt(value: Any, steps: list[str]) -> Any:
     for step in steps:
         if isinstance(value, dict):
             value = value.get(step)
-        elif isinstance(value, list) and step.isascii() and step.isdigit() and int(step) < len(value):
+        elif isinstance(value, list) and _INDEX.fullmatch(step) and int(step) < len(value):
             value = value[int(step)]
         else:
             return None
@@ -107,7 +109,8 @@ def _isSame(a: Any, b: Any) -> bool:
     if a is b:
         return True
     if type(a) is not type(b):
-        return False
+        # JSON has one kind of number.
+        return {type(a), type(b)} == {int, float} and bool(a == b)
     if isinstance(a, dict):
         return list(a) == list(b) and all(_isSame(value, b[key]) for key, value in a.items())
     if isinstance(a, list):

@@ -27,11 +27,5 @@ class Ledger(RoomExtension[Entries]):
     def show(self, user: User, document: str) -> None:
         self.state.document = document
 
-    @command
-    def flood(self, user: User) -> None:
-        """Sends more than the server keeps for a user who is away."""
-        for _ in range(20):
-            self.api.broadcast("noise", "x" * 10_000)
-
     def view(self, user: User) -> dict[str, Any]:
         return {"you": user.name, "entries": self.state.entries, "document": json.loads(self.state.document)}

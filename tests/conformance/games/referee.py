@@ -1,6 +1,7 @@
 """A game for the clients' tests: each command makes the server do one thing that a client must cope with."""
 
 import asyncio
+import os
 
 from reynard import Refusal, User, ZoneExtension, command
 
@@ -27,3 +28,13 @@ class Referee(ZoneExtension):
     @command
     def kick(self, user: User) -> None:
         self.api.disconnectUser(user)
+
+    @command
+    def flood(self, user: User, name: str) -> None:
+        """Sends that user more than the server keeps for one who is away."""
+        for _ in range(8):
+            self.api.sendResponse("noise", "x" * 10_000, self.zone.findUser(name))
+
+    @command
+    def pid(self, user: User) -> int:
+        return os.getpid()

@@ -1,0 +1,7 @@
+# The clients that the suite drives. A command runs in this folder; docs/conformance.md has its contract.
+python:
+  command: [python, drivers/driver.py]
+  transports: [websocket, msgpack, tcp]
+javascript:
+  command: [node, --experimental-websocket, --no-warnings, drivers/driver.mjs]
+  transports: [auto, polling]
