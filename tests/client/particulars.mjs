@@ -50,3 +50,27 @@ test("listeners are given the room, and survive one that throws", async (context
   await client.request("ping");
   assert.deepEqual([heard, logged.mock.calls.map((call) => call.arguments[1].message)], [["one in Hall"], ["at once", "later"]]);
 });
+
+test("Firefox sits out a long outage without the failed sockets that it would punish", async (context) => {
+  Object.defineProperty(globalThis, "navigator", { value: { userAgent: "Firefox" } });
+  context.mock.method(Math, "random", () => 0);
+  let [sockets, polls, isDown] = [[], 0, false];
+  class Counting extends WebSocket {
+    constructor(address) {
+      sockets.push(super(isDown ? address.replace("/ws", "/down") : address));
+    }
+  }
+  const [client] = await enter(context, { WebSocket: Counting });
+  await new Promise((sixRounds) => {
+    context.mock.method(globalThis, "fetch", async () => {
+      if (++polls === 6) sixRounds();
+      throw new TypeError("fetch failed");
+    });
+    isDown = true;
+    sockets[0].close(4000);
+  });
+  assert.equal(sockets.length, 1 + 4);
+  isDown = false;
+  fetch.mock.restore();
+  assert.deepEqual([await nextEvent(client, "statusChanged"), client.transport], ["connected", "websocket"]);
+});

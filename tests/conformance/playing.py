@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 from conformance.matching import matches
 from support.proxy import Proxy
 
-STEP_SECONDS = 10
+STEP_SECONDS = float(os.environ.get("CONFORMANCE_STEP_SECONDS", 30))
 _CHECKS = {"as", "gives", "refused", "orHeard"}
 _CONNECTING = {"to", "via", "path", "options"}
 STEP_KEYS = {

@@ -45,6 +45,7 @@ def carryOut(order):
             )
         case {"do": "unlisten", "listener": listener}:
             unsubscribes[listener]()
+    return None
 
 
 async def answer(order):

@@ -21,9 +21,9 @@ class Referee(ZoneExtension):
             self.api.sendResponse("number", number, user)
 
     @command
-    async def stall(self, user: User) -> None:
+    async def stall(self, user: User, seconds: float) -> None:
         self.api.sendResponse("stalling", None, user)
-        await asyncio.Event().wait()
+        await asyncio.sleep(seconds)
 
     @command
     def kick(self, user: User) -> None:

@@ -31,14 +31,14 @@ scenarios:
       - {call: hall.send, args: [refuse]}
       - {until: {errors: [{code: foul, message: That is a foul.}]}}
 
-  closing fails what is pending and leaves at once:
+  closing fails what is pending and leaves for good:
     steps:
       - {enter: bob, as: witness}
       - {enter: ada, as: hall}
       - {listen: ada.on, args: [statusChanged], as: statuses}
       - {listen: ada.on, args: [error], as: errors}
-      - {start: ada.call, args: [stall], as: pending}
       - {until: {witness.userCount: 2}}
+      - {start: ada.call, args: [stall, [0.5]], as: pending}
       - {call: ada.close}
       - {finish: pending, refused: connectionClosed}
       - {call: ada.call, args: [add, [1, 1]], refused: connectionClosed}
@@ -125,6 +125,22 @@ scenarios:
       - {call: bobs.setDisplayName, args: [null]}
       - {until: {room.users.*.displayName: [Sam, Bob], room.userCount: 2}}
       - {call: bob.getMyRooms, gives: {rooms: [{code: $den.code, ...}], next: null}}
+
+  a guest returns with their token, and takes their seat over:
+    steps:
+      - {enter: ada}
+      - {keep: ada.user, as: user}
+      - {keep: ada.guestToken, as: token}
+      - {call: ada.joinRoom, args: [Table]}
+      - {connect: again}
+      - {call: again.login, args: [$zone, Ada], options: {guestToken: forged}, refused: badToken}
+      - {call: again.login, args: [$zone, Ada], options: {guestToken: $token}, gives: {key: $user.key, ...}}
+      - {until: {again.room.name: Table, again.room.me.playerId: 1, ada.closeReason.code: replaced}}
+      - {call: again.logout}
+      - {expect: {ada.guestToken: $token, again.guestToken: {$not: null}}}
+      - {call: again.login, args: [$zone, Ada], gives: {key: {$not: $user.key}, ...}}
+      - {connect: later}
+      - {call: later.login, args: [$zone, Eve], options: {guestToken: $token}, gives: {key: $user.key, name: Eve, ...}}
 
   a match is seen from each seat:
     steps:

@@ -8,7 +8,8 @@ scenarios:
       - {enter: host, to: far}
       - {enter: ada, to: near, options: {reconnect: false}, as: hall}
       - {call: host.createRoom, args: [Far], options: {group: Far, extension: ledger}, as: there}
-      - {call: ada.createRoom, args: [Near], options: {group: Near, extension: ledger}, as: here}
+      - {enter: neighbour, to: near}
+      - {call: neighbour.createRoom, args: [Near], options: {group: Near, extension: ledger}, as: here}
       - {call: ada.getRoomList, options: {group: Far}, repeat: true, gives: {rooms: [{id: $there.id, ...}], ...}}
       - {call: host.getRoomList, options: {group: Near}, repeat: true, gives: {rooms: [{id: $here.id, ...}], ...}}
       - {listen: ada.on, args: [statusChanged], as: statuses}

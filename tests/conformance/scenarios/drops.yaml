@@ -163,7 +163,7 @@ scenarios:
       - {listen: porch.on, args: [roomLeft], as: farewells}
       - {call: room.call, args: [enter, [before]]}
       - {listen: cy.onMessage, args: [stalling], as: stalls}
-      - {start: cy.call, args: [stall], as: pending}
+      - {start: cy.call, args: [stall, [600]], as: pending}
       - {until: {stalls: [null]}}
       - {server: kill}
       - {finish: pending, refused: connectionClosed}

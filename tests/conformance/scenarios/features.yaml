@@ -5,9 +5,15 @@ scenarios:
   the token follows logins, passwords and revocations:
     steps:
       - {connect: ada}
-      - {call: ada.register, args: [$zone, Ada$(zone), password], as: user, gives: {role: user, ...}}
+      - {call: ada.login, args: [$zone], as: guest}
+      - {call: ada.logout}
+      - call: ada.register
+        args: [$zone, Ada$(zone), password]
+        options: {guestToken: $ada.guestToken}
+        gives: {role: user, key: $guest.key, ...}
+        as: user
       - {keep: ada.token, as: first}
-      - {expect: {ada.user: $user}}
+      - {expect: {ada.user: $user, ada.guestToken: null}}
       - {call: ada.logout}
       - {expect: {ada.token: null}}
       - {call: ada.login, args: [$zone, ""], options: {token: $first}, gives: {key: $user.key, ...}}
