@@ -3,6 +3,7 @@ listen:
   http: 127.0.0.1:8080
   tcp: 127.0.0.1:9340
   smartfox: 127.0.0.1:9339
+  smartfox2: 127.0.0.1:9933
 
 zones:
   pixel:

@@ -103,7 +103,7 @@ class Rink(RoomExtension[Dots]):
 
 
 CONFIG = {
-    "listen": {"http": "1", "tcp": "2", "smartfox": "3"},
+    "listen": {"http": "1", "tcp": "2", "smartfox": "3", "smartfox2": "4"},
     "origins": ["https://*.example.com"],
     "proxies": {"trusted": ["10.0.0.0/8"], "proxyProtocol": ["tcp"]},
     "smartfox": {"listVariables": True, "types": {"z": {"pet": {"age": "byte"}}}},

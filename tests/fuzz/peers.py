@@ -7,6 +7,7 @@ from websockets.protocol import Protocol, Side
 from reynard.protocols.smartfox1 import markup
 from reynard.protocols.smartfox2 import packets, values
 from reynard.transports.tcp import Splitter
+from support.widths import readPacket
 
 from .rig import CLIENT
 
@@ -95,4 +96,15 @@ class SmartFox2Peer(WebSocketPeer):
         super().say(packets.wrap(fromJson(message, values.encode)))
 
     def read(self, frame):
-        return values.decode(packets.unpack(bytes(frame.data), _PLENTY), 100)
+        return readPacket(bytes(frame.data))
+
+
+class SmartFox2TcpPeer:
+    def __init__(self, rig):
+        self.socket = rig.connect("smartfox2")
+
+    def say(self, message):
+        self.socket.send(packets.wrap(fromJson(message, values.encode)))
+
+    def heard(self):
+        return [readPacket(each) for each in packets.Splitter(_PLENTY).feed(self.socket.value())]

@@ -66,3 +66,10 @@ class TestSmartFox2(ProtocolContract):
 
     def say(self, text):
         return pack(7, {"t": 0, "m": text})
+
+
+class TestSmartFox2Socket(TestSmartFox2):
+    listener, path = "smartfox2", None
+
+    def enter(self, zone, nick):
+        return [pack(0, {}), *super().enter(zone, nick)]

@@ -8,12 +8,14 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from reynard.protocols.smartfox2 import packets, values
+from reynard.protocols.smartfox2 import packets
 
 from .http import fetch
+from .smartfox2 import SmartFox2Client
 from .sockets import RawClient
+from .widths import readPacket
 
-LISTEN = {"tcp": 0, "smartfox": 0}
+LISTEN = {"tcp": 0, "smartfox": 0, "smartfox2": 0}
 _NATIVE = {"id": 1, "op": "login", "data": {"zone": "fair"}}, {"id": 2, "op": "call", "cmd": "address"}
 _FLASH = b"<msg t='sys'><body action='login' r='0'><login z='fair'/></body></msg>\0%xt%gate%address%-1%\0"
 
@@ -106,12 +108,20 @@ class Entries:
         connection = self._webSocket("/BlueBox/websocket")
         for id, parameters in ((1, {"zn": "fair"}), (13, {"c": "address"})):
             connection.sendFrame(packets.pack(id, parameters))
-            answer = values.decode(packets.unpack(connection.readBytes(), 2**16), 10)
+            answer = readPacket(connection.readBytes())
         return answer["p"]["p"]["value"]
+
+    def smartFox2Socket(self):
+        client = SmartFox2Client(self._keep(self._dial(self._server.smartfox2Port)))
+        try:
+            client.login("fair")
+            return client.call("address", answer="address")["value"]
+        except ConnectionError as error:
+            raise Refused(error) from None
 
 
 OVER_HTTP = [Entries.webSocket, Entries.polling, Entries.ruffle, Entries.tunnel, Entries.smartFox2]
-CLIENTS = [*OVER_HTTP, Entries.tcp, Entries.xmlSocket]
+CLIENTS = [*OVER_HTTP, Entries.tcp, Entries.xmlSocket, Entries.smartFox2Socket]
 EVERY = [*CLIENTS, Entries.route]
 
 

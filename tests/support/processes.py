@@ -47,7 +47,7 @@ class ServerProcess:
         self.arguments, self.folder = self._command[1:], cwd
         self._changed = threading.Condition()
         self.port = port
-        self.tcpPort = self.tcpUrl = self.smartfoxPort = None
+        self.tcpPort = self.tcpUrl = self.smartfoxPort = self.smartfox2Port = None
         self.output = ""
         self._heldPorts = ExitStack()
         weakref.finalize(self, self._heldPorts.close)
@@ -63,6 +63,7 @@ class ServerProcess:
             str(self.port),
             *(["--tcp-port", str(self.tcpPort)] if self.tcpPort else []),
             *(["--smartfox-port", "0"] if self.smartfoxPort else []),
+            *(["--smartfox2-port", "0"] if self.smartfox2Port else []),
         ]
         if self._program is None:
             self.process = ForkedProcess(arguments, self.folder)
@@ -77,6 +78,8 @@ class ServerProcess:
             self.tcpUrl, self.tcpPort = tcp[1], int(tcp[2])
         if smartfox := re.search(r"1\.x clients connect to \w+://127\.0\.0\.1:(\d+)", self.output[mark:]):
             self.smartfoxPort = int(smartfox[1])
+        if smartfox2 := re.search(r"2X clients connect to \w+://127\.0\.0\.1:(\d+)", self.output[mark:]):
+            self.smartfox2Port = int(smartfox2[1])
         self.wsUrl = f"ws://127.0.0.1:{self.port}/ws"
         self._heldPorts.close()
 

@@ -9,7 +9,7 @@ from support.http import fetch
 from support.processes import REYNARD
 from support.sockets import RawClient
 
-BEHIND_A_PROXY = {"trusted": ["127.0.0.2"], "proxyProtocol": ["http", "tcp", "smartfox"]}
+BEHIND_A_PROXY = {"trusted": ["127.0.0.2"], "proxyProtocol": ["http", "tcp", "smartfox", "smartfox2"]}
 
 
 def dialFromAfar(port):
@@ -70,16 +70,17 @@ def test_how_origins_match(listed, allowed, refused):
 
 
 def test_the_limits_on_connections_cover_every_transport_and_leave_room_for_pages(serve, tmp_path):
-    limits = {"maxConnections": 8, "maxConnectionsPerAddress": 7}
+    limits = {"maxConnections": 9, "maxConnectionsPerAddress": 8}
     server = serve(writeFair(tmp_path, listen=LISTEN, limits=limits, proxies=BEHIND_A_PROXY))
     with Entries(server, dialFromAfar) as crowd, Entries(server) as other:
         for enter in CLIENTS:
             enter(crowd)
-        *statuses, code, words = refusalsOf(crowd, CLIENTS)
+        *statuses, code, words, more = refusalsOf(crowd, CLIENTS)
         assert (statuses, code, "too many connections" in words) == ([429] * 5, "tooManyConnections", True), words
+        assert "too many connections" in str(more)
         soon(other.webSocket)
         assert refusalsOf(other, CLIENTS)[:6] == [503] * 5 + ["serverFull"]
-        assert 'refused_total{reason="maxConnectionsPerAddress"} 7' in fetch(server, "/metrics").text
+        assert 'refused_total{reason="maxConnectionsPerAddress"} 8' in fetch(server, "/metrics").text
     with Entries(server) as later:
         assert soon(later.webSocket) == "127.0.0.1"
     server.stop()

@@ -13,7 +13,7 @@ from support.fair import writeFair
 from support.http import fetch
 
 TEXT_HEADER = b"PROXY TCP4 203.0.113.7 127.0.0.1 5000 80\r\n"
-PROXIES = {"trusted": ["127.0.0.1"], "proxyProtocol": ["http", "tcp", "smartfox"]}
+PROXIES = {"trusted": ["127.0.0.1"], "proxyProtocol": ["http", "tcp", "smartfox", "smartfox2"]}
 
 
 def binaryHeader(address, extra=b""):

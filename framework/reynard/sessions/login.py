@@ -43,7 +43,7 @@ class PendingLogin:
         zone, session = self._zone, self._session
         # Issued before the handlers run, since one may seat the user in a durable room, which saves the ticket.
         ticket, resumeToken = Ticket.issue(zone.runtime.world.entropy)
-        # A client that cannot resume gets no ticket: a session kept for it would only block its name.
+        # What an interpreter knows ends with the process, so a session saved for it would only block its name.
         session.ticket = None if isinstance(session.link, InterpretedLink) else ticket
 
         def ended(user: Any, refusal: Refusal | None) -> None:

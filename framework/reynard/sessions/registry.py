@@ -15,6 +15,7 @@ from ..core.zone import Zone
 from ..runtime.services import Runtime
 from ..runtime.zone import RunningZone
 from .dispatcher import RequestDispatcher, SessionRouter
+from .resumable import ResumableSession
 
 _MAX_REPLACED = 10_000
 
@@ -86,6 +87,10 @@ class SessionBinding:
     @property
     def zone(self) -> Zone | None:
         return self._dispatcher.zone.public if self._dispatcher.zone else None
+
+    @property
+    def session(self) -> ResumableSession:
+        return self._dispatcher
 
     def receive(self, id: int | None, request: requests.Request | Refusal, size: int) -> None:
         dispatcher = self._dispatcher

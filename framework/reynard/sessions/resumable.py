@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from ..core.clock import Cancellable
+from ..core.limits.work import Payer
 from ..core.messages.descriptions import describeUser
 from ..core.messages.notices import Answer
 from ..core.messages.stream import Link, historyFor
@@ -80,13 +81,41 @@ class ResumableSession:
 
     def resume(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         """Checks that the session may be resumed. `Ticket.exchange`, in `attachLink`, checks the token."""
-        session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
-        if zone is None or user is None or ticket is None or session.isClosed:
+        if self.session.ticket is None:
+            raise noSession()
+        self.checkResume(link.address)
+        self.attachLink(link, id, token, seen, isReset)
+
+    def checkResume(self, address: str) -> None:
+        zone, user = self.zone, self.session.user
+        if zone is None or user is None or self.session.isClosed:
             raise noSession()
         if "resume" in zone.plan.options.forbid:
             raise Refusal("notAllowed", "This zone does not let clients resume.")
-        zone.features.checkEntry(user.key, user.role, link.address)
-        self.attachLink(link, id, token, seen, isReset)
+        zone.features.checkEntry(user.key, user.role, address)
+
+    @property
+    def resumeGrace(self) -> float:
+        options = self.zone.plan.options if self.zone else None
+        return 0 if options is None or "resume" in options.forbid else options.resumeGrace
+
+    def suspend(self) -> bool:
+        """For a link that outlasts its socket, and itself keeps what the client misses. False if no seat is kept."""
+        zone, user = self.zone, self.session.user
+        if zone is None or user is None or self.session.isClosed or self._runtime.isStopping or not self.resumeGrace:
+            return False
+        self.session.isAway = True
+        zone.logins.wentAway(user)
+        self.awaitReturn()
+        return True
+
+    def carryOn(self, address: str, payer: Payer) -> None:
+        """Such a link has a socket again, after `checkResume`."""
+        session, wasAway = self.session, self.session.isAway
+        assert self.zone and session.user
+        session.address, session.payer, session.isAway = address, payer, False
+        if wasAway:
+            self.zone.logins.cameBack(session.user)
 
     def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket

@@ -53,8 +53,24 @@ class Listener(Protocol):
         """`isFinal`: the client has left on purpose, or broken the framing, so no seat is kept for it."""
 
 
+class Resumable(Protocol):
+    """A session, to a link that outlasts its socket."""
+
+    @property
+    def resumeGrace(self) -> float: ...
+
+    def suspend(self) -> bool: ...
+
+    def checkResume(self, address: str) -> None: ...
+
+    def carryOn(self, address: str, payer: Payer) -> None: ...
+
+
 class Receiver(Listener, Protocol):
     """Also takes the requests that come in."""
+
+    @property
+    def session(self) -> Resumable: ...
 
     @property
     def zone(self) -> Zone | None: ...
@@ -65,7 +81,7 @@ class Receiver(Listener, Protocol):
         """For a transport that has no ping of its own."""
 
 
-class _NullListener:
+class NullListener:
     def pinged(self) -> None:
         pass
 
@@ -286,7 +302,7 @@ class Connection(Generic[Unit]):
         self._manager.connections.pop(self, None)
         self.payer.shares.buffers.report(self, self.payer.share, 0)
         # The two refer to each other, and would wait for the garbage collector, whose pauses stall every room.
-        listener, self.listener = self.listener, _NullListener()
+        listener, self.listener = self.listener, NullListener()
         listener.connectionLost()
 
 

@@ -20,7 +20,9 @@ MakeInterpreter = Callable[[ClientConnection], IInterpreter]
 class _Connection(PacedLink, Protocol):
     address: str
     payer: Payer
-    write: Callable[[bytes], None]
+
+    @property
+    def write(self) -> Callable[[bytes], None]: ...
 
     def close(self, stopping: bool = False) -> None: ...
 
@@ -39,6 +41,7 @@ class InterpreterAdapter(InterpretedLink):
         self.tell, self.messageReceived = interpreter.tell, interpreter.receive
         link: Any = self
         self._binding = manager.openSession(link)
+        self.session = self._binding.session
         self.submit: Callable[[int, Request, int], None] = self._binding.receive
 
     @property
@@ -65,5 +68,4 @@ class InterpreterAdapter(InterpretedLink):
         pass
 
     def connectionLost(self, isFinal: bool = False) -> None:
-        # These clients have no way to resume, so no seat is kept.
         self._binding.connectionLost(isFinal=True)

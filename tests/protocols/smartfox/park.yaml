@@ -1,5 +1,6 @@
 listen:
   smartfox: 0
+  smartfox2: 0
 smartfox:
   types:
     chat:
@@ -30,7 +31,7 @@ zones:
     accounts: {}
     forbid: [getRoomList]
   hotel:
-    forbid: [logout]
+    forbid: [logout, resume]
   pixel:
     extensions:
       pixel: {use: pixelBoard}

@@ -116,7 +116,7 @@ def compressed(payload):
     ("packet", "cause"),
     [
         (b"", "no SmartFoxServer 2X packet"),
-        (b"\xc0\x00\x01\x00", "encrypted"),
+        (b"\xc0\x00\x01\x00", "encryption"),
         (b"\x80\x00\x05\x00", "not as long"),
         (compressed(zlib.compress(bytes(10_000_000))), "at most 65536"),
         (compressed(zlib.compress(b"\x00")[:-3]), "cut short"),

@@ -1,9 +1,10 @@
-// Scenarios for the vendor's own 2X client. Usage: node two.cjs PORT SCENARIO
+// Scenarios for the vendor's own 2X client. Usage: node two.cjs CARRIER PORT SCENARIO
 const assert = require("node:assert/strict");
-globalThis.WebSocket = require("ws");
-const SFS = require("sfs2x-api");
+const { carriers, heard } = require("./carriers.cjs");
 
-const [port, scenario] = process.argv.slice(2);
+const [carrier, port, scenario] = process.argv.slice(2);
+globalThis.WebSocket = carriers[carrier];
+const SFS = require("sfs2x-api");
 
 /** A client that keeps every event, so that a scenario can wait for one that has come already. */
 class Player {
@@ -276,4 +277,4 @@ const scenarios = {
   },
 };
 
-scenarios[scenario]().then(() => (console.log("passed"), process.exit(0)));
+scenarios[scenario]().then(() => process.stdout.write(["passed", ...heard].join("\n"), () => process.exit(0)));

@@ -75,7 +75,18 @@ class History:
         self._marks = (self._marks[1], self.count)
 
     def ponged(self) -> None:
-        self._forget(max(0, self.confirmed - self._forgotten))
+        self.forgetUpTo(self.confirmed)
+
+    def forgetUpTo(self, seen: int) -> None:
+        self._forget(max(0, seen - self._forgotten))
+
+    def countBefore(self, size: int) -> int:
+        """How many frames end before the last `size` bytes. Less than `rewind` takes, if some of those are gone."""
+        count = self.count
+        for frame in reversed(self.frames):
+            if size > 0:
+                size, count = size - len(frame), count - 1
+        return count - (size > 0)
 
     def rewind(self, seen: int) -> list[bytes] | None:
         """Takes out the frames after the first `seen`. None if some of them are gone."""

@@ -39,7 +39,7 @@ class PacedLink(Protocol):
 
 
 class InterpretedLink:
-    """A link whose bytes depend on what it has said before. It is given notices, and cannot be resumed."""
+    """A link whose bytes depend on what it has said before. It is given notices, and no history is kept for it."""
 
     tell: Callable[[Notice], None]
 

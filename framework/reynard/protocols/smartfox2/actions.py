@@ -11,12 +11,13 @@ from ...core.data.values import plain
 from ...core.messages.notices import ExtensionMessage
 from ...core.refusal import Refusal
 from ...core.roomoptions import DEFAULT_GROUP
+from ...core.tickets import noSession
 from ...features.moderation.requests import Announce
 from ...features.variables.requests import ObjectMessage, SetUserVariables
 from ..smartfox import Data, Variable
 from . import shapes
 from .client import Client
-from .packets import COMPRESS_ABOVE
+from .packets import COMPRESS_ABOVE, pack
 from .shapes import Id, MessageKind
 
 _REQUIRED: Any = object()
@@ -37,7 +38,23 @@ def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any
 
 def _handshake(client: Client, parameters: Data) -> None:
     maxBytes = min(client.connection.world.limits.maxMessageBytes, 2**31 - 1)
-    client.send(Id.handshake, tk=client.key, ct=COMPRESS_ABOVE, ms=maxBytes)
+
+    def answer(token: str) -> bytes:
+        return pack(Id.handshake, {"tk": token, "ct": COMPRESS_ABOVE, "ms": maxBytes})
+
+    if (earlier := _get(parameters, "rt", str, None)) is None:
+        client.connection.send(answer(client.key))
+        if client.reconnectable is not None:
+            client.reconnectable.begin()
+        return
+    try:
+        if client.reconnectable is None:
+            raise noSession()
+        client.reconnectable.handOver(earlier, answer)
+    except Refusal:
+        client.send(Id.reconnectionRefused)
+        # Each guess costs a connection.
+        client.connection.close()
 
 
 def _login(client: Client, parameters: Data) -> None:
@@ -196,5 +213,6 @@ ACTIONS: dict[int, Callable[[Client, Data], None]] = {
     Id.unsubscribe: _unsubscribe,
     Id.switchToPlayer: partial(_switch, Id.switchToPlayer),
     Id.switchToSpectator: partial(_switch, Id.switchToSpectator),
+    Id.goodbye: lambda client, parameters: client.connection.close(),
     Id.ping: lambda client, parameters: client.send(Id.ping),
 }

@@ -1,5 +1,6 @@
 """The state of one 2X client: the rooms, groups and users that it knows."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,17 +11,27 @@ from ...interfaces import ClientConnection
 from ..interpreter import Failed
 from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import packets, shapes
+from .reconnection import Reconnectable
 from .shapes import Id
 
 
 class Client(SmartFoxInterpreter):
-    def __init__(self, connection: ClientConnection, options: SmartFoxOptions) -> None:
+    def __init__(
+        self, connection: ClientConnection, options: SmartFoxOptions, reconnectable: Reconnectable | None = None
+    ) -> None:
+        """Only a client on TCP can reconnect."""
         super().__init__(connection, options)
-        self.key = connection.world.entropy(16).hex()
+        self.reconnectable = reconnectable
+        self._key = "" if reconnectable else connection.world.entropy(16).hex()
         self.zoneName = ""
         self.types: shapes.Types = {}
         # Held back until the login's answer is sent, which must come first and must wait for the room list.
         self._heldBack: list[Notice] | None = None
+
+    @property
+    def key(self) -> str:
+        """The handshake's token, with which the client hashes its password."""
+        return self.reconnectable.token if self.reconnectable else self._key
 
     def resetSession(self) -> None:
         super().resetSession()
@@ -37,8 +48,9 @@ class Client(SmartFoxInterpreter):
     def welcome(self, zone: str, answer: Data) -> None:
         def greet(rooms: list[Any]) -> None:
             heldBack, self._heldBack = self._heldBack or [], None
-            token = {"p": {"token": answer["token"]}} if "token" in answer else {}
-            self.send(Id.login, zn=zone, un=user["name"], id=user["id"], pi=shapes.privilege(user), rl=rooms, **token)
+            more: Data = {"p": {"token": answer["token"]}} if "token" in answer else {}
+            more["rs"] = shapes.short(math.ceil(self.reconnectable.seconds) if self.reconnectable else 0)
+            self.send(Id.login, zn=zone, un=user["name"], id=user["id"], pi=shapes.privilege(user), rl=rooms, **more)
             for notice in heldBack:
                 self.tell(notice)
 

@@ -32,12 +32,14 @@ class Id(IntEnum):
     unsubscribe = 16
     switchToPlayer = 17
     switchToSpectator = 18
+    goodbye = 26
     ping = 29
     userEntered = 1000
     userCount = 1001
     roomRemoved = 1003
     userLeft = 1004
     disconnect = 1005
+    reconnectionRefused = 1006
 
 
 class MessageKind(IntEnum):
