@@ -43,3 +43,37 @@ async def test_what_a_feature_keeps_of_a_user_moves_with_them(cluster):
     await ann.joinRoom((await ben.createRoom("Far")).id)
     later, otherNode = await ann.request("sulk")
     assert (count, later) == (1, 2) and node != otherNode
+
+
+@running
+async def test_a_party_on_two_nodes_queues_together_and_lands_on_one_team(cluster):
+    ann, ben, cid, dan = [await cluster.login(cluster.nodes[index], "town") for index in (0, 1, 1, 0)]
+    invited = ben.nextEvent("partyInvitation")
+    await ann.inviteToParty(ben.user.name)
+    await ben.answerPartyInvitation((await invited)["id"], True)
+    await eventually(lambda: hasMembers(ann, 2))
+    for client in (cid, ann, dan):
+        await client.enterQueue("doubles")
+    await eventually(lambda: all(each.room and each.room.match.phase == "playing" for each in (ann, ben, cid, dan)))
+    assert ann.room.match.me.team == ben.room.match.me.team != cid.room.match.me.team == dan.room.match.me.team
+    # One of the two has moved to the other's node, and is still a member.
+    assert await hasMembers(ann, 2) and await hasMembers(ben, 2)
+    await ann.logout()
+    await eventually(lambda: hasMembers(ben, 1))
+
+
+async def hasMembers(client, count):
+    return len((await client.getParty()).members) == count
+
+
+@running
+async def test_a_created_game_is_listed_on_another_node_and_filled_from_its_queue(cluster):
+    ann, ben = [await cluster.login(node, "town") for node in cluster.nodes]
+    await ben.getGames("pair", watch=True)
+    seen = []
+    ben.on("gamesChanged", lambda news: seen.extend(each["id"] for each in news["games"] if each["isOpen"]))
+    room = await ann.createGame("pair", isListed=True)
+    await eventually(lambda: room.id in seen)
+    await ben.enterQueue("pair")
+    await eventually(lambda: ben.room)
+    assert ben.room.id == room.id

@@ -14,6 +14,8 @@ from reynard.client.shapes import (
     Invitation,
     Leaderboard,
     ListedGame,
+    Party,
+    QueuePlace,
     RoomInfo,
     Sanction,
     SanctionList,
@@ -183,6 +185,11 @@ class FeatureRequests(ABC):
         """The event `queueLeft` tells how the wait has ended."""
         await self._ask("enterQueue", game=game)
 
+    async def getQueue(self) -> QueuePlace | None:
+        """None unless the user is waiting."""
+        place = await self._ask("getQueue")
+        return None if place is None else msgspec.convert(place, QueuePlace)
+
     async def leaveQueue(self) -> None:
         await self._ask("leaveQueue")
 
@@ -208,6 +215,28 @@ class FeatureRequests(ABC):
 
     async def kickFromRoom(self, name: str, *, room: RoomRef | None = None) -> None:
         await self._ask("kickFromRoom", name=name, room=room)
+
+    # Parties
+
+    async def getParty(self) -> Party | None:
+        party = await self._ask("getParty")
+        return None if party is None else msgspec.convert(party, Party)
+
+    async def inviteToParty(self, name: str) -> Party:
+        """Makes a party if the user has none."""
+        return await self._askFor(Party, "inviteToParty", name=name)
+
+    async def answerPartyInvitation(self, id: str, accept: bool) -> Party | None:
+        """Gives the party that has been joined, or None after declining."""
+        party = await self._ask("answerPartyInvitation", id=id, accept=accept)
+        return None if party is None else msgspec.convert(party, Party)
+
+    async def leaveParty(self) -> None:
+        await self._ask("leaveParty")
+
+    async def kickFromParty(self, name: str) -> None:
+        """Also takes back an invitation."""
+        await self._ask("kickFromParty", name=name)
 
     # Ratings
 

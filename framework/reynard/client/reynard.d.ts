@@ -436,14 +436,20 @@ interface ListedGame extends RoomInfo {
     }[];
     where: Where;
 }
+interface QueuePlace {
+    game: string;
+    /** Waited so far. */
+    seconds: number;
+}
 interface MatchmakingEvents {
     gamesChanged: {
         game: string;
         games: ListedGame[];
     };
+    queueEntered: QueuePlace;
     queueLeft: {
         game: string;
-        reason: "matched" | "left" | "closed" | (string & {});
+        reason: "matched" | "left" | "closed" | "partyChanged" | (string & {});
     };
     invitation: Invitation;
     invitationEnded: {
@@ -465,6 +471,8 @@ declare class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     }): Promise<ListedGame[]>;
     /** The event `queueLeft` tells how the wait has ended. */
     enterQueue(this: Client, game: string): Promise<void>;
+    /** Null unless the user is waiting. */
+    getQueue(this: Client): Promise<QueuePlace | null>;
     leaveQueue(this: Client): Promise<void>;
     invite(this: Client, name: string, options?: {
         room?: RoomRef;
@@ -541,6 +549,46 @@ declare class ModerationCalls extends ClientCalls<ModerationEvents> {
 }
 declare class ModerationRoomCalls extends RoomCalls {
     announce(this: Room, text: string): Promise<void>;
+}
+
+interface Party {
+    id: string;
+    leaderKey: string;
+    /** The leader first. */
+    members: {
+        key: string;
+        name: string;
+    }[];
+    invited: {
+        key: string;
+        name: string;
+    }[];
+}
+interface PartyInvitation {
+    id: string;
+    /** The sender. */
+    user: User;
+    /** Until it expires. */
+    seconds: number;
+}
+interface PartyEvents {
+    partyChanged: {
+        party: Party | null;
+    };
+    partyInvitation: PartyInvitation;
+    partyInvitationEnded: {
+        id: string;
+    };
+}
+declare class PartyCalls extends ClientCalls<PartyEvents> {
+    getParty(this: Client): Promise<Party | null>;
+    /** Makes a party if the user has none. */
+    inviteToParty(this: Client, name: string): Promise<Party>;
+    /** Gives the party that has been joined, or null after declining. */
+    answerPartyInvitation(this: Client, id: string, accept: boolean): Promise<Party | null>;
+    leaveParty(this: Client): Promise<void>;
+    /** Also takes back an invitation. */
+    kickFromParty(this: Client, name: string): Promise<void>;
 }
 
 interface Standing extends Person {
@@ -638,6 +686,11 @@ type features_ModerationCalls = ModerationCalls;
 declare const features_ModerationCalls: typeof ModerationCalls;
 type features_ModerationRoomCalls = ModerationRoomCalls;
 declare const features_ModerationRoomCalls: typeof ModerationRoomCalls;
+type features_Party = Party;
+type features_PartyCalls = PartyCalls;
+declare const features_PartyCalls: typeof PartyCalls;
+type features_PartyInvitation = PartyInvitation;
+type features_QueuePlace = QueuePlace;
 type features_RankedStanding = RankedStanding;
 type features_RatingCalls = RatingCalls;
 declare const features_RatingCalls: typeof RatingCalls;
@@ -661,8 +714,8 @@ type features_VariableRoomCalls = VariableRoomCalls;
 declare const features_VariableRoomCalls: typeof VariableRoomCalls;
 type features_Where = Where;
 declare namespace features {
-  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_RatingCalls as RatingCalls, features_RoomMatchCalls as RoomMatchCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
-  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_CreateGameOptions as CreateGameOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_ListedGame as ListedGame, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
+  export { features_AccountCalls as AccountCalls, features_FriendCalls as FriendCalls, features_MatchCalls as MatchCalls, features_MatchmakingCalls as MatchmakingCalls, features_MatchmakingRoomCalls as MatchmakingRoomCalls, features_ModerationCalls as ModerationCalls, features_ModerationRoomCalls as ModerationRoomCalls, features_PartyCalls as PartyCalls, features_RatingCalls as RatingCalls, features_RoomMatchCalls as RoomMatchCalls, features_ScoreCalls as ScoreCalls, features_VariableCalls as VariableCalls, features_VariableRoomCalls as VariableRoomCalls };
+  export type { features_ChangeRoomOptions as ChangeRoomOptions, features_CreateGameOptions as CreateGameOptions, features_FindRoomsOptions as FindRoomsOptions, features_FoundRoom as FoundRoom, features_FoundRooms as FoundRooms, features_Friend as Friend, features_FriendList as FriendList, features_Invitation as Invitation, features_Leaderboard as Leaderboard, features_ListedGame as ListedGame, features_Match as Match, features_MatchResult as MatchResult, features_MatchSeat as MatchSeat, features_MatchStanding as MatchStanding, features_Party as Party, features_PartyInvitation as PartyInvitation, features_QueuePlace as QueuePlace, features_RankedStanding as RankedStanding, features_RoomVariableOptions as RoomVariableOptions, features_Sanction as Sanction, features_SanctionList as SanctionList, features_SanctionOptions as SanctionOptions, features_ScoreEntry as ScoreEntry, features_ScorePage as ScorePage, features_ScoreQuery as ScoreQuery, features_SharedMatch as SharedMatch, features_Standing as Standing, features_UserInfo as UserInfo, features_Where as Where };
 }
 
 type Calls = (typeof features)[keyof typeof features]["prototype"];
@@ -879,4 +932,4 @@ declare function invitationLink(code: string, page?: string | URL): string;
 declare function invitationCode(link?: string | URL): string | null;
 
 export { Client, Glide, Refusal, Room, connect, invitationCode, invitationLink, resume, showAnnouncements };
-export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateGameOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, InputName, Invitation, ItemOf, JoinRoomOptions, Leaderboard, ListedGame, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, PartOf, PathIn, Person, RankedStanding, Role, RoomCalled, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };
+export type { ChangeRoomOptions, Changes, ClientEvents, CommandArguments, CommandName, CommandResult, ConnectOptions, CreateGameOptions, CreateRoomOptions, ExtensionSchema, FindRoomsOptions, FoundRoom, FoundRooms, Friend, FriendList, InputName, Invitation, ItemOf, JoinRoomOptions, Leaderboard, ListedGame, Match, MatchResult, MatchSeat, MatchStanding, Member, MessageData, MessageName, MyRooms, Params, PartOf, Party, PartyInvitation, PathIn, Person, QueuePlace, RankedStanding, Role, RoomCalled, RoomEvents, RoomInfo, RoomList, RoomOf, RoomRef, RoomSchema, RoomVariableOptions, Sanction, SanctionList, SanctionOptions, ScoreEntry, ScorePage, ScoreQuery, SharedMatch, Standing, Status, Unsubscribe, User, UserInfo, Variables, ViewOf, Where, ZoneSchema };

@@ -279,6 +279,10 @@ class MatchmakingCalls extends ClientCalls {
     enterQueue(game) {
         return ask(this, "enterQueue", { game });
     }
+    /** Null unless the user is waiting. */
+    getQueue() {
+        return ask(this, "getQueue", {});
+    }
     leaveQueue() {
         return ask(this, "leaveQueue", {});
     }
@@ -337,6 +341,27 @@ class ModerationRoomCalls extends RoomCalls {
     }
 }
 
+class PartyCalls extends ClientCalls {
+    getParty() {
+        return ask(this, "getParty", {});
+    }
+    /** Makes a party if the user has none. */
+    inviteToParty(name) {
+        return ask(this, "inviteToParty", { name });
+    }
+    /** Gives the party that has been joined, or null after declining. */
+    answerPartyInvitation(id, accept) {
+        return ask(this, "answerPartyInvitation", { id, accept });
+    }
+    leaveParty() {
+        return ask(this, "leaveParty", {});
+    }
+    /** Also takes back an invitation. */
+    kickFromParty(name) {
+        return ask(this, "kickFromParty", { name });
+    }
+}
+
 class RatingCalls extends ClientCalls {
     getRating(options) {
         return ask(this, "getRating", {}, options);
@@ -388,6 +413,7 @@ var features = /*#__PURE__*/Object.freeze({
     MatchmakingRoomCalls: MatchmakingRoomCalls,
     ModerationCalls: ModerationCalls,
     ModerationRoomCalls: ModerationRoomCalls,
+    PartyCalls: PartyCalls,
     RatingCalls: RatingCalls,
     RoomMatchCalls: RoomMatchCalls,
     ScoreCalls: ScoreCalls,

@@ -99,6 +99,18 @@ class ListedGame(RoomInfo, frozen=True, kw_only=True):
     where: dict[str, Any]
 
 
+class QueuePlace(msgspec.Struct, frozen=True, kw_only=True):
+    game: str
+    seconds: float
+
+
+class Party(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    leaderKey: str
+    members: list[Person]
+    invited: list[Person]
+
+
 class Invitation(msgspec.Struct, frozen=True, kw_only=True):
     id: int
     user: User

@@ -258,6 +258,21 @@ class ScriptedClient:
     def enterQueue(self, game: str) -> None:
         self.request("enterQueue", {"game": game})
 
+    def getParty(self) -> Any:
+        return self.request("getParty")
+
+    def inviteToParty(self, name: str) -> Any:
+        return self.request("inviteToParty", {"name": name})
+
+    def answerPartyInvitation(self, id: str, accept: bool) -> Any:
+        return self.request("answerPartyInvitation", {"id": id, "accept": accept})
+
+    def leaveParty(self) -> None:
+        self.request("leaveParty")
+
+    def kickFromParty(self, name: str) -> None:
+        self.request("kickFromParty", {"name": name})
+
     def setReady(self, isReady: bool = True) -> None:
         self.request("setReady", {"isReady": isReady})
 

@@ -4,5 +4,7 @@ zones:
     matchmaking:
       games:
         pair: {players: 2}
+        doubles: {extension: {use: "doubles.py:Doubles"}}
+    parties: true
     features:
       feuds: {use: "feuds.py:plugin"}

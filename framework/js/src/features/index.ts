@@ -5,6 +5,7 @@ export * from "./friends.js";
 export * from "./matches.js";
 export * from "./matchmaking.js";
 export * from "./moderation.js";
+export * from "./parties.js";
 export * from "./ratings.js";
 export * from "./scores.js";
 export * from "./variables.js";

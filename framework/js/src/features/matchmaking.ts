@@ -37,9 +37,16 @@ export interface ListedGame extends RoomInfo {
   where: Where;
 }
 
+export interface QueuePlace {
+  game: string;
+  /** Waited so far. */
+  seconds: number;
+}
+
 interface MatchmakingEvents {
   gamesChanged: { game: string; games: ListedGame[] };
-  queueLeft: { game: string; reason: "matched" | "left" | "closed" | (string & {}) };
+  queueEntered: QueuePlace;
+  queueLeft: { game: string; reason: "matched" | "left" | "closed" | "partyChanged" | (string & {}) };
   invitation: Invitation;
   invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };
 }
@@ -73,6 +80,11 @@ export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
   /** The event `queueLeft` tells how the wait has ended. */
   enterQueue(this: Client, game: string): Promise<void> {
     return ask(this, "enterQueue", { game });
+  }
+
+  /** Null unless the user is waiting. */
+  getQueue(this: Client): Promise<QueuePlace | null> {
+    return ask(this, "getQueue", {});
   }
 
   leaveQueue(this: Client): Promise<void> {

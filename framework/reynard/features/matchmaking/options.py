@@ -55,8 +55,16 @@ class GameOptions:
 
     @property
     def leastSize(self) -> int:
-        """Of a room that a user creates."""
+        """The fewest seats with which a game can be played."""
         return self.rules.minPlayers if self.rules else self.size
+
+    @property
+    def leastQueued(self) -> int:
+        """The fewest players with whom the queue opens a room."""
+        rules = self.rules
+        if rules is None or (rules.start == "full" and rules.startAfter is None):
+            return self.size
+        return 1 if rules.fillSeats else int(rules.minPlayers)
 
     @property
     def teams(self) -> int | None:

@@ -13,6 +13,7 @@ from .options import GameOptions, MatchOptions
 from .owners import Owners
 from .queues import Queues
 from .quick import QuickJoins
+from .seating import Seating
 
 
 @attrs.frozen(kw_only=True)
@@ -45,5 +46,5 @@ def _prepare(matchmaking: MatchSection, planner: ZonePlanner) -> MatchSection:
 
 
 plugin = FeaturePlugin(
-    options=MatchSection, parts=[Games, GameLists, QuickJoins, Queues, Invitations, Owners], prepare=_prepare
+    options=MatchSection, parts=[Games, GameLists, QuickJoins, Queues, Seating, Invitations, Owners], prepare=_prepare
 )

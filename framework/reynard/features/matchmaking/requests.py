@@ -30,6 +30,10 @@ class EnterQueue(Request):
     game: str
 
 
+class GetQueue(Request):
+    pass
+
+
 class LeaveQueue(Request):
     pass
 

@@ -1,0 +1,1 @@
+"""Parties: friends who queue together and land on one team."""
