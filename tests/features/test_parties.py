@@ -118,7 +118,7 @@ class TestParty:
         a.enterQueue("doubles")
         server.advance(3)
         again = server.connect()
-        again.login(guestToken=b.guestToken)
+        again.login("B", guestToken=b.guestToken)
         assert again.events("partyChanged") == [{"party": a.getParty()}]
         assert again.events("queueEntered") == [again.request("getQueue")] == [{"game": "doubles", "seconds": 3}]
 
@@ -168,8 +168,15 @@ class TestQueue:
         assert b.events("queueLeft") == []
         server.advance(1)
         assert b.roomId == room
+
+    def test_a_match_between_the_halves_of_a_double_click_is_the_only_one(self, server):
+        a, b = server.login("A"), server.login("B")
+        a.enterQueue("duel")
+        server.advance(0.9)
         b.enterQueue("duel")
-        assert b.request("getQueue") is None
+        server.advance(0.2)
+        b.enterQueue("duel")
+        assert (b.roomId, b.request("getQueue")) == (a.roomId, None)
 
     def test_a_party_joins_a_quick_join_as_a_team(self, server):
         (a, _), c, d = party(server, "A", "B"), server.login("C"), server.login("D")

@@ -20,6 +20,7 @@ ZONE = {
     "scores": True,
     "moderation": True,
     "matchmaking": {"games": {"duel": {}}},
+    "parties": True,
     "allowCreateRoom": True,
 }
 # The request, and the lowest role that may make it. "Ada" is a user who owns the room, and has invited the caller.
@@ -45,6 +46,14 @@ TABLE = [
     ("quickJoin", {"game": "duel"}, "guest"),
     ("enterQueue", {"game": "duel"}, "guest"),
     ("leaveQueue", {}, "guest"),
+    ("getQueue", {}, "guest"),
+    ("createGame", {"game": "duel"}, "guest"),
+    ("getGames", {"game": "duel"}, "guest"),
+    ("getParty", {}, "guest"),
+    ("inviteToParty", {"name": "Ada"}, "guest"),
+    ("answerPartyInvitation", {"id": "none", "accept": False}, "guest"),
+    ("leaveParty", {}, "guest"),
+    ("kickFromParty", {"name": "Ada"}, "guest"),
     ("invite", {"name": "Mod"}, "guest"),
     ("answerInvitation", {"id": 1, "accept": False}, "guest"),
     ("changeRoom", {"isLocked": True}, "moderator"),
@@ -91,6 +100,8 @@ def test_the_table_has_every_feature_request():
 def test_a_request_works_from_its_role_up_and_otherwise_changes_nothing(start, op, data, needs, role):
     server = start(**ZONE)
     caller, others, ids = cast(server, role)
+    if op == "kickFromParty":
+        caller.inviteToParty("Ada")
     data = {**data, "id": ids[data["id"]]} if op == "liftSanction" else data
     before = server.store._version
     if needs is not None and ROLES.index(role) >= ROLES.index(needs):
@@ -106,6 +117,7 @@ def test_a_request_works_from_its_role_up_and_otherwise_changes_nothing(start, o
 def test_a_request_is_refused_where_it_is_off_or_forbidden_and_before_login(start, zone):
     server = start(**zone)
     client, stranger = server.join(), server.connect()
+    before = server.store._version
     for op, data, _ in TABLE:
         # That one needs no feature.
         if op != "getRouteToken" or "forbid" in zone:
@@ -113,7 +125,7 @@ def test_a_request_is_refused_where_it_is_off_or_forbidden_and_before_login(star
                 client.request(op, data)
         with refused("notLoggedIn"):
             stranger.request(op, data)
-    assert server.store._version == 0
+    assert server.store._version == before
 
 
 VALUES = st.recursive(

@@ -199,8 +199,9 @@ class Feature(Generic[Options]):
         """Reads what it needs of an account that is logging in. What it gives is called as the user enters."""
         return None
 
-    def loggedInAgain(self, user: User) -> None:
-        """A second login is about to take the user over from their present session."""
+    def holdsPlace(self, user: User) -> bool:
+        """Whether a second login should go on as this user even if they are in no room."""
+        return False
 
     def remind(self, user: User) -> None:
         """The user's client has lost track. Sends again what it should know."""

@@ -130,7 +130,8 @@ class LoginService:
 
     def _isWorthTakingOver(self, user: User, name: str) -> bool:
         """A user cannot be renamed, and only a match is worth keeping the old name for."""
-        return any(user.name == name or self._zone.holdsMatch(room) for room in user.rooms)
+        hasPlace = bool(user.rooms) or any(feature.holdsPlace(user) for feature in self._zone.features)
+        return (hasPlace and user.name == name) or any(map(self._zone.holdsMatch, user.rooms))
 
     async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
         zone = self._zone

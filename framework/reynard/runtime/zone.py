@@ -161,8 +161,6 @@ class RunningZone:
             feature.remind(user)
 
     def takeOver(self, user: User, session: Session) -> None:
-        for feature in self.features:
-            feature.loggedInAgain(user)
         kept = user.session.unreadEvents
         self.logins.takeOver(user, session)
         self.showAfresh(user, kept.unread(None) if kept else [])

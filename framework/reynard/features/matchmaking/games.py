@@ -19,7 +19,7 @@ from ..variables.feature import Variables
 from . import requests
 from .options import MatchOptions
 
-DOUBLE_CLICK_SECONDS = 2
+_DOUBLE_CLICK_SECONDS = 2
 
 
 def screenName(zone: FeatureZone, user: User, displayName: str | None) -> None:
@@ -36,6 +36,8 @@ class Games(Feature[MatchOptions]):
         super().__init__(zone, options)
         self._rooms: defaultdict[str, dict[Room, str | None]] = defaultdict(dict)
         """This node's, listed or not, by game. Each has the network of the client that created it, if that is known."""
+        self.neverLeft: set[Room] = set()
+        """Rooms that were opened here, and that no player has left."""
         self._lastAsked: dict[User, tuple[requests.CreateGame, Room, float]] = {}
 
     async def load(self) -> None:
@@ -51,8 +53,11 @@ class Games(Feature[MatchOptions]):
             self._note(event.room)
         elif isinstance(event, events.RoomLost):
             self._rooms.get(event.room.group, {}).pop(event.room, None)
+            self.neverLeft.discard(event.room)
         elif isinstance(event, events.UserExit):
             self._lastAsked.pop(event.user, None)
+            if event.playerId is not None:
+                self.neverLeft.discard(event.room)
 
     def checkRequest(self, user: User, request: Request) -> None:
         if isinstance(request, CreateRoom) and request.group in self.options.games:
@@ -78,6 +83,7 @@ class Games(Feature[MatchOptions]):
             number += 1
         options, lifetime = kind.roomOptions(game, isListed, maxPlayers), kind.roomLifetime
         room = zone.openRoom(name, options, kind.extension, owner, lifetime, kind.expiresAfter)
+        self.neverLeft.add(room)
         if where:
             zone.features.need(Variables).setOfRoom(room, where, None, Claim(None, isPrivate=True))
         return room
@@ -115,7 +121,7 @@ class Games(Feature[MatchOptions]):
         now = self.world.clock.monotonic()
         if user in self._lastAsked:
             earlier, room, time = self._lastAsked[user]
-            if earlier == request and now - time < DOUBLE_CLICK_SECONDS:
+            if earlier == request and now - time < _DOUBLE_CLICK_SECONDS:
                 return describeRoom(room)
         self.options.game(request.game).checkChoices(request.where)
         screenName(self.zone, user, request.displayName)

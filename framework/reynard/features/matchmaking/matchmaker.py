@@ -16,7 +16,6 @@ from statistics import fmean
 
 import attrs
 
-from ...core.admission import wouldMeetAbsent
 from ...core.listing import RoomQuery
 from ...core.model import Room
 from ...core.refusal import Refusal
@@ -96,8 +95,8 @@ class Matchmaker:
         zone = self._zone
         try:
             elsewhere = await zone.remoteRooms.search(RoomQuery({}, game, True, _ROOMS_PER_ROUND))
-            local = islice(filter(_isAttended, zone.rooms.index.inOrder(game, True)), _ROOMS_PER_ROUND)
-            for room in [*local, *filter(_isAttended, elsewhere.rooms)]:
+            local = islice(filter(self._mayFill, zone.rooms.index.inOrder(game, True)), _ROOMS_PER_ROUND)
+            for room in [*local, *filter(self._mayFill, elsewhere.rooms)]:
                 if entries:
                     with suppress(Refusal):
                         await self._fill(room, options, entries)
@@ -144,6 +143,8 @@ class Matchmaker:
     def _eitherBlocks(self, one: Offer, other: Offer) -> bool:
         return self._blocks(one, other.key) or self._blocks(other, one.key)
 
-
-def _isAttended(room: Room) -> bool:
-    return bool(room.userCount or room.spectatorCount) and not (room.isLocal and wouldMeetAbsent(room))
+    def _mayFill(self, room: Room) -> bool:
+        """The room's node has the last word on another node's."""
+        seating = self._zone.features.get(Seating)
+        isAttended = bool(room.userCount or room.spectatorCount)
+        return isAttended and seating is not None and (not room.isLocal or seating.hasPlaces(room, 1))

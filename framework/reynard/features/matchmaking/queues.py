@@ -19,7 +19,6 @@ from ..friends.feature import Friends
 from ..nodes import Move, remote
 from ..ratings.feature import Ratings
 from . import requests
-from .games import DOUBLE_CLICK_SECONDS
 from .groups import Offer, Search, Waiter, entriesOf, formGroups
 from .matchmaker import ROUND_SECONDS, Matchmaker
 from .options import MatchOptions
@@ -31,6 +30,7 @@ log = logging.getLogger("reynard.server")
 # Making a room takes a while, and running games must not wait for thousands.
 _ROOMS_PER_BATCH = 20
 _MAX_OFFERED = 2000
+_DOUBLE_CLICK_SECONDS = 0.5
 
 
 def _isPlaying(user: User) -> bool:
@@ -66,7 +66,7 @@ class Queues(Feature[MatchOptions]):
         self._reserved: dict[int, tuple[str, float]] = {}
         """The group that a matchmaker is putting together with each of these users, and until when they are kept."""
         self._matched: dict[User, tuple[str, float]] = {}
-        """The game and the time of each user's last match."""
+        """The game of each user's last match, and when they asked for it."""
 
     async def load(self) -> None:
         for waiter in [each for each in self._waiting.values() if each.game not in self.options.games]:
@@ -84,6 +84,9 @@ class Queues(Feature[MatchOptions]):
             self._matched.pop(event.user, None)
         elif isinstance(event, events.UserJoin | events.SpectatorSwitched) and event.room.playerId(event.user):
             self.leave(event.user, "left")
+
+    def holdsPlace(self, user: User) -> bool:
+        return user in self._waiting
 
     def remind(self, user: User) -> None:
         if user in self._waiting:
@@ -144,7 +147,7 @@ class Queues(Feature[MatchOptions]):
             return
         tell(user, "queueLeft", {"game": waiter.game, "reason": reason})
         if reason == "matched":
-            self._matched[user] = waiter.game, self.world.clock.monotonic()
+            self._matched[user] = waiter.game, waiter.since
         elif tellParty and waiter.search and (parties := self.zone.features.get(QueueParties)):
             parties.endSearch(user, waiter.search)
 
@@ -203,7 +206,7 @@ class Queues(Feature[MatchOptions]):
     async def _enterQueue(self, user: User, request: requests.EnterQueue) -> None:
         game, time = self._matched.get(user, (None, 0))
         # The match may have been made between the two halves of a double click.
-        isJustMatched = game == request.game and self.world.clock.monotonic() - time < DOUBLE_CLICK_SECONDS
+        isJustMatched = game == request.game and self.world.clock.monotonic() - time < _DOUBLE_CLICK_SECONDS
         if not (isJustMatched and _isPlaying(user)):
             await self.enter(user, request.game)
 

@@ -62,6 +62,12 @@ class Seating(Feature[MatchOptions]):
                 self.zone.rooms.reserve(room, key)
         return room
 
+    def hasPlaces(self, room: Room, count: int) -> bool:
+        # Without a match to say so, the place that a player has left may be one in a game that is under way.
+        isUnstarted = room.matchPhase is not None or room in self.zone.features.need(Games).neverLeft
+        hasSpace = room.isOpen and room._placesTaken + count <= room.maxUsers
+        return isUnstarted and hasSpace and not wouldMeetAbsent(room, count)
+
     @remote("QueueSeating.claim")
     async def claim(self, roomId: int, userIds: list[int]) -> int:
         """Holds seats in an open room for one player or a party, or refuses."""
@@ -69,9 +75,7 @@ class Seating(Feature[MatchOptions]):
         room, hasBlocked = zone.rooms.find(roomId), zone.features.hasBlocked
         zone.checkSeating(room)
         if (
-            not room.isOpen
-            or room._placesTaken + len(users) > room.maxUsers
-            or wouldMeetAbsent(room, len(users))
+            not self.hasPlaces(room, len(users))
             or any(user in room or user.key in room._reserved for user in users)
             or any(zone.rooms.kicks.secondsLeft(user, room) for user in users)
             or any(hasBlocked(player.key, user.key) for player in room.players for user in users)

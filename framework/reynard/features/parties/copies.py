@@ -49,6 +49,9 @@ class PartyCopies(QueueParties[Options]):
             if (party := self._parties.pop(key, None)) and not self.zone.remoteUsers.isMovingAway(event.user):
                 self._attempt(self._dropStrays(party.id, [key]))
 
+    def holdsPlace(self, user: User) -> bool:
+        return user.key in self._parties
+
     def remind(self, user: User) -> None:
         if user.key in self._parties:
             tell(user, "partyChanged", {"party": self._parties[user.key].describe()})
