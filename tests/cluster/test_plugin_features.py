@@ -62,6 +62,23 @@ async def test_a_party_on_two_nodes_queues_together_and_lands_on_one_team(cluste
     await eventually(lambda: hasMembers(ben, 1))
 
 
+@running
+async def test_a_login_on_another_node_keeps_the_party_and_its_search(cluster):
+    ann, ben = [
+        await cluster.login(node, "town", name) for node, name in zip(cluster.nodes, ("Ann", "Ben"), strict=True)
+    ]
+    invited = ann.nextEvent("partyInvitation")
+    await ben.inviteToParty("Ann")
+    party = await ann.answerPartyInvitation((await invited)["id"], True)
+    await eventually(lambda: hasMembers(ben, 2))
+    await ben.enterQueue("doubles")
+    again = await cluster.login(cluster.nodes[0], "town", "Ben", guestToken=ben.guestToken)
+    assert (await again.getParty(), (await again.getQueue()).game) == (party, "doubles")
+    left = again.nextEvent("queueLeft")
+    await ann.leaveQueue()
+    assert (await left)["reason"] == "left"
+
+
 async def hasMembers(client, count):
     return len((await client.getParty()).members) == count
 

@@ -194,6 +194,12 @@ class TestQueue:
         server.advance(5)
         assert b.events("queueLeft") == []
 
+    def test_it_sends_nobody_to_the_place_that_a_player_has_left_in_a_game_without_a_match(self, server):
+        a, b, c = map(server.login, "ABC")
+        a.quickJoin("duel"), b.quickJoin("duel"), b.leaveRoom(), c.enterQueue("duel")
+        server.advance(5)
+        assert c.events("queueLeft") == []
+
     def test_it_settles_for_fewer_players_after_a_while(self, server):
         a, b = server.login("A"), server.login("B")
         a.enterQueue("race"), b.enterQueue("race")

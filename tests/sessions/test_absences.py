@@ -268,6 +268,7 @@ def queue(*players):
 def test_the_queue_waits_until_a_player_has_left_their_match(start):
     server = start()
     ada, _, room = match(server)
+    room.isLocked = True
     others = [server.login(), server.login()]
     queue(ada, *others)
     server.advance(60)

@@ -145,9 +145,10 @@ class DirectoryNameClaims(NameClaims):
     def expectLogin(self, key: str, address: str) -> bool:
         """Whether the account has seats here. If so, logins from that address stay on this node for a while."""
         zone = self._zone
-        if (user := zone.public.userByKey(key)) is None or all(
-            isOnEveryNode(room) and not zone.isDurable(room) for room in user.rooms
-        ):
+        if (user := zone.public.userByKey(key)) is None:
+            return False
+        hasSeat = any(not isOnEveryNode(room) or zone.isDurable(room) for room in user.rooms)
+        if not (hasSeat or any(feature.holdsPlace(user) for feature in zone.features)):
             return False
         # Refuses if the zone allows no second login.
         zone.loginService.rivalOf(Account(key, user.name, "user", 0))
