@@ -29,8 +29,9 @@ lint: $(DEV)/installed $(JS_TOOLS)/installed
 
 lint-js: $(JS_TOOLS)/installed
 	node $(JS)/build.js --check
-	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/*.js $(TYPED_PAGES)
+	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/vite $(JS)/*.js $(TYPED_PAGES)
 	$(JS_TOOLS)/.bin/tsc --project $(JS)/pages
+	$(JS_TOOLS)/.bin/tsc --project $(JS)/vite
 
 # The bundles are committed, so that installing and running Reynard needs no Node.
 js: $(JS_TOOLS)/installed

@@ -71,7 +71,10 @@ def check(config: Path) -> None:
 def new(name: Path, template: str) -> None:
     """Write a runnable game into the folder NAME."""
     config = writeGame(name, template)
-    click.echo(f"Wrote {name}. Next:\n  reynard serve {config}\n  pytest {name}")
+    steps = f"reynard serve {config}"
+    if template == "vite":
+        steps = f"npm --prefix {name} install PATH/TO/reynard-0.1.0.tgz\n  npm --prefix {name} run dev"
+    click.echo(f"Wrote {name}. Next:\n  {steps}\n  pytest {name}")
 
 
 @main.command()

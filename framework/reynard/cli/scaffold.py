@@ -9,7 +9,7 @@ from .errors import CommandError
 
 _FOLDER = Path(__file__).parent / "template"
 # Each is a folder there. The first is the default.
-TEMPLATES = ("turn-based", "party", "real-time")
+TEMPLATES = ("turn-based", "party", "real-time", "vite")
 
 
 def writeGame(folder: Path, template: str = TEMPLATES[0]) -> Path:
