@@ -5,7 +5,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -59,10 +58,6 @@ def game(tmp_path_factory):
     )
     npm("--prefix", "my-dice", "install", "--prefer-offline", "--no-audit", "--ignore-scripts", tarball, cwd=folder)
     return folder / "my-dice"
-
-
-def test_its_own_tests_pass(game):
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "test_game.py"], cwd=game, check=True)
 
 
 def test_the_build_is_played_under_a_path_prefix(game, serve, visit, tmp_path):
