@@ -43,6 +43,7 @@ zones:
     ratings: true
     scores: true
     moderation: true
+    parties: true
     matchmaking:
       games:
         race:

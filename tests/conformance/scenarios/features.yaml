@@ -120,6 +120,26 @@ scenarios:
       - {until: {bob.closeReason.code: kicked}}
       - {call: ada.ban, args: [$b.name], gives: {kind: ban, until: null, ...}}
 
+  a party queues together, and a created game is listed:
+    only: [websocket]
+    steps:
+      - {connect: ada}
+      - {connect: bob}
+      - {call: ada.login, args: [$zone, Ada], as: a}
+      - {call: bob.login, args: [$zone, Bob], as: b}
+      - {call: ada.inviteToParty, args: [Bob], as: party, gives: {invited: [{key: $b.key, name: Bob}], ...}}
+      - {call: bob.answerPartyInvitation, args: [$party.id, true], gives: {leaderKey: $a.key, invited: [], ...}}
+      - {listen: bob.on, args: [queueLeft], as: queues}
+      - {call: ada.enterQueue, args: [race]}
+      - {until: {queues.*.reason: [matched]}}
+      - {call: bob.getQueue, gives: null}
+      - {call: ada.kickFromParty, args: [Bob]}
+      - {call: bob.getParty, gives: null}
+      - {call: ada.leaveParty}
+      - {call: ada.createGame, args: [race], options: {isListed: true, where: {laps: 3}}, as: room}
+      - {expect: {ada.room: $room}}
+      - {call: bob.getGames, args: [race], gives: [{where: {laps: 3}, ...}, {players: [{name: Bob, isBot: false}], ...}]}
+
   what changed meanwhile comes with a resume and with a reset:
     steps:
       - {connect: ada, via: proxy}
