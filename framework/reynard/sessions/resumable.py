@@ -120,11 +120,11 @@ class ResumableSession:
     def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:
         session, zone, user, ticket = self.session, self.zone, self.session.user, self.session.ticket
         assert zone and user and ticket
-        # A client that never got the answer to a reset still counts messages from before it.
+        # A client that never got the answer to a reset still counts messages from before it, and has none since.
         isSeenValid = not (self._wasReset and token.serial != ticket.newest)
         newToken = ticket.exchange(token)
-        seen = seen if isSeenValid else None
-        missed = None if seen is None or isReset else session.rewind(link, seen)
+        seen = seen if isSeenValid else 0
+        missed = None if seen is None or isReset or not isSeenValid else session.rewind(link, seen)
         unread, session.unreadEvents = session.unreadEvents.unread(seen) if session.unreadEvents else [], None
         if missed is None:
             session.forget(historyFor(link.payer, self._runtime.world))

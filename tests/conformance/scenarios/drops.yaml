@@ -108,6 +108,7 @@ scenarios:
       - {listen: ada.on, args: [reset], read: ada.status, as: resets}
       - {listen: room.on, args: [reset], read: room.users, as: members}
       - {listen: ada.on, args: [roomListChanged], as: changes}
+      - {listen: ada.on, args: [privateMessage], as: whispers}
       - {listen: room.onMessage, args: [entered], as: entered}
       - {proxy: lose, args: [toClient]}
       - {start: room.call, args: [enter, [in flight]], as: inFlight}
@@ -115,6 +116,7 @@ scenarios:
       - {proxy: block}
       - {until: {ada.status: reconnecting}}
       - {call: bob.call, args: [flood, [Ada]]}
+      - {call: bob.privateMessage, args: [Ada, psst]}
       - {call: witness.leave}
       - {start: room.call, args: [enter, [queued]], as: queued}
       - {proxy: cutAt, args: [lastRequest]}
@@ -133,6 +135,7 @@ scenarios:
       - {proxy: unblock}
       - {call: room.call, args: [enter, [later]]}
       - {expect: {resets: [connected], entered: [queued, later], changes.*.added.*.name: [[Den]]}}
+      - {expect: {whispers.*.text: [psst]}}
 
   a client stops trying after its time, when closed, or without a login:
     steps:
