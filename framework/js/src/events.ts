@@ -29,6 +29,8 @@ export interface ClientEvents extends RoomEvents, FeatureClientEvents {
   roomList: RoomList;
   roomListChanged: { added: RoomInfo[]; changed: RoomInfo[]; removed: number[] };
   loggedOut: null;
+  /** The nodes of the cluster have changed. The client keeps track of them by itself. */
+  cluster: { urls: string[]; lease: number };
   disconnected: { code: string; message: string };
   statusChanged: Status;
   /** A `send` has failed. */

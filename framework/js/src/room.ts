@@ -65,7 +65,7 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   /** @internal */
   declare [layouts]: PackedLayout[];
   /** @internal */
-  declare readonly [abandonAfter]: number;
+  declare [abandonAfter]: number;
   /** @internal */
   declare readonly [decoder]: CompactDecoder;
   #inputCount = 0;
@@ -79,10 +79,10 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   }
 
   /** @internal */
-  constructor(client: Client, info: RoomInfo & { abandonAfter?: number }) {
+  constructor(client: Client, info: RoomInfo) {
     Object.defineProperty(this, clientOf, { value: client });
     Object.defineProperty(this, layouts, { value: [], writable: true });
-    Object.defineProperty(this, abandonAfter, { value: info.abandonAfter ?? 0 });
+    Object.defineProperty(this, abandonAfter, { value: 0, writable: true });
     Object.defineProperty(this, decoder, { value: new CompactDecoder() });
     this.#userId = client.user?.id;
     this[apply]("roomJoined", info);
@@ -233,6 +233,7 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
     if (event === "roomJoined") {
       room.variables = data.variables ?? {};
       this[layouts] = [];
+      this[abandonAfter] = data.abandonAfter ?? 0;
       users.clear();
       for (const member of data.users ?? []) users.set(member.id, member);
       room.match = matchFor(this.me?.key, data.match);

@@ -779,6 +779,11 @@ interface ClientEvents extends RoomEvents, FeatureClientEvents {
         removed: number[];
     };
     loggedOut: null;
+    /** The nodes of the cluster have changed. The client keeps track of them by itself. */
+    cluster: {
+        urls: string[];
+        lease: number;
+    };
     disconnected: {
         code: string;
         message: string;

@@ -723,7 +723,7 @@ class Room {
     constructor(client, info) {
         Object.defineProperty(this, clientOf, { value: client });
         Object.defineProperty(this, layouts, { value: [], writable: true });
-        Object.defineProperty(this, abandonAfter, { value: info.abandonAfter ?? 0 });
+        Object.defineProperty(this, abandonAfter, { value: 0, writable: true });
         Object.defineProperty(this, decoder, { value: new CompactDecoder() });
         this.#userId = client.user?.id;
         this[apply]("roomJoined", info);
@@ -841,6 +841,7 @@ class Room {
         if (event === "roomJoined") {
             room.variables = data.variables ?? {};
             this[layouts] = [];
+            this[abandonAfter] = data.abandonAfter ?? 0;
             users.clear();
             for (const member of data.users ?? [])
                 users.set(member.id, member);
@@ -1585,7 +1586,7 @@ class Session {
         if (event === "disconnected")
             this.#farewell = refusalFrom(message.data);
         if (event === "cluster")
-            return this.#noteCluster(message.data);
+            this.#noteCluster(message.data);
         if (re === undefined)
             return this.#owner.onMessage(message);
         if (this.#phase !== "live")

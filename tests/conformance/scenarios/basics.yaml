@@ -125,6 +125,10 @@ scenarios:
       - {call: bobs.setDisplayName, args: [null]}
       - {until: {room.users.*.displayName: [Sam, Bob], room.userCount: 2}}
       - {call: bob.getMyRooms, gives: {rooms: [{code: $den.code, ...}], next: null}}
+      # A room that was left no longer opens to its id, but its object has the code.
+      - {call: bobs.leave}
+      - {call: bob.joinRoom, args: [$bobs]}
+      - {expect: {bob.room.id: $den.id}}
 
   a guest returns with their token, and takes their seat over:
     steps:

@@ -51,6 +51,8 @@ scenarios:
     steps:
       - {connect: ada, to: draining}
       - {listen: ada.on, args: [statusChanged], as: statuses}
+      - {enter: bob, to: near}
+      - {listen: bob.on, args: [cluster], as: news}
       - {server: drain, node: draining}
       - {start: ada.login, args: [$zone], as: login}
       - {start: ada.joinMe, as: joining}
@@ -58,6 +60,7 @@ scenarios:
       - {finish: pid, gives: {$not: $draining.pid}}
       - {finish: joining, as: room}
       - {expect: {room.name: Hall, statuses: []}}
+      - {until: {news.-1.lease: 4}}
 
   a game goes on when its node is killed or frozen:
     nodes: {killed: {}, frozen: {}}

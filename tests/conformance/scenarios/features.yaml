@@ -56,6 +56,20 @@ scenarios:
       - {call: ada.logout}
       - {expect: {ada.variables: {}}}
 
+  a game is created, listed and joined:
+    steps:
+      - {enter: ada}
+      - {enter: bob}
+      - {listen: bob.on, args: [gamesChanged], as: lists}
+      - {call: bob.getGames, args: [race], options: {watch: true}, gives: []}
+      - {call: ada.createGame, args: [race], as: hidden}
+      - {expect: {ada.room: $hidden, hidden.code: {$not: null}}}
+      - {call: ada.createGame, args: [race], options: {isListed: true, displayName: Sam}, as: room}
+      - {until: {lists.-1.games.*.id: [$room.id]}}
+      - {call: bob.getGames, args: [race], gives: [{isOpen: true, players: [{isBot: false, ...}], ...}]}
+      - {call: bob.joinRoom, args: [$room.id]}
+      - {until: {room.users.*.displayName: [Sam, Bob]}}
+
   an owner invites, locks and kicks:
     steps:
       - {enter: ada}

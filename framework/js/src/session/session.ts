@@ -214,7 +214,7 @@ export class Session {
     if (this.#phase === "live" && this.#seen !== undefined) this.#seen += 1;
     if (event === "loggedOut" || event === "disconnected") this.#token = null;
     if (event === "disconnected") this.#farewell = refusalFrom(message.data);
-    if (event === "cluster") return this.#noteCluster(message.data);
+    if (event === "cluster") this.#noteCluster(message.data);
     if (re === undefined) return this.#owner.onMessage(message);
     if (this.#phase !== "live") return error ? this.#refused(error) : this.#resumed(ok);
     if (re === null) return error && this.#owner.onError(refusalFrom(error));
