@@ -40,7 +40,7 @@ def viewOf(client):
 def test_only_what_the_author_has_agreed_to_starts_afresh(serve, edit, tmp_path):
     server = serve("server.yaml", "--reload", "--types", "game.d.ts")
     ada = RawClient(server).join("Ada", "test")
-    for command in ("add", "visit", "remind"):
+    for command in ("add", "visit", "remind", "invite"):
         ada.request("call", cmd=command)
     with panelOf(server) as panel:
         edit(EXTENSION, *RENAMED)
@@ -62,6 +62,7 @@ def test_only_what_the_author_has_agreed_to_starts_afresh(serve, edit, tmp_path)
         assert ada.request("call", cmd="visit")["ok"] == 3
         assert "ok" in ada.request("call", cmd="add")
         assert viewOf(ada) == {"score": 0, "ticks": 0, "rings": 0}
+        assert [each["data"]["name"] for each in ada.received if each.get("event") == "userLeft"] == ["Bot_1"]
 
         assert "visit:" in (tmp_path / "game.d.ts").read_text()
         edit(EXTENSION, "visit(", "stay(")

@@ -116,6 +116,17 @@ def test_messages_are_inherited_and_a_base_is_joinable_only_if_rooms_are_made_of
     assert "messages: { begun: number; won: string };" in code
 
 
+def test_only_the_games_own_modules_are_searched_and_a_broken_one_is_named(zonesOf, tmp_path):
+    (tmp_path / "unittest").mkdir()
+    (tmp_path / "late.py").write_text("1 / 0")
+    code = "import unittest\nclass Table(RoomExtension):\n    def created(self):\n        import late, missing\n"
+    zones = zonesOf(code)
+    with pytest.raises(ExtensionError, match=r"late cannot be imported: .*late.py:1: ZeroDivisionError"):
+        typeScriptOf(zones)
+    (tmp_path / "late.py").write_text(f"{HEAD}class Late(RoomExtension): pass")
+    assert "room: Game.Table | Game.Late;" in typeScriptOf(zones)
+
+
 def test_a_file_is_written_only_if_it_differs_and_is_not_the_authors(zonesOf, tmp_path):
     zones, file = zonesOf("class Table(RoomExtension): pass"), tmp_path / "src/game.d.ts"
     writeTypes(file, zones)

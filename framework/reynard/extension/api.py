@@ -280,7 +280,7 @@ class Api:
             # Before the login, so that extensions never hear of a bot for which there was no place.
             zone.rooms.checkExists(room)
             freeSeat(room, "", asSpectator)
-            user = zone.logins.login(BotSession(zone, bot), name, isBot=True)
+            user = zone.logins.login(BotSession(zone, bot, self._runner.room is not room), name, isBot=True)
             zone.rooms.join(user, room, password=room.password, asSpectator=asSpectator)
             return user
 

@@ -68,9 +68,11 @@ class BotZone(ZoneContext, Protocol):
 
 
 class BotSession(Session):
-    def __init__(self, zone: BotZone, kind: type[Bot]) -> None:
+    def __init__(self, zone: BotZone, kind: type[Bot], isFromOutside: bool = False) -> None:
         super().__init__(None, SerialQueue(zone.runtime.scheduler), self.close)
         self.reference = referenceTo(kind)
+        self.isFromOutside = isFromOutside
+        """Whether an extension other than its room's has added it, since the server started."""
         self._zone = zone
         self._kind = kind
         self._bot: Bot | None = None

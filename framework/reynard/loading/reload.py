@@ -233,6 +233,10 @@ class ZoneReload:
         if not runner.isActive:
             return True
         await runner.lifecycle.end()
+        # The new extension adds its own, and needs their seats.
+        for user in runner.room.users:
+            if isinstance(user.session, BotSession) and not user.session.isFromOutside and user in runner.room:
+                self._zone.rooms.leave(user, runner.room)
         if runner.spec.durable and (runner.room.isDestroyed or not plan.spec.durable):
             self._zone.repository.delete(runner.record.key)
         if not runner.room.isDestroyed:
