@@ -550,12 +550,30 @@ class Standing(Track):
     def admit(self, key: str, number: int) -> None:
         self.match.giveSeat(self.zone.userByKey(key), number)
 
+    def release(self, number: int) -> None:
+        self.match.vacateSeat(number)
+
 
 class Usher(ZoneExtension):
     @command
     async def sit(self, user: User, number: int) -> None:
         room = self.zone.findRoom("Table") or self.api.createRoom("Table", lifetime="kept", extension=Standing)
         await self.api.call(room, "admit", user.key, number)
+
+    @command
+    async def release(self, user: User, number: int) -> None:
+        await self.api.call(self.zone.findRoom("Table"), "release", number)
+
+
+def test_a_vacated_seat_is_kept_for_nobody_and_a_bot_plays_it(reynardServer):
+    server = reynardServer(Usher)
+    ann, bob = server.login("Ann"), server.login("Bob")
+    ann.call("sit", number=0)
+    bob.call("sit", number=1)
+    ann.call("release", number=1)
+    assert [(seat.name, seat.isBot) for seat in ann.match.seats] == [("Ann", False), ("Runner 2", True)]
+    assert (bob.events("roomLeft"), bob.request("getMyRooms")["rooms"]) == ([{"reason": "left"}], [])
+    assert codeOf(bob.joinRoom, "Table") == "matchUnderWay"
 
 
 def test_a_kept_table_changes_hands_and_sleeps_without_its_bots(reynardServer):

@@ -28,6 +28,7 @@ from ..core.events import (
 from ..core.messages.packed import Packed
 from ..core.model import Room, Session, User
 from ..core.refusal import Refusal
+from ..core.roomquota import RoomQuota
 from ..core.zone import Zone
 from ..extension.base import RoomExtension, ZoneExtension, command, daily, event, route, tickInput, weekly
 from ..extension.bot import Bot
@@ -70,6 +71,7 @@ __all__ = [
     "RoomChanged",
     "RoomExtension",
     "RoomLost",
+    "RoomQuota",
     "RoomVariablesChanged",
     "ServerReady",
     "Session",

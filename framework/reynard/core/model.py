@@ -10,7 +10,7 @@ from .messages.notices import Notice
 from .messages.packed import Packed
 from .messages.stream import Link, MessageStream
 from .roles import ROLES, Role
-from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, MatchPhase, RoomOptions, Seat
+from .roomoptions import ORDINARY_SEAT, Claim, Lifetime, Maker, MatchPhase, RoomOptions, Seat
 from .serialqueue import SerialQueue
 
 NO_VARIABLES: Mapping[str, Any] = {}
@@ -79,6 +79,7 @@ class Room:
         "_emptySince",
         "_held",
         "_layouts",
+        "_maker",
         "_match",
         "_matchSeats",
         "_options",
@@ -128,6 +129,7 @@ class Room:
         self.owner = owner
         """None while the owner is not logged in."""
         self.ownerKey = owner.key if owner else None
+        self._maker: Maker | None = None
         self.abandonAfter: float | None = None
         """How long it waits while all of its players are away. None for a room that does not."""
         self._waitingSince: float | None = None

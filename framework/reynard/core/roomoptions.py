@@ -64,4 +64,12 @@ class Claim:
     isPersistent: bool = False
 
 
+@attrs.frozen
+class Maker:
+    """Whose quota a room counts against."""
+
+    key: str
+    network: str
+
+
 ORDINARY_SEAT = Seat()

@@ -7,7 +7,7 @@ import msgspec
 
 from ..core.data.codec import DAMAGE
 from ..core.roles import Role
-from ..core.roomoptions import Claim, Lifetime, RoomOptions, Seat
+from ..core.roomoptions import Claim, Lifetime, Maker, RoomOptions, Seat
 from ..extension.errors import ExtensionError
 from ..matches.state import MatchState
 from ..runtime.timers import Timer
@@ -65,6 +65,7 @@ class SavedRoom(_Versioned):
     stamp: int = 0
     """A random number, which shows whether a commit went through when the store's answer was lost."""
     match: MatchState | None = None
+    maker: Maker | None = None
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -233,6 +233,7 @@ class RoomSaver:
             options=room._options,
             lifetime=room.lifetime,
             ownerKey=room.ownerKey,
+            maker=room._maker,
             expiresAfter=room.expiresAfter,
             emptySince=room._emptySince,
             reserved=room._reserved.copy(),

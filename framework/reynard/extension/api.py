@@ -21,6 +21,7 @@ from ..core.model import Room, Session, User, deliver
 from ..core.refusal import Refusal
 from ..core.requests import JoinRoom
 from ..core.roomoptions import DEFAULT_GROUP, Claim, Lifetime, RoomOptions
+from ..core.roomquota import RoomQuota, checkQuota, makerFor
 from ..core.rooms import Rooms
 from ..core.seating import freeSeat
 from ..core.zone import Zone
@@ -105,6 +106,7 @@ class Api:
         owner: User | None = None,
         lifetime: Lifetime | None = None,
         expiresAfter: float | None = None,
+        quota: RoomQuota | None = None,
         extension: type[Extension[Any]] | None = None,
         settings: Mapping[str, Any] | object = None,
     ) -> Room:
@@ -120,7 +122,10 @@ class Api:
             isListed=isListed,
         )
         self._runner.act("createRoom", name)
+        if quota is not None:
+            checkQuota(quota, (each for each in self._zone.rooms.index.byId.values() if each.group == group))
         room = self._zone.openRoom(name, options, self._zone.planOf(extension, settings), owner, lifetime, expiresAfter)
+        room._maker = makerFor(quota.user) if quota else None
         self._runner.noteRoomMade(room)
         # A replay gives the room the code that it had.
         if not isListed and (code := self._runner.observer.looked(("roomCode",), lambda: room.code)) != room.code:

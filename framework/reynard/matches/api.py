@@ -5,6 +5,7 @@ from typing import Any, Self, overload
 
 from ..core.data.outgoing import sendable
 from ..core.model import User
+from ..core.names import cleanName
 from ..core.refusal import Refusal
 from ..core.roomoptions import MatchPhase
 from ..extension.bot import Bot
@@ -91,22 +92,30 @@ class RoomMatch:
         self._life.changeSeat(self._life.ownSeat(user), team=team)
         self._life.check(mayStart=True)
 
-    def giveSeat(self, user: User, number: int) -> None:
+    def giveSeat(self, user: User, number: int, *, displayName: str | None = None) -> None:
         """During a match, brings the user in to play that seat. Whoever had it leaves the room."""
-        self._checkPlaying()
-        if not 0 <= number < len(self.seats):
-            raise Refusal("noSuchSeat", "There is no such seat.")
-        self._life.giveSeat(user, number)
+        name = None if displayName is None else cleanName(displayName, self._life.limits.maxNameLength)
+        self._life.giveSeat(user, self._seatAt(number).number, name)
+
+    def vacateSeat(self, number: int) -> None:
+        """During a match, makes a seat nobody's, until `giveSeat`. Its player leaves the room."""
+        self._life.vacateSeat(self._seatAt(number))
 
     def resume(self, seats: Sequence[MatchSeat], *, id: str | None = None) -> None:
         """Declares a match with these seats to be under way, without `matchStarted` or the checks of a start."""
         self._checkNotPlaying()
-        keys = [seat.key for seat in seats if not seat.isBot]
-        if not 0 < len(seats) <= self._life.rules.maxPlayers or not all(keys) or len(set(keys)) < len(keys):
-            raise ValueError("resume takes from 1 to maxPlayers seats, each with a key of its own or with isBot")
-        if len(keys) < len(seats) and self._life.rules.bot is None:
+        keys = [seat.key for seat in seats if seat.key and not seat.isBot]
+        if not 0 < len(seats) <= self._life.rules.maxPlayers or len(set(keys)) < len(keys):
+            raise ValueError("resume takes from 1 to maxPlayers seats, and no key twice")
+        if any(seat.isBot for seat in seats) and self._life.rules.bot is None:
             raise ValueError("A seat with isBot needs a bot in the Match")
         self._life.resume(seats, id)
+
+    def _seatAt(self, number: int) -> MatchSeat:
+        self._checkPlaying()
+        if not 0 <= number < len(self.seats):
+            raise Refusal("noSuchSeat", "There is no such seat.")
+        return self.seats[number]
 
     def _checkPlaying(self) -> None:
         if self.phase != "playing":

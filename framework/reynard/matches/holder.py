@@ -11,7 +11,7 @@ from ..runtime.inputs import EventInput, Input, MethodInput
 from ..runtime.runner import ExtensionRunner
 from .handlers import BOTS, CHECK
 from .rules import MatchRules
-from .state import MatchState, isFilled
+from .state import VACANT_KEY_PREFIX, MatchState, isFilled
 
 
 class MatchHolder:
@@ -85,7 +85,8 @@ def _seatsKept(state: MatchState, rules: MatchRules) -> dict[str, Seat]:
     return {
         seat.key: Seat(playerId, displayName=seat.name)
         for seat, playerId in zip(state.seats, state.playerIds, strict=True)
-        if not isFilled(seat) and (rules.letsPlayersReturn or not seat.hasLeft)
+        if not (isFilled(seat) or seat.key.startswith(VACANT_KEY_PREFIX))
+        and (rules.letsPlayersReturn or not seat.hasLeft)
     }
 
 

@@ -148,13 +148,14 @@ class MatchLife(MatchHolder):
         if mayStart:
             self.startIfDue()
 
-    def giveSeat(self, user: User, number: int) -> None:
+    def giveSeat(self, user: User, number: int, displayName: str | None) -> None:
         room, rooms, seat = self._room, self._runner.zone.rooms, self.state.seats[number]
         if any(each.key == user.key and each is not seat and not each.hasLeft for each in self.state.seats):
             raise Refusal("alreadySeated", "You have a seat in this match already.")
         self._runner.act("giveSeat", user.key, number)
         self.showAgain()
-        rooms.setMatchSeats(room, {**(room._matchSeats or {}), user.key: Seat(self.state.playerIds[number])})
+        given = Seat(self.state.playerIds[number], displayName=displayName)
+        rooms.setMatchSeats(room, {**(room._matchSeats or {}), user.key: given})
         if user in room:
             rooms.switch(user, room, asSpectator=False)
         else:
@@ -164,11 +165,19 @@ class MatchLife(MatchHolder):
         for earlier in self.state.seats:
             # A key names one seat.
             if earlier.key == user.key and earlier is not seat:
-                self.changeSeat(
-                    seats.botSeat(earlier.number, MatchSeat(number=earlier.number, team=earlier.team), self.rules)
-                )
+                self.vacate(earlier)
         self.changeSeat(seat, key=user.key, hasLeft=False, isBot=False)
         self.followMembers()
+
+    def vacate(self, seat: MatchSeat) -> None:
+        self.changeSeat(seat, **attrs.asdict(seats.vacantSeat(seat.number, seat, self.rules)))
+
+    def vacateSeat(self, seat: MatchSeat) -> None:
+        self._runner.act("vacateSeat", seat.number)
+        self.vacate(seat)
+        if (player := next((each for each in self._room.players if each.key == seat.key), None)) is not None:
+            self._runner.zone.rooms.leave(player, self._room)
+        self.followMembers("left")
 
     # Timers and bots
 
@@ -307,7 +316,11 @@ class MatchLife(MatchHolder):
     def resume(self, seated: Sequence[MatchSeat], id: str | None) -> None:
         # The match brings its own bots, in place of those that the extension has seated by hand.
         self._change(bots={user.key: -1 for user in self._room.players if user.isBot})
-        self.begin([seats.botSeat(at, seat, self.rules) if seat.isBot else seat for at, seat in enumerate(seated)], id)
+        named = list(seated)
+        for at, seat in enumerate(seated):
+            if seat.isBot or not seat.key:
+                named[at] = (seats.botSeat if seat.isBot else seats.vacantSeat)(at, seat, self.rules)
+        self.begin(named, id)
         self.followMembers()
 
     # The end

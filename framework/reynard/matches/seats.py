@@ -7,7 +7,7 @@ import attrs
 import msgspec
 
 from .rules import MatchRules
-from .state import BOT_KEY_PREFIX, MatchSeat, MatchState, isFilled
+from .state import BOT_KEY_PREFIX, VACANT_KEY_PREFIX, MatchSeat, MatchState, isFilled
 
 
 class Attendee(msgspec.Struct, array_like=True):
@@ -65,6 +65,13 @@ def duringMatch(seat: MatchSeat, player: Attendee | None, rules: MatchRules) -> 
 def botSeat(number: int, seat: MatchSeat, rules: MatchRules) -> MatchSeat:
     name = seat.name or f"{rules.bot.__name__ if rules.bot else 'Bot'} {number + 1}"
     return attrs.evolve(seat, key=f"{BOT_KEY_PREFIX}{number}", name=name, isBot=True)
+
+
+def vacantSeat(number: int, seat: MatchSeat, rules: MatchRules) -> MatchSeat:
+    """A bot plays it only where bots stand in."""
+    if rules.standInAfter is not None:
+        return botSeat(number, MatchSeat(number=number, team=seat.team), rules)
+    return MatchSeat(number=number, key=f"{VACANT_KEY_PREFIX}{number}", team=seat.team, isAway=True, hasLeft=True)
 
 
 def sideOf(seat: MatchSeat) -> str | int:

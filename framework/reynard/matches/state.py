@@ -11,6 +11,8 @@ from ..core.roomoptions import MatchPhase
 
 BOT_KEY_PREFIX = "bot:"
 """Begins the key of a seat that was filled with a bot. The key outlasts the bots that play the seat."""
+VACANT_KEY_PREFIX = "vacant:"
+"""Begins the key of a seat that is nobody's."""
 
 
 @attrs.frozen(kw_only=True)
