@@ -51,7 +51,7 @@ zones:
   scramble:
     title: Scramble
     description: Tile rummy for two, against a friend or the computer.
-    # The list would show strangers the numbers of the games that are waiting for a player.
+    # Games that an earlier release has saved are listed rooms, whose numbers the list would show to strangers.
     forbid: [getRoomList]
     extensions:
       lobby:

@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+from reynard import HttpRequest, Refusal, ZoneExtension, route
+
 from .networks import isLocal, networkOf
 from .settings import DAY, LobbySettings
 
@@ -30,6 +32,7 @@ FIELDS = (
 _INTEGER = re.compile(r"[+-]?[0-9]{1,200}")
 _COUNT_KEY = "mailboxCount"
 _PREFIX = "mailbox/"
+_SWEEP_SECONDS = 60 * 60
 
 
 class Error(IntEnum):
@@ -151,3 +154,22 @@ class Mailbox:
 def _countKeys(stored: Mapping[str, Any]) -> list[str]:
     """That of all games, and then that of its maker's."""
     return [_COUNT_KEY, f"{_COUNT_KEY}/{stored['network']}"] if "network" in stored else [_COUNT_KEY]
+
+
+class MailboxRoute(ZoneExtension):
+    """The lobby's base class, since the mailbox shares its settings and its store."""
+
+    settings: LobbySettings
+
+    def start(self) -> None:
+        self.mailbox = Mailbox(self.api.store, self.settings, self.api.now)
+        self.api.every(_SWEEP_SECONDS, self.sweepMailbox)
+
+    @route("scramble.jsp", methods=["GET", "POST"])
+    async def serveMailbox(self, request: HttpRequest) -> str:
+        if not self.settings.mailbox:
+            raise Refusal("noSuchRoute", "The mailbox is switched off.")
+        return await self.mailbox.answer({name: str(value) for name, value in request.params.items()}, request.address)
+
+    async def sweepMailbox(self) -> None:
+        await self.mailbox.sweep()

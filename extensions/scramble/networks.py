@@ -1,4 +1,4 @@
-"""Who counts as one client, for the quotas."""
+"""Who counts as one client, for the mailbox's quota."""
 
 from ipaddress import IPv6Address, ip_address, ip_network
 

@@ -7,7 +7,18 @@ from typing import Annotated, Any
 import attrs
 from msgspec import Meta
 
-from reynard import JoinRequest, Refusal, RoomExtension, User, UserAway, UserBack, UserExit, UserJoin, command, event
+from reynard import (
+    DisplayNameChanged,
+    JoinRequest,
+    Match,
+    MatchSeat,
+    Refusal,
+    RoomExtension,
+    User,
+    UserJoin,
+    command,
+    event,
+)
 
 from . import rules
 from .bot import Fox
@@ -17,15 +28,17 @@ from .tiles import TILES
 Tile = Annotated[int, Meta(ge=0, lt=len(TILES))]
 Sets = Annotated[list[Annotated[list[Tile], Meta(max_length=len(TILES))]], Meta(max_length=len(TILES))]
 
+GUESSES_PER_MINUTE = 10
+
 
 @attrs.define
 class Seat:
     name: str
     ticket: str = ""
-    """The secret that proves the seat, since a guest's key lasts only for a session."""
+    """The secret that proves the seat, whichever user shows it."""
     key: str = ""
+    """Of whoever had the seat when the match was declared. `match.seats` says who has it now."""
     isBot: bool = False
-    isPresent: bool = True
     isReady: bool = False
 
 
@@ -35,6 +48,8 @@ class Sitting:
     password: str = ""
     seats: list[Seat] = attrs.Factory(list)
     game: rules.Game = attrs.Factory(rules.Game)
+    guessedAt: list[float] = attrs.Factory(list)
+    """When the password was last tried."""
 
 
 def _matches(secret: str, attempt: str) -> bool:
@@ -44,18 +59,33 @@ def _matches(secret: str, attempt: str) -> bool:
 class Table(RoomExtension[Sitting]):
     durable = True
     settings: TableSettings
+    # All of a game's rounds are one match. It begins with a vacant seat, so the host need not wait inside.
+    match = Match(minPlayers=2, start="manual", bot=Fox, fillSeats=True, keepSeats=True)
+
+    def migrate(self, old: dict[str, Any]) -> dict[str, Any]:
+        for seat in old["seats"]:
+            seat.pop("isPresent", None)
+        return old
+
+    def start(self) -> None:
+        if self.state.seats and self.match.number == 0:
+            self.declareMatch()
+
+    def declareMatch(self) -> None:
+        seats = [MatchSeat(key=seat.key, name=seat.name, isBot=seat.isBot) for seat in self.state.seats]
+        self.match.resume([*seats, MatchSeat()][:2])
 
     @command
     def play(self, user: User, turn: int, table: Sets) -> None:
-        rules.play(self.state.game, self.playerOf(user), turn, table, self.settings.openingPoints)
+        rules.play(self.state.game, self.match.seatOf(user).number, turn, table, self.settings.openingPoints)
 
     @command
     def draw(self, user: User, turn: int) -> None:
-        rules.draw(self.state.game, self.playerOf(user), turn)
+        rules.draw(self.state.game, self.match.seatOf(user).number, turn)
 
     @command
     def nextRound(self, user: User, turn: int) -> None:
-        seats, player = self.state.seats, self.playerOf(user)
+        seats, player = self.state.seats, self.match.seatOf(user).number
         rules.checkTurn(self.state.game, turn)
         if self.state.game.result is None:
             raise Refusal("roundNotOver", "This round is not over.")
@@ -70,8 +100,8 @@ class Table(RoomExtension[Sitting]):
             seat.isReady = False
 
     def view(self, user: User) -> dict[str, Any] | None:
-        player = self.findPlayer(user)
-        return None if player is None else self.viewOf(player)
+        seat = self.match.findSeat(user) if self.state.seats else None
+        return self.viewOf(seat.number) if seat else None
 
     def viewOf(self, player: int) -> dict[str, Any]:
         state, game = self.state, self.state.game
@@ -84,7 +114,7 @@ class Table(RoomExtension[Sitting]):
                 {
                     "name": seat.name,
                     "isBot": seat.isBot,
-                    "isPresent": seat.isPresent,
+                    "isPresent": not self.match.seats[each].isAway,
                     "isReady": seat.isReady,
                     "hasOpened": game.hasOpened[each],
                     "handSize": len(game.hands[each]),
@@ -103,63 +133,55 @@ class Table(RoomExtension[Sitting]):
             "result": game.result,
         }
 
-    # The lobby calls the next five.
+    # The lobby calls the next seven.
 
     def setUp(self, number: int, key: str, password: str, againstBot: bool) -> str:
-        self.state.number = number
-        ticket = self.admit(key, "")
+        state, user = self.state, self.userOf(key)
+        state.number, state.password, state.seats = number, "" if againstBot else password, [self.newSeat(user)]
         if againstBot:
-            self.state.seats.append(Seat("Fox", isBot=True))
+            state.seats.append(Seat("Fox", isBot=True))
             self.deal()
-        else:
-            self.state.password = password
-        return ticket
+        self.declareMatch()
+        self.match.giveSeat(user, 0)
+        return state.seats[0].ticket
 
-    def admit(self, key: str, password: str) -> str:
-        """Gives the user the free seat, or the one that their key has already. Returns its ticket."""
+    def admit(self, key: str, password: str) -> str | None:
+        """Gives the user the free seat, or the one that their key has already. Returns its ticket.
+
+        A wrong password gets None, since a refusal would undo the count of guesses.
+        """
         state, user = self.state, self.userOf(key)
         if not state.number:
             raise Refusal("noSuchGame", "That game is still being set up.")
-        if (player := self.findPlayer(user)) is None:
+        if (player := self.playerWith(key)) is None:
             if len(state.seats) == 2:
                 raise Refusal("gameFull", "That game has its two players.")
-            if state.password and not _matches(state.password, password):
-                raise Refusal("wrongPassword", "That game needs its password.")
-            player = len(state.seats)
-            state.seats.append(Seat(user.name, self.api.random.randbytes(16).hex()))
-            if player == 1:
-                state.password = ""
-                self.deal()
-        self.seat(user, player)
+            if state.password and not self.tryPassword(password):
+                return None
+            player, state.password = 1, ""
+            state.seats.append(self.newSeat(user))
+            self.deal()
+        self.match.giveSeat(user, player, displayName=state.seats[player].name)
         return state.seats[player].ticket
 
     def readmit(self, key: str, ticket: str) -> None:
-        self.seat(self.userOf(key), self.holderOf(ticket))
+        user, player = self.userOf(key), self.holderOf(ticket)
+        # Somebody who has both tickets changes sides.
+        if self.playerWith(key) == 1 - player:
+            self.match.vacateSeat(1 - player)
+        self.match.giveSeat(user, player, displayName=self.state.seats[player].name)
 
     def summary(self, ticket: str) -> dict[str, Any]:
         view = self.viewOf(self.holderOf(ticket))
         return {name: view[name] for name in ("you", "players", "round", "toMove")}
 
-    def end(self, ticket: str) -> None:
+    def announceEnd(self, ticket: str) -> None:
+        """In a turn of its own, whose messages are sent while the players are still inside."""
+        self.api.broadcast("gameEnded", {"player": self.holderOf(ticket)})
+
+    def close(self, ticket: str) -> None:
         self.holderOf(ticket)
         self.api.destroyRoom(self.room)
-
-    def seat(self, user: User, player: int) -> None:
-        previous = self.zone.userByKey(self.state.seats[player].key)
-        if previous is not None and previous is not user and previous in self.room:
-            self.api.leaveRoom(previous, self.room)
-        if user not in self.room:
-            self.api.joinRoom(user, self.room)
-        for seat in self.state.seats:
-            if seat.key == user.key:
-                seat.key = ""
-        self.state.seats[player].key = user.key
-        self.takeAttendance()
-
-    def userOf(self, key: str) -> User:
-        if (user := self.zone.userByKey(key)) is None:
-            raise Refusal("notLoggedIn", "You have left.")
-        return user
 
     def holderOf(self, ticket: str) -> int:
         for player, seat in enumerate(self.state.seats):
@@ -167,50 +189,38 @@ class Table(RoomExtension[Sitting]):
                 return player
         raise Refusal("wrongTicket", "That is not a ticket for this game.")
 
-    def findPlayer(self, user: User) -> int | None:
-        seats = enumerate(self.state.seats)
-        return next((player for player, seat in seats if (seat.isBot if user.isBot else seat.key == user.key)), None)
+    def newSeat(self, user: User) -> Seat:
+        return Seat(user.name, self.api.random.randbytes(16).hex(), user.key)
 
-    def playerOf(self, user: User) -> int:
-        if (player := self.findPlayer(user)) is None:
-            raise Refusal("notAllowed", "You have no seat in this game.")
-        return player
+    def tryPassword(self, password: str) -> bool:
+        state, now = self.state, self.api.now()
+        state.guessedAt = [time for time in state.guessedAt if now - time < 60]
+        if len(state.guessedAt) >= GUESSES_PER_MINUTE:
+            raise Refusal("tooManyAttempts", "That game has been tried too often. Try again in a minute.")
+        state.guessedAt.append(now)
+        return _matches(state.password, password)
+
+    def userOf(self, key: str) -> User:
+        if (user := self.zone.userByKey(key)) is None:
+            raise Refusal("notLoggedIn", "You have left.")
+        return user
+
+    def playerWith(self, key: str) -> int | None:
+        """Also for somebody who is outside."""
+        return next((seat.number for seat in self.match.seats if seat.key == key), None)
 
     @event
     def joinRequest(self, request: JoinRequest) -> None:
-        raise Refusal("notAllowed", "Take a seat with joinGame or returnToGame.")
+        if self.playerWith(request.user.key) is None:
+            raise Refusal("notAllowed", "Take a seat with joinGame or returnToGame.")
 
     @event
     def userJoin(self, arrival: UserJoin) -> None:
-        self.tidyRoom()
-
-    @event
-    def userExit(self, departure: UserExit) -> None:
-        self.tidyRoom()
-
-    @event
-    def userAway(self, absence: UserAway) -> None:
-        self.tidyRoom()
-
-    @event
-    def userBack(self, comeback: UserBack) -> None:
-        self.tidyRoom()
-
-    def tidyRoom(self) -> None:
         # A join is not undone when the store refuses its turn, which leaves somebody inside without a seat.
-        for user in self.room.users:
-            if self.findPlayer(user) is None:
-                self.api.leaveRoom(user, self.room)
-        # The bot is in the room only while its opponent is, so that a waiting game can leave memory.
-        bots = [user for user in self.room.users if user.isBot]
-        if len(bots) == self.room.userCount:
-            for bot in bots:
-                self.api.leaveRoom(bot, self.room)
-        elif not bots and any(seat.isBot for seat in self.state.seats):
-            self.api.addBot(Fox, self.room)
-        self.takeAttendance()
+        if arrival.user in self.room and self.match.findSeat(arrival.user) is None:
+            self.api.leaveRoom(arrival.user, self.room)
 
-    def takeAttendance(self) -> None:
-        present = {user.key for user in self.room.users if not user.isAway}
-        for seat in self.state.seats:
-            seat.isPresent = seat.isBot or seat.key in present
+    @event
+    def displayNameChanged(self, change: DisplayNameChanged) -> None:
+        if seat := self.match.findSeat(change.user):
+            self.state.seats[seat.number].name = change.displayName

@@ -8,7 +8,7 @@ from support.proxy import Proxy
 
 # In this deal both open at once, each draws, and the table is rearranged before the first player goes out.
 SETTINGS = {"handSize": 5, "dealSeed": 37814}
-PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
 # The server refuses the handshake at any other path, as a proxy without WebSocket would.
 BLOCK_WEBSOCKET = """window.WebSocket = class extends WebSocket {
   constructor(url, ...rest) { super(String(url).replace(/ws$/, "blocked"), ...rest); }
@@ -26,6 +26,18 @@ def server(request, serve, tmp_path):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def doubleClick(page, name):
+    """Slowly enough for the answer to come between the two clicks."""
+    page.get_by_role("button", name=name, exact=True).dblclick(delay=100)
+
+
+def checkFits(page):
+    script = """() => [...document.querySelectorAll("body *")]
+      .filter(node => node.getBoundingClientRect().right > 320 || (node.matches("button") && node.scrollWidth > node.clientWidth))
+      .map(node => node.id || node.className || node.tagName)"""
+    assert (page.evaluate(script), page.evaluate("document.documentElement.scrollWidth")) == ([], 320)
 
 
 def tilesIn(page, selector):
@@ -93,9 +105,14 @@ def test_two_pages_finish_a_round_without_websocket_and_across_a_crash(server, v
     bob.goto(ada.get_by_label("Link to this game").input_value())
     press(bob, "Join")
     expect(bob.locator("#homeError")).to_contain_text("needs its password")
-    bob.get_by_label("Password of that game").fill("sesame")
+    bob.get_by_label("Password of that game").fill("barley")
     press(bob, "Join")
+    expect(bob.locator("#homeError")).to_have_text("That password is wrong.")
+    checkFits(bob)
+    bob.get_by_label("Password of that game").fill("sesame")
+    doubleClick(bob, "Join")
     expect(bob.locator("#turn")).to_have_text("<i>Ada</i>'s turn.")
+    checkFits(bob)
 
     for turn in range(1, 8):
         if turn == 4:
@@ -110,20 +127,60 @@ def test_two_pages_finish_a_round_without_websocket_and_across_a_crash(server, v
     expect(ada.locator("#result h2")).to_have_text("You win 8 points")
     expect(bob.locator("#result h2")).to_have_text("<i>Ada</i> wins 8 points")
     expect(bob.locator(".player b")).to_have_text(["-8", "8"])
-    assert bob.evaluate("document.documentElement.scrollWidth") == 375
+    checkFits(bob)
     assert (polled, frames) == (set(pages), [])
 
-    press(bob, "Next round")
-    press(bob, "My games")
+    doubleClick(bob, "Next round")
+    doubleClick(bob, "My games")
     expect(bob.locator("#games")).to_contain_text("Against <i>Ada</i>")
+    expect(bob.locator("#rules, .reynard-notice").filter(visible=True)).to_have_count(0)
+    checkFits(bob)
     expect(ada.locator("#them")).to_contain_text("Away")
     press(ada, "Next round")
     expect(ada.locator("#round")).to_contain_text("Round 2")
 
+    bob.on("dialog", lambda dialog: dialog.accept())
+    bob.get_by_role("button", name="End game").click()
+    expect(ada.locator("reynard-notices")).to_contain_text("has ended the game.")
+    ada.reload()
+    expect(ada.locator("#games")).to_contain_text("They have ended this game.")
+
+
+def test_a_host_who_follows_their_own_link_keeps_their_seat_and_hears_of_the_end(server, visit):
+    ada = visit(f"{server.url}/scramble/")
+    ada.get_by_label("Your name").fill("Sam")
+    # Both clicks come before the answer.
+    ada.get_by_role("button", name="New game").evaluate("button => { button.click(); button.click(); }")
+    expect(ada.locator("#me")).to_contain_text("Sam")
+    link = ada.get_by_label("Link to this game").input_value()
+    tab = ada.context.new_page()
+    tab.goto(link)
+    expect(tab.locator("#invitation")).to_be_visible()
+    expect(ada.locator("#games li")).to_have_count(1)
+    ada.get_by_label("Game number").fill(link[-6:])
+    doubleClick(ada, "Join")
+    expect(ada.locator("#them")).to_contain_text("Free seat")
+    tab.close()
+
+    bob = visit(link)
+    bob.get_by_label("Your name").fill("Sam")
+    press(bob, "Join")
+    expect(ada.locator("#them bdi")).to_have_text("Sam 2")
+    press(bob, "My games")
+    press(ada, "My games")
+    expect(bob.locator("#games")).to_contain_text("Their turn")
+    ada.on("dialog", lambda dialog: dialog.accept())
+    ada.get_by_role("button", name="End game").click()
+    expect(ada.locator("#saved")).to_be_hidden()
+    bob.reload()
+    expect(bob.locator("#games")).to_contain_text("Against SamThis game has been ended")
+    bob.get_by_role("button", name="Remove game").click()
+    expect(bob.locator("#saved")).to_be_hidden()
+
 
 def test_clicks_and_keys_move_tiles_and_a_new_tab_gets_the_seat_back(server, visit):
     page = visit(f"{server.url}/scramble/")
-    press(page, "Play the computer")
+    doubleClick(page, "Play the computer")
     expect(page.locator("#turn")).to_have_text("Your turn.")
     [hand] = tilesIn(page, "#rack")
     [[first, *others]] = findOpening(hand, [], 30)
@@ -149,7 +206,7 @@ def test_clicks_and_keys_move_tiles_and_a_new_tab_gets_the_seat_back(server, vis
     tab = page.context.new_page()
     tab.goto(page.url)
     tab.get_by_role("button", name="Continue").click()
-    expect(page.locator("#offline")).to_contain_text("somewhere else")
+    expect(page.locator("reynard-notices")).to_contain_text("somewhere else")
     expect(tab.locator("#turn")).to_have_text("Your turn.")
     tab.reload()
     expect(tab.locator("#turn")).to_have_text("Your turn.")
@@ -159,7 +216,7 @@ def test_clicks_and_keys_move_tiles_and_a_new_tab_gets_the_seat_back(server, vis
     tab.on("dialog", lambda dialog: dialog.accept())
     tab.get_by_role("button", name="End game").click()
     expect(tab.locator("#saved")).to_be_hidden()
-    press(page, "Sit down again")
+    page.get_by_role("button", name="Continue").evaluate("button => button.click()")
     expect(page.locator("#homeError")).to_have_text("There is no game with that number.")
 
 
@@ -194,10 +251,12 @@ def test_a_tab_that_has_lost_the_seat_does_not_take_it_back_after_a_restart(serv
     tab = page.context.new_page()
     tab.goto(page.url)
     tab.get_by_role("button", name="Continue").click()
-    expect(page.locator("#offline")).to_contain_text("somewhere else")
+    expect(page.locator("reynard-notices")).to_contain_text("somewhere else")
     server.stop()
+    expect(page.locator("#status")).to_have_text("Reconnecting…")
     server.start()
-    expect(page.locator("#status")).to_have_text("Disconnected")
+    expect(page.locator("#status")).to_have_text("Connected")
+    expect(page.locator("#games")).to_contain_text("Against Fox")
     press(tab, "Draw")
     expect(tab.locator("#game")).to_have_attribute("data-turn", "2")
-    expect(page.locator("#offline")).to_contain_text("somewhere else")
+    expect(page.locator("reynard-notices")).to_contain_text("somewhere else")

@@ -27,8 +27,8 @@ def sitDown(server):
     return ada, bob, first, bob.call("joinGame", number=first["number"])
 
 
-def gameOf(server, claim):
-    return server.extension(f"Game {claim['number']}").state.game
+def stateOf(server, claim):
+    return server.extension(f"Game {claim['number']}").state
 
 
 def move(player):
@@ -76,7 +76,7 @@ def test_rounds_follow_each_other_once_both_are_ready(server):
         assert (ada.state["round"], ada.state["toMove"]) == (number, number - 1)
         while not (result := ada.state["result"]):
             move([ada, bob][ada.state["toMove"]])
-            game = gameOf(server, claim)
+            game = stateOf(server, claim).game
             assert sorted(chain(game.pool, ada.state["hand"], bob.state["hand"], *bob.state["table"])) == [*range(106)]
         total += result["penalties"][1] - result["penalties"][0]
         assert [player["score"] for player in bob.state["players"]] == [total, -total]
@@ -88,8 +88,9 @@ def test_rounds_follow_each_other_once_both_are_ready(server):
 def test_the_free_seat_needs_the_password_and_guessing_is_slow(server):
     ada, bob = server.login(), server.login()
     number = ada.call("newGame", password="sésame")["number"]
-    for guess in ["", *"123456789"]:
-        refused("wrongPassword", bob, "joinGame", number=number, password=guess)
+    refused("wrongPassword: That game needs its password", bob, "joinGame", number=number)
+    for guess in "123456789":
+        refused("wrongPassword: That password is wrong", bob, "joinGame", number=number, password=guess)
     refused("tooManyAttempts", bob, "joinGame", number=number, password="sésame")
     server.advance(60)
     bob.call("joinGame", number=number, password="sésame")
@@ -106,14 +107,18 @@ def test_the_number_alone_gives_no_seat_even_when_the_players_have_left(server, 
     bob.close()
     stranger = server.login("Ada")
     refused("gameFull", stranger, "joinGame", number=number)
-    refused("noSuchGame", stranger, "joinGame", number=7)
+    for unknown in (7, -1, 2**53 - 1):
+        refused("noSuchGame", stranger, "joinGame", number=unknown)
     for ticket in ("", "0" * 32, "é"):
         refused("wrongTicket", stranger, "returnToGame", number=number, ticket=ticket)
         refused("wrongTicket", stranger, "endGame", number=number, ticket=ticket)
         assert stranger.call("describeGames", games=[{"number": number, "ticket": ticket}]) == [None]
+    room = next(iter(server.zone().rooms))
+    assert stranger.request("getRoomList")["rooms"] == []
     for asSpectator in (False, True):
-        with pytest.raises(Refusal, match="notAllowed"):
-            stranger.joinRoom(f"Game {number}", asSpectator=asSpectator)
+        for way in ({"room": room.id}, {"room": room.name}, {"code": room.code}):
+            with pytest.raises(Refusal, match="noSuchRoom|notAllowed|matchUnderWay|roomFull"):
+                stranger.joinRoom(**way, asSpectator=asSpectator)
     assert stranger.events("state") == []
 
 
@@ -226,12 +231,18 @@ def test_a_game_that_nobody_visits_expires_and_frees_its_place(reynardServer):
 
 def test_games_are_limited_by_user_address_and_zone_across_restarts(reynardServer):
     server = reynardServer(config(maxGamesPerUser=2, maxGamesPerAddress=3, maxGames=4))
-    ada = server.login()
+
+    def neighbour(host):
+        client = server.connect(f"2001:db8::{host}")
+        client.login()
+        return client
+
+    ada = neighbour(1)
     claim, _ = ada.call("newGame"), ada.call("newGame")
-    refused("too many", ada, "newGame")
-    server.login().call("newGame")
+    neighbour(2).call("newGame")
     server.restart(crash=True)
-    refused("too many", server.login(), "newGame")
+    refused("tooManyGames: You have started", server.login(guestToken=ada.guestToken), "newGame")
+    refused("tooManyGames: .* your address", neighbour(3), "newGame")
 
     others = [server.connect(f"192.0.2.{host}") for host in (1, 2)]
     for other in others:
@@ -250,30 +261,55 @@ def useStore(server, method, *args):
     return server._complete(getattr(store, method)(*args))
 
 
-def test_a_record_without_the_id_of_its_room_gets_it_at_the_start(reynardServer):
-    server = reynardServer(config(maxGames=1))
-    claim = server.login().call("newGame", againstBot=True)
-    [(key, record, _)] = useStore(server, "list", "maker/")
-    useStore(server, "put", key, {"key": record["key"], "address": record["address"]})
-    server.restart()
-    assert useStore(server, "get", key) == record
-    assert comeBack(server, claim).state["round"] == 1
-    refused("tooManyGames", server.login(), "newGame")
+def test_the_record_of_a_room_that_is_not_here_stays_and_keeps_its_number(reynardServer):
+    # The same seed draws the same first number.
+    number = reynardServer(config()).login().call("newGame")["number"]
+    server = reynardServer(config())
+    useStore(server, "put", f"maker/Game {number}", {"room": 99})
+    claim = server.login().call("newGame")
+    refused("noSuchGame", server.login(), "joinGame", number=number)
+    assert [room.name for room in server.zone().rooms] == [f"Game {claim['number']}"]
     server.login().call("endGame", **claim)
     server.advance(1)
-    assert useStore(server, "list", "maker/") == []
+    assert [entry[:2] for entry in useStore(server, "list", "maker/")] == [(f"maker/Game {number}", {"room": 99})]
 
 
-def test_the_record_of_a_room_that_is_not_here_stays_and_keeps_its_number(server, monkeypatch):
-    record = {"key": "someone", "address": "192.0.2.1", "room": 99}
-    useStore(server, "put", "maker/Game 100000", record)
-    server.restart()
-    numbers = iter([100_000, 100_001])
-    monkeypatch.setattr(type(server.extension("lobby")), "freeNumber", lambda self: next(numbers))
-    assert server.login().call("newGame")["number"] == 100_001
-    refused("noSuchGame", server.login(), "joinGame", number=100_000)
-    assert [room.name for room in server.zone().rooms] == ["Game 100001"]
-    assert useStore(server, "get", "maker/Game 100000") == record
+def test_a_returning_guest_finds_their_waiting_game_and_gets_their_own_seat(server):
+    ada = server.login("Ada")
+    claim = ada.call("newGame", password="sesame")
+    ada.close()
+    server.restart(downtime=DAY)
+    ada = server.login(guestToken=ada.guestToken)
+    [room] = ada.request("getMyRooms")["rooms"]
+    ada.joinRoom(room["id"])
+    assert ada.call("joinGame", number=claim["number"]) == claim
+    assert (ada.state["you"], len(ada.state["players"]), ada.state["round"]) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("leavesFirst", [False, True])
+def test_somebody_with_both_tickets_changes_sides_and_no_bot_steps_in(server, leavesFirst):
+    ada, bob, first, second = sitDown(server)
+    hand = bob.state["hand"]
+    if leavesFirst:
+        ada.leaveRoom()
+    ada.call("returnToGame", **second)
+    server.advance(10)
+    assert (ada.state["hand"], ada.state["turn"]) == (hand, 1)
+    assert [(player["name"], player["isPresent"]) for player in ada.state["players"]] == [("Ada", False), ("Bob", True)]
+    move(comeBack(server, first))
+
+
+def test_the_opponent_hears_who_has_ended_the_game(server):
+    ada, bob, _, claim = sitDown(server)
+    bob.call("endGame", **claim)
+    assert (ada.messages("gameEnded"), ada.events("roomLeft")) == ([{"player": 1}], [{"reason": "destroyed"}])
+
+
+def test_a_display_name_stays_with_the_seat(server):
+    ada, bob, claim, _ = sitDown(server)
+    ada.request("setDisplayName", {"displayName": "Countess"})
+    comeBack(server, claim)
+    assert bob.state["players"][0]["name"] == bob.match.seats[0].name == "Countess"
 
 
 def test_a_seat_that_could_not_be_saved_stays_free(server):
@@ -297,7 +333,7 @@ def test_neither_the_opponent_nor_a_stranger_learns_a_hand_the_pool_or_a_ticket(
         ada, bob, stranger = server.login(), server.login(), server.login()
         claim = ada.call("newGame", password=f"secret {shift}")
         bob.call("joinGame", number=claim["number"], password=f"secret {shift}")
-        state = server.extension(f"Game {claim['number']}").state
+        state = stateOf(server, claim)
         hidden = state.game.hands[0] + state.game.pool
         hidden = hidden[shift:] + hidden[:shift]
         state.game.hands[0], state.game.pool = hidden[:14], hidden[14:]

@@ -1,6 +1,6 @@
 // Draws the table and the rack, and turns drags, clicks and keys into changes of the draft.
 
-import { $, element } from "./dom.js";
+import { $, element } from "../reynard-kit.js";
 import { enableDragging } from "./drag.js";
 import { drawTile, nameOf, setPoints } from "./tiles.js";
 

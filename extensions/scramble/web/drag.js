@@ -1,6 +1,6 @@
 // Dragging with a mouse, a finger or a pen.
 
-import { $, element } from "./dom.js";
+import { $, element } from "../reynard-kit.js";
 import { drawTile } from "./tiles.js";
 
 const SLOP = 6;

@@ -1,21 +1,23 @@
 // The screen of one game: follows the room's view, and sends the player's moves.
 
+import { $, action, onClient, onRoom, onView, page } from "../reynard-kit.js";
 import { Board } from "./board.js";
-import { $ } from "./dom.js";
 import { Draft } from "./draft.js";
 import { hintFor, showInvitation, showResult, showScores, turnText } from "./panels.js";
 
 const draft = new Draft();
 const board = new Board(draft, redraw);
-let room = null;
-let status = "connected";
 let isSending = false;
 let drawn = [];
 
 function redraw(problem = null) {
   const { view } = draft;
-  if (!view) return;
-  const canSend = status === "connected" && room.joined && !isSending;
+  // Nothing of the last game shows while this one's view is on its way.
+  $("game").hidden = !view || view.ticket !== page.room?.state?.ticket;
+  document.title = draft.isMyTurn && !$("game").hidden ? "Your turn · Scramble" : "Scramble";
+  if ($("game").hidden) return;
+  const { status } = page.client;
+  const canSend = status === "connected" && !isSending;
   board.draw();
   showScores(view);
   showInvitation(view);
@@ -30,13 +32,11 @@ function redraw(problem = null) {
   $("draw").disabled = !canSend || !draft.isMyTurn;
   $("play").disabled = !canSend || !draft.isPlayable;
   $("next").disabled = !canSend || view.players[view.you].isReady;
-  document.title = draft.isMyTurn ? "Your turn · Scramble" : "Scramble";
 }
 
-export function showView(from, view) {
+onView((view) => {
   const before = draft.view;
   const { isSameRound, isSameTurn } = draft.follow(view);
-  room = from;
   if (!isSameTurn) {
     const gained = isSameRound ? view.hand.filter((tile) => !before.hand.includes(tile)) : [];
     // A drawn tile stays marked through the opponent's turn, until the player has had one with it.
@@ -46,19 +46,16 @@ export function showView(from, view) {
   }
   redraw();
   if (!isSameTurn && draft.isMyTurn) $("table").querySelector(".fresh")?.scrollIntoView({ block: "nearest" });
-}
-
-export function showConnection(latest) {
-  status = latest;
-  if (!$("game").hidden) redraw();
-}
+});
+onRoom(() => () => redraw());
+onClient((client) => client.on("statusChanged", () => redraw()));
 
 async function send(command, data = {}) {
   let problem = null;
   isSending = true;
   redraw();
   try {
-    await room.call(command, { turn: draft.view.turn, ...data });
+    await page.room.call(command, { turn: draft.view.turn, ...data });
   } catch (error) {
     // After a reset, the fresh view shows whether the move was made.
     if (error.code !== "outcomeUnknown") problem = error.message;
@@ -74,9 +71,9 @@ const edit = (change) => () => {
 };
 const undo = edit(() => draft.undo());
 
-$("play").onclick = () => send("play", { table: draft.table });
-$("draw").onclick = () => send("draw");
-$("next").onclick = () => send("nextRound");
+$("play").onclick = action(() => send("play", { table: draft.table }));
+$("draw").onclick = action(() => send("draw"));
+$("next").onclick = action(() => send("nextRound"));
 $("undo").onclick = undo;
 $("reset").onclick = edit(() => draft.reset());
 $("sort").onclick = edit(() => draft.sort());

@@ -1,7 +1,9 @@
 // The words around the table: the scores, whose turn it is, the invitation and a round's result.
 
-import { $, count } from "./dom.js";
+import { $ } from "../reynard-kit.js";
 import { nameOf, setPoints } from "./tiles.js";
+
+const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export function showScores(view) {
   for (const [id, seat] of [["me", view.you], ["them", 1 - view.you]]) {

@@ -1,6 +1,6 @@
 // The tiles and their sets, as in tiles.py. The page uses this for hints; the server decides.
 
-import { element } from "./dom.js";
+import { element } from "../reynard-kit.js";
 
 const COLOURS = ["red", "blue", "yellow", "black"];
 
