@@ -35,7 +35,8 @@ def doubleClick(page, name):
 
 def checkFits(page):
     script = """() => [...document.querySelectorAll("body *")]
-      .filter(node => node.getBoundingClientRect().right > 320 || (node.matches("button") && node.scrollWidth > node.clientWidth))
+      .filter(node => node.getBoundingClientRect().right > 320
+        || (node.matches("button") && node.scrollWidth > node.clientWidth))
       .map(node => node.id || node.className || node.tagName)"""
     assert (page.evaluate(script), page.evaluate("document.documentElement.scrollWidth")) == ([], 320)
 

@@ -117,7 +117,7 @@ def test_the_number_alone_gives_no_seat_even_when_the_players_have_left(server, 
     assert stranger.request("getRoomList")["rooms"] == []
     for asSpectator in (False, True):
         for way in ({"room": room.id}, {"room": room.name}, {"code": room.code}):
-            with pytest.raises(Refusal, match="noSuchRoom|notAllowed|matchUnderWay|roomFull"):
+            with pytest.raises(Refusal, match=r"noSuchRoom|notAllowed|matchUnderWay|roomFull"):
                 stranger.joinRoom(**way, asSpectator=asSpectator)
     assert stranger.events("state") == []
 
