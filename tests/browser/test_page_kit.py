@@ -108,3 +108,38 @@ def test_an_account_is_remembered_until_it_logs_out(server, visit):
     second.add_style_tag(content="* { border-radius: 1px } :root { --reynard-accent: rgb(1, 2, 3) }")
     expect(button(second, "Log in")).to_have_css("background-color", "rgb(1, 2, 3)")
     expect(button(second, "Log in")).to_have_css("border-radius", "1px")
+
+    assert second.request.get(f"{server.url}/reynard/login/club").json() == {"ways": ["login"]}
+
+
+ALONE = """async (name) => {
+  const [{ connect }, kit] = await Promise.all([import("./reynard.js"), import("./reynard-kit.js")]);
+  document.body.replaceChildren(document.createElement("reynard-chat"));
+  window.client = await connect();
+  await client.login("duel", name);
+  kit.useClient(client);
+  const best = kit.saved("best", 0);
+  best.set(best.get() + 7);
+  return best.get();
+}"""
+BLOCK_STORAGE = """() => {
+  for (const name of ["localStorage", "sessionStorage"]) {
+    Object.defineProperty(window, name, { get() { throw new Error("Blocked"); } });
+  }
+}"""
+
+
+def test_a_chat_works_alone_and_without_storage(server, visit):
+    ann, bob = visit(server.url), visit(server.url)
+    bob.evaluate(BLOCK_STORAGE)
+    assert [ann.evaluate(ALONE, "Ann"), bob.evaluate(ALONE, "Bob")] == [7, 7]
+    say(bob, "anybody?")
+    expect(bob.get_by_role("log")).to_have_text("Not sent: anybody? (You are in no room.)")
+    ann.evaluate("client.privateMessage('Bob', 'psst')")
+    button(bob, "Reply").click()
+    say(bob, "yes?")
+    expect(ann.get_by_role("log")).to_contain_text("Bob to you yes?")
+    ann.evaluate("client.close()")
+    say(bob, "hello?")
+    expect(bob.get_by_role("log")).to_contain_text("Not sent to Ann: hello?")
+    expect(bob.get_by_label("Message")).to_have_value("hello?")

@@ -32,6 +32,7 @@ def test_the_turn_based_game(start, visit):
         page.get_by_label("Name").fill(name)
         press(page, "Enter", "Play now")
         expect(page.get_by_label("Players")).to_contain_text(name)
+        expect(page.get_by_text("Bots will take the empty seats")).to_have_count(int(page is ann))
     for page in (ann, bob):
         press(page, "Ready")
     expect(bob.get_by_text("Ann is guessing…")).to_be_visible()

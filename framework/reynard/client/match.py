@@ -42,6 +42,7 @@ class Match(msgspec.Struct, frozen=True, kw_only=True):
     start: str
     minPlayers: int
     maxPlayers: int
+    fillSeats: bool
     hostKey: str | None
     startsAt: float | None
     seats: list[MatchSeat]

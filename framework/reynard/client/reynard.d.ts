@@ -49,6 +49,8 @@ interface Match {
     start: "ready" | "host" | "full" | "manual";
     minPlayers: number;
     maxPlayers: number;
+    /** Whether bots make up the number to `minPlayers`. */
+    fillSeats: boolean;
     hostKey: string | null;
     /** When a countdown ends, in seconds by the server's clock. */
     startsAt: number | null;

@@ -102,6 +102,7 @@ def _describe(state: MatchState, rules: MatchRules, room: Room) -> dict[str, Any
         "minPlayers": rules.minPlayers,
         "maxPlayers": min(rules.maxPlayers, room.maxUsers),
         "hostKey": state.hostKey,
+        "fillSeats": rules.fillSeats,
         "startsAt": state.startsAt,
         "seats": msgspec.to_builtins(list(state.seats)),
         "result": result,

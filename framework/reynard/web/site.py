@@ -1,6 +1,7 @@
 """Serves `/`, `/healthz`, the browser client, the page kit, and each zone's own routes and web files under `/ZONE/`."""
 
 import html
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
@@ -12,6 +13,7 @@ from twisted.web import pages, server, static, util
 from twisted.web.resource import Resource
 
 from ..extension.routes import HttpResponse
+from ..features.accounts.feature import Accounts
 from ..runtime.zone import RunningZone
 from .cors import Preflight, isPreflight, shareWith
 from .files import fileAt
@@ -78,6 +80,9 @@ class Site(Resource):
                 return fileAt(request, [_CLIENT], path)
             case ["reynard-kit.js"]:
                 return _KIT_ENTRY
+            case ["reynard", "login", name] if name in self._zones:
+                request.setHeader("cache-control", "no-cache")
+                return static.Data(json.dumps({"ways": _loginWays(self._zones[name])}).encode(), "application/json")
             case ["reynard", name]:
                 return fileAt(request, [_HERE / "kit"], [name])
             case [name, *rest] if name in self._zones:
@@ -134,6 +139,14 @@ def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[st
         send(response if len(kept) == len(response.headers) else attrs.evolve(response, headers=kept))
 
     return serveRoute(zone, method, steps, query, headers, body, request.address, respond, hasFile)
+
+
+def _loginWays(zone: RunningZone) -> list[str]:
+    """What the kit's login form offers."""
+    if (accounts := zone.features.get(Accounts)) is None:
+        return ["guest"]
+    ways = {"guest": accounts.options.allowGuests, "login": True, "register": accounts.options.allowRegistration}
+    return [way for way, isAllowed in ways.items() if isAllowed]
 
 
 def _listItem(zone: RunningZone) -> str:

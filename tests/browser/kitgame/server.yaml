@@ -1,4 +1,6 @@
 zones:
+  club:
+    accounts: {allowGuests: false, allowRegistration: false}
   duel:
     accounts: true
     extensions:

@@ -32,6 +32,7 @@ export class LoginElement extends KitElement {
   #problem = element("p", { className: "error", role: "alert" });
   #comeBack = button("", () => this.logIn({ token: this.#account.get()?.token }), "primary");
   #who = element("p", { className: "who", hidden: true });
+  #ways = element("div", { className: "ways", role: "radiogroup", ariaLabel: "How to enter", hidden: true });
   #way = "guest";
   #isEntering = false;
   #account = saved("account", /** @type {{name: string, token: string} | null} */ (null));
@@ -48,29 +49,13 @@ export class LoginElement extends KitElement {
   build() {
     const key = this.getAttribute("account-key");
     if (key) this.#account = saved("account", null, { key });
-    const ways = this.wordsOf("ways", "guest");
-    this.#way = ways[0];
-    const choices = ways.map((way) => {
-      const onchange = () => {
-        this.#way = way;
-        this.#problem.textContent = "";
-        this.#drawForm();
-      };
-      const radio = element("input", { type: "radio", name: "way", value: way, checked: way === this.#way, onchange });
-      return element("label", {}, radio, WAYS[way].tab);
-    });
-    fill(
-      this.#form,
-      this.#comeBack,
-      ways.length > 1 && element("div", { className: "ways", role: "radiogroup", ariaLabel: "How to enter" }, ...choices),
-      !this.#isAuto && element("label", {}, "Name", this.#nick),
-      this.#passwordLabel,
-      this.#problem,
-      this.#submit,
-    );
+    const name = !this.#isAuto && element("label", {}, "Name", this.#nick);
+    fill(this.#form, this.#comeBack, this.#ways, name, this.#passwordLabel, this.#problem, this.#submit);
     onSubmit(this.#form, () => {
       const password = this.#way === "guest" ? undefined : this.#password.value;
-      return this.logIn({ nick: this.#nick.value.trim(), password, isNew: this.#way === "register" });
+      const nick = this.#nick.value.trim();
+      if (this.#way === "guest" && !this.#isAuto) this.#guestName.set(nick);
+      return this.logIn({ nick, password, isNew: this.#way === "register" });
     });
     if (!this.#isAuto) this.#nick.value = this.#guestName.get();
     this.append(this.#form, this.#who);
@@ -93,7 +78,6 @@ export class LoginElement extends KitElement {
       this.#prepare(client);
       if (isNew) await client.register(this.zone, nick ?? "", password ?? "");
       else await client.login(this.zone, nick, { password, token, params: this.params });
-      if (client.user?.role === "guest" && nick) this.#guestName.set(nick);
       this.#enter(client);
     } catch (error) {
       client?.close();
@@ -127,12 +111,45 @@ export class LoginElement extends KitElement {
 
   async #start() {
     setConnecting(true);
+    const offered = this.#findWays().then((ways) => this.#offer(ways));
     const client = await resume(this.getAttribute("server") ?? undefined, this.#connectOptions);
     if (client) {
       this.#prepare(client);
       this.#enter(client, true);
     } else if (this.#isAuto) await this.logIn();
-    else if (!this.#isEntering && !page.client) this.#open(null);
+    else {
+      await offered;
+      if (!this.#isEntering && !page.client) this.#open(null);
+    }
+  }
+
+  /** @returns {Promise<string[]>} */
+  async #findWays() {
+    if (this.#isAuto || this.hasAttribute("ways") || this.hasAttribute("server")) return this.wordsOf("ways", "guest");
+    try {
+      const url = new URL(`login/${encodeURIComponent(this.zone)}`, import.meta.url);
+      return (await (await fetch(url, { signal: AbortSignal.timeout(5000) })).json()).ways;
+    } catch {
+      // The server will refuse any that it does not have.
+      return Object.keys(WAYS);
+    }
+  }
+
+  /** @param {string[]} ways */
+  #offer(ways) {
+    this.#way = ways[0];
+    this.#ways.hidden = ways.length === 1;
+    const choices = ways.map((way) => {
+      const onchange = () => {
+        this.#way = way;
+        this.#problem.textContent = "";
+        this.#drawForm();
+      };
+      const radio = element("input", { type: "radio", name: "way", value: way, checked: way === this.#way, onchange });
+      return element("label", {}, radio, WAYS[way].tab);
+    });
+    fill(this.#ways, ...choices);
+    this.#drawForm();
   }
 
   /** @param {Client} client */
@@ -182,7 +199,7 @@ export class LoginElement extends KitElement {
     this.#nick.placeholder = isGuest ? "Optional" : "";
     this.#password.autocomplete = isNew ? "new-password" : "current-password";
     this.#submit.className = account ? "" : "primary";
-    const onlyLabel = this.#isAuto ? "Connect again" : this.wordsOf("ways", "guest").join() === "guest" && "Enter";
+    const onlyLabel = this.#isAuto ? "Connect again" : isGuest && this.#ways.hidden && "Enter";
     this.#submit.textContent = onlyLabel || WAYS[this.#way].submit;
   }
 

@@ -26,10 +26,11 @@ function headlineOf({ standings, isAbandoned, isForfeit, me }) {
 }
 
 /** @param {Match} match */
-function hintFor({ phase, seats, start, minPlayers, maxPlayers, isHost, me }) {
+function hintFor({ phase, seats, start, minPlayers, maxPlayers, fillSeats, isHost, me }) {
   const missing = (start === "full" && phase === "waiting" ? maxPlayers : minPlayers) - seats.length;
   const away = seats.find((seat) => seat.isAway);
   if (away) return ["Waiting for ", quoted(away.name), " to come back."];
+  if (missing > 0 && fillSeats && start !== "full") return ["Bots will take the empty seats, unless more players come."];
   if (missing > 0) return [`Waiting for ${missing} more ${missing === 1 ? "player" : "players"}.`];
   if (start === "host") return isHost ? [] : ["Waiting for the host to start."];
   return me?.isReady ? ["Waiting for the others."] : [];

@@ -110,7 +110,7 @@ export const onRoom = (listener) => currentRoom.follow(listener);
 export function onView(render) {
   return onRoom((room) => {
     let isDue = false;
-    // A turn's match and its view come one after the other, and neither should be drawn with the other's old value.
+    // A turn's match and its view come one after the other, and one drawing will mostly do for both.
     const draw = () => {
       if (isDue) return;
       isDue = true;

@@ -94,7 +94,7 @@ sheet.replaceSync(`@layer reynard {
     position: fixed; inset: 0.75rem 0.75rem auto; z-index: 1000; display: grid; gap: 0.5rem; justify-items: center; pointer-events: none;
   }
   .reynard-notice {
-    display: flex; flex-wrap: wrap; align-items: center; width: min(28rem, 100%); max-height: 30vh; padding: 0.6rem 1rem;
+    display: flex; flex-wrap: wrap; align-items: center; width: min(28rem, 100%); max-height: 45vh; padding: 0.6rem 1rem;
     overflow: auto; box-shadow: 0 0.3rem 1.2rem #0004; pointer-events: auto;
   }
   .reynard-notice p { flex: 1 1 10rem; }
