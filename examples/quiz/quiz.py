@@ -36,7 +36,7 @@ class Game:
 class Quiz(RoomExtension[Game]):
     settings: Settings
     durable = True
-    match = Match(minPlayers=1, maxPlayers=12, maxSpectators=1, start="host", keepSeats=True)
+    match = Match(minPlayers=1, maxPlayers=12, maxSpectators=8, start="host", keepSeats=True)
 
     @event
     def matchStarted(self, start: MatchStarted) -> None:

@@ -49,3 +49,10 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
     expect(ann.get_by_role("heading", name="You win")).to_be_visible()
     expect(screen.get_by_role("heading", name="Ann wins")).to_be_visible()
     expect(screen.get_by_label("Best this week").locator("bdi")).to_have_text(["Ann", "Bob"])
+
+    # Closing the client gives the screen's place up at once, as a long absence would.
+    screen.evaluate("import('../reynard-kit.js').then(({ page }) => page.client.close())")
+    expect(ann.get_by_role("button", name="Play again")).to_be_visible()
+    screen.reload()
+    expect(screen.get_by_role("button", name="Play again")).to_be_visible()
+    expect(ann.get_by_text("Waiting for the host to start.")).to_be_visible()

@@ -44,8 +44,8 @@ export class MenuElement extends KitElement {
   #myGames = element("div", "mine");
   #isEntering = false;
   #savedName = saved("display name", "");
-  /** By user key, the room that they were in and did not choose to leave. */
-  #lastRooms = saved("last rooms", /** @type {Record<string, number>} */ ({}));
+  /** By user key, the room that they were in and did not choose to leave. A shared screen has no seat, so it needs the code. */
+  #lastRooms = saved("last rooms", /** @type {Record<string, {id: number, screenCode?: string | false}>} */ ({}));
 
   build() {
     const offers = this.wordsOf("offers", "play create join");
@@ -104,7 +104,10 @@ export class MenuElement extends KitElement {
     const arrive = action(() => this.#arrive(client, key));
     const noteRoom = () => {
       const others = Object.entries(this.#lastRooms.get()).filter(([other]) => other !== key);
-      this.#lastRooms.set(Object.fromEntries([...others.slice(-20), ...(page.room ? [[key, page.room.id]] : [])]));
+      const { room } = page;
+      const isScreen = Boolean(room?.me?.isSpectator) && room?.ownerId === client.user?.id;
+      const own = room ? [[key, { id: room.id, screenCode: isScreen && room.code }]] : [];
+      this.#lastRooms.set(Object.fromEntries([...others.slice(-20), ...own]));
     };
     const refresh = () => void (page.room || this.refresh().catch(complain));
     redraw(this.#myGames, null, () => []);
@@ -130,17 +133,22 @@ export class MenuElement extends KitElement {
    * @param {string} key
    */
   async #arrive(client, key) {
-    const lastId = this.#lastRooms.get()[key];
+    const { [key]: last, ...others } = this.#lastRooms.get();
     // By its answer, the rooms that this login has taken over have come too.
     const mine = await this.refresh();
     if (client !== page.client) return;
     const code = plain(invitationCode() ?? "");
-    const seat = mine.find((room) => (code ? room.code === code : room.id === lastId));
+    const seat = mine.find((room) => (code ? room.code === code : room.id === last?.id));
     if (page.room && (!code || page.room.code === code)) return forgetInvitation();
     if (code) this.#code.value = code;
     // A link must not forfeit a match.
     if (page.screen === "playing") return void notice("Leave this game to follow the invitation.");
     if (seat) return this.#enter(() => client.joinRoom(seat.id).then(forgetInvitation), false);
+    if (!code && last?.screenCode) {
+      this.#lastRooms.set(others);
+      // The party is over, if that is refused.
+      await client.joinRoom({ code: last.screenCode }, { asSpectator: true }).catch(() => {});
+    }
     if (!code) return;
     if (this.hasAttribute("ask-name") && !page.room) return this.#name.focus();
     await this.#enter((_, options) => this.#join(client, code, options));
