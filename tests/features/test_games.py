@@ -10,6 +10,10 @@ class Quiz(RoomExtension):
     match = Match(minPlayers=2, maxPlayers=4, maxSpectators=1, start="host")
 
 
+class LongQuiz(Quiz):
+    durable = True
+
+
 class Lobby(ZoneExtension):
     @command
     async def host(self, user):
@@ -77,6 +81,20 @@ def test_rooms_are_bounded_for_a_user_an_address_and_in_all_until_they_expire(se
             client.createGame("quiz")
     server.advance(61)
     assert clients[0].createGame("quiz")["userCount"] == 1
+
+
+def test_an_address_still_counts_after_a_crash(serve):
+    server = serve(extension={"use": LongQuiz}, expiresAfter=60, maxRoomsPerAddress=1)
+
+    def create():
+        client = server.connect(address="203.0.113.1")
+        client.login()
+        client.createGame("quiz")
+
+    create()
+    server.restart(crash=True)
+    with refused("tooManyRooms"):
+        create()
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,13 @@ from typing import Any
 
 from ...core import events
 from ...core.data.values import merged
-from ...core.limits.addresses import networkOf
-from ...core.limits.share import isExempt
 from ...core.messages.descriptions import describeRoom
 from ...core.model import Room, User
 from ...core.names import cleanName
 from ...core.refusal import Refusal
 from ...core.requests import CreateRoom, Request
 from ...core.roomoptions import Claim
+from ...core.roomquota import RoomQuota, checkQuota, makerFor
 from ..feature import Feature, FeatureZone, answers
 from ..variables.feature import Variables
 from . import requests
@@ -34,8 +33,8 @@ class Games(Feature[MatchOptions]):
 
     def __init__(self, zone: FeatureZone, options: MatchOptions) -> None:
         super().__init__(zone, options)
-        self._rooms: defaultdict[str, dict[Room, str | None]] = defaultdict(dict)
-        """This node's, listed or not, by game. Each has the network of the client that created it, if that is known."""
+        self._rooms: defaultdict[str, set[Room]] = defaultdict(set)
+        """This node's, listed or not, by game."""
         self.neverLeft: set[Room] = set()
         """Rooms that were opened here, and that no player has left."""
         self._lastAsked: dict[User, tuple[requests.CreateGame, Room, float]] = {}
@@ -46,13 +45,13 @@ class Games(Feature[MatchOptions]):
 
     def _note(self, room: Room) -> None:
         if room.group in self.options.games:
-            self._rooms[room.group].setdefault(room)
+            self._rooms[room.group].add(room)
 
     def handleEvent(self, event: events.Event) -> None:
         if isinstance(event, events.NewRoom):
             self._note(event.room)
         elif isinstance(event, events.RoomLost):
-            self._rooms.get(event.room.group, {}).pop(event.room, None)
+            self._rooms.get(event.room.group, set()).discard(event.room)
             self.neverLeft.discard(event.room)
         elif isinstance(event, events.UserExit):
             self._lastAsked.pop(event.user, None)
@@ -90,12 +89,13 @@ class Games(Feature[MatchOptions]):
 
     def create(self, user: User, request: requests.CreateGame, leave: bool = True) -> Room:
         """Makes a room that the user owns, and seats them."""
-        zone, kind, network = self.zone, self.options.game(request.game), networkOf(user.session.address)
+        zone, kind = self.zone, self.options.game(request.game)
         if request.maxPlayers is not None and not kind.leastSize <= request.maxPlayers <= kind.size:
             raise Refusal("badRequest", f"maxPlayers must be from {kind.leastSize} to {kind.size}.")
-        self._checkQuotas(user, request.game, network, user.room if leave else None)
+        self._checkQuotas(user, request.game, user.room if leave else None)
         room = self.open(request.game, request.where, user, request.isListed, request.maxPlayers)
-        self._rooms[request.game][room] = network
+        room._maker = makerFor(user)
+        self._note(room)
         try:
             zone.checkSeating(room)
             zone.rooms.join(user, room, leave=leave, asSpectator=request.asSpectator, displayName=request.displayName)
@@ -104,17 +104,14 @@ class Games(Feature[MatchOptions]):
             raise
         return room
 
-    def _checkQuotas(self, user: User, game: str, network: str, leaving: Room | None) -> None:
+    def _checkQuotas(self, user: User, game: str, leaving: Room | None) -> None:
         kind, rooms = self.options.game(game), self._rooms[game]
         if kind.maxRoomsPerUser == 0:
             raise Refusal("notAllowed", "Rooms of this game cannot be created.")
         # A room that closes as the user leaves it makes way for the new one.
         closing = leaving if leaving and leaving.lifetime == "untilEmpty" and len(leaving.users) == 1 else None
-        if sum(room in rooms and room is not closing for room in self.zone.rooms.ownedBy(user)) >= kind.maxRoomsPerUser:
-            raise Refusal("tooManyRooms", "You have started too many games. End one first.")
-        # A guest gets a new key by logging in again, so the address counts too.
-        if not isExempt(network) and list(rooms.values()).count(network) >= kind.maxRoomsPerAddress:
-            raise Refusal("tooManyRooms", "Too many games have been started from your address. End one first.")
+        quota = RoomQuota(user, perUser=kind.maxRoomsPerUser, perAddress=kind.maxRoomsPerAddress)
+        checkQuota(quota, rooms - {closing})
 
     @answers(requests.CreateGame)
     def _createGame(self, user: User, request: requests.CreateGame) -> dict[str, Any]:
