@@ -131,7 +131,7 @@ class Client(FeatureRequests, Listenable):
         """Leaves the room last joined, unless `leave` is false or the id of another."""
         if isinstance(room, Room | RoomInfo) and room.code and code is None:
             # An unlisted room's id is of use only to its insiders.
-            room, code = None, room.code
+            code, room = room.code, None
         seat = given(displayName=displayName, asSpectator=asSpectator)
         return self._roomFor(await self._ask("joinRoom", room=room, code=code, password=password, leave=leave, **seat))
 
