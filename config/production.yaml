@@ -1,4 +1,4 @@
-# A starting point for a public server. docs/configuration.md explains every key, and docs/limits.md every limit.
+# A starting point for a public server. docs/reference/configuration.md explains every key, and docs/reference/limits.md every limit.
 # Check it with `reynard check production.yaml` before you deploy.
 
 listen:
@@ -30,7 +30,7 @@ log:
 # Durable rooms and api.store live in SQLite, in the folder that --data names. Run `reynard backup`, or use PostgreSQL:
 # store: postgresql://reynard:${STORE_PASSWORD}@127.0.0.1:5432/reynard
 
-# To use more than one core or machine, see docs/cluster.md. Limits and maxUsers then hold for each node.
+# To use more than one core or machine, see docs/operations/cluster.md. Limits and maxUsers then hold for each node.
 # cluster:
 #   redis: redis://127.0.0.1:6379
 #   publicUrl: wss://node1.example.com/ws

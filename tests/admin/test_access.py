@@ -34,7 +34,7 @@ def register(server, name):
 
 
 def test_the_manual_lists_every_route_with_its_parameters():
-    rows = re.findall(r"^\| `([A-Z]+) (\S+)` \|([^|]*)\|", (ROOT / "docs/admin.md").read_text("utf-8"), re.M)
+    rows = re.findall(r"^\| `([A-Z]+) (\S+)` \|([^|]*)\|", (ROOT / "docs/operations/admin.md").read_text("utf-8"), re.M)
     documented = {(method, path): set(re.findall(r"`(\w+)`", keys)) for method, path, keys in rows}
     assert documented == {
         (each.methods[0], "/".join(each.steps)): {

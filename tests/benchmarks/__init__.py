@@ -1,1 +1,1 @@
-"""Measures a real server process on loopback. docs/performance.md has the method and the figures."""
+"""Measures a real server process on loopback. docs/operations/performance.md has the method and the figures."""

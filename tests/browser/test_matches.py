@@ -1,4 +1,4 @@
-"""The browser client's `room.match`, with the game of docs/matches.md."""
+"""The browser client's `room.match`, with the game of docs/reference/matches.md."""
 
 from playwright.sync_api import expect
 
@@ -22,7 +22,7 @@ again.onclick = () => room.rematch();
 
 
 def test_a_page_follows_the_match_through_double_clicks_and_a_reload(serve, visit, tmp_path):
-    writeFiles("docs/matches.md", tmp_path)
+    writeFiles("docs/reference/matches.md", tmp_path)
     (tmp_path / "web").mkdir()
     (tmp_path / "web/index.html").write_text(PAGE, "utf-8")
     url = serve("server.yaml").url + "/sticks/#"

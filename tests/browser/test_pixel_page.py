@@ -7,7 +7,7 @@ from support.pixelpage import centre, drag, expectPixels, join, say, submitName
 from support.processes import ROOT
 from support.proxy import Proxy
 
-MANUAL = (ROOT / "docs/clients.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/reference/clients.md").read_text("utf-8")
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 
 

@@ -1,4 +1,4 @@
-"""Plays each version of the page in docs/realtime.md, with its common.js."""
+"""Plays each version of the page in docs/guides/real-time-game.md, with its common.js."""
 
 import pytest
 from playwright.sync_api import expect
@@ -23,7 +23,7 @@ CLICK_THE_RUNNER = """() => {
     ("script", "config"), [("plain.js", "server.yaml"), ("smooth.js", "server.yaml"), ("shooting.js", "tag.yaml")]
 )
 def test_the_page_plays(serve, visit, tmp_path, script, config):
-    writeFiles("docs/realtime.md", tmp_path)
+    writeFiles("docs/guides/real-time-game.md", tmp_path)
     index = tmp_path / "web/index.html"
     index.write_text(index.read_text("utf-8").replace("plain.js", script), "utf-8")
     page = visit("about:blank")

@@ -1,4 +1,4 @@
-"""`reynard new --template vite`, with the packed client, as docs/vite.md has it."""
+"""`reynard new --template vite`, with the packed client, as docs/guides/vite.md has it."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The decoder of compact updates, on bytes that are spelled out from docs/protocol.md."""
+"""The decoder of compact updates, on bytes that are spelled out from docs/reference/protocol.md."""
 
 import json
 import struct

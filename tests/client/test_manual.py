@@ -6,7 +6,7 @@ from reynard.client import Client
 from support.processes import ROOT
 from support.programs import requireProgram
 
-MANUAL = (ROOT / "docs/clients.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/reference/clients.md").read_text("utf-8")
 LIST_METHODS = """
 const { Client } = await import(process.argv[1]);
 for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Client.prototype))) {

@@ -1,4 +1,4 @@
-"""The game of docs/matches.md, for players at two nodes, one of which is lost."""
+"""The game of docs/reference/matches.md, for players at two nodes, one of which is lost."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ from support.pages import writeFiles
 
 @pytest.fixture
 def cluster(tmp_path):
-    writeFiles("docs/matches.md", tmp_path)
+    writeFiles("docs/reference/matches.md", tmp_path)
     games = {"sticks": {"players": 4, "extension": {"use": "sticks.py:Sticks"}}}
     (config := tmp_path / "server.yaml").write_text(
         json.dumps({"zones": {"sticks": {"matchmaking": {"games": games}}}})

@@ -34,7 +34,7 @@ def server():
 def test_every_file_and_sample_of_the_project_is_accepted(server):
     files = [*ROOT.glob("config/*.yaml"), *ROOT.glob("examples/**/*.yaml")]
     texts = [file.read_text("utf-8") for file in files]
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
         texts += re.findall(r"^```yaml file=\S+\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
     assert len(texts) > 15
     zone = validator("--zone")

@@ -1,4 +1,4 @@
-# The clients that the suite drives. A command runs in this folder; docs/conformance.md has its contract.
+# The clients that the suite drives. A command runs in this folder; docs/contributing/conformance.md has its contract.
 python:
   command: [python, drivers/driver.py]
   transports: [websocket, msgpack, tcp]

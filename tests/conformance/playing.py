@@ -1,4 +1,4 @@
-"""Plays a scenario's steps on one client and transport. docs/conformance.md describes the steps."""
+"""Plays a scenario's steps on one client and transport. docs/contributing/conformance.md describes the steps."""
 
 import asyncio
 import json

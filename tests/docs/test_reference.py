@@ -74,23 +74,29 @@ def spell(cls, name):
 
 def tableOf(title, page="features"):
     """The first column of the table whose first heading is `title`."""
-    return entries(re.search(rf"^\| {title} \|.*\n((?:\|.*\n)+)", prose(f"docs/{page}.md"), re.M)[1])
+    return entries(
+        re.search(
+            rf"^\| {title} \|.*\n((?:\|.*\n)+)",
+            prose(next(each for each in PAGES if each.endswith(f"/{page}.md"))),
+            re.M,
+        )[1]
+    )
 
 
 def test_the_table_of_limits_has_every_limit_with_its_default():
-    table = [(codeIn(row[0])[0], float(row[1])) for row in rows(prose("docs/limits.md"))]
+    table = [(codeIn(row[0])[0], float(row[1])) for row in rows(prose("docs/reference/limits.md"))]
     assert table == list(attrs.asdict(Limits()).items())
 
 
 def test_every_name_that_the_package_exports_is_documented():
-    text = "".join(PAGES[f"docs/{name}.md"] for name in ("extensions", "events", "features", "configuration"))
+    text = "".join(PAGES[f"docs/reference/{name}.md"] for name in ("extensions", "events", "features", "configuration"))
     events = {kind.__name__ for kind in ZONE_EVENTS.values()}
     assert [name for name in reynard.__all__ if name not in events and not re.search(rf"\b{name}\b", text)] == []
 
 
 def test_the_api_is_documented_with_its_real_parameters():
     headings = ["Timers", "Outside work", "Messages", "Rooms", "Users", "Time, chance and storage"]
-    documented = {entry for heading in headings for entry in entries(section("docs/extensions.md", heading))}
+    documented = {entry for heading in headings for entry in entries(section("docs/reference/extensions.md", heading))}
     documented |= set(tableOf("`api`"))
     lifetimes = {"lifetime", *typing.get_args(Lifetime)}
     assert documented - lifetimes == {spell(api, name) for api in (RoomApi, ZoneApi) for name in publicNames(api)}
@@ -143,7 +149,9 @@ def test_score_boards_are_documented_with_their_real_keys_and_parameters():
 
 def test_every_request_is_documented_with_its_keys():
     tables = re.findall(
-        r"^\| `op` \|.*\n((?:\|.*\n)+)", prose("docs/protocol.md") + prose("docs/feature-requests.md"), re.M
+        r"^\| `op` \|.*\n((?:\|.*\n)+)",
+        prose("docs/reference/protocol.md") + prose("docs/reference/feature-requests.md"),
+        re.M,
     )
     keys = {op: set(codeIn(row[1])) for row in rows("".join(tables)) for op in codeIn(row[0])}
     requests = requestsOf(installedFeatures())
@@ -157,19 +165,19 @@ def test_the_documented_members_of_zones_rooms_users_and_sessions_exist(reynardS
     server.join()
     [user] = server.zone().users
     for thing in (server.zone(), user.room, user, user.session):
-        documented = set(entries(section("docs/extensions.md", type(thing).__name__)))
+        documented = set(entries(section("docs/reference/extensions.md", type(thing).__name__)))
         assert documented
         assert documented <= {spell(type(thing), name) for name in publicNames(thing)}
 
 
 @pytest.mark.parametrize(("cls", "internal"), [(MemoryServer, set()), (ScriptedClient, {"frameReceived", "cut"})])
 def test_the_test_kit_is_documented_with_its_real_parameters(cls, internal):
-    documented = set(entries(section("docs/testing.md", cls.__name__)))
+    documented = set(entries(section("docs/reference/testing.md", cls.__name__)))
     assert documented >= {spell(cls, name) for name in publicNames(cls) - internal}
 
 
 def test_every_event_is_documented_with_its_fields_and_its_audience():
-    text = section("docs/events.md", "Requests") + section("docs/events.md", "Notifications")
+    text = section("docs/reference/events.md", "Requests") + section("docs/reference/events.md", "Notifications")
     table = {codeIn(row[0])[0]: (codeIn(row[1]), "room" in row[3]) for row in rows(text) if len(row) >= 4}
     assert table == {name: (list(attrs.fields_dict(kind)), name in ROOM_EVENTS) for name, kind in ZONE_EVENTS.items()}
     assert set(typing.get_args(ExitReason)) <= names(text)
@@ -180,7 +188,9 @@ def test_every_event_is_documented_with_its_fields_and_its_audience():
     [("Configuration", fileSection(protocolsOf())), ("Zones", zoneSection()), ("Rooms", RoomSection)],
 )
 def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
-    assert names(section("docs/configuration.md", heading)) == {field.name for field in attrs.fields(cls) if field.init}
+    assert names(section("docs/reference/configuration.md", heading)) == {
+        field.name for field in attrs.fields(cls) if field.init
+    }
 
 
 @pytest.mark.parametrize(
@@ -192,11 +202,15 @@ def test_the_yaml_keys_are_those_of_the_tables(heading, cls):
     ],
 )
 def test_the_other_yaml_keys_and_the_reserved_names_are_mentioned(heading, words):
-    assert set(words) <= set(codeIn(section("docs/configuration.md", heading)))
+    assert set(words) <= set(codeIn(section("docs/reference/configuration.md", heading)))
 
 
 def test_every_command_and_option_is_documented():
-    words = {word for entry in entries(section("docs/configuration.md", "The command line")) for word in entry.split()}
+    words = {
+        word
+        for entry in entries(section("docs/reference/configuration.md", "The command line"))
+        for word in entry.split()
+    }
     parameters = [each for command in (main, *main.commands.values()) for each in command.params] + portOptions()
     options = {name for each in parameters if not getattr(each, "hidden", False) for name in each.opts}
     assert {*main.commands, *(name for name in options if name.startswith("-"))} <= words

@@ -28,7 +28,7 @@ def test_the_dice_of_the_readme_stay_secret_until_they_are_revealed(sampleServer
 
 
 def test_the_auction_sells_to_the_last_bidder_after_a_quiet_spell(sampleServer):
-    server = sampleServer("docs/extensions.md", "auction.yaml")
+    server = sampleServer("docs/reference/extensions.md", "auction.yaml")
     first, second = server.join("first"), server.join("second")
     first.call("bid", price=10)
     server.advance(4)
@@ -41,7 +41,7 @@ def test_the_auction_sells_to_the_last_bidder_after_a_quiet_spell(sampleServer):
 
 def test_the_word_game_does_its_outside_work(sampleServer, tmp_path):
     (tmp_path / "words.txt").write_text("fox\nvixen\n")
-    server = sampleServer("docs/extensions.md", "words.yaml")
+    server = sampleServer("docs/reference/extensions.md", "words.yaml")
     player = server.join()
     assert [player.call("play", word=word) for word in ("fox", "xof", "vixen")] == [3, 3, 8]
     player.call("challenge", word="xof")
@@ -49,14 +49,14 @@ def test_the_word_game_does_its_outside_work(sampleServer, tmp_path):
 
 
 def test_the_bot_guesses_the_number(sampleServer):
-    server = sampleServer("docs/extensions.md", "guessing.yaml")
+    server = sampleServer("docs/reference/extensions.md", "guessing.yaml")
     watcher = server.join()
     server.advance(10)
     assert watcher.state["low"] == watcher.state["high"] == server.extension("Den").state.secret
 
 
 def test_the_doorman_checks_logins_joins_and_chat(sampleServer):
-    server = sampleServer("docs/events.md", "club.yaml")
+    server = sampleServer("docs/reference/events.md", "club.yaml")
     with pytest.raises(Refusal, match="wrongPassword"):
         server.login()
     guest = server.login(password="change-me")

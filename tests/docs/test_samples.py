@@ -36,12 +36,12 @@ from support.processes import ROOT
 from support.programs import requireProgram
 
 TESTED_ELSEWHERE = {
-    "docs/clients.md": "tests/client/test_manual.py",
+    "docs/reference/clients.md": "tests/client/test_manual.py",
     "pip install . pytest": "tests/test_packaging.py",
 }
 PLAYED_IN_A_BROWSER = {
-    "docs/typescript.md": "tests/gametypes/test_types.py",
-    "docs/realtime.md": "tests/browser/test_realtime_guide.py",
+    "docs/guides/typescript.md": "tests/gametypes/test_types.py",
+    "docs/guides/real-time-game.md": "tests/browser/test_realtime_guide.py",
 }
 
 

@@ -1,1 +1,1 @@
-"""Fuzzes every parser of ours. docs/fuzzing.md says how."""
+"""Fuzzes every parser of ours. docs/contributing/fuzzing.md says how."""

@@ -44,5 +44,5 @@ def test_a_session_that_outlives_its_client_is_a_finding(monkeypatch):
 
 
 def test_the_page_lists_every_target():
-    page = (Path(__file__).parents[2] / "docs/fuzzing.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/contributing/fuzzing.md").read_text("utf-8")
     assert sorted(re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", page, re.M)))) == sorted(TARGETS)

@@ -73,7 +73,7 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
     # As a `.ts` file, it may hold no code, so none can have come out of a comment.
     (tmp_path / "comments.ts").write_text(printed.stdout, "utf-8")
     (tmp_path / "demo.d.ts").write_text(typeScriptOf(zonesOf(file=ROOT / "config/demo.yaml")), "utf-8")
-    writeFiles("docs/typescript.md", tmp_path)
+    writeFiles("docs/guides/typescript.md", tmp_path)
     writeTypes(tmp_path / "web/game.d.ts", zonesOf(file=tmp_path / "dice.yaml"))
     assert (tmp_path / "web/play.ts").exists()
     for file in (HERE / "usage.ts", *(ROOT / "framework/reynard/client").glob("*.d.ts")):

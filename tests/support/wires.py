@@ -1,4 +1,4 @@
-"""Blocking clients for TCP and polling, written from docs/transports.md alone, that behave like `RawClient`."""
+"""Blocking clients for TCP and polling that behave like `RawClient`, written from the page on transports alone."""
 
 import http.client
 import json

@@ -1,4 +1,4 @@
-"""docs/protocol.md quotes documented_updates.jsonl."""
+"""docs/reference/protocol.md quotes documented_updates.jsonl."""
 
 import json
 from pathlib import Path

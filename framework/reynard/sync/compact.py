@@ -1,4 +1,4 @@
-"""The binary form of a view's updates. "Compact updates" in docs/protocol.md specifies it."""
+"""The binary form of a view's updates. "Compact updates" in docs/reference/protocol.md specifies it."""
 
 import math
 import struct

@@ -1,4 +1,4 @@
-// What the client sends and decodes, with a scripted socket and a virtual clock. The bytes follow docs/protocol.md.
+// What the client sends and decodes, with a scripted socket and a virtual clock. The bytes follow docs/reference/protocol.md.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,4 +1,4 @@
-// Carries out the conformance suite's orders on the JavaScript client. See docs/conformance.md.
+// Carries out the conformance suite's orders on the JavaScript client. See docs/contributing/conformance.md.
 
 import { createInterface } from "node:readline";
 import { Client, connect, Refusal, Room } from "../../../framework/reynard/client/reynard.js";

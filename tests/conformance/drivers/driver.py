@@ -1,4 +1,4 @@
-"""Carries out the conformance suite's orders on the Python client. See docs/conformance.md."""
+"""Carries out the conformance suite's orders on the Python client. See docs/contributing/conformance.md."""
 
 import asyncio
 import inspect

@@ -74,7 +74,7 @@ export async function dial(log, ended) {
     };
   }
 
-  // As "Transfers" in docs/protocol.md describes.
+  // As "Transfers" in docs/reference/protocol.md describes.
   async function follow({ url, ticket }) {
     if (++transfers > MAX_TRANSFERS) throw new Error("The nodes keep sending the player on.");
     // A resume that is answered by a transfer stays unsettled, and this call takes over from the one that sent it.

@@ -1,4 +1,4 @@
-"""Every bound that the server enforces. docs/limits.md explains each."""
+"""Every bound that the server enforces. docs/reference/limits.md explains each."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Reynard's own protocol, over WebSocket, HTTP polling and TCP. docs/protocol.md specifies it."""
+"""Reynard's own protocol, over WebSocket, HTTP polling and TCP. docs/reference/protocol.md specifies it."""
 
 from types import ModuleType
 

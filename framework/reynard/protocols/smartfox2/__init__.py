@@ -1,4 +1,4 @@
-"""The protocol of SmartFoxServer 2X clients. docs/smartfox.md describes what is translated."""
+"""The protocol of SmartFoxServer 2X clients. docs/reference/smartfox.md describes what is translated."""
 
 from typing import Any
 
