@@ -143,7 +143,7 @@ class Room(Listenable):
         await self._client.send(cmd, data, room=self, ext=ext)
 
     async def input(self, cmd: str, data: object = None) -> int | None:
-        """Sends a tick input, and gives its number. Without a connection it sends nothing, and gives None."""
+        """Sends a tick input, and gives its number. While away, or after leaving, it sends nothing and gives None."""
         return await self._client._input(self, cmd, data)
 
     async def publicMessage(self, text: str, *, params: dict[str, Any] | None = None) -> None:

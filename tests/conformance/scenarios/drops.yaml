@@ -19,6 +19,10 @@ scenarios:
       - {proxy: unblock}
       - {call: room.call, args: [enter, [a3]], gives: 3}
       - {until: {witness.users.*.isAway: [false, false]}}
+      # The last message before this drop is one that would show if it came twice.
+      - {listen: ada.on, args: [publicMessage], as: chat}
+      - {call: witness.publicMessage, args: [once]}
+      - {until: {chat.*.text: [once]}}
       - {proxy: lose, args: [toClient]}
       - {call: witness.call, args: [enter, [b1]]}
       - {proxy: block}
@@ -30,6 +34,7 @@ scenarios:
           entered: &all [a1, a2, a3, b1, b2, b3]
           room.state.entries: *all
           statuses: [reconnecting, connected, reconnecting, connected]
+          chat.*.text: [once]
           resets: []
           ada.room: $room
 
@@ -66,6 +71,18 @@ scenarios:
       - {proxy: cut}
       - {finish: called, gives: 1}
       - {call: room.call, args: [enter, [last]], gives: 3}
+
+  a call that is still running is not sent again:
+    # Polling would not notice the cut.
+    except: [polling]
+    steps:
+      - {enter: ada, via: proxy}
+      - {listen: ada.onMessage, args: [stalling], as: stalls}
+      - {start: ada.call, args: [stall, [1]], as: running}
+      - {until: {stalls: [null]}}
+      - {proxy: cut}
+      - {finish: running, gives: null}
+      - {expect: {stalls: [null]}}
 
   a silent connection is replaced and a quiet one is kept:
     steps:
