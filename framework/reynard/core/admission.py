@@ -30,6 +30,11 @@ def wouldMeetAbsent(room: Room, newcomers: int = 1) -> bool:
     return any(areAway) and (all(areAway) or room._placesTaken + newcomers >= room.maxUsers)
 
 
+def checkCondition(user: User, room: Room, asSpectator: bool) -> None:
+    if room._condition is not None and user.key != room.ownerKey and not room._keepsSeatFor(user.key):
+        room._condition(user, asSpectator)
+
+
 def _checkPassword(room: Room, password: str | None) -> None:
     if room.password is not None and not hmac.compare_digest(room.password.encode(), (password or "").encode()):
         raise Refusal("wrongPassword", f"That is not the password of {room.name}.")

@@ -87,6 +87,11 @@ class RoomIndex:
         elif len(group.candidates) > 2 * len(group.ids):
             group.candidates = sorted(group.isCandidate)
 
+    def rename(self, room: Room, name: str) -> None:
+        self.remove(room)
+        room.name = name
+        self.add(room)
+
     def placeFreed(self, room: Room) -> None:
         if not room.isListed:
             return

@@ -76,6 +76,7 @@ class Room:
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
         "_claims",
+        "_condition",
         "_emptySince",
         "_held",
         "_layouts",
@@ -148,6 +149,8 @@ class Room:
         """The match as members are told of it."""
         self._matchSeats: Mapping[str, Seat] | None = None
         """During a match, the seats of its players by key. Nobody else can be a player then."""
+        self._condition: Callable[[User, bool], None] | None = None
+        """May refuse a user a seat. It is also told whether that is a spectator's. Never saved."""
         self.spectatorCount = 0
         self._seats: dict[User, Seat] = {}
         self._reserved: dict[str, Seat] = {}

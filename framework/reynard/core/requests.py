@@ -154,7 +154,8 @@ def _kinds(base: type[Request]) -> list[type[Request]]:
 @cache
 def opName(kind: type[Request]) -> str:
     """A request's name, on the wire and in a zone's `forbid`."""
-    return kind.__name__[0].lower() + kind.__name__[1:]
+    name: str = getattr(kind, "standsFor", kind).__name__
+    return name[0].lower() + name[1:]
 
 
 CORE_REQUESTS = {opName(kind): kind for kind in _kinds(Request)}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import attrs
 
 from . import events
-from .admission import Asker, Kicks, PasswordGuesses, isRunBy, wouldMeetAbsent
+from .admission import Asker, Kicks, PasswordGuesses, checkCondition, isRunBy, wouldMeetAbsent
 from .clock import Cancellable
 from .events import Event, ExitReason
 from .indexes import KeptSeatIndex, RoomIndex, UserIndex
@@ -61,8 +61,8 @@ class Rooms:
             self.checkPresent(owner)
         elif lifetime == "withOwner":
             raise ValueError("The lifetime withOwner needs an owner")
-        if options.isListed and self.index.find(name) is not None:
-            raise Refusal("nameTaken", f"There is a room called {name} already.")
+        if options.isListed:
+            self._checkNameIsFree(name)
         if len(self.index.byId) >= limits.maxRooms:
             raise Refusal("tooManyRooms", "This zone cannot hold more rooms.")
         lifetime = lifetime or ("untilEmpty" if options.isGame else "withOwner" if owner else "kept")
@@ -94,6 +94,20 @@ class Rooms:
             self._expiries[room] = self._world.clock.callLater(self._world.limits.emptyRoomGrace, self.destroy, room)
         self.listing.changed(room, isNew=True)
         self._publish(events.NewRoom(room))
+
+    def _checkNameIsFree(self, name: str, room: Room | None = None) -> None:
+        if self.index.find(name) not in (None, room):
+            raise Refusal("nameTaken", f"There is a room called {name} already.")
+
+    def rename(self, room: Room, name: str) -> None:
+        self.checkExists(room)
+        if room.ownerKey is None:
+            raise Refusal("notAllowed", f"{room.name} has no owner, and the server may look for it by its name.")
+        name = cleanName(name, self._world.limits.maxNameLength)
+        if room.isListed:
+            self._checkNameIsFree(name, room)
+        self.index.rename(room, name)
+        self._announceChange(room)
 
     def _freeCode(self, wanted: str | None) -> str:
         while wanted is None or wanted in self.index.byCode:
@@ -204,6 +218,8 @@ class Rooms:
         self.checkEntry(user, room, password, asker)
         isLate = room._matchSeats is not None and user.key not in room._matchSeats
         seat = freeSeat(room, user.key, asSpectator or (isLate and asker != "server" and room.maxSpectators > 0))
+        if asker != "server":
+            checkCondition(user, room, seat.isSpectator)
         if displayName is None and (kept := room._reserved.get(user.key, seat).displayName or seat.displayName):
             return attrs.evolve(seat, displayName=kept)
         return self._named(room, user, seat, displayName)

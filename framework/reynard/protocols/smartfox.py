@@ -42,6 +42,10 @@ class SmartFoxOptions:
     """Whether a 1.x socket gets the policy first, unasked. Some clients wait for it."""
     listVariables: bool = False
     """Whether room lists show the variables of each room that has no password."""
+    listUsers: bool = False
+    """Whether a 2X client's search finds everybody in the zone, and not only those who share a room with it."""
+    buddyStates: list[str] = attrs.Factory(lambda: ["Available", "Away", "Occupied"])
+    """The states that a 2X client offers for its buddy list. Without the key, Available, Away and Occupied."""
     types: dict[str, dict[str, dict[str, TypeName]]] = attrs.Factory(dict)
     """The 2X types of values: by zone, by the name of a message or a variable, and by key."""
 
@@ -189,11 +193,17 @@ class SmartFoxInterpreter(Interpreter):
             self.submit(request, None, failed)
 
     def createRoom(
-        self, request: requests.CreateRoom, variables: list[Variable], failed: Failed, created: Callable[[Data], None]
+        self,
+        request: requests.CreateRoom,
+        variables: list[Variable],
+        failed: Failed,
+        created: Callable[[Data], None],
+        opened: Callable[[Data], None] = lambda room: None,
     ) -> None:
-        """The room is announced once it has its variables, or once they have been refused."""
+        """The room is announced after `opened`, once it has its variables or they have been refused."""
 
         def setVariables(room: Data) -> None:
+            opened(room)
             remaining = _variableRequests(room["id"], variables, keepOwner=False)
 
             def step(refusal: Refusal | None = None) -> None:

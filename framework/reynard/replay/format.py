@@ -50,6 +50,7 @@ class RoomProperties(msgspec.Struct, array_like=True):
     variables: dict[str, Any]
     claims: dict[str, Claim]
     waitingSince: float | None = None
+    name: str | None = None
 
 
 class Header(msgspec.Struct):

@@ -169,7 +169,9 @@ class Recorder(TurnObserver):
         if (turn := self._turn) is not None:
             room = self._runner.room
             options = attrs.evolve(room._options, password=None)
-            facts = RoomProperties(options, room.isLocked, {**room.variables}, {**room._claims}, room._waitingSince)
+            facts = RoomProperties(
+                options, room.isLocked, {**room.variables}, {**room._claims}, room._waitingSince, room.name
+            )
             turn.moves, turn.isRoomGone = self._moves, room.isDestroyed
             turn.facts = None if facts == self._facts else facts
             self._input, self._moves, self._facts, self._lastSeconds = input, [], facts, 0

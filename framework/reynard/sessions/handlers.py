@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from ..core import events, requests
+from ..core.admission import checkCondition
 from ..core.data.values import plain, sizeOf
 from ..core.messages import chat
 from ..core.messages.descriptions import describeMember, describeRoom
@@ -19,6 +20,7 @@ from ..runtime.inputs import Done, EventInput
 from ..runtime.vetoes import finish, runVetoes
 from ..runtime.zone import RunningZone
 from . import seats
+from .protocolrequest import ProtocolRequest
 
 MOVES = (
     requests.JoinMe,
@@ -45,7 +47,8 @@ def handleRequest(zone: RunningZone, user: User, request: requests.Request, done
 
 
 def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: Done) -> None:
-    handler, room = zone.features.handlerOf(request), None
+    handler = partial(_serve, zone) if isinstance(request, ProtocolRequest) else zone.features.handlerOf(request)
+    room = None
     if isinstance(request, requests.RoomRequest):
         room = _ownedRoom(zone, user, request) or zone.rooms.joined(user, request.room)
         request = msgspec.structs.replace(request, room=room.id)
@@ -59,6 +62,10 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
         return handler(user, request)
 
     runVetoes(zone.runtime, runners, events.ClientRequest(user, room, requests.opName(type(request)), data), act, done)
+
+
+def _serve(zone: RunningZone, user: User, request: Any) -> Any:
+    return request.serve(zone, user)
 
 
 def _ownedRoom(zone: RunningZone, user: User, request: requests.RoomRequest) -> Room | None:
@@ -117,7 +124,9 @@ def _leaveRoom(zone: RunningZone, user: User, request: requests.LeaveRoom, done:
 def _switch(zone: RunningZone, user: User, request: requests.RoomRequest, done: Done) -> None:
     room = zone.rooms.joined(user, request.room)
     zone.checkSeating(room)
-    zone.rooms.switch(user, room, asSpectator=isinstance(request, requests.SwitchToSpectator))
+    asSpectator = isinstance(request, requests.SwitchToSpectator)
+    checkCondition(user, room, asSpectator)
+    zone.rooms.switch(user, room, asSpectator)
     done(describeMember(user, room._seats[user]), None)
 
 

@@ -107,6 +107,9 @@ class ResumableSession:
         self.session.isAway = True
         zone.logins.wentAway(user)
         self.awaitReturn()
+        if user.role == "guest":
+            # A waiting room would keep the name for longer than the client tries. An account can log in again.
+            self._setDeadline(self.resumeGrace, self.end)
         return True
 
     def carryOn(self, address: str, payer: Payer) -> None:
@@ -115,6 +118,7 @@ class ResumableSession:
         assert self.zone and session.user
         session.address, session.payer, session.isAway = address, payer, False
         if wasAway:
+            self._setDeadline(None)
             self.zone.logins.cameBack(session.user)
 
     def attachLink(self, link: Link, id: int, token: Token, seen: int | None, isReset: bool = False) -> None:

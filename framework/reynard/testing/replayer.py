@@ -150,6 +150,8 @@ class Replayer(TurnObserver):
         room.isDestroyed = turn.isRoomGone
         if turn.facts is not None:
             room._adjust(turn.facts.options)
+            if (name := turn.facts.name or room.name) != room.name:
+                self._zone.rooms.index.rename(room, name)
             if (variables := self._zone.features.get(Variables)) is not None:
                 variables.write(room, turn.facts.variables, turn.facts.claims)
             room.isLocked, room._waitingSince = turn.facts.isLocked, turn.facts.waitingSince

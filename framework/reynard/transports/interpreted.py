@@ -36,7 +36,7 @@ class InterpreterAdapter(InterpretedLink):
         self.world, self.address, self.payer = manager.world, connection.address, connection.payer
         self._write, self._framing, self.close = connection.write, framing, connection.close
         self.isBehind, self.keepFresh = connection.isBehind, connection.keepFresh
-        interpreter = make(self)
+        interpreter = self.interpreter = make(self)
         verifyObject(IInterpreter, interpreter)
         self.tell, self.messageReceived = interpreter.tell, interpreter.receive
         link: Any = self

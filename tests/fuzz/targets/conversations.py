@@ -8,7 +8,7 @@ from websockets.frames import Opcode
 
 from reynard.protocols.native import NativeProtocol
 
-from ..peers import FlashPeer, SmartFox2Peer, TcpPeer, WebSocketPeer, fromJson, masked
+from ..peers import FlashPeer, SmartFox2Peer, SmartFox2TcpPeer, TcpPeer, WebSocketPeer, fromJson, masked
 from ..rig import PROXY, running
 from ..target import SEPARATOR, pieces, script, target
 
@@ -175,6 +175,8 @@ def smartFox1Session(data):
 
 
 _SLOTS = [["a", 2, 1, False, True], ["pet", 6, {"age": 1}]]
+_MATCH = [[None, "pet.age", 1, ">=", 1.0], ["OR", "${N}", 2, "contains", "a"], ["AND", "${ISP}", 0, "!=", True]]
+_SECRET = {"password": "password"}
 
 
 @target(
@@ -188,13 +190,48 @@ _SLOTS = [["a", 2, 1, False, True], ["pet", 6, {"age": 1}]]
             [_packet(6, n="R", ig=True, mu=2, ms=1, aj=True, rl=1, rv=_SLOTS, g="default"), _packet(18, r=3),
              _packet(17), _packet(4, i=2, p="pw", sp=True), _packet(15, g="g"), _packet(16, g="default")],
             [_packet(13, c="echo", r=-1, p={"value": {"a": [None]}}), _packet(13, c="move", r=1, p={"x": 1, "y": 2})],
+            [_packet(200), _packet(201, bn="Bob"),
+             _packet(204, bv=_SLOTS), _packet(205, o=False), _packet(202, bn="Flash", bs=True), _packet(203, bn="a")],
+            [_packet(300, iu=[3], t=5, p={"a": 1}), _packet(301, i=1, r=0, p={"a": 1}), _packet(7, t=5, rc=3, m="a"),
+             _packet(304, r=1, es=5, op={}, **{"in": ["Bob"], "as": True}), _packet(24, u=1, m="a"),
+             _packet(25, u=1, b=0, dh=1)],
+            [_packet(302, n="G", gip=False, gmp=3, gns=True, gpme=_MATCH, ginp=[3], gsr=["default"], rv=_SLOTS),
+             _packet(8, r=4, n="H"), _packet(9, r=4, p="pw"), _packet(19, r=4, u=3, s=1)],
+            [_packet(27, e=_MATCH, g="default", l=2), _packet(28, e=_MATCH, r=1), _packet(303, rl=[2], me=_MATCH),
+             _packet(31, me=_MATCH, gl=["duel"], rs={"n": "Q", "g": "duel"}, tl=1)],
         )
     )
 )  # fmt: skip
 def smartFox2Session(data):
     """Whatever comes back is a well-formed packet."""
     with _watched() as rig:
-        peer = SmartFox2Peer(rig)
-        for message in _messages(data, _packet(1, zn="z", un="Ann"), _packet(4, n="Hall")):
+        registrar, peer = WebSocketPeer(rig), SmartFox2Peer(rig)
+        registrar.say(_ENTER[0])
+        for message in _messages(data, _packet(1, zn="z", un="Ann", p=_SECRET), _packet(4, n="Hall")):
             peer.say(message)
         assert all(packet.keys() == {"c", "a", "p"} for packet in peer.heard())
+
+
+_RECONNECT, _CUT = b"reconnect", b"cut"
+
+
+@target(
+    script(_packet(7, t=0, m="a"), _CUT, _RECONNECT, _packet(2), _packet(1, zn="z", un="Cy"), _RECONNECT, _packet(26)),
+    script(_RECONNECT, _packet(0, rt="a" * 48), _CUT, _RECONNECT, _packet(0), _packet(13, c="echo"), _CUT),
+)
+def smartFox2Reconnections(data):
+    """Over TCP. Two words stand for losing the connection, and for making a new one with the latest token."""
+    with _watched() as rig:
+        peers = [SmartFox2TcpPeer(rig)]
+        for message in _messages(data, _packet(0), _packet(1, zn="z", un="Ann"), _packet(4, n="Hall")):
+            if message == _CUT:
+                peers[-1].socket.hangUp()
+            elif message == _RECONNECT:
+                tokens = [packet["p"]["tk"] for peer in peers for packet in peer.heard() if "tk" in packet["p"]]
+                peers.append(SmartFox2TcpPeer(rig))
+                peers[-1].say(_packet(0, rt=tokens[-1]))
+                assert peers[-1].heard()[0]["a"] in (0, 1006)
+            else:
+                peers[-1].say(message)
+        assert sum(not peer.socket.disconnecting for peer in peers) <= 1
+        assert all(packet.keys() == {"c", "a", "p"} for peer in peers for packet in peer.heard())

@@ -11,6 +11,7 @@ from reynard.protocols.native import NativeProtocol
 from reynard.protocols.smartfox1 import forms, markup
 from reynard.protocols.smartfox1.values import readObject, writeObject
 from reynard.protocols.smartfox2 import packets, values
+from reynard.protocols.smartfox2.expressions import Expression
 from reynard.protocols.smartfox2.values import Typed
 
 from ..game import Desk, Hall
@@ -150,3 +151,23 @@ def smartFox2Values(data):
         assert refusal.code == "badRequest"
         return
     assert values.decode(values.encode(value), 32) == values.decode(values.encode(plain(value)), 32) == value
+
+
+@target(
+    b'[[null,"a.0.b",1,">=",1.5],["OR","${N}",2,"startsWith","x"],["AND","c",0,"!=",true]]',
+    b'[[null,"a.1",2,"contains",""],["OR","a.\\u0660",1,"==",2]]',
+)
+def smartFox2Expressions(data):
+    """Yes, no or `badRequest`, within the look-ups that it is charged for."""
+    looked, variables = [], {"a": [{"b": 2}, "text", None], "c": False, "${N}": "xy"}
+    try:
+        conditions = msgspec.json.decode(data, type=list)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return
+    try:
+        expression = Expression(conditions, {"${N}": None})
+    except Refusal as refusal:
+        assert refusal.code == "badRequest"
+        return
+    assert type(expression.matches(lambda name: looked.append(name) or variables.get(name))) is bool
+    assert len(looked) <= expression.cost <= 128

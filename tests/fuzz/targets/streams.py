@@ -4,6 +4,7 @@ from websockets.frames import Opcode
 from websockets.protocol import Protocol, Side, State
 
 from reynard.core.limits.addresses import plainAddress
+from reynard.protocols.smartfox2 import packets
 from reynard.transports.delimited import DelimiterSplitter
 from reynard.transports.frames import endOfFrames, frameOf, wholeFrames
 from reynard.transports.proxies import readProxyHeader
@@ -117,3 +118,17 @@ def proxyHeader(data):
         address, rest = found
         assert data.endswith(rest) and len(rest) < len(data)
         assert address is None or address == plainAddress(address) != ""
+
+
+def _packetsIn(reads):
+    splitter = packets.Splitter(_LIMIT)
+    return [packet for read in reads for packet in splitter.feed(read)], str(splitter.fault)
+
+
+@target(b"\x80\0\1a\xa8\0\0\0\2ab\x80\0\0\x80\0", b"\x80\0\1a\xc0\0\0", b"\x88\0\1\0\0")
+def smartFox2Splitter(data):
+    """The same packets and the same fault however the stream is cut, and they are the start of the stream."""
+    found, fault = _packetsIn([data])
+    assert (found, fault) == _packetsIn(pieces(data))
+    assert data.startswith(b"".join(found))
+    assert all(len(packet) <= _LIMIT + 5 for packet in found)

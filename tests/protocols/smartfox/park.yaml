@@ -14,7 +14,11 @@ zones:
     accounts: {}
     variables: true
     friends: {needsPermission: true}
+    matchmaking:
+      games:
+        duel: {extension: {use: "park.py:Duel"}, choices: {map: [ice]}}
     moderation:
+      words: [rude]
       flood: {messages: 1000}
     extensions:
       ext: {use: "park.py:Keeper"}

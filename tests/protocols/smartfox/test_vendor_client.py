@@ -13,10 +13,12 @@ from support.widths import readPacket
 
 SCRIPT = Path(__file__).with_name("two.cjs")
 SCENARIOS = re.findall(r"^  async (\w+)\(\) \{$", SCRIPT.read_text("utf-8"), re.M)
+# Above the framing, the two share their code.
+ALSO_BY_WEBSOCKET = ["logins_and_their_errors", "values_keep_their_types", "games"]
+RUNS = [*(("tcp", each) for each in SCENARIOS), *(("webSocket", each) for each in ALSO_BY_WEBSOCKET)]
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-@pytest.mark.parametrize("carrier", ["webSocket", "tcp"])
+@pytest.mark.parametrize(("carrier", "scenario"), RUNS)
 def test_under_node(park, carrier, scenario):
     requirePeers()
     if scenario == "logins_and_their_errors":

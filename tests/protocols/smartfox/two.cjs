@@ -92,7 +92,7 @@ const scenarios = {
     assert.equal((await fail("Secret", "barley", null, "chat")).errorCode, 3);
     assert.equal((await fail("doomed", "", null, "chat")).errorMessage, "No, after all.");
     assert.equal((await fail("Argon", "", null, "plain")).errorCode, 3);
-    assert.match((await fail("Argon", "correct horse", null, "plain")).errorMessage, /hash/);
+    assert.match((await fail("Argon", "correct horse", null, "plain")).errorMessage, /PutUtfString\("password", password\)/);
     await other.ask(new SFS.LoginRequest("Secret", "sesame", object(["Int", "token", 3]), "chat"), "login");
     assert.equal((await other.message("params")).getInt("token"), 3);
     await other.ask(new SFS.LogoutRequest(), "logout");
@@ -238,25 +238,144 @@ const scenarios = {
     assert.equal(bob.sfs.getRoomByName("Attic") ?? null, null);
   },
 
-  async requests_outside_the_set_get_an_error() {
-    const mod = await Player.enter("Mod", "Hall");
-    const hall = mod.sfs.lastJoinedRoom;
-    const anyRoom = new SFS.MatchExpression("x", SFS.BoolMatch.EQUALS, true);
-    for (const [request, event] of [
-      [new SFS.ChangeRoomNameRequest(hall, "Foyer"), "roomNameChangeError"],
-      [new SFS.ChangeRoomPasswordStateRequest(hall, "pw"), "roomPasswordStateChangeError"],
-      [new SFS.ChangeRoomCapacityRequest(hall, 5, 0), "roomCapacityChangeError"],
-      [new SFS.InitBuddyListRequest(), "buddyError"],
-      [new SFS.QuickJoinGameRequest(anyRoom, ["default"]), "roomJoinError"],
-      [new SFS.QuickJoinOrCreateRoomRequest(anyRoom, ["default"], new SFS.RoomSettings("Q")), "roomJoinError"],
-      [new SFS.CreateSFSGameRequest(new SFS.SFSGameSettings("G")), "roomCreationError"],
-    ]) {
-      assert.match((await mod.ask(request, event)).errorMessage, /does not support/);
+  async buddies() {
+    const [ann, bob] = [await Player.enter("Ann"), await Player.enter("Bob")];
+    for (const player of [ann, bob]) assert.deepEqual((await player.ask(new SFS.InitBuddyListRequest(), "buddyListInit")).buddyList, []);
+    assert.deepEqual(ann.sfs.buddyManager.getBuddyStates(), ["Available", "Away", "Occupied"]);
+    assert.equal((await ann.ask(new SFS.AddBuddyRequest("Nobody"), "buddyError")).errorCode, 28);
+    ann.sfs.send(new SFS.AddBuddyRequest("Bob"));
+    const asking = (await bob.next("buddyAdd")).buddy;
+    assert.deepEqual([asking.name, asking.isTemp, asking.isOnline], ["Ann", true, false]);
+    assert.equal((await bob.ask(new SFS.AddBuddyRequest("Ann"), "buddyAdd")).buddy.isTemp, false);
+    const { buddy } = await ann.next("buddyAdd");
+    assert.deepEqual([buddy.id, buddy.isOnline], [bob.sfs.mySelf.id, true]);
+    const variables = [[SFS.ReservedBuddyVariables.BV_STATE, "Away"], ["mood", 3]].map((pair) => new SFS.SFSBuddyVariable(...pair));
+    assert.equal((await bob.ask(new SFS.SetBuddyVariablesRequest(variables), "buddyVariablesUpdate")).isItMe, true);
+    await ann.next("buddyVariablesUpdate");
+    assert.deepEqual([buddy.state, buddy.getVariable("mood").value], ["Away", 3]);
+    ann.sfs.send(new SFS.BuddyMessageRequest("rude boy", buddy, object(["Short", "n", 2])));
+    const heard = await bob.next("buddyMessage");
+    assert.deepEqual([heard.buddy.name, heard.message, heard.data.getShort("n")], ["Ann", "**** boy", 2]);
+    assert.equal((await ann.next("buddyMessage")).isItMe, true);
+    for (const isOnline of [false, true]) {
+      await bob.ask(new SFS.GoOnlineRequest(isOnline), "buddyOnlineStateChange");
+      await ann.next("buddyOnlineStateChange");
+      assert.deepEqual([bob.sfs.buddyManager.getMyOnlineState(), buddy.isOnline], [isOnline, isOnline]);
     }
-    for (const request of [new SFS.FindRoomsRequest(anyRoom), new SFS.FindUsersRequest(anyRoom), new SFS.KickUserRequest(9)]) {
-      mod.sfs.send(request);
-      assert.match((await mod.message("error")).getUtfString("message"), /does not support/);
+    for (const isBlocked of [true, false]) {
+      assert.equal((await bob.ask(new SFS.BlockBuddyRequest("Ann", isBlocked), "buddyBlock")).buddy.isBlocked, isBlocked);
+      assert.equal((await ann.next("buddyOnlineStateChange")).buddy.isOnline, !isBlocked);
     }
+    bob.sfs.disconnect();
+    await ann.next("buddyOnlineStateChange");
+    assert.deepEqual([buddy.isOnline, buddy.state, buddy.containsVariable("mood")], [false, "Away", false]);
+    const again = await Player.enter("Bob");
+    assert.deepEqual(names((await again.ask(new SFS.InitBuddyListRequest(), "buddyListInit")).buddyList), ["Ann"]);
+    await ann.ask(new SFS.RemoveBuddyRequest("Bob"), "buddyRemove");
+    assert.equal((await again.next("buddyRemove")).buddy.name, "Ann");
+  },
+
+  async invitations() {
+    const [ann, bob] = [await Player.enter("ann", "Hall"), await Player.enter("bob", "Hall")];
+    for (const reply of [SFS.InvitationReply.REFUSE, SFS.InvitationReply.ACCEPT]) {
+      ann.sfs.send(new SFS.InviteUsersRequest([bob.sfs.mySelf], 20, object(["Short", "stake", 5])));
+      const { invitation } = await bob.next("invitation");
+      assert.deepEqual([invitation.inviter.name, invitation.secondsForAnswer, invitation.params.getShort("stake")], ["ann", 20, 5]);
+      bob.sfs.send(new SFS.InvitationReplyRequest(invitation, reply, object(["Byte", "why", 1])));
+      const answer = await ann.next("invitationReply");
+      assert.deepEqual([answer.invitee.name, answer.reply, answer.data.getByte("why")], ["bob", reply, 1]);
+      assert.equal((await bob.ask(new SFS.InvitationReplyRequest(invitation, reply), "invitationReplyError")).errorCode, 42);
+    }
+    ann.sfs.send(new SFS.JoinRoomInvitationRequest(await ann.join("Duel", "pw"), ["bob"], null, 30, true));
+    const { invitation } = await bob.next("invitation");
+    assert.deepEqual([invitation.inviter.name, invitation.params.getUtfString("roomName")], ["ann", "Duel"]);
+    const { room } = await bob.ask(new SFS.InvitationReplyRequest(invitation, SFS.InvitationReply.ACCEPT), "roomJoin");
+    assert.deepEqual([room.name, bob.sfs.mySelf.isSpectatorInRoom(room)], ["Duel", true]);
+  },
+
+  async games() {
+    const [ann, bob, cy] = await Promise.all(["ann", "bob", "cy"].map((name) => Player.enter(name, "Hall")));
+    await bob.ask(new SFS.SetUserVariablesRequest([new SFS.SFSUserVariable("rank", 5)]), "userVariablesUpdate");
+    const playerMatchExpression = new SFS.MatchExpression("rank", SFS.NumberMatch.GREATER_THAN, 3);
+    const variables = [new SFS.SFSRoomVariable("map", "ice")];
+    const open = Object.assign(new SFS.SFSGameSettings("Open"), { maxSpectators: 1, notifyGameStarted: true, playerMatchExpression, variables });
+    const { room } = await ann.ask(new SFS.CreateSFSGameRequest(open), "roomJoin");
+    assert.deepEqual([room.isGame, room.getVariable("$GS").value, names(ann.sfs.getJoinedRooms())], [true, false, ["Open"]]);
+    const onMap = (map) => new SFS.MatchExpression("map", SFS.StringMatch.EQUALS, map);
+    assert.equal((await cy.ask(new SFS.JoinRoomRequest("Open"), "roomJoinError")).errorCode, 40);
+    assert.equal((await cy.ask(new SFS.QuickJoinGameRequest(onMap("ice"), ["default"]), "roomJoinError")).errorCode, 41);
+    await cy.join("Open", null, -1, true);
+    assert.match((await cy.ask(new SFS.SpectatorToPlayerRequest(), "spectatorToPlayerError")).errorMessage, /conditions/);
+    assert.equal((await bob.ask(new SFS.QuickJoinGameRequest(onMap("sand"), ["default"]), "roomJoinError")).errorCode, 41);
+    await bob.ask(new SFS.QuickJoinGameRequest(onMap("ice"), [room]), "roomJoin");
+    await ann.next("roomVariablesUpdate");
+    assert.equal(room.getVariable("$GS").value, true);
+
+    const closed = { isPublic: false, minPlayersToStartGame: 3, invitedPlayers: [bob.sfs.mySelf], searchableRooms: ["default"] };
+    await ann.ask(new SFS.CreateSFSGameRequest(Object.assign(new SFS.SFSGameSettings("Closed"), closed)), "roomJoin");
+    assert.equal((await cy.ask(new SFS.JoinRoomRequest("Closed"), "roomJoinError")).errorCode, 22);
+    for (const player of [bob, cy]) {
+      const { invitation } = await player.next("invitation");
+      assert.equal((await player.ask(new SFS.InvitationReplyRequest(invitation, 0), "roomJoin")).room.isHidden, true);
+    }
+    await cy.ask(new SFS.LeaveRoomRequest(), "roomRemove", ({ room }) => room.name === "Closed");
+
+    for (const groupId of ["tables", "duel"]) {
+      const settings = Object.assign(new SFS.RoomSettings("Table"), { groupId, variables });
+      const request = () => new SFS.QuickJoinOrCreateRoomRequest(onMap("ice"), [groupId], settings);
+      const [first, second] = await Promise.all([ann, bob].map((player) => player.ask(request(), "roomJoin")));
+      assert.deepEqual([first.room.id, first.room.groupId], [second.room.id, groupId]);
+    }
+    assert.equal((await bob.message("state")).getInt("points"), 0);
+  },
+
+  async finding_rooms_and_users() {
+    const [ann, bob] = [await Player.enter("ann", "Hall"), await Player.enter("bob", "Hall")];
+    await bob.ask(new SFS.SetUserVariablesRequest([new SFS.SFSUserVariable("pet", object(["Int", "age", 3]))]), "userVariablesUpdate");
+    const topical = () => new SFS.MatchExpression("topic", SFS.StringMatch.STARTS_WITH, "h");
+    const rooms = async (...args) => names((await ann.ask(new SFS.FindRoomsRequest(...args), "roomFindResult")).rooms);
+    assert.deepEqual(await rooms(topical()), ["Hall"]);
+    assert.deepEqual(await rooms(topical().or(SFS.RoomProperties.IS_GAME, SFS.BoolMatch.EQUALS, true)), ["Duel", "Hall"]);
+    assert.deepEqual(await rooms(new SFS.MatchExpression(SFS.RoomProperties.USER_COUNT, SFS.NumberMatch.EQUALS, 0), "upstairs", 1), ["Attic"]);
+    const older = new SFS.MatchExpression("pet.age", SFS.NumberMatch.GREATER_THAN, 2);
+    for (const where of [null, "default", ann.sfs.lastJoinedRoom]) {
+      assert.deepEqual(names((await ann.ask(new SFS.FindUsersRequest(older, where), "userFindResult")).users), ["bob"]);
+    }
+  },
+
+  async changing_a_room() {
+    const [ann, bob] = [await Player.enter("ann"), await Player.enter("bob")];
+    const settings = Object.assign(new SFS.RoomSettings("Den"), { isGame: true });
+    const [{ room }, { room: listed }] = [await ann.ask(new SFS.CreateRoomRequest(settings), "roomAdd"), await bob.next("roomAdd")];
+    const changes = (room) => [
+      [new SFS.ChangeRoomNameRequest(room, "Lair"), "roomNameChange"],
+      [new SFS.ChangeRoomPasswordStateRequest(room, "pw"), "roomPasswordStateChange"],
+      [new SFS.ChangeRoomCapacityRequest(room, 3, 2), "roomCapacityChange"],
+    ];
+    for (const [request, event] of changes(room)) await Promise.all([ann.ask(request, event), bob.next(event)]);
+    assert.deepEqual([listed.name, listed.isPasswordProtected, listed.maxUsers, listed.maxSpectators], ["Lair", true, 3, 2]);
+    await ann.ask(new SFS.ChangeRoomPasswordStateRequest(room, "other"), "roomPasswordStateChange");
+    assert.equal((await bob.ask(new SFS.JoinRoomRequest("Lair", "pw"), "roomJoinError")).errorCode, 21);
+    await bob.join("Lair", "other");
+    const codes = [];
+    for (const [request, event] of changes(listed)) codes.push((await bob.ask(request, `${event}Error`)).errorCode);
+    assert.deepEqual(codes, [29, 30, 31]);
+    assert.equal((await ann.ask(new SFS.ChangeRoomNameRequest(room, "hall"), "roomNameChangeError")).errorCode, 12);
+    assert.match((await ann.ask(new SFS.ChangeRoomNameRequest(room, "rude"), "roomNameChangeError")).errorMessage, /not allowed/);
+  },
+
+  async kicks_bans_and_what_is_refused() {
+    const [mod, ann, bob] = await Promise.all(["Mod", "ann", "Bob"].map((name) => Player.enter(name, "Hall")));
+    mod.sfs.send(new SFS.KickUserRequest(ann.sfs.mySelf.id, "Cool off"));
+    mod.sfs.send(new SFS.BanUserRequest(bob.sfs.mySelf.id, "Enough", SFS.BanMode.BY_NAME));
+    for (const [player, words, reason] of [[ann, "Cool off", "kick"], [bob, "Enough", "ban"]]) {
+      const { sender, message } = await player.next("moderatorMessage");
+      assert.deepEqual([sender.name, message, (await player.next("connectionLost")).reason], ["Mod", words, reason]);
+    }
+    assert.equal((await (await Player.connect()).ask(new SFS.LoginRequest("Bob", "", null, "chat"), "loginError")).errorCode, 4);
+    const world = new SFS.MMORoomSettings("World");
+    world.defaultAOI = new SFS.Vec3D(1, 1, 1);
+    assert.match((await mod.ask(new SFS.CreateRoomRequest(world), "roomCreationError")).errorMessage, /no MMO rooms/);
     assert.equal((await mod.call("nonsense", null, "error")).getUtfString("code"), "unknownCommand");
     const guest = await Player.enter("guest", null, "hotel");
     guest.sfs.send(new SFS.LogoutRequest());

@@ -25,8 +25,11 @@ class Invitation:
     id: int
     sender: User
     recipient: User
-    room: Room
+    room: Room | None
+    """None for one that only asks a question, as SmartFoxServer 2X clients do among themselves."""
     expiry: Cancellable
+    reply: dict[str, Any] = attrs.Factory(dict)
+    """More for the sender's `invitationEnded`."""
 
 
 class _Received(NamedTuple):
@@ -59,23 +62,46 @@ class Invitations(Feature[MatchOptions]):
             for id, (node, _, _) in self._received.pop(event.user.id, {}).items():
                 self._nodes.tell(node, self._decline, UserSummary.of(event.user, self._nodes.id), id, "cancelled")
 
-    def send(self, sender: User, recipient: User, room: Room) -> dict[str, Any]:
+    def invite(
+        self, user: User, recipient: User, room: Room | None, seconds: float | None, more: dict[str, Any]
+    ) -> dict[str, Any]:
+        """At a client's wish."""
+        _checkInviter(user, room)
+        self.zone.features.checkSpeech(user)
+        return self.send(user, recipient, room, seconds, more)
+
+    def send(
+        self,
+        sender: User,
+        recipient: User,
+        room: Room | None,
+        seconds: float | None = None,
+        more: dict[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """`seconds` can shorten its life. `more` is added to what the recipient is told."""
         if (node := self._nodes.nodeOf(recipient)) == self._nodes.id:
             self.zone.rooms.checkPresent(recipient)
-        self.zone.rooms.checkInside(sender, room)
-        if recipient in room:
-            raise Refusal("alreadyInRoom", f"{recipient.name} is in {room.name} already.")
+        if room is not None:
+            self.zone.rooms.checkInside(sender, room)
+            if recipient in room:
+                raise Refusal("alreadyInRoom", f"{recipient.name} is in {room.name} already.")
+        else:
+            self.zone.rooms.checkPresent(sender)
+            if recipient is sender:
+                raise Refusal("badRequest", "That is you.")
         sent = [each for each in self._of.get(sender.id, {}).values() if each.sender is sender]
         if any((each.recipient.id, each.room) == (recipient.id, room) for each in sent):
             raise Refusal("alreadyInvited", f"{recipient.name} has been invited already.")
         if len(sent) >= self.world.limits.maxInvitations:
             raise Refusal("tooManyInvitations", f"You can have at most {len(sent)} invitations open.")
-        seconds, id = self.options.invitationLifetime, next(self._ids)
+        longest, id = self.options.invitationLifetime, next(self._ids)
+        seconds = seconds if seconds and 0 < seconds < longest else longest
         expiry = self.world.clock.callLater(seconds, lambda: self._end(invitation, "expired"))
         invitation = Invitation(id, sender, recipient, room, expiry)
         for user in (sender, recipient):
             self._of.setdefault(user.id, {})[id] = invitation
-        shape = {"id": id, "user": describeUser(sender), "room": describeRoom(room), "seconds": seconds}
+        shape = {"id": id, "user": describeUser(sender), "room": room and describeRoom(room), "seconds": seconds}
+        shape |= more or {}
         self._nodes.tell(node, self._invited, recipient.id, UserSummary.of(sender, self._nodes.id), shape)
         return shape
 
@@ -97,6 +123,8 @@ class Invitations(Feature[MatchOptions]):
 
     def remind(self, user: User) -> None:
         for _, shape, deadline in self._received.get(user.id, {}).values():
+            if shape["room"] is None:
+                continue
             if (room := self.zone.public.findRoom(shape["room"]["id"])) is not None:
                 shape = shape | {"room": describeRoom(room)}
             tell(user, "invitation", shape | {"seconds": max(0, deadline - self.world.clock.monotonic())})
@@ -108,7 +136,8 @@ class Invitations(Feature[MatchOptions]):
             del self._of[user.id][id]
             if not self._of[user.id]:
                 del self._of[user.id]
-        tell(invitation.sender, "invitationEnded", {"id": id, "outcome": outcome})
+        reply = invitation.reply if outcome in ("accepted", "declined") else {}
+        tell(invitation.sender, "invitationEnded", {"id": id, "outcome": outcome, **reply})
         self._nodes.tell(self._nodes.nodeOf(recipient), self._ended, recipient.id, id, outcome)
 
     @remote("SharedInvitations.ended")
@@ -122,8 +151,14 @@ class Invitations(Feature[MatchOptions]):
             raise _noSuchInvitation()
         return invitation
 
+    def addToOutcome(self, recipient: User, id: int, more: dict[str, Any]) -> None:
+        """For a sender on this node."""
+        if id in self._received.get(recipient.id, ()) and id in self._of.get(recipient.id, ()):
+            self._find(recipient.id, id).reply = more
+
     def _checkStillValid(self, invitation: Invitation, recipient: User) -> None:
         """Only those who run a room can invite past its lock, or past a kick."""
+        assert invitation.room is not None
         _checkInviter(invitation.sender, invitation.room)
         if not isRunBy(invitation.room, invitation.sender):
             self.zone.rooms.kicks.check(recipient, invitation.room)
@@ -131,9 +166,7 @@ class Invitations(Feature[MatchOptions]):
     @answers(requests.Invite)
     async def _invite(self, user: User, request: requests.Invite) -> dict[str, Any]:
         room, recipient = self.zone.rooms.joined(user, request.room), await self.locateUser(request.name)
-        _checkInviter(user, room)
-        self.zone.features.checkSpeech(user)
-        return self.send(user, recipient, room)
+        return self.invite(user, recipient, room, None, {})
 
     @answers(requests.AnswerInvitation)
     async def _answerInvitation(self, user: User, request: requests.AnswerInvitation) -> dict[str, Any] | None:
@@ -141,13 +174,14 @@ class Invitations(Feature[MatchOptions]):
         if id not in self._received.get(user.id, ()):
             raise _noSuchInvitation()
         (node, shape, _), summary = self._received[user.id][id], UserSummary.of(user, nodes.id)
-        if not request.accept:
-            await nodes.ask(node, self._decline, summary, id, "declined")
+        if not request.accept or shape["room"] is None:
+            await nodes.ask(node, self._decline, summary, id, "accepted" if request.accept else "declined")
             return None
         if node != nodes.id:
             hold = partial(nodes.ask, node, self._holdSeat, summary, dict(user.variables), id, request.asSpectator)
             return await zone.moves.toHeldSeat(user, Move(node, shape["room"]["id"], user.room, isAsked=True), hold)
         room = self._find(user.id, id).room
+        assert room is not None
         await zone.vetJoin(user, room, request.asSpectator)
         self._checkStillValid(invitation := self._find(user.id, id), user)
         zone.rooms.join(user, room, password=room.password, asSpectator=request.asSpectator, asker="invited")
@@ -164,6 +198,7 @@ class Invitations(Feature[MatchOptions]):
     ) -> dict[str, Any]:
         invitation, user = self._find(summary.id, id), self.zone.remoteUsers.proxyFor(summary)
         user.variables, room = variables, invitation.room
+        assert room is not None
         self._checkStillValid(invitation, user)
         description = await self.zone.moves.holdSeat(user, room, room.password, asSpectator, "invited")
         if id in self._of.get(user.id, ()):
@@ -175,6 +210,6 @@ def _noSuchInvitation() -> Refusal:
     return Refusal("noSuchInvitation", "That invitation has ended.")
 
 
-def _checkInviter(sender: User, room: Room) -> None:
-    if room.isLocked and not isRunBy(room, sender):
+def _checkInviter(sender: User, room: Room | None) -> None:
+    if room is not None and room.isLocked and not isRunBy(room, sender):
         raise Refusal("roomLocked", f"{room.name} is locked, so only its owner can invite.")

@@ -90,7 +90,7 @@ class Moderation(Feature[ModerationOptions]):
     async def _kick(self, user: User, request: requests.Kick) -> None:
         requireRole(user, "moderator")
         target = await self.locateUser(request.name)
-        _checkOutranks(user, target.role)
+        checkOutranks(user, target.role)
         self.enforcer.kick(target, request.reason, user.name)
 
     @answers(requests.Ban)
@@ -104,7 +104,7 @@ class Moderation(Feature[ModerationOptions]):
     async def _sanction(self, kind: Kind, user: User, request: requests.SanctionRequest) -> dict[str, Any]:
         requireRole(user, "moderator")
         target = await self.enforcer.targetNamed(request.name, request.byAddress)
-        _checkOutranks(user, target.role)
+        checkOutranks(user, target.role)
         return await self.enforcer.impose(kind, target, request.reason, request.seconds, user.name)
 
     @answers(requests.GetSanctions)
@@ -117,7 +117,7 @@ class Moderation(Feature[ModerationOptions]):
         requireRole(user, "moderator")
         sanction, accounts = self.enforcer.sanctions.byId.get(request.id), self.zone.features.get(Accounts)
         if sanction and accounts and (account := await accounts.repository.byKey(sanction.key or "")) is not None:
-            _checkOutranks(user, account.role)
+            checkOutranks(user, account.role)
         await self.enforcer.lift(request.id)
 
     @answers(requests.Announce)
@@ -150,6 +150,6 @@ def _realmOf(zone: FeatureZone) -> str | None:
     return accounts.options.realm if accounts else None
 
 
-def _checkOutranks(user: User, role: Role) -> None:
+def checkOutranks(user: User, role: Role) -> None:
     if ROLES.index(role) >= ROLES.index(user.role):
         raise Refusal("notAllowed", "You can do that only to somebody of a lower role.")

@@ -168,7 +168,7 @@ class Variables(Feature[VariableOptions]):
         rooms, next = merge(self.find(query), await self.zone.remoteRooms.search(query), size)
         self.zone.rooms.listing.chargeForPage(user, len(rooms))
         # A room may have closed or got a password while the other nodes were asked.
-        shown = [room for room in rooms if not room.isDestroyed and _showsVariablesTo(room, user)]
+        shown = [room for room in rooms if not room.isDestroyed and showsVariablesTo(room, user)]
         return {"rooms": [{**describeRoom(room), "variables": room.variables} for room in shown], "next": next}
 
     @answers(requests.SetUserVariables)
@@ -211,7 +211,7 @@ class Variables(Feature[VariableOptions]):
         self.zone.idle.acted(user, room)
 
 
-def _showsVariablesTo(room: Room, user: User) -> bool:
+def showsVariablesTo(room: Room, user: User) -> bool:
     return not room.hasPassword or user in room or user.key == room.ownerKey
 
 

@@ -4,36 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from ...core import requests
 from ...core.data.values import plain
 from ...core.messages.notices import ExtensionMessage
 from ...core.refusal import Refusal
-from ...core.roomoptions import DEFAULT_GROUP
 from ...core.tickets import noSession
 from ...features.moderation.requests import Announce
 from ...features.variables.requests import ObjectMessage, SetUserVariables
-from ..smartfox import Data, Variable
-from . import shapes
+from ..smartfox import Data
+from . import buddies, games, invitations, management, searches, shapes
 from .client import Client
 from .packets import COMPRESS_ABOVE, pack
+from .parameters import NO_MMO, read, readSettings, readVariables
 from .shapes import Id, MessageKind
 
-_REQUIRED: Any = object()
 _TO_USER, _TO_ROOM, _TO_ZONE = 0, 1, 3
-
-
-def _get(parameters: Data, key: str, kind: Any, default: Any = _REQUIRED) -> Any:
-    if (value := parameters.get(key)) is None:
-        if default is _REQUIRED:
-            raise Refusal("badRequest", f"The request needs the key {key}.")
-        return default
-    try:
-        msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise Refusal("badRequest", f"{error}, for the key {key}.") from None
-    return value
 
 
 def _handshake(client: Client, parameters: Data) -> None:
@@ -42,7 +27,7 @@ def _handshake(client: Client, parameters: Data) -> None:
     def answer(token: str) -> bytes:
         return pack(Id.handshake, {"tk": token, "ct": COMPRESS_ABOVE, "ms": maxBytes})
 
-    if (earlier := _get(parameters, "rt", str, None)) is None:
+    if (earlier := read(parameters, "rt", str, None)) is None:
         client.connection.send(answer(client.key))
         if client.reconnectable is not None:
             client.reconnectable.begin()
@@ -58,12 +43,12 @@ def _handshake(client: Client, parameters: Data) -> None:
 
 
 def _login(client: Client, parameters: Data) -> None:
-    zone, nick = _get(parameters, "zn", str), _get(parameters, "un", str, "")
-    params = plain(_get(parameters, "p", dict, {}))
+    zone, nick = read(parameters, "zn", str), read(parameters, "un", str, "")
+    params = plain(read(parameters, "p", dict, {}))
     # A game may have other uses for these keys.
     password, token = (params[key] if isinstance(params.get(key), str) else None for key in ("password", "token"))
     login = requests.Login(zone, nick, password, token, params)
-    request = requests.KeyedLogin(login, client.key, _get(parameters, "pw", str, "") or None)
+    request = requests.KeyedLogin(login, client.key, read(parameters, "pw", str, "") or None)
     client.submit(request, partial(client.welcome, zone), client.refusing(Id.login, nick, zone))
 
 
@@ -71,49 +56,22 @@ def _logout(client: Client, parameters: Data) -> None:
     client.submit(requests.Logout(), None, partial(client.sendError, "logout"))
 
 
-def _roomName(client: Client, room: int | str | None) -> str:
-    live = client.liveRoom(room) if isinstance(room, int) and room in client.rooms else None
-    return live.name if live else str(room)
-
-
 def _joinRoom(client: Client, parameters: Data) -> None:
-    room = _get(parameters, "i", int) if "i" in parameters else _get(parameters, "n", str)
-    left = _get(parameters, "rl", int, None)
-    leave = True if left is None else left if left in client.joined else False
-    request = requests.JoinRoom(room, _get(parameters, "p", str, None), _get(parameters, "sp", bool, False), leave)
+    room = read(parameters, "i", int) if "i" in parameters else read(parameters, "n", str)
+    leave = client.roomToLeave(read(parameters, "rl", int, None))
+    request = requests.JoinRoom(room, read(parameters, "p", str, None), read(parameters, "sp", bool, False), leave)
 
     def refused(refusal: Refusal) -> None:
         live = client.liveUser(client.userId)
-        subject = live.name if live and refusal.code == "alreadyInRoom" else _roomName(client, room)
+        subject = live.name if live and refusal.code == "alreadyInRoom" else client.roomName(room)
         client.refusing(Id.joinRoom, subject)(refusal)
 
     client.submit(request, None, refused)
 
 
-def _variables(parameters: Data, key: str) -> list[Variable]:
-    """Each comes as its name, its kind, its value and its flags."""
-    found = []
-    for slots in _get(parameters, key, list[list[Any]], []):
-        if len(slots) < 3 or not isinstance(slots[0], str):
-            raise Refusal("badRequest", "A variable needs a name, a kind and a value.")
-        found.append((slots[0], plain(slots[2]), slots[3:4] == [True], slots[4:5] == [True]))
-    return found
-
-
 def _createRoom(client: Client, parameters: Data) -> None:
-    if "aoi" in parameters:
-        raise Refusal("notAllowed", "This server has no MMO rooms.")
-    isGame, variables = _get(parameters, "ig", bool, False), _variables(parameters, "rv")
-    autoJoin, left = _get(parameters, "aj", bool, False), _get(parameters, "rl", int, None)
-    request = requests.CreateRoom(
-        _get(parameters, "n", str),
-        maxUsers=_get(parameters, "mu", int, None),
-        maxSpectators=_get(parameters, "ms", int, 0) if isGame else 0,
-        isGame=isGame,
-        password=_get(parameters, "p", str, "") or None,
-        group=_get(parameters, "g", str, "") or DEFAULT_GROUP,
-        extension=_get(parameters, "xn", str, "") or None,
-    )
+    request, variables = readSettings(parameters)
+    autoJoin, left = read(parameters, "aj", bool, False), read(parameters, "rl", int, None)
 
     def created(room: Data) -> None:
         if autoJoin:
@@ -124,34 +82,36 @@ def _createRoom(client: Client, parameters: Data) -> None:
 
 
 def _message(client: Client, parameters: Data) -> None:
-    kind, params = _get(parameters, "t", int), _get(parameters, "p", dict, None)
+    kind, params = read(parameters, "t", int), read(parameters, "p", dict, None)
     if kind == MessageKind.object:
-        to, room = _get(parameters, "rc", list[int], None), _get(parameters, "r", int, None)
+        to, room = read(parameters, "rc", list[int], None), read(parameters, "r", int, None)
         client.submit(ObjectMessage(params or {}, to, room=room), None, partial(client.sendError, "objectMessage"))
         return
-    text, mode = _get(parameters, "m", str), parameters.get("rm")
+    text, mode = read(parameters, "m", str), parameters.get("rm")
     if kind == MessageKind.public:
-        request = requests.PublicMessage(text, params, room=_get(parameters, "r", int, None))
+        request = requests.PublicMessage(text, params, room=read(parameters, "r", int, None))
         client.submit(request, None, client.chatRefused)
     elif kind == MessageKind.private:
         # A client shows its own message only once that has come back.
         echo = shapes.chatMessage(MessageKind.private, {"user": {"id": client.userId}, "text": text, "params": params})
-        private = requests.PrivateMessage(_get(parameters, "rc", int), text, params)
+        private = requests.PrivateMessage(read(parameters, "rc", int), text, params)
         client.submit(private, lambda _: client.connection.send(echo), client.chatRefused)
+    elif kind == MessageKind.buddy:
+        buddies.sendMessage(client, read(parameters, "rc", int), text, params)
     elif kind in (MessageKind.moderator, MessageKind.admin) and mode in (_TO_USER, _TO_ROOM, _TO_ZONE):
-        name, room = (_get(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
+        name, room = (read(parameters, "rc", int) if mode == each else None for each in (_TO_USER, _TO_ROOM))
         client.submit(Announce(text, name, room), None, client.chatRefused)
     else:
-        client.sendNotice("This server does not carry messages to a buddy or a group.")
+        client.sendNotice("This server does not carry messages to a group.")
 
 
 def _setRoomVariables(client: Client, parameters: Data) -> None:
     refused = partial(client.sendError, "setRoomVariables")
-    client.setRoomVariables(_get(parameters, "r", int), _variables(parameters, "vl"), refused)
+    client.setRoomVariables(read(parameters, "r", int), readVariables(parameters, "vl"), refused)
 
 
 def _setUserVariables(client: Client, parameters: Data) -> None:
-    variables, refused = _variables(parameters, "vl"), partial(client.sendError, "setUserVariables")
+    variables, refused = readVariables(parameters, "vl"), partial(client.sendError, "setUserVariables")
     if any(isPrivate for _, _, isPrivate, _ in variables):
         refused(Refusal("notAllowed", "This server has no private user variables."))
     else:
@@ -159,30 +119,30 @@ def _setUserVariables(client: Client, parameters: Data) -> None:
 
 
 def _call(client: Client, parameters: Data) -> None:
-    cmd, roomId = _get(parameters, "c", str), _get(parameters, "r", int, -1)
+    cmd, roomId = read(parameters, "c", str), read(parameters, "r", int, -1)
     room = None if roomId < 0 else roomId
 
     def answered(result: Any) -> None:
         if result is not None:
             client.sendMessage(ExtensionMessage(cmd, room if room in client.joined else None, result))
 
-    request = requests.Call(cmd, plain(_get(parameters, "p", dict, None)), room)
+    request = requests.Call(cmd, plain(read(parameters, "p", dict, None)), room)
     client.submit(request, answered, partial(client.sendError, cmd))
 
 
 def _leaveRoom(client: Client, parameters: Data) -> None:
     client.submit(
-        requests.LeaveRoom(room=_get(parameters, "r", int, None)), None, partial(client.sendError, "leaveRoom")
+        requests.LeaveRoom(room=read(parameters, "r", int, None)), None, partial(client.sendError, "leaveRoom")
     )
 
 
 def _subscribe(client: Client, parameters: Data) -> None:
-    group = _get(parameters, "g", str)
+    group = read(parameters, "g", str)
     client.subscribe(group, lambda rooms: client.send(Id.subscribe, g=group, rl=rooms), client.refusing(Id.subscribe))
 
 
 def _unsubscribe(client: Client, parameters: Data) -> None:
-    group = _get(parameters, "g", str)
+    group = read(parameters, "g", str)
 
     def ended(page: Data) -> None:
         client.rooms = {id: each for id, each in client.rooms.items() if each != group or id in client.joined}
@@ -193,9 +153,13 @@ def _unsubscribe(client: Client, parameters: Data) -> None:
 
 
 def _switch(id: Id, client: Client, parameters: Data) -> None:
-    room = _get(parameters, "r", int, next(reversed(client.joined), None))
+    room = read(parameters, "r", int, next(reversed(client.joined), None))
     kind = requests.SwitchToPlayer if id is Id.switchToPlayer else requests.SwitchToSpectator
-    client.submit(kind(room=room), None, client.refusing(id, _roomName(client, room)))
+    client.submit(kind(room=room), None, client.refusing(id, client.roomName(room)))
+
+
+def _setPosition(client: Client, parameters: Data) -> None:
+    client.sendError("setUserPosition", Refusal("notAllowed", NO_MMO))
 
 
 ACTIONS: dict[int, Callable[[Client, Data], None]] = {
@@ -213,6 +177,24 @@ ACTIONS: dict[int, Callable[[Client, Data], None]] = {
     Id.unsubscribe: _unsubscribe,
     Id.switchToPlayer: partial(_switch, Id.switchToPlayer),
     Id.switchToSpectator: partial(_switch, Id.switchToSpectator),
+    **{id: partial(management.changeRoom, id) for id in (Id.renameRoom, Id.roomPassword, Id.roomCapacity)},
+    Id.kick: management.kickOrBan,
+    Id.ban: management.kickOrBan,
+    Id.findRooms: searches.findRooms,
+    Id.findUsers: searches.findUsers,
+    Id.setPosition: _setPosition,
+    Id.loadBuddies: buddies.load,
+    Id.addBuddy: buddies.add,
+    Id.blockBuddy: buddies.block,
+    Id.removeBuddy: buddies.remove,
+    Id.buddyVariables: buddies.setVariables,
+    Id.buddyPresence: buddies.setPresence,
+    Id.invitation: invitations.invite,
+    Id.invitationReply: invitations.reply,
+    Id.inviteToRoom: invitations.inviteToRoom,
+    Id.createGame: games.createGame,
+    Id.quickJoin: games.quickJoin,
+    Id.joinOrCreate: games.joinOrCreate,
     Id.goodbye: lambda client, parameters: client.connection.close(),
     Id.ping: lambda client, parameters: client.send(Id.ping),
 }

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from ...core import requests
+from ...core.messages.descriptions import describeRoom
 from ...core.messages.notices import CoreEvent, ExtensionMessage, Notice
 from ...core.roomoptions import DEFAULT_GROUP, Claim
 from ...interfaces import ClientConnection
@@ -13,6 +15,16 @@ from ..smartfox import Data, SmartFoxInterpreter, SmartFoxOptions
 from . import packets, shapes
 from .reconnection import Reconnectable
 from .shapes import Id
+from .subjects import STARTED, gameOf
+
+_SERVERS = Claim(None, isPrivate=True)
+
+
+class Buddy(NamedTuple):
+    name: str
+    id: int
+    variables: Mapping[str, Any]
+    isTemporary: bool = False
 
 
 class Client(SmartFoxInterpreter):
@@ -23,7 +35,7 @@ class Client(SmartFoxInterpreter):
         super().__init__(connection, options)
         self.reconnectable = reconnectable
         self._key = "" if reconnectable else connection.world.entropy(16).hex()
-        self.zoneName = ""
+        self.zoneName = self.userName = ""
         self.types: shapes.Types = {}
         # Held back until the login's answer is sent, which must come first and must wait for the room list.
         self._heldBack: list[Notice] | None = None
@@ -36,11 +48,42 @@ class Client(SmartFoxInterpreter):
     def resetSession(self) -> None:
         super().resetSession()
         self.groups: set[str] = set()
+        self.shown: dict[int, dict[Id, Data]] = {}
+        """What the client was last told of each room, by the packet that changes it."""
+        self.buddies: dict[str, Buddy] | None = None
+        """By folded name, once the client has loaded them."""
+        self.blocked: set[str] = set()
+        self.spareIds = count(2**31 - 1, -1)
+        self.invitationsSent: dict[int, Data] = {}
+        """The recipient of each."""
+        self.invitedToWatch: set[int] = set()
 
     def send(self, id: int, /, **parameters: Any) -> None:
         payload = packets.payloadOf(int(id), parameters)
         self.listBytes += len(payload)
         self.connection.send(packets.wrap(payload))
+
+    def sendList(self, id: int, /, **parameters: Any) -> None:
+        """For an answer that may come after its request has been charged for."""
+        before, self.listBytes = self.listBytes, 0
+        self.send(id, **parameters)
+        if (user := self.liveUser(self.userId)) is not None:
+            user.session.charge(self.connection.world, self.listBytes)
+        self.listBytes = before
+
+    def nameOf(self, userId: int) -> str:
+        """Empty for somebody who is not here."""
+        if (user := self.liveUser(userId)) is not None:
+            return user.name
+        return next((buddy.name for buddy in (self.buddies or {}).values() if buddy.id == userId), "")
+
+    def roomName(self, room: int | str | None) -> str:
+        live = self.liveRoom(room) if isinstance(room, int) and room in self.rooms else None
+        return live.name if live else str(room)
+
+    def roomToLeave(self, roomId: int | None) -> bool | int:
+        """By default, the last that was joined."""
+        return True if roomId is None else roomId if roomId in self.joined else False
 
     def refusing(self, id: int, subject: str = "", zone: str = "") -> Failed:
         return lambda refusal: self.connection.send(shapes.error(id, refusal, subject, zone))
@@ -56,7 +99,7 @@ class Client(SmartFoxInterpreter):
 
         user = answer["user"]
         self.userId, self.zoneName, self.types = user["id"], zone, self.options.types.get(zone, {})
-        self._heldBack = []
+        self.userName, self._heldBack = user["name"], []
         self._listRequest = self.subscribe(DEFAULT_GROUP, greet, lambda refusal: greet([]))
 
     def tell(self, notice: Notice) -> None:
@@ -72,7 +115,7 @@ class Client(SmartFoxInterpreter):
             # A room that the client is told of again loses its members there.
             rooms = [room for room in page["rooms"] if room["id"] not in self.joined]
             self.rooms.update((room["id"], group) for room in rooms)
-            listed([self.describe(room, self.listedVariables(room)) for room in rooms])
+            listed([self.show(room, self.listedVariables(room)) for room in rooms])
 
         request = requests.GetRoomList(group, self.connection.world.limits.maxRoomListPage, watch=True)
         return self.submit(request, succeeded, refused)
@@ -81,13 +124,42 @@ class Client(SmartFoxInterpreter):
         return live._claims if (live := self.liveRoom(roomId)) else {}
 
     def describe(self, room: Data, variables: Mapping[str, Any]) -> list[Any]:
-        return shapes.room(room, shapes.roomVariables(variables, self.claimsOf(room["id"]), self.types))
+        slots = shapes.roomVariables(variables, self.claimsOf(room["id"]), self.types)
+        return shapes.room(room, slots + self._started(room))
+
+    def _started(self, room: Data) -> list[Any]:
+        """The variable that says whether a game has its players, if the game announces that."""
+        game = gameOf(self.liveRoom(room["id"]))
+        isStarted = game.isStarted(room["userCount"]) if game else None
+        return [] if isStarted is None else shapes.roomVariables({STARTED: isStarted}, {STARTED: _SERVERS}, {})
+
+    def _changeable(self, room: Data) -> dict[Id, Data]:
+        started = self._started(room)
+        return shapes.changeable(room) | ({Id.roomVariables: {"vl": started}} if started else {})
+
+    def show(self, room: Data, variables: Mapping[str, Any]) -> list[Any]:
+        """Like `describe`, for a room that the client will keep."""
+        if len(self.shown) > 2 * len(self.rooms):
+            self.shown = {id: each for id, each in self.shown.items() if id in self.rooms}
+        self.shown[room["id"]] = self._changeable(room)
+        return self.describe(room, variables)
+
+    def showChanges(self, room: Data) -> None:
+        if room["id"] in self.rooms:
+            before, self.shown[room["id"]] = self.shown[room["id"]], self._changeable(room)
+            for id, parameters in self.shown[room["id"]].items():
+                if before.get(id) != parameters:
+                    self.send(id, r=room["id"], **parameters)
+
+    def showStart(self, roomId: int | None) -> None:
+        if (live := self.liveRoom(roomId or 0)) is not None and gameOf(live):
+            self.showChanges(describeRoom(live))
 
     def sendMessage(self, message: ExtensionMessage) -> None:
         self.connection.share(message, shapes.extensionMessage, self.types)
 
     def sendRoomAdded(self, room: Data) -> None:
-        self.send(Id.createRoom, r=self.describe(room, self.listedVariables(room)))
+        self.send(Id.createRoom, r=self.show(room, self.listedVariables(room)))
 
     def sendRoomGone(self, roomId: int) -> None:
         self.send(Id.roomRemoved, r=roomId)
@@ -96,12 +168,15 @@ class Client(SmartFoxInterpreter):
         self.connection.send(
             shapes.counts(room["id"], room["userCount"], room["spectatorCount"] if room["isGame"] else None)
         )
+        self.showChanges(room)
 
     def sendEntered(self, event: CoreEvent) -> None:
         self.connection.share(event, shapes.entered, self.types)
+        self.showStart(event.roomId)
 
     def sendLeft(self, event: CoreEvent) -> None:
         self.connection.share(event, shapes.left)
+        self.showStart(event.roomId)
 
     def sendNotice(self, text: str) -> None:
         self.connection.send(shapes.announcement(CoreEvent("announcement", None, {"user": None, "text": text})))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...core.messages.notices import CoreEvent
 from ..smartfox import COMMON_EVENTS
-from . import shapes
+from . import buddies, invitations, shapes
 from .client import Client
 from .shapes import Id, MessageKind
 from .values import Typed
@@ -23,7 +23,7 @@ def _roomJoined(client: Client, event: CoreEvent) -> None:
     client.rooms[room["id"]] = room["group"]
     client.joined[room["id"]] = {member["id"] for member in room["users"]}
     users = [shapes.user(member, client.types) for member in room["users"]]
-    client.send(Id.joinRoom, r=client.describe(room, room["variables"]), ul=users)
+    client.send(Id.joinRoom, r=client.show(room, room["variables"]), ul=users)
 
 
 def _roomLeft(client: Client, event: CoreEvent) -> None:
@@ -33,12 +33,21 @@ def _roomLeft(client: Client, event: CoreEvent) -> None:
         if client.rooms.get(roomId) not in client.groups:
             # The client forgets such a room by itself.
             client.rooms.pop(roomId, None)
-    if reason == "destroyed":
+    live = client.liveRoom(roomId)
+    # No list would say when an unlisted room has gone.
+    if reason == "destroyed" or (reason != "loggedOut" and (live is None or not live.isListed)):
         client.dropRoom(roomId)
 
 
 def _privateMessage(client: Client, event: CoreEvent) -> None:
-    client.connection.send(shapes.chatMessage(MessageKind.private, event.data, sd=shapes.user(event.data["user"], {})))
+    if not buddies.showMessage(client, event.data):
+        sender = shapes.user(event.data["user"], {})
+        client.connection.send(shapes.chatMessage(MessageKind.private, event.data, sd=sender))
+
+
+def _userSwitched(client: Client, event: CoreEvent) -> None:
+    client.sendAbout(event.data, event, shapes.switched)
+    client.showStart(event.roomId)
 
 
 def _userVariables(client: Client, event: CoreEvent) -> None:
@@ -65,7 +74,13 @@ EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     "roomList": _roomList,
     "roomJoined": _roomJoined,
     "roomLeft": _roomLeft,
-    "userSwitched": lambda client, event: client.sendAbout(event.data, event, shapes.switched),
+    "userSwitched": _userSwitched,
+    "roomChanged": lambda client, event: client.showChanges(event.data),
+    "friendChanged": buddies.changed,
+    "friendRemoved": buddies.removed,
+    "friendRequest": buddies.requested,
+    "invitation": invitations.invited,
+    "invitationEnded": invitations.ended,
     "publicMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.publicMessage),
     "privateMessage": _privateMessage,
     "objectMessage": lambda client, event: client.sendAbout(event.data["user"], event, shapes.objectMessage),

@@ -24,6 +24,8 @@ class Id(IntEnum):
     joinRoom = 4
     createRoom = 6
     message = 7
+    renameRoom = 8
+    roomPassword = 9
     roomVariables = 11
     userVariables = 12
     extension = EXTENSION
@@ -32,8 +34,26 @@ class Id(IntEnum):
     unsubscribe = 16
     switchToPlayer = 17
     switchToSpectator = 18
+    roomCapacity = 19
+    kick = 24
+    ban = 25
     goodbye = 26
+    findRooms = 27
+    findUsers = 28
     ping = 29
+    setPosition = 30
+    joinOrCreate = 31
+    loadBuddies = 200
+    addBuddy = 201
+    blockBuddy = 202
+    removeBuddy = 203
+    buddyVariables = 204
+    buddyPresence = 205
+    invitation = 300
+    invitationReply = 301
+    createGame = 302
+    quickJoin = 303
+    inviteToRoom = 304
     userEntered = 1000
     userCount = 1001
     roomRemoved = 1003
@@ -48,6 +68,7 @@ class MessageKind(IntEnum):
     moderator = 2
     admin = 3
     object = 4
+    buddy = 5
 
 
 _SERVER = {"id": 0, "name": "Server", "role": "admin"}
@@ -67,11 +88,28 @@ _ERRORS: dict[int, dict[str, int]] = {
         "notRegistered": 10,
     },
     Id.createRoom: {"nameTaken": 12},
-    Id.joinRoom: {"alreadyInRoom": 19, "roomFull": 20, "wrongPassword": 21, "noSuchRoom": 22, "roomLocked": 23},
+    Id.joinRoom: {
+        "alreadyInRoom": 19,
+        "roomFull": 20,
+        "wrongPassword": 21,
+        "noSuchRoom": 22,
+        "roomLocked": 23,
+        "notEligible": 40,
+    },
+    Id.renameRoom: {"nameTaken": 12, "notOwner": 29},
+    Id.roomPassword: {"notOwner": 30},
+    Id.roomCapacity: {"notOwner": 31},
+    Id.addBuddy: {"listFull": 37},
+    Id.invitationReply: {"noSuchInvitation": 42},
+    Id.quickJoin: {"noSuchRoom": 41},
     Id.switchToPlayer: {"roomFull": 32, "notGameRoom": 34, "notInRoom": 35},
     Id.switchToSpectator: {"roomFull": 33, "notGameRoom": 34, "notInRoom": 35},
 }
 _ABOUT_THE_ZONE = (1, 5, 10)
+_SEND_THE_PASSWORD = (
+    "This client has sent only a hash of the password, which an account cannot be checked against. "
+    'Put the password into the login parameters: parameters.PutUtfString("password", password);'
+)
 
 
 def short(number: int) -> Typed:
@@ -80,7 +118,8 @@ def short(number: int) -> Typed:
 
 def error(id: int, refusal: Refusal, subject: str = "", zone: str = "") -> bytes:
     code = _ERRORS.get(id, {}).get(refusal.code, _FREE_TEXT)
-    words = [refusal.message] if code == _FREE_TEXT else [zone] if code in _ABOUT_THE_ZONE else [subject]
+    message = _SEND_THE_PASSWORD if refusal.code == "hashedPassword" else refusal.message
+    words = [message] if code == _FREE_TEXT else [zone] if code in _ABOUT_THE_ZONE else [subject]
     words += [zone] * (code == 6)
     return pack(id, {"ec": short(code), "ep": Typed("string[]", [each[:2000] for each in words])})
 
@@ -99,6 +138,10 @@ def userVariables(variables: Mapping[str, Any], types: Types) -> list[Any]:
     return [[*_variable(name, value, types), False] for name, value in variables.items()]
 
 
+def buddyVariables(variables: Mapping[str, Any], types: Types) -> list[Any]:
+    return [_variable(name, value, types) for name, value in variables.items()]
+
+
 def roomVariables(variables: Mapping[str, Any], claims: Mapping[str, Claim], types: Types) -> list[Any]:
     claimed = ((name, value, claims.get(name, Claim(None))) for name, value in variables.items())
     return [[*_variable(name, value, types), claim.isPrivate, claim.isPersistent] for name, value, claim in claimed]
@@ -114,9 +157,19 @@ def user(member: Data, types: Types) -> list[Any]:
 
 
 def room(info: Data, variables: list[Any]) -> list[Any]:
-    slots = [info["id"], info["name"], info["group"], info["isGame"], False, info["hasPassword"]]
+    slots = [info["id"], info["name"], info["group"], info["isGame"], "code" in info, info["hasPassword"]]
     slots += [short(info["userCount"]), short(info["maxUsers"]), variables]
     return [*slots, short(info["spectatorCount"]), short(info["maxSpectators"])] if info["isGame"] else slots
+
+
+def changeable(info: Data) -> dict[Id, Data]:
+    """What a client must be told of a room when it changes, by the packet that says so."""
+    spectators = {"s": info["maxSpectators"]} if info["isGame"] else {}
+    return {
+        Id.renameRoom: {"n": info["name"]},
+        Id.roomPassword: {"p": info["hasPassword"]},
+        Id.roomCapacity: {"u": info["maxUsers"], **spectators},
+    }
 
 
 @lru_cache(maxsize=1024)
