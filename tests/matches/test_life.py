@@ -8,6 +8,7 @@ import attrs
 import pytest
 
 from reynard import (
+    AttendanceChanged,
     Bot,
     ConfigError,
     Match,
@@ -595,6 +596,23 @@ def test_a_kept_table_changes_hands_and_sleeps_without_its_bots(reynardServer):
         [("Cat", False), ("Bob", True)],
         2,
     )
+
+
+def test_attendanceChanged_finds_the_seats_up_to_date(reynardServer):
+    class Register(StoodIn):
+        @event
+        def attendanceChanged(self, change: AttendanceChanged) -> None:
+            last = change.seats[-1] if change.seats else MatchSeat()
+            self.state.log = [name for name in ("isAway", "isBot", "hasLeft") if getattr(last, name)]
+
+    server = reynardServer(Register)
+    ann, bob = playing(server, "Ann", "Bob")
+    seen = []
+    for step in (bob.drop, lambda: server.advance(10), bob.resume, bob.leaveRoom):
+        step()
+        server.advance(0.1)
+        seen.append(ann.state["log"])
+    assert seen == [["isAway"], ["isAway", "isBot"], [], ["isAway", "isBot", "hasLeft"]]
 
 
 def playTwice(server):

@@ -37,11 +37,12 @@ from ..extension.spatial import SpatialIndex
 from ..features.accounts.callers import Caller
 from ..interfaces import Identity
 from ..matches.api import Match
-from ..matches.events import MatchEnded, MatchStarted
+from ..matches.events import AttendanceChanged, MatchEnded, MatchStarted
 from ..matches.state import MatchResult, MatchSeat
 from ..sync.entities import Entities
 
 __all__ = [
+    "AttendanceChanged",
     "Bot",
     "Caller",
     "ClientRequest",

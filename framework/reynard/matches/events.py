@@ -21,8 +21,19 @@ class MatchEnded(Event):
 
 
 @attrs.frozen
+class AttendanceChanged(Event):
+    """Somebody has come, gone, lost the connection or come back, or a bot has stood in. The seats are up to date."""
+
+    seats: tuple[MatchSeat, ...]
+
+
+@attrs.frozen
 class MatchRequest(ClientRequest):
     """A client's `setReady`, `startMatch` or `rematch`. Only the match itself handles it."""
 
 
-MATCH_EVENTS: dict[str, type[Event]] = {"matchStarted": MatchStarted, "matchEnded": MatchEnded}
+MATCH_EVENTS: dict[str, type[Event]] = {
+    "matchStarted": MatchStarted,
+    "matchEnded": MatchEnded,
+    "attendanceChanged": AttendanceChanged,
+}

@@ -29,6 +29,9 @@ def _timer(extension: Any, key: str) -> None:
 
 def _check(extension: Any, mayStart: bool) -> None:
     extension.match._life.check(mayStart)
+    # Otherwise a turn has just failed, and this handler may be why.
+    if mayStart:
+        extension.match._life.tellAttendance()
 
 
 def _bots(extension: Any) -> None:
@@ -56,6 +59,7 @@ def _handle(handler: Callable[..., Any] | None, extension: Any, event: events.Ev
         if isinstance(event, _DEPARTURES):
             life.followMembers(getattr(event, "reason", "left"))
         if isinstance(event, _CHANGES + _DEPARTURES):
+            life.tellAttendance()
             life.startIfDue()
 
     async def finishAfter(pending: Awaitable[Any]) -> None:

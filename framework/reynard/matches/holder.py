@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from ..core.messages.notices import CoreEvent
-from ..core.model import Room, deliver
+from ..core.model import Room, User, deliver
 from ..core.roomoptions import Seat
 from ..runtime.inputs import EventInput, Input, MethodInput
 from ..runtime.runner import ExtensionRunner
@@ -20,15 +20,22 @@ class MatchHolder:
         self.state = self._committed = MatchState()
         self.areBotsDue = False
         """Whether the turn may have changed which bots belong in the room."""
+        self._given: list[User] = []
+        """Those whom the turn has brought in with `giveSeat`."""
         self._shown: MatchState | None = None
 
     def restore(self, state: MatchState) -> None:
         self.state = self._committed = state
 
     def endTurn(self, input: Input | None, isRefused: bool) -> None:
+        given, self._given = self._given, []
         if isRefused:
             self.restore(self._committed)
             self.showAgain()
+            # A rollback does not undo a join, which would leave a player without a seat.
+            for user in given:
+                if user in self._room and all(seat.key != user.key for seat in self.state.seats):
+                    self._runner.zone.rooms.leave(user, self._room)
             # The room has changed all the same. Starting is left out, since that may be what failed.
             isEvent = type(input) is EventInput and not input.isRefusable
             if isEvent or (input is not None and input.name == CHECK and input == self.checkInput()):

@@ -19,7 +19,7 @@ from ..runtime.roster import Roster
 from ..runtime.runner import ExtensionRunner
 from . import seats
 from .bots import placeBots
-from .events import MatchEnded, MatchRequest, MatchStarted
+from .events import AttendanceChanged, MatchEnded, MatchRequest, MatchStarted
 from .handlers import TIMER
 from .holder import MatchHolder
 from .results import standingsOf
@@ -160,6 +160,7 @@ class MatchLife(MatchHolder):
             rooms.switch(user, room, asSpectator=False)
         else:
             rooms.join(user, room, password=room.password)
+        self._given.append(user)
         if (previous := next((each for each in room.players if each.key == seat.key), user)) is not user:
             rooms.leave(previous, room)
         for earlier in self.state.seats:
@@ -215,6 +216,7 @@ class MatchLife(MatchHolder):
             self.start()
         elif key != _BOT_RETRY:
             self.changeSeat(next(seat for seat in self.state.seats if seat.key == key), isBot=True)
+            self.tellAttendance()
 
     def placeBots(self) -> None:
         bots, isComplete = placeBots(self._runner, self._room, self.state, self.rules.bot)
@@ -348,6 +350,10 @@ class MatchLife(MatchHolder):
         self.followMembers()
         self._change(seats=tuple(attrs.evolve(seat, isReady=seat.isBot) for seat in self.state.seats))
         self._tell(MatchEnded(result))
+
+    def tellAttendance(self) -> None:
+        if not self._room.isDestroyed:
+            self._tell(AttendanceChanged(self.state.seats))
 
     def _tell(self, event: events.Event) -> None:
         if (handler := self._runner.spec.handlers.get(type(event))) is not None:

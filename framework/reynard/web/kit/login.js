@@ -200,7 +200,7 @@ export class LoginElement extends KitElement {
     this.#password.autocomplete = isNew ? "new-password" : "current-password";
     this.#submit.className = account ? "" : "primary";
     const onlyLabel = this.#isAuto ? "Connect again" : isGuest && this.#ways.hidden && "Enter";
-    this.#submit.textContent = onlyLabel || WAYS[this.#way].submit;
+    this.#submit.textContent = (isGuest && this.getAttribute("guest-label")) || onlyLabel || WAYS[this.#way].submit;
   }
 
   /** @param {string | null | undefined} token */
