@@ -73,11 +73,15 @@ SHOOT_AT_THE_BOT = """async () => {
 
 @pytest.fixture
 def serveRange(serve, tmp_path):
-    def start(name="Range", *flags):
+    def start(name="Range", *flags, resumeGrace=120):
         shutil.copy(Path(__file__).with_name("ranges.py"), tmp_path)
         shutil.copytree(ROOT / "extensions/arena/web", tmp_path / "web")
         extension = {"use": f"ranges.py:{name}", "settings": {"bots": 1, "pellets": 0}}
-        zone = {"resumeGrace": 120, "rooms": {"Range": {"autoJoin": True, "extension": extension}}}
+        zone = {
+            "resumeGrace": resumeGrace,
+            "abandonAfter": resumeGrace,
+            "rooms": {"Range": {"autoJoin": True, "extension": extension}},
+        }
         (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"arena": zone}}))
         return serve("server.yaml", *flags)
 
@@ -90,8 +94,8 @@ def spyOn(page):
 
 
 def enter(page, name="Ada"):
-    page.get_by_label("Your name").fill(name)
-    page.get_by_role("button", name="Play").click()
+    page.get_by_label("Name").fill(name)
+    page.get_by_role("button", name="Play").dblclick()
 
 
 def play(visit, server, **options):
@@ -157,7 +161,7 @@ def test_the_blob_outlasts_a_drop_a_reload_and_a_crash(serveRange, visit):
         page = play(visit, proxy)
 
         def stillPlays():
-            expect(page.get_by_role("status")).to_be_empty()
+            expect(page.locator("reynard-status")).to_have_text("Connected")
             page.wait_for_function("room.state.blobs[room.me.key]?.mass === 150")
             y = page.evaluate("room.state.blobs[room.me.key].y")
             key = "ArrowUp" if y > 1500 else "ArrowDown"
@@ -171,7 +175,7 @@ def test_the_blob_outlasts_a_drop_a_reload_and_a_crash(serveRange, visit):
         assert server.reload().startswith("Reloaded")
         page.evaluate("room.call('setMass', { mass: 150 })")
         proxy.block()
-        expect(page.get_by_role("status")).to_have_text("Reconnecting…")
+        expect(page.locator("reynard-status")).to_have_text("Reconnecting…")
         proxy.unblock()
         stillPlays()
         page.reload()
@@ -180,7 +184,7 @@ def test_the_blob_outlasts_a_drop_a_reload_and_a_crash(serveRange, visit):
         # A stop saves the room, so the crash after it has a known state to come back to.
         for end in (server.stop, server.kill):
             end()
-            expect(page.get_by_role("status")).to_have_text("Reconnecting…")
+            expect(page.locator("reynard-status")).to_have_text("Reconnecting…")
             server.start()
             stillPlays()
 
@@ -194,7 +198,7 @@ def test_names_are_shown_as_text_and_one_that_is_taken_is_refused(serveRange, vi
     enter(other, name)
     spyOn(other)
     other.evaluate("room.call('setMass', { mass: 150 })")
-    expect(page.get_by_role("status")).to_have_text(f"{name} got you")
+    expect(page.locator("#fate")).to_have_text(f"{name} got you")
     expect(page.get_by_role("list", name="Leaderboard")).to_contain_text(name)
     assert page.locator("img").count() == 0
 
@@ -209,3 +213,15 @@ def test_the_demo_paints_the_arena(serve, visit):
     page.wait_for_function(f"Math.max(...{middle}.slice(0, 3)) > 150", polling=200)
     page.get_by_role("button", name="Leave").click()
     expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_after_a_long_outage_the_player_starts_again_unasked(serveRange, visit):
+    server = serveRange(resumeGrace=0.2)
+    with Proxy(server) as proxy:
+        page = play(visit, proxy)
+        page.evaluate("window.first = room; room.call('setMass', { mass: 150 })")
+        proxy.block()
+        page.wait_for_timeout(1000)
+        proxy.unblock()
+        page.wait_for_function("room !== first")
+        waitUntilMe(page, "me.name === 'Ada' && me.mass < 150")
