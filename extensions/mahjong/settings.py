@@ -24,5 +24,6 @@ class LobbySettings(TableSettings):
     idleSeconds: Seconds = 60
     keepSeconds: Seconds = 120
     maxTables: Annotated[int, Meta(ge=1)] = 500
+    maxTablesPerAddress: Annotated[int, Meta(ge=1)] = 100
     maxSpectators: Annotated[int, Meta(ge=0)] = 20
     debug: bool = False

@@ -1,4 +1,4 @@
-"""The room of one table: who sits where, the clock, and the records."""
+"""The room of one table: the moves, the clock and the records."""
 
 from typing import Annotated, Any
 
@@ -6,16 +6,13 @@ import attrs
 from msgspec import Meta
 
 from reynard import (
-    JoinRequest,
-    PlayerSwitched,
+    AttendanceChanged,
+    Match,
+    MatchSeat,
     Refusal,
     RoomExtension,
-    SpectatorSwitched,
     User,
-    UserAway,
-    UserBack,
     UserExit,
-    UserJoin,
     command,
     event,
 )
@@ -36,7 +33,7 @@ BRIEF_WINDOW = 1
 
 
 @attrs.define
-class Seat:
+class StoredSeat:
     key: str = ""
     name: str = ""
     isBot: bool = True
@@ -63,30 +60,42 @@ class Entry:
 @attrs.define
 class Sitting:
     game: Game = attrs.Factory(Game)
-    seats: list[Seat] = attrs.Factory(lambda: [Seat() for _ in SEATS])
+    readyKeys: list[str] = attrs.Factory(list)
     parts: dict[str, Part] = attrs.Factory(dict)
     """Each person who has had a seat in this hand. Leaving neither avoids its loss nor opens another seat's tiles."""
     timer: int | None = None
     opened: float = 0
     """When the phase began, or went on after a pause."""
     isPaused: bool = False
+    isTimed: bool = False
+    """Whether turns have a time limit. Somebody who is alone with bots keeps nobody waiting."""
     windowSeconds: float = 0.0
     holders: list[int] = attrs.Factory(list)
     urged: float = 0
+    # These two are empty, except in a table that an earlier release stored.
+    seats: list[StoredSeat] = attrs.Factory(list)
     unrecorded: list[Entry] = attrs.Factory(list)
-    """Empty, except in a table that an earlier release stored."""
 
 
 class Table(RoomExtension[Sitting]):
     durable = True
     settings: TableSettings
+    match = Match(minPlayers=len(SEATS), start="manual", bot=StandIn, standInAfter=30, keepSeats=True)
 
     def created(self) -> None:
         self.state.game.rounds = self.settings.rounds
-        self.fillSeats()
+
+    def start(self) -> None:
+        """One match lasts as long as the table, since people come and go in mid-hand."""
+        state = self.state
+        if self.match.number == 0:
+            seats = state.seats or [StoredSeat() for _ in SEATS]
+            self.match.resume([MatchSeat(key=seat.key, name=seat.name, isBot=seat.isBot) for seat in seats])
+            state.seats, state.readyKeys = [], [seat.key for seat in seats if seat.isReady]
 
     def view(self, user: User) -> dict[str, Any] | None:
-        state, game, seat = self.state, self.state.game, self.findSeat(user)
+        state, game, own = self.state, self.state.game, self.match.findSeat(user)
+        seat = None if own is None else own.number
         # Most moves ask nothing of a bot, and then it costs no patch and no thought.
         if user.isBot and (seat is None or state.isPaused or not hasChoice(game, seat)):
             return None
@@ -94,11 +103,14 @@ class Table(RoomExtension[Sitting]):
         if user.isBot:
             return view
         return view | {
-            "seats": [{"name": each.name, "isBot": each.isBot, "isReady": each.isReady} for each in state.seats],
+            "seats": [
+                {"name": each.name, "isBot": each.isBot, "isReady": each.key in state.readyKeys}
+                for each in self.match.seats
+            ],
             "isHolding": seat in state.holders,
             "isPaused": state.isPaused,
             "seconds": {
-                "turn": self.room.idleTimeout,
+                "turn": self.room.idleTimeout if state.isTimed else None,
                 "claim": state.windowSeconds,
                 "hold": self.settings.holdSeconds,
                 "score": self.settings.scoreSeconds,
@@ -110,7 +122,7 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def move(self, user: User, step: int, kind: MoveKind, tile: Tile | None = None) -> None:
-        game, seat = self.state.game, self.seatOf(user)
+        game, seat = self.state.game, self.match.seatOf(user).number
         rules.play(game, seat, step, Move(kind, tile))
         for key, part in self.state.parts.items():
             if part.seat == seat:
@@ -125,7 +137,7 @@ class Table(RoomExtension[Sitting]):
     @command
     def hold(self, user: User, step: int) -> None:
         """Open to those who have no claim too, so that it proves nothing."""
-        seat = self.seatOf(user)
+        seat = self.match.seatOf(user).number
         rules.checkMayAnswer(self.state.game, seat, step)
         if seat not in self.state.holders:
             self.state.holders.append(seat)
@@ -133,15 +145,16 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def ready(self, user: User) -> None:
-        seat = self.state.seats[self.seatOf(user)]
+        seat = self.match.seatOf(user)
         if self.isUnderWay:
             raise Refusal("handUnderWay", "A hand is being played.")
-        seat.isReady = True
+        if seat.key not in self.state.readyKeys:
+            self.state.readyKeys.append(seat.key)
         self.dealIfReady()
 
     @command
     def urge(self, user: User) -> None:
-        state, seat = self.state, self.seatOf(user)
+        state, seat = self.state, self.match.seatOf(user).number
         # Any command that succeeds would restart the idler's own clock.
         if self.isAwaited(user):
             raise Refusal("yourTurn", "The table is waiting for you.")
@@ -152,7 +165,8 @@ class Table(RoomExtension[Sitting]):
 
     def isAwaited(self, user: User) -> bool:
         state = self.state
-        return not state.isPaused and state.game.phase == "discard" and state.seats[state.game.turn].key == user.key
+        isRunning = state.isTimed and not state.isPaused and state.game.phase == "discard"
+        return isRunning and self.match.seats[state.game.turn].key == user.key
 
     @property
     def isUnderWay(self) -> bool:
@@ -171,17 +185,10 @@ class Table(RoomExtension[Sitting]):
             self.enterRecords()
         self.setTimer()
 
-    def followWaiting(self) -> None:
-        """Bots and clocks stop while every player is away. Whoever comes back has the whole time for the phase."""
-        state = self.state
-        if state.isPaused != self.room.isWaiting:
-            state.isPaused, state.opened = self.room.isWaiting, self.api.now()
-            self.setTimer()
-
     def openWindow(self) -> None:
         """Its length depends on who is at the table, and never on their tiles while anybody else could notice."""
         state, game = self.state, self.state.game
-        claimants = [seat for seat in seatsAfter(game.turn) if not state.seats[seat].isBot]
+        claimants = [seat for seat in seatsAfter(game.turn) if not self.match.seats[seat].isBot]
         isAlone = len(self.people) == 1
         state.windowSeconds = float(self.settings.claimSeconds if claimants and not isAlone else BRIEF_WINDOW)
         state.holders = [seat for seat in claimants if isAlone and hasChoice(game, seat)]
@@ -208,25 +215,21 @@ class Table(RoomExtension[Sitting]):
 
     def dealIfReady(self) -> None:
         """One person starts a table. After a hand, all have their time to read the score."""
-        people = [seat.isReady for seat in self.state.seats if not seat.isBot]
+        people = [seat.key in self.state.readyKeys for seat in self.match.seats if not seat.isBot]
         if any(people) and (all(people) or self.state.game.phase == "deal"):
             self.deal(layOut(self.api.random))
 
     def dealIfWatched(self) -> None:
-        if self.people:
-            self.deal(layOut(self.api.random))
-        else:
-            self.state.opened = self.api.now()
-            self.setTimer()
+        """The timer stops while nobody is there."""
+        self.deal(layOut(self.api.random))
 
     def deal(self, position: Position) -> None:
         state = self.state
         if state.game.phase == "score":
             rules.passDeal(state.game)
         rules.deal(state.game, position)
-        state.parts = {seat.key: Part(at, seat.hasAccount) for at, seat in enumerate(state.seats) if not seat.isBot}
-        for seat in state.seats:
-            seat.isReady = False
+        state.parts, state.readyKeys = {}, []
+        self.noteParts(isShared=False)
         self.beginPhase()
 
     def startFrom(self, text: str) -> None:
@@ -236,6 +239,11 @@ class Table(RoomExtension[Sitting]):
         self.deal(position)
 
     # Records
+
+    def noteParts(self, isShared: bool) -> None:
+        for user in self.people:
+            if (seat := self.match.findSeat(user)) and not seat.isBot:
+                self.state.parts.setdefault(user.key, Part(seat.number, user.hasRole("user"), isShared=isShared))
 
     def enterRecords(self) -> None:
         state, result = self.state, self.state.game.result
@@ -257,80 +265,40 @@ class Table(RoomExtension[Sitting]):
 
     def seatPerson(self, key: str, wanted: int | None) -> int:
         """For the lobby's `joinTable`. The person takes over from a bot, with its tiles and its score."""
-        state, user = self.state, self.zone.userByKey(key)
+        parts, user = self.state.parts, self.zone.userByKey(key)
         if user is None:
             raise Refusal("notLoggedIn", "You have left.")
-        self.fillSeats()
-        if self.findSeat(user) is not None:
+        if self.match.findSeat(user):
             raise Refusal("alreadySeated", "You have a seat at this table.")
-        free = [number for number in SEATS if state.seats[number].isBot and wanted in (None, number)]
+        # Their own seat comes first, and those that others may come back to last.
+        seats = sorted(self.match.seats, key=lambda seat: (seat.key != key, seat.hasLeft))
+        present = {each.key for each in self.room.players}
+        free = [seat.number for seat in seats if seat.key not in present and wanted in (None, seat.number)]
         if not free:
             raise Refusal("seatTaken", "That table is full." if wanted is None else "That seat is taken.")
-        number = state.parts[key].seat if self.isUnderWay and key in state.parts else free[0]
+        number = parts[key].seat if self.isUnderWay and key in parts else free[0]
         if number not in free:
             raise Refusal("seenTiles", "You have seen another seat's tiles. Wait for the next hand.")
-        if bot := self.zone.userByKey(state.seats[number].key):
-            self.api.leaveRoom(bot, self.room)
-        if user in self.room:
-            self.api.switchToPlayer(user, self.room)
-        else:
-            self.api.joinRoom(user, self.room)
-        state.seats[number] = Seat(key, user.name, isBot=False, hasAccount=user.hasRole("user"))
-        state.parts.setdefault(key, Part(number, state.seats[number].hasAccount, isShared=True))
+        self.match.giveSeat(user, number)
+        self.noteParts(isShared=True)
         return number
-
-    def fillSeats(self) -> None:
-        if self.room.isDestroyed:
-            return
-        # Joins and switches are not undone when the store refuses their turn, which leaves a player without a seat.
-        for user in self.room.players:
-            if self.findSeat(user) is None:
-                self.api.leaveRoom(user, self.room)
-        self.followWaiting()
-        present = {user.key for user in self.room.players}
-        for number, seat in enumerate(self.state.seats):
-            if seat.key not in present:
-                bot = self.api.addBot(StandIn, self.room)
-                self.state.seats[number] = Seat(bot.key, bot.name)
-        if self.state.game.phase == "score":
-            self.dealIfReady()
-
-    def findSeat(self, user: User) -> int | None:
-        return next((number for number, seat in enumerate(self.state.seats) if seat.key == user.key), None)
-
-    def seatOf(self, user: User) -> int:
-        if (seat := self.findSeat(user)) is None:
-            raise Refusal("notSeated", "You have no seat at this table.")
-        return seat
-
-    @event
-    def joinRequest(self, request: JoinRequest) -> None:
-        if not request.asSpectator:
-            raise Refusal("notAllowed", "Take a seat with joinTable.")
-
-    @event
-    def userJoin(self, arrival: UserJoin) -> None:
-        self.followWaiting()
-
-    @event
-    def userAway(self, absence: UserAway) -> None:
-        self.followWaiting()
-
-    @event
-    def userBack(self, comeback: UserBack) -> None:
-        self.followWaiting()
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        if self.state.isPaused and not (departure.user.isBot or departure.isSpectator):
+        if self.state.isPaused and departure.reason == "lost" and not (departure.user.isBot or departure.isSpectator):
             # Nobody came back, so what the bots make of this hand goes into no record.
             self.state.parts.clear()
-        self.fillSeats()
 
     @event
-    def playerSwitched(self, switch: PlayerSwitched) -> None:
-        self.fillSeats()
-
-    @event
-    def spectatorSwitched(self, switch: SpectatorSwitched) -> None:
-        self.fillSeats()
+    def attendanceChanged(self, change: AttendanceChanged) -> None:
+        """Bots and clocks stop while nobody is there. Whoever comes has the whole time for the phase."""
+        state, seats = self.state, change.seats
+        self.noteParts(isShared=True)
+        state.readyKeys = [seat.key for seat in seats if seat.key in state.readyKeys and not seat.isBot]
+        isPaused, isTimed = self.room.isWaiting or not self.people, sum(not seat.isBot for seat in seats) > 1
+        if isPaused != state.isPaused or (isTimed != state.isTimed and state.game.phase == "discard"):
+            state.isPaused, state.opened = isPaused, self.api.now()
+            self.setTimer()
+        state.isTimed = isTimed
+        if state.game.phase == "score":
+            self.dealIfReady()

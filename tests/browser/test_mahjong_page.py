@@ -39,6 +39,13 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def logIn(page, way, button):
+    page.get_by_role("radio", name=way).check()
+    page.get_by_label("Name", exact=True).fill("Ada")
+    page.get_by_label("Password").fill("long enough")
+    press(page, button)
+
+
 def deal(page, position):
     frame = json.dumps({"op": "call", "cmd": "dealHand", "data": {"position": position}})
     page.evaluate("frame => socket.send(frame)", frame)
@@ -57,9 +64,8 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     ada, bob = visit(f"{server.url}/mahjong/"), visit(f"{server.url}/mahjong/", **PHONE)
     for page, name in ((ada, "Ada"), (bob, MARKUP)):
         page.evaluate(SPY)
-        page.get_by_label("Your name").fill(name)
-    ada.get_by_label("Password").fill("long enough")
-    press(ada, "Create an account")
+        page.get_by_label("Name", exact=True).fill(name)
+    logIn(ada, "Register", "Create account")
     press(ada, "Play now")
     expect(ada.locator("#hand .tile")).to_have_count(14)
 
@@ -72,13 +78,14 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     checkFit(bob)
     bob.get_by_label("Message").fill("<i>hello</i>")
     press(bob, "Send")
-    expect(ada.locator("#log li").last).to_have_text(f"{MARKUP} <i>hello</i>")
+    expect(ada.locator(".log p").last).to_have_text(f"{MARKUP} <i>hello</i>")
 
-    press(bob, "Mute")
-    press(bob, "Urge")
+    for name in ("Mute", "Urge"):
+        bob.get_by_role("button", name=name).dblclick()
     expect(ada.locator("#gongText")).to_have_text(f"{MARKUP} urges you to hurry!")
     expect(bob.locator("#gongText")).to_have_text("You urge Ada to hurry!")
     assert [page.evaluate("Boolean(window.hasSounded)") for page in (ada, bob)] == [True, False]
+    expect(bob.locator(".reynard-notice")).to_have_count(0)
 
     deal(ada, POSITION)
     press(ada, "Riichi")
@@ -111,17 +118,53 @@ def test_two_people_play_a_hand_with_chat_an_urge_and_a_record(server, visit):
     expect(ada.locator(".plate .name")).to_have_text(["Ada", "Bot", "Bot", "Bot"])
 
 
-@pytest.mark.parametrize("server", [{"idleSeconds": 1}], indirect=True)
-def test_a_player_who_idles_finds_out_why_in_the_hall(server, visit):
+@pytest.mark.parametrize("server", [{"idleSeconds": 1, "keepSeconds": 1}], indirect=True)
+def test_only_somebody_who_keeps_a_person_waiting_is_put_out_and_no_closed_table_is_offered(server, visit):
+    ada, bob = visit(f"{server.url}/mahjong/"), visit(f"{server.url}/mahjong/")
+    for page in (ada, bob):
+        press(page, "Play as a guest")
+    press(ada, "Play now")
+    hand = handOf(ada)
+    press(ada, "Rules")
+    ada.wait_for_timeout(1500)
+    press(ada, "Close")
+    assert handOf(ada) == hand
+    press(bob, "Sit down")
+    expect(ada.locator("#hall").get_by_text("You took too long")).to_be_visible()
+    offers = ada.locator("#hall").get_by_text("Table 1")
+    expect(offers).to_have_count(2)
+    press(bob, "Leave")
+    expect(offers).to_have_count(0)
+
+
+def test_a_double_click_acts_once(server, visit):
     page = visit(f"{server.url}/mahjong/")
-    press(page, "Play as a guest")
-    press(page, "Play now")
-    expect(page.locator("#hall").get_by_text("You took too long")).to_be_visible()
-    press(page, "Watch")
-    press(page, "Leave")
-    expect(page.locator("#tables")).to_contain_text("4 bots")
-    expect(page.locator("#hall")).to_be_visible()
-    expect(page.locator("#idled")).to_be_hidden()
+    page.evaluate("""() => {
+      const send = WebSocket.prototype.send;
+      window.sent = [];
+      WebSocket.prototype.send = function (frame) { sent.push(JSON.parse(frame)); send.call(this, frame); };
+    }""")
+    for name in ("Play as a guest", "Play now", "Leave", "Open a table for friends", "Start"):
+        page.get_by_role("button", name=name, exact=True).dblclick(delay=30)
+    handOf(page)
+    sent = [each.get("cmd") or each["op"] for each in page.evaluate("sent")]
+    acts = [name for name in sent if name in ("login", "newTable", "ready", "leaveRoom", "move")]
+    assert acts == ["login", "newTable", "ready", "leaveRoom", "newTable", "ready"]
+    expect(page.locator(".reynard-notice, .error:not(:empty)")).to_have_count(0)
+
+
+def test_a_saved_login_belongs_to_the_pages_path(serve, tmp_path, visit):
+    zone = {"accounts": True, "extensions": {"lobby": {"use": "mahjong"}}, "rooms": {"Hall": {"autoJoin": True}}}
+    (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"club": zone, "school": zone}}))
+    server = serve("server.yaml")
+    page = visit(f"{server.url}/club/")
+    logIn(page, "Register", "Create account")
+    expect(page.locator("#me")).to_have_text("Ada")
+    for folder, count in (("school", 0), ("club", 1)):
+        tab = page.context.new_page()
+        tab.goto(f"{server.url}/{folder}/")
+        expect(tab.get_by_role("button", name="Play as a guest")).to_be_visible()
+        expect(tab.get_by_role("button", name="Continue as Ada")).to_have_count(count)
 
 
 def handOf(page):
@@ -130,7 +173,7 @@ def handOf(page):
 
 
 @pytest.mark.parametrize("server", [{"resumeGrace": 0.5}], indirect=True)
-def test_a_long_outage_pauses_a_lone_player_and_is_explained_to_one_who_has_company(server, visit):
+def test_a_long_outage_pauses_a_lone_player_and_one_who_has_company_gets_the_seat_back(server, visit):
     with Proxy(server) as proxy:
         ada, bob = visit(f"{proxy.url}/mahjong/"), visit(f"{server.url}/mahjong/")
         for page in (ada, bob):
@@ -144,23 +187,22 @@ def test_a_long_outage_pauses_a_lone_player_and_is_explained_to_one_who_has_comp
         expect(bob.locator("#prompt")).to_have_text("Paused until a player comes back.")
         bob.wait_for_timeout(700)
         proxy.unblock()
-        expect(ada.locator("#offline")).to_be_hidden()
+        expect(ada.locator("reynard-status")).to_have_text("Connected")
         expect(ada.locator("#prompt")).to_contain_text("Your")
         assert handOf(ada) == hand
 
         bob.get_by_role("button", name="Sit here").first.click()
         expect(bob.locator("#hand .tile")).to_have_count(13)
         proxy.block()
-        expect(ada.locator("#offline")).to_be_visible()
+        expect(ada.locator("reynard-status")).to_have_text("Reconnecting…")
         ada.get_by_label("Message").fill("<b>wait</b>")
         press(ada, "Send")
-        ada.get_by_label("Message").fill("for this table only")
-        expect(bob.locator("#log")).to_contain_text("has left")
+        expect(bob.get_by_role("log")).to_contain_text(" left")
         proxy.unblock()
-        expect(ada.locator("#doorError")).to_contain_text("a bot has taken your seat")
-        press(ada, "Play as a guest")
-        expect(ada.locator("#unsent li")).to_have_text(["Not sent: <b>wait</b>", "Not sent: for this table only"])
-        expect(ada.get_by_label("Message")).to_be_empty()
+        expect(ada.locator(".log .error").first).to_have_text("Not sent: <b>wait</b>")
+        expect(ada.locator(".plate .name").first).to_contain_text("Guest")
+        expect(ada.locator("#hand .tile").first).to_be_visible()
+        expect(bob.get_by_role("log")).not_to_contain_text("wait")
 
 
 def test_a_guest_who_has_closed_the_tab_finds_the_table_in_a_new_one(server, visit):
@@ -171,23 +213,22 @@ def test_a_guest_who_has_closed_the_tab_finds_the_table_in_a_new_one(server, vis
     tab.goto(page.url)
     expect(tab.locator("#door")).to_be_visible()
     page.close()
-    tab.wait_for_function("() => localStorage.getItem('mahjong.guest')")
-    tab.reload()
+    press(tab, "Play as a guest")
     assert handOf(tab) == hand
 
 
 def test_a_second_login_has_the_seat_and_the_time_that_is_left(server, visit):
-    first, second = pages = visit(f"{server.url}/mahjong/"), visit(f"{server.url}/mahjong/")
-    for page in pages:
-        page.get_by_label("Your name").fill("Ada")
-        page.get_by_label("Password").fill("long enough")
-    press(first, "Create an account")
+    first, second = visit(f"{server.url}/mahjong/"), visit(f"{server.url}/mahjong/")
+    logIn(first, "Register", "Create account")
     press(first, "Play now")
     hand = handOf(first)
-    first.wait_for_function("() => clock.getAnimations()[0].currentTime > 1000")
-    press(second, "Log in")
+    friend = visit(f"{server.url}/mahjong/")
+    press(friend, "Play as a guest")
+    press(friend, "Sit down")
+    first.wait_for_function("() => clock.getAnimations()[0]?.currentTime > 1000")
+    logIn(second, "Log in", "Log in")
     assert handOf(second) == hand
-    expect(first.locator("#doorError")).to_contain_text("another connection")
+    expect(first.locator("reynard-login .error")).to_contain_text("another connection")
     # The two bars run together, though the second began a second later.
     began = "Date.now() - clock.getAnimations()[0].currentTime"
     second.wait_for_function(f"first => Math.abs({began} - first) < 700", arg=first.evaluate(began))

@@ -95,7 +95,7 @@ def test_a_move_out_of_turn_or_with_a_tile_that_is_not_held_is_refused(server):
     refused("notYourTurn", move, bob, "discard", 0)
     refused("tileNotHeld", move, ada, "discard", FIVE)
     refused("badRequest", move, ada, "discard", 34)
-    refused("notSeated", move, watcher, "discard", 0)
+    refused("notPlaying", move, watcher, "discard", 0)
     refused("handUnderWay", ada.call, "ready")
     move(ada, "discard", 0)
     assert watcher.state["players"][0]["river"] == [0]
@@ -202,16 +202,46 @@ def test_a_free_seat_is_listed_first_however_many_older_tables_are_full(server, 
     assert [each["table"] for each in server.login().call("listTables")] == [table]
 
 
-def test_a_table_without_people_waits_a_while_and_then_closes(server):
+def test_a_table_without_people_is_offered_only_to_its_own_players_until_it_closes(server):
     ada = server.login("Ada")
-    table = ada.call("dealHand", position="left=2")
+    table, before = ada.call("dealHand", position="left=2"), ada.state
     ada.leaveRoom()
     server.advance(119)
-    assert ada.call("listTables") == [{"table": table, "name": "Table 1", "people": [], "spectators": 0}]
-    assert server.extension(table).state.game.phase == "score"
-    server.advance(2)
+    assert (ada.call("listTables"), [room["id"] for room in ada.getMyRooms()]) == ([], [table])
+    ada.joinRoom(table)
+    assert ada.state == before
+    ada.leaveRoom()
+    server.advance(121)
+    assert ada.getMyRooms() == []
     refused("noSuchTable", ada.call, "joinTable", table=table)
     assert server.zone().userCount == 1
+
+
+def test_a_turn_has_no_time_limit_until_a_second_person_sits_down(server):
+    ada, watcher = gather(server, 1, f"east={IDLE} draws=9s")
+    server.advance(600)
+    assert (ada.state["seconds"]["turn"], ada.events("roomLeft")) == (None, [])
+    watcher.call("joinTable", table=tableOf(server))
+    server.advance(59)
+    assert (ada.state["seconds"]["turn"], ada.call("getElapsed")) == (60, pytest.approx(59))
+    server.advance(2)
+    assert ada.events("roomLeft") == [{"reason": "idle"}]
+
+
+def test_a_newcomer_gets_a_seat_that_nobody_may_come_back_to_if_there_is_one(server):
+    _, bob, watcher = gather(server, 2, "")
+    bob.leaveRoom()
+    assert watcher.call("joinTable", table=tableOf(server)) == 2
+
+
+def test_a_seat_that_is_taken_back_with_joinRoom_counts_as_seen(server):
+    ada, bob, _ = gather(server, 2)
+    bob.leaveRoom()
+    ada.call("ready")
+    bob.joinRoom(tableOf(server))
+    assert bob.state["mine"]["seat"] == 1
+    bob.leaveRoom()
+    refused("seenTiles", bob.call, "joinTable", table=tableOf(server), seat=2)
 
 
 def test_a_player_who_stands_up_cannot_look_into_another_seat(server):
@@ -223,7 +253,8 @@ def test_a_player_who_stands_up_cannot_look_into_another_seat(server):
     refused("seenTiles", bob.call, "joinTable", table=table, seat=2)
     refused("seatTaken", watcher.call, "joinTable", table=table, seat=0)
     refused("alreadySeated", ada.call, "joinTable", table=table)
-    refused("notAllowed|roomFull", server.login().joinRoom, table)
+    (stranger := server.login()).joinRoom(table)
+    assert stranger.state["mine"] is None
     assert bob.call("joinTable", table=table) == 1
 
 
@@ -244,14 +275,20 @@ def test_the_number_of_tables_is_bounded(reynardServer):
     refused("tooManyTables", server.login().call, "newTable")
 
 
-@pytest.mark.parametrize("isGuest", [False, True])
-def test_logging_out_does_not_let_somebody_keep_more_tables(server, isGuest):
-    server.register("Ada").logout()
-    for _ in range(3):
-        maker = server.login() if isGuest else server.login("Ada", password="password")
-        maker.call("newTable")
-        assert len(maker.call("listTables")) == 1
+def test_a_new_table_closes_its_makers_last_and_one_address_has_only_so_many(reynardServer):
+    server = reynardServer(config(maxTablesPerAddress=2))
+
+    def makeTable():
+        maker = server.connect("203.0.113.7")
+        maker.login()
+        for _ in range(2):
+            maker.call("newTable")
         maker.logout()
+
+    for _ in range(2):
+        makeTable()
+    refused("tooManyRooms", makeTable)
+    server.login().call("newTable")
 
 
 def test_urging_alerts_the_whole_table_and_is_limited_for_it(server):
@@ -260,7 +297,7 @@ def test_urging_alerts_the_whole_table_and_is_limited_for_it(server):
     server.advance(9)
     refused("tooSoon", cyd.call, "urge")
     server.advance(1)
-    refused("notSeated", watcher.call, "urge")
+    refused("notPlaying", watcher.call, "urge")
     cyd.call("urge")
     assert ada.messages("urged") == watcher.messages("urged") == [{"by": 1, "seat": 0}, {"by": 2, "seat": 0}]
 

@@ -41,13 +41,15 @@ def test_nothing_is_played_while_every_player_is_away_and_the_table_leaves_memor
 
 
 def test_whoever_comes_back_has_a_whole_turn(server):
-    ada, watcher = gather(server, 1, f"east={IDLE} draws=9s")
+    ada, bob, watcher = gather(server, 2, f"east={IDLE} draws=9s")
     server.advance(10)
     assert ada.call("getElapsed") == pytest.approx(10)
-    ada.drop()
+    for player in (ada, bob):
+        player.drop()
     server.advance(HOUR - 11)
     assert watcher.state["isPaused"]
-    ada.resume()
+    for player in (ada, bob):
+        player.resume()
     server.advance(59)
     assert ada.call("getElapsed") == pytest.approx(59)
     assert not bots(watcher)[0]
@@ -86,3 +88,17 @@ def test_a_hand_is_the_same_with_a_mishap_before_each_step():
         assert recordOf(watcher, "Ada")["games"] == 1
 
     checkSurvival(config(), play)
+
+
+def test_a_table_goes_on_when_its_player_came_back_while_the_store_was_down(server):
+    ada, watcher = gather(server, 1, f"east={IDLE} draws=9s")
+    ada.drop()
+    server.advance(10)
+    server.store.isFailing = True
+    ada.resume()
+    server.advance(10)
+    server.store.isFailing = False
+    server.advance(30)
+    move(ada, "discard", 0)
+    server.advance(5)
+    assert watcher.state["players"][1]["river"]

@@ -1,6 +1,7 @@
 // The table as everybody sees it, turned so that the viewer's seat is at the bottom.
 
-import { $, button, element, points, redraw } from "./dom.js";
+import { $, button, element, redraw } from "../reynard-kit.js";
+import { points } from "./points.js";
 import { WINDS, drawMeld, drawRow, drawTile } from "./tiles.js";
 
 function drawRiver({ river, riichiAt }, isExposed) {
@@ -24,9 +25,9 @@ function drawPlate({ name, isBot, isAway, wind, score, isInRiichi, canSit }, sea
   const note = isAway ? "away" : isInRiichi ? "riichi" : "";
   return [
     element("b", wind ? "wind" : "wind dealer", WINDS[wind][0]),
-    isBot ? element("span", "name", "Bot") : button("name link", () => onName(name), name),
+    isBot ? element("span", "name", "Bot") : button(name, () => onName(name), "name link"),
     element("span", "score", points(score), note && element("em", "", note)),
-    canSit && button("sit", () => onSit(seat), "Sit here"),
+    canSit && button("Sit here", () => onSit(seat), "sit"),
   ];
 }
 
@@ -42,7 +43,7 @@ function drawCentre({ roundWind, dealer, tilesLeft, dora, counters, deposits }) 
   ];
 }
 
-export function showBoard(view, awayNames, actions) {
+export function showBoard(view, seats, actions) {
   const isUnderWay = view.phase === "discard" || view.phase === "claim";
   for (const [seat, player] of view.players.entries()) {
     const place = (seat - (view.mine?.seat ?? 0) + 4) % 4;
@@ -51,15 +52,15 @@ export function showBoard(view, awayNames, actions) {
     const shown = [player, seat === view.mine?.seat, isToMove && ["discard", "riichi"].includes(view.exposedBy)];
     redraw(side, shown, () => drawSide(...shown));
 
-    const { name, isBot } = view.seats[seat];
+    const { name, isBot, isAway, hasLeft } = seats[seat];
     const about = {
       name,
       isBot,
-      isAway: awayNames.includes(name),
+      isAway: isAway && !hasLeft,
       wind: (seat - view.dealer + 4) % 4,
       score: view.scores[seat],
       isInRiichi: player.riichiAt !== null,
-      canSit: isBot && !view.mine,
+      canSit: isBot && (hasLeft || !isAway) && !view.mine,
     };
     redraw(plate, [about, seat], () => drawPlate(about, seat, actions));
     plate.classList.toggle("active", isToMove);

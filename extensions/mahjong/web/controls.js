@@ -1,6 +1,6 @@
 // The player's own tiles, and the choices that the view offers.
 
-import { $, attempt, button, element, redraw } from "./dom.js";
+import { $, action, button, complain, element, redraw } from "../reynard-kit.js";
 import { nameAt } from "./seats.js";
 import { drawRow, drawTile, without } from "./tiles.js";
 
@@ -11,11 +11,10 @@ let room, view;
 let isChoosingRiichi = false;
 let automatic;
 
-function send(command, data) {
-  const request = room.call(command, { step: view.step, ...data });
-  // A second click, or one that came as the window closed: the table shows what happened.
-  attempt(request.catch((refusal) => ["notYourTurn", "alreadyAnswered"].includes(refusal.code) || Promise.reject(refusal)));
-}
+// A click that came as the window closed, or as somebody else started the hand: the table shows what happened.
+const OVERTAKEN = ["notYourTurn", "alreadyAnswered", "handUnderWay"];
+const call = (command, data) => room.call(command, data).catch((refusal) => OVERTAKEN.includes(refusal.code) || complain(refusal));
+const send = (command, data) => call(command, { step: view.step, ...data });
 
 const mayAnswer = () => view.phase === "claim" && view.mine?.answer === null && view.turn !== view.mine.seat;
 const offered = (kind) => view.mine.offers.filter((offer) => offer.kind === kind);
@@ -37,7 +36,8 @@ function describe() {
 
 function drawOffer({ kind, tile }) {
   const tiles = { chow: [tile, tile + 1, tile + 2], pung: [tile], kong: [tile] }[kind];
-  const node = button(kind === "pass" ? "" : "primary", () => send("move", { kind, tile }), CALLS[kind], tiles && drawRow(tiles));
+  const node = button(CALLS[kind], () => send("move", { kind, tile }), kind === "pass" ? "" : "primary");
+  if (tiles) node.append(drawRow(tiles));
   node.dataset.kind = kind;
   return node;
 }
@@ -52,13 +52,13 @@ function drawChoices() {
   if (!mine || mine.answer) return [];
   if (phase === "deal" || phase === "score") {
     const label = phase === "deal" ? "Start" : view.isMatchOver ? "New match" : "Next hand";
-    return [!view.seats[mine.seat].isReady && button("primary", () => attempt(room.call("ready")), label)];
+    return [!view.seats[mine.seat].isReady && button(label, () => call("ready"), "primary")];
   }
   return [
     ...mine.offers.filter(({ kind }) => kind !== "riichi").map(drawOffer),
-    offered("riichi").length > 0 && button(isChoosingRiichi ? "" : "primary", toggleRiichi, isChoosingRiichi ? "Cancel" : "Riichi"),
+    offered("riichi").length > 0 && button(isChoosingRiichi ? "Cancel" : "Riichi", toggleRiichi, isChoosingRiichi ? "" : "primary"),
     mayAnswer() && (mine.offers.length > 0 || view.isHolding) && drawOffer({ kind: "pass" }),
-    mayAnswer() && !view.isHolding && view.seconds.claim > 1 && button("", () => send("hold"), "Wait"),
+    mayAnswer() && !view.isHolding && view.seconds.claim > 1 && button("Wait", () => send("hold")),
   ];
 }
 
@@ -70,7 +70,7 @@ function drawHand() {
     const node = drawTile(tile, drawn !== null && at === tiles.length - 1 ? "drawn" : "", "button");
     node.disabled = !allowed.includes(tile);
     node.classList.toggle("barred", node.disabled && allowed.length > 0);
-    node.onclick = () => send("move", { kind: isChoosingRiichi ? "riichi" : "discard", tile });
+    node.onclick = action(() => send("move", { kind: isChoosingRiichi ? "riichi" : "discard", tile }));
     return node;
   });
 }
@@ -106,9 +106,12 @@ function showClock() {
 // After a reload, a drop or a second login, the page has not seen the phase begin.
 export async function setClock(client) {
   const elapsed = await client.call("getElapsed").catch(() => null);
-  if (elapsed === null || !view) return;
-  phaseBegan = Date.now() - 1000 * elapsed;
-  showClock();
+  if (elapsed === null) return;
+  // After the view that came with the answer has been drawn.
+  setTimeout(() => {
+    phaseBegan = Date.now() - 1000 * elapsed;
+    if (view) showClock();
+  });
 }
 
 function beginPhase() {
@@ -124,7 +127,8 @@ function beginPhase() {
 
 export function showControls(newRoom, newView) {
   const isNew = newRoom !== room || newView.step !== view.step || newView.mine?.seat !== view.mine?.seat;
-  if (isNew || newView.isPaused !== view.isPaused) phaseBegan = Date.now();
+  const hasNewLimit = !isNew && view.phase === "discard" && newView.seconds.turn !== view.seconds.turn;
+  if (isNew || hasNewLimit || newView.isPaused !== view.isPaused) phaseBegan = Date.now();
   [room, view] = [newRoom, newView];
   if (isNew) beginPhase();
   draw();

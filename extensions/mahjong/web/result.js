@@ -1,6 +1,7 @@
 // The score sheet that covers the table after a hand.
 
-import { $, element, points, redraw, signed } from "./dom.js";
+import { $, element, redraw } from "../reynard-kit.js";
+import { points, signed } from "./points.js";
 import { nameAt } from "./seats.js";
 import { drawMeld, drawRow, without } from "./tiles.js";
 import { yakuName } from "./yaku.js";
@@ -36,8 +37,8 @@ function drawScores(view) {
   const rows = seats.flatMap((seat) => {
     const [change, stake] = [view.result.changes[seat], view.stakes[seat]];
     const row = (className, label, amount, total) =>
-      element("tr", className, element("td", "", label), element("td", amount > 0 ? "gain" : "loss", amount && signed(amount)), element("td", "", total));
-    return [row(seat === view.mine?.seat ? "mine" : "", nameAt(view, seat), change, points(view.scores[seat])), stake && row("stake", "Riichi stake", -stake)];
+      element("tr", className, element("td", "", label), element("td", amount > 0 ? "gain" : "loss", amount !== 0 && signed(amount)), element("td", "", total));
+    return [row(seat === view.mine?.seat ? "mine" : "", nameAt(view, seat), change, points(view.scores[seat])), stake > 0 && row("stake", "Riichi stake", -stake)];
   });
   const caption = view.isMatchOver && element("caption", "", `The match goes to ${nameAt(view, seats[0])}`);
   return element("table", "", caption, ...rows);

@@ -1,7 +1,7 @@
 // Tiles as elements.
 
+import { element } from "../reynard-kit.js";
 import { faceOf } from "./art.js";
-import { element } from "./dom.js";
 
 export const WINDS = ["East", "South", "West", "North"];
 const HONOURS = [...WINDS.map((wind) => `${wind} wind`), "White dragon", "Green dragon", "Red dragon"];

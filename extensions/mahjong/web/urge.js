@@ -1,14 +1,14 @@
 // The Urge button, and the gong that answers it.
 
-import { $, attempt } from "./dom.js";
+import { $, action, saved } from "../reynard-kit.js";
 import { nameAt } from "./seats.js";
 
-const MUTED = "mahjong.muted";
+const isMuted = saved("muted", false);
 
 let audio, hiding, cooling;
 
 function showMuting() {
-  $("mute").ariaPressed = localStorage.getItem(MUTED) !== null;
+  $("mute").ariaPressed = isMuted.get();
 }
 
 function strike() {
@@ -37,17 +37,16 @@ function showUrge(view, { by, seat }) {
   clearTimeout(cooling);
   hiding = setTimeout(() => ($("gong").hidden = true), 2500);
   cooling = setTimeout(() => ($("urge").disabled = false), 1000 * seconds.urge);
-  if (localStorage.getItem(MUTED) === null) strike();
+  if (!isMuted.get()) strike();
 }
 
 export function listenForUrges(room) {
-  $("urge").onclick = () => attempt(room.call("urge"));
-  room.onMessage("urged", (urge) => room.state && showUrge(room.state, urge));
+  $("urge").onclick = action(() => room.call("urge"));
+  return room.onMessage("urged", (urge) => room.state && showUrge(room.state, urge));
 }
 
-$("mute").onclick = () => {
-  if (localStorage.getItem(MUTED) === null) localStorage.setItem(MUTED, "yes");
-  else localStorage.removeItem(MUTED);
+$("mute").onclick = action(() => {
+  isMuted.set(!isMuted.get());
   showMuting();
-};
+});
 showMuting();
