@@ -7,6 +7,7 @@ import pytest
 
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.flash import FlashClient
+from support.smartfox2 import SmartFox2Client
 from support.sockets import RawClient
 
 numbers = itertools.count()
@@ -268,6 +269,26 @@ async def test_a_smartfox_client_stays_on_its_node_and_is_reached_there(cluster)
     assert "Out of reach" not in old.rooms
     assert old.ask("getRmList", answer="rmList").count("Hall") == 1
     old.carrier.close()
+
+
+@running
+async def test_a_smartfox_2x_client_has_a_buddy_on_another_node_and_invites_them(cluster):
+    _, far = [
+        await cluster.register(node, "town", name)
+        for node, name in zip(cluster.nodes, ("Near2X", "Far2X"), strict=True)
+    ]
+    with SmartFox2Client(cluster.nodes[0].smartfox2Port) as old:
+        old.login("town", "Near2X", p={"password": "password"})
+        old.ask(200)
+        id, name, *_ = old.ask(201, bn="Far2X")["bn"]
+        assert (name, id > 0) == ("Far2X", True)
+        heard, invited = far.nextEvent("privateMessage"), far.nextEvent("invitation")
+        old.ask(7, t=5, rc=id, m="hello")
+        assert (await heard)["text"] == "hello"
+        old.send(302, n="For two", gip=False, ginp=[id], ip={"stake": 5})
+        await far.answerInvitation((await invited)["id"], accept=True)
+        assert (old.take(301)["ri"], old.take(1000)["u"][1]) == (0, "Far2X")
+        old.send(26)
 
 
 @running

@@ -1,4 +1,4 @@
-listen: {smartfox: 0}
+listen: {smartfox: 0, smartfox2: 0}
 
 zones:
   town:

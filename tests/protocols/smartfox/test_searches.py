@@ -2,9 +2,10 @@
 
 import pytest
 
-from reynard import ClientRequest, Refusal, RoomExtension, ZoneExtension, event
+from reynard import ClientRequest, Refusal, RoomExtension, ZoneExtension, command, event
 from reynard.protocols.smartfox2 import packets, searches
 from reynard.protocols.smartfox2.expressions import Expression
+from reynard.testing import checkReplay
 from reynard.testing.contracts.sockets import MemoryListeners
 from support.widths import readPacket
 
@@ -75,11 +76,13 @@ class Peer:
 
 
 @pytest.fixture
-def start(reynardServer):
+def start(reynardServer, tmp_path):
     def start(smartfox=None, **zone):
         features = {"allowCreateRoom": True, "variables": True, "matchmaking": True, "moderation": True}
         zone = {**features, "rooms": {"Hall": {}}, **zone}
-        server = reynardServer({"zones": {"test": zone}, "smartfox": smartfox or {}, "listen": {"smartfox2": "0"}})
+        server = reynardServer(
+            {"zones": {"test": zone}, "smartfox": smartfox or {}, "listen": {"smartfox2": "0"}}, data=tmp_path
+        )
         listeners = MemoryListeners(server)
         return server, lambda name: Peer(listeners, name)
 
@@ -165,6 +168,10 @@ def test_only_a_moderator_kicks_and_nobody_else_speaks_as_one(start):
     assert bob.heard() == []
 
 
+def test_a_name_that_fits_no_string_is_refused_and_not_repeated(start):
+    assert start()[1]("ann").ask(16, g="x" * 40_000)["ec"] == 28
+
+
 class Warden(ZoneExtension):
     @event
     def clientRequest(self, request: ClientRequest):
@@ -182,6 +189,20 @@ def test_extensions_can_refuse_these_requests_and_are_shown_no_password(start):
 
 class Table(RoomExtension):
     durable = True
+
+    @command
+    def sign(self, user):
+        return self.room.name
+
+
+def test_a_recording_follows_a_new_name(start, tmp_path):
+    server, enter = start(roomExtensions={"table": {"use": Table}}, record=True)
+    ann = enter("ann")
+    room = ann.ask(6, n="Den", xn="table", aj=True)["r"][0]
+    ann.ask(8, r=room, n="Lair")
+    assert ann.ask(13, c="sign", r=room) == {"value": "Lair"}
+    server.close()
+    checkReplay(*(tmp_path / "recordings").iterdir(), Table)
 
 
 def test_a_guest_who_can_no_longer_reconnect_does_not_hold_their_name_for_a_waiting_room(start):

@@ -142,7 +142,9 @@ def _subscribe(client: Client, parameters: Data) -> None:
 
 
 def _unsubscribe(client: Client, parameters: Data) -> None:
-    group = read(parameters, "g", str)
+    # The answer repeats the name.
+    if len(group := read(parameters, "g", str)) > client.connection.world.limits.maxNameLength:
+        raise Refusal("badName", "No name is that long.")
 
     def ended(page: Data) -> None:
         client.rooms = {id: each for id, each in client.rooms.items() if each != group or id in client.joined}
