@@ -7,14 +7,16 @@ import attrs
 from reynard import (
     ClientRequest,
     JoinRequest,
-    PlayerSwitched,
+    Match,
+    MatchEnded,
+    MatchSeat,
+    MatchStarted,
     Refusal,
     RoomExtension,
     User,
     UserAway,
     UserBack,
     UserExit,
-    UserJoin,
     command,
     event,
 )
@@ -37,7 +39,9 @@ class Player:
 
 
 @attrs.define
-class Match:
+class Rounds:
+    """Of the last match that has started."""
+
     id: str = ""
     players: dict[str, Player] = attrs.Factory(dict)
     round: int = 1
@@ -45,26 +49,23 @@ class Match:
     winner: str | None = None
     isForfeit: bool = False
     isAbandoned: bool = False
-    """It has ended without a winner, and is not rated."""
     closeTimer: int | None = None
-
-    @property
-    def isOver(self) -> bool:
-        return self.winner is not None or self.isAbandoned
-
-    @property
-    def isUnderWay(self) -> bool:
-        return len(self.players) == 2 and not self.isOver
 
     def opponentOf(self, key: str) -> str:
         return next(other for other in self.players if other != key)
 
 
-class Duel(RoomExtension[Match]):
+class Duel(RoomExtension[Rounds]):
     durable = True
+    match = Match(minPlayers=2, start="full", rated=True)
 
-    def created(self) -> None:
-        self.state.id = self.api.random.randbytes(12).hex()
+    def start(self) -> None:
+        # An earlier release saved only the rounds. A match that has ended must not start again by itself.
+        rounds = self.state
+        if self.match.number == 0 and len(rounds.players) == len(self.room.players) == 2:
+            self.match.resume([MatchSeat(key=key) for key in rounds.players], id=rounds.id)
+            if rounds.winner or rounds.isAbandoned:
+                self.match.end(winner=rounds.winner, isForfeit=rounds.isForfeit)
 
     @event
     def joinRequest(self, request: JoinRequest) -> None:
@@ -73,25 +74,30 @@ class Duel(RoomExtension[Match]):
             raise Refusal("notAllowed", "Your opponent is away. Try again when they are back.")
 
     @event
-    def userJoin(self, arrival: UserJoin) -> None:
-        players, user = self.state.players, arrival.user
-        if arrival.isSpectator or len(players) == 2:
-            return
-        players[user.key] = Player(user.name, user.hasRole("user"))
-        if len(players) == 2 and not self.room.isDestroyed:
-            # Or a quick join would put a stranger in the place of a player who leaves.
-            self.api.changeRoom(self.room, isLocked=True)
+    def matchStarted(self, start: MatchStarted) -> None:
+        self.state = Rounds(self.match.id, self.seatedPlayers())
+
+    @event
+    def matchEnded(self, end: MatchEnded) -> None:
+        rounds, result = self.state, end.result
+        rounds.isForfeit, rounds.isAbandoned = result.isForfeit, result.isAbandoned
+        rounds.winner = None if result.isAbandoned else result.standings[0].key
+        if rounds.winner is not None and rounds.players[rounds.winner].hasAccount:
+            self.countWin(rounds.winner)
+        self.scheduleClose()
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        match, key = self.state, departure.user.key
-        if key in match.players and match.isUnderWay and self.hasNoWinner(departure):
-            match.isAbandoned = True
-        self.giveUp(key)
-        self.scheduleClose()
+        rounds = self.state
+        if departure.reason == "idle" and self.match.phase == "playing":
+            # The two clocks of a round start together, so an opponent without a hand has run out of time too.
+            opponent = rounds.opponentOf(departure.user.key)
+            winner = opponent if rounds.players[opponent].hand else None
+            self.match.end(winner=winner, isForfeit=winner is not None)
         if departure.reason == "idle":
             # They no longer get the view.
-            self.api.sendResponse("timedOut", {"winner": match.winner}, departure.user)
+            self.api.sendResponse("timedOut", {"winner": rounds.winner}, departure.user)
+        self.scheduleClose()
 
     @event
     def userAway(self, absence: UserAway) -> None:
@@ -100,10 +106,6 @@ class Duel(RoomExtension[Match]):
     @event
     def userBack(self, arrival: UserBack) -> None:
         self.scheduleClose()
-
-    @event
-    def playerSwitched(self, switch: PlayerSwitched) -> None:
-        self.giveUp(switch.user.key)
 
     @event
     def clientRequest(self, request: ClientRequest) -> None:
@@ -124,10 +126,10 @@ class Duel(RoomExtension[Match]):
     def isAwaited(self, user: User) -> bool:
         player = self.state.players.get(user.key)
         # The clocks stop while both are away, so whoever returns has the whole time for a hand.
-        return self.state.isUnderWay and not self.room.isWaiting and player is not None and player.hand is None
+        return self.match.phase == "playing" and not self.room.isWaiting and player is not None and player.hand is None
 
     def view(self, user: User) -> dict[str, Any]:
-        match = self.state
+        rounds = self.state if self.showsRounds(user) else Rounds(players=self.seatedPlayers())
         return {
             "players": [
                 {
@@ -138,53 +140,38 @@ class Duel(RoomExtension[Match]):
                     "hand": player.hand if key == user.key else None,
                     "lastHand": player.lastHand,
                 }
-                for key, player in match.players.items()
+                for key, player in rounds.players.items()
             ],
-            "round": match.round,
-            "lastWinner": match.lastWinner,
-            "winner": match.winner,
-            "isForfeit": match.isForfeit,
-            "isAbandoned": match.isAbandoned,
-            "isRated": all(player.hasAccount for player in match.players.values()),
+            "round": rounds.round,
+            "lastWinner": rounds.lastWinner,
+            "winner": rounds.winner,
+            "isForfeit": rounds.isForfeit,
+            "isAbandoned": rounds.isAbandoned,
+            "isRated": all(player.hasAccount for player in rounds.players.values()),
             "idleTimeout": self.room.idleTimeout,
         }
 
+    def showsRounds(self, user: User) -> bool:
+        """Not to a newcomer, nor to a player who is waiting for a new opponent."""
+        if self.match.phase == "waiting" and (self.match.number > 0 or len(self.state.players) < 2):
+            return False
+        return user.key in self.state.players or self.room.isSpectator(user)
+
+    def seatedPlayers(self) -> dict[str, Player]:
+        accounts = {user.key for user in self.room.players if user.hasRole("user")}
+        return {seat.key: Player(seat.name, seat.key in accounts) for seat in self.match.seats}
+
     def settleRound(self) -> None:
-        match = self.state
-        hands = {key: str(player.hand) for key, player in match.players.items()}
-        winner = next((key for key, hand in hands.items() if BEATS[hand] == hands[match.opponentOf(key)]), None)
-        match.round, match.lastWinner = match.round + 1, winner
-        for player in match.players.values():
+        rounds = self.state
+        hands = {key: str(player.hand) for key, player in rounds.players.items()}
+        winner = next((key for key, hand in hands.items() if BEATS[hand] == hands[rounds.opponentOf(key)]), None)
+        rounds.round, rounds.lastWinner = rounds.round + 1, winner
+        for player in rounds.players.values():
             player.hand, player.lastHand = None, player.hand
         if winner is not None:
-            match.players[winner].score += 1
-            if match.players[winner].score == ROUNDS_TO_WIN:
-                self.finish(winner)
-
-    def hasNoWinner(self, departure: UserExit) -> bool:
-        """Whether the same fate awaits the opponent, so that only the order of two exits would decide the match."""
-        opponent = self.state.opponentOf(departure.user.key)
-        if departure.reason == "idle":
-            # The two clocks of a round start together.
-            return self.state.players[opponent].hand is None
-        if departure.reason == "lost":
-            return not any(user.key == opponent and not user.isAway for user in self.room.users)
-        return departure.reason == "destroyed"
-
-    def giveUp(self, key: str) -> None:
-        match = self.state
-        if key in match.players and match.isUnderWay:
-            match.isForfeit = True
-            self.finish(match.opponentOf(key))
-        elif not match.isOver:
-            match.players.pop(key, None)
-
-    def finish(self, winner: str) -> None:
-        match = self.state
-        match.winner = winner
-        self.api.ratings.report(match.id, {winner: 1, match.opponentOf(winner): 2})
-        if match.players[winner].hasAccount:
-            self.countWin(winner)
+            rounds.players[winner].score += 1
+            if rounds.players[winner].score == ROUNDS_TO_WIN:
+                self.match.end(winner=winner)
 
     def countWin(self, winner: str) -> None:
         """A room that an earlier release saved may have a timer of this name."""
@@ -194,7 +181,7 @@ class Duel(RoomExtension[Match]):
         """Only a match that is under way is worth a day's wait, which holds its players' names."""
         self.api.cancel(self.state.closeTimer)
         self.state.closeTimer = None
-        if self.room.isWaiting and not self.state.isUnderWay:
+        if self.room.isWaiting and self.match.phase != "playing":
             self.state.closeTimer = self.api.after(CLOSE_SECONDS, self.closeRoom)
 
     def closeRoom(self) -> None:

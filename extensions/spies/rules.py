@@ -56,7 +56,6 @@ class Match:
     clouds: dict[int, int] = attrs.Factory(dict)
     """The seconds of gas that are left, by chamber."""
     winner: int | None = None
-    isForfeit: bool = False
 
 
 @attrs.frozen
@@ -203,9 +202,6 @@ class Moment:
     def leave(self, seat: int) -> None:
         self._dropItems(seat)
         self.match.spies[seat].chamber = None
-        others = [other for other, spy in enumerate(self.match.spies) if spy.chamber is not None]
-        if len(others) == 1:
-            self.match.winner, self.match.isForfeit = others[0], True
 
     def _living(self, seat: int) -> Spy:
         if not (spy := self.match.spies[seat]).health:

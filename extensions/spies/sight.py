@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from reynard import Room
+
 from . import motion, rules
 from .building import DOOR_SPOTS, Building
 from .maps import Map
+
+MAX_LISTED = 50
 
 
 def viewOf(building: Building, match: rules.Match, seat: int) -> dict[str, Any]:
@@ -31,6 +35,20 @@ def viewOf(building: Building, match: rules.Match, seat: int) -> dict[str, Any]:
         "myTraps": [side for side, door in chamber.doors.items() if match.traps.get(door.id) == seat],
         "hasMyGas": seat in match.canisters.get(spy.chamber, ()),
     }
+
+
+def listOf(games: list[Room]) -> list[dict[str, Any]]:
+    """A game between two matches is open too."""
+    return [
+        {
+            "id": room.id,
+            "map": room.group,
+            "players": [user.name for user in room.players],
+            "maxPlayers": room.maxUsers,
+            "isStarted": room.matchPhase == "playing",
+        }
+        for room in sorted(games, key=lambda room: (room.matchPhase == "playing", room.isFull))[:MAX_LISTED]
+    ]
 
 
 def summaryOf(map: Map) -> dict[str, Any]:

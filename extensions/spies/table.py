@@ -6,7 +6,20 @@ from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 import attrs
 from msgspec import Meta
 
-from reynard import JoinRequest, Refusal, RoomExtension, User, UserAway, UserBack, UserExit, command, event
+from reynard import (
+    JoinRequest,
+    Match,
+    MatchEnded,
+    MatchSeat,
+    MatchStarted,
+    Refusal,
+    RoomExtension,
+    User,
+    UserBack,
+    UserExit,
+    command,
+    event,
+)
 
 from . import rules, sight
 from .building import Side
@@ -31,22 +44,41 @@ class Result:
 class Game:
     match: rules.Match | None = None
     result: Result | None = None
+    witnesses: set[str] = attrs.Factory(set)
+    """The keys of those who may see the result."""
     kicked: set[str] = attrs.Factory(set)
-    isWaiting: bool = False
-    """As the room was before a departure, which ends its waiting."""
     pausedClouds: list[int] = attrs.Factory(list)
     """The chambers whose gas waits for a player to come back."""
+
+
+def checkFree(user: User) -> None:
+    if not user.hasRole("user"):
+        raise Refusal("notRegistered", "Spies is for registered players.")
+    if any(room.isGame for room in user.rooms):
+        raise Refusal("alreadyInGame", "Leave your game first.")
 
 
 class Table(RoomExtension[Game]):
     # A commit for each click would cost more than the click, and a crash takes back only a few steps.
     durable = True
     saveInterval = 5
+    match = Match(minPlayers=1, maxPlayers=rules.MAX_SPIES, start="host", rated=True)
     settings: Map
 
     def migrate(self, old: dict[str, Any]) -> dict[str, Any]:
         old.pop("absent", None)
+        old.pop("isWaiting", None)
+        (old.get("match") or {}).pop("isForfeit", None)
         return old
+
+    def start(self) -> None:
+        if self.match.number == 0 and not self.state.witnesses:
+            self.state.witnesses = {user.key for user in self.room.users}
+        # An earlier release saved only the spies, and locked the room for their match.
+        if self.match.number == 0 and (match := self.state.match) is not None:
+            seats = [MatchSeat(key=spy.key, name=spy.name, hasLeft=spy.chamber is None) for spy in match.spies]
+            self.match.resume(seats, id=match.id)
+            self.api.changeRoom(self.room, isLocked=False)
 
     @command
     def getMap(self, user: User) -> dict[str, Any]:
@@ -72,12 +104,7 @@ class Table(RoomExtension[Game]):
     @command
     def startGame(self, user: User) -> None:
         self.checkHost(user)
-        if away := [each.name for each in self.room.users if each.isAway]:
-            raise Refusal("playerAway", f"{away[0]} has lost the connection. Wait, or kick them.")
-        names, map = {each.key: each.name for each in self.room.users}, self.settings
-        self.api.changeRoom(self.room, isLocked=True)
-        self.state.match = rules.begin(map.building, map.items, names, self.api.now(), self.api.random)
-        self.state.result = None
+        self.match.start()
 
     @command
     def exitGame(self, user: User) -> None:
@@ -112,10 +139,24 @@ class Table(RoomExtension[Game]):
         self.play(Moment.hit, self.seatOf(user))
 
     def view(self, user: User) -> dict[str, Any]:
-        match, seat = self.state.match, self.findSeat(user.key)
-        if match is None or seat is None:
-            return {"host": self.room.users[0].key, "result": self.state.result}
-        return {"match": sight.viewOf(self.settings.building, match, seat)}
+        match, seat = self.state.match, self.match.findSeat(user)
+        if match is not None and seat is not None:
+            return {"match": sight.viewOf(self.settings.building, match, seat.number)}
+        return {"host": self.match.hostKey, "result": self.state.result if user.key in self.state.witnesses else None}
+
+    @event
+    def matchStarted(self, start: MatchStarted) -> None:
+        names, map = {seat.key: seat.name for seat in start.seats}, self.settings
+        self.state.match = rules.begin(map.building, map.items, names, self.api.now(), self.api.random)
+        self.state.result, self.state.witnesses = None, set(names)
+
+    @event
+    def matchEnded(self, end: MatchEnded) -> None:
+        match, result, best = self.state.match, end.result, end.result.standings[0]
+        if match is not None and not result.isAbandoned:
+            seconds = round(self.api.now() - match.startedAt, 1)
+            self.state.result = Result(best.name, best.number, seconds, result.isForfeit, len(match.spies) > 1)
+        self.state.match, self.state.pausedClouds = None, []
 
     @event
     def joinRequest(self, request: JoinRequest) -> None:
@@ -123,19 +164,10 @@ class Table(RoomExtension[Game]):
 
     @event
     def userExit(self, departure: UserExit) -> None:
-        if self.state.isWaiting:
-            # Nobody came back, and the order in which their sessions end must not pick a winner.
-            self.endMatch(None)
-        self.state.isWaiting = self.room.isWaiting
         self.giveUp(departure.user.key)
 
     @event
-    def userAway(self, absence: UserAway) -> None:
-        self.state.isWaiting = self.room.isWaiting
-
-    @event
     def userBack(self, comeback: UserBack) -> None:
-        self.state.isWaiting = False
         if (match := self.state.match) is not None:
             while self.state.pausedClouds:
                 self.api.after(1, self.breathe, match.id, self.state.pausedClouds.pop())
@@ -149,13 +181,12 @@ class Table(RoomExtension[Game]):
         if self.state.match is not None:
             raise Refusal("alreadyStarted", "That game is under way.")
         self.api.joinRoom(user, self.room, leave=False)
-        self.state.isWaiting = False
 
     def giveUp(self, key: str) -> None:
         """Games that an earlier release stored may have a timer of this name."""
-        if (seat := self.findSeat(key)) is not None:
-            self.play(Moment.leave, seat)
-        self.closeIfEmpty()
+        for seat, spy in enumerate(self.state.match.spies if self.state.match else ()):
+            if spy.key == key and spy.chamber is not None:
+                self.play(Moment.leave, seat)
 
     def respawn(self, matchId: str, seat: int) -> None:
         if self.state.match is not None and self.state.match.id == matchId:
@@ -188,39 +219,14 @@ class Table(RoomExtension[Game]):
         for chamber in moment.gassed:
             self.api.after(1, self.breathe, match.id, chamber)
         if match.winner is not None:
-            self.finish(match, match.winner)
+            self.match.end(places=rules.places(match))
         return outcome
-
-    def finish(self, match: rules.Match, winner: int) -> None:
-        if isRated := len(match.spies) > 1:
-            self.api.ratings.report(match.id, rules.places(match))
-        seconds = round(self.api.now() - match.startedAt, 1)
-        self.endMatch(Result(match.spies[winner].name, winner, seconds, match.isForfeit, isRated))
-
-    def endMatch(self, result: Result | None) -> None:
-        self.state.match, self.state.result, self.state.pausedClouds = None, result, []
-        if not self.room.isDestroyed:
-            self.api.changeRoom(self.room, isLocked=False)
-
-    def closeIfEmpty(self) -> None:
-        # The room may be ahead of its events, and a departure that is still queued can decide a match.
-        match = self.state.match
-        if not self.room.users and (match is None or all(spy.chamber is None for spy in match.spies)):
-            self.api.destroyRoom(self.room)
 
     def checkHost(self, user: User) -> None:
         if self.state.match is not None:
             raise Refusal("alreadyStarted", "The game is under way.")
-        if user not in self.room.users[:1]:
+        if user.key != self.match.hostKey:
             raise Refusal("notHost", "Only the host can do that.")
 
-    def findSeat(self, key: str) -> int | None:
-        for seat, spy in enumerate(self.state.match.spies if self.state.match else ()):
-            if spy.key == key and spy.chamber is not None:
-                return seat
-        return None
-
     def seatOf(self, user: User) -> int:
-        if (seat := self.findSeat(user.key)) is None:
-            raise Refusal("notPlaying", "You are not in a match.")
-        return seat
+        return self.match.seatOf(user).number

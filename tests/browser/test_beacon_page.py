@@ -57,3 +57,5 @@ def test_an_outage_leaves_no_stale_count_or_news(serve, visit):
     server.start()
     expect(page.get_by_text("1 watching")).to_be_visible()
     expect(page.get_by_role("log")).to_be_empty()
+    page.get_by_role("link", name="All games").click()
+    expect(page).to_have_url(f"{server.url}/")

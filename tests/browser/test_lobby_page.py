@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from support.lobbypage import PASSWORD, expectRoom, knock, lookUp, press, roomEntry, say, shows, submit
 from support.processes import ServerProcess, runReynard
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
+PHONE = {"viewport": {"width": 320, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 # A client that is not the page, and so sets values of any shape.
@@ -54,6 +54,18 @@ def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive
     expect(page.get_by_role("dialog")).to_have_count(0)
     page.reload()
     shows(page, "people", "Back soon")
+    assert "/lobby/ account" in page.evaluate("Object.keys(localStorage)")
+
+    # A profile that is refused for either half is not saved at all.
+    for status, motto in ("Gone", "noob"), ("noob", "Onward"):
+        page.locator("#me").click()
+        submit(page, "Save", {"Status": status, "Motto": motto})
+        expect(page.get_by_role("dialog")).to_contain_text("not allowed here")
+        press(page, "Close")
+        page.locator("#me").click()
+        expect(page.get_by_label("Status")).to_have_value("Back soon")
+        expect(page.get_by_label("Motto")).to_have_value("")
+        press(page, "Close")
 
     # The page that has been reloaded still has the token with which to log in again.
     server.stop()
@@ -66,10 +78,10 @@ def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive
     second.goto(page.url)
     press(second, "Continue as Ada")
     expectRoom(second, "Hall")
-    expect(page.locator("#doorError")).to_be_visible()
+    expect(page.locator("reynard-login .error")).to_contain_text("another connection")
     press(second, "Log out")
     expect(second.locator("#door")).to_be_visible()
-    expect(second.locator("#comeBack")).to_be_hidden()
+    expect(second.get_by_role("button", name="Continue as")).to_be_hidden()
     press(page, "Continue as Ada")
     shows(page, "doorError", "Your saved login has ended")
 
@@ -103,7 +115,7 @@ def test_an_owner_runs_a_room_and_a_guest_visits_it_on_a_phone(arrive):
     expect(guy.locator("#manageRoom")).to_be_hidden()
     say(guy, f"{MARKUP} noob")
     shows(eve, "chatLog", f"Guy {MARKUP} ****")
-    assert guy.evaluate("document.documentElement.scrollWidth") == 360
+    assert guy.evaluate("document.documentElement.scrollWidth") == 320
 
     press(eve, "Manage")
     eve.get_by_label("Locked").check()
@@ -152,7 +164,7 @@ def test_friends_profiles_private_messages_and_blocks(arrive):
     shows(fay, "chatLog", "Unheard")
     press(bob, "Friends", "Unblock")
     shows(fay, "friends", "online")
-    expect(bob.locator("#chatLog")).not_to_contain_text("Unheard")
+    expect(bob.locator("#chat .log")).not_to_contain_text("Unheard")
     press(bob, "Log out")
     shows(fay, "friends", "offline")
 
@@ -160,12 +172,14 @@ def test_friends_profiles_private_messages_and_blocks(arrive):
     shows(fay, "chatLog", "Odd Done")
     expect(fay.locator("#topic")).to_have_text("")
     expect(lookUp(fay, "Odd")).to_contain_text("Rating")
-    assert fay.locator("img, b, i").count() == 0
+    assert fay.locator("#lobby, dialog").locator("img, b, i").count() == 0
 
 
 def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
-    kim, lee = arrive("Kim"), arrive("Lee")
-    press(kim, "Play now")
+    kim, lee, watcher = arrive("Kim"), arrive("Lee"), arrive("Wes", "Guest")
+    press(watcher, "Ranking")
+    expect(watcher.locator("#rankingHint")).to_be_visible()
+    kim.get_by_role("button", name="Play now").dblclick()
     shows(kim, "verdict", "Waiting for an opponent")
     press(lee, "Play now", "Rock")
     shows(kim, "sides", "has chosen")
@@ -177,6 +191,8 @@ def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
     press(kim, "Scissors")
     press(lee, "Paper")
     shows(kim, "verdict", "You win!")
+    shows(watcher, "ranking", "1016")
+    lee.reload()
     shows(lee, "duelHint", "984 (−16)")
     press(lee, "Back to the Hall", "Ranking")
     shows(lee, "ranking", re.compile(r"1\s+Kim\s+1 match\s+1016\s+2\s+Lee"))
@@ -192,9 +208,21 @@ def test_matches_by_quick_join_and_by_the_queue_are_rated(server, arrive):
     press(lee, "Play again")
     shows(lee, "verdict", "Waiting for an opponent")
 
+    press(kim, "Play now")
+    for _ in range(2):
+        press(kim, "Rock")
+        press(lee, "Paper")
+    press(kim, "Play again")
+    shows(lee, "rematchHint", "Kim wants a rematch")
+    press(lee, "Play again")
+    shows(kim, "verdict", "Choose your hand")
+    shows(watcher, "ranking", "3 matches")
+    for page in (kim, lee):
+        expect(page.locator(".reynard-notice.error")).to_have_count(0)
+
 
 def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, data):
-    bob = arrive("Bob")
+    bob = arrive("Bob", timezone_id="Asia/Kolkata")
     runReynard("user", "add", "Mo", "--role", "moderator", "--data", data, input=PASSWORD).check_returncode()
     mo = arrive("Mo", "Log in")
     expect(bob.get_by_role("button", name="Mod", exact=True)).to_be_hidden()
@@ -203,15 +231,19 @@ def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, da
         press(lookUp(mo, "Bob"), "Moderate")
         mo.get_by_label("Reason").fill(MARKUP)
         mo.get_by_label("Mute or ban for").select_option("1 day")
-        press(mo, how)
+        mo.get_by_role("button", name=how, exact=True).dblclick(delay=100)
 
     punish("Mute")
     shows(bob, "chatLog", "You are muted until")
     say(bob, "Hello")
     shows(bob, "chatLog", "Not sent")
+    told, refused = re.findall(r"muted until (.+?)\. ", bob.locator("#chat .log").inner_text())
+    assert told == refused
+    expect(mo.get_by_label("Who")).not_to_be_focused()
     shows(mo, "sanctions", MARKUP)
     press(mo, "Lift")
     expect(mo.locator("#sanctionsHint")).to_be_visible()
+    shows(bob, "chatLog", "You are no longer muted")
     say(bob, "Sorry")
     shows(mo, "chatLog", "Bob Sorry")
     mo.get_by_label("Announcement").fill(MARKUP)
@@ -220,12 +252,15 @@ def test_only_a_moderator_has_the_tools_to_announce_mute_kick_and_ban(arrive, da
 
     punish("Kick")
     shows(bob, "doorError", f"disconnected you. {MARKUP}")
+    shows(mo, "chatLog", "Bob was put out")
     press(bob, "Continue as Bob")
     expectRoom(bob, "Hall")
     punish("Ban")
     shows(bob, "doorError", "You are banned until")
     press(bob, "Continue as Bob")
     shows(bob, "doorError", "You are banned until")
+    expect(bob.locator("reynard-login .error")).not_to_contain_text("UTC")
+    expect(mo.locator(".reynard-notice.error")).to_have_count(0)
     press(mo, "Lift")
     expect(mo.locator("#sanctionsHint")).to_be_visible()
     press(bob, "Continue as Bob")

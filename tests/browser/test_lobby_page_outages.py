@@ -71,12 +71,12 @@ def test_a_private_conversation_stays_private_after_a_long_outage(start, arrive,
         shows(bob, "people", "Ada")
         for line in "Bob to you Psst", "Not sent to Bob: First secret", "Not sent to Bob: Second secret":
             shows(ada, "chatLog", line)
-        expect(ada.locator("#chatLog")).not_to_contain_text("Waiting")
+        expect(ada.locator("#chat .log")).not_to_contain_text("Waiting")
         shows(ada, "recipient", "Privately to Bob")
         ada.keyboard.type(" secret\n")
         shows(bob, "chatLog", "Ada to you Third secret")
         # A button from before the outage works on the new session.
-        ada.locator("#recipient").click()
+        ada.locator("#chat .recipient").click()
         press(ada, "Reply")
         say(ada, "Fourth")
         shows(bob, "chatLog", "Ada to you Fourth")
@@ -96,7 +96,7 @@ def test_a_short_outage_sends_what_was_written_and_plays_one_hand(start, arrive)
         shows(bob, "chatLog", "Ada Back soon")
         shows(ada, "verdict", "Your round!")
         expect(ada.get_by_role("button", name="Scissors")).to_be_enabled()
-        expect(ada.locator("#chatLog")).not_to_contain_text("Waiting")
+        expect(ada.locator("#chat .log")).not_to_contain_text("Waiting")
 
 
 def test_a_reload_keeps_the_recipient_the_draft_the_search_and_the_invitation(start, arrive):
@@ -116,6 +116,7 @@ def test_a_reload_keeps_the_recipient_the_draft_the_search_and_the_invitation(st
     shows(ada, "chatLog", "May not have been sent to Bob: Lost")
     expect(messageBox(ada)).to_have_value("Half a")
     expect(ada.get_by_text("invites you")).to_have_count(1)
+    shows(ada, "queue", "Stop looking")
     press(bob, "Find an equal")
     shows(ada, "verdict", "Choose your hand")
 
@@ -147,6 +148,8 @@ def test_a_restart_returns_a_guest_to_their_room_with_what_they_had_set_and_type
     roomEntry(ada, "Garden").click()
     expectRoom(ada, "Garden")
     ada.get_by_label("Name to look up").fill("Bo")
+    press(ada, "Find an equal")
+    shows(ada, "queue", "Stop looking")
     press(ada, "Topic")
     ada.get_by_role("dialog").get_by_label("Topic").fill("Roses")
     server.stop()
@@ -155,6 +158,8 @@ def test_a_restart_returns_a_guest_to_their_room_with_what_they_had_set_and_type
     expectRoom(ada, "Garden")
     shows(ada, "people", "Gardening")
     expect(ada.get_by_label("Name to look up")).to_have_value("Bo")
+    press(ada, "Stop looking")
+    shows(ada, "queue", "Find an equal")
 
     press(ada, "New room")
     submit(ada, "Create", {"Room name": "Den"})
@@ -185,8 +190,9 @@ def test_a_guests_blocks_outlast_an_outage_and_nothing_outlasts_leaving(start, a
         messageBox(ada).fill("Draft")
         press(ada, "Leave")
         knock(ada, "Cy", "Guest")
-        expect(ada.locator("#chatLog p")).to_have_text(["You are in Hall"])
-        expect(ada.locator("#recipient")).to_be_hidden()
+        shows(ada, "people", "Cy")
+        expect(ada.locator("#chat .log p")).to_have_count(0)
+        expect(ada.locator("#chat .recipient")).to_be_hidden()
         expect(messageBox(ada)).to_have_value("")
 
 
@@ -211,7 +217,7 @@ def test_when_both_run_out_of_time_both_are_told_that_nobody_wins(start, arrive)
     for page in pages:
         shows(page, "lobby", "Nobody wins")
         shows(page, "playHint", "1000")
-        assert "have lost" not in page.locator("#stage").inner_text()
+        assert "have lost" not in page.locator("#lobby").inner_text()
 
 
 def test_a_second_login_comes_up_in_the_match_and_can_give_it_up(start, arrive):
@@ -221,7 +227,7 @@ def test_a_second_login_comes_up_in_the_match_and_can_give_it_up(start, arrive):
     press(ada, "Rock")
     shows(bob, "sides", "has chosen")
     phone = arrive(server, "Ada", "Log in")
-    expect(ada.locator("#doorError")).to_be_visible()
+    expect(ada.locator("reynard-login .error")).to_contain_text("another connection")
     shows(phone, "verdict", "Waiting for Bob")
     press(phone, "Give up")
     press(phone.get_by_role("dialog"), "Give up")
@@ -236,6 +242,6 @@ def test_a_tab_that_was_offline_during_a_second_login_does_not_take_the_seat_bac
         cutOff(proxy, ada)
         phone = arrive(server, "Ada", "Log in")
         proxy.unblock()
-        expect(ada.locator("#doorError:not(:empty), #chatLog .error")).to_be_visible()
+        expect(ada.locator("reynard-login .error:not(:empty), #chat .error")).to_be_visible()
         assert ada.locator("#door").is_visible()
         expectRoom(phone, "Hall")

@@ -75,7 +75,7 @@ def press(page, name):
 
 
 def enter(page, name, password="long enough"):
-    page.get_by_label("Code name").fill(name)
+    page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("Password").fill(password)
     page.get_by_label("Password").press("Enter")
 
@@ -106,16 +106,18 @@ def test_a_site_that_is_not_listed_cannot_frame_the_page(server, otherSite, brow
         with host.expect_console_message(lambda message: "frame-ancestors" in message.text):
             host.goto(otherSite.replace("localhost", "127.0.0.1"))
         assert host.frames[1].url.startswith("chrome-error:")
-        expect(host.frame_locator("iframe").get_by_label("Code name")).to_have_count(0)
+        expect(host.frame_locator("iframe").get_by_label("Name", exact=True)).to_have_count(0)
 
 
 def test_a_frame_with_its_own_storage_outlasts_a_reload_and_shares_the_keyboard(server, otherSite, everydayPage):
     host = everydayPage
     host.goto(otherSite)
     ada = host.frame_locator("iframe")
+    expect(ada.get_by_label("Password")).to_be_visible()
+    expect(host.get_by_label("Comment")).to_be_focused()
     enter(ada, "Ada")
     press(ada, "Create game")
-    press(ada, "Start alone")
+    press(ada, "Start")
     expect(ada.locator("#scene")).to_be_focused()
     host.keyboard.press("2")
     expect(ada.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
@@ -130,8 +132,8 @@ def test_a_frame_with_its_own_storage_outlasts_a_reload_and_shares_the_keyboard(
 
     # Outside the frame she is a stranger, until her password takes the spy over.
     host.goto(f"{server.url}/spies/")
-    expect(host.get_by_label("Code name")).to_be_visible()
-    expect(host.locator("#comeBack")).to_be_hidden()
+    expect(host.get_by_label("Name", exact=True)).to_be_visible()
+    expect(host.get_by_role("button", name="Continue as")).to_be_hidden()
     enter(host, "Ada")
     expect(host.get_by_role("button", name="Gas ×1")).to_have_attribute("aria-pressed", "true")
 
@@ -145,16 +147,19 @@ def test_two_spies_play_a_rated_match_one_of_them_in_a_frame_without_storage(ser
     bob = host.frame_locator("iframe")
 
     enter(ada, "Ada")
-    press(ada, "Create game")
+    ada.get_by_role("button", name="Create game").dblclick(delay=100)
     enter(bob, "Ada", "not her password")
-    expect(bob.locator("#doorError")).to_contain_text("That name is taken")
+    expect(bob.locator("reynard-login .error")).to_contain_text("That name is taken")
     expect(bob.get_by_label("Password")).to_be_focused()
     enter(bob, "<i>Bob</i>")
     press(bob, "Join")
-    bob.get_by_label("Message").fill("<b>ready</b>")
+    expect(bob.locator("#terms")).to_contain_text("2 of 5")
+    bob.get_by_role("textbox", name="Message").fill("<b>ready</b>")
     press(bob, "Send")
-    expect(ada.locator("#gameLog")).to_have_text("<i>Bob</i><b>ready</b>")
-    press(ada, "Start")
+    expect(ada.locator("#gameChat .log")).to_have_text("<i>Bob</i> <b>ready</b>")
+    ada.get_by_role("button", name="Start").dblclick(delay=100)
+    expect(ada.locator("#scene")).to_be_visible()
+    expect(ada.locator(".reynard-notice")).to_have_count(0)
 
     expect(bob.locator("#scene")).to_be_in_viewport(ratio=0.99)
     expect(bob.locator("#actions")).to_be_in_viewport(ratio=0.99)
@@ -185,11 +190,21 @@ def test_two_spies_play_a_rated_match_one_of_them_in_a_frame_without_storage(ser
     expect(ada.get_by_role("button", name="Gas ×0")).to_be_disabled()
     click(ada, *DOORS["north"])
 
-    expect(ada.locator("#result")).to_contain_text("You win!")
-    expect(ada.locator("#ratingNews")).to_have_text("Your rating is 1016 (+16).")
-    expect(bob.locator("#verdict")).to_have_text("Ada wins")
+    expect(ada.locator("#result")).to_contain_text("Out with everything")
+    ada.reload()
+    expect(ada.locator(".standings .me")).to_contain_text("rating 1016 (+16)")
+    expect(bob.locator("reynard-match h2")).to_have_text("Ada wins")
     press(bob, "Leave")
     expect(bob.locator("#ranking li")).to_have_text(["1Ada1016", "2<i>Bob</i>984"])
+
+    press(bob, "Log out")
+    enter(bob, "Cy")
+    press(bob, "Join")
+    expect(bob.locator("#terms")).to_contain_text("2 of 5")
+    expect(bob.locator("reynard-match h2")).to_have_text("Players")
+    expect(bob.locator("#result")).to_be_hidden()
+    press(ada, "Kick")
+    expect(bob.locator("reynard-notices")).to_contain_text("The host has put you out")
 
 
 def arrive(visit, url, name):
@@ -206,29 +221,33 @@ def test_a_match_waits_for_a_start_and_a_long_outage_is_explained(server, visit)
         ada, bob = arrive(visit, server.url, "Ada"), arrive(visit, proxy.url, "Bob")
         press(ada, "Create game")
         press(bob, "Join")
-        expect(bob.locator("#briefing")).to_be_visible()
+        expect(bob.locator("#terms")).to_be_visible()
         # Noted by a script, since he is back within a moment.
-        ada.evaluate("""() => new MutationObserver(() => {
-          if (startGame.disabled) window.hint = briefingHint.textContent;
-        }).observe(briefingHint, { childList: true })""")
+        ada.evaluate("""() => {
+          const line = document.querySelector("reynard-match [role=status]");
+          new MutationObserver(() => (window.awayHint ||= line.textContent)).observe(line, { childList: true });
+        }""")
         proxy.cut()
-        assert ada.wait_for_function("() => window.hint").json_value().startswith("Bob has lost the connection.")
+        assert ada.wait_for_function("() => window.awayHint").json_value() == "Waiting for Bob to come back."
+        expect(ada.locator("reynard-match [role=status]")).to_be_empty()
         press(ada, "Start")
         expect(bob.locator("#scene")).to_be_visible()
 
         proxy.block()
-        expect(bob.locator("#status")).to_have_text("Reconnecting…")
-        bob.get_by_label("Message").fill("<b>wait</b>")
+        expect(bob.locator("reynard-status")).to_have_text("Reconnecting…")
+        bob.get_by_role("textbox", name="Message").fill("<b>wait</b>")
         press(bob, "Send")
-        bob.get_by_label("Message").fill("for this game only")
-        expect(ada.locator("#verdict")).to_have_text("You win!")
+        bob.get_by_role("textbox", name="Message").fill("for this game only")
+        expect(ada.locator("reynard-match h2")).to_have_text("You win by forfeit")
         proxy.unblock()
-        expect(bob.locator("#doorError")).to_contain_text("counts as a loss")
+        expect(bob.locator("#door")).to_contain_text("counts as a loss")
         press(bob, "Continue as Bob")
-        expect(bob.locator("#status")).to_have_text("Bob · 984")
-        assert bob.locator("#toast").is_hidden()
-        expect(bob.locator("#unsent li")).to_have_text(["Not sent: <b>wait</b>", "Not sent: for this game only"])
-        expect(bob.get_by_label("Message")).to_be_empty()
+        expect(bob.locator("#me")).to_have_text("Bob · 984")
+        expect(bob.locator(".reynard-notice")).to_have_count(0)
+        expect(bob.get_by_role("textbox", name="Message")).to_be_empty()
+        press(bob, "This game")
+        expect(bob.locator("#gameChat .log")).to_contain_text("Not sent: <b>wait</b>")
+        expect(bob.get_by_role("textbox", name="Message")).to_have_value("for this game only")
 
 
 @pytest.mark.parametrize("server", [{"resumeGrace": 1}], indirect=True)
@@ -236,7 +255,7 @@ def test_a_second_login_after_a_restart_has_the_match_and_the_hall_and_keeps_the
     with Proxy(server) as proxy:
         laptop = arrive(visit, proxy.url, "Ada")
         press(laptop, "Create game")
-        press(laptop, "Start alone")
+        press(laptop, "Start")
         press(laptop, "Trap ×2")
         expect(laptop.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
         proxy.block()
@@ -246,8 +265,8 @@ def test_a_second_login_after_a_restart_has_the_match_and_the_hall_and_keeps_the
         phone = arrive(visit, server.url, "Ada")
         expect(phone.get_by_role("button", name="Trap ×2")).to_have_attribute("aria-pressed", "true")
         proxy.unblock()
-        expect(laptop.locator("#doorError")).to_have_text("This account has logged in on another connection.")
+        expect(laptop.locator("reynard-login .error")).to_have_text("This user has logged in on another connection.")
         press(phone, "Everyone")
-        phone.get_by_label("Message").fill("hello")
+        phone.get_by_role("textbox", name="Message").fill("hello")
         press(phone, "Send")
-        expect(phone.locator("#hallLog")).to_have_text("Adahello")
+        expect(phone.locator("#hallChat .log")).to_have_text("Ada hello")

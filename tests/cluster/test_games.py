@@ -132,7 +132,7 @@ def test_pages_at_different_nodes_draw_together_and_tell_the_halls_apart(cluster
         for page, node in zip((ada, bob), cluster.nodes, strict=True):
             page.goto(f"{node.url}/lobby/")
             page.get_by_role("radio", name="Guest").check()
-            page.locator("#enter").click()
+            page.get_by_role("button", name="Enter as a guest").click()
         rooms = bob.locator("#rooms li")
         expect(rooms).to_contain_text(["Hallno. 1", "Hallno. 2", "Garden"], timeout=20_000)
         rooms.first.click()

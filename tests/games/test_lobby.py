@@ -113,6 +113,28 @@ def test_leaving_forfeits_and_no_stranger_gets_the_seat(server):
     assert [each["name"] for each in cy.state["players"]] == ["Cy"]
 
 
+def test_a_rematch_needs_both_and_is_rated_too(server):
+    ada, bob = seat(*accounts(server))
+    win(ada, bob)
+    ada.rematch()
+    assert ada.state["winner"] == ada.key
+    bob.rematch()
+    assert (ada.state["winner"], ada.state["round"]) == (None, 1)
+    win(ada, bob)
+    assert record(server, ada) == [(1031, 2)]
+
+
+def test_a_player_who_wants_to_play_on_gets_a_new_opponent_and_neither_sees_the_old_match(server):
+    ada, bob, cy = accounts(server, "Ada", "Bob", "Cy")
+    win(*seat(ada, bob))
+    ada.rematch()
+    bob.leaveRoom()
+    assert ([each["score"] for each in ada.state["players"]], ada.state["winner"]) == ([0], None)
+    seat(cy)
+    win(cy, ada)
+    assert ada.state["winner"] == cy.key
+
+
 def test_only_the_awaited_player_is_idle(server):
     ada, bob = accounts(server)
     seat(ada)

@@ -96,7 +96,7 @@ def test_the_list_is_sent_only_when_it_changes_and_an_empty_hall_is_not_polled_f
     for each in (watcher, ada):
         each.request("logout")
     server.advance(3)
-    assert not server.extension("lobby").state.isPollDue
+    assert server.extension("lobby").state.listTimer is None
 
 
 def test_the_host_alone_runs_a_game_and_the_next_player_takes_over(server):
@@ -218,6 +218,25 @@ def test_a_win_is_rated_and_the_same_players_can_play_again(server):
     assert ratings(server) == {"Ada": 1001, "Bob": 999}
 
 
+def test_a_result_is_for_those_who_played_and_keeps_their_ratings_through_a_restart(server):
+    ada, bob = start(server, 0, 1)
+    win(bob)
+    cy = arrive(server, "Cy")
+    cy.call("joinGame", game=cy.call("getGames")[0]["id"])
+    assert (cy.state["result"], cy.match.result.me, ada.state["result"]["winner"]) == (None, None, "Bob")
+    server.restart()
+    again = server.login(token=ada.token)
+    server.advance(0)
+    assert (again.match.result.me.rating, again.match.result.me.ratingChange) == (984, -16)
+
+
+def test_asking_twice_starts_one_match(server):
+    ada, _ = gather(server, 2)
+    for _ in range(2):
+        ada.startMatch()
+    assert (ada.match.number, ada.state["match"]["names"]) == (1, ["Ada", "Bob"])
+
+
 @pytest.mark.parametrize("way", ["exitGame", "leaveRoom", "logout", "close", "drop"])
 def test_a_leaver_comes_last_and_leaves_the_items_behind(server, way):
     ada, bob, _ = start(server, 1, 1, 10)
@@ -328,7 +347,7 @@ def test_a_match_that_waits_is_not_listed_and_its_gas_waits_too(server):
     for player in (ada, bob):
         player.drop()
     server.advance(3600)
-    assert not server.extension("lobby").state.isPollDue
+    assert server.extension("lobby").state.listTimer is None
     assert server.login().call("getGames") == []
     bob.resume()
     server.advance(0)
@@ -336,7 +355,7 @@ def test_a_match_that_waits_is_not_listed_and_its_gas_waits_too(server):
     server.advance(1)
     assert bob.state["match"]["spies"]["1"]["health"] == 3
     bob.joinMe()
-    assert server.extension("lobby").state.isPollDue
+    assert server.extension("lobby").state.listTimer is not None
 
 
 def test_a_match_is_the_same_with_a_mishap_before_each_step():

@@ -3,14 +3,20 @@
 from playwright.sync_api import expect
 
 PASSWORD = "correct horse"
+KIT_PARTS = {
+    "chatLog": "#chat .log",
+    "doorError": "reynard-login .error",
+    "notices": "reynard-notices",
+    "recipient": "#chat .recipient",
+}
 
 
 def knock(page, nick, way, password=PASSWORD):
     page.get_by_role("radio", name=way).check()
-    page.get_by_label("Your name").fill(nick)
+    page.get_by_label("Name", exact=True).fill(nick)
     if way != "Guest":
         page.get_by_label("Password", exact=True).fill(password)
-    page.locator("#enter").click()
+    page.locator("reynard-login [type=submit]").click()
 
 
 def press(scope, *names):
@@ -38,7 +44,7 @@ def say(page, text):
 
 
 def shows(page, id, text):
-    expect(page.locator(f"#{id}")).to_contain_text(text, use_inner_text=True)
+    expect(page.locator(KIT_PARTS.get(id, f"#{id}"))).to_contain_text(text, use_inner_text=True)
 
 
 def expectRoom(page, name):

@@ -1,12 +1,11 @@
 // One's own status, colour, profile and password, and the way out.
 
+import { $, action, button, complain, element, notice } from "../reynard-kit.js";
 import { ask, Dialog } from "./dialogs.js";
-import { $, button, element, field, textOf } from "./dom.js";
 import { confirmLeaving } from "./duel.js";
 import { recall, remember } from "./memory.js";
 import { HUES, nameOf } from "./names.js";
-import { attempt, complain, notice } from "./notices.js";
-import { forgetToken, saveAccount } from "./saved.js";
+import { field, textOf } from "./parts.js";
 
 function colourChoice(chosen) {
   const options = [...HUES].map(([value, hue]) => {
@@ -19,15 +18,26 @@ function colourChoice(chosen) {
   return element("fieldset", { className: "choice", ariaLabel: "Colour of your name" }, ...options);
 }
 
-export function mountAccount({ client }) {
+export function mountAccount({ client, login }) {
   const hasAccount = client.user.role !== "guest";
 
-  async function save({ status, colour, motto, email }) {
+  // What the room sees comes last, and a refusal undoes the steps before it.
+  async function save({ status, colour, motto, email }, before) {
     const variables = { status: status.value.trim() || null, colour: colour.value || null };
-    await client.setUserVariables(variables);
-    if (!hasAccount) return remember({ variables });
-    await client.setFriendVariables(variables);
-    await client.setProfile({ motto: motto.value.trim() || null, email: email.value.trim() || null });
+    const undoSteps = [];
+    try {
+      if (hasAccount) {
+        await client.setProfile({ motto: motto.value.trim() || null, email: email.value.trim() || null });
+        undoSteps.push(() => client.setProfile({ motto: before.motto ?? null, email: before.email ?? null }));
+        await client.setFriendVariables(variables);
+        undoSteps.push(() => client.setFriendVariables({ status: client.variables.status ?? null, colour: client.variables.colour ?? null }));
+      }
+      await client.setUserVariables(variables);
+    } catch (error) {
+      await Promise.all(undoSteps.map((undo) => undo().catch(complain)));
+      throw error;
+    }
+    if (!hasAccount) remember({ variables });
   }
 
   // User variables end with a visit. An account's friends see a stored copy, and a guest's tab has one.
@@ -39,7 +49,7 @@ export function mountAccount({ client }) {
   function changePassword() {
     const change = async ({ old, fresh }) => {
       await client.changePassword(old.value, fresh.value);
-      saveAccount(client);
+      login.saveAccount();
       notice("Your password has been changed.");
     };
     const secret = { type: "password", required: true };
@@ -48,19 +58,9 @@ export function mountAccount({ client }) {
     ask("Change password", "Change", change, old, fresh);
   }
 
-  async function logOut() {
-    const { token } = client;
-    forgetToken(token);
-    // Out of the server's reach, forgetting the token has to do.
-    if (token && client.status === "connected") await client.revokeToken({ token }).catch(complain);
-    await client.close();
-  }
-
   async function logOutEverywhere() {
-    const { token } = client;
     await client.revokeToken();
-    forgetToken(token);
-    await client.close();
+    await login.logOut();
   }
 
   async function edit() {
@@ -74,16 +74,15 @@ export function mountAccount({ client }) {
     }
     fields.push(text("Motto", "motto", profile.motto, 200));
     fields.push(text("Email (only you see it)", "email", profile.email, 200));
-    const actions = [button("Change password", changePassword), dialog.action("Log out everywhere", logOutEverywhere)];
-    dialog.show(dialog.form("Save", save, ...fields), element("div", { className: "actions" }, ...actions));
+    const actions = [button("Change password", changePassword, "quiet"), dialog.action("Log out everywhere", logOutEverywhere)];
+    dialog.show(dialog.form("Save", (values) => save(values, profile), ...fields), element("div", { className: "actions" }, ...actions));
   }
 
   const draw = () => $("me").replaceChildren(nameOf({ name: client.user.name, variables: client.variables }));
   for (const event of ["userVariables", "reset"]) client.on(event, draw);
   draw();
-  $("me").hidden = $("logOut").hidden = false;
-  $("me").onclick = attempt(edit);
+  $("me").onclick = action(edit);
   $("logOut").textContent = hasAccount ? "Log out" : "Leave";
-  $("logOut").onclick = () => confirmLeaving(client, logOut);
+  $("logOut").onclick = action(() => confirmLeaving(client, () => login.logOut()));
   restoreVariables().catch(complain);
 }

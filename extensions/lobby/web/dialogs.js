@@ -1,7 +1,6 @@
 // Modal dialogs. One shows its own refusals, since it covers the notices.
 
-import { $, button, element, onSubmit } from "./dom.js";
-import { explain } from "./notices.js";
+import { button, element, explain, onSubmit } from "../reynard-kit.js";
 
 export class Dialog {
   #error = element("p", { className: "error", role: "alert" });
@@ -11,13 +10,13 @@ export class Dialog {
 
   constructor(title) {
     const heading = element("span", { id: "dialogTitle" }, title);
-    this.#body.append(element("h2", {}, heading, button("Close", () => this.#node.close())), this.#error);
+    this.#body.append(element("h2", {}, heading, button("Close", () => this.#node.close(), "quiet")), this.#error);
     this.#node.setAttribute("aria-labelledby", heading.id);
     this.#node.onclose = () => this.#node.remove();
   }
 
   // A button that closes the dialog once its work has succeeded.
-  action(label, work, className) {
+  action(label, work, className = "quiet") {
     return button(label, () => this.#run(work), className);
   }
 
@@ -30,7 +29,7 @@ export class Dialog {
   show(...parts) {
     document.querySelector("dialog")?.remove();
     this.#error.before(...parts.filter(Boolean));
-    $("stage").append(this.#node);
+    document.body.append(this.#node);
     this.#node.showModal();
     this.#node.querySelector("input")?.focus();
   }

@@ -1,10 +1,10 @@
 // A match of rock, paper, scissors, drawn from the room's view.
 
+import { $, action, complain, element, fill, quoted } from "../reynard-kit.js";
 import { ask } from "./dialogs.js";
-import { $, element, quoted, small } from "./dom.js";
 import { HANDS, pictureOf } from "./hands.js";
 import { nameOf } from "./names.js";
-import { attempt, complain } from "./notices.js";
+import { small } from "./parts.js";
 import { playNow } from "./play.js";
 
 const viewOf = ({ room }) => (room?.group === "duel" ? room.state : null);
@@ -31,13 +31,12 @@ function verdictOf(view, me, other) {
 function hintOf(view, other, rated) {
   if (!other) return "You can invite somebody from their profile.";
   if (view.isAbandoned) return "The match is not rated.";
-  if (rated) return `Your rating is now ${rated.rating} (${rated.change < 0 ? "−" : "+"}${Math.abs(rated.change)}).`;
+  if (rated?.rating) return `Your rating is now ${rated.rating} (${rated.ratingChange < 0 ? "−" : "+"}${Math.abs(rated.ratingChange)}).`;
   if (view.winner) return view.isRated ? "" : "A match with a guest is not rated.";
   return `First to two.${view.idleTimeout ? ` You have ${view.idleTimeout} seconds for each hand.` : ""}`;
 }
 
 export function mountDuel({ client, chat, tabs }) {
-  let rated = null;
   let unanswered = null;
 
   // One at a time: a second click during an outage would be played in the next round, unseen.
@@ -53,7 +52,7 @@ export function mountDuel({ client, chat, tabs }) {
   }
 
   const buttons = Object.entries(HANDS).map(([hand, label]) => {
-    const onclick = attempt(() => choose(hand));
+    const onclick = action(() => choose(hand));
     return element("button", { value: hand, onclick }, pictureOf(hand), label);
   });
 
@@ -72,30 +71,32 @@ export function mountDuel({ client, chat, tabs }) {
     const me = view?.players.find(({ key }) => key === client.user.key);
     $("duel").hidden = !me;
     if (!me) return;
+    const { match } = client.room;
     const other = view.players.find((player) => player !== me);
     const score = element("p", { id: "score" }, `${me.score} : ${other?.score ?? 0}`);
     $("sides").replaceChildren(side(me, view, !me.hasChosen), score, side(other, view, !me.hasChosen));
     $("verdict").replaceChildren(...verdictOf(view, me, other));
-    $("duelHint").textContent = hintOf(view, other, view.winner && rated);
+    $("duelHint").textContent = hintOf(view, other, view.winner && match.result?.me);
     $("hands").hidden = !isUnderWay(view);
     const chosen = me.hand ?? unanswered;
     for (const button of buttons) [button.disabled, button.ariaPressed] = [chosen !== null, button.value === chosen];
     $("again").hidden = !isOver(view);
+    $("again").disabled = match.phase === "over" && Boolean(match.me?.isReady);
+    const asker = match.phase === "over" && match.seats.find((seat) => seat.isReady);
+    fill($("rematchHint"), ...(!asker ? [] : asker.key === me.key ? ["You have asked for a rematch."] : [quoted(asker.name), " wants a rematch."]));
     $("leaveDuel").textContent = isUnderWay(view) ? "Give up" : "Back to the Hall";
   }
 
-  client.on("roomJoined", () => (rated = null));
   // The clock starts when the opponent comes, whichever tab is open.
   client.on("userEntered", (_, room) => room.group === "duel" && tabs.show("chat"));
   client.onMessage("timedOut", ({ winner }) =>
-    chat.warn(winner ? "You took too long, and have lost the match." : "You both took too long. Nobody wins."),
+    chat.addLine("error", winner ? "You took too long, and have lost the match." : "You both took too long. Nobody wins."),
   );
-  client.on("ratingChanged", (standing) => (rated = standing));
-  for (const event of ["roomJoined", "roomLeft", "state", "patch", "userAway", "userBack", "ratingChanged", "reset"]) {
+  for (const event of ["roomJoined", "roomLeft", "state", "patch", "userAway", "userBack", "matchChanged", "reset"]) {
     client.on(event, draw);
   }
-  $("hands").append(...buttons);
-  $("again").onclick = attempt(() => playNow(client));
-  $("leaveDuel").onclick = () => confirmLeaving(client, () => client.joinMe());
+  $("hands").replaceChildren(...buttons);
+  $("again").onclick = action(() => (client.room.match.seats.length === 2 ? client.room.rematch() : playNow(client)));
+  $("leaveDuel").onclick = action(() => confirmLeaving(client, () => client.joinMe()));
   draw();
 }

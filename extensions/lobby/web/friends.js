@@ -1,9 +1,9 @@
 // Friends with their presence, requests, and blocks.
 
-import { $, button, element, item, onSubmit, quoted, row, small, textOf, words } from "./dom.js";
+import { $, button, complain, element, notice, onSubmit, quoted } from "../reynard-kit.js";
 import { recall, remember } from "./memory.js";
 import { nameOf } from "./names.js";
-import { attempt, complain, notice } from "./notices.js";
+import { item, row, small, textOf, words } from "./parts.js";
 
 const byKey = (people) => new Map(people.map((person) => [person.key, person]));
 
@@ -34,7 +34,7 @@ export class Friends {
       await this.add(who.value.trim());
       who.value = "";
     };
-    onSubmit($("addFriend"), attempt(add));
+    onSubmit($("addFriend"), add);
     this.#draw();
     this.#restoreBlocks().catch(complain);
   }
@@ -82,9 +82,9 @@ export class Friends {
   #draw() {
     const open = (person) => () => this.#lobby.showProfile(person.name);
     const plain = (person, ...buttons) => item(row(open(person), words(nameOf(person))), ...buttons);
-    const answer = (label, { name }, accept) => button(label, attempt(() => this.#answer(name, accept)));
+    const answer = (label, { name }, accept) => button(label, () => this.#answer(name, accept), "quiet");
     const request = (person) => plain(person, answer("Accept", person, true), answer("Decline", person, false));
-    const block = (person) => plain(person, button("Unblock", attempt(() => this.setBlocked(person.name, false))));
+    const block = (person) => plain(person, button("Unblock", () => this.setBlocked(person.name, false), "quiet"));
     const entry = (friend) => {
       const presence = element("span", { className: friend.isOnline ? "presence online" : "presence" });
       const lines = words(nameOf(friend), small(textOf(friend.variables.status)));

@@ -1,8 +1,7 @@
 // Invitations that have come, and what became of those that were sent.
 
-import { button, quoted } from "./dom.js";
+import { button, notice, quoted } from "../reynard-kit.js";
 import { confirmLeaving } from "./duel.js";
-import { attempt, notice } from "./notices.js";
 
 const OUTCOMES = { declined: "Your invitation was declined.", expired: "Your invitation was not answered." };
 
@@ -18,14 +17,16 @@ export function mountInvitations({ client }) {
     const place = room.group === "duel" ? "a match" : quoted(room.name);
     const join = () => client.answerInvitation(id, true);
     const accept = button("Join", () => confirmLeaving(client, join), "quiet primary");
-    const decline = button("Decline", attempt(() => client.answerInvitation(id, false)));
+    const decline = button("Decline", () => client.answerInvitation(id, false), "quiet");
     // The server repeats open invitations after a reset.
     withdraw(id);
-    cards.set(id, notice([quoted(user.name), " invites you to ", place, "."], accept, decline));
+    cards.set(id, notice([quoted(user.name), " invites you to ", place, "."], { buttons: [accept, decline] }));
   });
   client.on("invitationEnded", ({ id, outcome }) => {
     if (!withdraw(id) && OUTCOMES[outcome]) notice(OUTCOMES[outcome]);
   });
   // Their endings may have been lost.
-  client.on("reset", () => [...cards.keys()].forEach(withdraw));
+  const withdrawAll = () => [...cards.keys()].forEach(withdraw);
+  client.on("reset", withdrawAll);
+  client.on("statusChanged", (status) => status === "closed" && withdrawAll());
 }

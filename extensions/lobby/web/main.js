@@ -1,97 +1,66 @@
-// Logs in, gives the client to the parts of the page, and leads back to the door when the session ends.
+// Gives each login's client to the parts of the page.
 
-import { connect, resume } from "../reynard.js";
+import { $, button, onClient, page, quoted } from "../reynard-kit.js";
 import { mountAccount } from "./account.js";
-import { keepPage } from "./carry.js";
-import { Chat } from "./chat.js";
-import { $ } from "./dom.js";
-import { closeDoor, holdDoor, openDoor } from "./door.js";
 import { mountDuel } from "./duel.js";
 import { Friends } from "./friends.js";
 import { mountInvitations } from "./invitations.js";
 import { forget, recall, remember } from "./memory.js";
 import { mountModeration } from "./moderation.js";
-import { explain } from "./notices.js";
+import { nameOf } from "./names.js";
+import { small } from "./parts.js";
 import { mountPlay } from "./play.js";
 import { mountProfiles } from "./profiles.js";
 import { mountRanking } from "./ranking.js";
 import { mountRoom } from "./room.js";
 import { mountRooms } from "./rooms.js";
-import { forgetToken, saveAccount } from "./saved.js";
 import { mountSeat } from "./seat.js";
 import { Tabs } from "./tabs.js";
 
-const ZONE = "lobby";
-const STATUS_TEXT = { idle: "Not connected", connected: "Connected", reconnecting: "Reconnecting…" };
-
 // One object for all logins, because the buttons in the chat's old lines lead through it.
-const lobby = {};
-let restorePage = null;
+const lobby = { login: document.querySelector("reynard-login"), chat: $("chat"), tabs: new Tabs() };
+const { login, chat, tabs } = lobby;
 
-function showStatus(status) {
-  $("status").dataset.status = status;
-  $("status").firstElementChild.textContent = STATUS_TEXT[status] ?? "Connecting…";
+// Its buttons act on a session that has ended, so it cannot stay.
+function closeDialog(isReported) {
+  const dialog = document.querySelector("dialog[open]");
+  if (isReported && dialog?.querySelector("form")) {
+    const typed = [...dialog.querySelectorAll("input")].filter(({ type, value }) => type === "text" && value);
+    chat.addLine("error", "“", quoted($("dialogTitle").textContent), "” was closed unfinished. ", quoted(typed.map(({ value }) => value).join(", ")));
+  }
+  dialog?.close();
 }
 
-function clearStage() {
-  if ($("lobby")) restorePage = keepPage(lobby);
-  $("stage").replaceChildren();
-  $("me").hidden = $("logOut").hidden = true;
+function startAfresh() {
+  forget();
+  for (const form of $("side").querySelectorAll("form")) form.reset();
+  for (const name of ["people", "chat"]) tabs.show(name);
 }
 
-function showDoor(problem) {
-  clearStage();
-  showStatus("idle");
-  openDoor(enter, problem && explain(problem));
-}
+chat.drawName = ({ name }) => {
+  const member = [...(page.client?.room?.users.values() ?? [])].find((user) => user.name === name);
+  return button(nameOf(member ?? { name }), () => lobby.showProfile(name), "bare");
+};
+chat.accepts = (user) => !lobby.friends.hasBlocked(user);
+chat.addEventListener("message", () => tabs.mark("chat"));
 
-function showLobby(client, isNewLogin) {
+login.addEventListener("login", ({ detail: { client, isResumed } }) => {
   const { name, role } = client.user;
-  const isSameUser = recall().name === name;
-  clearStage();
-  if (!isSameUser) forget();
+  if (recall().name !== name) startAfresh();
   remember({ name, isGuest: role === "guest" });
-  closeDoor();
-  showStatus(client.status);
-  $("stage").replaceChildren($("lobbyTemplate").content.cloneNode(true));
-  Object.assign(lobby, { client, tabs: new Tabs() });
+  closeDialog(true);
+  for (const id of ["lobby", "me", "logOut"]) $(id).hidden = false;
+  lobby.client = client;
   lobby.friends = new Friends(lobby);
-  lobby.chat = new Chat(lobby);
   const parts = [mountProfiles, mountAccount, mountRoom, mountRooms, mountInvitations];
   for (const mount of [...parts, mountPlay, mountDuel, mountRanking, mountModeration]) mount(lobby);
-  if (isSameUser) restorePage?.();
-  restorePage = null;
-  mountSeat(lobby, isNewLogin);
-
-  client.on("statusChanged", (status) => {
-    if (status !== "closed") return showStatus(status);
-    if (!client.closeReason) forget();
-    // The server has restarted, or this page was away for too long. The stage stays, so that typing goes on.
-    const hasLapsed = client.closeReason?.code === "noSession";
-    if (hasLapsed && client.token) enter({ token: client.token });
-    else if (hasLapsed && role === "guest") enter({ nick: name });
-    else showDoor(client.closeReason);
+  mountSeat(lobby, !isResumed);
+  client.on("announcement", ({ user, text }) => {
+    chat.addLine("announcement", small("Announcement", user && " from ", user && quoted(user.name), " "), quoted(text));
   });
-}
+});
 
-// Connects only now, because the server closes a connection that is slow to log in.
-async function enter({ nick = "", password, token, isNew }) {
-  holdDoor();
-  showStatus("connecting");
-  let client;
-  try {
-    client = await connect({ surviveReload: true });
-    await (isNew ? client.register(ZONE, nick, password) : client.login(ZONE, nick, { password, token }));
-  } catch (error) {
-    client?.close();
-    if (error.code === "badToken") forgetToken(token);
-    return showDoor(error);
-  }
-  saveAccount(client);
-  showLobby(client, true);
-}
-
-showStatus("connecting");
-const resumed = await resume();
-if (resumed) showLobby(resumed, false);
-else showDoor();
+onClient((client) => () => {
+  if (!client.closeReason) forget();
+  closeDialog(Boolean(client.closeReason));
+});

@@ -1,26 +1,9 @@
 // What this tab was doing, kept through a reload of the page and a new login under the same name.
 
-const KEY = "lobby memory";
+import { saved } from "../reynard-kit.js";
 
-function read() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY));
-  } catch {
-    return null;
-  }
-}
+const memory = saved("memory", {}, { perTab: true });
 
-let kept = read() ?? {};
-
-function write(values) {
-  kept = values;
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(kept));
-  } catch {
-    // Where storage is blocked, it lasts as long as the page.
-  }
-}
-
-export const recall = () => kept;
-export const remember = (values) => write({ ...kept, ...values });
-export const forget = () => write({});
+export const recall = () => memory.get();
+export const remember = (values) => memory.set({ ...recall(), ...values });
+export const forget = () => memory.set(null);

@@ -1,8 +1,8 @@
 // The moderators' panel. Hiding it is a courtesy: the server checks every request.
 
-import { $, button, element, item, onSubmit, quoted, small, timeOf, words } from "./dom.js";
+import { $, action, button, complain, element, localTime, notice, onSubmit, quoted } from "../reynard-kit.js";
 import { isModerator } from "./names.js";
-import { attempt, notice } from "./notices.js";
+import { item, small, words } from "./parts.js";
 
 const DONE = { kick: "kicked", mute: "muted", ban: "banned" };
 
@@ -13,19 +13,19 @@ export function mountModeration(lobby) {
 
   function entry({ id, kind, name, byAddress, reason, by, until }) {
     const title = element("span", {}, quoted(name ?? "An address"), ` is ${DONE[kind]}`, byAddress && " by address");
-    const terms = small(until ? `Until ${timeOf(until)}` : "For ever", by && ", by ", by && quoted(by));
-    const lift = attempt(() => client.liftSanction(id).finally(load));
-    return item(element("div", { className: "row" }, words(title, small(quoted(reason)), terms)), button("Lift", lift));
+    const terms = small(until ? `Until ${localTime(until)}` : "For ever", by && ", by ", by && quoted(by));
+    const lift = () => client.liftSanction(id).finally(load);
+    return item(element("div", { className: "row" }, words(title, small(quoted(reason)), terms)), button("Lift", lift, "quiet"));
   }
 
-  const load = attempt(async (after = null, earlier = []) => {
+  async function load(after = null, earlier = []) {
     const { sanctions, next } = await client.getSanctions({ after });
     const all = [...earlier, ...sanctions].sort((a, b) => b.since - a.since);
     $("sanctions").replaceChildren(...all.map(entry));
     $("sanctionsHint").hidden = all.length > 0;
     $("moreSanctions").hidden = !next;
-    $("moreSanctions").onclick = () => load(next, all);
-  });
+    $("moreSanctions").onclick = action(() => load(next, all));
+  }
 
   async function impose(kind) {
     if (!form.reportValidity()) return;
@@ -49,8 +49,9 @@ export function mountModeration(lobby) {
 
   const offer = () => tabs.offer("moderation", isModerator(client.user));
   for (const event of ["roleChanged", "reset"]) client.on(event, offer);
-  for (const choice of form.querySelectorAll("button")) choice.onclick = attempt(() => impose(choice.value));
-  onSubmit($("announceForm"), attempt(announce));
-  tabs.onShow("moderation", load);
+  for (const choice of form.querySelectorAll("button")) choice.onclick = action(() => impose(choice.value));
+  onSubmit($("announceForm"), announce);
+  tabs.onShow("moderation", () => load().catch(complain));
+  $("sanctions").replaceChildren();
   offer();
 }

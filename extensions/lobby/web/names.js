@@ -1,6 +1,6 @@
 // How a user is shown, and what their role allows.
 
-import { element } from "./dom.js";
+import { element } from "../reynard-kit.js";
 
 export const HUES = new Map(Object.entries({ red: 0, amber: 35, green: 130, teal: 180, blue: 220, violet: 285 }));
 const ROLES = ["guest", "user", "moderator", "admin"];

@@ -1,10 +1,9 @@
 // The two ways into a match: a quick join, and the queue.
 
-import { $ } from "./dom.js";
+import { $, action, complain, notice } from "../reynard-kit.js";
 import { isOver } from "./duel.js";
 import { HANDS, pictureOf } from "./hands.js";
 import { recall, remember } from "./memory.js";
-import { attempt, complain, notice } from "./notices.js";
 
 export async function playNow(client) {
   // In a finished match, a quick join would give that same room.
@@ -32,8 +31,6 @@ export function mountPlay({ client }) {
 
   async function toggleQueue() {
     if (isQueued) return client.leaveQueue();
-    // The queue passes over whoever still has a seat in a match, even a finished one.
-    if (client.room?.group === "duel") await client.joinMe();
     await client.enterQueue("duel");
     setQueued(true);
   }
@@ -43,29 +40,28 @@ export function mountPlay({ client }) {
     draw();
   }
 
-  // Nothing tells a new page, or one that has lost messages, whether it is queued. So it makes true what it shows.
+  // A search ends with its session, so after a restart of the server it is begun again.
   async function restoreQueue() {
-    // By its answer, the user's rooms have come.
+    const wasQueued = recall().isQueued;
     showRating(await client.getRating());
-    if (client.room?.group === "duel") setQueued(false);
-    try {
-      await (isQueued ? client.enterQueue("duel") : client.leaveQueue());
-    } catch (error) {
-      if (error.code !== "connectionClosed") setQueued(false);
-      throw error;
-    }
+    setQueued(Boolean(await client.getQueue()));
+    if (wasQueued && !isQueued && client.room?.group !== "duel") await toggleQueue();
   }
 
+  client.on("queueEntered", () => setQueued(true));
   client.on("queueLeft", ({ reason }) => {
     setQueued(false);
-    if (reason !== "matched" && reason !== "left") notice("No match could be made. Try again.");
+    if (reason === "closed") {
+      remember({ isQueued: true });
+      notice("The server has interrupted the search.");
+    } else if (reason !== "matched" && reason !== "left") notice("No match could be made. Try again.");
   });
   client.on("ratingChanged", showRating);
-  client.on("reset", attempt(restoreQueue));
+  client.on("reset", () => restoreQueue().catch(complain));
   for (const event of ["roomJoined", "roomLeft", "state", "patch"]) client.on(event, draw);
-  $("playHands").append(...Object.keys(HANDS).map(pictureOf));
-  $("quickJoin").onclick = attempt(() => playNow(client));
-  $("queue").onclick = attempt(toggleQueue);
+  $("playHands").replaceChildren(...Object.keys(HANDS).map(pictureOf));
+  $("quickJoin").onclick = action(() => playNow(client));
+  $("queue").onclick = action(toggleQueue);
   draw();
   restoreQueue().catch(complain);
 }

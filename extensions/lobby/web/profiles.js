@@ -1,9 +1,9 @@
 // Somebody's profile, with what one can do to them.
 
+import { $, complain, element, notice, onSubmit, quoted } from "../reynard-kit.js";
 import { Dialog } from "./dialogs.js";
-import { $, element, onSubmit, quoted, textOf } from "./dom.js";
 import { isModerator, nameOf, outranks, runsRoom } from "./names.js";
-import { attempt, notice } from "./notices.js";
+import { textOf } from "./parts.js";
 
 function factsOf({ role, createdAt, profile }, standing, member) {
   const hasAccount = role !== "guest";
@@ -21,7 +21,7 @@ function factsOf({ role, createdAt, profile }, standing, member) {
 }
 
 export function mountProfiles(lobby) {
-  const { client, chat, friends } = lobby;
+  const { client, chat, friends, tabs } = lobby;
 
   function actionsOn(person, member, dialog) {
     const { user, room } = client;
@@ -33,8 +33,12 @@ export function mountProfiles(lobby) {
       await room.invite(name);
       notice(["You have invited ", quoted(name), "."]);
     };
+    const write = () => {
+      tabs.show("chat");
+      chat.writeTo(name);
+    };
     return [
-      dialog.action("Message", () => chat.writeTo(name), "quiet primary"),
+      dialog.action("Message", write, "quiet primary"),
       room && !member && dialog.action("Invite here", invite),
       mayBefriend && dialog.action("Add friend", () => friends.add(name)),
       isFriend && dialog.action("Remove friend", () => client.removeFriend(name)),
@@ -44,14 +48,15 @@ export function mountProfiles(lobby) {
     ];
   }
 
-  lobby.showProfile = attempt(async (name) => {
+  async function show(name) {
     const [person, standing] = await Promise.all([client.finger({ name }), client.getRating({ name })]);
     const member = [...(client.room?.users.values() ?? [])].find(({ key }) => key === person.key);
     const dialog = new Dialog(nameOf(member ?? person));
     const isOther = person.key !== client.user.key;
     const actions = isOther && element("div", { className: "actions" }, ...actionsOn(person, member, dialog));
     dialog.show(factsOf(person, standing, member), actions);
-  });
+  }
 
+  lobby.showProfile = (name) => show(name).catch(complain);
   onSubmit($("lookUp"), ({ who }) => lobby.showProfile(who.value.trim()));
 }

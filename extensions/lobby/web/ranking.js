@@ -1,8 +1,8 @@
 // The leaderboard, a page at a time.
 
-import { $, element, item, row, small, words } from "./dom.js";
+import { $, action, complain, element, redraw } from "../reynard-kit.js";
 import { nameOf } from "./names.js";
-import { attempt } from "./notices.js";
+import { item, row, small, words } from "./parts.js";
 
 export function mountRanking(lobby) {
   const { client, tabs } = lobby;
@@ -15,15 +15,30 @@ export function mountRanking(lobby) {
     return item(line);
   }
 
-  const load = attempt(async (after = null, earlier = []) => {
-    const { entries, next } = await client.getLeaderboard({ after });
-    const all = [...earlier, ...entries];
-    $("ranking").replaceChildren(...all.map(entry));
-    $("rankingHint").hidden = all.length > 0;
-    $("moreRanking").hidden = !next;
-    $("moreRanking").onclick = () => load(next, all);
-  });
+  let pages = 1;
+  let latest = 0;
 
-  tabs.onShow("ranking", load);
-  for (const event of ["ratingChanged", "reset"]) client.on(event, () => load());
+  // All the pages that are open, since a match moves players between them.
+  async function load() {
+    const [all, attempt] = [[], ++latest];
+    let after = null;
+    for (let page = 0; page < pages && (after || !page); page++) {
+      const { entries, next } = await client.getLeaderboard({ after, watch: !page });
+      if (attempt !== latest) return;
+      all.push(...entries);
+      after = next;
+    }
+    redraw($("ranking"), [all, client.user.id], () => all.map(entry));
+    $("rankingHint").hidden = all.length > 0;
+    $("moreRanking").hidden = !after;
+  }
+
+  const refresh = () => tabs.panel === "ranking" && load().catch(complain);
+  $("moreRanking").onclick = action(() => {
+    pages++;
+    return load();
+  });
+  tabs.onShow("ranking", refresh);
+  for (const event of ["leaderboardChanged", "reset"]) client.on(event, refresh);
+  refresh();
 }

@@ -1,8 +1,9 @@
 // The room that the user is in: its topic, its members, and its owner's controls.
 
+import { $, action, element } from "../reynard-kit.js";
 import { ask } from "./dialogs.js";
-import { $, element, field, item, row, small, textOf, words } from "./dom.js";
 import { isModerator, nameOf, runsRoom } from "./names.js";
+import { field, item, row, small, textOf, words } from "./parts.js";
 
 const CHANGES = [
   ...["roomJoined", "roomLeft", "roomChanged", "roomVariables", "reset"],
@@ -55,7 +56,7 @@ export function mountRoom(lobby) {
 
   for (const event of CHANGES) client.on(event, draw);
   client.on("roomJoined", () => tabs.show("chat"));
-  $("editTopic").onclick = () => editTopic(client.room);
-  $("manageRoom").onclick = () => manage(client.room);
+  $("editTopic").onclick = action(() => editTopic(client.room));
+  $("manageRoom").onclick = action(() => manage(client.room));
   draw();
 }

@@ -1,14 +1,14 @@
 // The list of rooms, and making and joining one.
 
+import { $, action, complain, quoted } from "../reynard-kit.js";
 import { ask } from "./dialogs.js";
-import { $, field, item, quoted, row, small, words } from "./dom.js";
 import { confirmLeaving } from "./duel.js";
-import { attempt } from "./notices.js";
+import { field, item, row, small, words } from "./parts.js";
 import { sizeField } from "./room.js";
 
 const MAX_ROOMS = 200;
 
-// Each node of a cluster has its own Hall. One that is empty is worth showing only if there is no other to go to.
+// Several rooms may have one name. One that is empty is worth showing only if there is no other to go to.
 function byName(rooms) {
   const groups = new Map();
   for (const room of rooms) groups.set(room.name, [...(groups.get(room.name) ?? []), room]);
@@ -59,15 +59,16 @@ export function mountRooms({ client, tabs }) {
     draw();
   }
 
-  const load = attempt(async () => {
+  async function load() {
     const page = await client.getRoomList({ group: "default", limit: MAX_ROOMS, watch: true });
     rooms.clear();
     update({ added: page.rooms });
-  });
+  }
 
   client.on("roomListChanged", update);
   for (const event of ["roomJoined", "roomLeft"]) client.on(event, draw);
-  client.on("reset", load);
-  $("newRoom").onclick = () => confirmLeaving(client, offerCreation);
-  load();
+  client.on("reset", () => load().catch(complain));
+  $("newRoom").onclick = action(() => confirmLeaving(client, offerCreation));
+  draw();
+  load().catch(complain);
 }

@@ -1,8 +1,7 @@
 // Finds the user a room after a login, a reset or being put out, and says what became of the last one.
 
-import { quoted } from "./dom.js";
+import { complain, explain, notice, quoted } from "../reynard-kit.js";
 import { recall, remember } from "./memory.js";
-import { complain, explain, notice } from "./notices.js";
 
 const FAREWELLS = { kicked: "You have been put out of the room.", destroyed: "The room has closed." };
 
@@ -12,10 +11,7 @@ export function mountSeat({ client, chat }, isNewLogin) {
     remember({ room: room && { name: room.name, isMatch: room.group === "duel" } });
   }
 
-  function explainLoss(...parts) {
-    chat.warn(...parts);
-    chat.withdrawDraft();
-  }
+  const explainLoss = (...parts) => chat.addLine("error", ...parts);
 
   async function goBack(last) {
     if (last?.isMatch) {

@@ -1,6 +1,6 @@
 // Chooses the side panel, and on a narrow screen the column.
 
-import { $ } from "./dom.js";
+import { $ } from "../reynard-kit.js";
 
 const narrow = matchMedia("(max-width: 959px)");
 

@@ -1,14 +1,20 @@
-// A game between its matches: the players, the host's controls, and the last result.
+// What Spies adds to <reynard-match>: the map, the host's controls, and how the last match was won.
 
-import { $, dot, element, minutes, quoted, toast } from "./dom.js";
+import { $, button, complain, element } from "../reynard-kit.js";
 import { icon } from "./icons.js";
-import { COATS, drawSpy } from "./spy.js";
+import { minutes } from "./match.js";
+import { drawSpy } from "./spy.js";
 
-function showResult(result, myName) {
+const matchElement = document.querySelector("reynard-match");
+matchElement.drawSeat = ({ key }, room) => {
+  const kick = () => room.call("kick", { name: [...room.users.values()].find((user) => user.key === key)?.name ?? "" });
+  return room.match.isHost && key !== room.match.hostKey && button("Kick", kick, "quiet");
+};
+
+function showResult(result) {
   $("result").hidden = !result;
   if (!result) return;
-  const { winner, seat, seconds, isForfeit, isRated } = result;
-  $("verdict").replaceChildren(...(winner === myName ? ["You win!"] : [quoted(winner), " wins"]));
+  const { seat, seconds, isForfeit, isRated } = result;
   const story = isForfeit ? "Everybody else has left." : `Out with everything in ${minutes(seconds)}.`;
   $("story").textContent = isRated ? story : `${story} Playing alone is not rated.`;
   const context = $("portrait").getContext("2d");
@@ -17,55 +23,25 @@ function showResult(result, myName) {
   drawSpy(context, { seat });
 }
 
-// Gives a function that draws it, given the map.
-export function mountBriefing(client, room) {
-  const ask = (command, data) => room.call(command, data).catch(toast).then(draw);
-  let layout;
-
-  function playerRow({ name, key, isAway }, seat) {
-    const { host } = room.state;
-    const notes = [key === host && "host", isAway && "reconnecting"].filter(Boolean).join(", ");
-    const mayKick = host === client.user.key && key !== host;
-    return element(
-      "li",
-      {},
-      dot(COATS[seat]),
-      element("span", { className: "grow" }, quoted(name)),
-      element("span", { className: "muted" }, notes),
-      mayKick && element("button", { className: "quiet", onclick: () => ask("kick", { name }) }, "Kick"),
-    );
-  }
-
+// Gives the functions that end it.
+export function mountBriefing(room, layout) {
   function draw() {
-    if (!layout || !room.joined || room.state.match) return;
-    const isHost = room.state.host === client.user.key;
-    const isAlone = room.users.size === 1;
-    showResult(room.state.result, client.user.name);
-    $("mapName").textContent = `${layout.name} · ${room.users.size} of ${room.maxUsers} places taken`;
-    $("players").replaceChildren(...[...room.users.values()].map(playerRow));
-    $("hostTools").hidden = !isHost;
-    $("maxPlayers").value = room.maxUsers;
-    for (const option of $("maxPlayers").options) option.disabled = option.value < room.users.size;
-    $("startGame").textContent = isAlone ? "Start alone" : room.state.result ? "Play again" : "Start";
-    const away = [...room.users.values()].find((user) => user.isAway);
-    $("startGame").disabled = Boolean(away);
-    const startHint = isAlone ? "Wait for rivals, or start an unrated game alone." : "This game is rated.";
-    const hostHint = away ? [quoted(away.name), " has lost the connection. Wait, or kick them."] : [startHint];
-    $("briefingHint").replaceChildren(...(isHost ? hostHint : ["Waiting for the host to start."]));
+    const { seats, maxPlayers, isHost } = room.match;
+    const isRated = seats.length > 1;
+    const terms = isRated ? "This game is rated." : "Wait for rivals, or start an unrated game alone.";
+    $("terms").textContent = `${layout.name} · ${seats.length} of ${maxPlayers} places taken. ${terms}`;
+    $("places").hidden = !isHost;
+    $("maxPlayers").value = maxPlayers;
+    for (const option of $("maxPlayers").options) option.disabled = option.value < seats.length;
+    matchElement.setAttribute("leave-question", `Leave the match?${isRated ? " It counts as a loss." : ""}`);
   }
 
-  $("ratingNews").textContent = "";
-  const stopRatings = client.on("ratingChanged", ({ rating, change }) => {
-    $("ratingNews").textContent = `Your rating is ${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)}).`;
-  });
-  room.on("roomLeft", stopRatings);
-  room.onState("/match/id", (id) => id && $("ratingNews").replaceChildren());
-  for (const event of ["userEntered", "userLeft", "userAway", "userBack", "roomChanged", "reset"]) room.on(event, draw);
-  $("maxPlayers").onchange = () => ask("setMaxPlayers", { maxPlayers: Number($("maxPlayers").value) });
-  $("startGame").onclick = () => ask("startGame");
-  return (map) => {
-    layout = map;
-    $("wanted").replaceChildren(...map.items.map((item) => element("li", {}, icon(item), item)));
-    draw();
+  $("wanted").replaceChildren(...layout.items.map((item) => element("li", {}, icon(item), item)));
+  $("maxPlayers").onchange = () => room.call("setMaxPlayers", { maxPlayers: Number($("maxPlayers").value) }).catch(complain).then(draw);
+  const clear = () => {
+    showResult(null);
+    $("terms").textContent = "";
+    $("places").hidden = true;
   };
+  return [room.onMatch(draw), room.onState(({ result }) => showResult(result)), clear];
 }

@@ -1,13 +1,12 @@
 // The list of games, the form for a new one, and the ranking.
 
-import { $, element, onSubmit, quoted, toast } from "./dom.js";
+import { $, button, complain, element, onSubmit, page, quoted, redraw } from "../reynard-kit.js";
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-// Gives a function that fetches everything again.
 export function mountHall(client) {
   function gameRow({ id, map, players, maxPlayers, isStarted }) {
-    const join = () => client.call("joinGame", { game: id }).catch(toast);
+    const join = () => client.call("joinGame", { game: id });
     const isOpen = !isStarted && players.length < maxPlayers;
     const names = players.flatMap((name, index) => [index ? ", " : "", quoted(name)]);
     return element(
@@ -15,12 +14,12 @@ export function mountHall(client) {
       {},
       element("span", { className: "grow" }, element("b", {}, map), element("small", {}, ...names)),
       element("span", { className: "muted" }, isStarted ? "Under way" : `${players.length} of ${maxPlayers}`),
-      isOpen && element("button", { onclick: join }, "Join"),
+      isOpen && button("Join", join),
     );
   }
 
   function showGames(games) {
-    $("games").replaceChildren(...games.map(gameRow));
+    redraw($("games"), [games, client.user.id], () => games.map(gameRow));
     $("noGames").hidden = games.length > 0;
   }
 
@@ -39,9 +38,12 @@ export function mountHall(client) {
     $("noRanking").hidden = entries.length > 0;
   }
 
-  const fetchRanking = () => client.getLeaderboard({ limit: 5 }).then(showRanking);
+  const fetchRanking = () => client.getLeaderboard({ limit: 5, watch: true }).then(showRanking);
+  const refresh = () => Promise.all([client.call("getMaps").then(showMaps), client.call("getGames").then(showGames), fetchRanking()]).catch(complain);
   client.onMessage("games", showGames);
-  client.on("ratingChanged", () => fetchRanking().catch(toast));
-  onSubmit($("createForm"), ({ map }) => client.call("createGame", { map: map.value || null }).catch(toast));
-  return () => Promise.all([client.call("getMaps").then(showMaps), client.call("getGames").then(showGames), fetchRanking()]);
+  client.on("leaderboardChanged", () => !page.room && fetchRanking().catch(complain));
+  client.on("roomLeft", ({ reason }, room) => room?.isGame && reason !== "loggedOut" && refresh());
+  client.on("reset", refresh);
+  onSubmit($("createForm"), ({ map }) => client.call("createGame", { map: map.value || null }));
+  refresh();
 }

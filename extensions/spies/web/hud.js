@@ -1,6 +1,6 @@
 // What surrounds the scene: health, items, tools, the hint and the players.
 
-import { $, dot, element, quoted } from "./dom.js";
+import { $, element, quoted } from "../reynard-kit.js";
 import { icon } from "./icons.js";
 import { COATS } from "./spy.js";
 
@@ -57,13 +57,12 @@ export class Hud {
     if (this.#newsTimer === null) this.#advise();
   }
 
-  showRoster(view, room) {
-    const row = (name, seat) => {
-      const user = [...room.users.values()].find((each) => each.name === name);
-      const note = !user ? " (gone)" : user.isAway && " (away)";
-      return element("li", { className: note ? "gone" : "" }, dot(COATS[seat]), quoted(name), note);
+  showRoster({ seats }) {
+    const row = ({ number, name, hasLeft, isAway }) => {
+      const note = hasLeft ? " (gone)" : isAway && " (away)";
+      return element("li", note ? "gone" : "", element("span", { className: "dot", style: `background: ${COATS[number]}` }), quoted(name), note);
     };
-    $("roster").replaceChildren(...view.names.map(row));
+    $("roster").replaceChildren(...seats.map(row));
   }
 
   tell(news) {

@@ -1,15 +1,17 @@
 // One match on the screen: joins the view, the scene and the controls.
 
-import { $, minutes } from "./dom.js";
+import { $, saved } from "../reynard-kit.js";
 import { Errands } from "./errands.js";
 import { Hud } from "./hud.js";
 import { listenToKeys } from "./keys.js";
 import { drawPlan } from "./plan.js";
-import { recall, remember } from "./saved.js";
 import { Scene } from "./scene.js";
 
 const DEATHS = { bomb: "There was a bomb in it!", trap: "That door was trapped!" };
 const listed = new Intl.ListFormat("en");
+const savedNotes = saved("notes", null);
+
+export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 export class Match {
   #view;
@@ -26,10 +28,9 @@ export class Match {
 
   constructor(room, layout, clock, view) {
     this.id = view.id;
-    this.isRated = view.names.length > 1;
     [this.#layout, this.#clock] = [layout, clock];
     // The player's own memory of where they have been, which a reload should not wipe.
-    const [notes, owner] = [recall("notes"), `${view.id} ${view.seat}`];
+    const [notes, owner] = [savedNotes.get(), `${view.id} ${view.seat}`];
     this.#notes = notes?.owner === owner ? notes : { owner, visited: [], searched: [] };
     this.#scene = new Scene($("scene"), layout);
     this.#hud = new Hud(layout, (name) => this.#press(name));
@@ -39,9 +40,8 @@ export class Match {
     });
     this.update(view);
     this.#listen(room);
-    this.#hud.showRoster(view, room);
     // A frame must not take the keyboard from the page around it, nor a match from a half-written message.
-    if (document.hasFocus() && !$("chatForm").elements.text.value) this.#focus();
+    if (document.hasFocus() && ![...document.querySelectorAll("reynard-chat:not([hidden]) input")].some(({ value }) => value)) this.#focus();
     scrollTo(0, 0);
     this.#frame();
   }
@@ -66,13 +66,13 @@ export class Match {
 
   #listen(room) {
     const { signal } = this.#ending;
-    const onRoster = (event) => room.on(event, () => this.#hud.showRoster(this.#view, room));
-    const stops = [room.onMessage("noise", (noise) => this.#hear(noise)), ...["userEntered", "userLeft", "userAway", "userBack", "reset"].map(onRoster)];
+    const stops = [room.onMessage("noise", (noise) => this.#hear(noise)), room.onMatch((match) => this.#hud.showRoster(match))];
     signal.addEventListener("abort", () => stops.forEach((stop) => stop()));
     $("scene").addEventListener("click", (event) => this.#click(event), { signal });
     $("scene").addEventListener("pointermove", (event) => (this.#pointer = event.pointerType === "mouse" ? event : null), { signal });
     $("scene").addEventListener("pointerleave", () => (this.#pointer = null), { signal });
-    for (const id of ["rules", "leaving"]) $(id).addEventListener("close", () => this.#focus(), { signal });
+    $("rules").addEventListener("close", () => this.#focus(), { signal });
+    for (const id of ["hallChat", "gameChat"]) $(id).addEventListener("send", () => this.#focus(), { signal });
     addEventListener("resize", () => this.#drawPlan(), { signal });
     listenToKeys({ steer: (heading) => this.#steer(heading), press: (name) => this.#press(name) }, signal);
   }
@@ -118,7 +118,7 @@ export class Match {
     if (noise.kind !== "death") return;
     // Whatever the spy held is in this furniture now.
     this.#notes.searched = this.#notes.searched.filter((piece) => !piece.startsWith(`${this.#view.chamber} `));
-    remember("notes", this.#notes);
+    savedNotes.set(this.#notes);
     if (noise.seat !== this.#view.seat) this.#hud.tell(`${this.#view.names[noise.seat]} is dead. Search the furniture!`);
   }
 
@@ -131,7 +131,7 @@ export class Match {
 
   #note(list, entry) {
     if (!this.#notes[list].includes(entry)) this.#notes[list].push(entry);
-    remember("notes", this.#notes);
+    savedNotes.set(this.#notes);
   }
 
   #drawPlan() {

@@ -1,6 +1,7 @@
 // The plan of the floor that the player is on.
 
-import { $, contextOf } from "./dom.js";
+import { $ } from "../reynard-kit.js";
+import { contextOf } from "./canvas.js";
 import { box, oval, paint, write } from "./pen.js";
 import { COATS } from "./spy.js";
 

@@ -1,7 +1,7 @@
 // Draws a view, and says what is at a point of the picture.
 
 import { doorCentre, doorOutline, drawDoor, drawWalls } from "./chamber.js";
-import { contextOf } from "./dom.js";
+import { contextOf } from "./canvas.js";
 import { drawCloud, drawEffects } from "./effects.js";
 import { FURNITURE } from "./furniture.js";
 import { drawIcon } from "./icons.js";

@@ -24,6 +24,7 @@ class MatchStanding(msgspec.Struct, frozen=True, kw_only=True):
     place: int | None
     score: int | float | None
     rating: int | None
+    ratingChange: int | None
 
 
 class MatchResult(msgspec.Struct, frozen=True, kw_only=True):

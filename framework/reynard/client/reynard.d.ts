@@ -31,6 +31,7 @@ interface MatchStanding extends Pick<MatchSeat, "number" | "key" | "name" | "tea
     score: number | null;
     /** The new one, once the match has been rated. */
     rating: number | null;
+    ratingChange: number | null;
 }
 interface MatchResult {
     /** The best first. */

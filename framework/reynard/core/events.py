@@ -206,6 +206,7 @@ class MatchRated(Event):
     matchId: str
     board: str
     ratings: dict[str, int]
+    changes: dict[str, int] = attrs.Factory(dict)
 
 
 ZONE_EVENTS: dict[str, type[Event]] = {

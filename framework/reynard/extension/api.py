@@ -31,6 +31,7 @@ from ..features.api import FeatureApi
 from ..features.friends.api import FriendsApi
 from ..features.login import LoginService
 from ..features.matchmaking.api import MatchmakingApi
+from ..features.matchmaking.lists import findGames
 from ..features.moderation.api import ModerationApi
 from ..features.ratings.api import RatingsApi
 from ..features.scores.api import ScoresApi
@@ -210,6 +211,10 @@ class Api:
         else:
             rooms = list(islice(zone.rooms.index.inOrder(group, hasSpace), query.limit))
         return await zone.remoteRooms.addTo(rooms, query)
+
+    async def findGames(self, group: str | None = None) -> list[Room]:
+        """The game rooms that somebody is attending, on any node, the open ones first."""
+        return await findGames(self._runner.zone, group)
 
     async def transfer(
         self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False

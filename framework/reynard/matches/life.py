@@ -234,7 +234,10 @@ class MatchLife(MatchHolder):
             if event.op == "kickFromRoom" and state.phase == "playing" and not event.user.hasRole("moderator"):
                 raise Refusal("matchUnderWay", "Nobody can be put out during a rated match.")
         elif isinstance(event, events.MatchRated) and event.matchId == state.id and state.result is not None:
-            standings = tuple(attrs.evolve(each, rating=event.ratings.get(each.key)) for each in state.result.standings)
+            standings = tuple(
+                attrs.evolve(each, rating=event.ratings.get(each.key), ratingChange=event.changes.get(each.key))
+                for each in state.result.standings
+            )
             self._change(result=attrs.evolve(state.result, standings=standings))
 
     def _answer(self, user: User, op: str, data: Mapping[str, Any]) -> None:

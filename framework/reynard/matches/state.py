@@ -42,6 +42,7 @@ class MatchStanding:
     score: int | float | None = None
     rating: int | None = None
     """The new one, once the match has been rated."""
+    ratingChange: int | None = None
 
 
 @attrs.frozen(kw_only=True)

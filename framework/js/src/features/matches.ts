@@ -25,6 +25,7 @@ export interface MatchStanding extends Pick<MatchSeat, "number" | "key" | "name"
   score: number | null;
   /** The new one, once the match has been rated. */
   rating: number | null;
+  ratingChange: number | null;
 }
 
 export interface MatchResult {

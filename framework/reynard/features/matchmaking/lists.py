@@ -21,6 +21,17 @@ _MAX_SEARCHED = 200
 Listed = list[dict[str, Any]]
 
 
+async def findGames(zone: FeatureZone, group: str | None) -> list[Room]:
+    """Open rooms first, and the oldest first. Rooms that nobody is attending are left out."""
+    rooms: dict[int, Room] = {}
+    for onlyOpen in (True, False):
+        local = list(islice(zone.rooms.index.inOrder(group, onlyOpen), _MAX_SEARCHED))
+        for room in await zone.remoteRooms.addTo(local, RoomQuery({}, group, onlyOpen, _MAX_SEARCHED)):
+            if room.isGame and (room.userCount or room.spectatorCount) and not room.isWaiting:
+                rooms.setdefault(room.id, room)
+    return list(rooms.values())
+
+
 class GameLists(Feature[MatchOptions]):
     """Reads each watched list once in an interval, however many watch it and however often its rooms change."""
 
@@ -53,13 +64,7 @@ class GameLists(Feature[MatchOptions]):
             self._watch(user, game, None)
 
     async def read(self, game: str) -> Listed:
-        """Open rooms first, and the oldest first. Rooms that nobody is attending are left out."""
-        choices, rooms = self.options.game(game).choices, dict[int, Room]()
-        for onlyOpen in (True, False):
-            local = list(islice(self.zone.rooms.index.inOrder(game, onlyOpen), _MAX_SEARCHED))
-            for room in await self.zone.remoteRooms.addTo(local, RoomQuery({}, game, onlyOpen, _MAX_SEARCHED)):
-                if (room.userCount or room.spectatorCount) and not room.isWaiting:
-                    rooms.setdefault(room.id, room)
+        choices, rooms = self.options.game(game).choices, await findGames(self.zone, game)
         return [
             {
                 **describeRoom(room),
@@ -67,7 +72,7 @@ class GameLists(Feature[MatchOptions]):
                 "players": [{"name": user.name, "isBot": user.isBot} for user in room.players],
                 "where": {name: room.variables[name] for name in choices if name in room.variables},
             }
-            for room in islice(rooms.values(), _MAX_LISTED)
+            for room in rooms[:_MAX_LISTED]
         ]
 
     def _watch(self, user: User, game: str, known: Listed | None) -> None:

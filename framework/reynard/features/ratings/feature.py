@@ -135,7 +135,8 @@ class Ratings(WatchedFeature[RatingOptions]):
         if changes:
             self._watchers.changed(match.board)
             ratings = {standing.key: round(standing.rating) for standing, _ in changes}
-            self.zone.publish(events.MatchRated(room, match.id, match.board, ratings))
+            gains = {standing.key: ratings[standing.key] - round(before) for standing, before in changes}
+            self.zone.publish(events.MatchRated(room, match.id, match.board, ratings, gains))
 
     async def _apply(self, match: Match) -> list[tuple[Standing, float]]:
         """Gives each new standing with the rating before. Guests and bots are left out."""

@@ -61,5 +61,7 @@ export function listen(target, event, listener) {
  */
 export function catchFocus(control) {
   const { activeElement, body } = document;
+  // A frame must not take the keyboard from the page around it.
+  if (window.top !== window && !document.hasFocus()) return;
   if (activeElement === body || !activeElement?.getClientRects().length) control?.focus({ preventScroll: true });
 }

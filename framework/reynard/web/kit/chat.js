@@ -4,7 +4,7 @@ import { Refusal } from "../reynard.js";
 import { button, onSubmit } from "./actions.js";
 import { KitElement } from "./base.js";
 import { element, fill, quoted } from "./dom.js";
-import { explain } from "./notices.js";
+import { explain, localTime } from "./notices.js";
 import { onClient, page } from "./page.js";
 import { saved } from "./saved.js";
 
@@ -16,6 +16,7 @@ import { saved } from "./saved.js";
 /** @typedef {{userKey?: string, place?: string, to?: string | null, text?: string, unanswered?: Message[]}} Draft */
 
 const MAX_LINES = 200;
+const GAP = "You were disconnected. Messages may be missing.";
 
 /**
  * Not the id, which another room may have after a restart.
@@ -33,6 +34,8 @@ export class ChatElement extends KitElement {
   #input = element("input", { name: "text", autocomplete: "off", ariaLabel: "Message", enterKeyHint: "send" });
   #recipient = button("", () => this.writeTo(null), { className: "link recipient", hidden: true });
   #isAtEnd = true;
+  /** @type {Client | null} */
+  #lastClient = null;
   /** @type {Set<Message>} */
   #unanswered = new Set();
   /** @type {Draft} Whose words are in the field, and for whom. */
@@ -94,13 +97,19 @@ export class ChatElement extends KitElement {
 
   /** @param {Client} client */
   #listen(client) {
-    if (this.#draft.userKey !== client.user?.key) this.#startFor(client);
+    if (this.#draft.userKey !== client.user?.key) this.#startFor(client.user?.key);
+    else if (this.#lastClient && this.#lastClient !== client) this.addLine("error", GAP);
+    this.#lastClient = client;
     this.#followRoom();
     /** @type {(member: import("../reynard.js").ClientEvents["userLeft"], room: Room | null, verb: string) => void} */
     const tell = (member, room, verb) => {
       if (room === this.room && !member.isBot && !this.hasAttribute("quiet")) this.addLine("hint", quoted(member.displayName), verb);
     };
     const stops = [
+      () => {
+        // The next guest in this browser may have the same key.
+        if (!client.closeReason && (client.status === "closed" || !client.user)) this.#startFor(undefined);
+      },
       client.on("roomJoined", () => this.#followRoom()),
       client.on("roomLeft", () => this.#followRoom()),
       client.on("publicMessage", ({ user, text }, room) => {
@@ -109,11 +118,10 @@ export class ChatElement extends KitElement {
       client.on("userEntered", (member, room) => tell(member, room, " joined")),
       client.on("userLeft", (member, room) => tell(member, room, member.isKicked ? " was put out" : " left")),
       client.on("muted", ({ reason, until }) => {
-        const end = until && new Date(until * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-        this.addLine("error", end ? `You are muted until ${end}. ` : "You are muted. ", quoted(reason));
+        this.addLine("error", until ? `You are muted until ${localTime(until)}. ` : "You are muted. ", quoted(reason));
       }),
       client.on("unmuted", () => this.addLine("hint", "You are no longer muted.")),
-      client.on("reset", () => this.addLine("error", "You were disconnected. Messages may be missing.")),
+      client.on("reset", () => this.addLine("error", GAP)),
       client.on("statusChanged", (status) => {
         if (status === "connected") for (const message of this.#unanswered) message.mayHaveGone = true;
       }),
@@ -130,10 +138,10 @@ export class ChatElement extends KitElement {
 
   /**
    * Leaves nothing of the last user's for the next.
-   * @param {Client} client
+   * @param {string | undefined} userKey
    */
-  #startFor(client) {
-    this.#draft = { userKey: client.user?.key };
+  #startFor(userKey) {
+    this.#draft = { userKey };
     this.#input.value = "";
     this.#unanswered.clear();
     this.#log.replaceChildren();

@@ -10,7 +10,7 @@ import "./styles.js";
 
 export { action, button, onSubmit } from "./actions.js";
 export { $, element, fill, quoted, redraw } from "./dom.js";
-export { complain, explain, notice } from "./notices.js";
+export { complain, explain, localTime, notice } from "./notices.js";
 export { onClient, onRoom, onView, page, useClient } from "./page.js";
 export { saved } from "./saved.js";
 export { ChatElement, LoginElement, MatchElement, MenuElement };

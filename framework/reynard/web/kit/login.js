@@ -9,14 +9,36 @@ import { page, setConnecting, useClient } from "./page.js";
 import { saved } from "./saved.js";
 
 /** @typedef {import("../reynard.js").Client} Client */
-/** @typedef {{nick?: string, password?: string, token?: string, isNew?: boolean}} Credentials */
+/** @typedef {{nick?: string, password?: string, token?: string, isNew?: boolean | "maybe"}} Credentials */
 
 /** @type {Record<string, {tab: string, submit: string}>} */
 const WAYS = {
   guest: { tab: "Guest", submit: "Enter as a guest" },
   login: { tab: "Log in", submit: "Log in" },
   register: { tab: "Register", submit: "Create account" },
+  either: { tab: "Account", submit: "Enter" },
 };
+// A zone may be closed to newcomers, or have raised its shortest password.
+const MAY_BE_KNOWN = ["nameTaken", "notAllowed", "badPassword", "tooManyAttempts"];
+
+/**
+ * @param {Client} client
+ * @param {string} zone
+ * @param {string} nick
+ * @param {string} password
+ * @param {Record<string, unknown>} [params]
+ */
+async function registerOrLogIn(client, zone, nick, password, params) {
+  try {
+    await client.register(zone, nick, password);
+  } catch (refusal) {
+    if (!(refusal instanceof Refusal && MAY_BE_KNOWN.includes(refusal.code))) throw refusal;
+    await client.login(zone, nick, { password, params }).catch((second) => {
+      if (second.code !== "wrongPassword") throw second;
+      throw refusal.code === "nameTaken" ? new Refusal(second.code, "That name is taken, and this is not its password.") : refusal;
+    });
+  }
+}
 
 export class LoginElement extends KitElement {
   /** @type {import("../reynard.js").ConnectOptions} */
@@ -30,7 +52,9 @@ export class LoginElement extends KitElement {
   #passwordLabel = element("label", {}, "Password", this.#password);
   #submit = element("button", { type: "submit" });
   #problem = element("p", { className: "error", role: "alert" });
-  #comeBack = button("", () => this.logIn({ token: this.#account.get()?.token }), "primary");
+  #comeBack = button("", () => this.logIn({ token: this.#account.get()?.token ?? this.#offeredToken }), "primary");
+  /** @type {string | undefined} Another tab may log out meanwhile, and a login without a token would be a guest's. */
+  #offeredToken;
   #who = element("p", { className: "who", hidden: true });
   #ways = element("div", { className: "ways", role: "radiogroup", ariaLabel: "How to enter", hidden: true });
   #way = "guest";
@@ -55,7 +79,7 @@ export class LoginElement extends KitElement {
       const password = this.#way === "guest" ? undefined : this.#password.value;
       const nick = this.#nick.value.trim();
       if (this.#way === "guest" && !this.#isAuto) this.#guestName.set(nick);
-      return this.logIn({ nick, password, isNew: this.#way === "register" });
+      return this.logIn({ nick, password, isNew: this.#way === "either" ? "maybe" : this.#way === "register" });
     });
     if (!this.#isAuto) this.#nick.value = this.#guestName.get();
     this.append(this.#form, this.#who);
@@ -76,7 +100,8 @@ export class LoginElement extends KitElement {
       // Only now, because the server closes a connection that is slow to log in.
       client = await connect(this.getAttribute("server") ?? undefined, this.#connectOptions);
       this.#prepare(client);
-      if (isNew) await client.register(this.zone, nick ?? "", password ?? "");
+      if (isNew === "maybe") await registerOrLogIn(client, this.zone, nick ?? "", password ?? "", this.params);
+      else if (isNew) await client.register(this.zone, nick ?? "", password ?? "");
       else await client.login(this.zone, nick, { password, token, params: this.params });
       this.#enter(client);
     } catch (error) {
@@ -171,7 +196,7 @@ export class LoginElement extends KitElement {
     client.on("statusChanged", (status) => {
       if (status !== "closed") return;
       // The server has restarted, or the page was away for too long.
-      const hasLapsed = client.closeReason?.code === "noSession";
+      const hasLapsed = client.closeReason?.code === "noSession" && !this.hasAttribute("ask-again");
       if (hasLapsed && client.token) this.logIn({ token: client.token });
       else if (hasLapsed && user.role === "guest") this.logIn({ nick: this.#isAuto ? undefined : user.name });
       else this.#open(client.closeReason);
@@ -193,6 +218,7 @@ export class LoginElement extends KitElement {
     const [isGuest, isNew, account] = [this.#way === "guest", this.#way === "register", this.#account.get()];
     // Not unasked: an account has one connection, so a second window would throw the first out.
     this.#comeBack.hidden = !account;
+    this.#offeredToken = account?.token;
     fill(this.#comeBack, "Continue as ", quoted(account?.name));
     this.#passwordLabel.hidden = isGuest;
     this.#nick.required = this.#password.required = !isGuest;

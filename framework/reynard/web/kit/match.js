@@ -36,7 +36,15 @@ function hintFor({ phase, seats, start, minPlayers, maxPlayers, fillSeats, isHos
   return me?.isReady ? ["Waiting for the others."] : [];
 }
 
+/** @param {MatchResult["standings"][number]} standing */
+function ratingOf({ rating, ratingChange: change }) {
+  return rating !== null && `rating ${rating}${change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`}`;
+}
+
 export class MatchElement extends KitElement {
+  /** @type {(seat: Match["seats"][number], room: Room) => import("./dom.js").Child} Draws the end of a seated player's line. */
+  drawSeat = () => null;
+
   #card = element("section", { ariaLabel: "Game", hidden: true });
   #title = element("h2", { tabIndex: -1 });
   #standings = element("ol", { className: "standings", ariaLabel: "Result" });
@@ -93,13 +101,16 @@ export class MatchElement extends KitElement {
     this.#code.textContent = code ?? "";
     this.#link.value = code ? invitationLink(code) : "";
     fill(this.#title, ...(result ? headlineOf(result) : [code && !this.#invitation.hidden ? "Join with this code" : "Players"]));
-    redraw(this.#standings, result?.standings, () =>
-      (result?.standings ?? []).map(({ key, name, place, score, rating, team }) => {
-        const tags = tagged(team !== null && `team ${team}`, rating !== null && `rating ${Math.round(rating)}`);
-        return element("li", key === result?.me?.key ? "me" : "", element("span", "place", place), quoted(name), tags, element("b", {}, score));
+    redraw(this.#standings, [result?.standings, match?.seats, match?.hostKey], () =>
+      (result?.standings ?? []).map((standing) => {
+        const { key, name, place, score, team } = standing;
+        const tags = tagged(team !== null && `team ${team}`, ratingOf(standing));
+        const seat = match?.seats.find((each) => each.key === key);
+        const parts = [element("span", "place", place), quoted(name), tags, element("b", {}, score), seat && this.drawSeat(seat, room)];
+        return element("li", key === result?.me?.key ? "me" : "", ...parts);
       }),
     );
-    this.#drawSeats(match, Boolean(result));
+    this.#drawSeats(room, Boolean(result));
     this.#drawButtons(room);
     if (match?.startsAt && page.client?.serverTime === null) page.client.syncClock().catch(complain);
     if (shown !== this.#shown) this.#question?.remove();
@@ -109,20 +120,22 @@ export class MatchElement extends KitElement {
   }
 
   /**
-   * @param {Match | null} match
+   * @param {Room} room
    * @param {boolean} hasResult
    */
-  #drawSeats(match, hasResult) {
+  #drawSeats(room, hasResult) {
+    const { match } = room;
     const seats = match?.seats ?? [];
     // Below a result, only those about whom there is something new.
     const wasIn = (/** @type {string} */ key) => hasResult && match?.result?.standings.some((standing) => standing.key === key);
     const listed = seats.filter((seat) => seat.isReady || !wasIn(seat.key));
     const hostKey = match?.start === "host" && match.hostKey;
     redraw(this.#seats, [listed, hostKey, match?.me?.key], () =>
-      listed.map(({ key, name, team, isReady, isAway, isBot }) => {
+      listed.map((seat) => {
+        const { key, name, team, isReady, isAway, isBot } = seat;
         const isMe = key === match?.me?.key;
         const tags = tagged(isMe && "you", key === hostKey && "host", team !== null && `team ${team}`, isBot && "bot", isAway && "away");
-        return element("li", isMe ? "me" : "", quoted(name), tags, isReady && element("b", "ready", "Ready"));
+        return element("li", isMe ? "me" : "", quoted(name), tags, isReady && element("b", "ready", "Ready"), this.drawSeat(seat, room));
       }),
     );
     const hint = match ? hintFor(match) : [];
@@ -167,7 +180,8 @@ export class MatchElement extends KitElement {
       this.#leave.focus();
     });
     this.#question?.remove();
-    this.#question = notice("Leave in the middle of the match?", { buttons: [button("Leave the match", () => room.leave()), stay] });
+    const question = this.getAttribute("leave-question") ?? "Leave in the middle of the match?";
+    this.#question = notice(question, { buttons: [button("Leave the match", () => room.leave()), stay] });
     stay.focus();
   }
 

@@ -13,14 +13,27 @@ const MAX_OF_A_KIND = 3;
 const EXPLANATIONS = {
   badToken: "Your saved login has ended. Log in again.",
   connectionFailed: "The server can't be reached. Try again in a moment.",
+  noSession: "Your session ended while you were offline.",
   outcomeUnknown: "The connection dropped, so that may not have worked.",
 };
+
+/**
+ * A date and a time by this device's clock.
+ * @param {number} seconds Since 1970.
+ */
+export const localTime = (seconds) => new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+// The server does not know the player's time zone.
+const SANCTION_END = /^(You are \w+ until )(\d{4}-\d\d-\d\d) (\d\d:\d\d) UTC/;
 
 /**
  * A refusal in words for a player.
  * @param {{code: string, message: string}} refusal
  */
-export const explain = ({ code, message }) => (Object.hasOwn(EXPLANATIONS, code) ? EXPLANATIONS[code] : message);
+export function explain({ code, message }) {
+  if (Object.hasOwn(EXPLANATIONS, code)) return EXPLANATIONS[code];
+  return message.replace(SANCTION_END, (_, start, day, time) => start + localTime(Date.parse(`${day}T${time}Z`) / 1000));
+}
 
 export class NoticesElement extends KitElement {
   build() {

@@ -97,6 +97,7 @@ sheet.replaceSync(`@layer reynard {
     display: flex; flex-wrap: wrap; align-items: center; width: min(28rem, 100%); max-height: 45vh; padding: 0.6rem 1rem;
     overflow: auto; box-shadow: 0 0.3rem 1.2rem #0004; pointer-events: auto;
   }
+  .reynard-notice:has(> button:not(.dismiss)) { max-height: 90vh; }
   .reynard-notice p { flex: 1 1 10rem; }
   .reynard-notice.error { border-color: var(--reynard-error); }
   .reynard-notice.announcement { border-color: var(--reynard-accent); font-weight: 600; }
