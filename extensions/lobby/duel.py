@@ -80,6 +80,9 @@ class Duel(RoomExtension[Rounds]):
     @event
     def matchEnded(self, end: MatchEnded) -> None:
         rounds, result = self.state, end.result
+        if rounds.winner is not None:
+            # It comes from `start`, and has been counted already.
+            return
         rounds.isForfeit, rounds.isAbandoned = result.isForfeit, result.isAbandoned
         rounds.winner = None if result.isAbandoned else result.standings[0].key
         if rounds.winner is not None and rounds.players[rounds.winner].hasAccount:
