@@ -1,7 +1,6 @@
 """The command line, and the list of benchmarks."""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -25,7 +24,7 @@ from . import (
 )
 from .benchmark import Benchmark, BenchmarkError, Options
 from .machine import describeMachine
-from .report import RESULTS, replaceResults, tabulate
+from .report import tabulate
 
 BENCHMARKS: dict[str, Benchmark] = {
     module.__name__.rpartition(".")[2]: module
@@ -57,22 +56,11 @@ USUAL = [name for name in BENCHMARKS if name != "soak"]
 @click.option("--runs", type=click.IntRange(1, 50), help="Runs of each benchmark: by default 5, or 1 of soak.")
 @click.option("--seconds", type=click.FloatRange(0.1, 3600), help="Measured time in a run: 10, or 600 of soak.")
 @click.option("--clients", type=click.IntRange(1, 20_000), help="Replaces each benchmark's own number of clients.")
-@click.option(
-    "--write",
-    type=click.Path(exists=True, dir_okay=False, writable=True, path_type=Path),
-    help="A page in which this run replaces the tables of its benchmarks.",
-)
-def main(
-    names: tuple[str, ...], runs: int | None, seconds: float | None, clients: int | None, write: Path | None
-) -> None:
+def main(names: tuple[str, ...], runs: int | None, seconds: float | None, clients: int | None) -> None:
     """Run the named benchmarks, or all but soak."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks need Linux: they read CPU time and memory from /proc.")
-    if write and RESULTS not in write.read_text("utf-8"):
-        raise click.ClickException(f"{write} has no heading {RESULTS.strip()!r}.")
-    # The load belongs to this run's tables, and the rest to the page.
-    machine, _, load = describeMachine().rpartition("; ")
-    click.echo(machine)
+    click.echo(describeMachine())
     plans = {name: _plan(name, runs, seconds) for name in names or USUAL}
     results = {name: [] for name in plans}
     # Taking turns spreads a noisy spell over all the benchmarks.
@@ -86,13 +74,10 @@ def main(
             except BenchmarkError as error:
                 raise click.ClickException(f"{name} FAILED: {error}") from None
     tables = [
-        f"{name}: {BENCHMARKS[name].__doc__}\n\n- Runs: {count} of {length:g} s each; {load}\n\n"
-        + tabulate(results[name])
+        f"{name}: {BENCHMARKS[name].__doc__}\n\n- Runs: {count} of {length:g} s each\n\n" + tabulate(results[name])
         for name, (count, length) in plans.items()
     ]
     click.echo("\n" + "\n\n".join(tables))
-    if write:
-        write.write_text(replaceResults(write.read_text("utf-8"), machine, tables), "utf-8")
 
 
 def _plan(name: str, runs: int | None, seconds: float | None) -> tuple[int, float]:

@@ -15,7 +15,7 @@ from benchmarks.ledger import Ledger
 from benchmarks.native import askAll
 from benchmarks.painting import NativeBrush, Painting
 from benchmarks.pixelboard import fillRooms, pixelConfig
-from benchmarks.report import replaceResults, tabulate
+from benchmarks.report import tabulate
 from benchmarks.seating import roomOf, seat, zoneOf
 from benchmarks.server import runningServer
 from benchmarks.soak.census import leaks, steadyCensus
@@ -155,24 +155,6 @@ def test_a_table_counts_one_patch_for_each_member_and_fails_on_a_refusal():
         table.send()
         with pytest.raises(BenchmarkError, match="badRequest"):
             collect(generator, [table])
-
-
-def test_new_results_replace_only_their_own_tables():
-    old = "### a\n\nOld.\n\n| 1 |\n\n### b\n\nKept.\n\n| 2 |\n\nWARNING: Busy.\n"
-    page = f"# Top\n\n## Results\n\nProse.\n\n- Cores: 2\n\n{old}\n## Peers\n\n### a\n\nOther.\n"
-    written = replaceResults(page, "Cores:    2", ["c: Added.\n\n| 4 |", "a: New.\n\n| 3 |"])
-    assert written == page.replace("Old.\n\n| 1 |", "New.\n\n| 3 |").replace(
-        "\n## Peers", "\n### c\n\nAdded.\n\n| 4 |\n\n## Peers"
-    )
-
-
-def test_a_kept_table_keeps_the_facts_under_which_it_was_measured():
-    page = "\n## Results\n\n- Cores: 2\n\n### a\n\nKept.\n\n- Runs: 3\n\n| 1 |\n"
-    for cores in (4, 8):
-        page = replaceResults(page, f"Cores: {cores}", ["b: New.\n\n| 2 |"])
-    assert page == (
-        "\n## Results\n\n- Cores: 8\n\n### a\n\nKept.\n\n- Runs: 3\n- Cores: 2\n\n| 1 |\n\n### b\n\nNew.\n\n| 2 |\n"
-    )
 
 
 def test_a_short_soak_makes_every_kind_of_trouble_and_leaks_nothing():

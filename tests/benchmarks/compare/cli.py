@@ -85,11 +85,12 @@ def main(
             results = _runAll(plan, runs, Options(seconds, window), Path(folder))
     except BenchmarkError as error:
         raise click.ClickException(str(error)) from None
-    report = _report(plan, results, facts)
-    click.echo(report)
+    listed = "\n".join(f"- {' '.join(fact.split())}" for fact in facts)
+    summary = "\n\n".join(filter(None, [targetTable(results), listed]))
+    click.echo(f"{summary}\n\n{_details(plan, results)}")
     if write:
         write.with_name(CHART).write_text(drawChart(results), "utf-8")
-        body = f"![Bar charts of the figures below]({CHART})\n\n{report}"
+        body = f"![Bar charts of the figures below]({CHART})\n\n{summary}"
         write.write_text(replaceSection(write.read_text("utf-8"), body), "utf-8")
 
 
@@ -125,9 +126,8 @@ def _runOnce(title: str, workload: Workload, name: str, options: Options, buildF
         raise BenchmarkError(f"{title} FAILED: {error}") from None
 
 
-def _report(plan: dict[str, Workload], results: Results, facts: list[str]) -> str:
-    parts = [targetTable(results), boundTable(results), "\n".join(f"- {' '.join(fact.split())}" for fact in facts)]
-    parts.append("Figures are medians, with the lowest and the highest run in brackets.")
+def _details(plan: dict[str, Workload], results: Results) -> str:
+    parts = [boundTable(results), "Figures are medians, with the lowest and the highest run in brackets."]
     for name, workload in plan.items():
         scene = workload.scene
         parts.append(f"### Compared: {name}")

@@ -39,9 +39,10 @@ def test_everyWorkloadRunsAndOnlyItsSectionIsWritten(tmp_path):
     assert text.startswith("# Page\n\n## Side by side\n\n![")
     assert text.endswith("\n\n## Method\n\nKept.\n")
     assert "Stale" not in text and "### Old" not in text
-    assert re.search(r"\| Reynard \| Colyseus \| Socket.IO \| C relay \|", text)
+    assert re.search(r"\| Reynard \| Colyseus \| Socket.IO \| C relay \|", result.output)
     titles = {target.title for target in TARGETS + BOUNDS if target.workload != "big"}
-    assert all(title in text for title in titles)
+    assert all(title in result.output for title in titles)
+    assert all(target.title in text for target in TARGETS if target.workload != "big")
     assert titles <= set(ElementTree.parse(tmp_path / "comparison.svg").getroot().itertext())
 
 
