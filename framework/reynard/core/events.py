@@ -17,21 +17,34 @@ class Event:
 
 @attrs.frozen
 class ServerReady(Event):
-    """Every extension has started, and the configured rooms exist."""
+    """Every extension has started and the configured rooms exist. It comes before the first client is served."""
 
 
 @attrs.frozen
 class LoginRequest(Event):
-    """A client wants to log in. Let it in with `await api.loginUser`; returning without that refuses it."""
+    """A client asks to log in, or to register. Let it in with `await api.loginUser`, or raise `Refusal`.
+
+    Later handlers don't run after one that lets it in. Returning without that passes the request on, and after the last
+    handler it is refused with `loginRefused`. Raising after `loginUser` logs the user out again. In a zone without a
+    handler, any free name is let in.
+    """
 
     session: Session
+    """The client, to pass to `api.loginUser`."""
     nick: str
+    """The name that it asks for, which may be blank."""
     password: str | None = attrs.field(repr=False)
+    """What it sent as its password, or None."""
     token: str | None = attrs.field(repr=False)
+    """What it sent as its token, or None."""
     isRegistration: bool = False
+    """Whether it asks for a new account."""
     params: dict[str, Any] = attrs.field(factory=dict, repr=False)
+    """Whatever else the game's own client sent."""
     key: str | None = attrs.field(default=None, repr=False)
+    """For a SmartFoxServer client that hashes its password: the key that it was given."""
     digest: str | None = attrs.field(default=None, repr=False)
+    """The hash that such a client sent. `checkPassword` checks it."""
 
     def checkPassword(self, expected: str) -> bool:
         """Whether the client has shown that it knows `expected`, in the clear or as the MD5 of `key` and that."""
@@ -42,14 +55,22 @@ class LoginRequest(Event):
 
 @attrs.frozen
 class JoinMe(Event):
-    """A user asks to be put in a room of the zone's choosing."""
+    """A user asks to be put in a room of the zone's choosing.
+
+    Every handler runs, even if an earlier one has seated the user, and none needs to seat them at once. In a zone
+    without a handler, the user joins the first `autoJoin` room with a free place.
+    """
 
     user: User
 
 
 @attrs.frozen
 class JoinRequest(Event):
-    """A client asks to join a room. Raise `Refusal` to keep it out."""
+    """A client asks to join a room, or is about to be put in an `autoJoin` room. Raise `Refusal` to keep it out.
+
+    The password is checked before this, and the place is taken after it. So the join can still fail with `roomFull`,
+    and only `UserJoin` says that it happened. `api.joinRoom` does not fire it.
+    """
 
     user: User
     room: Room
@@ -63,23 +84,35 @@ class UserJoin(Event):
     user: User
     room: Room
     playerId: int | None
+    """The user's number in a game room, from 1. None for a spectator, and in other rooms."""
     isSpectator: bool
 
 
 @attrs.frozen
 class UserExit(Event):
-    """A user has left a room, for whatever reason. `playerId` is the number that they had."""
+    """A user has left a room, for whatever reason."""
 
     user: User
     room: Room
     playerId: int | None
+    """The number that they had, or None."""
     isSpectator: bool
     reason: ExitReason
+    """Why they are out:
+
+    - `left`: by `leaveRoom`.
+    - `moved`: they joined another room, or moved to another node.
+    - `destroyed`: the room has gone.
+    - `loggedOut`: they logged out, or were logged out.
+    - `kicked`: the room's owner or a moderator put them out.
+    - `idle`: they did not act within the room's `idleTimeout`.
+    - `lost`: they closed the connection, stayed away too long, or were disconnected.
+    """
 
 
 @attrs.frozen
 class UserAway(Event):
-    """A user's connection has dropped. They keep their seats until `UserBack`, or until the zone's grace runs out."""
+    """A user's connection has dropped. They keep their seats until `UserBack`, or for the zone's `resumeGrace`."""
 
     user: User
     rooms: tuple[Room, ...]
@@ -87,7 +120,7 @@ class UserAway(Event):
 
 @attrs.frozen
 class UserBack(Event):
-    """A user who was away has resumed."""
+    """A user who was away has resumed, or has logged in again."""
 
     user: User
     rooms: tuple[Room, ...]
@@ -111,12 +144,14 @@ class LogOut(Event):
 
 @attrs.frozen
 class NewRoom(Event):
+    """A room has been created, a configured one included."""
+
     room: Room
 
 
 @attrs.frozen
 class RoomLost(Event):
-    """A room has been destroyed. Follows the `UserExit` of each member."""
+    """A room has been destroyed. Its own extension gets this after each member's `UserExit`, and before `stop`."""
 
     room: Room
 
@@ -141,30 +176,35 @@ class PlayerSwitched(Event):
 
 @attrs.define
 class PublicMessage(Event):
-    """Chat on its way to a room. Assign to `text` to change it, or raise `Refusal` to stop it."""
+    """Chat on its way to a room. Raise `Refusal` to stop it."""
 
     user: User = attrs.field(on_setattr=attrs.setters.frozen)
     room: Room = attrs.field(on_setattr=attrs.setters.frozen)
     text: str = attrs.field(validator=attrs.validators.instance_of(str))
+    """Assign to it to change the message. Later handlers see the new text."""
 
 
 @attrs.define
 class PrivateMessage(Event):
-    """Chat on its way to one user. Assign to `text` to change it, or raise `Refusal` to stop it."""
+    """Chat on its way from `user` to `to`. Raise `Refusal` to stop it."""
 
     user: User = attrs.field(on_setattr=attrs.setters.frozen)
     to: User = attrs.field(on_setattr=attrs.setters.frozen)
     text: str = attrs.field(validator=attrs.validators.instance_of(str))
+    """Assign to it to change the message. Later handlers see the new text."""
 
 
 @attrs.frozen
 class ClientRequest(Event):
-    """A client asks something of one of the zone's features. Raise `Refusal` to stop it."""
+    """A client makes a request of one of the zone's features, or `setDisplayName`. Raise `Refusal` to stop it."""
 
     user: User
     room: Room | None
+    """The room that the request is about, or None."""
     op: str
+    """The request's name."""
     data: dict[str, Any]
+    """A copy of its data. It is empty where it would hold a password or a token."""
 
 
 @attrs.frozen
@@ -176,17 +216,21 @@ class RoomChanged(Event):
 
 @attrs.frozen
 class RoomVariablesChanged(Event):
-    """In `changes`, None stands for a variable that has gone."""
+    """A room's variables, or their owners, have changed."""
 
     room: Room
     changes: dict[str, Any]
+    """The new values by name. None stands for a variable that has gone."""
 
 
 @attrs.frozen
 class UserVariablesChanged(Event):
+    """A user's variables have changed."""
+
     user: User
     rooms: tuple[Room, ...]
     changes: dict[str, Any]
+    """The new values by name. None stands for a variable that has gone."""
 
 
 @attrs.frozen
@@ -200,13 +244,16 @@ class DisplayNameChanged(Event):
 
 @attrs.frozen
 class MatchRated(Event):
-    """A reported match has changed these ratings, given by user key. `room` is the one that reported it."""
+    """A reported match has been rated."""
 
     room: Room | None
+    """The room that reported it. None if a zone extension did, and after a restart."""
     matchId: str
     board: str
     ratings: dict[str, int]
+    """The new ratings, by user key."""
     changes: dict[str, int] = attrs.Factory(dict)
+    """By how much each has moved."""
 
 
 ZONE_EVENTS: dict[str, type[Event]] = {

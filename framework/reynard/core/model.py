@@ -21,9 +21,16 @@ class Session(MessageStream):
 
     __slots__ = ("user",)
 
+    user: "User | None"
+    """Who is logged in, or None."""
+    address: str
+    """The client's IP address. Behind a proxy that is not trusted, the proxy's."""
+    isClosed: bool
+    """Whether the session has ended for good."""
+
     def __init__(self, link: Link | None, queue: SerialQueue, onLogout: Callable[[], None]) -> None:
         super().__init__(link, queue, onLogout)
-        self.user: User | None = None
+        self.user = None
 
     @property
     def _isLoggedIn(self) -> bool:
@@ -36,6 +43,30 @@ class User:
     # Not an attrs class: the codec would then accept a user in game state or in a message.
     __slots__ = ("id", "isBot", "isLoggedIn", "key", "name", "role", "room", "rooms", "session", "variables")
 
+    key: str
+    """The string by which state names the user. Other clients see it, so it is no secret.
+
+    An account always has the same one. A guest gets a new one at each login, unless they return with their token.
+    """
+    id: int
+    """Unique while the server runs."""
+    name: str
+    """Unique in the zone while the user is logged in."""
+    rooms: "tuple[Room, ...]"
+    """The rooms that the user is in, in order of joining."""
+    room: "Room | None"
+    """The last of `rooms`, or None."""
+    isLoggedIn: bool
+    """False once the user has left the zone. Messages to them are then dropped."""
+    role: Role
+    """`guest`, `user`, `moderator` or `admin`."""
+    variables: Mapping[str, Any]
+    """The user's variables, which `api.setUserVariables` changes."""
+    isBot: bool
+    """Whether a `Bot` plays this user."""
+    session: Session
+    """The user's client. A second login of the same user replaces it."""
+
     def __init__(
         self, id: int, name: str, key: str, session: Session, isBot: bool = False, role: Role = "guest"
     ) -> None:
@@ -47,9 +78,8 @@ class User:
         self.role = role
         self.variables = NO_VARIABLES
         self.isLoggedIn = True
-        self.rooms: tuple[Room, ...] = ()
-        self.room: Room | None = None
-        """The last joined of `rooms`."""
+        self.rooms = ()
+        self.room = None
 
     def __repr__(self) -> str:
         return f"<User {self.id} {self.name!r}>"
@@ -114,6 +144,45 @@ class Room:
         "variables",
     )
 
+    id: int
+    """Unique while the server runs. A durable room keeps it over a restart."""
+    name: str
+    """Unique in the zone, unless the room is unlisted."""
+    group: str
+    """A label by which rooms are listed and searched."""
+    isGame: bool
+    """Whether its players have numbers, and it can have spectators."""
+    isLimbo: bool
+    """Whether its members are not told of each other, so that it can hold thousands."""
+    maxUsers: int
+    """The most players."""
+    maxSpectators: int
+    """The most spectators."""
+    idleTimeout: float | None
+    """The seconds after which a player who has not acted is put out, or None."""
+    lifetime: Lifetime
+    """When it goes: `untilEmpty`, `withOwner` or `kept`, as `api.createRoom` describes."""
+    isLocked: bool
+    """Whether clients are kept from joining by themselves."""
+    isListed: bool
+    """Whether outsiders can see it."""
+    code: str | None
+    """With which clients enter an unlisted room. None for a listed one."""
+    matchPhase: MatchPhase | None
+    """`waiting`, `playing` or `over`. None unless the room's extension declares a match."""
+    variables: Mapping[str, Any]
+    """The room's variables, which `api.setRoomVariables` changes."""
+    owner: User | None
+    """None if it has no owner, or they are not logged in. An account owns it again at its next login."""
+    ownerKey: str | None
+    """The owner's key, logged in or not, or None."""
+    spectatorCount: int
+    """How many spectators are inside."""
+    isDestroyed: bool
+    """Whether the room has gone."""
+    codeVersion: str | None
+    """A digest of the source files that its extension is running, or None. Clients see it too."""
+
     def __init__(self, id: int, name: str, options: RoomOptions, lifetime: Lifetime, owner: User | None) -> None:
         if lifetime not in get_args(Lifetime):
             raise ValueError(f"lifetime must be one of {', '.join(get_args(Lifetime))}, not {lifetime!r}")
@@ -123,12 +192,10 @@ class Room:
         self.isGame = options.isGame
         self.isLimbo = options.isLimbo
         self.isListed = options.isListed
-        self.code: str | None = None
-        """With which clients enter an unlisted room."""
+        self.code = None
         self._adjust(options)
         self.lifetime = lifetime
         self.owner = owner
-        """None while the owner is not logged in."""
         self.ownerKey = owner.key if owner else None
         self._maker: Maker | None = None
         self.abandonAfter: float | None = None
@@ -136,15 +203,14 @@ class Room:
         self._waitingSince: float | None = None
         self.expiresAfter: float | None = None
         self._emptySince: float | None = None
-        self.codeVersion: str | None = None
+        self.codeVersion = None
         self.isConfigured = self.isDestroyed = self.isLocked = False
         self.variables = NO_VARIABLES
         self._claims: Mapping[str, Claim] = NO_VARIABLES
         self._layouts: Mapping[str, Packed] = NO_VARIABLES
         self._teams: Mapping[str, int] = NO_VARIABLES
         """The teams that matchmaking has chosen, by user key."""
-        self.matchPhase: MatchPhase | None = None
-        """None unless the room's extension declares a match."""
+        self.matchPhase = None
         self._match: dict[str, Any] | None = None
         """The match as members are told of it."""
         self._matchSeats: Mapping[str, Seat] | None = None
@@ -175,7 +241,7 @@ class Room:
 
     @property
     def users(self) -> tuple[User, ...]:
-        """Everyone inside, spectators included, in order of arrival."""
+        """Everyone inside, spectators included, in order of arrival. `user in room` tests for one."""
         if self._users is None:
             self._users = tuple(self._seats)
         return self._users
@@ -188,10 +254,12 @@ class Room:
 
     @property
     def spectators(self) -> list[User]:
+        """Those who are watching."""
         return [user for user, seat in self._seats.items() if seat.isSpectator]
 
     @property
     def userCount(self) -> int:
+        """How many players are inside. Spectators don't count."""
         return len(self._seats) - self.spectatorCount
 
     @property
@@ -214,6 +282,7 @@ class Room:
 
     @property
     def isFull(self) -> bool:
+        """Whether the players and the reserved places have reached `maxUsers`."""
         return self._placesTaken >= self.maxUsers
 
     @property
@@ -230,6 +299,7 @@ class Room:
 
     @property
     def hasPassword(self) -> bool:
+        """Whether joining needs a password."""
         return self.password is not None
 
     def playerId(self, user: User) -> int | None:
@@ -237,6 +307,7 @@ class Room:
         return self._seats.get(user, ORDINARY_SEAT).playerId
 
     def isSpectator(self, user: User) -> bool:
+        """Whether the user is inside and watching."""
         return self._seats.get(user, ORDINARY_SEAT).isSpectator
 
     def displayName(self, user: User) -> str:

@@ -1,5 +1,8 @@
 class Refusal(Exception):
-    """Says no to a request. The client gets `code` to act on and `message` to show."""
+    """Raise it to say no to a request. The client gets `code` to act on and `message` to show.
+
+    It is not logged, unless nobody waits for the outcome, as in a timer. Then it is a warning.
+    """
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)

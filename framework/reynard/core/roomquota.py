@@ -17,12 +17,16 @@ def makerFor(user: User) -> Maker:
 
 @attrs.frozen
 class RoomQuota:
-    """For `createRoom`: whom the room is made for, and the most rooms of its group that there may be."""
+    """For `createRoom`: the most rooms of its group that a node may have. Durable ones still count after a restart."""
 
     user: User
+    """Whom the room is made for."""
     total: int | None = attrs.field(default=None, kw_only=True)
+    """The most in all."""
     perUser: int = attrs.field(default=5, kw_only=True)
+    """The most that were made for this user."""
     perAddress: int = attrs.field(default=50, kw_only=True)
+    """The most that were made for this user's address or IPv6 /64, unless that is loopback."""
 
 
 def checkQuota(quota: RoomQuota, rooms: Iterable[Room]) -> None:

@@ -86,6 +86,12 @@ class ApiZone(BotZone, Protocol):
 
 
 class Api:
+    """What every extension can do, as `self.api`.
+
+    An operation on a room acts in one step, or raises `Refusal` and changes nothing. A refusal that the handler does
+    not catch goes to its caller.
+    """
+
     __slots__ = ("_runner", "_zone")
 
     def __init__(self, runner: ExtensionRunner, zone: ApiZone) -> None:
@@ -111,7 +117,21 @@ class Api:
         extension: type[Extension[Any]] | None = None,
         settings: Mapping[str, Any] | object = None,
     ) -> Room:
-        """`extension` is a `RoomExtension` class. `settings` are a dict, or an instance of its settings class."""
+        """Makes a room and gives it. Its name must be free in the zone, unless the room is unlisted.
+
+        `extension` is a `RoomExtension` class, and `settings` a dict or an instance of its settings class. With
+        `isListed=False`, outsiders cannot see the room and clients enter with `room.code`. With a `quota`, this may
+        refuse with `tooManyRooms`. The options from `maxUsers` to `idleTimeout` are those of a room in the YAML.
+
+        `lifetime` says when the room goes:
+
+        - `untilEmpty`: when its last user leaves. This is the default for a game room.
+        - `withOwner`: once it is empty and its `owner` has left the zone. The default for other rooms with an owner.
+        - `kept`: by `destroyRoom`, or once no person has been inside for `expiresAfter` seconds, restarts included. The
+          default for the rest.
+
+        A room that is not `kept`, and that nobody enters, goes after the limit `emptyRoomGrace`.
+        """
         options = RoomOptions(
             maxUsers=maxUsers,
             maxSpectators=maxSpectators,
@@ -148,7 +168,11 @@ class Api:
         notify: bool = True,
         displayName: str | None = None,
     ) -> None:
-        """Seats the user and takes them out of the room last joined, or raises `Refusal` and changes nothing."""
+        """Seats the user, who leaves the room last joined.
+
+        `leave` may instead be `False`, or the room to leave. A room's password is needed here too. With `notify=False`,
+        other clients get no `userEntered` or `userLeft`, but extensions still get their events. No `joinRequest` fires.
+        """
         zone = self._zone
         isReturning = user.session.hasInherited and user.session in zone.loggingIn
         if isReturning and (user in room or (leave and any(map(zone.holdsMatch, user.rooms)))):
@@ -159,12 +183,15 @@ class Api:
         )
 
     def leaveRoom(self, user: User, room: Room, *, notify: bool = True) -> None:
+        """Takes the user out of the room. With `notify=False`, other clients get no `userLeft`."""
         self._on("leaveRoom", room, user.key).leave(user, room, notify=notify)
 
     def switchToSpectator(self, user: User, room: Room) -> None:
+        """Makes a player of a game room a spectator, which frees their place and number."""
         self._on("switchToSpectator", room, user.key).switch(user, room, asSpectator=True)
 
     def switchToPlayer(self, user: User, room: Room) -> None:
+        """Makes a spectator of a game room a player, with the lowest free number."""
         self._on("switchToPlayer", room, user.key).switch(user, room, asSpectator=False)
 
     def setDisplayName(self, user: User, room: Room, displayName: str | None) -> None:
@@ -174,11 +201,14 @@ class Api:
     def changeRoom(
         self, room: Room, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
     ) -> None:
-        """A lock stops clients' own joins. A room cannot shrink below the seats that are taken or kept."""
+        """Changes what is given. A room cannot shrink below the seats that are taken or reserved.
+
+        A lock stops clients' own joins, but not those of the owner, of moderators, or of users with a reserved seat.
+        """
         self._on("changeRoom", room, isLocked, maxUsers, maxSpectators).change(room, isLocked, maxUsers, maxSpectators)
 
     def setUserVariables(self, user: User, variables: Mapping[str, Any]) -> None:
-        """None deletes one."""
+        """Sets some of a user's variables, which clients see. A value of None deletes one."""
         self._runner.act("setUserVariables", user.key, variables)
         self._runner.zone.features.need(Variables).setOfUser(user, variables)
 
@@ -191,7 +221,11 @@ class Api:
         isPrivate: bool = True,
         isPersistent: bool = False,
     ) -> None:
-        """None deletes one. Without `owner` they are the server's, and stay."""
+        """Sets some of a room's variables, which clients see. A value of None deletes one.
+
+        Without `owner` they are the server's, and stay. With one, they go when that user leaves the room, or with
+        `isPersistent` the zone. Other clients cannot change one that `isPrivate`.
+        """
         claim = Claim(owner.key if owner else None, bool(isPrivate), bool(isPersistent))
         self._on("setRoomVariables", room, variables, claim)
         self._runner.zone.features.need(Variables).setOfRoom(room, variables, owner, claim)
@@ -204,7 +238,10 @@ class Api:
         hasSpace: bool = False,
         limit: int = 50,
     ) -> list[Room]:
-        """The rooms with the lowest ids whose variables have all of these values, on any node."""
+        """Gives the rooms with the lowest ids that fit, on any node.
+
+        `where` holds the values that their variables must have: strings, numbers or booleans. The search uses an index.
+        """
         zone, query = self._zone, RoomQuery(where or {}, group, hasSpace, max(limit, 0))
         if where:
             rooms = zone.features.need(Variables).find(query)
@@ -237,26 +274,32 @@ class Api:
 
     @property
     def accounts(self) -> AccountsApi:
+        """The zone's accounts and their profiles."""
         return self.feature(AccountsApi)
 
     @property
     def friends(self) -> FriendsApi:
+        """The zone's friend lists."""
         return self.feature(FriendsApi)
 
     @property
     def matchmaking(self) -> MatchmakingApi:
+        """The zone's games and queues."""
         return self.feature(MatchmakingApi)
 
     @property
     def ratings(self) -> RatingsApi:
+        """The zone's ratings of players."""
         return self.feature(RatingsApi)
 
     @property
     def scores(self) -> ScoresApi:
+        """The zone's score boards."""
         return self.feature(ScoresApi)
 
     @property
     def moderation(self) -> ModerationApi:
+        """The zone's kicks, bans and mutes."""
         return self.feature(ModerationApi)
 
     def reserveSeat(self, room: Room, key: str) -> None:
@@ -281,7 +324,10 @@ class Api:
         return self._zone.rooms
 
     def addBot(self, bot: type[Bot], room: Room, name: str = "", *, asSpectator: bool = False) -> User:
-        """Logs a bot in and seats it, or raises `Refusal` and changes nothing. It logs out when it leaves the room."""
+        """Logs in a bot of that class, seats it, and gives its user.
+
+        A blank name becomes `Bot_N`. The bot needs no password, and logs out when it leaves the room.
+        """
         if not (isinstance(bot, type) and issubclass(bot, Bot)):
             raise TypeError(f"addBot takes a subclass of Bot, not {bot!r}")
         zone = self._zone
@@ -299,20 +345,22 @@ class Api:
 
     @property
     def store(self) -> ExtensionStore:
+        """The extension's key-value store, for what must outlast a room or the server."""
         return ExtensionStore(self._runner)
 
     def sendRoomList(self, user: User, rooms: Iterable[Room] | None = None) -> None:
-        """Sends the first page of the zone's rooms, or of `rooms`."""
+        """Sends the user the event `roomList`, with the first page of the zone's rooms or of `rooms`."""
         listing = self._zone.rooms.listing
         self._runner.effect(
             deliver, listing.firstPageFor(user) if rooms is None else listing.asEvent(user, rooms), (user,)
         )
 
     def logoutUser(self, user: User) -> None:
+        """Takes the user out of their rooms and the zone. The connection stays open."""
         self._runner.effect(self._zone.logins.logout, user)
 
     def disconnectUser(self, user: User, code: str = "kicked", message: str = "You have been disconnected.") -> None:
-        """Tells the client why, and closes its connection."""
+        """Tells the client why, and closes its connection. Its waiting requests get no answer."""
         self._runner.effect(self._zone.logins.disconnect, user, plain(str(code)), plain(str(message)))
 
     def sendResponse(self, name: str, data: Any, to: User | Session | Iterable[User]) -> None:
@@ -348,26 +396,35 @@ class Api:
 
     @property
     def random(self) -> random.Random:
+        """This instance's own random numbers. Players cannot predict them, and a test gets the same on every run."""
         self._runner.checkActing()
         return self._runner.random
 
     def now(self) -> float:
-        """Seconds since 1970."""
+        """Seconds since 1970, in tests by the virtual clock. It stands still during a room's plain `def` handler."""
         return self._runner.now()
 
     def after(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
-        """Calls one of this extension's methods later. The id that it returns can be kept in the state."""
+        """Calls `method(*args)` once, that many seconds from now. Gives an id for `cancel`, which the state can keep.
+
+        `method` is one of the extension's own, and not a lambda. `args` must be data that fits its annotations.
+        """
         return self._addTimer(seconds, method, args, interval=None)
 
     def every(self, seconds: float, method: Callable[..., Any], *args: Any) -> int:
-        """Like `after`, again and again. Ticks that come while the last one still runs are skipped."""
+        """Like `after`, again and again. Calls that fall due while the last one still runs are skipped.
+
+        In a zone extension, one of an hour or more that `start` sets carries on over a restart, and fires once if it
+        fell due meanwhile. It runs on each node of a cluster. In a room that is not durable, so long an interval logs a
+        warning.
+        """
         if seconds <= 0:
             raise ValueError(f"A timer's interval must be above zero, not {seconds!r}")
         warnIfLostAtRestart(self._runner, seconds)
         return self._addTimer(seconds, method, args, interval=seconds)
 
     def cancel(self, timer: int | None) -> None:
-        """Does nothing for None, or for a timer that has fired."""
+        """Stops the timer with that id. Does nothing for None, or for a timer that has fired."""
         self._runner.checkActing()
         if timer is not None:
             self._runner.timers.cancel(timer)
@@ -393,7 +450,11 @@ class Api:
         self, function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result: ...
     def io(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
-        """Awaits an async function, or runs a blocking one in a thread. A room's turn lasts until it is done."""
+        """Awaits an async function, or runs a blocking one in a thread, and gives its result.
+
+        A room's turn lasts until then. A function in a thread must not touch the extension, its API, users, rooms or
+        Twisted.
+        """
         runner, work = self._runner, partial(function, *args, **kwargs)
 
         async def run() -> Any:
@@ -411,7 +472,11 @@ class Api:
         then: Callable[[Any], Any] | None = None,
         failed: Callable[[str], Any] | None = None,
     ) -> None:
-        """Like `io`, but the room carries on. The method `then` gets the result; `failed` gets an error's text."""
+        """Like `io`, but the room carries on meanwhile.
+
+        The extension's method `then` gets the result, which must be data. Its method `failed` gets an error's text;
+        without one, the error is logged. Neither runs once the room has gone, or after a restart.
+        """
         self._runner.effect(
             self._runner.outside.spawn, partial(function, *args), self._callback(then), self._callback(failed)
         )
@@ -424,7 +489,12 @@ class Api:
         return method
 
     def call(self, target: str | Room | int, method: str, *args: Any) -> Awaitable[Any]:
-        """Calls a method of the zone extension named `target`, or of a room's on any node. Await it for the result."""
+        """Calls the method of that name on another extension. Await it if you want the result or the refusal.
+
+        `target` is a zone extension's key in the YAML, or a room or its id, on any node. A call to a room is one of
+        that room's turns. So a room cannot call itself, and two extensions that await each other through a room wait
+        until `handlerTimeout`.
+        """
         question = ("call", target.name if isinstance(target, Room) else target, method, *args)
         answer: Awaitable[Any] = self._runner.askOutside(question, partial(self._call, target, method, args))
         return answer
@@ -448,12 +518,15 @@ class Api:
 
 
 class ZoneApi(Api):
+    """`self.api` in a zone extension."""
+
     __slots__ = ()
 
     async def loginUser(self, session: Session, name: str = "", *, externalId: str | None = None) -> User:
-        """Lets in the client of a `loginRequest`, or raises `Refusal`. A blank name gets a guest name.
+        """Lets in the client of a `loginRequest` and gives its user, or raises `Refusal`.
 
-        Bans hold, and a registered name needs the request's password. `externalId` vouches for an account instead.
+        A blank name becomes `Guest_N`. Bans hold, and a registered name needs the request's password. `externalId`
+        vouches for an account instead. If the client has dropped meanwhile, the refusal is `connectionClosed`.
         """
         zone = self._zone
         if (attempt := zone.loggingIn.get(session)) is None:
@@ -472,23 +545,32 @@ class ZoneApi(Api):
         return found
 
     def broadcast(self, name: str, data: Any, to: Room | Zone, *, exclude: User | None = None) -> None:
-        """Sends a message to everyone in a room, or in `self.zone`."""
+        """Sends a message to everyone in a room, or in `self.zone`, but for the user `exclude`."""
         if not isinstance(to, Room | Zone):
             raise TypeError(f"broadcast needs a room, or self.zone for everybody, not {to!r}")
         self._broadcast(self._message(name, data, to if isinstance(to, Room) else None), to.users, exclude)
 
 
 class RoomApi(Api):
+    """`self.api` in a room extension."""
+
     __slots__ = ()
 
     def broadcast(self, name: str, data: Any = None, *, exclude: User | None = None) -> None:
-        """Sends a message to everyone who is in the room now."""
+        """Sends a message to everyone who is in the room now, but for the user `exclude`."""
         room = self._runner.room
         assert room is not None
         self._broadcast(self._message(name, data, room), room.users, exclude)
 
     def seenBy(self, user: User, *path: str | int) -> dict[Any, Any]:
-        """The `Entities` at that place in the user's view, as they saw them when they sent what is being handled."""
+        """Gives the `Entities` at that path in the user's view, as the user saw them when sending what is being
+        handled.
+
+        The result maps each key to an object with the listed fields, as in `seenBy(user, "world", "blobs")[key].x`.
+        Numbers are interpolated between two updates, as the browser client draws them. It holds only what that user was
+        sent, so an item may have gone since, and it is empty for a client that is too far behind. A client that does
+        not say what moment it was showing gets its latest update.
+        """
         runner, pointer = self._runner, reduce(childPath, path, "")
         seen = runner.observer.looked(("seenBy", user.key, pointer), partial(runner.seenBy, user, pointer))
         return {key: SimpleNamespace(**fields) for key, fields in seen}

@@ -30,15 +30,20 @@ _RETRY_SECONDS = 1
 class Bot:
     """Plays as a client would: it knows what it is sent, and acts through commands. `api.addBot` seats one.
 
-    What it keeps on `self` is lost at a reload or a restart, after which it is shown its view again.
+    Its callbacks may be `async`, and run one at a time. After a reload or a restart it is a new instance, and is shown
+    its view again. Define its class at the top level of a module, so that it can be found then. A bot keeps no room
+    from counting as empty.
     """
 
     delay: ClassVar[float] = 0
     """Seconds between a change of the view and `onView`."""
 
     key: str
+    """Its user's key."""
     name: str
+    """Its user's name."""
     random: random.Random
+    """Random numbers of its own."""
     _session: "BotSession"
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -46,7 +51,7 @@ class Bot:
         checkBot(cls)
 
     def onView(self, view: Any) -> Awaitable[None] | None:
-        """Gets the latest view, as plain data, when it has changed."""
+        """Gets the latest view, as dicts, lists and scalars, `delay` seconds after it has changed."""
         return None
 
     def onMessage(self, name: str, data: Any) -> Awaitable[None] | None:
@@ -54,7 +59,7 @@ class Bot:
         return None
 
     def call(self, command: str, /, **arguments: Any) -> Awaitable[Any]:
-        """Issues a command. Await it if you want the answer or the refusal."""
+        """Issues a command. Await it if you want the answer. A refusal that nobody awaits is logged."""
         return self._session.call(command, plain(arguments))
 
 

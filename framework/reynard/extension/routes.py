@@ -22,7 +22,10 @@ _OWN_HEADERS = ("connection", "content-length", "transfer-encoding")
 
 @attrs.frozen(kw_only=True)
 class HttpRequest:
+    """The first argument of a route. Its parameters are UTF-8."""
+
     method: str
+    """Such as `GET`."""
     path: str
     """Below `/ZONE/`."""
     headers: Mapping[str, str] = attrs.field(repr=False)
@@ -30,11 +33,14 @@ class HttpRequest:
     params: Mapping[str, Any] = attrs.field(repr=False)
     """Everything in the query, the body and the path, unchecked. Of a repeated name, the last value."""
     body: bytes = attrs.field(repr=False)
+    """At most `maxMessageBytes` long."""
     address: str = attrs.field(repr=False)
+    """The client's IP address."""
     _caller: Caller | None = attrs.field(default=None, repr=False)
 
     @property
     def caller(self) -> Caller:
+        """Who has called a route that has `login=True` or a `role`: their `key`, `name` and `role`."""
         if self._caller is None:
             raise RuntimeError("Only a route with login=True or a role knows its caller")
         return self._caller
@@ -46,10 +52,16 @@ def _asBytes(body: str | bytes) -> bytes:
 
 @attrs.frozen
 class HttpResponse:
+    """What a route returns to choose its own status or headers. It is not cached unless `headers` say so."""
+
     body: bytes = attrs.field(converter=_asBytes)
+    """Text or bytes."""
     status: int = attrs.field(default=200, kw_only=True)
+    """From 200 to 599."""
     contentType: str = attrs.field(default="text/plain; charset=utf-8", kw_only=True)
+    """The header `Content-Type`."""
     headers: Mapping[str, str] = attrs.field(factory=dict, kw_only=True)
+    """Any others, by name."""
 
     def __attrs_post_init__(self) -> None:
         if self.status not in range(200, 600):

@@ -19,7 +19,12 @@ _Entry = tuple[Any, tuple[float, ...], Any]
 
 
 class SpatialIndex(Generic[Key, Item]):
-    """Notes where the objects of a dict are now, by their `x` and `y`, and with three dimensions their `z`."""
+    """Notes where the objects of a dict are now, by their `x` and `y`, and with three dimensions their `z`.
+
+    Make one in each tick, with a `cellSize` near the usual radius. For things that seldom move, make one in `start`
+    instead, and `update` each item that you add or move. That suits only a room that is not durable, since a rollback
+    gives the state new dicts.
+    """
 
     def __init__(self, items: Mapping[Key, Item], cellSize: float, *, dimensions: int = 2) -> None:
         if dimensions not in (2, 3) or not 0 < cellSize < math.inf:
@@ -57,7 +62,7 @@ class SpatialIndex(Generic[Key, Item]):
             self._note({key: self._items[key]})
 
     def near(self, point: Sequence[float], radius: float) -> dict[Key, Item]:
-        """Those that were within `radius` of `point`, and are still in the dict."""
+        """Gives the items that were within `radius` of `point`, and are still in the dict."""
         if len(point) != self._dimensions:
             raise ValueError(f"This index takes a point of {self._dimensions} numbers, not {point!r}")
         size, items, places, lastIn = self._size, self._items, self._places, self._lastIn

@@ -40,13 +40,20 @@ class Entries(Protocol):
 
 
 class Entry(NamedTuple, Generic[T]):
+    """One item of what `list` gives."""
+
     key: str
     value: T
     version: int
 
 
 class KeyValueStore:
-    """Data under string keys. Any method may raise `Refusal("storeUnavailable", ...)`."""
+    """Data under string keys, as `api.store`. Any method may raise `Refusal("storeUnavailable", ...)`.
+
+    A key or a namespace has at most 256 characters, and an encoded value at most `maxStoredBytes`. Going past these or
+    the methods' own limits raises `ValueError`. A value that would lose something when it is stored, or that does not
+    fit `type` when it is read, raises `TypeError`.
+    """
 
     def __init__(self, store: Entries, namespace: str, maxValueBytes: int) -> None:
         checkKeys(namespace)
@@ -61,7 +68,7 @@ class KeyValueStore:
     @overload
     async def get(self, key: str, default: Any = None, type: Any = ...) -> Any: ...
     async def get(self, key: str, default: Any = None, type: Any = Any) -> Any:
-        """The value, decoded as `type`, or `default` if there is none."""
+        """Gives the value, as dicts, lists and scalars or else as `type`. Gives `default` if the key is absent."""
         return (await self._read(key, default, type))[0]
 
     @overload
@@ -71,7 +78,10 @@ class KeyValueStore:
     @overload
     async def read(self, key: str, default: Any = None, type: Any = ...) -> tuple[Any, int]: ...
     async def read(self, key: str, default: Any = None, type: Any = Any) -> tuple[Any, int]:
-        """The value and its version, or `default` and 0."""
+        """Gives the value and its version, or `default` and 0.
+
+        A key never has the same version twice, even after a delete. Versions rise, but not in steps of one.
+        """
         return await self._read(key, default, type)
 
     async def _read(self, key: str, default: Any, type: Any) -> tuple[Any, int]:
@@ -80,14 +90,17 @@ class KeyValueStore:
         return (default, 0) if found is None else (_decodeValue(key, found[0], type), found[1])
 
     async def put(self, key: str, value: Any, *, version: int | None = None, expiresAfter: float | None = None) -> int:
-        """Gives the new version. With `version`, refuses with `conflict` unless the key has it; 0 means absent.
+        """Stores the value, and gives its new version.
 
-        With `expiresAfter`, the key goes after that many seconds. Without, it stays, whatever an earlier `put` said.
+        With `version`, it refuses with `conflict` unless the key still has that one; 0 means that it must be absent.
+
+        With `expiresAfter`, which is above 0 and at most 1e10, the key goes that many seconds after the commit.
+        Without, it stays, whatever an earlier `put` said.
         """
         return await self._write(key, encodeValue(key, value, self._maxValueBytes, expiresAfter), version)
 
     async def delete(self, key: str, *, version: int | None = None) -> None:
-        """An absent key is no error. With `version`, refuses with `conflict` unless the key has it."""
+        """Removes the key, if it is there. With `version`, refuses with `conflict` unless the key has that one."""
         await self._write(key, None, version)
 
     @overload
@@ -101,7 +114,10 @@ class KeyValueStore:
     async def list(
         self, prefix: str = "", *, after: str | None = None, limit: int = 100, type: Any = Any
     ) -> builtins.list[Entry[Any]]:
-        """One page, in code point order. Pass its last key as `after` for the next."""
+        """Gives up to `limit` entries whose keys start with `prefix`, each with `key`, `value` and `version`.
+
+        They are in code point order. Pass the last key as `after` for the next page. `limit` is at most 1000.
+        """
         return await self._list(prefix, after, limit, type)
 
     async def _list(self, prefix: str, after: str | None, limit: int, type: Any) -> builtins.list[Entry[Any]]:
@@ -112,10 +128,10 @@ class KeyValueStore:
         return [Entry(key, _decodeValue(key, value, type), version) for key, value, version in rows]
 
     async def transaction(self, work: "Callable[[Transaction], Awaitable[T]]", *, attempts: int = 20) -> T:
-        """Runs `work`, commits all of its writes or none, and gives what it returned.
+        """Awaits `work(transaction)`, commits all of its writes or none, and gives what it returned.
 
         If a key that it read has changed meanwhile, `work` runs again, so it should have no other effects. When the
-        attempts are used up, this refuses with `conflict`.
+        attempts are used up, this refuses with `conflict`. If `work` raises, nothing is written.
         """
         if attempts < 1:
             raise ValueError(f"attempts must be at least 1, not {attempts!r}")
@@ -141,7 +157,7 @@ class KeyValueStore:
 
 
 class Transaction:
-    """Remembers the version of what it reads, and holds its writes back until the end."""
+    """Remembers the version of what it reads, and holds its writes back until the end. It uses at most 1000 keys."""
 
     def __init__(self, store: Entries, namespace: str, maxValueBytes: int) -> None:
         self._store = store
@@ -168,10 +184,12 @@ class Transaction:
         return default if value is None else _decodeValue(key, value, type)
 
     def put(self, key: str, value: Any, *, expiresAfter: float | None = None) -> None:
+        """Stores the value when the transaction commits."""
         self._touch(key)
         self._writes[key] = encodeValue(key, value, self._maxValueBytes, expiresAfter)
 
     def delete(self, key: str) -> None:
+        """Removes the key when the transaction commits."""
         self._touch(key)
         self._writes[key] = None
 

@@ -52,7 +52,19 @@ _layoutOf = lru_cache(maxsize=1000)(Layout)
 
 
 class Entities(Generic[Item, FieldName]):
-    """A dict of objects in a view. Clients get the named `fields` of those within about `radius` of `near`.
+    """A dict of objects in a view, at any depth. Clients see a map from each key to an object with the named fields.
+
+    - `items` has strings or integers as keys. Its order is not kept.
+    - `fields` names up to 24 attributes, and nothing else is sent. Their values are numbers, booleans, strings, enums
+      or small plain data.
+    - `near` is two numbers or three. The place of an item is its `x`, `y` and, with three, `z`.
+    - An item within `radius` of `near` on every axis is always in the view. One beyond twice that on any axis never is.
+    - `precision` is the step to which floats are rounded: one number, or a list with a number or None for each field.
+      Without it, a float that changes takes ten bytes.
+
+    An item with a value that cannot be sent, such as `nan`, is left out, and the log names its key and field. A float
+    that becomes the boolean that equals it, as `0.0` and `False`, is noticed only in a field that has held a boolean
+    before.
 
     As an annotation, `Entities[Blob, Literal["x", "y"]]` tells `reynard types` the items' class and their fields.
     """

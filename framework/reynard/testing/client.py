@@ -49,6 +49,7 @@ class Pending:
 
     @property
     def isAnswered(self) -> bool:
+        """Whether the answer has come."""
         return bool(self.answers)
 
     def result(self) -> Any:
@@ -75,21 +76,40 @@ class _Stay:
 
 
 class ScriptedClient:
+    """A client that a test drives step by step. It sees exactly what a real one is sent.
+
+    A request runs the server until it is answered, and moves the clock only if the answer needs that. It returns the
+    answer, or raises `Refusal`. For an `internalError`, the handler's exception is the refusal's cause.
+    """
+
+    user: Json
+    """The user from the login's answer."""
+    token: str | None
+    """The account's token."""
+    guestToken: str | None
+    """With which a later login is the same guest."""
+    received: list[Json]
+    """Every answer, event and message since the last `clear`, decoded from JSON."""
+    latency: float
+    """Set it to make a round trip take so many seconds, half each way. Messages keep their order.
+
+    The client's calls and inputs then carry the time of the latest update that it has received, for `api.seenBy`.
+    """
+    jitter: float
+    """Set it to make each round trip take up to so many seconds more, by the server's `seed`."""
+
     def __init__(self, server: _Server, protocol: NativeProtocol, address: str, chance: random.Random) -> None:
         self.latency = 0.0
-        """The seconds of a round trip."""
         self.jitter = 0.0
-        """Each round trip takes up to this many seconds more."""
         self.server = server
         self.address = address
-        self.token: str | None = None
-        self.guestToken: str | None = None
-        self.received: list[Json] = []
-        """Every answer, event and message since the last `clear`, as it was on the wire."""
+        self.token = None
+        self.guestToken = None
+        self.received = []
         self.frames: list[bytes] = []
         """The bytes of everything that it has ever received."""
         self.callIds: list[int] = []
-        self.user: Json = {}
+        self.user = {}
         self.resumeToken = ""
         self._seen = self._lastId = self._lastNumber = 0
         self._rooms: dict[int, _Stay] = {}
@@ -111,10 +131,12 @@ class ScriptedClient:
 
     @property
     def isConnected(self) -> bool:
+        """Whether the connection is open."""
         return self._link.isConnected
 
     @property
     def key(self) -> str:
+        """Its user's key."""
         return str(self.user["key"])
 
     def frameReceived(self, frame: bytes) -> None:
@@ -164,13 +186,13 @@ class ScriptedClient:
 
     @property
     def state(self) -> Any:
-        """The view of the room last joined, built from its snapshot and patches. None if there is none."""
+        """Its view of the room last joined, decoded from JSON. None before the first view has come."""
         self._catchUp()
         return self._stayIn().view
 
     @property
     def match(self) -> Match:
-        """That of the room last joined. Raises `LookupError` if it has none."""
+        """The match of the room last joined. Raises `LookupError` if it has none."""
         self._catchUp()
         if (match := matchFor(self.key, self._stayIn().match)) is None:
             raise LookupError("This client is in no room that has a match.")
@@ -183,6 +205,7 @@ class ScriptedClient:
         return self._stayIn().lastInput
 
     def stateOf(self, room: int) -> Any:
+        """Its view of the room with that id."""
         self._catchUp()
         return self._rooms[room].view
 
@@ -192,18 +215,19 @@ class ScriptedClient:
             self.server.advance(0)
 
     def messages(self, name: str) -> list[Any]:
-        """The data of each extension message of that name."""
+        """The data of each extension message of that name so far."""
         return [each["data"] for each in self.received if each.get("msg") == name]
 
     def events(self, name: str) -> list[Any]:
-        """The data of each core event of that name."""
+        """The data of each core event of that name so far."""
         return [each["data"] for each in self.received if each.get("event") == name]
 
     def clear(self) -> None:
+        """Empties `received`, and so `messages` and `events`."""
         self.received.clear()
 
     def send(self, op: str, data: Any = None, **envelope: Any) -> Pending:
-        """Sends a request without waiting, so that several can be under way at once."""
+        """Like `request`, without running the server, so that several can be under way at once."""
         if not self.server.loop.is_running():
             self.server.beforeStep()
         self._lastId += 1
@@ -217,78 +241,100 @@ class ScriptedClient:
         return pending
 
     def sendFrame(self, frame: bytes) -> None:
+        """Sends raw bytes, without running the server."""
         self._link.send(frame)
 
     def request(self, op: str, data: Any = None, **envelope: Any) -> Any:
+        """Makes any request of the protocol. `envelope` holds the keys beside `op`: `cmd`, `room` and `ext`."""
         return self.send(op, data, **envelope).result()
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> Json:
+        """Logs in, and gives the user. `credentials` are `password`, `token` and `guestToken`."""
         self.request("login", {"zone": zone or self.server.zone().name, "nick": nick, **credentials})
         return self.user
 
     def logout(self) -> None:
+        """Logs out, and stays connected."""
         self.request("logout")
 
     def joinMe(self) -> None:
+        """Asks for a room of the zone's choosing."""
         self.request("joinMe")
 
     def joinRoom(self, room: int | str | None = None, **options: Any) -> Any:
-        """Takes `code=` in place of `room`."""
+        """Joins the room with that name or id, or with `code=` an unlisted one. Gives its description."""
         return self.request("joinRoom", {"room": room, **options})
 
     def setDisplayName(self, displayName: str | None) -> None:
+        """Sets the name that it goes by in the room last joined."""
         self.request("setDisplayName", {"displayName": displayName})
 
     def getMyRooms(self) -> list[Json]:
-        """The first page."""
+        """Gives the first page of the rooms in which it has a seat."""
         return list(self.request("getMyRooms")["rooms"])
 
     def leaveRoom(self, room: int | str | None = None) -> None:
+        """Leaves that room, or the one last joined."""
         self.request("leaveRoom", {"room": room})
 
     def quickJoin(self, game: str, **options: Any) -> Any:
+        """Joins an open room of that game, or a new one. Gives its description."""
         return self.request("quickJoin", {"game": game, **options})
 
     def createGame(self, game: str, **options: Any) -> Any:
+        """Makes a room of that game and joins it. Gives its description, with the `code` of an unlisted one."""
         return self.request("createGame", {"game": game, **options})
 
     def getGames(self, game: str, **options: Any) -> list[Json]:
+        """Gives the listed rooms of that game."""
         return list(self.request("getGames", {"game": game, **options})["games"])
 
     def enterQueue(self, game: str) -> None:
+        """Waits for a match of that game."""
         self.request("enterQueue", {"game": game})
 
     def getParty(self) -> Any:
+        """Gives its party, or None."""
         return self.request("getParty")
 
     def inviteToParty(self, name: str) -> Any:
+        """Invites the user of that name."""
         return self.request("inviteToParty", {"name": name})
 
     def answerPartyInvitation(self, id: str, accept: bool) -> Any:
+        """Accepts or declines the invitation with that id."""
         return self.request("answerPartyInvitation", {"id": id, "accept": accept})
 
     def leaveParty(self) -> None:
+        """Leaves its party."""
         self.request("leaveParty")
 
     def kickFromParty(self, name: str) -> None:
+        """As the leader, puts out the member of that name."""
         self.request("kickFromParty", {"name": name})
 
     def setReady(self, isReady: bool = True) -> None:
+        """Says whether it is ready for the match."""
         self.request("setReady", {"isReady": isReady})
 
     def startMatch(self) -> None:
+        """As the host, starts the match."""
         self.request("startMatch")
 
     def rematch(self) -> None:
+        """Asks for another match in the same room."""
         self.request("rematch")
 
     def publicMessage(self, text: str) -> None:
+        """Chats in the room last joined."""
         self.request("publicMessage", {"text": text})
 
     def privateMessage(self, to: str, text: str) -> None:
+        """Writes to the user of that name."""
         self.request("privateMessage", {"to": to, "text": text})
 
     def call(self, command: str, /, **arguments: Any) -> Any:
+        """Calls a command, with its arguments as keywords, and gives the answer."""
         return self.request("call", arguments, cmd=command)
 
     def fetch(self, path: str, method: str = "GET", **options: Any) -> HttpResponse:
@@ -299,18 +345,22 @@ class ScriptedClient:
         return self.server.fetch(url, method, **{"address": self.address, **options}, headers=headers)
 
     def input(self, command: str, /, **arguments: Any) -> int:
-        """Sends a tick input without running the server, and gives its number."""
+        """Sends a tick input to the room last joined, without running the server, and gives its number.
+
+        An unknown name or wrong arguments go to `server.errors`, and so fail the test. A `Refusal` from the handler
+        comes to `received` as an error whose `re` is None.
+        """
         number = self._lastNumber = self._lastNumber + 1
         self._inputs[self.send("call", arguments, cmd=command, number=number).id] = command
         return number
 
     def close(self) -> None:
-        """Closes the connection on purpose."""
+        """Closes the connection on purpose, and so leaves."""
         self._link.hangUp(isFinal=True)
         self.server.advance(0)
 
     def drop(self) -> None:
-        """Loses the connection. Requests that have been sent still arrive, but their answers don't."""
+        """Loses the connection, and so is away. Requests that have been sent still arrive, but their answers don't."""
         self.cut()
         self.server.advance(0)
 

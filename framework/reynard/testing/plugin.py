@@ -12,7 +12,10 @@ from .subjects import Subject
 
 @pytest.fixture
 def reynardServer() -> Iterator[Callable[..., MemoryServer]]:
-    """Starts a `MemoryServer` from the same arguments. An unexpected error in a handler fails the test."""
+    """Starts a `MemoryServer` from the same arguments, and closes it after the test.
+
+    An unexpected error in a handler fails the test.
+    """
     with ExitStack() as servers:
 
         def start(subject: Subject, **options: Any) -> MemoryServer:

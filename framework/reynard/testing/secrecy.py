@@ -24,7 +24,9 @@ def checkSecrecy(
 ) -> None:
     """Plays one game for each secret, and fails unless all who don't hold it are sent the same bytes in each.
 
-    `play(server, secret)` returns the clients that may know the secret. `options` go to `MemoryServer`.
+    `play(server, secret)` returns the clients that may know the secret. The games have the same seed, and `options` go
+    to `MemoryServer`. A failure shows the first message that differs. It also fails if the secret made no difference to
+    the game at all. After `play`, a ticking room runs on until it has sent one more update.
     """
     if len(secrets) < 2:
         raise ValueError("checkSecrecy compares games, so it needs at least two secrets")

@@ -37,7 +37,13 @@ _CHEAP_PASSWORD_HASH = Cost(passes=1, kibibytes=8)
 
 
 class MemoryServer:
-    """The real server, without sockets or threads. The same seed gives the same run."""
+    """The real server, without sockets or threads. The same seed gives the same run.
+
+    Where a zone's name is optional, the default is the first zone.
+    """
+
+    store: MemoryStore
+    """Set its `isFailing` to make the store refuse everything."""
 
     def __init__(
         self, subject: Subject, *, seed: int = 0, data: str | PathLike[str] | None = None, **options: Any
@@ -89,12 +95,14 @@ class MemoryServer:
         self.close()
 
     def connect(self, address: str = "127.0.0.1") -> ScriptedClient:
+        """Gives a client that has not logged in, and seems to come from that address."""
         # Its own, so that one client's jitter changes neither the game's chances nor another client's.
         chance = random.Random(f"{self._seed} {len(self.clients)}")
         self.clients.append(client := ScriptedClient(self, self._protocol, address, chance))
         return client
 
     def login(self, nick: str = "", zone: str | None = None, **credentials: str) -> ScriptedClient:
+        """Gives a client that has logged in. `credentials` are `password`, `token` and `guestToken`."""
         client = self.connect()
         client.login(nick, zone, **credentials)
         return client
@@ -102,7 +110,7 @@ class MemoryServer:
     def register(
         self, nick: str, role: Role = "user", zone: str | None = None, guestToken: str | None = None
     ) -> ScriptedClient:
-        """A client that is logged in to a new account, whose password is `password`."""
+        """Gives a client that is logged in to a new account, whose password is `password`."""
         client = self.connect()
         client.request(
             "register", {"zone": self.zone(zone).name, "nick": nick, "password": "password", "guestToken": guestToken}
@@ -112,7 +120,7 @@ class MemoryServer:
         return client
 
     def join(self, nick: str = "", zone: str | None = None) -> ScriptedClient:
-        """A client that has logged in and sent `joinMe`."""
+        """Gives a client that has logged in and sent `joinMe`, and so is in an `autoJoin` room."""
         client = self.login(nick, zone)
         client.joinMe()
         return client
@@ -127,7 +135,7 @@ class MemoryServer:
         headers: Mapping[str, str] | None = None,
         address: str = "127.0.0.1",
     ) -> HttpResponse:
-        """Asks a route, as in `/ZONE/path?query`. Web files are not served."""
+        """Asks a route, as in `/ZONE/path?query`, and gives its response. Web files are not served."""
         path, _, query = url.partition("?")
         name, *steps = map(unquote, path.removeprefix("/").split("/"))
         kind, body = "application/x-www-form-urlencoded", urlencode(form or {}, doseq=True).encode()
@@ -146,16 +154,21 @@ class MemoryServer:
         return responses[0]
 
     def now(self) -> float:
+        """The virtual time, in seconds since 1970. It starts on 14 November 2023."""
         return self.loop.now()
 
     def advance(self, seconds: float) -> None:
-        """Lets time pass, and runs everything that falls due."""
+        """Lets time pass, and runs all that falls due. `asyncio.sleep` and `asyncio.timeout` follow this clock."""
         if seconds:
             self.beforeStep()
         self.loop.run(seconds)
 
     def tick(self, count: int = 1) -> None:
-        """Lets time pass until each room that is ticking has run `count` more ticks, and no further."""
+        """Lets time pass until each ticking room has run `count` more ticks. Raises `LookupError` if none is ticking.
+
+        Where rooms tick at different rates, it counts by the slowest. `advance`, and a request that has to wait, run
+        ticks too.
+        """
         self.beforeStep()
         self.loop.run(0)
         if not (rooms := tickingRooms(self.registry)):
@@ -163,7 +176,7 @@ class MemoryServer:
         self.loop.run(_WAIT_TIMEOUT + count / min(each.rates[0] for each in rooms.values()), afterTicks(rooms, count))
 
     def runUntil(self, condition: Callable[[], bool]) -> None:
-        """Lets time pass until the condition holds. Fails if it doesn't within a virtual hour."""
+        """Lets time pass until `condition()` holds. Raises `TimeoutError` after a virtual hour."""
         self.loop.run(_WAIT_TIMEOUT, condition)
         if not condition():
             raise TimeoutError("A virtual hour has passed, and it has not happened")
@@ -173,7 +186,11 @@ class MemoryServer:
         return self._runningZone(name).public
 
     def extension(self, target: str | int | Room = "Room", zone: str | None = None) -> Any:
-        """The running instance of a zone's extension, or of a room's, for a look at its `state`."""
+        """Gives a running extension, for a look at its `state`.
+
+        `target` is a zone extension's key in the YAML, or a room, its name, its code or its id, such as
+        `client.roomId`.
+        """
         running = self._runningZone(zone)
         if not isinstance(target, Room) and target not in running.runners:
             unlisted = (each for each in running.public.rooms if target in (each.code, each.name))
@@ -189,7 +206,7 @@ class MemoryServer:
         return runner.extension
 
     def reload(self, subject: Subject | None = None, **options: Any) -> None:
-        """As SIGHUP does, or with another subject. Raises the cause if the old code goes on serving."""
+        """Reloads as SIGHUP does, or moves to another subject. Raises the cause if the old code goes on serving."""
         subject, options = subject or self._subject, self._optionsFor(subject, options)
         report = self._complete(self._server.reload(partial(configOf, subject, options)))
         self._subject, self._options = subject, options
@@ -200,7 +217,10 @@ class MemoryServer:
     def restart(
         self, subject: Subject | None = None, *, crash: bool = False, downtime: float = 0, **options: Any
     ) -> None:
-        """Stops, or with `crash` is killed, and starts again on the same store. Every client can then try `resume`."""
+        """Stops, or with `crash` is killed, and starts on the same store `downtime` seconds later.
+
+        Every client has lost its connection, and can try `resume`.
+        """
         loop = VirtualLoop(self.now() + downtime)
         survivor = self.store.copy(loop) if crash else None
         if crash:

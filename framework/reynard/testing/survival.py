@@ -14,9 +14,13 @@ from .subjects import Subject
 
 
 def checkSurvival(subject: Subject, play: Callable[[MemoryServer], object], **options: Any) -> None:
-    """Plays a game undisturbed, and again with a reload, a `Refusal` or a crash before each step.
+    """Runs `play(server)` undisturbed, and again with a reload, a `Refusal` or a crash before each step.
 
-    Fails unless every client gets the same answers, messages and views each time. `options` go to `MemoryServer`.
+    It fails unless every client gets the same answers, messages and views each time. A step is a request, an `advance`
+    or a `tick`. `options` go to `MemoryServer`.
+
+    The `Refusal` and the crash hit only durable rooms. The crash loads each from its stored record into a new instance,
+    and leaves the connections as they are. To drop those too, use `server.restart(crash=True)`.
     """
     expected = _playOnce(subject, play, options, lambda server: None)
     if not any(expected):

@@ -14,7 +14,12 @@ _CODES = {"byte": "B", "short": "h", "int": "i", "float": "f"}
 
 
 class Packed:
-    """A message's type, from 0 to 255, and its fields in order: `Packed(1, x="float", y="float")`."""
+    """The layout of a small message: its type, and its fields in order, as in `Packed(1, x="float", y="float")`.
+
+    The type is from 0 to 255, and unique within the extension. A field is a `byte` (0 to 255), a `short` (16 bits,
+    signed), an `int` (32 bits, signed) or a `float` (32 bits, so about 7 digits). Sending other fields, or a number
+    that does not fit, raises. A command's floats may arrive rounded or not, depending on the client's transport.
+    """
 
     def __init__(self, type: int, /, **fields: Kind) -> None:
         if not (isinstance(type, int) and 0 <= type <= 255):
