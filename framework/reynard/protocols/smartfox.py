@@ -41,7 +41,9 @@ class SmartFoxOptions:
     pushPolicy: bool = True
     """Whether a 1.x socket gets the policy first, unasked. Some clients wait for it."""
     listVariables: bool = False
-    """Whether room lists show the variables of each room that has no password."""
+    """Whether room lists show the variables of each room without a password. Otherwise only its members and its owner
+    see them.
+    """
     listUsers: bool = False
     """Whether a 2X client's search finds everybody in the zone, and not only those who share a room with it."""
     buddyStates: list[str] = attrs.Factory(lambda: ["Available", "Away", "Occupied"])

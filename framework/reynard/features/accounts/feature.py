@@ -44,16 +44,16 @@ class AccountOptions(OptionalSection):
     realm: Annotated[str, Meta(min_length=1, max_length=100)] = DEFAULT_REALM
     """Zones of one realm share their accounts and roles. Profiles, friends, ratings and bans are each zone's own."""
     minPasswordLength: Annotated[int, Meta(ge=1, le=MAX_PASSWORD_LENGTH)] = 8
-    """The fewest characters in a password."""
+    """The fewest characters in a password. The most is 256."""
     tokenLifetime: Seconds = 30 * 24 * 3600
-    """Seconds for which a token logs its account in."""
+    """Seconds for which a token logs its account in. An account holds its 20 latest tokens."""
     profile: dict[str, Visibility] = attrs.Factory(dict)
     """The fields of a profile, by name: `public`, `private` (seen only by its owner) or `readOnly` (public, and set
     only by extensions)."""
     jwt: JwtOptions | None = None
     """Logins with a JSON Web Token that your website has signed."""
-    authenticators: dict[str, Any] = attrs.Factory(dict)
-    """By name. Instances, once the section has been prepared."""
+    authenticators: dict[str, Any] = attrs.Factory(dict)  # Instances, once the section has been prepared.
+    """Other ways to log in, by a name of your choice. Each has `use`, which names a class, and its `settings`."""
 
 
 @attrs.define

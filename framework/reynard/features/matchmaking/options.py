@@ -21,12 +21,12 @@ class GameOptions:
     """Places for spectators in each room, in place of those that the extension's match has."""
     idleTimeout: Seconds | None = None
     """Seconds after which a player who does nothing is put out."""
-    extension: Any = None
-    """An `ExtensionPlan`, once the section has been prepared."""
+    extension: Any = None  # An `ExtensionPlan`, once the section has been prepared.
+    """The room extension of its rooms."""
     choices: dict[str, list[str | bool | int | float]] = attrs.Factory(dict)
     """What a client may ask for in `where`: the name of each room variable, with a list of its values."""
     lifetime: Literal["untilEmpty", "kept"] | None = None
-    """When a room closes. Without it, once it is empty, or else as `expiresAfter` says."""
+    """When a room closes. `kept` needs `expiresAfter`, and is the default with it. Otherwise it is `untilEmpty`."""
     expiresAfter: Seconds | None = None
     """Seconds for which an empty room is kept."""
     maxRooms: Annotated[int, Meta(ge=1)] | None = None
@@ -42,7 +42,7 @@ class GameOptions:
     gapPerSecond: Points = 10
     """How much wider that spread grows with each second of waiting."""
     waitForFull: Seconds = 15
-    """Seconds after which the queue settles for fewer players, if the extension's match can start with fewer."""
+    """Seconds after which the queue settles for the match's `minPlayers`, or for one player if bots fill seats."""
 
     @property
     def rules(self) -> Any:

@@ -15,16 +15,23 @@ from .sanctions import Kind
 
 
 class ModerationApi(FeatureApi[Moderation]):
+    """Bans, mutes, announcements and the word filter. To kick somebody, use `api.disconnectUser`."""
+
     _part = Moderation
 
     def ban(
         self, name: str | None = None, *, address: str | None = None, reason: str = "", seconds: float | None = None
     ) -> Awaitable[dict[str, Any]]:
+        """Bans an account, an address or both, and disconnects whoever that covers.
+
+        Without `seconds` it lasts for ever. It gives the sanction, as the request `getSanctions` shows it.
+        """
         return self._calls.start("moderation.ban", partial(self._impose, "ban"), name, address, reason, seconds)
 
     def mute(
         self, name: str | None = None, *, address: str | None = None, reason: str = "", seconds: float | None = None
     ) -> Awaitable[dict[str, Any]]:
+        """Mutes a user, an address or both, and gives the sanction. Without `seconds` it lasts for ever."""
         return self._calls.start("moderation.mute", partial(self._impose, "mute"), name, address, reason, seconds)
 
     async def _impose(
@@ -36,18 +43,23 @@ class ModerationApi(FeatureApi[Moderation]):
         return await self._feature.enforcer.impose(kind, named.at(address), reason, seconds, None)
 
     def lift(self, id: str) -> Awaitable[None]:
+        """Ends a ban or a mute, and all others of its kind on that person."""
+
         async def lift(id: str) -> None:
             await self._feature.enforcer.lift(id)
 
         return self._calls.start("moderation.lift", lift, id)
 
     def list(self, after: str | None = None) -> Awaitable[dict[str, Any]]:
+        """Gives a page of the bans and mutes in force, as the request `getSanctions` does."""
+
         async def page(after: str | None) -> Any:
             return self._feature.enforcer.page(after)
 
         return self._calls.read("moderation.list", page, after)
 
     def announce(self, text: str, to: User | Room | Zone) -> None:
+        """Sends an announcement to a user, a room or `self.zone`."""
         notice = announcement(plain(checkText(text, self._feature.world.limits)), None)
         if isinstance(to, User):
             self._calls.effect(deliver, notice, (to,))
@@ -55,7 +67,10 @@ class ModerationApi(FeatureApi[Moderation]):
             self._calls.effect(self._feature.zone.announce, notice, to if isinstance(to, Room) else None)
 
     def screen(self, user: User, value: Any) -> Awaitable[Any]:
-        """For what a command shows to others. Refuses as setting a variable to it would, or gives it masked."""
+        """Checks text or plain data that a command will show to others, and gives it with forbidden words masked.
+
+        It refuses with `muted` or `badWords` where setting a variable to that value would.
+        """
 
         async def screen(key: str, value: Any) -> Any:
             return self._features.screened(user, value)
@@ -63,4 +78,5 @@ class ModerationApi(FeatureApi[Moderation]):
         return self._calls.read("moderation.screen", screen, user.key, plain(value))
 
     def mask(self, text: str) -> str:
+        """Gives the text with forbidden words masked."""
         return self._feature.options.filter.mask(text)

@@ -16,14 +16,25 @@ _MAX_TEXT_LENGTH = 100
 
 
 class ScoresApi(FeatureApi[Scores]):
-    """A `player` is a `User` or a user's key. `ago` counts periods back from the present one."""
+    """Score boards. A `player` is a `User` or a user's key. `ago` counts periods back: 1 is yesterday, or last week.
+
+    A page is what the request `getScores` gives. An unknown board is refused with `noSuchBoard`, and a period that is
+    not kept with `noSuchPeriod`.
+    """
 
     _part = Scores
 
     def submit(
         self, player: User | str, score: float, board: str = "default", *, name: str | None = None
     ) -> Awaitable[None]:
-        """Commits with a durable turn. A bot's score is left out."""
+        """Submits a score to the present period. A bot's is left out.
+
+        A score is an int or a float within ±(2**53 - 1), where a browser's integers are exact, and a sum stops there.
+        Any other raises `ValueError` or `TypeError`.
+
+        The entry shows `name`, or else the player's display name in this room, or else their user name, cut to 100
+        characters. Pass `name` along with the key of a guest who has left.
+        """
         if type(score) not in (int, float):
             raise TypeError(f"A score is an int or a float, not {score!r}")
         if not abs(score) <= MAX_SCORE:
@@ -41,22 +52,28 @@ class ScoresApi(FeatureApi[Scores]):
         return user.name if room is None else room.displayName(user)
 
     def remove(self, player: User | str, board: str = "default", *, ago: int = 0) -> Awaitable[None]:
+        """Takes a player, such as a cheat, off one period of a board."""
         return self._write("scores.remove", board, _keyOf(player), None, "", _checked(board=board, ago=ago).ago)
 
     def top(self, board: str = "default", *, limit: int = 10, offset: int = 0, ago: int = 0) -> Awaitable[ScorePage]:
+        """Gives a page of the best. Its `me` is None."""
         return self._page(None, board=board, select="top", limit=limit, offset=offset, ago=ago)
 
     def around(
         self, player: User | str, board: str = "default", *, limit: int = 10, ago: int = 0
     ) -> Awaitable[ScorePage]:
+        """Gives a page with the player in the middle."""
         return self._page(_keyOf(player), board=board, select="around", limit=limit, ago=ago)
 
     def friends(
         self, player: User | str, board: str = "default", *, limit: int = 10, offset: int = 0, ago: int = 0
     ) -> Awaitable[ScorePage]:
+        """Gives a page of the player and their friends."""
         return self._page(_keyOf(player), board=board, select="friends", limit=limit, offset=offset, ago=ago)
 
     def rank(self, player: User | str, board: str = "default", *, ago: int = 0) -> Awaitable[ScoreEntry | None]:
+        """Gives the player's entry, with `rank`, `key`, `name` and `score`, or None."""
+
         async def rank(key: str, *_: object) -> ScoreEntry | None:
             return (await self._feature.page(key, request, store))["me"]
 

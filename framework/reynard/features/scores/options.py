@@ -28,7 +28,7 @@ class BoardOptions:
     timeZone: str = "UTC"
     """The IANA name of the time zone whose midnight starts a period, such as Europe/Oslo."""
     pastPeriods: Annotated[int, Meta(ge=0, le=400)] = 7
-    """How many earlier periods can be read."""
+    """How many earlier periods can be read. Older ones are deleted as new ones get scores."""
     maxEntries: Annotated[int, Meta(ge=1)] = 10_000_000
     """The most players in one period. Past it, the worst are dropped."""
 
@@ -56,7 +56,7 @@ class ScoreOptions(OptionalSection):
     """Score boards, for guests and accounts. With `true`, one all-time board called `default`."""
 
     boards: dict[str, BoardOptions] = attrs.Factory(lambda: {"default": BoardOptions()})
-    """The score boards, by name."""
+    """The score boards, by name. A board that you take out keeps its data."""
 
     def board(self, name: str) -> BoardOptions:
         if name not in self.boards:
