@@ -9,7 +9,7 @@ RIVALS := tests/benchmarks/compare/peers/node_modules
 # framework/js/pages/tsconfig.json lists the same.
 TYPED_PAGES := framework/reynard/web/development $(wildcard framework/reynard/web/kit) extensions/arena/web
 
-.PHONY: demo test lint lint-js js bench bench-peers clean
+.PHONY: demo test lint lint-js js reference bench bench-peers clean
 
 demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
@@ -22,7 +22,7 @@ test: lint $(PEERS)/installed
 lint: $(DEV)/installed $(JS_TOOLS)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
-	$(DEV)/bin/mypy framework/reynard extensions
+	$(DEV)/bin/mypy framework/reynard extensions tests/reference
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
 	$(DEV)/bin/lint-imports --no-logo
 	if command -v npm >/dev/null; then $(MAKE) --no-print-directory lint-js; fi
@@ -36,6 +36,10 @@ lint-js: $(JS_TOOLS)/installed
 # The bundles are committed, so that installing and running Reynard needs no Node.
 js: $(JS_TOOLS)/installed
 	node $(JS)/build.js
+
+# Its pages are committed, so that they can be read on a git host.
+reference: $(DEV)/installed
+	PYTHONPATH=tests $(DEV)/bin/python -m reference
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)

@@ -26,4 +26,8 @@ def test_every_relative_link_resolves(page):
 
 
 def test_the_readme_links_to_every_page():
-    assert [page for page in PAGES if page != "README.md" and f"]({page})" not in PAGES["README.md"]] == []
+    assert [
+        page
+        for page in PAGES
+        if page != "README.md" and "/generated/" not in page and f"]({page})" not in PAGES["README.md"]
+    ] == []

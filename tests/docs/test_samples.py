@@ -31,7 +31,7 @@ from reynard import RoomExtension, ZoneExtension
 from reynard.config import ConfigError
 from reynard.loading.classinfo import specOf
 from reynard.testing import MemoryServer
-from support.pages import PAGES, Sample, prose, samplesOf, writeFiles
+from support.pages import WRITTEN_PAGES, Sample, prose, samplesOf, writeFiles
 from support.processes import ROOT
 from support.programs import requireProgram
 
@@ -45,7 +45,7 @@ PLAYED_IN_A_BROWSER = {
 }
 
 
-SAMPLES = [sample for page in PAGES if page not in TESTED_ELSEWHERE for sample in samplesOf(page)]
+SAMPLES = [sample for page in WRITTEN_PAGES if page not in TESTED_ELSEWHERE for sample in samplesOf(page)]
 
 
 def run(*command, cwd):
@@ -176,7 +176,7 @@ def test_the_sample_runs(sample, tmp_path, serve, monkeypatch):
     check()
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", WRITTEN_PAGES)
 def test_no_code_hides_outside_a_fenced_block(page):
     assert re.findall(r"```.*|~~~.*|<pre.*|\n\n(?: {4}|\t).*", prose(page)) == []
 

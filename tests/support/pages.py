@@ -11,6 +11,7 @@ PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
+WRITTEN_PAGES = [page for page in PAGES if not page.startswith("docs/reference/generated/")]
 
 
 @attrs.define

@@ -37,6 +37,14 @@ def zoneSchema() -> Schema:
     return writer.document("A Reynard zone", writer.keysOf(zoneSection()))
 
 
+def describeKeys(cls: type) -> dict[str, str]:
+    hints, docs = typing.get_type_hints(cls, include_extras=True), attributeDocs(cls)
+    return {
+        field.alias: field.metadata.get("description") or docs.get(field.name) or _sectionDoc(hints.get(field.name))
+        for field in attrs.fields(cls)
+    }
+
+
 class _SchemaWriter:
     def __init__(self) -> None:
         self._definitions: Schema = {"placeholder": {"type": "string", "pattern": r"\$\{[A-Za-z_]"}}
@@ -50,10 +58,10 @@ class _SchemaWriter:
     def keysOf(self, cls: type) -> Schema:
         hints = typing.get_type_hints(cls, include_extras=True)
         fields = [field for field in attrs.fields(cls) if field.init]
-        docs, properties = attributeDocs(cls), {}
+        descriptions, properties = describeKeys(cls), {}
         for field in fields:
             properties[field.alias] = self.describe(hints.get(field.name, Any))
-            if text := field.metadata.get("description") or docs.get(field.name) or _sectionDoc(hints.get(field.name)):
+            if text := descriptions[field.alias]:
                 # In this draft, whatever stands beside a `$ref` is ignored.
                 bare = {"allOf": [own]} if "$ref" in (own := properties[field.alias]) else own
                 properties[field.alias] = {"description": " ".join(text.split()), **bare}

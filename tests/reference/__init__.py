@@ -1,0 +1,1 @@
+"""Writes docs/reference/generated/ from the code. `make reference` runs it."""

@@ -1,0 +1,25 @@
+"""The list of the generated pages."""
+
+from pathlib import Path
+
+from .commands import commandsPage
+from .events import eventsPage
+from .markdown import Page
+from .python import clientPage, extensionPage, testKitPage
+from .requests import requestsPage
+from .settings import limitsPage, yamlPage
+
+FOLDER = Path(__file__).parents[2] / "docs/reference/generated"
+
+
+def allPages() -> dict[str, Page]:
+    return {
+        "python-api.md": extensionPage(),
+        "events.md": eventsPage(),
+        "test-kit.md": testKitPage(),
+        "python-client.md": clientPage(),
+        "yaml.md": yamlPage(),
+        "limits.md": limitsPage(),
+        "commands.md": commandsPage(),
+        "requests.md": requestsPage(),
+    }
