@@ -130,7 +130,7 @@ async def setRole(accounts: AccountRepository, rules: _Rules, name: str, role: R
 @click.argument("name")
 @_withAccounts()
 async def password(accounts: AccountRepository, rules: _Rules, name: str) -> None:
-    """Set an account's password, and revoke its tokens."""
+    """Set an account's password, and revoke its tokens. A connection that is logged in stays."""
     account = await _accountNamed(accounts, name)
     await accounts.setPassword(account.key, _askPassword(rules))
     click.echo(f"{account.name} has a new password.")

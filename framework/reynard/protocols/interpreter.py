@@ -36,9 +36,11 @@ class Interpreter:
         raise NotImplementedError
 
     def sendMessage(self, message: ExtensionMessage) -> None:
+        """Writes an extension's message, which has `name`, `roomId` and `data`."""
         raise NotImplementedError
 
     def sendEvent(self, event: CoreEvent) -> None:
+        """Writes one of the server's events, which has `name`, `roomId` and `data`."""
         raise NotImplementedError
 
     def receive(self, message: bytes) -> int:
@@ -50,6 +52,7 @@ class Interpreter:
         return self.size + self.listBytes
 
     def submit(self, request: Request, succeeded: Succeeded | None, failed: Failed) -> int:
+        """Hands the server a request. One callback follows, with the result or the `Refusal`."""
         self._lastId += 1
         self._unanswered[self._lastId] = succeeded, failed
         self._queued.append((self._lastId, request, self.size))

@@ -48,13 +48,21 @@ class Port:
 @implementer(IProtocolPlugin)
 @attrs.frozen(kw_only=True)
 class ProtocolPlugin:
+    """What a package adds to the server for a wire protocol."""
+
     ports: Mapping[str, Port] = attrs.Factory(dict)
+    """For each key, `listen.KEY` and `--KEY-port`. The port is off until one of them is given."""
     paths: Mapping[str, Callable[[ProtocolContext], Resource]] = attrs.Factory(dict)
+    """Served once the plug-in is installed. No zone may then have the name of a path's first step."""
     sections: Mapping[str, type] = attrs.Factory(dict)
+    """By top-level YAML key. A method `checkZones(names)` may refuse a section with a `ValueError`."""
 
 
 def delimitedPort(title: str, interpreter: MakeInterpreter, delimiter: bytes = b"\n") -> Port:
-    """A port for messages that each end in `delimiter`. Each client gets its own `interpreter(connection)`."""
+    """A port for messages that each end in `delimiter`. Each client gets its own `interpreter(connection)`.
+
+    A delimiter inside a message that the server sends becomes a space.
+    """
     if len(delimiter) != 1:
         raise ValueError("a delimiter is one byte")
     if isinstance(interpreter, type):
