@@ -42,10 +42,16 @@ class Login(Request):
 
 
 class Register(Request):
+    """Makes an account and logs in to it, in place of `login`. The answer is that of `login`, with a `token`.
+
+    Refused with `nameTaken`, `badPassword`, `tooManyAttempts`, or `notAllowed` where the zone takes no registrations.
+    """
+
     zone: str
     nick: str
     password: str
     guestToken: str | None = None
+    """From a guest's login. The account is then that guest's successor, and may take their name."""
 
 
 class Resume(Request):
