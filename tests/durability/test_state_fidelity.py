@@ -9,6 +9,7 @@ from collections import Counter, OrderedDict, defaultdict
 from typing import Any
 
 import attrs
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -243,6 +244,33 @@ def test_the_store_drops_no_field(reynardServer, value, place):
     with refused("internalError"):
         server.login().call("save")
     assert place in str(server.takeErrors()[0])
+
+
+@attrs.define
+class AttrsSquare:
+    piece: Piece
+
+
+@dataclasses.dataclass
+class DataclassSquare:
+    piece: Piece
+
+
+class StructSquare(msgspec.Struct):
+    piece: Piece
+
+
+@pytest.mark.parametrize("kind", [AttrsSquare, DataclassSquare, StructSquare])
+def test_the_store_refuses_a_subclass_in_any_kind_of_record(reynardServer, kind):
+    class Safe(ZoneExtension):
+        @command
+        async def save(self, user):
+            await self.api.store.put("k", kind(King()))
+
+    server = reynardServer(Safe)
+    with refused("internalError"):
+        server.login().call("save")
+    assert f"the King at {kind.__name__}.piece comes back as" in str(server.takeErrors()[0])
 
 
 def test_the_kit_lets_a_destroyed_room_go():

@@ -6,11 +6,11 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, overload
 
-import attrs
 import msgspec
 
 from ..core.data.codec import NOT_DATA, Codec, checkFields, encode
 from ..core.data.differences import firstDifference, groupsIn, survey
+from ..core.data.parts import fieldNames
 from ..core.refusal import Refusal
 from ..interfaces import Expiring
 from .keys import checkKeys
@@ -232,9 +232,14 @@ def encodeValue(key: str, value: Any, maxBytes: int, expiresAfter: float | None 
     return Expiring.after(expiresAfter, encoded)
 
 
+def _needsCheck(kind: type) -> bool:
+    # The built-in features' records are known to fit, and some are written on every score.
+    return kind is datetime or (fieldNames(kind) is not None and not kind.__module__.startswith("reynard.features."))
+
+
 def _checkObjects(value: Any) -> None:
     """Raises for an object that would not come back as it is, even to a reader who names its class."""
-    groups = [(kind, group) for kind, group in groupsIn(value) if attrs.has(kind) or kind is datetime]
+    groups = [(kind, group) for kind, group in groupsIn(value) if _needsCheck(kind)]
     for kind, _ in groups:
         checkFields(kind)
     for kind, group in groups:
