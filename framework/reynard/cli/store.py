@@ -27,7 +27,11 @@ def _locationOf(config: Path | None, data: Path | None) -> Path | str:
 @storeOptions
 @click.option("--force", is_flag=True, help="Replace FILE if it is an earlier backup.")
 def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> None:
-    """Copy the embedded store to FILE. The server may be running."""
+    """Copy the embedded store to FILE. The server may be running.
+
+    The backup is one SQLite file, readable only by its owner, with every commit up to one moment. It gets its name only
+    once it has been checked and synced, so a failed backup leaves an earlier one as it was.
+    """
     from ..store.backups import backUp
 
     copied = backUp(_locationOf(config, data), file, mayReplace=force)
@@ -38,7 +42,12 @@ def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> N
 @click.argument("file", type=click.Path(path_type=Path))
 @storeOptions
 def restore(file: Path, config: Path | None, data: Path | None) -> None:
-    """Make the backup FILE the embedded store, and keep the present one. Stop the server first."""
+    """Make the backup FILE the embedded store, and keep the present one. Stop the server first.
+
+    The disk needs room for both. Nothing changes if a program has the store open, or if FILE is not a Reynard store, is
+    from a newer release, or fails SQLite's integrity check. That check finds a cut or broken file, but not a changed
+    byte within a value.
+    """
     from ..store.backups import restoreFrom
 
     copied = restoreFrom(_locationOf(config, data), file)

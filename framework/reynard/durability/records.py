@@ -1,4 +1,8 @@
-"""The stored form of a durable room, in MessagePack. Every later release must read it: add fields with defaults."""
+"""The stored form of a durable room, in MessagePack. Every later release must read it: add fields with defaults.
+
+Each room is one record in the namespace `ZONE:rooms`. It holds the room's password and its players' secrets, but of a
+resume token only a digest.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -154,7 +154,10 @@ class Api:
         return room
 
     def destroyRoom(self, room: Room) -> None:
-        """Puts everybody out, and removes the room. Does nothing if it is gone already."""
+        """Puts everybody out, and removes the room. Does nothing if it is gone already.
+
+        If a durable turn has written to the store, its own room goes at the commit, or at its next room operation.
+        """
         self._runner.destroyRoom(room)
 
     def joinRoom(
@@ -250,7 +253,10 @@ class Api:
         return await zone.remoteRooms.addTo(rooms, query)
 
     async def findGames(self, group: str | None = None) -> list[Room]:
-        """The game rooms that somebody is attending, on any node, the open ones first."""
+        """Gives the listed game rooms that somebody is attending, on any node, the open ones first.
+
+        It looks at 200 open rooms, and 200 of any kind.
+        """
         return await findGames(self._runner.zone, group)
 
     async def transfer(
@@ -475,7 +481,8 @@ class Api:
         """Like `io`, but the room carries on meanwhile.
 
         The extension's method `then` gets the result, which must be data. Its method `failed` gets an error's text;
-        without one, the error is logged. Neither runs once the room has gone, or after a restart.
+        without one, the error is logged. Neither runs once the room has gone, or after a restart, so set a timer too
+        if the game must not wait for ever.
         """
         self._runner.effect(
             self._runner.outside.spawn, partial(function, *args), self._callback(then), self._callback(failed)

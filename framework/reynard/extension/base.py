@@ -49,7 +49,10 @@ class RoomExtension(Extension[State]):
     """The room that this instance serves."""
 
     def created(self) -> Awaitable[None] | None:
-        """Runs once in a room's life, after the first `start`. Set up the state here."""
+        """Runs once in a room's life, after the first `start`. Set up the state here.
+
+        A durable room is saved once this has returned, and whoever joins hears of it only then.
+        """
         return None
 
     def view(self, user: User) -> Any:
@@ -133,7 +136,8 @@ def daily(at: str, *, timeZone: str = "UTC") -> Callable[[Handler], Handler]:
     """Makes a method of a zone extension a job that runs once a day, on one node, and once after downtime.
 
     `at` is `HH:MM` on a 24-hour clock, and `timeZone` an IANA name. The method may take one argument: the date that it
-    runs for, in that time zone. The job is known by the method's name and its extension's key in the YAML.
+    runs for, in that time zone. The job is known by the method's name and its extension's key in the YAML. After
+    downtime it runs after `serverReady`.
 
     - If daylight saving skips its time, it runs as much later as the clocks have moved: 02:30 becomes 03:30. A time
       that comes twice means the first.

@@ -15,6 +15,8 @@ from .state import MatchResult, MatchSeat
 
 
 class RoomMatch:
+    """`self.match` in a room extension that declares a `Match`."""
+
     __slots__ = ("_life",)
 
     def __init__(self, life: MatchLife) -> None:
@@ -22,6 +24,7 @@ class RoomMatch:
 
     @property
     def phase(self) -> MatchPhase:
+        """`waiting`, `playing` or `over`."""
         return self._life.state.phase
 
     @property
@@ -31,28 +34,30 @@ class RoomMatch:
 
     @property
     def id(self) -> str:
-        """Of the match that started last. No other match has it."""
+        """The id of the match that started last. No other match has it."""
         return self._life.state.id
 
     @property
     def seats(self) -> tuple[MatchSeat, ...]:
+        """The seats in order. Between matches they close up."""
         return self._life.state.seats
 
     @property
     def result(self) -> MatchResult | None:
-        """Of the last match, until the next one starts."""
+        """The result of the last match, until the next one starts."""
         return self._life.state.result
 
     @property
     def hostKey(self) -> str | None:
+        """The key of the room's owner while they are inside, or else of the person who has had a seat longest."""
         return self._life.state.hostKey
 
     def findSeat(self, user: User) -> MatchSeat | None:
-        """In any phase. For a bot that stands in, it is the seat that it plays."""
+        """Gives the user's seat in any phase, or None. For a bot that stands in, it is the seat that it plays."""
         return self._life.findSeat(user)
 
     def seatOf(self, user: User) -> MatchSeat:
-        """Refuses anybody who is not playing a match now. Begin each move with this."""
+        """Like `findSeat`, but refuses with `notPlaying` unless the user is playing now. Begin each move with this."""
         self._checkPlaying()
         if (seat := self._life.findSeat(user)) is None:
             raise Refusal("notPlaying", "You are not playing in this match.")
@@ -67,7 +72,15 @@ class RoomMatch:
         isForfeit: bool = False,
         details: Any = None,
     ) -> None:
-        """Give one of the first three, by seat key or by team. With none, the match is abandoned."""
+        """Ends the match. Give one of the first three, by seat key or by team.
+
+        - `winner=seat.key`: the others share second place.
+        - `places={1: 2, 2: 1}`: the lowest wins, and equal ones draw. Those who are not named come last.
+        - `scores={ann: 7, bob: 9}`: the highest wins.
+
+        With none, the match is abandoned: nobody has a place, and it is not rated. `details` is any data that everybody
+        may see with the result.
+        """
         if sum(each is not None for each in (winner, places, scores)) > 1:
             raise TypeError("end takes only one of winner, places and scores")
         self._checkPlaying()
@@ -82,10 +95,11 @@ class RoomMatch:
         self._life.start()
 
     def setReady(self, user: User, isReady: bool = True) -> None:
-        """As the client's own request does."""
+        """Marks a player as ready between matches, as their own request does."""
         self._life.setReady(user, bool(isReady))
 
     def setTeam(self, user: User, team: int) -> None:
+        """Moves a player to that team, between matches."""
         self._checkNotPlaying()
         if type(team) is not int or not 1 <= team <= (self._life.rules.teams or 0):
             raise Refusal("noSuchTeam", "There is no such team.")
@@ -93,16 +107,27 @@ class RoomMatch:
         self._life.check(mayStart=True)
 
     def giveSeat(self, user: User, number: int, *, displayName: str | None = None) -> None:
-        """During a match, brings the user in to play that seat. Whoever had it leaves the room."""
+        """During a match, brings the user in to play that seat. Its bot or its player leaves the room.
+
+        A user who was outside the room goes by `displayName`.
+        """
         name = None if displayName is None else cleanName(displayName, self._life.limits.maxNameLength)
         self._life.giveSeat(user, self._seatAt(number).number, name)
 
     def vacateSeat(self, number: int) -> None:
-        """During a match, makes a seat nobody's, until `giveSeat`. Its player leaves the room."""
+        """During a match, makes a seat nobody's, until `giveSeat`. Its player leaves the room.
+
+        With `standInAfter`, a bot takes over.
+        """
         self._life.vacateSeat(self._seatAt(number))
 
     def resume(self, seats: Sequence[MatchSeat], *, id: str | None = None) -> None:
-        """Declares a match with these seats to be under way, without `matchStarted` or the checks of a start."""
+        """Declares a match with these seats to be under way, without `matchStarted` or the checks of a start.
+
+        It is for a room that was saved before its game declared a `Match`, as in
+        `resume([MatchSeat(key=key), MatchSeat(isBot=True)])`. A seat with neither is vacant. Any bots in the room are
+        replaced with the match's own.
+        """
         self._checkNotPlaying()
         keys = [seat.key for seat in seats if seat.key and not seat.isBot]
         if not 0 < len(seats) <= self._life.rules.maxPlayers or len(set(keys)) < len(keys):

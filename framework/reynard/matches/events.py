@@ -15,14 +15,17 @@ class MatchStarted(Event):
 
 @attrs.frozen
 class MatchEnded(Event):
-    """Runs inside the turn that ends the match."""
+    """Runs inside the turn that ends the match. If it raises, the match has not ended."""
 
     result: MatchResult
 
 
 @attrs.frozen
 class AttendanceChanged(Event):
-    """Somebody has come, gone, lost the connection or come back, or a bot has stood in. The seats are up to date."""
+    """Somebody has come, gone, lost the connection or come back, or a bot has stood in. The seats are up to date.
+
+    It may also run when nothing has changed.
+    """
 
     seats: tuple[MatchSeat, ...]
 

@@ -16,21 +16,27 @@ MAX_PLAYERS = 100
 @attrs.frozen(kw_only=True)
 class MatchRules:
     minPlayers: int = 2
+    """The least number of seats in a match."""
     maxPlayers: int = attrs.Factory(lambda self: self.minPlayers, takes_self=True)
+    """The most, up to 100. By default `minPlayers`. A room that is made with a smaller `maxUsers` keeps that."""
     maxSpectators: int = 0
+    """For a room that is made without a number of its own."""
     teams: int | None = None
+    """How many teams there are, counted from 1. A player joins the one that the queue has chosen, or the smallest."""
     start: Start = "ready"
+    """What starts a match: every player's `setReady`, the host, a full room, or `self.match.start()`."""
     startAfter: float | None = None
     """Once there have been enough players for this many seconds, the match starts without being asked to."""
     bot: type | None = None
+    """The subclass of `Bot` for `fillSeats` and `standInAfter`."""
     fillSeats: bool = False
-    """Whether bots make up the number to `minPlayers`."""
+    """Whether bots make up the number to `minPlayers`, so that one person is enough."""
     standInAfter: float | None = None
     """For how many seconds a player may be away before a bot plays for them."""
     keepSeats: bool = False
-    """Whether a player may leave the room and come back to the match."""
+    """Whether a player may leave the room and come back to the match, which `getMyRooms` lists meanwhile."""
     rated: bool | str = False
-    """True, or the name of a board."""
+    """True, or the name of a board, to report each result to the zone's ratings."""
 
     def __attrs_post_init__(self) -> None:
         for name, least, most in (

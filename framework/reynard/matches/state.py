@@ -17,22 +17,30 @@ VACANT_KEY_PREFIX = "vacant:"
 
 @attrs.frozen(kw_only=True)
 class MatchSeat:
+    """One place in a match."""
+
     number: int = 0
     """Its index in `seats`. It does not change during a match."""
     key: str = ""
     """The player's key, also while a bot stands in for them."""
     name: str = ""
+    """The player's display name."""
     team: int | None = None
+    """From 1, or None in a match without teams."""
     isReady: bool = False
+    """Whether the player has asked for the next match."""
     isAway: bool = False
     """Whether the player has lost the connection, or has left."""
     isBot: bool = False
     """Whether a bot plays it now."""
     hasLeft: bool = False
+    """Whether the player has left the room. With `keepSeats` or `standInAfter`, they may come back."""
 
 
 @attrs.frozen(kw_only=True)
 class MatchStanding:
+    """How one seat did. `number`, `key`, `name` and `team` are the seat's."""
+
     number: int
     key: str
     name: str
@@ -40,19 +48,27 @@ class MatchStanding:
     place: int | None
     """From 1, and shared by those who drew. None in a match that was abandoned."""
     score: int | float | None = None
+    """As given to `end` in `scores`."""
     rating: int | None = None
-    """The new one, once the match has been rated."""
+    """The new rating, once the match has been rated."""
     ratingChange: int | None = None
+    """By how much the match has changed it."""
 
 
 @attrs.frozen(kw_only=True)
 class MatchResult:
+    """How a match ended."""
+
     standings: tuple[MatchStanding, ...]
     """The best first."""
     isForfeit: bool = False
+    """Whether it was won because the others left."""
     isAbandoned: bool = False
+    """Whether it ended without places."""
     isRated: bool = False
+    """Whether it counts for ratings."""
     details: Any = None
+    """As given to `end`."""
 
 
 @attrs.frozen(kw_only=True)

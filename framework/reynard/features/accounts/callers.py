@@ -20,9 +20,11 @@ class Caller(msgspec.Struct, frozen=True):
     """Who has called a route. They need not be online."""
 
     key: str
+    """Their `user.key`."""
     name: str
-    """With a `guestToken`, the one that the guest had when it was made. Another may have it now."""
+    """Their name. With a `guestToken`, the one that the guest had when it was made. Another may have it now."""
     role: Role
+    """`guest`, `user`, `moderator` or `admin`."""
 
 
 class RouteTokens(Feature[None]):
