@@ -29,17 +29,20 @@ lint: $(DEV)/installed $(JS_TOOLS)/installed
 
 lint-js: $(JS_TOOLS)/installed
 	node $(JS)/build.js --check
-	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/vite $(JS)/*.js $(TYPED_PAGES)
+	node $(JS)/reference/index.js --check
+	$(JS_TOOLS)/.bin/eslint --config $(JS)/eslint.config.js $(JS)/src $(JS)/reference $(JS)/vite $(JS)/*.js $(TYPED_PAGES)
 	$(JS_TOOLS)/.bin/tsc --project $(JS)/pages
 	$(JS_TOOLS)/.bin/tsc --project $(JS)/vite
 
 # The bundles are committed, so that installing and running Reynard needs no Node.
 js: $(JS_TOOLS)/installed
 	node $(JS)/build.js
+	node $(JS)/reference/index.js
 
 # Its pages are committed, so that they can be read on a git host.
-reference: $(DEV)/installed
+reference: $(DEV)/installed $(JS_TOOLS)/installed
 	PYTHONPATH=tests $(DEV)/bin/python -m reference
+	if command -v npm >/dev/null; then node $(JS)/reference/index.js; fi
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)

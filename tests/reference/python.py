@@ -71,11 +71,11 @@ def testKitPage() -> Page:
 
 def clientPage() -> Page:
     client = reynard.client
-    chosen = [Entry(client.connect), Entry(client.Client, "client"), Entry(client.Room, "room", internal=["announce"])]
+    chosen = [Entry(client.connect), Entry(client.Client, "client"), Entry(client.Room, "room")]
     records = [cls for module in (match, shapes) for cls in vars(module).values() if inspect.getmodule(cls) is module]
     chosen += [Entry(cls) for cls in records if isinstance(cls, type)]
-    introduction = """Import these from `reynard.client`. [Clients](../clients.md) shows them in use, and
-    [Requests](requests.md) describes what the server does for each request."""
+    introduction = """Import these from `reynard.client`. [The Python client](../python-client.md) shows them in use,
+    and [Requests](requests.md) describes what the server does for each request."""
     return _page("Python client API", introduction, _withTheRestOf(client, chosen))
 
 

@@ -1,6 +1,6 @@
 import type { Client } from "./client.js";
 
-/** Shows each announcement in a banner at the top of the page. Returns a function that stops that. */
+/** Shows each announcement in a banner of the class `reynard-announcement`. Gives a function that stops that. */
 export function showAnnouncements(client: Client): () => void {
   return client.on("announcement", ({ text }) => {
     document.querySelector(".reynard-announcement")?.remove();

@@ -21,12 +21,16 @@ import { LOGIN_OPS, type Message, type Request } from "./wire.js";
 
 interface CallOptions {
   room?: RoomRef;
+  /** The zone extension to prefer. */
   ext?: string;
 }
 
 interface LoginOptions {
+  /** For an account. */
   password?: string;
+  /** An account's `client.token` of an earlier login, in place of its name and password. */
   token?: string;
+  /** For the zone's `loginRequest` handler. */
   params?: Params;
   /** With `rememberGuest`, null asks for a new guest. */
   guestToken?: string | null;
@@ -36,18 +40,28 @@ const NO_ROOM = -1;
 
 export interface Client<Schema extends ZoneSchema = Untyped> extends FeatureClientCalls {}
 
-/** One session with a server, across dropped connections. Every promise rejects with a `Refusal`. */
+/**
+ * One session with a server, made by `connect`. It outlives a dropped connection.
+ *
+ * Every promise rejects with a `Refusal`, and has no time limit of its own. A `room` option is a room, its id or its
+ * name, and defaults to the room last joined.
+ */
 export class Client<Schema extends ZoneSchema = Untyped> {
   #rooms = new Map<number, Room>();
+  /** `connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values. */
   readonly status: Status = "connecting";
-  /** Why the client closed; null while it lasts, and after `close`. */
+  /** Why the client closed. Null while it lasts, and after `close`. */
   readonly closeReason: Refusal | null = null;
+  /** Null when not logged in. */
   readonly user: User | null = null;
-  /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
+  /**
+   * The account's token, for a later `login`. Registering, logging in and `changePassword` set it. It outlasts the
+   * client's closing. Revoking it clears it, and so does a logout, which does not revoke it.
+   */
   readonly token: string | null = null;
   /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
   readonly guestToken: string | null = null;
-  /** The user's own variables. */
+  /** The user's own variables. A reset leaves them as they were if the user is in no room. */
   readonly variables: Variables = {};
   /** The rooms that the user is in, by id. */
   readonly rooms: ReadonlyMap<number, Room<RoomOf<Schema>>> = this.#rooms;
@@ -108,21 +122,29 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.#clock.time;
   }
 
-  /** In seconds. It is measured with `serverTime`. */
+  /** In seconds: the median of the last seven measurements. `serverTime` goes by the quickest of them. */
   get roundTripTime(): number | null {
     return this.#clock.roundTripTime;
   }
 
-  /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
+  /**
+   * Measures `serverTime` and `roundTripTime`. In a room with timed updates, the client does that by itself: at the
+   * first, then every 2 s while they come, and after a resume.
+   */
   syncClock(): Promise<void> {
     return this.#clock.measure().then(ignore);
   }
 
+  /**
+   * Enters a zone: as a guest, or with `password` or `token` as an account. A guest without a `nick` is given one.
+   * `params` go to the zone's `loginRequest` handler. A drop before the answer closes the client.
+   */
   async login(zone: string, nick?: string, options: LoginOptions = {}): Promise<User> {
     const { password, token, params, guestToken } = options;
     return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
   }
 
+  /** Leaves the zone. The client stays open for another `login`. */
   async logout(): Promise<void> {
     await this.request("logout");
   }
@@ -133,6 +155,7 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.room;
   }
 
+  /** Gives a page of the zone's rooms. With `watch`, the event `roomListChanged` follows each change. */
   getRoomList(options: { group?: string | null; limit?: number; after?: number | null; watch?: boolean } = {}): Promise<RoomList> {
     return this.request("getRoomList", options);
   }
@@ -147,7 +170,10 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.request("createRoom", { ...options, name });
   }
 
-  /** Leaves the room last joined, unless `leave` is false. */
+  /**
+   * Joins a room by its name or id, or a private one by `{code}`. Leaves the room last joined, unless `leave` is false
+   * or the id of another room to leave.
+   */
   async joinRoom<Ref extends RoomRef | { code: string }>(
     room: Ref,
     options: JoinRoomOptions = {},
@@ -157,32 +183,40 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this[roomFor](await this.request("joinRoom", { ...options, ...target }));
   }
 
-  /** Null goes back to the user's own name. */
+  /** Sets the name that others see in a room. Null goes back to the user's own name. */
   async setDisplayName(displayName: string | null, { room }: { room?: RoomRef } = {}): Promise<void> {
     await this.request("setDisplayName", { displayName, room: idOrName(room) });
   }
 
+  /** Leaves a room, by default the one last joined. */
   async leaveRoom(room?: RoomRef): Promise<void> {
     await this.request("leaveRoom", { room: idOrName(room) });
   }
 
+  /** Gives up playing in a game room, and stays to watch. */
   async switchToSpectator(room?: RoomRef): Promise<Member> {
     return { ...(await this.request("switchToSpectator", { room: idOrName(room) })), variables: this.variables };
   }
 
+  /** Takes a free player's place in a game room. */
   async switchToPlayer(room?: RoomRef): Promise<Member> {
     return { ...(await this.request("switchToPlayer", { room: idOrName(room) })), variables: this.variables };
   }
 
+  /** Says something to everyone in a room, the sender included. `params` travel with the text. */
   async publicMessage(text: string, { room, params }: { room?: RoomRef; params?: Params } = {}): Promise<void> {
     await this.request("publicMessage", { text, room: idOrName(room), params });
   }
 
+  /** Says something to the user with that name or id. */
   async privateMessage(to: string | number, text: string, { params }: { params?: Params } = {}): Promise<void> {
     await this.request("privateMessage", { to, text, params });
   }
 
-  /** Runs an extension's command and gives what it returns. */
+  /**
+   * Runs an extension's command and gives what it returns. It goes to the room's extension if that has the command,
+   * and otherwise to the zone's. `ext` names the zone extension to prefer.
+   */
   call<Result = Untyped, Name extends CommandName<Schema> = CommandName<Schema>>(
     cmd: Name,
     ...rest: CommandArguments<Schema, Name, CallOptions>
@@ -191,7 +225,10 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return this.#session.ask({ op: "call", cmd, room: idOrName(room), ext, data, seenAt: this.#seenAtIn(room) });
   }
 
-  /** Runs a command without asking for an answer. A failure goes to the `error` event. */
+  /**
+   * Runs a command without asking for an answer. The server's refusal goes to the `error` event. A command that has a
+   * packed layout is sent packed, if its room is a `Room` or the default and it carries no `ext` or `seenAt`.
+   */
   send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): void;
   send(cmd: string, data?: unknown, { room, ext }: CallOptions = {}): void {
     const [target, seenAt] = [room ?? this.room, this.#seenAtIn(room)];
@@ -221,7 +258,10 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     }
   }
 
-  /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+  /**
+   * The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. It gives the response
+   * whatever its status.
+   */
   async fetch(path: string, { json, ...init }: RequestInit & { json?: unknown } = {}): Promise<Response> {
     const { zone, token } = await this.getRouteToken();
     const headers = new Headers(init.headers);
@@ -233,7 +273,7 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     return fetch(`${this.#root}${encodeURIComponent(zone)}/${path}`, { ...init, headers });
   }
 
-  /** Makes any request of the protocol. */
+  /** Makes any request of the protocol, and gives its answer. */
   request<Result = Untyped>(op: string, data?: object): Promise<Result>;
   request(op: string, data?: Untyped): Promise<unknown> {
     const mayBeGuest = op === "register" || (op === "login" && !data?.password && !data?.token);
@@ -272,7 +312,11 @@ export class Client<Schema extends ZoneSchema = Untyped> {
     });
   }
 
-  /** Listens to a core event, from any room or none. */
+  /**
+   * Listens to one of the `ClientEvents` or `RoomEvents`. The listener gets the data, and the `Room` or null. It runs
+   * after `user`, `rooms`, `users` and `state` have been updated. If it throws, that is logged and the others still
+   * run.
+   */
   on<Event extends keyof ClientEvents>(
     event: Event,
     listener: (data: ClientEvents[Event], room: Room<RoomOf<Schema>> | null) => void,

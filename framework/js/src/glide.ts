@@ -7,22 +7,28 @@ export class Glide<Position extends object = Record<string, number>> {
   #to: Position | null = null;
   #since = 0;
 
-  /** `seconds` is how long each move takes. The default is 0.1. */
+  /**
+   * `seconds` is how long each move takes. A little more than the gap between positions hides their jitter. The
+   * default is 0.1.
+   */
   constructor(seconds = 0.1) {
     if (!(seconds >= 0)) throw new TypeError("A glide takes a number of seconds.");
     this.#milliseconds = seconds * 1000;
   }
 
-  /** Sets off from where it is now. The first position is taken at once. */
+  /**
+   * Sets off in a straight line from where it is now. The object's numbers glide. The first position is taken at once.
+   */
   moveTo(position: Position, now = performance.now()): void {
     [this.#from, this.#to, this.#since] = [{ ...position, ...this.at(now) }, { ...position }, now];
   }
 
+  /** Goes there at once. */
   jumpTo(position: Position): void {
     this.#from = this.#to = { ...position };
   }
 
-  /** Where it is. Null before the first position. */
+  /** Where it is, or null before the first position. It stops at the last, and never guesses beyond. */
   at(now = performance.now()): Position | null {
     if (!this.#to) return null;
     const elapsed = Math.max(now - this.#since, 0);

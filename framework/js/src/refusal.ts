@@ -1,5 +1,6 @@
-/** A "no" from the server, or from the client when the connection fails. */
+/** A "no" from the server, or from the client when the connection fails. Its `message` is for people. */
 export class Refusal extends Error {
+  /** What a program acts on, such as `roomFull`. */
   readonly code: string;
 
   constructor(code: string, message: string) {

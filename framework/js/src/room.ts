@@ -31,7 +31,7 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   #users = new Map<number, Member>();
   readonly id!: number;
   readonly name!: string;
-  /** Only an unlisted room has one. */
+  /** With which others join a private room. A listed room has none. */
   readonly code: string | undefined;
   readonly group!: string;
   readonly isGame!: boolean;
@@ -39,12 +39,17 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   readonly hasPassword!: boolean;
   readonly isLocked!: boolean;
   readonly ownerId!: number | null;
+  /** Without the spectators. In a limbo room, the counts stay as they were at the join. */
   readonly userCount!: number;
   readonly maxUsers!: number;
   readonly spectatorCount!: number;
   readonly maxSpectators!: number;
-  /** The members by id, spectators included, kept up to date. */
+  /**
+   * The members by id, spectators included. A limbo room shows only the user. A change makes a new member object, so
+   * read it from here again.
+   */
   readonly users: ReadonlyMap<number, Member> = this.#users;
+  /** The room's variables. Other clients may have chosen them, so check their types. */
   readonly variables: Variables = {};
   /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
   readonly state: ViewOf<Schema> | null = null;
@@ -56,7 +61,7 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
   readonly tickRate: number | null = null;
   /** The moment that `state` shows, by the server's clock. Null if the view is not timed. */
   readonly time: number | null = null;
-  /** The number of the last input whose effect is in `state`, or 0. */
+  /** The number of the user's last input whose effect is in `state`. It is 0 at first and after a reset. */
   readonly lastInput: number = 0;
   /** The moment that the player is being shown, which calls and inputs carry. An `Interpolation` sets it. */
   seenAt: number | null = null;
@@ -106,13 +111,16 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
     return this[clientOf].call(cmd, data, { room: this, ext });
   }
 
-  /** Runs a command without asking for an answer. A failure goes to the client's `error` event. */
+  /** Runs a command without asking for an answer. The server's refusal goes to the client's `error` event. */
   send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, { ext?: string }>): void;
   send(cmd: string, data?: Untyped, { ext }: { ext?: string } = {}): void {
     this[clientOf].send(cmd, data, { room: this, ext });
   }
 
-  /** Sends a tick input, and gives its number. Without a connection it sends nothing, and gives null. */
+  /**
+   * Sends a tick input, and gives its number. While the client is reconnecting, and after the user has left the room,
+   * it sends nothing and gives null.
+   */
   input<Name extends InputName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
   input(cmd: string, ...[data]: unknown[]): number | null {
     // It would be stale by the time that the connection is back.
@@ -122,23 +130,27 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
     return number;
   }
 
+  /** The client's method, for this room. */
   publicMessage(text: string, options: { params?: Params } = {}): Promise<void> {
     return this[clientOf].publicMessage(text, { ...options, room: this });
   }
 
-  /** Null goes back to the user's own name. */
+  /** The client's method, for this room. */
   setDisplayName(displayName: string | null): Promise<void> {
     return this[clientOf].setDisplayName(displayName, { room: this });
   }
 
+  /** Leaves this room. */
   leave(): Promise<void> {
     return this[clientOf].leaveRoom(this);
   }
 
+  /** Listens to one of the `RoomEvents`, from this room only. */
   on<Event extends keyof RoomEvents>(event: Event, listener: (data: RoomEvents[Event], room: Room<Schema>) => void): Unsubscribe {
     return this.#listeners.event.add(event, listener);
   }
 
+  /** Listens to an extension's message, from this room only. */
   onMessage<Data = Untyped, Name extends MessageName<Schema> = MessageName<Schema>>(
     name: Name,
     listener: (data: MessageData<Schema, Name, Data>, room: Room<Schema>) => void,
@@ -148,7 +160,10 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
 
   /** Calls the listener with the view: at once if it has come, and after each change. */
   onState<View = Untyped>(listener: (view: ViewOf<Schema, View>, room: Room<Schema>) => void): Unsubscribe;
-  /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
+  /**
+   * The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined.
+   * Within a key, write `~0` for `~` and `~1` for `/`.
+   */
   onState<Part = Untyped, Path extends string = string>(
     path: PathIn<Schema, Path>,
     listener: (part: PartOf<Schema, Path, Part> | undefined, room: Room<Schema>) => void,
@@ -168,7 +183,10 @@ export class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo,
     return unsubscribe;
   }
 
-  /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
+  /**
+   * Calls `listener(item, key)` for each item of the map at `path`: at once for those that are there, then for new
+   * ones. What is missing, or is not a map, counts as an empty one.
+   */
   onAdd<Item = Untyped, Path extends string = string>(
     path: PathIn<Schema, Path>,
     listener: (item: ItemOf<Schema, Path, Item>, key: string) => void,

@@ -1,7 +1,11 @@
 import { socketUrlOf } from "./urls.js";
 
 export interface ConnectOptions {
-  /** The default, `auto`, is WebSocket, and HTTP polling where that does not get through. */
+  /**
+   * The default, `auto`, is WebSocket, and HTTP polling where that does not get through. Finding out costs `connect`
+   * one round trip, which `websocket` saves. Polling retries a failed request after pauses from 0.1 to 0.8 s, and
+   * counts five failures in a row as a drop.
+   */
   transport?: "auto" | "websocket" | "polling";
   /** The WebSocket class to use in place of the global one. */
   WebSocket?: new (url: string) => unknown;
@@ -9,7 +13,10 @@ export interface ConnectOptions {
   connectTimeout?: number;
   /** Seconds of silence before the server is pinged, and again before it is given up. The default is 10. */
   heartbeatInterval?: number;
-  /** Whether to resume the session after a drop. The default is true. */
+  /**
+   * Whether to resume the session after a drop, with random pauses that grow to 5 s. If false, a drop closes the
+   * client. The default is true.
+   */
   reconnect?: boolean;
   /** Seconds after a drop at which to stop trying. The default is 120, or as long as one of the rooms waits. */
   reconnectTimeout?: number;

@@ -52,9 +52,9 @@ export interface RoomInfo {
   maxUsers: number;
   spectatorCount: number;
   maxSpectators: number;
-  /** Of the room's extension, if it has one. */
   /** Only for a room whose extension declares a match. */
   matchPhase?: "waiting" | "playing" | "over";
+  /** Of the room's extension, if it has one. */
   codeVersion: string | null;
   /** Only an unlisted room has one. */
   code?: string;
@@ -79,9 +79,13 @@ export interface CreateRoomOptions {
 }
 
 export interface JoinRoomOptions {
+  /** The name that others see in this room. */
   displayName?: string;
+  /** The room's. */
   password?: string;
+  /** Only in a game room. */
   asSpectator?: boolean;
+  /** True, the default, leaves the room last joined. False leaves none, and an id leaves that room. */
   leave?: boolean | number;
 }
 

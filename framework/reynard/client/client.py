@@ -24,19 +24,30 @@ Params = dict[str, Any] | None
 class Client(FeatureRequests, Listenable):
     """One session with a server, made by `connect`. It outlives a dropped connection.
 
-    A request that fails raises `Refusal`.
+    A request that fails raises `Refusal`. Cancelling one that still waits for a connection withdraws it. A `room`
+    keyword is a room, its id or its name, and defaults to the room last joined.
     """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.status = "connected"
+        """`connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values."""
         self.closeReason: Refusal | None = None
+        """Why the client closed. None while it lasts, and after `close`."""
         self.user: User | None = None
+        """None when not logged in."""
         self.token: str | None = None
+        """The account's token, for a later `login`.
+
+        Registering, logging in and `changePassword` set it. It outlasts the client's closing. Revoking it clears it,
+        and so does a logout, which does not revoke it.
+        """
         self.guestToken: str | None = None
         """With which a later `login` or `register` is the same guest. It outlasts a logout."""
         self.variables: Variables = {}
+        """The user's own variables. A reset leaves them as they were if the user is in no room."""
         self.rooms: dict[int, Room] = {}
+        """The rooms that the user is in, by id."""
         self._session = session
         self._clock = ServerClock(session.getTime)
         self._watches: set[str | None] = set()
@@ -62,11 +73,15 @@ class Client(FeatureRequests, Listenable):
 
     @property
     def roundTripTime(self) -> float | None:
-        """In seconds. It is measured with `serverTime`."""
+        """In seconds: the median of the last seven measurements. `serverTime` goes by the quickest of them."""
         return self._clock.roundTripTime
 
     async def syncClock(self) -> None:
-        """Measures `serverTime` and `roundTripTime`. A client in a room with timed updates does that by itself."""
+        """Measures `serverTime` and `roundTripTime`.
+
+        In a room with timed updates, the client does that by itself: at the first, then every 2 s while they come, and
+        after a resume.
+        """
         await self._clock.measure()
 
     async def login(
@@ -79,12 +94,18 @@ class Client(FeatureRequests, Listenable):
         params: Params = None,
         guestToken: str | None = None,
     ) -> User:
+        """Enters a zone: as a guest, or with `password` or `token` as an account.
+
+        A guest without a `nick` is given one. `params` go to the zone's `loginRequest` handler. A drop before the
+        answer closes the client.
+        """
         answer = await self._ask(
             "login", zone=zone, nick=nick, password=password, token=token, params=params, guestToken=guestToken
         )
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:
+        """Leaves the zone. The client stays open for another `login`."""
         await self.request("logout")
 
     async def joinMe(self) -> Room | None:
@@ -95,6 +116,7 @@ class Client(FeatureRequests, Listenable):
     async def getRoomList(
         self, *, group: str | None = None, limit: int | None = None, after: int | None = None, watch: bool | None = None
     ) -> RoomList:
+        """Gives a page of the zone's rooms. With `watch`, the event `roomListChanged` follows each change."""
         return await self._askFor(RoomList, "getRoomList", group=group, limit=limit, after=after, watch=watch)
 
     async def getMyRooms(self, *, limit: int | None = None, after: int | None = None) -> FoundRooms:
@@ -128,7 +150,10 @@ class Client(FeatureRequests, Listenable):
         asSpectator: bool = False,
         leave: bool | int = True,
     ) -> Room:
-        """Leaves the room last joined, unless `leave` is false or the id of another."""
+        """Joins a room by its name or id, or a private one by its `code`.
+
+        Leaves the room last joined, unless `leave` is false or the id of another room to leave.
+        """
         if isinstance(room, Room | RoomInfo) and room.code and code is None:
             # An unlisted room's id is of use only to its insiders.
             code, room = room.code, None
@@ -136,39 +161,56 @@ class Client(FeatureRequests, Listenable):
         return self._roomFor(await self._ask("joinRoom", room=room, code=code, password=password, leave=leave, **seat))
 
     async def setDisplayName(self, displayName: str | None, *, room: RoomRef | None = None) -> None:
-        """None goes back to the user's own name."""
+        """Sets the name that others see in a room. None goes back to the user's own name."""
         await self._ask("setDisplayName", displayName=displayName, room=room)
 
     async def setReady(self, isReady: bool = True, *, room: RoomRef | None = None) -> None:
+        """Says whether the user is ready for the room's match."""
         await self._ask("setReady", isReady=isReady, room=room)
 
     async def startMatch(self, *, room: RoomRef | None = None) -> None:
+        """Starts the match. It is for the host of a match whose `start` is "host"."""
         await self._ask("startMatch", room=room)
 
     async def rematch(self, *, room: RoomRef | None = None) -> None:
+        """Asks to play again once the match is over."""
         await self._ask("rematch", room=room)
 
     async def leaveRoom(self, room: RoomRef | None = None) -> None:
+        """Leaves a room, by default the one last joined."""
         await self._ask("leaveRoom", room=room)
 
     async def switchToSpectator(self, room: RoomRef | None = None) -> Member:
+        """Gives up playing in a game room, and stays to watch."""
         return await self._switch("switchToSpectator", room)
 
     async def switchToPlayer(self, room: RoomRef | None = None) -> Member:
+        """Takes a free player's place in a game room."""
         return await self._switch("switchToPlayer", room)
 
     async def publicMessage(self, text: str, *, room: RoomRef | None = None, params: Params = None) -> None:
+        """Says something to everyone in a room, the sender included. `params` travel with the text."""
         await self._ask("publicMessage", text=text, room=room, params=params)
 
     async def privateMessage(self, to: str | int, text: str, *, params: Params = None) -> None:
+        """Says something to the user with that name or id."""
         await self._ask("privateMessage", to=to, text=text, params=params)
 
     async def call(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> Any:
-        """Runs an extension's command and gives what it returns."""
+        """Runs an extension's command and gives what it returns.
+
+        It goes to the room's extension if that has the command, and otherwise to the zone's. `ext` names the zone
+        extension to prefer.
+        """
         return await self._session.request(self._callOf(cmd, data, room, ext))
 
     async def send(self, cmd: str, data: object = None, *, room: RoomRef | None = None, ext: str | None = None) -> None:
-        """Runs a command without asking for an answer. The server's refusal goes to the `error` event."""
+        """Runs a command without asking for an answer.
+
+        The server's refusal goes to the `error` event. A command that has a packed layout is sent packed, if its room
+        is a `Room` or the default and it carries no `ext` or `seenAt`. It waits only while the socket is full, and
+        raises `busy` and `connectionClosed` itself.
+        """
         target, call, packed = self.room if room is None else room, self._callOf(cmd, data, room, ext), None
         # The packed form has no place for `ext` or `seenAt`.
         if isinstance(target, Room) and ext is None and target.time is None:
@@ -176,7 +218,7 @@ class Client(FeatureRequests, Listenable):
         await self._session.send(call, packed)
 
     async def request(self, op: str, data: object = None) -> Any:
-        """Makes any request of the protocol."""
+        """Makes any request of the protocol, and gives its answer."""
         keys = data if isinstance(data, dict) else {}
         group, watch = keys.get("group"), keys.get("watch") if op == "getRoomList" else None
         # Also noted before the answer, or a reset in between could renew the watch that is being ended.
@@ -199,7 +241,10 @@ class Client(FeatureRequests, Listenable):
     async def fetch(
         self, path: str, method: str = "GET", *, json: object = None, headers: dict[str, str] | None = None
     ) -> RouteResponse:
-        """Calls an HTTP route of the zone as this user. A status of 400 or more does not raise."""
+        """Calls an HTTP route of the zone as this user.
+
+        `json` becomes the body. A status of 400 or more does not raise.
+        """
         access = await self.getRouteToken()
         return await asyncio.to_thread(fetchRoute, self._session.url, access, path, method, json, headers or {})
 

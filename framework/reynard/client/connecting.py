@@ -46,7 +46,19 @@ def connect(
     maxQueuedRequests: int = 500,
     maxMessageBytes: int = 16 * 2**20,
 ) -> Connecting:
-    """Connects to a server, by a URL that begins with http, https, ws, wss, tcp or tls, or refuses."""
+    """Connects to a server, or raises `Refusal`. Await it, or use it in `async with`, which closes the client.
+
+    The URL begins with http, https, ws, wss, tcp or tls. TLS trusts the system's certificates, or those in the file
+    that `SSL_CERT_FILE` names.
+
+    - `msgpack`: MessagePack in place of JSON.
+    - `connectTimeout`: seconds to wait for the connection.
+    - `heartbeatInterval`: seconds between pings. One that is unanswered for as long again counts as a drop.
+    - `reconnect`: whether to resume after a drop, with random pauses that grow to 5 s. If false, a drop closes it.
+    - `reconnectTimeout`: seconds after a drop at which to stop trying. None is 120, or as long as a room waits.
+    - `maxQueuedRequests`: how many requests may wait for a connection. Further ones fail with `busy`.
+    - `maxMessageBytes`: a larger message from the server ends the connection.
+    """
     dialer = Dialer(url, TransportOptions(connectTimeout, msgpack, heartbeatInterval, maxMessageBytes))
     reconnectOptions = ReconnectOptions(reconnect, reconnectTimeout, maxQueuedRequests)
 

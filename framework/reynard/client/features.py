@@ -79,16 +79,18 @@ class FeatureRequests(ABC):
         return await self._askFor(UserInfo, "finger", name=name)
 
     async def setProfile(self, profile: Variables) -> Variables:
-        """Sets these fields, where None deletes, and gives the whole profile."""
+        """Sets these fields of the account's profile, where None deletes, and gives the whole profile."""
         fields: Variables = await self._ask("setProfile", profile=dict(profile))
         return fields
 
     async def setRole(self, name: str, role: str) -> None:
+        """Changes an account's role."""
         await self._ask("setRole", name=name, role=role)
 
     # Variables
 
     async def setUserVariables(self, variables: Variables) -> None:
+        """Sets the user's own variables, where None deletes."""
         await self._ask("setUserVariables", variables=dict(variables))
 
     async def setRoomVariables(
@@ -100,6 +102,7 @@ class FeatureRequests(ABC):
         isPersistent: bool = False,
         keepOwner: bool = False,
     ) -> None:
+        """Sets a room's variables, where None deletes."""
         await self._ask(
             "setRoomVariables",
             variables=dict(variables),
@@ -112,7 +115,7 @@ class FeatureRequests(ABC):
     async def objectMessage(
         self, object: object, *, room: RoomRef | None = None, to: Sequence[str | int] | None = None
     ) -> None:
-        """`to` holds members' names or ids. The default is all the others."""
+        """Sends any data to members of a room. `to` holds their names or ids, and the default is all the others."""
         # None is an object too.
         await self.request("objectMessage", {"object": object, **given(room=idOrName(room), to=to)})
 
@@ -125,6 +128,7 @@ class FeatureRequests(ABC):
         limit: int | None = None,
         after: int | None = None,
     ) -> FoundRooms:
+        """Gives a page of the rooms whose variables have these values."""
         return await self._askFor(
             FoundRooms, "findRooms", where=dict(where), group=group, hasSpace=hasSpace, limit=limit, after=after
         )
@@ -132,6 +136,7 @@ class FeatureRequests(ABC):
     # Friends
 
     async def getFriends(self) -> FriendList:
+        """Gives the friends, the open requests and those who are blocked. Call it again after a `reset`."""
         return await self._askFor(FriendList, "getFriends")
 
     async def addFriend(self, name: str) -> None:
@@ -139,10 +144,11 @@ class FeatureRequests(ABC):
         await self._ask("addFriend", name=name)
 
     async def answerFriendRequest(self, name: str, accept: bool) -> None:
+        """Accepts or declines that account's request."""
         await self._ask("answerFriendRequest", name=name, accept=accept)
 
     async def removeFriend(self, name: str) -> None:
-        """It also withdraws a request."""
+        """Removes a friend, or withdraws a request."""
         await self._ask("removeFriend", name=name)
 
     async def locateFriend(self, name: str | int) -> list[int]:
@@ -150,9 +156,11 @@ class FeatureRequests(ABC):
         return list(await self._ask("locateFriend", name=name))
 
     async def setBlocked(self, name: str, *, isBlocked: bool = True) -> None:
+        """Blocks a user, or unblocks them if `isBlocked` is false."""
         await self._ask("setBlocked", name=name, isBlocked=isBlocked)
 
     async def setFriendVariables(self, variables: Variables) -> None:
+        """Sets the variables that friends see, where None deletes."""
         await self._ask("setFriendVariables", variables=dict(variables))
 
     # Matchmaking
@@ -182,18 +190,20 @@ class FeatureRequests(ABC):
         return msgspec.convert((await self._ask("getGames", game=game, watch=watch))["games"], list[ListedGame])
 
     async def enterQueue(self, game: str) -> None:
-        """The event `queueLeft` tells how the wait has ended."""
+        """Waits for players of a similar rating. The event `queueLeft` tells how the wait has ended."""
         await self._ask("enterQueue", game=game)
 
     async def getQueue(self) -> QueuePlace | None:
-        """None unless the user is waiting."""
+        """Gives the user's place in the queue, or None. Call it again after a `reset`."""
         place = await self._ask("getQueue")
         return None if place is None else msgspec.convert(place, QueuePlace)
 
     async def leaveQueue(self) -> None:
+        """Stops waiting for a game."""
         await self._ask("leaveQueue")
 
     async def invite(self, name: str, *, room: RoomRef | None = None) -> Invitation:
+        """Invites a user to a room. They get the event `invitation`."""
         return await self._askFor(Invitation, "invite", name=name, room=room)
 
     async def answerInvitation(self, id: int, accept: bool, *, asSpectator: bool = False) -> Room | None:
@@ -209,21 +219,24 @@ class FeatureRequests(ABC):
         maxUsers: int | None = None,
         maxSpectators: int | None = None,
     ) -> RoomInfo:
+        """Locks, unlocks or resizes a room, and gives its description."""
         return await self._askFor(
             RoomInfo, "changeRoom", room=room, isLocked=isLocked, maxUsers=maxUsers, maxSpectators=maxSpectators
         )
 
     async def kickFromRoom(self, name: str, *, room: RoomRef | None = None) -> None:
+        """Puts a user out of a room."""
         await self._ask("kickFromRoom", name=name, room=room)
 
     # Parties
 
     async def getParty(self) -> Party | None:
+        """Gives the user's party, or None. Call it again after a `reset`."""
         party = await self._ask("getParty")
         return None if party is None else msgspec.convert(party, Party)
 
     async def inviteToParty(self, name: str) -> Party:
-        """Makes a party if the user has none."""
+        """Invites a user to the party, and makes one if there is none."""
         return await self._askFor(Party, "inviteToParty", name=name)
 
     async def answerPartyInvitation(self, id: str, accept: bool) -> Party | None:
@@ -232,20 +245,23 @@ class FeatureRequests(ABC):
         return None if party is None else msgspec.convert(party, Party)
 
     async def leaveParty(self) -> None:
+        """Leaves the user's party."""
         await self._ask("leaveParty")
 
     async def kickFromParty(self, name: str) -> None:
-        """Also takes back an invitation."""
+        """Puts a member out of the party, or takes back an invitation."""
         await self._ask("kickFromParty", name=name)
 
     # Ratings
 
     async def getRating(self, *, name: str | None = None, board: str | None = None) -> Standing:
+        """Gives a user's rating; by default, one's own."""
         return await self._askFor(Standing, "getRating", name=name, board=board)
 
     async def getLeaderboard(
         self, *, board: str | None = None, limit: int | None = None, after: str | None = None, watch: bool | None = None
     ) -> Leaderboard:
+        """Gives a page of the best ratings. `watch` asks for one `leaderboardChanged`, when the board next changes."""
         return await self._askFor(Leaderboard, "getLeaderboard", board=board, limit=limit, after=after, watch=watch)
 
     # Scores
@@ -260,7 +276,7 @@ class FeatureRequests(ABC):
         ago: int | None = None,
         watch: bool | None = None,
     ) -> ScorePage:
-        """With `watch`, the event `scoresChanged` comes once, when the board next changes."""
+        """Gives a page of a score board. `watch` asks for one `scoresChanged`, when the board next changes."""
         return await self._askFor(
             ScorePage, "getScores", board=board, select=select, limit=limit, offset=offset, ago=ago, watch=watch
         )
@@ -274,17 +290,21 @@ class FeatureRequests(ABC):
     async def ban(
         self, name: str, *, reason: str = "", seconds: float | None = None, byAddress: bool = False
     ) -> Sanction:
+        """Keeps a user out for `seconds`, or for ever."""
         return await self._askFor(Sanction, "ban", name=name, reason=reason, seconds=seconds, byAddress=byAddress)
 
     async def mute(
         self, name: str, *, reason: str = "", seconds: float | None = None, byAddress: bool = False
     ) -> Sanction:
+        """Keeps a user from chatting for `seconds`, or for ever."""
         return await self._askFor(Sanction, "mute", name=name, reason=reason, seconds=seconds, byAddress=byAddress)
 
     async def getSanctions(self, *, after: str | None = None) -> SanctionList:
+        """Gives a page of the bans and mutes."""
         return await self._askFor(SanctionList, "getSanctions", after=after)
 
     async def liftSanction(self, id: str) -> None:
+        """Ends a ban or a mute."""
         await self._ask("liftSanction", id=id)
 
     async def announce(

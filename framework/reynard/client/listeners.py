@@ -116,7 +116,13 @@ class Listenable:
         self._messages = Listeners()
 
     def on(self, event: str, listener: Listener) -> Unsubscribe:
-        """Calls `listener` with the data of each such core event. An `async def` listener runs as a task."""
+        """Calls `listener` with the data of each such event, and gives a function that unsubscribes.
+
+        Beside the protocol's events there are `statusChanged`, with the new status, `reset`, and `error`, with the
+        `Refusal` of a `send`. A listener runs after `user`, `rooms`, `users` and `state` have been updated. If it
+        raises, that goes to the logger `reynard.client`, and the others still run. An `async def` listener runs as a
+        task. Past 1,000 unfinished ones, further calls are logged and skipped.
+        """
         return self._events.add(event, listener)
 
     def onMessage(self, name: str, listener: Listener) -> Unsubscribe:

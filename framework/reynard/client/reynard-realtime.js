@@ -21,7 +21,14 @@ const MARGIN = 0.02;
 const MAX_DRIFT = 0.1;
 const MAX_CATCH_UP = 0.5;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-/** Plays a room's updates back at a steady pace, just late enough that the next one has come. */
+/**
+ * Plays a room's updates back at a steady pace, just late enough that the next one has come. Make one for a room.
+ *
+ * The picture is behind the newest update by the gap between updates, plus 20 ms, plus the worst jitter of the last
+ * three seconds, up to `maxJitter`. To change that delay, it runs up to a tenth fast or slow. If an update is later
+ * than that, everything waits, and nothing is guessed. For the server's `seenBy` to be exact, the room's `maxRewind`
+ * must cover that delay, the round trip and a tick or two.
+ */
 class Interpolation {
     #room;
     #maxJitter;
@@ -31,7 +38,7 @@ class Interpolation {
     #lag = null; // This device's clock, less the shown time.
     #updatedAt = 0;
     #time = Infinity;
-    /** `maxJitter` is the most delay that is added for uneven updates. */
+    /** `maxJitter` is the most delay, in seconds, that is added for uneven updates. The default is 0.15. */
     constructor(room, { maxJitter = 0.15 } = {}) {
         this.#room = room;
         this.#maxJitter = maxJitter;
@@ -42,7 +49,10 @@ class Interpolation {
         ];
         this.#record();
     }
-    /** Moves on to this frame's moment, and sets the room's `seenAt` to it. */
+    /**
+     * Moves on to this frame's moment, and sets the room's `seenAt` to it. `now` is in milliseconds, as from
+     * `requestAnimationFrame`.
+     */
     update(now = performance.now()) {
         const elapsed = Math.max(now / 1000 - this.#updatedAt, 0);
         this.#updatedAt = now / 1000;
@@ -60,7 +70,12 @@ class Interpolation {
         this.#time = this.#lag === null ? last.time : clamp(Math.round(now - 1000 * this.#lag) / 1000, first.time, last.time);
         this.#room.seenAt = this.#time;
     }
-    /** Gives a map of the view as it was at that moment, with each item's numbers between two updates. */
+    /**
+     * Gives the map that `select` finds, as it was at that moment. It is empty before the first view. Don't modify it.
+     *
+     * Each number that is a field of an item moves in a straight line between two updates. That includes integers, and
+     * angles that wrap around. Other values change, and items come and go, at the moment of their update.
+     */
     get(select) {
         const at = Math.max(this.#snapshots.filter(({ time }) => time <= this.#time).length - 1, 0);
         const [earlier, later] = this.#snapshots.slice(at);
@@ -73,7 +88,7 @@ class Interpolation {
             return items;
         return Object.fromEntries(Object.entries(items).map(([key, item]) => [key, blend(item, targets[key], share)]));
     }
-    /** Stops following the room. */
+    /** Stops following the room, and clears its `seenAt`. */
     stop() {
         for (const unsubscribe of this.#subscriptions)
             unsubscribe();
@@ -115,7 +130,13 @@ const LONGEST_FRAME = 0.25;
 const PAUSE = 1;
 // With this much unanswered, the connection is probably dead, and the entity waits.
 const LONGEST_PREDICTION = 2;
-/** Sends one input for each tick, and shows its effect without waiting for the server. */
+/**
+ * Sends one input for each tick, and shows its effect without waiting for the server.
+ *
+ * While the client is reconnecting, or two seconds of inputs are unanswered, the entity waits. It then goes on from
+ * where the server has it. A reset forgets the unanswered inputs. Of a long frame only a quarter of a second is
+ * played, and nothing of a time over a second for which the tab was hidden.
+ */
 class Prediction {
     #room;
     #options;
@@ -136,7 +157,13 @@ class Prediction {
         // The server has dropped them, and will never say so.
         this.#unsubscribe = room.on("reset", () => (this.#unapplied = []));
     }
-    /** Takes the controls as they are in this frame, and gives the entity to draw, or null while the view has none. */
+    /**
+     * Takes the controls as they are in this frame, and gives the entity to draw. That is part of the way through the
+     * next step, so a key shows in the very next frame.
+     *
+     * While `select` finds nothing, as between a death and a respawn, it sends nothing and gives null. The next entity
+     * appears in its place, without sliding.
+     */
     update(input, now = performance.now()) {
         const gap = Math.max(now - (this.#updatedAt ?? now), 0) / 1000;
         this.#updatedAt = now;

@@ -67,22 +67,29 @@ type SharedMatch = Omit<Match, "me" | "isHost" | "result"> & {
     result: Omit<MatchResult, "me"> | null;
 };
 declare class MatchCalls extends ClientCalls {
+    /** Says whether the user is ready for the room's match. */
     setReady(this: Client, isReady?: boolean, options?: {
         room?: RoomRef;
     }): Promise<void>;
+    /** Starts the match. It is for the host of a match whose `start` is "host". */
     startMatch(this: Client, options?: {
         room?: RoomRef;
     }): Promise<void>;
+    /** Asks to play again once the match is over. */
     rematch(this: Client, options?: {
         room?: RoomRef;
     }): Promise<void>;
 }
-declare class RoomMatchCalls extends RoomCalls<{
+interface MatchEvents {
+    /** The whole match, as every member is sent it. `onMatch` is easier to use. */
     matchChanged: SharedMatch | null;
-}> {
+}
+declare class RoomMatchCalls extends RoomCalls<MatchEvents> {
+    /** The client's method, for this room. */
     setReady(this: Room, isReady?: boolean): Promise<void>;
-    /** For the host of a match whose `start` is "host". */
+    /** The client's method, for this room. */
     startMatch(this: Room): Promise<void>;
+    /** The client's method, for this room. */
     rematch(this: Room): Promise<void>;
     /** Calls the listener with `room.match`: at once if there is one, and after each change. */
     onMatch(this: Room, listener: (match: Match, room: Room) => void): Unsubscribe;
@@ -146,7 +153,7 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     #private;
     readonly id: number;
     readonly name: string;
-    /** Only an unlisted room has one. */
+    /** With which others join a private room. A listed room has none. */
     readonly code: string | undefined;
     readonly group: string;
     readonly isGame: boolean;
@@ -154,12 +161,17 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     readonly hasPassword: boolean;
     readonly isLocked: boolean;
     readonly ownerId: number | null;
+    /** Without the spectators. In a limbo room, the counts stay as they were at the join. */
     readonly userCount: number;
     readonly maxUsers: number;
     readonly spectatorCount: number;
     readonly maxSpectators: number;
-    /** The members by id, spectators included, kept up to date. */
+    /**
+     * The members by id, spectators included. A limbo room shows only the user. A change makes a new member object, so
+     * read it from here again.
+     */
     readonly users: ReadonlyMap<number, Member>;
+    /** The room's variables. Other clients may have chosen them, so check their types. */
     readonly variables: Variables;
     /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
     readonly state: ViewOf<Schema> | null;
@@ -171,7 +183,7 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     readonly tickRate: number | null;
     /** The moment that `state` shows, by the server's clock. Null if the view is not timed. */
     readonly time: number | null;
-    /** The number of the last input whose effect is in `state`, or 0. */
+    /** The number of the user's last input whose effect is in `state`. It is 0 at first and after a reset. */
     readonly lastInput: number;
     /** The moment that the player is being shown, which calls and inputs carry. An `Interpolation` sets it. */
     seenAt: number | null;
@@ -181,25 +193,38 @@ declare class Room<Schema extends RoomSchema = Untyped> implements Omit<RoomInfo
     call<Result = Untyped, Name extends CommandName<Schema> = CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, {
         ext?: string;
     }>): Promise<CommandResult<Schema, Name, Result>>;
-    /** Runs a command without asking for an answer. A failure goes to the client's `error` event. */
+    /** Runs a command without asking for an answer. The server's refusal goes to the client's `error` event. */
     send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, {
         ext?: string;
     }>): void;
-    /** Sends a tick input, and gives its number. Without a connection it sends nothing, and gives null. */
+    /**
+     * Sends a tick input, and gives its number. While the client is reconnecting, and after the user has left the room,
+     * it sends nothing and gives null.
+     */
     input<Name extends InputName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, never>): number | null;
+    /** The client's method, for this room. */
     publicMessage(text: string, options?: {
         params?: Params;
     }): Promise<void>;
-    /** Null goes back to the user's own name. */
+    /** The client's method, for this room. */
     setDisplayName(displayName: string | null): Promise<void>;
+    /** Leaves this room. */
     leave(): Promise<void>;
+    /** Listens to one of the `RoomEvents`, from this room only. */
     on<Event extends keyof RoomEvents>(event: Event, listener: (data: RoomEvents[Event], room: Room<Schema>) => void): Unsubscribe;
+    /** Listens to an extension's message, from this room only. */
     onMessage<Data = Untyped, Name extends MessageName<Schema> = MessageName<Schema>>(name: Name, listener: (data: MessageData<Schema, Name, Data>, room: Room<Schema>) => void): Unsubscribe;
     /** Calls the listener with the view: at once if it has come, and after each change. */
     onState<View = Untyped>(listener: (view: ViewOf<Schema, View>, room: Room<Schema>) => void): Unsubscribe;
-    /** The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined. */
+    /**
+     * The same for the part at a JSON pointer, such as "/scores/0". A part that is missing is undefined.
+     * Within a key, write `~0` for `~` and `~1` for `/`.
+     */
     onState<Part = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (part: PartOf<Schema, Path, Part> | undefined, room: Room<Schema>) => void): Unsubscribe;
-    /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
+    /**
+     * Calls `listener(item, key)` for each item of the map at `path`: at once for those that are there, then for new
+     * ones. What is missing, or is not a map, counts as an empty one.
+     */
     onAdd<Item = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (item: ItemOf<Schema, Path, Item>, key: string) => void): Unsubscribe;
     /** Calls the listener for each item that has stayed in the map, and differs. */
     onChange<Item = Untyped, Path extends string = string>(path: PathIn<Schema, Path>, listener: (item: ItemOf<Schema, Path, Item>, key: string, before: ItemOf<Schema, Path, Item>) => void): Unsubscribe;
@@ -250,9 +275,9 @@ interface RoomInfo {
     maxUsers: number;
     spectatorCount: number;
     maxSpectators: number;
-    /** Of the room's extension, if it has one. */
     /** Only for a room whose extension declares a match. */
     matchPhase?: "waiting" | "playing" | "over";
+    /** Of the room's extension, if it has one. */
     codeVersion: string | null;
     /** Only an unlisted room has one. */
     code?: string;
@@ -274,9 +299,13 @@ interface CreateRoomOptions {
     isListed?: boolean;
 }
 interface JoinRoomOptions {
+    /** The name that others see in this room. */
     displayName?: string;
+    /** The room's. */
     password?: string;
+    /** Only in a game room. */
     asSpectator?: boolean;
+    /** True, the default, leaves the room last joined. False leaves none, and an id leaves that room. */
     leave?: boolean | number;
 }
 interface MyRooms extends RoomList {
@@ -316,8 +345,9 @@ declare class AccountCalls extends ClientCalls {
     finger(this: Client, options?: {
         name?: string;
     }): Promise<UserInfo>;
-    /** Gives the whole profile. */
+    /** Sets these fields of the account's profile, where null deletes, and gives the whole profile. */
     setProfile(this: Client, profile: Changes): Promise<Variables>;
+    /** Changes an account's role. */
     setRole(this: Client, name: string, role: Exclude<Role, "guest">): Promise<void>;
 }
 
@@ -333,23 +363,31 @@ interface FriendList {
     variables: Variables;
 }
 interface FriendEvents {
+    /** A friend is new, has come or gone, or has new variables. */
     friendChanged: Friend;
+    /** They have left the user's list. */
     friendRemoved: Person;
+    /** They ask to be the user's friend. */
     friendRequest: Person;
+    /** Their request has been answered or withdrawn. */
     friendRequestEnded: Person;
 }
 declare class FriendCalls extends ClientCalls<FriendEvents> {
+    /** Gives the friends, the open requests and those who are blocked. Call it again after a `reset`. */
     getFriends(this: Client): Promise<FriendList>;
     /** Adds the account, or asks it if the zone needs permission. */
     addFriend(this: Client, name: string): Promise<void>;
+    /** Accepts or declines that account's request. */
     answerFriendRequest(this: Client, name: string, accept: boolean): Promise<void>;
-    /** It also withdraws a request. */
+    /** Removes a friend, or withdraws a request. */
     removeFriend(this: Client, name: string): Promise<void>;
     /** The ids of the rooms that a friend is in. */
     locateFriend(this: Client, name: string | number): Promise<number[]>;
+    /** Blocks a user, or unblocks them if `isBlocked` is false. */
     setBlocked(this: Client, name: string, options?: {
         isBlocked?: boolean;
     }): Promise<void>;
+    /** Sets the variables that friends see, where null deletes. */
     setFriendVariables(this: Client, variables: Changes): Promise<void>;
 }
 
@@ -374,36 +412,44 @@ interface FindRoomsOptions {
     group?: string;
     hasSpace?: boolean;
     limit?: number;
+    /** The `next` of the page before. */
     after?: number | null;
 }
 interface VariableEvents {
+    /** `user` is the sender. */
     objectMessage: {
         user: User;
         object: unknown;
     };
+    /** Null is a variable that has gone. */
     roomVariables: {
         changes: Changes;
     };
-    /** `user` is an id. */
+    /** `user` is an id. Heard by the client, and by each room that has that user in `users`. */
     userVariables: {
         user: number;
         changes: Changes;
     };
 }
 declare class VariableCalls extends ClientCalls {
+    /** Sets the user's own variables, where null deletes. */
     setUserVariables(this: Client, variables: Changes): Promise<void>;
+    /** Sets a room's variables, where null deletes. */
     setRoomVariables(this: Client, variables: Changes, options?: RoomVariableOptions & {
         room?: RoomRef;
     }): Promise<void>;
-    /** `to` holds members' names or ids. The default is all the others. */
+    /** Sends any data to members of a room. `to` holds their names or ids, and the default is all the others. */
     objectMessage(this: Client, object: unknown, options?: {
         room?: RoomRef;
         to?: (string | number)[];
     }): Promise<void>;
+    /** Gives a page of the rooms whose variables have these values. */
     findRooms(this: Client, where: Where, options?: FindRoomsOptions): Promise<FoundRooms>;
 }
 declare class VariableRoomCalls extends RoomCalls<VariableEvents> {
+    /** The client's method, for this room. */
     setRoomVariables(this: Room, variables: Changes, options?: RoomVariableOptions): Promise<void>;
+    /** The client's method, for this room. */
     objectMessage(this: Room, object: unknown, options?: {
         to?: (string | number)[];
     }): Promise<void>;
@@ -425,6 +471,7 @@ interface ChangeRoomOptions {
 interface CreateGameOptions {
     /** Without it, others enter with the room's `code`. */
     isListed?: boolean;
+    /** Values from the game's `choices`. */
     where?: Where;
     maxPlayers?: number;
     asSpectator?: boolean;
@@ -445,16 +492,21 @@ interface QueuePlace {
     seconds: number;
 }
 interface MatchmakingEvents {
+    /** For those who have called `getGames` with `watch`. */
     gamesChanged: {
         game: string;
         games: ListedGame[];
     };
+    /** The user has begun to wait. It comes again after a reset or a reload of the page. */
     queueEntered: QueuePlace;
+    /** The wait has ended. After `matched`, a `roomJoined` follows. The reason may also be an error code. */
     queueLeft: {
         game: string;
         reason: "matched" | "left" | "closed" | "partyChanged" | (string & {});
     };
+    /** Somebody invites the user to a room. */
     invitation: Invitation;
+    /** Both the sender and the invited user hear it. */
     invitationEnded: {
         id: number;
         outcome: "accepted" | "declined" | "expired" | "cancelled";
@@ -472,11 +524,13 @@ declare class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     getGames(this: Client, game: string, options?: {
         watch?: boolean;
     }): Promise<ListedGame[]>;
-    /** The event `queueLeft` tells how the wait has ended. */
+    /** Waits for players of a similar rating. The event `queueLeft` tells how the wait has ended. */
     enterQueue(this: Client, game: string): Promise<void>;
-    /** Null unless the user is waiting. */
+    /** Gives the user's place in the queue, or null. Call it again after a `reset`. */
     getQueue(this: Client): Promise<QueuePlace | null>;
+    /** Stops waiting for a game. */
     leaveQueue(this: Client): Promise<void>;
+    /** Invites a user to a room. They get the event `invitation`. */
     invite(this: Client, name: string, options?: {
         room?: RoomRef;
     }): Promise<Invitation>;
@@ -484,16 +538,21 @@ declare class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     answerInvitation<Schema extends ZoneSchema>(this: Client<Schema>, id: number, accept: boolean, options?: {
         asSpectator?: boolean;
     }): Promise<Room<RoomOf<Schema>> | null>;
+    /** Locks, unlocks or resizes a room, and gives its description. */
     changeRoom(this: Client, options: ChangeRoomOptions & {
         room?: RoomRef;
     }): Promise<RoomInfo>;
+    /** Puts a user out of a room. */
     kickFromRoom(this: Client, name: string, options?: {
         room?: RoomRef;
     }): Promise<void>;
 }
 declare class MatchmakingRoomCalls extends RoomCalls {
+    /** The client's method, for this room. */
     invite(this: Room, name: string): Promise<Invitation>;
+    /** The client's method, for this room. */
     changeRoom(this: Room, options: ChangeRoomOptions): Promise<RoomInfo>;
+    /** The client's method, for this room. */
     kickFromRoom(this: Room, name: string): Promise<void>;
 }
 
@@ -518,6 +577,7 @@ interface SanctionOptions {
     reason?: string;
     /** The default is for ever. */
     seconds?: number | null;
+    /** Covers the user's address too. They must be online. */
     byAddress?: boolean;
 }
 interface ModerationEvents {
@@ -526,10 +586,12 @@ interface ModerationEvents {
         user: User | null;
         text: string;
     };
+    /** The user may not chat until then, in seconds since 1970, or for ever. */
     muted: {
         reason: string;
         until: number | null;
     };
+    /** The user's last mute has been lifted or has run out. */
     unmuted: Record<string, never>;
 }
 declare class ModerationCalls extends ClientCalls<ModerationEvents> {
@@ -537,11 +599,15 @@ declare class ModerationCalls extends ClientCalls<ModerationEvents> {
     kick(this: Client, name: string, options?: {
         reason?: string;
     }): Promise<void>;
+    /** Keeps a user out for `seconds`, or for ever. */
     ban(this: Client, name: string, options?: SanctionOptions): Promise<Sanction>;
+    /** Keeps a user from chatting for `seconds`, or for ever. */
     mute(this: Client, name: string, options?: SanctionOptions): Promise<Sanction>;
+    /** Gives a page of the bans and mutes. */
     getSanctions(this: Client, options?: {
         after?: string | null;
     }): Promise<SanctionList>;
+    /** Ends a ban or a mute. */
     liftSanction(this: Client, id: string): Promise<void>;
     /** To the zone, or with one of the options to a user, a room or every zone. */
     announce(this: Client, text: string, options?: {
@@ -551,6 +617,7 @@ declare class ModerationCalls extends ClientCalls<ModerationEvents> {
     }): Promise<void>;
 }
 declare class ModerationRoomCalls extends RoomCalls {
+    /** The client's method, for this room. */
     announce(this: Room, text: string): Promise<void>;
 }
 
@@ -575,22 +642,27 @@ interface PartyInvitation {
     seconds: number;
 }
 interface PartyEvents {
+    /** `party` is null for somebody who is no longer in it. */
     partyChanged: {
         party: Party | null;
     };
+    /** Somebody invites the user to a party. */
     partyInvitation: PartyInvitation;
+    /** That invitation is no longer open. */
     partyInvitationEnded: {
         id: string;
     };
 }
 declare class PartyCalls extends ClientCalls<PartyEvents> {
+    /** Gives the user's party, or null. Call it again after a `reset`. */
     getParty(this: Client): Promise<Party | null>;
-    /** Makes a party if the user has none. */
+    /** Invites a user to the party, and makes one if there is none. */
     inviteToParty(this: Client, name: string): Promise<Party>;
     /** Gives the party that has been joined, or null after declining. */
     answerPartyInvitation(this: Client, id: string, accept: boolean): Promise<Party | null>;
+    /** Leaves the user's party. */
     leaveParty(this: Client): Promise<void>;
-    /** Also takes back an invitation. */
+    /** Puts a member out of the party, or takes back an invitation. */
     kickFromParty(this: Client, name: string): Promise<void>;
 }
 
@@ -606,20 +678,23 @@ interface Leaderboard {
     next: string | null;
 }
 interface RatingEvents {
+    /** The user's own rating has changed. */
     ratingChanged: Standing & {
         board: string;
         change: number;
     };
+    /** Comes once after `getLeaderboard` with `watch`. */
     leaderboardChanged: {
         board: string;
     };
 }
 declare class RatingCalls extends ClientCalls<RatingEvents> {
+    /** Gives a user's rating; by default, one's own. */
     getRating(this: Client, options?: {
         name?: string;
         board?: string;
     }): Promise<Standing>;
-    /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
+    /** Gives a page of the best ratings. `watch` asks for one `leaderboardChanged`, when the board next changes. */
     getLeaderboard(this: Client, options?: {
         board?: string;
         limit?: number;
@@ -644,8 +719,10 @@ interface ScorePage {
 }
 interface ScoreQuery {
     board?: string;
+    /** The best, which is the default, or the user's neighbours, or the user and their friends. */
     select?: "top" | "around" | "friends";
     limit?: number;
+    /** How many entries to skip. */
     offset?: number;
     /** Periods back from the present one. */
     ago?: number;
@@ -653,11 +730,13 @@ interface ScoreQuery {
     watch?: boolean;
 }
 interface ScoreEvents {
+    /** Comes once after `getScores` with `watch`, when the board changes or its period ends. */
     scoresChanged: {
         board: string;
     };
 }
 declare class ScoreCalls extends ClientCalls<ScoreEvents> {
+    /** Gives a page of a score board. `watch` asks for one `scoresChanged`, when the board next changes. */
     getScores(this: Client, options?: ScoreQuery): Promise<ScorePage>;
 }
 
@@ -729,8 +808,9 @@ type FeatureRoomCalls = AllOf<Having<typeof roomEvents>>;
 type FeatureClientEvents = FeatureClientCalls[typeof clientEvents];
 type FeatureRoomEvents = FeatureRoomCalls[typeof roomEvents];
 
-/** A "no" from the server, or from the client when the connection fails. */
+/** A "no" from the server, or from the client when the connection fails. Its `message` is for people. */
 declare class Refusal extends Error {
+    /** What a program acts on, such as `roomFull`. */
     readonly code: string;
     constructor(code: string, message: string);
 }
@@ -742,62 +822,85 @@ interface Operation {
 }
 
 interface RoomEvents extends FeatureRoomEvents {
+    /** The user is no longer in the room. */
     roomLeft: {
         reason: "left" | "moved" | "destroyed" | "loggedOut" | "kicked" | "idle" | "reset" | (string & {});
     };
+    /** The room has been locked, unlocked or resized, or has lost its owner. */
     roomChanged: RoomInfo;
+    /** Somebody else has joined. */
     userEntered: Member;
+    /** Somebody else has left. */
     userLeft: Omit<Member, "variables"> & {
         isKicked?: true;
     };
+    /** A member has become a spectator or a player. */
     userSwitched: Omit<Member, "variables">;
+    /** A member has a new `displayName`. */
     displayNameChanged: Omit<Member, "variables">;
+    /** A member's connection has dropped, and their seat is being kept. */
     userAway: Omit<Member, "variables">;
+    /** That member has resumed. */
     userBack: Omit<Member, "variables">;
+    /** A whole view. `onState` is easier to use. */
     state: Untyped;
+    /** Changes to the view. `state` and `patch` are also heard for compact updates. */
     patch: Operation[];
     /** The session has resumed, but messages were lost. Fetch again whatever is not in a view. */
     reset: null;
+    /** A line of chat. The sender hears it too. */
     publicMessage: {
         user: User;
         text: string;
         params?: Params;
     };
+    /** Heard by the client, and by each room that has that user in `users`. */
     roleChanged: User;
 }
 interface ClientEvents extends RoomEvents, FeatureClientEvents {
+    /** The user has joined a room. Add the room's listeners here to hear what it sends on entry. */
     roomJoined: RoomInfo & {
         users: Member[];
         variables: Variables;
     };
+    /** A line of chat for this user alone. `user` is the sender. */
     privateMessage: {
         user: User;
         text: string;
         params?: Params;
     };
+    /** An extension has sent the list. */
     roomList: RoomList;
+    /** For those who have called `getRoomList` with `watch`. */
     roomListChanged: {
         added: RoomInfo[];
         changed: RoomInfo[];
         removed: number[];
     };
+    /** The user has logged out, or an extension has logged them out. */
     loggedOut: null;
     /** The nodes of the cluster have changed. The client keeps track of them by itself. */
     cluster: {
         urls: string[];
         lease: number;
     };
+    /** The server is about to end the session. */
     disconnected: {
         code: string;
         message: string;
     };
+    /** The new `status`. */
     statusChanged: Status;
-    /** A `send` has failed. */
+    /** A `send` has been refused. With no listener, that is logged. */
     error: Refusal;
 }
 
 interface ConnectOptions {
-    /** The default, `auto`, is WebSocket, and HTTP polling where that does not get through. */
+    /**
+     * The default, `auto`, is WebSocket, and HTTP polling where that does not get through. Finding out costs `connect`
+     * one round trip, which `websocket` saves. Polling retries a failed request after pauses from 0.1 to 0.8 s, and
+     * counts five failures in a row as a drop.
+     */
     transport?: "auto" | "websocket" | "polling";
     /** The WebSocket class to use in place of the global one. */
     WebSocket?: new (url: string) => unknown;
@@ -805,7 +908,10 @@ interface ConnectOptions {
     connectTimeout?: number;
     /** Seconds of silence before the server is pinged, and again before it is given up. The default is 10. */
     heartbeatInterval?: number;
-    /** Whether to resume the session after a drop. The default is true. */
+    /**
+     * Whether to resume the session after a drop, with random pauses that grow to 5 s. If false, a drop closes the
+     * client. The default is true.
+     */
     reconnect?: boolean;
     /** Seconds after a drop at which to stop trying. The default is 120, or as long as one of the rooms waits. */
     reconnectTimeout?: number;
@@ -820,29 +926,43 @@ type TransportName = "websocket" | "polling";
 
 interface CallOptions {
     room?: RoomRef;
+    /** The zone extension to prefer. */
     ext?: string;
 }
 interface LoginOptions {
+    /** For an account. */
     password?: string;
+    /** An account's `client.token` of an earlier login, in place of its name and password. */
     token?: string;
+    /** For the zone's `loginRequest` handler. */
     params?: Params;
     /** With `rememberGuest`, null asks for a new guest. */
     guestToken?: string | null;
 }
 interface Client<Schema extends ZoneSchema = Untyped> extends FeatureClientCalls {
 }
-/** One session with a server, across dropped connections. Every promise rejects with a `Refusal`. */
+/**
+ * One session with a server, made by `connect`. It outlives a dropped connection.
+ *
+ * Every promise rejects with a `Refusal`, and has no time limit of its own. A `room` option is a room, its id or its
+ * name, and defaults to the room last joined.
+ */
 declare class Client<Schema extends ZoneSchema = Untyped> {
     #private;
+    /** `connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values. */
     readonly status: Status;
-    /** Why the client closed; null while it lasts, and after `close`. */
+    /** Why the client closed. Null while it lasts, and after `close`. */
     readonly closeReason: Refusal | null;
+    /** Null when not logged in. */
     readonly user: User | null;
-    /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
+    /**
+     * The account's token, for a later `login`. Registering, logging in and `changePassword` set it. It outlasts the
+     * client's closing. Revoking it clears it, and so does a logout, which does not revoke it.
+     */
     readonly token: string | null;
     /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
     readonly guestToken: string | null;
-    /** The user's own variables. */
+    /** The user's own variables. A reset leaves them as they were if the user is in no room. */
     readonly variables: Variables;
     /** The rooms that the user is in, by id. */
     readonly rooms: ReadonlyMap<number, Room<RoomOf<Schema>>>;
@@ -852,14 +972,23 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     get transport(): TransportName;
     /** The server's clock now, in seconds since 1970. Null until a timed view or `syncClock` has had it measured. */
     get serverTime(): number | null;
-    /** In seconds. It is measured with `serverTime`. */
+    /** In seconds: the median of the last seven measurements. `serverTime` goes by the quickest of them. */
     get roundTripTime(): number | null;
-    /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
+    /**
+     * Measures `serverTime` and `roundTripTime`. In a room with timed updates, the client does that by itself: at the
+     * first, then every 2 s while they come, and after a resume.
+     */
     syncClock(): Promise<void>;
+    /**
+     * Enters a zone: as a guest, or with `password` or `token` as an account. A guest without a `nick` is given one.
+     * `params` go to the zone's `loginRequest` handler. A drop before the answer closes the client.
+     */
     login(zone: string, nick?: string, options?: LoginOptions): Promise<User>;
+    /** Leaves the zone. The client stays open for another `login`. */
     logout(): Promise<void>;
     /** Asks the game for a seat. Gives null if it has not seated the user yet. */
     joinMe(): Promise<Room<RoomOf<Schema>> | null>;
+    /** Gives a page of the zone's rooms. With `watch`, the event `roomListChanged` follows each change. */
     getRoomList(options?: {
         group?: string | null;
         limit?: number;
@@ -873,35 +1002,56 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     }): Promise<MyRooms>;
     /** Creates a room without joining it. An unlisted one may have the name "". */
     createRoom(name: string, options?: CreateRoomOptions): Promise<RoomInfo>;
-    /** Leaves the room last joined, unless `leave` is false. */
+    /**
+     * Joins a room by its name or id, or a private one by `{code}`. Leaves the room last joined, unless `leave` is false
+     * or the id of another room to leave.
+     */
     joinRoom<Ref extends RoomRef | {
         code: string;
     }>(room: Ref, options?: JoinRoomOptions): Promise<Room<RoomCalled<Schema, "rooms", Ref>>>;
-    /** Null goes back to the user's own name. */
+    /** Sets the name that others see in a room. Null goes back to the user's own name. */
     setDisplayName(displayName: string | null, { room }?: {
         room?: RoomRef;
     }): Promise<void>;
+    /** Leaves a room, by default the one last joined. */
     leaveRoom(room?: RoomRef): Promise<void>;
+    /** Gives up playing in a game room, and stays to watch. */
     switchToSpectator(room?: RoomRef): Promise<Member>;
+    /** Takes a free player's place in a game room. */
     switchToPlayer(room?: RoomRef): Promise<Member>;
+    /** Says something to everyone in a room, the sender included. `params` travel with the text. */
     publicMessage(text: string, { room, params }?: {
         room?: RoomRef;
         params?: Params;
     }): Promise<void>;
+    /** Says something to the user with that name or id. */
     privateMessage(to: string | number, text: string, { params }?: {
         params?: Params;
     }): Promise<void>;
-    /** Runs an extension's command and gives what it returns. */
+    /**
+     * Runs an extension's command and gives what it returns. It goes to the room's extension if that has the command,
+     * and otherwise to the zone's. `ext` names the zone extension to prefer.
+     */
     call<Result = Untyped, Name extends CommandName<Schema> = CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): Promise<CommandResult<Schema, Name, Result>>;
-    /** Runs a command without asking for an answer. A failure goes to the `error` event. */
+    /**
+     * Runs a command without asking for an answer. The server's refusal goes to the `error` event. A command that has a
+     * packed layout is sent packed, if its room is a `Room` or the default and it carries no `ext` or `seenAt`.
+     */
     send<Name extends CommandName<Schema>>(cmd: Name, ...rest: CommandArguments<Schema, Name, CallOptions>): void;
-    /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+    /**
+     * The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. It gives the response
+     * whatever its status.
+     */
     fetch(path: string, { json, ...init }?: RequestInit & {
         json?: unknown;
     }): Promise<Response>;
-    /** Makes any request of the protocol. */
+    /** Makes any request of the protocol, and gives its answer. */
     request<Result = Untyped>(op: string, data?: object): Promise<Result>;
-    /** Listens to a core event, from any room or none. */
+    /**
+     * Listens to one of the `ClientEvents` or `RoomEvents`. The listener gets the data, and the `Room` or null. It runs
+     * after `user`, `rooms`, `users` and `state` have been updated. If it throws, that is logged and the others still
+     * run.
+     */
     on<Event extends keyof ClientEvents>(event: Event, listener: (data: ClientEvents[Event], room: Room<RoomOf<Schema>> | null) => void): Unsubscribe;
     /** Listens to an extension's message, from any room or none. */
     onMessage<Data = Untyped, Name extends MessageName<Schema> = MessageName<Schema>>(name: Name, listener: (data: MessageData<Schema, Name, Data>, room: Room<RoomOf<Schema>> | null) => void): Unsubscribe;
@@ -909,15 +1059,20 @@ declare class Client<Schema extends ZoneSchema = Untyped> {
     close(): Promise<void>;
 }
 
-/** Shows each announcement in a banner at the top of the page. Returns a function that stops that. */
+/** Shows each announcement in a banner of the class `reynard-announcement`. Gives a function that stops that. */
 declare function showAnnouncements(client: Client): () => void;
 
-/** Connects to a server, by default the one that served the page. Rejects with the code `connectionFailed`. */
+/** Connects to a server, by default the one that this module came from. Rejects with the code `connectionFailed`. */
 declare function connect<Schema extends ZoneSchema = Untyped>(url?: string | URL, options?: ConnectOptions): Promise<Client<Schema>>;
 declare function connect<Schema extends ZoneSchema = Untyped>(options: ConnectOptions): Promise<Client<Schema>>;
 /**
- * Continues the session of the page that this one has replaced, if that one connected with `surviveReload`.
- * Gives a client that is logged in and in its rooms, or null if there is no session to continue.
+ * Continues the session of the page that this one has replaced, if that one connected with `surviveReload`. Gives a
+ * client that is logged in and in its rooms, or null if there is no session to continue.
+ *
+ * The client has the members, the variables, the views and `token`. Its rooms are there from the start, so it hears
+ * neither `roomJoined` nor `reset` for them. Of the messages in between it gets the private ones and the open
+ * invitations, which wait for their first listener. The session passes through `sessionStorage`, so it reaches only
+ * the same path in the same tab.
  */
 declare function resume<Schema extends ZoneSchema = Untyped>(url?: string | URL, options?: ConnectOptions): Promise<Client<Schema> | null>;
 declare function resume<Schema extends ZoneSchema = Untyped>(options: ConnectOptions): Promise<Client<Schema> | null>;
@@ -925,12 +1080,18 @@ declare function resume<Schema extends ZoneSchema = Untyped>(options: ConnectOpt
 /** Smooths positions that come now and then. Times are in milliseconds, as from `performance.now()`. */
 declare class Glide<Position extends object = Record<string, number>> {
     #private;
-    /** `seconds` is how long each move takes. The default is 0.1. */
+    /**
+     * `seconds` is how long each move takes. A little more than the gap between positions hides their jitter. The
+     * default is 0.1.
+     */
     constructor(seconds?: number);
-    /** Sets off from where it is now. The first position is taken at once. */
+    /**
+     * Sets off in a straight line from where it is now. The object's numbers glide. The first position is taken at once.
+     */
     moveTo(position: Position, now?: number): void;
+    /** Goes there at once. */
     jumpTo(position: Position): void;
-    /** Where it is. Null before the first position. */
+    /** Where it is, or null before the first position. It stops at the last, and never guesses beyond. */
     at(now?: number): Position | null;
 }
 

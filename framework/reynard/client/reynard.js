@@ -25,7 +25,7 @@ function pollUrlOf(socketUrl) {
     return `${rootUrlOf(socketUrl)}poll/`;
 }
 
-/** Shows each announcement in a banner at the top of the page. Returns a function that stops that. */
+/** Shows each announcement in a banner of the class `reynard-announcement`. Gives a function that stops that. */
 function showAnnouncements(client) {
     return client.on("announcement", ({ text }) => {
         document.querySelector(".reynard-announcement")?.remove();
@@ -150,16 +150,18 @@ class AccountCalls extends ClientCalls {
     finger(options) {
         return ask(this, "finger", {}, options);
     }
-    /** Gives the whole profile. */
+    /** Sets these fields of the account's profile, where null deletes, and gives the whole profile. */
     setProfile(profile) {
         return ask(this, "setProfile", { profile });
     }
+    /** Changes an account's role. */
     setRole(name, role) {
         return ask(this, "setRole", { name, role });
     }
 }
 
 class FriendCalls extends ClientCalls {
+    /** Gives the friends, the open requests and those who are blocked. Call it again after a `reset`. */
     getFriends() {
         return ask(this, "getFriends", {});
     }
@@ -167,10 +169,11 @@ class FriendCalls extends ClientCalls {
     addFriend(name) {
         return ask(this, "addFriend", { name });
     }
+    /** Accepts or declines that account's request. */
     answerFriendRequest(name, accept) {
         return ask(this, "answerFriendRequest", { name, accept });
     }
-    /** It also withdraws a request. */
+    /** Removes a friend, or withdraws a request. */
     removeFriend(name) {
         return ask(this, "removeFriend", { name });
     }
@@ -178,9 +181,11 @@ class FriendCalls extends ClientCalls {
     locateFriend(name) {
         return ask(this, "locateFriend", { name });
     }
+    /** Blocks a user, or unblocks them if `isBlocked` is false. */
     setBlocked(name, options) {
         return ask(this, "setBlocked", { name }, options);
     }
+    /** Sets the variables that friends see, where null deletes. */
     setFriendVariables(variables) {
         return ask(this, "setFriendVariables", { variables });
     }
@@ -225,24 +230,29 @@ class Listeners {
 }
 
 class MatchCalls extends ClientCalls {
+    /** Says whether the user is ready for the room's match. */
     setReady(isReady = true, options) {
         return ask(this, "setReady", { isReady }, options);
     }
+    /** Starts the match. It is for the host of a match whose `start` is "host". */
     startMatch(options) {
         return ask(this, "startMatch", {}, options);
     }
+    /** Asks to play again once the match is over. */
     rematch(options) {
         return ask(this, "rematch", {}, options);
     }
 }
 class RoomMatchCalls extends RoomCalls {
+    /** The client's method, for this room. */
     setReady(isReady = true) {
         return this[clientOf].setReady(isReady, { room: this });
     }
-    /** For the host of a match whose `start` is "host". */
+    /** The client's method, for this room. */
     startMatch() {
         return this[clientOf].startMatch({ room: this });
     }
+    /** The client's method, for this room. */
     rematch() {
         return this[clientOf].rematch({ room: this });
     }
@@ -275,17 +285,19 @@ class MatchmakingCalls extends ClientCalls {
     async getGames(game, options) {
         return (await ask(this, "getGames", { game }, options))?.games;
     }
-    /** The event `queueLeft` tells how the wait has ended. */
+    /** Waits for players of a similar rating. The event `queueLeft` tells how the wait has ended. */
     enterQueue(game) {
         return ask(this, "enterQueue", { game });
     }
-    /** Null unless the user is waiting. */
+    /** Gives the user's place in the queue, or null. Call it again after a `reset`. */
     getQueue() {
         return ask(this, "getQueue", {});
     }
+    /** Stops waiting for a game. */
     leaveQueue() {
         return ask(this, "leaveQueue", {});
     }
+    /** Invites a user to a room. They get the event `invitation`. */
     invite(name, options) {
         return ask(this, "invite", { name }, options);
     }
@@ -294,20 +306,25 @@ class MatchmakingCalls extends ClientCalls {
         const joined = await ask(this, "answerInvitation", { id, accept }, options);
         return joined ? this[roomFor](joined) : null;
     }
+    /** Locks, unlocks or resizes a room, and gives its description. */
     changeRoom(options) {
         return ask(this, "changeRoom", {}, options);
     }
+    /** Puts a user out of a room. */
     kickFromRoom(name, options) {
         return ask(this, "kickFromRoom", { name }, options);
     }
 }
 class MatchmakingRoomCalls extends RoomCalls {
+    /** The client's method, for this room. */
     invite(name) {
         return ask(this[clientOf], "invite", { name, room: this });
     }
+    /** The client's method, for this room. */
     changeRoom(options) {
         return ask(this[clientOf], "changeRoom", { room: this }, options);
     }
+    /** The client's method, for this room. */
     kickFromRoom(name) {
         return ask(this[clientOf], "kickFromRoom", { name, room: this });
     }
@@ -318,15 +335,19 @@ class ModerationCalls extends ClientCalls {
     kick(name, options) {
         return ask(this, "kick", { name }, options);
     }
+    /** Keeps a user out for `seconds`, or for ever. */
     ban(name, options) {
         return ask(this, "ban", { name }, options);
     }
+    /** Keeps a user from chatting for `seconds`, or for ever. */
     mute(name, options) {
         return ask(this, "mute", { name }, options);
     }
+    /** Gives a page of the bans and mutes. */
     getSanctions(options) {
         return ask(this, "getSanctions", {}, options);
     }
+    /** Ends a ban or a mute. */
     liftSanction(id) {
         return ask(this, "liftSanction", { id });
     }
@@ -336,16 +357,18 @@ class ModerationCalls extends ClientCalls {
     }
 }
 class ModerationRoomCalls extends RoomCalls {
+    /** The client's method, for this room. */
     announce(text) {
         return ask(this[clientOf], "announce", { text, room: this });
     }
 }
 
 class PartyCalls extends ClientCalls {
+    /** Gives the user's party, or null. Call it again after a `reset`. */
     getParty() {
         return ask(this, "getParty", {});
     }
-    /** Makes a party if the user has none. */
+    /** Invites a user to the party, and makes one if there is none. */
     inviteToParty(name) {
         return ask(this, "inviteToParty", { name });
     }
@@ -353,50 +376,58 @@ class PartyCalls extends ClientCalls {
     answerPartyInvitation(id, accept) {
         return ask(this, "answerPartyInvitation", { id, accept });
     }
+    /** Leaves the user's party. */
     leaveParty() {
         return ask(this, "leaveParty", {});
     }
-    /** Also takes back an invitation. */
+    /** Puts a member out of the party, or takes back an invitation. */
     kickFromParty(name) {
         return ask(this, "kickFromParty", { name });
     }
 }
 
 class RatingCalls extends ClientCalls {
+    /** Gives a user's rating; by default, one's own. */
     getRating(options) {
         return ask(this, "getRating", {}, options);
     }
-    /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
+    /** Gives a page of the best ratings. `watch` asks for one `leaderboardChanged`, when the board next changes. */
     getLeaderboard(options) {
         return ask(this, "getLeaderboard", {}, options);
     }
 }
 
 class ScoreCalls extends ClientCalls {
+    /** Gives a page of a score board. `watch` asks for one `scoresChanged`, when the board next changes. */
     getScores(options) {
         return ask(this, "getScores", {}, options);
     }
 }
 
 class VariableCalls extends ClientCalls {
+    /** Sets the user's own variables, where null deletes. */
     setUserVariables(variables) {
         return ask(this, "setUserVariables", { variables });
     }
+    /** Sets a room's variables, where null deletes. */
     setRoomVariables(variables, options) {
         return ask(this, "setRoomVariables", { variables }, options);
     }
-    /** `to` holds members' names or ids. The default is all the others. */
+    /** Sends any data to members of a room. `to` holds their names or ids, and the default is all the others. */
     objectMessage(object, options) {
         return ask(this, "objectMessage", { object }, options);
     }
+    /** Gives a page of the rooms whose variables have these values. */
     findRooms(where, options) {
         return ask(this, "findRooms", { where }, options);
     }
 }
 class VariableRoomCalls extends RoomCalls {
+    /** The client's method, for this room. */
     setRoomVariables(variables, options) {
         return ask(this[clientOf], "setRoomVariables", { variables, room: this }, options);
     }
+    /** The client's method, for this room. */
     objectMessage(object, options) {
         return ask(this[clientOf], "objectMessage", { object, room: this }, options);
     }
@@ -477,8 +508,9 @@ function pack(room, rooms, cmd, data) {
     return bytes.buffer;
 }
 
-/** A "no" from the server, or from the client when the connection fails. */
+/** A "no" from the server, or from the client when the connection fails. Its `message` is for people. */
 class Refusal extends Error {
+    /** What a program acts on, such as `roomFull`. */
     code;
     constructor(code, message) {
         super(message);
@@ -682,7 +714,7 @@ class Room {
     #users = new Map();
     id;
     name;
-    /** Only an unlisted room has one. */
+    /** With which others join a private room. A listed room has none. */
     code;
     group;
     isGame;
@@ -690,12 +722,17 @@ class Room {
     hasPassword;
     isLocked;
     ownerId;
+    /** Without the spectators. In a limbo room, the counts stay as they were at the join. */
     userCount;
     maxUsers;
     spectatorCount;
     maxSpectators;
-    /** The members by id, spectators included, kept up to date. */
+    /**
+     * The members by id, spectators included. A limbo room shows only the user. A change makes a new member object, so
+     * read it from here again.
+     */
     users = this.#users;
+    /** The room's variables. Other clients may have chosen them, so check their types. */
     variables = {};
     /** The user's view of the room, or null until it comes. Each change makes a new value; don't modify it. */
     state = null;
@@ -707,7 +744,7 @@ class Room {
     tickRate = null;
     /** The moment that `state` shows, by the server's clock. Null if the view is not timed. */
     time = null;
-    /** The number of the last input whose effect is in `state`, or 0. */
+    /** The number of the user's last input whose effect is in `state`. It is 0 at first and after a reset. */
     lastInput = 0;
     /** The moment that the player is being shown, which calls and inputs carry. An `Interpolation` sets it. */
     seenAt = null;
@@ -749,19 +786,23 @@ class Room {
         this[clientOf][tell]({ op: "call", cmd, room: this.id, data, number, seenAt: this[stamp]() });
         return number;
     }
+    /** The client's method, for this room. */
     publicMessage(text, options = {}) {
         return this[clientOf].publicMessage(text, { ...options, room: this });
     }
-    /** Null goes back to the user's own name. */
+    /** The client's method, for this room. */
     setDisplayName(displayName) {
         return this[clientOf].setDisplayName(displayName, { room: this });
     }
+    /** Leaves this room. */
     leave() {
         return this[clientOf].leaveRoom(this);
     }
+    /** Listens to one of the `RoomEvents`, from this room only. */
     on(event, listener) {
         return this.#listeners.event.add(event, listener);
     }
+    /** Listens to an extension's message, from this room only. */
     onMessage(name, listener) {
         return this.#listeners.msg.add(name, listener);
     }
@@ -783,7 +824,10 @@ class Room {
             check();
         return unsubscribe;
     }
-    /** Calls the listener for each item of the map at that path: at once for those that are there, then for new ones. */
+    /**
+     * Calls `listener(item, key)` for each item of the map at `path`: at once for those that are there, then for new
+     * ones. What is missing, or is not a map, counts as an empty one.
+     */
     onAdd(path, listener) {
         return this.#onItems(path, listener, addedItems);
     }
@@ -1689,18 +1733,28 @@ class Session {
 }
 
 const NO_ROOM = -1;
-/** One session with a server, across dropped connections. Every promise rejects with a `Refusal`. */
+/**
+ * One session with a server, made by `connect`. It outlives a dropped connection.
+ *
+ * Every promise rejects with a `Refusal`, and has no time limit of its own. A `room` option is a room, its id or its
+ * name, and defaults to the room last joined.
+ */
 class Client {
     #rooms = new Map();
+    /** `connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values. */
     status = "connecting";
-    /** Why the client closed; null while it lasts, and after `close`. */
+    /** Why the client closed. Null while it lasts, and after `close`. */
     closeReason = null;
+    /** Null when not logged in. */
     user = null;
-    /** The account's token for a later `login`. It outlasts the client's closing, but not a logout or its revocation. */
+    /**
+     * The account's token, for a later `login`. Registering, logging in and `changePassword` set it. It outlasts the
+     * client's closing. Revoking it clears it, and so does a logout, which does not revoke it.
+     */
     token = null;
     /** With which a later `login` or `register` is the same guest. It outlasts a logout and the client's closing. */
     guestToken = null;
-    /** The user's own variables. */
+    /** The user's own variables. A reset leaves them as they were if the user is in no room. */
     variables = {};
     /** The rooms that the user is in, by id. */
     rooms = this.#rooms;
@@ -1755,18 +1809,26 @@ class Client {
     get serverTime() {
         return this.#clock.time;
     }
-    /** In seconds. It is measured with `serverTime`. */
+    /** In seconds: the median of the last seven measurements. `serverTime` goes by the quickest of them. */
     get roundTripTime() {
         return this.#clock.roundTripTime;
     }
-    /** Measures `serverTime` and `roundTripTime`. A client in a room with timed views does that by itself. */
+    /**
+     * Measures `serverTime` and `roundTripTime`. In a room with timed updates, the client does that by itself: at the
+     * first, then every 2 s while they come, and after a resume.
+     */
     syncClock() {
         return this.#clock.measure().then(ignore);
     }
+    /**
+     * Enters a zone: as a guest, or with `password` or `token` as an account. A guest without a `nick` is given one.
+     * `params` go to the zone's `loginRequest` handler. A drop before the answer closes the client.
+     */
     async login(zone, nick, options = {}) {
         const { password, token, params, guestToken } = options;
         return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
     }
+    /** Leaves the zone. The client stays open for another `login`. */
     async logout() {
         await this.request("logout");
     }
@@ -1775,6 +1837,7 @@ class Client {
         await this.request("joinMe");
         return this.room;
     }
+    /** Gives a page of the zone's rooms. With `watch`, the event `roomListChanged` follows each change. */
     getRoomList(options = {}) {
         return this.request("getRoomList", options);
     }
@@ -1786,28 +1849,36 @@ class Client {
     createRoom(name, options = {}) {
         return this.request("createRoom", { ...options, name });
     }
-    /** Leaves the room last joined, unless `leave` is false. */
+    /**
+     * Joins a room by its name or id, or a private one by `{code}`. Leaves the room last joined, unless `leave` is false
+     * or the id of another room to leave.
+     */
     async joinRoom(room, options = {}) {
         const code = room?.code;
         const target = code === undefined ? { room: idOrName(room) } : { code };
         return this[roomFor](await this.request("joinRoom", { ...options, ...target }));
     }
-    /** Null goes back to the user's own name. */
+    /** Sets the name that others see in a room. Null goes back to the user's own name. */
     async setDisplayName(displayName, { room } = {}) {
         await this.request("setDisplayName", { displayName, room: idOrName(room) });
     }
+    /** Leaves a room, by default the one last joined. */
     async leaveRoom(room) {
         await this.request("leaveRoom", { room: idOrName(room) });
     }
+    /** Gives up playing in a game room, and stays to watch. */
     async switchToSpectator(room) {
         return { ...(await this.request("switchToSpectator", { room: idOrName(room) })), variables: this.variables };
     }
+    /** Takes a free player's place in a game room. */
     async switchToPlayer(room) {
         return { ...(await this.request("switchToPlayer", { room: idOrName(room) })), variables: this.variables };
     }
+    /** Says something to everyone in a room, the sender included. `params` travel with the text. */
     async publicMessage(text, { room, params } = {}) {
         await this.request("publicMessage", { text, room: idOrName(room), params });
     }
+    /** Says something to the user with that name or id. */
     async privateMessage(to, text, { params } = {}) {
         await this.request("privateMessage", { to, text, params });
     }
@@ -1842,7 +1913,10 @@ class Client {
             this.#reportError(error);
         }
     }
-    /** The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. */
+    /**
+     * The global `fetch`, for an HTTP route of the zone, as this user. `json` becomes the body. It gives the response
+     * whatever its status.
+     */
     async fetch(path, { json, ...init } = {}) {
         const { zone, token } = await this.getRouteToken();
         const headers = new Headers(init.headers);
@@ -1896,7 +1970,11 @@ class Client {
                 this.#noteWatch(group, watch);
         });
     }
-    /** Listens to a core event, from any room or none. */
+    /**
+     * Listens to one of the `ClientEvents` or `RoomEvents`. The listener gets the data, and the `Room` or null. It runs
+     * after `user`, `rooms`, `users` and `state` have been updated. If it throws, that is logged and the others still
+     * run.
+     */
     on(event, listener) {
         const unheard = this.#unheard.get(event) ?? [];
         this.#unheard.delete(event);
@@ -2094,20 +2172,26 @@ class Glide {
     #from = {};
     #to = null;
     #since = 0;
-    /** `seconds` is how long each move takes. The default is 0.1. */
+    /**
+     * `seconds` is how long each move takes. A little more than the gap between positions hides their jitter. The
+     * default is 0.1.
+     */
     constructor(seconds = 0.1) {
         if (!(seconds >= 0))
             throw new TypeError("A glide takes a number of seconds.");
         this.#milliseconds = seconds * 1000;
     }
-    /** Sets off from where it is now. The first position is taken at once. */
+    /**
+     * Sets off in a straight line from where it is now. The object's numbers glide. The first position is taken at once.
+     */
     moveTo(position, now = performance.now()) {
         [this.#from, this.#to, this.#since] = [{ ...position, ...this.at(now) }, { ...position }, now];
     }
+    /** Goes there at once. */
     jumpTo(position) {
         this.#from = this.#to = { ...position };
     }
-    /** Where it is. Null before the first position. */
+    /** Where it is, or null before the first position. It stops at the last, and never guesses beyond. */
     at(now = performance.now()) {
         if (!this.#to)
             return null;

@@ -46,7 +46,12 @@ class Room(Listenable):
     def __init__(self, client: _Client, data: dict[str, Any]) -> None:
         super().__init__()
         self.users: dict[int, Member] = {}
+        """The members by id, spectators included.
+
+        A limbo room shows only the user. A change makes a new member object, so read it from here again.
+        """
         self.joined = True
+        """False once the user has left."""
         self._client = client
         self._user = client.user
         self._view = WatchedView()
@@ -59,6 +64,7 @@ class Room(Listenable):
         self._abandonAfter: float = data.get("abandonAfter", 0)
         self._layouts: dict[str, Packed] = {}
         self.variables: Variables = data.get("variables", {})
+        """The room's variables. Other clients may have chosen them, so check their types."""
         self._takeMatch(data.get("match"))
         self.users.clear()
         self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
@@ -71,6 +77,7 @@ class Room(Listenable):
         self.id = info.id
         self.name = info.name
         self.code = info.code
+        """With which others join a private room. A listed room has none."""
         self.group = info.group
         self.isGame = info.isGame
         self.isLimbo = info.isLimbo
@@ -78,6 +85,7 @@ class Room(Listenable):
         self.isLocked = info.isLocked
         self.ownerId = info.ownerId
         self.userCount = info.userCount
+        """Without the spectators. In a limbo room, the counts stay as they were at the join."""
         self.maxUsers = info.maxUsers
         self.spectatorCount = info.spectatorCount
         self.maxSpectators = info.maxSpectators
@@ -97,12 +105,15 @@ class Room(Listenable):
 
     @property
     def time(self) -> float | None:
-        """The moment that `state` shows, in seconds by the server's clock. None if the view is not timed."""
+        """The moment that `state` shows, in seconds by the server's clock. None if the view is not timed.
+
+        Calls, sends and inputs carry it as `seenAt`, for lag compensation.
+        """
         return self._timing.time
 
     @property
     def lastInput(self) -> int:
-        """The number of the user's last input whose effect is in `state`, or 0."""
+        """The number of the user's last input whose effect is in `state`. It is 0 at first and after a reset."""
         return self._timing.lastInput
 
     @property
@@ -117,11 +128,19 @@ class Room(Listenable):
     def onState(self, path: str, listener: Listener, /) -> Unsubscribe: ...
 
     def onState(self, path: Any, listener: Any = None, /) -> Unsubscribe:
-        """Calls `listener` with the view, or its part at a JSON pointer: at once if it has come, and on each change."""
+        """Calls `listener` with the view: at once if it has come, and on each change.
+
+        With a JSON pointer such as "/scores/0", it hears only that part, which is None if it is missing. Within a key,
+        write `~0` for `~` and `~1` for `/`.
+        """
         return self._view.watch(path, listener) if isinstance(path, str) else self._view.watch("", path)
 
     def onAdd(self, path: str, listener: Callable[[Any, str], object]) -> Unsubscribe:
-        """Calls `listener(item, key)` for each item of the map at `path`: those that are there, and then new ones."""
+        """Calls `listener(item, key)` for each item of the map at `path`: at once for those that are there, then for
+        new ones.
+
+        What is missing, or is not a map, counts as an empty one.
+        """
         return self._view.watchItems(path, addedItems, listener)
 
     def onChange(self, path: str, listener: Callable[[Any, str, Any], object]) -> Unsubscribe:
@@ -137,57 +156,75 @@ class Room(Listenable):
         return self._view.until(where)
 
     async def call(self, cmd: str, data: object = None, *, ext: str | None = None) -> Any:
+        """Runs a command of the room's extension and gives what it returns."""
         return await self._client.call(cmd, data, room=self, ext=ext)
 
     async def send(self, cmd: str, data: object = None, *, ext: str | None = None) -> None:
+        """Runs a command without asking for an answer. The server's refusal goes to the client's `error` event."""
         await self._client.send(cmd, data, room=self, ext=ext)
 
     async def input(self, cmd: str, data: object = None) -> int | None:
-        """Sends a tick input, and gives its number. While away, or after leaving, it sends nothing and gives None."""
+        """Sends a tick input, and gives its number.
+
+        While the client is reconnecting, and after the user has left the room, it sends nothing and gives None. On a
+        closed client it raises `connectionClosed`.
+        """
         return await self._client._input(self, cmd, data)
 
     async def publicMessage(self, text: str, *, params: dict[str, Any] | None = None) -> None:
+        """The client's method, for this room."""
         await self._client.publicMessage(text, room=self, params=params)
 
     async def setDisplayName(self, displayName: str | None) -> None:
+        """The client's method, for this room."""
         await self._client.setDisplayName(displayName, room=self)
 
     async def leave(self) -> None:
+        """Leaves this room."""
         await self._client.leaveRoom(self)
 
     async def setReady(self, isReady: bool = True) -> None:
+        """The client's method, for this room."""
         await self._client.setReady(isReady, room=self)
 
     async def startMatch(self) -> None:
+        """The client's method, for this room."""
         await self._client.startMatch(room=self)
 
     async def rematch(self) -> None:
+        """The client's method, for this room."""
         await self._client.rematch(room=self)
 
     async def setRoomVariables(
         self, variables: Variables, *, isPrivate: bool = False, isPersistent: bool = False, keepOwner: bool = False
     ) -> None:
+        """The client's method, for this room."""
         await self._client.setRoomVariables(
             variables, room=self, isPrivate=isPrivate, isPersistent=isPersistent, keepOwner=keepOwner
         )
 
     async def objectMessage(self, object: object, *, to: Sequence[str | int] | None = None) -> None:
+        """The client's method, for this room."""
         await self._client.objectMessage(object, room=self, to=to)
 
     async def invite(self, name: str) -> Invitation:
+        """The client's method, for this room."""
         return await self._client.invite(name, room=self)
 
     async def changeRoom(
         self, *, isLocked: bool | None = None, maxUsers: int | None = None, maxSpectators: int | None = None
     ) -> RoomInfo:
+        """The client's method, for this room."""
         return await self._client.changeRoom(
             room=self, isLocked=isLocked, maxUsers=maxUsers, maxSpectators=maxSpectators
         )
 
     async def kickFromRoom(self, name: str) -> None:
+        """The client's method, for this room."""
         await self._client.kickFromRoom(name, room=self)
 
     async def announce(self, text: str) -> None:
+        """The client's method, for this room."""
         await self._client.announce(text, room=self)
 
     def _apply(self, event: str, data: Any) -> None:

@@ -35,11 +35,12 @@ export class AccountCalls extends ClientCalls {
     return ask(this, "finger", {}, options);
   }
 
-  /** Gives the whole profile. */
+  /** Sets these fields of the account's profile, where null deletes, and gives the whole profile. */
   setProfile(this: Client, profile: Changes): Promise<Variables> {
     return ask(this, "setProfile", { profile });
   }
 
+  /** Changes an account's role. */
   setRole(this: Client, name: string, role: Exclude<Role, "guest">): Promise<void> {
     return ask(this, "setRole", { name, role });
   }

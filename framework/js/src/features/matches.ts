@@ -63,29 +63,39 @@ export interface Match {
 export type SharedMatch = Omit<Match, "me" | "isHost" | "result"> & { result: Omit<MatchResult, "me"> | null };
 
 export class MatchCalls extends ClientCalls {
+  /** Says whether the user is ready for the room's match. */
   setReady(this: Client, isReady = true, options?: { room?: RoomRef }): Promise<void> {
     return ask(this, "setReady", { isReady }, options);
   }
 
+  /** Starts the match. It is for the host of a match whose `start` is "host". */
   startMatch(this: Client, options?: { room?: RoomRef }): Promise<void> {
     return ask(this, "startMatch", {}, options);
   }
 
+  /** Asks to play again once the match is over. */
   rematch(this: Client, options?: { room?: RoomRef }): Promise<void> {
     return ask(this, "rematch", {}, options);
   }
 }
 
-export class RoomMatchCalls extends RoomCalls<{ matchChanged: SharedMatch | null }> {
+interface MatchEvents {
+  /** The whole match, as every member is sent it. `onMatch` is easier to use. */
+  matchChanged: SharedMatch | null;
+}
+
+export class RoomMatchCalls extends RoomCalls<MatchEvents> {
+  /** The client's method, for this room. */
   setReady(this: Room, isReady = true): Promise<void> {
     return this[clientOf].setReady(isReady, { room: this });
   }
 
-  /** For the host of a match whose `start` is "host". */
+  /** The client's method, for this room. */
   startMatch(this: Room): Promise<void> {
     return this[clientOf].startMatch({ room: this });
   }
 
+  /** The client's method, for this room. */
   rematch(this: Room): Promise<void> {
     return this[clientOf].rematch({ room: this });
   }

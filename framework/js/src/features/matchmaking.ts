@@ -24,6 +24,7 @@ export interface ChangeRoomOptions {
 export interface CreateGameOptions {
   /** Without it, others enter with the room's `code`. */
   isListed?: boolean;
+  /** Values from the game's `choices`. */
   where?: Where;
   maxPlayers?: number;
   asSpectator?: boolean;
@@ -44,10 +45,15 @@ export interface QueuePlace {
 }
 
 interface MatchmakingEvents {
+  /** For those who have called `getGames` with `watch`. */
   gamesChanged: { game: string; games: ListedGame[] };
+  /** The user has begun to wait. It comes again after a reset or a reload of the page. */
   queueEntered: QueuePlace;
+  /** The wait has ended. After `matched`, a `roomJoined` follows. The reason may also be an error code. */
   queueLeft: { game: string; reason: "matched" | "left" | "closed" | "partyChanged" | (string & {}) };
+  /** Somebody invites the user to a room. */
   invitation: Invitation;
+  /** Both the sender and the invited user hear it. */
   invitationEnded: { id: number; outcome: "accepted" | "declined" | "expired" | "cancelled" };
 }
 
@@ -77,20 +83,22 @@ export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     return (await ask(this, "getGames", { game }, options))?.games;
   }
 
-  /** The event `queueLeft` tells how the wait has ended. */
+  /** Waits for players of a similar rating. The event `queueLeft` tells how the wait has ended. */
   enterQueue(this: Client, game: string): Promise<void> {
     return ask(this, "enterQueue", { game });
   }
 
-  /** Null unless the user is waiting. */
+  /** Gives the user's place in the queue, or null. Call it again after a `reset`. */
   getQueue(this: Client): Promise<QueuePlace | null> {
     return ask(this, "getQueue", {});
   }
 
+  /** Stops waiting for a game. */
   leaveQueue(this: Client): Promise<void> {
     return ask(this, "leaveQueue", {});
   }
 
+  /** Invites a user to a room. They get the event `invitation`. */
   invite(this: Client, name: string, options?: { room?: RoomRef }): Promise<Invitation> {
     return ask(this, "invite", { name }, options);
   }
@@ -106,24 +114,29 @@ export class MatchmakingCalls extends ClientCalls<MatchmakingEvents> {
     return joined ? this[roomFor](joined) : null;
   }
 
+  /** Locks, unlocks or resizes a room, and gives its description. */
   changeRoom(this: Client, options: ChangeRoomOptions & { room?: RoomRef }): Promise<RoomInfo> {
     return ask(this, "changeRoom", {}, options);
   }
 
+  /** Puts a user out of a room. */
   kickFromRoom(this: Client, name: string, options?: { room?: RoomRef }): Promise<void> {
     return ask(this, "kickFromRoom", { name }, options);
   }
 }
 
 export class MatchmakingRoomCalls extends RoomCalls {
+  /** The client's method, for this room. */
   invite(this: Room, name: string): Promise<Invitation> {
     return ask(this[clientOf], "invite", { name, room: this });
   }
 
+  /** The client's method, for this room. */
   changeRoom(this: Room, options: ChangeRoomOptions): Promise<RoomInfo> {
     return ask(this[clientOf], "changeRoom", { room: this }, options);
   }
 
+  /** The client's method, for this room. */
   kickFromRoom(this: Room, name: string): Promise<void> {
     return ask(this[clientOf], "kickFromRoom", { name, room: this });
   }

@@ -27,13 +27,16 @@ export interface SanctionOptions {
   reason?: string;
   /** The default is for ever. */
   seconds?: number | null;
+  /** Covers the user's address too. They must be online. */
   byAddress?: boolean;
 }
 
 interface ModerationEvents {
   /** `user` is null for the server. */
   announcement: { user: User | null; text: string };
+  /** The user may not chat until then, in seconds since 1970, or for ever. */
   muted: { reason: string; until: number | null };
+  /** The user's last mute has been lifted or has run out. */
   unmuted: Record<string, never>;
 }
 
@@ -43,18 +46,22 @@ export class ModerationCalls extends ClientCalls<ModerationEvents> {
     return ask(this, "kick", { name }, options);
   }
 
+  /** Keeps a user out for `seconds`, or for ever. */
   ban(this: Client, name: string, options?: SanctionOptions): Promise<Sanction> {
     return ask(this, "ban", { name }, options);
   }
 
+  /** Keeps a user from chatting for `seconds`, or for ever. */
   mute(this: Client, name: string, options?: SanctionOptions): Promise<Sanction> {
     return ask(this, "mute", { name }, options);
   }
 
+  /** Gives a page of the bans and mutes. */
   getSanctions(this: Client, options?: { after?: string | null }): Promise<SanctionList> {
     return ask(this, "getSanctions", {}, options);
   }
 
+  /** Ends a ban or a mute. */
   liftSanction(this: Client, id: string): Promise<void> {
     return ask(this, "liftSanction", { id });
   }
@@ -66,6 +73,7 @@ export class ModerationCalls extends ClientCalls<ModerationEvents> {
 }
 
 export class ModerationRoomCalls extends RoomCalls {
+  /** The client's method, for this room. */
   announce(this: Room, text: string): Promise<void> {
     return ask(this[clientOf], "announce", { text, room: this });
   }

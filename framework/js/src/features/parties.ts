@@ -19,17 +19,21 @@ export interface PartyInvitation {
 }
 
 interface PartyEvents {
+  /** `party` is null for somebody who is no longer in it. */
   partyChanged: { party: Party | null };
+  /** Somebody invites the user to a party. */
   partyInvitation: PartyInvitation;
+  /** That invitation is no longer open. */
   partyInvitationEnded: { id: string };
 }
 
 export class PartyCalls extends ClientCalls<PartyEvents> {
+  /** Gives the user's party, or null. Call it again after a `reset`. */
   getParty(this: Client): Promise<Party | null> {
     return ask(this, "getParty", {});
   }
 
-  /** Makes a party if the user has none. */
+  /** Invites a user to the party, and makes one if there is none. */
   inviteToParty(this: Client, name: string): Promise<Party> {
     return ask(this, "inviteToParty", { name });
   }
@@ -39,11 +43,12 @@ export class PartyCalls extends ClientCalls<PartyEvents> {
     return ask(this, "answerPartyInvitation", { id, accept });
   }
 
+  /** Leaves the user's party. */
   leaveParty(this: Client): Promise<void> {
     return ask(this, "leaveParty", {});
   }
 
-  /** Also takes back an invitation. */
+  /** Puts a member out of the party, or takes back an invitation. */
   kickFromParty(this: Client, name: string): Promise<void> {
     return ask(this, "kickFromParty", { name });
   }

@@ -17,16 +17,19 @@ export interface Leaderboard {
 }
 
 interface RatingEvents {
+  /** The user's own rating has changed. */
   ratingChanged: Standing & { board: string; change: number };
+  /** Comes once after `getLeaderboard` with `watch`. */
   leaderboardChanged: { board: string };
 }
 
 export class RatingCalls extends ClientCalls<RatingEvents> {
+  /** Gives a user's rating; by default, one's own. */
   getRating(this: Client, options?: { name?: string; board?: string }): Promise<Standing> {
     return ask(this, "getRating", {}, options);
   }
 
-  /** `watch` asks for one `leaderboardChanged`, when the board next changes. */
+  /** Gives a page of the best ratings. `watch` asks for one `leaderboardChanged`, when the board next changes. */
   getLeaderboard(
     this: Client,
     options?: { board?: string; limit?: number; after?: string | null; watch?: boolean },

@@ -20,8 +20,10 @@ export interface ScorePage {
 
 export interface ScoreQuery {
   board?: string;
+  /** The best, which is the default, or the user's neighbours, or the user and their friends. */
   select?: "top" | "around" | "friends";
   limit?: number;
+  /** How many entries to skip. */
   offset?: number;
   /** Periods back from the present one. */
   ago?: number;
@@ -30,10 +32,12 @@ export interface ScoreQuery {
 }
 
 interface ScoreEvents {
+  /** Comes once after `getScores` with `watch`, when the board changes or its period ends. */
   scoresChanged: { board: string };
 }
 
 export class ScoreCalls extends ClientCalls<ScoreEvents> {
+  /** Gives a page of a score board. `watch` asks for one `scoresChanged`, when the board next changes. */
   getScores(this: Client, options?: ScoreQuery): Promise<ScorePage> {
     return ask(this, "getScores", {}, options);
   }

@@ -15,7 +15,14 @@ const MAX_CATCH_UP = 0.5;
 
 const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
-/** Plays a room's updates back at a steady pace, just late enough that the next one has come. */
+/**
+ * Plays a room's updates back at a steady pace, just late enough that the next one has come. Make one for a room.
+ *
+ * The picture is behind the newest update by the gap between updates, plus 20 ms, plus the worst jitter of the last
+ * three seconds, up to `maxJitter`. To change that delay, it runs up to a tenth fast or slow. If an update is later
+ * than that, everything waits, and nothing is guessed. For the server's `seenBy` to be exact, the room's `maxRewind`
+ * must cover that delay, the round trip and a tick or two.
+ */
 export class Interpolation<View = Untyped> {
   #room: Room;
   #maxJitter: number;
@@ -26,7 +33,7 @@ export class Interpolation<View = Untyped> {
   #updatedAt = 0;
   #time = Infinity;
 
-  /** `maxJitter` is the most delay that is added for uneven updates. */
+  /** `maxJitter` is the most delay, in seconds, that is added for uneven updates. The default is 0.15. */
   constructor(room: Room, { maxJitter = 0.15 }: { maxJitter?: number } = {}) {
     this.#room = room;
     this.#maxJitter = maxJitter;
@@ -38,7 +45,10 @@ export class Interpolation<View = Untyped> {
     this.#record();
   }
 
-  /** Moves on to this frame's moment, and sets the room's `seenAt` to it. */
+  /**
+   * Moves on to this frame's moment, and sets the room's `seenAt` to it. `now` is in milliseconds, as from
+   * `requestAnimationFrame`.
+   */
   update(now = performance.now()) {
     const elapsed = Math.max(now / 1000 - this.#updatedAt, 0);
     this.#updatedAt = now / 1000;
@@ -55,7 +65,12 @@ export class Interpolation<View = Untyped> {
     this.#room.seenAt = this.#time;
   }
 
-  /** Gives a map of the view as it was at that moment, with each item's numbers between two updates. */
+  /**
+   * Gives the map that `select` finds, as it was at that moment. It is empty before the first view. Don't modify it.
+   *
+   * Each number that is a field of an item moves in a straight line between two updates. That includes integers, and
+   * angles that wrap around. Other values change, and items come and go, at the moment of their update.
+   */
   get<Item extends Container>(select: (view: View) => Record<string, Item> | null | undefined): Record<string, Item> {
     const at = Math.max(this.#snapshots.filter(({ time }) => time <= this.#time).length - 1, 0);
     const [earlier, later] = this.#snapshots.slice(at);
@@ -67,7 +82,7 @@ export class Interpolation<View = Untyped> {
     return Object.fromEntries(Object.entries(items).map(([key, item]) => [key, blend(item, targets[key], share)]));
   }
 
-  /** Stops following the room. */
+  /** Stops following the room, and clears its `seenAt`. */
   stop() {
     for (const unsubscribe of this.#subscriptions) unsubscribe();
     this.#forget();

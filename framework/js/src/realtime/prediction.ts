@@ -13,21 +13,34 @@ const LONGEST_PREDICTION = 2;
 export interface PredictionOptions<Entity, Input, View> {
   /** The name of the room's tick input. */
   command: string;
-  /** Finds the player's own entity in a view. */
+  /** Finds the player's own entity in a view. The view must hold every field that `step` reads. */
   select: (view: View) => Entity | null | undefined;
-  /** Changes a copy of it, as that input does. */
+  /**
+   * Changes a copy of the entity, as the server's input does. It runs many times for one input, so it must do nothing
+   * else.
+   */
   step: (entity: Entity, input: Input, dt: number) => void;
-  /** Hears each input once, as it is sent, before its step. */
+  /**
+   * Hears each input once, as it is sent, with the entity before that step. Start a sound or a flash here. A click can
+   * be over between two ticks, so keep it in the input until this has heard it. The server drops inputs that have
+   * waited too long, so one that is heard here may never be applied.
+   */
   onInput?: (entity: Entity, input: Input) => void;
-  /** The fields that move between steps, and are corrected gradually. */
+  /** The fields that move between steps, and whose corrections are spread over frames. The default is x, y and z. */
   smooth?: string[];
-  /** The time in which a correction shrinks to about a third. */
+  /** The seconds in which a correction shrinks to about a third. The default is 0.1. */
   smoothTime?: number;
-  /** A larger correction is shown at once. */
+  /** A larger correction is shown at once. The default is 100. */
   snapDistance?: number;
 }
 
-/** Sends one input for each tick, and shows its effect without waiting for the server. */
+/**
+ * Sends one input for each tick, and shows its effect without waiting for the server.
+ *
+ * While the client is reconnecting, or two seconds of inputs are unanswered, the entity waits. It then goes on from
+ * where the server has it. A reset forgets the unanswered inputs. Of a long frame only a quarter of a second is
+ * played, and nothing of a time over a second for which the tab was hidden.
+ */
 export class Prediction<Entity extends Container, Input extends object, View = Untyped> {
   #room: Room;
   #options;
@@ -50,7 +63,13 @@ export class Prediction<Entity extends Container, Input extends object, View = U
     this.#unsubscribe = room.on("reset", () => (this.#unapplied = []));
   }
 
-  /** Takes the controls as they are in this frame, and gives the entity to draw, or null while the view has none. */
+  /**
+   * Takes the controls as they are in this frame, and gives the entity to draw. That is part of the way through the
+   * next step, so a key shows in the very next frame.
+   *
+   * While `select` finds nothing, as between a death and a respawn, it sends nothing and gives null. The next entity
+   * appears in its place, without sliding.
+   */
   update(input: Input, now = performance.now()): Entity | null {
     const gap = Math.max(now - (this.#updatedAt ?? now), 0) / 1000;
     this.#updatedAt = now;

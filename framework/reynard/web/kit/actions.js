@@ -7,7 +7,8 @@ import { complain } from "./notices.js";
 const isSecondClick = (event) => event instanceof MouseEvent && event.detail > 1;
 
 /**
- * A listener that runs `work`, unless it is still under way.
+ * Gives a listener that runs `work`, and shows its refusal. It ignores the second half of a double click, and any click
+ * while `work` is under way.
  * @param {(event?: Event) => unknown} work
  * @returns {(event?: Event) => Promise<void>}
  */
@@ -32,17 +33,17 @@ export function action(work) {
 }
 
 /**
- * A button that runs an `action`.
+ * Makes a button that runs an `action`. For one that is meant to be clicked fast, use `element`.
  * @param {import("./dom.js").Child} label
  * @param {(event?: Event) => unknown} work
- * @param {Parameters<typeof element<"button">>[1]} [properties]
+ * @param {Parameters<typeof element<"button">>[1]} [properties] As for `element`.
  */
 export function button(label, work, properties) {
   return Object.assign(element("button", properties, label), { type: "button", onclick: action(work) });
 }
 
 /**
- * Runs an `action` with the form's fields, by name, when it is submitted and valid.
+ * Runs an `action` with the form's fields, by name, when it is submitted and valid. It works in a sandboxed frame too.
  * @param {HTMLFormElement} form
  * @param {(fields: Record<string, HTMLInputElement>) => unknown} work
  */

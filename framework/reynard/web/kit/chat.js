@@ -24,10 +24,21 @@ const GAP = "You were disconnected. Messages may be missing.";
  */
 const placeOf = (room) => `${room.code} ${room.name}`;
 
+/**
+ * A room's chat, with private messages and mutes. It keeps 200 lines, and a draft lasts through a reload. A message
+ * that was not sent, or may not have been, is shown as such. A draft never goes to another room than its own.
+ *
+ * | Attribute | Meaning |
+ * |---|---|
+ * | `room` | A room's name, `:game`, or `:lobby`, which is any room but a game's. The default is the room last joined. A `:game` chat leaves out private messages |
+ * | `quiet` | Leaves out who has joined and left |
+ *
+ * It fires the event `message` when somebody has said something, and `send` when the user has.
+ */
 export class ChatElement extends KitElement {
-  /** @type {(user: Speaker) => Child} Draws a name. */
+  /** @type {(user: Speaker) => Child} Draws a name. You may replace it. */
   drawName = (user) => element("b", {}, quoted(user.displayName ?? user.name));
-  /** @type {(user: import("../reynard.js").User) => boolean} Whether to show what this user says. */
+  /** @type {(user: import("../reynard.js").User) => boolean} Whether to show what this user says. You may replace it. */
   accepts = () => true;
 
   #log = element("div", { className: "log", role: "log", ariaLabel: "Chat", tabIndex: 0 });

@@ -16,6 +16,7 @@ export function $(id) {
 }
 
 /**
+ * Makes an element. Strings among its children become text.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {string | (Partial<Omit<HTMLElementTagNameMap[Tag], "style">> & {style?: string})} [properties] A string is the class.
@@ -29,7 +30,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /**
- * Replaces a node's children.
+ * Replaces a node's children, which are taken as in `element`.
  * @param {Element} node
  * @param {Child[]} children
  */
@@ -48,7 +49,8 @@ const drawnFrom = new WeakMap();
 const FOCUSABLE = "button, a[href], input, select, textarea, [tabindex]";
 
 /**
- * Fills a node only if `data` has changed, so that somebody else's move does not take a click or the focus away.
+ * Fills a node with what `draw` returns, and keeps the focus. It does that only if `data` has changed, so that somebody
+ * else's move does not take a click away.
  * @param {Element} node
  * @param {unknown} data
  * @param {() => Child[]} draw

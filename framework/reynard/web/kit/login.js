@@ -40,10 +40,30 @@ async function registerOrLogIn(client, zone, nick, password, params) {
   }
 }
 
+/**
+ * Connects, with `surviveReload` and `rememberGuest`, and logs in. It remembers a guest's name and an account's token.
+ * After a reload of the page or a restart of the server it logs in again by itself. When the session ends in another
+ * way, the form comes back with the reason. While the user is logged in, it shows their name and "Log out".
+ *
+ * | Attribute | Meaning |
+ * |---|---|
+ * | `ways` | Which of `guest`, `login` and `register` to offer, such as `ways="login register"`. `either` is one form that registers a new name and logs a known one in. The default is what the zone's `accounts` allow, or with `server` only `guest` |
+ * | `auto` | Logs in as a guest at once, with no form |
+ * | `ask-again` | Shows the form after a session has lapsed, since a login could take a match from the player's other device |
+ * | `guest-label` | The words on the button with which a guest enters |
+ * | `zone` | The zone. The default is the page's folder |
+ * | `server` | The server's URL. The default is where the kit came from |
+ * | `account-key` | The `localStorage` key of the account, which pages of one realm can share. The default is one for the page's folder |
+ *
+ * | Event | Its `detail` |
+ * |---|---|
+ * | `connect` | The client, before the login. Listen here for messages that a login sends |
+ * | `login` | `client`, and `isResumed`, which is true after a reload of the page |
+ */
 export class LoginElement extends KitElement {
-  /** @type {import("../reynard.js").ConnectOptions} */
+  /** @type {import("../reynard.js").ConnectOptions} More options for `connect`. Set them in the script that imports the kit. */
   options = {};
-  /** @type {Record<string, unknown> | undefined} For the zone's `loginRequest` handler. */
+  /** @type {Record<string, unknown> | undefined} For the zone's `loginRequest` handler. Set it likewise. */
   params;
 
   #form = element("form", { className: "reynard-card", hidden: true, ariaLabel: "Log in" });
@@ -62,6 +82,7 @@ export class LoginElement extends KitElement {
   #account = saved("account", /** @type {{name: string, token: string} | null} */ (null));
   #guestName = saved("guest name", "");
 
+  /** The zone that it enters. */
   get zone() {
     return this.getAttribute("zone") ?? decodeURIComponent(location.pathname.split("/").at(-2) ?? "");
   }
@@ -87,7 +108,8 @@ export class LoginElement extends KitElement {
   }
 
   /**
-   * Logs in as the form would. A refusal is shown in the form.
+   * Logs in as the form would, or with `isNew` registers. `isNew: "maybe"` is the way `either`. A refusal is shown in
+   * the form.
    * @param {Credentials} [credentials]
    */
   async logIn({ nick, password, token, isNew } = {}) {
@@ -114,7 +136,7 @@ export class LoginElement extends KitElement {
     }
   }
 
-  /** Leaves the server, and makes this browser forget the account. */
+  /** Leaves the server, and revokes and forgets the account's token. */
   async logOut() {
     const { client } = page;
     if (!client) return;

@@ -41,8 +41,16 @@ function ratingOf({ rating, ratingChange: change }) {
   return rating !== null && `rating ${rating}${change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`}`;
 }
 
+/**
+ * Between matches it shows the room's code and link, the seats, ready or start, the result and "Play again". During
+ * one it is only the button "Leave", which asks first. Your own children of it go below the seats.
+ *
+ * | Attribute | Meaning |
+ * |---|---|
+ * | `leave-question` | What "Leave" asks |
+ */
 export class MatchElement extends KitElement {
-  /** @type {(seat: Match["seats"][number], room: Room) => import("./dom.js").Child} Draws the end of a seated player's line. */
+  /** @type {(seat: Match["seats"][number], room: Room) => import("./dom.js").Child} Replace it to add to a player's line, such as a button for the host. */
   drawSeat = () => null;
 
   #card = element("section", { ariaLabel: "Game", hidden: true });

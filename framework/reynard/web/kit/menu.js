@@ -23,18 +23,31 @@ const DEPARTURES = {
 /** @param {string} code */
 const plain = (code) => code.replace(/[\s-]/g, "").toUpperCase();
 
+/**
+ * The ways into a game, on the screen `menu`: "Play now", "Create a game", a field for a code, and "My games". It
+ * follows an invitation link, and takes a player whose tab was closed back to a seat that is still kept. Your own
+ * children of it go at the top of its card.
+ *
+ * | Attribute | Meaning |
+ * |---|---|
+ * | `game` | The game for `quickJoin` and `createGame`. Without it, "Play now" sends `joinMe` |
+ * | `offers` | Which of `play`, `create` and `join` to show, in order. The default is all |
+ * | `ask-name` | Asks for a display name. Use it with `<reynard-login auto>` |
+ * | `shared-screen` | Whoever creates a game is its spectator, like the television of a party. It returns to that game when it is opened again |
+ * | `play-label`, `create-label` | The words on those buttons |
+ */
 export class MenuElement extends KitElement {
-  /** @type {Entry} What "Play now" does. */
+  /** @type {Entry} What "Play now" does. You may replace it. */
   play = (client, options) => {
     const game = this.getAttribute("game");
     if (game) return client.quickJoin(game, options);
     return client.joinMe().then((room) => (options.displayName ? room?.setDisplayName(options.displayName) : undefined));
   };
 
-  /** @type {Entry} What "Create a game" does. */
+  /** @type {Entry} What "Create a game" does. You may replace it. */
   create = (client, options) => client.createGame(this.getAttribute("game") ?? "", { ...options, asSpectator: this.hasAttribute("shared-screen") });
 
-  /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". */
+  /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". You may replace it. */
   drawRoom = (room) => quoted(room.code ? `Game ${room.code}` : room.name);
 
   #card = element("section", { className: "reynard-card", ariaLabel: "Find a game", hidden: true });
@@ -79,7 +92,7 @@ export class MenuElement extends KitElement {
     return [listen(changes, "change", draw), onClient((client) => this.#listen(client))];
   }
 
-  /** Fetches "My games" again, and gives them. */
+  /** Fetches "My games" again, and gives them. It does so itself after leaving a room, and when the window gets the focus. */
   async refresh() {
     const { client } = page;
     /** @type {MyRoom[]} */

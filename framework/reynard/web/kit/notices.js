@@ -27,10 +27,11 @@ export const localTime = (seconds) => new Date(seconds * 1000).toLocaleString([]
 const SANCTION_END = /^(You are \w+ until )(\d{4}-\d\d-\d\d) (\d\d:\d\d) UTC/;
 
 /**
- * A refusal in words for a player.
+ * Gives the words that `complain` would show. The end of a ban or a mute is in local time.
  * @param {{code: string, message: string}} refusal
  */
-export function explain({ code, message }) {
+export function explain(refusal) {
+  const { code, message } = refusal;
   if (Object.hasOwn(EXPLANATIONS, code)) return EXPLANATIONS[code];
   return message.replace(SANCTION_END, (_, start, day, time) => start + localTime(Date.parse(`${day}T${time}Z`) / 1000));
 }
@@ -51,7 +52,7 @@ export class NoticesElement extends KitElement {
 }
 
 /**
- * Shows a notice, and gives its element. One with buttons stays until it is removed.
+ * Shows text or nodes, by default for 6 seconds, and gives the element. One with `buttons` stays until you `remove()` it.
  * @param {Child | Child[]} text
  * @param {NoticeOptions} [options]
  */

@@ -2,7 +2,10 @@
 
 /** @typedef {import("../reynard.js").Client} Client */
 /** @typedef {import("../reynard.js").Room} Room */
-/** @typedef {void | (() => void) | (() => void)[]} Cleanup */
+/**
+ * A listener may return a function, or an array of them, to be called when its room or client goes.
+ * @typedef {void | (() => void) | (() => void)[]} Cleanup
+ */
 
 /**
  * A value that comes and goes.
@@ -52,6 +55,7 @@ const currentClient = new Current();
 const currentRoom = new Current();
 let isConnecting = false;
 
+/** What the page is showing. */
 export const page = {
   /** The client, while a user is logged in. */
   get client() {
@@ -61,7 +65,10 @@ export const page = {
   get room() {
     return currentRoom.value;
   },
-  /** @returns {"connecting" | "login" | "menu" | "waiting" | "playing" | "over"} */
+  /**
+   * In a game room it is the phase of the match, or `playing` if there is none.
+   * @returns {"connecting" | "login" | "menu" | "waiting" | "playing" | "over"}
+   */
   get screen() {
     if (!page.client) return isConnecting ? "connecting" : "login";
     return page.room ? (page.room.match?.phase ?? "playing") : "menu";
@@ -83,7 +90,7 @@ export function setConnecting(value) {
 }
 
 /**
- * Gives the kit a client that has logged in. `<reynard-login>` does this itself.
+ * Gives the kit a client that you have logged in yourself, in place of `<reynard-login>`.
  * @param {Client | null} client
  */
 export function useClient(client) {
@@ -92,19 +99,22 @@ export function useClient(client) {
 }
 
 /**
- * Calls the listener with the client after each login, and at once if there has been one.
+ * Calls the listener with the client after each login, and at once if there has been one. A new login has a new client.
+ * Gives a function that unsubscribes.
  * @param {(client: Client) => Cleanup} listener
  */
 export const onClient = (listener) => currentClient.follow(listener);
 
 /**
- * Calls the listener with each game room that the user enters, and at once if they are in one.
+ * Calls the listener with each game room that the user enters, and at once if they are in one. A game room has
+ * `isGame` or a `code`. Gives a function that unsubscribes.
  * @param {(room: Room) => Cleanup} listener
  */
 export const onRoom = (listener) => currentRoom.follow(listener);
 
 /**
- * Calls `render` whenever the game room's view or its match changes.
+ * Calls `render` whenever the game room's view or its match changes. They arrive apart, so for a moment one may be a
+ * turn behind the other. Gives a function that unsubscribes.
  * @param {(view: Room["state"], room: Room) => void} render
  */
 export function onView(render) {
