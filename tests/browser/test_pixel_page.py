@@ -7,7 +7,6 @@ from support.pixelpage import centre, drag, expectPixels, join, say, submitName
 from support.processes import ROOT
 from support.proxy import Proxy
 
-MANUAL = (ROOT / "docs/reference/clients.md").read_text("utf-8")
 PHONE = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 
 
@@ -256,26 +255,3 @@ def test_the_board_takes_its_shape_from_the_server(serve, visit, tmp_path):
     assert round(box["width"] / box["height"], 1) == 2.4
     drag(ada, (10, 4), (11, 4), size=(12, 5))
     expectPixels(bob, {(10, 4), (11, 4)}, size=(12, 5))
-
-
-def test_the_manuals_sample_logs_what_the_manual_says(serve, visit):
-    [(code, output)] = re.findall(r"```js\n(.*?)```\s+```output\n(.*?)```", MANUAL, re.S)
-    page = visit(f"{serve().url}/pixel/")
-    logged = []
-    page.on("console", lambda message: logged.append(message.text))
-    with page.expect_console_message(lambda message: message.text == "finished"):
-        page.add_script_tag(type="module", content=code + "console.log('finished');")
-    assert logged == [*output.splitlines(), "finished"]
-
-
-def test_the_manuals_reloading_sample_keeps_its_user(serve, visit):
-    [code] = [sample for sample in re.findall(r"```js\n(.*?)```", MANUAL, re.S) if "resume()" in sample]
-    page = visit(f"{serve().url}/pixel/")
-    greetings = []
-    for _ in range(3):
-        with page.expect_console_message() as logged:
-            page.add_script_tag(type="module", content=code)
-        greetings.append(logged.value.text)
-        page.reload()
-    assert re.fullmatch(r"\w{12} is in AutoRoom_1", greetings[0])
-    assert greetings == greetings[:1] * 3

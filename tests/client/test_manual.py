@@ -6,13 +6,17 @@ from reynard.client import Client
 from support.processes import ROOT
 from support.programs import requireProgram
 
-MANUAL = (ROOT / "docs/reference/clients.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/reference/python-client.md").read_text("utf-8")
 LIST_METHODS = """
 const { Client } = await import(process.argv[1]);
 for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Client.prototype))) {
   if (value) console.log(name);
 }
 """
+
+
+def methodsIn(page):
+    return set(re.findall(r"^### client\.(\w+)$", (ROOT / "docs/reference/generated" / page).read_text("utf-8"), re.M))
 
 
 def test_the_python_sample_prints_what_the_manual_says(serve):
@@ -22,12 +26,11 @@ def test_the_python_sample_prints_what_the_manual_says(serve):
     assert (result.stdout, result.stderr) == (output, "")
 
 
-def test_both_clients_have_the_methods_that_the_manual_lists():
-    tables = "".join(re.findall(r"^\| Method \|.*?\n\n", MANUAL, re.M | re.S))
-    listed = set(re.findall(r"`(\w+)\(", tables))
-    assert listed == {name for name in dir(Client) if not name.startswith("_") and callable(getattr(Client, name))}
+def test_both_clients_have_the_same_methods_and_their_references_list_them():
+    methods = {name for name in dir(Client) if not name.startswith("_") and callable(getattr(Client, name))}
+    assert methodsIn("python-client.md") == methods
 
     module = (ROOT / "framework/reynard/client/reynard.js").as_uri()
     command = [requireProgram("node"), "--input-type=module", "--eval", LIST_METHODS, module]
     found = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
-    assert set(found.split()) - {"constructor"} == listed - {"nextEvent", "nextMessage"}
+    assert set(found.split()) - {"constructor"} == methods - {"nextEvent", "nextMessage"} == methodsIn("browser-api.md")

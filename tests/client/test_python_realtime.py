@@ -104,7 +104,8 @@ async def test_play_goes_on_after_a_cut_a_reload_and_a_crash(farm, tmp_path):
 
 @run
 async def test_the_sample_of_the_manual(farm, capsys):
-    [sample] = re.findall(r"```python\n(room = .*?)```", (ROOT / "docs/reference/clients.md").read_text("utf-8"), re.S)
+    manual = (ROOT / "docs/reference/python-client.md").read_text("utf-8")
+    [sample] = re.findall(r"```python\n(room = .*?)```", manual, re.S)
     exec(f"async def play(client):\n{textwrap.indent(sample, '    ')}", names := {})
     async with connect(farm.url) as client:
         await client.login("farm")

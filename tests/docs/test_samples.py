@@ -36,10 +36,12 @@ from support.processes import ROOT
 from support.programs import requireProgram
 
 TESTED_ELSEWHERE = {
-    "docs/reference/clients.md": "tests/client/test_manual.py",
+    "docs/reference/browser-client.md": "tests/browser/test_client_manual.py",
+    "docs/reference/python-client.md": "tests/client/test_manual.py",
     "pip install . pytest": "tests/test_packaging.py",
 }
 PLAYED_IN_A_BROWSER = {
+    "docs/reference/page-kit.md": "tests/browser/test_client_manual.py",
     "docs/guides/typescript.md": "tests/gametypes/test_types.py",
     "docs/guides/real-time-game.md": "tests/browser/test_realtime_guide.py",
 }

@@ -1,4 +1,4 @@
-"""docs/reference/protocol.md quotes documented_updates.jsonl."""
+"""docs/reference/protocol.md quotes documented_updates.jsonl and documented_changes.txt."""
 
 import json
 from pathlib import Path
@@ -45,3 +45,8 @@ def test_the_server_sends_what_the_page_shows(reynardServer):
     text, _ = json.JSONDecoder().raw_decode(whole[whole.index(b'{"view"') :].decode("latin-1"))
     lines = Path(__file__).with_name("documented_updates.jsonl").read_text("utf-8").splitlines()
     assert [json.loads(state), json.loads(patch), text] == list(map(json.loads, lines))
+
+    ada.send("call", cmd="step", number=8)
+    server.tick()
+    lines = Path(__file__).with_name("documented_changes.txt").read_text("utf-8").splitlines()
+    assert ada.updates[-1].hex(" ").split() == [line.split()[0] for line in lines]
