@@ -16,6 +16,7 @@ from reynard.extension.common import Extension
 from reynard.extension.storeapi import ExtensionStore
 from reynard.features.api import FeatureApi
 from reynard.matches.api import RoomMatch
+from reynard.matches.state import MatchStanding
 from reynard.store import keyvalue
 
 from .classes import Entry, linksTo, writeEntry
@@ -40,7 +41,7 @@ def extensionEntries() -> list[Entry]:
         Entry(reynard.Session, without=[MessageStream]),
         Entry(reynard.Match, isMade=True, internal=["letsPlayersReturn", "fit"]),
         Entry(RoomMatch, "self.match"),
-        *map(Entry, (reynard.MatchSeat, reynard.MatchResult, reynard.Bot, reynard.HttpRequest)),
+        *map(Entry, (reynard.MatchSeat, reynard.MatchResult, MatchStanding, reynard.Bot, reynard.HttpRequest)),
         *(Entry(cls, isMade=True) for cls in (reynard.HttpResponse, reynard.Identity, reynard.RoomQuota)),
         *(Entry(cls, isMade=True) for cls in (reynard.Entities, reynard.SpatialIndex)),
         Entry(reynard.Packed, isMade=True, internal=["pack", "unpack"]),

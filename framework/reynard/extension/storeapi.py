@@ -17,6 +17,13 @@ _ABSENT = object()
 
 
 class ExtensionStore(KeyValueStore):
+    """Data under string keys, as `api.store`. Any method may raise `Refusal("storeUnavailable", ...)`.
+
+    A key or a namespace has at most 256 characters, and an encoded value at most `maxStoredBytes`. Going past these or
+    the methods' own limits raises `ValueError`. A value that would lose something when it is stored, or that does not
+    fit `type` when it is read, raises `TypeError`.
+    """
+
     def __init__(self, runner: ExtensionRunner) -> None:
         name = runner.spec.cls.storeName or (runner.spec.cls.__name__ if runner.room else runner.name)
         super().__init__(

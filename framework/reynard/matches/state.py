@@ -39,12 +39,16 @@ class MatchSeat:
 
 @attrs.frozen(kw_only=True)
 class MatchStanding:
-    """How one seat did. `number`, `key`, `name` and `team` are the seat's."""
+    """How one seat did."""
 
     number: int
+    """The seat's number."""
     key: str
+    """The seat's key."""
     name: str
+    """The player's display name."""
     team: int | None
+    """From 1, or None in a match without teams."""
     place: int | None
     """From 1, and shared by those who drew. None in a match that was abandoned."""
     score: int | float | None = None

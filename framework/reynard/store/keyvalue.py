@@ -48,12 +48,7 @@ class Entry(NamedTuple, Generic[T]):
 
 
 class KeyValueStore:
-    """Data under string keys, as `api.store`. Any method may raise `Refusal("storeUnavailable", ...)`.
-
-    A key or a namespace has at most 256 characters, and an encoded value at most `maxStoredBytes`. Going past these or
-    the methods' own limits raises `ValueError`. A value that would lose something when it is stored, or that does not
-    fit `type` when it is read, raises `TypeError`.
-    """
+    """Data under string keys, in one namespace. `ExtensionStore` describes its limits and errors."""
 
     def __init__(self, store: Entries, namespace: str, maxValueBytes: int) -> None:
         checkKeys(namespace)
