@@ -9,7 +9,7 @@ RIVALS := tests/benchmarks/compare/peers/node_modules
 # framework/js/pages/tsconfig.json lists the same.
 TYPED_PAGES := framework/reynard/web/development $(wildcard framework/reynard/web/kit) extensions/arena/web
 
-.PHONY: demo test lint lint-js js reference bench bench-peers clean
+.PHONY: demo test quick lint lint-js js reference docs bench bench-peers clean
 
 demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
@@ -19,10 +19,15 @@ test: lint $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework extensions
 	$(DEV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
+# The server's rules, in memory, without the tests that search for examples.
+QUICK := config core extension features loading matches replay runtime sessions sync
+quick: $(DEV)/installed
+	$(DEV)/bin/pytest -q -n 2 -m 'not hypothesis and not startsServer' $(addprefix tests/,$(QUICK)) $(ARGS)
+
 lint: $(DEV)/installed $(JS_TOOLS)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
-	$(DEV)/bin/mypy framework/reynard extensions tests/reference
+	$(DEV)/bin/mypy framework/reynard extensions tests/reference docs/site
 	$(DEV)/bin/mypy $$(find examples -name '*.py' ! -name 'test_*')
 	$(DEV)/bin/lint-imports --no-logo
 	if command -v npm >/dev/null; then $(MAKE) --no-print-directory lint-js; fi
@@ -43,6 +48,10 @@ js: $(JS_TOOLS)/installed
 reference: $(DEV)/installed $(JS_TOOLS)/installed
 	PYTHONPATH=tests $(DEV)/bin/python -m reference
 	if command -v npm >/dev/null; then node $(JS)/reference/index.js; fi
+
+docs: $(DEV)/installed
+	$(DEV)/bin/mkdocs build --config-file docs/site/mkdocs.yml
+	@echo "To read it, with its search: $(PYTHON) -m http.server --bind 127.0.0.1 --directory build/site"
 
 bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 	PYTHONPATH=tests $(RUN)/bin/python -m benchmarks $(ARGS)

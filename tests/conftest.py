@@ -30,6 +30,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=rank)
 
 
+def pytest_itemcollected(item):
+    if {"serve", "postgres"} & set(item.fixturenames):
+        item.add_marker("startsServer")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """A finalizer that warns while pytest parses a failed test's source ends the whole run, on Python 3.11."""

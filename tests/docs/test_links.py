@@ -25,9 +25,6 @@ def test_every_relative_link_resolves(page):
     assert [link for link in links if not resolves(link)] == []
 
 
-def test_the_readme_links_to_every_page():
-    assert [
-        page
-        for page in PAGES
-        if page != "README.md" and "/generated/" not in page and f"]({page})" not in PAGES["README.md"]
-    ] == []
+def test_the_index_lists_every_page():
+    listed = {f"docs/{link}" for link in re.findall(r"^- \[.+?\]\((.+?)\)", PAGES["docs/index.md"], re.M)}
+    assert {page for page in PAGES if page.startswith("docs/")} - listed == {"docs/index.md"}

@@ -1,4 +1,4 @@
-"""The README and the pages of docs/, and the code samples in them."""
+"""The README, CONTRIBUTING.md and the pages of docs/, and the code samples in them."""
 
 import re
 
@@ -9,7 +9,7 @@ from support.processes import ROOT
 FENCED = re.compile(r"^[ >]*(`{3,}|~{3,})([^\n]*)\n(.*?)^[ >]*\1$", re.M | re.S)
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 WRITTEN_PAGES = [page for page in PAGES if not page.startswith("docs/reference/generated/")]
 
