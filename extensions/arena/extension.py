@@ -54,7 +54,9 @@ class World:
 @attrs.frozen
 class Settings:
     bots: Annotated[int, Meta(ge=0, le=len(BOT_NAMES))] = 12
+    """How many bots play. They are entries in the state, and take no seats."""
     pellets: Annotated[int, Meta(ge=0, le=5000)] = 700
+    """How many are kept on the field, which is 3,000 units square."""
 
 
 def radius(mass: float) -> float:
@@ -77,6 +79,8 @@ def firstHit(shooter: Blob, aim: float, targets: Mapping[str, Any]) -> str | Non
 
 
 class Arena(RoomExtension[World]):
+    """One field, on which each player sees the blobs and pellets within 900 units."""
+
     settings: Settings
     tickRate, maxRewind, durable, saveInterval = 30, 0.5, True, 2
 
@@ -98,6 +102,7 @@ class Arena(RoomExtension[World]):
 
     @tickInput
     def steer(self, user: User, dx: Axis, dy: Axis, aim: Annotated[float, Meta(ge=-7, le=7)] | None = None) -> None:
+        """Moves the blob. With `aim`, in radians, it also shoots."""
         if blob := self.state.blobs.get(user.key):
             if aim is not None and not blob.reload:
                 self.shoot(user.key, aim, self.api.seenBy(user, "blobs"))

@@ -10,7 +10,9 @@ from reynard import Packed, RoomExtension, UserBack, UserExit, UserJoin, event
 @attrs.frozen
 class Course:
     rate: Annotated[float, Meta(gt=0, le=100)] = 10
+    """Positions a second."""
     lapSeconds: Annotated[float, Meta(gt=0)] = 12
+    """The time for the whole curve."""
 
 
 @attrs.define
@@ -25,6 +27,13 @@ def pointAt(laps: float) -> dict[str, float]:
 
 
 class Beacon(RoomExtension[Clockwork]):
+    """Moves a marker along a curve while anybody is watching. It sends these messages:
+
+    - `position`, `rate` times a second: `x` and `y`, from 0 to 1, packed as two floats.
+    - `course`, on joining, on resuming and after a reload: the settings.
+    - `joined` and `left`, to the other watchers: the watcher's `id`.
+    """
+
     settings: Course
     packed = {"position": Packed(1, x="float", y="float")}  # noqa: RUF012
 

@@ -56,6 +56,18 @@ class Rounds:
 
 
 class Duel(RoomExtension[Rounds]):
+    """Rock, paper, scissors for two.
+
+    - The view shows only that the opponent has chosen, until both have.
+    - Whoever is put out for taking too long gets the message `timedOut`, with the `winner`'s key or null. If both run
+      out of time in one round, nobody wins and nothing is rated.
+    - While both players are away, their clocks stop. If neither returns, or the room is destroyed, nobody wins. A room
+      with no match under way waits for only 2 minutes.
+    - Nobody can join a player who is away, even by invitation.
+    - Another match starts when both have sent `rematch`. If one leaves instead, the other waits for a new opponent.
+    - An account's wins, over guests too, go in its `readOnly` profile field `wins`.
+    """
+
     durable = True
     match = Match(minPlayers=2, start="full", rated=True)
 
@@ -120,6 +132,7 @@ class Duel(RoomExtension[Rounds]):
 
     @command
     def choose(self, user: User, hand: Hand) -> None:
+        """Sets the caller's hand for this round."""
         if not self.isAwaited(user):
             raise Refusal("notYourTurn", "You cannot choose a hand now.")
         self.state.players[user.key].hand = hand

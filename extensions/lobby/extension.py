@@ -12,6 +12,8 @@ SHOWN = {
 
 
 class Lobby(ZoneExtension):
+    """Applies the word filter to topics, statuses and profiles."""
+
     @event
     def clientRequest(self, request: ClientRequest) -> None:
         """Refuses a status or a topic that the word filter would only mask."""

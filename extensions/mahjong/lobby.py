@@ -27,10 +27,16 @@ def _describe(room: Room) -> dict[str, Any]:
 
 
 class Lobby(ZoneExtension):
+    """Makes tables and seats people. A table keeps the settings that it was made with."""
+
     settings: LobbySettings
 
     @command
     async def listTables(self, user: User) -> list[dict[str, Any]]:
+        """Gives up to 50 tables of all nodes, those with a free seat first: `table`, `name`, `people`, `spectators`.
+
+        A table is left out while nobody is there, or every player is away.
+        """
         # Everybody in the hall keeps asking, so the short search comes first.
         for limit in (2 * LISTED_TABLES * 8**tries for tries in count()):
             found = await self.api.findRooms(group=GROUP, limit=limit)
@@ -41,13 +47,19 @@ class Lobby(ZoneExtension):
 
     @command
     async def getElapsed(self, user: User) -> float:
-        """Not a command of the table, where it would restart the idler's own clock."""
+        """Gives the seconds since the phase at the caller's table began, or went on after a wait."""
+        # Not a command of the table, where it would restart the idler's own clock.
         if user.room is None or user.room.group != GROUP:
             raise Refusal("notInRoom", "You are not at a table.")
         return float(await self.api.call(user.room, "elapsed"))
 
     @command
     async def newTable(self, user: User) -> int:
+        """Makes a table, seats the caller, and gives its id. It closes their earlier tables at which nobody else is.
+
+        Past `maxTables` it is refused with `tooManyTables`. Past 5 for one user, or `maxTablesPerAddress`, it is
+        refused with `tooManyRooms`.
+        """
         settings, listed = self.settings, await self.api.findRooms(group=GROUP, limit=self.settings.maxTables)
         tables = [room for room in self.zone.rooms if room.group == GROUP]
         for room in tables:
@@ -75,6 +87,12 @@ class Lobby(ZoneExtension):
 
     @command
     async def joinTable(self, user: User, table: int, seat: SeatNumber | None = None) -> int:
+        """Takes a bot's seat, with its tiles and its score, and gives its number.
+
+        Within one hand a user can return only to the same seat, though a guest who logs in without their token is a new
+        user. A seat that somebody has left is among their games until another takes it, and `joinRoom` leads back to
+        it. To watch, use `joinRoom` with `asSpectator`.
+        """
         try:
             if (room := await self.api.reachRoom(user, table)).group == GROUP:
                 return int(await self.api.call(room, "seatPerson", user.key, seat))
@@ -85,6 +103,18 @@ class Lobby(ZoneExtension):
 
     @command
     async def dealHand(self, user: User, position: Annotated[str, Meta(max_length=500)]) -> int:
+        """Starts a new match from a position, at the caller's table or a new one. It needs the setting `debug`.
+
+        A position is words such as `east=34m789p234567s55p draws=5m left=10`. Digits take the suit of the next letter:
+        `m` for characters, `p` for dots, `s` for bamboo, and `z` for the seven honours. What is left out is dealt at
+        random. An impossible position is refused with `badPosition` and the reason.
+
+        - `east`, `south`, `west`, `north`: up to 13 tiles of a hand. East is seat 0, and deals.
+        - `draws`: the next tiles of the wall, from the dealer's first.
+        - `replacements`: up to 4 tiles for kongs.
+        - `dora`, `ura`: up to 5 indicators each.
+        - `left`: how many tiles can be drawn, from 1 to 70.
+        """
         if not self.settings.debug:
             raise Refusal("notAllowed", "dealHand needs the setting debug: true.")
         try:

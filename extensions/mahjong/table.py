@@ -78,6 +78,18 @@ class Sitting:
 
 
 class Table(RoomExtension[Sitting]):
+    """One table of four seats.
+
+    - A tile is 0 to 33: nine characters, nine dots, nine bamboos, the winds from east, then the white, green and red
+      dragons.
+    - The view has the `step` that commands name. Its `mine` has the `hand`, the allowed `discards` and the other
+      `offers`.
+    - After a hand, a seat's score has moved by its entry in `result.changes`, less its riichi stake in `stakes`.
+    - Each hand adds to `games`, `wins` and `score` in the profile of every account that made a move in it, even one
+      that has left. Without a move, it counts only for somebody who was dealt in and for whose seat nobody else has
+      moved. A hand is not recorded if its table closes first, or nobody returns to it.
+    """
+
     durable = True
     settings: TableSettings
     match = Match(minPlayers=len(SEATS), start="manual", bot=StandIn, standInAfter=30, keepSeats=True)
@@ -122,6 +134,11 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def move(self, user: User, step: int, kind: MoveKind, tile: Tile | None = None) -> None:
+        """Plays on the caller's turn, or answers a claim window. A chow names its lowest tile.
+
+        A bad move is refused with `notPlaying`, `notYourTurn`, `tooLate`, `alreadyAnswered`, `tileNotHeld` or
+        `illegalMove`.
+        """
         game, seat = self.state.game, self.match.seatOf(user).number
         rules.play(game, seat, step, Move(kind, tile))
         for key, part in self.state.parts.items():
@@ -136,7 +153,12 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def hold(self, user: User, step: int) -> None:
-        """Open to those who have no claim too, so that it proves nothing."""
+        """Keeps the claim window open until the caller answers. The page does so for a win.
+
+        Those who have no claim may hold it too, so that it proves nothing. Otherwise a window lasts `claimSeconds`, or
+        1 second if bots have the three other seats. For a person alone with bots it lasts 1 second, and is held
+        whenever they have a claim.
+        """
         seat = self.match.seatOf(user).number
         rules.checkMayAnswer(self.state.game, seat, step)
         if seat not in self.state.holders:
@@ -145,6 +167,7 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def ready(self, user: User) -> None:
+        """Starts a new table. After a hand, deals once every person has asked."""
         seat = self.match.seatOf(user)
         if self.isUnderWay:
             raise Refusal("handUnderWay", "A hand is being played.")
@@ -154,6 +177,7 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def urge(self, user: User) -> None:
+        """Sends the table the message `urged`. The page shows a gong, and sounds it unless muted."""
         state, seat = self.state, self.match.seatOf(user).number
         # Any command that succeeds would restart the idler's own clock.
         if self.isAwaited(user):

@@ -13,12 +13,15 @@ Side = Annotated[int, Meta(ge=1, le=256)]
 @attrs.frozen
 class BoardSettings:
     width: Side = 32
+    """Pixels across."""
     height: Side = 32
+    """Pixels down."""
 
 
 @attrs.frozen
 class LobbySettings(BoardSettings):
     roomSize: Annotated[int, Meta(ge=1, le=10_000)] = 4
+    """Places in an automatic room."""
 
 
 @attrs.define
@@ -29,6 +32,8 @@ class Grid:
 
 
 class Board(RoomExtension[Grid]):
+    """A grid of pixels that are on or off."""
+
     settings: BoardSettings
 
     def created(self) -> None:
@@ -36,6 +41,7 @@ class Board(RoomExtension[Grid]):
 
     @command
     def grid(self, user: User) -> None:
+        """Sends the caller the message `grid`: `width`, `height`, and `cells`, a string of `0` and `1`, row by row."""
         self.api.sendResponse("grid", self.picture(), user)
 
     def picture(self) -> dict[str, str | int]:
@@ -43,6 +49,10 @@ class Board(RoomExtension[Grid]):
 
     @command
     def upd(self, user: User, on: bool | Literal[0, 1], x: int, y: int) -> None:
+        """Sets one pixel, and sends the room the message `upd` with the same keys.
+
+        `x` and `y` count from 0 at the top left. A pixel off the grid is refused with `badRequest`.
+        """
         width, height = self.settings.width, self.settings.height
         if not (0 <= x < width and 0 <= y < height):
             raise Refusal("badRequest", f"({x}, {y}) is off the grid, which is {width} by {height}.")
@@ -51,7 +61,11 @@ class Board(RoomExtension[Grid]):
 
 
 class Gallery(Board):
-    """A board whose picture outlasts the server."""
+    """A board whose picture outlasts the server. It is saved at most 2 seconds after a change, and at a clean stop.
+
+    When its size changes, the picture is cropped or padded at the right and the bottom, and its members get a new
+    `grid`. What is cropped is gone for good.
+    """
 
     durable = True
     saveInterval = 2
@@ -71,6 +85,12 @@ class Tally:
 
 
 class Lobby(ZoneExtension[Tally]):
+    """Logs users in, and seats them in automatic rooms. Those keep the size that they were made with.
+
+    A blank nick becomes 12 random letters, or a returning guest's last name. Beside the answer to `login` comes the
+    message `logOK`, with `id` and `name`, or `logKO`, with `err`.
+    """
+
     settings: LobbySettings
 
     @event
@@ -89,6 +109,11 @@ class Lobby(ZoneExtension[Tally]):
 
     @command("jme")
     async def seat(self, user: User) -> None:
+        """Sends the room list, and joins the first room with a free place. `joinMe` does the same.
+
+        If all are full, the caller gets and owns a new one, `AutoRoom_N`. A user who is in an automatic room stays
+        there.
+        """
         if (room := self.placeFor(user)) is None:
             # In a cluster, somebody may be waiting for company on another node.
             for other in await self.api.findRooms(group="default", hasSpace=True, limit=1):

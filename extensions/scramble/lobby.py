@@ -26,8 +26,21 @@ def _keyOf(room: Room) -> str:
 
 
 class Lobby(MailboxRoute):
+    """Makes games and seats players.
+
+    A game keeps the `handSize`, `openingPoints`, `dealSeed` and `keepDays` that it was made with.
+
+    In a cluster, the limits on games hold for each node, and count those that it has taken over. The mailbox and its
+    limits are shared. While a game is between two nodes, its commands and `describeGames` are refused with
+    `unavailable`.
+    """
+
     @command
     async def newGame(self, user: User, password: Secret = "", againstBot: bool = False) -> Claim:
+        """Makes a game and seats the caller. Gives its `number` and the seat's `ticket`.
+
+        Past a limit on games, it is refused with `tooManyGames`.
+        """
         while True:
             room = self.makeRoom(user, number := self.api.random.randrange(100_000, 1_000_000))
             try:
@@ -40,22 +53,36 @@ class Lobby(MailboxRoute):
 
     @command
     async def joinGame(self, user: User, number: int, password: Secret = "") -> Claim:
+        """Takes the free seat, or the one that the caller had last. Gives `number` and `ticket`.
+
+        A game's password can be tried ten times a minute. In a cluster it is checked after the move to the game's node.
+        """
         if ticket := await self.ask(number, "admit", user.key, password, seating=user):
             return Claim(number, ticket)
         raise Refusal("wrongPassword", "That password is wrong." if password else "That game needs its password.")
 
     @command
     async def returnToGame(self, user: User, number: int, ticket: Secret) -> None:
+        """Gives the caller the ticket's seat, and puts out the session that had it.
+
+        A seat keeps its name until its player sends `setDisplayName`. In a cluster, a wrong ticket is refused before
+        the move to the game's node.
+        """
         await self.ask(number, "holderOf", ticket)  # A wrong ticket must not take the user out of their room.
         await self.ask(number, "readmit", user.key, ticket, seating=user)
 
     @command
     async def endGame(self, user: User, number: int, ticket: Secret) -> None:
+        """Deletes the game for both players. Those inside first get the message `gameEnded`, with that `player`."""
         await self.ask(number, "announceEnd", ticket)
         await self.ask(number, "close", ticket)
 
     @command
     async def describeGames(self, user: User, games: Annotated[list[Claim], Meta(max_length=50)]) -> list[Any]:
+        """Gives each game's `you`, `players`, `round` and `toMove`, or null if it has gone.
+
+        Each of `games` has a `number` and a `ticket`.
+        """
         return [await self.describe(claim) for claim in games]
 
     @event

@@ -167,6 +167,29 @@ class MailboxRoute(ZoneExtension):
 
     @route("scramble.jsp", methods=["GET", "POST"])
     async def serveMailbox(self, request: HttpRequest) -> str:
+        """The mailbox. Send `action` and an integer `filename`, in the query or a form. Other parameters are ignored.
+
+        Answers are URL-encoded. A game goes within an hour of the end of its `keepDays`.
+
+        - `INSERT` stores `pno`, `nTurn`, `rnd`, `p2score`, `pwd`, `p1hand`, `p2hand`, `board`, `order`, `p1toopen`,
+          `p2toopen` and `p1score`. It answers `v=v&messageID=N`, one more than the request's `messageID`.
+        - `VIEW` answers `v=v&nErrorNumber=0` and those twelve fields, each a single space where nothing is stored.
+        - `CLEAR` removes the game, and answers `deleting`.
+
+        A refusal stores nothing, and answers `v=v&nErrorNumber=N` with status 200. Error 7 comes before all others. Of
+        the next six, the last that applies is given.
+
+        - 7: `filename` is not an integer, which is an optional sign and up to 200 digits.
+        - 1: `pno` is not 1 or 2.
+        - 2: `nTurn` is not an integer, or not greater than the stored one.
+        - 3: `rnd` is not an integer.
+        - 6: `p2score` is not an integer.
+        - 5: `p1score` is not an integer.
+        - 8: `messageID` is not an integer.
+        - 9: An otherwise valid game is over `maxMailboxBytes`.
+        - 10: The game is new, and the mailbox or its address's share is full.
+        - 11: `action` is none of the three.
+        """
         if not self.settings.mailbox:
             raise Refusal("noSuchRoute", "The mailbox is switched off.")
         return await self.mailbox.answer({name: str(value) for name, value in request.params.items()}, request.address)

@@ -57,6 +57,15 @@ def _matches(secret: str, attempt: str) -> bool:
 
 
 class Table(RoomExtension[Sitting]):
+    """One game, of any number of rounds.
+
+    - The view has `number`, `ticket`, `hasPassword`, `you` (0 or 1), `players`, `round`, `turn`, `toMove`, `hand`,
+      `table`, `poolSize`, `openingPoints`, `lastMove` and `result`.
+    - Each command names the view's `turn`. Any other is refused with `staleTurn`.
+    - A tile `t` from 0 to 103 has the number `t % 13 + 1` and the colour `t // 13 % 4`. 104 and 105 are the jokers.
+    - The bot is in the room only while its opponent is, and searches for at most 2,500 steps a move.
+    """
+
     durable = True
     settings: TableSettings
     # All of a game's rounds are one match. It begins with a vacant seat, so the host need not wait inside.
@@ -77,14 +86,17 @@ class Table(RoomExtension[Sitting]):
 
     @command
     def play(self, user: User, turn: int, table: Sets) -> None:
+        """Replaces the whole table: a list of sets, with runs in rising order."""
         rules.play(self.state.game, self.match.seatOf(user).number, turn, table, self.settings.openingPoints)
 
     @command
     def draw(self, user: User, turn: int) -> None:
+        """Draws a tile, or passes if the pool is empty."""
         rules.draw(self.state.game, self.match.seatOf(user).number, turn)
 
     @command
     def nextRound(self, user: User, turn: int) -> None:
+        """Deals again once both players have asked."""
         seats, player = self.state.seats, self.match.seatOf(user).number
         rules.checkTurn(self.state.game, turn)
         if self.state.game.result is None:

@@ -23,6 +23,13 @@ class Desk:
 
 
 class Lobby(ZoneExtension[Desk]):
+    """Lists and makes games.
+
+    `joinMe` leads to the room `Hall`, whose `publicMessage` is the general chat. Players stay in it during a game,
+    which is a second room with a chat of its own. After a second login has taken a spy over, `joinMe` leads to the
+    `Hall` only from the second time.
+    """
+
     settings: Settings
 
     def start(self) -> None:
@@ -38,20 +45,28 @@ class Lobby(ZoneExtension[Desk]):
 
     @command
     def getTime(self, user: User) -> float:
+        """Gives the server's clock, in seconds."""
         return self.api.now()
 
     @command
     def getMaps(self, user: User) -> list[dict[str, Any]]:
+        """Gives each map's `name`, `floors`, `chambers` and `items`."""
         return [sight.summaryOf(each) for each in self.settings.atlas.values()]
 
     @command
     async def getGames(self, user: User) -> list[dict[str, Any]]:
+        """Gives up to 50 games of all nodes, open ones first: `id`, `map`, `players`, `maxPlayers`, `isStarted`.
+
+        A game whose players are all away is left out. Users who are in no game also get changes as the message `games`,
+        up to twice a second.
+        """
         if (games := sight.listOf(await self.api.findGames())) != self.state.listed:
             self.state.listed = None
         return games
 
     @command
     def createGame(self, user: User, map: str | None = None, maxPlayers: PlayerCount = rules.MAX_SPIES) -> int:
+        """Makes a game, by default on the smallest map. Seats the caller, and gives its id."""
         checkFree(user)
         atlas = self.settings.atlas
         if (chosen := atlas.get(next(iter(atlas)) if map is None else map)) is None:
@@ -63,6 +78,7 @@ class Lobby(ZoneExtension[Desk]):
 
     @command
     async def joinGame(self, user: User, game: int) -> None:
+        """Seats the caller in a game that has not started."""
         checkFree(user)
         try:
             if (room := await self.api.reachRoom(user, game)).isGame:

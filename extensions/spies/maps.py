@@ -43,6 +43,7 @@ class Map:
 @attrs.frozen
 class Settings:
     maps: Path | None = None
+    """A folder of more maps, relative to the server's YAML. One replaces a bundled map of the same name."""
     atlas: dict[str, Map] = attrs.field(init=False, repr=False, eq=False)
     """By name, smallest first. Read here, so that a bad file stops `reynard check` and a reload."""
 

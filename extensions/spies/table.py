@@ -59,6 +59,15 @@ def checkFree(user: User) -> None:
 
 
 class Table(RoomExtension[Game]):
+    """One game, which ends when nobody is in it. Its host is whoever has been there longest.
+
+    - Between matches the view has `host` and the last `result`, which is null for somebody who was not in that match.
+    - During one it has `match`, with the player's own items and tools, and only their chamber: its open doors, and each
+      spy's `run` and `health`. A run is `[startX, startY, targetX, targetY, time]`.
+    - The message `noise` tells a chamber of a search, a blow, a wound, a death, or a tool going off.
+    - A spy's reach is 12, and 16 for a blow. Beyond it, a command is refused with `outOfReach`.
+    """
+
     # A commit for each click would cost more than the click, and a crash takes back only a few steps.
     durable = True
     saveInterval = 5
@@ -82,10 +91,12 @@ class Table(RoomExtension[Game]):
 
     @command
     def getMap(self, user: User) -> dict[str, Any]:
+        """Gives what never changes: the chambers with their doors and furniture, the items' names, and the measures."""
         return sight.layoutOf(self.settings)
 
     @command
     def setMaxPlayers(self, user: User, maxPlayers: PlayerCount) -> None:
+        """Sets the number of places. For the host, between matches."""
         self.checkHost(user)
         if maxPlayers < self.room.userCount:
             raise Refusal("tooManyPlayers", "More players than that are in the game already.")
@@ -93,6 +104,7 @@ class Table(RoomExtension[Game]):
 
     @command
     def kick(self, user: User, name: str) -> None:
+        """Puts a player out for good, with the message `kicked`. For the host, between matches."""
         self.checkHost(user)
         other = self.zone.findUser(name)
         if other is None or other is user or other not in self.room:
@@ -103,39 +115,48 @@ class Table(RoomExtension[Game]):
 
     @command
     def startGame(self, user: User) -> None:
+        """Starts a match. For the host. While a player is away, it is refused with `playerAway`."""
         self.checkHost(user)
         self.match.start()
 
     @command
     def exitGame(self, user: User) -> None:
+        """Leaves the game."""
         self.api.leaveRoom(user, self.room)
 
     @command
     def moveTo(self, user: User, x: float, y: float) -> None:
+        """Starts a run at 50 a second, on a floor of 100 by 60. Off the floor, it is refused with `outOfBounds`."""
         self.play(Moment.moveTo, self.seatOf(user), x, y)
 
     @command
     def toggleDoor(self, user: User, door: Side) -> None:
+        """Opens or shuts a door."""
         self.play(Moment.toggleDoor, self.seatOf(user), door)
 
     @command
     def goDoor(self, user: User, door: Side) -> None:
+        """Goes through an open door."""
         self.play(Moment.goDoor, self.seatOf(user), door)
 
     @command
     def search(self, user: User, furniture: int) -> list[str]:
+        """Searches a piece of furniture, by its index in the chamber. Gives the items found."""
         return self.play(Moment.search, self.seatOf(user), furniture)
 
     @command
     def chooseTool(self, user: User, tool: rules.Tool | None) -> None:
+        """Takes a tool in hand, or none with null. One that the spy does not have is refused with `notHeld`."""
         self.play(Moment.chooseTool, self.seatOf(user), tool)
 
     @command
     def setTool(self, user: User, furniture: int | None = None, door: Side | None = None) -> None:
+        """Sets the tool in hand: a bomb in `furniture`, a trap on a `door`, or gas with neither."""
         self.play(Moment.setTool, self.seatOf(user), furniture, door)
 
     @command
     def hit(self, user: User) -> None:
+        """Strikes a blow at the nearest rival in reach."""
         self.play(Moment.hit, self.seatOf(user))
 
     def view(self, user: User) -> dict[str, Any]:

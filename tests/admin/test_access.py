@@ -33,15 +33,7 @@ def register(server, name):
     return client, client.request("register", {"zone": "fair", "nick": name, "password": PASSWORD})["ok"]
 
 
-def test_the_manual_lists_every_route_with_its_parameters():
-    rows = re.findall(r"^\| `([A-Z]+) (\S+)` \|([^|]*)\|", (ROOT / "docs/operations/admin.md").read_text("utf-8"), re.M)
-    documented = {(method, path): set(re.findall(r"`(\w+)`", keys)) for method, path, keys in rows}
-    assert documented == {
-        (each.methods[0], "/".join(each.steps)): {
-            name for name in each.arguments.names if f"{{{name}}}" not in each.steps
-        }
-        for each in ENDPOINTS
-    }
+def test_only_the_routes_for_getting_in_and_out_are_public():
     assert sorted(each.steps for each in ENDPOINTS if each.isPublic) == [
         ["login"],
         ["sessions", "end"],

@@ -1,4 +1,40 @@
-"""Plays a scenario's steps on one client and transport. docs/contributing/conformance.md describes the steps."""
+"""Plays a scenario's steps on one client and transport.
+
+A scenario runs on every transport at once, unless it or one of its steps lists some in `only` or `except`. Each run
+has its own proxy, and its own copy of a zone of games/server.yaml. A file of scenarios has these keys:
+
+    zone       The zone to copy.
+    scenarios  Each one's `steps`, by its name.
+    nodes      For a cluster, its nodes by name, each with `tcp` and `isReachable`, which default to true. A scenario
+               may have more `nodes` of its own. Without them there is one server, named `server`.
+    admin      The name of an admin's account, whose password is `password`.
+
+A step's first key says what it does, and `STEP_KEYS` has its other keys. `as` gives its result a name.
+
+    connect: NAME          Connects a client, `to` a node, and with `via: proxy` through the proxy.
+    enter: NAME            Connects, logs in with the name capitalized, and gives the room of `joinMe`.
+    call: PATH             Calls a method. It must succeed, unless `refused` has a code or a whole refusal. With
+                           `orHeard`, that listener may hear the refusal instead. `repeat` calls until the check passes.
+    start: PATH            Calls without waiting.
+    finish: NAME           Waits for a call that was started.
+    listen: PATH           Its name is the list of what has been heard. A lone argument stands for itself.
+    unlisten: NAME         Unsubscribes.
+    keep: PATH             Keeps the present value.
+    expect: {PATH: VALUE}  Checks now.
+    until: {PATH: VALUE}   Waits until all of them hold.
+    proxy: ACTION          A method of support/proxy.py: cut, cutAt, block, unblock, lose, blackHole or swallowFrames.
+    server: ACTION         stop, kill, start, freeze, thaw or drain, once every run has come to this step.
+
+A path is a name and then properties, keys or indexes, with dots between. `*` goes through every item, as in
+`room.users.*.name`. `zone` is the name of the run's zone, and a node's name has its `pid`. In a value:
+
+    $PATH                     The value there. Within a text, a key or a path, write $(PATH).
+    {$json: VALUE}            That value as JSON text.
+    {$repeat: [TEXT, COUNT]}  A long text.
+    {name: Ada, ...}          An object with at least these keys. All else must be equal, and true is not 1.
+    {$not: VALUE}             Any value that does not match.
+    {$atLeast: NUMBER}        Any number from there up.
+"""
 
 import asyncio
 import json

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +40,5 @@ def test_a_session_that_outlives_its_client_is_a_finding(monkeypatch):
         WebSocketPeer(rig).say(b'{"id":1,"op":"login","data":{"zone":"z"}}')
 
 
-def test_the_page_lists_every_target():
-    page = (Path(__file__).parents[2] / "docs/contributing/fuzzing.md").read_text("utf-8")
-    assert sorted(re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", page, re.M)))) == sorted(TARGETS)
+def test_every_target_says_what_must_hold():
+    assert [name for name, target in TARGETS.items() if not target.check.__doc__] == []

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from .admin import adminPage
 from .commands import commandsPage
 from .events import eventsPage
+from .games import gamesPage
 from .markdown import Page
 from .python import clientPage, extensionPage, testKitPage
 from .requests import requestsPage
@@ -22,4 +24,6 @@ def allPages() -> dict[str, Page]:
         "limits.md": limitsPage(),
         "commands.md": commandsPage(),
         "requests.md": requestsPage(),
+        "admin-api.md": adminPage(),
+        "games.md": gamesPage(),
     }

@@ -67,10 +67,12 @@ class Access:
 
     @endpoint("POST", "setup/check", isPublic=True)
     async def checkSetup(self, caller: Caller, code: str = "") -> dict[str, bool]:
+        """Gives `hasAdmin`, and whether the set-up link's `code` `isValid`."""
         return {"hasAdmin": await self._accounts.hasAdmin(), "isValid": await self._maySetUp(code)}
 
     @endpoint("POST", "setup", isPublic=True)
     async def setup(self, caller: Caller, code: str, name: str, password: str) -> dict[str, str]:
+        """Makes the first admin, with the `code` of the set-up link. Gives `name`, `token` and `sessionId`."""
         async with self._settingUp:
             if not await self._maySetUp(code):
                 origin = "another node or " if self._server.config.keys.cluster else ""
@@ -86,6 +88,14 @@ class Access:
 
     @endpoint("POST", "login", isPublic=True)
     async def login(self, caller: Caller, name: str, password: str) -> dict[str, str]:
+        """Gives `name`, `token` and `sessionId`. Failed logins are throttled as players' are, by each node.
+
+        A session ends at a single server's restart, and when the account loses its access or its password changes.
+
+        In a cluster, sessions are in the store, as digests. They work at every node, outlive the one that made them,
+        and end everywhere at a logout. While the store is down nobody can log in. A node then accepts the sessions that
+        began while it was running or that it has seen since, and answers others with `storeUnavailable`.
+        """
         passwords, address = self._runtime.passwords, caller.address
         name = cleanName(name, self._runtime.world.limits.maxNameLength)
         guesser = self._options.realm, name, address
@@ -119,11 +129,15 @@ class Access:
 
     @endpoint("POST", "logout")
     async def logout(self, caller: Caller) -> None:
+        """Ends the caller's session."""
         await self._sessionStore.end(_digest(caller.token))
 
     @endpoint("POST", "sessions/end", isPublic=True)
     async def endSession(self, caller: Caller, sessionId: Annotated[str, Meta(pattern=SESSION_ID)]) -> None:
-        """Takes no token, so that a page can drop that at once and still finish a logout later."""
+        """Ends that session.
+
+        It takes no token, so that the page can drop its own at once and repeat the logout until it is confirmed.
+        """
         if (session := await self.findSession(sessionId)) is not None:
             caller.name, caller.details = session.name, {}
             await self._sessionStore.end(bytes.fromhex(sessionId))

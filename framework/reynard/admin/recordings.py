@@ -59,10 +59,15 @@ class RecordingRoutes:
 
     @endpoint("GET", "recordings")
     async def recordings(self, caller: Caller, search: Search = "", offset: Offset = 0, limit: Limit = 50) -> Any:
+        """Gives `total` and `recordings`: `name`, `bytes`, `time`.
+
+        In a cluster, those of every node's folder are listed once each, with a `node` that has the file.
+        """
         return await self._runtime.inThread(partial(_list, await self._folder(), search, offset, limit))
 
     @endpoint("GET", "recordings/{name}")
     async def download(self, caller: Caller, name: str) -> HttpResponse:
+        """Gives the file. From another node, it passes through Redis."""
         return await self.respondWithFile(caller, name, await self.read(name))
 
     @remote("Shelves.newest")

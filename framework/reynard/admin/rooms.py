@@ -86,6 +86,13 @@ class RoomRoutes:
 
     @endpoint("GET", "zones")
     def zones(self, caller: Caller) -> dict[str, Any]:
+        """Gives `zones`.
+
+        Each has `name`, `title`, `userCount`, `maxUsers`, `roomCount`, `codeVersion`, `isListed` and `roomExtensions`.
+
+        In a cluster, the counts and `maxUsers` are sums, `codeVersion` names every version in use, and `nodes` has the
+        ids of those that answered.
+        """
         zones = [
             {
                 "name": name,
@@ -103,6 +110,10 @@ class RoomRoutes:
 
     @endpoint("GET", "zones/{zone}/commands")
     def commands(self, caller: Caller, zone: str) -> dict[str, Any]:
+        """Gives the zone's `commands`.
+
+        Each has `name`, `extension`, `ext` for a zone extension, `doc`, and the JSON `schema` of its arguments.
+        """
         plan = zoneNamed(self._server, zone).plan
         owners = [(each.spec, ext) for ext, each in plan.extensions.items()]
         inRooms = [(spec, None) for spec in plan.specs if spec.isForRooms]
@@ -112,6 +123,11 @@ class RoomRoutes:
     def rooms(
         self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
     ) -> dict[str, Any]:
+        """Searches by name or group. Gives `total`, and `rooms` as in the protocol.
+
+        Each also has `zone`, `lifetime`, `extension` and `isDurable`. A cluster lists them node after node, each with
+        its `node`, so a room from the YAML is there once for each node.
+        """
         zones = zonesNamed(self._server, zone)
         page, total = searchPage(
             zones, lambda each: each.rooms.index.byFoldedName, lambda room: room.group, search, offset, limit
@@ -120,6 +136,10 @@ class RoomRoutes:
 
     @endpoint("GET", "zones/{zone}/rooms/{room}")
     async def room(self, caller: Caller, zone: str, room: int, offset: Offset = 0, limit: Limit = 50) -> dict[str, Any]:
+        """Gives the room, with its `variables`, `isAsleep`, and a page of its `members` with their `total`.
+
+        It also has `state`, or else `whyNoState`. A state over 1 MiB is not shown, and `inf` and `nan` in it are text.
+        """
         running = zoneNamed(self._server, zone)
         found = running.rooms.find(room)
         members = [
@@ -147,6 +167,14 @@ class RoomRoutes:
         settings: dict[str, Any] | None = None,
         node: str | None = None,
     ) -> dict[str, Any]:
+        """Makes a room, and gives it. `extension` is the name of a room extension's class in that zone.
+
+        The room stays until it is closed or, unless it is durable, until a restart. If the YAML gains a room with the
+        name of a durable one, a reload is refused, and a restart brings the durable one back as `Name (2)`.
+
+        In a cluster it is made on `node`, or else on the one that was asked, unless that is draining. One request makes
+        at most one room.
+        """
         if node is not None:
             raise Refusal("badRequest", "Only a cluster has nodes.")
         running = zoneNamed(self._server, zone)
@@ -178,6 +206,7 @@ class RoomRoutes:
 
     @endpoint("DELETE", "zones/{zone}/rooms/{room}")
     def closeRoom(self, caller: Caller, zone: str, room: int) -> None:
+        """Closes the room, and deletes a durable one's state. One from the YAML comes back at a reload or a start."""
         rooms = zoneNamed(self._server, zone).rooms
         found = rooms.find(room)
         caller.details["name"] = found.name

@@ -44,6 +44,11 @@ class UserRoutes:
     def users(
         self, caller: Caller, zone: str | None = None, search: Search = "", offset: Offset = 0, limit: Limit = 50
     ) -> dict[str, Any]:
+        """Searches by name or address. Gives `total` and `users`.
+
+        Each has `id`, `name`, `key`, `role`, `zone`, `address`, `isAway`, `isBot` and `rooms`. A cluster lists them
+        node after node, each with its `node`.
+        """
         zones = zonesNamed(self._server, zone)
         page, total = searchPage(
             zones, lambda each: each.users.byFoldedName, lambda user: user.session.address, search, offset, limit
@@ -52,6 +57,7 @@ class UserRoutes:
 
     @endpoint("POST", "zones/{zone}/users/{user}/kick")
     async def kick(self, caller: Caller, zone: str, user: int, reason: str = "") -> None:
+        """Kicks the user. In a cluster, it follows one who is moving."""
         enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         target = await enforcer.locateUser(user)
         caller.details["name"] = target.name
@@ -59,6 +65,7 @@ class UserRoutes:
 
     @endpoint("GET", "sanctions")
     def allSanctions(self, caller: Caller, zone: str | None = None, after: str | None = None) -> dict[str, Any]:
+        """Gives `next`, and the `sanctions` in force in every zone, each with its `address` and its `zone`."""
         enforcers = {each.name: each.features.need(Enforcer) for each in zonesNamed(self._server, zone)}
         page, following = pageAfter(chain.from_iterable(each.inForce() for each in enforcers.values()), after)
         rows = [
@@ -71,6 +78,7 @@ class UserRoutes:
 
     @endpoint("GET", "zones/{zone}/sanctions")
     def sanctions(self, caller: Caller, zone: str, after: str | None = None) -> dict[str, Any]:
+        """Gives `next`, and the zone's `sanctions` as a moderator gets them, each also with its `address`."""
         page, following = pageAfter(zoneNamed(self._server, zone).features.need(Enforcer).inForce(), after)
         return {"sanctions": [_describeSanction(each) for each in page], "next": following}
 
@@ -87,6 +95,10 @@ class UserRoutes:
         reason: str = "",
         seconds: float | None = None,
     ) -> dict[str, Any]:
+        """Bans or mutes an account, an address or both, and gives the sanction. A guest's takes their address.
+
+        `key` picks a listed user, who may have left. For a guest, give their `name` and `guestAddress` with it.
+        """
         enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         if name is None and key is None and address is None:
             raise Refusal("badRequest", "Give a name, an address, or both.")
@@ -103,6 +115,7 @@ class UserRoutes:
 
     @endpoint("DELETE", "zones/{zone}/sanctions/{id}")
     async def lift(self, caller: Caller, zone: str, id: str) -> dict[str, Any]:
+        """Lifts the sanction. Gives `remaining`: those of its kind that still cover its address."""
         enforcer = zoneNamed(self._server, zone).features.need(Enforcer)
         if (sanction := enforcer.sanctions.byId.get(id)) is not None:
             caller.details |= {"kind": sanction.kind, "name": sanction.name, "address": sanction.network}
@@ -111,6 +124,7 @@ class UserRoutes:
 
     @endpoint("POST", "announcements")
     def announce(self, caller: Caller, text: str, zone: str | None = None, room: int | None = None) -> dict[str, int]:
+        """Sends the text to everybody, a zone or a room, on every node. Gives the number of `recipients`."""
         zones = zonesNamed(self._server, zone)
         if room is not None and zone is None:
             raise Refusal("badRequest", "A room needs its zone.")

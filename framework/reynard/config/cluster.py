@@ -12,12 +12,14 @@ from .secrets import checkUrlPassword
 @attrs.frozen(kw_only=True)
 class ClusterOptions:
     redis: str | None = attrs.field(default=None, repr=False)
-    """A redis://, rediss:// or unix:// URL. Left out, it must come from `serve --redis`."""
+    """A redis://, rediss:// or unix:// URL. Left out, it must come from `serve --redis`. Redis Cluster and Sentinel are
+    not supported."""
     publicUrl: str | None = None
     """The ws:// or wss:// URL at which clients reach this node and no other. `{port}` stands for the listener's port.
-    Without it, that of the HTTP listener."""
+    Without it, that of the HTTP listener, so one on `0.0.0.0` needs it."""
     publicTcpUrl: str | None = None
-    """The URL at which raw TCP clients reach this node. Without it, they are sent to `publicUrl`, if that is given."""
+    """The URL at which raw TCP clients reach this node. Without it they are sent to `publicUrl`, or without that too,
+    to the TCP listener."""
     name: Annotated[str, Meta(pattern=r"^[\w-]{1,50}$")] = "reynard"
     """Keeps clusters apart that share a Redis."""
     lease: Annotated[float, Meta(ge=1, le=3600)] = 10
@@ -25,7 +27,8 @@ class ClusterOptions:
     requestTimeout: Annotated[float, Meta(ge=0.1, le=60)] = 3
     """Seconds that a node waits for Redis or for another node, before it answers `unavailable`."""
     spread: bool = False
-    """Whether this node passes logins on to the least busy one, in place of a load balancer."""
+    """Whether this node passes logins on to the least busy one, once it has a tenth and 50 more users. Set it on one
+    node, in place of a load balancer."""
 
     def __attrs_post_init__(self) -> None:
         _checkUrl("redis", self.redis, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")

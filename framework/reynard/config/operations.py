@@ -15,7 +15,8 @@ from .secrets import checkSecret
 @attrs.frozen(kw_only=True)
 class LogOptions:
     format: Literal["text", "json"] = "text"
-    """With `json`, each entry is one line of JSON."""
+    """With `json`, each entry is one line with `time`, `level`, `logger` and `message`, and where they apply `zone`,
+    `room` and `traceback`."""
     level: Literal["debug", "info", "warning", "error"] = "info"
     """The least severe kind of entry that is logged."""
 

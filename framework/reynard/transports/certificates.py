@@ -22,7 +22,8 @@ class TlsOptions:
     key: Path | None = None
     """A PEM file with the private key, which has no passphrase. Without it, the key is in the certificate's file."""
     listeners: list[str] = attrs.Factory(lambda: ["http"])
-    """The listeners that speak TLS, and then nothing else. Without the key, all of them."""
+    """The listeners that speak TLS, and then nothing else. Left out, all of them. SmartFoxServer clients' sockets
+    cannot, so for them omit `smartfox` and `smartfox2`."""
 
     def __attrs_post_init__(self) -> None:
         if not self.listeners:

@@ -23,7 +23,8 @@ class ProxyOptions:
     trusted: list[str] = attrs.Factory(list)
     """The proxies' addresses and networks. The word `unix` stands for the peers of a Unix socket."""
     proxyProtocol: list[str] = attrs.Factory(list)
-    """The listeners on which those proxies must begin each connection with a PROXY header, of version 1 or 2."""
+    """The listeners on which those proxies must begin each connection with a PROXY header, of version 1 or 2. It comes
+    before TLS. Anybody else connects as usual."""
     networks: Networks = attrs.field(
         init=False, eq=False, default=attrs.Factory(lambda self: Networks(self.trusted, "trusted"), True)
     )

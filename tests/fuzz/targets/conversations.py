@@ -220,7 +220,10 @@ _RECONNECT, _CUT = b"reconnect", b"cut"
     script(_RECONNECT, _packet(0, rt="a" * 48), _CUT, _RECONNECT, _packet(0), _packet(13, c="echo"), _CUT),
 )
 def smartFox2Reconnections(data):
-    """Over TCP. Two words stand for losing the connection, and for making a new one with the latest token."""
+    """A session has one connection at most.
+
+    It is over TCP. Two words stand for losing the connection, and for making a new one with the latest token.
+    """
     with _watched() as rig:
         peers = [SmartFox2TcpPeer(rig)]
         for message in _messages(data, _packet(0), _packet(1, zn="z", un="Ann"), _packet(4, n="Hall")):
