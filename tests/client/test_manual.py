@@ -1,12 +1,14 @@
+import asyncio
 import re
 import subprocess
 import sys
 
-from reynard.client import Client
+from reynard.client import Client, connect
 from support.processes import ROOT
 from support.programs import requireProgram
 
 MANUAL = (ROOT / "docs/reference/python-client.md").read_text("utf-8")
+GENERATED = ROOT / "docs/reference/generated"
 LIST_METHODS = """
 const { Client } = await import(process.argv[1]);
 for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Client.prototype))) {
@@ -16,14 +18,23 @@ for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(
 
 
 def methodsIn(page):
-    return set(re.findall(r"^### client\.(\w+)$", (ROOT / "docs/reference/generated" / page).read_text("utf-8"), re.M))
+    return set(re.findall(r"^### client\.(\w+)$", (GENERATED / page).read_text("utf-8"), re.M))
 
 
-def test_the_python_sample_prints_what_the_manual_says(serve):
+def test_the_python_sample_prints_what_the_manual_says_and_the_reference_has_every_attribute(serve):
+    url = serve().url
     [(code, output)] = re.findall(r"```python\n(.*?)```\s+```output\n(.*?)```", MANUAL, re.S)
-    code = code.replace("http://127.0.0.1:8080", serve().url)
+    code = code.replace("http://127.0.0.1:8080", url)
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
     assert (result.stdout, result.stderr) == (output, "")
+
+    async def attributes():
+        async with connect(url) as client:
+            await client.login("pixel")
+            return [name for each in (client, await client.joinMe()) for name in vars(each) if name[0] != "_"]
+
+    reference = (GENERATED / "python-client.md").read_text("utf-8").partition("## MatchSeat")[0]
+    assert [name for name in asyncio.run(attributes()) if f"| `{name}` |" not in reference] == []
 
 
 def test_both_clients_have_the_same_methods_and_their_references_list_them():

@@ -6,7 +6,8 @@ const FORMAT = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefi
 const NEWLINE_IN_A_PARAGRAPH = /(?<!\n)\n(?![\n|-]) */g;
 
 const code = (text) => `\`${text}\``;
-const cell = (text) => text.replaceAll("|", "\\|").replaceAll("\n", " ");
+// Each renderer escapes a `|` in a table's code differently.
+const cell = (text) => text.replaceAll(" | ", " or ").replaceAll("\n", " ");
 const see = (links) => (links.length > 0 ? `See ${[...new Set(links)].join(", ")}.` : "");
 const isOptional = (symbol) => Boolean(symbol.flags & ts.SymbolFlags.Optional);
 const isMethod = (symbol) => Boolean(symbol.flags & ts.SymbolFlags.Method);

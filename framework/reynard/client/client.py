@@ -28,26 +28,34 @@ class Client(FeatureRequests, Listenable):
     keyword is a room, its id or its name, and defaults to the room last joined.
     """
 
+    status: str
+    """`connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values."""
+    closeReason: Refusal | None
+    """Why the client closed. None while it lasts, and after `close`."""
+    user: User | None
+    """None when not logged in."""
+    token: str | None
+    """The account's token, for a later `login`.
+
+    Registering, logging in and `changePassword` set it. It outlasts the client's closing. Revoking it clears it,
+    and so does a logout, which does not revoke it.
+    """
+    guestToken: str | None
+    """With which a later `login` or `register` is the same guest. It outlasts a logout."""
+    variables: Variables
+    """The user's own variables. A reset leaves them as they were if the user is in no room."""
+    rooms: dict[int, Room]
+    """The rooms that the user is in, by id."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.status = "connected"
-        """`connected`, `reconnecting` or `closed`. Only `closed` is final. Allow for other values."""
-        self.closeReason: Refusal | None = None
-        """Why the client closed. None while it lasts, and after `close`."""
-        self.user: User | None = None
-        """None when not logged in."""
-        self.token: str | None = None
-        """The account's token, for a later `login`.
-
-        Registering, logging in and `changePassword` set it. It outlasts the client's closing. Revoking it clears it,
-        and so does a logout, which does not revoke it.
-        """
-        self.guestToken: str | None = None
-        """With which a later `login` or `register` is the same guest. It outlasts a logout."""
-        self.variables: Variables = {}
-        """The user's own variables. A reset leaves them as they were if the user is in no room."""
-        self.rooms: dict[int, Room] = {}
-        """The rooms that the user is in, by id."""
+        self.closeReason = None
+        self.user = None
+        self.token = None
+        self.guestToken = None
+        self.variables = {}
+        self.rooms = {}
         self._session = session
         self._clock = ServerClock(session.getTime)
         self._watches: set[str | None] = set()

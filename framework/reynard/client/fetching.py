@@ -15,17 +15,22 @@ _TIMEOUT = 60
 
 
 class RouteToken(msgspec.Struct, frozen=True):
+    """With which `fetch` proves who calls."""
+
     zone: str
     token: str
 
 
 class RouteResponse(msgspec.Struct, frozen=True):
+    """What `fetch` gives."""
+
     status: int
     headers: dict[str, str]
     """By their names in lower case."""
     body: bytes
 
     def json(self) -> Any:
+        """Decodes the body."""
         return msgspec.json.decode(self.body)
 
 

@@ -6,6 +6,8 @@ import msgspec
 
 
 class MatchSeat(msgspec.Struct, frozen=True, kw_only=True):
+    """A player's place in a match. `number` is its index in `seats`."""
+
     number: int
     key: str
     name: str
@@ -17,6 +19,8 @@ class MatchSeat(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class MatchStanding(msgspec.Struct, frozen=True, kw_only=True):
+    """How one seat did. `place` is from 1, and None in a match that was abandoned."""
+
     number: int
     key: str
     name: str
@@ -28,6 +32,8 @@ class MatchStanding(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class MatchResult(msgspec.Struct, frozen=True, kw_only=True):
+    """How the last match ended. The best of `standings` is first."""
+
     standings: list[MatchStanding]
     isForfeit: bool
     isAbandoned: bool
@@ -38,6 +44,8 @@ class MatchResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Match(msgspec.Struct, frozen=True, kw_only=True):
+    """A room's match. `me` is None for somebody who only watches, and `startsAt` is when a countdown ends."""
+
     phase: Literal["waiting", "playing", "over"]
     number: int
     start: str

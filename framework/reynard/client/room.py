@@ -8,7 +8,7 @@ import msgspec
 
 from reynard.client.compact import CompactView
 from reynard.client.listeners import Listenable, Listener, Unsubscribe
-from reynard.client.match import matchFor
+from reynard.client.match import Match, matchFor
 from reynard.client.shapes import Invitation, Member, RoomInfo, Variables, merged
 from reynard.client.timing import Timing
 from reynard.client.watchedview import WatchedView, addedItems, changedItems, removedItems
@@ -43,15 +43,48 @@ class _Client(Protocol):
 class Room(Listenable):
     """One stay in a room. It lasts through a resume; joining the same room again gives a new object."""
 
+    id: int
+    """The server's number for it."""
+    name: str
+    """By which a listed room is joined."""
+    code: str | None
+    """With which others join a private room. A listed room has none."""
+    group: str
+    """By which the room list can be filtered."""
+    isGame: bool
+    """Whether it has numbered players, and can have spectators."""
+    isLimbo: bool
+    """Whether its members are hidden from each other."""
+    hasPassword: bool
+    """Whether joining needs one."""
+    isLocked: bool
+    """Whether it is closed to newcomers."""
+    ownerId: int | None
+    """The id of the user who owns it, if anybody does."""
+    userCount: int
+    """Without the spectators. In a limbo room, the counts stay as they were at the join."""
+    maxUsers: int
+    """The most that `userCount` can be."""
+    spectatorCount: int
+    """How many only watch."""
+    maxSpectators: int
+    """The most that `spectatorCount` can be."""
+    users: dict[int, Member]
+    """The members by id, spectators included.
+
+    A limbo room shows only the user. A change makes a new member object, so read it from here again.
+    """
+    variables: Variables
+    """The room's variables. Other clients may have chosen them, so check their types."""
+    match: Match | None
+    """None unless the room's extension declares a match. Each change makes a new value."""
+    joined: bool
+    """False once the user has left."""
+
     def __init__(self, client: _Client, data: dict[str, Any]) -> None:
         super().__init__()
-        self.users: dict[int, Member] = {}
-        """The members by id, spectators included.
-
-        A limbo room shows only the user. A change makes a new member object, so read it from here again.
-        """
+        self.users = {}
         self.joined = True
-        """False once the user has left."""
         self._client = client
         self._user = client.user
         self._view = WatchedView()
@@ -63,21 +96,18 @@ class Room(Listenable):
         self._takeInfo(msgspec.convert(data, RoomInfo))
         self._abandonAfter: float = data.get("abandonAfter", 0)
         self._layouts: dict[str, Packed] = {}
-        self.variables: Variables = data.get("variables", {})
-        """The room's variables. Other clients may have chosen them, so check their types."""
+        self.variables = data.get("variables", {})
         self._takeMatch(data.get("match"))
         self.users.clear()
         self.users.update({member.id: member for member in msgspec.convert(data.get("users", []), list[Member])})
 
     def _takeMatch(self, data: dict[str, Any] | None) -> None:
         self.match = matchFor(self._user.key if self._user else None, data)
-        """None unless the room's extension declares a match. Each change makes a new value."""
 
     def _takeInfo(self, info: RoomInfo) -> None:
         self.id = info.id
         self.name = info.name
         self.code = info.code
-        """With which others join a private room. A listed room has none."""
         self.group = info.group
         self.isGame = info.isGame
         self.isLimbo = info.isLimbo
@@ -85,7 +115,6 @@ class Room(Listenable):
         self.isLocked = info.isLocked
         self.ownerId = info.ownerId
         self.userCount = info.userCount
-        """Without the spectators. In a limbo room, the counts stay as they were at the join."""
         self.maxUsers = info.maxUsers
         self.spectatorCount = info.spectatorCount
         self.maxSpectators = info.maxSpectators

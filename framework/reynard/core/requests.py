@@ -202,6 +202,7 @@ class Call(Request):
     cmd: str
     arguments: Any
     room: RoomRef | None = None
+    """An id or a name. The default is the room last joined."""
     ext: str | None = None
     """The zone extension to prefer, which must exist."""
     isExtLoose: bool = False
