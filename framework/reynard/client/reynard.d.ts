@@ -899,7 +899,7 @@ interface ConnectOptions {
     /**
      * The default, `auto`, is WebSocket, and HTTP polling where that does not get through. Finding out costs `connect`
      * one round trip, which `websocket` saves. Polling retries a failed request after pauses from 0.1 to 0.8 s, and
-     * counts five failures in a row as a drop.
+     * counts five failures in a row as a drop. A send without a response within `connectTimeout` has failed.
      */
     transport?: "auto" | "websocket" | "polling";
     /** The WebSocket class to use in place of the global one. */
