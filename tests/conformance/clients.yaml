@@ -2,6 +2,12 @@
 python:
   command: [python, drivers/driver.py]
   transports: [websocket, msgpack, tcp]
+firefox:
+  command: [python, drivers/firefox.py]
+  needs: firefox-esr
+  # It makes a page wait longer after each failed WebSocket, which adds up to half a minute there.
+  skips: [unreachable]
+  transports: [auto]
 javascript:
   command: [node, --experimental-websocket, --no-warnings, drivers/driver.mjs]
   transports: [auto, polling]

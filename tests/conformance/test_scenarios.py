@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import os
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,13 +20,17 @@ TRANSPORTS = {"websocket", "auto", "msgpack", "tcp", "polling"}
 CLIENTS = YAML(typ="safe").load(HERE / "clients.yaml")
 if chosen := os.environ.get("CONFORMANCE_CLIENT"):
     CLIENTS = {chosen: CLIENTS[chosen]}
+elif not os.environ.get("CI"):
+    NEEDS = {name: keys.get("needs", ".") for name, keys in CLIENTS.items()}
+    CLIENTS = {name: CLIENTS[name] for name, need in NEEDS.items() if shutil.which(need) or (HERE / need).exists()}
 FILES = {path.stem: YAML(typ="safe").load(path) for path in sorted(HERE.glob("scenarios/*.yaml"))}
 SCENARIOS = [(file, name) for file, keys in FILES.items() for name in keys["scenarios"]]
 
 
 def runsOf(file, name):
     """The client and the transport of each run, by the name of its zone."""
-    pairs = [(client, transport) for client, keys in CLIENTS.items() for transport in keys["transports"]]
+    clients = {client: keys for client, keys in CLIENTS.items() if file not in keys.get("skips", [])}
+    pairs = [(client, transport) for client, keys in clients.items() for transport in keys["transports"]]
     number, scenario = SCENARIOS.index((file, name)), FILES[file]["scenarios"][name]
     return {f"z{number}x{index}": pair for index, pair in enumerate(pairs) if appliesTo(pair[1], scenario)}
 

@@ -1,28 +1,15 @@
-"""The client's scenarios and the pixel board, in Firefox. They share this file so that it starts once."""
+"""The pixel board in Firefox. The client runs there in tests/conformance."""
 
 import json
 import re
-import threading
 from contextlib import ExitStack
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from support.firefox import Firefox, Tab
 from support.pixelpage import SHOWS
-from support.processes import ROOT
 from support.proxy import Proxy
 from support.sockets import RawClient
-
-CLIENT_TESTS = ROOT / "tests/client"
-SCENARIOS = [
-    (script, name)
-    for script in ("scenarios.mjs", "resuming.mjs")
-    for name, body in re.findall(r"(?ms)^  async (\w+)\(\)(.*?)^  }", (CLIENT_TESTS / script).read_text("utf-8"))
-    # A page cannot send signals.
-    if "SIG" not in body
-]
 
 
 @pytest.fixture(scope="module")
@@ -43,28 +30,6 @@ def tab(firefox, sharedTab):
     errors, firefox.errors = firefox.errors, []
     # The browser itself reports a connection that a test has cut.
     assert [error for error in errors if not re.search(" ws://|/poll/", error)] == []
-
-
-@pytest.fixture(scope="module")
-def sources():
-    """The URL of this repository."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=ROOT)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-@pytest.mark.parametrize(("script", "scenario"), SCENARIOS)
-def test_the_clients_scenario(serve, sources, tab, script, scenario):
-    server = serve(CLIENT_TESTS / "arena/arena.yaml")
-    with Proxy(server) as proxy:
-        tab.goto(f"{sources}/tests/browser/firefox/scenario.html")
-        tab.evaluate("run", f"/tests/client/{script}", scenario, server.url, proxy.url)
-        while (line := tab.evaluate("readLine")).startswith("["):
-            target, method, *arguments = json.loads(line)
-            getattr({"server": server, "proxy": proxy}[target], method)(*arguments)
-            tab.evaluate("writeLine")
-        assert line == "passed"
 
 
 class Board:
