@@ -3,11 +3,9 @@
 from reynard import Room, User
 
 ROOM = """
-    abandonAfter code codeVersion displayName
-    expiresAfter group hasPassword id idleTimeout isConfigured isDestroyed isFull isGame
-    isLimbo isListed
-    isLocal isLocked isOpen isSpectator isWaiting lifetime maxSpectators maxUsers name owner ownerKey password
-    playerId players spectatorCount spectators userCount users variables
+    abandonAfter code codeVersion displayName expiresAfter group hasPassword id idleTimeout isConfigured isDestroyed
+    isFull isGame isLimbo isListed isLocal isLocked isOpen isSpectator isWaiting lifetime matchPhase maxSpectators
+    maxUsers name owner ownerKey password playerId players spectatorCount spectators userCount users variables
 """
 USER = "hasRole id isAway isBot isLoggedIn key name role room rooms session variables"
 

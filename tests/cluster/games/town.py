@@ -138,8 +138,8 @@ class Town(ZoneExtension):
         await self.api.transfer(self.zone.findUser(name), room)
 
     @command
-    def score(self, user: User) -> None:
-        self.api.scores.submit(user, 1)
+    async def score(self, user: User) -> None:
+        await self.api.scores.submit(user, 1)
 
     @command
     def beat(self, user: User, key: str) -> None:
