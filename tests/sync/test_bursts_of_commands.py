@@ -31,7 +31,13 @@ class Counter(RoomExtension[Tally]):
 
     @command
     async def ponder(self, user):
+        self.state.count += 1000
         await asyncio.sleep(5)
+
+    @command
+    async def addSoon(self, user, fails: bool = False):
+        await asyncio.sleep(0.0005)
+        return self.add(user, fails)
 
     @command
     def delegate(self, user):
@@ -67,10 +73,11 @@ def crowd(reynardServer, request):
     return server, clients
 
 
-def test_a_burst_takes_a_few_passes(crowd):
+@pytest.mark.parametrize("cmd", ["add", "addSoon"])
+def test_a_burst_takes_a_few_passes(crowd, cmd):
     server, clients = crowd
-    calls = [client.send("call", {"fails": fails}, cmd="add") for fails in (False, True, False) for client in clients]
-    server.advance(0)
+    calls = [client.send("call", {"fails": fails}, cmd=cmd) for fails in (False, True, False) for client in clients]
+    server.advance(0 if cmd == "add" else 0.04)
     assert all(call.isAnswered for call in calls)
     assert len(server.extension().viewed) <= 3 * MEMBERS
     for client in clients:
@@ -78,13 +85,15 @@ def test_a_burst_takes_a_few_passes(crowd):
         assert (client.state["count"], client.messages("added")) == (40, list(range(1, 41)))
 
 
-def test_nothing_waits_for_a_slow_handler_behind_the_burst(crowd):
+def test_nothing_waits_long_for_a_slow_handler_behind_the_burst_or_sees_it_half_done(crowd):
     server, clients = crowd
     calls = [client.send("call", cmd="add") for client in clients]
     clients[0].send("call", cmd="ponder")
-    server.advance(0)
+    server.advance(0.051)
     assert all(call.isAnswered for call in calls)
     assert all(client.state["count"] == MEMBERS for client in clients)
+    server.advance(5)
+    assert all(client.state["count"] == MEMBERS + 1000 for client in clients)
 
 
 def test_somebody_who_leaves_in_the_burst_is_answered(crowd):

@@ -20,7 +20,7 @@ class Bursts:
         """`settleSoon` waits for the turns that are queued. `settleNow` is for when one of them takes too long."""
         self.gap: Gap | None = None
         self.savedState: bytes | None = None
-        """In a durable room, the state that the gap waits to show."""
+        """The state that the gap waits to show, in a durable room or during an `async` handler."""
         self._clock, self._settleSoon, self._settleNow = clock, settleSoon, settleNow
         self._deadline: Cancellable | None = None
         self._restUntil = self._heldSince = -1.0

@@ -5,6 +5,7 @@ durable there is nothing to commit, so they are released as soon as the handler 
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..durability.saver import RoomSaver
 from ..durability.statecodec import tryPack
 from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
-from ..extension.errors import HANDLER_FAILURES, repeatedRequest
+from ..extension.errors import HANDLER_FAILURES, ExtensionError, repeatedRequest
 from ..loading.plans import ExtensionPlan
 from ..matches.api import RoomMatch
 from ..matches.life import MatchLife
@@ -110,7 +111,7 @@ class TurnRunner(ExtensionRunner):
     def runTurn(self, input: Input, done: Done, freesQueue: bool = False) -> None:
         """One turn, for a caller that holds the queue."""
         self._freesQueue, now = freesQueue, self._clock.now()
-        if self._bursts is not None and self._bursts.gap is not None and not self._isBrief(input):
+        if self._bursts is not None and self._bursts.gap is not None and not self._joinsBurst(input, self._bursts):
             self.endBurst()
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
@@ -268,11 +269,12 @@ class TurnRunner(ExtensionRunner):
                 self._updateViews()
             return
         isCrowded = len(self.room._seats) >= CROWD and self.spec.patchRate is None
+        isCommand = type(input) is CommandInput
         if isCrowded and self._bursts is None:
             self._bursts = Bursts(self._clock, self.refreshViews, self._endSlowBurst)
         if self._bursts is None:
             self._updateViews()
-        elif isCrowded and self._isBrief(input) and self._bursts.putsOff(self.room.users, self.queue.waiting > 0):
+        elif isCrowded and isCommand and self._bursts.putsOff(self.room.users, self.queue.waiting > 0):
             self._bursts.savedState = None if self.saver is None else self.saver.checkpoint.state
         else:
             self._bursts.settle(self._updateViews)
@@ -283,12 +285,12 @@ class TurnRunner(ExtensionRunner):
             self._bursts.settle(self._updateViews)
 
     def _beforeWaiting(self) -> None:
-        # A durable room's state may have changed already, and is not to be seen before it is saved.
-        if self.saver is None:
+        # Without an earlier state to show, this is the last moment before the handler is half done.
+        if self._bursts is not None and self._bursts.savedState is None:
             self.endBurst()
 
     def _endSlowBurst(self) -> None:
-        """Members' other messages must not wait for a store that is slow to take the next turn."""
+        """Members' other messages must not wait for a slow handler, or for a store that is slow to take its turn."""
         assert self._bursts is not None
         if self._bursts.savedState is None:
             self.endBurst()
@@ -299,9 +301,14 @@ class TurnRunner(ExtensionRunner):
     def _updateViews(self) -> bool:
         return self.isRunning and self.views.update(self.roster.audience, self.spec.patchRate)
 
-    def _isBrief(self, input: Input | None) -> bool:
-        """Whether members' messages may wait for its turn."""
-        return type(input) is CommandInput and input.command not in self.spec.asyncCommands
+    def _joinsBurst(self, input: Input, bursts: Bursts) -> bool:
+        """Whether members' messages may wait for its turn. If that may be slow, the state is kept for showing."""
+        if type(input) is not CommandInput:
+            return False
+        if self.saver is None and input.command in self.spec.asyncCommands and self.extension.state is not None:
+            with suppress(ExtensionError):
+                bursts.savedState = self.spec.codec.pack(self.extension.state)[0]
+        return True
 
     def _updateAwaited(self) -> None:
         extension: Any = self.extension
