@@ -174,6 +174,23 @@ def test_an_address_that_guesses_reaches_only_its_own_rooms(server):
     at(server, "203.0.113.2").joinRoom(code=other)
 
 
+@pytest.mark.parametrize("address", ["203.0.113.1", "127.0.0.1"])
+def test_new_logins_give_no_endless_tries_at_the_rooms_of_ones_own_address(server, address):
+    code = at(server, address).call("host")["code"]
+    guess(server, address, 30)
+    for _ in range(150):
+        eve = at(server, address)
+        for _ in range(2):
+            with refused("tooManyAttempts"):
+                eve.joinRoom(code="AAAAAA")
+        eve.close()
+    with refused("tooManyAttempts"):
+        at(server, address).joinRoom(code=code)
+    at(server, "198.51.100.7").joinRoom(code=code)
+    server.advance(300)
+    at(server, address).joinRoom(code=code)
+
+
 def test_guessing_from_everywhere_tightens_the_limit_for_the_guessers_only(server):
     code = server.login("Ada").call("host")["code"]
     for number in range(10):

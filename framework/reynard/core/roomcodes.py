@@ -15,7 +15,7 @@ _LENGTH = 6
 _CODE = re.compile(f"[{_LETTERS}]{{{_LENGTH}}}")
 _SEPARATORS = re.compile(r"[\s-]")
 # In multiples of `maxWrongCodes`.
-_PER_ADDRESS, _IN_TOTAL = 10, 100
+_PER_ADDRESS, _IN_TOTAL, _WHILE_THROTTLED = 10, 100, 100
 _TRIES_WHILE_THROTTLED = 2
 
 
@@ -39,7 +39,8 @@ class CodeGuesses:
 
     A limit must refuse right codes too, or it would not stop guessing. So that a guesser cannot use that to lock
     others out, the zone's limit only tightens those of addresses, and an address that is over its limit still reaches
-    the rooms that have somebody from that address inside.
+    the rooms that have somebody from that address inside. That allowance has a limit too, since a guest can log in
+    anew for each try.
     """
 
     def __init__(self, world: World) -> None:
@@ -47,19 +48,26 @@ class CodeGuesses:
         self._counts = AttemptCounts(world)
 
     def checkUser(self, user: User) -> None:
-        """Before the look-up, which may cost a call to other nodes."""
-        self._counts.check(("user", user.key), self._world.limits.maxWrongCodes)
+        """Before the look-up, whose duration would tell a right code from a wrong one."""
+        counts, limit, address = self._counts, self._world.limits.maxWrongCodes, user.session.address
+        counts.check(("user", user.key), limit)
+        try:
+            self._checkAddress(networkOf(address), block := providerBlockOf(address))
+        except Refusal:
+            counts.check(("user", user.key), _TRIES_WHILE_THROTTLED)
+            counts.check(("throttled", block), _WHILE_THROTTLED * limit)
 
     def judge(self, user: User, room: Room | None) -> Room:
         """Gives the room that a code has led to, or refuses. After the look-up, so that parallel guesses all count."""
         counts, address = self._counts, user.session.address
         network, block = networkOf(address), providerBlockOf(address)
+        self.checkUser(user)
         try:
             self._checkAddress(network, block)
         except Refusal:
-            counts.check(("user", user.key), _TRIES_WHILE_THROTTLED)
             if room is None or network not in room._networks:
                 counts.add(("user", user.key))
+                counts.add(("throttled", block))
                 raise
         if room is None:
             counted: tuple[Hashable, ...] = ("user", user.key), ("network", network), ("block", block), "zone"

@@ -57,11 +57,13 @@ def joinRoom(zone: RunningZone, user: User, request: requests.JoinRoom, done: Do
     if (request.room is None) == (request.code is None):
         raise Refusal("badRequest", "Give either room or code.")
     _screenName(zone, user, request.displayName)
-    if (room := _findHere(zone, user, request)) is None:
+    room = _findHere(zone, user, request)
+    if request.code is not None and not (room and room._isKnownTo(user)):
+        zone.rooms.codeGuesses.checkUser(user)
+    if room is None:
         finish(zone.runtime, _joinElsewhere(zone, user, request), done)
         return
     if not room._isKnownTo(user):
-        zone.rooms.codeGuesses.checkUser(user)
         zone.rooms.codeGuesses.judge(user, room)
     password, asSpectator, name = request.password, request.asSpectator, request.displayName
 
@@ -91,7 +93,6 @@ async def _joinElsewhere(zone: RunningZone, user: User, request: requests.JoinRo
     elif (code := readCode(request.code or "")) is None:
         raise wrongCode()
     else:
-        zone.rooms.codeGuesses.checkUser(user)
         found = await zone.remoteRooms.findByCode(code)
         room = found if found and found._isKnownTo(user) else zone.rooms.codeGuesses.judge(user, found)
     return await zone.joinElsewhere(user, room, request, "client")
