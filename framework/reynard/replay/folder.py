@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..core.world import World
 from ..store.permissions import makePrivate
@@ -25,6 +26,16 @@ class Recording:
         self.size = 0
         self.isEnded = False
         """Whether it takes no more, since it is full, has been deleted, or could not be written."""
+
+
+def _create(recording: Recording) -> BinaryIO:
+    """A server that ran in the same second may have used the name. On the test kit's clock, every one has."""
+    stem, numbers = recording.path.stem, itertools.count(2)
+    while True:
+        try:
+            return open(recording.path, "xb", opener=partial(os.open, mode=0o600))
+        except FileExistsError:
+            recording.path = recording.path.with_stem(f"{stem}_{next(numbers)}")
 
 
 class RecordingFolder:
@@ -77,12 +88,10 @@ class RecordingFolder:
             if recording not in starts and recording.path not in sizes:
                 recording.isEnded = True
                 continue
-            size = sizes.pop(recording.path, 0)
+            size = 0 if recording in starts else sizes.pop(recording.path)
             try:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with open(
-                    recording.path, "xb" if recording in starts else "r+b", opener=partial(os.open, mode=0o600)
-                ) as file:
+                with _create(recording) if recording in starts else open(recording.path, "r+b") as file:
                     file.seek(size)
                     file.write(data)
             except OSError as error:
