@@ -1,6 +1,9 @@
 """Calendar jobs, and long timers over restarts. The kit's clock starts on Tuesday 2023-11-14 at 22:13:20 UTC."""
 
 import asyncio
+import os
+import subprocess
+import sys
 from datetime import UTC, date, datetime
 
 import pytest
@@ -211,3 +214,8 @@ def test_a_long_timer_that_a_restart_would_lose_is_logged(reynardServer, caplog,
 
     reynardServer(Table)
     assert ("every(86400), which begins anew at each restart" in caplog.text) != isDurable
+
+
+def test_time_zones_are_known_on_a_system_that_has_none():
+    program = "from reynard import daily; daily('04:00', timeZone='Europe/Oslo')"
+    subprocess.run([sys.executable, "-c", program], env={**os.environ, "PYTHONTZPATH": ""}, check=True)
