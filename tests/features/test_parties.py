@@ -20,6 +20,7 @@ class Doubles(RoomExtension):
 
 
 class Race(RoomExtension):
+    durable = True
     match = Match(minPlayers=2, maxPlayers=4)
 
 
@@ -112,6 +113,24 @@ class TestParty:
             a.inviteToParty("B")
         with refused("flooding"):
             a.inviteToParty("B")
+
+    @pytest.mark.parametrize("crash", [False, True])
+    def test_it_outlasts_a_restart_with_the_members_whose_sessions_do(self, server, crash):
+        ada, bob, cy = party(server, "Ada", "Bob", "Cy")
+        for client in (ada, bob):
+            client.quickJoin("race")
+        ada.enterQueue("race")
+        server.restart(crash=crash)
+        for client in (ada, bob):
+            client.resume()
+        cy = server.login(guestToken=cy.guestToken)
+        cy.quickJoin("race")
+        server.reload()
+        server.advance(6)
+        assert (members(ada), members(bob), cy.request("getParty")) == (["Ada", "Bob"], ["Ada", "Bob"], None)
+        assert bob.request("getQueue") is None
+        ada.enterQueue("race")
+        assert bob.request("getQueue")["game"] == "race"
 
     def test_a_new_page_is_told_of_the_party_and_of_its_search(self, server):
         a, b = party(server, "A", "B")

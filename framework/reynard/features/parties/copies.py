@@ -1,5 +1,6 @@
 """The store has each party, and every node keeps a copy for those of its users who are in it or invited."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -12,7 +13,7 @@ from ...core.limits.work import currentPayer
 from ...core.model import User
 from ...core.refusal import Refusal
 from ...store.keyvalue import Transaction
-from ..feature import FeatureZone, Options, tell
+from ..feature import FeatureZone, Options, keyPart, tell
 from ..matchmaking.groups import Search
 from ..matchmaking.queues import QueueParties, Queues
 from ..nodes import remote
@@ -21,6 +22,12 @@ from .party import Invited, Party
 _SWEEP_SECONDS = 5
 # What a crash leaves behind goes by itself. Each change begins the time anew.
 _RECORD_SECONDS = 7 * 24 * 3600
+_READS_AT_ONCE = 500
+
+
+def _memberKey(user: User) -> str:
+    """Of the record that holds the id of the user's last party, and the user's own id."""
+    return f"member/{keyPart(user.key)}"
 
 
 class PartyCopies(QueueParties[Options]):
@@ -35,6 +42,25 @@ class PartyCopies(QueueParties[Options]):
         self._invitations: dict[str, dict[str, Invited]] = {}
         """What this node's users have been told, by their key and the party's id."""
         self._timer: Cancellable | None = None
+
+    async def load(self) -> None:
+        """Those whom a durable room has brought through a restart or a failover are still in their party."""
+        users = [user for user in self.zone.public.users if user.isAway and user.key not in self._parties]
+        for start in range(0, len(users), _READS_AT_ONCE):
+            await asyncio.gather(*map(self._rejoin, users[start : start + _READS_AT_ONCE]))
+
+    async def _rejoin(self, user: User) -> None:
+        id, userId = await self.records("parties").get(_memberKey(user), ("", 0), type=tuple[str, int])
+        # With another id, it is a later login.
+        if userId != user.id:
+            return
+        party = await self._read(id)
+        if user.key in party.members and user.key not in self._parties and user.isLoggedIn:
+            self._setCopy(user.key, msgspec.structs.replace(party, search=None))
+            self._planSweep()
+            if party.search is not None:
+                # The place in the queue has not come back.
+                self._attempt(self._change(id, lambda party: setattr(party, "search", None)))
 
     def close(self) -> None:
         if self._timer is not None:
@@ -92,7 +118,7 @@ class PartyCopies(QueueParties[Options]):
         """A party that has ended is one without members."""
         return await self.records("parties").get(id, type=Party) or Party(id)
 
-    async def _change(self, id: str, edit: Callable[[Party], object]) -> Party:
+    async def _change(self, id: str, edit: Callable[[Party], object], joiner: User | None = None) -> Party:
         async def change(transaction: Transaction) -> tuple[Party, list[str] | None]:
             party = await transaction.get(id, type=Party) or Party(id)
             before, keys = msgspec.to_builtins(party), [*party.members, *party.invited]
@@ -100,6 +126,8 @@ class PartyCopies(QueueParties[Options]):
             if msgspec.to_builtins(party) == before:
                 return party, None
             party.version += 1
+            if joiner is not None and joiner.key in party.members:
+                transaction.put(_memberKey(joiner), (id, joiner.id), expiresAfter=_RECORD_SECONDS)
             if party.members:
                 transaction.put(id, party, expiresAfter=_RECORD_SECONDS)
             else:
@@ -116,7 +144,7 @@ class PartyCopies(QueueParties[Options]):
         """For an `edit` that may make the user a member."""
         self._joining[user.key] = id
         try:
-            return await self._change(id, edit)
+            return await self._change(id, edit, user)
         finally:
             self._joining.pop(user.key, None)
 
