@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal, RoomExtension, ZoneExtension, command, event
+from reynard.features.matchmaking.groups import Waiter, formGroups, formGroupsInSteps
 from reynard.features.matchmaking.options import GameOptions
-from reynard.features.matchmaking.queues import Waiter, formGroups
 from support.checks import oneZone, outline, refused
 
 
@@ -136,6 +136,21 @@ class TestQueue:
             spread = max(each.rating for each in party) - min(each.rating for each in party)
             assert all(spread <= 100 - 10 * each.since for each in party)
         assert sum(map(len, formGroups(waiters, game, now=100))) == len(waiters) - len(waiters) % players
+
+
+def test_a_crowd_that_finds_no_match_is_looked_at_in_short_steps():
+    waiters, asked = [Waiter(number, "", 1000, 0) for number in range(1000)], []
+
+    def eitherBlocks(one, other):
+        asked.append(one)
+        return {one.user, other.user} != {998, 999}
+
+    groups = []
+    for group in formGroupsInSteps(waiters, GameOptions(), 0, eitherBlocks):
+        assert len(asked) < 100
+        asked.clear()
+        groups += [each.user for each in group]
+    assert groups == [998, 999]
 
 
 def test_the_queue_does_not_pull_a_player_out_of_the_match_that_they_have_found_meanwhile(start):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
+from operator import attrgetter
 from statistics import fmean
 from typing import Generic, NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from .teams import canPlace
 
 # How far a group looks beyond its nearest neighbours, for those whom no block or party keeps out.
 _SPARE_CANDIDATES = 20
+WAITERS_PER_STEP = 50
 
 
 class Search(NamedTuple):
@@ -59,10 +61,18 @@ class Entry(Generic[Rated]):
 
 def entriesOf(waiters: Iterable[Rated]) -> list[Entry[Rated]]:
     """Leaves out a party of which somebody is missing."""
-    parties: dict[Search | int, list[Rated]] = {}
-    for number, waiter in enumerate(waiters):
-        parties.setdefault(waiter.search or number, []).append(waiter)
-    return [Entry(each) for key, each in parties.items() if isinstance(key, int) or key.size == len(each)]
+    return list(_eachEntry(waiters))
+
+
+def _eachEntry(waiters: Iterable[Rated]) -> Iterator[Entry[Rated]]:
+    parties: dict[Search, list[Rated]] = {}
+    for waiter in waiters:
+        if waiter.search is None:
+            yield Entry([waiter])
+        else:
+            (members := parties.setdefault(waiter.search, [])).append(waiter)
+            if len(members) == waiter.search.size:
+                yield Entry(members.copy())
 
 
 def membersOf(group: Iterable[Entry[Rated]]) -> list[Rated]:
@@ -73,6 +83,13 @@ def formGroups(
     waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool] = lambda *_: False
 ) -> Iterator[list[Rated]]:
     """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
+    return filter(None, formGroupsInSteps(waiters, game, now, eitherBlocks))
+
+
+def formGroupsInSteps(
+    waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool]
+) -> Iterator[list[Rated]]:
+    """Also gives an empty group after each stretch of work, so that the caller can let others run."""
     size, teams = game.size, game.teams
 
     def gather(first: Entry[Rated], others: Sequence[Entry[Rated]]) -> list[Entry[Rated]]:
@@ -98,13 +115,19 @@ def formGroups(
             return False
         return sum(sizes) >= least and canPlace(sizes, max(sum(sizes), game.leastSize), teams)
 
+    left, looks = [], 0
+    for entry in _eachEntry(waiters):
+        left.append(entry)
+        if len(left) % WAITERS_PER_STEP == 0:
+            yield []
     # The lowest rating is last, where it is cheap to take out.
-    left = sorted(entriesOf(waiters), key=lambda entry: entry.rating)[::-1]
+    left = sorted(left, key=attrgetter("rating"))[::-1]
     for least in dict.fromkeys((size, game.leastQueued)):
         passedOver, count = [], sum(entry.size for entry in left)
         while left and count >= least:
             first = left.pop()
-            near = left[: -size - _SPARE_CANDIDATES : -1]
+            isAlone = not left or left[-1].rating - first.rating > first.gap(game, now)
+            near = [] if isAlone else left[: -size - _SPARE_CANDIDATES : -1]
             group = gather(first, near)
             if not isEnough(group, least) and any(entry.size > 1 for entry in near):
                 # Single players may have taken the places that only a party would fill.
@@ -118,4 +141,7 @@ def formGroups(
             else:
                 passedOver.append(first)
                 count -= first.size
+                if (looks := looks + 1 + len(near)) >= WAITERS_PER_STEP:
+                    looks = 0
+                    yield []
         left += reversed(passedOver)

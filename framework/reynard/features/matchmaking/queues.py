@@ -19,7 +19,7 @@ from ..friends.feature import Friends
 from ..nodes import Move, remote
 from ..ratings.feature import Ratings
 from . import requests
-from .groups import Offer, Search, Waiter, entriesOf, formGroups
+from .groups import WAITERS_PER_STEP, Offer, Search, Waiter, entriesOf, formGroupsInSteps
 from .matchmaker import ROUND_SECONDS, Matchmaker
 from .options import MatchOptions
 from .seating import Seating, teamsFor
@@ -27,8 +27,8 @@ from .teams import canPlace
 
 log = logging.getLogger("reynard.server")
 
-# Making a room takes a while, and running games must not wait for thousands.
-_ROOMS_PER_BATCH = 20
+# Running games must not wait while thousands are looked at or given rooms.
+_STEPS_PER_BATCH = 20
 _MAX_OFFERED = 2000
 _DOUBLE_CLICK_SECONDS = 0.5
 
@@ -162,23 +162,28 @@ class Queues(Feature[MatchOptions]):
     def _round(self) -> None:
         # The work of making rooms must not be charged to the client whose request started the timer.
         currentPayer.set(None)
-        byGame: dict[str, list[Waiter]] = {name: [] for name in self.options.games}
-        for waiter in self._waiting.values():
+        self._seatSome(self._steps())
+
+    def _steps(self) -> Iterator[list[Waiter]]:
+        """Each gives a group, or an empty one."""
+        games, now = self.options.games, self.world.clock.monotonic()
+        byGame: dict[str, list[Waiter]] = {name: [] for name in games}
+        for count, waiter in enumerate(list(self._waiting.values()), 1):
             if waiter.game in byGame and self._isFree(waiter):
                 byGame[waiter.game].append(waiter)
-        games, now = self.options.games, self.world.clock.monotonic()
-        self._seatSome(
-            group for name in games for group in formGroups(byGame[name], games[name], now, self._eitherBlocks)
-        )
+            if count % WAITERS_PER_STEP == 0:
+                yield []
+        for name, game in games.items():
+            yield from formGroupsInSteps(byGame[name], game, now, self._eitherBlocks)
 
     def _seatSome(self, groups: Iterator[list[Waiter]]) -> None:
-        batch = list(islice(groups, _ROOMS_PER_BATCH))
+        batch = list(islice(groups, _STEPS_PER_BATCH))
         if batch:
             self._next = self.world.clock.callLater(0, self._seatSome, groups)
         else:
             self._next = self.world.clock.callLater(ROUND_SECONDS, self._round) if self._waiting else None
             self._offerTheRest()
-        for group in batch:
+        for group in filter(None, batch):
             if all(self._waiting.get(each.user) is each and self._isFree(each) for each in group):
                 self._seat(group)
 
