@@ -91,6 +91,10 @@ class Open(Track):
     match = Match(minPlayers=2, maxPlayers=4)
 
 
+class Party(Track):
+    match = Match(minPlayers=2, maxPlayers=3, maxSpectators=5)
+
+
 class Hosted(Track):
     match = Match(minPlayers=2, maxPlayers=4, start="host")
 
@@ -217,10 +221,36 @@ def test_a_latecomer_watches_and_is_not_shown_as_part_of_the_result(reynardServe
     assert codeOf(cat.request, "switchToPlayer") == "matchUnderWay"
     bob.leaveRoom()
     assert (placesOf(cat), cat.match.result.isForfeit, cat.match.result.me) == ([("Ann", 1), ("Bob", 2)], True, None)
-    cat.request("switchToPlayer")
     cat.rematch()
     ann.rematch()
     assert (cat.match.phase, cat.match.me.number) == ("playing", 1)
+
+
+@pytest.mark.parametrize("crash", [False, True])
+def test_those_who_came_to_play_get_the_free_seats_after_the_match(reynardServer, tmp_path, crash):
+    server = reynardServer(Party, record=True, data=tmp_path)
+    ann, bob = playing(server, "Ann", "Bob")
+    fan, shy, gone, cat, dan, eve = map(server.login, ("Fan", "Shy", "Gone", "Cat", "Dan", "Eve"))
+    fan.joinRoom("Room", asSpectator=True)
+    for client in (shy, gone, cat, dan):
+        client.joinRoom("Room", displayName=client.user["name"].upper())
+    assert codeOf(eve.joinRoom, "Room") == "matchUnderWay"
+    shy.request("switchToSpectator")
+    ann.call("step")
+    gone.drop()
+    if crash:
+        server.restart(crash=True)
+        for client in (ann, bob, fan, shy, cat, dan):
+            client.resume()
+    ann.call("finish")
+    assert [seat.name for seat in ann.match.seats] == ["Ann", "Bob", "CAT"]
+    bob.leaveRoom()
+    assert [seat.name for seat in ann.match.seats] == ["Ann", "CAT", "DAN"]
+    server.close()
+    recordings = list(tmp_path.rglob("*.replay"))
+    assert len(recordings) == 1 + crash
+    for recording in recordings:
+        checkReplay(recording, Party)
 
 
 def test_a_leaver_cannot_come_back_and_the_others_play_on(reynardServer):

@@ -109,6 +109,7 @@ class Room:
         "_condition",
         "_emptySince",
         "_held",
+        "_latecomers",
         "_layouts",
         "_maker",
         "_match",
@@ -215,6 +216,8 @@ class Room:
         """The match as members are told of it."""
         self._matchSeats: Mapping[str, Seat] | None = None
         """During a match, the seats of its players by key. Nobody else can be a player then."""
+        self._latecomers: tuple[str, ...] = ()
+        """The keys of the spectators who came to play during a match, in order of arrival."""
         self._condition: Callable[[User, bool], None] | None = None
         """May refuse a user a seat. It is also told whether that is a spectator's. Never saved."""
         self.spectatorCount = 0

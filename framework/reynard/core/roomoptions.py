@@ -56,6 +56,11 @@ class Seat:
 
 
 @attrs.frozen
+class LateSeat(Seat):
+    """A spectator's, for somebody who asked to play during a match. `Rooms.enter` makes it an ordinary one."""
+
+
+@attrs.frozen
 class Claim:
     """Whose a room variable is: a user's, by key, or the server's."""
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import attrs
 
@@ -20,8 +21,8 @@ from .model import Room, User, deliver
 from .names import cleanName, foldName
 from .refusal import Refusal
 from .roomcodes import CodeGuesses, makeCode
-from .roomoptions import Lifetime, RoomOptions, Seat
-from .seating import freeSeat, isDeserted, named, spectatorPlacesTaken, takeSeat, vacateSeat
+from .roomoptions import LateSeat, Lifetime, RoomOptions, Seat
+from .seating import forgetLatecomer, freeSeat, isDeserted, named, spectatorPlacesTaken, takeSeat, vacateSeat
 from .world import World
 
 
@@ -217,16 +218,20 @@ class Rooms:
         """Refuses a user who may not enter, and a room that is full."""
         self.checkEntry(user, room, password, asker)
         isLate = room._matchSeats is not None and user.key not in room._matchSeats
-        seat = freeSeat(room, user.key, asSpectator or (isLate and asker != "server" and room.maxSpectators > 0))
+        if isLate and asker != "server" and not asSpectator and spectatorPlacesTaken(room) < room.maxSpectators:
+            seat: Seat = LateSeat(isSpectator=True)
+        else:
+            seat = freeSeat(room, user.key, asSpectator)
         if asker != "server":
             checkCondition(user, room, seat.isSpectator)
         if displayName is None and (kept := room._reserved.get(user.key, seat).displayName or seat.displayName):
             return attrs.evolve(seat, displayName=kept)
-        return self._named(room, user, seat, displayName)
+        # Somebody who has not chosen the room cannot know which names are in use there.
+        return self._named(room, user, seat, displayName, mayNumber=asker == "matchmaking")
 
-    def _named(self, room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
+    def _named(self, room: Room, user: User, seat: Seat, displayName: str | None, mayNumber: bool = False) -> Seat:
         cleaned = None if displayName is None else cleanName(displayName, self._world.limits.maxNameLength)
-        return named(room, user, seat, cleaned)
+        return named(room, user, seat, cleaned, mayNumber)
 
     def setDisplayName(self, user: User, room: Room, displayName: str | None) -> None:
         """None goes back to the user's own name."""
@@ -240,6 +245,9 @@ class Rooms:
 
     def enter(self, user: User, room: Room, seat: Seat, notify: bool = True) -> None:
         """The last step of a join, without its checks."""
+        if isinstance(seat, LateSeat):
+            seat = Seat(isSpectator=True, displayName=seat.displayName)
+            room._latecomers += (user.key,)
         if notify and not room.isLimbo:
             deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room._seats)
         takeSeat(room, user, seat)
@@ -274,8 +282,10 @@ class Rooms:
             raise Refusal("notGameRoom", f"{room.name} is not a game room, so it has no spectators.")
         before = room._seats[user]
         if before.isSpectator == asSpectator:
+            forgetLatecomer(room, user)
             return
         seat = attrs.evolve(freeSeat(room, user.key, asSpectator), displayName=before.displayName)
+        forgetLatecomer(room, user)
         takeSeat(room, user, seat)
         self.index.placeFreed(room)
         self.listing.changed(room)
@@ -283,6 +293,14 @@ class Rooms:
         playerId = seat.playerId or before.playerId
         assert playerId is not None
         self._publish((events.PlayerSwitched if asSpectator else events.SpectatorSwitched)(user, room, playerId))
+
+    def seatLatecomers(self, room: Room) -> None:
+        """Between matches, while there are places. One who is away would hold the next match up, so they watch on."""
+        for user in filter(None, map(self._users.byKey.get, room._latecomers)):
+            if not user.isAway:
+                with suppress(Refusal):
+                    checkCondition(user, room, asSpectator=False)
+                    self.switch(user, room, asSpectator=False)
 
     def reserve(self, room: Room, key: str) -> None:
         self.checkExists(room)

@@ -33,10 +33,11 @@ def freeSeat(room: Room, key: str, asSpectator: bool) -> Seat:
     return Seat(next(number for number in itertools.count(1) if number not in taken))
 
 
-def named(room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
+def named(room: Room, user: User, seat: Seat, displayName: str | None, mayNumber: bool = False) -> Seat:
     """The seat under a name that nobody else in the room, or expected there, goes by.
 
     A chosen one that is taken is refused. The user's own name gets a number instead, since they cannot change that.
+    With `mayNumber`, so does a chosen one.
     """
     # Members of a limbo room don't see each other.
     if not room.isLimbo:
@@ -47,10 +48,11 @@ def named(room: Room, user: User, seat: Seat, displayName: str | None) -> Seat:
             each.displayName or (displayName and who.name) for who, each in room._seats.items() if who is not user
         ]
         taken = set(map(foldName, filter(None, names)))
-        if displayName is not None and foldName(displayName) in taken:
-            raise nameTaken(displayName)
-        if displayName is None and taken and foldName(user.name) in taken:
-            numbered = (f"{user.name} ({number})" for number in itertools.count(2))
+        if taken and foldName(wanted := displayName or user.name) in taken:
+            if displayName is not None and not mayNumber:
+                raise nameTaken(displayName)
+            taken.update(foldName(room.displayName(who)) for who in room._seats if who is not user)
+            numbered = (f"{wanted} ({number})" for number in itertools.count(2))
             displayName = next(name for name in numbered if foldName(name) not in taken)
     return seat if seat.displayName == displayName else attrs.evolve(seat, displayName=displayName)
 
@@ -70,9 +72,15 @@ def vacateSeat(room: Room, user: User) -> Seat:
     seat = room._seats.pop(user)
     room.spectatorCount -= seat.isSpectator
     room._users = None
+    forgetLatecomer(room, user)
     user.rooms = tuple(each for each in user.rooms if each is not room)
     user.room = user.rooms[-1] if user.rooms else None
     return seat
+
+
+def forgetLatecomer(room: Room, user: User) -> None:
+    if user.key in room._latecomers:
+        room._latecomers = tuple(key for key in room._latecomers if key != user.key)
 
 
 def spectatorPlacesTaken(room: Room) -> int:

@@ -70,6 +70,7 @@ class SavedRoom(_Versioned):
     """A random number, which shows whether a commit went through when the store's answer was lost."""
     match: MatchState | None = None
     maker: Maker | None = None
+    latecomers: tuple[str, ...] = ()
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -129,6 +129,7 @@ def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
         room.expiresAfter, room._emptySince, room._reserved = saved.expiresAfter, saved.emptySince, saved.reserved
         room.isConfigured, room.isLocked, room.code = each.isConfigured, saved.isLocked, saved.code
         room.variables, room._claims, room._maker = saved.variables, saved.claims, saved.maker
+        room._latecomers = saved.latecomers
         rooms.append((each, room))
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)

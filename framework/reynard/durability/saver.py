@@ -234,6 +234,7 @@ class RoomSaver:
             lifetime=room.lifetime,
             ownerKey=room.ownerKey,
             maker=room._maker,
+            latecomers=room._latecomers,
             expiresAfter=room.expiresAfter,
             emptySince=room._emptySince,
             reserved=room._reserved.copy(),

@@ -85,6 +85,8 @@ class MatchHolder:
         if description != room._match:
             room._match = description
             deliver(CoreEvent("matchChanged", room.id, description), room._seats)
+        if phase in ("waiting", "over"):
+            rooms.seatLatecomers(room)
         return True
 
 
