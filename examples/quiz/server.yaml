@@ -9,6 +9,7 @@ zones:
     matchmaking:
       games:
         quiz:
+          allowCreateGame: true
           extension:
             use: quiz.py:Quiz
             settings:

@@ -89,8 +89,9 @@ async def test_a_created_game_is_listed_on_another_node_and_filled_from_its_queu
     await ben.getGames("pair", watch=True)
     seen = []
     ben.on("gamesChanged", lambda news: seen.extend(each["id"] for each in news["games"] if each["isOpen"]))
-    room = await ann.createGame("pair", isListed=True)
+    room = await ann.createGame("pair", isListed=True, displayName="Sam")
     await eventually(lambda: room.id in seen)
+    assert [each.players[0].name for each in await ben.getGames("pair") if each.id == room.id] == ["Sam"]
     await ben.enterQueue("pair")
     await eventually(lambda: ben.room)
     assert ben.room.id == room.id

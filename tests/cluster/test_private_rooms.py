@@ -89,6 +89,17 @@ async def test_one_token_at_two_nodes_at_once_leaves_one_user(cluster):
     await eventually(lambda: sum(twin.user is not None for twin in twins) == 1, seconds=5)
 
 
+@pytest.mark.parametrize("blocker", [0, 1])
+@running
+async def test_a_quick_join_keeps_a_block_across_nodes(cluster, blocker):
+    clients = [await cluster.login(node, "town") for node in cluster.nodes]
+    await clients[blocker].setBlocked(clients[1 - blocker].user.name)
+    first, second = [await client.quickJoin("trio") for client in clients]
+    assert first.id != second.id
+    for client in clients:
+        await client.logout()
+
+
 @running
 async def test_a_code_a_name_and_a_token_outlast_their_node(cluster):
     """Last, since it kills a node."""

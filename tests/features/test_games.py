@@ -24,8 +24,11 @@ class Lobby(ZoneExtension):
 @pytest.fixture
 def serve(start):
     def serve(**keys):
-        games = {"quiz": {"extension": {"use": Quiz}, "choices": {"topic": ["art", "maps"]}, **keys}, "duel": {}}
-        return start(matchmaking={"games": games}, variables=True, extensions={"lobby": Lobby})
+        quiz = {"extension": {"use": Quiz}, "choices": {"topic": ["art", "maps"]}, "allowCreateGame": True, **keys}
+        games = {"quiz": quiz, "duel": {"allowCreateGame": True}, "ladder": {}}
+        return start(
+            matchmaking={"games": games}, variables=True, accounts=True, friends=True, extensions={"lobby": Lobby}
+        )
 
     return serve
 
@@ -44,7 +47,7 @@ def test_a_game_is_unlisted_has_the_size_of_its_match_and_is_joined_by_code(serv
 
 def test_a_double_click_makes_one_room(serve):
     server = serve(expiresAfter=60)
-    ada = server.login()
+    ada = server.join()
     first, second = [ada.send("createGame", {"game": "quiz"}) for _ in range(2)]
     assert first.result() == second.result()
     server.advance(3)
@@ -55,6 +58,7 @@ def test_a_double_click_makes_one_room(serve):
     ("options", "code"),
     [
         ({"game": "chess"}, "noSuchGame"),
+        ({"game": "ladder"}, "notAllowed"),
         ({"game": "quiz", "where": {"topic": "other"}}, "badRequest"),
         ({"game": "quiz", "maxPlayers": 5}, "badRequest"),
         ({"game": "quiz", "maxPlayers": 1}, "badRequest"),
@@ -132,3 +136,37 @@ def test_a_quick_join_does_not_start_a_game_with_somebody_who_is_away(serve):
     assert bob.quickJoin("duel")["id"] != first
     ada.resume()
     assert cy.quickJoin("duel")["id"] == first
+
+
+def test_an_extension_creates_a_game_that_clients_may_not(serve):
+    ada = serve(allowCreateGame=False).login()
+    assert ada.call("host")[0] == ada.roomId
+
+
+@pytest.mark.parametrize(
+    ("game", "sizes"),
+    [("duel", {"maxUsers": 3}), ("duel", {"maxSpectators": 1}), ("quiz", {"maxUsers": 1}), ("quiz", {"maxUsers": 5})],
+)
+def test_an_owner_cannot_give_a_room_a_size_that_its_game_does_not_have(serve, game, sizes):
+    ada = serve().login()
+    ada.createGame(game)
+    with refused("badRequest"):
+        ada.request("changeRoom", sizes)
+    assert ada.request("changeRoom", {"maxUsers": 2, "maxSpectators": 0})["maxUsers"] == 2
+
+
+@pytest.mark.parametrize("blocker", ["Ada", "Bob"])
+def test_a_quick_join_keeps_apart_those_with_a_block_between_them(serve, blocker):
+    server = serve()
+    ada, bob, cy = map(server.login, ("Ada", "Bob", "Cy"))
+    (ada if blocker == "Ada" else bob).request("setBlocked", {"name": "Bob" if blocker == "Ada" else "Ada"})
+    first = ada.quickJoin("duel")["id"]
+    assert bob.quickJoin("duel")["id"] != first
+    assert cy.quickJoin("duel")["id"] == first
+
+
+def test_strangers_who_choose_one_name_play_together_and_are_listed_by_their_seats(serve):
+    server = serve()
+    ada, bob = server.login("Ada"), server.login("Bob")
+    assert ada.quickJoin("quiz", displayName="Sam")["id"] == bob.quickJoin("quiz", displayName="sam")["id"]
+    assert [player["name"] for player in ada.getGames("quiz")[0]["players"]] == ["Sam", "sam (2)"]

@@ -59,6 +59,8 @@ class FeatureSet:
         self._running: dict[str, Feature[Any]] = {}
         self._sections: dict[str, str] = {}
         """The YAML section of each part, running or not."""
+        self._blockers: list[Feature[Any]] = []
+        """The parts that have a `hasBlocked` of their own. Matchmaking asks about every pair of players."""
 
     def __iter__(self) -> Iterator["Feature[Any]"]:
         # Of a copy, since a reload may change the parts while the caller waits.
@@ -92,7 +94,13 @@ class FeatureSet:
             feature.checkShown(user, value)
 
     def hasBlocked(self, key: str, otherKey: str) -> bool:
-        return any(feature.hasBlocked(key, otherKey) for feature in self)
+        return any(feature.hasBlocked(key, otherKey) for feature in self._blockers)
+
+    def hasBlockAmong(self, key: str, others: Iterable[User]) -> bool:
+        """Whether that user has blocked one of the others, or the reverse, as far as this node knows."""
+        return bool(self._blockers) and any(
+            self.hasBlocked(key, other.key) or self.hasBlocked(other.key, key) for other in others
+        )
 
     def filtered(self, value: Any) -> Any:
         for feature in self:

@@ -39,6 +39,7 @@ class Features(FeatureSet):
                 self._running[name] = kind(self._zone, options)
                 self._zone.otherNodes.serve(self._running[name])
             self._running[name].options = options
+        self._blockers = [each for each in self if type(each).hasBlocked is not Feature.hasBlocked]
         self._sections = {part.name: section for section, plan in plans.items() for part in partsOf(plan.plugin)}
         self._readers = {}
         self._handlers = {opName(each[0]): each for plugin, _ in plans.values() for each in handlersOf(plugin)}

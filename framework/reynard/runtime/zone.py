@@ -205,6 +205,8 @@ class RunningZone:
         Handlers take time, so `seat` must check again, as `Rooms.join` does.
         """
         self.rooms.checkEntry(user, room, password, asker)
+        if asker == "matchmaking" and self.features.hasBlockAmong(user.key, room.users):
+            raise Refusal("roomLocked", f"{room.name} has no place for you.")
         self.checkSeating(room)
         runners = self.listeners(events.JoinRequest, room) if asker in ("client", "invited") else []
         runVetoes(self.runtime, runners, events.JoinRequest(user, room, asSpectator), seat, done)

@@ -3,7 +3,7 @@ zones:
     allowCreateRoom: true
     matchmaking:
       games:
-        pair: {players: 2}
+        pair: {players: 2, allowCreateGame: true}
         doubles: {extension: {use: "doubles.py:Doubles"}}
     parties: true
     features:

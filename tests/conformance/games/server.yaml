@@ -47,6 +47,7 @@ zones:
     matchmaking:
       games:
         race:
+          allowCreateGame: true
           choices: {laps: [3]}
           extension: {use: "race.py:Race"}
     extensions:

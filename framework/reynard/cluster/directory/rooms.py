@@ -105,8 +105,8 @@ class RoomDirectory(RemoteRooms):
             self._node.publisher.changed(key, self, takesOver=True)
 
     def copyOf(self, summary: RoomSummary) -> RemoteRoom:
-        proxyFor = self._proxyFor
-        seats = {proxyFor(user): Seat(number) for user, number in summary.players}
+        proxyFor, names = self._proxyFor, summary.displayNames
+        seats = {proxyFor(user): Seat(number, displayName=names.get(user.id)) for user, number in summary.players}
         return RemoteRoom(summary, proxyFor(summary.owner) if summary.owner else None, seats)
 
     def isForeign(self, summary: RoomSummary) -> bool:

@@ -44,6 +44,8 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
     """Those of a game room, with their numbers."""
     variables: dict[str, Any] = {}
     unlisted: Insiders | None = None
+    displayNames: dict[int, str] = {}
+    """By user id, of those `players` who have one."""
 
     @classmethod
     def of(cls, room: Room, node: str) -> Self:
@@ -56,7 +58,8 @@ class RoomSummary(msgspec.Struct, omit_defaults=True):
             variables=dict(room.variables),
             waitingSince=room._waitingSince,
             unlisted=unlisted or None,
-            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-5]},
+            displayNames={user.id: name for user in players if (name := room.displayName(user)) != user.name},
+            **{name: getattr(room, name) for name in cls.__struct_fields__[1:-6]},
         )
 
 

@@ -89,9 +89,8 @@ class Games(Feature[MatchOptions]):
 
     def create(self, user: User, request: requests.CreateGame, leave: bool = True) -> Room:
         """Makes a room that the user owns, and seats them."""
-        zone, kind = self.zone, self.options.game(request.game)
-        if request.maxPlayers is not None and not kind.leastSize <= request.maxPlayers <= kind.size:
-            raise Refusal("badRequest", f"maxPlayers must be from {kind.leastSize} to {kind.size}.")
+        zone = self.zone
+        self.options.game(request.game).checkSize(request.maxPlayers)
         self._checkQuotas(user, request.game, user.room if leave else None)
         room = self.open(request.game, request.where, user, request.isListed, request.maxPlayers)
         room._maker = makerFor(user)
@@ -106,8 +105,6 @@ class Games(Feature[MatchOptions]):
 
     def _checkQuotas(self, user: User, game: str, leaving: Room | None) -> None:
         kind, rooms = self.options.game(game), self._rooms[game]
-        if kind.maxRoomsPerUser == 0:
-            raise Refusal("notAllowed", "Rooms of this game cannot be created.")
         # A room that closes as the user leaves it makes way for the new one.
         closing = leaving if leaving and leaving.lifetime == "untilEmpty" and len(leaving.users) == 1 else None
         quota = RoomQuota(user, perUser=kind.maxRoomsPerUser, perAddress=kind.maxRoomsPerAddress)
@@ -115,6 +112,8 @@ class Games(Feature[MatchOptions]):
 
     @answers(requests.CreateGame)
     def _createGame(self, user: User, request: requests.CreateGame) -> dict[str, Any]:
+        if not self.options.game(request.game).allowCreateGame:
+            raise Refusal("notAllowed", "This game does not let clients create rooms: it has no allowCreateGame.")
         now = self.world.clock.monotonic()
         if user in self._lastAsked:
             earlier, room, time = self._lastAsked[user]

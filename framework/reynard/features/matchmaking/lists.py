@@ -69,7 +69,7 @@ class GameLists(Feature[MatchOptions]):
             {
                 **describeRoom(room),
                 "isOpen": room.isOpen,
-                "players": [{"name": user.name, "isBot": user.isBot} for user in room.players],
+                "players": [{"name": room.displayName(user), "isBot": user.isBot} for user in room.players],
                 "where": {name: room.variables[name] for name in choices if name in room.variables},
             }
             for room in rooms[:_MAX_LISTED]

@@ -31,8 +31,10 @@ class GameOptions:
     """Seconds for which an empty room is kept."""
     maxRooms: Annotated[int, Meta(ge=1)] | None = None
     """The most rooms of this game on one node."""
-    maxRoomsPerUser: Annotated[int, Meta(ge=0)] = 5
-    """The most rooms of this game that one user may have created on one node. 0 turns `createGame` off."""
+    allowCreateGame: bool = False
+    """Whether clients may send `createGame`, and so choose whom they play, also in a rated game."""
+    maxRoomsPerUser: Annotated[int, Meta(ge=1)] = 5
+    """The most rooms of this game that one user may have created on one node."""
     maxRoomsPerAddress: Annotated[int, Meta(ge=1)] = 50
     """The most rooms of this game that the users of one address may have created on one node."""
     board: str | None = None
@@ -88,6 +90,13 @@ class GameOptions:
             idleTimeout=self.idleTimeout,
             isListed=isListed,
         )
+
+    def checkSize(self, players: int | None, spectators: int | None = None) -> None:
+        """The extension counts on the sizes that were configured."""
+        if players is not None and not self.leastSize <= players <= self.size:
+            raise Refusal("badRequest", f"This game is for {self.leastSize} to {self.size} players.")
+        if (spectators or 0) > (most := self.maxSpectators or (self.rules.maxSpectators if self.rules else 0)):
+            raise Refusal("badRequest", f"This game has at most {most} spectators.")
 
     def checkChoices(self, where: Mapping[str, Any]) -> None:
         """They become the server's variables, which an extension will trust."""

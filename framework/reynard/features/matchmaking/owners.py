@@ -25,6 +25,8 @@ class Owners(Feature[MatchOptions]):
     def _changeRoom(self, user: User, request: requests.ChangeRoom) -> dict[str, Any]:
         room = self._roomRunBy(user, request.room)
         self.zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
+        if (kind := self.options.games.get(room.group)) is not None and not user.hasRole("moderator"):
+            kind.checkSize(request.maxUsers, request.maxSpectators)
         self.zone.rooms.change(room, request.isLocked, request.maxUsers, request.maxSpectators)
         return describeRoom(room)
 

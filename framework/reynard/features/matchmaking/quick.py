@@ -29,6 +29,7 @@ class QuickJoins(Feature[MatchOptions]):
     def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
         """The user's own room of that game, or else the oldest open one that suits them."""
         variables, kicks = self.zone.features.get(Variables), self.zone.rooms.kicks
+        hasBlockAmong = self.zone.features.hasBlockAmong
         self.options.game(game)
         self.zone.rooms.checkPresent(user)
         others: Callable[[], Iterable[Room]]
@@ -42,7 +43,7 @@ class QuickJoins(Feature[MatchOptions]):
             others = partial(variables.find, RoomQuery(where, game, hasSpace=True, limit=self.world.limits.maxRooms))
 
         def suits(room: Room) -> bool:
-            return not (kicks.secondsLeft(user, room) or wouldMeetAbsent(room))
+            return not (kicks.secondsLeft(user, room) or wouldMeetAbsent(room) or hasBlockAmong(user.key, room.users))
 
         if room is not None and user not in room and not suits(room):
             room = next(filter(suits, others()), None)
@@ -93,6 +94,9 @@ class QuickJoins(Feature[MatchOptions]):
                 RoomQuery(request.where, request.game, True, _CANDIDATES, after)
             )
             for room in rooms:
+                # Blocks are known on their owner's node, so the room's node looks too.
+                if zone.features.hasBlockAmong(user.key, room.users):
+                    continue
                 try:
                     if (node := zone.otherNodes.nodeOf(room)) in zone.otherNodes.ready():
                         return await zone.moves.toRoom(
