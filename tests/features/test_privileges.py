@@ -19,13 +19,14 @@ ZONE = {
     "ratings": True,
     "scores": True,
     "moderation": True,
-    "matchmaking": {"games": {"duel": {}}},
+    "matchmaking": {"games": {"duel": {"allowCreateGame": True}}},
     "parties": True,
     "allowCreateRoom": True,
 }
 # The request, and the lowest role that may make it. "Ada" is a user who owns the room, and has invited the caller.
 TABLE = [
     ("changePassword", {"password": "password", "newPassword": "new password"}, "user"),
+    ("registerGuest", {"password": "password"}, None),
     ("revokeToken", {}, "user"),
     ("getRouteToken", {}, "guest"),
     ("finger", {"name": "Ada"}, "guest"),
@@ -104,7 +105,7 @@ def test_a_request_works_from_its_role_up_and_otherwise_changes_nothing(start, o
         caller.inviteToParty("Ada")
     data = {**data, "id": ids[data["id"]]} if op == "liftSanction" else data
     before = server.store._version
-    if needs is not None and ROLES.index(role) >= ROLES.index(needs):
+    if (needs is not None and ROLES.index(role) >= ROLES.index(needs)) or (op, role) == ("registerGuest", "guest"):
         caller.request(op, data)
         assert "ok" in caller.received[-1]
     else:

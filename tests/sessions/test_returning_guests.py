@@ -127,6 +127,40 @@ def test_a_guest_who_registers_keeps_their_key_and_seat_and_the_token_ends(serve
     assert server.login("", "club", token=account.token).key == guest.key
 
 
+def test_a_guest_registers_on_their_connection_and_is_an_account_also_after_a_crash(server):
+    ada, bob = server.login("Ada", "club"), server.register("Bob", zone="club")
+    guestToken, key = ada.guestToken, ada.key
+    ada.joinRoom("Table")
+    ada.call("move")
+    assert (ada.registerGuest()["role"], ada.key, ada.events("roomLeft")) == ("user", key, [])
+    ada.request("addFriend", {"name": "Bob"})
+    bob.request("addFriend", {"name": "Ada"})
+    assert bob.request("locateFriend", {"name": "Ada"}) == [ada.roomId]
+    with refused("notAllowed"):
+        ada.registerGuest()
+    server.restart(crash=True)
+    ada.resume()
+    assert (ada.user["role"], ada.call("move")) == ("user", [key] * 2)
+    with refused("badToken"):
+        server.login("", "club", guestToken=guestToken)
+    ada.close()
+    assert server.login("", "club", token=ada.token).key == key
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"accounts": False},
+        {"accounts": {"allowRegistration": False}},
+        {"forbid": ["register"]},
+        {"extensions": {"door": {"use": Door}}},
+    ],
+)
+def test_what_guards_register_also_stops_a_guest_who_is_logged_in(reynardServer, keys):
+    with refused("notAllowed"):
+        reynardServer({"zones": {"club": {"accounts": True, **keys}}}).login("Ada").registerGuest()
+
+
 def test_a_refused_registration_leaves_the_guest_as_they_were(server):
     guest, _ = server.login("Ada", "club"), server.login("Bob", "club")
     with refused("nameTaken"):

@@ -306,6 +306,10 @@ export class Client<Schema extends ZoneSchema = Untyped> {
         Object.assign(this, { user: ok.user, token: ok.token ?? null, guestToken: ok.guestToken ?? null });
         if (ok.guestToken) this.#guests?.remember(data.zone, ok.user, ok.guestToken);
       }
+      if (op === "registerGuest") {
+        Object.assign(this, { token: ok.token, guestToken: null });
+        this.#guests?.forget();
+      }
       if (op === "changePassword") this.#writable.token = ok.token;
       if (op === "revokeToken" && (data?.token ?? this.token) === this.token) this.#writable.token = null;
       if (typeof watch === "boolean") this.#noteWatch(group, watch);

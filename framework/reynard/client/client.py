@@ -237,6 +237,8 @@ class Client(FeatureRequests, Listenable):
             if op in LOGIN_OPS:
                 self.user, self.token = msgspec.convert(ok["user"], User), ok.get("token")
                 self.guestToken = ok.get("guestToken")
+            elif op == "registerGuest":
+                self.token, self.guestToken = ok["token"], None
             elif op == "changePassword":
                 self.token = ok["token"]
             elif op == "revokeToken" and keys.get("token") in (None, self.token):

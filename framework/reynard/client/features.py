@@ -61,6 +61,10 @@ class FeatureRequests(ABC):
         answer = await self._ask("register", zone=zone, nick=nick, password=password, guestToken=guestToken)
         return msgspec.convert(answer["user"], User)
 
+    async def registerGuest(self, password: str) -> User:
+        """Makes an account of the guest who is logged in, under their name. They stay where they are."""
+        return msgspec.convert((await self._ask("registerGuest", password=password))["user"], User)
+
     async def changePassword(self, password: str, newPassword: str) -> str:
         """Revokes every token, and gives a new one."""
         token: str = (await self._ask("changePassword", password=password, newPassword=newPassword))["token"]

@@ -330,6 +330,8 @@ declare class AccountCalls extends ClientCalls {
     register(this: Client, zone: string, nick: string, password: string, options?: {
         guestToken?: string | null;
     }): Promise<User>;
+    /** Makes an account of the guest who is logged in, under their name. They stay where they are. */
+    registerGuest(this: Client, password: string): Promise<User>;
     /** Revokes every token, and gives a new one. */
     changePassword(this: Client, password: string, newPassword: string): Promise<string>;
     /** Without `token`, revokes all of the account's. */

@@ -134,6 +134,10 @@ class AccountCalls extends ClientCalls {
     async register(zone, nick, password, options) {
         return (await ask(this, "register", { zone, nick, password }, options))?.user;
     }
+    /** Makes an account of the guest who is logged in, under their name. They stay where they are. */
+    async registerGuest(password) {
+        return (await ask(this, "registerGuest", { password }))?.user;
+    }
     /** Revokes every token, and gives a new one. */
     async changePassword(password, newPassword) {
         return (await ask(this, "changePassword", { password, newPassword }))?.token;
@@ -1961,6 +1965,10 @@ class Client {
                 Object.assign(this, { user: ok.user, token: ok.token ?? null, guestToken: ok.guestToken ?? null });
                 if (ok.guestToken)
                     this.#guests?.remember(data.zone, ok.user, ok.guestToken);
+            }
+            if (op === "registerGuest") {
+                Object.assign(this, { token: ok.token, guestToken: null });
+                this.#guests?.forget();
             }
             if (op === "changePassword")
                 this.#writable.token = ok.token;

@@ -14,6 +14,7 @@ from ..core.messages.descriptions import describeMember, describeRoom
 from ..core.model import Room, User
 from ..core.refusal import Refusal
 from ..core.roomoptions import RoomOptions
+from ..features.accounts.requests import RegisterGuest
 from ..features.feature import OwnerRequest, SeatRequest, present
 from ..matches.events import MatchRequest
 from ..runtime.inputs import Done, EventInput
@@ -62,6 +63,14 @@ def _useFeature(zone: RunningZone, user: User, request: requests.Request, done: 
         return handler(user, request)
 
     runVetoes(zone.runtime, runners, events.ClientRequest(user, room, requests.opName(type(request)), data), act, done)
+
+
+def _registerGuest(zone: RunningZone, user: User, request: RegisterGuest, done: Done) -> None:
+    """It must not get past what guards `register`."""
+    zone.checkAllowed(requests.Register(zone=zone.name, nick=user.name, password=""))
+    if zone.listeners(events.LoginRequest):
+        raise Refusal("notAllowed", "This zone checks its own logins. Send register on a new connection.")
+    _useFeature(zone, user, request, done)
 
 
 def _serve(zone: RunningZone, user: User, request: Any) -> Any:
@@ -167,6 +176,7 @@ def _privateMessage(zone: RunningZone, user: User, request: requests.PrivateMess
 
 
 _HANDLERS: dict[type[requests.Request], Callable[[RunningZone, User, Any, Done], None]] = {
+    RegisterGuest: _registerGuest,
     requests.Logout: _logout,
     requests.JoinMe: seats.joinMe,
     requests.JoinRoom: seats.joinRoom,

@@ -253,6 +253,12 @@ class ScriptedClient:
         self.request("login", {"zone": zone or self.server.zone().name, "nick": nick, **credentials})
         return self.user
 
+    def registerGuest(self, password: str = "password") -> Json:
+        """Makes an account of this guest, who stays where they are, and gives the user."""
+        answer = self.request("registerGuest", {"password": password})
+        self.user, self.token, self.guestToken = answer["user"], answer["token"], None
+        return self.user
+
     def logout(self) -> None:
         """Logs out, and stays connected."""
         self.request("logout")

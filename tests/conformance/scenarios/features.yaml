@@ -87,6 +87,15 @@ scenarios:
       - {call: den.kickFromRoom, args: [Bob]}
       - {until: {farewells: [{reason: kicked}]}}
 
+  a guest registers without logging in again:
+    steps:
+      - {connect: ada}
+      - {call: ada.login, args: [$zone, Ada$(zone)], as: guest}
+      - {call: ada.registerGuest, args: [password], gives: {role: user, key: $guest.key, ...}, as: user}
+      - {expect: {ada.user: $user, ada.guestToken: null}}
+      - {connect: again}
+      - {call: again.login, args: [$zone], options: {token: $ada.token}, gives: {key: $guest.key, ...}}
+
   profiles, friends, ratings, roles and moderation:
     steps:
       - {connect: ada}

@@ -15,6 +15,11 @@ export class AccountCalls extends ClientCalls {
     return (await ask(this, "register", { zone, nick, password }, options))?.user;
   }
 
+  /** Makes an account of the guest who is logged in, under their name. They stay where they are. */
+  async registerGuest(this: Client, password: string): Promise<User> {
+    return (await ask(this, "registerGuest", { password }))?.user;
+  }
+
   /** Revokes every token, and gives a new one. */
   async changePassword(this: Client, password: string, newPassword: string): Promise<string> {
     return (await ask(this, "changePassword", { password, newPassword }))?.token;

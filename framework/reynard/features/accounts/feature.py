@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -86,13 +86,14 @@ class Accounts(Feature[AccountOptions]):
 
     async def load(self) -> None:
         await self.repository.indexLookAlikes()
-        # `reynard user` may have changed their roles.
-        users = [user for user in self.localUsers() if user.role != "guest"]
+        # `reynard user` may have changed their roles, and a guest may have registered since their room was saved.
+        users = [user for user in self.localUsers() if user.role != "guest" or (user.isAway and not user.isBot)]
         for start in range(0, len(users), 500):
             batch = users[start : start + 500]
             accounts = await asyncio.gather(*[self.repository.byKey(user.key) for user in batch])
             for user, account in zip(batch, accounts, strict=True):
-                self._applyRole(self.localUser(user.key) or user, account.role if account else "user")
+                if account is not None or user.role != "guest":
+                    self._applyRole(self.localUser(user.key) or user, account.role if account else "user")
 
     async def catchUp(self) -> None:
         await self.load()
@@ -115,7 +116,7 @@ class Accounts(Feature[AccountOptions]):
             return account
         name = cleanName(name, self.world.limits.maxNameLength) if name.strip() else ""
         if attempt.isRegistration:
-            return await self._register(session, name, attempt)
+            return await self._register(session, name, attempt, partial(self.zone.logins.checkSession, session))
         known = await self.find(name) if name else None
         hasCredentials = attempt.token or attempt.password
         if hasCredentials and (verified := await self._checkCredentials(session, name, known, attempt)):
@@ -193,7 +194,9 @@ class Accounts(Feature[AccountOptions]):
             name = refusal
         return await self.repository.link(scheme, identity.id, name, identity.role)
 
-    async def _register(self, session: Session, name: str, attempt: Attempt) -> Account:
+    async def _register(
+        self, session: Session, name: str, attempt: Attempt, checkWanted: Callable[[], None]
+    ) -> Account:
         if not self.options.allowRegistration:
             raise Refusal("notAllowed", "This zone does not take registrations.")
         cleanName(name, self.world.limits.maxNameLength)
@@ -204,9 +207,7 @@ class Accounts(Feature[AccountOptions]):
         passwords, origin = self.zone.runtime.passwords, ("registration", networkOf(session.address))
         passwords.attempts.check(origin, self.world.limits.maxRegistrations)
         passwords.attempts.add(origin)
-        passwordHash = await passwords.hash(
-            attempt.password or "", partial(self.zone.logins.checkSession, session), session.address
-        )
+        passwordHash = await passwords.hash(attempt.password or "", checkWanted, session.address)
         attempt.deservesToken = True
         return await self.repository.create(name, passwordHash, guestKey=guestKey)
 
@@ -232,6 +233,22 @@ class Accounts(Feature[AccountOptions]):
             user.role = role
             deliver(CoreEvent("roleChanged", None, describeUser(user)), thoseWhoSee(user))
             self.zone.remoteUsers.changed(user)
+
+    @answers(requests.RegisterGuest)
+    async def _registerGuest(self, user: User, request: requests.RegisterGuest) -> dict[str, Any]:
+        """The account has the guest's name, since a user cannot be renamed."""
+        if user.role != "guest":
+            raise Refusal("notAllowed", "You have an account already.")
+        attempt = Attempt(request.password, None, isRegistration=True, isCustom=False, guest=Guest(user.key, user.name))
+        self.zone.features.checkName(user.name)
+        onEntry = await asyncio.gather(*[part.prepareLogin(user.key) for part in self.zone.features])
+        account = await self._register(user.session, user.name, attempt, partial(self.zone.rooms.checkPresent, user))
+        if user.isLoggedIn and user.role == "guest":
+            self.applyEverywhere(account.key, account.role)
+            for entered in filter(None, onEntry):
+                entered(user)
+        await self.grantToken(account, attempt)
+        return {"user": describeUser(user), "token": attempt.grantedToken}
 
     @answers(requests.SetRole)
     async def _setRole(self, user: User, request: requests.SetRole) -> None:

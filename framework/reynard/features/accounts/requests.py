@@ -3,6 +3,11 @@ from typing import Any, Literal
 from ...core.requests import Request
 
 
+class RegisterGuest(Request):
+    password: str
+    holdsSecrets = True
+
+
 class ChangePassword(Request):
     """Changes the account's password, and revokes all of its tokens. The answer has a new `token`.
 
