@@ -170,3 +170,24 @@ def test_strangers_who_choose_one_name_play_together_and_are_listed_by_their_sea
     ada, bob = server.login("Ada"), server.login("Bob")
     assert ada.quickJoin("quiz", displayName="Sam")["id"] == bob.quickJoin("quiz", displayName="sam")["id"]
     assert [player["name"] for player in ada.getGames("quiz")[0]["players"]] == ["Sam", "sam (2)"]
+
+
+def test_a_quick_join_from_a_finished_match_finds_new_opponents(serve):
+    server = serve()
+    ada, bob, cy = map(server.login, ("Ada", "Bob", "Cy"))
+    first = ada.quickJoin("quiz")["id"]
+    bob.quickJoin("quiz")
+    ada.startMatch()
+    assert ada.quickJoin("quiz")["id"] == first
+    bob.leaveRoom()
+    assert ada.match.phase == "over"
+    assert ada.quickJoin("quiz")["id"] == cy.quickJoin("quiz")["id"] != first
+
+
+def test_a_room_does_not_grow_past_the_seats_of_its_match(start):
+    ada = start(matchmaking=True, allowCreateRoom=True, roomExtensions={"quiz": {"use": Quiz}}).login()
+    ada.joinRoom(ada.request("createRoom", {"name": "Den", "extension": "quiz", "maxUsers": 2})["id"])
+    with refused("badRequest"):
+        ada.request("changeRoom", {"maxUsers": 5})
+    ada.request("changeRoom", {"maxUsers": 4})
+    assert ada.match.maxPlayers == 4

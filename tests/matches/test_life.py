@@ -692,3 +692,25 @@ def test_a_declaration_that_cannot_work_is_refused(keys, complaint):
 def test_the_events_need_a_declaration():
     with pytest.raises(ConfigError, match="Declare match = Match"):
         MemoryServer(Track)
+
+
+def test_a_guest_who_registers_during_a_match_is_rated(reynardServer):
+    server = reynardServer(Rated, accounts=True, ratings=True)
+    ann = server.register("Ann")
+    ann.joinMe()
+    bob = server.join("Bob")
+    bob.registerGuest()
+    ann.call("finish", winner=bob.key)
+    server.advance(1)
+    assert (bob.match.result.isRated, bob.match.result.me.ratingChange) == (True, 16)
+
+
+def test_a_latecomer_takes_the_place_of_a_bot_in_the_next_match(reynardServer):
+    server = reynardServer(WithBots)
+    ann, bob = playing(server, "Ann", "Bob")
+    cat = server.login("Cat")
+    cat.joinRoom("Room")
+    ann.call("finish")
+    for client in (ann, bob, cat):
+        client.rematch()
+    assert (cat.match.phase, [seat.name for seat in cat.match.seats]) == ("playing", ["Ann", "Bob", "Cat"])

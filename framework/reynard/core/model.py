@@ -114,6 +114,7 @@ class Room:
         "_maker",
         "_match",
         "_matchSeats",
+        "_maxPlayers",
         "_options",
         "_reserved",
         "_seats",
@@ -216,6 +217,8 @@ class Room:
         """The match as members are told of it."""
         self._matchSeats: Mapping[str, Seat] | None = None
         """During a match, the seats of its players by key. Nobody else can be a player then."""
+        self._maxPlayers: int | None = None
+        """How many seats its match has at most."""
         self._latecomers: tuple[str, ...] = ()
         """The keys of the spectators who came to play during a match, in order of arrival."""
         self._condition: Callable[[User, bool], None] | None = None

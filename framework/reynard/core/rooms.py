@@ -143,6 +143,8 @@ class Rooms:
         for size, count in ((maxUsers, room._placesTaken), (maxSpectators, spectatorPlacesTaken(room))):
             if size is not None and size < count:
                 raise Refusal("badRequest", f"{room.name} holds or expects more people than that.")
+        if room._maxPlayers is not None and (maxUsers or 0) > room._maxPlayers:
+            raise Refusal("badRequest", f"The match in {room.name} has at most {room._maxPlayers} players.")
         self.adjust(room, options, room.isLocked if isLocked is None else bool(isLocked))
 
     def setCode(self, room: Room, version: str | None, layouts: Mapping[str, Packed]) -> None:

@@ -75,7 +75,7 @@ class MatchHolder:
         if state is self._shown or room.isDestroyed:
             return False
         self._shown, phase = state, None if rules is None else state.phase
-        rooms = self._runner.zone.rooms
+        rooms, room._maxPlayers = self._runner.zone.rooms, None if rules is None else rules.maxPlayers
         rooms.setMatchSeats(room, _seatsKept(state, rules) if rules is not None and phase == "playing" else None)
         if phase != room.matchPhase:
             room.matchPhase = phase

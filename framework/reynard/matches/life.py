@@ -333,6 +333,9 @@ class MatchLife(MatchHolder):
     def end(
         self, values: Mapping[Any, float], areScores: bool = False, isForfeit: bool = False, details: Any = None
     ) -> None:
+        if self.rules.rated:
+            # A guest may have registered since the start.
+            self._noteAccounts(self._attendees())
         state, rated = self.state, self.rules.rated
         standings = standingsOf(state.seats, values, areScores)
         places = {each.key: each.place for each in standings if each.place is not None}

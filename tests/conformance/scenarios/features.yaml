@@ -94,7 +94,7 @@ scenarios:
       - {call: ada.registerGuest, args: [password], gives: {role: user, key: $guest.key, ...}, as: user}
       - {expect: {ada.user: $user, ada.guestToken: null}}
       - {connect: again}
-      - {call: again.login, args: [$zone], options: {token: $ada.token}, gives: {key: $guest.key, ...}}
+      - {call: again.login, args: [$zone, Ada$(zone)], options: {token: $ada.token}, gives: {key: $guest.key, ...}}
 
   profiles, friends, ratings, roles and moderation:
     steps:

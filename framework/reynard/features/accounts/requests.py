@@ -4,6 +4,11 @@ from ...core.requests import Request
 
 
 class RegisterGuest(Request):
+    """Makes an account of the guest, who keeps their key, name, seats and connection. Gives `user` and `token`.
+
+    Refused with `notAllowed` wherever `register` is, and in a zone with a `loginRequest` handler.
+    """
+
     password: str
     holdsSecrets = True
 

@@ -27,7 +27,7 @@ class QuickJoins(Feature[MatchOptions]):
     name = "quickJoins"
 
     def find(self, user: User, game: str, where: Mapping[str, Any]) -> Room | None:
-        """The user's own room of that game, or else the oldest open one that suits them."""
+        """The user's own room of that game, unless its match is over, or else the oldest open one that suits them."""
         variables, kicks = self.zone.features.get(Variables), self.zone.rooms.kicks
         hasBlockAmong = self.zone.features.hasBlockAmong
         self.options.game(game)
@@ -47,9 +47,8 @@ class QuickJoins(Feature[MatchOptions]):
 
         if room is not None and user not in room and not suits(room):
             room = next(filter(suits, others()), None)
-        return next(
-            (own for own in user.rooms if own.group == game and (own is room or not own.isSpectator(user))), room
-        )
+        own = (each for each in user.rooms if each.group == game and each.matchPhase != "over")
+        return next((each for each in own if each is room or not each.isSpectator(user)), room)
 
     def seat(self, user: User, game: str, where: Mapping[str, Any], displayName: str | None = None) -> Room:
         room = self.find(user, game, where) or self.zone.features.need(Games).open(game, where)

@@ -9,8 +9,8 @@ from ..feature import SeatRequest
 class QuickJoin(SeatRequest):
     """Joins the game's oldest open room, or makes one. The answer is the room.
 
-    That may be a room of this game in which the user is playing already. Refused with `noSuchGame`, `tooManyRooms`, or
-    `badRequest` for a `where` that the game does not offer.
+    That may be a room of this game in which the user is playing already, unless its match is over. Refused with
+    `noSuchGame`, `tooManyRooms`, or `badRequest` for a `where` that the game does not offer.
     """
 
     game: str
@@ -23,7 +23,7 @@ class CreateGame(SeatRequest):
     """Makes a room of the game, and seats the caller as its owner. The answer is the room, with its `code` if unlisted.
 
     The same request again within two seconds gives the same room. Refused with `noSuchGame`, `tooManyRooms` past a
-    quota, or `notAllowed` if the game has `maxRoomsPerUser: 0`.
+    quota, or `notAllowed` unless the game has `allowCreateGame`.
     """
 
     game: str
