@@ -35,10 +35,11 @@ def limitsPage() -> Page:
         Sizes are in bytes. [Limits](../limits.md) explains how they are counted.""",
     )
     descriptions = describeKeys(Limits)
-    rows = [
-        [code(name), code(str(value)) + _inUnits(name, value), page.required(name, descriptions[name])]
-        for name, value in attrs.asdict(Limits()).items()
-    ]
+    rows = []
+    for field in attrs.fields(Limits):
+        name, bounds = field.name, describeValues(field.type).partition(", ")[2]
+        text = page.required(name, descriptions[name]) + f" Its range is {bounds}." * (" to " in bounds)
+        rows.append([code(name), code(str(field.default)) + _inUnits(name, field.default), text])
     page.table(["Limit", "Default", "Meaning"], rows)
     return page
 

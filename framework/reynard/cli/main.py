@@ -42,7 +42,10 @@ def main() -> None:
 @main.command()
 @click.argument("config", type=click.Path(path_type=Path))
 def check(config: Path) -> None:
-    """Validate CONFIG, and load its extensions."""
+    """Validate CONFIG, and load its extensions.
+
+    It neither starts them nor opens the store.
+    """
     Process()
     loaded = loadConfig(config)
     for zone in loaded.zones.values():
@@ -66,10 +69,18 @@ def check(config: Path) -> None:
 @main.command()
 @click.argument("name", type=click.Path(path_type=Path))
 @click.option(
-    "--template", type=click.Choice(TEMPLATES), default=TEMPLATES[0], show_default=True, help="The kind of game."
+    "--template",
+    type=click.Choice(TEMPLATES),
+    default=TEMPLATES[0],
+    show_default=True,
+    help="The kind of game. party has a shared screen and phones, and vite a client in TypeScript.",
 )
 def new(name: Path, template: str) -> None:
-    """Write a runnable game into the folder NAME."""
+    """Write a runnable game into the folder NAME.
+
+    The folder must be new or empty. It gets game.py, server.yaml, a page and test_game.py. The zone takes the folder's
+    name: up to 50 letters, digits, - and _.
+    """
     config = writeGame(name, template)
     steps = f"reynard serve {config}"
     if template == "vite":

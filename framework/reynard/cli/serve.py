@@ -45,13 +45,32 @@ class _ServeCommand(click.Command):
 @click.option("--host", help="The HTTP listener's address. 0.0.0.0 opens it to other machines.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The HTTP listener's port. 0 picks a free one.")
 @click.option("--admin-port", "adminPort", type=click.IntRange(0, 65535), help="The port of the admin console.")
-@click.option("--data", type=click.Path(path_type=Path), help="The folder of the embedded store and the recordings.")
-@click.option("--reload", is_flag=True, help="Reload whenever the YAML or an extension's code changes.")
+@click.option(
+    "--data",
+    type=click.Path(path_type=Path),
+    help="The folder of the embedded store and the recordings. Default: reynard-data, beside CONFIG or else in"
+    " the current folder.",
+)
+@click.option(
+    "--reload",
+    is_flag=True,
+    help="Reload whenever the YAML or an extension's code is saved, and show errors on the page.",
+)
 @click.option("--types", metavar="FILE", type=click.Path(path_type=Path), help="With --reload, keep TypeScript here.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
-@click.option("--latency", metavar="MS", type=click.IntRange(0, 1000), help="Add this to each client's round trip.")
-@click.option("--jitter", metavar="MS", type=click.IntRange(0, 1000), help="Add up to this much more, by chance.")
+@click.option(
+    "--latency",
+    metavar="MS",
+    type=click.IntRange(0, 1000),
+    help="For development: add this many milliseconds to each client's round trip, half each way.",
+)
+@click.option(
+    "--jitter",
+    metavar="MS",
+    type=click.IntRange(0, 1000),
+    help="Add up to this many more, by chance. Bytes keep their order, so a late one holds up those behind it.",
+)
 @click.option(OPTION, "slot", hidden=True)
 def serve(
     config: Path | None,
@@ -67,7 +86,15 @@ def serve(
     slot: str | None,
     **otherPorts: int | None,
 ) -> None:
-    """Run the server. Without CONFIG, run the demo. SIGHUP reloads, and SIGTERM stops."""
+    """Run the server. Without CONFIG, run the demo.
+
+    It prints the address to open, and logs to standard error. SIGHUP reloads, and Ctrl-C or SIGTERM stops.
+
+    The options for hosts and ports replace those under `listen`. If `listen.http` is an endpoint string, --host or
+    --port replaces all of it, with plain HTTP. A port for a listener that is off opens it on loopback. With --port 0,
+    each listener that has no option of its own picks a free port too. The demo moves any but `http` whose port is
+    in use.
+    """
     holdSignals()
     ports = {name.removesuffix("Port"): number for name, number in otherPorts.items()}
     if types is not None and not reload:

@@ -98,7 +98,7 @@ def user() -> None:
 
 @user.command()
 @click.argument("name")
-@click.option("--role", type=_ROLE, default="user")
+@click.option("--role", type=_ROLE, default="user", help="The account's role. admin also opens the console to it.")
 @_withAccounts(mayCreateStore=True)
 async def add(accounts: AccountRepository, rules: _Rules, name: str, role: Role) -> None:
     """Add an account. Asks for its password, or reads one line from standard input."""
