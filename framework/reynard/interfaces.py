@@ -181,7 +181,10 @@ class IClusterStore(IStore):
 
 
 class OptionalSection:
-    """A YAML section that is off unless it is there. `true` turns it on with its defaults."""
+    """A YAML section that is off unless it is there. `true` turns it on with its defaults.
+
+    Subclass it with attrs. The class's docstring, and the one after each field, go into the schema for editors.
+    """
 
     __slots__ = ()
 

@@ -31,6 +31,7 @@ from reynard import RoomExtension, ZoneExtension
 from reynard.config import ConfigError
 from reynard.loading.classinfo import specOf
 from reynard.testing import MemoryServer
+from support.certificates import Certificates
 from support.pages import WRITTEN_PAGES, Sample, prose, samplesOf, writeFiles
 from support.processes import ROOT
 from support.programs import requireProgram
@@ -42,11 +43,22 @@ TESTED_ELSEWHERE = {
 }
 PLAYED_IN_A_BROWSER = {
     "docs/reference/page-kit.md": "tests/browser/test_client_manual.py",
+    "docs/tutorial.md": "tests/browser/test_guide_pages.py",
+    "docs/guides/hidden-cards.md": "tests/browser/test_guide_pages.py",
+    "docs/guides/turn-timer.md": "tests/browser/test_guide_pages.py",
+    "docs/guides/website-login.md": "tests/browser/test_guide_pages.py",
+    "docs/guides/from-smartfoxserver.md": "tests/docs/test_guides.py",
     "docs/guides/typescript.md": "tests/gametypes/test_types.py",
     "docs/guides/real-time-game.md": "tests/browser/test_realtime_guide.py",
 }
 
-
+# What the pages ask their reader to set. Nothing connects to these.
+ENVIRONMENT = {
+    "LOGIN_SECRET": "0123456789abcdef" * 2,
+    "DATABASE_URL": "postgresql://127.0.0.1/game",
+    "REDIS_URL": "redis://127.0.0.1",
+    "NODE_HOST": "one.example.com",
+}
 SAMPLES = [sample for page in WRITTEN_PAGES if page not in TESTED_ELSEWHERE for sample in samplesOf(page)]
 
 
@@ -116,9 +128,17 @@ class Runner:
                 specOf(cls)
 
     def pytest(self):
-        succeed(sys.executable, "-m", "pytest", self.file, cwd=self.folder)
+        # In this process, since a new one would spend a second on its imports.
+        self.monkeypatch.chdir(self.folder)
+        self.monkeypatch.syspath_prepend(self.folder)
+        self.monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        self.monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+        options = ["-p", "reynard.testing.plugin", "--capture=no", f"--basetemp={self.folder / 'temporary'}"]
+        assert pytest.main([*options, self.file.name]) == pytest.ExitCode.OK
 
     def yaml(self):
+        if "tls:" in self.sample.text:
+            Certificates(self.folder)
         with MemoryServer(self.file) as server:
             assert server.errors == []
 
@@ -137,7 +157,8 @@ class Runner:
         succeed(node, *([] if hasWebSocket else ["--experimental-websocket"]), "page.mjs", cwd=self.folder)
 
     def shell(self):
-        shutil.copytree(ROOT / "examples", self.folder / "examples", ignore=shutil.ignore_patterns("__pycache__"))
+        if "examples" in self.sample.text:
+            shutil.copytree(ROOT / "examples", self.folder / "examples", ignore=shutil.ignore_patterns("__pycache__"))
         printed = "".join(self.command(shlex.split(line, comments=True)) for line in self.sample.text.splitlines())
         assert self.sample.output in (None, printed)
 
@@ -173,9 +194,17 @@ class Runner:
 @pytest.mark.parametrize("sample", SAMPLES, ids=str)
 def test_the_sample_runs(sample, tmp_path, serve, monkeypatch):
     writeFiles(sample.page, tmp_path)
+    for name, value in ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
     check = Runner(sample, tmp_path, serve, monkeypatch).choose()
     assert check, f"Nothing runs the block at {sample}. Mark it as the top of this file describes"
-    check()
+    try:
+        check()
+    finally:
+        # Another page may have a module of the same name.
+        for file in tmp_path.glob("*.py"):
+            if getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
+                del sys.modules[file.stem]
 
 
 @pytest.mark.parametrize("page", WRITTEN_PAGES)
@@ -185,11 +214,3 @@ def test_no_code_hides_outside_a_fenced_block(page):
 
 def test_what_is_left_to_other_tests_has_them():
     assert [test for test in TESTED_ELSEWHERE.values() if not (ROOT / test).is_file()] == []
-
-
-def test_the_tutorial_shows_the_whole_extension_in_order():
-    path = "examples/tictactoe/tictactoe.py"
-    source = (ROOT / path).read_text("utf-8")
-    shown = "".join(sample.text for sample in samplesOf("docs/tutorial.md") if sample.marks.get("excerpt") == path)
-    assert shown.split() == source.split()
-    assert len(source.splitlines()) <= 75

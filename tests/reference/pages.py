@@ -7,7 +7,7 @@ from .commands import commandsPage
 from .events import eventsPage
 from .games import gamesPage
 from .markdown import Page
-from .python import clientPage, extensionPage, testKitPage
+from .python import clientPage, extensionPage, featurePage, testKitPage
 from .requests import requestsPage
 from .settings import limitsPage, yamlPage
 
@@ -20,6 +20,7 @@ def allPages() -> dict[str, Page]:
         "events.md": eventsPage(),
         "test-kit.md": testKitPage(),
         "python-client.md": clientPage(),
+        "feature-api.md": featurePage(),
         "yaml.md": yamlPage(),
         "limits.md": limitsPage(),
         "commands.md": commandsPage(),

@@ -1,4 +1,4 @@
-"""The pages of the three Python APIs: that of extensions, the test kit and the client."""
+"""The pages of the Python APIs: those of extensions, the test kit, the client and features."""
 
 import inspect
 import typing
@@ -7,6 +7,7 @@ from types import ModuleType
 
 import reynard
 import reynard.client
+import reynard.features
 import reynard.testing
 from reynard.client import match, shapes
 from reynard.core.events import Event
@@ -14,7 +15,9 @@ from reynard.core.messages.stream import MessageStream
 from reynard.extension.api import Api, RoomApi, ZoneApi
 from reynard.extension.common import Extension
 from reynard.extension.storeapi import ExtensionStore
-from reynard.features.api import FeatureApi
+from reynard.features.api import ExtensionCalls, FeatureApi
+from reynard.features.feature import FeatureSet
+from reynard.features.nodes import OtherNodes
 from reynard.matches.api import RoomMatch
 from reynard.matches.state import MatchStanding
 from reynard.store import keyvalue
@@ -78,6 +81,27 @@ def clientPage() -> Page:
     introduction = """Import these from `reynard.client`. [The Python client](../python-client.md) shows them in use,
     and [Requests](requests.md) describes what the server does for each request."""
     return _page("Python client API", introduction, _withTheRestOf(client, chosen))
+
+
+def featurePage() -> Page:
+    features = reynard.features
+    chosen = [
+        Entry(features.FeaturePlugin),
+        Entry(features.Feature, internal=["findUser", "locateUser", "localUser", "localUsers"]),
+        _only(features.FeatureZone, "zone", "name public features otherNodes remoteUsers remoteRooms moves"),
+        _only(FeatureSet, "zone.features", "get screened"),
+        _only(OtherNodes, "zone.otherNodes", "broadcast tell ask nodeOf"),
+        Entry(FeatureApi),
+        _only(ExtensionCalls, "self._calls", "read write start effect"),
+    ]
+    introduction = """Import these from `reynard.features`. [Writing a plug-in](../../guides/writing-a-plug-in.md) shows
+    them in use."""
+    return _page("Feature API", introduction, _withTheRestOf(features, chosen))
+
+
+def _only(cls: type, prefix: str, names: str) -> Entry:
+    """For a class whose other members serve the built-in features."""
+    return Entry(cls, prefix, internal={*dir(cls), *inspect.get_annotations(cls)} - set(names.split()))
 
 
 def _featureApis() -> list[Entry]:

@@ -14,11 +14,18 @@ PageSize = Annotated[int, Meta(ge=1)]
 
 
 class Request(Struct, forbid_unknown_fields=True, gc=False):
+    """What a client may ask. Its `op` is the name of the class with a small first letter.
+
+    Its fields are checked before its handler runs. A zone's `forbid` and the event `clientRequest` apply to it.
+    """
+
     holdsSecrets: ClassVar[bool] = False
     """If so, extensions are not shown its fields."""
 
 
 class RoomRequest(Request, kw_only=True):
+    """Concerns a room that the user is in."""
+
     room: RoomRef | None = None
     """An id or a name. The default is the room last joined."""
 

@@ -32,7 +32,10 @@ class ExtensionCalls(Protocol):
         """For work that changes nothing."""
 
     def write(self, label: str, work: Work, *args: Any) -> Awaitable[Any]:
-        """For work that writes only to the `store=` that it is given. A durable room commits that with its turn."""
+        """For work that writes only to the `store=` that it is given, as through `records(name, store)`.
+
+        A durable room commits that with its turn, or undoes it.
+        """
 
     def act(self, *action: Any) -> None:
         """Records that something is about to be done to a room or a user."""
@@ -45,7 +48,11 @@ class ExtensionCalls(Protocol):
 
 
 class FeatureApi(Generic[Part]):
-    """An extension gets one from `self.api.feature(ItsClass)`."""
+    """An extension gets one from `self.api.feature(ItsClass)`.
+
+    A subclass sets `_part` to the class of its part. Its methods find that part as `self._feature`, and hand their work
+    to `self._calls`, which is an `ExtensionCalls`.
+    """
 
     _part: type[Part]
 

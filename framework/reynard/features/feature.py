@@ -103,12 +103,13 @@ class FeatureSet:
         )
 
     def filtered(self, value: Any) -> Any:
+        """Text or plain data, after the word filter."""
         for feature in self:
             value = feature.filtered(value)
         return value
 
     def screened(self, user: User, value: Any) -> Any:
-        """Like `filtered`, and refuses what this user may not show, such as any text while muted."""
+        """What a user shows to others, after the word filter. Refuses what they may not, such as text while muted."""
         self.checkShown(user, value)
         return self.filtered(value)
 
@@ -124,17 +125,24 @@ class FeatureZone(Protocol):
     """The zone that a feature serves."""
 
     name: str
+    """As in the YAML."""
     public: Zone
+    """The zone as extensions see it."""
     rooms: Rooms
     logins: Logins
     idle: IdleWatch
     otherNodes: OtherNodes
+    """Calls the part on other nodes."""
     remoteUsers: RemoteUsers
+    """Finds other nodes' users. On a single server it finds nobody."""
     remoteRooms: RemoteRooms
+    """Finds other nodes' rooms, likewise."""
     moves: Moves
+    """Sends a user to a room on another node, which a `Move` names."""
 
     @property
-    def features(self) -> FeatureSet: ...
+    def features(self) -> FeatureSet:
+        """The parts that are running in the zone."""
 
     @property
     def runtime(self) -> ServerServices: ...
@@ -185,6 +193,10 @@ class Feature(Generic[Options]):
 
     name: ClassVar[str]
     """No other part may have it."""
+    zone: FeatureZone
+    """The zone that it serves."""
+    options: Options
+    """Its section of the YAML. A reload replaces it."""
 
     def __init__(self, zone: FeatureZone, options: Options) -> None:
         self.zone = zone
@@ -201,7 +213,7 @@ class Feature(Generic[Options]):
         """The zone's extensions have stopped. Waits for work that they have started."""
 
     def handleEvent(self, event: Event) -> None:
-        """Runs in the middle of a room operation, so it must not start another."""
+        """Gets the zone's notifications, in the middle of a room operation. It must not change rooms or seats."""
 
     async def prepareLogin(self, key: str) -> Callable[[User], None] | None:
         """Reads what it needs of an account that is logging in. What it gives is called as the user enters."""
@@ -215,7 +227,10 @@ class Feature(Generic[Options]):
         """The user's client has lost track. Sends again what it should know."""
 
     def checkEntry(self, key: str | None, role: Role, address: str) -> None:
-        """May refuse a login, a resume or an HTTP request. `key` is None for a newcomer without an account."""
+        """May refuse a login, a resume, a move to this node or an HTTP request, by raising `Refusal`.
+
+        `key` is None for a newcomer without an account.
+        """
 
     def checkRequest(self, user: User, request: Request) -> None:
         """May refuse any request of a user but a command."""
@@ -230,7 +245,10 @@ class Feature(Generic[Options]):
         """May refuse plain data that a user shows to others."""
 
     def hasBlocked(self, key: str, otherKey: str) -> bool:
-        """Whether that user gets no messages or invitations from the other, and is not matched with them."""
+        """Whether that user gets no messages or invitations from the other, and is not matched with them.
+
+        For a match across nodes any one node is asked, so every node must know the answer.
+        """
         return False
 
     def filtered(self, value: Any) -> Any:
@@ -274,7 +292,10 @@ def present(user: User | None) -> User:
 
 
 def answers(kind: type[Request]) -> Callable[[Handler], Handler]:
-    """Makes a method `(user, request)` of a feature the handler of a client's request. It may be async."""
+    """Makes a method `(user, request)` of a feature the handler of a client's request. It may be async.
+
+    It returns the answer, or raises `Refusal`.
+    """
 
     def mark(handler: Handler) -> Handler:
         vars(handler)["answers"] = kind
@@ -295,6 +316,7 @@ def keyPart(text: str) -> str:
 
 
 def requireRole(user: User, role: Role) -> None:
+    """Refuses anybody below that role."""
     if not user.hasRole(role):
         if role == "user":
             raise Refusal("notRegistered", "That needs an account.")
@@ -302,6 +324,7 @@ def requireRole(user: User, role: Role) -> None:
 
 
 def tell(user: User | None, name: str, data: Any) -> None:
+    """Sends an event to the user's client."""
     if user is not None:
         deliver(CoreEvent(name, None, data), (user,))
 

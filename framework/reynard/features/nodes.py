@@ -64,6 +64,7 @@ class OtherNodes:
         return []
 
     def nodeOf(self, thing: User | Room) -> str:
+        """The id of the node that has the user or the room."""
         return self.id
 
     def numbers(self) -> Iterator[int]:
@@ -164,6 +165,8 @@ class RemoteRooms:
 
 @attrs.frozen
 class Move:
+    """Where a user is to go, and which room they leave for it."""
+
     node: str
     roomId: int | None = None
     leaving: Room | None = None

@@ -20,13 +20,18 @@ GROUP = "reynard.features"
 @implementer(IFeature)
 @attrs.frozen(kw_only=True)
 class FeaturePlugin:
-    """What an entry point or a `use:` line names. `IFeature` describes the fields."""
+    """What an entry point or a `use:` line names. It implements `reynard.interfaces.IFeature`."""
 
     options: type[OptionalSection]
+    """The class of its YAML section."""
     parts: Sequence[type[Feature[Any]]]
+    """A zone that has the section runs one instance of each."""
     permanentParts: Sequence[type[Feature[None]]] = ()
+    """Parts that run with the feature off as well, without options."""
     needs: Sequence[str] = ()
+    """The features that must be on in the same zone."""
     prepare: Callable[[Any, Any], Any] = lambda options, planner: options
+    """A function `(options, planner)` that gives the final options. It can load code that the section names."""
 
 
 class FeaturePlan(NamedTuple):
