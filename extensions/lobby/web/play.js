@@ -6,8 +6,6 @@ import { HANDS, pictureOf } from "./hands.js";
 import { recall, remember } from "./memory.js";
 
 export async function playNow(client) {
-  // In a finished match, a quick join would give that same room.
-  if (client.room?.group === "duel") await client.room.leave();
   await client.quickJoin("duel");
 }
 

@@ -16,7 +16,7 @@ zones:
     friends: {needsPermission: true}
     matchmaking:
       games:
-        duel: {extension: {use: "park.py:Duel"}, choices: {map: [ice]}}
+        duel: {extension: {use: "park.py:Duel"}, choices: {map: [ice]}, allowCreateGame: true}
     moderation:
       words: [rude]
       flood: {messages: 1000}

@@ -21,12 +21,15 @@ class Owners(Feature[MatchOptions]):
             raise Refusal("notAllowed", f"Only the owner of {room.name} can do that.")
         return room
 
+    def checkResize(self, user: User, room: Room, maxUsers: int | None, maxSpectators: int | None) -> None:
+        self.zone.rooms.checkClientSize(maxUsers, maxSpectators)
+        if (kind := self.options.games.get(room.group)) is not None and not user.hasRole("moderator"):
+            kind.checkSize(maxUsers, maxSpectators)
+
     @answers(requests.ChangeRoom)
     def _changeRoom(self, user: User, request: requests.ChangeRoom) -> dict[str, Any]:
         room = self._roomRunBy(user, request.room)
-        self.zone.rooms.checkClientSize(request.maxUsers, request.maxSpectators)
-        if (kind := self.options.games.get(room.group)) is not None and not user.hasRole("moderator"):
-            kind.checkSize(request.maxUsers, request.maxSpectators)
+        self.checkResize(user, room, request.maxUsers, request.maxSpectators)
         self.zone.rooms.change(room, request.isLocked, request.maxUsers, request.maxSpectators)
         return describeRoom(room)
 

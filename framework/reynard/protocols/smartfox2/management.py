@@ -12,6 +12,7 @@ from ...core.model import Room, User, deliver
 from ...core.refusal import Refusal
 from ...features.feature import OwnerRequest, present, requireRole
 from ...features.matchmaking import requests as matchmaking
+from ...features.matchmaking.owners import Owners
 from ...features.moderation import requests as moderation
 from ...features.moderation.feature import announcement, checkOutranks
 from ...runtime.zone import RunningZone
@@ -41,7 +42,7 @@ class ChangeRoom(matchmaking.ChangeRoom, OwnerRequest, ProtocolRequest):
             zone.features.checkName(self.name)
             zone.rooms.rename(room, self.name)
         else:
-            zone.rooms.checkClientSize(self.maxUsers, self.maxSpectators)
+            zone.features.need(Owners).checkResize(user, room, self.maxUsers, self.maxSpectators)
             zone.rooms.change(room, None, self.maxUsers, self.maxSpectators)
 
 

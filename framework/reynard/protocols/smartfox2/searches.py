@@ -103,6 +103,8 @@ class FindSeat(QuickJoin, ProtocolRequest, kw_only=True):
             for room, _ in _matchingRooms(zone, user, rooms, self.expression, budget):
                 if user not in room and (room.isGame or not self.onlyGames):
                     budget.spend(MAX_CONDITIONS + room.userCount)
+                    if zone.features.hasBlockAmong(user.key, room.users):
+                        continue
                     with suppress(Refusal):
                         zone.rooms.findSeat(user, room, None, asSpectator=False, asker="matchmaking")
                         return describeRoom(room)
