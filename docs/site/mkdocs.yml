@@ -3,10 +3,13 @@ site_name: Reynard
 site_description: The manual of Reynard, a multiplayer game server in Python
 docs_dir: ..
 site_dir: ../../build/site
-exclude_docs: /site/
+exclude_docs: |
+  /site/*
+  !/site/style.css
+extra_css: [site/style.css]
 strict: true
 use_directory_urls: false
-hooks: [navigation.py, sources.py, fences.py]
+hooks: [navigation.py, sources.py, fences.py, ranking.py]
 
 validation:
   omitted_files: warn

@@ -35,11 +35,11 @@ def limitsPage() -> Page:
         Sizes are in bytes. [Limits](../limits.md) explains how they are counted.""",
     )
     descriptions = describeKeys(Limits)
-    rows = []
-    for field in attrs.fields(Limits):
-        name, bounds = field.name, describeValues(field.type).partition(", ")[2]
+    rows, kinds = [], typing.get_type_hints(Limits, include_extras=True)
+    for name, value in attrs.asdict(Limits()).items():
+        bounds = describeValues(kinds[name]).partition(", ")[2]
         text = page.required(name, descriptions[name]) + f" Its range is {bounds}." * (" to " in bounds)
-        rows.append([code(name), code(str(field.default)) + _inUnits(name, field.default), text])
+        rows.append([code(name), code(str(value)) + _inUnits(name, value), text])
     page.table(["Limit", "Default", "Meaning"], rows)
     return page
 

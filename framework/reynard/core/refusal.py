@@ -4,6 +4,11 @@ class Refusal(Exception):
     It is not logged, unless nobody waits for the outcome, as in a timer. Then it is a warning.
     """
 
+    code: str
+    """A word for programs, such as `notYourTurn`."""
+    message: str
+    """A sentence for people."""
+
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
         self.code = str(code)
