@@ -1,5 +1,8 @@
 """The page of the bundled games' settings, commands and messages."""
 
+# extensions/ is reynard.games only once installed, so mypy cannot follow these imports.
+# mypy: disable-error-code="import-not-found"
+
 import typing
 from importlib.metadata import distribution
 
