@@ -5,6 +5,7 @@ PEERS := tests/protocols/smartfox/node_modules
 JS := framework/js
 JS_TOOLS := $(JS)/node_modules
 NODE := .venv-node
+DOTNET := .venv-dotnet
 RIVALS := tests/benchmarks/compare/peers/node_modules
 # framework/js/pages/tsconfig.json lists the same.
 TYPED_PAGES := framework/reynard/web/development $(wildcard framework/reynard/web/kit) extensions/arena/web
@@ -15,7 +16,7 @@ demo: $(RUN)/installed
 	$(RUN)/bin/reynard serve $(ARGS)
 
 # The tests start hundreds of servers, so bytecode is made even where Python is told not to write it.
-test: lint $(PEERS)/installed
+test: lint csharp $(PEERS)/installed
 	$(DEV)/bin/python -m compileall -q framework extensions
 	$(DEV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
@@ -59,7 +60,7 @@ bench: $(RUN)/installed $(if $(filter compare,$(firstword $(ARGS))),bench-peers)
 bench-peers: $(RIVALS)/installed
 
 clean:
-	rm -rf $(RUN) $(DEV) $(NODE) $(PEERS) $(JS_TOOLS) $(RIVALS) $(JS)/build $(JS)/dist build dist *.egg-info
+	rm -rf $(RUN) $(DEV) $(NODE) $(DOTNET) $(PEERS) $(JS_TOOLS) $(RIVALS) $(JS)/build $(JS)/dist build dist *.egg-info
 
 $(RUN)/installed: setup.cfg
 	$(PYTHON) -m venv $(RUN)
@@ -76,6 +77,31 @@ $(PEERS)/installed $(JS_TOOLS)/installed: %/node_modules/installed: %/package.js
 	if command -v npm >/dev/null; then \
 	  npm install --prefix $(<D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@; \
 	fi
+
+# The C# client: its linters and package, the example, and the program that the tests run. Without `make dotnet`, they are skipped.
+CSHARP := build/csharp
+CSHARP_FOLDERS := framework/csharp examples/csharp tests/csharp/program tests/conformance/drivers
+# The compiler runs too briefly to gain from optimizing itself as it goes.
+DOTNET_RUN := DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 \
+  DOTNET_TieredPGO=0 DOTNET_TC_BackgroundWorkerTimeoutMs=0 DOTNET_TC_CallCounting=0 DOTNET_gcServer=0 $(DOTNET)/lib/dotnet/dotnet
+
+.PHONY: csharp dotnet
+csharp:
+	if [ -e $(DOTNET)/installed ]; then $(MAKE) --no-print-directory $(CSHARP)/built; fi
+
+dotnet: $(DOTNET)/installed
+
+# Version 8 brings the reference assemblies of .NET Standard, so that nothing comes from NuGet.
+$(DOTNET)/installed:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(DOTNET)" --channel conda-forge dotnet-sdk=8
+	touch $@
+
+$(CSHARP)/built: $(DOTNET)/installed $(DEV)/installed $(shell find $(CSHARP_FOLDERS) framework/reynard/gametypes tests/gametypes/casino -type f ! -name '*.pyc')
+	$(DEV)/bin/reynard types tests/csharp/games/server.yaml --language csharp --output $(CSHARP)/types/Games.cs
+	$(DOTNET_RUN) format whitespace --folder --verify-no-changes --include $(CSHARP_FOLDERS:=/)
+	$(DOTNET_RUN) build tests/csharp/program --configuration Release --artifacts-path $(CSHARP) --source $(CSHARP) \
+	  --disable-build-servers -maxCpuCount:1 --verbosity quiet -property:GeneratePackageOnBuild=true
+	touch $@
 
 # Atheris has no wheel for some systems, so it stays out of the other two.
 FUZZ := build/fuzz/venv

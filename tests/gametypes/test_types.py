@@ -7,7 +7,7 @@ import pytest
 
 from reynard.config import loadConfig
 from reynard.extension.errors import ExtensionError
-from reynard.gametypes.output import typeScriptOf, writeTypes
+from reynard.gametypes.output import typesOf, writeTypes
 from support.pages import writeFiles
 from support.processes import ROOT, runReynard
 from support.programs import requireJsTools
@@ -72,7 +72,7 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
     (tmp_path / "wire.ts").write_text("\n".join(['import type { Casino } from "./game.js";', *checks]))
     # As a `.ts` file, it may hold no code, so none can have come out of a comment.
     (tmp_path / "comments.ts").write_text(printed.stdout, "utf-8")
-    (tmp_path / "demo.d.ts").write_text(typeScriptOf(zonesOf(file=ROOT / "config/demo.yaml")), "utf-8")
+    (tmp_path / "demo.d.ts").write_text(typesOf(zonesOf(file=ROOT / "config/demo.yaml")), "utf-8")
     writeFiles("docs/guides/typescript.md", tmp_path)
     writeTypes(tmp_path / "web/game.d.ts", zonesOf(file=tmp_path / "dice.yaml"))
     assert (tmp_path / "web/play.ts").exists()
@@ -100,11 +100,11 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
 )
 def test_an_annotation_that_cannot_be_read_is_named(zonesOf, code, complaint):
     with pytest.raises(ExtensionError, match=complaint):
-        typeScriptOf(zonesOf(f"class Table(RoomExtension):\n{code}"))
+        typesOf(zonesOf(f"class Table(RoomExtension):\n{code}"))
 
 
 def test_messages_are_inherited_and_a_base_is_joinable_only_if_rooms_are_made_of_it(zonesOf):
-    code = typeScriptOf(
+    code = typesOf(
         zonesOf(
             "class Root(RoomExtension):\n    class Messages:\n        begun: int\n"
             "class Base(Root):\n    Messages = ['an attribute with another purpose']\n"
@@ -122,9 +122,9 @@ def test_only_the_games_own_modules_are_searched_and_a_broken_one_is_named(zones
     code = "import unittest\nclass Table(RoomExtension):\n    def created(self):\n        import late, missing\n"
     zones = zonesOf(code)
     with pytest.raises(ExtensionError, match=r"late cannot be imported: .*late.py:1: ZeroDivisionError"):
-        typeScriptOf(zones)
+        typesOf(zones)
     (tmp_path / "late.py").write_text(f"{HEAD}class Late(RoomExtension): pass")
-    assert "room: Game.Table | Game.Late;" in typeScriptOf(zones)
+    assert "room: Game.Table | Game.Late;" in typesOf(zones)
 
 
 def test_a_file_is_written_only_if_it_differs_and_is_not_the_authors(zonesOf, tmp_path):
@@ -132,7 +132,7 @@ def test_a_file_is_written_only_if_it_differs_and_is_not_the_authors(zonesOf, tm
     writeTypes(file, zones)
     first = file.stat().st_ino
     writeTypes(file, zones)
-    assert (file.stat().st_ino, file.read_text()) == (first, typeScriptOf(zones))
+    assert (file.stat().st_ino, file.read_text()) == (first, typesOf(zones))
     file.write_text("const mine = 1;")
     with pytest.raises(ExtensionError, match="left as it is"):
         writeTypes(file, zones)

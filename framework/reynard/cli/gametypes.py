@@ -8,20 +8,21 @@ import click
 
 from ..app.process import Process
 from ..config import loadConfig
-from ..gametypes.output import typeScriptOf, writeTypes
+from ..gametypes.output import PRINTERS, typesOf, writeTypes
 
 
 @click.command()
 @click.argument("config", type=click.Path(path_type=Path))
 @click.option("--output", type=click.Path(path_type=Path), help="Write to this file, unless the game has an error.")
-def types(config: Path, output: Path | None) -> None:
-    """Print TypeScript for the commands, views and messages of CONFIG's zones."""
+@click.option("--language", type=click.Choice(list(PRINTERS)), help="Default: csharp for a .cs file, else typescript.")
+def types(config: Path, output: Path | None, language: str | None) -> None:
+    """Print TypeScript or C# for the commands, views and messages of CONFIG's zones."""
     Process()
     # A game may print as it is imported.
     with contextlib.redirect_stdout(sys.stderr):
         zones = loadConfig(config).zones.values()
         if output is not None:
-            writeTypes(output, zones)
+            writeTypes(output, zones, language)
             return
-        code = typeScriptOf(zones)
+        code = typesOf(zones, language or "typescript")
     click.echo(code.encode(), nl=False)

@@ -1,4 +1,4 @@
-"""Gives the TypeScript of a server's zones, and keeps a file of it."""
+"""Gives the types of a server's zones in a client's language, and keeps a file of them."""
 
 import os
 from collections.abc import Iterable
@@ -6,17 +6,20 @@ from pathlib import Path
 
 from ..extension.errors import ExtensionError
 from ..loading.plans import ZonePlan
+from .csharp import printCSharp
 from .describe import describeZone
 from .typescript import BANNER, printTypeScript
 
-
-def typeScriptOf(zones: Iterable[ZonePlan]) -> str:
-    return printTypeScript([describeZone(zone) for zone in zones])
+PRINTERS = {"typescript": printTypeScript, "csharp": printCSharp}
 
 
-def writeTypes(file: Path, zones: Iterable[ZonePlan]) -> None:
+def typesOf(zones: Iterable[ZonePlan], language: str = "typescript") -> str:
+    return PRINTERS[language]([describeZone(zone) for zone in zones])
+
+
+def writeTypes(file: Path, zones: Iterable[ZonePlan], language: str | None = None) -> None:
     """Leaves a file alone if it is up to date, so that its watchers do not wake. Raises `ExtensionError`."""
-    code = typeScriptOf(zones).encode()
+    code = typesOf(zones, language or ("csharp" if file.suffix == ".cs" else "typescript")).encode()
     try:
         old = file.read_bytes() if file.exists() else b""
         if old.strip() and BANNER.encode() not in old[:200]:

@@ -1,0 +1,109 @@
+using System;
+using System.Net.WebSockets;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Reynard
+{
+    /// <summary>The default transport. It reads and writes on the thread pool.</summary>
+    public sealed class WebSocketTransport : ITransport, IDisposable
+    {
+        private const int NoCloseCode = 1006, ClosingMilliseconds = 2000;
+
+        private readonly ClientWebSocket _socket = new();
+        private readonly CancellationTokenSource _ended = new();
+        private readonly SemaphoreSlim _hasOutput = new(0);
+        private readonly object _lock = new();
+        private MessageBuffer _unsent = new(), _sending = new();
+        private Task _running = Task.CompletedTask;
+        private bool _isClosing;
+
+        /// <summary><paramref name="configure"/> may set a proxy, headers or certificates.</summary>
+        public WebSocketTransport(Action<ClientWebSocketOptions>? configure = null)
+        {
+            // The session has a heartbeat of its own.
+            _socket.Options.KeepAliveInterval = TimeSpan.Zero;
+            configure?.Invoke(_socket.Options);
+        }
+
+        public void Open(Uri url, ITransportListener listener) => _running = Task.Run(() => RunAsync(url, listener));
+
+        public void Send(ReadOnlySpan<byte> message, bool isText)
+        {
+            bool fits;
+            lock (_lock) fits = _unsent.TryAdd(message, isText);
+            if (fits) _hasOutput.Release();
+            else Abort();
+        }
+
+        public async Task CloseAsync()
+        {
+            lock (_lock) _isClosing = true;
+            _hasOutput.Release();
+            // A dead server never confirms it.
+            if (_socket.State == WebSocketState.Open) await Task.WhenAny(_running, Task.Delay(ClosingMilliseconds)).ConfigureAwait(false);
+            Abort();
+        }
+
+        public void Abort() => _ended.Cancel();
+
+        public void Dispose() => Abort();
+
+        private async Task RunAsync(Uri url, ITransportListener listener)
+        {
+            var code = NoCloseCode;
+            try
+            {
+                await _socket.ConnectAsync(url, _ended.Token);
+                using var aborting = _ended.Token.Register(_socket.Abort);
+                _ = WriteAsync();
+                listener.Opened();
+                code = await ReadAsync(listener);
+            }
+            catch (Exception)
+            {
+                // Runtimes differ in what they throw, and all of it means that the connection has gone.
+            }
+            listener.Closed(code);
+            Abort();
+            _socket.Dispose();
+        }
+
+        private async Task<int> ReadAsync(ITransportListener listener)
+        {
+            var (buffer, length) = (new byte[16384], 0);
+            while (length < MessageBuffer.MaxBytes)
+            {
+                if (length == buffer.Length) Array.Resize(ref buffer, 2 * length);
+                var part = await _socket.ReceiveAsync(buffer.AsMemory(length), CancellationToken.None);
+                if (part.MessageType == WebSocketMessageType.Close) return (int?)_socket.CloseStatus ?? NoCloseCode;
+                length += part.Count;
+                if (!part.EndOfMessage) continue;
+                listener.Received(buffer.AsSpan(0, length));
+                length = 0;
+            }
+            return (int)WebSocketCloseStatus.MessageTooBig;
+        }
+
+        private async Task WriteAsync()
+        {
+            try
+            {
+                for (var isClosing = false; !isClosing;)
+                {
+                    await _hasOutput.WaitAsync(_ended.Token);
+                    lock (_lock) (_unsent, _sending, isClosing) = (_sending, _unsent, _isClosing);
+                    while (_sending.TryTake(out var message, out var isText))
+                    {
+                        await _socket.SendAsync(message, isText ? WebSocketMessageType.Text : WebSocketMessageType.Binary, true, CancellationToken.None);
+                    }
+                }
+                await _socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", CancellationToken.None);
+            }
+            catch (Exception)
+            {
+                // The reader reports the end, since the server's close code may still be on its way.
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+Reynard.GameLoop.Run(Driver.RunAsync);
