@@ -6,6 +6,7 @@ Each zone is a namespace. Every name from outside it starts with `global::`, sin
 import html
 import json
 import textwrap
+import unicodedata
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -35,6 +36,7 @@ _ACTION = "global::System.Action"
 _LISTENING = "global::System.IDisposable"
 _CANCELLATION = "global::System.Threading.CancellationToken cancellation = default"
 _INHERITED = ("Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString")
+_MEMBERS = ("Create", "Json", "OnState", "Room", "State", *_INHERITED)
 # As a namespace, one of these would hide, or be hidden by, a type that every game uses.
 _NOT_NAMESPACES = ("Reynard", "System", "Godot", "UnityEngine")
 
@@ -76,7 +78,7 @@ def printCSharp(zones: list[ZoneTypes]) -> str:
 class _ZonePrinter:
     def __init__(self, zone: ZoneTypes, namespace: str) -> None:
         self._zone, self._namespace = zone, namespace
-        self._taken = {*zone.definitions, *zone.roomKinds, "Create", "Json", *_INHERITED}
+        self._taken = {*zone.definitions, *zone.roomKinds, *_MEMBERS}
         self._classes: list[str] = []
         self._mappings: dict[Type, _Mapping] = {}
         self._depth = 0
@@ -89,10 +91,13 @@ class _ZonePrinter:
         ]
         return _block(f"namespace {self._namespace}", [*wrappers, *self._classes])
 
+    def _ownName(self, name: str) -> str:
+        """A class keeps its name in Python, unless C# cannot spell that or one of the class's members has it."""
+        return _claim(name, self._taken) if name in _MEMBERS or name != _spellable(name) else name
+
     def _wrapper(self, name: str, target: str, extension: ExtensionTypes, members: list[str]) -> str:
         """The class that gives a client or a room its typed calls."""
-        if name in (target, "State", "OnState", *_INHERITED):
-            name = _claim(name, self._taken)
+        name = self._ownName(name)
         taken = {name, "OnState"}
         own = [
             f"public {name}(global::Reynard.{target} {target.lower()}) => {target} = {target.lower()};",
@@ -167,8 +172,6 @@ class _ZonePrinter:
     def _map(self, kind: Type, hint: str) -> _Mapping:
         """`hint` names a class that has no name in Python."""
         if kind not in self._mappings:
-            # An alias that holds itself has no spelling in C#.
-            self._mappings[kind] = _UNTYPED
             self._mappings[kind] = self._newMapping(kind, hint)
         return self._mappings[kind]
 
@@ -179,9 +182,10 @@ class _ZonePrinter:
             case Named(name):
                 definition = self._zone.definitions[name]
                 if not isinstance(definition.type, Record | Row):
-                    return self._map(definition.type, name)
-                name = _claim(name, self._taken) if name in ("Create", "Json", *_INHERITED) else name
-                return self._class(name, kind, definition.type, definition.doc)
+                    # An alias that holds itself has no spelling in C#.
+                    self._mappings[kind] = _UNTYPED
+                    return self._newMapping(definition.type, name)
+                return self._class(self._ownName(name), kind, definition.type, definition.doc)
             case Record() | Row():
                 return self._class(_claim(hint, self._taken), kind, kind, "")
             case OneOf(options) if NULL in options:
@@ -258,10 +262,15 @@ def _nullable(inner: _Mapping) -> _Mapping:
 
 
 def _claim(text: str, taken: set[str]) -> str:
-    """C# has no identifiers with letters past U+FFFF."""
-    name = typeName("".join(each if each <= "\uffff" else " " for each in text), taken)
+    name = typeName(_spellable(text), taken)
     taken.add(name)
     return name
+
+
+def _spellable(text: str) -> str:
+    """Blanks what only Python allows in a name: some signs, and letters past U+FFFF."""
+    allowed = ("L", "Nl", "Nd", "Mn", "Mc", "Pc")
+    return "".join(each if each <= "\uffff" and unicodedata.category(each).startswith(allowed) else " " for each in text)
 
 
 def _block(head: str, members: Iterable[str], separator: str = "\n\n") -> str:

@@ -13,3 +13,10 @@ zones:
   2nd floor-bar:
     rooms:
       counter: {}
+  system:
+    rooms:
+      room: {autoJoin: true, extension: {use: "awkward.py:Room"}}
+  farm:
+    allowCreateRoom: true
+    roomExtensions:
+      herd: {use: "herd.py:Herd"}

@@ -37,6 +37,8 @@ namespace Reynard
 
         /// <summary>The new one, once the match has been rated.</summary>
         public double? Rating => (double?)Json["rating"];
+
+        public double? RatingChange => (double?)Json["ratingChange"];
     }
 
     public sealed class MatchResult : Shape
@@ -75,6 +77,7 @@ namespace Reynard
 
         public int MaxPlayers => (int)Json["maxPlayers"];
 
+        /// <summary>Whether bots make up the number to <see cref="MinPlayers"/>.</summary>
         public bool FillSeats => (bool)Json["fillSeats"];
 
         public string? HostKey => (string?)Json["hostKey"];

@@ -109,7 +109,7 @@ namespace Reynard
             var now = Now;
             _arrivals.Enqueue((now, now - snapshot.MovesFrom));
             while (_arrivals.Peek().At < now - History) _arrivals.Dequeue();
-            while (_snapshots[1].Time < snapshot.Time - (_maxJitter + MaxCatchUp + (2 * LongestMove)))
+            while (_snapshots[1].Time < snapshot.MovesFrom - (_maxJitter + Margin + MaxCatchUp))
             {
                 _spares.Push(_snapshots[0]);
                 _snapshots.RemoveAt(0);

@@ -12,7 +12,7 @@ namespace Reynard
 
         private readonly ClientWebSocket _socket = new();
         private readonly CancellationTokenSource _ended = new();
-        private readonly SemaphoreSlim _hasOutput = new(0);
+        private readonly Signal _hasOutput = new();
         private readonly object _lock = new();
         private MessageBuffer _unsent = new(), _sending = new();
         private Task _running = Task.CompletedTask;
@@ -32,20 +32,24 @@ namespace Reynard
         {
             bool fits;
             lock (_lock) fits = _unsent.TryAdd(message, isText);
-            if (fits) _hasOutput.Release();
+            if (fits) _hasOutput.Set();
             else Abort();
         }
 
         public async Task CloseAsync()
         {
             lock (_lock) _isClosing = true;
-            _hasOutput.Release();
+            _hasOutput.Set();
             // A dead server never confirms it.
             if (_socket.State == WebSocketState.Open) await Task.WhenAny(_running, Task.Delay(ClosingMilliseconds)).ConfigureAwait(false);
             Abort();
         }
 
-        public void Abort() => _ended.Cancel();
+        public void Abort()
+        {
+            _ended.Cancel();
+            _hasOutput.Set();
+        }
 
         public void Dispose() => Abort();
 
@@ -91,11 +95,12 @@ namespace Reynard
             {
                 for (var isClosing = false; !isClosing;)
                 {
-                    await _hasOutput.WaitAsync(_ended.Token);
+                    await _hasOutput.WaitAsync();
+                    if (_ended.IsCancellationRequested) return;
                     lock (_lock) (_unsent, _sending, isClosing) = (_sending, _unsent, _isClosing);
                     while (_sending.TryTake(out var message, out var isText))
                     {
-                        await _socket.SendAsync(message, isText ? WebSocketMessageType.Text : WebSocketMessageType.Binary, true, CancellationToken.None);
+                        await _socket.SendAsync(message.AsMemory(), isText ? WebSocketMessageType.Text : WebSocketMessageType.Binary, true, CancellationToken.None);
                     }
                 }
                 await _socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", CancellationToken.None);

@@ -18,7 +18,7 @@ namespace Reynard
     /// <summary>A JSON value, which never changes. Read it with a cast, as in <c>(int)view["score"]</c>.</summary>
     public readonly struct Value : IEquatable<Value>
     {
-        internal const double LargestInteger = 9007199254740992;
+        internal const long LargestInteger = 9007199254740992;
 
         // They stand in _content, so that numbers and booleans need no box.
         private static readonly object BoolMark = new(), NumberMark = new();
@@ -65,6 +65,16 @@ namespace Reynard
         public static implicit operator Value(bool value) => new(BoolMark, value ? 1 : 0);
 
         public static implicit operator Value(double value) => new(NumberMark, value);
+
+        /// <exception cref="OverflowException">It is past 2^53, where JSON's numbers would round it.</exception>
+        public static implicit operator Value(long value) => value is >= -LargestInteger and <= LargestInteger
+            ? new(NumberMark, value)
+            : throw new OverflowException($"{value} is past 2^53. Send it as text.");
+
+        // With this, an ulong fits two conversions. So it does not compile, where it would have been rounded as a double.
+        public static implicit operator Value(decimal value) => value % 1 == 0 ? (Value)(long)value : new(NumberMark, (double)value);
+
+        public static implicit operator Value(long? value) => value.HasValue ? (Value)value.Value : Null;
 
         public static implicit operator Value(bool? value) => value.HasValue ? (Value)value.Value : Null;
 
