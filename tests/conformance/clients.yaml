@@ -11,3 +11,7 @@ firefox:
 javascript:
   command: [node, --experimental-websocket, --no-warnings, drivers/driver.mjs]
   transports: [auto, polling]
+csharp:
+  command: [../../.venv-dotnet/lib/dotnet/dotnet, ../../build/csharp/bin/Tests/release/Tests.dll]
+  needs: ../../build/csharp/built
+  transports: [websocket]

@@ -19,7 +19,8 @@ class Driver:
 
     @classmethod
     async def start(cls, program, *arguments):
-        program = sys.executable if program == "python" else requireProgram(program)
+        if "/" not in program:
+            program = sys.executable if program == "python" else requireProgram(program)
         pipes = {"stdin": PIPE, "stdout": PIPE, "limit": 2**24}
         return cls(await asyncio.create_subprocess_exec(program, *arguments, cwd=Path(__file__).parent, **pipes))
 

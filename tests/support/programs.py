@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+CSHARP = Path(__file__).parents[2] / "build/csharp"
+
 
 def requireProgram(*names):
     """The path of the first of these programs on PATH. A missing one skips the test, or fails it under CI."""
@@ -28,6 +30,13 @@ def requirePeers():
     if not (folder / "installed").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The npm packages are not installed")
     return folder
+
+
+def requireCSharp(program):
+    """The command that runs `Tests` or `PixelBoard`, which `make dotnet csharp` builds."""
+    if not (CSHARP / "built").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("The C# client is not built")
+    return [CSHARP.parents[1] / ".venv-dotnet/lib/dotnet/dotnet", CSHARP / f"bin/{program}/release/{program}.dll"]
 
 
 def requireJsTools():

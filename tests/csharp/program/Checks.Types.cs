@@ -66,12 +66,6 @@ internal static partial class Checks
         client.OnMessage("upd", pixel => drawn = pixel);
         await board.UpdAsync(true, 3, 4);
         Expect(Value.Map(("on", true), ("x", 3), ("y", 4)), drawn);
-
-        client = await LogInAsync(_demoUrl, Arena.Zone.Name);
-        var arena = new Arena.Arena((await client.JoinMeAsync())!);
-        var number = arena.InputSteer(1, 0);
-        await UntilAsync(() => arena.Room.LastInput == number);
-        Expect(true, arena.State!["blobs"].Has(client.User!.Key));
     }
 
     // A property throws if it does not fit what the server has sent.

@@ -1,0 +1,18 @@
+using Godot;
+using Reynard;
+
+public partial class GodotChat : Label
+{
+    private Client? client;
+
+    public override async void _Ready()
+    {
+        client = await Client.ConnectAsync("http://localhost:8080", new ConnectOptions { Log = error => GD.PushError(error.ToString()) });
+        client.PublicMessage += message => Text += $"{message.User.Name}: {message.Text}\n";
+        await client.LoginAsync("lobby");
+        await client.JoinMeAsync();
+        await client.PublicMessageAsync("Hello from Godot");
+    }
+
+    public override void _ExitTree() => client?.Dispose();
+}
