@@ -96,6 +96,12 @@ $(DOTNET)/installed:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(DOTNET)" --channel conda-forge dotnet-sdk=8
 	touch $@
 
+# Debian has this file only in mono-devel, which would bring 150 packages with it.
+build/mono/netstandard.dll:
+	mkdir -p $(@D)
+	cd $(@D) && apt-get download -qq mono-devel && dpkg-deb --fsys-tarfile mono-devel*.deb | \
+	  tar --extract --touch --strip-components 6 ./usr/lib/mono/4.5/Facades/netstandard.dll && rm mono-devel*.deb
+
 $(CSHARP)/built: $(DOTNET)/installed $(DEV)/installed $(shell find $(CSHARP_FOLDERS) framework/reynard/gametypes tests/gametypes/casino tests/csharp/games -type f ! -name '*.pyc')
 	$(DEV)/bin/reynard types tests/csharp/games/server.yaml --language csharp --output $(CSHARP)/types/Games.cs
 	$(DEV)/bin/reynard types config/demo.yaml --language csharp --output $(CSHARP)/types/Demo.cs

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.processes import ServerProcess
-from support.programs import CSHARP, requireCSharp, requireProgram
+from support.programs import requireCSharp, requireMono
 
 HERE = Path(__file__).parent
 SOURCE = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("program/Checks*.cs")))
@@ -20,7 +20,7 @@ CHECKS = re.findall(r"public static (?:async Task|void) (\w+)\(\)", SOURCE)
 def faults(request, tmp_path_factory):
     command, folder = requireCSharp("Tests"), tmp_path_factory.mktemp("csharp")
     if request.param == "mono":
-        command = [requireProgram("mono"), command[1]]
+        command = [*requireMono(), command[1]]
     with ExitStack() as stack:
         servers = []
         for arguments in [HERE / "games/server.yaml"], []:

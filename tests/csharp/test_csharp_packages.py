@@ -61,7 +61,8 @@ def test_unity_compiles_the_same_sources_in_the_same_language():
     assert json.loads((PACKAGE / "Runtime/Reynard.asmdef").read_text())["name"] == "Reynard"
 
 
-@pytest.mark.parametrize(("model", "lacks"), [(Client, {"fetch"}), (Room, set())])
+# Each engine has its own HTTP client, and a code is a `RoomRef`.
+@pytest.mark.parametrize(("model", "lacks"), [(Client, {"fetch", "joinRoom(code)"}), (Room, set())])
 def test_it_has_each_request_of_the_python_client_with_its_options(model, lacks):
     sources = "".join(path.read_text("utf-8") for path in PACKAGE.glob("Runtime/**/*.cs"))
     bodies = "".join(re.findall(rf"partial class {model.__name__}\b.*?\n    }}", sources, re.S))

@@ -39,6 +39,15 @@ def requireCSharp(program):
     return [CSHARP.parents[1] / ".venv-dotnet/lib/dotnet/dotnet", CSHARP / f"bin/{program}/release/{program}.dll"]
 
 
+def requireMono():
+    """The command that runs a .NET Standard program, for which Mono needs a netstandard.dll."""
+    mono = Path(requireProgram("mono"))
+    for folder in CSHARP.parent / "mono", mono.resolve().parents[1] / "lib/mono/4.5/Facades":
+        if (folder / "netstandard.dll").exists():
+            return ["env", f"MONO_PATH={folder}", mono]
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)("Mono has no netstandard.dll")
+
+
 def requireJsTools():
     """The folder of the npm packages that build the browser client, which `make test` installs."""
     folder = Path(__file__).parents[2] / "framework/js/node_modules"

@@ -43,7 +43,7 @@ namespace Reynard
 
         void ISessionOwner.OnBinary(ReadOnlySpan<byte> message)
         {
-            if (message[0] == PackedMessages.Mark)
+            if (message.At(0) == PackedMessages.Mark)
             {
                 var (name, data, from) = PackedMessages.Unpack(message, _rooms);
                 DeliverMessage(name, data, from);

@@ -12,7 +12,7 @@ namespace Reynard
 
         public static (string Name, Value Data, Room Room) Unpack(ReadOnlySpan<byte> bytes, Room[] rooms)
         {
-            var (type, tag) = ((int)bytes[1], BinaryPrimitives.ReadUInt16BigEndian(bytes[2..]));
+            var (type, tag) = ((int)bytes.At(1), BinaryPrimitives.ReadUInt16BigEndian(bytes[2..]));
             var room = rooms.First(each => TagOf(each) == tag);
             var layout = room.Layouts.Items.First(each => each["type"] == type);
             var (data, at) = (new ValueMap(), Header);
@@ -50,7 +50,7 @@ namespace Reynard
 
         private static double Read(ReadOnlySpan<byte> bytes, string kind) => kind switch
         {
-            "byte" => bytes[0],
+            "byte" => bytes.At(0),
             "short" => BinaryPrimitives.ReadInt16BigEndian(bytes),
             "int" => BinaryPrimitives.ReadInt32BigEndian(bytes),
             _ => (double)BitConverter.Int32BitsToSingle(BinaryPrimitives.ReadInt32BigEndian(bytes)),

@@ -104,7 +104,7 @@ internal static class Driver
             Action<object?> hear = data => Hear(name == "roomLeft" ? Value.Map(("reason", (string?)data)) : Encode(data));
             var handler = typed.EventHandlerType == typeof(Action) ? new Action(() => hear(null))
                 : name == "statusChanged" ? new Action<ClientStatus>(status => hear(status))
-                : Delegate.CreateDelegate(typed.EventHandlerType, hear, "Invoke");
+                : Delegate.CreateDelegate(typed.EventHandlerType, hear.Target, hear.Method);
             typed.AddEventHandler(source, handler);
             return () => typed.RemoveEventHandler(source, handler);
         }

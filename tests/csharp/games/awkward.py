@@ -6,7 +6,7 @@ import attrs
 
 from reynard import RoomExtension, User, command
 
-Keys = TypedDict("Keys", {"a-b": int, "aB": int, "": int, '"\\\n': int, "2": list[int], "𠀀": int, "a·b": int})
+Keys = TypedDict("Keys", {"a-b": int, "aB": int, "": int, '"\\\n': int, "2": list[int]})
 
 
 @attrs.define
@@ -34,6 +34,8 @@ class Json:
 @attrs.define
 class Mid·dot𠀀:
     data: bytes
+    𠀀: int = 0
+    a·b: int = 0
 
 
 class Room(RoomExtension):

@@ -6,7 +6,7 @@ using Reynard;
 
 internal static partial class Checks
 {
-    // On .NET, that of all threads. Mono's own WebSocket allocates, so there it is that of the game's thread.
+    // On .NET, by all threads. Mono can only tell what the game's thread has allocated.
     private static readonly Func<bool, long> Allocated = typeof(GC).GetMethod("GetTotalAllocatedBytes") is { } total
         ? (Func<bool, long>)total.CreateDelegate(typeof(Func<bool, long>))
         : _ => GC.GetAllocatedBytesForCurrentThread();

@@ -46,16 +46,16 @@ internal static partial class Checks
     {
         var client = await LogInAsync(_url, System2.Zone.Name);
         var room = new System2.Room2((await client.JoinMeAsync())!);
-        var keys = System2.Keys.Create(1, 2, 3, 4, new[] { 5L }, 6, 7);
+        var keys = System2.Keys.Create(1, 2, 3, 4, new[] { 5L });
         var echo = await room.ClassAsync(@int: 1, @event: "e", cancellation2: true, json2: keys);
         Expect(Value.List(1, "e", true, keys, 7), echo.Json);
         Expect(Value.Null, (await room.ClassAsync(1, "e", true, keys, result2: null as long?)).Json[4]);
         ReadAll(echo);
-        Expect(0, (await room.GetTreeAsync())[0].Children[0].Children.Length);
+        Expect(0, (await room.GetTreeAsync2())[0].Children[0].Children.Length);
 
         var said = "";
         room.OnSayHi(system => said = system!.Task.Json2);
-        var bytes = await room.GetTreeAsync2(new(room.State!), System2.MidDot.Create(new byte[] { 1, 255 }));
+        var bytes = await room.GetTreeAsync(new(room.State!), System2.MidDot.Create(new byte[] { 1, 255 }, 6, aB: 7));
         Expect(("255 1", "two"), (string.Join(" ", bytes), said));
     }
 

@@ -160,7 +160,7 @@ namespace Reynard
 
         public void OnMessage(ReadOnlySpan<byte> bytes)
         {
-            var message = bytes[0] == '{' ? JsonReader.Read(bytes) : Value.Null;
+            var message = bytes.At(0) == '{' ? JsonReader.Read(bytes) : Value.Null;
             var (name, data) = ((string?)message["event"], message["data"]);
             if (name == "transfer")
             {

@@ -5,18 +5,17 @@ using System.Threading.Tasks;
 
 namespace Reynard
 {
-    /// <summary>The default transport. It reads and writes on the thread pool.</summary>
+    /// <summary>The default transport. It reads on the thread pool, and writes on a thread of its own.</summary>
     public sealed class WebSocketTransport : ITransport, IDisposable
     {
         private const int NoCloseCode = 1006, ClosingMilliseconds = 2000;
 
         private readonly ClientWebSocket _socket = new();
         private readonly CancellationTokenSource _ended = new();
-        private readonly Signal _hasOutput = new();
         private readonly object _lock = new();
         private MessageBuffer _unsent = new(), _sending = new();
         private Task _running = Task.CompletedTask;
-        private bool _isClosing;
+        private bool _isClosing, _isWriterDue;
 
         /// <summary><paramref name="configure"/> may set a proxy, headers or certificates.</summary>
         public WebSocketTransport(Action<ClientWebSocketOptions>? configure = null)
@@ -32,14 +31,14 @@ namespace Reynard
         {
             bool fits;
             lock (_lock) fits = _unsent.TryAdd(message, isText);
-            if (fits) _hasOutput.Set();
+            if (fits) WakeWriter();
             else Abort();
         }
 
         public async Task CloseAsync()
         {
             lock (_lock) _isClosing = true;
-            _hasOutput.Set();
+            WakeWriter();
             // A dead server never confirms it.
             if (_socket.State == WebSocketState.Open) await Task.WhenAny(_running, Task.Delay(ClosingMilliseconds)).ConfigureAwait(false);
             Abort();
@@ -48,7 +47,7 @@ namespace Reynard
         public void Abort()
         {
             _ended.Cancel();
-            _hasOutput.Set();
+            WakeWriter();
         }
 
         public void Dispose() => Abort();
@@ -60,7 +59,8 @@ namespace Reynard
             {
                 await _socket.ConnectAsync(url, _ended.Token);
                 using var aborting = _ended.Token.Register(_socket.Abort);
-                _ = WriteAsync();
+                // Under Mono, handing work to the thread pool allocates.
+                new Thread(Write) { IsBackground = true, Name = "Reynard writer" }.Start();
                 listener.Opened();
                 code = await ReadAsync(listener);
             }
@@ -89,21 +89,33 @@ namespace Reynard
             return (int)WebSocketCloseStatus.MessageTooBig;
         }
 
-        private async Task WriteAsync()
+        private void WakeWriter()
+        {
+            lock (_lock)
+            {
+                _isWriterDue = true;
+                Monitor.Pulse(_lock);
+            }
+        }
+
+        private void Write()
         {
             try
             {
                 for (var isClosing = false; !isClosing;)
                 {
-                    await _hasOutput.WaitAsync();
+                    lock (_lock)
+                    {
+                        while (!_isWriterDue) Monitor.Wait(_lock);
+                        (_unsent, _sending, isClosing, _isWriterDue) = (_sending, _unsent, _isClosing, false);
+                    }
                     if (_ended.IsCancellationRequested) return;
-                    lock (_lock) (_unsent, _sending, isClosing) = (_sending, _unsent, _isClosing);
                     while (_sending.TryTake(out var message, out var isText))
                     {
-                        await _socket.SendAsync(message.AsMemory(), isText ? WebSocketMessageType.Text : WebSocketMessageType.Binary, true, CancellationToken.None);
+                        _socket.SendAsync(message, isText ? WebSocketMessageType.Text : WebSocketMessageType.Binary, true, CancellationToken.None).Wait();
                     }
                 }
-                await _socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", CancellationToken.None);
+                _socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", CancellationToken.None).Wait();
             }
             catch (Exception)
             {

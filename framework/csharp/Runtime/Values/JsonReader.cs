@@ -67,7 +67,7 @@ namespace Reynard
         private double ReadNumber()
         {
             var start = _at;
-            while (_at < _bytes.Length && (char)_bytes[_at] is (>= '0' and <= '9') or '-' or '+' or '.' or 'e' or 'E') _at++;
+            while (_at < _bytes.Length && (char)_bytes.At(_at) is (>= '0' and <= '9') or '-' or '+' or '.' or 'e' or 'E') _at++;
             var text = Encoding.UTF8.GetString(_bytes[start.._at]);
             return double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out var number) && double.IsFinite(number) ? number : throw Broken();
         }
@@ -80,7 +80,7 @@ namespace Reynard
                 var start = _at;
                 while (Next() is not ('"' or '\\')) { }
                 var run = Encoding.UTF8.GetString(_bytes[start..(_at - 1)]);
-                if (_bytes[_at - 1] == '"') return text?.Append(run).ToString() ?? run;
+                if (_bytes.At(_at - 1) == '"') return text?.Append(run).ToString() ?? run;
                 (text ??= new StringBuilder()).Append(run).Append(ReadEscape());
             }
         }
@@ -95,17 +95,17 @@ namespace Reynard
 
         private int ReadHexDigit() => Next() is var digit && Uri.IsHexDigit(digit) ? Uri.FromHex(digit) : throw Broken();
 
-        private char Next() => _at < _bytes.Length ? (char)_bytes[_at++] : throw Broken();
+        private char Next() => _at < _bytes.Length ? (char)_bytes.At(_at++) : throw Broken();
 
         private void SkipSpace()
         {
-            while (_at < _bytes.Length && (char)_bytes[_at] is ' ' or '\t' or '\n' or '\r') _at++;
+            while (_at < _bytes.Length && (char)_bytes.At(_at) is ' ' or '\t' or '\n' or '\r') _at++;
         }
 
         private bool TakeMark(char mark)
         {
             SkipSpace();
-            if (_at == _bytes.Length || _bytes[_at] != mark) return false;
+            if (_at == _bytes.Length || _bytes.At(_at) != mark) return false;
             _at++;
             return true;
         }
@@ -114,7 +114,7 @@ namespace Reynard
         {
             for (var at = 0; at < word.Length; at++)
             {
-                if (_at + at == _bytes.Length || _bytes[_at + at] != word[at]) return false;
+                if (_at + at == _bytes.Length || _bytes.At(_at + at) != word[at]) return false;
             }
             _at += word.Length;
             return true;

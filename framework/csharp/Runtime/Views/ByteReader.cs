@@ -20,7 +20,7 @@ namespace Reynard
             long sum = 0;
             for (var shift = 0; shift < 63; shift += 7)
             {
-                var part = Take(1)[0];
+                var part = Take(1).At(0);
                 sum |= (long)(part & 127) << shift;
                 if (part < 128) return sum;
             }
