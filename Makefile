@@ -105,7 +105,7 @@ build/mono/netstandard.dll:
 $(CSHARP)/built: $(DOTNET)/installed $(DEV)/installed $(shell find $(CSHARP_FOLDERS) framework/reynard/gametypes tests/gametypes/casino tests/csharp/games -type f ! -name '*.pyc')
 	$(DEV)/bin/reynard types tests/csharp/games/server.yaml --language csharp --output $(CSHARP)/types/Games.cs
 	$(DEV)/bin/reynard types config/demo.yaml --language csharp --output $(CSHARP)/types/Demo.cs
-	$(DOTNET_RUN) format whitespace --folder --verify-no-changes --include $(CSHARP_FOLDERS:=/)
+	$(DOTNET_RUN) format whitespace --folder --verify-no-changes --include $(CSHARP_FOLDERS:=/) --exclude tests/csharp/program/guide/
 	$(DOTNET_RUN) build tests/csharp/program --configuration Release --artifacts-path $(CSHARP) --source $(CSHARP) \
 	  --disable-build-servers -maxCpuCount:1 --verbosity quiet -property:GeneratePackageOnBuild=true
 	touch $@

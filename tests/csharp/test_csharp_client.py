@@ -12,7 +12,7 @@ from support.processes import ServerProcess
 from support.programs import requireCSharp, requireMono
 
 HERE = Path(__file__).parent
-SOURCE = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("program/Checks*.cs")))
+SOURCE = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("program/**/Checks*.cs")))
 CHECKS = re.findall(r"public static (?:async Task|void) (\w+)\(\)", SOURCE)
 
 

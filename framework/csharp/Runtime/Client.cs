@@ -176,6 +176,7 @@ namespace Reynard
         private void NoteAnswer(string op, Value data, Value ok)
         {
             if (op is "login" or "register") (User, Token, GuestToken) = (new User(ok["user"]), (string?)ok["token"], (string?)ok["guestToken"]);
+            if (op == "registerGuest") (Token, GuestToken) = ((string?)ok["token"], null);
             if (op == "changePassword") Token = (string?)ok["token"];
             if (op == "revokeToken" && ((string?)data["token"] ?? Token) == Token) Token = null;
             if (op == "getRoomList" && !data["watch"].IsNull) NoteWatch(data);

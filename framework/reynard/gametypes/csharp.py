@@ -270,7 +270,9 @@ def _claim(text: str, taken: set[str]) -> str:
 def _spellable(text: str) -> str:
     """Blanks what only Python allows in a name: some signs, and letters past U+FFFF."""
     allowed = ("L", "Nl", "Nd", "Mn", "Mc", "Pc")
-    return "".join(each if each <= "\uffff" and unicodedata.category(each).startswith(allowed) else " " for each in text)
+    return "".join(
+        each if each <= "\uffff" and unicodedata.category(each).startswith(allowed) else " " for each in text
+    )
 
 
 def _block(head: str, members: Iterable[str], separator: str = "\n\n") -> str:

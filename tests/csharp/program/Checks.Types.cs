@@ -55,17 +55,17 @@ internal static partial class Checks
 
         var said = "";
         room.OnSayHi(system => said = system!.Task.Json2);
-        var bytes = await room.GetTreeAsync(new(room.State!), System2.MidDot.Create(new byte[] { 1, 255 }, 6, aB: 7));
+        var bytes = await room.GetTreeAsync(new(room.State!), System2.MidDotArgument.Create(new byte[] { 1, 255 }, 6, aB: 7));
         Expect(("255 1", "two"), (string.Join(" ", bytes), said));
     }
 
-    public static async Task GeneratedCallsPlayTheDemo()
+    public static async Task GeneratedCallsPlayArena()
     {
-        var client = await LogInAsync(_demoUrl, Pixel.Zone.Name);
-        var (board, drawn) = (new Pixel.Board((await client.JoinMeAsync())!), Value.Null);
-        client.OnMessage("upd", pixel => drawn = pixel);
-        await board.UpdAsync(true, 3, 4);
-        Expect(Value.Map(("on", true), ("x", 3), ("y", 4)), drawn);
+        var client = await LogInAsync(_demoUrl, Arena.Zone.Name);
+        var arena = new Arena.Arena((await client.JoinMeAsync())!);
+        var number = arena.InputSteer(dx: 1, dy: 0);
+        await UntilAsync(() => arena.Room.LastInput == number);
+        Expect(true, arena.State!["blobs"].Has(client.User!.Key));
     }
 
     // A property throws if it does not fit what the server has sent.

@@ -30,6 +30,10 @@ namespace Reynard
         public async Task<User> RegisterAsync(string zone, string nick, string password, string? guestToken = null, CancellationToken cancellation = default) =>
             new User((await RequestAsync("register", Value.Given(("zone", zone), ("nick", nick), ("password", password), ("guestToken", guestToken)), cancellation))["user"]);
 
+        /// <summary>Makes an account of the guest who is logged in, under their name. They stay where they are.</summary>
+        public async Task<User> RegisterGuestAsync(string password, CancellationToken cancellation = default) =>
+            new User((await RequestAsync("registerGuest", Value.Given(("password", password)), cancellation))["user"]);
+
         /// <summary>Revokes every token, and gives a new one.</summary>
         public async Task<string> ChangePasswordAsync(string password, string newPassword, CancellationToken cancellation = default) =>
             (await RequestAsync("changePassword", Value.Given(("password", password), ("newPassword", newPassword)), cancellation))["token"].Text;
