@@ -56,7 +56,7 @@ class _ServeCommand(click.Command):
     is_flag=True,
     help="Reload whenever the YAML or an extension's code is saved, and show errors on the page.",
 )
-@click.option("--types", metavar="FILE", type=click.Path(path_type=Path), help="With --reload, keep TypeScript here.")
+@click.option("--types", metavar="FILE", type=click.Path(path_type=Path), help="With --reload, keep game types here.")
 @click.option("--redis", metavar="URL", help="Be a node of the cluster on this Redis. It overrides cluster.redis.")
 @click.option("--workers", type=click.IntRange(1, 256), help="Run this many nodes. SIGUSR2 restarts them in turn.")
 @click.option(
