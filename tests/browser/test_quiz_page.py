@@ -27,8 +27,8 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
     expect(screen.locator(".code")).not_to_be_empty()
     ann, bob = [visit(screen.url, **PHONE) for _ in range(2)]
     for phone, name in [(ann, "Ann"), (bob, "Bob")]:
-        phone.get_by_label("Your name").fill(name)
-        phone.get_by_label("Game code").fill(screen.locator(".code").text_content().lower())
+        expect(phone.get_by_label("Your name")).to_be_focused()
+        phone.keyboard.type(f"{name}\n{screen.locator('.code').text_content().lower()}")
         phone.get_by_role("button", name="Join").tap()
         expect(screen.get_by_label("Players")).to_contain_text(name)
     screen.get_by_role("button", name="Start").click()

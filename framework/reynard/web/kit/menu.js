@@ -68,7 +68,13 @@ export class MenuElement extends KitElement {
     onSubmit(form, () => this.#enter((client, options) => this.#join(client, this.#code.value, options)));
     this.#name.value = this.#savedName.get();
     this.#name.enterKeyHint = "next";
-    this.#name.onkeydown = ({ key }) => key === "Enter" && (this.#code.value ? join.click() : this.#code.focus());
+    this.#name.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      // Or the same press would submit the form that gets the focus.
+      event.preventDefault();
+      if (this.#code.value) join.click();
+      else /** @type {HTMLElement} */ (form.isConnected ? this.#code : parts[offers[0]]).focus();
+    });
     /** @type {Record<string, HTMLElement>} */
     const parts = {
       play: button(this.getAttribute("play-label") ?? "Play now", () => this.#enter(this.play), "primary"),
