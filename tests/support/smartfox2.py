@@ -66,9 +66,9 @@ class SmartFox2Client:
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.socket.close()
 
-    def reconnect(self):
+    def reconnect(self, connection=None):
         """Gives whether the session goes on."""
-        self._attach()
+        self._attach(connection)
         self.send(0, api="1.8.1", cl=".Net", rt=self.token)
         answer = self.take(0, 1006)
         self.token = answer.get("tk", self.token)

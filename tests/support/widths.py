@@ -8,7 +8,6 @@ from reynard.protocols.smartfox2 import packets, values
 BOOL, BYTE, SHORT, INT, DOUBLE, STRING, STRINGS, ARRAY, OBJECT = 1, 2, 3, 4, 7, 8, 16, 17, 18
 _SIZES = {0: 0, BOOL: 1, BYTE: 1, SHORT: 2, INT: 4, 5: 8, 6: 4, DOUBLE: 8}
 _ITEM_SIZES = {9: 1, 11: 2, 12: 4, 13: 8, 14: 4, 15: 8}
-ANY = object()
 
 
 class Each(NamedTuple):
@@ -21,8 +20,17 @@ class Either(tuple):
     pass
 
 
+class Variable(NamedTuple):
+    """A name, a kind, a value of that kind's one type, and these flags."""
+
+    flags: tuple
+
+
+_KINDS = (0, BOOL, INT, DOUBLE, STRING, OBJECT, ARRAY)
+
+
 def _variables(*flags):
-    return Each([STRING, BYTE, ANY, *flags])
+    return Each(Variable(flags))
 
 
 _USER = [INT, STRING, SHORT, SHORT, _variables(BOOL)]
@@ -73,7 +81,7 @@ def _typed(payload, place):
     """A value as its type and its members, and the place after it. It does not use the reader under test."""
     code, place = payload[place], place + 1
     if code in _SIZES:
-        return (code, None), place + _SIZES[code]
+        return (code, payload[place] if code == BYTE else None), place + _SIZES[code]
     if code in (10, 20):
         return (code, None), place + 4 + int.from_bytes(payload[place : place + 4])
     (count,), place, members = struct.unpack_from(">H", payload, place), place + 2, {}
@@ -93,6 +101,9 @@ def _fits(typed, layout):
     match layout:
         case Each(item):
             return code == ARRAY and all(_fits(each, item) for each in members.values())
+        case Variable(flags):
+            kind = members[1][1] if code == ARRAY and len(members) > 1 else None
+            return kind in range(len(_KINDS)) and _fits(typed, [STRING, BYTE, _KINDS[kind], *flags])
         case Either():
             return any(_fits(typed, each) for each in layout)
         case list():
@@ -101,7 +112,7 @@ def _fits(typed, layout):
             known = {key.rstrip("?"): each for key, each in layout.items()}
             hasKeys = code == OBJECT and {key for key in layout if "?" not in key} <= members.keys() <= known.keys()
             return hasKeys and all(_fits(each, known[key]) for key, each in members.items())
-    return layout is ANY or code == layout
+    return code == layout
 
 
 def readPacket(packet):

@@ -30,9 +30,15 @@ def wouldMeetAbsent(room: Room, newcomers: int = 1) -> bool:
     return any(areAway) and (all(areAway) or room._placesTaken + newcomers >= room.maxUsers)
 
 
+def meetsCondition(user: User, room: Room, asSpectator: bool = False) -> bool:
+    if room._condition is None or user.key == room.ownerKey or room._keepsSeatFor(user.key):
+        return True
+    return room._condition.admits(user, asSpectator)
+
+
 def checkCondition(user: User, room: Room, asSpectator: bool) -> None:
-    if room._condition is not None and user.key != room.ownerKey and not room._keepsSeatFor(user.key):
-        room._condition(user, asSpectator)
+    if not meetsCondition(user, room, asSpectator):
+        raise Refusal("notEligible", "You do not meet the conditions of this game.")
 
 
 def _checkPassword(room: Room, password: str | None) -> None:

@@ -1,7 +1,7 @@
 """Sessions, users and rooms, which refer to each other. The rules that change them are in the other modules."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, get_args
+from typing import Any, ClassVar, Protocol, get_args
 
 import attrs
 
@@ -92,6 +92,21 @@ class User:
     def isAway(self) -> bool:
         """Whether the connection has dropped, and the user may still resume."""
         return self.isLoggedIn and self.session.isAway
+
+
+class Condition(Protocol):
+    """What a room asks of those who enter. A durable room saves `kind` and `terms`."""
+
+    kind: ClassVar[str]
+
+    @property
+    def terms(self) -> Any: ...
+
+    def admits(self, user: User, asSpectator: bool) -> bool: ...
+
+
+CONDITIONS: dict[str, Callable[[Any], Condition]] = {}
+"""By kind, what makes one from its terms."""
 
 
 class Room:
@@ -221,8 +236,7 @@ class Room:
         """How many seats its match has at most."""
         self._latecomers: tuple[str, ...] = ()
         """The keys of the spectators who came to play during a match, in order of arrival."""
-        self._condition: Callable[[User, bool], None] | None = None
-        """May refuse a user a seat. It is also told whether that is a spectator's. Never saved."""
+        self._condition: Condition | None = None
         self.spectatorCount = 0
         self._seats: dict[User, Seat] = {}
         self._reserved: dict[str, Seat] = {}

@@ -17,7 +17,7 @@ from .listing import RemoteListing, RoomListing
 from .messages.descriptions import describeArrival, describeMember, describeRoom
 from .messages.notices import CoreEvent
 from .messages.packed import Packed, describeLayouts
-from .model import Room, User, deliver
+from .model import Condition, Room, User, deliver
 from .names import cleanName, foldName
 from .refusal import Refusal
 from .roomcodes import CodeGuesses, makeCode
@@ -108,6 +108,11 @@ class Rooms:
         if room.isListed:
             self._checkNameIsFree(name, room)
         self.index.rename(room, name)
+        self._announceChange(room)
+
+    def setCondition(self, room: Room, condition: Condition) -> None:
+        room._condition = condition
+        # The event has a durable room save it.
         self._announceChange(room)
 
     def _freeCode(self, wanted: str | None) -> str:

@@ -71,6 +71,8 @@ class SavedRoom(_Versioned):
     match: MatchState | None = None
     maker: Maker | None = None
     latecomers: tuple[str, ...] = ()
+    condition: tuple[str, Any] | None = None
+    """The kind and the terms of the room's `Condition`."""
 
 
 _decodeFormat = msgspec.msgpack.Decoder(_Versioned).decode

@@ -9,7 +9,7 @@ import attrs
 import msgspec
 
 from ..core.events import UserExit
-from ..core.model import Room, Session, User
+from ..core.model import CONDITIONS, Room, Session, User
 from ..core.names import foldName
 from ..core.serialqueue import SerialQueue
 from ..core.tickets import Ticket
@@ -130,6 +130,9 @@ def openRooms(zone: RunningZone, found: list[Found], adopt: Adopt) -> None:
         room.isConfigured, room.isLocked, room.code = each.isConfigured, saved.isLocked, saved.code
         room.variables, room._claims, room._maker = saved.variables, saved.claims, saved.maker
         room._latecomers = saved.latecomers
+        if saved.condition is not None:
+            kind, terms = saved.condition
+            room._condition = CONDITIONS[kind](terms)
         rooms.append((each, room))
     seats = [(member, room) for each, room in rooms for member in each.saved.members]
     returning = _restoreUsers(zone, [member for member, _ in seats], adopt)

@@ -253,6 +253,7 @@ class RoomSaver:
             claims=room._claims,
             waitingSince=room._waitingSince,
             code=room.code,
+            condition=None if room._condition is None else (room._condition.kind, room._condition.terms),
             match=None if runner.match is None else runner.match.state,
         )
         return Checkpoint(state, record, runner.roster.listed)

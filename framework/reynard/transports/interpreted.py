@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from zope.interface.verify import verifyObject
 
+from ..core.clock import Cancellable
 from ..core.limits.work import Payer
 from ..core.messages.notices import Notice
 from ..core.messages.stream import InterpretedLink, PacedLink, farewell
@@ -34,7 +35,8 @@ class InterpreterAdapter(InterpretedLink):
         self, connection: _Connection, manager: ConnectionManager, framing: Framing, make: MakeInterpreter
     ) -> None:
         self.world, self.address, self.payer = manager.world, connection.address, connection.payer
-        self._write, self._framing, self.close = connection.write, framing, connection.close
+        self._write, self._framing, self._close = connection.write, framing, connection.close
+        self._closing: Cancellable | None = None
         self.isBehind, self.keepFresh = connection.isBehind, connection.keepFresh
         interpreter = self.interpreter = make(self)
         verifyObject(IInterpreter, interpreter)
@@ -57,6 +59,19 @@ class InterpreterAdapter(InterpretedLink):
             frame = notice.frames[key] = self._framing(encode(notice, *args))
         self._write(frame)
 
+    def close(self, stopping: bool = False) -> None:
+        if stopping or self._closing is None:
+            self._close(stopping)
+
+    def closeAfter(self, seconds: float, lastMessage: bytes) -> None:
+        """Keeps the connection open for that long, although its session is about to end."""
+
+        def close() -> None:
+            self.send(lastMessage)
+            self._close(False)
+
+        self._closing = self.world.clock.callLater(seconds, close)
+
     def dismiss(self, code: str, message: str) -> None:
         self.tell(farewell(code, message))
         self.connectionLost()
@@ -68,4 +83,7 @@ class InterpreterAdapter(InterpretedLink):
         pass
 
     def connectionLost(self, isFinal: bool = False) -> None:
+        if self._closing is not None:
+            self._closing.cancel()
+            self._close(False)
         self._binding.connectionLost(isFinal=True)

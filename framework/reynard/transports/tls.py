@@ -29,6 +29,10 @@ class TlsTransport:
         self._makeProtocol = makeProtocol
         self.inner: Any = None
         self.disconnecting = False
+        self.sentBytes = 0
+        """Encrypted, from the start of the handshake."""
+        self.wroteRecord: Callable[[int], None] | None = None
+        """Is given the plain size of each record, once `sentBytes` includes it."""
 
     def __getattr__(self, name: str) -> Any:
         """Addresses, producers and pausing are the socket's."""
@@ -74,12 +78,16 @@ class TlsTransport:
         elif data and not self.disconnecting:
             self._tls.write(data)
             self._send()
+            if self.wroteRecord is not None:
+                self.wroteRecord(len(data))
 
     def writeSequence(self, parts: Iterable[bytes]) -> None:
         self.write(b"".join(parts))
 
     def _send(self) -> None:
-        writeThrough(self.transport, self._socket, self._outgoing.read())
+        data = self._outgoing.read()
+        self.sentBytes += len(data)
+        writeThrough(self.transport, self._socket, data)
 
     def loseConnection(self) -> None:
         if not self.disconnecting:
@@ -97,6 +105,6 @@ class TlsTransport:
 
     def connectionLost(self, reason: Failure = protocol.connectionDone) -> None:
         self.disconnecting = True
-        inner, self.inner = self.inner, None
+        inner, self.inner, self.wroteRecord = self.inner, None, None
         if inner is not None:
             inner.connectionLost(reason)

@@ -1,8 +1,9 @@
 """2X clients on TCP, whose connections are cut."""
 
 import hashlib
+import json
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -81,6 +82,55 @@ def test_what_was_written_to_a_dead_connection_is_sent_again(park, enter, isNoti
     assert heard + said(ann, len(texts) - len(heard)) == texts
 
 
+def test_under_tls_a_client_gets_the_records_that_it_could_not_read(serve, tmp_path, certificates):
+    config = tmp_path / "secure.yaml"
+    tls = {**certificates.keys, "listeners": ["smartfox2"]}
+    zones = {"chat": {"rooms": {"Hall": {}}}}
+    config.write_text(json.dumps({"listen": {"smartfox2": 0}, "tls": tls, "zones": zones}))
+    port = serve(config).smartfox2Port
+
+    def dial(window=65536):
+        plain = socket.socket()
+        plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, window)
+        plain.connect(("127.0.0.1", port))
+        return certificates.secure(plain)
+
+    with SmartFox2Client(dial(2048)) as ann, SmartFox2Client(dial()) as bob, ann.socket as narrow:
+        for client in (bob, ann):
+            client.login("chat")
+            client.ask(4, n="Hall")
+        texts = [f"{number} {'x' * 500}" for number in range(60)]
+        for text in texts:
+            bob.ask(7, t=0, m=text)
+        assert ann.reconnect(dial())
+        # The old connection has been reset, so what can be read from it is what had arrived.
+        arrived = b""
+        with suppress(OSError):
+            while data := narrow.recv(99999):
+                arrived += data
+        heard = [each["p"]["m"] for each in map(readPacket, packets.Splitter(9999).feed(arrived)) if each["a"] == 7]
+        assert len(heard) < 30
+        assert heard + said(ann, len(texts) - len(heard)) == texts
+
+
+def test_each_view_comes_again_after_a_reconnection(enter):
+    ann = enter("ann")
+    ann.ask(4, n="Duel", p="pw")
+    ann.call("score", room=ann.roomId)
+    assert [ann.message("state")["points"] for _ in range(2)] == [0, 1]
+    ann.cut()
+    assert ann.reconnect()
+    assert ann.message("state") == {"points": 1}
+
+
+def test_a_client_cannot_reconnect_during_the_delay_of_its_kick(enter):
+    ann = enter("ann")
+    enter("Mod").send(24, u=ann.welcome["id"], m="Out", d=30)
+    assert said(ann, 1) == ["Out"]
+    with ann.socket:
+        assert not ann.reconnect()
+
+
 def test_a_token_is_a_secret_that_is_renewed_and_never_chosen_by_the_client(park, enter):
     def digest(token):
         return hashlib.md5(f"{token}sesame".encode()).hexdigest()
@@ -143,3 +193,5 @@ def test_the_check_of_widths_fails_for_a_wrong_one():
     assert readPacket(packets.pack(1001, {"r": 1, "uc": Typed("short", 2)}))["p"] == {"r": 1, "uc": 2}
     with pytest.raises(AssertionError):
         readPacket(packets.pack(1001, {"r": 1, "uc": 2}))
+    with pytest.raises(AssertionError):
+        readPacket(packets.pack(12, {"u": 1, "vl": [["level", Typed("byte", 2), 2**40, False]]}))

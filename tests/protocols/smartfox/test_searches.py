@@ -3,11 +3,9 @@
 import pytest
 
 from reynard import ClientRequest, Refusal, RoomExtension, ZoneExtension, command, event
-from reynard.protocols.smartfox2 import packets, searches
+from reynard.protocols.smartfox2 import searches
 from reynard.protocols.smartfox2.expressions import Expression
 from reynard.testing import checkReplay
-from reynard.testing.contracts.sockets import MemoryListeners
-from support.widths import readPacket
 
 VARIABLES = {"n": 3, "on": True, "text": "hello", "bag": [{"name": "key"}], "a.b": 1}
 ANY_NAME = [[None, "${N}", 2, "!=", ""]]
@@ -47,46 +45,6 @@ def test_what_an_expression_matches(conditions, matches):
 def test_an_expression_that_is_too_large_or_malformed_is_refused(conditions):
     with pytest.raises(Refusal, match="badRequest"):
         Expression(conditions, {})
-
-
-class Peer:
-    def __init__(self, listeners, name):
-        self._socket, self._read = listeners.connect("smartfox2", None), 0
-        self.ask(0)
-        self.id = self.ask(1, zn="test", un=name)["id"]
-
-    def drop(self):
-        self._socket.drop()
-
-    def heard(self):
-        data, self._read = self._socket.received[self._read :], len(self._socket.received)
-        return [(each["a"], each["p"]) for each in map(readPacket, packets.Splitter(2**24).feed(data))]
-
-    def ask(self, id, **parameters):
-        """The answer, or the data of the message `error`, or None."""
-        self.heard()
-        self._socket.send(packets.pack(id, parameters))
-        heard = self.heard()
-        return next((p["p"] if a == 13 else p for a, p in heard if a == id or p.get("c") == "error"), None)
-
-    def find(self, id, conditions, **where):
-        """The names, each with the names of its variables."""
-        (found,) = self.ask(id, e=conditions, **where).values()
-        return {each[1]: [variable[0] for variable in each[8 if id == 27 else 4]] for each in found}
-
-
-@pytest.fixture
-def start(reynardServer, tmp_path):
-    def start(smartfox=None, **zone):
-        features = {"allowCreateRoom": True, "variables": True, "matchmaking": True, "moderation": True}
-        zone = {**features, "rooms": {"Hall": {}}, **zone}
-        server = reynardServer(
-            {"zones": {"test": zone}, "smartfox": smartfox or {}, "listen": {"smartfox2": "0"}}, data=tmp_path
-        )
-        listeners = MemoryListeners(server)
-        return server, lambda name: Peer(listeners, name)
-
-    return start
 
 
 def hide(server, name, **options):

@@ -366,8 +366,8 @@ const scenarios = {
 
   async kicks_bans_and_what_is_refused() {
     const [mod, ann, bob] = await Promise.all(["Mod", "ann", "Bob"].map((name) => Player.enter(name, "Hall")));
-    mod.sfs.send(new SFS.KickUserRequest(ann.sfs.mySelf.id, "Cool off"));
-    mod.sfs.send(new SFS.BanUserRequest(bob.sfs.mySelf.id, "Enough", SFS.BanMode.BY_NAME));
+    mod.sfs.send(new SFS.KickUserRequest(ann.sfs.mySelf.id, "Cool off", 1));
+    mod.sfs.send(new SFS.BanUserRequest(bob.sfs.mySelf.id, "Enough", SFS.BanMode.BY_NAME, 1));
     for (const [player, words, reason] of [[ann, "Cool off", "kick"], [bob, "Enough", "ban"]]) {
       const { sender, message } = await player.next("moderatorMessage");
       assert.deepEqual([sender.name, message, (await player.next("connectionLost")).reason], ["Mod", words, reason]);

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ...core.admission import wouldMeetAbsent
+from ...core.admission import meetsCondition, wouldMeetAbsent
 from ...core.data.codec import encode
 from ...core.data.values import merged
 from ...core.listing import RoomQuery
@@ -20,7 +20,7 @@ from .games import Games, screenName
 from .options import MatchOptions
 
 _CANDIDATES = 10
-_JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword")
+_JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "wrongPassword", "notEligible")
 
 
 class QuickJoins(Feature[MatchOptions]):
@@ -43,7 +43,8 @@ class QuickJoins(Feature[MatchOptions]):
             others = partial(variables.find, RoomQuery(where, game, hasSpace=True, limit=self.world.limits.maxRooms))
 
         def suits(room: Room) -> bool:
-            return not (kicks.secondsLeft(user, room) or wouldMeetAbsent(room) or hasBlockAmong(user.key, room.users))
+            isBarred = kicks.secondsLeft(user, room) or hasBlockAmong(user.key, room.users)
+            return meetsCondition(user, room) and not (isBarred or wouldMeetAbsent(room))
 
         if room is not None and user not in room and not suits(room):
             room = next(filter(suits, others()), None)

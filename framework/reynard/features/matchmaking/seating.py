@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...core import events
-from ...core.admission import wouldMeetAbsent
+from ...core.admission import meetsCondition, wouldMeetAbsent
 from ...core.clock import Cancellable
 from ...core.model import Room
 from ...core.refusal import Refusal
@@ -77,7 +77,7 @@ class Seating(Feature[MatchOptions]):
         if (
             not self.hasPlaces(room, len(users))
             or any(user in room or user.key in room._reserved for user in users)
-            or any(zone.rooms.kicks.secondsLeft(user, room) for user in users)
+            or any(zone.rooms.kicks.secondsLeft(user, room) or not meetsCondition(user, room) for user in users)
             or any(hasBlocked(player.key, user.key) for player in room.players for user in users)
         ):
             raise Refusal("roomFull", "That room has no place for them.")

@@ -35,11 +35,14 @@ def _handshake(client: Client, parameters: Data) -> None:
     try:
         if client.reconnectable is None:
             raise noSession()
-        client.reconnectable.handOver(earlier, answer)
+        resumed = client.reconnectable.handOver(earlier, answer)
     except Refusal:
         client.send(Id.reconnectionRefused)
         # Each guess costs a connection.
         client.connection.close()
+    else:
+        assert isinstance(resumed, Client)
+        resumed.showViewsAgain()
 
 
 def _login(client: Client, parameters: Data) -> None:

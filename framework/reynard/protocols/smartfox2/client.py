@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...core import requests
 from ...core.messages.descriptions import describeRoom
 from ...core.messages.notices import CoreEvent, ExtensionMessage, Notice
+from ...core.model import User
 from ...core.roomoptions import DEFAULT_GROUP, Claim
 from ...interfaces import ClientConnection
 from ..interpreter import Failed
@@ -27,6 +28,13 @@ class Buddy(NamedTuple):
     isTemporary: bool = False
 
 
+class Expulsion(NamedTuple):
+    moderator: User
+    reason: str
+    delay: float
+    """Seconds for which the player can read the reason, before their game shows that it is disconnected."""
+
+
 class Client(SmartFoxInterpreter):
     def __init__(
         self, connection: ClientConnection, options: SmartFoxOptions, reconnectable: Reconnectable | None = None
@@ -37,6 +45,8 @@ class Client(SmartFoxInterpreter):
         self._key = "" if reconnectable else connection.world.entropy(16).hex()
         self.zoneName = self.userName = ""
         self.types: shapes.Types = {}
+        self.expulsions: list[Expulsion] = []
+        """The kicks and bans by 2X moderators that are being decided."""
         # Held back until the login's answer is sent, which must come first and must wait for the room list.
         self._heldBack: list[Notice] | None = None
 
@@ -57,6 +67,8 @@ class Client(SmartFoxInterpreter):
         self.invitationsSent: dict[int, Data] = {}
         """The recipient of each."""
         self.invitedToWatch: set[int] = set()
+        self.views: dict[int, CoreEvent] = {}
+        """The latest of each joined room."""
 
     def send(self, id: int, /, **parameters: Any) -> None:
         payload = packets.payloadOf(int(id), parameters)
@@ -151,9 +163,18 @@ class Client(SmartFoxInterpreter):
                 if before.get(id) != parameters:
                     self.send(id, r=room["id"], **parameters)
 
-    def showStart(self, roomId: int | None) -> None:
+    def showStart(self, roomId: int | None, newcomer: Data | None = None) -> None:
         if (live := self.liveRoom(roomId or 0)) is not None and gameOf(live):
-            self.showChanges(describeRoom(live))
+            room = describeRoom(live)
+            # An arrival is announced before the room counts it.
+            if newcomer and not newcomer["isSpectator"] and (user := self.liveUser(newcomer["id"])):
+                room = {**room, "userCount": room["userCount"] + (user not in live)}
+            self.showChanges(room)
+
+    def showViewsAgain(self) -> None:
+        """After a reconnection, since a proxy may have acknowledged a view that never reached the client."""
+        for event in self.views.values():
+            self.viewChanged(event)
 
     def sendMessage(self, message: ExtensionMessage) -> None:
         self.connection.share(message, shapes.extensionMessage, self.types)
@@ -172,7 +193,7 @@ class Client(SmartFoxInterpreter):
 
     def sendEntered(self, event: CoreEvent) -> None:
         self.connection.share(event, shapes.entered, self.types)
-        self.showStart(event.roomId)
+        self.showStart(event.roomId, event.data)
 
     def sendLeft(self, event: CoreEvent) -> None:
         self.connection.share(event, shapes.left)
@@ -180,3 +201,9 @@ class Client(SmartFoxInterpreter):
 
     def sendNotice(self, text: str) -> None:
         self.connection.send(shapes.announcement(CoreEvent("announcement", None, {"user": None, "text": text})))
+
+
+def clientOf(user: User) -> Client | None:
+    """None unless the user is a 2X client of this node."""
+    interpreter = getattr(user.session.link, "interpreter", None)
+    return interpreter if isinstance(interpreter, Client) else None

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from ...core.messages.notices import CoreEvent
+from ...features.moderation.feature import announcement
+from ...transports.interpreted import InterpreterAdapter
 from ..smartfox import COMMON_EVENTS
 from . import buddies, invitations, shapes
 from .client import Client
+from .packets import pack
 from .shapes import Id, MessageKind
 from .values import Typed
 
@@ -28,6 +31,7 @@ def _roomJoined(client: Client, event: CoreEvent) -> None:
 
 def _roomLeft(client: Client, event: CoreEvent) -> None:
     roomId, reason = event.roomId or 0, event.data["reason"]
+    client.views.pop(roomId, None)
     if client.joined.pop(roomId, None) is not None and reason != "loggedOut":
         client.send(Id.userLeft, r=roomId, u=client.userId)
         if client.rooms.get(roomId) not in client.groups:
@@ -65,12 +69,29 @@ def _loggedOut(client: Client, event: CoreEvent) -> None:
 
 
 def _disconnected(client: Client, event: CoreEvent) -> None:
-    client.sendNotice(event.data["message"])
-    client.send(Id.disconnect, dr=Typed("byte", _REASONS.get(event.data["code"], _KICKED)))
+    code = event.data["code"]
+    expulsion = client.expulsions[0] if client.expulsions and code in ("kicked", "banned") else None
+    if expulsion and expulsion.reason:
+        client.connection.send(shapes.announcement(announcement(expulsion.reason, expulsion.moderator)))
+    else:
+        client.sendNotice(event.data["message"])
+    last = pack(Id.disconnect, {"dr": Typed("byte", _REASONS.get(code, _KICKED))})
+    if expulsion and expulsion.delay > 0 and isinstance(client.connection, InterpreterAdapter):
+        client.connection.closeAfter(expulsion.delay, last)
+    else:
+        client.connection.send(last)
+
+
+def _view(client: Client, event: CoreEvent) -> None:
+    if event.roomId in client.joined:
+        client.views[event.roomId] = event
+    client.viewChanged(event)
 
 
 EVENTS: dict[str, Callable[[Client, CoreEvent], None]] = {
     **COMMON_EVENTS,
+    "state": _view,
+    "patch": _view,
     "roomList": _roomList,
     "roomJoined": _roomJoined,
     "roomLeft": _roomLeft,

@@ -1,24 +1,37 @@
 """Creating a game, quick join, and join or create. Each is a few requests, one after another."""
 
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
 from ...core import requests
+from ...core.model import User
 from ...core.refusal import Refusal
-from ...features.matchmaking.requests import CreateGame
+from ...features.matchmaking import requests as matchmaking
+from ...runtime.zone import RunningZone
+from ...sessions.protocolrequest import ProtocolRequest
 from ..interpreter import Failed
 from ..smartfox import Data, Variable
 from .client import Client
-from .expressions import Expression
 from .invitations import readInvitees, sendInvitations
 from .parameters import read, readSettings
 from .searches import FindSeat, FindUsers
 from .shapes import Id
-from .subjects import USER_PROPERTIES, Game
+from .subjects import Game
 
 _ATTEMPTS = 3
 _JUST_TAKEN = ("noSuchRoom", "roomFull", "roomLocked", "matchUnderWay", "nameTaken")
+
+
+class CreateGame(matchmaking.CreateGame, ProtocolRequest):
+    terms: list[Any] | None = None
+
+    def serve(self, zone: RunningZone, user: User) -> Data:
+        room: Data = zone.features.handlerOf(self)(user, self)
+        if self.terms is not None and (live := zone.public.findRoom(room["id"])) is not None:
+            zone.rooms.setCondition(live, Game(self.terms))
+        return room
 
 
 def _createAndJoin(
@@ -32,6 +45,7 @@ def _createAndJoin(
     request, variables = settings
 
     def opened(room: Data) -> None:
+        # A durable room saves it with the join that follows.
         if (live := client.liveRoom(room["id"])) is not None:
             live._condition = game
 
@@ -39,19 +53,13 @@ def _createAndJoin(
         join = requests.JoinRoom(room["id"], request.password, leave=leave)
         client.submit(join, joined, client.refusing(Id.joinRoom, room["name"]))
 
-    def createdByMatchmaking(room: Data) -> None:
-        opened(room)
-        client.showChanges(room)
-        if joined is not None:
-            joined(room)
-
     def refused(refusal: Refusal) -> None:
         # Only matchmaking makes the rooms of a game that the zone declares. It has no passwords.
         if refusal.code == "notAllowed" and request.password is None:
             where = {name: value for name, value, *_ in variables}
             client.submit(
-                CreateGame(request.group, request.isListed, where),
-                createdByMatchmaking,
+                CreateGame(request.group, request.isListed, where, terms=game.terms if game else None),
+                joined,
                 lambda second: failed(refusal if second.code in ("noSuchGame", "notAllowed") else second),
             )
         else:
@@ -65,11 +73,7 @@ def createGame(client: Client, parameters: Data) -> None:
     request = msgspec.structs.replace(request, isListed=read(parameters, "gip", bool, True))
     players, spectators = (read(parameters, key, list, []) for key in ("gpme", "gsme"))
     startsWith = read(parameters, "gmp", int, 2)
-    game = Game(
-        Expression(players, USER_PROPERTIES),
-        Expression(spectators, USER_PROPERTIES),
-        startsWith if read(parameters, "gns", bool, False) else None,
-    )
+    game = Game([players, spectators, startsWith if read(parameters, "gns", bool, False) else None])
     names, groups = readInvitees(client, parameters, "ginp", int), read(parameters, "gsr", list[str], [])
     seconds, params = read(parameters, "gie", int, None), read(parameters, "ip", dict, None)
     leave, failed = read(parameters, "glr", bool, True), client.refusing(Id.createRoom, request.name)

@@ -15,7 +15,7 @@ from ...runtime.zone import RunningZone
 from ...sessions.protocolrequest import ProtocolRequest
 from ..smartfox import Data
 from . import shapes
-from .client import Client
+from .client import Client, clientOf
 from .parameters import read
 from .shapes import Id
 from .values import Typed
@@ -32,7 +32,7 @@ def _screened(zone: RunningZone, user: User, params: Data | None) -> Data:
 async def _send(request: "Invite | InviteToNothing", zone: RunningZone, user: User, room: Room | None) -> Data:
     zone.features.handlerOf(request)
     recipient = present(await zone.locateUser(request.name))
-    if room is None and not isinstance(getattr(recipient.session.link, "interpreter", None), Client):
+    if room is None and clientOf(recipient) is None:
         raise Refusal("notAllowed", f"The client of {recipient.name} takes only invitations to a room.")
     more = _screened(zone, user, request.params) | ({"asSpectator": True} if request.asSpectator else {})
     shape = zone.features.need(Invitations).invite(user, recipient, room, request.seconds, more)

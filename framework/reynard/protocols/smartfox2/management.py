@@ -5,25 +5,25 @@ from typing import Any, ClassVar
 
 import attrs
 
+from ...core import requests
 from ...core.admission import isRunBy
-from ...core.messages.chat import checkText
 from ...core.messages.descriptions import describeRoom
-from ...core.model import Room, User, deliver
+from ...core.model import Room, User
 from ...core.refusal import Refusal
-from ...features.feature import OwnerRequest, present, requireRole
+from ...features.feature import OwnerRequest
 from ...features.matchmaking import requests as matchmaking
 from ...features.matchmaking.owners import Owners
 from ...features.moderation import requests as moderation
-from ...features.moderation.feature import announcement, checkOutranks
 from ...runtime.zone import RunningZone
 from ...sessions.protocolrequest import ProtocolRequest
 from ..smartfox import Data
-from .client import Client
+from .client import Client, Expulsion, clientOf
 from .parameters import read
 from .shapes import Id
 
 _DEFAULT_HOURS = 24
 _BY_ADDRESS = 0
+_MAX_DELAY = 30
 
 
 class ChangeRoom(matchmaking.ChangeRoom, OwnerRequest, ProtocolRequest):
@@ -38,6 +38,11 @@ class ChangeRoom(matchmaking.ChangeRoom, OwnerRequest, ProtocolRequest):
 
     def change(self, zone: RunningZone, user: User, room: Room) -> None:
         if self.name is not None:
+            # Everybody sees a room's name, and an extension may look a room up by it.
+            if not user.hasRole("moderator"):
+                zone.checkAllowed(requests.CreateRoom())
+                if not zone.plan.options.allowCreateRoom:
+                    raise Refusal("notAllowed", "This zone does not let clients name rooms.")
             zone.features.checkShown(user, self.name)
             zone.features.checkName(self.name)
             zone.rooms.rename(room, self.name)
@@ -78,31 +83,38 @@ def changeRoom(id: Id, client: Client, parameters: Data) -> None:
     client.submit(request, changed, refused)
 
 
-async def _tellAndExpel(request: "Kick | Ban", zone: RunningZone, user: User) -> Any:
-    handler = zone.features.handlerOf(request)
-    if request.reason:
-        requireRole(user, "moderator")
-        target = present(await zone.locateUser(request.name))
-        checkOutranks(user, target.role)
-        deliver(announcement(checkText(request.reason, zone.runtime.world.limits), user), (target,))
-    return await handler(user, request)
+async def _expel(request: "Kick | Ban", zone: RunningZone, user: User) -> Any:
+    """The moderation feature decides. A 2X target is then shown the moderator's words in its own way."""
+    handler, target = zone.features.handlerOf(request), zone.public.findUser(request.name)
+    if target is None or target.isAway or (client := clientOf(target)) is None:
+        return await handler(user, request)
+    client.expulsions.append(expulsion := Expulsion(user, request.reason, min(request.delay, _MAX_DELAY)))
+    try:
+        return await handler(user, request)
+    finally:
+        client.expulsions.remove(expulsion)
 
 
 class Kick(moderation.Kick, ProtocolRequest):
+    delay: int = 0
+
     def serve(self, zone: RunningZone, user: User) -> Any:
-        return _tellAndExpel(self, zone, user)
+        return _expel(self, zone, user)
 
 
 class Ban(moderation.Ban, ProtocolRequest):
+    delay: int = 0
+
     def serve(self, zone: RunningZone, user: User) -> Any:
-        return _tellAndExpel(self, zone, user)
+        return _expel(self, zone, user)
 
 
 def kickOrBan(client: Client, parameters: Data) -> None:
     """The C# client sends some kicks with the id of a ban, so the mode tells them apart."""
     name, reason = client.nameOf(read(parameters, "u", int)), read(parameters, "m", str, "")
+    delay = read(parameters, "d", int, 0)
     if (mode := read(parameters, "b", int, None)) is None:
-        client.submit(Kick(name, reason), None, partial(client.sendError, "kick"))
+        client.submit(Kick(name, reason, delay), None, partial(client.sendError, "kick"))
     else:
         seconds = 3600 * (read(parameters, "dh", int, 0) or _DEFAULT_HOURS)
-        client.submit(Ban(name, reason, seconds, mode == _BY_ADDRESS), None, partial(client.sendError, "ban"))
+        client.submit(Ban(name, reason, seconds, mode == _BY_ADDRESS, delay), None, partial(client.sendError, "ban"))

@@ -104,8 +104,11 @@ class Reconnectable:
         if isFinal or self._history is None or not self.adapter.session.suspend():
             self.adapter.connectionLost()
 
-    def handOver(self, text: str, greeting: Callable[[str], bytes]) -> None:
-        """Gives this one's socket to the session that has the token, or refuses. `greeting` is given the next token."""
+    def handOver(self, text: str, greeting: Callable[[str], bytes]) -> IInterpreter:
+        """Gives this one's socket to the session that has the token, or refuses.
+
+        `greeting` is given the next token. The result is that session's interpreter.
+        """
         token = Token.parse(text)
         earlier, socket = self._byDigest.get(token.digest), self._socket
         if self._history is not None or self.adapter.zone is not None:
@@ -115,6 +118,7 @@ class Reconnectable:
         earlier._resume(socket, token, greeting)
         self._socket = None
         self.adapter.connectionLost()
+        return earlier.adapter.interpreter
 
     def _resume(self, socket: _Socket, token: Token, greeting: Callable[[str], bytes]) -> None:
         assert self._history is not None

@@ -1,12 +1,9 @@
 """Rooms and users as match expressions see them, and the rules of a game that a 2X client has created."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
-import attrs
-
-from ...core.model import Room, User
-from ...core.refusal import Refusal
+from ...core.model import CONDITIONS, Room, User
 from ...core.roles import ROLES
 from .expressions import Expression
 
@@ -53,22 +50,27 @@ def userMatches(expression: Expression, user: User, rooms: Sequence[Room], varia
     )
 
 
-@attrs.frozen
 class Game:
     """The condition for entering its room."""
 
-    players: Expression
-    spectators: Expression
-    startsWith: int | None
-    """The number of players. None if the start is not announced."""
+    kind: ClassVar[str] = "smartfox2"
+
+    def __init__(self, terms: list[Any]) -> None:
+        """`terms` is stored: the conditions for players, those for spectators, and `startsWith`."""
+        players, spectators, startsWith = self.terms = terms
+        self._players, self._spectators = (Expression(each, USER_PROPERTIES) for each in (players, spectators))
+        self.startsWith: int | None = startsWith
+        """The number of players. None if the start is not announced."""
 
     def isStarted(self, players: int) -> bool | None:
         return None if self.startsWith is None else players >= self.startsWith
 
-    def __call__(self, user: User, asSpectator: bool) -> None:
+    def admits(self, user: User, asSpectator: bool) -> bool:
         rooms = [room for room in user.rooms if room.isListed]
-        if not userMatches(self.spectators if asSpectator else self.players, user, rooms, user.variables):
-            raise Refusal("notEligible", "You do not meet the conditions of this game.")
+        return userMatches(self._spectators if asSpectator else self._players, user, rooms, user.variables)
+
+
+CONDITIONS[Game.kind] = Game
 
 
 def gameOf(room: Room | None) -> Game | None:
