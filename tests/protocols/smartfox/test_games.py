@@ -173,3 +173,13 @@ def test_a_block_stops_messages_and_invitations_without_a_word(start):
     assert bob.heard() == []
     server.advance(61)
     assert [each["ri"] & 255 for id, each in ann.heard() if id == 301] == [255, 255]
+
+
+def test_a_quick_join_keeps_apart_people_with_a_block_between_them(start):
+    _, enter = start(accounts=True, friends=True)
+    ann, bob, cy = map(enter, ("ann", "bob", "cy"))
+    bob.ask(200)
+    bob.ask(202, bn="ann", bs=True)
+    bob.ask(302, n="Den")
+    assert ann.ask(303, gl=["default"])["ec"] == 41
+    assert [each["r"][1] for id, each in cy.answers(303, gl=["default"]) if id == 4] == ["Den"]
