@@ -14,7 +14,9 @@ class Table(RoomExtension):
 @pytest.fixture
 def club(start):
     table = {"use": Table}
-    return start(roomExtensions={"table": table}, matchmaking={"games": {"duel": {"extension": table}}})
+    return start(
+        roomExtensions={"table": table}, matchmaking={"games": {"duel": {"extension": table, "allowCreateGame": True}}}
+    )
 
 
 def ranked(server, name):
@@ -69,11 +71,21 @@ def test_the_queue_seats_only_those_who_meet_the_conditions(club):
 
 @pytest.mark.parametrize("rule", [{"allowCreateRoom": False}, {"forbid": ["createRoom"]}])
 def test_a_client_that_may_not_name_a_new_room_cannot_rename_one(start, rule):
-    server, enter = start(matchmaking={"games": {"duel": {}}}, **rule)
+    server, enter = start(matchmaking={"games": {"duel": {"allowCreateGame": True}}}, **rule)
     ann = enter("ann")
     ann.ask(302, n="Den", g="duel")
     [room] = server.zone().findUser("ann").rooms
     assert (ann.ask(8, r=room.id, n="Visit my site")["ec"], room.name[:4]) == (28, "duel")
+
+
+@pytest.mark.parametrize(
+    ("matchmaking", "words"),
+    [(False, "create rooms."), (True, "create rooms."), ({"games": {"duel": {}}}, "allowCreateGame.")],
+)
+def test_a_game_that_may_not_be_created_is_refused_with_the_rule_that_applies(start, matchmaking, words):
+    _, enter = start(matchmaking=matchmaking, allowCreateRoom=False)
+    [(id, answer)] = enter("ann").answers(302, n="Den", g="duel")
+    assert (id, answer["ep"][0].endswith(words)) == (6, True)
 
 
 def test_an_outsider_cannot_tell_an_unlisted_room_from_none(club):

@@ -9,6 +9,7 @@ from ...core import requests
 from ...core.model import User
 from ...core.refusal import Refusal
 from ...features.matchmaking import requests as matchmaking
+from ...features.matchmaking.games import Games
 from ...runtime.zone import RunningZone
 from ...sessions.protocolrequest import ProtocolRequest
 from ..interpreter import Failed
@@ -28,6 +29,8 @@ class CreateGame(matchmaking.CreateGame, ProtocolRequest):
     terms: list[Any] | None = None
 
     def serve(self, zone: RunningZone, user: User) -> Data:
+        if zone.features.get(Games) is None:
+            raise Refusal("noSuchGame", "This zone has no game of that name.")
         room: Data = zone.features.handlerOf(self)(user, self)
         if self.terms is not None and (live := zone.public.findRoom(room["id"])) is not None:
             zone.rooms.setCondition(live, Game(self.terms))
@@ -60,7 +63,7 @@ def _createAndJoin(
             client.submit(
                 CreateGame(request.group, request.isListed, where, terms=game.terms if game else None),
                 joined,
-                lambda second: failed(refusal if second.code in ("noSuchGame", "notAllowed") else second),
+                lambda second: failed(refusal if second.code == "noSuchGame" else second),
             )
         else:
             failed(refusal)
