@@ -569,6 +569,26 @@ def test_an_owner_cannot_win_a_rated_match_by_a_kick(reynardServer):
     assert ann.request("getRating")["rating"] == 1016
 
 
+@pytest.mark.parametrize("isOwnerPlaying", [True, False])
+def test_nobody_wins_an_unrated_match_by_a_kick(reynardServer, isOwnerPlaying):
+    class Friendly(Track):
+        match = Match(start="full", maxSpectators=2)
+
+    server = ownedRoom(reynardServer, Friendly, matchmaking=True)
+    owner, bob, fan = (server.login(name) for name in ("Owner", "Bob", "Fan"))
+    owner.request("createRoom", {"name": "Mine", "extension": "game"})
+    owner.joinRoom("Mine", asSpectator=not isOwnerPlaying)
+    for client in (bob, fan) if isOwnerPlaying else (bob, server.login("Friend"), fan):
+        client.joinRoom("Mine")
+    owner.request("kickFromRoom", {"name": "Fan"})
+    if isOwnerPlaying:
+        assert codeOf(owner.request, "kickFromRoom", {"name": "Bob"}) == "matchUnderWay"
+        for _ in range(5):
+            bob.call("step")
+    owner.request("kickFromRoom", {"name": "Bob"})
+    assert (owner.match.result.isForfeit, owner.match.result.isAbandoned) == (False, not isOwnerPlaying)
+
+
 class Standing(Track):
     """A table of bots that is under way from the first moment, and that people come to and leave."""
 

@@ -139,6 +139,8 @@ class MatchLife(MatchHolder):
         elif rules.standInAfter is None and len(sides) == 1 < len(set(map(seats.sideOf, everybody))):
             # When nobody came back, the order in which their sessions ran out must not pick a winner.
             isUndecided = reason == "lost" and all(seat.isAway for seat in staying)
+            # Nor must an owner who watches. In a rated match, only a moderator can have kicked.
+            isUndecided |= reason == "kicked" and not rules.rated
             self.end({} if isUndecided else dict.fromkeys(sides, 1), isForfeit=not isUndecided)
         elif all(map(isFilled, staying)):
             self.end({})

@@ -40,6 +40,8 @@ class Owners(Feature[MatchOptions]):
             raise Refusal("noSuchUser", f"{target.name} is not in {room.name}.")
         if target is user or (target.hasRole("moderator") and target.hasRole(user.role)):
             raise Refusal("notAllowed", f"You cannot put {target.name} out.")
+        if {user.key, target.key} <= (room._matchSeats or {}).keys() and not user.hasRole("moderator"):
+            raise Refusal("matchUnderWay", "You cannot put another player out during a match.")
         self.zone.rooms.unreserve(room, target.key)
         self.zone.rooms.kicks.add(target, room, self.options.kickDuration)
         self.zone.rooms.leave(target, room, "kicked")
