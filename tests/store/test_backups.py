@@ -210,8 +210,7 @@ def test_only_the_store_key_of_the_yaml_is_needed(data, tmp_path):
     assert contents(tmp_path / "new/game.db")[b"key"] == b"old"
 
 
-@pytest.mark.parametrize(("command", "tool"), [("backup", "pg_dump"), ("restore", "pg_restore")])
-def test_postgresql_is_left_to_its_own_tools(tmp_path, command, tool):
+def test_a_backup_of_postgresql_is_left_to_its_own_tool(tmp_path):
     (tmp_path / "server.yaml").write_text(f"store: postgresql://me:hunter2@/game?host={tmp_path}")
-    status, output = reynard(command, tmp_path / "b", "--config", tmp_path / "server.yaml")
-    assert (status, tool in output, "hunter2" in output) == (1, True, False)
+    status, output = reynard("backup", tmp_path / "b", "--config", tmp_path / "server.yaml")
+    assert (status, "pg_dump" in output, "hunter2" in output) == (1, True, False)

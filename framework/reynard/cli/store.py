@@ -42,11 +42,13 @@ def backup(file: Path, config: Path | None, data: Path | None, force: bool) -> N
 @click.argument("file", type=click.Path(path_type=Path))
 @storeOptions
 def restore(file: Path, config: Path | None, data: Path | None) -> None:
-    """Make the backup FILE the embedded store, and keep the present one. Stop the server first.
+    """Make the backup FILE the server's store. Stop the server first.
 
-    The disk needs room for both. Nothing changes if a program has the store open, or if FILE is not a Reynard store, is
-    from a newer release, or fails SQLite's integrity check. That check finds a cut or broken file, but not a changed
-    byte within a value.
+    An embedded store is replaced and kept, so the disk needs room for both. A PostgreSQL store must be empty, and is
+    filled in one transaction.
+
+    Nothing changes if a program has the store open, or if FILE is not a Reynard store, is from a newer release, or
+    fails SQLite's integrity check. That check finds a cut or broken file, but not a changed byte within a value.
     """
     from ..store.backups import restoreFrom
 

@@ -1,4 +1,4 @@
-"""Copies the embedded store to a file, and back."""
+"""Copies the embedded store to a file, and such a file back, or into PostgreSQL."""
 
 import os
 import shutil
@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import StoreError
+from .filling import fill
 from .location import schemeOf
+from .postgresql import PostgresqlStore
 from .schema import FORMATS, entries, formats, state
 from .sqlite import SqliteBackend
 from .urls import embeddedFile
@@ -23,14 +25,16 @@ _WITHOUT_LOG = b"\1\1"
 
 
 class Copied(NamedTuple):
-    store: Path
+    store: Path | str
     entries: int
     kept: Path | None = None
     """The folder that holds the store that was replaced."""
 
 
 def backUp(location: Path | str, target: Path, mayReplace: bool = False) -> Copied:
-    store = _fileOf(location, "pg_dump")
+    if _isPostgresql(location):
+        raise StoreError("This server's store is in PostgreSQL, and this command is for the embedded one. Use pg_dump.")
+    store = _fileOf(location)
     with _explained(f"Cannot back up {store} to {target}"):
         if not store.is_file():
             raise StoreError(f"There is no store at {store}. Check --config and --data.")
@@ -58,13 +62,12 @@ def backUp(location: Path | str, target: Path, mayReplace: bool = False) -> Copi
 
 
 def restoreFrom(location: Path | str, source: Path) -> Copied:
-    store = _fileOf(location, "pg_restore")
+    if _isPostgresql(location):
+        return _restoreToPostgresql(str(location), source)
+    store = _fileOf(location)
     with _explained(f"Cannot restore {store} from {source}"):
-        if not source.is_file():
-            raise StoreError(f"There is no file at {source}.")
+        mode = _modeToRead(source)
         _refuseOwnFiles(store, source)
-        # A store that was kept, or copied from a crashed server, has its last commits in its log.
-        mode = "mode=ro" if _beside(source.resolve(), _LOG).exists() else "immutable=1"
         # On the store's disk, but its folder is made only for a file that has passed the check.
         nearest = next(folder for folder in store.parents if folder.exists())
         with _checkedCopy(source, mode, nearest) as (copy, count):
@@ -81,11 +84,39 @@ def restoreFrom(location: Path | str, source: Path) -> Copied:
     return Copied(store, count, kept)
 
 
-def _fileOf(location: Path | str, tool: str) -> Path:
+def _restoreToPostgresql(url: str, source: Path) -> Copied:
+    backend = PostgresqlStore.makeBackend(url, _PATIENCE)
+    try:
+        with _diagnosed(source), closing(_connect(source, _modeToRead(source))) as reader:
+            # One snapshot for the check, the last version and the entries.
+            reader.execute("BEGIN")
+            count = _check(reader, source)
+            [lastVersion] = reader.execute(f"SELECT version FROM {state.name}").fetchone()
+            # A column that an older format lacks is empty, as after an upgrade.
+            present = {column[1] for column in reader.execute(f"PRAGMA table_info({entries.name})")}
+            columns = ", ".join(column.name if column.name in present else "NULL" for column in entries.c)
+            fill(backend, reader.execute(f"SELECT {columns} FROM {entries.name}"), lastVersion)
+    except StoreError:
+        raise
+    except Exception as error:
+        raise StoreError(f"Cannot restore {backend.name} from {source}: {backend.explain(error)}") from None
+    return Copied(backend.name, count)
+
+
+def _isPostgresql(location: Path | str) -> bool:
+    return schemeOf(location) in ("postgres", "postgresql")
+
+
+def _modeToRead(source: Path) -> str:
+    if not source.is_file():
+        raise StoreError(f"There is no file at {source}.")
+    # A store that was kept, or copied from a crashed server, has its last commits in its log.
+    return "mode=ro" if _beside(source.resolve(), _LOG).exists() else "immutable=1"
+
+
+def _fileOf(location: Path | str) -> Path:
     if (file := embeddedFile(location)) is None:
-        if not schemeOf(location).startswith("postgres"):
-            raise StoreError("This command is for the embedded store, and this server uses another kind.")
-        raise StoreError(f"This server's store is in PostgreSQL, and this command is for the embedded one. Use {tool}.")
+        raise StoreError("This command is for the embedded store, and this server uses another kind.")
     return file.resolve()
 
 
@@ -112,22 +143,27 @@ def _checkedCopy(source: Path, mode: str, folder: Path) -> Iterator[tuple[Path, 
     with tempfile.TemporaryDirectory(prefix=".reynard-copy-", dir=folder) as scratch:
         copy = Path(scratch, "copy")
         copy.touch(0o600)
-        try:
-            with closing(_connect(source, mode)) as reader, closing(sqlite3.connect(copy)) as writer:
-                # In one step, which reads one snapshot and holds up no writer. In several, each write would restart it.
-                reader.backup(writer, progress=_giveUpIfLocked)
-                # So that the copy is one file, and reading it makes no others.
-                writer.execute("PRAGMA journal_mode = DELETE").close()
-                count = _check(writer, source)
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code == sqlite3.SQLITE_NOTADB:
-                raise StoreError(f"{source} is not a Reynard store: it is not an SQLite file.") from None
-            if code == sqlite3.SQLITE_CORRUPT:
-                raise StoreError(f"{source} is damaged: {error}.") from None
-            raise
+        with _diagnosed(source), closing(_connect(source, mode)) as reader, closing(sqlite3.connect(copy)) as writer:
+            # In one step, which reads one snapshot and holds up no writer. In several, each write would restart it.
+            reader.backup(writer, progress=_giveUpIfLocked)
+            # So that the copy is one file, and reading it makes no others.
+            writer.execute("PRAGMA journal_mode = DELETE").close()
+            count = _check(writer, source)
         _sync(copy)
         yield copy, count
+
+
+@contextmanager
+def _diagnosed(source: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            raise StoreError(f"{source} is not a Reynard store: it is not an SQLite file.") from None
+        if code == sqlite3.SQLITE_CORRUPT:
+            raise StoreError(f"{source} is damaged: {error}.") from None
+        raise
 
 
 def _giveUpIfLocked(status: int, remaining: int, total: int) -> None:
