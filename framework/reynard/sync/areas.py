@@ -9,6 +9,8 @@ _STRIDE = 2**52 + 40503
 FARTHEST = 1e12
 """No coordinate is beyond this."""
 _SMALLEST_RADIUS = 1e-3
+# Areas overlap. With one object for each cell, far less memory is read in a tick.
+_shared = lru_cache(maxsize=65536)(int)
 
 
 class Area:
@@ -23,7 +25,7 @@ class Area:
             cells = [cell + at for at in range(low * stride, high * stride + 1, stride) for cell in cells]
             stride *= _STRIDE
         # The copy of a set has half the table, and each tick goes over it.
-        self.cellSize, self.cells = cellSize, frozenset(set(cells))
+        self.cellSize, self.cells = cellSize, frozenset(set(map(_shared, cells)))
 
 
 EVERYWHERE = Area(1.0)

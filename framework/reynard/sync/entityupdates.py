@@ -1,9 +1,9 @@
 """What each viewer is sent of the entities in one pass over a room's views. Whatever two viewers share is made once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, Protocol
 
 from ..core.data.parts import partsOf
@@ -15,6 +15,7 @@ from .snapshots import Crossing, Difference, Item, Key, Snapshot, fieldsOf
 
 Shown = tuple[Snapshot, Area]
 """What one map of one viewer holds: the items of the snapshot that are in the area."""
+Cells = frozenset[int]
 Sources = dict[tuple[int, Layout], tuple[object, Snapshot]]
 """By the id of an author's dict, which is kept so that no other can get that id."""
 # The search for the state's dicts passes over the inside of anything longer.
@@ -126,26 +127,28 @@ class _Spelling:
             self._came[crossing.after].append((new, origin))
 
     def between(self, before: Area, after: Area) -> Any:
-        if before is after:
-            if not (touched := after.cells & self._touchedCells):
-                return self._nothing
-            if touched.isdisjoint(self._crossedCells) and len(touched) > 1:
-                return self._form.joined([], map(self._stayed.get, touched))
-        if (result := self._byAreas.get((before, after))) is None:
-            spell = self._cellByCell if before.cellSize == after.cellSize else self._itemByItem
-            result = self._byAreas[before, after] = spell(before, after)
+        if before is after and not (touched := after.cells & self._touchedCells):
+            return self._nothing
+        if (result := self._byAreas.get(pair := (before, after))) is None:
+            if before is after:
+                result = self._joined([], [], touched, touched, after.cells, after.cells)
+            elif before.cellSize == after.cellSize:
+                was, now, size = before.cells, after.cells, after.cellSize
+                removals = [*map(self._form.removed, self._settledIn(was - now, size))]
+                additions = [*map(self._form.added, self._settledIn(now - was, size))]
+                result = self._joined(removals, additions, was & now, was | now, was, now)
+            else:
+                result = self._itemByItem(before, after)
+            self._byAreas[pair] = result
         return result
 
-    def _cellByCell(self, before: Area, after: Area) -> Any:
-        form, was, now = self._form, before.cells, after.cells
-        if before is after:
-            removals, records, kept, crossed = [], [], now, now & self._crossedCells
-        else:
-            removals = [*map(form.removed, self._settledIn(was - now, after.cellSize))]
-            records = [*map(form.added, self._settledIn(now - was, after.cellSize))]
-            kept, crossed = was & now, (was | now) & self._crossedCells
-        records += filter(None, map(self._stayed.get, kept & self._touchedCells))
-        for cell in crossed:
+    def _joined(
+        self, removals: list[Any], records: list[Any], kept: Cells, either: Cells, was: Cells, now: Cells
+    ) -> Any:
+        """Adds the changes within the `kept` cells, and the items that have crossed an edge of one of `either`."""
+        form = self._form
+        records += filter(None, map(self._stayed.get, kept))
+        for cell in either & self._crossedCells:
             for old, goal, change in self._left.get(cell, ()) if cell in was else ():
                 if goal not in now:
                     removals.append(form.removed(old))
@@ -181,6 +184,7 @@ class EntityUpdates:
         self._copies: dict[int, dict[Key, Any]] = {}
         self._differences: dict[tuple[Snapshot, Snapshot], Difference] = {}
         self._spellings: dict[tuple[Snapshot, int, float, str | None], _Spelling] = {}
+        self._followed: list[list[tuple[_Spelling, Area, Area]]] = []
 
     def _steady(self, entities: Entities) -> Mapping[Key, Any]:
         """Its items, in a dict that stays as it is for the rest of the pass.
@@ -216,13 +220,23 @@ class EntityUpdates:
             found = self.sources[key] = items, difference.new
         return found[1]
 
-    def follow(self, entities: Entities, before: Shown, path: str | None, maps: list[Shown]) -> Any:
-        """Adds what the viewer has next to `maps`. Gives compact bytes, or with `path` the operations for that map."""
-        area = entities._area
-        if (spelling := self._spellings.get((before[0], id(entities._items), area.cellSize, path))) is None:
-            spelling = self._spell(self._steady(entities), before, area.cellSize, path)
-        maps.append((spelling.new, area))
-        return spelling.between(before[1], area)
+    def follow(self, found: list[Entities], earlier: list[Shown], paths: Sequence[str] | None) -> list[Shown] | None:
+        """What one viewer has next, or None if a map has other fields now. Without `paths`, the changes are compact."""
+        maps, steps = [], []
+        for index, entities in enumerate(found):
+            (old, was), area, path = earlier[index], entities._area, paths[index] if paths else None
+            if old.layout is not entities._layout:
+                return None
+            if (spelling := self._spellings.get((old, id(entities._items), area.cellSize, path))) is None:
+                spelling = self._spell(self._steady(entities), earlier[index], area.cellSize, path)
+            maps.append((spelling.new, area))
+            steps.append((spelling, was, area))
+        self._followed.append(steps)
+        return maps
+
+    def changes(self) -> list[list[Any]]:
+        """For each viewer that has been followed, the bytes or the operations for each map."""
+        return [[*starmap(_Spelling.between, steps)] for steps in self._followed]
 
     def _spell(self, items: Mapping[Key, Any], before: Shown, size: float, path: str | None) -> _Spelling:
         if (key := (old := before[0], id(items), size, path)) not in self._spellings:

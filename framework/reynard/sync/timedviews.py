@@ -20,7 +20,7 @@ from ..extension.errors import HANDLER_FAILURES
 from . import compact
 from .diff import Operation
 from .entities import Entities
-from .entityupdates import NO_CHANGES, EntityUpdates, Shown, Sources, compactWhole, plainWhole
+from .entityupdates import NO_CHANGES, EntityUpdates, Sources, compactWhole, plainWhole
 from .outlines import Outline, Packer
 from .viewer import Update, Viewer
 
@@ -38,6 +38,11 @@ class _Pass:
         self.outlines: dict[bytes, Outline] = {}
         self.patches: dict[tuple[Outline, Outline], list[Operation] | None] = {}
         self.notices: dict[object, Notice] = {}
+        self.packedState: tuple[bytes, list[Entities]] | None = None
+        self.planned: list[tuple[User, Viewer, Update, list[Operation] | None]] = []
+        """Each next update, with the patch of its outline."""
+        self.hasReplaced = False
+        """Whether somebody's view has been replaced whole."""
 
 
 class TimedViews:
@@ -66,43 +71,47 @@ class TimedViews:
             # Clients go by times that rise, until a `state` starts them again.
             self.viewers.clear()
         self._lastTime = now
-        packedState, hasChanged, self.hasSkipped = None, False, False
-        for user in users:
-            viewer = self.viewers.get(user)
-            if viewer is not None and viewer.isToBeSkipped(user.session, now):
-                viewer.skipped(now)
-                self.hasSkipped |= not user.isAway
-                continue
+        # Each step is done for all viewers before the next, since short loops take a fifth less time than one long one.
+        for user, viewer in self._due(users, now):
             try:
-                view = extension.view(user)
-                if view is extension.state:
-                    source, found = packedState = packedState or self._pack(view)
-                else:
-                    source, found = self._pack(view)
-                hasChanged |= self._update(user, viewer, view, source, found, shared)
+                self._look(extension, user, viewer, shared)
             except HANDLER_FAILURES as error:
                 failures.append(error)
                 if viewer is not None:
                     viewer.skipped(now)
+        notices = self._noticesOf(shared, failures.append)
+        for user, notice in notices:
+            user.session.send(notice)
         self._sources = shared.entities.sources or self._sources
         if failures:
             self._report(failures[0])
-        return hasChanged
+        return shared.hasReplaced or bool(notices)
 
-    def _pack(self, view: Any) -> tuple[bytes, list[Entities]]:
+    def _due(self, users: list[User], now: int) -> list[tuple[User, Viewer | None]]:
+        due, self.hasSkipped = [], False
+        for user in users:
+            if (viewer := self.viewers.get(user)) is not None and viewer.isToBeSkipped(user.session, now):
+                viewer.skipped(now)
+                self.hasSkipped |= not user.isAway
+            else:
+                due.append((user, viewer))
+        return due
+
+    def _look(self, extension: Any, user: User, viewer: Viewer | None, shared: _Pass) -> None:
+        """Sends a whole view, or plans an update. The next call of `view` may refill what this one has returned."""
+        view = extension.view(user)
         try:
-            return self._packer.pack(view)
+            if view is extension.state:
+                source, found = shared.packedState = shared.packedState or self._packer.pack(view)
+            else:
+                source, found = self._packer.pack(view)
         except NOT_PLAIN:
             # This names the path of the fault.
             Outline(view, b"", 1, self._world.limits)
             raise
-
-    def _update(
-        self, user: User, viewer: Viewer | None, view: Any, source: bytes, found: list[Entities], shared: _Pass
-    ) -> bool:
         if viewer is None or viewer.needsWhole:
             return self._sendWhole(user, viewer, self._outlineOf(view, source, found, shared), found, shared)
-        last, isCompact = viewer.last, viewer.isCompact
+        last = viewer.last
         outline, patch = last.outline, None
         if outline.source != source:
             outline = self._outlineOf(view, source, found, shared)
@@ -110,29 +119,33 @@ class TimedViews:
                 shared.patches[pair] = outline.patchFrom(last.outline)
             if (patch := shared.patches[pair]) is None:
                 return self._sendWhole(user, viewer, outline, found, shared)
-        maps: list[Shown] = []
-        changes = []
-        for index, entities in enumerate(found):
-            if (before := last.maps[index])[0].layout is not entities._layout:
-                return self._sendWhole(user, viewer, outline, found, shared)
-            changes.append(shared.entities.follow(entities, before, None if isCompact else outline.paths[index], maps))
-        input = self.lastInputs.get(user, 0)
-        if input == viewer.input and not patch and changes.count(NO_CHANGES if isCompact else []) == len(changes):
-            # So that the next difference is from the latest snapshot, as everybody else's is.
-            last.outline, last.maps, last.skippedAt = outline, maps, None
-            return False
-        update = Update(shared.time, outline, maps)
-        if isCompact:
-            text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
-            payload = compact.changesHead(self._room.id, shared.time - last.time, input - viewer.input) + text
-            payload += b"".join(changes)
-            if (notice := shared.notices.get(payload)) is None:
-                notice = shared.notices[payload] = self._compact(payload)
-        else:
-            notice = self._patch(user, update, input, [patch or [], *changes], shared)
-        viewer.sent(update, input)
-        user.session.send(notice)
-        return True
+        if (maps := shared.entities.follow(found, last.maps, None if viewer.isCompact else outline.paths)) is None:
+            return self._sendWhole(user, viewer, outline, found, shared)
+        return shared.planned.append((user, viewer, Update(shared.time, outline, maps), patch))
+
+    def _noticesOf(self, shared: _Pass, report: Callable[[Exception], None]) -> list[tuple[User, Notice]]:
+        notices = []
+        for (user, viewer, update, patch), changes in zip(shared.planned, shared.entities.changes(), strict=True):
+            last, input, isCompact = viewer.last, self.lastInputs.get(user, 0), viewer.isCompact
+            if input == viewer.input and not patch and changes.count(NO_CHANGES if isCompact else []) == len(changes):
+                # So that the next difference is from the latest snapshot, as everybody else's is.
+                last.outline, last.maps, last.skippedAt = update.outline, update.maps, None
+                continue
+            try:
+                if isCompact:
+                    text = compact.sized(msgspec.json.encode(patch)) if patch else b"\0"
+                    head = compact.changesHead(self._room.id, shared.time - last.time, input - viewer.input)
+                    if (notice := shared.notices.get(payload := head + text + b"".join(changes))) is None:
+                        notice = shared.notices[payload] = self._compact(payload)
+                else:
+                    notice = self._patch(user, update, input, [patch or [], *changes], shared)
+            except NOT_PLAIN as error:
+                report(error)
+                viewer.skipped(shared.time)
+            else:
+                viewer.sent(update, input)
+                notices.append((user, notice))
+        return notices
 
     def _outlineOf(self, view: Any, source: bytes, found: list[Entities], shared: _Pass) -> Outline:
         if source not in shared.outlines:
@@ -141,7 +154,7 @@ class TimedViews:
 
     def _sendWhole(
         self, user: User, old: Viewer | None, outline: Outline, found: list[Entities], shared: _Pass
-    ) -> bool:
+    ) -> None:
         earlier = chain(() if old is None else old.last.maps, repeat(None))
         update = Update(shared.time, outline, list(map(shared.entities.look, found, earlier)))
         viewer, input = old or self._newViewer(), self.lastInputs.get(user, 0)
@@ -149,7 +162,7 @@ class TimedViews:
         self.viewers[user], viewer.needsWhole = viewer, False
         viewer.sent(update, input)
         user.session.send(notice)
-        return old is not None
+        shared.hasReplaced |= old is not None
 
     def _newViewer(self) -> Viewer:
         return Viewer(math.ceil(self.tickRate * self.maxRewind) + 2 if self.tickRate else _UPDATES_KEPT)
