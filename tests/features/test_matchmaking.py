@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reynard import Refusal, RoomExtension, ZoneExtension, command, event
-from reynard.features.matchmaking.groups import Waiter, formGroups, formGroupsInSteps
+from reynard.features.matchmaking.groups import Waiter, formGroupsInSteps
 from reynard.features.matchmaking.options import GameOptions
+from reynard.features.matchmaking.queues import Queues
 from support.checks import oneZone, outline, refused
 
 
@@ -129,13 +130,14 @@ class TestQueue:
     def test_a_party_is_full_distinct_and_acceptable_to_each_member(self, entries, players):
         game = GameOptions(players=players)
         waiters = [Waiter(number, "", rating, -waited) for number, (rating, waited) in enumerate(entries)]
-        parties = list(formGroups(waiters, game, now=0))
+        parties = list(filter(None, formGroupsInSteps(waiters, game, 0, lambda *_: False)))
         matched = [each for party in parties for each in party]
         assert len(set(matched)) == len(matched) == players * len(parties)
         for party in parties:
             spread = max(each.rating for each in party) - min(each.rating for each in party)
             assert all(spread <= 100 - 10 * each.since for each in party)
-        assert sum(map(len, formGroups(waiters, game, now=100))) == len(waiters) - len(waiters) % players
+        later = formGroupsInSteps(waiters, game, 100, lambda *_: False)
+        assert sum(map(len, later)) == len(waiters) - len(waiters) % players
 
 
 def test_a_crowd_that_finds_no_match_is_looked_at_in_short_steps():
@@ -151,6 +153,35 @@ def test_a_crowd_that_finds_no_match_is_looked_at_in_short_steps():
         asked.clear()
         groups += [each.user for each in group]
     assert groups == [998, 999]
+
+
+def test_the_matchmaker_lets_others_run_among_a_crowd_and_hears_offers_that_come_meanwhile(start, monkeypatch):
+    server = start(matchmaking={"games": {"duel": {}}})
+    zone, asked, seen = server.registry.runtime.zones["test"], [], []
+    queues, pair = zone.features.get(Queues), [server.login(name) for name in ("Ada", "Bob")]
+    for client in pair:
+        client.request("enterQueue", {"game": "duel"})
+
+    def hasBlocked(features, key, other):
+        asked.append(key)
+        return key == "loner"
+
+    def look():
+        seen.append(len(asked))
+        asked.clear()
+        if len(seen) == 5:
+            offers = [(client.user["id"], client.key, 5000, 0, [], None) for client in pair]
+            queues._offered(zone.otherNodes.id, "duel", offers)
+        if not tables(server) and len(seen) < 1000:
+            server.loop.call_soon(look)
+
+    monkeypatch.setattr(type(zone.features), "hasBlocked", hasBlocked)
+    crowd = [(-number, "loner", 0, 0, [], None) for number in range(1, 501)]
+    server.loop.call_soon(queues._offered, "other", "duel", crowd)
+    server.loop.call_soon(look)
+    server.advance(0)
+    assert max(seen) < 2000 < sum(seen)
+    assert tables(server) == [["Ada", "Bob"]]
 
 
 def test_the_queue_does_not_pull_a_player_out_of_the_match_that_they_have_found_meanwhile(start):

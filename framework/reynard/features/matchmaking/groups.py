@@ -12,7 +12,9 @@ from .teams import canPlace
 
 # How far a group looks beyond its nearest neighbours, for those whom no block or party keeps out.
 _SPARE_CANDIDATES = 20
+# Running games must not wait while thousands are looked at or given rooms.
 WAITERS_PER_STEP = 50
+STEPS_PER_BATCH = 20
 
 
 class Search(NamedTuple):
@@ -61,10 +63,10 @@ class Entry(Generic[Rated]):
 
 def entriesOf(waiters: Iterable[Rated]) -> list[Entry[Rated]]:
     """Leaves out a party of which somebody is missing."""
-    return list(_eachEntry(waiters))
+    return list(eachEntry(waiters))
 
 
-def _eachEntry(waiters: Iterable[Rated]) -> Iterator[Entry[Rated]]:
+def eachEntry(waiters: Iterable[Rated]) -> Iterator[Entry[Rated]]:
     parties: dict[Search, list[Rated]] = {}
     for waiter in waiters:
         if waiter.search is None:
@@ -79,17 +81,13 @@ def membersOf(group: Iterable[Entry[Rated]]) -> list[Rated]:
     return [member for entry in group for member in entry.members]
 
 
-def formGroups(
-    waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool] = lambda *_: False
-) -> Iterator[list[Rated]]:
-    """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first."""
-    return filter(None, formGroupsInSteps(waiters, game, now, eitherBlocks))
-
-
 def formGroupsInSteps(
     waiters: list[Rated], game: GameOptions, now: float, eitherBlocks: Callable[[Rated, Rated], bool]
 ) -> Iterator[list[Rated]]:
-    """Also gives an empty group after each stretch of work, so that the caller can let others run."""
+    """Neighbours by rating whose spread all of them accept. Of equals, those who came first go first.
+
+    Also gives an empty group after each stretch of work, so that the caller can let others run.
+    """
     size, teams = game.size, game.teams
 
     def gather(first: Entry[Rated], others: Sequence[Entry[Rated]]) -> list[Entry[Rated]]:
@@ -116,7 +114,7 @@ def formGroupsInSteps(
         return sum(sizes) >= least and canPlace(sizes, max(sum(sizes), game.leastSize), teams)
 
     left, looks = [], 0
-    for entry in _eachEntry(waiters):
+    for entry in eachEntry(waiters):
         left.append(entry)
         if len(left) % WAITERS_PER_STEP == 0:
             yield []

@@ -8,11 +8,12 @@ import asyncio
 import logging
 import secrets
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from statistics import fmean
+from typing import TypeVar
 
 import attrs
 
@@ -21,7 +22,7 @@ from ...core.model import Room
 from ...core.refusal import Refusal
 from ..feature import FeatureZone
 from ..ratings.feature import Ratings
-from .groups import Entry, Offer, entriesOf, formGroups
+from .groups import STEPS_PER_BATCH, WAITERS_PER_STEP, Entry, Offer, eachEntry, entriesOf, formGroupsInSteps
 from .options import GameOptions
 from .seating import Seating, teamsFor
 
@@ -34,6 +35,16 @@ _ENTRIES_PER_ROOM = 20
 Place = tuple[str, int]
 """A node, and the id of a room there."""
 
+T = TypeVar("T")
+
+
+async def _paced(items: Iterable[T], atOnce: int) -> AsyncIterator[T]:
+    """Lets the rest of the server run after every so many."""
+    for count, item in enumerate(items, 1):
+        yield item
+        if count % atOnce == 0:
+            await asyncio.sleep(0)
+
 
 @attrs.define
 class Matchmaker:
@@ -44,25 +55,44 @@ class Matchmaker:
     _release: Callable[[str, list[int], Place | None], None]
     _offers: dict[str, dict[str, tuple[float, list[Offer]]]] = attrs.Factory(dict)
     """By game and node, with the time at which they came."""
+    _due: dict[str, GameOptions] = attrs.Factory(dict)
+    """The games that have offers which have not been looked at."""
+    _grouping: set[str] = attrs.Factory(set)
+    """The games whose offers are being sorted into groups."""
     _filling: set[str] = attrs.Factory(set)
     """The games whose open rooms are being filled."""
 
     def consider(self, node: str, game: str, options: GameOptions, offered: list[Offer]) -> None:
-        now = self._zone.runtime.world.clock.monotonic()
-        byNode = {name: each for name, each in self._offers.get(game, {}).items() if each[0] > now - 2 * ROUND_SECONDS}
-        byNode[node] = now, offered
+        self._offers.setdefault(game, {})[node] = self._zone.runtime.world.clock.monotonic(), offered
+        self._due[game] = options
+        if game not in self._grouping:
+            self._grouping.add(game)
+            self._zone.runtime.startTask(self._groupWhileDue(game))
+
+    async def _groupWhileDue(self, game: str) -> None:
+        try:
+            while (options := self._due.pop(game, None)) is not None:
+                await self._group(game, options)
+        finally:
+            self._grouping.discard(game)
+
+    async def _group(self, game: str, options: GameOptions) -> None:
+        runtime = self._zone.runtime
+        now, taken = runtime.world.clock.monotonic(), set[int]()
+        byNode = {name: each for name, each in self._offers[game].items() if each[0] > now - 2 * ROUND_SECONDS}
         everybody = sorted((each for _, offers in byNode.values() for each in offers), key=lambda each: each.since)
-        groups = list(formGroups(everybody, options, now, self._eitherBlocks))
-        taken = {each for group in groups for each in group}
-        self._offers[game] = {
-            name: (time, [each for each in offers if each not in taken]) for name, (time, offers) in byNode.items()
-        }
-        for group in groups:
-            group.sort(key=lambda each: each.since)
-            self._zone.runtime.startTask(self._send(game, group, partial(self._open, game, options, group)))
-        if game not in self._filling and (left := entriesOf(each for each in everybody if each not in taken)):
+        self._offers[game] = byNode
+        async for group in _paced(formGroupsInSteps(everybody, options, now, self._eitherBlocks), STEPS_PER_BATCH):
+            if group:
+                taken.update(each.userId for each in group)
+                group.sort(key=lambda each: each.since)
+                runtime.startTask(self._send(game, group, partial(self._open, game, options, group)))
+        # Also out of the offers that have come meanwhile.
+        for name, (time, offers) in byNode.items():
+            byNode[name] = time, [each for each in offers if each.userId not in taken]
+        if game not in self._filling and (left := [each for each in everybody if each.userId not in taken]):
             self._filling.add(game)
-            self._zone.runtime.startTask(self._fillOpenRooms(game, options, left))
+            runtime.startTask(self._fillOpenRooms(game, options, left))
 
     async def _send(self, game: str, group: list[Offer], findPlace: Callable[[], Awaitable[Place | None]]) -> bool:
         # A player who was offered in two rounds may be in two groups, and only one has reserved them.
@@ -90,13 +120,16 @@ class Matchmaker:
             log.warning("No room could be made for %r, so its players go on waiting: %s", game, refusal)
             return None
 
-    async def _fillOpenRooms(self, game: str, options: GameOptions, entries: list[Entry[Offer]]) -> None:
+    async def _fillOpenRooms(self, game: str, options: GameOptions, offers: list[Offer]) -> None:
         """Those who are inside came by a quick join or the like, so they accept any rating."""
         zone = self._zone
         try:
             elsewhere = await zone.remoteRooms.search(RoomQuery({}, game, True, _ROOMS_PER_ROUND))
             local = islice(filter(self._mayFill, zone.rooms.index.inOrder(game, True)), _ROOMS_PER_ROUND)
-            for room in [*local, *filter(self._mayFill, elsewhere.rooms)]:
+            if not (rooms := [*local, *filter(self._mayFill, elsewhere.rooms)]):
+                return
+            entries = [each async for each in _paced(eachEntry(offers), STEPS_PER_BATCH * WAITERS_PER_STEP)]
+            async for room in _paced(rooms, 1):
                 if entries:
                     with suppress(Refusal):
                         await self._fill(room, options, entries)

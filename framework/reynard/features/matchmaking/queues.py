@@ -19,7 +19,7 @@ from ..friends.feature import Friends
 from ..nodes import Move, remote
 from ..ratings.feature import Ratings
 from . import requests
-from .groups import WAITERS_PER_STEP, Offer, Search, Waiter, entriesOf, formGroupsInSteps
+from .groups import STEPS_PER_BATCH, WAITERS_PER_STEP, Offer, Search, Waiter, entriesOf, formGroupsInSteps
 from .matchmaker import ROUND_SECONDS, Matchmaker
 from .options import MatchOptions
 from .seating import Seating, teamsFor
@@ -27,8 +27,6 @@ from .teams import canPlace
 
 log = logging.getLogger("reynard.server")
 
-# Running games must not wait while thousands are looked at or given rooms.
-_STEPS_PER_BATCH = 20
 _MAX_OFFERED = 2000
 _DOUBLE_CLICK_SECONDS = 0.5
 
@@ -177,7 +175,7 @@ class Queues(Feature[MatchOptions]):
             yield from formGroupsInSteps(byGame[name], game, now, self._eitherBlocks)
 
     def _seatSome(self, groups: Iterator[list[Waiter]]) -> None:
-        batch = list(islice(groups, _STEPS_PER_BATCH))
+        batch = list(islice(groups, STEPS_PER_BATCH))
         if batch:
             self._next = self.world.clock.callLater(0, self._seatSome, groups)
         else:
