@@ -1,6 +1,7 @@
 """No news is lost while a user moves between nodes or waits for a page of rooms."""
 
 import asyncio
+import itertools
 import random
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,7 @@ from operator import itemgetter
 import pytest
 
 from reynard.client import Refusal
+from reynard.sync.views import CROWD
 from support.cluster import Cluster, eventually, refusalOf, running
 from support.http import Admin
 from support.processes import addAdmin, runReynard
@@ -348,6 +350,36 @@ def test_a_watcher_hears_what_the_old_node_has_gathered_before_they_leave_it(tmp
 
     with Cluster(tmp_path, town, limits={"roomListInterval": 600}, lease=60, requestTimeout=20) as cluster:
         move(cluster)
+
+
+@running
+async def test_somebody_who_moves_during_a_burst_in_a_crowded_room_hears_everything_once_and_in_order(cluster):
+    near, far = cluster.nodes
+    crowd, host = [await cluster.login(near, "town") for _ in range(CROWD + 2)], await cluster.login(far, "town")
+    table = await crowd[0].createRoom("Crowded", maxUsers=len(crowd), extension="table")
+    rooms = [await client.joinRoom(table.id) for client in crowd]
+    [away] = await host.call("open", {"name": "Away from the crowd"})
+    mover, heard = crowd[-1], []
+    mover.onMessage("moved", heard.append)
+
+    async def keepMoving(room, name):
+        answers = []
+        while mover.room is None or mover.room.id != away:
+            answers += await asyncio.gather(
+                *[room.call("move", {"text": f"{name} {len(answers) + n}"}) for n in (0, 1)]
+            )
+        return answers
+
+    *answers, own, arrived = await asyncio.gather(
+        *[keepMoving(room, at) for at, room in enumerate(rooms[:-1])],
+        rooms[-1].call("move", {"text": "own"}),
+        mover.joinRoom(away),
+    )
+    moves = (await rooms[0].call("read"))["moves"]
+    assert sorted(itertools.chain([own], *answers)) == list(range(1, len(moves) + 1))
+    assert heard == moves[: len(heard)] and len(heard) >= own
+    assert (arrived.id, await mover.call("pid")) == (away, await host.call("pid"))
+    await eventually(lambda: all(room.state == {"moves": len(moves)} for room in rooms[:-1]))
 
 
 @running

@@ -2,6 +2,7 @@
 
 import json
 
+import jwt
 import pytest
 
 from reynard import ConfigError, ZoneExtension, event, route
@@ -108,6 +109,52 @@ def test_bans_hold(server):
     assert ask(server, pest.guestToken, address="203.0.113.9") == (403, "banned")
     assert ask(server, bob.token)[1] == "Bob"
     assert ask(server, mod.token, address="203.0.113.9")[1] == "Mod"
+
+
+def test_an_accounts_token_and_a_jwt_expire(reynardServer):
+    key = "k" * 32
+    server = reynardServer(Doors, accounts={"tokenLifetime": 60, "jwt": {"key": key}})
+    claims = {"sub": "7", "name": "Bob", "exp": int(server.now()) + 60}
+    tokens = server.register("Ada").token, jwt.encode(claims, key)
+    assert [ask(server, token)[1] for token in tokens] == ["Ada", "Bob"]
+    assert ask(server, jwt.encode(claims, "x" * 32)) == (401, "badToken")
+    server.advance(600)
+    assert [ask(server, token) for token in tokens] == [(401, "badToken")] * 2
+
+
+def test_a_new_password_ends_an_accounts_token(server):
+    ada = server.register("Ada")
+    token = ada.token
+    renewed = ada.request("changePassword", {"password": "password", "newPassword": "another one"})["token"]
+    assert (ask(server, token), ask(server, renewed)[1]) == ((401, "badToken"), "Ada")
+
+
+def test_a_ban_stops_every_kind_of_token_until_it_is_lifted(server):
+    mod, ada, pest = server.register("Mod", "moderator"), server.register("Ada"), server.connect("203.0.113.9")
+    pest.login("Pest")
+    lasting, sessions = (ada.token, pest.guestToken), [each.request("getRouteToken")["token"] for each in (ada, pest)]
+    mod.request("ban", {"name": "Ada"})
+    mod.request("ban", {"name": "Pest", "byAddress": True})
+    assert (ask(server, ada.token), ask(server, pest.guestToken, address=pest.address)) == ((403, "banned"),) * 2
+    for sanction in mod.request("getSanctions")["sanctions"]:
+        mod.request("liftSanction", {"id": sanction["id"]})
+    assert [ask(server, token, address=pest.address)[1] for token in lasting] == ["Ada", "Pest"]
+    assert [ask(server, token) for token in sessions] == [(401, "badToken")] * 2
+
+
+def test_of_another_zones_tokens_only_that_of_an_account_of_the_same_realm_works(reynardServer):
+    plain = {"extensions": {"doors": {"use": Doors}}}
+    zone = plain | {"accounts": True}
+    apart = plain | {"accounts": {"realm": "apart"}}
+    server = reynardServer({"zones": {"test": zone, "other": zone, "plain": plain, "apart": apart}})
+    server.login(zone="test").request("getRouteToken")
+    ada, bob = server.register("Ada", zone="other"), server.login("Bob", "other")
+    for token in (bob.guestToken, *(each.request("getRouteToken")["token"] for each in (ada, bob))):
+        assert server.fetch("/other/me", headers={"Authorization": f"Bearer {token}"}).status == 200
+        assert ask(server, token) == (401, "badToken")
+    assert ask(server, ada.token) == [ada.key, "Ada", "user"]
+    for name in ("plain", "apart"):
+        assert server.fetch(f"/{name}/me", headers={"Authorization": f"Bearer {ada.token}"}).status == 401
 
 
 def test_no_token_gets_past_a_zones_own_login_handler(server):

@@ -556,6 +556,40 @@ def test_a_screen_that_owns_the_room_is_the_host_without_playing(reynardServer):
     assert (phone.match.me.number, phone.state["log"]) == (0, ["screen", "Sam", "started", "Sam"])
 
 
+@pytest.mark.parametrize("isDurable", [False, True])
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_match_that_a_tick_ends_is_rated_once(reynardServer, isDurable, fails):
+    failures = [ValueError("once")] * fails
+
+    class Timed(Rated):
+        durable, saveInterval, tickRate = isDurable, 60 if isDurable else None, 10
+
+        def tick(self, dt: float) -> None:
+            if self.match.phase == "playing":
+                self.match.end(winner=self.match.seats[0].key)
+                if failures:
+                    raise failures.pop()
+
+    server = reynardServer(Timed, accounts=True, ratings=True)
+    ann, bob = server.register("Ann"), server.register("Bob")
+    for client in (ann, bob):
+        client.joinRoom("Room")
+    server.tick(3)
+    assert len(server.errors) == fails
+    server.errors.clear()
+    assert [each.ratingChange for each in ann.match.result.standings] == [16, -16]
+    if isDurable:
+        server.restart(crash=True)
+        ann.resume()
+        bob.resume()
+        assert ann.match.phase == "over"
+        server.tick(3)
+    assert [(each["rating"], each["matches"]) for each in ann.request("getLeaderboard")["entries"]] == [
+        (1016, 1),
+        (984, 1),
+    ]
+
+
 def test_an_owner_cannot_win_a_rated_match_by_a_kick(reynardServer):
     server = ownedRoom(reynardServer, Rated, accounts=True, ratings=True, matchmaking=True)
     ann, bob = server.register("Ann"), server.register("Bob")
