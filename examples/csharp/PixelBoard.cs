@@ -13,9 +13,9 @@ try
     GameLoop.Run(() => PlayAsync(args.ElementAtOrDefault(0) ?? "http://localhost:8080", args.ElementAtOrDefault(1)));
     return 0;
 }
-catch (RefusalException refusal)
+catch (Exception error) when (error is RefusalException or ArgumentException)
 {
-    Console.Error.WriteLine(refusal.Message);
+    Console.Error.WriteLine(error.Message);
     return 1;
 }
 

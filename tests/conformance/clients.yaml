@@ -15,3 +15,8 @@ csharp:
   command: [../../.venv-dotnet/lib/dotnet/dotnet, ../../build/csharp/bin/Tests/release/Tests.dll]
   needs: ../../build/csharp/built
   transports: [websocket]
+# Unity's runtime descends from it.
+csharp-mono:
+  command: [env, MONO_PATH=../../build/mono, mono, ../../build/csharp/bin/Tests/release/Tests.dll]
+  needs: ../../build/mono/netstandard.dll
+  transports: [websocket]

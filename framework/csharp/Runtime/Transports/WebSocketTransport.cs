@@ -8,7 +8,7 @@ namespace Reynard
     /// <summary>The default transport. It reads on the thread pool, and writes on a thread of its own.</summary>
     public sealed class WebSocketTransport : ITransport, IDisposable
     {
-        private const int NoCloseCode = 1006, ClosingMilliseconds = 2000;
+        private const int NoCloseCode = 1006, ServiceRestart = 1012, ClosingMilliseconds = 2000;
 
         private readonly ClientWebSocket _socket = new();
         private readonly CancellationTokenSource _ended = new();
@@ -54,15 +54,21 @@ namespace Reynard
 
         private async Task RunAsync(Uri url, ITransportListener listener)
         {
-            var code = NoCloseCode;
+            var (code, hasOpened) = (NoCloseCode, false);
             try
             {
                 await _socket.ConnectAsync(url, _ended.Token);
                 using var aborting = _ended.Token.Register(_socket.Abort);
                 // Under Mono, handing work to the thread pool allocates.
                 new Thread(Write) { IsBackground = true, Name = "Reynard writer" }.Start();
+                hasOpened = true;
                 listener.Opened();
                 code = await ReadAsync(listener);
+            }
+            catch (WebSocketException error) when (hasOpened && error.InnerException is WebSocketException { WebSocketErrorCode: WebSocketError.Faulted })
+            {
+                // Mono takes this close code for a broken frame, and does not pass it on. It knows all the server's others.
+                code = ServiceRestart;
             }
             catch (Exception)
             {
