@@ -18,5 +18,5 @@ class StandIn(Bot):
             await self.call("move", step=view["step"], kind=move.kind, tile=move.tile)
         except Refusal as refusal:
             # A window can close, or a person take the seat, while the move is on its way.
-            if refusal.code not in ("tooLate", "notYourTurn", "notPlaying", "notInRoom"):
+            if refusal.code not in ("tooLate", "notYourTurn", "notSeated", "notInRoom"):
                 raise

@@ -136,10 +136,10 @@ class Table(RoomExtension[Sitting]):
     def move(self, user: User, step: int, kind: MoveKind, tile: Tile | None = None) -> None:
         """Plays on the caller's turn, or answers a claim window. A chow names its lowest tile.
 
-        A bad move is refused with `notPlaying`, `notYourTurn`, `tooLate`, `alreadyAnswered`, `tileNotHeld` or
+        A bad move is refused with `notSeated`, `notYourTurn`, `tooLate`, `alreadyAnswered`, `tileNotHeld` or
         `illegalMove`.
         """
-        game, seat = self.state.game, self.match.seatOf(user).number
+        game, seat = self.state.game, self.seatOf(user).number
         rules.play(game, seat, step, Move(kind, tile))
         for key, part in self.state.parts.items():
             if part.seat == seat:
@@ -159,7 +159,7 @@ class Table(RoomExtension[Sitting]):
         1 second if bots have the three other seats. For a person alone with bots it lasts 1 second, and is held
         whenever they have a claim.
         """
-        seat = self.match.seatOf(user).number
+        seat = self.seatOf(user).number
         rules.checkMayAnswer(self.state.game, seat, step)
         if seat not in self.state.holders:
             self.state.holders.append(seat)
@@ -168,7 +168,7 @@ class Table(RoomExtension[Sitting]):
     @command
     def ready(self, user: User) -> None:
         """Starts a new table. After a hand, deals once every person has asked."""
-        seat = self.match.seatOf(user)
+        seat = self.seatOf(user)
         if self.isUnderWay:
             raise Refusal("handUnderWay", "A hand is being played.")
         if seat.key not in self.state.readyKeys:
@@ -178,7 +178,7 @@ class Table(RoomExtension[Sitting]):
     @command
     def urge(self, user: User) -> None:
         """Sends the table the message `urged`. The page shows a gong, and sounds it unless muted."""
-        state, seat = self.state, self.match.seatOf(user).number
+        state, seat = self.state, self.seatOf(user).number
         # Any command that succeeds would restart the idler's own clock.
         if self.isAwaited(user):
             raise Refusal("yourTurn", "The table is waiting for you.")
@@ -186,6 +186,11 @@ class Table(RoomExtension[Sitting]):
             raise Refusal("tooSoon", "The table has only just been urged.")
         state.urged = self.api.now()
         self.api.broadcast("urged", {"by": seat, "seat": state.game.turn if state.game.phase == "discard" else None})
+
+    def seatOf(self, user: User) -> MatchSeat:
+        if (seat := self.match.findSeat(user)) is None:
+            raise Refusal("notSeated", "You have no seat at this table.")
+        return seat
 
     def isAwaited(self, user: User) -> bool:
         state = self.state

@@ -95,7 +95,7 @@ def test_a_move_out_of_turn_or_with_a_tile_that_is_not_held_is_refused(server):
     refused("notYourTurn", move, bob, "discard", 0)
     refused("tileNotHeld", move, ada, "discard", FIVE)
     refused("badRequest", move, ada, "discard", 34)
-    refused("notPlaying", move, watcher, "discard", 0)
+    refused("notSeated", move, watcher, "discard", 0)
     refused("handUnderWay", ada.call, "ready")
     move(ada, "discard", 0)
     assert watcher.state["players"][0]["river"] == [0]
@@ -297,7 +297,7 @@ def test_urging_alerts_the_whole_table_and_is_limited_for_it(server):
     server.advance(9)
     refused("tooSoon", cyd.call, "urge")
     server.advance(1)
-    refused("notPlaying", watcher.call, "urge")
+    refused("notSeated", watcher.call, "urge")
     cyd.call("urge")
     assert ada.messages("urged") == watcher.messages("urged") == [{"by": 1, "seat": 0}, {"by": 2, "seat": 0}]
 
