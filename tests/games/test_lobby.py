@@ -192,6 +192,25 @@ def test_forbidden_words_stay_out_of_what_the_page_shows(server, op):
         ada.request(op, {key: {"motto": "Hello, noob"}})
 
 
+@pytest.mark.parametrize("fault", ["status", "motto", "muted", "storeUnavailable"])
+def test_a_profile_is_saved_whole_or_not_at_all(server, fault):
+    [ada], first = accounts(server, "Ada"), {"status": "Here", "colour": "green", "motto": "Onward", "email": "a@b"}
+    ada.call("saveProfile", **first)
+    second, isWord = dict.fromkeys(first, "other"), fault in first
+    if fault == "muted":
+        server.register("Mo", role="moderator", zone="lobby").request("mute", {"name": "Ada"})
+    server.store.isFailing = fault == "storeUnavailable"
+    with refused("badWords" if isWord else fault):
+        ada.call("saveProfile", **second | ({fault: "noob"} if isWord else {}))
+    server.store.isFailing = False
+    variables = server.zone("lobby").findUser("Ada").variables
+    assert variables == ada.call("getSavedVariables")
+    assert variables | ada.request("finger")["profile"] == first
+    # Even somebody who is muted may delete a text.
+    ada.call("saveProfile", **first | {"status": None})
+    assert ada.call("getSavedVariables") == {"status": None, "colour": "green"}
+
+
 def test_when_both_run_out_of_time_nobody_wins(server):
     ada, bob = seat(*accounts(server))
     win(ada, bob, rounds=1)

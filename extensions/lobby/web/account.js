@@ -21,29 +21,21 @@ function colourChoice(chosen) {
 export function mountAccount({ client, login }) {
   const hasAccount = client.user.role !== "guest";
 
-  // What the room sees comes last, and a refusal undoes the steps before it.
-  async function save({ status, colour, motto, email }, before) {
-    const variables = { status: status.value.trim() || null, colour: colour.value || null };
-    const undoSteps = [];
-    try {
-      if (hasAccount) {
-        await client.setProfile({ motto: motto.value.trim() || null, email: email.value.trim() || null });
-        undoSteps.push(() => client.setProfile({ motto: before.motto ?? null, email: before.email ?? null }));
-        await client.setFriendVariables(variables);
-        undoSteps.push(() => client.setFriendVariables({ status: client.variables.status ?? null, colour: client.variables.colour ?? null }));
-      }
-      await client.setUserVariables(variables);
-    } catch (error) {
-      await Promise.all(undoSteps.map((undo) => undo().catch(complain)));
-      throw error;
-    }
-    if (!hasAccount) remember({ variables });
+  async function save({ status, colour, motto, email }) {
+    const textIn = (input) => input?.value.trim() || null;
+    const variables = { status: textIn(status), colour: textIn(colour) };
+    await client.call("saveProfile", { ...variables, motto: textIn(motto), email: textIn(email) });
+    // Friends see a copy. If this one is lost, the next login makes it.
+    if (hasAccount) client.setFriendVariables(variables).catch(() => {});
+    else remember({ variables });
   }
 
-  // User variables end with a visit. An account's friends see a stored copy, and a guest's tab has one.
+  // User variables end with a visit. An account's profile has a copy, and so has a guest's tab.
   async function restoreVariables() {
-    const { status, colour } = (hasAccount ? await client.getFriends() : recall()).variables ?? {};
+    const [stored, { variables: copy = {} }] = hasAccount ? await Promise.all([client.call("getSavedVariables"), client.getFriends()]) : [null, recall()];
+    const { status, colour } = stored ?? copy;
     if (status || colour) await client.setUserVariables({ status, colour, ...client.variables });
+    if (stored && Object.entries(stored).some(([name, value]) => value !== (copy[name] ?? null))) await client.setFriendVariables(stored);
   }
 
   function changePassword() {
@@ -75,7 +67,7 @@ export function mountAccount({ client, login }) {
     fields.push(text("Motto", "motto", profile.motto, 200));
     fields.push(text("Email (only you see it)", "email", profile.email, 200));
     const actions = [button("Change password", changePassword, "quiet"), dialog.action("Log out everywhere", logOutEverywhere)];
-    dialog.show(dialog.form("Save", (values) => save(values, profile), ...fields), element("div", { className: "actions" }, ...actions));
+    dialog.show(dialog.form("Save", save, ...fields), element("div", { className: "actions" }, ...actions));
   }
 
   const draw = () => $("me").replaceChildren(nameOf({ name: client.user.name, variables: client.variables }));
