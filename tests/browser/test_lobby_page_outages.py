@@ -67,12 +67,16 @@ def test_a_private_conversation_stays_private_after_a_long_outage(start, arrive,
         messageBox(ada).fill("Third")
         expectGone(bob, "Ada")
         proxy.unblock()
+        if way == "Register":
+            press(ada, "Continue as Ada")
 
         shows(bob, "people", "Ada")
         for line in "Bob to you Psst", "Not sent to Bob: First secret", "Not sent to Bob: Second secret":
             shows(ada, "chatLog", line)
         expect(ada.locator("#chat .log")).not_to_contain_text("Waiting")
         shows(ada, "recipient", "Privately to Bob")
+        if way == "Register":
+            messageBox(ada).press("End")
         ada.keyboard.type(" secret\n")
         shows(bob, "chatLog", "Ada to you Third secret")
         # A button from before the outage works on the new session.
@@ -204,6 +208,7 @@ def test_a_player_who_was_away_too_long_is_told_that_the_match_has_ended(start, 
         cutOff(proxy, ada)
         shows(bob, "verdict", "You win!")
         proxy.unblock()
+        press(ada, "Continue as Ada")
         shows(ada, "chatLog", "Your match ended while you were away")
         shows(ada, "playHint", "984")
         expectRoom(ada, "Hall")
@@ -235,12 +240,15 @@ def test_a_second_login_comes_up_in_the_match_and_can_give_it_up(start, arrive):
     shows(bob, "verdict", "You win!")
 
 
-def test_a_tab_that_was_offline_during_a_second_login_does_not_take_the_seat_back(start, arrive):
-    server = start()
+def test_a_tab_whose_session_lapsed_before_a_second_login_does_not_take_the_seat_back(start, arrive):
+    server = start(resumeGrace=0.3)
     with Proxy(server) as proxy:
-        ada = arrive(proxy, "Ada", "Register")
+        ada, phone = arrive(proxy, "Ada", "Register"), arrive(server, "Witness")
         cutOff(proxy, ada)
-        phone = arrive(server, "Ada", "Log in")
+        expectGone(phone, "Ada")
+        press(phone, "Leave")
+        knock(phone, "Ada", "Log in")
+        shows(phone, "people", "Ada")
         proxy.unblock()
         expect(ada.locator("reynard-login .error:not(:empty), #chat .error")).to_be_visible()
         assert ada.locator("#door").is_visible()

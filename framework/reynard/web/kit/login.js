@@ -1,4 +1,4 @@
-// <reynard-login>: connects and logs in, and does so again after a reload of the page or a restart of the server.
+// <reynard-login>: connects and logs in, and keeps the user logged in through a reload of the page.
 
 import { connect, Refusal, resume } from "../reynard.js";
 import { button, onSubmit } from "./actions.js";
@@ -10,6 +10,7 @@ import { saved } from "./saved.js";
 
 /** @typedef {import("../reynard.js").Client} Client */
 /** @typedef {{nick?: string, password?: string, token?: string, isNew?: boolean | "maybe"}} Credentials */
+/** @typedef {{name: string, token: string}} Account */
 
 /** @type {Record<string, {tab: string, submit: string}>} */
 const WAYS = {
@@ -42,14 +43,15 @@ async function registerOrLogIn(client, zone, nick, password, params) {
 
 /**
  * Connects, with `surviveReload` and `rememberGuest`, and logs in. It remembers a guest's name and an account's token.
- * After a reload of the page or a restart of the server it logs in again by itself. When the session ends in another
- * way, the form comes back with the reason. While the user is logged in, it shows their name and "Log out".
+ * The session outlasts a reload of the page. If it lapses, as at a restart of the server, a guest is logged in again.
+ * An account is offered "Continue as", since a login would take any match from its other device. When the session
+ * ends in another way, the form comes back with the reason. While the user is logged in, it shows their name and
+ * "Log out".
  *
  * | Attribute | Meaning |
  * |---|---|
  * | `ways` | Which of `guest`, `login` and `register` to offer, such as `ways="login register"`. `either` is one form that registers a new name and logs a known one in. The default is what the zone's `accounts` allow, or with `server` only `guest` |
  * | `auto` | Logs in as a guest at once, with no form |
- * | `ask-again` | Shows the form after a session has lapsed, since a login could take a match from the player's other device |
  * | `guest-label` | The words on the button with which a guest enters |
  * | `zone` | The zone. The default is the page's folder |
  * | `server` | The server's URL. The default is where the kit came from |
@@ -72,14 +74,16 @@ export class LoginElement extends KitElement {
   #passwordLabel = element("label", {}, "Password", this.#password);
   #submit = element("button", { type: "submit" });
   #problem = element("p", { className: "error", role: "alert" });
-  #comeBack = button("", () => this.logIn({ token: this.#account.get()?.token ?? this.#offeredToken }), "primary");
-  /** @type {string | undefined} Another tab may log out meanwhile, and a login without a token would be a guest's. */
-  #offeredToken;
+  #comeBack = button("", () => this.#continue(), "primary");
+  /** @type {Account | null} Whom the button names. Another tab may log out meanwhile, or save another account. */
+  #offered = null;
+  /** @type {Account | null} Whose session in this tab has ended without a logout. */
+  #interrupted = null;
   #who = element("p", { className: "who", hidden: true });
   #ways = element("div", { className: "ways", role: "radiogroup", ariaLabel: "How to enter", hidden: true });
   #way = "guest";
   #isEntering = false;
-  #account = saved("account", /** @type {{name: string, token: string} | null} */ (null));
+  #account = saved("account", /** @type {Account | null} */ (null));
   #guestName = saved("guest name", "");
 
   /** The zone that it enters. */
@@ -147,13 +151,19 @@ export class LoginElement extends KitElement {
     await client.close();
   }
 
-  /** Saves the client's token. Call it after `changePassword`, which gives a new one. */
+  /** Saves the client's token. Call it after `changePassword` or `registerGuest`, which give a new one. */
   saveAccount(client = page.client) {
     if (client?.user && client.token) this.#account.set({ name: client.user.name, token: client.token });
   }
 
   get #connectOptions() {
     return { surviveReload: true, rememberGuest: true, ...this.options };
+  }
+
+  #continue() {
+    const [offered, stored] = [this.#offered, this.#account.get()];
+    // A new password in another tab has given the account a new token.
+    return this.logIn({ token: (stored?.name === offered?.name ? stored : offered)?.token });
   }
 
   async #start() {
@@ -217,11 +227,12 @@ export class LoginElement extends KitElement {
     client.on("loggedOut", () => client.close());
     client.on("statusChanged", (status) => {
       if (status !== "closed") return;
+      const { token, closeReason } = client;
+      this.#interrupted = token && closeReason ? { name: user.name, token } : null;
       // The server has restarted, or the page was away for too long.
-      const hasLapsed = client.closeReason?.code === "noSession" && !this.hasAttribute("ask-again");
-      if (hasLapsed && client.token) this.logIn({ token: client.token });
-      else if (hasLapsed && user.role === "guest") this.logIn({ nick: this.#isAuto ? undefined : user.name });
-      else this.#open(client.closeReason);
+      const isLapsedGuest = closeReason?.code === "noSession" && user.role === "guest" && !token;
+      if (isLapsedGuest) this.logIn({ nick: this.#isAuto ? undefined : user.name });
+      else this.#open(closeReason);
     });
     this.dispatchEvent(new CustomEvent("login", { detail: { client, isResumed } }));
   }
@@ -233,14 +244,14 @@ export class LoginElement extends KitElement {
     this.#who.hidden = true;
     this.#form.hidden = false;
     this.#problem.textContent = problem ? explain(problem) : "";
-    catchFocus(this.#isAuto ? this.#submit : this.#comeBack.hidden ? this.#nick : this.#comeBack);
+    catchFocus(this.#offered ? this.#comeBack : this.#isAuto ? this.#submit : this.#nick);
   }
 
   #drawForm() {
-    const [isGuest, isNew, account] = [this.#way === "guest", this.#way === "register", this.#account.get()];
+    const [isGuest, isNew, account] = [this.#way === "guest", this.#way === "register", this.#interrupted ?? this.#account.get()];
     // Not unasked: an account has one connection, so a second window would throw the first out.
     this.#comeBack.hidden = !account;
-    this.#offeredToken = account?.token;
+    this.#offered = account;
     fill(this.#comeBack, "Continue as ", quoted(account?.name));
     this.#passwordLabel.hidden = isGuest;
     this.#nick.required = this.#password.required = !isGuest;
@@ -253,6 +264,7 @@ export class LoginElement extends KitElement {
 
   /** @param {string | null | undefined} token */
   #forget(token) {
+    this.#interrupted = null;
     // Another tab may have saved another account since.
     if (this.#account.get()?.token === token) this.#account.set(null);
   }

@@ -13,7 +13,7 @@ const MAX_OF_A_KIND = 3;
 const EXPLANATIONS = {
   badToken: "Your saved login has ended. Log in again.",
   connectionFailed: "The server can't be reached. Try again in a moment.",
-  noSession: "Your session ended while you were offline.",
+  noSession: "Your session has ended. The server has restarted, or you were offline for too long.",
   outcomeUnknown: "The connection dropped, so that may not have worked.",
 };
 
