@@ -11,7 +11,9 @@ expect.set_options(timeout=20_000)
 def browser():
     program = requireChromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # A page on this name is no secure context, like one on a home network.
+        arguments = ["--host-resolver-rules=MAP party.test 127.0.0.1", "--no-proxy-server"]
+        yield playwright.chromium.launch(executable_path=program, args=arguments)
 
 
 @pytest.fixture

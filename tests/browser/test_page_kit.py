@@ -56,7 +56,10 @@ def test_two_guests_meet_by_a_link_and_play_twice(server, visit):
     assert (bob.locator("img").count(), fits(bob), fits(ann)) == (0, True, True)
 
     button(bob, "Ready").click()
-    button(bob, "Cheat").click()
+    expect(bob.locator("#game")).to_be_focused()
+    expect(button(bob, "Win")).to_be_visible()
+    for key in ("Tab", "Tab", "Enter"):
+        bob.keyboard.press(key)
     expect(bob.get_by_role("alert")).to_contain_text("<i>No</i> cheating.")
     bob.get_by_label("Message").fill("half a thought")
     bob.reload()
@@ -69,6 +72,9 @@ def test_two_guests_meet_by_a_link_and_play_twice(server, visit):
     expect(ann.get_by_text("Match 2")).to_be_visible()
 
     button(bob, "Leave").click()
+    bob.keyboard.press("Escape")
+    expect(button(bob, "Leave")).to_be_focused()
+    bob.keyboard.press("Enter")
     button(bob, "Leave the match").click()
     button(bob, f"Game {link[-6:]}").click()
     expect(bob.get_by_text("Match 2")).to_be_visible()

@@ -17,12 +17,18 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
     YAML().dump(config, folder / "server.yaml")
     server = serve(folder / "server.yaml")
 
-    def answer(phone, number, choice):
+    def answer(phone, number, choice, byKeyboard=False):
         expect(phone.get_by_text(f"Question {number} of 2")).to_be_visible()
         choices = settings["questions"][phone.locator("#question h2").text_content()]
-        phone.get_by_role("button", name=choices[choice], exact=True).tap()
+        if not byKeyboard:
+            return phone.get_by_role("button", name=choices[choice], exact=True).tap()
+        for _ in range(1 + phone.locator("#choices button").all_text_contents().index(choices[choice])):
+            phone.keyboard.press("Tab")
+        expect(phone.get_by_role("button", name=choices[choice], exact=True)).to_be_focused()
+        phone.keyboard.press("Enter")
 
-    screen = visit(f"{server.url}/quiz/")
+    screen = visit(f"http://party.test:{server.port}/quiz/")
+    assert not screen.evaluate("isSecureContext")
     screen.get_by_role("button", name="Host a quiz").click()
     expect(screen.locator(".code")).not_to_be_empty()
     ann, bob = [visit(screen.url, **PHONE) for _ in range(2)]
@@ -33,7 +39,7 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
         expect(screen.get_by_label("Players")).to_contain_text(name)
     screen.get_by_role("button", name="Start").click()
     answer(ann, 1, 0)
-    answer(bob, 1, 1)
+    answer(bob, 1, 1, byKeyboard=True)
     expect(screen.get_by_text("Question 2 of 2")).to_be_visible()
 
     context = ann.context
@@ -45,7 +51,7 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
     expect(ann.get_by_label("Scores")).to_contain_text(re.compile(r"Ann1\d\d"))
     assert ann.evaluate("document.documentElement.scrollWidth") == 320
     answer(ann, 2, 0)
-    answer(bob, 2, 0)
+    answer(bob, 2, 0, byKeyboard=True)
     expect(ann.get_by_role("heading", name="You win")).to_be_visible()
     expect(screen.get_by_role("heading", name="Ann wins")).to_be_visible()
     expect(screen.get_by_label("Best this week").locator("bdi")).to_have_text(["Ann", "Bob"])

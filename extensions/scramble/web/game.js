@@ -1,6 +1,6 @@
 // The screen of one game: follows the room's view, and sends the player's moves.
 
-import { $, action, onClient, onRoom, onView, page } from "../reynard-kit.js";
+import { $, action, notice, onClient, onRoom, onView, page } from "../reynard-kit.js";
 import { Board } from "./board.js";
 import { Draft } from "./draft.js";
 import { hintFor, showInvitation, showResult, showScores, turnText } from "./panels.js";
@@ -77,11 +77,12 @@ $("next").onclick = action(() => send("nextRound"));
 $("undo").onclick = undo;
 $("reset").onclick = edit(() => draft.reset());
 $("sort").onclick = edit(() => draft.sort());
-$("copy").onclick = () => {
+$("copy").onclick = action(() => {
+  $("link").focus();
   $("link").select();
-  // Where there is no clipboard, as over plain HTTP, the link is at least selected.
-  navigator.clipboard?.writeText($("link").value).catch(() => {});
-};
+  // `navigator.clipboard` is missing over plain HTTP.
+  notice(document.execCommand("copy") ? "The link is copied." : "Copy the selected link.");
+});
 addEventListener("keydown", (event) => {
   if (event.key === "z" && (event.ctrlKey || event.metaKey) && !$("game").hidden) undo();
 });

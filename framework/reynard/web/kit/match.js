@@ -41,6 +41,14 @@ function ratingOf({ rating, ratingChange: change }) {
   return rating !== null && `rating ${rating}${change === null ? "" : ` (${change < 0 ? "−" : "+"}${Math.abs(change)})`}`;
 }
 
+/** Or the first press of Tab in a match would pass over the game, and land on "Leave". */
+function focusGame() {
+  const parts = /** @type {HTMLElement[]} */ ([...document.querySelectorAll('[data-show-in="playing"]')]);
+  const game = parts.find((part) => part.getClientRects().length && part.tabIndex < 0);
+  if (game) game.tabIndex = -1;
+  catchFocus(game);
+}
+
 /**
  * Between matches it shows the room's code and link, the seats, ready or start, the result and "Play again". During
  * one it is only the button "Leave", which asks first. Your own children of it go below the seats.
@@ -123,7 +131,7 @@ export class MatchElement extends KitElement {
     if (match?.startsAt && page.client?.serverTime === null) page.client.syncClock().catch(complain);
     if (shown !== this.#shown) this.#question?.remove();
     // The heading and not a button, so that a key meant for the game does not ask for a rematch.
-    if (shown !== this.#shown && shown !== "playing") setTimeout(() => catchFocus(this.#title));
+    if (shown !== this.#shown) setTimeout(() => (shown === "playing" ? focusGame() : catchFocus(this.#title)));
     this.#shown = shown;
   }
 
@@ -190,6 +198,7 @@ export class MatchElement extends KitElement {
     this.#question?.remove();
     const question = this.getAttribute("leave-question") ?? "Leave in the middle of the match?";
     this.#question = notice(question, { buttons: [button("Leave the match", () => room.leave()), stay] });
+    this.#question.addEventListener("keydown", ({ key }) => key === "Escape" && stay.click());
     stay.focus();
   }
 

@@ -44,6 +44,7 @@ sheet.replaceSync(`@layer reynard {
   ${KIT} :where(button.primary) { border-color: transparent; background: var(--reynard-accent); color: var(--reynard-on-accent); }
   ${KIT} :where(button.link, button.dismiss) { min-height: 1.5rem; padding: 0; border: 0; background: none; color: var(--reynard-accent); }
   ${KIT} :where(:focus-visible:not(h2)) { outline: 2px solid var(--reynard-accent); outline-offset: 2px; }
+  [data-show-in="playing"][tabindex="-1"] { outline: none; }
   ${KIT} :where(.row) { display: flex; gap: 0.5rem; align-items: end; }
   ${KIT} :where(.row > input, .row > label) { flex: 1; }
   ${KIT} :where(.row input) { width: 100%; }
@@ -51,6 +52,7 @@ sheet.replaceSync(`@layer reynard {
   ${KIT} :where(.standings, .seats) { padding: 0; list-style: none; }
   ${KIT} :where(.standings, .seats) li { display: flex; gap: 0.6rem; align-items: baseline; padding: 0.45rem 0; }
   ${KIT} :where(.standings, .seats) li + li { border-top: 1px solid var(--reynard-border); }
+  ${KIT} :where(.standings, .seats) small { overflow-wrap: normal; }
   ${KIT} :where(.standings, .seats) b { flex: none; margin-inline-start: auto; }
   ${KIT} :where(.place) { flex: none; min-width: 1.2em; color: var(--reynard-muted); }
   ${KIT} :where(.me bdi) { font-weight: 700; }
