@@ -33,7 +33,7 @@ class Lobby(ZoneExtension):
 
     @command
     async def listTables(self, user: User) -> list[dict[str, Any]]:
-        """Gives up to 50 tables of all nodes, those with a free seat first: `table`, `name`, `people`, `spectators`.
+        """Gives up to 50 tables, those with a free seat first: `table`, `name`, `people`, `spectators`.
 
         A table is left out while nobody is there, or every player is away.
         """

@@ -31,7 +31,7 @@ class LobbySettings(TableSettings):
     keepSeconds: Seconds = 120
     """How long a table lasts without people."""
     maxTables: Annotated[int, Meta(ge=1)] = 500
-    """Tables in the zone, on each node. Those that wait or are empty do not count."""
+    """Tables in the zone. Those that wait or are empty do not count."""
     maxTablesPerAddress: Annotated[int, Meta(ge=1)] = 100
     """Tables that were made from one address. All of them count."""
     maxSpectators: Annotated[int, Meta(ge=0)] = 20

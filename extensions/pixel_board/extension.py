@@ -115,7 +115,7 @@ class Lobby(ZoneExtension[Tally]):
         there.
         """
         if (room := self.placeFor(user)) is None:
-            # In a cluster, somebody may be waiting for company on another node.
+            # The search sees further than `self.zone.rooms`, and somebody there may be waiting for company.
             for other in await self.api.findRooms(group="default", hasSpace=True, limit=1):
                 with suppress(Refusal):
                     await self.api.transfer(user, other)

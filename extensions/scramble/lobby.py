@@ -29,10 +29,6 @@ class Lobby(MailboxRoute):
     """Makes games and seats players.
 
     A game keeps the `handSize`, `openingPoints`, `dealSeed` and `keepDays` that it was made with.
-
-    In a cluster, the limits on games hold for each node, and count those that it has taken over. The mailbox and its
-    limits are shared. While a game is between two nodes, its commands and `describeGames` are refused with
-    `unavailable`.
     """
 
     @command
@@ -55,7 +51,7 @@ class Lobby(MailboxRoute):
     async def joinGame(self, user: User, number: int, password: Secret = "") -> Claim:
         """Takes the free seat, or the one that the caller had last. Gives `number` and `ticket`.
 
-        A game's password can be tried ten times a minute. In a cluster it is checked after the move to the game's node.
+        A game's password can be tried ten times a minute.
         """
         if ticket := await self.ask(number, "admit", user.key, password, seating=user):
             return Claim(number, ticket)
@@ -65,8 +61,7 @@ class Lobby(MailboxRoute):
     async def returnToGame(self, user: User, number: int, ticket: Secret) -> None:
         """Gives the caller the ticket's seat, and puts out the session that had it.
 
-        A seat keeps its name until its player sends `setDisplayName`. In a cluster, a wrong ticket is refused before
-        the move to the game's node.
+        A seat keeps its name until its player sends `setDisplayName`.
         """
         await self.ask(number, "holderOf", ticket)  # A wrong ticket must not take the user out of their room.
         await self.ask(number, "readmit", user.key, ticket, seating=user)

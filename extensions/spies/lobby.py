@@ -55,7 +55,7 @@ class Lobby(ZoneExtension[Desk]):
 
     @command
     async def getGames(self, user: User) -> list[dict[str, Any]]:
-        """Gives up to 50 games of all nodes, open ones first: `id`, `map`, `players`, `maxPlayers`, `isStarted`.
+        """Gives up to 50 games, open ones first: `id`, `map`, `players`, `maxPlayers`, `isStarted`.
 
         A game whose players are all away is left out. Users who are in no game also get changes as the message `games`,
         up to twice a second.

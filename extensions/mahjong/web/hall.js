@@ -51,7 +51,8 @@ export function openHall(client) {
     if (isInHall) kept = await menu.refresh();
   }
 
-  const timer = setInterval(refresh, REFRESH);
+  // No event says that all players of a table have gone away, or that one is back.
+  const timer = setInterval(() => document.hidden || refresh(), REFRESH);
   if (client.room) arrive().catch(complain);
   return [
     () => clearInterval(timer),

@@ -137,7 +137,7 @@ function follow(room) {
 }
 
 async function takeSeat(inGallery) {
-  // By name, which in a cluster means this node's own.
+  // By name, since the list may have several Galleries, and the name leads to the nearest.
   if (inGallery) await client.joinRoom(gallery.name);
   else await client.call("jme");
 }
