@@ -20,11 +20,13 @@ def test_phones_join_by_the_code_and_one_comes_back_after_a_crash(tmp_path, serv
     def answer(phone, number, choice, byKeyboard=False):
         expect(phone.get_by_text(f"Question {number} of 2")).to_be_visible()
         choices = settings["questions"][phone.locator("#question h2").text_content()]
+        wanted = phone.get_by_role("button", name=choices[choice], exact=True)
         if not byKeyboard:
-            return phone.get_by_role("button", name=choices[choice], exact=True).tap()
+            wanted.tap()
+            return
         for _ in range(1 + phone.locator("#choices button").all_text_contents().index(choices[choice])):
             phone.keyboard.press("Tab")
-        expect(phone.get_by_role("button", name=choices[choice], exact=True)).to_be_focused()
+        expect(wanted).to_be_focused()
         phone.keyboard.press("Enter")
 
     screen = visit(f"http://party.test:{server.port}/quiz/")
