@@ -21,6 +21,7 @@ from reynard import (
     ZoneExtension,
     command,
     event,
+    tickInput,
 )
 from reynard.testing import MemoryServer, checkReplay, checkSurvival
 
@@ -588,6 +589,38 @@ def test_a_match_that_a_tick_ends_is_rated_once(reynardServer, isDurable, fails)
         (1016, 1),
         (984, 1),
     ]
+
+
+def test_a_refused_input_neither_ends_the_match_nor_changes_timers(reynardServer):
+    timers = []
+
+    class Steered(RoomExtension):
+        tickRate, match = 10, Match(start="full", rated=True)
+
+        def tick(self, dt: float) -> None: ...
+
+        @tickInput
+        def wind(self, user: User) -> None:
+            timers.append(self.api.after(1, self.ring, "kept"))
+
+        @tickInput
+        def win(self, user: User) -> None:
+            self.api.cancel(timers[0])
+            self.api.after(1, self.ring, "refused")
+            self.match.end(winner=user.key)
+            raise Refusal("no", "No.")
+
+        def ring(self, word: str) -> None:
+            self.api.broadcast("rang", word)
+
+    server = reynardServer(Steered, accounts=True, ratings=True)
+    ann, bob = server.register("Ann"), server.register("Bob")
+    for client in (ann, bob):
+        client.joinRoom("Room")
+    ann.input("wind")
+    bob.input("win")
+    server.tick(15)
+    assert (ann.match.phase, ann.messages("rang")) == ("playing", ["kept"])
 
 
 def test_an_owner_cannot_win_a_rated_match_by_a_kick(reynardServer):

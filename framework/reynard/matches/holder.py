@@ -27,21 +27,24 @@ class MatchHolder:
     def restore(self, state: MatchState) -> None:
         self.state = self._committed = state
 
+    def goBackTo(self, state: MatchState) -> None:
+        self.state = state
+        # That does not undo a join, which would leave a player without a seat.
+        for user in self._given:
+            if user in self._room and all(seat.key != user.key for seat in state.seats):
+                self._runner.zone.rooms.leave(user, self._room)
+
     def endTurn(self, input: Input | None, isRefused: bool) -> None:
-        given, self._given = self._given, []
         if isRefused:
-            self.restore(self._committed)
+            self.goBackTo(self._committed)
             self.showAgain()
-            # A rollback does not undo a join, which would leave a player without a seat.
-            for user in given:
-                if user in self._room and all(seat.key != user.key for seat in self.state.seats):
-                    self._runner.zone.rooms.leave(user, self._room)
             # The room has changed all the same. Starting is left out, since that may be what failed.
             isEvent = type(input) is EventInput and not input.isRefusable
             if isEvent or (input is not None and input.name == CHECK and input == self.checkInput()):
                 self._enqueue(CHECK, False)
         else:
             self._committed = self.state
+        self._given = []
         # Bots come and go in a turn of their own, since a rollback would not take that back.
         if self.areBotsDue and (self.state.bots or any(seat.isBot for seat in self.state.seats)):
             self._enqueue(BOTS)

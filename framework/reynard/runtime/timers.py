@@ -32,8 +32,8 @@ class Timers:
         self.byId: dict[int, Timer] = {}
         self.lastId = 0
         self._armed: dict[int, Cancellable] = {}
-        # What each id held before the current turn changed it. None outside turns.
-        self._before: dict[int, Timer | None] | None = None
+        self.replaced: list[tuple[int, Timer | None]] | None = None
+        """For each change in the current turn, the id and what it held before. None outside turns."""
         # While `start` runs: the earlier timers that it has not set again.
         self._fromLastStart: dict[int, Timer] | None = None
         # The method of a one-shot timer from `start` that is running. If it sets itself again, that is the same timer.
@@ -50,8 +50,8 @@ class Timers:
         step = clock.now() - clock.monotonic() - self._epoch
         if abs(step) >= _SMALLEST_STEP:
             self._epoch += step
-            if self._before:
-                self._before = {id: timer and _movedBy(step, timer) for id, timer in self._before.items()}
+            if self.replaced:
+                self.replaced = [(id, timer and _movedBy(step, timer)) for id, timer in self.replaced]
             for timer in list(self.byId.values()):
                 self._put(timer.id, _movedBy(step, timer))
 
@@ -128,17 +128,24 @@ class Timers:
     def beginTurn(self) -> None:
         if self.byId:
             self._followWallClock()
-        self._before = {}
+        self.replaced = []
 
     def endTurn(self, undo: bool) -> None:
-        before, self._before, self._chain = self._before, None, None
-        if undo and before:
-            for id, timer in before.items():
-                self._put(id, timer)
+        if undo:
+            self.undoAfter(0)
+        self.replaced = self._chain = None
+
+    def undoAfter(self, count: int) -> None:
+        """Keeps only the turn's first `count` changes."""
+        while self.replaced and len(self.replaced) > count:
+            self._put(*self.replaced.pop())
 
     def changes(self) -> list[tuple[Timer, bool]]:
         """The timers that the current turn has set (True) or cancelled."""
-        pairs = [(before, self.byId.get(id)) for id, before in (self._before or {}).items()]
+        firsts: dict[int, Timer | None] = {}
+        for id, timer in self.replaced or ():
+            firsts.setdefault(id, timer)
+        pairs = [(before, self.byId.get(id)) for id, before in firsts.items()]
         return [(timer, timer is after) for before, after in pairs if (timer := after or before) is not None]
 
     def saved(self) -> tuple[tuple[Timer, ...], int]:
@@ -168,8 +175,8 @@ class Timers:
         self.pause()
 
     def _change(self, id: int, timer: Timer | None) -> None:
-        if self._before is not None:
-            self._before.setdefault(id, self.byId.get(id))
+        if self.replaced is not None:
+            self.replaced.append((id, self.byId.get(id)))
         self._put(id, timer)
 
     def _put(self, id: int, timer: Timer | None) -> None:

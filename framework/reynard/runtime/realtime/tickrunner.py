@@ -86,6 +86,7 @@ class TickRunner(TurnRunner):
         effects, tick, self._input = self._effects, self._input, command
         assert effects is not None
         count, inspector = len(effects), self.runtime.inspector
+        timerChanges, matchState = len(self.timers.replaced or ()), None if self.match is None else self.match.state
         if inspector.watchesTurns:
             inspector.inputBegan(self)
         try:
@@ -97,6 +98,9 @@ class TickRunner(TurnRunner):
             refusal = self.refusalFor(command.name, error)
             if inspector.watchesTurns:
                 inspector.inputRefused(self, command.name, refusal)
+            self.timers.undoAfter(timerChanges)
+            if self.match is not None and matchState is not None:
+                self.match.goBackTo(matchState)
             withoutGaps(effects[count:])
             effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
         self._input = tick
