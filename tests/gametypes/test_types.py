@@ -21,9 +21,9 @@ HEAD = "from typing import *\nimport attrs\nfrom reynard import *\n"
 def zonesOf(tmp_path):
     loaders = []
 
-    def load(code=None, file=tmp_path / "server.yaml"):
+    def load(code=None, file=tmp_path / "server.yaml", future=""):
         if code is not None:
-            (tmp_path / "typed.py").write_text(HEAD + code)
+            (tmp_path / "typed.py").write_text(future + HEAD + code)
             file.write_text("zones: {game: {rooms: {table: {extension: {use: 'typed.py:Table'}}}}}")
         config = loadConfig(file)
         loaders.append(config.loader)
@@ -101,6 +101,47 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
 def test_an_annotation_that_cannot_be_read_is_named(zonesOf, code, complaint):
     with pytest.raises(ExtensionError, match=complaint):
         typesOf(zonesOf(f"class Table(RoomExtension):\n{code}"))
+
+
+@pytest.mark.parametrize("future", ["", "from __future__ import annotations\n"])
+def test_generics_aliases_and_qualifiers_are_followed(zonesOf, future):
+    code = """
+import dataclasses, msgspec, typing_extensions as later
+T = TypeVar("T")
+Pair = later.TypeAliasType("Pair", tuple[T, T], type_params=(T,))
+@attrs.define
+class Box(Generic[T]):
+    item: T | None
+@attrs.define
+class Crate(Box[list[T]]):
+    label: Final[T]
+class Page(TypedDict, Generic[T]):
+    rows: list[T]
+class Book(Page[int], total=False):
+    title: Annotated[Required[str], msgspec.Meta(min_length=1, description="Never empty.")]
+    note: later.ReadOnly[str]
+class Cat(TypedDict):
+    lives: NotRequired[int]
+@dataclasses.dataclass
+class View:
+    kinds: ClassVar[int] = 0
+    crate: Crate[str]
+    shelf: list[Book | Cat]
+    pair: Pair[Literal[True, 2]]
+    bare: tuple[tuple, Tuple, tuple[()], Dict, Box]
+    gone: Annotated[int | msgspec.UnsetType, msgspec.Meta(description="Or not.")]
+class Table(RoomExtension):
+    def view(self, user) -> View: ...
+"""
+    printed = " ".join(typesOf(zonesOf(code, future=future)).split())
+    for expected in (
+        "CrateStr { item: string[] | null; label: string; }",
+        "Book { rows: number[]; /** Never empty. */ title: string; note?: string; }",
+        "Cat { lives?: number; }",
+        "View { crate: CrateStr; shelf: (Book | Cat)[]; pair: [(true | 2), (true | 2)];",
+        "bare: [any[], any[], [], { [key: string]: any }, Box]; /** Or not. */ gone?: number; }",
+    ):
+        assert expected in printed
 
 
 def test_messages_are_inherited_and_a_base_is_joinable_only_if_rooms_are_made_of_it(zonesOf):

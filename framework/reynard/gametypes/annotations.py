@@ -11,6 +11,7 @@ from msgspec import inspect
 
 from ..loading.docstrings import attributeDocs, classDoc
 from ..sync.entities import Entities
+from .inspection import Inspector
 from .model import ANY, NULL, Constant, Definition, Field, ListOf, MapOf, Named, Record, Row, Scalar, Type, oneOf
 from .names import typeName
 
@@ -27,26 +28,12 @@ _SCALARS: dict[type, Type] = {
 _NEVER: tuple[Any, ...] = (typing.NoReturn, typing.Never)
 
 
-class _Inspector(inspect._Translator):
-    """`type_info` without its demand that the type can be decoded: a view may be one of two classes, say."""
-
-    def translate(self, annotation: Any) -> Any:
-        node = super().translate(annotation)  # type: ignore[no-untyped-call]
-        # Two things that msgspec's nodes do not tell.
-        bare, arguments, _ = inspect._origin_args_metadata(annotation)  # type: ignore[no-untyped-call]
-        if bare is Entities:
-            return inspect.Metadata(node, extra={Entities: arguments or ()})
-        if bare is typing.Union and msgspec.UnsetType in arguments:
-            return inspect.Metadata(node, extra={msgspec.UnsetType: True})
-        return node
-
-
 class TypeReader:
     """Reads the annotations of one zone, and collects the classes that they name."""
 
     def __init__(self) -> None:
         self.definitions: dict[str, Definition] = {}
-        self._inspect = _Inspector(()).translate  # type: ignore[no-untyped-call]
+        self._inspect = Inspector().nodeOf
         self._names: dict[tuple[Any, bool], str] = {}
         self._taken: set[str] = set()
 
@@ -109,7 +96,7 @@ class TypeReader:
                 not field.required if isArgument else _mayBeLeftOut(node, field),
                 docs.get(field.name) or _descriptionOf(field.type),
             )
-            for field in _inOrder(node)
+            for field in node.fields
             if not (attrs.has(cls) and field.name.startswith("_"))
         ]
         if getattr(node, "tag", None) is not None:
@@ -123,7 +110,9 @@ class TypeReader:
         if (key := ((item, sent), False)) not in self._names:
             name = self._names[key] = self.newName(f"{_nameOf(item)}Entity")
             cls, isListed = _classOf(item), typing.get_origin(sent) is Literal
-            own = {field.name: field.type for field in _inOrder(self._inspect(item))}
+            if not hasattr(node := self._inspect(item), "fields"):
+                raise TypeError(f"the items of Entities must be of an attrs class or a dataclass, not {item}")
+            own = {field.name: field.type for field in node.fields}
             docs, fields = attributeDocs(cls), []
             for each in typing.get_args(sent) if isListed else own:
                 if isinstance(getter := getattr(cls, each, None), property):
@@ -160,20 +149,13 @@ def _descriptionOf(node: Any) -> str:
     return str((node.extra_json_schema or {}).get("description") or _descriptionOf(node.type))
 
 
-def _inOrder(node: Any) -> list[inspect.Field]:
-    """msgspec sorts the fields of some kinds of class, where the order is not on the wire."""
-    if not hasattr(node, "fields"):
-        raise TypeError(f"the items of Entities must be of an attrs class or a dataclass, not {node}")
-    if not isinstance(node, inspect.TypedDictType | inspect.DataclassType):
-        return list(node.fields)
-    written = [name for base in reversed(_classOf(node.cls).__mro__) for name in getattr(base, "__annotations__", ())]
-    return sorted(node.fields, key=lambda field: [*written, field.name].index(field.name))
-
-
 def _mayBeLeftOut(node: Any, field: inspect.Field) -> bool:
     """Of what the server sends."""
-    if isinstance(field.type, inspect.Metadata) and msgspec.UnsetType in (field.type.extra or ()):
-        return True
+    kind = field.type
+    while isinstance(kind, inspect.Metadata):
+        if msgspec.UnsetType in (kind.extra or ()):
+            return True
+        kind = kind.type
     omitsDefaults = isinstance(node, inspect.StructType) and node.cls.__struct_config__.omit_defaults
     return not field.required and (omitsDefaults or isinstance(node, inspect.TypedDictType))
 
