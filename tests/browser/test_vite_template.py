@@ -21,7 +21,7 @@ from reynard import ZoneExtension, route
 class Site(ZoneExtension):
     @route("echo", methods=["POST"])
     def echo(self, request, word: str):
-        return {"word": word}
+        return {"word": word, "from": request.headers["x-forwarded-for"]}
 """
 
 
@@ -79,10 +79,12 @@ def test_both_sides_reload_and_errors_show_on_the_page(game, visit):
     with subprocess.Popen(command, cwd=game, env=ENVIRONMENT, **pipes) as vite:
         try:
             url = next(found[1] for line in vite.stdout if (found := re.search(r"Local: +(\S+)", line)))
-            page = visit(url)
+            page = visit(url.removesuffix("/"))
             total, table, panel = roll(page), page.locator("#table"), page.get_by_role("alert")
             page.evaluate("window.isSamePage = true")
-            assert page.request.post(f"{url}echo", data={"word": "hi"}).json() == {"word": "hi"}
+            assert page.request.post(f"{url}echo", data={"word": "hi"}).json() == {"word": "hi", "from": "127.0.0.1"}
+            # With --host, these would be open to the network.
+            assert page.request.get(f"{url}../metrics").status == 403
 
             edit(rules, "GOAL = 50", "GOAL = 77")
             edit(game / "client/draw.ts", "Wins:", "Cups:")
@@ -97,6 +99,7 @@ def test_both_sides_reload_and_errors_show_on_the_page(game, visit):
             assert "cups: number" in (game / "client/game.d.ts").read_text() and page.evaluate("isSamePage")
             page.close()
         finally:
-            vite.send_signal(signal.SIGTERM)
+            # As when its terminal is closed.
+            vite.send_signal(signal.SIGHUP)
             # The output ends only once Reynard, which shares it, has stopped too.
             vite.communicate(timeout=30)

@@ -16,6 +16,9 @@ const servers = (shared.reynardServers ??= new Map());
 function startServer(options) {
   const server = spawn("reynard", ["serve", "--reload", "--port=0", ...options], { stdio: ["ignore", "pipe", "inherit"] });
   process.on("exit", () => server.kill());
+  // Node would die of these without an "exit". A closed terminal sends the first, which only makes Reynard reload.
+  process.on("SIGHUP", () => process.exit(129));
+  process.on("SIGINT", () => process.exit(130));
   server.on("exit", (status) => process.exit(status ?? 1));
   return new Promise((resolve, reject) => {
     server.on("error", ({ message }) => reject(new Error(`Cannot run reynard (${message}). Is its Python environment active?`)));
@@ -35,10 +38,24 @@ function startServer(options) {
 function forwardTo(target) {
   return (asked, answer, next) => {
     if (asked.url?.split("?")[0].endsWith(".html")) return next();
-    const forwarded = request(target, { path: asked.originalUrl, method: asked.method, headers: asked.headers }, (reply) => {
+    const hops = [asked.headers["x-forwarded-for"] ?? [], asked.socket.remoteAddress].flat();
+    const headers = { ...asked.headers, "x-forwarded-for": hops.join(",") };
+    const forwarded = request(target, { path: asked.originalUrl, method: asked.method, headers }, (reply) => {
       pipeline(reply, answer.writeHead(reply.statusCode ?? 502, reply.headers), () => {});
     });
     asked.pipe(forwarded).on("error", next);
+  };
+}
+
+/**
+ * As Reynard does, but only once there is a build for it to serve.
+ * @type {(base: string) => import("vite").Connect.NextHandleFunction}
+ */
+function addSlashTo(base) {
+  return ({ url = "" }, answer, next) => {
+    const [path] = url.split("?");
+    if (`${path}/` !== base) return next();
+    answer.writeHead(302, { location: base + url.slice(path.length) }).end();
   };
 }
 
@@ -55,9 +72,14 @@ export default function reynard({ zone, config = "server.yaml", types }) {
       const options = [...(types === undefined ? [] : [`--types=${types}`]), "--", config];
       if (!servers.has(config)) servers.set(config, startServer(options));
       target = await servers.get(config);
-      return { base, appType: "mpa", clearScreen: false, server: { proxy: { [`^(?!${base}|/$)`]: { target, ws: true } } } };
+      // Without `xfwd`, Reynard would take every visitor of `vite --host` for somebody on its own machine.
+      const proxy = { [`^(?!${base.replace(/[.*()]/g, "\\$&")}|/(\\?|$))`]: { target, ws: true, xfwd: true } };
+      return { base, appType: "mpa", clearScreen: false, server: { proxy } };
     },
-    configureServer: (vite) => () => void (target && vite.middlewares.use(forwardTo(target))),
+    configureServer({ middlewares }) {
+      middlewares.use(addSlashTo(base));
+      return () => void (target && middlewares.use(forwardTo(target)));
+    },
     // This shows the server's errors on the page.
     transformIndexHtml: () => (target ? [{ tag: "script", attrs: { type: "module", src: "/development.js" } }] : []),
   };
