@@ -8,6 +8,7 @@ from websockets.sync.client import connect
 
 from support.counting import EXTENSION, writeGame
 from support.http import fetch
+from support.nginx import AT_GAMES, WITHOUT_TLS, Nginx
 from support.processes import runReynard
 from support.sockets import RawClient
 
@@ -127,6 +128,31 @@ def test_errors_reach_the_authors_page_and_no_other(serve, edit):
             panelOf(server, origin)
     with pytest.raises(InvalidStatus, match="403"):
         connect(shared.json["url"][:-1], origin="http://localhost", proxy=None)
+
+
+def test_a_stranger_behind_nginx_on_the_same_machine_gets_nothing(serve, edit, tmp_path):
+    edit(EXTENSION, "self.api.addBot(Helper, self.room)", "raise KeyError('private')")
+    server = serve("server.yaml", "--reload", tracebacks=True)
+    with Nginx(tmp_path) as nginx, panelOf(server) as panel:
+        nginx.start(server, WITHOUT_TLS | AT_GAMES)
+        secret = fetch(nginx, "/games/development.json").json["url"].rpartition("/")[2]
+        # What nginx would say of a visitor from elsewhere, and of one who claims to be local.
+        for hops in ("203.0.113.9", "127.0.0.1, 203.0.113.9"):
+            assert fetch(nginx, "/games/development.json", headers={"x-forwarded-for": hops}).status == 403
+
+        # A proxy that says nothing lets the secret out, but leads nowhere with it.
+        sockets = f"ws://127.0.0.1:{nginx.port}/games"
+        with pytest.raises(InvalidStatus, match="404"):
+            connect(f"{sockets}/{secret}", origin="http://localhost", proxy=None)
+        with connect(f"{sockets}/ws", origin="http://localhost", proxy=None) as stranger:
+            requests = [{"op": "login", "data": {"zone": "test"}}, {"op": "joinMe"}, {"op": "call", "cmd": "invite"}]
+            for number, request in enumerate(requests):
+                stranger.send(json.dumps({"id": number, **request}))
+            heard = ""
+            while "internalError" not in heard:
+                heard += stranger.recv(30)
+        reportWith(panel, lambda report: report["errors"])
+        assert "private" not in heard and "Traceback" not in heard
 
 
 def test_without_reload_there_is_none_of_it(serve, edit, tmp_path):

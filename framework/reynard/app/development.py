@@ -24,6 +24,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from ..config.address import LOOPBACK
+from ..core.limits.addresses import LOCAL
 from ..extension.errors import ExtensionError, isCallers
 from ..gametypes.output import writeTypes
 from ..web.files import fileAt
@@ -163,6 +164,13 @@ def _tracebackOf(error: BaseException) -> str:
     return "".join(described.format())
 
 
+def _isLocal(request: Any) -> bool:
+    """Any proxy is believed here, since its word can only keep somebody out."""
+    headers = (request.requestHeaders.getRawHeaders(name, []) for name in (b"x-forwarded-for", b"x-real-ip"))
+    named = [each.strip() for values in headers for value in values for each in value.decode("latin-1").split(",")]
+    return all(address in LOCAL for address in (request.address, *named))
+
+
 class _Files(Resource):
     isLeaf = True
 
@@ -175,7 +183,7 @@ class _Files(Resource):
             return fileAt(request, [_FILES], [name]).render(request)
         request.setHeader("cache-control", "no-store")
         # A proxy in between, such as Vite's, may add headers that share its responses with other origins.
-        if request.getHeader("sec-fetch-site") not in (None, "same-origin"):
+        if request.getHeader("sec-fetch-site") not in (None, "same-origin") or not _isLocal(request):
             return pages.forbidden().render(request)
         answer = json.dumps({"url": self._development.socketUrl}).encode()
         return static.Data(answer, "application/json").render(request)
