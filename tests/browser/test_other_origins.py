@@ -14,6 +14,18 @@ class Notes(ZoneExtension):
     @route("note", methods=["GET", "PUT"])
     def note(self, request, text: str = ""):
         return HttpResponse(text + request.headers.get("authorization", ""), headers={"x-count": "1"})
+
+    @route("mine", methods=["PUT"], login=True)
+    def mine(self, request, text: str):
+        return {"text": f"{request.caller.name}: {text}"}
+
+    @route("note", methods=["DELETE"], login=True)
+    def forget(self, request):
+        pass
+
+    @route("files/{name}", methods=["DELETE"], login=True)
+    def remove(self, request, name: str):
+        pass
 """
 TRY_EVERYTHING = """async (server) => {
   const play = async (transport) => {
@@ -32,9 +44,20 @@ TRY_EVERYTHING = """async (server) => {
       const response = await fetch(`${server}/notes/note`, { method: "PUT", headers, body: '{"text": "Hi"}' });
       return (await response.text()) === "Hi!";
     },
+    asUser: async () => {
+      const client = await (await import(`${server}/reynard.js`)).connect();
+      await client.login("notes", "Ada");
+      const response = await client.fetch("mine", { method: "PUT", json: { text: "Hi" } });
+      const withoutToken = await fetch(response.url, { method: "PUT" });
+      return (await response.json()).text === "Ada: Hi" && withoutToken.status === 401;
+    },
+    file: async () => (await fetch(`${server}/notes/files/read.txt`)).ok,
     withCookies: async () => (await fetch(`${server}/notes/note`, { credentials: "include" })).ok,
     index: async () => (await fetch(`${server}/`)).ok,
     console: async () => (await fetch(`${server}/admin/`)).ok,
+    adminApi: async () => Boolean(await fetch(`${server}/admin/api/status`, { headers: { authorization: "!" } })),
+    plainAdminApi: async () => Boolean(await fetch(`${server}/admin/api/status`)),
+    metrics: async () => Boolean(await fetch(`${server}/metrics`)),
   };
   const worked = [];
   for (const [name, attempt] of Object.entries(attempts)) if (await attempt().catch(() => false)) worked.push(name);
@@ -47,6 +70,8 @@ PLAYING = ["module", "websocket", "polling"]
 def serveNotes(serve, tmp_path):
     def start(origins):
         (tmp_path / "notes.py").write_text(GAME)
+        (tmp_path / "web/files").mkdir(parents=True)
+        (tmp_path / "web/files/read.txt").write_text("A file at the path of a route.")
         zones = {"notes": {"extensions": {"notes": {"use": "notes.py:Notes"}}}}
         (tmp_path / "server.yaml").write_text(json.dumps({"origins": origins, "zones": zones}))
         return serve("server.yaml")
@@ -57,8 +82,8 @@ def serveNotes(serve, tmp_path):
 @pytest.mark.parametrize(
     ("origins", "allowed"),
     [
-        (None, PLAYING),
-        (["http://localhost:*"], [*PLAYING, "get", "put"]),
+        (None, [*PLAYING, "asUser"]),
+        (["http://localhost:*"], [*PLAYING, "get", "put", "asUser", "file"]),
         (["https://example.com"], []),
     ],
 )

@@ -10,10 +10,11 @@ import msgspec
 from ..core.data.values import LONG_INTEGERS, checkInbound
 from ..core.limits.work import Payer, payerNow
 from ..core.refusal import Refusal
-from ..extension.routes import HttpRequest, HttpResponse, refusalResponse
+from ..extension.routes import HttpRequest, HttpResponse, Route, refusalResponse
 from ..runtime.inputs import RouteInput
 from ..runtime.vetoes import refusalOf
 from ..runtime.zone import RunningZone
+from ..runtime.zonerunner import ZoneRunner
 from .callers import identifyCaller
 
 _MAX_PARAMS = 1000
@@ -31,9 +32,7 @@ def serveRoute(
     hasFile: Callable[[], bool] = lambda: False,
 ) -> bool:
     """Gives whether a route has the path. If so, `respond` is called once, now or later."""
-    runners = zone.runners.values() if zone.isListed else ()
-    found = [(runner, route) for runner in runners for route in runner.spec.routes if route.match(steps) is not None]
-    if not found:
+    if not (found := _routesAt(zone, steps)):
         return False
     method = "GET" if method == "HEAD" else method
     runner, route = next((each for each in found if method in each[1].methods), (None, None))
@@ -83,6 +82,16 @@ def serveRoute(
     else:
         zone.runtime.startTask(runForCaller())
     return True
+
+
+def needsLogin(zone: RunningZone, steps: Sequence[str]) -> bool:
+    """Whether routes have the path, and each of them needs a login."""
+    return {route.role is not None for _, route in _routesAt(zone, steps)} == {True}
+
+
+def _routesAt(zone: RunningZone, steps: Sequence[str]) -> list[tuple[ZoneRunner, Route]]:
+    runners = zone.runners.values() if zone.isListed else ()
+    return [(runner, route) for runner in runners for route in runner.spec.routes if route.match(steps) is not None]
 
 
 def _callerRefused(refusal: Refusal) -> HttpResponse:

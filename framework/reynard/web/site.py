@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -18,7 +19,7 @@ from ..runtime.zone import RunningZone
 from .cors import Preflight, isPreflight, shareWith
 from .files import fileAt
 from .responding import responder
-from .routing import serveRoute
+from .routing import needsLogin, serveRoute
 
 _HERE = Path(__file__).parent
 _CLIENT = _HERE.parent / "client"
@@ -43,7 +44,7 @@ class Site(Resource):
         zone = self._zones.get(path[0]) if path else None
         ancestors = " ".join(["'self'", *(zone.plan.options.embedIn if zone else ())])
         request.setHeader("content-security-policy", f"frame-ancestors {ancestors}")
-        if shareWith(request, self._readersOf(zone, path)) and isPreflight(request):
+        if shareWith(request, self._readersOf(request, zone, path)) and isPreflight(request):
             return Preflight().render(request)  # type: ignore[no-untyped-call]
         # With this header, a game's service worker could answer for /admin/.
         withheld = ("service-worker-allowed",) if "admin" in self._endpoints else ()
@@ -51,14 +52,17 @@ class Site(Resource):
             return server.NOT_DONE_YET
         return self._find(request, path).render(request)
 
-    def _readersOf(self, zone: RunningZone | None, path: list[str]) -> list[str]:
+    def _readersOf(self, request: Any, zone: RunningZone | None, path: list[str]) -> list[str]:
         """The other origins whose pages may read this path."""
         origins = self._origins()
         if not path or path[0] in self._endpoints:
             return []
         if zone is not None:
-            # Only those named: a route may trust an address that a stranger's page would borrow from its visitor.
-            return origins or []
+            if origins is not None:
+                return origins
+            # A route without a login may trust an address, which a stranger's page would borrow from its visitor.
+            # One with a login is like a command: a page gets only what its own token allows.
+            return ["*"] if needsLogin(zone, path[1:]) and not _hasFile(zone, request, path[1:]) else []
         # The client and the page kit are for every page that may connect.
         return (["*"] if origins is None else origins) if path[0].startswith("reynard") else []
 
@@ -128,10 +132,7 @@ def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[st
     }
     query = request.uri.partition(b"?")[2]
     method, body = request.method.decode("latin-1"), request.content.getvalue()
-
-    def hasFile() -> bool:
-        return isinstance(fileAt(request, _webFolders(zone), steps), static.File)
-
+    hasFile = partial(_hasFile, zone, request, steps)
     send = responder(request)
 
     def respond(response: HttpResponse) -> None:
@@ -139,6 +140,10 @@ def _route(zone: RunningZone, request: Any, steps: list[str], withheld: tuple[st
         send(response if len(kept) == len(response.headers) else attrs.evolve(response, headers=kept))
 
     return serveRoute(zone, method, steps, query, headers, body, request.address, respond, hasFile)
+
+
+def _hasFile(zone: RunningZone, request: Any, steps: list[str]) -> bool:
+    return isinstance(fileAt(request, _webFolders(zone), steps), static.File)
 
 
 def _loginWays(zone: RunningZone) -> list[str]:
