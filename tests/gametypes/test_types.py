@@ -120,8 +120,11 @@ class Page(TypedDict, Generic[T]):
 class Book(Page[int], total=False):
     title: Annotated[Required[str], msgspec.Meta(min_length=1, description="Never empty.")]
     note: later.ReadOnly[str]
+class Tin(msgspec.Struct, Generic[T], omit_defaults=True):
+    item: T | None = None
 class Cat(TypedDict):
     lives: NotRequired[int]
+    food: Tin[int]
 @dataclasses.dataclass
 class View:
     kinds: ClassVar[int] = 0
@@ -129,6 +132,7 @@ class View:
     shelf: list[Book | Cat]
     pair: Pair[Literal[True, 2]]
     bare: tuple[tuple, Tuple, tuple[()], Dict, Box]
+    special: tuple[LiteralString, Never, Self, Callable[[int], int], None]
     gone: Annotated[int | msgspec.UnsetType, msgspec.Meta(description="Or not.")]
 class Table(RoomExtension):
     def view(self, user) -> View: ...
@@ -137,9 +141,11 @@ class Table(RoomExtension):
     for expected in (
         "CrateStr { item: string[] | null; label: string; }",
         "Book { rows: number[]; /** Never empty. */ title: string; note?: string; }",
-        "Cat { lives?: number; }",
+        "Cat { lives?: number; food: TinInt; }",
+        "TinInt { item?: number | null; }",
         "View { crate: CrateStr; shelf: (Book | Cat)[]; pair: [(true | 2), (true | 2)];",
-        "bare: [any[], any[], [], { [key: string]: any }, Box]; /** Or not. */ gone?: number; }",
+        "bare: [any[], any[], [], { [key: string]: any }, Box];",
+        "special: [string, (never), unknown, unknown, null]; /** Or not. */ gone?: number; }",
     ):
         assert expected in printed
 

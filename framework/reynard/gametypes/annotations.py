@@ -156,7 +156,8 @@ def _mayBeLeftOut(node: Any, field: inspect.Field) -> bool:
         if msgspec.UnsetType in (kind.extra or ()):
             return True
         kind = kind.type
-    omitsDefaults = isinstance(node, inspect.StructType) and node.cls.__struct_config__.omit_defaults
+    cls = _classOf(node.cls)
+    omitsDefaults = issubclass(cls, msgspec.Struct) and cls.__struct_config__.omit_defaults
     return not field.required and (omitsDefaults or isinstance(node, inspect.TypedDictType))
 
 

@@ -69,6 +69,9 @@ class Inspector:
     def _plain(self, kind: Any, origin: Any, arguments: tuple[Any, ...]) -> Any:
         if origin is tuple and hasattr(kind, "__args__") and ... not in arguments:
             return inspect.TupleType(tuple(map(self.nodeOf, arguments)))
+        if not isinstance(origin, type | None):
+            # Such as `Never` or `Self`.
+            return inspect.StrType() if origin is typing.LiteralString else inspect.CustomType(origin)
         match node := inspect.type_info(origin), arguments:
             case inspect.CollectionType(), (item, *_):
                 return msgspec.structs.replace(node, item_type=self.nodeOf(item))
@@ -136,15 +139,26 @@ def _hintsOf(kind: Any) -> dict[str, Any]:
     """With the arguments of a generic class, and of its bases, in place of their variables."""
     cls = get_origin(kind) or kind
     variables = dict(zip(getattr(cls, "__parameters__", ()), get_args(kind), strict=False))
-    written = get_type_hints(cls, include_extras=True)
+    written = _writtenHintsOf(cls)
     hints = {name: _bind(hint, variables) for name, hint in written.items()}
     for base in reversed(vars(cls).get("__orig_bases__", cls.__bases__)):
         if isinstance(parent := get_origin(base) or base, type) and issubclass(parent, typing.Generic):
-            inherited = get_type_hints(parent, include_extras=True)
+            inherited = _writtenHintsOf(parent)
             if names := [name for name, hint in inherited.items() if written.get(name) == hint]:
                 bound = _hintsOf(_bind(base, variables))
                 hints |= {name: bound[name] for name in names}
     return hints
+
+
+def _writtenHintsOf(cls: Any) -> dict[str, Any]:
+    """A TypedDict has copies of its bases' annotations, which may be strings that name the bases' variables."""
+    return get_type_hints(cls, localns=_variablesOf(cls) if is_typeddict(cls) else None, include_extras=True)
+
+
+def _variablesOf(cls: Any) -> dict[str, Any]:
+    bases = [get_origin(base) or base for base in getattr(cls, "__orig_bases__", ())]
+    inherited = {name: each for base in bases for name, each in _variablesOf(base).items()}
+    return inherited | {each.__name__: each for each in getattr(cls, "__type_params__", ())}
 
 
 def _bind(hint: Any, variables: Mapping[Any, Any]) -> Any:
