@@ -623,6 +623,29 @@ def test_a_refused_input_neither_ends_the_match_nor_changes_timers(reynardServer
     assert (ann.match.phase, ann.messages("rang")) == ("playing", ["kept"])
 
 
+@pytest.mark.parametrize("leaves", ["during", "after"])
+def test_nobody_is_shown_what_the_last_match_holds_under_anothers_number(reynardServer, leaves):
+    class Dealt(Open):
+        def view(self, user):
+            seat, dealt = self.match.findSeat(user), range(len(self.state.steps))
+            return seat.number if seat and seat.number in dealt else None
+
+    server = reynardServer(Dealt)
+    ann, bob = server.join("Ann"), server.join("Bob")
+    for client in (ann, bob):
+        client.setReady()
+    if leaves == "after":
+        bob.call("finish")
+    ann.leaveRoom()
+    cy = server.join("Cy")
+    assert (bob.match.phase, bob.state, cy.state) == ("over", 1, None)
+    ann.joinRoom("Room")
+    assert (ann.state, bob.state, cy.state) == (0, 1, None)
+    for client in (ann, bob, cy):
+        client.setReady()
+    assert (bob.state, cy.state, ann.state) == (0, 1, 2)
+
+
 def test_an_owner_cannot_win_a_rated_match_by_a_kick(reynardServer):
     server = ownedRoom(reynardServer, Rated, accounts=True, ratings=True, matchmaking=True)
     ann, bob = server.register("Ann"), server.register("Bob")

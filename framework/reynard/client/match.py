@@ -6,7 +6,7 @@ import msgspec
 
 
 class MatchSeat(msgspec.Struct, frozen=True, kw_only=True):
-    """A player's place in a match. `number` is its index in `seats`."""
+    """A player's place in a match. During a match, `number` is its index in `seats`."""
 
     number: int
     key: str

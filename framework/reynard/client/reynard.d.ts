@@ -14,7 +14,7 @@ declare abstract class RoomCalls<Events = object> {
 }
 
 interface MatchSeat {
-    /** Its index in `seats`. It does not change during a match. */
+    /** During a match, its index in `seats`. Afterwards it is nobody else's until the next match starts. */
     number: number;
     key: string;
     name: string;

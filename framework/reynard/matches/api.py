@@ -39,7 +39,7 @@ class RoomMatch:
 
     @property
     def seats(self) -> tuple[MatchSeat, ...]:
-        """The seats in order. Between matches they close up."""
+        """The seats in order. Between matches, only those of the players who are in the room."""
         return self._life.state.seats
 
     @property

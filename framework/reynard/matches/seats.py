@@ -1,5 +1,6 @@
 """Works out a match's seats from who is in the room."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -50,7 +51,13 @@ def betweenMatches(state: MatchState, players: Mapping[str, Attendee], rules: Ma
         # Where a full room starts by itself, coming in is asking to play.
         seat = before.get(key) or MatchSeat(key=key, team=player.team, isReady=player.isBot or rules.start == "full")
         seats.append(attrs.evolve(seat, name=player.name, isAway=player.isAway, isBot=player.isBot, hasLeft=False))
-    return numbered(withTeams(seats, rules.teams))
+    # The game's state still holds the last match, so none of its numbers may pass to somebody else.
+    lastNumbers = {each.key: each.number for each in state.result.standings} if state.result else {}
+    unused = itertools.count(len(lastNumbers))
+    return tuple(
+        attrs.evolve(seat, number=lastNumbers[seat.key] if seat.key in lastNumbers else next(unused))
+        for seat in withTeams(seats, rules.teams)
+    )
 
 
 def duringMatch(seat: MatchSeat, player: Attendee | None, rules: MatchRules) -> MatchSeat:

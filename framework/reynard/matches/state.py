@@ -20,7 +20,7 @@ class MatchSeat:
     """One place in a match."""
 
     number: int = 0
-    """Its index in `seats`. It does not change during a match."""
+    """During a match, its index in `seats`. Afterwards it is nobody else's until the next match starts."""
     key: str = ""
     """The player's key, also while a bot stands in for them."""
     name: str = ""

@@ -7,7 +7,7 @@ import type { RoomRef, Unsubscribe } from "../shapes.js";
 import { ask, ClientCalls, RoomCalls } from "./base.js";
 
 export interface MatchSeat {
-  /** Its index in `seats`. It does not change during a match. */
+  /** During a match, its index in `seats`. Afterwards it is nobody else's until the next match starts. */
   number: number;
   key: string;
   name: string;
