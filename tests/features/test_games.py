@@ -16,6 +16,11 @@ class LongQuiz(Quiz):
 
 class Lobby(ZoneExtension):
     @command
+    def litter(self, user, count: int):
+        for number in range(count):
+            self.api.createRoom(f"Old {number}", isGame=True, group="quiz", lifetime="kept", expiresAfter=60)
+
+    @command
     async def host(self, user):
         room = self.api.matchmaking.createGame(user, "quiz", isListed=True, leave=False)
         return [room.id, await self.api.matchmaking.getGames("quiz")]
@@ -126,6 +131,14 @@ def test_a_watcher_gets_each_new_list_with_open_rooms_first(serve):
     cy.leaveRoom(id)
     server.advance(5)
     assert len(watcher.events("gamesChanged")) == 1
+
+
+def test_deserted_rooms_do_not_hide_a_later_game_from_the_list(serve):
+    server = serve()
+    ada = server.login("Ada")
+    ada.call("litter", count=250)
+    room = ada.createGame("quiz", isListed=True)
+    assert [each["id"] for each in server.login().getGames("quiz")] == [room["id"]]
 
 
 def test_a_quick_join_does_not_start_a_game_with_somebody_who_is_away(serve):

@@ -255,7 +255,7 @@ class Api:
     async def findGames(self, group: str | None = None) -> list[Room]:
         """Gives the listed game rooms that somebody is attending, on any node, the open ones first.
 
-        It looks at 200 open rooms, and 200 of any kind.
+        It searches from the oldest, and may stop once it has 50.
         """
         return await findGames(self._runner.zone, group)
 

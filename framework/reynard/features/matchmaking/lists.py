@@ -1,6 +1,6 @@
 """The list of a game's rooms on all nodes, kept fresh for those who watch it."""
 
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from ...core import events
@@ -16,7 +16,7 @@ from .options import MatchOptions
 
 _INTERVAL = 0.5
 _MAX_LISTED = 50
-_MAX_SEARCHED = 200
+_FIRST_SEARCHED = 200
 
 Listed = list[dict[str, Any]]
 
@@ -25,11 +25,18 @@ async def findGames(zone: FeatureZone, group: str | None) -> list[Room]:
     """Open rooms first, and the oldest first. Rooms that nobody is attending are left out."""
     rooms: dict[int, Room] = {}
     for onlyOpen in (True, False):
-        local = list(islice(zone.rooms.index.inOrder(group, onlyOpen), _MAX_SEARCHED))
-        for room in await zone.remoteRooms.addTo(local, RoomQuery({}, group, onlyOpen, _MAX_SEARCHED)):
-            if room.isGame and (room.userCount or room.spectatorCount) and not room.isWaiting:
-                rooms.setdefault(room.id, room)
+        # The oldest rooms are the likeliest to be deserted, and must not hide the others.
+        for limit in (_FIRST_SEARCHED * 8**tries for tries in count()):
+            local = list(islice(zone.rooms.index.inOrder(group, onlyOpen), limit))
+            found = await zone.remoteRooms.addTo(local, RoomQuery({}, group, onlyOpen, limit))
+            rooms |= {room.id: room for room in found if _isAttendedGame(room)}
+            if len(found) < limit or len(rooms) >= _MAX_LISTED:
+                break
     return list(rooms.values())
+
+
+def _isAttendedGame(room: Room) -> bool:
+    return room.isGame and room.userCount + room.spectatorCount > 0 and not room.isWaiting
 
 
 class GameLists(Feature[MatchOptions]):
