@@ -109,6 +109,24 @@ def test_a_deck_is_not_dealt_again_after_a_real_restart(reynardServer):
     assert len(server.extension().state.deck) == 9
 
 
+def test_the_check_takes_0_in_a_float_field_for_the_0_that_comes_back():
+    @attrs.define
+    class Timing:
+        endsAt: float = 0
+
+    class Timed(RoomExtension[Timing]):
+        durable = True
+
+        @command
+        def look(self, user):
+            return self.state.endsAt
+
+        def view(self, user):
+            return self.state
+
+    checkSurvival(Timed, lambda server: server.join().call("look"))
+
+
 class Restarting(Game):
     def start(self):
         self.state.name = ""

@@ -15,6 +15,7 @@ from reynard.games.scramble.table import Table as ScrambleTable
 from reynard.games.spies.table import Table as SpiesTable
 from reynard.loading.classinfo import ExtensionClassInfo, specOf
 from reynard.loading.docstrings import attributeDocs, classDoc
+from reynard.loading.references import referenceTo
 
 from .handlers import writeHandler
 from .markdown import Page, code
@@ -27,7 +28,7 @@ _GAMES = [
         "pixel-board",
         {"Seating": pixel_board.Lobby, "A board": Board, "The Gallery": pixel_board.Gallery},
     ),
-    ("The lobby", "lobby", {"The word filter": lobby.Lobby, "A duel": lobby.Duel}),
+    ("The lobby", "lobby", {"The hall": lobby.Lobby, "A duel": lobby.Duel}),
     ("Scramble", "scramble", {"Scramble's lobby": scramble.Lobby, "A game of Scramble": ScrambleTable}),
     ("Spies", "spies", {"The lobby of Spies": spies.Lobby, "A game of Spies": SpiesTable}),
     ("MahJong", "mahjong", {"MahJong's lobby": mahjong.Lobby, "A table": MahJongTable}),
@@ -39,15 +40,16 @@ _GAMES = [
 def gamesPage() -> Page:
     page = Page("The bundled games", "Each game's settings in the YAML, and what its clients send and receive.")
     entryPoints = distribution("reynard").entry_points.select(group="reynard.extensions")
-    names = {each.load(): each.name for each in entryPoints}
+    # By name, since a reload in this process replaces the classes.
+    names = {referenceTo(each.load()): each.name for each in entryPoints}
     for title, file, extensions in _GAMES:
         page.heading(2, title)
         page.prose(f"[How it is played](../../games/{file}.md).")
         for heading, cls in extensions.items():
             page.heading(3, heading)
             page.prose(page.required(heading, classDoc(cls)))
-            if cls in names:
-                _writeSettings(page, names.pop(cls), specOf(cls))
+            if referenceTo(cls) in names:
+                _writeSettings(page, names.pop(referenceTo(cls)), specOf(cls))
             _writeHandlers(page, title, specOf(cls))
     page.undescribed += names.values()
     return page

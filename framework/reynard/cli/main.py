@@ -63,7 +63,12 @@ def check(config: Path) -> None:
         click.echo("  cluster: no redis, so `reynard serve` needs --redis")
     for name, zone in loaded.zones.items():
         extensions = ", ".join(f"{key} ({plan.spec.cls.__name__})" for key, plan in zone.extensions.items())
-        click.echo(f"  zone {name}: extensions: {extensions or 'none'}; rooms: {', '.join(zone.rooms) or 'none'}")
+        parts = {
+            "extensions": extensions or "none",
+            "rooms": ", ".join(zone.rooms) or "none",
+            "room extensions": ", ".join(spec.cls.__name__ for spec in zone.specs if spec.isForRooms),
+        }
+        click.echo(f"  zone {name}: " + "; ".join(f"{label}: {names}" for label, names in parts.items() if names))
 
 
 @main.command()

@@ -192,7 +192,10 @@ class ScriptedClient:
 
     @property
     def match(self) -> Match:
-        """The match of the room last joined. Raises `LookupError` if it has none."""
+        """The match of the room last joined, as the Python client's `room.match`.
+
+        Raises `LookupError` if it has none.
+        """
         self._catchUp()
         if (match := matchFor(self.key, self._stayIn().match)) is None:
             raise LookupError("This client is in no room that has a match.")

@@ -1,10 +1,12 @@
 """Checks that a reload, a refused turn or a crash between its turns does not change a game."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 
+from ..client.patches import applyPatch
 from ..core.refusal import Refusal
 from ..runtime.inputs import Input, InputTarget, NoInput
 from ..runtime.roomrunner import RoomRunner
@@ -14,13 +16,13 @@ from .subjects import Subject
 
 
 def checkSurvival(subject: Subject, play: Callable[[MemoryServer], object], **options: Any) -> None:
-    """Runs `play(server)` undisturbed, and again with a reload, a `Refusal` or a crash before each step.
+    """Runs `play(server)` undisturbed, and again with a reload, an undone turn or a crash before each step.
 
     It fails unless every client gets the same answers, messages and views each time. A step is a request, an `advance`
     or a `tick`. `options` go to `MemoryServer`.
 
-    The `Refusal` and the crash hit only durable rooms. The crash loads each from its stored record into a new instance,
-    and leaves the connections as they are. To drop those too, use `server.restart(crash=True)`.
+    The last two hit only durable rooms. The crash loads each from its stored record into a new instance, and
+    leaves the connections as they are. To drop those too, use `server.restart(crash=True)`.
     """
     expected = _playOnce(subject, play, options, lambda server: None)
     if not any(expected):
@@ -65,7 +67,23 @@ def _gameOf(client: ScriptedClient) -> list[str]:
         b'{"event":"matchChanged"',
         *(b'{"re":%d,' % id for id in client.callIds),
     )
-    return [frame.decode() for frame in client.frames if frame.startswith(starts)]
+    sent, views = [], dict[int, Any]()
+    for frame in client.frames:
+        if frame.startswith(starts):
+            message = json.loads(frame, parse_float=_asClientsSeeIt)
+            if (event := message.get("event")) in ("state", "patch"):
+                old = views.get(room := message["room"])
+                views[room] = message["data"] if event == "state" else applyPatch(old, message["data"])
+                if event == "patch" and json.dumps(views[room]) == json.dumps(old):
+                    continue
+                message = {"room": room, "view": views[room]}
+            sent.append(json.dumps(message, ensure_ascii=False))
+    return sent
+
+
+def _asClientsSeeIt(text: str) -> float:
+    """A 0 in a `float` field comes back from the store as 0.0, which changes no game."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 class _Refused(Input):
