@@ -99,7 +99,7 @@ def test_an_account_is_remembered_until_it_logs_out(server, visit):
     second = first.context.new_page()
     second.goto(first.url)
     button(second, "Continue as Ann").click()
-    expect(first.locator("reynard-status")).to_have_text("Not connected")
+    expect(first.locator("reynard-status")).to_have_text("Not logged in")
     expect(first.get_by_role("alert")).not_to_be_empty()
     button(second, "Log out").click()
     second.get_by_role("radio", name="Log in").check()

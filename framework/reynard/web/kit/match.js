@@ -66,7 +66,8 @@ export class MatchElement extends KitElement {
   #standings = element("ol", { className: "standings", ariaLabel: "Result" });
   #code = element("strong", "code");
   #link = element("input", { readOnly: true, ariaLabel: "Invitation link", onfocus: () => this.#link.select() });
-  #invitation = element("div", "invitation", this.#code, element("div", "row", this.#link, button("Copy link", () => this.#copy())));
+  #caption = element("p", "hint", "Join with this code");
+  #invitation = element("div", "invitation", this.#caption, this.#code, element("div", "row", this.#link, button("Copy link", () => this.#copy())));
   #seats = element("ul", { className: "seats", ariaLabel: "Players" });
   #hint = element("p", { className: "hint", role: "status" });
   #countdown = element("p", { className: "hint", role: "timer" });
@@ -114,6 +115,8 @@ export class MatchElement extends KitElement {
     this.#details.hidden = phase === "playing" && !(code && !match);
     this.#title.hidden = !match;
     this.#invitation.hidden = !code || Boolean(match && match.seats.length >= match.maxPlayers);
+    // Otherwise the title says so.
+    this.#caption.hidden = !result;
     this.#code.textContent = code ?? "";
     this.#link.value = code ? invitationLink(code) : "";
     fill(this.#title, ...(result ? headlineOf(result) : [code && !this.#invitation.hidden ? "Join with this code" : "Players"]));
@@ -146,12 +149,14 @@ export class MatchElement extends KitElement {
     const wasIn = (/** @type {string} */ key) => hasResult && match?.result?.standings.some((standing) => standing.key === key);
     const listed = seats.filter((seat) => seat.isReady || !wasIn(seat.key));
     const hostKey = match?.start === "host" && match.hostKey;
-    redraw(this.#seats, [listed, hostKey, match?.me?.key], () =>
+    // Where a full room starts by itself, nobody has pressed anything before the first match.
+    const showsReady = match?.start !== "full" || match.number > 0;
+    redraw(this.#seats, [listed, hostKey, match?.me?.key, showsReady], () =>
       listed.map((seat) => {
         const { key, name, team, isReady, isAway, isBot } = seat;
         const isMe = key === match?.me?.key;
         const tags = tagged(isMe && "you", key === hostKey && "host", team !== null && `team ${team}`, isBot && "bot", isAway && "away");
-        return element("li", isMe ? "me" : "", quoted(name), tags, isReady && element("b", "ready", "Ready"), this.drawSeat(seat, room));
+        return element("li", isMe ? "me" : "", quoted(name), tags, isReady && showsReady && element("b", "ready", "Ready"), this.drawSeat(seat, room));
       }),
     );
     const hint = match ? hintFor(match) : [];

@@ -31,7 +31,7 @@ const plain = (code) => code.replace(/[\s-]/g, "").toUpperCase();
  * | Attribute | Meaning |
  * |---|---|
  * | `game` | The game for `quickJoin` and `createGame`. Without it, "Play now" sends `joinMe` |
- * | `offers` | Which of `play`, `create` and `join` to show, in order. The default is all |
+ * | `offers` | Which of `play`, `create` and `join` to show, in order. The default is all. `create` needs the game's `allowCreateGame` |
  * | `ask-name` | Asks for a display name. Use it with `<reynard-login auto>` |
  * | `shared-screen` | Whoever creates a game is its spectator, like the television of a party. It returns to that game when it is opened again |
  * | `play-label`, `create-label` | The words on those buttons |

@@ -4,7 +4,7 @@ import { KitElement, listen } from "./base.js";
 import { changes, page } from "./page.js";
 
 /** @type {Record<string, string>} */
-const TEXTS = { connecting: "Connecting…", connected: "Connected", reconnecting: "Reconnecting…", closed: "Not connected" };
+const TEXTS = { connecting: "Connecting…", connected: "Connected", reconnecting: "Reconnecting…", closed: "Not logged in" };
 
 export class StatusElement extends KitElement {
   build() {
