@@ -222,6 +222,24 @@ def test_a_dict_that_is_filled_again_for_each_viewer_gives_each_their_own_items(
         assert [viewer.view for viewer in viewers] == [{"Ada": {"x": x}}, {"Bob": {"x": x}}, {}]
 
 
+def test_items_that_are_equal_but_show_different_things_are_not_shared(reynardServer):
+    @attrs.define
+    class Card:
+        face: str = attrs.field(eq=False)
+
+    scratch = {}
+
+    class Hands(Field):
+        def view(self, user):
+            scratch["top"] = Card(user.name)
+            return Entities(scratch, ["face"])
+
+    server = reynardServer(Hands)
+    viewers = [Viewer(server, name) for name in ("Ada", "Bob")]
+    server.tick()
+    assert [viewer.view for viewer in viewers] == [{"top": {"face": "Ada"}}, {"top": {"face": "Bob"}}]
+
+
 def test_a_list_that_is_exchanged_for_an_equal_one_is_still_followed(start):
     server, things, viewers = start(lambda things: Entities(things, ["tag"]), a=Thing(tag=[1]))
     old, things["a"].tag = things["a"].tag, [1]

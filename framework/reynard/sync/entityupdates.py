@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import chain, starmap
+from operator import is_
 from typing import Any, Protocol
 
 from ..core.data.parts import partsOf
@@ -176,6 +177,11 @@ class _Spelling:
         return form.joined(removals, changes + additions)
 
 
+def _isSame(one: Mapping[Key, Any], other: Mapping[Key, Any]) -> bool:
+    """Not `==`, since equal objects may differ in a field that is shown."""
+    return all(map(is_, one.values(), other.values())) and list(one) == list(other)
+
+
 class EntityUpdates:
     def __init__(self, earlier: Sources, state: object, report: Callable[[Exception], None]) -> None:
         """`earlier` are the `sources` of the last pass."""
@@ -194,7 +200,7 @@ class EntityUpdates:
         items = entities._items
         if (id(items), entities._layout) in self._earlier or id(items) in self._idsInState:
             return items
-        if (copy := self._copies.get(id(items))) is None or copy != items:
+        if (copy := self._copies.get(id(items))) is None or not _isSame(copy, items):
             copy = self._copies[id(items)] = dict(items)
         return copy
 
