@@ -51,14 +51,13 @@ def test_inputs_are_numbered_and_applied_by_the_tick(reynardServer):
         assert (ada.lastInput, ada.state["dogs"]["Ada"]) == (number, {"x": x})
 
 
-@pytest.mark.parametrize("keys", [{}, {"durable": True, "saveInterval": 1}], ids=["plain", "durable"])
-def test_an_input_that_changes_the_state_and_then_refuses_is_an_error_of_the_test(reynardServer, keys):
+def test_an_input_that_changes_the_state_and_then_refuses_is_an_error_of_the_test(reynardServer):
     @tickInput
     def cheat(self, user):
         self.state.ticks += 100
         raise Refusal("tooLate", "No.")
 
-    server = reynardServer(type("Careless", (Herd,), {"cheat": cheat, **keys}))
+    server = reynardServer(type("Careless", (Herd,), {"cheat": cheat, "durable": False, "saveInterval": None}))
     server.join("Ada").input("cheat")
     server.tick()
     assert any("cheat changed self.state.ticks and then raised tooLate" in str(each) for each in server.takeErrors())

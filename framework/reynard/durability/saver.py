@@ -51,6 +51,7 @@ class DurableRoom(LoadedExtension, Protocol):
     @property
     def match(self) -> MatchHolder | None: ...
     def enqueueUnanswered(self, input: Input) -> None: ...
+    def restoreState(self, packed: bytes) -> None: ...
 
 
 class Checkpoint(msgspec.Struct):
@@ -92,19 +93,19 @@ class RoomSaver:
     def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         """Ends a turn. `finish` gets the refusal that stands, if any."""
         if refusal is not None:
-            self._rollBack()
+            self.rollBack()
         self._advance(input, refusal)
         self._before = None
         finish(refusal)
 
     def withdraw(self) -> None:
         """Ends a turn as if it had never begun."""
-        self._rollBack()
+        self.rollBack()
         self._runner.observer.turnWithdrawn()
 
-    def _rollBack(self) -> None:
+    def rollBack(self) -> None:
         runner, saved = self._runner, self.checkpoint.record
-        runner.extension.state = runner.spec.codec.unpack(saved.state)
+        runner.restoreState(saved.state)
         runner.random.setstate((saved.randomKey, saved.randomDrawn))
         runner.timers.endTurn(undo=True)
         runner.timers.lastId = saved.lastTimerId
@@ -268,7 +269,7 @@ class ImmediateSaver(RoomSaver):
 
     def commit(self, input: Input, refusal: Refusal | None, ratings: list[PendingRating], finish: Finish) -> None:
         if refusal is not None:
-            self._rollBack()
+            self.rollBack()
             # A room whose `created` has failed is closed, and must not come back after a crash.
             if input.isRefusable or input == HookInput("created"):
                 # The refusal's message could reveal a change that has not been saved.

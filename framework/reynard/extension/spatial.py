@@ -1,11 +1,14 @@
 """Finds what is near a point, for collisions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from itertools import product
 from math import dist, floor
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
+
+from ..core.data.parts import partsOf
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -17,13 +20,16 @@ _SPARE = 16
 _Entry = tuple[Any, tuple[float, ...], Any]
 """A key, its place, and the entry before it in its cell. A list for each cell would take longer than all the rest."""
 
+indexWatcher: "ContextVar[Callable[[SpatialIndex[Any, Any]], None] | None]" = ContextVar("indexWatcher", default=None)
+"""Is told of each new index."""
+
 
 class SpatialIndex(Generic[Key, Item]):
     """Notes where the objects of a dict are now, by their `x` and `y`, and with three dimensions their `z`.
 
     Make one in each tick, with a `cellSize` near the usual radius. For things that seldom move, make one in `start`
-    instead, and `update` each item that you add or move. That suits only a room that is not durable, since a rollback
-    gives the state new dicts.
+    instead, and `update` each item that you add or move. When a durable room is rolled back, an index of one of the
+    state's dicts is rebuilt.
     """
 
     def __init__(self, items: Mapping[Key, Item], cellSize: float, *, dimensions: int = 2) -> None:
@@ -32,6 +38,8 @@ class SpatialIndex(Generic[Key, Item]):
         self._items, self._size, self._dimensions = items, cellSize, dimensions
         self._placeOf = attrgetter(*"xyz"[:dimensions])
         self._build()
+        if (watcher := indexWatcher.get()) is not None:
+            watcher(self)
 
     def _build(self) -> None:
         self._places: dict[Key, tuple[float, ...]] = {}
@@ -88,3 +96,21 @@ class SpatialIndex(Generic[Key, Item]):
     def _searchAll(self, point: Sequence[float], radius: float) -> dict[Key, Item]:
         items, places = self._items, self._places.items()
         return {key: items[key] for key, place in places if dist(place, point) <= radius and key in items}
+
+
+def followState(indexes: Iterable[SpatialIndex[Any, Any]], old: object, new: object) -> None:
+    """Moves each index of a dict in the state `old` to the dict that is in the same place in `new`."""
+    waiting: dict[int, list[SpatialIndex[Any, Any]]] = {}
+    for index in indexes:
+        waiting.setdefault(id(index._items), []).append(index)
+    # Breadth first, so that the search is over before it comes to the items.
+    pairs: list[tuple[Any, Any]] = [(old, new)]
+    for before, after in pairs:
+        if isinstance(after, Mapping):
+            for index in waiting.pop(id(before), ()):
+                index._items = after
+                index._build()
+        if not waiting:
+            return
+        parts = dict(partsOf(after))
+        pairs += [(part, parts[step]) for step, part in partsOf(before) if step in parts]

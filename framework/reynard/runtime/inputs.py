@@ -39,7 +39,7 @@ class InputTarget(LoadedExtension, Protocol):
 
     def checkInside(self, user: User, room: Room) -> None: ...
 
-    def applyInput(self, command: "CommandInput") -> None: ...
+    def applyInputs(self, commands: "list[CommandInput]") -> None: ...
 
 
 class Input:
@@ -130,8 +130,7 @@ class TickInput(Input):
     def invoke(self, runner: InputTarget) -> Any:
         # A reload may have come in between.
         if (rate := runner.spec.tickRate) is not None:
-            for command in self.commands:
-                runner.applyInput(command)
+            runner.applyInputs(self.commands)
             extension: Any = runner.extension
             extension.tick(1 / rate)
 

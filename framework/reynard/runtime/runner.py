@@ -127,7 +127,7 @@ class ExtensionRunner:
     def checkInside(self, user: User, room: Room) -> None:
         self.zone.rooms.checkInside(user, room)
 
-    def applyInput(self, command: CommandInput) -> None:
+    def applyInputs(self, commands: list[CommandInput]) -> None:
         raise NotImplementedError
 
     def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:

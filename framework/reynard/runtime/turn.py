@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from ..core import events
 from ..core.data.codec import NOT_DATA, encode
@@ -22,6 +23,7 @@ from ..durability.statecodec import tryPack
 from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES, ExtensionError, repeatedRequest
+from ..extension.spatial import SpatialIndex, followState, indexWatcher
 from ..loading.plans import ExtensionPlan
 from ..matches.api import RoomMatch
 from ..matches.life import MatchLife
@@ -49,6 +51,7 @@ class TurnRunner(ExtensionRunner):
         "_effects",
         "_freesQueue",
         "_frozenAt",
+        "_indexes",
         "_input",
         "_isRepeatable",
         "_turn",
@@ -88,6 +91,8 @@ class TurnRunner(ExtensionRunner):
         self._input: Input | None = None
         # Only for a crowded room with views.
         self._bursts: Bursts | None = None
+        # Those that a durable room's handlers have made.
+        self._indexes: WeakSet[SpatialIndex[Any, Any]] | None = None
         self.ticker: Ticker | None = None
         self.match: MatchLife | None = None
         self._clock, self._freesQueue, self._attempt = self.runtime.world.clock, False, 1
@@ -151,9 +156,20 @@ class TurnRunner(ExtensionRunner):
             self.observer.turnBegan(input, now)
         if self.runtime.inspector.watchesTurns:
             self.runtime.inspector.turnBegan(self)
-        token = currentTurn.set(self._turn)
+        token, watching = currentTurn.set(self._turn), indexWatcher.set(self._noteIndex if self.spec.durable else None)
         self.callHandler(input, done)
+        indexWatcher.reset(watching)
         currentTurn.reset(token)
+
+    def _noteIndex(self, index: SpatialIndex[Any, Any]) -> None:
+        if self._indexes is None:
+            self._indexes = WeakSet()
+        self._indexes.add(index)
+
+    def restoreState(self, packed: bytes) -> None:
+        old, self.extension.state = self.extension.state, self.spec.codec.unpack(packed)
+        if self._indexes:
+            followState(self._indexes, old, self.extension.state)
 
     # 3. Commit
 

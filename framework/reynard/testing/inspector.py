@@ -34,7 +34,7 @@ class StrictInspector(Inspector):
         vars(runner)["stateBeforeInput"] = tryPack(runner.extension.state)
 
     def inputRefused(self, runner: LoadedExtension, name: str, refusal: Refusal) -> None:
-        self._checkUnchanged(runner, vars(runner)["stateBeforeInput"], name, refusal, "An input is never undone")
+        self._checkUnchanged(runner, vars(runner)["stateBeforeInput"], name, refusal, "That is not undone")
 
     def _checkUnchanged(
         self, runner: LoadedExtension, before: bytes | None, name: str, refusal: Refusal, why: str

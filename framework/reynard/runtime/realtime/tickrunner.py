@@ -11,6 +11,7 @@ from ...extension.common import Extension
 from ...extension.errors import HANDLER_FAILURES
 from ...loading.plans import ExtensionPlan
 from ..inputs import CommandInput, Done
+from ..observer import Effect
 from ..ordering import withoutGaps
 from ..turn import TurnRunner
 from .ticker import Ticker
@@ -81,9 +82,33 @@ class TickRunner(TurnRunner):
         done(None, refusal)
         return True
 
-    def applyInput(self, command: CommandInput) -> None:
-        """One user's mistake must not fail the tick for the others."""
-        effects, tick, self._input = self._effects, self._input, command
+    def applyInputs(self, commands: list[CommandInput]) -> None:
+        """A durable room undoes the inputs that fail by going back, and applying the others again.
+
+        A copy of the state before each input would slow down every tick.
+        """
+        failed: dict[CommandInput, tuple[Effect, tuple[Any, ...]]] = {}
+        while True:
+            known = len(failed)
+            for command in commands:
+                if known and command in failed:
+                    # The inputs after it draw the same numbers as before, or each pass could fail others by chance.
+                    failure, randomState = failed[command]
+                    self.effect(failure[0], *failure[1])
+                    self.random.setstate(randomState)
+                elif (effect := self._applyInput(command)) is not None and self.saver is not None:
+                    failed[command] = effect, self.random.getstate()
+            if len(failed) == known or self.saver is None or not self._isRepeatable:
+                return
+            self.saver.rollBack()
+            self.timers.beginTurn()
+            if self.turnWrites is not None:
+                self.turnWrites.close()
+            self._effects, self.turnWrites = [], None
+
+    def _applyInput(self, command: CommandInput) -> Effect | None:
+        """One user's mistake must not fail the tick for the others. Gives what tells them of it."""
+        effects, tick, self._input, failure = self._effects, self._input, command, None
         assert effects is not None
         count, inspector = len(effects), self.runtime.inspector
         timerChanges, matchState = len(self.timers.replaced or ()), None if self.match is None else self.match.state
@@ -96,14 +121,16 @@ class TickRunner(TurnRunner):
                 command.invoke(self)
         except HANDLER_FAILURES as error:
             refusal = self.refusalFor(command.name, error)
-            if inspector.watchesTurns:
+            if inspector.watchesTurns and (self.saver is None or not self._isRepeatable):
                 inspector.inputRefused(self, command.name, refusal)
             self.timers.undoAfter(timerChanges)
             if self.match is not None and matchState is not None:
                 self.match.goBackTo(matchState)
             withoutGaps(effects[count:])
-            effects[count:] = [(deliver, (Failure(None, refusal.code, refusal.message), (command.user,)))]
+            failure = deliver, (Failure(None, refusal.code, refusal.message), (command.user,))
+            effects[count:] = [failure]
         self._input = tick
+        return failure
 
     def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
         timed, input = self.views.timed, self._input
