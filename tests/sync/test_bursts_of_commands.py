@@ -5,7 +5,7 @@ import asyncio
 import attrs
 import pytest
 
-from reynard import Entities, Refusal, RoomExtension, command
+from reynard import Entities, Match, Refusal, RoomExtension, command
 from reynard.client.patches import applyPatch
 from support.viewers import Viewer
 
@@ -94,6 +94,30 @@ def test_nothing_waits_long_for_a_slow_handler_behind_the_burst_or_sees_it_half_
     assert all(client.state["count"] == MEMBERS for client in clients)
     server.advance(5)
     assert all(client.state["count"] == MEMBERS + 1000 for client in clients)
+
+
+@pytest.mark.parametrize("kind", [Counter, DurableCounter])
+def test_the_burst_does_not_show_the_match_as_a_slow_handler_has_left_it(reynardServer, kind):
+    class Contest(kind):
+        match = Match(minPlayers=MEMBERS, start="full")
+
+        @command
+        async def waver(self, user):
+            self.match.end()
+            await asyncio.sleep(5)
+            raise Refusal("changedMind", "No.")
+
+        def view(self, user):
+            return {"count": self.state.count, "phase": self.match.phase}
+
+    server = reynardServer(Contest)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    server.advance(1)
+    for client in clients:
+        client.send("call", cmd="add")
+    clients[0].send("call", cmd="waver")
+    server.advance(0.1)
+    assert clients[1].state == {"count": MEMBERS, "phase": "playing"}
 
 
 def test_somebody_who_leaves_in_the_burst_is_answered(crowd):

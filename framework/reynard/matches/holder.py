@@ -1,5 +1,7 @@
 """Holds a room's match between turns: undoes what a refused turn did to it, and shows what has been committed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -26,6 +28,15 @@ class MatchHolder:
 
     def restore(self, state: MatchState) -> None:
         self.state = self._committed = state
+
+    @contextmanager
+    def asCommitted(self) -> Iterator[None]:
+        """For views that are made while a turn is under way."""
+        present, self.state = self.state, self._committed
+        try:
+            yield
+        finally:
+            self.state = present
 
     def goBackTo(self, state: MatchState) -> None:
         self.state = state

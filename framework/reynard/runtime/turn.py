@@ -5,7 +5,7 @@ durable there is nothing to commit, so they are released as soon as the handler 
 """
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 from weakref import WeakSet
@@ -312,7 +312,8 @@ class TurnRunner(ExtensionRunner):
             self.endBurst()
         else:
             state = self.spec.codec.unpack(self._bursts.savedState)
-            self._bursts.settle(partial(self.views.showEarlier, state, self.roster.audience()))
+            with nullcontext() if self.match is None else self.match.asCommitted():
+                self._bursts.settle(partial(self.views.showEarlier, state, self.roster.audience()))
 
     def _updateViews(self) -> bool:
         return self.isRunning and self.views.update(self.roster.audience, self.spec.patchRate)
