@@ -145,7 +145,7 @@ namespace Reynard
             return _closing;
         }
 
-        /// <summary>Closes without waiting for the server to hear of it.</summary>
+        /// <summary>Closes, and returns at once. A program that ends just after it stays up to two seconds, for the server to hear.</summary>
         public void Dispose() => CloseAsync();
 
         private static string SocketUrlOf(string url)

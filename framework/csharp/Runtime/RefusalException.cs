@@ -5,7 +5,7 @@ namespace Reynard
     /// <summary>A "no" from the server, or from the client when the connection fails.</summary>
     public sealed class RefusalException : Exception
     {
-        public RefusalException(string code, string message) : base(message) => Code = code;
+        public RefusalException(string code, string message, Exception? cause = null) : base(message, cause) => Code = code;
 
         /// <summary>One of <see cref="RefusalCodes"/>, or a feature's or the game's own.</summary>
         public string Code { get; }
@@ -14,7 +14,8 @@ namespace Reynard
 
         internal static RefusalException From(Value reason) => new(reason["code"].Text, reason["message"].Text);
 
-        internal static RefusalException Lost(string message = "The connection was lost.") => new(RefusalCodes.ConnectionLost, message);
+        internal static RefusalException Lost(string message = "The connection was lost.", Exception? cause = null) =>
+            new(RefusalCodes.ConnectionLost, message, cause);
     }
 
     public static class RefusalCodes

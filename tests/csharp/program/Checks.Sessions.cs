@@ -133,6 +133,79 @@ internal static partial class Checks
         }
     }
 
+    public static async Task AFailureToConnectGivesItsCause()
+    {
+        // The server speaks no TLS.
+        var refusal = await FailsAsync<RefusalException>(Client.ConnectAsync(_url.Replace("http:", "https:")));
+        Expect((RefusalCodes.ConnectionFailed, true), (refusal.Code, refusal.Message.Contains(refusal.InnerException!.GetBaseException().Message.Trim())));
+    }
+
+    public static async Task APauseOfTheGameRunsOutNoTimeout()
+    {
+        var (clock, transports) = (new ManualClock(), new List<ScriptedTransport> { new() });
+        var connecting = ConnectAsync(_url, new ConnectOptions { Transport = () => transports[0], Clock = clock });
+        clock.Advance(60);
+        transports[0].Listener.Opened();
+        Expect(ClientStatus.Connected, (await connecting).Status);
+
+        (clock, transports) = (new ManualClock(), new List<ScriptedTransport>());
+        var client = ScriptedRoom(clock, transports).Client;
+        void StayOffline(double step, int steps)
+        {
+            while (steps-- > 0)
+            {
+                transports[^1].Listener.Closed(1006);
+                clock.Advance(step);
+                RunPending();
+            }
+        }
+        StayOffline(3600, 1);
+        StayOffline(3600, 1);
+        StayOffline(1, 110);
+        Expect(ClientStatus.Reconnecting, client.Status);
+        StayOffline(1, 20);
+        Expect(RefusalCodes.ReconnectTimeout, client.CloseReason?.Code);
+    }
+
+    public static void MessagesKeepTheirOrderWhenACallbackRunsTheLoop()
+    {
+        var (transports, heard) = (new List<ScriptedTransport>(), new List<int>());
+        var room = ScriptedRoom(new ManualClock(), transports);
+        void Say(int number) => transports[0].Say($"{{'msg': 'count', 'room': 1, 'data': {number}}}");
+        room.OnMessage("count", number =>
+        {
+            if (number == 1) Say(3);
+            RunPending();
+            heard.Add((int)number);
+        });
+        Say(1);
+        Say(2);
+        RunPending();
+        Expect("1 2 3", string.Join(" ", heard));
+
+        async Task AwaitAndRunAsync()
+        {
+            await room.CallAsync("any");
+            Say(5);
+            RunPending();
+            heard.Add(6);
+        }
+        _ = AwaitAndRunAsync();
+        transports[0].Say("{'re': 2, 'ok': null}");
+        Say(4);
+        RunPending();
+        Expect("1 2 3 4 5 6", string.Join(" ", heard));
+    }
+
+    public static async Task ARequestThatIsTooDeepFailsAndDoesNotHang()
+    {
+        var client = (await NewHerdAsync()).Client;
+        async Task NoteAsync(int depth) => await client.CallAsync("note", Enumerable.Range(0, depth).Aggregate(Value.Null, (inner, _) => Value.List(inner)));
+        Expect(RefusalCodes.BadRequest, (await FailsAsync<RefusalException>(NoteAsync(255))).Code);
+        await FailsAsync<ArgumentException>(NoteAsync(256));
+        await FailsAsync<ArgumentException>(NoteAsync(100_000));
+    }
+
     private static Room ScriptedRoom(ManualClock clock, List<ScriptedTransport> transports)
     {
         ITransport Dial()

@@ -12,11 +12,12 @@ namespace Reynard
         private readonly ITransport _transport;
         private readonly Action _wake;
 
-        // The lock guards the three fields below it, which the transport's threads write.
+        // The lock guards the four fields below it, which the transport's threads write.
         private readonly object _lock = new();
         private MessageBuffer _arrived = new();
         private bool _hasOpened;
         private int? _closeCode;
+        private Exception? _cause;
 
         private MessageBuffer _reading = new();
         private bool _hasEnded;
@@ -53,9 +54,9 @@ namespace Reynard
             _wake();
         }
 
-        public void Closed(int code)
+        public void Closed(int code, Exception? cause = null)
         {
-            lock (_lock) _closeCode ??= code;
+            lock (_lock) (_closeCode, _cause) = (_closeCode ?? code, _cause ?? cause);
             _wake();
         }
 
@@ -98,29 +99,37 @@ namespace Reynard
 
         private void Deliver()
         {
+            // Code after an await may run the game's loop itself, as a modal dialog does. Older messages are then still here.
+            HandleAll();
             if (_hasEnded) return;
             bool hasOpened;
             int? closeCode;
-            lock (_lock) (_arrived, _reading, hasOpened, closeCode) = (_reading, _arrived, _hasOpened, _closeCode);
+            Exception? cause;
+            lock (_lock) (_arrived, _reading, hasOpened, closeCode, cause) = (_reading, _arrived, _hasOpened, _closeCode, _cause);
             if (hasOpened && !IsOpen)
             {
                 IsOpen = true;
                 Watch(_options.HeartbeatInterval);
                 _session.OnOpen();
             }
+            HandleAll();
+            if (closeCode == 1012) Drop(new RefusalException(RefusalCodes.ServerStopped, "The server has stopped."));
+            else if (closeCode == 1009) Drop(RefusalException.Lost("A message was too large."), isFinal: true);
+            else if (closeCode != null) Drop(RefusalException.Lost(cause: cause), isFinal: closeCode is 1002 or 1007);
+        }
+
+        private void HandleAll()
+        {
             while (!_hasEnded && _reading.TryTake(out var message, out _))
             {
                 Handle(message);
                 _thread.RunDeferred();
             }
-            if (closeCode == 1012) Drop(new RefusalException(RefusalCodes.ServerStopped, "The server has stopped."));
-            else if (closeCode == 1009) Drop(RefusalException.Lost("A message was too large."), isFinal: true);
-            else if (closeCode != null) Drop(RefusalException.Lost(), isFinal: closeCode is 1002 or 1007);
         }
 
         private void Handle(ReadOnlySpan<byte> message)
         {
-            _quietBeats = 0;
+            (_quietBeats, _thread.IsInMessage) = (0, true);
             try
             {
                 _session.OnMessage(message);
@@ -128,7 +137,11 @@ namespace Reynard
             catch (Exception error)
             {
                 _options.Log(error);
-                Drop(RefusalException.Lost("The server sent something that is not a Reynard message."), isFinal: true);
+                Drop(RefusalException.Lost("The server sent something that is not a Reynard message.", error), isFinal: true);
+            }
+            finally
+            {
+                _thread.IsInMessage = false;
             }
         }
     }

@@ -13,6 +13,9 @@ namespace Reynard
         private readonly int _id = Environment.CurrentManagedThreadId;
         private readonly Queue<Action> _deferred = new();
 
+        /// <summary>A listener may run the game's loop itself, as a modal dialog does. What is woken then waits for the message's end.</summary>
+        public bool IsInMessage { get; set; }
+
         public void Check()
         {
             if (Environment.CurrentManagedThreadId != _id && SynchronizationContext.Current != _context)
@@ -25,10 +28,14 @@ namespace Reynard
         public Action Waker(Action action)
         {
             var isPosted = 0;
-            SendOrPostCallback run = _ =>
+            Action woken = () =>
             {
                 Interlocked.Exchange(ref isPosted, 0);
                 action();
+            };
+            SendOrPostCallback run = _ =>
+            {
+                Defer(woken);
                 RunDeferred();
             };
             return () =>
@@ -44,7 +51,7 @@ namespace Reynard
 
         public void RunDeferred()
         {
-            while (_deferred.TryDequeue(out var completion)) completion();
+            while (!IsInMessage && _deferred.TryDequeue(out var completion)) completion();
         }
     }
 }

@@ -8,11 +8,14 @@ namespace Reynard
 {
     internal sealed class Request
     {
+        // The server refuses far less. In far more it cannot find the id, and the request would never be answered.
+        private const int MaxDepth = 256;
+
         public Request(Value message)
         {
             (Id, Op) = ((long?)message["id"], message["op"].Text);
             // Half an emoji, as Substring can leave, becomes U+FFFD here. The server would refuse the whole frame.
-            Frame = Encoding.UTF8.GetBytes(message.ToString());
+            Frame = Encoding.UTF8.GetBytes(JsonWriter.Write(message, MaxDepth));
         }
 
         public long? Id { get; }

@@ -9,13 +9,13 @@ namespace Reynard
     {
         private readonly string[] _urls;
         private readonly double _lease;
-        private readonly IClock _clock;
+        private readonly Func<double> _now;
         private readonly Dictionary<string, double> _silentAt = new();
         private IEnumerator<string>? _round;
         private int _rounds;
 
-        public Search(IEnumerable<string> urls, double lease, IClock clock) =>
-            (_urls, _lease, _clock, Timeout) = (urls.Distinct().ToArray(), lease, clock, lease / 4);
+        public Search(IEnumerable<string> urls, double lease, Func<double> now) =>
+            (_urls, _lease, _now, Timeout) = (urls.Distinct().ToArray(), lease, now, lease / 4);
 
         /// <summary>In this round.</summary>
         public HashSet<string> Failed { get; } = new();
@@ -32,13 +32,13 @@ namespace Reynard
         public static double PauseBefore(int attempt, double longest = 5) =>
             Math.Min(0.25 * Math.Pow(2, attempt), longest) * (0.25 + (0.75 * new Random(Guid.NewGuid().GetHashCode()).NextDouble()));
 
-        public void NoteSilence(string url) => _silentAt[url] = _clock.Now;
+        public void NoteSilence(string url) => _silentAt[url] = _now();
 
         /// <summary>Gives the pause before it.</summary>
         public double StartRound()
         {
             _round = Candidates();
-            return Math.Min(PauseBefore(_rounds++, Math.Min(_lease / 8, 5)), Deadline - _clock.Now);
+            return Math.Min(PauseBefore(_rounds++, Math.Min(_lease / 8, 5)), Deadline - _now());
         }
 
         /// <summary>Gives null at the end of a round.</summary>
@@ -48,13 +48,13 @@ namespace Reynard
 
         private IEnumerator<string> Candidates()
         {
-            var began = _clock.Now;
+            var began = _now();
             IsAdopting = false;
             Failed.Clear();
             foreach (var url in _urls.OrderBy(LastSilence))
             {
                 // Not for ever: with Redis down, the others say `unavailable` of a node that is well.
-                var isShunned = IsAdopting && _clock.Now - LastSilence(url) < _lease / 2;
+                var isShunned = IsAdopting && _now() - LastSilence(url) < _lease / 2;
                 if (!Failed.Contains(url) && !isShunned) yield return url;
             }
             if (!IsAdopting && _silentAt.Values.Any(at => at > began)) Timeout *= 2;

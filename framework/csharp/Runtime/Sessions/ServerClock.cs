@@ -25,18 +25,23 @@ namespace Reynard
 
         public double? RoundTripTime => Read()?.Trip;
 
-        public Task MeasureAsync() => _measuring.IsCompleted ? _measuring = TakeSamplesAsync() : _measuring;
+        public Task MeasureAsync()
+        {
+            // Whoever asks may not wait for it, or may stop waiting.
+            if (_measuring.IsCompleted) (_measuring = TakeSamplesAsync()).IgnoreRefusal();
+            return _measuring;
+        }
 
         public void Refresh()
         {
-            if (_isWanted && _measuring.IsCompleted && _clock.Now - _measuredAt >= Interval) MeasureAsync().IgnoreRefusal();
+            if (_isWanted && _measuring.IsCompleted && _clock.Now - _measuredAt >= Interval) MeasureAsync();
         }
 
         /// <summary>A new connection may take another way to another node, and this device may have slept.</summary>
         public void Restart()
         {
             _samples = new();
-            if (_estimate != null) MeasureAsync().IgnoreRefusal();
+            if (_estimate != null) MeasureAsync();
         }
 
         private (double Trip, double Offset)? Read()

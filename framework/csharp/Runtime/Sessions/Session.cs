@@ -29,6 +29,9 @@ namespace Reynard
     {
         private const int MaxHops = 4, LoginRestarts = 4;
 
+        // In seconds. Of a longer gap between ticks, the rest is a pause of the game.
+        private const double LongestTick = 1;
+
         private readonly string _firstUrl;
         private readonly ConnectOptions _options;
         private readonly GameThread _thread;
@@ -37,6 +40,7 @@ namespace Reynard
         private Connection _connection = null!;
         private IDisposable? _ticking;
         private (double At, Action Action)? _timer;
+        private double _tickedAt, _paused;
         private Phase _phase;
         private string _url;
         private string? _token, _ending;
@@ -73,6 +77,7 @@ namespace Reynard
 
         public void Start()
         {
+            _tickedAt = _options.Clock.Now;
             Dial(_url);
             _ticking = _options.Clock.Repeat(_thread.Waker(Tick));
         }
@@ -179,11 +184,14 @@ namespace Reynard
         public void Recover(RefusalException reason, bool isFinal)
         {
             (_timer, _hops) = (null, 0);
-            if (_phase == Phase.Opening) End(new RefusalException(RefusalCodes.ConnectionFailed, $"Could not connect to {_firstUrl}."));
+            if (_phase == Phase.Opening) End(FailureToConnect(reason.InnerException));
             else if (_phase == Phase.Moving && _token == null && _farewell == null) RestartLogin();
             else if (isFinal || _token == null || !_options.Reconnect) End(_farewell ?? reason);
             else TryElsewhere(_search ?? StartSearch());
         }
+
+        private RefusalException FailureToConnect(Exception? cause) =>
+            new(RefusalCodes.ConnectionFailed, $"Could not connect to {_firstUrl}. {cause?.GetBaseException().Message}".TrimEnd(), cause);
 
         private void Submit(Request request, byte[]? packed)
         {
@@ -209,12 +217,20 @@ namespace Reynard
             connection.Open(url);
         }
 
-        private void After(double seconds, Action action) => _timer = (_options.Clock.Now + seconds, action);
+        private void After(double seconds, Action action) => _timer = (RunningTime() + seconds, action);
+
+        // It leaves out the game's pauses. No timeout runs out while a scene loads, or a phone sleeps, with the answer unread.
+        private double RunningTime()
+        {
+            var now = _options.Clock.Now;
+            (_paused, _tickedAt) = (_paused + Math.Max(now - _tickedAt - LongestTick, 0), now);
+            return now - _paused;
+        }
 
         private void Tick()
         {
-            var now = _options.Clock.Now;
-            _connection.Tick(now);
+            var now = RunningTime();
+            _connection.Tick(_options.Clock.Now);
             if (_timer is not { } timer || now < timer.At) return;
             _timer = null;
             timer.Action();
@@ -297,7 +313,7 @@ namespace Reynard
         private Search StartSearch()
         {
             var urls = _cluster["urls"].Items.Select(url => url.Text).Prepend(_url).Append(_firstUrl);
-            return _search = new Search(urls, (double?)_cluster["lease"] ?? double.PositiveInfinity, _options.Clock);
+            return _search = new Search(urls, (double?)_cluster["lease"] ?? double.PositiveInfinity, RunningTime);
         }
 
         private void TryElsewhere(Search search)
@@ -312,9 +328,9 @@ namespace Reynard
             var patience = _options.ReconnectTimeout ?? Math.Max(120, _owner.LongestWait);
             if (_phase != Phase.Away)
             {
-                search.Deadline = _options.Clock.Now + patience;
+                search.Deadline = RunningTime() + patience;
             }
-            else if (_options.Clock.Now >= search.Deadline)
+            else if (RunningTime() >= search.Deadline)
             {
                 End(new RefusalException(RefusalCodes.ReconnectTimeout, $"The server was out of reach for {patience} s."));
                 return;

@@ -28,6 +28,6 @@ namespace Reynard
         void Received(ReadOnlySpan<byte> message);
 
         /// <summary>With the server's close code, or 1006 if there is none, as after a failure to connect.</summary>
-        void Closed(int code);
+        void Closed(int code, Exception? cause = null);
     }
 }

@@ -39,8 +39,7 @@ namespace Reynard
         {
             lock (_lock) _isClosing = true;
             WakeWriter();
-            // A dead server never confirms it.
-            if (_socket.State == WebSocketState.Open) await Task.WhenAny(_running, Task.Delay(ClosingMilliseconds)).ConfigureAwait(false);
+            if (_socket.State is WebSocketState.Open or WebSocketState.CloseSent) await ConfirmationAsync().ConfigureAwait(false);
             Abort();
         }
 
@@ -52,9 +51,18 @@ namespace Reynard
 
         public void Dispose() => Abort();
 
+        // A foreground thread waits, so that a game which is quitting lasts until the server has heard. A dead server never confirms.
+        private Task<bool> ConfirmationAsync()
+        {
+            var ended = new TaskCompletionSource<bool>();
+            new Thread(() => ended.SetResult(Task.WaitAny(new[] { _running }, ClosingMilliseconds) == 0)) { Name = "Reynard closer" }.Start();
+            return ended.Task;
+        }
+
         private async Task RunAsync(Uri url, ITransportListener listener)
         {
             var (code, hasOpened) = (NoCloseCode, false);
+            Exception? cause = null;
             try
             {
                 await _socket.ConnectAsync(url, _ended.Token);
@@ -70,11 +78,12 @@ namespace Reynard
                 // Mono takes this close code for a broken frame, and does not pass it on. It knows all the server's others.
                 code = ServiceRestart;
             }
-            catch (Exception)
+            catch (Exception error)
             {
                 // Runtimes differ in what they throw, and all of it means that the connection has gone.
+                cause = error;
             }
-            listener.Closed(code);
+            listener.Closed(code, cause);
             Abort();
             _socket.Dispose();
         }

@@ -8,7 +8,7 @@ namespace Reynard
     internal ref struct JsonReader
     {
         // A stack overflow cannot be caught.
-        private const int MaxDepth = 1000;
+        public const int MaxDepth = 1000;
 
         private readonly ReadOnlySpan<byte> _bytes;
         private int _at;

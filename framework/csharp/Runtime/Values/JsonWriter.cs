@@ -6,25 +6,26 @@ namespace Reynard
 {
     internal static class JsonWriter
     {
-        public static string Write(Value value) => Append(new StringBuilder(), value).ToString();
+        public static string Write(Value value, int maxDepth = JsonReader.MaxDepth) => Append(new StringBuilder(), value, maxDepth).ToString();
 
-        private static StringBuilder Append(StringBuilder json, Value value) => value.Kind switch
+        private static StringBuilder Append(StringBuilder json, Value value, int depthLeft) => value.Kind switch
         {
+            _ when depthLeft < 0 => throw new ArgumentException("The value is nested too deeply."),
             ValueKind.Null => json.Append("null"),
             ValueKind.Bool => json.Append((bool)value ? "true" : "false"),
             ValueKind.Number => json.Append(Spell((double)value)),
             ValueKind.Text => AppendText(json, value.Text),
-            ValueKind.List => AppendItems(json.Append('['), value).Append(']'),
-            _ => AppendItems(json.Append('{'), value).Append('}'),
+            ValueKind.List => AppendItems(json.Append('['), value, depthLeft - 1).Append(']'),
+            _ => AppendItems(json.Append('{'), value, depthLeft - 1).Append('}'),
         };
 
-        private static StringBuilder AppendItems(StringBuilder json, Value value)
+        private static StringBuilder AppendItems(StringBuilder json, Value value, int depthLeft)
         {
             for (var at = 0; at < value.Count; at++)
             {
                 if (at > 0) json.Append(',');
-                if (value.Kind == ValueKind.List) Append(json, value[at]);
-                else Append(AppendText(json, value.Keys[at]).Append(':'), value[value.Keys[at]]);
+                if (value.Kind == ValueKind.List) Append(json, value[at], depthLeft);
+                else Append(AppendText(json, value.Keys[at]).Append(':'), value[value.Keys[at]], depthLeft);
             }
             return json;
         }
