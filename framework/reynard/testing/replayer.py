@@ -12,7 +12,7 @@ import attrs
 import msgspec
 
 from ..core import events
-from ..core.data.codec import encode
+from ..core.data.codec import encode, prepareKeys
 from ..core.limits.options import Limits
 from ..core.model import Room, Session, User
 from ..core.refusal import Refusal
@@ -293,7 +293,8 @@ def _decodeAs(function: Any, packed: bytes) -> Any:
     """The return annotation of what `io` ran turns dicts back into attrs objects."""
     untyped = msgspec.msgpack.decode(packed)
     try:
-        typed = msgspec.msgpack.decode(packed, type=typing.get_type_hints(function)["return"])
+        prepareKeys(kind := typing.get_type_hints(function)["return"])
+        typed = msgspec.msgpack.decode(packed, type=kind)
     except (KeyError, NameError, TypeError, msgspec.ValidationError):
         return untyped
     # An int that was annotated as a float stays an int.

@@ -28,6 +28,7 @@ _HOOKS = ("__attrs_pre_init__", "__attrs_post_init__", "__post_init__")
 class Codec:
     def __init__(self, kind: Any) -> None:
         self._kind = kind
+        prepareKeys(kind)
         classes = [node.cls for node in _nodesOf(kind) if hasattr(node, "fields")]
         self.classes = [node.cls for node in _nodesOf(kind) if isinstance(getattr(node, "cls", None), type)]
         self.hasHooks = any(hasattr(cls, hook) for cls in classes for hook in _HOOKS)
@@ -65,6 +66,15 @@ def checkType(kind: Any) -> None:
             raise TypeError(f"{node.cls.__name__} is not plain data. Use a user's key, a room's id, or an attrs class")
         if isinstance(node, inspect.DataclassType):
             checkFields(node.cls)
+
+
+def prepareKeys(kind: Any) -> None:
+    """Lets msgspec find the fields of TypedDicts, dataclasses and attrs classes whose names are not ASCII.
+
+    msgspec 0.23 compares a key with the UTF-8 that Python has cached in the name's `str`, and does not fill that cache.
+    Without it the field is missed, or silently gets its default. Encoding the name fills it.
+    """
+    encode([node.name for node in _nodesOf(kind) if isinstance(node, inspect.Field)])
 
 
 def checkFields(cls: type) -> None:

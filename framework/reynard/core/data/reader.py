@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from .codec import outline
+from .codec import outline, prepareKeys
 from .differences import groupsIn
 from .structs import NewObjects
 from .values import SAFE_INTEGERS, checkInbound
@@ -22,6 +22,7 @@ class Reader:
             self.kind = objects.substitute(kind)
         self._objects = objects if objects.classes else None
         self._integers = integers
+        prepareKeys(self.kind)
         shape = outline(self.kind)
         self._hasNumberKeys = "DictType(IntType" in shape or "DictType(FloatType" in shape
         # An option doubles the time that msgspec takes for a few numbers.
