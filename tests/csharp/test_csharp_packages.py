@@ -39,6 +39,15 @@ def test_the_library_neither_makes_code_nor_finds_it_by_reflection(nuget):
     assert [name for name in (*spaces, *names) if f"{name}\0".encode() in library] == []
 
 
+def test_the_manual_lists_each_public_name():
+    page = (ROOT / "docs/reference/generated/csharp-api.md").read_text("utf-8")
+    sources = "".join(path.read_text("utf-8") for path in PACKAGE.glob("Runtime/**/*.cs"))
+    public = "".join(re.findall(r"^    public .*?^    }", sources, re.S | re.M))
+    names = set(re.findall(r"public (?!override)[^=(\n]*? (\w+)(?:\(| =| {| :|$)", public, re.M))
+    assert {"LoginAsync", "UserEntered", "Interpolation", "ZoneFull"} <= names
+    assert names - set(re.findall(r"\w+", page)) == set()
+
+
 def test_each_asset_of_the_unity_package_has_a_guid_of_its_own():
     """Unity cannot write a .meta file into a package from git, and ignores an asset that has none."""
     paths = {path for path in PACKAGE.rglob("*") if not {"bin", "obj"} & set(path.relative_to(PACKAGE).parts)}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from .admin import adminPage
 from .commands import commandsPage
+from .csharp import csharpPage
 from .events import eventsPage
 from .games import gamesPage
 from .markdown import Page
@@ -20,6 +21,7 @@ def allPages() -> dict[str, Page]:
         "events.md": eventsPage(),
         "test-kit.md": testKitPage(),
         "python-client.md": clientPage(),
+        "csharp-api.md": csharpPage(),
         "feature-api.md": featurePage(),
         "yaml.md": yamlPage(),
         "limits.md": limitsPage(),

@@ -88,6 +88,8 @@ namespace Reynard
             try
             {
                 await client._opening.Task.UnlessCancelled(cancellation);
+                // The game may have cancelled between the opening and this frame.
+                cancellation.ThrowIfCancellationRequested();
             }
             catch (OperationCanceledException)
             {

@@ -25,7 +25,13 @@ namespace Reynard
             configure?.Invoke(_socket.Options);
         }
 
+#if UNITY_WEBGL && !UNITY_EDITOR
+        // Without threads, neither the connection nor its timeout would ever come.
+        void ITransport.Open(Uri url, ITransportListener listener) =>
+            throw new PlatformNotSupportedException("A web build needs a Transport and a Clock of its own in ConnectOptions.");
+#else
         public void Open(Uri url, ITransportListener listener) => _running = Task.Run(() => RunAsync(url, listener));
+#endif
 
         public void Send(ReadOnlySpan<byte> message, bool isText)
         {

@@ -1,3 +1,4 @@
+using System.Threading;
 using Reynard;
 using UnityEngine;
 
@@ -6,10 +7,11 @@ public class UnityArena : MonoBehaviour
     public GameObject prefab = null!;
     private Client? client;
     private Interpolation? playback;
+    private readonly CancellationTokenSource destroyed = new();
 
     private async void Start()
     {
-        client = await Client.ConnectAsync("http://localhost:8080", new ConnectOptions { Log = Debug.LogException });
+        client = await Client.ConnectAsync("http://localhost:8080", new ConnectOptions { Log = Debug.LogException }, destroyed.Token);
         await client.LoginAsync("arena");
         playback = new Interpolation((await client.JoinMeAsync())!);
         var blobs = playback.Entities("/blobs");
@@ -23,5 +25,9 @@ public class UnityArena : MonoBehaviour
 
     private void Update() => playback?.Update();
 
-    private void OnDestroy() => client?.Dispose();
+    private void OnDestroy()
+    {
+        destroyed.Cancel();
+        client?.Dispose();
+    }
 }
