@@ -24,7 +24,7 @@ NUMBERS = itertools.count()
 
 @pytest.fixture(params=MAKERS)
 def box(request):
-    """A class and its data. The name is new and is spelled twice, since the fault depends on what a `str` has cached."""
+    """A class and its data. The name is new, and spelled twice: the fault depends on what a `str` has cached."""
     number = next(NUMBERS)
     return MAKERS[request.param](f"größe{number}"), {f"größe{number}": 3}
 

@@ -1,4 +1,4 @@
-"""The C# client's members, read from its source so that the page needs no .NET. `dotnet format` keeps the indentation."""
+"""The C# client's members, read from its source so that no .NET is needed. `dotnet format` keeps it regular."""
 
 import html
 import re
