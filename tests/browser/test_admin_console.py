@@ -44,7 +44,8 @@ def confirm(page, opener, verb, **fields):
         control = dialog.get_by_label(re.compile(f"^{label}"))
         (control.select_option if control.evaluate("node => node.tagName") == "SELECT" else control.fill)(value)
     dialog.get_by_role("button", name=verb).click()
-    expect(dialog).to_have_count(0)
+    # A closed dialog has no role, but stays in the page until its event.
+    expect(page.locator("dialog")).to_have_count(0)
 
 
 def button(place, name):
