@@ -1,6 +1,8 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Net;
+using System.Net.Sockets;
 using System.Threading;
 using System.Threading.Tasks;
 using Reynard;
@@ -135,8 +137,10 @@ internal static partial class Checks
 
     public static async Task AFailureToConnectGivesItsCause()
     {
-        // The server speaks no TLS.
-        var refusal = await FailsAsync<RefusalException>(Client.ConnectAsync(_url.Replace("http:", "https:")));
+        // Bound but not listening, so it refuses every connection.
+        using var nobody = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
+        nobody.Bind(new IPEndPoint(IPAddress.Loopback, 0));
+        var refusal = await FailsAsync<RefusalException>(Client.ConnectAsync($"http://{nobody.LocalEndPoint}"));
         Expect((RefusalCodes.ConnectionFailed, true), (refusal.Code, refusal.Message.Contains(refusal.InnerException!.GetBaseException().Message.Trim())));
     }
 
