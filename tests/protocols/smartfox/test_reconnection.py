@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import select
 import socket
 from contextlib import ExitStack, suppress
 
@@ -103,7 +104,9 @@ def test_under_tls_a_client_gets_the_records_that_it_could_not_read(serve, tmp_p
         for text in texts:
             bob.ask(7, t=0, m=text)
         assert ann.reconnect(dial())
-        # The old connection has been reset, so what can be read from it is what had arrived.
+        # Once the old connection has been reset, what can be read from it is what had arrived.
+        (reset := select.poll()).register(narrow, select.POLLHUP)
+        assert reset.poll(30_000)
         arrived = b""
         with suppress(OSError):
             while data := narrow.recv(99999):
