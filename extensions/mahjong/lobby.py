@@ -21,9 +21,12 @@ def _isInUse(room: Room) -> bool:
     return not room.isWaiting and room.userCount + room.spectatorCount > 0
 
 
+def _peopleAt(room: Room) -> list[str]:
+    return [user.name for user in room.players if not user.isBot]
+
+
 def _describe(room: Room) -> dict[str, Any]:
-    people = [user.name for user in room.players if not user.isBot]
-    return {"table": room.id, "name": room.name, "people": people, "spectators": room.spectatorCount}
+    return {"table": room.id, "name": room.name, "people": _peopleAt(room), "spectators": room.spectatorCount}
 
 
 class Lobby(ZoneExtension):
@@ -37,13 +40,8 @@ class Lobby(ZoneExtension):
 
         A table is left out while nobody is there, or every player is away.
         """
-        # Everybody in the hall keeps asking, so the short search comes first.
-        for limit in (2 * LISTED_TABLES * 8**tries for tries in count()):
-            found = await self.api.findRooms(group=GROUP, limit=limit)
-            tables = sorted(map(_describe, filter(_isInUse, found)), key=lambda table: len(table["people"]) == 4)
-            if len(found) < limit or sum(len(table["people"]) < 4 for table in tables) >= LISTED_TABLES:
-                break
-        return tables[:LISTED_TABLES]
+        tables = await self.api.findGames(GROUP, isOpen=lambda room: len(_peopleAt(room)) < room.maxUsers)
+        return [_describe(room) for room in tables[:LISTED_TABLES]]
 
     @command
     async def getElapsed(self, user: User) -> float:

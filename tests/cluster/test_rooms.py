@@ -310,3 +310,14 @@ async def test_a_client_pays_for_the_variables_that_its_lists_make_redis_send(cl
         await far.joinRoom(room)
         await far.setRoomVariables({"load": "x" * 8000}, room=room, isPersistent=True)
     assert "busy" in await asyncio.gather(*[refusalOf(near.getRoomList(group="heavy")) for _ in range(200)])
+
+
+@running
+async def test_deserted_rooms_of_another_node_hide_no_game_however_many_they_are(cluster):
+    near, far = await oneOnEach(cluster)
+    room = await far.joinRoom(await far.call("litter", {"count": 1001}))
+
+    async def isListed():
+        return [each.id for each in await near.getGames("trio")] == [room.id]
+
+    await eventually(isListed)

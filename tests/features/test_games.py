@@ -2,7 +2,7 @@
 
 import pytest
 
-from reynard import Match, RoomExtension, ZoneExtension, command
+from reynard import Match, Room, RoomExtension, ZoneExtension, command
 from support.checks import refused
 
 
@@ -139,6 +139,28 @@ def test_deserted_rooms_do_not_hide_a_later_game_from_the_list(serve):
     ada.call("litter", count=250)
     room = ada.createGame("quiz", isListed=True)
     assert [each["id"] for each in server.login().getGames("quiz")] == [room["id"]]
+
+
+@pytest.mark.parametrize("isRestarted", [False, True])
+def test_a_watched_list_looks_at_no_room_that_is_deserted_or_waiting(serve, monkeypatch, isRestarted):
+    server = serve(extension={"use": LongQuiz}, expiresAfter=600)
+    ada, bob, cy = map(server.login, ("Ada", "Bob", "Cy"))
+    ada.call("litter", count=3)
+    attended, waiting, _ = (each.createGame("quiz", isListed=True)["id"] for each in (ada, bob, cy))
+    cy.leaveRoom()
+    bob.drop()
+    if isRestarted:
+        server.restart()
+        ada.resume()
+    watcher = server.login()
+    assert [each["id"] for each in watcher.getGames("quiz", watch=True)] == [attended]
+    seen, isOpen = set(), Room.isOpen.fget
+    monkeypatch.setattr(Room, "isOpen", property(lambda room: seen.add(room.id) or isOpen(room)))
+    server.advance(1)
+    assert seen == {attended}
+    bob.resume()
+    server.advance(1)
+    assert [each["id"] for each in watcher.events("gamesChanged")[-1]["games"]] == [attended, waiting]
 
 
 def test_a_quick_join_does_not_start_a_game_with_somebody_who_is_away(serve):

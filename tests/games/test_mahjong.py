@@ -194,6 +194,7 @@ def test_only_the_player_who_idles_is_put_off_and_a_newcomer_takes_over_from_the
 
 def test_a_free_seat_is_listed_first_however_many_older_tables_are_full(server, monkeypatch):
     monkeypatch.setattr("reynard.games.mahjong.lobby.LISTED_TABLES", 1)
+    monkeypatch.setattr("reynard.features.matchmaking.lists._MAX_LISTED", 1)
     for _ in range(2):
         table = server.login().call("newTable")
         for _ in range(3):

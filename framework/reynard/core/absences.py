@@ -53,6 +53,7 @@ class Absences:
         if isWaiting != room.isWaiting and not room.isDestroyed:
             room._waitingSince = self._clock.now() if isWaiting else None
             self._rooms.index.placeFreed(room)
+            self._rooms.index.noteAttendance(room)
             self._rooms.listing.touched(room)
         for user in room._seats:
             self._reconsider(user)

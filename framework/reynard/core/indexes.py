@@ -49,6 +49,12 @@ class _Group:
         # A heap that has every room with a free place. Rooms that have filled up or gone leave it when they surface.
         self.candidates: list[int] = []
         self.isCandidate: set[int] = set()
+        self.attended: set[int] = set()
+
+    def inOrder(self, onlyCandidates: bool, onlyAttended: bool) -> list[int]:
+        if onlyAttended:
+            return sorted(self.attended & self.isCandidate if onlyCandidates else self.attended)
+        return sorted(self.isCandidate) if onlyCandidates else self.ids
 
 
 class RoomIndex:
@@ -71,6 +77,7 @@ class RoomIndex:
         bisect.insort(self._ids, room.id)
         bisect.insort(self._groups.setdefault(room.group, _Group()).ids, room.id)
         self.placeFreed(room)
+        self.noteAttendance(room)
 
     def remove(self, room: Room) -> None:
         del self.byId[room.id]
@@ -82,6 +89,7 @@ class RoomIndex:
         for ids in (self._ids, group.ids):
             del ids[bisect.bisect_left(ids, room.id)]
         group.isCandidate.discard(room.id)
+        group.attended.discard(room.id)
         if not group.ids:
             del self._groups[room.group]
         elif len(group.candidates) > 2 * len(group.ids):
@@ -100,6 +108,12 @@ class RoomIndex:
             group.isCandidate.add(room.id)
             heapq.heappush(group.candidates, room.id)
 
+    def noteAttendance(self, room: Room) -> None:
+        """For whenever somebody has come or gone, or the room has begun or ceased to wait."""
+        if room.isListed:
+            attended = self._groups[room.group].attended
+            (attended.add if room._isAttendedGame else attended.discard)(room.id)
+
     def find(self, nameOrId: str | int) -> Room | None:
         if isinstance(nameOrId, int):
             return self.byId.get(nameOrId)
@@ -114,9 +128,9 @@ class RoomIndex:
             group.isCandidate.discard(heapq.heappop(group.candidates))
         return None
 
-    def inOrder(self, groupName: str | None, onlyOpen: bool) -> Iterator[Room]:
+    def inOrder(self, groupName: str | None, onlyOpen: bool, onlyAttended: bool = False) -> Iterator[Room]:
         groups = self._groups.values() if groupName is None else [self._groups.get(groupName, _Group())]
-        ids = heapq.merge(*(sorted(group.isCandidate) if onlyOpen else group.ids for group in groups))
+        ids = heapq.merge(*(group.inOrder(onlyOpen, onlyAttended) for group in groups))
         return (self.byId[id] for id in ids if not onlyOpen or self.byId[id].isOpen)
 
     def page(self, group: str | None, after: int, size: int) -> list[Room]:

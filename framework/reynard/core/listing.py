@@ -34,6 +34,8 @@ class RoomQuery:
     after: int = 0
     seeker: User | None = None
     """A client, who pays for the search and finds only what they may see."""
+    onlyAttended: bool = False
+    """Only game rooms that somebody is in, and that are not waiting for their players."""
 
 
 class Found(NamedTuple):

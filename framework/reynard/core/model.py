@@ -311,6 +311,10 @@ class Room:
         return self._waitingSince is not None
 
     @property
+    def _isAttendedGame(self) -> bool:
+        return self.isGame and self.userCount + self.spectatorCount > 0 and not self.isWaiting
+
+    @property
     def isOpen(self) -> bool:
         """Whether a stranger could be given a place as a player."""
         if self.matchPhase not in (None, "waiting"):

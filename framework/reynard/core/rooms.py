@@ -258,6 +258,7 @@ class Rooms:
         if notify and not room.isLimbo:
             deliver(CoreEvent("userEntered", room.id, describeArrival(user, seat)), room._seats)
         takeSeat(room, user, seat)
+        self.index.noteAttendance(room)
         if not user.isBot:
             self._endExpiry(room)
         self.listing.changed(room)
@@ -434,6 +435,7 @@ class Rooms:
         if room.expiresAfter is not None and not user.isBot and isDeserted(room):
             self._beginExpiry(room)
         self.index.placeFreed(room)
+        self.index.noteAttendance(room)
         self.listing.changed(room)
         user.session.send(CoreEvent("roomLeft", room.id, {"reason": reason}))
         if notify and not room.isLimbo:

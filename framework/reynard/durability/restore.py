@@ -173,6 +173,7 @@ def _restoreUsers(zone: RunningZone, members: list[SavedMember], adopt: Adopt) -
 def _openRunner(zone: RunningZone, found: Found, room: Room) -> None:
     runner = zone.roomRunners[room] = RoomRunner(zone, room, found.plan)
     runner.record.outlivesRoom, room._waitingSince = found.keepsRecord, found.saved.waitingSince
+    zone.rooms.index.noteAttendance(room)
     runner.lifecycle.resume(found.saved, found.extension)
     for member in found.saved.members:
         user = zone.public.userByKey(member.key) or _loggedOutUser(zone, member)

@@ -252,12 +252,13 @@ class Api:
             rooms = list(islice(zone.rooms.index.inOrder(group, hasSpace), query.limit))
         return await zone.remoteRooms.addTo(rooms, query)
 
-    async def findGames(self, group: str | None = None) -> list[Room]:
+    async def findGames(self, group: str | None = None, *, isOpen: Callable[[Room], bool] | None = None) -> list[Room]:
         """Gives the listed game rooms that somebody is attending, on any node, the open ones first.
 
-        It searches from the oldest, and may stop once it has 50.
+        It searches from the oldest, and may stop once it has 50. `isOpen` takes the place of `room.isOpen`, as in a
+        game where a person may take a bot's seat.
         """
-        return await findGames(self._runner.zone, group)
+        return await findGames(self._runner.zone, group, isOpen)
 
     async def transfer(
         self, user: User, room: Room | int, *, password: str | None = None, asSpectator: bool = False

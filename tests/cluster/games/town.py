@@ -101,6 +101,13 @@ class Town(ZoneExtension):
         return os.getpid()
 
     @command
+    def litter(self, user: User, count: int) -> int:
+        """Gives the last of that many empty games."""
+        for number in range(count):
+            room = self.api.createRoom(f"Old {number}", isGame=True, group="trio", lifetime="kept")
+        return room.id
+
+    @command
     def open(self, user: User, name: str, count: int = 1, group: str = "default") -> list[int]:
         names = [name] if count == 1 else [f"{name} {number}" for number in range(count)]
         return [self.api.createRoom(each, maxUsers=2, group=group).id for each in names]

@@ -97,6 +97,8 @@ class RoomDirectory(RemoteRooms):
         indexes.append(self._index("name", foldName(room.name)))
         if room.isOpen:
             indexes += self._index(None, True), self._index(room.group, True)
+        if room._isAttendedGame:
+            indexes += self._index("attended", None, None), self._index("attended", room.group, None)
         return indexes
 
     def refused(self, key: str) -> None:
@@ -177,6 +179,8 @@ class RoomDirectory(RemoteRooms):
     async def fetch(self, query: RoomQuery, isSecret: bool = False) -> Found:
         """Refuses while Redis is down. With `isSecret`, `where` finds the rooms with passwords and no others."""
         indexes = self._indexesFor(query.where, query.group, query.hasSpace, isSecret)
+        if query.onlyAttended:
+            indexes.append(self._index("attended", query.group, None))
         found, end = await self._node.directory.search(indexes, min(max(query.after, 0), _MAX_ID), query.limit)
         return Found(self.foreignAmong(found), end)
 

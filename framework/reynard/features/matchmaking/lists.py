@@ -1,5 +1,6 @@
 """The list of a game's rooms on all nodes, kept fresh for those who watch it."""
 
+from collections.abc import Callable
 from itertools import count, islice
 from typing import Any
 
@@ -16,27 +17,27 @@ from .options import MatchOptions
 
 _INTERVAL = 0.5
 _MAX_LISTED = 50
-_FIRST_SEARCHED = 200
+_SEARCHED = 200
 
 Listed = list[dict[str, Any]]
 
 
-async def findGames(zone: FeatureZone, group: str | None) -> list[Room]:
+async def findGames(zone: FeatureZone, group: str | None, isOpen: Callable[[Room], bool] | None = None) -> list[Room]:
     """Open rooms first, and the oldest first. Rooms that nobody is attending are left out."""
-    rooms: dict[int, Room] = {}
-    for onlyOpen in (True, False):
-        # The oldest rooms are the likeliest to be deserted, and must not hide the others.
-        for limit in (_FIRST_SEARCHED * 8**tries for tries in count()):
-            local = list(islice(zone.rooms.index.inOrder(group, onlyOpen), limit))
-            found = await zone.remoteRooms.addTo(local, RoomQuery({}, group, onlyOpen, limit))
-            rooms |= {room.id: room for room in found if _isAttendedGame(room)}
-            if len(found) < limit or len(rooms) >= _MAX_LISTED:
-                break
-    return list(rooms.values())
 
+    async def search(onlyOpen: bool, limit: int) -> list[Room]:
+        local = list(islice(zone.rooms.index.inOrder(group, onlyOpen, onlyAttended=True), limit))
+        return await zone.remoteRooms.addTo(local, RoomQuery({}, group, onlyOpen, limit, onlyAttended=True))
 
-def _isAttendedGame(room: Room) -> bool:
-    return room.isGame and room.userCount + room.spectatorCount > 0 and not room.isWaiting
+    if isOpen is None:
+        found = [*await search(True, _SEARCHED), *await search(False, _SEARCHED)]
+        return list({room.id: room for room in found}.values())
+    # No index knows what the caller counts as open, so the search widens until it has enough.
+    for limit in (2 * _MAX_LISTED * 8**tries for tries in count()):
+        found = await search(False, limit)
+        if len(found) < limit or sum(map(isOpen, found)) >= _MAX_LISTED:
+            break
+    return sorted(found, key=lambda room: not isOpen(room))
 
 
 class GameLists(Feature[MatchOptions]):
