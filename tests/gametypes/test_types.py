@@ -92,6 +92,7 @@ def test_tsc_takes_what_is_on_the_wire_and_refuses_mistakes(reynardServer, zones
         ("    def view(self, user) -> 'Missing': ...", r"typed.py:5: Table.view: .* 'Missing' is not defined"),
         ("    class Messages:\n        won: 'Missing'", r"typed.py:5: Table.Messages: .* 'Missing' is not defined"),
         ("    def view(self, user) -> Entities[int]: ...", "must be of an attrs class"),
+        ("    def view(self, user) -> list[Deque[int]]: ...", "typed.py:5: Table.view: .* a deque cannot be sent"),
         (
             "    def view(self, user) -> 'Entities[Dot, Literal[\"z\"]]': ...\n@attrs.define\nclass Dot:\n    x: int",
             "Dot has no field or property called 'z'",
@@ -148,6 +149,32 @@ class Table(RoomExtension):
         "special: [string, (never), unknown, unknown, null]; /** Or not. */ gone?: number; }",
     ):
         assert expected in printed
+
+
+def test_a_subclass_of_a_container_has_the_type_of_what_is_sent(reynardServer, zonesOf, tmp_path):
+    code = """
+from collections import Counter, OrderedDict, defaultdict, deque
+T = TypeVar("T")
+class Pile(list[T]): pass
+class Tally(Counter[str]): pass
+@attrs.define
+class View:
+    hands: defaultdict[str, Pile[int]]
+    votes: Counter[Literal["yes"]]
+    names: OrderedDict[int, str]
+    tally: Tally
+    _past: deque[int]
+class Table(RoomExtension):
+    def view(self, user) -> View:
+        return View(defaultdict(Pile, a=Pile([1])), Counter(["yes"]), OrderedDict({1: "a"}), Tally("aa"), deque())
+"""
+    assert (
+        'View { hands: { [key: string]: number[] }; votes: { [key in "yes"]?: number }; '
+        "names: { [key: string]: string }; tally: { [key: string]: number }; }"
+    ) in " ".join(typesOf(zonesOf(code)).split())
+    ada = reynardServer(tmp_path / "server.yaml").login()
+    ada.joinRoom("table")
+    assert ada.state == {"hands": {"a": [1]}, "votes": {"yes": 1}, "names": {"1": "a"}, "tally": {"a": 2}}
 
 
 def test_messages_are_inherited_and_a_base_is_joinable_only_if_rooms_are_made_of_it(zonesOf):

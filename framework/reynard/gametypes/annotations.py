@@ -2,6 +2,7 @@
 
 import enum
 import typing
+from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -26,6 +27,7 @@ _SCALARS: dict[type, Type] = {
     **dict.fromkeys((inspect.DateTimeType, inspect.DateType, inspect.TimeType, inspect.TimeDeltaType), Scalar("str")),
 }
 _NEVER: tuple[Any, ...] = (typing.NoReturn, typing.Never)
+_REFUSED = (deque, ChainMap, UserDict, UserList)
 
 
 class TypeReader:
@@ -68,6 +70,8 @@ class TypeReader:
                 return self._named(node, isArgument=False)
             case inspect.CustomType() if node.cls in _NEVER:
                 return oneOf([])
+            case inspect.CustomType(cls=type() as cls) if issubclass(cls, _REFUSED):
+                raise TypeError(f"a {cls.__name__} cannot be sent. Use a list or a dict")
         if hasattr(node, "fields"):
             return self._named(node, isArgument and any(map(_isOptionalOnlyAsArgument, _fieldsWithin(node, set()))))
         return _SCALARS.get(type(node), Scalar("unknown"))

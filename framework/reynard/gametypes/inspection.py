@@ -8,6 +8,7 @@ import dataclasses
 import enum
 import types
 import typing
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Final, Literal, NotRequired, Required, TypeVar, get_args, get_origin
 
@@ -19,6 +20,7 @@ from typing_extensions import ReadOnly, get_type_hints, is_typeddict
 from ..sync.entities import Entities
 
 _QUALIFIERS: tuple[Any, ...] = (Final, NotRequired, ReadOnly, Required)
+_CONTAINERS = (dict, list, set, frozenset, tuple)
 
 
 class Inspector:
@@ -72,12 +74,31 @@ class Inspector:
         if not isinstance(origin, type | None):
             # Such as `Never` or `Self`.
             return inspect.StrType() if origin is typing.LiteralString else inspect.CustomType(origin)
+        if origin is Counter:
+            return inspect.DictType(self.nodeOf(arguments[0] if arguments else Any), inspect.IntType())
+        if origin in (defaultdict, OrderedDict):
+            origin = dict
+        elif origin not in (None, *_CONTAINERS) and issubclass(origin, _CONTAINERS):
+            return self._subclass(kind, origin)
         match node := inspect.type_info(origin), arguments:
             case inspect.CollectionType(), (item, *_):
                 return msgspec.structs.replace(node, item_type=self.nodeOf(item))
             case inspect.DictType(), (key, value):
                 return inspect.DictType(self.nodeOf(key), self.nodeOf(value))
         return node
+
+    def _subclass(self, kind: Any, cls: Any) -> Any:
+        """A subclass of a container is sent as its base is. Where it holds itself, it has no name to go by."""
+        if kind in self._aliases:
+            return inspect.AnyType()
+        bases = vars(cls).get("__orig_bases__", cls.__bases__)
+        base = next(each for each in bases if issubclass(get_origin(each) or each, _CONTAINERS))
+        variables: Any = getattr(cls, "__parameters__", ()) or getattr(base, "__parameters__", ())
+        self._aliases.append(kind)
+        try:
+            return self.nodeOf(_bind(base, dict(zip(variables, get_args(kind), strict=False))))
+        finally:
+            self._aliases.pop()
 
     def _record(self, kind: Any, cls: Any) -> Any:
         """None unless it is a class with fields."""
