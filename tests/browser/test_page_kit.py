@@ -96,6 +96,14 @@ def test_an_account_is_remembered_until_it_logs_out(server, visit):
     button(first, "Create account").dblclick()
     expect(first.get_by_text("You are Ann")).to_be_visible()
 
+    # The menu offers to create only what the server would.
+    first.evaluate("document.querySelector('reynard-menu').outerHTML = '<reynard-menu game=ladder></reynard-menu>'")
+    expect(button(first, "Play now")).to_be_visible()
+    assert button(first, "Create a game").count() == 0
+    for game, count in ("friendly", 1), ("chess", 0):
+        first.locator("reynard-menu").evaluate("(menu, game) => menu.setAttribute('game', game)", game)
+        expect(button(first, "Create a game")).to_have_count(count)
+
     second = first.context.new_page()
     second.goto(first.url)
     button(second, "Continue as Ann").click()

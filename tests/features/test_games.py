@@ -173,6 +173,14 @@ def test_a_quick_join_does_not_start_a_game_with_somebody_who_is_away(serve):
     assert cy.quickJoin("duel")["id"] == first
 
 
+@pytest.mark.parametrize(
+    ("isAllowed", "forbid", "expected"), [(True, [], True), (False, [], False), (True, ["createGame"], False)]
+)
+def test_the_list_says_whether_a_game_may_be_created(start, isAllowed, forbid, expected):
+    ada = start(matchmaking={"games": {"duel": {"allowCreateGame": isAllowed}}}, forbid=forbid).login()
+    assert ada.request("getGames", {"game": "duel"}) == {"games": [], "mayCreate": expected}
+
+
 def test_an_extension_creates_a_game_that_clients_may_not(serve):
     ada = serve(allowCreateGame=False).login()
     assert ada.call("host")[0] == ada.roomId

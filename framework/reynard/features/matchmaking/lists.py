@@ -11,6 +11,7 @@ from ...core.listing import RoomQuery
 from ...core.messages.descriptions import describeRoom
 from ...core.messages.notices import CoreEvent
 from ...core.model import Room, User, deliver
+from ...core.refusal import Refusal
 from ..feature import Feature, FeatureZone, answers
 from . import requests
 from .options import MatchOptions
@@ -120,4 +121,11 @@ class GameLists(Feature[MatchOptions]):
             self._watch(user, request.game, games)
         elif request.watch is False:
             self._watchers.get(request.game, {}).pop(user, None)
-        return {"games": games}
+        return {"games": games, "mayCreate": self._mayCreate(request.game)}
+
+    def _mayCreate(self, game: str) -> bool:
+        try:
+            self.zone.checkAllowed(requests.CreateGame(game))
+        except Refusal:
+            return False
+        return self.options.game(game).allowCreateGame

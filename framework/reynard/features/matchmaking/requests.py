@@ -40,8 +40,8 @@ class CreateGame(SeatRequest):
 class GetGames(Request):
     """Lists up to 50 of the game's listed rooms that somebody is in, from all nodes, the open ones first.
 
-    The answer has `games`: rooms, each also with `isOpen`, `where`, and `players` that have `name` and `isBot`. Refused
-    with `noSuchGame`.
+    The answer has `games`: rooms, each also with `isOpen`, `where`, and `players` that have `name` and `isBot`. Its
+    `mayCreate` says whether clients may send `createGame` for this game. Refused with `noSuchGame`.
     """
 
     game: str

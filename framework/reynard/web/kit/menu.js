@@ -31,7 +31,7 @@ const plain = (code) => code.replace(/[\s-]/g, "").toUpperCase();
  * | Attribute | Meaning |
  * |---|---|
  * | `game` | The game for `quickJoin` and `createGame`. Without it, "Play now" sends `joinMe` |
- * | `offers` | Which of `play`, `create` and `join` to show, in order. The default is all. `create` needs the game's `allowCreateGame` |
+ * | `offers` | Which of `play`, `create` and `join` to show, in order. The default is all. `create` shows only if the game has `allowCreateGame`, or you have replaced `create` |
  * | `ask-name` | Asks for a display name. Use it with `<reynard-login auto>` |
  * | `shared-screen` | Whoever creates a game is its spectator, like the television of a party. It returns to that game when it is opened again |
  * | `play-label`, `create-label` | The words on those buttons |
@@ -50,6 +50,10 @@ export class MenuElement extends KitElement {
   /** @type {(room: MyRoom) => import("./dom.js").Child} Draws a line of "My games". You may replace it. */
   drawRoom = (room) => quoted(room.code ? `Game ${room.code}` : room.name);
 
+  #ownCreate = this.create;
+  #createButton = button("", () => this.#enter(this.create, !this.hasAttribute("shared-screen")));
+  /** @type {Client | null} For which it is known what to offer. Until then the card is hidden, so that no button moves. */
+  #informed = null;
   #card = element("section", { className: "reynard-card", ariaLabel: "Find a game", hidden: true });
   #name = element("input", { name: "displayName", required: true });
   #code = element("input", { name: "code", required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: false });
@@ -62,7 +66,7 @@ export class MenuElement extends KitElement {
 
   build() {
     const offers = this.wordsOf("offers", "play create join");
-    const isScreen = this.hasAttribute("shared-screen");
+    this.#createButton.textContent = this.getAttribute("create-label") ?? "Create a game";
     const join = element("button", { type: "submit", className: offers.includes("play") ? "" : "primary" }, "Join");
     const form = element("form", "row", element("label", {}, "Game code", this.#code), join);
     onSubmit(form, () => this.#enter((client, options) => this.#join(client, this.#code.value, options)));
@@ -73,12 +77,12 @@ export class MenuElement extends KitElement {
       // Or the same press would submit the form that gets the focus.
       event.preventDefault();
       if (this.#code.value) join.click();
-      else /** @type {HTMLElement} */ (form.isConnected ? this.#code : parts[offers[0]]).focus();
+      else /** @type {HTMLElement} */ (form.isConnected ? this.#code : this.#card.querySelector("button:not([hidden])"))?.focus();
     });
     /** @type {Record<string, HTMLElement>} */
     const parts = {
       play: button(this.getAttribute("play-label") ?? "Play now", () => this.#enter(this.play), "primary"),
-      create: button(this.getAttribute("create-label") ?? "Create a game", () => this.#enter(this.create, !isScreen)),
+      create: this.#createButton,
       join: form,
     };
     const name = this.hasAttribute("ask-name") && element("label", {}, "Your name", this.#name);
@@ -88,14 +92,26 @@ export class MenuElement extends KitElement {
   }
 
   follow() {
-    const draw = () => {
-      const wasHidden = this.#card.hidden;
-      this.#card.hidden = page.screen !== "menu";
-      if (this.#card.hidden) this.#problem.textContent = "";
-      else if (wasHidden) catchFocus(/** @type {HTMLElement} */ (this.#card.querySelector("input, button")));
-    };
-    draw();
-    return [listen(changes, "change", draw), onClient((client) => this.#listen(client))];
+    this.#draw();
+    return [listen(changes, "change", () => this.#draw()), onClient((client) => this.#listen(client))];
+  }
+
+  #draw() {
+    const wasHidden = this.#card.hidden;
+    this.#card.hidden = page.screen !== "menu" || this.#informed !== page.client;
+    if (this.#card.hidden) this.#problem.textContent = "";
+    else if (wasHidden) catchFocus(/** @type {HTMLElement} */ (this.#card.querySelector("input, button:not([hidden])")));
+  }
+
+  /** @param {Client} client */
+  async #chooseOffers(client) {
+    const game = this.getAttribute("game");
+    const isStandard = this.create === this.#ownCreate && this.#card.contains(this.#createButton);
+    const isOffered = !isStandard || (game !== null && (await mayCreate(client, game)));
+    if (client !== page.client) return;
+    this.#createButton.hidden = !isOffered;
+    this.#informed = client;
+    this.#draw();
   }
 
   /** Fetches "My games" again, and gives them. It does so itself after leaving a room, and when the window gets the focus. */
@@ -120,7 +136,10 @@ export class MenuElement extends KitElement {
   /** @param {Client} client */
   #listen(client) {
     const key = client.user?.key ?? "";
-    const arrive = action(() => this.#arrive(client, key));
+    const offered = this.#chooseOffers(client);
+    const arrive = action(() => this.#arrive(client, key, offered));
+    const gameWatcher = new MutationObserver(() => this.#chooseOffers(client));
+    gameWatcher.observe(this, { attributeFilter: ["game"] });
     const noteRoom = () => {
       const others = Object.entries(this.#lastRooms.get()).filter(([other]) => other !== key);
       const { room } = page;
@@ -133,6 +152,7 @@ export class MenuElement extends KitElement {
     arrive();
     if (page.room) noteRoom();
     return [
+      () => gameWatcher.disconnect(),
       listen(window, "hashchange", arrive),
       listen(window, "focus", refresh),
       client.on("reset", refresh),
@@ -150,11 +170,12 @@ export class MenuElement extends KitElement {
    * Follows the invitation in the page's URL, or else returns to the game that this user was in.
    * @param {Client} client
    * @param {string} key
+   * @param {Promise<void>} offered Settles once the card can show.
    */
-  async #arrive(client, key) {
+  async #arrive(client, key, offered) {
     const { [key]: last, ...others } = this.#lastRooms.get();
     // By its answer, the rooms that this login has taken over have come too.
-    const mine = await this.refresh();
+    const [mine] = await Promise.all([this.refresh(), offered]);
     if (client !== page.client) return;
     const code = plain(invitationCode() ?? "");
     const seat = mine.find((room) => (code ? room.code === code : room.id === last?.id));
@@ -209,6 +230,16 @@ export class MenuElement extends KitElement {
       this.#isEntering = false;
     }
   }
+}
+
+/**
+ * @param {Client} client
+ * @param {string} game
+ * @returns {Promise<boolean>}
+ */
+function mayCreate(client, game) {
+  // A zone that keeps its lists to itself may still let games be created.
+  return client.request("getGames", { game }).then((answer) => answer.mayCreate, (refusal) => refusal.code !== "noSuchGame");
 }
 
 /** Or a reload would lead back into a game that the user has left. */
