@@ -71,7 +71,6 @@ def test_an_account_comes_back_by_its_token_until_that_is_revoked(server, arrive
     server.stop()
     expect(page.get_by_role("status")).to_have_text("Reconnecting…")
     server.start()
-    press(page, "Continue as Ada")
     shows(page, "chatLog", "You were disconnected")
     shows(page, "people", "Back soon")
 

@@ -67,16 +67,12 @@ def test_a_private_conversation_stays_private_after_a_long_outage(start, arrive,
         messageBox(ada).fill("Third")
         expectGone(bob, "Ada")
         proxy.unblock()
-        if way == "Register":
-            press(ada, "Continue as Ada")
 
         shows(bob, "people", "Ada")
         for line in "Bob to you Psst", "Not sent to Bob: First secret", "Not sent to Bob: Second secret":
             shows(ada, "chatLog", line)
         expect(ada.locator("#chat .log")).not_to_contain_text("Waiting")
         shows(ada, "recipient", "Privately to Bob")
-        if way == "Register":
-            messageBox(ada).press("End")
         ada.keyboard.type(" secret\n")
         shows(bob, "chatLog", "Ada to you Third secret")
         # A button from before the outage works on the new session.
@@ -208,7 +204,6 @@ def test_a_player_who_was_away_too_long_is_told_that_the_match_has_ended(start, 
         cutOff(proxy, ada)
         shows(bob, "verdict", "You win!")
         proxy.unblock()
-        press(ada, "Continue as Ada")
         shows(ada, "chatLog", "Your match ended while you were away")
         shows(ada, "playHint", "984")
         expectRoom(ada, "Hall")

@@ -240,10 +240,10 @@ def test_a_match_waits_for_a_start_and_a_long_outage_is_explained(server, visit)
         bob.get_by_role("textbox", name="Message").fill("for this game only")
         expect(ada.locator("reynard-match h2")).to_have_text("You win by forfeit")
         proxy.unblock()
-        expect(bob.locator("#door")).to_contain_text("counts as a loss")
-        press(bob, "Continue as Bob")
         expect(bob.locator("#me")).to_have_text("Bob · 984")
-        expect(bob.locator(".reynard-notice")).to_have_count(0)
+        expect(bob.locator(".reynard-notice p")).to_have_text(
+            ["If the match went on without you, it counts as a loss."]
+        )
         expect(bob.get_by_role("textbox", name="Message")).to_be_empty()
         press(bob, "This game")
         expect(bob.locator("#gameChat .log")).to_contain_text("Not sent: <b>wait</b>")

@@ -23,6 +23,8 @@ def collect(client, event):
 async def test_a_login_at_another_node_takes_the_seats_over(cluster):
     first = await cluster.register(cluster.nodes[0], "town", "Ada")
     table = await first.quickJoin("pair")
+    unasked = cluster.login(cluster.nodes[1], "town", "Ada", password="password", takeOver=False)
+    assert await refusalOf(unasked) == "alreadyConnected"
     await first.call("move", {"text": "one"})
     second = await cluster.login(cluster.nodes[1], "town", "Ada", password="password")
     assert (await second.joinMe()).id == table.id

@@ -190,6 +190,26 @@ class TestSecondLogin:
         first.drop()
         assert server.login(token=first.token).key == first.key
 
+    def test_one_that_may_not_take_over_gets_in_only_once_the_first_has_gone(self, server, ada):
+        first = server.login(token=ada.token)
+        login = {"zone": "test", "token": ada.token, "takeOver": False}
+        with refused("alreadyConnected"):
+            server.connect().request("login", login)
+        first.drop()
+        with refused("alreadyConnected"):
+            server.connect().request("login", login)
+        first.resume()
+        first.logout()
+        assert server.connect().request("login", login)["user"]["name"] == "Ada"
+
+    def test_of_many_at_once_that_may_not_take_over_the_first_stays(self, server, ada):
+        login = {"zone": "test", "token": ada.token, "takeOver": False}
+        clients = [server.connect() for _ in range(3)]
+        for client in clients:
+            client.send("login", login)
+        server.advance(1)
+        assert all(client.isConnected for client in clients) and server.zone().userCount == 1
+
 
 class TestThrottle:
     def guess(self, server, nick, address):

@@ -41,7 +41,7 @@ onRoom((room) => {
   chooseChat("game");
   return () => {
     const isRated = match && room.match?.seats.length > 1;
-    $("lapse").textContent = isRated && client.closeReason?.code === "noSession" ? "If the match went on without you, it counts as a loss." : "";
+    if (isRated && client.closeReason?.code === "noSession") notice("If the match went on without you, it counts as a loss.", { seconds: Infinity });
     for (const stop of stops) stop();
     match?.end();
     chooseChat("hall");
@@ -58,7 +58,6 @@ onClient((client) => {
     if ([...client.rooms.values()].every((room) => room.isGame)) await client.joinMe();
     showRating(await client.getRating());
   }
-  $("lapse").textContent = "";
   showRating({});
   mountHall(client);
   // A match waits for its players longer than the hall does.

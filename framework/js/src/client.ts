@@ -34,6 +34,8 @@ interface LoginOptions {
   params?: Params;
   /** With `rememberGuest`, null asks for a new guest. */
   guestToken?: string | null;
+  /** If false, an account that is in the zone already, even away, is refused with `alreadyConnected`. */
+  takeOver?: boolean;
 }
 
 const NO_ROOM = -1;
@@ -140,8 +142,8 @@ export class Client<Schema extends ZoneSchema = Untyped> {
    * `params` go to the zone's `loginRequest` handler. A drop before the answer closes the client.
    */
   async login(zone: string, nick?: string, options: LoginOptions = {}): Promise<User> {
-    const { password, token, params, guestToken } = options;
-    return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
+    const { password, token, params, guestToken, takeOver } = options;
+    return (await this.request("login", { zone, nick, password, token, params, guestToken, takeOver })).user;
   }
 
   /** Leaves the zone. The client stays open for another `login`. */

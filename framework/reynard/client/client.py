@@ -101,15 +101,15 @@ class Client(FeatureRequests, Listenable):
         token: str | None = None,
         params: Params = None,
         guestToken: str | None = None,
+        takeOver: bool | None = None,
     ) -> User:
         """Enters a zone: as a guest, or with `password` or `token` as an account.
 
         A guest without a `nick` is given one. `params` go to the zone's `loginRequest` handler. A drop before the
-        answer closes the client.
+        answer closes the client. With `takeOver=False`, an account that is in the zone already is refused.
         """
-        answer = await self._ask(
-            "login", zone=zone, nick=nick, password=password, token=token, params=params, guestToken=guestToken
-        )
+        credentials = given(password=password, token=token, guestToken=guestToken)
+        answer = await self._ask("login", zone=zone, nick=nick, params=params, takeOver=takeOver, **credentials)
         return msgspec.convert(answer["user"], User)
 
     async def logout(self) -> None:

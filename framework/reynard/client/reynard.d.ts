@@ -940,6 +940,8 @@ interface LoginOptions {
     params?: Params;
     /** With `rememberGuest`, null asks for a new guest. */
     guestToken?: string | null;
+    /** If false, an account that is in the zone already, even away, is refused with `alreadyConnected`. */
+    takeOver?: boolean;
 }
 interface Client<Schema extends ZoneSchema = Untyped> extends FeatureClientCalls {
 }

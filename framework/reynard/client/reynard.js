@@ -1829,8 +1829,8 @@ class Client {
      * `params` go to the zone's `loginRequest` handler. A drop before the answer closes the client.
      */
     async login(zone, nick, options = {}) {
-        const { password, token, params, guestToken } = options;
-        return (await this.request("login", { zone, nick, password, token, params, guestToken })).user;
+        const { password, token, params, guestToken, takeOver } = options;
+        return (await this.request("login", { zone, nick, password, token, params, guestToken, takeOver })).user;
     }
     /** Leaves the zone. The client stays open for another `login`. */
     async logout() {

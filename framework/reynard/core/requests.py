@@ -46,6 +46,9 @@ class Login(Request):
     """For the zone's `loginRequest` event."""
     guestToken: str | None = None
     """From an earlier login, to be the same guest."""
+    takeOver: bool = True
+    """If false, an account that is in the zone already, even away, is refused with `alreadyConnected`. It is for a
+    login that the player has not asked for."""
 
 
 class Register(Request):

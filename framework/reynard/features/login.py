@@ -15,13 +15,19 @@ from .feature import FeatureZone
 from .guesttokens import Guest, GuestTokens
 
 
+def alreadyConnected() -> Refusal:
+    return Refusal("alreadyConnected", "That account is logged in on another connection.")
+
+
 class NameClaims:
     """Who holds a name beyond this server: here, nobody. `Logins` refuses one that is taken on this server."""
 
     isImmediate = True
     """Whether `claiming` has nothing to wait for, and so may be skipped."""
 
-    def claiming(self, session: Session, name: str, account: Account | None) -> AbstractAsyncContextManager[str]:
+    def claiming(
+        self, session: Session, name: str, account: Account | None, mayTakeOver: bool = True
+    ) -> AbstractAsyncContextManager[str]:
         """Makes sure that no other node has the name, and keeps it so. For a blank one, it may give another."""
         return nullcontext(name)
 
@@ -95,10 +101,10 @@ class LoginService:
         if account is None:
             return await self._admitAsGuest(session, name, attempt)
         self._screen(session, account.name, account)
-        self.rivalOf(account)
+        self.rivalOf(account, attempt.mayTakeOver)
         await accounts.grantToken(account, attempt)
-        async with self._names.claiming(session, account.name, account):
-            return await self._admitAccount(session, accounts, account)
+        async with self._names.claiming(session, account.name, account, attempt.mayTakeOver):
+            return await self._admitAccount(session, accounts, account, attempt.mayTakeOver)
 
     async def _admitAsGuest(self, session: Session, name: str, attempt: Attempt) -> User:
         await self._checkGuestToken(attempt)
@@ -133,7 +139,7 @@ class LoginService:
         hasPlace = bool(user.rooms) or any(feature.holdsPlace(user) for feature in self._zone.features)
         return (hasPlace and user.name == name) or any(map(self._zone.holdsMatch, user.rooms))
 
-    async def _admitAccount(self, session: Session, accounts: Accounts, account: Account) -> User:
+    async def _admitAccount(self, session: Session, accounts: Accounts, account: Account, mayTakeOver: bool) -> User:
         zone = self._zone
         while True:
             # Read last, since a role, a block or the YAML may have changed while the password was being checked.
@@ -147,7 +153,7 @@ class LoginService:
                 continue
             zone.logins.checkSession(session)
             self._screen(session, account.name, account)
-            if (rival := self.rivalOf(account)) is None:
+            if (rival := self.rivalOf(account, mayTakeOver)) is None:
                 break
             if rival.key == account.key and self._isWorthTakingOver(rival, account.name):
                 wasGuest = rival.role == "guest"
@@ -170,13 +176,15 @@ class LoginService:
         else:
             features.checkEntry(account.key, account.role, session.address)
 
-    def rivalOf(self, account: Account) -> User | None:
+    def rivalOf(self, account: Account, mayTakeOver: bool = True) -> User | None:
         """Who is in the way: the account itself, or a guest who took its name before it was registered."""
         zone, accounts = self._zone.public, self._zone.features.get(Accounts)
         earlier = zone.userByKey(account.key)
+        if earlier is not None and not mayTakeOver:
+            raise alreadyConnected()
         isConnected = earlier is not None and not earlier.isAway and earlier.role != "guest"
         if isConnected and accounts and accounts.options.secondLogin == "refuse":
-            raise Refusal("alreadyConnected", "That account is logged in on another connection.")
+            raise alreadyConnected()
         return earlier or zone.findUser(account.name)
 
     async def replace(self, rival: User, account: Account) -> None:

@@ -32,6 +32,7 @@ class PendingLogin:
         password, token, nick = request.password, getattr(request, "token", None), request.nick or ""
         attempt = self._attempt = Attempt(password, token, isRegistration, isCustom=bool(self._runners))
         attempt.isHashed = bool(digest and not password)
+        attempt.mayTakeOver = getattr(request, "takeOver", True)
         if request.guestToken is not None:
             attempt.hasGuestToken, attempt.guest = True, zone.loginService.guestTokens.read(request.guestToken)
             if attempt.guest is not None and not (nick.strip() or password or token):

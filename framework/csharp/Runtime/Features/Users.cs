@@ -29,8 +29,8 @@ namespace Reynard
         public event Action LoggedOut { add => Listen("loggedOut", value); remove => Unlisten("loggedOut", value); }
 
         public async Task<User> LoginAsync(
-            string zone, string? nick = null, string? password = null, string? token = null, string? guestToken = null, Value @params = default, CancellationToken cancellation = default) =>
-            new User((await RequestAsync("login", Value.Given(("zone", zone), ("nick", nick), ("password", password), ("token", token), ("guestToken", guestToken), ("params", @params)), cancellation))["user"]);
+            string zone, string? nick = null, string? password = null, string? token = null, string? guestToken = null, Value @params = default, bool? takeOver = null, CancellationToken cancellation = default) =>
+            new User((await RequestAsync("login", Value.Given(("zone", zone), ("nick", nick), ("password", password), ("token", token), ("guestToken", guestToken), ("params", @params), ("takeOver", takeOver)), cancellation))["user"]);
 
         public Task LogoutAsync(CancellationToken cancellation = default) =>
             RequestAsync("logout", default, cancellation);

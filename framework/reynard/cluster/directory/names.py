@@ -9,7 +9,7 @@ from ...core.model import Session
 from ...core.names import cleanName, nameTaken
 from ...core.refusal import Refusal
 from ...features.accounts.repository import Account, badToken
-from ...features.login import NameClaims
+from ...features.login import NameClaims, alreadyConnected
 from ...features.nodes import UserSummary
 from ...runtime.zone import RunningZone
 from ..errors import DirectoryDown, NoAnswer, unavailable
@@ -34,7 +34,9 @@ class DirectoryNameClaims(NameClaims):
         """The addresses of clients that other nodes have sent here, to take an account's seats over."""
 
     @asynccontextmanager
-    async def claiming(self, session: Session, name: str, account: Account | None) -> AsyncIterator[str]:
+    async def claiming(
+        self, session: Session, name: str, account: Account | None, mayTakeOver: bool = True
+    ) -> AsyncIterator[str]:
         while not name.strip():
             invented = self._zone.logins.inventName(isBot=False)
             with self._markAsClaimed(key := self._users.keyOf(invented)):
@@ -47,7 +49,10 @@ class DirectoryNameClaims(NameClaims):
         if account is None and (self._zone.public.findUser(name) or await self._departures.holdsName(name)):
             raise nameTaken(name)
         with self._markAsClaimed(key):
-            await self._claim(session, key, name, account)
+            await self._claim(session, key, name, account, mayTakeOver)
+            # A match on a node that has failed is in no directory until another node has adopted it.
+            if not mayTakeOver and node.isAdopting:
+                raise unavailable()
             yield name
 
     @asynccontextmanager
@@ -104,11 +109,13 @@ class DirectoryNameClaims(NameClaims):
                 del users.claimed[key]
             node.publisher.changed(key, users)
 
-    async def _claim(self, session: Session, key: str, name: str, account: Account | None) -> None:
+    async def _claim(self, session: Session, key: str, name: str, account: Account | None, mayTakeOver: bool) -> None:
         users, node = self._users, self._node
         for attempt in range(_ATTEMPTS):
             # The account may be on another node under an earlier name.
             rival: UserSummary | None = (await users.elsewhere([account.key])).get(account.key) if account else None
+            if rival is not None and not mayTakeOver:
+                raise alreadyConnected()
             if rival is None or rival.node == node.id:
                 if rival is not None:
                     await self._replaceInTransit(rival.id)
@@ -119,6 +126,8 @@ class DirectoryNameClaims(NameClaims):
                 raise nameTaken(name)
             if account is not None and rival is not None and rival.id:
                 if rival.key == account.key:
+                    if not mayTakeOver:
+                        raise alreadyConnected()
                     await self._followSeats(rival, session)
                 await node.messenger.ask(rival.node, self.disconnectRivals, account.key, account.name, rival.id)
             else:

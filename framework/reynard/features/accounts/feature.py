@@ -67,6 +67,8 @@ class Attempt:
     """Whether an extension handles it. Credentials that mean nothing here may then be its own."""
     isHashed: bool = False
     """Whether the client has sent a hash in place of its password."""
+    mayTakeOver: bool = True
+    """Whether it may take the place of the account's other session."""
     externalId: str | None = None
     hasGuestToken: bool = False
     guest: Guest | None = None

@@ -43,8 +43,8 @@ async function registerOrLogIn(client, zone, nick, password, params) {
 
 /**
  * Connects, with `surviveReload` and `rememberGuest`, and logs in. It remembers a guest's name and an account's token.
- * The session outlasts a reload of the page. If it lapses, as at a restart of the server, a guest is logged in again.
- * An account is offered "Continue as", since a login would take any match from its other device. When the session
+ * The session outlasts a reload of the page. If it lapses, as at a restart of the server, the user is logged in again.
+ * An account that has entered on another device meanwhile is left there, and offered "Continue as". When the session
  * ends in another way, the form comes back with the reason. While the user is logged in, it shows their name and
  * "Log out".
  *
@@ -74,7 +74,7 @@ export class LoginElement extends KitElement {
   #passwordLabel = element("label", {}, "Password", this.#password);
   #submit = element("button", { type: "submit" });
   #problem = element("p", { className: "error", role: "alert" });
-  #comeBack = button("", () => this.#continue(), "primary");
+  #comeBack = button("", () => this.#continue(this.#offered, true), "primary");
   /** @type {Account | null} Whom the button names. Another tab may log out meanwhile, or save another account. */
   #offered = null;
   /** @type {Account | null} Whose session in this tab has ended without a logout. */
@@ -116,7 +116,15 @@ export class LoginElement extends KitElement {
    * the form.
    * @param {Credentials} [credentials]
    */
-  async logIn({ nick, password, token, isNew } = {}) {
+  logIn(credentials = {}) {
+    return this.#logIn(credentials, true);
+  }
+
+  /**
+   * @param {Credentials} credentials
+   * @param {boolean} isAsked A login that nobody has asked for must displace neither another device nor a saved account.
+   */
+  async #logIn({ nick, password, token, isNew }, isAsked) {
     if (this.#isEntering || page.client) return;
     this.#isEntering = true;
     this.#problem.textContent = "";
@@ -128,7 +136,8 @@ export class LoginElement extends KitElement {
       this.#prepare(client);
       if (isNew === "maybe") await registerOrLogIn(client, this.zone, nick ?? "", password ?? "", this.params);
       else if (isNew) await client.register(this.zone, nick ?? "", password ?? "");
-      else await client.login(this.zone, nick, { password, token, params: this.params });
+      else await client.login(this.zone, nick, { password, token, params: this.params, takeOver: isAsked ? undefined : false });
+      if (isAsked) this.saveAccount(client);
       this.#enter(client);
     } catch (error) {
       client?.close();
@@ -160,10 +169,14 @@ export class LoginElement extends KitElement {
     return { surviveReload: true, rememberGuest: true, ...this.options };
   }
 
-  #continue() {
-    const [offered, stored] = [this.#offered, this.#account.get()];
+  /**
+   * @param {Account | null} account
+   * @param {boolean} isAsked
+   */
+  #continue(account, isAsked) {
+    const stored = this.#account.get();
     // A new password in another tab has given the account a new token.
-    return this.logIn({ token: (stored?.name === offered?.name ? stored : offered)?.token });
+    return this.#logIn({ token: (stored?.name === account?.name ? stored : account)?.token }, isAsked);
   }
 
   async #start() {
@@ -218,7 +231,6 @@ export class LoginElement extends KitElement {
   #enter(client, isResumed = false) {
     const { user } = client;
     if (!user) return this.#open(client.closeReason);
-    if (!isResumed) this.saveAccount(client);
     this.#password.value = "";
     this.#form.hidden = true;
     this.#who.hidden = this.#isAuto;
@@ -230,8 +242,9 @@ export class LoginElement extends KitElement {
       const { token, closeReason } = client;
       this.#interrupted = token && closeReason ? { name: user.name, token } : null;
       // The server has restarted, or the page was away for too long.
-      const isLapsedGuest = closeReason?.code === "noSession" && user.role === "guest" && !token;
-      if (isLapsedGuest) this.logIn({ nick: this.#isAuto ? undefined : user.name });
+      const hasLapsed = closeReason?.code === "noSession";
+      if (hasLapsed && token) this.#continue(this.#interrupted, false);
+      else if (hasLapsed && user.role === "guest") this.logIn({ nick: this.#isAuto ? undefined : user.name });
       else this.#open(closeReason);
     });
     this.dispatchEvent(new CustomEvent("login", { detail: { client, isResumed } }));
