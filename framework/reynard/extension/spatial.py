@@ -1,14 +1,13 @@
 """Finds what is near a point, for collisions."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from itertools import product
 from math import dist, floor
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from ..core.data.parts import partsOf
+from .stateindexes import noteIndex
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -19,9 +18,6 @@ _SPARE = 16
 
 _Entry = tuple[Any, tuple[float, ...], Any]
 """A key, its place, and the entry before it in its cell. A list for each cell would take longer than all the rest."""
-
-indexWatcher: "ContextVar[Callable[[SpatialIndex[Any, Any]], None] | None]" = ContextVar("indexWatcher", default=None)
-"""Is told of each new index."""
 
 
 class SpatialIndex(Generic[Key, Item]):
@@ -38,8 +34,7 @@ class SpatialIndex(Generic[Key, Item]):
         self._items, self._size, self._dimensions = items, cellSize, dimensions
         self._placeOf = attrgetter(*"xyz"[:dimensions])
         self._build()
-        if (watcher := indexWatcher.get()) is not None:
-            watcher(self)
+        noteIndex(self)
 
     def _build(self) -> None:
         self._places: dict[Key, tuple[float, ...]] = {}
@@ -96,21 +91,3 @@ class SpatialIndex(Generic[Key, Item]):
     def _searchAll(self, point: Sequence[float], radius: float) -> dict[Key, Item]:
         items, places = self._items, self._places.items()
         return {key: items[key] for key, place in places if dist(place, point) <= radius and key in items}
-
-
-def followState(indexes: Iterable[SpatialIndex[Any, Any]], old: object, new: object) -> None:
-    """Moves each index of a dict in the state `old` to the dict that is in the same place in `new`."""
-    waiting: dict[int, list[SpatialIndex[Any, Any]]] = {}
-    for index in indexes:
-        waiting.setdefault(id(index._items), []).append(index)
-    # Breadth first, so that the search is over before it comes to the items.
-    pairs: list[tuple[Any, Any]] = [(old, new)]
-    for before, after in pairs:
-        if isinstance(after, Mapping):
-            for index in waiting.pop(id(before), ()):
-                index._items = after
-                index._build()
-        if not waiting:
-            return
-        parts = dict(partsOf(after))
-        pairs += [(part, parts[step]) for step, part in partsOf(before) if step in parts]

@@ -271,7 +271,8 @@ class RoomLifecycle:
         runner.runTurn(HookInput("start"), started)
 
     async def _stop(self) -> None:
-        self._runner.endBurst()
+        if self._runner.bursts is not None:
+            self._runner.bursts.end()
         self._runner.isRunning = False
         await self._runner.runtime.waitFor(partial(self._runner.runTurn, HookInput("stop")))
         self._runner.observer.close()

@@ -5,10 +5,8 @@ durable there is nothing to commit, so they are released as soon as the handler 
 """
 
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
-from weakref import WeakSet
 
 from ..core import events
 from ..core.data.codec import NOT_DATA, encode
@@ -22,8 +20,8 @@ from ..durability.saver import RoomSaver
 from ..durability.statecodec import tryPack
 from ..durability.turnwrites import TurnWrites
 from ..extension.common import Extension
-from ..extension.errors import HANDLER_FAILURES, ExtensionError, repeatedRequest
-from ..extension.spatial import SpatialIndex, followState, indexWatcher
+from ..extension.errors import HANDLER_FAILURES, repeatedRequest
+from ..extension.stateindexes import followState, indexOwner
 from ..loading.plans import ExtensionPlan
 from ..matches.api import RoomMatch
 from ..matches.life import MatchLife
@@ -46,17 +44,16 @@ class TurnRunner(ExtensionRunner):
     # Slots, for the reason given in `ExtensionRunner`.
     __slots__ = (
         "_attempt",
-        "_bursts",
         "_clock",
         "_effects",
         "_freesQueue",
         "_frozenAt",
-        "_indexes",
         "_input",
         "_isRepeatable",
         "_turn",
         "_wasGone",
         "_withheld",
+        "bursts",
         "lastUsed",
         "match",
         "record",
@@ -89,10 +86,8 @@ class TurnRunner(ExtensionRunner):
         self._turn: object = None
         # What the handler that is running is for.
         self._input: Input | None = None
-        # Only for a crowded room with views.
-        self._bursts: Bursts | None = None
-        # Those that a durable room's handlers have made.
-        self._indexes: WeakSet[SpatialIndex[Any, Any]] | None = None
+        self.bursts: Bursts | None = None
+        """Only a crowded room with views has one."""
         self.ticker: Ticker | None = None
         self.match: MatchLife | None = None
         self._clock, self._freesQueue, self._attempt = self.runtime.world.clock, False, 1
@@ -116,8 +111,8 @@ class TurnRunner(ExtensionRunner):
     def runTurn(self, input: Input, done: Done, freesQueue: bool = False) -> None:
         """One turn, for a caller that holds the queue."""
         self._freesQueue, now = freesQueue, self._clock.now()
-        if self._bursts is not None and self._bursts.gap is not None and not self._joinsBurst(input, self._bursts):
-            self.endBurst()
+        if self.bursts is not None and self.bursts.gap is not None:
+            self.bursts.beforeTurn(input)
         if type(input) is EventInput and isinstance(input.event, events.SHOWN_EVENTS):
             self.roster.announce(input.event, now)
             self.views.invalidate()
@@ -156,20 +151,18 @@ class TurnRunner(ExtensionRunner):
             self.observer.turnBegan(input, now)
         if self.runtime.inspector.watchesTurns:
             self.runtime.inspector.turnBegan(self)
-        token, watching = currentTurn.set(self._turn), indexWatcher.set(self._noteIndex if self.spec.durable else None)
+        token, owner = currentTurn.set(self._turn), indexOwner.set(self if self.spec.durable else None)
         self.callHandler(input, done)
-        indexWatcher.reset(watching)
+        indexOwner.reset(owner)
         currentTurn.reset(token)
 
-    def _noteIndex(self, index: SpatialIndex[Any, Any]) -> None:
-        if self._indexes is None:
-            self._indexes = WeakSet()
-        self._indexes.add(index)
+    def _beforeWaiting(self) -> None:
+        if self.bursts is not None:
+            self.bursts.beforeWaiting()
 
     def restoreState(self, packed: bytes) -> None:
         old, self.extension.state = self.extension.state, self.spec.codec.unpack(packed)
-        if self._indexes:
-            followState(self._indexes, old, self.extension.state)
+        followState(self, old, self.extension.state)
 
     # 3. Commit
 
@@ -255,8 +248,8 @@ class TurnRunner(ExtensionRunner):
         # Without a saver, a durable room is still starting, and is saved once it has.
         if self.spec.durable and (self._commitsFirst if self.saver is None else self.saver.isBehind):
             self._withheld += withoutGaps(effects)
-            if self._bursts is not None and self._bursts.gap is not None:
-                self._endSlowBurst()
+            if self.bursts is not None:
+                self.bursts.end()
             return
         if len(effects) > 1:
             openGaps(effects)
@@ -282,50 +275,18 @@ class TurnRunner(ExtensionRunner):
                 self.views.showTick(self.roster.audience(), input.shownTime)
             elif self.ticker.isResting:
                 # No tick is coming to show it to the spectators of a room that waits.
-                self._updateViews()
-            return
-        isCrowded = len(self.room._seats) >= CROWD and self.spec.patchRate is None
-        isCommand = type(input) is CommandInput
-        if isCrowded and self._bursts is None:
-            self._bursts = Bursts(self._clock, self.refreshViews, self._endSlowBurst)
-        if self._bursts is None:
-            self._updateViews()
-        elif isCrowded and isCommand and self._bursts.putsOff(self.room.users, self.queue.waiting > 0):
-            self._bursts.savedState = None if self.saver is None else self.saver.checkpoint.state
+                self.updateViews()
+        elif len(self.room._seats) >= CROWD and self.spec.patchRate is None:
+            self.bursts = self.bursts or Bursts(self, self._clock)
+            self.bursts.afterTurn(input)
+        elif self.bursts is not None:
+            self.bursts.showAll()
+            self.bursts = None
         else:
-            self._bursts.settle(self._updateViews)
+            self.updateViews()
 
-    def endBurst(self) -> None:
-        """Sends the views that have been put off, and what waits for them."""
-        if self._bursts is not None and self._bursts.gap is not None:
-            self._bursts.settle(self._updateViews)
-
-    def _beforeWaiting(self) -> None:
-        # Without an earlier state to show, this is the last moment before the handler is half done.
-        if self._bursts is not None and self._bursts.savedState is None:
-            self.endBurst()
-
-    def _endSlowBurst(self) -> None:
-        """Members' other messages must not wait for a slow handler, or for a store that is slow to take its turn."""
-        assert self._bursts is not None
-        if self._bursts.savedState is None:
-            self.endBurst()
-        else:
-            state = self.spec.codec.unpack(self._bursts.savedState)
-            with nullcontext() if self.match is None else self.match.asCommitted():
-                self._bursts.settle(partial(self.views.showEarlier, state, self.roster.audience()))
-
-    def _updateViews(self) -> bool:
+    def updateViews(self) -> bool:
         return self.isRunning and self.views.update(self.roster.audience, self.spec.patchRate)
-
-    def _joinsBurst(self, input: Input, bursts: Bursts) -> bool:
-        """Whether members' messages may wait for its turn. If that may be slow, the state is kept for showing."""
-        if type(input) is not CommandInput:
-            return False
-        if self.saver is None and input.command in self.spec.asyncCommands and self.extension.state is not None:
-            with suppress(ExtensionError):
-                bursts.savedState = self.spec.codec.pack(self.extension.state)[0]
-        return True
 
     def _updateAwaited(self) -> None:
         extension: Any = self.extension
