@@ -378,6 +378,7 @@ async def test_somebody_who_moves_during_a_burst_in_a_crowded_room_hears_everyth
     moves = (await rooms[0].call("read"))["moves"]
     assert sorted(itertools.chain([own], *answers)) == list(range(1, len(moves) + 1))
     assert heard == moves[: len(heard)] and len(heard) >= own
+    assert rooms[-1].state == {"moves": len(heard)}
     assert (arrived.id, await mover.call("pid")) == (away, await host.call("pid"))
     await eventually(lambda: all(room.state == {"moves": len(moves)} for room in rooms[:-1]))
 

@@ -1,12 +1,14 @@
-"""In a crowded room, commands that come together share a pass over the views, and nothing changes its order."""
+"""In a crowded room, commands and events that come together share a pass over the views, in the usual order."""
 
 import asyncio
+from types import SimpleNamespace
 
 import attrs
 import pytest
 
 from reynard import Entities, Match, Refusal, RoomExtension, command
 from reynard.client.patches import applyPatch
+from reynard.core.data.codec import Codec
 from support.viewers import Viewer
 
 MEMBERS = 20
@@ -83,6 +85,60 @@ def test_a_burst_takes_a_few_passes(crowd, cmd):
     for client in clients:
         checkOrder(client)
         assert (client.state["count"], client.messages("added")) == (40, list(range(1, 41)))
+
+
+def test_async_commands_in_a_burst_do_not_each_check_the_state_in_full(reynardServer, monkeypatch):
+    @attrs.define(slots=False)
+    class Unslotted:
+        count: int = 0
+
+    class Checked(RoomExtension[Unslotted]):
+        add, addSoon, start, view = Counter.add, Counter.addSoon, Counter.start, Counter.view
+
+    server, checks = reynardServer(Checked), []
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    # The kit checks the state after each handler too.
+    monkeypatch.setattr(server.inspector, "handlerReturned", lambda *arguments: None)
+    monkeypatch.setattr(Codec, "check", lambda *arguments: checks.append(arguments))
+    for client in clients:
+        client.send("call", cmd="addSoon")
+    server.advance(0.04)
+    assert (clients[0].state["count"], len(checks)) == (MEMBERS, 1)
+
+
+def test_async_commands_share_a_pass_in_a_room_without_state(reynardServer):
+    class Stopwatch(RoomExtension):
+        start = Counter.start
+
+        @command
+        async def look(self, user):
+            await asyncio.sleep(0.0005)
+
+        def view(self, user):
+            self.viewed.append(user)
+            return self.api.now()
+
+    server = reynardServer(Stopwatch)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    server.extension().viewed.clear()
+    calls = [client.send("call", cmd="look") for client in clients]
+    server.advance(0.04)
+    assert all(call.isAnswered for call in calls)
+    assert len(server.extension().viewed) <= 3 * MEMBERS
+
+
+def test_a_state_that_is_not_data_is_shown_before_a_slow_handler_begins(reynardServer, monkeypatch):
+    server = reynardServer(Counter)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    monkeypatch.setattr(server.inspector, "handlerReturned", lambda *arguments: None)
+    server.extension().state = SimpleNamespace(count=0)
+    calls = [client.send("call", cmd="add") for client in clients]
+    clients[0].send("call", cmd="ponder")
+    server.advance(0.1)
+    assert all(call.isAnswered for call in calls)
+    assert all(client.state["count"] == MEMBERS for client in clients)
+    server.advance(5)
+    server.extension().state = Tally()
 
 
 def test_nothing_waits_long_for_a_slow_handler_behind_the_burst_or_sees_it_half_done(crowd):

@@ -1,28 +1,30 @@
-"""Lets a burst of commands in a crowded room share one pass over the views.
+"""Lets a burst of commands and events in a crowded room share one pass over the views.
 
 A turn's patches go out before its messages and its answer. So while the pass is put off, each member's stream has a gap
-for the patch, and everything else waits behind that.
+for the patch, and everything else waits behind that. Somebody who joins meanwhile is sent their own view at once.
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from typing import Protocol
 
 from ..core.clock import Cancellable, Clock
-from ..core.model import Room
+from ..core.events import UserJoin
+from ..core.model import Room, User
 from ..core.serialqueue import SerialQueue
 from ..durability.saver import RoomSaver
 from ..extension.errors import ExtensionError
 from ..matches.holder import MatchHolder
 from ..sync.views import Views
-from .inputs import CommandInput, Input, LoadedExtension
+from .inputs import CommandInput, EventInput, Input, LoadedExtension
 from .ordering import Gap
 from .roster import Roster
 
 # After a pass, the next waits for this many times as long as that took.
 _REST = 3
 _LONGEST_HOLD = 0.05
+_SHARING = (CommandInput, EventInput)
 
 
 class CrowdedRoom(LoadedExtension, Protocol):
@@ -30,11 +32,13 @@ class CrowdedRoom(LoadedExtension, Protocol):
     roster: Roster
     views: Views
     saver: RoomSaver | None
+    packedState: tuple[bytes, int]
 
     @property
     def room(self) -> Room: ...
     @property
     def match(self) -> MatchHolder | None: ...
+    def packState(self) -> None: ...
     def updateViews(self) -> bool: ...
     def refreshViews(self) -> None: ...
 
@@ -46,46 +50,78 @@ class Bursts:
         self._runner, self._clock = runner, clock
         # The state that the gap waits to show, in a durable room or during an `async` handler.
         self._earlierState: bytes | None = None
+        # Whose `userJoin` the burst's latest turn is. They have no gap until the next one begins.
+        self._joiner: User | None = None
         self._deadline: Cancellable | None = None
         self._restUntil = self._heldSince = -1.0
 
     def beforeTurn(self, input: Input) -> None:
-        """During a burst. If the turn may be slow, the state is kept for showing."""
-        runner = self._runner
-        if type(input) is not CommandInput:
+        """Only during a burst."""
+        if type(input) not in _SHARING:
             self.showAll()
-        elif runner.saver is None and input.command in runner.spec.asyncCommands and runner.extension.state is not None:
-            with suppress(ExtensionError):
-                self._earlierState = runner.spec.codec.pack(runner.extension.state)[0]
+            return
+        joined, self._joiner = self._joiner, _joinerOf(input)
+        if joined is not None:
+            self.include(joined)
 
     def beforeWaiting(self) -> None:
-        # Without an earlier state to show, this is the last moment before the handler is half done.
-        if self._earlierState is None:
-            self.end()
+        """The last moment before a handler is half done. If the state cannot be kept for showing, it is shown now."""
+        if self.gap is not None and self._earlierState is None:
+            try:
+                self._runner.packState()
+            except ExtensionError:
+                self._showCommitted()
+            else:
+                self._earlierState = self._runner.packedState[0]
 
     def afterTurn(self, input: Input | None) -> None:
         """Sends the views, or puts them off."""
-        if type(input) is CommandInput and self._putsOff():
-            saver = self._runner.saver
-            self._earlierState = None if saver is None else saver.checkpoint.state
-        else:
+        runner = self._runner
+        if type(input) not in _SHARING or not self._putsOff():
             self.showAll()
+            return
+        self._joiner = _joinerOf(input)
+        if self.gap is None:
+            self._begin()
+        self._earlierState = None if runner.saver is None else runner.saver.checkpoint.state
+        if self._joiner is not None and runner.roster.isInAudience(self._joiner):
+            runner.views.showOnly([self._joiner], runner.extension.state)
 
     def _putsOff(self) -> bool:
-        runner, now = self._runner, self._clock.monotonic()
+        now = self._clock.monotonic()
         if self.gap is not None:
             return now < self._heldSince + _LONGEST_HOLD
-        if now > self._restUntil and not runner.queue.waiting:
-            return False
-        self.gap, self._heldSince = Gap({user.session: [] for user in runner.room.users if not user.isBot}), now
+        return now <= self._restUntil or self._runner.queue.waiting > 0
+
+    def _begin(self) -> None:
+        self.gap = Gap({user.session: [] for user in self._viewers() if not user.isBot})
+        self._heldSince = self._clock.monotonic()
         for session in self.gap.waiting:
             session.mark(self.gap)
-        if (left := self._restUntil - now) > 0.001:
-            self._clock.callLater(min(left, _LONGEST_HOLD), runner.refreshViews)
+        if (left := self._restUntil - self._heldSince) > 0.001:
+            self._clock.callLater(min(left, _LONGEST_HOLD), self._runner.refreshViews)
         else:
-            self._clock.callSoon(runner.refreshViews)
+            self._clock.callSoon(self._runner.refreshViews)
         self._deadline = self._clock.callLater(_LONGEST_HOLD, self.end)
-        return True
+
+    def _viewers(self) -> list[User]:
+        return [user for user in self._runner.roster.audience() if user is not self._joiner]
+
+    def include(self, user: User) -> None:
+        """For a member who has just been sent a whole view."""
+        isViewer = user is not self._joiner and self._runner.roster.isInAudience(user)
+        if self.gap is not None and isViewer and not user.isBot:
+            self.gap.add(user.session)
+
+    def letGo(self, user: User) -> None:
+        """For somebody who has left. Should they return, their view must not go into the gap."""
+        if self.gap is not None:
+            self.gap.remove(user.session, lambda: None)
+
+    def catchUp(self, user: User) -> None:
+        """Sends a member who is about to leave the patch that has been put off. Not for use inside a handler."""
+        if self.gap is not None:
+            self.gap.remove(user.session, partial(self._showTo, [user], self._earlierState))
 
     def showAll(self) -> None:
         """Between turns, in a burst or not."""
@@ -93,23 +129,33 @@ class Bursts:
 
     def end(self) -> None:
         """Sends the views that have been put off, without waiting for a slow handler or a slow store."""
-        runner = self._runner
         if self._earlierState is not None:
-            state = runner.spec.codec.unpack(self._earlierState)
-            with nullcontext() if runner.match is None else runner.match.asCommitted():
-                self._settle(partial(runner.views.showEarlier, state, runner.roster.audience()))
+            self._showCommitted()
         elif self.gap is not None:
             self.showAll()
+
+    def _showCommitted(self) -> None:
+        self._settle(partial(self._showTo, self._viewers(), self._earlierState))
+
+    def _showTo(self, users: list[User], packed: bytes | None) -> None:
+        runner = self._runner
+        state = runner.extension.state if packed is None else runner.spec.codec.unpack(packed)
+        with nullcontext() if runner.match is None else runner.match.asCommitted():
+            runner.views.showOnly(users, state)
 
     def _settle(self, update: Callable[[], object]) -> None:
         """Sends what `update` sends, and then what has waited for it."""
         gap, self.gap, began = self.gap, None, self._clock.monotonic()
         if self._deadline is not None:
             self._deadline.cancel()
-        self._deadline = self._earlierState = None
+        self._deadline = self._earlierState = self._joiner = None
         if gap is not None:
             gap.open()
         if update():
             self._restUntil = (now := self._clock.monotonic()) + _REST * (now - began)
         if gap is not None:
             gap()
+
+
+def _joinerOf(input: Input | None) -> User | None:
+    return input.event.user if type(input) is EventInput and type(input.event) is UserJoin else None

@@ -4,7 +4,7 @@ Messages wait for the end of the turn, while a room operation tells clients at o
 recipient of a waiting message gets a gap in their stream. What follows the gap waits until the message has filled it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..core.messages.notices import Marker, Notice
 from ..core.messages.packedtags import deliverPacked
@@ -16,6 +16,23 @@ class Gap(Marker):
     """As an effect, it sends what was waiting behind it."""
 
     waiting: dict[Session, list[Notice]]
+
+    def add(self, session: Session) -> None:
+        """Before `open`. One that has been added keeps its place, unless a reset has dropped that."""
+        if session not in self.waiting:
+            self.waiting[session] = []
+            session.hold()
+        for notice in [self, *session.cutAt(self)]:
+            session.send(notice)
+
+    def remove(self, session: Session, fill: Callable[[], object]) -> None:
+        """Before `open`. Sends one session what `fill` sends, and then what was waiting."""
+        if self.waiting.pop(session, None) is not None:
+            later = session.cutAt(self)
+            fill()
+            for notice in later:
+                session.send(notice)
+            session.release()
 
     def open(self) -> None:
         """From now on, what its sessions are sent goes into it."""

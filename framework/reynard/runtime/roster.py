@@ -82,6 +82,9 @@ class Roster:
             self._listed = tuple(self.members.values())
         return self._listed
 
+    def isInAudience(self, user: User) -> bool:
+        return user in self._room._seats and user not in self._unannounced
+
     def audience(self) -> list[User]:
         """The users in the room, except those whose `userJoin` is still queued."""
         return [user for user in self._room._seats if user not in self._unannounced]

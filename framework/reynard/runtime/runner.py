@@ -290,10 +290,10 @@ class ExtensionRunner:
             self.runtime.inspector.handlerReturned(self, label)
         result = input.answerFrom(result, self.runtime.world.limits)
         if self.spec.durable:
-            self._packState()
+            self.packState()
         return result
 
-    def _packState(self) -> None:
+    def packState(self) -> None:
         raise NotImplementedError
 
     def refusalFor(self, name: str, error: BaseException) -> Refusal:

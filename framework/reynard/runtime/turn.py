@@ -77,7 +77,7 @@ class TurnRunner(ExtensionRunner):
         """When a durable room's last turn began, by the monotonic clock."""
         self.clockReads = 0
         self.packedState = b"", 0
-        """In a durable room, the state as the last handler that returned left it, and its digest."""
+        """The state as last packed, and its digest. A durable room packs it after each handler that returns."""
         # What the current turn will do if it returns. None between turns.
         self._effects: list[Effect] | None = None
         # What earlier turns will do once the store works again.
@@ -400,7 +400,7 @@ class TurnRunner(ExtensionRunner):
     def timed(self, label: str, function: Callable[[list[User]], bool], users: list[User]) -> bool:
         return bool(self.runtime.meter.run(self, label, function, users))
 
-    def _packState(self) -> None:
+    def packState(self) -> None:
         self.packedState = self.spec.codec.pack(self.extension.state, self.packedState)
 
     def stateAfterTurn(self) -> bytes | None:

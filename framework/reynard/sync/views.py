@@ -139,8 +139,8 @@ class Views:
         self._source = None
         self._runner.timed("view", partial(self.timed.show, self._runner.extension, time=time), users)
 
-    def showEarlier(self, state: Any, users: list[User]) -> None:
-        """Shows a committed state, while the extension's own is in the middle of a turn."""
+    def showOnly(self, users: list[User], state: Any) -> None:
+        """Shows a committed state to some members. The extension's own may be in the middle of a turn."""
         extension = self._runner.extension
         present, extension.state, self._source = extension.state, state, None
         try:
