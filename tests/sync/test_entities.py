@@ -294,6 +294,17 @@ def test_a_value_that_does_not_fit_is_named_and_costs_only_its_item(start, chang
     assert [viewer.view["bad"] for viewer in viewers] == [{"tag": None}] * 2
 
 
+def test_among_many_that_change_only_those_that_do_not_fit_are_left_out(start):
+    crowd = {str(number): Thing() for number in range(20)}
+    server, things, viewers = start(lambda things: Entities(things, ["x"], near=(0, 0), radius=50), **crowd)
+    things |= {key: Thing(float(key)) for key in crowd} | {"new": Thing()}
+    things["3"].x, things["17"].y = math.nan, math.inf
+    server.advance(TICK)
+    assert "'3' is left out" in str(server.takeErrors()[0])
+    shown = {key: {"x": float(key)} for key in crowd.keys() - {"3", "17"}} | {"new": {"x": 0.0}}
+    assert [viewer.view for viewer in viewers] == [shown] * 2
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "cause"),
     [

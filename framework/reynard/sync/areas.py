@@ -1,7 +1,10 @@
 """Areas of interest. Space is cut into cells, and a viewer sees every cell that their radius touches."""
 
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import compress
 from math import floor, frexp, hypot, inf
+from typing import Protocol, TypeVar
 
 # A cell's coordinates are packed into one integer, which is quicker to look up than a tuple. The odd part
 # spreads the cells of a column over a hash table, which goes by the lowest bits.
@@ -9,14 +12,16 @@ _STRIDE = 2**52 + 40503
 FARTHEST = 1e12
 """No coordinate is beyond this."""
 _SMALLEST_RADIUS = 1e-3
-# Areas overlap. With one object for each cell, far less memory is read in a tick.
-_shared = lru_cache(maxsize=65536)(int)
+# Areas overlap. With one object for each cell, far less memory is read in a tick, and look-ups match by identity.
+sharedCell = lru_cache(maxsize=65536)(int)
+
+Cells = frozenset[int]
 
 
 class Area:
     """A box of cells. Viewers with the same box share one, and so are recognised by identity."""
 
-    __slots__ = ("cellSize", "cells")
+    __slots__ = ("cellList", "cellSize", "cells")
 
     def __init__(self, cellSize: float, *bounds: int) -> None:
         """`bounds` are the first and the last cell on each axis."""
@@ -24,8 +29,9 @@ class Area:
         for low, high in zip(bounds[::2], bounds[1::2], strict=True):
             cells = [cell + at for at in range(low * stride, high * stride + 1, stride) for cell in cells]
             stride *= _STRIDE
-        # The copy of a set has half the table, and each tick goes over it.
-        self.cellSize, self.cells = cellSize, frozenset(set(map(_shared, cells)))
+        self.cellSize, self.cellList = cellSize, tuple(map(sharedCell, cells))
+        # The copy of a set has half the table, and each tick may go over it.
+        self.cells = frozenset(set(self.cellList))
 
 
 EVERYWHERE = Area(1.0)
@@ -56,8 +62,23 @@ def _sizeAndReachOf(radius: float) -> tuple[float, float]:
     return 2.0 ** (frexp(0.999 * radius)[1] - 1), 1.000001 * radius
 
 
-def cellOf(place: tuple[float, ...], size: float) -> int:
-    if not place:
-        return 0
-    cell = floor(place[0] / size) + floor(place[1] / size) * _STRIDE
-    return cell if len(place) == 2 else cell + floor(place[2] / size) * _STRIDE**2
+class Placed(Protocol):
+    @property
+    def place(self) -> tuple[float, ...]: ...
+
+
+_Placed = TypeVar("_Placed", bound=Placed)
+
+
+def cellsOf(items: Iterable[Placed], size: float) -> list[int]:
+    """All their places have the same number of axes."""
+    if not (places := [item.place for item in items]) or not places[0]:
+        return [0] * len(places)
+    if len(places[0]) == 2:
+        return [floor(x / size) + floor(y / size) * _STRIDE for x, y in places]
+    return [floor(x / size) + (floor(y / size) + floor(z / size) * _STRIDE) * _STRIDE for x, y, z in places]
+
+
+def placedIn(area: Area, items: Collection[_Placed]) -> Iterable[_Placed]:
+    """Those that are in the area. It looks at every one."""
+    return compress(items, map(area.cells.__contains__, cellsOf(items, area.cellSize)))

@@ -19,13 +19,14 @@ LARGEST = 2**46
 _FLOAT = struct.Struct(">Bd")
 _FLOAT_KIND, _JSON_KIND = 2, 3
 _TWO_BYTES = 2**14
+_BYTES = [bytes((value,)) for value in range(256)]
 
 
 class _Numbers(dict[int, bytes]):
     """Remembers the short ones, since a look-up takes a fraction of the time of a call."""
 
     def __missing__(self, value: int) -> bytes:
-        spelt = bytes((value,)) if value < 128 else bytes((value & 127 | 128,)) + self[value >> 7]
+        spelt = _BYTES[value] if value < 128 else _BYTES[value & 127 | 128] + self[value >> 7]
         if value < _TWO_BYTES:
             self[value] = spelt
         return spelt
@@ -72,16 +73,17 @@ def addition(id: int, key: str, codes: Sequence[Code]) -> bytes:
 
 
 def change(id: int, oldCodes: Sequence[Code], newCodes: Sequence[Code]) -> bytes:
-    head, bit, values = id << len(newCodes), 1, b""
+    """Empty if they are the same."""
+    mask, bit, values = 0, 1, b""
     for new, old in zip(newCodes, oldCodes):  # noqa: B905 (the keyword would take a fifth of the time)
         if new != old:
-            head += bit
+            mask += bit
             if type(new) is int and type(old) is int and not (step := new - old) & 1:
                 values += number(step if step > 0 else ~step)
             else:
                 values += b"\0" + _fresh(new)
         bit += bit
-    return number(head) + values
+    return values and number(id * bit + mask) + values
 
 
 def _fresh(code: Code) -> bytes:

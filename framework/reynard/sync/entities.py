@@ -54,7 +54,8 @@ _layoutOf = lru_cache(maxsize=1000)(Layout)
 class Entities(Generic[Item, FieldName]):
     """A dict of objects in a view, at any depth. Clients see a map from each key to an object with the named fields.
 
-    - `items` has strings or integers as keys. Its order is not kept.
+    - `items` has strings or integers as keys. Its order is not kept. A dict in `self.state` is compared once for all
+      viewers, and any other once for each.
     - `fields` names up to 24 attributes, and nothing else is sent. Their values are numbers, booleans, strings, enums
       or small plain data.
     - `near` is two numbers or three. The place of an item is its `x`, `y` and, with three, `z`.

@@ -1,4 +1,4 @@
-"""A dict of entities at one moment, and what differs between two such moments.
+"""A dict of entities at one moment.
 
 A snapshot shares its unchanged items with the one that it was made from. The scans of all items are written with `map`
 and `compress`, which run without the interpreter, so that only an item that has changed costs any Python.
@@ -7,43 +7,21 @@ and `compress`, which run without the interpreter, so that only an item that has
 import enum
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from itertools import compress, filterfalse
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, compress, filterfalse
 from math import hypot
-from operator import is_not, itemgetter, ne
+from operator import itemgetter, ne
 from typing import Any
 
-import msgspec
-
 from ..core.data.values import NOT_PLAIN, plain
-from .areas import FARTHEST, cellOf
-from .compact import LARGEST, Code, spell, spellImmutable, valueOf
+from .areas import FARTHEST, Area, cellsOf
+from .compact import LARGEST, Code, spell, spellImmutable
+from .differences import Difference, Grid
 from .entities import Layout
+from .items import Item, Key
 
-Key = str | int
 Row = tuple[Any, ...]
-Grid = defaultdict[int, dict[Key, None]]
-"""The keys in each cell."""
-# Comparing a float with a float is quicker than with an integer.
-_LARGEST_FLOAT = float(LARGEST)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,19}").fullmatch
-
-
-class Item(msgspec.Struct, eq=False, gc=False):
-    id: int
-    """Stands for the key on the wire."""
-    name: str
-    codes: tuple[Code, ...]
-    place: tuple[float, ...]
-    addition: bytes | None = None
-    """Its compact record, once it has come into somebody's view."""
-    cell: int = 0
-    cellSize: float = 0
-    """The size for which `cell` has been worked out, if any."""
-
-
-def fieldsOf(item: Item, layout: Layout) -> dict[str, Any]:
-    return dict(zip(layout.fields, map(valueOf, item.codes, layout.steps), strict=True))
 
 
 class Snapshot:
@@ -63,7 +41,9 @@ class Snapshot:
         self._grids: dict[float, Grid] = {}
         self._usedSizes: set[float] = set()
 
-    def followedBy(self, source: Mapping[Key, Any], report: Callable[[Exception], None]) -> "Difference":
+    def followedBy(
+        self, source: Mapping[Key, Any], report: Callable[[Exception], None]
+    ) -> tuple["Snapshot", Difference]:
         """Takes a snapshot of `source`. An item that cannot be sent is reported, and left out."""
         fresh, rows = list(map(self.layout.read, source.values())), self._rows
         changed = dict(compress(zip(source, fresh, strict=True), map(ne, fresh, map(rows.get, source))))
@@ -71,31 +51,24 @@ class Snapshot:
             changed |= self._retypedIn(source, fresh)
         hasLostSome = not rows or len(rows) + len(list(filterfalse(rows.__contains__, changed))) != len(source)
         gone = list(filterfalse(source.__contains__, rows or self.items)) if hasLostSome else []
-        keys = [*(changed | self._mutable | dict.fromkeys(gone))]
-        if not keys:
-            return Difference(self, self, ())
+        if not (changed or gone or self._mutable):
+            return self, Difference(self.items, self.items, ())
+        # The row that is kept may hold a list that the item has since exchanged for an equal one.
+        changed |= {key: self.layout.read(source[key]) for key in self._mutable if key in source and key not in changed}
         new = Snapshot(self.layout)
         new._rows, self._rows, new._kinds = rows, {}, self._kinds
+        new.items, new._freeIds, new._nextId = self.items.copy(), self._freeIds.copy(), self._nextId
         for key in gone:
             rows.pop(key, None)
         rows |= changed
-        # The row that is kept may hold a list that the item has since exchanged for an equal one.
-        rows |= {key: self.layout.read(source[key]) for key in self._mutable if key in rows and key not in changed}
-        new.items, new._freeIds, new._nextId = self.items.copy(), self._freeIds.copy(), self._nextId
-        for key in keys:
-            try:
-                if key in rows:
-                    new._put(key, rows[key])
-                    continue
-            except NOT_PLAIN as error:
-                report(ValueError(f"The entity {key!r} is left out of the views: {error}"))
-            if (item := new.items.pop(key, None)) is not None:
-                new._freeIds.append(item.id)
-        difference = Difference(self, new, keys)
+        new._putEach(changed, report)
+        for key in gone:
+            new._remove(key)
+        difference = Difference(self.items, new.items, [*changed, *gone])
         new._grids, self._grids = {size: self._grids[size] for size in self._grids.keys() & self._usedSizes}, {}
         for size, grid in new._grids.items():
             difference.inCellsOf(size).applyTo(grid)
-        return difference
+        return new, difference
 
     def _retypedIn(self, keys: Iterable[Key], fresh: list[Row]) -> dict[Key, Row]:
         """`==` does not tell True from 1. Only a field that has held both kinds is compared item by item."""
@@ -108,27 +81,60 @@ class Snapshot:
                         retyped[key] = row
         return retyped
 
-    def _put(self, key: Key, row: Row) -> None:
-        layout = self.layout
-        codes: list[Code] = []
-        for index, scale in enumerate(layout.scales):
-            kind = type(value := row[index])
-            if kind is float and scale and abs(steps := value * scale) < _LARGEST_FLOAT:
-                codes.append(2 * round(steps) + 1)
-            elif kind is int and -LARGEST < value < LARGEST:
-                codes.append(2 * value)
-                if 0 <= value <= 1:
-                    self._kinds[index].add(int)
+    def _putEach(self, rows: dict[Key, Row], report: Callable[[Exception], None]) -> None:
+        """Finds the rows that cannot be sent by halving."""
+        try:
+            self._putAll(rows)
+        except NOT_PLAIN as error:
+            if len(rows) > 1:
+                pairs = list(rows.items())
+                self._putEach(dict(pairs[: len(pairs) // 2]), report)
+                self._putEach(dict(pairs[len(pairs) // 2 :]), report)
             else:
-                if kind is bool:
-                    self._kinds[index].add(bool)
-                codes.append(self._spell(key, layout.fields[index], value))
-        place = layout.placeIn(row)
-        if not hypot(*place) < FARTHEST:
-            raise ValueError(f"its place {place} is not within {FARTHEST:g}")
-        if (old := self.items.get(key)) is not None:
-            self.items[key] = Item(old.id, old.name, tuple(codes), place)
+                (key,) = rows
+                report(ValueError(f"The entity {key!r} is left out of the views: {error}"))
+                self._remove(key)
+
+    def _putAll(self, rows: dict[Key, Row]) -> None:
+        """Goes field by field, which is quicker than item by item. It may be repeated after it has raised."""
+        if not rows:
             return
+        layout, items, columns = self.layout, self.items, list(zip(*rows.values(), strict=True))
+        codes = zip(*[self._codesOf(index, rows, columns[index]) for index in range(len(layout.fields))], strict=True)
+        places = list(map(layout.placeIn, rows.values()))
+        for axis in layout.placeIn(columns):
+            if not hypot(*axis) < FARTHEST:
+                raise ValueError(f"its place {places[0]} is not within {FARTHEST:g}")
+        for key, itsCodes, place in zip(rows, codes, places, strict=True):
+            old = items.get(key)
+            items[key] = Item(key, old.id, old.name, itsCodes, place) if old else self._newItem(key, itsCodes, place)
+
+    def _codesOf(self, index: int, keys: Iterable[Key], values: Sequence[Any]) -> list[Code]:
+        """For one field."""
+        scale, kinds = self.layout.scales[index] or 0.0, set(map(type, values))
+        if bool in kinds or (int in kinds and (0 in values or 1 in values)):
+            self._kinds[index] |= kinds
+        most = LARGEST / scale if scale else 0.0
+        return [
+            2 * round(value * scale) + 1
+            if type(value) is float and abs(value) < most
+            else 2 * value
+            if type(value) is int and abs(value) < LARGEST
+            else self._spell(key, index, value)
+            for key, value in zip(keys, values, strict=True)
+        ]
+
+    def _spell(self, key: Key, index: int, value: Any) -> bytes:
+        try:
+            if value is None or isinstance(value, bool | enum.Enum) or (type(value) is str and len(value) < 100):
+                return spellImmutable(value)
+            if not isinstance(value, str | int | float):
+                self._mutable[key] = None
+            return spell(value)
+        except NOT_PLAIN as error:
+            raise ValueError(str(error).replace("$", f"its {self.layout.fields[index]}", 1)) from None
+
+    def _newItem(self, key: Key, codes: tuple[Code, ...], place: tuple[float, ...]) -> Item:
         if not isinstance(key, str | int) or isinstance(key, bool):
             raise TypeError("its key is neither a string nor an integer")
         (name,) = plain({key: None})
@@ -140,79 +146,25 @@ class Snapshot:
         if not self._freeIds:
             self._freeIds.append(self._nextId)
             self._nextId += 1
-        self.items[key] = Item(self._freeIds.pop(), name, tuple(codes), place)
+        return Item(key, self._freeIds.pop(), name, codes, place)
 
-    def _spell(self, key: Key, field: str, value: Any) -> bytes:
-        try:
-            if value is None or isinstance(value, bool | enum.Enum) or (type(value) is str and len(value) < 100):
-                return spellImmutable(value)
-            if not isinstance(value, str | int | float):
-                self._mutable[key] = None
-            return spell(value)
-        except NOT_PLAIN as error:
-            raise ValueError(str(error).replace("$", f"its {field}", 1)) from None
+    def _remove(self, key: Key) -> None:
+        if (item := self.items.pop(key, None)) is not None:
+            self._freeIds.append(item.id)
 
     def keepGrid(self, size: float) -> None:
         """Has the next snapshot take over this grid. Each costs work in every tick, so no others are kept."""
         self._usedSizes.add(size)
 
-    def gridOf(self, size: float) -> Grid:
+    def itemsIn(self, area: Area) -> dict[Key, Item]:
+        return {key: self.items[key] for key in self.keysIn(area.cellSize, area.cellList)}
+
+    def keysIn(self, size: float, cells: Iterable[int]) -> Iterable[Key]:
+        return chain.from_iterable(filter(None, map(self._gridOf(size).get, cells)))
+
+    def _gridOf(self, size: float) -> Grid:
         if size not in self._grids:
             grid = self._grids[size] = defaultdict(dict)
-            for key, item in self.items.items():
-                grid[cellOf(item.place, size)][key] = None
+            for key, cell in zip(self.items, cellsOf(self.items.values(), size), strict=True):
+                grid[cell][key] = None
         return self._grids[size]
-
-
-class Crossing(msgspec.Struct, gc=False):
-    """An item that has come, gone, or moved from one cell to another."""
-
-    old: Item | None
-    new: Item | None
-    before: int | None
-    after: int | None
-
-
-class CellChanges:
-    """A difference, sorted into cells of one size."""
-
-    def __init__(self, difference: "Difference", size: float) -> None:
-        self.stayed: list[tuple[int, Item, Item]] = []
-        """Each item that has changed within a cell: the cell, its old version and its new one."""
-        self.crossings: dict[Key, Crossing] = {}
-        for key, old, new in difference.changes:
-            before = None if old is None else old.cell if old.cellSize == size else cellOf(old.place, size)
-            after = None
-            if new is not None:
-                after = new.cell = cellOf(new.place, size)
-                new.cellSize = size
-            if before != after or after is None or old is None or new is None or old.id != new.id:
-                self.crossings[key] = Crossing(old, new, before, after)
-            elif old.codes != new.codes:
-                self.stayed.append((after, old, new))
-
-    def applyTo(self, grid: Grid) -> None:
-        for key, crossing in self.crossings.items():
-            if (before := crossing.before) is not None:
-                del grid[before][key]
-                if not grid[before]:
-                    del grid[before]
-            if crossing.after is not None:
-                grid[crossing.after][key] = None
-
-
-class Difference:
-    def __init__(self, old: Snapshot, new: Snapshot, keys: Iterable[Key] | None = None) -> None:
-        """`keys` are all that may differ, if that is known."""
-        self.old, self.new = old, new
-        before, after = old.items, new.items
-        if keys is None:
-            changed = compress(after, map(is_not, after.values(), map(before.get, after)))
-            keys = [*changed, *filterfalse(after.__contains__, before)]
-        self.changes = [(key, before.get(key), after.get(key)) for key in keys]
-        self._bySize: dict[float, CellChanges] = {}
-
-    def inCellsOf(self, size: float) -> CellChanges:
-        if (changes := self._bySize.get(size)) is None:
-            changes = self._bySize[size] = CellChanges(self, size)
-        return changes

@@ -20,7 +20,8 @@ from ..extension.errors import HANDLER_FAILURES
 from . import compact
 from .diff import Operation
 from .entities import Entities
-from .entityupdates import NO_CHANGES, EntityUpdates, Sources, compactWhole, plainWhole
+from .entityupdates import EntityUpdates, Sources, compactWhole, plainWhole
+from .forms import NO_CHANGES
 from .outlines import Outline, Packer
 from .viewer import Update, Viewer
 
@@ -124,8 +125,9 @@ class TimedViews:
         return shared.planned.append((user, viewer, Update(shared.time, outline, maps), patch))
 
     def _noticesOf(self, shared: _Pass, report: Callable[[Exception], None]) -> list[tuple[User, Notice]]:
-        notices = []
-        for (user, viewer, update, patch), changes in zip(shared.planned, shared.entities.changes(), strict=True):
+        notices, updates, end = [], shared.entities.updates(), 0
+        for user, viewer, update, patch in shared.planned:
+            changes = updates[end : (end := end + len(update.maps))]
             last, input, isCompact = viewer.last, self.lastInputs.get(user, 0), viewer.isCompact
             if input == viewer.input and not patch and changes.count(NO_CHANGES if isCompact else []) == len(changes):
                 # So that the next difference is from the latest snapshot, as everybody else's is.

@@ -7,10 +7,10 @@ import msgspec
 
 from ..core.messages.stream import PacedLink
 from ..core.model import Session
-from .areas import cellOf
+from .areas import placedIn
 from .entityupdates import Shown
+from .items import Key, fieldsOf
 from .outlines import Outline
-from .snapshots import Key, fieldsOf
 
 # All times here are in milliseconds.
 # A client reports what it has seen once that is 250 old.
@@ -29,7 +29,18 @@ class Update(msgspec.Struct, gc=False):
 
 
 class Viewer:
-    __slots__ = ("_link", "_paced", "_reportOwedSince", "_seen", "history", "input", "isCompact", "last", "needsWhole")
+    __slots__ = (
+        "_link",
+        "_paced",
+        "_reportOwedSince",
+        "_seen",
+        "history",
+        "input",
+        "isCompact",
+        "last",
+        "needsWhole",
+        "seenAt",
+    )
 
     last: Update
 
@@ -38,6 +49,8 @@ class Viewer:
         self.input = 0
         """The last number that they have been told is applied."""
         self.isCompact = self.needsWhole = False
+        self.seenAt: float | None = None
+        """In seconds, from their latest input. It is read only when a report is overdue, since inputs are so many."""
         # None for a client that does not report.
         self._seen: int | None = None
         self._reportOwedSince: int | None = None
@@ -61,8 +74,7 @@ class Viewer:
         if self._seen is None and not isReport:
             return
         latest = self.last.time
-        # Not `min` and `max`, since this runs for every input.
-        time = latest if time > latest else time
+        time = min(time, latest)
         self._seen = time = self._seen if self._seen is not None and time < self._seen <= latest else time
         self._reportOwedSince = None if latest - time < _REPORT_DUE else max(self._reportOwedSince or 0, time)
 
@@ -75,8 +87,13 @@ class Viewer:
                 self._paced.keepFresh()
         if session.isAway or (self._paced is not None and self._paced.isBehind()):
             return True
-        owed = self._reportOwedSince
-        return owed is not None and now - owed > _PATIENCE and 0 <= now - self.last.time < _PATIENCE
+        if (owed := self._reportOwedSince) is None or now - owed <= _PATIENCE:
+            return False
+        if self.seenAt is None:
+            return 0 <= now - self.last.time < _PATIENCE
+        self.hasSeen(round(1000 * self.seenAt), isReport=False)
+        self.seenAt = None
+        return self.isToBeSkipped(session, now)
 
     def rewind(self, path: str, claim: int | None, earliest: int, tickTime: float) -> dict[Key, dict[str, Any]]:
         """The map at `path` at the moment `claim`, but nothing that had changed before `earliest`."""
@@ -101,5 +118,4 @@ def _itemsAt(update: Update, path: str) -> dict[Key, dict[str, Any]]:
         return {}
     snapshot, area = update.maps[update.outline.paths.index(path)]
     # An old snapshot has no grid, and making one for each would cost more than this.
-    inside = ((key, item) for key, item in snapshot.items.items() if cellOf(item.place, area.cellSize) in area.cells)
-    return {key: fieldsOf(item, snapshot.layout) for key, item in inside}
+    return {item.key: fieldsOf(item, snapshot.layout) for item in placedIn(area, snapshot.items.values())}
