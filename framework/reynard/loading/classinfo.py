@@ -54,7 +54,6 @@ class ExtensionClassInfo:
         self.commands: dict[str, Command] = {}
         self.handlers: dict[type[Event], Callable[..., Any]] = {}
         self.tickInputs: set[str] = set()
-        self.asyncCommands: set[str] = set()
         self.routes: list[Route] = []
         self.jobs: dict[str, Job] = {}
         self._methods: dict[str, Method] = {}
@@ -136,8 +135,6 @@ class ExtensionClassInfo:
             if wireName in self.commands:
                 raise TypeError(f"there is a command called {wireName!r} already")
             self.commands[wireName] = Command(function)
-        if inspect.iscoroutinefunction(function):
-            self.asyncCommands.update(commands)
         if any(hasattr(each, "reynardTickInput") for each in versions):
             if self.tickRate is None or inspect.iscoroutinefunction(function):
                 raise TypeError("a tick input is a plain def, in a room extension that has a tickRate")
