@@ -3,12 +3,21 @@
 import os
 import platform
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 
 _PACKAGES = ("reynard", "Twisted", "uvloop", "websockets", "msgspec")
+# It ends with its parent, even one that is killed.
+_IDLE_LOOP = """
+import os, sys
+while os.getppid() == int(sys.argv[1]):
+    for _ in range(10**7):
+        pass
+"""
 
 
 def describeMachine() -> str:
@@ -39,6 +48,23 @@ def pinnedApart(serverPid: int) -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+@contextmanager
+def serverCoreAwake() -> Iterator[None]:
+    """Fills the server's core with a loop that gives way to anything else.
+
+    A core that has slept may run at half speed for some milliseconds, and a virtual machine cannot turn that off.
+    """
+    with subprocess.Popen([sys.executable, "-c", _IDLE_LOOP, str(os.getpid())]) as loop:
+        try:
+            os.sched_setaffinity(loop.pid, {_chooseCores()[0]})
+            os.sched_setscheduler(loop.pid, os.SCHED_IDLE, os.sched_param(0))
+            # The kernel then counts its time apart from that of other programs.
+            os.setpriority(os.PRIO_PROCESS, loop.pid, 19)
+            yield
+        finally:
+            loop.kill()
 
 
 def _chooseCores() -> tuple[int, int]:

@@ -3,13 +3,14 @@
 import sys
 import tempfile
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from pathlib import Path
 
 import attrs
 import click
 
 from ..benchmark import BenchmarkError, Figure
-from ..machine import describeMachine
+from ..machine import describeMachine, serverCoreAwake
 from .chart import drawChart
 from .driver import allowManySockets, driving
 from .programs import compiled, describePeers
@@ -50,6 +51,7 @@ def _namesOption(flag: str, known: Collection[str]) -> Callable:
     "--rooms", type=click.IntRange(1, 2500), help="Replaces each workload's own number of rooms. An arena has only one."
 )
 @click.option("--room-size", "roomSize", type=click.IntRange(2), help="Shrinks the rooms that hold more clients.")
+@click.option("--let-sleep", "letsSleep", is_flag=True, help="Does not keep the server's core awake.")
 @click.option(
     "--write",
     type=click.Path(exists=True, dir_okay=False, writable=True, path_type=Path),
@@ -63,6 +65,7 @@ def main(
     window: int,
     rooms: int | None,
     roomSize: int | None,
+    letsSleep: bool,
     write: Path | None,
 ) -> None:
     """Run the same loads on Reynard and on its peers."""
@@ -81,8 +84,10 @@ def main(
                 *describeMachine().splitlines(),
                 f"Peers: {describePeers(withNode=any(server in ON_NODE for server in servers))}",
                 f"Runs: {runs}, with {seconds:g} s at a fixed load, and a window of {window} at saturation",
+                f"The server's core: {'left to sleep' if letsSleep else 'kept awake'}",
             ]
-            results = _runAll(plan, runs, Options(seconds, window), Path(folder))
+            with nullcontext() if letsSleep else serverCoreAwake():
+                results = _runAll(plan, runs, Options(seconds, window), Path(folder))
     except BenchmarkError as error:
         raise click.ClickException(str(error)) from None
     listed = "\n".join(f"- {' '.join(fact.split())}" for fact in facts)

@@ -19,11 +19,11 @@ double now(void) { return secondsOn(CLOCK_MONOTONIC); }
 static Clocks readClocks(void) {
     clockid_t server; // It counts all of the process's threads, in user and in system time.
     if (clock_getcpuclockid(serverPid, &server)) fail("The server has gone.");
-    double idle, waiting;
+    double nice, idle, waiting; // The loop that keeps the server's core awake is nice, and counts as idle.
     FILE *stat = fopen("/proc/stat", "r");
-    if (!stat || fscanf(stat, "cpu %*s %*s %*s %lf %lf", &idle, &waiting) != 2) fail("Cannot read /proc/stat.");
+    if (!stat || fscanf(stat, "cpu %*s %lf %*s %lf %lf", &nice, &idle, &waiting) != 3) fail("Cannot read /proc/stat.");
     fclose(stat);
-    idle = (idle + waiting) / sysconf(_SC_CLK_TCK);
+    idle = (nice + idle + waiting) / sysconf(_SC_CLK_TCK);
     return (Clocks){now(), secondsOn(server), secondsOn(CLOCK_PROCESS_CPUTIME_ID), idle};
 }
 
