@@ -10,7 +10,7 @@ from zope.interface import Attribute, Interface
 from .core.messages.notices import Notice
 from .core.model import User
 from .core.refusal import Refusal
-from .core.requests import Request
+from .core.requests import InputCall, Request
 from .core.world import World
 from .core.zone import Zone
 
@@ -77,6 +77,9 @@ class IWireProtocol(Interface):
 
     def decode(message: bytes) -> tuple[int | None, Request | Refusal]:
         """The request's id, if it shows one, and the request or what is wrong with it. Never raises."""
+
+    def decodeInput(message: bytes) -> InputCall:
+        """A quicker `decode`, for one shape of message. Raises `ValueError` for any other."""
 
     def encode(notice: Notice) -> bytes:
         """The same bytes for every recipient."""

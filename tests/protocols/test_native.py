@@ -1,8 +1,10 @@
 import json
+import math
+from contextlib import suppress
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reynard import Refusal
@@ -27,6 +29,38 @@ def test_both_encodings_carry_the_same_values(value):
     request = {"id": 1, "op": "call", "cmd": "c", "data": value}
     assert JSON.decode(msgspec.json.encode(request)) == (1, Call("c", value))
     assert MSGPACK.decode(msgspec.msgpack.encode(request)) == (1, Call("c", value))
+
+
+ANY_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text() | st.binary(max_size=2),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=1) | st.just(1), inner, max_size=2),
+    max_leaves=4,
+)
+ENVELOPES = st.dictionaries(
+    st.sampled_from(["id", "op", "room", "ext", "number", "seenAt", "other"]),
+    st.integers(0, 2) | ANY_VALUES,
+    max_size=2,
+)
+
+
+@given(ANY_VALUES, ENVELOPES)
+@example({"x": 2**53 + 1}, {})
+@example({"x": [math.nan]}, {})
+@example({"x": [[1]]}, {})
+@example(None, {"id": 1})
+def test_what_the_quick_decoder_of_inputs_takes_is_the_same_call(data, envelope):
+    for encoding in (msgspec.json, msgspec.msgpack):
+        protocol = NativeProtocol(encoding, 2)
+        message = encoding.encode({"op": "call", "cmd": "c", "data": data} | envelope)
+        with suppress(ValueError):
+            quick = protocol.decodeInput(message)
+            call = Call(quick.cmd, quick.data, quick.room, number=quick.number, seenAt=quick.seenAt)
+            assert repr(protocol.decode(message)) == repr((None, call))
+
+
+def test_a_browsers_input_is_decoded_the_quick_way():
+    quick = JSON.decodeInput(b'{"op":"call","cmd":"c","room":1,"data":{"x":-0.5,"keys":[true]},"number":3,"seenAt":9}')
+    assert (quick.data, quick.room, quick.number, quick.seenAt) == ({"x": -0.5, "keys": [True]}, 1, 3, 9.0)
 
 
 @given(st.binary(max_size=60), st.integers(0, 60))

@@ -1,11 +1,14 @@
 """Ticks, inputs, slow viewers and lag compensation, on the virtual clock."""
 
+from collections import Counter
+from types import SimpleNamespace
+
 import attrs
 import pytest
 
 from reynard import ConfigError, Entities, Refusal, RoomExtension, command, event, tickInput
 from reynard.testing import MemoryServer, checkReplay
-from support.checks import refused
+from support.checks import oneZone, refused
 from support.viewers import Viewer
 
 
@@ -86,6 +89,32 @@ def test_a_room_rests_while_it_is_empty(reynardServer):
     ann.joinMe()
     server.advance(0.5)
     assert len(server.extension().state.steps) == 30
+
+
+def test_up_to_four_rooms_tick_at_the_same_moments_and_none_loses_a_tick(reynardServer):
+    names, moments = "ABCDEF", {}
+
+    class Timed(Race):
+        def tick(self, dt):
+            moments.setdefault(round(self.api.now(), 4), []).append(self.room.name)
+
+    server = reynardServer(oneZone({}, rooms={name: {"extension": {"use": Timed}} for name in names}))
+    players = {name: server.login(f"In{name}") for name in names}
+
+    def groups():
+        moments.clear()
+        server.advance(1)
+        return Counter("".join(sorted(rooms)) for rooms in moments.values())
+
+    for name, player in players.items():
+        player.joinRoom(name)
+        server.advance(0.007)
+    assert groups() == {"ABCD": 20, "EF": 20}
+    for name in "AEF":
+        players[name].leaveRoom()
+    assert groups() == {"BCD": 20}
+    players["F"].joinRoom("F")
+    assert groups() == {"BCDF": 20}
 
 
 def test_a_late_room_catches_up_a_little_and_counts_the_rest_as_overruns(reynardServer, caplog):
@@ -240,6 +269,27 @@ def test_a_client_that_stops_reporting_gets_one_merged_update_a_second_until_it_
     slow.report()
     server.advance(0.5)
     assert (len(slow.updates), slow.view) == (20, silent.view)
+
+
+def test_the_inputs_of_a_crowd_count_as_reports_while_their_moments_move_on(reynardServer):
+    server = reynardServer(Race)
+    ann, zone = Viewer(server, "Ann"), server.zone()
+    runner, user = server.extension().api._runner, zone.findUser("Ann")
+    server.advance(0.05)
+    ann.report()
+
+    def updatesIn(ticks, seenAt):
+        ann.updates.clear()
+        for _ in range(ticks):
+            assert runner.offerInput(user, SimpleNamespace(cmd="run", data=None, room=None, number=1, seenAt=seenAt()))
+            server.advance(0.05)
+        return len(ann.updates)
+
+    assert updatesIn(100, lambda: ann.time - 0.1) == 100
+    stuckAt = ann.time
+    updatesIn(60, lambda: stuckAt)
+    assert updatesIn(100, lambda: stuckAt) == 5
+    assert updatesIn(100, lambda: ann.time) == 100
 
 
 def test_an_absence_leaves_one_update_and_needs_no_reset(reynardServer):

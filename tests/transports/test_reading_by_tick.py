@@ -79,6 +79,12 @@ def test_a_crowd_is_served_while_it_is_read_by_tick_and_afterwards(serve, tmp_pa
     ]:
         step(first, **mistake)
         assert first.readUntil(lambda message: "error" in message)["error"]["code"] == code
+    # What follows an input in the same read is handled too, and in order.
+    for envelope in ({"cmd": "step"}, {"cmd": "hop"}, {"cmd": "step", "room": 999}):
+        first.protocol.send_text(first.encode({"op": "call", **envelope}).encode())
+    first.flush()
+    for code in ("unknownCommand", "noSuchRoom"):
+        assert first.readUntil(lambda message: "error" in message)["error"]["code"] == code
     leaver = crowd[1]
     leaver.send("leaveRoom")
     step(leaver)

@@ -1,7 +1,7 @@
 """What clients ask for, once a protocol has decoded it."""
 
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Protocol
 
 from msgspec import Meta, Struct
 
@@ -221,6 +221,16 @@ class Call(Request):
     """For a tick input: an integer from 1 to 2^31, which rises by one."""
     seenAt: float | None = None
     """The moment that the player was being shown."""
+
+
+class InputCall(Protocol):
+    """A `Call` that wants no answer and has only flat arguments, as a tick's input usually is."""
+
+    cmd: str
+    data: Any
+    room: int | None
+    number: int | None
+    seenAt: float | None
 
 
 def _kinds(base: type[Request]) -> list[type[Request]]:

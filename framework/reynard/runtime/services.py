@@ -14,6 +14,7 @@ from ..features.feature import FeatureZone
 from ..interfaces import IStore
 from ..replay.folder import RecordingFolder
 from .inputs import Done, LoadedExtension
+from .realtime.phases import TickPhases
 from .timing import Meter
 
 
@@ -57,6 +58,7 @@ class Runtime:
     zones: Mapping[str, FeatureZone] = attrs.Factory(dict)
     scheduler: Scheduler = attrs.Factory(lambda self: Scheduler(self.world.clock), takes_self=True)
     meter: Meter = attrs.Factory(lambda self: Meter(self.world), takes_self=True)
+    tickPhases: TickPhases = attrs.Factory(TickPhases)
     isStopping: bool = False
     holdsLease: Callable[[], bool] = lambda: True
     """False while another node may have adopted this one's durable rooms."""

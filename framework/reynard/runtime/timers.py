@@ -51,7 +51,7 @@ class Timers:
         if abs(step) >= _SMALLEST_STEP:
             self._epoch += step
             if self.replaced:
-                self.replaced = [(id, timer and _movedBy(step, timer)) for id, timer in self.replaced]
+                self.replaced[:] = [(id, timer and _movedBy(step, timer)) for id, timer in self.replaced]
             for timer in list(self.byId.values()):
                 self._put(timer.id, _movedBy(step, timer))
 

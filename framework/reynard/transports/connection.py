@@ -18,7 +18,7 @@ from ..core.messages.notices import Format
 from ..core.messages.stream import Link
 from ..core.model import User
 from ..core.refusal import Refusal
-from ..core.requests import Call, Request
+from ..core.requests import InputCall, Request
 from ..core.world import World
 from ..core.zone import Zone
 from .admission import Admission
@@ -30,6 +30,7 @@ from .tls import TlsTransport
 log = logging.getLogger("reynard.network")
 
 Unit = TypeVar("Unit")
+Offer = Callable[[User, InputCall], bool]
 
 # Seconds of work for accepting, the handshake and closing.
 _CONNECTION_COST = 300e-6
@@ -359,14 +360,18 @@ class SocketConnection(Connection[Unit]):
     def _underTls(self) -> Any:
         return self._transport.transport if type(self._transport) is TlsTransport else self._transport
 
-    def readForTick(self) -> bytes:
+    def leaveReadingToTicks(self) -> int | None:
+        # One that is being slowed down may have lost its socket, and still have messages to handle.
         if self._throttle is not None or not self.isOpen:
-            return b""
-        if (source := self._tickSocket) is None:
-            if (source := socketOf(self._underTls())) is None:
-                return b""
+            self.readAtOnce()
+        elif self._tickSocket is None and (source := socketOf(self._underTls())) is not None:
             self._tickSocket = source
             self.setReading(False)
+        return None if self._tickSocket is None else self._tickSocket.fileno()
+
+    def readForTick(self) -> bytes:
+        if (source := self._tickSocket) is None or self._throttle is not None or not self.isOpen:
+            return b""
         try:
             # Python keeps the memory for a short read at hand, and has to ask the system for a long one's.
             data: bytes = source.recv(_SHORT_READ)
@@ -382,15 +387,20 @@ class SocketConnection(Connection[Unit]):
             self.readAtOnce()
         return data
 
-    def takeInputs(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> bool:
-        """May handle what has been read, and then gives True."""
+    def takeRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
+        """Handles what `readForTick` gave. Gives True if `offer` has taken all of it."""
+        self._guarded(self._passOn, data)
         return False
 
-    def takeRead(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> None:
+    def _passOn(self, data: bytes) -> None:
+        self._underTls().protocol.dataReceived(data)
+
+    def _guarded(self, receive: Callable[[Any], None], arrived: Any) -> None:
+        """Does what the reactor does around its own reads."""
         try:
             # Another's message may have closed it since.
-            if self.isOpen and not self.takeInputs(data, user, offer):
-                self._underTls().protocol.dataReceived(data)
+            if self.isOpen:
+                receive(arrived)
         except Exception:
             log.exception("A connection failed on its input, and is closed")
             self.abort()

@@ -10,6 +10,7 @@ class WireFormat:
     def __init__(self, wire: IWireProtocol) -> None:
         verifyObject(IWireProtocol, wire)
         self.decode, self._encode, self._isText = wire.decode, wire.encode, wire.isText
+        self.decodeInput = wire.decodeInput
         self.format: Format = self.frame
         """One object for all connections, which share the bytes that it makes of a notice."""
 

@@ -15,8 +15,7 @@ from websockets.typing import Subprotocol
 from ..core.messages.notices import CompactView, Notice
 from ..core.messages.packed import PackedMessage
 from ..core.model import User
-from ..core.requests import Call
-from .connection import ConnectionManager, Listener, Receiver, SocketConnection
+from .connection import ConnectionManager, Listener, Offer, Receiver, SocketConnection
 from .formats import WireFormat
 from .frames import BINARY, DATA, TEXT, TextChecker, endOfFrames, frameOf, wholeFrames
 from .http import BoundedRequest, HttpSocket
@@ -137,7 +136,7 @@ class NativeWebSocket(WebSocketConnection):
     listener: Receiver
 
     def __init__(self, transport: Any, manager: ConnectionManager, format: WebSocketFormat) -> None:
-        self.format, self._decode = format.format, format.decode
+        self.format, self._decode, self._decodeInput = format.format, format.decode, format.decodeInput
         super().__init__(transport, manager)
 
     def handle(self, unit: bytes | Frame) -> int:
@@ -150,24 +149,33 @@ class NativeWebSocket(WebSocketConnection):
     def messageReceived(self, message: bytes) -> int:
         return self.handle(message) - len(message)
 
-    def takeInputs(self, data: bytes, user: User, offer: Callable[[User, Call], bool]) -> bool:
+    def takeRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
         """Offers short calls straight to the room. They are not timed, since a tick reads so few of them."""
-        isBetweenFrames = self._unread is None and self._parser is None and self._throttle is None
-        if len(data) > _FEW_INPUTS or not isBetweenFrames or type(self._transport) is TlsTransport:
-            return False
-        if (frames := wholeFrames(data, self._maxBytes)) is None:
-            return False
+        if (
+            offer is None
+            or len(data) > _FEW_INPUTS
+            or self._unread is not None
+            or self._parser is not None
+            or user.session.link is not self
+            or type(self._transport) is TlsTransport
+            or (frames := wholeFrames(data, self._maxBytes)) is None
+        ):
+            return super().takeRead(data, user, offer)
         self._silentBeats = 0
-        while frames and type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
-            id, call = self._decode(frame)
-            if id is not None or type(call) is not Call or user.session.link is not self or not offer(user, call):
+        while type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
+            try:
+                call = self._decodeInput(frame)
+            except ValueError:
+                break
+            if not offer(user, call):
                 break
             self._allowance -= 1
             self._byteAllowance -= len(frame)
             del frames[0]
-        if frames:
-            self.unitsReceived(frames)
-        return True
+            if not frames:
+                return True
+        self._guarded(self.unitsReceived, frames)
+        return False
 
 
 class InterpretedWebSocket(WebSocketConnection):

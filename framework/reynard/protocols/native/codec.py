@@ -1,8 +1,9 @@
 """Decodes requests and encodes notices, in JSON or MessagePack."""
 
+import sys
 from functools import cache
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from zope.interface import implementer
@@ -25,8 +26,9 @@ _LONG_INTEGER = b"0" * 16
 _LONG_FRACTION = b"." + _LONG_INTEGER
 _TOO_DEEP = "The message is nested too deeply."
 _ID_RANGE = msgspec.Meta(ge=0, le=2**53)
-_ROOM_RANGE = msgspec.Meta(ge=-(2**53), le=2**53)
+_SAFE_RANGE = msgspec.Meta(ge=-(2**53), le=2**53)
 _NUMBER_RANGE = msgspec.Meta(ge=1, le=2**31)
+_FINITE = msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)
 _WHOLE = msgspec.Meta(multiple_of=1)
 
 
@@ -39,9 +41,23 @@ class _Envelope(_Addressed, forbid_unknown_fields=True):
     op: str
     data: Any = None
     cmd: str | None = None
-    room: Annotated[int, _ROOM_RANGE] | Annotated[float, _ROOM_RANGE, _WHOLE] | str | None = None
+    room: Annotated[int, _SAFE_RANGE] | Annotated[float, _SAFE_RANGE, _WHOLE] | str | None = None
     ext: str | None = None
     number: Annotated[int, _NUMBER_RANGE] | Annotated[float, _NUMBER_RANGE, _WHOLE] | None = None
+    seenAt: requests.Moment | None = None
+
+
+_Scalar = Annotated[int, _SAFE_RANGE] | Annotated[float, _FINITE] | str | bool | None
+
+
+class _Input(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """Its types hold all that `decode` checks."""
+
+    op: Literal["call"]
+    cmd: str
+    data: dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]] | list[_Scalar] | None = None
+    room: Annotated[int, _SAFE_RANGE] | None = None
+    number: Annotated[int, _NUMBER_RANGE] | None = None
     seenAt: requests.Moment | None = None
 
 
@@ -52,6 +68,7 @@ class NativeProtocol:
         self._packs = packs
         self.isText = encoding is msgspec.json
         self._decodeEnvelope = encoding.Decoder(_Envelope).decode
+        self.decodeInput = encoding.Decoder(_Input).decode
         self._decodeId = encoding.Decoder(_Addressed).decode
         self._encode = encoding.Encoder().encode
         self._maxNesting = maxNesting

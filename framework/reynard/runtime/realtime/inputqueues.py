@@ -3,12 +3,10 @@
 import math
 
 from ...core.model import User
-from ...core.refusal import Refusal
 from ..inputs import CommandInput
 
 # In seconds.
 _CATCH_UP, _LONGEST_WAIT, _LONGEST_BACKLOG = 0.25, 0.5, 1
-_MAX_INPUT_BYTES = 8192
 
 
 class _Waiting:
@@ -30,8 +28,6 @@ class InputQueues:
         self._mostBehind = _LONGEST_BACKLOG * rate
 
     def add(self, command: CommandInput) -> None:
-        if command.size > _MAX_INPUT_BYTES:
-            raise Refusal("tooLarge", "That is too much for an input.")
         if (waiting := self._byUser.get(command.user)) is None:
             waiting = self._byUser[command.user] = _Waiting()
         waiting.inputs.append(command)

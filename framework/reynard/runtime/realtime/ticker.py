@@ -5,12 +5,11 @@ from typing import Protocol
 
 from ...core.clock import Cancellable, Clock
 from ...core.limits.work import currentPayer
-from ...core.model import User
 from ...core.refusal import Refusal
-from ...core.requests import Call
 from ..inputs import Done, Input, TickInput
 from .inputqueues import InputQueues
-from .tickreading import TickReader
+from .phases import Phase, TickPhases
+from .tickreading import InputRoom, TickReader
 
 # All in seconds.
 _CATCH_UP = 0.25
@@ -20,10 +19,9 @@ _LONGEST_SILENCE = 0.1
 _EARLY = 1e-6
 
 
-class TickingRoom(Protocol):
+class TickingRoom(InputRoom, Protocol):
     @property
     def mayTick(self) -> bool: ...
-    def offerInput(self, user: User, call: Call) -> bool: ...
     def runOrQueue(self, input: Input, done: Done) -> None: ...
     def logUnanswered(self, input: Input, result: object, refusal: Refusal | None) -> None: ...
 
@@ -32,34 +30,49 @@ class Ticker:
     """Tick number n is due n steps after the first, however late the ones between have run."""
 
     def __init__(
-        self, room: TickingRoom, clock: Clock, rate: float, patchRate: float | None, overran: Callable[[int], None]
+        self,
+        room: TickingRoom,
+        clock: Clock,
+        phases: TickPhases,
+        rate: float,
+        patchRate: float | None,
+        overran: Callable[[int], None],
     ) -> None:
         self.rates = rate, patchRate
         self.inputs = InputQueues(rate)
-        self._reader = TickReader(rate, room.offerInput)
+        self._reader = TickReader(rate, room)
         self.finished = 0
         """How many ticks have run, for the test kit."""
-        self._room, self._clock, self._overran = room, clock, overran
+        self._room, self._clock, self._phases, self._overran = room, clock, phases, overran
         self._rate, self._shownShare = rate, min(1, (patchRate or rate) / rate)
         self._began = self._shownAt = 0.0
         self._count = self._shownCount = 0
         self._timer: Cancellable | None = None
-        self._isOn = self._isStopped = False
+        # None while the room rests.
+        self._phase: Phase | None = None
+        self._isStopped = False
 
     @property
     def isResting(self) -> bool:
         return not self._room.mayTick
 
     def wake(self) -> None:
-        if not self._isOn and self._room.mayTick:
-            self._isOn, self._began, self._count, self._shownCount = True, self._clock.monotonic(), 0, -1
+        if self._phase is None and not self._isStopped and self._room.mayTick:
+            self._phase = self._phases.join(self._rate, now := self._clock.monotonic())
+            self._began, self._count, self._shownCount = self._phase.latestStep(now), 0, -1
             self._arm()
 
     def stop(self) -> None:
         self._isStopped = True
-        self._reader.release()
+        self._rest()
         if self._timer is not None:
             self._timer.cancel()
+
+    def _rest(self) -> None:
+        self._reader.release()
+        if self._phase is not None:
+            self._phases.leave(self._phase)
+        self._phase = None
 
     def _arm(self) -> None:
         self._count += 1
@@ -71,9 +84,8 @@ class Ticker:
         # The loop has kept the context of some client's request, who is not charged for this.
         currentPayer.set(None)
         self._reader.read()
-        self._isOn = self._room.mayTick
-        if not self._isOn:
-            self._reader.release()
+        if not self._room.mayTick:
+            self._rest()
             return
         now = self._clock.monotonic()
         alsoDue = int((now - self._began) * self._rate) - self._count

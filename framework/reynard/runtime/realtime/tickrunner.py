@@ -6,7 +6,7 @@ from typing import Any
 from ...core.messages.notices import Failure
 from ...core.model import User, deliver
 from ...core.refusal import Refusal
-from ...core.requests import Call
+from ...core.requests import InputCall
 from ...extension.common import Extension
 from ...extension.errors import HANDLER_FAILURES
 from ...loading.plans import ExtensionPlan
@@ -15,6 +15,10 @@ from ..observer import Effect
 from ..ordering import withoutGaps
 from ..turn import TurnRunner
 from .ticker import Ticker
+
+_MAX_INPUT_BYTES = 8192
+_Failed = dict[CommandInput, tuple[Effect, tuple[Any, ...]]]
+"""With what tells its user, and the state of `random` after it."""
 
 
 class TickRunner(TurnRunner):
@@ -29,7 +33,8 @@ class TickRunner(TurnRunner):
             self.ticker.stop()
             self.ticker = None
         if self.ticker is None and rate is not None:
-            self.ticker = Ticker(self, self._clock, rate, patchRate, partial(self._meter.overran, self))
+            overran = partial(self._meter.overran, self)
+            self.ticker = Ticker(self, self._clock, self.runtime.tickPhases, rate, patchRate, overran)
 
     @property
     def mayTick(self) -> bool:
@@ -40,27 +45,27 @@ class TickRunner(TurnRunner):
             self.ticker.inputs.expect(user)
         self.views.resend(user)
 
-    def offerInput(self, user: User, call: Call) -> bool:
+    @property
+    def takesInputs(self) -> bool:
+        isHeldUp = self.queue.busy or self.record.isWaiting or self.runtime.isStopping
+        return not isHeldUp and "call" not in self.zone.plan.options.forbid
+
+    def offerInput(self, user: User, call: InputCall) -> bool:
         """A short way past the session and the zone, for an input that neither would hold up or refuse."""
-        room, timed = self.room, self.views.timed
+        room, timed, ticker = self.room, self.views.timed, self.ticker
         if (
             (user.room is not room if call.room is None else call.room != room.id)
-            or call.ext is not None
             or call.cmd not in self.spec.tickInputs
             or user not in room._seats
             or user.session.queue.busy
-            or self.queue.busy
-            or self.record.isWaiting
-            or self.runtime.isStopping
-            or "call" in self.zone.plan.options.forbid
-            or self.ticker is None
+            or ticker is None
             or timed is None
         ):
             return False
         self._meter.requests += 1
-        if call.seenAt is not None and (viewer := timed.viewers.get(user)) is not None:
-            viewer.hasSeen(round(1000 * call.seenAt), False)
-        self.ticker.inputs.add(CommandInput(user, call.cmd, call.arguments, None, None, 0, call.number, call.seenAt))
+        if call.seenAt is not None and user in timed.viewers:
+            timed.viewers[user].seenAt = call.seenAt
+        ticker.inputs.add(CommandInput(user, call.cmd, call.data, None, None, 0, call.number, call.seenAt))
         if room.idleTimeout:
             self.zone.idle.acted(user, room)
         return True
@@ -72,6 +77,8 @@ class TickRunner(TurnRunner):
             return False
         refusal = None
         try:
+            if command.size > _MAX_INPUT_BYTES:
+                raise Refusal("tooLarge", "That is too much for an input.")
             if command.requestId is not None:
                 self.spec.commands[command.command].read(command.arguments)
             self.ticker.inputs.add(command)
@@ -87,17 +94,10 @@ class TickRunner(TurnRunner):
 
         A copy of the state before each input would slow down every tick.
         """
-        failed: dict[CommandInput, tuple[Effect, tuple[Any, ...]]] = {}
+        failed: _Failed = {}
         while True:
             known = len(failed)
-            for command in commands:
-                if known and command in failed:
-                    # The inputs after it draw the same numbers as before, or each pass could fail others by chance.
-                    failure, randomState = failed[command]
-                    self.effect(failure[0], *failure[1])
-                    self.random.setstate(randomState)
-                elif (effect := self._applyInput(command)) is not None and self.saver is not None:
-                    failed[command] = effect, self.random.getstate()
+            self._applyEach(commands, failed)
             if len(failed) == known or self.saver is None or not self._isRepeatable:
                 return
             self.saver.rollBack()
@@ -106,31 +106,45 @@ class TickRunner(TurnRunner):
                 self.turnWrites.close()
             self._effects, self.turnWrites = [], None
 
-    def _applyInput(self, command: CommandInput) -> Effect | None:
-        """One user's mistake must not fail the tick for the others. Gives what tells them of it."""
-        effects, tick, self._input, failure = self._effects, self._input, command, None
-        assert effects is not None
-        count, inspector = len(effects), self.runtime.inspector
-        timerChanges, matchState = len(self.timers.replaced or ()), None if self.match is None else self.match.state
-        if inspector.watchesTurns:
-            inspector.inputBegan(self)
-        try:
-            if command.user in self.room:
-                if command.number is not None and self.views.timed is not None:
-                    self.views.timed.lastInputs[command.user] = command.number
+    def _applyEach(self, commands: list[CommandInput], failed: _Failed) -> None:
+        """One user's mistake must not fail the tick for the others."""
+        effects, timerChanges, tick, timed = self._effects, self.timers.replaced, self._input, self.views.timed
+        assert effects is not None and timerChanges is not None
+        inspector, seats, lastInputs = self.runtime.inspector, self.room._seats, timed.lastInputs if timed else {}
+        for command in commands:
+            if failed and command in failed:
+                # The inputs after it draw the same numbers as before, or each pass could fail others by chance.
+                failure, randomState = failed[command]
+                effects.append(failure)
+                self.random.setstate(randomState)
+                continue
+            if command.user not in seats:
+                continue
+            if command.number is not None:
+                lastInputs[command.user] = command.number
+            self._input, effectCount, timerCount = command, len(effects), len(timerChanges)
+            matchState = None if self.match is None else self.match.state
+            if inspector.watchesTurns:
+                inspector.inputBegan(self)
+            try:
                 command.invoke(self)
-        except HANDLER_FAILURES as error:
-            refusal = self.refusalFor(command.name, error)
-            if inspector.watchesTurns and (self.saver is None or not self._isRepeatable):
-                inspector.inputRefused(self, command.name, refusal)
-            self.timers.undoAfter(timerChanges)
-            if self.match is not None and matchState is not None:
-                self.match.goBackTo(matchState)
-            withoutGaps(effects[count:])
-            failure = deliver, (Failure(None, refusal.code, refusal.message), (command.user,))
-            effects[count:] = [failure]
+            except HANDLER_FAILURES as error:
+                failure = self._failureOf(command, error)
+                self.timers.undoAfter(timerCount)
+                if self.match is not None and matchState is not None:
+                    self.match.goBackTo(matchState)
+                withoutGaps(effects[effectCount:])
+                effects[effectCount:] = [failure]
+                if self.saver is not None:
+                    failed[command] = failure, self.random.getstate()
         self._input = tick
-        return failure
+
+    def _failureOf(self, command: CommandInput, error: BaseException) -> Effect:
+        """What tells its user."""
+        refusal, inspector = self.refusalFor(command.name, error), self.runtime.inspector
+        if inspector.watchesTurns and (self.saver is None or not self._isRepeatable):
+            inspector.inputRefused(self, command.name, refusal)
+        return deliver, (Failure(None, refusal.code, refusal.message), (command.user,))
 
     def seenBy(self, user: User, path: str) -> list[tuple[Any, dict[str, Any]]]:
         timed, input = self.views.timed, self._input
