@@ -42,6 +42,16 @@ class Counter(RoomExtension[Tally]):
         return self.add(user, fails)
 
     @command
+    def addLater(self, user, byTimer: bool):
+        if byTimer:
+            self.api.after(1, self.addNow)
+        else:
+            self.api.spawn(asyncio.sleep, 1, then=self.addNow)
+
+    def addNow(self, result: None = None):
+        self.add(None)
+
+    @command
     def delegate(self, user):
         return self.ponder(user)
 
@@ -85,6 +95,20 @@ def test_a_burst_takes_a_few_passes(crowd, cmd):
     for client in clients:
         checkOrder(client)
         assert (client.state["count"], client.messages("added")) == (40, list(range(1, 41)))
+
+
+@pytest.mark.parametrize("byTimer", [True, False])
+def test_timers_and_results_that_come_together_take_a_few_passes(crowd, byTimer):
+    server, clients = crowd
+    for client in clients:
+        client.call("addLater", byTimer=byTimer)
+    server.advance(0.5)
+    server.extension().viewed.clear()
+    server.advance(1)
+    assert len(server.extension().viewed) <= 3 * MEMBERS
+    for client in clients:
+        checkOrder(client)
+        assert (client.state["count"], client.messages("added")) == (MEMBERS, list(range(1, MEMBERS + 1)))
 
 
 def test_async_commands_in_a_burst_do_not_each_check_the_state_in_full(reynardServer, monkeypatch):

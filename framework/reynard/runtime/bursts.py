@@ -1,4 +1,4 @@
-"""Lets a burst of commands and events in a crowded room share one pass over the views.
+"""Lets a burst of commands, events and timers in a crowded room share one pass over the views.
 
 A turn's patches go out before its messages and its answer. So while the pass is put off, each member's stream has a gap
 for the patch, and everything else waits behind that. Somebody who joins meanwhile is sent their own view at once.
@@ -17,14 +17,14 @@ from ..durability.saver import RoomSaver
 from ..extension.errors import ExtensionError
 from ..matches.holder import MatchHolder
 from ..sync.views import Views
-from .inputs import CommandInput, EventInput, Input, LoadedExtension
+from .inputs import CallInput, CommandInput, EventInput, Input, LoadedExtension, MethodInput, TimerInput
 from .ordering import Gap
 from .roster import Roster
 
 # After a pass, the next waits for this many times as long as that took.
 _REST = 3
 _LONGEST_HOLD = 0.05
-_SHARING = (CommandInput, EventInput)
+_SHARING = (CommandInput, EventInput, TimerInput, MethodInput, CallInput)
 
 
 class CrowdedRoom(LoadedExtension, Protocol):
