@@ -22,7 +22,7 @@ class Inspector:
     """Hooks through which the test kit checks every handler. A real server has this one, which does nothing."""
 
     watchesTurns = False
-    """Without this, only `handlerFailed` is called."""
+    """Without this, only `handlerFailed` is called. With it, each call of `view` is checked too."""
 
     def turnBegan(self, runner: LoadedExtension) -> None:
         pass

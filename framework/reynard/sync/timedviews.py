@@ -64,10 +64,10 @@ class TimedViews:
         self.viewers.pop(user, None)
         self.lastInputs.pop(user, None)
 
-    def show(self, extension: Any, users: list[User], time: float) -> bool:
+    def show(self, state: Any, viewOf: Callable[[User], Any], users: list[User], time: float) -> bool:
         """Returns whether anybody's view has changed."""
         failures: list[BaseException] = []
-        shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, extension.state, failures.append))
+        shared = _Pass(now := round(1000 * time), EntityUpdates(self._sources, state, failures.append))
         if now < self._lastTime - _STEP_BACK:
             # Clients go by times that rise, until a `state` starts them again.
             self.viewers.clear()
@@ -75,7 +75,7 @@ class TimedViews:
         # Each step is done for all viewers before the next, since short loops take a fifth less time than one long one.
         for user, viewer in self._due(users, now):
             try:
-                self._look(extension, user, viewer, shared)
+                self._look(viewOf(user), state, user, viewer, shared)
             except HANDLER_FAILURES as error:
                 failures.append(error)
                 if viewer is not None:
@@ -98,11 +98,10 @@ class TimedViews:
                 due.append((user, viewer))
         return due
 
-    def _look(self, extension: Any, user: User, viewer: Viewer | None, shared: _Pass) -> None:
+    def _look(self, view: Any, state: Any, user: User, viewer: Viewer | None, shared: _Pass) -> None:
         """Sends a whole view, or plans an update. The next call of `view` may refill what this one has returned."""
-        view = extension.view(user)
         try:
-            if view is extension.state:
+            if view is state:
                 source, found = shared.packedState = shared.packedState or self._packer.pack(view)
             else:
                 source, found = self._packer.pack(view)

@@ -9,6 +9,9 @@ import attrs
 import msgspec
 
 from ..core.clock import Cancellable
+from ..core.data.codec import NOT_DATA, encode
+from ..core.data.differences import firstDifference
+from ..core.data.parts import partsOf, pathTo
 from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, isPlainScalar, plain
 from ..core.messages.notices import ViewEvent
 from ..core.model import Room, User
@@ -38,11 +41,20 @@ _RETRY_SECONDS = 0.25
 _WORTH_REUSING = 1024
 # Such a field is looked for only in a view that is a dict with no more keys than this.
 _FEW_KEYS = 32
+# After checking a call of `view`, a real server waits this many passes, and one more for each so many bytes of state.
+_UNCHECKED_PASSES, _BYTES_PER_PASS = 30, 256
 
 
-class Pace(Protocol):
+class Unpacker(Protocol):
+    def unpack(self, packed: bytes) -> Any: ...
+
+
+class Spec(Protocol):
     tickRate: float | None
     maxRewind: float
+
+    @property
+    def codec(self) -> Unpacker: ...
 
 
 class ViewSource(Protocol):
@@ -53,7 +65,9 @@ class ViewSource(Protocol):
     """A view that reads the clock may change although the state has not."""
 
     @property
-    def spec(self) -> Pace: ...
+    def spec(self) -> Spec: ...
+    @property
+    def runtime(self) -> Any: ...
     def encodedState(self) -> bytes | None: ...
     def refreshViews(self) -> None: ...
     def timed(self, label: str, function: Callable[[list[User]], bool], users: list[User]) -> bool: ...
@@ -61,7 +75,19 @@ class ViewSource(Protocol):
 
 
 class Views:
-    __slots__ = ("_isDue", "_pause", "_pauseEnd", "_room", "_runner", "_shown", "_source", "_world", "timed")
+    __slots__ = (
+        "_checks",
+        "_isDue",
+        "_pause",
+        "_pauseEnd",
+        "_room",
+        "_runner",
+        "_shown",
+        "_source",
+        "_untilCheck",
+        "_world",
+        "timed",
+    )
 
     def __init__(self, world: World, room: Room, runner: ViewSource) -> None:
         self._world = world
@@ -74,6 +100,7 @@ class Views:
         self._pause: Cancellable | None = None
         self._pauseEnd = 0.0
         self._isDue = False
+        self._checks = self._untilCheck = 0
         self.timed: TimedViews | None = None
         """Takes over once the room ticks, or a view has held `Entities`."""
 
@@ -135,9 +162,39 @@ class Views:
         return True
 
     def showTick(self, users: list[User], time: float) -> None:
-        assert self.timed is not None
         self._source = None
-        self._runner.timed("view", partial(self.timed.show, self._runner.extension, time=time), users)
+        self._runner.timed("view", partial(self._showTimed, time), users)
+
+    def _showTimed(self, time: float, users: list[User]) -> bool:
+        assert self.timed is not None
+        return self.timed.show(self._runner.extension.state, self._viewFor(users), users, time)
+
+    def _viewFor(self, users: list[User]) -> Callable[[User], Any]:
+        """The extension's `view`, for one pass. The test kit checks each call, and a real server one now and then.
+
+        Comparing the state before and after the whole pass would not do: one call may undo what another has changed.
+        """
+        extension: Any = self._runner.extension
+        view: Callable[[User], Any] = extension.view
+        if self._runner.runtime.inspector.watchesTurns:
+            return _CheckedView(self._runner, view)
+        if self.timed is None or len(users) < 2:
+            return view
+        self._untilCheck -= 1
+        if self._untilCheck > 0:
+            return view
+        checked, chosen = _CheckedView(self._runner, view), users[self._checks % len(users)]
+        self._checks += 1
+        self._untilCheck = _UNCHECKED_PASSES
+
+        def viewOf(user: User) -> Any:
+            if user is not chosen:
+                return view(user)
+            result = checked(user)
+            self._untilCheck += len(checked.state) // _BYTES_PER_PASS
+            return result
+
+        return viewOf
 
     def showOnly(self, users: list[User], state: Any) -> None:
         """Shows a committed state to some members. The extension's own may be in the middle of a turn."""
@@ -166,7 +223,8 @@ class Views:
         """Returns whether anybody was sent a patch. `view` changes nothing, so `source` stays the state's encoding."""
         extension: Any = self._runner.extension
         if self.timed is not None:
-            return self.timed.show(extension, users, self._world.clock.now())
+            return self._showTimed(self._world.clock.now(), users)
+        viewOf = self._viewFor(users)
         notices: dict[tuple[bytes | None, bytes], ViewEvent] = {}
         memo = Memo()
         fields: dict[int, msgspec.Raw] | None = None if source and len(source) >= _WORTH_REUSING else {}
@@ -175,7 +233,7 @@ class Views:
         for user in users:
             old = self._shown.get(user)
             try:
-                view = extension.view(user)
+                view = viewOf(user)
                 if view is extension.state:
                     new = source = source or _pack(view)
                 else:
@@ -218,6 +276,48 @@ class Views:
             pass  # Checking the whole view names the path of the fault.
         new = _encode(plain(view))
         return ViewEvent(name, roomId, valueOf(new) if old is None else diff(old, new, memo), new)
+
+
+class _CheckedView:
+    """Reports the first call in a pass that changes the state."""
+
+    def __init__(self, runner: ViewSource, view: Callable[[User], Any]) -> None:
+        self._runner, self._view, self._hasReported = runner, view, False
+        self.state = b""
+        """Encoded, as it was before the first call."""
+
+    def __call__(self, user: User) -> Any:
+        if self._hasReported:
+            return self._view(user)
+        self.state = self.state or self._encoded()
+        result = self._view(user)
+        if self.state and self._encoded() != self.state:
+            self._hasReported = True
+            advice = "It must change nothing, or one viewer may be sent another's values. Make new objects instead"
+            self._runner.reportFailure("view", TypeError(f"view changed {self._changedPath()}. {advice}"))
+        return result
+
+    def _encoded(self) -> bytes:
+        try:
+            return encode(self._runner.extension.state)
+        except NOT_DATA:
+            return b""
+
+    def _changedPath(self) -> str:
+        try:
+            return _changeIn(self._runner.spec.codec.unpack(self.state), self._runner.extension.state, "self.state")
+        except (msgspec.DecodeError, *NOT_DATA):
+            return "self.state"
+
+
+def _changeIn(before: Any, after: Any, path: str) -> str:
+    """The path of the first innermost part that differs."""
+    old, new = dict(partsOf(before)), dict(partsOf(after))
+    if list(old) == list(new) and not isinstance(after, set | frozenset):
+        for step, part in old.items():
+            if firstDifference(new[step], part) and firstDifference(part, new[step]):
+                return _changeIn(part, new[step], pathTo(path, after, step))
+    return path
 
 
 def _largeFields(state: Any, source: bytes) -> dict[int, msgspec.Raw]:
