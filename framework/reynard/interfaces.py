@@ -79,7 +79,7 @@ class IWireProtocol(Interface):
         """The request's id, if it shows one, and the request or what is wrong with it. Never raises."""
 
     def decodeInput(message: bytes) -> InputCall:
-        """A quicker `decode`, for one shape of message. Raises `ValueError` for any other."""
+        """A quicker `decode`, for one shape of message. Any other raises `ValueError` or `msgspec.DecodeError`."""
 
     def encode(notice: Notice) -> bytes:
         """The same bytes for every recipient."""

@@ -52,7 +52,7 @@ def test_what_the_quick_decoder_of_inputs_takes_is_the_same_call(data, envelope)
     for encoding in (msgspec.json, msgspec.msgpack):
         protocol = NativeProtocol(encoding, 2)
         message = encoding.encode({"op": "call", "cmd": "c", "data": data} | envelope)
-        with suppress(ValueError):
+        with suppress(ValueError, msgspec.DecodeError):
             quick = protocol.decodeInput(message)
             call = Call(quick.cmd, quick.data, quick.room, number=quick.number, seenAt=quick.seenAt)
             assert repr(protocol.decode(message)) == repr((None, call))

@@ -283,3 +283,63 @@ def test_a_store_that_hangs_in_the_burst_holds_up_nothing_that_is_saved(reynardS
     for client in clients:
         checkOrder(client)
         assert client.state["count"] == MEMBERS
+
+
+class Closing(Counter):
+    @command
+    def addLast(self, user):
+        self.add(user)
+        self.api.after(0, self.close)
+
+    @command
+    def closeNow(self, user):
+        self.state.count += 1000
+        self.close()
+
+    def close(self):
+        self.api.destroyRoom(self.room)
+
+
+class DurableClosing(Closing):
+    durable = True
+
+
+def test_a_turn_is_shown_before_its_own_timer_destroys_the_room(reynardServer):
+    server = reynardServer(Closing)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    (runner,) = server.registry.runtime.zones[server.zone().name].roomRunners.values()
+    server.advance(1)
+    # As after a slow pass. On the virtual clock, none takes any time.
+    runner.bursts._restUntil = server.loop.time() + 0.01
+    clients[0].send("call", cmd="addLast")
+    server.advance(1)
+    for client in clients:
+        assert client.messages("added") == [1] and client.events("roomLeft")
+        checkOrder(client)
+
+
+def test_a_durable_room_shows_the_burst_before_it_destroys_itself(reynardServer):
+    server = reynardServer(DurableClosing)
+    clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    for client in clients:
+        client.send("call", cmd="add")
+    clients[-1].send("call", cmd="closeNow")
+    server.advance(1)
+    for client in clients:
+        assert client.events("patch")[-1] == [{"op": "replace", "path": "/count", "value": MEMBERS}]
+        assert client.events("roomLeft")
+        checkOrder(client)
+
+
+def test_a_gap_takes_back_a_member_whose_held_messages_have_overflowed(crowd, monkeypatch):
+    server, (first, *others) = crowd
+    (runner,) = server.registry.runtime.zones[server.zone().name].roomRunners.values()
+    monkeypatch.setattr("reynard.core.messages.stream._MAX_HELD", 5)
+    runner.bursts._restUntil = server.loop.time() + 0.01
+    for client in others:
+        client.send("call", cmd="add")
+    server.advance(0.001)
+    first.drop()
+    first.resume()
+    server.advance(1)
+    assert first.state["count"] == first.messages("added")[-1] == MEMBERS - 1

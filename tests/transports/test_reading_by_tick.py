@@ -36,6 +36,10 @@ class Walk(RoomExtension[Steps]):
         return [self.state.byName.get(user.name, 0), bool(user.session.link._tickSocket), len(self.room.users)]
 
     @command
+    def spoil(self, user):
+        user.session.link._decodeInput = None
+
+    @command
     async def block(self, user):
         await self.gate.wait()
 
@@ -100,3 +104,21 @@ def test_a_crowd_is_served_while_it_is_read_by_tick_and_afterwards(serve, tmp_pa
     while look()[1]:
         pass
     assert all("ok" in client.request("ping") for client in crowd)
+
+
+def test_a_connection_that_fails_on_an_input_does_not_end_the_ticks(serve, tmp_path):
+    (tmp_path / "game.py").write_text(GAME)
+    room = {"autoJoin": True, "extension": {"use": "game.py:Walk"}}
+    (tmp_path / "server.yaml").write_text(json.dumps({"zones": {"z": {"resumeGrace": 0, "rooms": {"Field": room}}}}))
+    server = serve("server.yaml", tracebacks=True)
+    crowd = [RawClient(server).join(f"Guest{n}", "z") for n in range(10)]
+    first, spoilt, step = crowd[0], crowd[-1], json.dumps({"op": "call", "cmd": "step"})
+    while not spoilt.request("call", cmd="look")["ok"][1]:
+        for client in crowd:
+            client.sendFrame(step)
+    spoilt.request("call", cmd="spoil")
+    spoilt.sendFrame(step)
+    assert spoilt.readToEnd() == 1006
+    steps = first.request("call", cmd="look")["ok"][0]
+    while first.request("call", cmd="look")["ok"][0] == steps:
+        first.sendFrame(step)

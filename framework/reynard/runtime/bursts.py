@@ -20,6 +20,7 @@ from ..sync.views import Views
 from .inputs import CallInput, CommandInput, EventInput, Input, LoadedExtension, MethodInput, TimerInput
 from .ordering import Gap
 from .roster import Roster
+from .timers import Timers
 
 # After a pass, the next waits for this many times as long as that took.
 _REST = 3
@@ -30,6 +31,7 @@ _SHARING = (CommandInput, EventInput, TimerInput, MethodInput, CallInput)
 class CrowdedRoom(LoadedExtension, Protocol):
     queue: SerialQueue
     roster: Roster
+    timers: Timers
     views: Views
     saver: RoomSaver | None
     packedState: tuple[bytes, int]
@@ -54,10 +56,13 @@ class Bursts:
         self._joiner: User | None = None
         self._deadline: Cancellable | None = None
         self._restUntil = self._heldSince = -1.0
+        # Timers with later ids have been set by turns that are not shown yet.
+        self._lastShownTimer = 0
 
     def beforeTurn(self, input: Input) -> None:
         """Only during a burst."""
-        if type(input) not in _SHARING:
+        # A handler may leave `destroyRoom` to a timer, so that its own changes are shown first.
+        if type(input) not in _SHARING or (type(input) is TimerInput and input.timer.id > self._lastShownTimer):
             self.showAll()
             return
         joined, self._joiner = self._joiner, _joinerOf(input)
@@ -73,6 +78,11 @@ class Bursts:
                 self._showCommitted()
             else:
                 self._earlierState = self._runner.packedState[0]
+
+    def beforeDestroying(self) -> None:
+        """Inside a handler, so it can show only a state that has been kept."""
+        if self._earlierState is not None:
+            self._showCommitted()
 
     def afterTurn(self, input: Input | None) -> None:
         """Sends the views, or puts them off."""
@@ -149,6 +159,7 @@ class Bursts:
         if self._deadline is not None:
             self._deadline.cancel()
         self._deadline = self._earlierState = self._joiner = None
+        self._lastShownTimer = self._runner.timers.lastId
         if gap is not None:
             gap.open()
         if update():

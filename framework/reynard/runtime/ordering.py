@@ -19,7 +19,8 @@ class Gap(Marker):
 
     def add(self, session: Session) -> None:
         """Before `open`. One that has been added keeps its place, unless a reset has dropped that."""
-        if session not in self.waiting:
+        # A session that has had too much held has let go of every hold.
+        if session not in self.waiting or not session.isHolding:
             self.waiting[session] = []
             session.hold()
         for notice in [self, *session.cutAt(self)]:

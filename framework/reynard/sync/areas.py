@@ -30,7 +30,7 @@ class Area:
             cells = [cell + at for at in range(low * stride, high * stride + 1, stride) for cell in cells]
             stride *= _STRIDE
         self.cellSize, self.cellList = cellSize, tuple(map(sharedCell, cells))
-        # The copy of a set has half the table, and each tick may go over it.
+        # Made from a set, it gets a hash table of half the size, which each tick may go over.
         self.cells = frozenset(set(self.cellList))
 
 

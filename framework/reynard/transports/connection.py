@@ -402,8 +402,12 @@ class SocketConnection(Connection[Unit]):
             if self.isOpen:
                 receive(arrived)
         except Exception:
-            log.exception("A connection failed on its input, and is closed")
-            self.abort()
+            self._fail()
+
+    def _fail(self) -> None:
+        """For an exception in a tick's read, which would otherwise end that room's ticks."""
+        log.exception("A connection failed on its input, and is closed")
+        self.abort()
 
     def readAtOnce(self) -> None:
         if self._tickSocket is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
+from msgspec import DecodeError
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 from websockets import datastructures, http11
@@ -162,18 +163,22 @@ class NativeWebSocket(WebSocketConnection):
         ):
             return super().takeRead(data, user, offer)
         self._silentBeats = 0
-        while type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
-            try:
-                call = self._decodeInput(frame)
-            except ValueError:
-                break
-            if not offer(user, call):
-                break
-            self._allowance -= 1
-            self._byteAllowance -= len(frame)
-            del frames[0]
-            if not frames:
-                return True
+        try:
+            while type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
+                try:
+                    call = self._decodeInput(frame)
+                except (ValueError, DecodeError):
+                    break
+                if not offer(user, call):
+                    break
+                self._allowance -= 1
+                self._byteAllowance -= len(frame)
+                del frames[0]
+                if not frames:
+                    return True
+        except Exception:
+            self._fail()
+            return False
         self._guarded(self.unitsReceived, frames)
         return False
 

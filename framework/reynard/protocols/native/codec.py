@@ -51,7 +51,7 @@ _Scalar = Annotated[int, _SAFE_RANGE] | Annotated[float, _FINITE] | str | bool |
 
 
 class _Input(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """Its types hold all that `decode` checks."""
+    """A call without an id. Its types let nothing through that `decode` would refuse."""
 
     op: Literal["call"]
     cmd: str

@@ -21,7 +21,7 @@ Offer = Callable[[User, InputCall], bool]
 
 class ReadableLink(Protocol):
     def leaveReadingToTicks(self) -> int | None:
-        """From now on, nothing else reads its socket. Gives that one's descriptor, if it has one."""
+        """From now on, nothing else reads its socket. Gives the descriptor, or None if it cannot be read so."""
 
     def readForTick(self) -> bytes: ...
 
@@ -44,7 +44,7 @@ class TickReader:
     def __init__(self, rate: float, room: InputRoom) -> None:
         self._rate, self._room, self._ticks = rate, room, 0
         self._isUsable = rate >= _SLOWEST_RATE and hasattr(select, "poll")
-        # Who has sent an input in this second, and who in the last one or in this.
+        # Who has sent an input in this second. The chosen are those, and the senders of the second before.
         self._recent: set[User] = set()
         self._chosen: set[User] = set()
         self._senders: dict[int, tuple[ReadableLink, User]] = {}
