@@ -200,15 +200,6 @@ def test_the_burst_does_not_show_the_match_as_a_slow_handler_has_left_it(reynard
     assert clients[1].state == {"count": MEMBERS, "phase": "playing"}
 
 
-def test_somebody_who_leaves_in_the_burst_is_answered(crowd):
-    server, (leaver, *others) = crowd
-    calls = [client.send("call", cmd="add") for client in (*others, leaver)] + [leaver.send("leaveRoom")]
-    server.advance(0)
-    assert all(call.isAnswered for call in calls) and leaver.events("roomLeft")
-    for client in others:
-        checkOrder(client)
-
-
 def test_nothing_waits_for_a_plain_handler_that_returns_an_awaitable(crowd):
     server, clients = crowd
     calls = [client.send("call", cmd="add") for client in clients]
@@ -296,6 +287,23 @@ class Closing(Counter):
         self.state.count += 1000
         self.close()
 
+    @command
+    async def closeSoon(self, user):
+        self.state.count += 1000
+        await asyncio.sleep(0.001)
+        self.close()
+
+    @command
+    async def closeAfterWriting(self, user):
+        await self.api.store.put("last", user.name)
+        self.close()
+
+    @command
+    def putOut(self, user):
+        self.state.count += 1000
+        self.api.broadcast("bye")
+        self.api.leaveRoom(user, self.room)
+
     def close(self):
         self.api.destroyRoom(self.room)
 
@@ -318,16 +326,31 @@ def test_a_turn_is_shown_before_its_own_timer_destroys_the_room(reynardServer):
         checkOrder(client)
 
 
-def test_a_durable_room_shows_the_burst_before_it_destroys_itself(reynardServer):
-    server = reynardServer(DurableClosing)
+@pytest.mark.parametrize("kind", [Closing, DurableClosing])
+@pytest.mark.parametrize("way", ["leaveRoom", "putOut", "closeNow", "closeSoon", "closeAfterWriting", "fromOutside"])
+def test_whoever_leaves_in_a_burst_sees_its_finished_turns_and_no_more(reynardServer, kind, way):
+    server = reynardServer(kind)
     clients = [server.join(f"Guest{number}") for number in range(MEMBERS)]
+    (runner,) = server.registry.runtime.zones[server.zone().name].roomRunners.values()
+    server.advance(1)
+    runner.bursts._restUntil = server.loop.time() + 0.01
     for client in clients:
         client.send("call", cmd="add")
-    clients[-1].send("call", cmd="closeNow")
+    server.advance(0.001)
+    assert not clients[0].messages("added")
+    if way == "fromOutside":
+        server.loop.call_soon(runner.zone.rooms.destroy, runner.room)
+    elif way == "leaveRoom":
+        clients[-1].send("leaveRoom")
+    else:
+        clients[-1].send("call", cmd=way)
     server.advance(1)
-    for client in clients:
+    for client in clients[-1:] if way in ("leaveRoom", "putOut") else clients:
         assert client.events("patch")[-1] == [{"op": "replace", "path": "/count", "value": MEMBERS}]
-        assert client.events("roomLeft")
+        names = [message.get("event") for message in client.received]
+        assert names.count("roomLeft") == 1 and "patch" not in names[names.index("roomLeft") :]
+        assert client.messages("added") == list(range(1, MEMBERS + 1))
+    for client in clients:
         checkOrder(client)
 
 

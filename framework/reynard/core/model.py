@@ -1,6 +1,6 @@
 """Sessions, users and rooms, which refer to each other. The rules that change them are in the other modules."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, get_args
 
 import attrs
@@ -120,6 +120,7 @@ class Room:
 
     # Not an attrs class: the codec would then accept a room in game state or in a message.
     __slots__ = (
+        "_beforeLeaving",
         "_claims",
         "_condition",
         "_emptySince",
@@ -237,6 +238,8 @@ class Room:
         self._latecomers: tuple[str, ...] = ()
         """The keys of the spectators who came to play during a match, in order of arrival."""
         self._condition: Condition | None = None
+        # Set while members are owed a patch, so that those who leave get it first.
+        self._beforeLeaving: Callable[[Sequence[User]], None] | None = None
         self.spectatorCount = 0
         self._seats: dict[User, Seat] = {}
         self._reserved: dict[str, Seat] = {}

@@ -175,6 +175,8 @@ class Rooms:
         if room.isDestroyed:
             return
         self.checkExists(room)
+        if room._beforeLeaving is not None:
+            room._beforeLeaving(room.users)
         room.isDestroyed = True
         for user in room.users:
             self._unseat(user, room, "destroyed", notify=False)
@@ -431,6 +433,8 @@ class Rooms:
             raise Refusal("noSuchRoom", f"There is no room called {room.name}.")
 
     def _unseat(self, user: User, room: Room, reason: ExitReason, notify: bool, isKicked: bool = False) -> None:
+        if room._beforeLeaving is not None:
+            room._beforeLeaving((user,))
         seat = vacateSeat(room, user)
         if room.expiresAfter is not None and not user.isBot and isDeserted(room):
             self._beginExpiry(room)

@@ -4,8 +4,8 @@ A turn's patches go out before its messages and its answer. So while the pass is
 for the patch, and everything else waits behind that. Somebody who joins meanwhile is sent their own view at once.
 """
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Protocol
 
@@ -14,13 +14,12 @@ from ..core.events import UserJoin
 from ..core.model import Room, User
 from ..core.serialqueue import SerialQueue
 from ..durability.saver import RoomSaver
-from ..extension.errors import ExtensionError
+from ..extension.errors import HANDLER_FAILURES, ExtensionError
 from ..matches.holder import MatchHolder
 from ..sync.views import Views
 from .inputs import CallInput, CommandInput, EventInput, Input, LoadedExtension, MethodInput, TimerInput
 from .ordering import Gap
 from .roster import Roster
-from .timers import Timers
 
 # After a pass, the next waits for this many times as long as that took.
 _REST = 3
@@ -31,7 +30,6 @@ _SHARING = (CommandInput, EventInput, TimerInput, MethodInput, CallInput)
 class CrowdedRoom(LoadedExtension, Protocol):
     queue: SerialQueue
     roster: Roster
-    timers: Timers
     views: Views
     saver: RoomSaver | None
     packedState: tuple[bytes, int]
@@ -40,6 +38,9 @@ class CrowdedRoom(LoadedExtension, Protocol):
     def room(self) -> Room: ...
     @property
     def match(self) -> MatchHolder | None: ...
+    @property
+    def isInTurn(self) -> bool: ...
+    def encodedState(self) -> bytes | None: ...
     def packState(self) -> None: ...
     def updateViews(self) -> bool: ...
     def refreshViews(self) -> None: ...
@@ -52,19 +53,19 @@ class Bursts:
         self._runner, self._clock = runner, clock
         # The state that the gap waits to show, in a durable room or during an `async` handler.
         self._earlierState: bytes | None = None
+        # The same during any handler, which may put members out. That is rare, so this one is not checked.
+        self._stateBeforeTurn: bytes | None = None
         # Whose `userJoin` the burst's latest turn is. They have no gap until the next one begins.
         self._joiner: User | None = None
         self._deadline: Cancellable | None = None
         self._restUntil = self._heldSince = -1.0
-        # Timers with later ids have been set by turns that are not shown yet.
-        self._lastShownTimer = 0
 
     def beforeTurn(self, input: Input) -> None:
         """Only during a burst."""
-        # A handler may leave `destroyRoom` to a timer, so that its own changes are shown first.
-        if type(input) not in _SHARING or (type(input) is TimerInput and input.timer.id > self._lastShownTimer):
+        if type(input) not in _SHARING:
             self.showAll()
             return
+        self._stateBeforeTurn = self._runner.encodedState()
         joined, self._joiner = self._joiner, _joinerOf(input)
         if joined is not None:
             self.include(joined)
@@ -79,18 +80,13 @@ class Bursts:
             else:
                 self._earlierState = self._runner.packedState[0]
 
-    def beforeDestroying(self) -> None:
-        """Inside a handler, so it can show only a state that has been kept."""
-        if self._earlierState is not None:
-            self._showCommitted()
-
     def afterTurn(self, input: Input | None) -> None:
         """Sends the views, or puts them off."""
         runner = self._runner
         if type(input) not in _SHARING or not self._putsOff():
             self.showAll()
             return
-        self._joiner = _joinerOf(input)
+        self._joiner, self._stateBeforeTurn = _joinerOf(input), None
         if self.gap is None:
             self._begin()
         self._earlierState = None if runner.saver is None else runner.saver.checkpoint.state
@@ -105,7 +101,7 @@ class Bursts:
 
     def _begin(self) -> None:
         self.gap = Gap({user.session: [] for user in self._viewers() if not user.isBot})
-        self._heldSince = self._clock.monotonic()
+        self._heldSince, self._runner.room._beforeLeaving = self._clock.monotonic(), self._catchUp
         for session in self.gap.waiting:
             session.mark(self.gap)
         if (left := self._restUntil - self._heldSince) > 0.001:
@@ -123,15 +119,16 @@ class Bursts:
         if self.gap is not None and isViewer and not user.isBot:
             self.gap.add(user.session)
 
-    def letGo(self, user: User) -> None:
-        """For somebody who has left. Should they return, their view must not go into the gap."""
-        if self.gap is not None:
-            self.gap.remove(user.session, lambda: None)
-
-    def catchUp(self, user: User) -> None:
-        """Sends a member who is about to leave the patch that has been put off. Not for use inside a handler."""
-        if self.gap is not None:
-            self.gap.remove(user.session, partial(self._showTo, [user], self._earlierState))
+    def _catchUp(self, leavers: Sequence[User]) -> None:
+        """Sends members who are about to leave the patch that has been put off, and what has waited for it."""
+        assert self.gap is not None
+        users = [user for user in leavers if user.session in self.gap.waiting]
+        packed, rest = self._earlierState or self._stateBeforeTurn, self.gap.openFor(user.session for user in users)
+        # A state that is not data, or does not fit its annotations, cannot be had back.
+        if (users := [user for user in users if user.isLoggedIn]) and (packed or not self._runner.isInTurn):
+            with suppress(*HANDLER_FAILURES):
+                self._showTo(users, packed)
+        rest()
 
     def showAll(self) -> None:
         """Between turns, in a burst or not."""
@@ -158,8 +155,8 @@ class Bursts:
         gap, self.gap, began = self.gap, None, self._clock.monotonic()
         if self._deadline is not None:
             self._deadline.cancel()
-        self._deadline = self._earlierState = self._joiner = None
-        self._lastShownTimer = self._runner.timers.lastId
+        self._deadline = self._earlierState = self._stateBeforeTurn = self._joiner = None
+        self._runner.room._beforeLeaving = None
         if gap is not None:
             gap.open()
         if update():

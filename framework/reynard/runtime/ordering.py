@@ -4,7 +4,7 @@ Messages wait for the end of the turn, while a room operation tells clients at o
 recipient of a waiting message gets a gap in their stream. What follows the gap waits until the message has filled it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
 from ..core.messages.notices import Marker, Notice
 from ..core.messages.packedtags import deliverPacked
@@ -26,14 +26,12 @@ class Gap(Marker):
         for notice in [self, *session.cutAt(self)]:
             session.send(notice)
 
-    def remove(self, session: Session, fill: Callable[[], object]) -> None:
-        """Before `open`. Sends one session what `fill` sends, and then what was waiting."""
-        if self.waiting.pop(session, None) is not None:
-            later = session.cutAt(self)
-            fill()
-            for notice in later:
-                session.send(notice)
-            session.release()
+    def openFor(self, sessions: Iterable[Session]) -> "Gap":
+        """Before `open`. Moves some of its sessions to a gap of their own, which is open."""
+        part = Gap({session: session.cutAt(self) for session in sessions})
+        for session in part.waiting:
+            del self.waiting[session]
+        return part
 
     def open(self) -> None:
         """From now on, what its sessions are sent goes into it."""

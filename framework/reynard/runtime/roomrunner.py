@@ -79,8 +79,6 @@ class RoomRunner(TickRunner):
             self.views.forget(event.user)
             if self.ticker is not None:
                 self.ticker.inputs.forget(event.user)
-            if self.bursts is not None:
-                self.bursts.letGo(event.user)
         elif isinstance(event, events.UserBack) and self.bursts is not None:
             self.bursts.include(event.user)
         if self._commitsFirst and (

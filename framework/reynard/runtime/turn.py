@@ -368,8 +368,6 @@ class TurnRunner(ExtensionRunner):
 
     def destroyRoom(self, room: Room) -> None:
         """A turn that has written may have to run again, so it destroys its own room only once it has committed."""
-        if room is self.room and self.bursts is not None:
-            self.bursts.beforeDestroying()
         if room is self.room and self.turnWrites is not None and self.turnWrites.isWriting and self.isTurnCurrent:
             self.turnWrites.endsRoom = True
             self.effect(self.zone.rooms.destroy, room)

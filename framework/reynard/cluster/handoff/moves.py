@@ -189,8 +189,6 @@ class ClusterMoves(Moves):
         self._zone.rooms.listing.tellUnsent(user)
         for room in user.rooms:
             if user in room:
-                if (runner := self._zone.roomRunners.get(room)) is not None and runner.bursts is not None:
-                    runner.bursts.catchUp(user)
                 self._zone.rooms.leave(user, room, "moved")
         sendTransfer(dispatcher.session, peer, ticket)
         dispatcher.end()
