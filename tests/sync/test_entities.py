@@ -260,6 +260,7 @@ def test_an_item_is_read_and_encoded_once_however_many_see_it(start, monkeypatch
 
     shown = {"a": Counted()}
     server, _, _ = start(lambda things: Entities(shown, ["x", "size"], near=(0, 0), radius=10))
+    server.inspector.watchesTurns = False  # The kit's own check reads the item for each viewer.
     crowd = [Viewer(server, f"Guest{number}", compact=True) for number in range(10)]
     server.advance(2 * TICK)
     monkeypatch.setattr(compact, "change", lambda *arguments: changes.append(1) or change(*arguments))

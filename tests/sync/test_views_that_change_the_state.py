@@ -62,6 +62,20 @@ def test_the_kit_names_a_dict_that_has_gained_a_key(reynardServer):
     assert complaintsOf(server) == {"view changed self.state.blobs"}
 
 
+def test_the_kit_names_the_field_of_an_item_that_is_kept_outside_the_state(reynardServer):
+    blobs = {"a": Blob()}
+
+    class Reusing(game(10)):
+        def view(self, user):
+            blobs["a"].owner = user.key
+            return Entities(blobs, ["x", "owner"])
+
+    server = reynardServer(Reusing)
+    server.join(), server.join()
+    server.tick()
+    assert complaintsOf(server) == {"view changed owner of the entity 'a'"}
+
+
 def test_a_real_server_logs_it_after_checking_a_few_calls(reynardServer, caplog, monkeypatch):
     encoded, encode = [], views.encode
     monkeypatch.setattr(views, "encode", lambda state: encoded.append(state) or encode(state))

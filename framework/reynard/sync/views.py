@@ -1,6 +1,7 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on committed state."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from typing import Any, Protocol
@@ -20,7 +21,8 @@ from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
 from .changes import MAPS, decodeMap
 from .diff import Memo, diff, unpack, valueOf
-from .entities import Entities
+from .entities import Entities, Layout
+from .outlines import Packer
 from .timedviews import TimedViews
 
 
@@ -279,23 +281,40 @@ class Views:
 
 
 class _CheckedView:
-    """Reports the first call in a pass that changes the state."""
+    """Reports the first call in a pass that changes the state, or an entity that an earlier call has shown."""
 
     def __init__(self, runner: ViewSource, view: Callable[[User], Any]) -> None:
         self._runner, self._view, self._hasReported = runner, view, False
         self.state = b""
         """Encoded, as it was before the first call."""
+        # With each item, so that no other can get its id.
+        self._rows: dict[tuple[int, Layout], tuple[object, list[bytes]]] = {}
 
     def __call__(self, user: User) -> Any:
         if self._hasReported:
             return self._view(user)
         self.state = self.state or self._encoded()
         result = self._view(user)
-        if self.state and self._encoded() != self.state:
+        hasChanged = self.state and self._encoded() != self.state
+        if path := self._changedPath() if hasChanged else self._changedEntity(result):
             self._hasReported = True
             advice = "It must change nothing, or one viewer may be sent another's values. Make new objects instead"
-            self._runner.reportFailure("view", TypeError(f"view changed {self._changedPath()}. {advice}"))
+            self._runner.reportFailure("view", TypeError(f"view changed {path}. {advice}"))
         return result
+
+    def _changedEntity(self, view: Any) -> str | None:
+        """Items may be kept outside the state. What cannot be read or sent is left for the pass to report."""
+        inState = {id(part) for _, part in partsOf(self._runner.extension.state)}
+        with suppress(AttributeError, *NOT_DATA):
+            for entities in Packer().pack(view)[1]:
+                layout = entities._layout
+                for key, item in () if id(entities._items) in inState else entities._items.items():
+                    row = list(map(encode, layout.read(item)))
+                    _, first = self._rows.setdefault((id(item), layout), (item, row))
+                    for name, old, new in zip(layout.fields, first, row, strict=False):
+                        if old != new:
+                            return f"{name} of the entity {key!r}"
+        return None
 
     def _encoded(self) -> bytes:
         try:
