@@ -1,7 +1,6 @@
 """Keeps each member's copy of `view(user)` up to date. It runs only between turns, on committed state."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from typing import Any, Protocol
@@ -10,9 +9,6 @@ import attrs
 import msgspec
 
 from ..core.clock import Cancellable
-from ..core.data.codec import NOT_DATA, encode
-from ..core.data.differences import firstDifference
-from ..core.data.parts import partsOf, pathTo
 from ..core.data.values import MAX_DEPTH, NOT_PLAIN, checkSize, isPlainScalar, plain
 from ..core.messages.notices import ViewEvent
 from ..core.model import Room, User
@@ -21,9 +17,9 @@ from ..extension.common import Extension
 from ..extension.errors import HANDLER_FAILURES
 from .changes import MAPS, decodeMap
 from .diff import Memo, diff, unpack, valueOf
-from .entities import Entities, Layout
-from .outlines import Packer
+from .entities import Entities
 from .timedviews import TimedViews
+from .viewchecks import CheckedView, OccasionalChecks, ViewOf
 
 
 class _HoldsEntities(Exception):
@@ -43,20 +39,11 @@ _RETRY_SECONDS = 0.25
 _WORTH_REUSING = 1024
 # Such a field is looked for only in a view that is a dict with no more keys than this.
 _FEW_KEYS = 32
-# After checking a call of `view`, a real server waits this many passes, and one more for each so many bytes of state.
-_UNCHECKED_PASSES, _BYTES_PER_PASS = 30, 256
 
 
-class Unpacker(Protocol):
-    def unpack(self, packed: bytes) -> Any: ...
-
-
-class Spec(Protocol):
+class Pace(Protocol):
     tickRate: float | None
     maxRewind: float
-
-    @property
-    def codec(self) -> Unpacker: ...
 
 
 class ViewSource(Protocol):
@@ -67,7 +54,7 @@ class ViewSource(Protocol):
     """A view that reads the clock may change although the state has not."""
 
     @property
-    def spec(self) -> Spec: ...
+    def spec(self) -> Pace: ...
     @property
     def runtime(self) -> Any: ...
     def encodedState(self) -> bytes | None: ...
@@ -86,7 +73,6 @@ class Views:
         "_runner",
         "_shown",
         "_source",
-        "_untilCheck",
         "_world",
         "timed",
     )
@@ -102,7 +88,7 @@ class Views:
         self._pause: Cancellable | None = None
         self._pauseEnd = 0.0
         self._isDue = False
-        self._checks = self._untilCheck = 0
+        self._checks: OccasionalChecks | None = None
         self.timed: TimedViews | None = None
         """Takes over once the room ticks, or a view has held `Entities`."""
 
@@ -171,32 +157,16 @@ class Views:
         assert self.timed is not None
         return self.timed.show(self._runner.extension.state, self._viewFor(users), users, time)
 
-    def _viewFor(self, users: list[User]) -> Callable[[User], Any]:
-        """The extension's `view`, for one pass. The test kit checks each call, and a real server one now and then.
-
-        Comparing the state before and after the whole pass would not do: one call may undo what another has changed.
-        """
+    def _viewFor(self, users: list[User]) -> ViewOf:
+        """The extension's `view`, for one pass. The test kit checks each call, and a real server one now and then."""
         extension: Any = self._runner.extension
-        view: Callable[[User], Any] = extension.view
+        view: ViewOf = extension.view
         if self._runner.runtime.inspector.watchesTurns:
-            return _CheckedView(self._runner, view)
-        if self.timed is None or len(users) < 2:
+            return CheckedView(self._runner, view)
+        if self.timed is None:
             return view
-        self._untilCheck -= 1
-        if self._untilCheck > 0:
-            return view
-        checked, chosen = _CheckedView(self._runner, view), users[self._checks % len(users)]
-        self._checks += 1
-        self._untilCheck = _UNCHECKED_PASSES
-
-        def viewOf(user: User) -> Any:
-            if user is not chosen:
-                return view(user)
-            result = checked(user)
-            self._untilCheck += len(checked.state) // _BYTES_PER_PASS
-            return result
-
-        return viewOf
+        self._checks = self._checks or OccasionalChecks(self._runner)
+        return self._checks.forPass(view, users)
 
     def showOnly(self, users: list[User], state: Any) -> None:
         """Shows a committed state to some members. The extension's own may be in the middle of a turn."""
@@ -278,65 +248,6 @@ class Views:
             pass  # Checking the whole view names the path of the fault.
         new = _encode(plain(view))
         return ViewEvent(name, roomId, valueOf(new) if old is None else diff(old, new, memo), new)
-
-
-class _CheckedView:
-    """Reports the first call in a pass that changes the state, or an entity that an earlier call has shown."""
-
-    def __init__(self, runner: ViewSource, view: Callable[[User], Any]) -> None:
-        self._runner, self._view, self._hasReported = runner, view, False
-        self.state = b""
-        """Encoded, as it was before the first call."""
-        # With each item, so that no other can get its id.
-        self._rows: dict[tuple[int, Layout], tuple[object, list[bytes]]] = {}
-
-    def __call__(self, user: User) -> Any:
-        if self._hasReported:
-            return self._view(user)
-        self.state = self.state or self._encoded()
-        result = self._view(user)
-        hasChanged = self.state and self._encoded() != self.state
-        if path := self._changedPath() if hasChanged else self._changedEntity(result):
-            self._hasReported = True
-            advice = "It must change nothing, or one viewer may be sent another's values. Make new objects instead"
-            self._runner.reportFailure("view", TypeError(f"view changed {path}. {advice}"))
-        return result
-
-    def _changedEntity(self, view: Any) -> str | None:
-        """Items may be kept outside the state. What cannot be read or sent is left for the pass to report."""
-        inState = {id(part) for _, part in partsOf(self._runner.extension.state)}
-        with suppress(AttributeError, *NOT_DATA):
-            for entities in Packer().pack(view)[1]:
-                layout = entities._layout
-                for key, item in () if id(entities._items) in inState else entities._items.items():
-                    row = list(map(encode, layout.read(item)))
-                    _, first = self._rows.setdefault((id(item), layout), (item, row))
-                    for name, old, new in zip(layout.fields, first, row, strict=False):
-                        if old != new:
-                            return f"{name} of the entity {key!r}"
-        return None
-
-    def _encoded(self) -> bytes:
-        try:
-            return encode(self._runner.extension.state)
-        except NOT_DATA:
-            return b""
-
-    def _changedPath(self) -> str:
-        try:
-            return _changeIn(self._runner.spec.codec.unpack(self.state), self._runner.extension.state, "self.state")
-        except (msgspec.DecodeError, *NOT_DATA):
-            return "self.state"
-
-
-def _changeIn(before: Any, after: Any, path: str) -> str:
-    """The path of the first innermost part that differs."""
-    old, new = dict(partsOf(before)), dict(partsOf(after))
-    if list(old) == list(new) and not isinstance(after, set | frozenset):
-        for step, part in old.items():
-            if firstDifference(new[step], part) and firstDifference(part, new[step]):
-                return _changeIn(part, new[step], pathTo(path, after, step))
-    return path
 
 
 def _largeFields(state: Any, source: bytes) -> dict[int, msgspec.Raw]:
