@@ -43,14 +43,12 @@ _areaOf = lru_cache(maxsize=4096)(Area)
 @lru_cache(maxsize=1)
 def areaAround(near: tuple[float, ...], radius: float) -> Area:
     size, reach = _sizeAndReachOf(radius)
-    if len(near) not in (2, 3) or not hypot(*near) < FARTHEST:
-        raise ValueError(f"near must be within {FARTHEST:g}, as two numbers or three, unlike {near}")
-    x, y, z = near[0], near[1], near[-1]
-    left, right = floor((x - reach) / size), floor((x + reach) / size)
-    top, bottom = floor((y - reach) / size), floor((y + reach) / size)
-    if len(near) == 2:
-        return _areaOf(size, left, right, top, bottom)
-    return _areaOf(size, left, right, top, bottom, floor((z - reach) / size), floor((z + reach) / size))
+    if len(near) == 2 and hypot(x := near[0], y := near[1]) < FARTHEST:
+        left, right = floor((x - reach) / size), floor((x + reach) / size)
+        return _areaOf(size, left, right, floor((y - reach) / size), floor((y + reach) / size))
+    if len(near) == 3 and hypot(*near) < FARTHEST:
+        return _areaOf(size, *[floor(edge / size) for at in near for edge in (at - reach, at + reach)])
+    raise ValueError(f"near must be within {FARTHEST:g}, as two numbers or three, unlike {near}")
 
 
 @lru_cache(maxsize=16)
