@@ -2,7 +2,7 @@ import attrs
 import pytest
 
 from reynard import Entities, RoomExtension, command
-from reynard.sync import views
+from reynard.sync import viewchecks
 
 
 @attrs.define
@@ -77,8 +77,8 @@ def test_the_kit_names_the_field_of_an_item_that_is_kept_outside_the_state(reyna
 
 
 def test_a_real_server_logs_it_after_checking_a_few_calls(reynardServer, caplog, monkeypatch):
-    encoded, encode = [], views.encode
-    monkeypatch.setattr(views, "encode", lambda state: encoded.append(state) or encode(state))
+    encoded, encode = [], viewchecks.encode
+    monkeypatch.setattr(viewchecks, "encode", lambda state: encoded.append(state) or encode(state))
     server = reynardServer(game(10))
     server.inspector.watchesTurns = False
     *_, owner, _ = [server.join() for _ in range(4)]
