@@ -51,8 +51,8 @@ def pinnedApart(serverPid: int) -> Iterator[None]:
 
 
 @contextmanager
-def serverCoreAwake() -> Iterator[None]:
-    """Fills the server's core with a loop that gives way to anything else.
+def serverCoreAwake() -> Iterator[int]:
+    """Fills the server's core with a loop that gives way to anything else. Gives its pid.
 
     A core that has slept may run at half speed for some milliseconds, and a virtual machine cannot turn that off.
     """
@@ -60,9 +60,7 @@ def serverCoreAwake() -> Iterator[None]:
         try:
             os.sched_setaffinity(loop.pid, {_chooseCores()[0]})
             os.sched_setscheduler(loop.pid, os.SCHED_IDLE, os.sched_param(0))
-            # The kernel then counts its time apart from that of other programs.
-            os.setpriority(os.PRIO_PROCESS, loop.pid, 19)
-            yield
+            yield loop.pid
         finally:
             loop.kill()
 

@@ -86,8 +86,8 @@ def main(
                 f"Runs: {runs}, with {seconds:g} s at a fixed load, and a window of {window} at saturation",
                 f"The server's core: {'left to sleep' if letsSleep else 'kept awake'}",
             ]
-            with nullcontext() if letsSleep else serverCoreAwake():
-                results = _runAll(plan, runs, Options(seconds, window), Path(folder))
+            with nullcontext(0) if letsSleep else serverCoreAwake() as idleLoopPid:
+                results = _runAll(plan, runs, Options(seconds, window, idleLoopPid), Path(folder))
     except BenchmarkError as error:
         raise click.ClickException(str(error)) from None
     listed = "\n".join(f"- {' '.join(fact.split())}" for fact in facts)
@@ -123,7 +123,7 @@ def _runOnce(title: str, workload: Workload, name: str, options: Options, buildF
     try:
         with (
             serving(name, workload.scene, buildFolder) as server,
-            driving(server, workload.scene, buildFolder) as driver,
+            driving(server, workload.scene, buildFolder, idleLoopPid=options.idleLoopPid) as driver,
         ):
             click.echo(f"{title}, pid {server.pid}", err=True)
             return workload.measure(driver, server, workload.scene, options)

@@ -67,10 +67,12 @@ def allowManySockets() -> None:
 
 
 @contextmanager
-def driving(server: Server, scene: Scene, buildFolder: Path, patience: float = 10) -> Iterator[Driver]:
-    """`patience` is how long the generator waits for something that it is owed."""
+def driving(
+    server: Server, scene: Scene, buildFolder: Path, patience: float = 10, idleLoopPid: int = 0
+) -> Iterator[Driver]:
+    """`patience` is how long the generator waits for something that it is owed. An idle loop's time counts as idle."""
     arguments = map(str, (server.name, scene.game, server.port, server.pid, scene.roomSize, patience, scene.wire))
-    command = [compiled("generator", buildFolder), *arguments]
+    command = [compiled("generator", buildFolder), *arguments, str(idleLoopPid)]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with (
         tempfile.TemporaryDirectory(prefix="reynard-bench-") as folder,

@@ -25,6 +25,7 @@ class Options:
     seconds: float = 10
     # The smallest that leaves no server waiting.
     window: int = 1
+    idleLoopPid: int = 0
 
 
 @attrs.frozen

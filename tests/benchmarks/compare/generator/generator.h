@@ -89,7 +89,7 @@ typedef struct {
 // main.c
 extern const Dialect *dialect;
 extern const Game *game;
-extern int port, serverPid, roomSize;
+extern int port, serverPid, idleLoopPid, roomSize;
 extern double patience;
 extern bool isSplit, isSecure;
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

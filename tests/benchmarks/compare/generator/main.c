@@ -7,7 +7,7 @@
 
 const Dialect *dialect;
 const Game *game;
-int port, serverPid, roomSize;
+int port, serverPid, idleLoopPid, roomSize;
 double patience;
 bool isSplit, isSecure;
 
@@ -77,7 +77,7 @@ static void takeStep(const char *step, double amount, double extent) {
 }
 
 int main(int count, char **arguments) {
-    if (count != 8) fail("Usage: generator DIALECT GAME PORT SERVER_PID ROOM_SIZE PATIENCE plain|split|tls\n");
+    if (count != 9) fail("Usage: generator DIALECT GAME PORT SERVER_PID ROOM_SIZE PATIENCE plain|split|tls IDLE_LOOP_PID\n");
     dialect = findDialect(arguments[1]);
     game = !strcmp(arguments[2], moves.name) ? &moves : !strcmp(arguments[2], arena.name) ? &arena : &pixels;
     port = atoi(arguments[3]);
@@ -86,6 +86,7 @@ int main(int count, char **arguments) {
     patience = atof(arguments[6]);
     isSplit = !strcmp(arguments[7], "split");
     isSecure = !strcmp(arguments[7], "tls");
+    idleLoopPid = atoi(arguments[8]);
     if (roomSize < 1 || roomSize > MAX_SEATS) fail("A room holds from 1 to %d clients.", MAX_SEATS);
     if (game->hasState && !dialect->readUpdate) fail("%s has no state sync.", dialect->name);
     openLinks();

@@ -16,15 +16,20 @@ static double secondsOn(clockid_t clock) {
 
 double now(void) { return secondsOn(CLOCK_MONOTONIC); }
 
+// It counts all of the process's threads, in user and in system time.
+static double cpuSecondsOf(int pid) {
+    clockid_t clock;
+    if (clock_getcpuclockid(pid, &clock)) fail("Process %d has gone.", pid);
+    return secondsOn(clock);
+}
+
 static Clocks readClocks(void) {
-    clockid_t server; // It counts all of the process's threads, in user and in system time.
-    if (clock_getcpuclockid(serverPid, &server)) fail("The server has gone.");
-    double nice, idle, waiting; // The loop that keeps the server's core awake is nice, and counts as idle.
+    double idle, waiting;
     FILE *stat = fopen("/proc/stat", "r");
-    if (!stat || fscanf(stat, "cpu %*s %lf %*s %lf %lf", &nice, &idle, &waiting) != 3) fail("Cannot read /proc/stat.");
+    if (!stat || fscanf(stat, "cpu %*s %*s %*s %lf %lf", &idle, &waiting) != 2) fail("Cannot read /proc/stat.");
     fclose(stat);
-    idle = (nice + idle + waiting) / sysconf(_SC_CLK_TCK);
-    return (Clocks){now(), secondsOn(server), secondsOn(CLOCK_PROCESS_CPUTIME_ID), idle};
+    idle = (idle + waiting) / sysconf(_SC_CLK_TCK) + (idleLoopPid ? cpuSecondsOf(idleLoopPid) : 0);
+    return (Clocks){now(), cpuSecondsOf(serverPid), secondsOn(CLOCK_PROCESS_CPUTIME_ID), idle};
 }
 
 void sample(Samples *samples, double value) {
