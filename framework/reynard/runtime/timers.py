@@ -51,6 +51,7 @@ class Timers:
         if abs(step) >= _SMALLEST_STEP:
             self._epoch += step
             if self.replaced:
+                # In place, since a tick holds on to the list while it applies its inputs.
                 self.replaced[:] = [(id, timer and _movedBy(step, timer)) for id, timer in self.replaced]
             for timer in list(self.byId.values()):
                 self._put(timer.id, _movedBy(step, timer))

@@ -389,25 +389,18 @@ class SocketConnection(Connection[Unit]):
 
     def takeRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
         """Handles what `readForTick` gave. Gives True if `offer` has taken all of it."""
-        self._guarded(self._passOn, data)
-        return False
-
-    def _passOn(self, data: bytes) -> None:
-        self._underTls().protocol.dataReceived(data)
-
-    def _guarded(self, receive: Callable[[Any], None], arrived: Any) -> None:
-        """Does what the reactor does around its own reads."""
         try:
             # Another's message may have closed it since.
-            if self.isOpen:
-                receive(arrived)
+            return self.isOpen and self.handleRead(data, user, offer)
         except Exception:
-            self._fail()
+            # It would otherwise end that room's ticks.
+            log.exception("A connection failed on its input, and is closed")
+            self.abort()
+            return False
 
-    def _fail(self) -> None:
-        """For an exception in a tick's read, which would otherwise end that room's ticks."""
-        log.exception("A connection failed on its input, and is closed")
-        self.abort()
+    def handleRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
+        self._underTls().protocol.dataReceived(data)
+        return False
 
     def readAtOnce(self) -> None:
         if self._tickSocket is not None:

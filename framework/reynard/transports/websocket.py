@@ -150,7 +150,7 @@ class NativeWebSocket(WebSocketConnection):
     def messageReceived(self, message: bytes) -> int:
         return self.handle(message) - len(message)
 
-    def takeRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
+    def handleRead(self, data: bytes, user: User, offer: Offer | None) -> bool:
         """Offers short calls straight to the room. They are not timed, since a tick reads so few of them."""
         if (
             offer is None
@@ -161,25 +161,21 @@ class NativeWebSocket(WebSocketConnection):
             or type(self._transport) is TlsTransport
             or (frames := wholeFrames(data, self._maxBytes)) is None
         ):
-            return super().takeRead(data, user, offer)
+            return super().handleRead(data, user, offer)
         self._silentBeats = 0
-        try:
-            while type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
-                try:
-                    call = self._decodeInput(frame)
-                except (ValueError, DecodeError):
-                    break
-                if not offer(user, call):
-                    break
-                self._allowance -= 1
-                self._byteAllowance -= len(frame)
-                del frames[0]
-                if not frames:
-                    return True
-        except Exception:
-            self._fail()
-            return False
-        self._guarded(self.unitsReceived, frames)
+        while type(frame := frames[0]) is bytes and self._allowance and self._byteAllowance > 0:
+            try:
+                call = self._decodeInput(frame)
+            except (ValueError, DecodeError):
+                break
+            if not offer(user, call):
+                break
+            self._allowance -= 1
+            self._byteAllowance -= len(frame)
+            del frames[0]
+            if not frames:
+                return True
+        self.unitsReceived(frames)
         return False
 
 
